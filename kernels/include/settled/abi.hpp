@@ -1,0 +1,149 @@
+// What the host and the kernel exchange. settled/engine/abi.py mirrors these structs.
+#pragma once
+#include "platform.hpp"
+
+namespace settled {
+
+enum class Mode : u64 {
+    draw,   // go on with the chunk
+    redraw, // repeat committed samples for the events that did not fit; accumulate nothing
+    trace,  // repeat one sample, and report its outputs and its fault
+};
+
+enum class Status : u64 {
+    running,
+    max_samples,
+    enough_events,
+    converged,
+    overshot,  // this stop rule ends the chunk before the stored state, or may do so
+    different, // this backend does not reproduce the stored state's first samples
+};
+
+enum class Cause : u32 {
+    none,
+    model, // s.fail, or a draw with an impossible argument
+    output,
+    tally_index,
+    tally_weight,
+    max_steps,
+    max_updates,
+    task_number,
+};
+
+constexpr int max_tallies = 8;
+constexpr int max_tally_rank = 4;
+
+struct TallyShape {
+    u64 first_bin;
+    u64 extent[max_tally_rank];
+    double per_resolution;
+};
+
+// A signed 128-bit count of a tally's resolution.
+struct Bin {
+    u64 low, high;
+};
+
+// Host memory that the running kernel can see.
+struct Mailbox {
+    u64 stop;
+    u64 samples;
+    u64 worst_target; // counted from one; zero before the first check
+    double worst_excess, worst_mean, worst_half_width, checked_samples, checked_events;
+};
+
+struct Barrier {
+    u64 arrived, generation;
+};
+
+// The run of tiles between two barriers.
+struct Span {
+    u64 begin, end, strand, tiles;
+};
+
+struct Progress {
+    u64 samples;
+    u64 rungs;
+    u64 probe_hash;
+    u64 coarse_weights;
+    Status status;
+    u64 stops_at; // with Status::overshot, a bound on the states that can still be used
+    u64 first_fault;
+    u64 first_lost; // the first sample with an event that did not fit
+    u64 probe_sum, worst, claimed, halted_at;
+    Span span;
+    // The busy counters have a cache line each.
+    alignas(128) u64 cursor;
+    alignas(128) u64 appended;
+    alignas(128) Barrier barrier;
+    u64 fault_order, fault_cause, fault_subject;
+    double fault_value;
+    char fault_text[208];
+};
+
+// One quantity that the stop rule watches: an output element, or a derived quantity's program.
+struct Target {
+    u64 first, instructions;
+    double rtol, atol;
+};
+
+enum class Op : u64 { input, constant, mean, add, subtract, multiply, divide, power, sqrt, exp, log, abs };
+
+struct Instruction {
+    Op op;
+    double operand;
+};
+
+struct Totals;
+struct ExactSum;
+
+struct Launch {
+    Mode mode;
+    u64 key;    // of the chunk's random streams
+    u64 origin; // s.index of sample 0
+    u64 end;    // the chunk ends here at the latest
+    u64 pause;  // yield at the first tile boundary from here on
+    u64 probe_samples; // non-zero in an attempt's first launch
+    u64 tally_from;    // earlier samples are in the tallies already
+
+    u64 emit_from, emit_to;       // samples whose events are appended
+    u64 ordinal_from, ordinal_to; // and which of each sample's events
+    u64 event_capacity, earlier_events;
+
+    u64 min_samples, event_goal, target_count;
+    double z;
+
+    u64 staged_bins; // the first bins, which each block gathers in shared memory
+    TallyShape tallies[max_tallies];
+
+    Progress* progress;
+    Totals* totals;
+    Totals* whole_tiles; // the totals before a last, partial tile
+    Bin* bins;
+    ExactSum* weighted_bins;
+    double* rungs;
+    const Target* targets;
+    const Instruction* program;
+    double* traced;
+    void* events;
+    char* pool;
+    Mailbox* mailbox;
+};
+
+// What the host must know of a compiled model.
+struct Sizes {
+    u64 launch, progress, params, totals, event;
+    u64 workspace, shared, pool_per_block, pool_per_grid;
+};
+
+// Where a thread's block stands in the launch.
+struct Block {
+    const Launch& launch;
+    char* shared;
+    u32 index, count;
+
+    SETTLED_INLINE Progress& progress() const { return *launch.progress; }
+    SETTLED_INLINE bool leads_grid() const { return index == 0 && thread_rank() == 0; }
+};
+
+} // namespace settled

@@ -1,0 +1,97 @@
+// All of a model's statistics, from one sample up to the chunk's totals.
+#pragma once
+#include "histogram.hpp"
+#include "output_sums.hpp"
+#include "sample.hpp"
+
+namespace settled {
+
+struct Totals {
+    ElementTotals elements[greater(declared::element_count, 1)];
+    ExactSum products[greater(declared::pair_count, 1)];
+};
+
+template <class T> SETTLED_INLINE bool within(T value, const ElementSpec& spec) {
+    if constexpr (same<T, bool>) {
+        return true;
+    } else if constexpr (same<T, float>) {
+        // In the output's own precision, so that 0.1f lies inside a range that ends at 0.1.
+        constexpr double largest = math::Format<float>::largest;
+        return (value >= float(greater(spec.lowest, -largest))) &
+               (value <= float(lesser(spec.highest, largest)));
+    } else {
+        return (double(value) >= spec.lowest) & (double(value) <= spec.highest);
+    }
+}
+
+struct Product {
+    double sum;
+    SETTLED_INLINE void merge(const Product& other) { sum += other.sum; }
+};
+
+template <int Lanes> struct Accumulator {
+    declared::OutputSums<Lanes> sums;
+    double products[greater(declared::pair_count, 1)][Lanes];
+    u32 first_fault[Lanes];
+
+    SETTLED_INLINE explicit Accumulator(const Totals& totals) {
+        each([&](auto& element, const ElementSpec& spec) { element.centre_on(totals.elements[spec.index]); });
+    }
+
+    SETTLED_INLINE void clear(int lane) {
+        each([&](auto& element, const ElementSpec&) { element.clear(lane); });
+        for (int pair = 0; pair < declared::pair_count; ++pair) products[pair][lane] = 0;
+        first_fault[lane] = none32;
+    }
+
+    SETTLED_INLINE void add(int lane, const Sample& s, u32 position) {
+        bool sound = !s.effects.failed();
+        declared::visit_outputs(sums, s.out, [&](auto& element, auto value, const ElementSpec& spec) {
+            sound &= within(value, spec);
+            element.add(lane, value, position);
+        });
+        declared::visit_pairs(sums, s.out, [&](int pair, double first, double second) {
+            products[pair][lane] = math::fma(first, second, products[pair][lane]);
+        });
+        first_fault[lane] = lesser(first_fault[lane], sound ? none32 : position);
+        declared::visit_histograms(s.out, [&](const HistogramSpec& spec, double value, double weight) {
+            if (sound && s.effects.tallying) spec.count(s.effects.block, value, weight);
+        });
+    }
+
+    SETTLED_INLINE void fold(int lane, u32 first, u32 count) {
+        each([&](auto& element, const ElementSpec&) { element.fold(lane, first, count); });
+    }
+
+    // True if the strand that starts at `first_sample` had a fault, which is then on record.
+    SETTLED_INLINE bool report(const Block& block, int lane, u64 first_sample) const {
+        if (first_fault[lane] == none32) return false;
+        report_fault(block.progress(), first_sample + first_fault[lane]);
+        return true;
+    }
+
+    // `gather(partial_of)` merges partial_of(lane, offset) over a tile's strands.
+    template <class Gather>
+    SETTLED_INLINE void commit(const Launch& launch, u64 first_sample, bool acts, Gather&& gather) {
+        if (launch.mode != Mode::draw) return;
+        each([&](auto& element, const ElementSpec& spec) {
+            auto tile = gather([&](int lane, u32 offset) { return element.partial(lane, offset); });
+            if (acts) tile.commit(launch.totals->elements[spec.index], first_sample);
+        });
+        for (int pair = 0; pair < declared::pair_count; ++pair) {
+            Product tile = gather([&](int lane, u32) { return Product{products[pair][lane]}; });
+            if (acts) launch.totals->products[pair].add(tile.sum);
+        }
+    }
+
+    // For the forms whose tile is one strand.
+    SETTLED_INLINE void commit_strand(const Block& block, int lane, u64 first_sample) {
+        if (report(block, lane, first_sample)) return;
+        commit(block.launch, first_sample, true, [&](auto partial_of) { return partial_of(lane, 0); });
+    }
+
+  private:
+    template <class Visit> SETTLED_INLINE void each(Visit&& visit) { declared::visit_sums(sums, visit); }
+};
+
+} // namespace settled

@@ -1,0 +1,202 @@
+// The distributions that a model can draw from.
+#pragma once
+#include "generator.hpp"
+#include "math/exponential.hpp"
+#include "math/trigonometric.hpp"
+#include "normal_table.hpp"
+
+namespace settled {
+
+// With eight copies in shared memory, the lanes of a quarter warp never share a bank.
+constexpr u32 normal_table_bytes = SETTLED_NORMAL_COPIES * sizeof(normal_table);
+
+SETTLED_INLINE void stage_normal_table(char* shared) {
+    if constexpr (SETTLED_NORMAL_COPIES > 0) {
+        for (u32 i = thread_rank(); i < normal_table_bytes / sizeof(Cubic); i += block_threads()) {
+            ((Cubic*)shared)[i] = normal_table[i / greater(SETTLED_NORMAL_COPIES, 1)];
+        }
+    }
+}
+
+// The piece for a float's magnitude: its exponent and first three fraction bits pick it.
+SETTLED_INLINE Cubic normal_piece(u32 bits) {
+#if SETTLED_NORMAL_COPIES == 8
+    u32 offset = (bits >> 13 & 0x3ff80) | threadIdx.x % 8 * 16;
+    return *(const Cubic*)(shared_memory() + offset - first_normal_piece * 128);
+#elif SETTLED_NORMAL_COPIES == 1
+    return ((const Cubic*)shared_memory())[(bits >> 20 & 0x7ff) - first_normal_piece];
+#else
+    const Cubic& piece = normal_table[int(bits >> 20 & 0x7ff) - first_normal_piece];
+    return {piece.c0, piece.c1, piece.c2, piece.c3};
+#endif
+}
+
+// `Owner` derives from this, and has a `fail(text)` for impossible arguments.
+template <class Owner, class Generator = Sfc32> struct Draws {
+    Generator generator;
+
+    SETTLED_INLINE u32 bits32() { return generator.next(); }
+
+    SETTLED_INLINE u64 bits64() {
+        u64 high = bits32();
+        return high << 32 | bits32();
+    }
+
+    // Strictly inside (0, 1). Truncation keeps P(u < p) right for every float p, to 2^-32.
+    template <class T = float> SETTLED_INLINE T uniform() {
+        if constexpr (same<T, float>) {
+            return math::fma(truncate_to_float(bits32()), 0x1p-32f, 0x1p-33f);
+        } else {
+            static_assert(same<T, double>, "draws are float or double");
+            return math::from_bits<double>(0x3ffull << 52 | bits64() >> 12) - (1 - 0x1p-53);
+        }
+    }
+
+    template <class T = float> SETTLED_INLINE T normal() {
+        if constexpr (same<T, float>) {
+            // |position| / 2^31 is the two-sided tail probability, resolved down to 2^-54.
+            float position = float(i32(bits32()));
+            position += spare_between_one_and_two();
+            Cubic piece = normal_piece(math::bits_of(position));
+            float size = math::polynomial(math::fabs(position), piece.c0, piece.c1, piece.c2, piece.c3);
+            return math::copysign(size, position);
+        } else {
+            T radius = math::sqrt(2 * exponential<T>()); // Box and Muller
+            return radius * math::cospi(uniform<T>());
+        }
+    }
+
+    template <class T = float> SETTLED_INLINE T exponential() {
+        if constexpr (same<T, float>) {
+            float whole = truncate_to_float(bits32());
+            float fraction = math::fma(spare_between_one_and_two(), 0x1p-32f, -0x1p-32f);
+            float size = -math::log_normal(math::fma(whole, 0x1p-32f, fraction));
+            return math::approximate<T> ? math::fabs(size) : size;
+        } else {
+            return -math::log_normal(uniform<T>());
+        }
+    }
+
+    // An integer in [0, n), without bias (Lemire, 2019).
+    template <class Integer> SETTLED_INLINE Integer below(Integer n) {
+        static_assert(Integer(0.5) == 0, "below(n) takes an integer");
+        if (!require(n > 0, "below(n) needs n > 0")) return 0;
+        if (u64(n) <= none32) {
+            u64 product = u64(bits32()) * u32(n);
+            if (u32(product) < u32(n)) {
+                while (u32(product) < -u32(n) % u32(n)) product = u64(bits32()) * u32(n);
+            }
+            return Integer(product >> 32);
+        }
+        u64 word = bits64();
+        while (word * u64(n) < u64(n) && word * u64(n) < -u64(n) % u64(n)) word = bits64();
+        return Integer(high_product(word, u64(n)));
+    }
+
+    // Right for every p, however small: further words are drawn only to break a tie.
+    SETTLED_INLINE bool bernoulli(double p) {
+        if (!require(p >= 0 && p <= 1, "bernoulli(p) needs 0 <= p <= 1")) return false;
+        double scaled = p * 0x1p32;
+        u32 threshold = u32(lesser(scaled, 0x1p32 - 1)), word = bits32();
+        while (word == threshold) {
+            scaled = (scaled - threshold) * 0x1p32;
+            if (scaled == 0 || p == 1) return p == 1;
+            threshold = u32(scaled);
+            word = bits32();
+        }
+        return word < threshold;
+    }
+
+    // Unit scale, in the precision of `shape` (Marsaglia and Tsang, 2000).
+    template <class Number> auto gamma(Number shape) {
+        using T = typename Pick<same<Number, double>, double, float>::type;
+        if (!require(shape > 0 && math::isfinite(T(shape)), "gamma(shape) needs shape > 0")) return T(0);
+        T boost = shape < 1 ? math::exp(-exponential<T>() / T(shape)) : 1;
+        T d = (shape < 1 ? T(shape) + 1 : T(shape)) - T(1.0 / 3);
+        T c = 1 / math::sqrt(9 * d);
+        for (;;) {
+            T x = normal<T>(), step = c * x;
+            if (step <= -1) continue;
+            T cube_less_one = step * (3 + step * (3 + step));
+            T log_acceptance = x * x / 2 + d * (3 * math::log1p(step) - cube_less_one);
+            if (-exponential<T>() < log_acceptance) {
+                return d * (1 + step) * (1 + step) * (1 + step) * boost;
+            }
+        }
+    }
+
+    i64 poisson(double mean) {
+        if (!require(mean >= 0 && mean <= 1e15, "poisson(mean) needs 0 <= mean <= 1e15")) return 0;
+        if (mean >= 10) return poisson_by_rejection(mean);
+        i64 count = 0;
+        double term = math::exp(-mean);
+        for (double left = uniform<double>(); left > term && term > 0x1p-60; term *= mean / ++count) {
+            left -= term;
+        }
+        return count;
+    }
+
+    // An index below n, with a chance proportional to its weight.
+    template <class Weights> int choice(const Weights& weights, int n) {
+        double total = 0;
+        bool valid = true;
+        for (int i = 0; i < n; ++i) {
+            total += weights[i];
+            valid &= weights[i] >= 0;
+        }
+        valid &= total > 0 && math::isfinite(total);
+        if (!require(valid, "choice(weights) needs finite weights >= 0, not all zero")) return 0;
+        double position = uniform<double>() * total, passed = 0;
+        int chosen = 0;
+        for (int i = 0; i < n && passed <= position; ++i) {
+            if (weights[i] > 0) chosen = i;
+            passed += weights[i];
+        }
+        return chosen;
+    }
+    template <class T, int N> int choice(const T (&weights)[N]) { return choice(weights, N); }
+    template <class Weights> int choice(const Weights& weights) {
+        return choice(weights, int(weights.size()));
+    }
+
+  private:
+    SETTLED_INLINE bool require(bool holds, const char* text) {
+        if (!holds) static_cast<Owner*>(this)->fail(text);
+        return holds;
+    }
+
+    // Odd in its last place, so that adding an integer never gives zero.
+    SETTLED_INLINE float spare_between_one_and_two() const {
+        return math::from_bits<float>((generator.spare() & 0x007ffffe) | 0x3f800001);
+    }
+
+    static double log_poisson_mass(double k, double mean) {
+        if (k < 16) {
+            double factorial = 1;
+            for (int i = 2; i <= k; ++i) factorial *= i;
+            return k * math::log(mean) - mean - math::log(factorial);
+        }
+        // Stirling's series, arranged so that its large terms cancel before they are rounded.
+        double series = math::polynomial(1 / (k * k), 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680) / k;
+        double excess = k - mean;
+        return excess - k * math::log1p(excess / mean) - math::log(4 * math::half_pi * k) / 2 - series;
+    }
+
+    // Transformed rejection with squeeze, PTRS (Hoermann, 1993).
+    i64 poisson_by_rejection(double mean) {
+        double b = 0.931 + 2.53 * math::sqrt(mean), a = -0.059 + 0.02483 * b;
+        double hat_area = 1.1239 + 1.1328 / (b - 3.4), squeeze = 0.9277 - 3.6224 / (b - 2);
+        for (;;) {
+            double u = uniform<double>() - 0.5;
+            double v = uniform<double>();
+            double margin = 0.5 - math::fabs(u);
+            double k = math::floor((2 * a / margin + b) * u + mean + 0.43);
+            if (margin >= 0.07 && v <= squeeze) return i64(k);
+            if (k < 0 || (margin < 0.013 && v > margin)) continue;
+            double height = math::log(v * hat_area / (a / (margin * margin) + b));
+            if (height <= log_poisson_mass(k, mean)) return i64(k);
+        }
+    }
+};
+
+} // namespace settled

@@ -1,0 +1,27 @@
+// form: team. A block works on one sample at a time, in a workspace of its own.
+#pragma once
+#include "../crew.hpp"
+
+namespace settled {
+
+constexpr u64 workspace_bytes = padded(sizeof(model::Workspace));
+constexpr bool workspace_is_shared = workspace_bytes <= SETTLED_WORKSPACE_LIMIT;
+constexpr u64 form_shared_bytes = reduction_bytes + (workspace_is_shared ? workspace_bytes : 0);
+constexpr u64 pool_per_block = workspace_is_shared ? 0 : workspace_bytes, pool_per_grid = 0;
+
+SETTLED_INLINE void run_team(const Block& block, const model::Params& p, model::Team& team) {
+    char* memory = workspace_is_shared ? form_memory(block) : block.launch.pool + block.index * pool_per_block;
+    clear_memory<BlockScope>(block, memory, workspace_bytes);
+    model::sample(p, *(model::Workspace*)memory, team);
+}
+
+SETTLED_INLINE void inspect(const Block& block, const model::Params& p) {
+    if (block.index != 0) return;
+    inspect_crew<BlockScope>(block, [&](model::Team& team) { run_team(block, p, team); });
+}
+
+SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const Span& span) {
+    draw_crew_span<BlockScope>(block, span, [&](model::Team& team) { run_team(block, p, team); });
+}
+
+} // namespace settled

@@ -1,0 +1,44 @@
+// Random bits: sfc32 (Doty-Humphrey, PractRand), seeded by Philox4x32-10 (Salmon et al., SC11).
+#pragma once
+#include "platform.hpp"
+
+namespace settled {
+
+struct Sfc32 {
+    u32 a, b, c, counter;
+
+    SETTLED_INLINE u32 next() {
+        u32 result = a + b + counter++;
+        a = b ^ (b >> 9);
+        b = c * 9;
+        c = (c << 21 | c >> 11) + result;
+        return result;
+    }
+
+    // Extra low-order bits for the far tail of a draw. Philox makes the counter uniform, and for
+    // each of its values the outputs before and after are uniform, so it is independent of them.
+    SETTLED_INLINE u32 spare() const { return counter; }
+};
+
+// A strand uses loop 0. The elements of a team's parallel loops use loop 1, 2, and so on.
+SETTLED_INLINE Sfc32 seed_stream(u64 key, u64 sample, u32 loop = 0, u32 element = 0) {
+    u32 key0 = u32(key), key1 = u32(key >> 32);
+    u32 x0 = u32(sample), x1 = u32(sample >> 32), x2 = loop, x3 = element;
+#if SETTLED_GPU
+#pragma unroll
+#else
+#pragma GCC unroll 10
+#endif
+    for (int round = 0; round < 10; ++round) {
+        u64 product0 = u64(0xD2511F53u) * x0, product1 = u64(0xCD9E8D57u) * x2;
+        x0 = u32(product1 >> 32) ^ x1 ^ key0;
+        x1 = u32(product1);
+        x2 = u32(product0 >> 32) ^ x3 ^ key1;
+        x3 = u32(product0);
+        key0 += 0x9E3779B9u;
+        key1 += 0xBB67AE85u;
+    }
+    return {x0, x1, x2, x3};
+}
+
+} // namespace settled

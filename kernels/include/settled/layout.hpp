@@ -1,0 +1,39 @@
+// How samples fall into strands, tiles and rungs: a function of the sample's number alone.
+// settled/model/layout.py mirrors tile_samples().
+#pragma once
+#include "platform.hpp"
+
+namespace settled {
+
+// Strands grow as the square root of the count, which balances the cost of starting a tile
+// against the wait for the last tile before a check.
+SETTLED_INLINE u64 strand_samples(u64 sample) {
+    int doublings = (63 - leading_zeros(sample | 1) - declared::growth_octave) / 2;
+    return lesser(1ull << greater(doublings, 0), declared::strand_cap);
+}
+
+SETTLED_INLINE u64 tile_samples(u64 sample) { return declared::tile_strands * strand_samples(sample); }
+SETTLED_INLINE u64 strand_start(u64 sample) { return sample & -strand_samples(sample); }
+SETTLED_INLINE u64 tile_start(u64 sample) { return sample & -tile_samples(sample); }
+SETTLED_INLINE u64 tile_ceiling(u64 sample) {
+    return tile_start(sample) == sample ? sample : tile_start(sample) + tile_samples(sample);
+}
+
+// The next sample at which strands become longer.
+SETTLED_INLINE u64 next_growth(u64 sample) {
+    u64 strand = strand_samples(sample);
+    return strand == declared::strand_cap ? none64 : 4 * strand * strand << declared::growth_octave;
+}
+
+// The first rung above `sample`. An octave has four: 19, 23, 27 and 32 sixteenths of its start.
+inline u64 next_rung(u64 sample) {
+    if (sample >> 63) return none64;
+    u64 octave = 1ull << (63 - leading_zeros(sample | 1));
+    for (u64 sixteenths = 19; sixteenths <= 27; sixteenths += 4) {
+        u64 rung = octave < 16 ? octave * sixteenths / 16 : octave / 16 * sixteenths;
+        if (tile_ceiling(rung) > sample) return tile_ceiling(rung);
+    }
+    return tile_ceiling(2 * octave);
+}
+
+} // namespace settled

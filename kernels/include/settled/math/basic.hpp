@@ -1,0 +1,90 @@
+// Operations that IEEE 754 defines exactly, so that every backend agrees on them.
+#pragma once
+#include "../platform.hpp"
+
+#if SETTLED_GPU
+#define SETTLED_NATIVE(name) ::name
+#else
+#define SETTLED_NATIVE(name) __builtin_##name
+#endif
+
+namespace settled::math {
+
+template <class T> struct Format;
+template <> struct Format<float> {
+    using Bits = u32;
+    static constexpr int fraction = 23, bias = 127;
+    static constexpr float largest = 0x1.fffffep127f, least_normal = 0x1p-126f;
+};
+template <> struct Format<double> {
+    using Bits = u64;
+    static constexpr int fraction = 52, bias = 1023;
+    static constexpr double largest = 0x1.fffffffffffffp1023, least_normal = 0x1p-1022;
+};
+
+template <class T> SETTLED_INLINE auto bits_of(T x) { return bit_cast<typename Format<T>::Bits>(x); }
+template <class T> SETTLED_INLINE T from_bits(typename Format<T>::Bits x) { return bit_cast<T>(x); }
+
+template <class T> SETTLED_INLINE T two_to(int n) {
+    return from_bits<T>(typename Format<T>::Bits(n + Format<T>::bias) << Format<T>::fraction);
+}
+template <class T> SETTLED_INLINE T infinity() { return two_to<T>(Format<T>::bias + 1); }
+template <class T> SETTLED_INLINE T not_a_number() {
+    return from_bits<T>(~typename Format<T>::Bits(0) >> 1);
+}
+
+SETTLED_INLINE float fma(float a, float b, float c) { return SETTLED_NATIVE(fmaf)(a, b, c); }
+SETTLED_INLINE double fma(double a, double b, double c) { return SETTLED_NATIVE(fma)(a, b, c); }
+SETTLED_INLINE float sqrt(float x) { return SETTLED_NATIVE(sqrtf)(x); }
+SETTLED_INLINE double sqrt(double x) { return SETTLED_NATIVE(sqrt)(x); }
+SETTLED_INLINE float fabs(float x) { return SETTLED_NATIVE(fabsf)(x); }
+SETTLED_INLINE double fabs(double x) { return SETTLED_NATIVE(fabs)(x); }
+SETTLED_INLINE float floor(float x) { return SETTLED_NATIVE(floorf)(x); }
+SETTLED_INLINE double floor(double x) { return SETTLED_NATIVE(floor)(x); }
+SETTLED_INLINE float ceil(float x) { return SETTLED_NATIVE(ceilf)(x); }
+SETTLED_INLINE double ceil(double x) { return SETTLED_NATIVE(ceil)(x); }
+SETTLED_INLINE float trunc(float x) { return SETTLED_NATIVE(truncf)(x); }
+SETTLED_INLINE double trunc(double x) { return SETTLED_NATIVE(trunc)(x); }
+SETTLED_INLINE float rint(float x) { return SETTLED_NATIVE(rintf)(x); }
+SETTLED_INLINE double rint(double x) { return SETTLED_NATIVE(rint)(x); }
+SETTLED_INLINE float round(float x) { return SETTLED_NATIVE(roundf)(x); }
+SETTLED_INLINE double round(double x) { return SETTLED_NATIVE(round)(x); }
+SETTLED_INLINE float fmod(float x, float y) { return SETTLED_NATIVE(fmodf)(x, y); }
+SETTLED_INLINE double fmod(double x, double y) { return SETTLED_NATIVE(fmod)(x, y); }
+SETTLED_INLINE float copysign(float x, float y) { return SETTLED_NATIVE(copysignf)(x, y); }
+SETTLED_INLINE double copysign(double x, double y) { return SETTLED_NATIVE(copysign)(x, y); }
+
+template <class T> SETTLED_INLINE bool isnan(T x) { return x != x; }
+template <class T> SETTLED_INLINE bool isfinite(T x) { return fabs(x) <= Format<T>::largest; }
+template <class T> SETTLED_INLINE bool isinf(T x) { return fabs(x) > Format<T>::largest; }
+template <class T> SETTLED_INLINE bool signbit(T x) { return bits_of(x) >> (8 * sizeof x - 1); }
+
+// The native ones disagree on zeros of opposite sign.
+template <class T> SETTLED_INLINE T fmin(T a, T b) { return b < a || isnan(a) ? b : a; }
+template <class T> SETTLED_INLINE T fmax(T a, T b) { return b > a || isnan(a) ? b : a; }
+
+// Horner's rule, with the constant term first.
+template <class T> SETTLED_INLINE T polynomial(T, T last) { return last; }
+template <class T, class... Rest> SETTLED_INLINE T polynomial(T x, T first, Rest... rest) {
+    return fma(polynomial(x, rest...), x, first);
+}
+
+// A number held as an unevaluated sum, for about twice a double's precision.
+struct Wide {
+    double high, low;
+};
+
+SETTLED_INLINE Wide exact_sum(double a, double b) {
+    double sum = a + b, b_part = sum - a;
+    return {sum, (a - (sum - b_part)) + (b - b_part)};
+}
+
+SETTLED_INLINE Wide exact_product(double a, double b) {
+    double product = fma(a, b, 0.0); // a plain product could be contracted in fast mode
+    return {product, fma(a, b, -product)};
+}
+
+// True where a float function should be the GPU's approximate instruction.
+template <class T> constexpr bool approximate = SETTLED_GPU && SETTLED_FAST && same<T, float>;
+
+} // namespace settled::math

@@ -1,0 +1,143 @@
+// One output element's sums: within a strand, across a tile, and for the whole chunk.
+#pragma once
+#include "exact_sum.hpp"
+#include "extremum.hpp"
+
+namespace settled {
+
+struct ElementTotals {
+    double shift; // sample 0's value, about which the powers are taken; zero for a bool
+    u64 nonzero;
+    Extremum negated_lowest, highest;
+    ExactSum power[4];
+};
+
+// What the declaration says of an element.
+struct ElementSpec {
+    int index;
+    double lowest, highest; // a value outside is a fault
+};
+
+struct ElementFacts {
+    bool boolean;
+    double range; // zero unless one is declared
+};
+
+// The sums of one or more strands. Positions count from the tile's first sample.
+template <class T> struct Partial {
+    double power[4];
+    T lowest, highest;
+    u32 lowest_at, highest_at, nonzero;
+
+    // Commutative, so both sides of a butterfly get the same bits.
+    SETTLED_INLINE void merge(const Partial& other) {
+        for (int k = 0; k < 4; ++k) power[k] += other.power[k];
+        nonzero += other.nonzero;
+        if (other.lowest < lowest || (other.lowest == lowest && other.lowest_at < lowest_at)) {
+            lowest = other.lowest;
+            lowest_at = other.lowest_at;
+        }
+        if (other.highest > highest || (other.highest == highest && other.highest_at < highest_at)) {
+            highest = other.highest;
+            highest_at = other.highest_at;
+        }
+    }
+
+    SETTLED_INLINE void commit(ElementTotals& totals, u64 first_sample) const {
+        for (int k = 0; k < 4; ++k) totals.power[k].add(power[k]);
+        if (nonzero) atomic_add(totals.nonzero, u64(nonzero));
+        totals.negated_lowest.offer(-double(lowest), first_sample + lowest_at);
+        totals.highest.offer(double(highest), first_sample + highest_at);
+    }
+};
+
+template <> struct Partial<bool> {
+    u32 nonzero, first_false, first_true;
+
+    SETTLED_INLINE void merge(const Partial& other) {
+        nonzero += other.nonzero;
+        first_false = lesser(first_false, other.first_false);
+        first_true = lesser(first_true, other.first_true);
+    }
+
+    SETTLED_INLINE void commit(ElementTotals& totals, u64 first_sample) const {
+        if (nonzero) atomic_add(totals.nonzero, u64(nonzero));
+        bool any_false = first_false != none32;
+        totals.negated_lowest.offer(any_false ? 0 : -1, first_sample + (any_false ? first_false : first_true));
+        totals.highest.offer(nonzero ? 1 : 0, first_sample + (nonzero ? first_true : first_false));
+    }
+};
+
+// The running sums of `Lanes` strands, side by side so that a CPU can vectorise across them.
+// Call fold() after each 32 samples of a strand, and after its last.
+template <class Value, int Lanes> struct StrandSums {
+    using T = typename Pick<same<Value, float>, float, double>::type;
+
+    double shift;
+    double power[4][Lanes];
+    T lowest[Lanes], highest[Lanes];
+    u32 lowest_at[Lanes], highest_at[Lanes], nonzero[Lanes];
+
+    SETTLED_INLINE void centre_on(const ElementTotals& totals) { shift = totals.shift; }
+    SETTLED_INLINE double centred(Value value) const { return double(value) - shift; }
+
+    SETTLED_INLINE void clear(int lane) {
+        for (int k = 0; k < 4; ++k) power[k][lane] = 0;
+        lowest[lane] = math::infinity<T>();
+        highest[lane] = -math::infinity<T>();
+        lowest_at[lane] = highest_at[lane] = nonzero[lane] = 0;
+    }
+
+    SETTLED_INLINE void add(int lane, Value value, u32 position) {
+        double first = centred(value), second = first * first;
+        power[0][lane] += first;
+        power[1][lane] += second;
+        power[2][lane] = math::fma(second, first, power[2][lane]);
+        power[3][lane] = math::fma(second, second, power[3][lane]);
+        nonzero[lane] += value != 0;
+        T x = T(value), low = lowest[lane], high = highest[lane];
+        u32 low_at = lowest_at[lane], high_at = highest_at[lane];
+        lowest_at[lane] = x < low ? position : low_at;
+        highest_at[lane] = x > high ? position : high_at;
+        lowest[lane] = x < low ? x : low;
+        highest[lane] = x > high ? x : high;
+    }
+
+    SETTLED_INLINE void fold(int, u32, u32) {}
+
+    SETTLED_INLINE Partial<T> partial(int lane, u32 offset) const {
+        return {{power[0][lane], power[1][lane], power[2][lane], power[3][lane]},
+                lowest[lane], highest[lane],
+                offset + lowest_at[lane], offset + highest_at[lane], nonzero[lane]};
+    }
+};
+
+// A bool is shifted into a word, so that a sample costs one instruction or two.
+template <int Lanes> struct StrandSums<bool, Lanes> {
+    u32 recent[Lanes], nonzero[Lanes], first_false[Lanes], first_true[Lanes];
+
+    SETTLED_INLINE void centre_on(const ElementTotals&) {}
+    SETTLED_INLINE double centred(bool value) const { return value; }
+
+    SETTLED_INLINE void clear(int lane) {
+        recent[lane] = nonzero[lane] = 0;
+        first_false[lane] = first_true[lane] = none32;
+    }
+
+    SETTLED_INLINE void add(int lane, bool value, u32) { recent[lane] = 2 * recent[lane] + value; }
+
+    // Takes in the `count` samples from position `first` on; there is at least one.
+    SETTLED_INLINE void fold(int lane, u32 first, u32 count) {
+        u32 trues = recent[lane] << (32 - count), falses = ~recent[lane] << (32 - count);
+        nonzero[lane] += count_ones(trues);
+        if (first_true[lane] == none32 && trues) first_true[lane] = first + leading_zeros(trues);
+        if (first_false[lane] == none32 && falses) first_false[lane] = first + leading_zeros(falses);
+    }
+
+    SETTLED_INLINE Partial<bool> partial(int lane, u32 offset) const {
+        auto moved = [&](u32 position) { return position == none32 ? none32 : offset + position; };
+        return {nonzero[lane], moved(first_false[lane]), moved(first_true[lane])};
+    }
+};
+
+} // namespace settled

@@ -1,0 +1,159 @@
+// Every difference between the GPU and the CPU compilers that the primitives need.
+// On the CPU a "block" is one thread, and the "grid" is the job's threads.
+#pragma once
+
+#ifdef __CUDACC_RTC__
+#define SETTLED_GPU 1
+#define SETTLED_INLINE __forceinline__
+#define SETTLED_COLD inline __noinline__
+#else
+#define SETTLED_GPU 0
+#define SETTLED_INLINE inline __attribute__((always_inline))
+#define SETTLED_COLD inline __attribute__((noinline))
+#include <sched.h>
+#include <stdio.h>
+#include <time.h>
+#endif
+
+namespace settled {
+
+using i32 = int;
+using u32 = unsigned;
+using i64 = long long;
+using u64 = unsigned long long;
+using u128 = unsigned __int128;
+
+constexpr u32 none32 = ~0u;
+constexpr u64 none64 = ~0ull;
+
+template <class A, class B> constexpr bool same = false;
+template <class A> constexpr bool same<A, A> = true;
+
+template <bool Condition, class A, class B> struct Pick {
+    using type = A;
+};
+template <class A, class B> struct Pick<false, A, B> {
+    using type = B;
+};
+
+template <class T> constexpr T lesser(T a, T b) { return b < a ? b : a; }
+template <class T> constexpr T greater(T a, T b) { return a < b ? b : a; }
+
+#if SETTLED_GPU
+
+constexpr u32 whole_warp = 0xffffffffu;
+
+SETTLED_INLINE char* shared_memory() {
+    extern __shared__ __align__(128) char dynamic_shared[];
+    return dynamic_shared;
+}
+
+template <class To, class From> SETTLED_INLINE To bit_cast(const From& from) {
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+SETTLED_INLINE int leading_zeros(u32 x) { return __clz(x); }
+SETTLED_INLINE int leading_zeros(u64 x) { return __clzll(x); }
+SETTLED_INLINE int count_ones(u32 x) { return __popc(x); }
+SETTLED_INLINE u64 high_product(u64 a, u64 b) { return __umul64hi(a, b); }
+SETTLED_INLINE float truncate_to_float(u32 x) { return __uint2float_rz(x); }
+
+template <class T> SETTLED_INLINE T load(const T& word) { return *(const volatile T*)&word; }
+template <class T> SETTLED_INLINE void store(T& word, T value) { *(volatile T*)&word = value; }
+template <class T> SETTLED_INLINE T atomic_add(T& word, T x) { return atomicAdd(&word, x); }
+template <class T> SETTLED_INLINE T atomic_or(T& word, T x) { return atomicOr(&word, x); }
+template <class T> SETTLED_INLINE T atomic_and(T& word, T x) { return atomicAnd(&word, x); }
+template <class T> SETTLED_INLINE T atomic_swap(T& word, T x) { return atomicExch(&word, x); }
+template <class T> SETTLED_INLINE bool atomic_replace(T& word, T expected, T x) {
+    return atomicCAS(&word, expected, x) == expected;
+}
+SETTLED_INLINE void atomic_min(u64& word, u64 x) { atomicMin(&word, x); }
+SETTLED_INLINE void atomic_max(u64& word, u64 x) { atomicMax(&word, x); }
+// For a word in the block's own shared memory.
+SETTLED_INLINE u32 block_atomic_add(u32& word, u32 x) { return atomicAdd(&word, x); }
+SETTLED_INLINE void fence() { __threadfence(); }
+SETTLED_INLINE void back_off(u32) { __nanosleep(40); }
+
+SETTLED_INLINE u32 thread_rank() { return threadIdx.x; }
+SETTLED_INLINE u32 block_threads() { return blockDim.x; }
+SETTLED_INLINE void block_sync() { __syncthreads(); }
+SETTLED_INLINE bool block_any(bool x) { return __syncthreads_or(x); }
+SETTLED_INLINE bool warp_any(bool x) { return __any_sync(whole_warp, x); }
+
+// Reserves one slot for each calling thread, with one atomic for the whole warp.
+SETTLED_INLINE u64 take_ticket(u64& counter) {
+    u32 callers = __activemask();
+    u32 lane = threadIdx.x % 32;
+    int leader = __ffs(callers) - 1;
+    u64 first = 0;
+    if (lane == leader) first = atomicAdd(&counter, u64(__popc(callers)));
+    return __shfl_sync(callers, first, leader) + __popc(callers & ((1u << lane) - 1));
+}
+
+#else
+
+template <class To, class From> SETTLED_INLINE To bit_cast(const From& from) {
+    To to;
+    __builtin_memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+SETTLED_INLINE int leading_zeros(u32 x) { return x ? __builtin_clz(x) : 32; }
+SETTLED_INLINE int leading_zeros(u64 x) { return x ? __builtin_clzll(x) : 64; }
+SETTLED_INLINE int count_ones(u32 x) { return __builtin_popcount(x); }
+SETTLED_INLINE u64 high_product(u64 a, u64 b) { return u64(u128(a) * b >> 64); }
+// Clearing the rounding bit makes round-to-nearest act as truncation.
+SETTLED_INLINE float truncate_to_float(u32 x) { return float(x & ~(x >> 24)); }
+
+template <class T> SETTLED_INLINE T load(const T& word) {
+    T value;
+    __atomic_load(&word, &value, __ATOMIC_ACQUIRE);
+    return value;
+}
+template <class T> SETTLED_INLINE void store(T& word, T value) {
+    __atomic_store(&word, &value, __ATOMIC_RELEASE);
+}
+template <class T> SETTLED_INLINE T atomic_add(T& word, T x) {
+    return __atomic_fetch_add(&word, x, __ATOMIC_ACQ_REL);
+}
+template <class T> SETTLED_INLINE T atomic_or(T& word, T x) {
+    return __atomic_fetch_or(&word, x, __ATOMIC_ACQ_REL);
+}
+template <class T> SETTLED_INLINE T atomic_and(T& word, T x) {
+    return __atomic_fetch_and(&word, x, __ATOMIC_ACQ_REL);
+}
+template <class T> SETTLED_INLINE T atomic_swap(T& word, T x) {
+    return __atomic_exchange_n(&word, x, __ATOMIC_ACQ_REL);
+}
+template <class T> SETTLED_INLINE bool atomic_replace(T& word, T expected, T x) {
+    return __atomic_compare_exchange_n(&word, &expected, x, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE);
+}
+inline void atomic_min(u64& word, u64 x) {
+    for (u64 seen = load(word); x < seen && !atomic_replace(word, seen, x);) seen = load(word);
+}
+inline void atomic_max(u64& word, u64 x) {
+    for (u64 seen = load(word); x > seen && !atomic_replace(word, seen, x);) seen = load(word);
+}
+SETTLED_INLINE u32 block_atomic_add(u32& word, u32 x) { return (word += x) - x; }
+SETTLED_INLINE void fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+
+// Short waits spin; long ones leave the core to whoever is being waited for.
+inline void back_off(u32 attempt) {
+    const timespec nap{0, 50000};
+    if (attempt > 2000) nanosleep(&nap, nullptr);
+    else if (attempt > 200) sched_yield();
+}
+
+constexpr u32 thread_rank() { return 0; }
+constexpr u32 block_threads() { return 1; }
+SETTLED_INLINE void block_sync() {}
+constexpr bool block_any(bool x) { return x; }
+constexpr bool warp_any(bool x) { return x; }
+SETTLED_INLINE u64 take_ticket(u64& counter) { return atomic_add(counter, 1ull); }
+
+#endif
+
+} // namespace settled

@@ -1,0 +1,62 @@
+// Decides at a rung whether the chunk has settled.
+#pragma once
+#include "interval.hpp"
+
+namespace settled {
+
+struct Verdict {
+    Estimate estimate;
+    double excess; // half-width over tolerance; infinite while that cannot be judged
+    bool met;
+};
+
+SETTLED_COLD Verdict judge_target(const Launch& launch, const Rung& rung, const Target& target) {
+    Estimate estimate{};
+    if (target.instructions == 0) {
+        estimate = estimate_element(rung, int(target.first), launch.z);
+    } else if constexpr (declared::has_derived) {
+        estimate = estimate_derived(rung, launch.program + target.first, target.instructions, launch.z);
+    }
+    double tolerance = greater(target.atol, target.rtol * math::fabs(estimate.mean));
+    bool usable = estimate.trusted && math::isfinite(estimate.mean) && math::isfinite(estimate.half_width);
+    double excess = usable && tolerance > 0 ? estimate.half_width / tolerance : math::infinity<double>();
+    return {estimate, excess, usable && estimate.half_width <= tolerance};
+}
+
+// For all threads of one block, which all get the answer.
+inline Status judge(const Launch& launch, const Rung& rung) {
+    Progress& progress = *launch.progress;
+    if (thread_rank() == 0) progress.worst = 0;
+    block_sync();
+    bool unmet = false;
+    u64 worst = 0;
+    Verdict own_worst{};
+    for (u32 i = thread_rank(); i < launch.target_count; i += block_threads()) {
+        Verdict verdict = judge_target(launch, rung, launch.targets[i]);
+        unmet |= !verdict.met;
+        u64 rank = u64(math::bits_of(float(verdict.excess))) << 32 | (i + 1);
+        if (rank > worst) {
+            worst = rank;
+            own_worst = verdict;
+        }
+    }
+    if (worst) atomic_max(progress.worst, worst);
+    unmet = block_any(unmet);
+    if (worst && worst == load(progress.worst)) {
+        Mailbox& mailbox = *launch.mailbox;
+        store(mailbox.worst_target, u64(u32(worst)));
+        store(mailbox.worst_excess, own_worst.excess);
+        store(mailbox.worst_mean, own_worst.estimate.mean);
+        store(mailbox.worst_half_width, own_worst.estimate.half_width);
+    }
+    if (thread_rank() == 0) {
+        store(launch.mailbox->checked_samples, rung.samples);
+        store(launch.mailbox->checked_events, rung.events);
+    }
+    block_sync();
+    if (launch.target_count && !unmet) return Status::converged;
+    bool enough = launch.event_goal && rung.events >= double(launch.event_goal);
+    return enough ? Status::enough_events : Status::running;
+}
+
+} // namespace settled

@@ -1,0 +1,3 @@
+from settled.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Writes the result tables and the manifest."""

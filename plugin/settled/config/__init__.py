@@ -1,0 +1,1 @@
+"""The user's config and its points table."""

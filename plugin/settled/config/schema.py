@@ -1,0 +1,192 @@
+"""The config's keys, types and defaults."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
+
+from settled.reading.scalars import NUMBER, Number, Real, Truth, Whole, whole_number
+from settled.reading.sections import Section
+
+MAX_SAMPLES = 2**63 - 2**32  # what `unlimited` means; a whole number of tiles
+
+
+def _count_or(word: str) -> BeforeValidator:
+    def parse(given: object) -> int | str:
+        if given == word:
+            return word
+        try:
+            count = whole_number(given)
+        except ValueError as error:
+            raise ValueError(f"{error}; give a count or `{word}`") from None
+        if not 1 <= count <= MAX_SAMPLES:
+            raise ValueError(f"`{given}` is out of range; give a count from 1 to 9e18, or `{word}`")
+        return count
+
+    return BeforeValidator(parse)
+
+
+def _count_schema(word: str) -> WithJsonSchema:
+    spelt = {"type": "string", "pattern": f"^({word}|{NUMBER})$"}
+    return WithJsonSchema({"anyOf": [{"type": "integer", "minimum": 1}, spelt]})
+
+
+CountOrAuto = Annotated[int | Literal["auto"], _count_or("auto"), _count_schema("auto")]
+Cap = Annotated[int | Literal["unlimited"], _count_or("unlimited"), _count_schema("unlimited")]
+
+
+class Grid(Section):
+    """Evenly spaced values, both ends included."""
+
+    start: Number
+    stop: Number
+    num: Whole = Field(ge=1)
+    spacing: Literal["linear", "log"] = "linear"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.spacing == "log" and min(self.start, self.stop) <= 0:
+            raise ValueError("log spacing needs a positive start and stop")
+        if self.num == 1 and self.start != self.stop:
+            raise ValueError("one value cannot include both ends; raise `num`, or give a list")
+        return self
+
+
+class Tolerance(Section):
+    rtol: Real | None = Field(None, ge=0)
+    """Stop when the half-width is at most this share of the mean."""
+    atol: Real | None = Field(None, ge=0)
+    """Stop when the half-width is at most this."""
+
+
+class Stop(Tolerance):
+    per: Literal["chunk", "point"] = "chunk"
+    """Whether each chunk, or a point's seeds together, must meet the target."""
+    outputs: Annotated[
+        dict[str, Tolerance] | None,
+        WithJsonSchema({"anyOf": [{"type": ["string", "array", "object", "null"]}]}),
+    ] = None
+    """What the tolerance applies to: a list of names, or a map from name to its own tolerance."""
+    confidence: Real = Field(0.95, ge=0.5, lt=1)
+    min_samples: Whole | None = Field(None, ge=1, le=2**62)
+    """No check before this. The default is the model's, or 65536."""
+    max_samples: Cap | None = None
+    """The default is 1e10, or no cap for a search."""
+    events: Whole | None = Field(None, ge=1, le=2**53)
+    """Stop at the first check that has this many events."""
+
+    @field_validator("outputs", mode="before")
+    @classmethod
+    def _as_map(cls, given: Any) -> Any:
+        if isinstance(given, str | list):
+            names = [given] if isinstance(given, str) else [str(name) for name in given]
+            for name in names:
+                if names.count(name) > 1:
+                    raise ValueError(f"`{name}` is listed twice")
+            return {name: {} for name in names}
+        return {name: own or {} for name, own in given.items()} if isinstance(given, dict) else given
+
+
+class Range(Section):
+    """A search over the integers from start up to, but not including, stop."""
+
+    start: Whole = Field(0, ge=0)
+    stop: Whole = Field(le=2**64)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not 0 < self.stop - self.start <= MAX_SAMPLES:
+            raise ValueError("needs start < stop, and at most 9e18 candidates")
+        return self
+
+
+class Execution(Section):
+    """How the work is done. Nothing here changes a result."""
+
+    backend: Literal["auto", "gpu", "cpu"] = "auto"
+    chunks_per_job: CountOrAuto = "auto"
+    parts: Whole = Field(1, ge=1, le=100_000)
+    """Jobs that share one search."""
+    event_buffer: CountOrAuto = "auto"
+    """Records that the device holds before it yields."""
+    checkpoint_seconds: Real = Field(60, gt=0)
+    jobs_per_gpu: Whole = Field(1, ge=1, le=64)
+    threads: CountOrAuto = "auto"
+    """CPU threads of each job."""
+    blocks: CountOrAuto = "auto"
+    """The most GPU blocks to launch."""
+    launch_seconds: Real | None = Field(None, gt=0)
+    """The longest launch. The default is 0.5 under a display watchdog, otherwise no limit."""
+
+
+class Plots(Section):
+    """Overrides of the choices that the plots make."""
+
+    enabled: Truth = True
+    outputs: list[str] | None = None
+    x: str | None = None
+    color: str | None = None
+    """The parameter that tells curves apart, or a heat map's vertical axis."""
+    kind: Literal["auto", "curves", "heatmap"] = "auto"
+    xscale: Literal["auto", "linear", "log"] = "auto"
+    yscale: Literal["auto", "linear", "log"] = "auto"
+
+
+def _seeds(given: object) -> int | list[int]:
+    if not isinstance(given, list):
+        if (count := whole_number(given)) < 1:
+            raise ValueError("give a count of at least 1, or a list such as [0]")
+        return count
+    seeds = [whole_number(seed) for seed in given]
+    if not seeds:
+        raise ValueError("the list is empty")
+    seen = set()
+    for seed in seeds:
+        if seed in seen or not 0 <= seed < 2**63:
+            raise ValueError(f"seed {seed} is {'listed twice' if seed in seen else 'outside 0 to 2^63 - 1'}")
+        seen.add(seed)
+    return seeds
+
+
+class Config(Section):
+    """A settled sweep."""
+
+    model: str
+    """A built-in model's name, or the path of a model folder."""
+    params: dict[str, Any] = {}
+    """Fixed parameter values."""
+    sweep: dict[str, Any] = {}
+    """Axes to cross: each a list, or {start, stop, num, spacing}."""
+    points: Annotated[Any, WithJsonSchema({"type": ["string", "array", "null"]})] = None
+    """Rows of parameter values, crossed with the sweep: a CSV file, or a list."""
+    seeds: Annotated[int | list[int] | None, BeforeValidator(_seeds)] = None
+    """A count (0, 1, ...), or a list. The default is 1."""
+    stop: Stop = Stop()
+    range: Range | None = None
+    common_random_numbers: Truth = False
+    """Every point uses the same streams."""
+    merge: list[str] = []
+    """Other results folders to pool with this one."""
+    math: Literal["exact", "fast"] = "exact"
+    outdir: str = "results"
+    execution: Execution = Execution()
+    plots: Plots = Plots()
+
+    @field_validator("merge", mode="before")
+    @classmethod
+    def _as_list(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
+    @field_validator("outdir", mode="before")
+    @classmethod
+    def _plain_path(cls, given: object) -> str:
+        if not str(given).strip() or any(mark in str(given) for mark in "{}\n\0"):
+            raise ValueError("must be a path without braces, which Snakemake reads as wildcards")
+        return str(given)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.range and self.seeds is not None:
+            raise ValueError("`range` takes the place of `seeds`; give only one of them")
+        if self.execution.parts > 1 and not self.range:
+            raise ValueError("execution.parts shares a search among jobs, so it needs a `range`")
+        return self

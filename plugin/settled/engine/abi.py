@@ -1,0 +1,92 @@
+"""The structs of abi.hpp and output_sums.hpp, as the host sees them."""
+
+import ctypes
+from ctypes import c_char, c_double, c_uint64
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from settled.model.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
+
+NONE = 2**64 - 1
+DIGITS = 68
+MAX_RUNGS = 4 * 63 + 1
+
+Mode = IntEnum("Mode", "draw redraw trace", start=0)
+Status = IntEnum("Status", "running max_samples enough_events converged overshot different", start=0)
+Cause = IntEnum("Cause", "none model output tally_index tally_weight max_steps max_updates task_number", start=0)
+Op = IntEnum("Op", "input constant mean add subtract multiply divide power sqrt exp log abs", start=0)
+
+
+def _words(names: str, kind: Any = c_uint64) -> list[tuple[str, Any]]:
+    return [(name, kind) for name in names.split()]
+
+
+class TallyShape(ctypes.Structure):
+    _fields_ = [("first_bin", c_uint64), ("extent", c_uint64 * MAX_TALLY_RANK), ("per_resolution", c_double)]
+
+
+class Mailbox(ctypes.Structure):
+    _fields_ = [
+        *_words("stop samples worst_target"),
+        *_words("worst_excess worst_mean worst_half_width checked_samples checked_events", c_double),
+    ]
+
+
+class Progress(ctypes.Structure):
+    _fields_ = [
+        *_words("samples rungs probe_hash coarse_weights status stops_at first_fault first_lost"),
+        ("kernel_only", c_uint64 * 24),
+        ("appended", c_uint64),
+        ("kernel_only_too", c_uint64 * 17),
+        *_words("fault_order fault_cause fault_subject"),
+        ("fault_value", c_double),
+        ("fault_text", c_char * 208),
+    ]
+
+
+class Launch(ctypes.Structure):
+    _fields_ = [
+        *_words("mode key origin end pause probe_samples tally_from"),
+        *_words("emit_from emit_to ordinal_from ordinal_to event_capacity earlier_events"),
+        *_words("min_samples event_goal target_count"),
+        ("z", c_double),
+        ("staged_bins", c_uint64),
+        ("tallies", TallyShape * MAX_TALLIES),
+        *_words("progress totals whole_tiles bins weighted_bins rungs"),
+        *_words("targets program traced events pool mailbox"),
+    ]
+
+
+class Sizes(ctypes.Structure):
+    _fields_ = _words("launch progress params totals event workspace shared pool_per_block pool_per_grid")
+
+
+TARGET = np.dtype([("first", "u8"), ("instructions", "u8"), ("rtol", "f8"), ("atol", "f8")])
+INSTRUCTION = np.dtype([("op", "u8"), ("operand", "f8")])
+BIN_BYTES = 16
+
+# An ElementTotals in words: shift, nonzero, two extrema of (rank, sample, lock), four sums.
+ELEMENT_HEAD_WORDS = 8
+ELEMENT_WORDS = ELEMENT_HEAD_WORDS + 4 * DIGITS
+
+
+def rung_dtype(elements: int, pairs: int) -> np.dtype[Any]:
+    element = [("power", "f8", 4), ("shift", "f8"), ("nonzero", "f8"), ("spread", "f8")]
+    return np.dtype(
+        [("samples", "f8"), ("events", "f8"), ("elements", element, (max(elements, 1),)), ("products", "f8", (max(pairs, 1),))]
+    )
+
+
+def params_dtype(declaration: Declaration) -> np.dtype[Any]:
+    fields = [
+        (name, "2u8" if parameter.is_array else parameter.item_type)
+        for name, parameter in declaration.params.items()
+        if not parameter.static
+    ]
+    return np.dtype(fields or [("_empty", "u1")], align=True)
+
+
+def event_dtype(declaration: Declaration) -> np.dtype[Any]:
+    return np.dtype([("sample", "u8"), *declaration.event.items()], align=True)

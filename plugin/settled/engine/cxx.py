@@ -1,0 +1,94 @@
+"""Builds a model with the system's C++ compiler."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from settled.engine.cache import cached
+from settled.engine.program import DRIVERS, Program
+from settled.errors import SettledError
+
+Build = Literal["release", "debug", "sanitized"]
+
+_COMMON = [
+    "-std=c++17", "-fPIC", "-pthread", "-fvisibility=hidden", "-fno-exceptions",
+    "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing",
+    "-Werror=return-type", "-Wno-narrowing",
+]
+_SANITIZERS = "-fsanitize=address,undefined,float-cast-overflow"
+_BUILDS = {
+    "release": ["-O3"],
+    "debug": ["-O0", "-g"],
+    "sanitized": ["-O1", "-g", _SANITIZERS, "-fno-sanitize-recover=all"],
+}
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: list[str]
+    # Its predefined macros name its version and every instruction set that it will use, so a
+    # build that is cached under them is never loaded on a processor that lacks one.
+    macros: str
+
+    @property
+    def version(self) -> str:
+        found = re.search(r'__VERSION__ "(.*)"', self.macros)
+        return f"{Path(self.command[0]).name} {found[1] if found else ''}".strip()
+
+    def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run([*self.command, *arguments], capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
+
+
+@cache
+def _probe(command: str) -> Compiler | None:
+    words = shlex.split(command)
+    if not shutil.which(words[0]):
+        return None
+    for tuning in (["-march=native"], ["-mcpu=native"], []):
+        # Options in CXX come last, so that -march=x86-64-v2 there wins.
+        candidate = Compiler([words[0], *tuning, *words[1:]], "")
+        result = candidate.run("-x", "c++", "-E", "-dM", os.devnull)
+        if result.returncode == 0:
+            return Compiler(candidate.command, "\n".join(sorted(result.stdout.splitlines())))
+    return None
+
+
+def find_compiler() -> Compiler | None:
+    names = [os.environ["CXX"]] if os.environ.get("CXX", "").strip() else ["c++", "g++", "clang++"]
+    return next(filter(None, map(_probe, names)), None)
+
+
+def require_compiler() -> Compiler:
+    if compiler := find_compiler():
+        return compiler
+    raise SettledError("the CPU backend needs a C++17 compiler. Install g++ or clang++, or set CXX to one.")
+
+
+def _compile(program: Program, compiler: Compiler, flags: list[str], debug: bool) -> bytes:
+    with program.written(debug=debug) as (scratch, options):
+        library = scratch / "model.so"
+        result = compiler.run(*_COMMON, *flags, *options, str(DRIVERS / "cpu.cpp"), "-o", str(library))
+        if result.returncode != 0:
+            raise program.compile_error(result.stderr)
+        return library.read_bytes() if library.exists() else b""
+
+
+def build_library(program: Program, build: Build) -> Path:
+    compiler = require_compiler()
+    flags = ["-shared", *_BUILDS[build]]
+    place = "" if build == "release" else program.model.folder  # debug information names it
+    key = program.key(compiler.command, compiler.macros, _COMMON, flags, place)
+    return cached(f"{key}.so", lambda: _compile(program, compiler, flags, build != "release"))
+
+
+def check_syntax(program: Program) -> None:
+    """Finds a compile error before any job starts, where there is a compiler to ask."""
+    if compiler := find_compiler():
+        key = program.key(compiler.macros, _COMMON)
+        cached(f"{key}.checked", lambda: _compile(program, compiler, ["-fsyntax-only"], False))

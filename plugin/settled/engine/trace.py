@@ -1,0 +1,66 @@
+"""Runs one sample again, to see what it did."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settled.engine.abi import Cause, Mode, Progress
+from settled.engine.launcher import Launcher
+from settled.model.declaration import MAX_TALLY_RANK, Declaration
+from settled.model.header import LARGEST_OUTPUT
+from settled.model.shape import Element, Shape
+
+
+@dataclass(frozen=True)
+class Trace:
+    outputs: dict[str, float]
+    events: NDArray[Any]  # as many as the buffer holds
+    event_count: int
+    fault: str | None
+
+
+def _bad_output(element: Element, value: float) -> str:
+    if not math.isfinite(value):
+        return f"the output `{element}` is {'NaN' if math.isnan(value) else 'infinite'}"
+    if element.output.range:
+        return f"the output `{element}` is {value:.9g}, outside its declared range {list(element.output.range)}"
+    return f"the output `{element}` is {value:.9g}; beyond {LARGEST_OUTPUT:g} its fourth moment overflows, so rescale it"
+
+
+def _describe(progress: Progress, shape: Shape, declaration: Declaration) -> str | None:
+    subject, value = progress.fault_subject, progress.fault_value
+    match Cause(progress.fault_cause):
+        case Cause.model:
+            return str(progress.fault_text.decode(errors="replace")) or "the model called fail()"
+        case Cause.output:
+            return _bad_output(shape.elements[subject], value)
+        case Cause.tally_index:
+            tally, axis = shape.tallies[subject // MAX_TALLY_RANK], subject % MAX_TALLY_RANK
+            return f"index {value:.0f} is out of bounds on axis {axis} of the tally `{tally.name}`, whose shape is {list(tally.extents)}"
+        case Cause.tally_weight:
+            tally = shape.tallies[subject]
+            return (
+                f"the weight {value:.9g} overflows the tally `{tally.name}`, which takes finite weights "
+                f"under {tally.resolution * 2**62:.3g}; raise its `resolution` for larger ones"
+            )
+        case Cause.max_steps:
+            return f"it has not ended after max_steps ({declaration.max_steps}) steps"
+        case Cause.max_updates:
+            return f"its tasks have not settled after max_updates ({declaration.max_updates}) updates each"
+        case Cause.task_number:
+            return "an update pushed a task that does not exist"
+    return None
+
+
+def trace_sample(launcher: Launcher, declaration: Declaration, number: int) -> Trace:
+    progress = launcher.run(Progress(), mode=Mode.trace, emit_from=number, emit_to=number + 1)
+    values = launcher.read("traced", np.float64).tolist()
+    return Trace(
+        outputs=dict(zip(map(str, launcher.shape.elements), values, strict=True)),
+        events=launcher.read("events", launcher.event_dtype, min(progress.appended, launcher.event_capacity)),
+        event_count=progress.appended,
+        fault=_describe(progress, launcher.shape, declaration),
+    )

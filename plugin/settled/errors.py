@@ -1,0 +1,21 @@
+"""Failures that get one message and no traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SettledError(Exception):
+    """Something that the user can put right. The message gives the place, cause and fix."""
+
+
+class ChunkError(SettledError):
+    """One chunk cannot finish. The others are not affected."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The closest known word, or else all of them."""
+    known = list(known)
+    by_lower_case = {name.lower(): name for name in known}
+    if close := difflib.get_close_matches(word.lower(), by_lower_case, n=1):
+        return f"Did you mean `{by_lower_case[close[0]]}`?"
+    return f"Choose from: {', '.join(known)}." if known else "There are none."

@@ -1,0 +1,1 @@
+"""Runs a job's chunks in a supervised worker process."""

@@ -1,0 +1,54 @@
+"""Reads a running kernel's mailbox, and publishes it."""
+
+import math
+import time
+
+from settled.engine.backend import Backend
+from settled.engine.simulation import Simulation
+from settled.plan.chunk import Chunk
+from settled.plan.jobs import Job
+from settled.store.folders import Folders
+from settled.store.live import LiveChunk, publish_live
+
+_INTERVAL_SECONDS = 0.5
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+class ProgressReporter:
+    def __init__(self, folders: Folders, job: Job, backend: Backend, event_goal: int) -> None:
+        self._folders, self._job, self._backend = folders, job, backend
+        self._event_goal = event_goal
+        self._due = time.monotonic() + _INTERVAL_SECONDS
+        self.chunks_done = 0
+
+    def report(self, chunk: Chunk, simulation: Simulation, first_sample: int, seconds: float) -> None:
+        if time.monotonic() < self._due:
+            return
+        self._due = time.monotonic() + _INTERVAL_SECONDS
+        mailbox = self._backend.mailbox
+        samples = max(mailbox.samples, simulation.samples)
+        rate = (samples - first_sample) / max(seconds, 1e-6)
+        checked = mailbox.worst_target > 0
+        needed = float(self._job.end)
+        if checked:
+            needed = min(needed, mailbox.checked_samples * mailbox.worst_excess * mailbox.worst_excess)
+        if self._event_goal and mailbox.checked_events:
+            needed = min(needed, mailbox.checked_samples * self._event_goal / mailbox.checked_events)
+        live = LiveChunk(
+            job=self._job.name,
+            chunks_done=self.chunks_done,
+            chunk=chunk.key,
+            backend=self._backend.name,
+            samples=samples - self._job.begin,
+            rate=rate,
+            seconds_left=max(needed - samples, 0) / rate if rate else None,
+            output=simulation.target_names[mailbox.worst_target - 1] if checked else None,
+            mean=_finite(mailbox.worst_mean) if checked else None,
+            half_width=_finite(mailbox.worst_half_width) if checked else None,
+            error_over_target=_finite(mailbox.worst_excess) if checked else None,
+            time=time.time(),
+        )
+        publish_live(self._folders, live)

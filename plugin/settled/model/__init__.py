@@ -1,0 +1,1 @@
+"""A model: its declaration, its sources and the structs generated from them."""

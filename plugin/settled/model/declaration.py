@@ -1,0 +1,199 @@
+"""model.yaml: what a model takes and what it gives."""
+
+import re
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from settled.errors import suggestion
+from settled.model.expression import Expression, parse_expression
+from settled.reading.scalars import Number, Real, Truth, Whole, whole_number
+from settled.reading.sections import Section
+
+Scalar = Literal["bool", "int32", "int64", "uint32", "uint64", "float32", "float64"]
+ArrayOf = Literal["bool[]", "int32[]", "int64[]", "uint32[]", "uint64[]", "float32[]", "float64[]"]
+Form = Literal["sample", "step", "team", "queue"]
+
+MAX_TALLIES, MAX_TALLY_RANK = 8, 4  # as in abi.hpp
+
+_CPP_KEYWORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl
+        const const_cast constexpr continue decltype default delete do double dynamic_cast else
+        enum explicit export extern false float for friend goto if inline int long mutable
+        namespace new noexcept not not_eq nullptr operator or or_eq private protected public
+        register reinterpret_cast return short signed sizeof static static_assert static_cast
+        struct switch template this thread_local throw true try typedef typeid typename union
+        unsigned using virtual void volatile wchar_t while xor xor_eq""",
+    )
+)
+
+
+def _identifier(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
+        raise ValueError(f"`{name}` is not a name: use letters, digits and underscores")
+    if name in _CPP_KEYWORDS:
+        raise ValueError(f"`{name}` is a C++ keyword; choose another name")
+    return name
+
+
+def _extent(given: object) -> int | str:
+    return given if isinstance(given, str) and given[:1].isalpha() else whole_number(given)
+
+
+Name = Annotated[str, AfterValidator(_identifier)]
+Extent = Annotated[int | str, BeforeValidator(_extent)]
+
+
+class Parameter(Section):
+    type: Literal[Scalar, ArrayOf, "choice"]
+    choices: list[Name] = []
+    """The alternatives of a `choice`."""
+    default: Any = None
+    min: Number | None = None
+    max: Number | None = None
+    static: Truth = False
+    """Compile the value in, so that it can size an array."""
+    description: str = ""
+
+    @classmethod
+    def from_shorthand(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "choices" in given:
+            return {"type": "choice", **given}
+        return {"type": given} if isinstance(given, str) else given
+
+    @property
+    def is_array(self) -> bool:
+        return self.type.endswith("[]")
+
+    @property
+    def is_integer(self) -> bool:
+        return "int" in self.type and not self.is_array
+
+    @property
+    def item_type(self) -> str:
+        return "int32" if self.type == "choice" else self.type.removesuffix("[]")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.type == "choice") != bool(self.choices) or len(set(self.choices)) < len(self.choices):
+            raise ValueError("a `choice` needs a list of distinct `choices`, and no other type has one")
+        if self.static and self.is_array:
+            raise ValueError("an array cannot be static")
+        return self
+
+
+class Histogram(Section):
+    min: Real
+    max: Real
+    bins: Whole = Field(ge=1, le=100_000)
+    spacing: Literal["linear", "log"] = "linear"
+    weight: Name | None = None
+    """Another output, by which each sample counts."""
+    quantiles: list[Annotated[Real, Field(gt=0, lt=1)]] = [0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.min >= self.max or (self.spacing == "log" and self.min <= 0):
+            raise ValueError("needs min < max, and min > 0 with log spacing")
+        return self
+
+
+class Output(Section):
+    type: Scalar
+    shape: list[Extent] = Field([], max_length=1)
+    """The length of an array output: a number, or a static parameter."""
+    range: tuple[Real, Real] | None = None
+    """Bounds on every sample's value. They guard the interval against unseen jumps."""
+    histogram: Histogram | None = None
+    description: str = ""
+
+    @classmethod
+    def from_shorthand(cls, given: Any) -> Any:
+        return {"type": given} if isinstance(given, str) else given
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        return (0.0, 1.0) if self.type == "bool" else self.range
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.range and not -1e70 <= self.range[0] < self.range[1] <= 1e70:
+            raise ValueError("`range` must be [low, high] with low < high, both within 1e70 of zero")
+        if self.histogram and self.shape:
+            raise ValueError("an array output cannot have a histogram")
+        return self
+
+
+class Tally(Section):
+    shape: list[Extent] = Field(min_length=1, max_length=MAX_TALLY_RANK)
+    """Each axis's length: a number, or an integer parameter."""
+    resolution: Real = Field(2.0**-40, ge=1e-290, le=1e290)
+    """Weights are rounded to multiples of this, and must be under 2^62 of them."""
+    description: str = ""
+
+
+class Declaration(Section):
+    """A settled model's declaration."""
+
+    description: str = ""
+    form: Form = "sample"
+    params: dict[Name, Parameter] = {}
+    outputs: dict[Name, Output] = {}
+    event: dict[Name, Scalar] = {}
+    """The record that emit() appends, in field order."""
+    tallies: dict[Name, Tally] = Field({}, max_length=MAX_TALLIES)
+    derived: dict[Name, str] = {}
+    """Functions of the outputs' means, with propagated errors."""
+    min_samples: Whole = Field(65536, ge=1, le=2**62)
+    """The default of stop.min_samples."""
+    strand: Whole | None = Field(None, ge=1, le=65536)
+    """The most samples in a row that share one random stream; a power of two."""
+    max_steps: Whole = Field(10**6, ge=1, lt=2**32)
+    """form: step. A sample with more steps is an error."""
+    max_updates: Whole = Field(1000, ge=1, lt=2**32)
+    """form: queue. A sample with more updates than this for each task is an error."""
+
+    @cached_property
+    def scalar_outputs(self) -> list[str]:
+        return [name for name, output in self.outputs.items() if not output.shape]
+
+    @cached_property
+    def expressions(self) -> dict[str, Expression]:
+        numeric = [name for name, p in self.params.items() if not p.is_array and not p.choices]
+        parsed = {}
+        for name, text in self.derived.items():
+            try:
+                parsed[name] = parse_expression(text, self.scalar_outputs, numeric)
+            except ValueError as error:
+                raise ValueError(f"derived.{name}: {error}") from None
+        return parsed
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (self.outputs or self.event or self.tallies):
+            raise ValueError("declare at least one of `outputs`, `event` and `tallies`")
+        if self.strand and (self.strand.bit_count() != 1 or self.form in ("team", "queue")):
+            raise ValueError("strand: must be a power of two, and only for the forms sample and step")
+        for name in self.expressions.keys() & self.outputs.keys():
+            raise ValueError(f"derived.{name}: an output has that name already")
+        for name in self.event.keys() & {"seed", "sample", "label"}:
+            raise ValueError(f"event.{name}: the events table has that column already; rename the field")
+        integers = [name for name, parameter in self.params.items() if parameter.is_integer]
+        for name, tally in self.tallies.items():
+            _check_names(f"tallies.{name}.shape", tally.shape, integers, "an integer parameter")
+        static = [name for name in integers if self.params[name].static]
+        for name, output in self.outputs.items():
+            _check_names(f"outputs.{name}.shape", output.shape, static, "a static integer parameter")
+            if output.histogram and output.histogram.weight:
+                place = f"outputs.{name}.histogram.weight"
+                _check_names(place, [output.histogram.weight], self.scalar_outputs, "a scalar output")
+        return self
+
+
+def _check_names(place: str, given: list[int | str], known: list[str], kind: str) -> None:
+    for name in given:
+        if isinstance(name, str) and name not in known:
+            raise ValueError(f"{place}: `{name}` is not {kind}. {suggestion(name, known)}")

@@ -1,0 +1,101 @@
+"""Derived quantities: parsed into a postfix program, and never executed as code."""
+
+import ast
+import keyword
+import math
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+from settled.errors import suggestion
+
+MAX_DEPTH = 16  # the kernel's stack
+_OPERATORS = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide", ast.Pow: "power"}
+_KEYWORD_SUFFIX = "__name"
+
+# The value and the derivative of each function.
+_FUNCTIONS: dict[str, Callable[[float], tuple[float, float]]] = {
+    "sqrt": lambda x: (math.sqrt(x), 0.5 / math.sqrt(x) if x else math.inf),
+    "exp": lambda x: (math.exp(x), math.exp(x)),
+    "log": lambda x: (math.log(x), 1 / x),
+    "abs": lambda x: (abs(x), -1.0 if x < 0 else 1.0),
+}
+
+Step = tuple[str, str | float]
+
+
+@dataclass(frozen=True)
+class Expression:
+    steps: tuple[Step, ...]
+
+    @property
+    def inputs(self) -> list[str]:
+        """The outputs whose means it uses."""
+        return list(dict.fromkeys(str(name) for op, name in self.steps if op == "mean"))
+
+    def evaluate(self, values: Mapping[str, float], by: str = "") -> tuple[float, float]:
+        """The value, and the derivative by one output's mean; NaN where it has none."""
+        stack: list[tuple[float, float]] = []
+        try:
+            for op, operand in self.steps:
+                if op == "constant":
+                    stack.append((float(operand), 0.0))
+                elif op in ("mean", "parameter"):
+                    stack.append((values[str(operand)], float(operand == by)))
+                elif op in _FUNCTIONS:
+                    inner, slope = stack.pop()
+                    outer, derivative = _FUNCTIONS[op](inner)
+                    stack.append((outer, derivative * slope if slope else 0.0))
+                else:
+                    right = stack.pop()
+                    stack.append(_combine(op, *stack.pop(), *right))
+        except (ArithmeticError, ValueError):
+            return math.nan, math.nan
+        return stack[0]
+
+
+def _combine(op: str, a: float, da: float, b: float, db: float) -> tuple[float, float]:
+    if op == "add":
+        return a + b, da + db
+    if op == "subtract":
+        return a - b, da - db
+    if op == "multiply":
+        return a * b, da * b + a * db
+    if op == "divide":
+        return a / b, (da - a / b * db) / b
+    value = math.pow(a, b)
+    return value, (da and da * b * math.pow(a, b - 1)) + (db and db * value * math.log(a))
+
+
+def parse_expression(text: str, outputs: Collection[str], parameters: Collection[str]) -> Expression:
+    def walk(node: ast.expr, depth: int) -> list[Step]:
+        if depth > MAX_DEPTH:
+            raise ValueError("is nested too deeply")
+        match node:
+            case ast.Constant(value=int() | float() as number):
+                return [("constant", float(number))]
+            case ast.Name(id=name):
+                name = name.removesuffix(_KEYWORD_SUFFIX)
+                if name not in outputs and name not in parameters:
+                    hint = suggestion(name, [*outputs, *parameters])
+                    raise ValueError(f"`{name}` is not a scalar output or a numeric parameter. {hint}")
+                return [("mean" if name in outputs else "parameter", name)]
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return [("constant", 0.0), *walk(operand, depth + 1), ("subtract", 0.0)]
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+                return [*walk(left, depth), *walk(right, depth + 1), (_OPERATORS[type(op)], 0.0)]
+            case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]) if name in _FUNCTIONS:
+                return [*walk(argument, depth), (name, 0.0)]
+        raise ValueError(f"may use only numbers, names, + - * / ** and {', '.join(_FUNCTIONS)}")
+
+    def guard(word: re.Match[str]) -> str:
+        return word[0] + _KEYWORD_SUFFIX if keyword.iskeyword(word[0]) else word[0]
+
+    try:
+        tree = ast.parse(re.sub(r"\b[A-Za-z]+\b", guard, text.replace("^", "**").strip()), mode="eval")
+    except (SyntaxError, RecursionError, MemoryError):
+        raise ValueError(f"`{text}` is not an arithmetic expression") from None
+    expression = Expression(tuple(walk(tree.body, 1)))
+    if not expression.inputs:
+        raise ValueError("must use at least one output")
+    return expression

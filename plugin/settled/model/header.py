@@ -1,0 +1,145 @@
+"""Generates declaration.hpp: the structs that model.yaml declares, and visitors of their fields."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from settled.model.declaration import Declaration, Output, Parameter
+from settled.model.layout import layout_of
+from settled.model.shape import Shape
+
+# Beyond this the sum of fourth powers could overflow.
+LARGEST_OUTPUT = 1e70
+
+_TYPES = {
+    "bool": "bool",
+    "int32": "settled::i32",
+    "int64": "settled::i64",
+    "uint32": "settled::u32",
+    "uint64": "settled::u64",
+    "float32": "float",
+    "float64": "double",
+}
+
+
+def _enum_name(parameter: str) -> str:
+    return "".join(part[:1].upper() + part[1:] for part in parameter.split("_"))
+
+
+def _field(name: str, parameter: Parameter, value: Any) -> str:
+    ctype = _enum_name(name) if parameter.choices else _TYPES[parameter.item_type]
+    if not parameter.static:
+        return f"settled::Array<{ctype}> {name};" if parameter.is_array else f"{ctype} {name};"
+    if parameter.choices:
+        literal = str(parameter.choices.index(value))
+    else:
+        literal = value.hex() if isinstance(value, float) else f"{int(value) % 2**64}ull"
+    return f"static constexpr {ctype} {name} = {ctype}({literal});"
+
+
+def _block(opening: str, lines: Iterable[str], closing: str = "}") -> str:
+    return "\n".join([opening + " {", *(f"    {line}" for line in lines), closing, ""])
+
+
+def _length(shape: Shape, name: str) -> int:
+    return sum(element.name == name for element in shape.elements)
+
+
+def _dimension(shape: Shape, name: str, output: Output) -> str:
+    return f"[{_length(shape, name)}]" if output.shape else ""
+
+
+def _model_structs(declaration: Declaration, shape: Shape, static: Mapping[str, Any]) -> list[str]:
+    params = declaration.params.items()
+    outputs = (
+        f"{_TYPES[output.type]} {name}{_dimension(shape, name, output)};"
+        for name, output in declaration.outputs.items()
+    )
+    tallies = [f"settled::Tally<{len(tally.extents)}> {tally.name};" for tally in shape.tallies]
+    bound = ", ".join(f"{tally.name}{{_effects, {i}}}" for i, tally in enumerate(shape.tallies))
+    constructor = f"SETTLED_INLINE explicit Tallies(settled::Effects& _effects) {bound and ': '}{bound} {{}}"
+    return [
+        *(_block(f"enum class {_enum_name(n)}", [", ".join(p.choices)], "};") for n, p in params if p.choices),
+        _block("struct Params", (_field(name, p, static.get(name)) for name, p in params), "};"),
+        _block("struct Outputs", outputs, "};"),
+        _block("struct Event", (f"{_TYPES[kind]} {name};" for name, kind in declaration.event.items()), "};"),
+        _block("struct Tallies", [*tallies, constructor], "};"),
+    ]
+
+
+def _constants(declaration: Declaration, shape: Shape) -> list[str]:
+    layout = layout_of(declaration)
+    facts = []
+    for name, output in declaration.outputs.items():
+        low, high = output.bounds or (0.0, 0.0)
+        end = shape.first_element[name] + _length(shape, name)
+        facts.append(f"if (element < {end}) return {{{int(output.type == 'bool')}, {(high - low).hex()}}};")
+    pairs = [
+        f"if (lesser(a, b) == {a} && greater(a, b) == {b}) return {i};" for i, (a, b) in enumerate(shape.pairs)
+    ]
+    return [
+        f"constexpr int element_count = {len(shape.elements)}, pair_count = {len(shape.pairs)};",
+        f"constexpr int weighted_bin_count = {shape.weighted_bin_count}, growth_octave = {layout.growth_octave};",
+        f"constexpr u64 tile_strands = {layout.tile_strands}, strand_cap = {layout.strand_cap};",
+        f"constexpr u64 max_steps = {declaration.max_steps}, max_updates = {declaration.max_updates};",
+        f"constexpr bool has_event = {int(bool(declaration.event))}, has_derived = {int(bool(declaration.derived))};",
+        _block("inline ElementFacts element_facts(int element)", [*facts, "return {};"]),
+        _block("inline int pair_of(int a, int b)", [*pairs, "return 0;"]),
+    ]
+
+
+def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
+    def each_element(*objects: str) -> Iterable[str]:
+        for name, output in declaration.outputs.items():
+            low, high = output.bounds or (-LARGEST_OUTPUT, LARGEST_OUTPUT)
+            loop, item, offset = "", "", ""
+            if output.shape:
+                loop, item, offset = f"for (int i = 0; i < {_length(shape, name)}; ++i) ", "[i]", " + i"
+            spec = f"ElementSpec{{{shape.first_element[name]}{offset}, {low.hex()}, {high.hex()}}}"
+            yield f"{loop}visit({''.join(f'{o}.{name}{item}, ' for o in objects)}{spec});"
+
+    def centred(element: int) -> str:
+        name = shape.elements[element].name
+        return f"sums.{name}.centred(out.{name})"
+
+    def histograms() -> Iterable[str]:
+        for slots in shape.histograms:
+            h = slots.histogram
+            weighted = "none32" if slots.first_weighted is None else slots.first_weighted
+            spec = f"{slots.first_bin}, {weighted}, {h.bins}, {int(h.spacing == 'log')}, {h.min.hex()}, {h.max.hex()}"
+            yield f"visit(HistogramSpec{{{spec}}}, out.{slots.name}, {f'out.{h.weight}' if h.weight else 1});"
+
+    def visitor(name: str, arguments: str, lines: Iterable[str]) -> str:
+        template = "class Sums, class Visit" if "Sums" in arguments else "class Visit"
+        return _block(f"template <{template}> SETTLED_INLINE void {name}({arguments}, Visit&& visit)", lines)
+
+    sums = (
+        f"StrandSums<{_TYPES[output.type]}, _Lanes> {name}{_dimension(shape, name, output)};"
+        for name, output in declaration.outputs.items()
+    )
+    out = "const model::Outputs& out"
+    pairs = (f"visit({i}, {centred(a)}, {centred(b)});" for i, (a, b) in enumerate(shape.pairs))
+    return [
+        _block("template <int _Lanes> struct OutputSums", sums, "};"),
+        visitor("visit_sums", "Sums& sums", each_element("sums")),
+        visitor("visit_outputs", f"Sums& sums, {out}", each_element("sums", "out")),
+        visitor("visit_pairs", f"Sums& sums, {out}", pairs),
+        visitor("visit_histograms", out, histograms()),
+        visitor("visit_event", "const model::Event& event", (f"visit(event.{n});" for n in declaration.event)),
+    ]
+
+
+def generate_header(declaration: Declaration, shape: Shape, static: Mapping[str, Any]) -> str:
+    # A system header's macro, such as stdout or unix, must not rewrite a field's name.
+    names = [*declaration.params, *declaration.outputs, *declaration.event, *declaration.tallies]
+    return "\n".join(
+        [
+            "#pragma once",
+            *(f"#undef {name}" for name in dict.fromkeys(names) if name != "defined"),
+            "namespace vocabulary::model {",
+            *_model_structs(declaration, shape, static),
+            "}\nnamespace settled::declared {",
+            *_constants(declaration, shape),
+            *_visitors(declaration, shape),
+            "}\n",
+        ]
+    )

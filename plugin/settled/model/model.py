@@ -1,0 +1,90 @@
+"""A model as a value: it no longer depends on the files that it was read from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from settled import resources
+from settled.errors import SettledError, suggestion
+from settled.hashing import hash_json
+from settled.model.declaration import Declaration
+from settled.model.sources import escapes, read_sources, unordered_draws
+from settled.reading.yaml_text import read_mapping
+
+# Parts of the declaration that cannot change what a sample computes.
+_EACH = "__all__"
+_NOT_IDENTITY: dict[str, Any] = {
+    "description": True,
+    "min_samples": True,
+    "max_steps": True,
+    "max_updates": True,
+    "params": {_EACH: {"description", "default", "min", "max"}},
+    "outputs": {_EACH: {"description": True, "histogram": {"quantiles"}}},
+    "tallies": {_EACH: {"description"}},
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    folder: str  # for messages only
+    declaration: Declaration
+    sources: dict[str, str]
+
+    @cached_property
+    def identity(self) -> str:
+        declared = self.declaration.model_dump(exclude=_NOT_IDENTITY, exclude_defaults=True)
+        # These sections' order decides the layout of stored sums and records.
+        order = [list(declared.get(part, ())) for part in ("outputs", "event", "tallies", "derived")]
+        return hash_json([declared, order, self.sources])
+
+    def refuse_unportable_code(self) -> None:
+        for file, line, text in escapes(self.sources):
+            raise SettledError(
+                f"{Path(self.folder, file)}:{line}: `{text}` reaches the compiler's own code, which "
+                "differs between GPU and CPU. Use the plain or std:: name, float or double, or set math: fast."
+            )
+
+    def draw_order_warnings(self) -> list[str]:
+        return [
+            f"{Path(self.folder, file)}:{line}: two draws in one expression. Compilers run them in "
+            "different orders, so GPU and CPU results may differ. Give each draw its own statement."
+            for file, line in dict.fromkeys(unordered_draws(self.sources))
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "identity": self.identity,
+            "declaration": self.declaration.model_dump(mode="json", exclude_defaults=True),
+            "sources": self.sources,
+        }
+
+    @classmethod
+    def from_json(cls, content: dict[str, Any], folder: str | None = None) -> "Model":
+        declaration = Declaration.parse(content["declaration"], "the stored model")
+        return cls(content["name"], folder or content["name"], declaration, content["sources"])
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.parent.name for path in resources.MODELS.glob("*/model.yaml"))
+
+
+def load_model(name: str) -> Model:
+    """A built-in model by its name, or any model by its folder."""
+    folder = Path(name).expanduser()
+    if name in built_in_names():
+        if (folder / "model.yaml").is_file() and folder.resolve() != resources.MODELS / name:
+            raise SettledError(
+                f"model: `{name}` is both a built-in model and a folder here. "
+                f"Write ./{name} for the folder, or rename the folder to use the built-in one."
+            )
+        folder = resources.MODELS / name
+    elif not (folder / "model.yaml").is_file():
+        raise SettledError(
+            f"model: `{name}` is neither a folder with a model.yaml nor a built-in model. "
+            + suggestion(name, built_in_names())
+        )
+    declaration = Declaration.parse(read_mapping(folder / "model.yaml"), folder / "model.yaml")
+    return Model(folder.resolve().name, str(folder), declaration, read_sources(folder))

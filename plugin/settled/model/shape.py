@@ -1,0 +1,98 @@
+"""The sizes of a model's outputs and tallies at one parameter point."""
+
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from settled.errors import SettledError
+from settled.model.declaration import Declaration, Histogram, Output
+
+MAX_ELEMENTS = 1024
+
+
+@dataclass(frozen=True)
+class Element:
+    """A scalar output, or one item of an array output."""
+
+    name: str
+    index: int | None
+    output: Output
+
+    def __str__(self) -> str:
+        return self.name if self.index is None else f"{self.name}[{self.index}]"
+
+
+@dataclass(frozen=True)
+class HistogramSlots:
+    name: str
+    histogram: Histogram
+    first_bin: int
+    first_weighted: int | None
+
+
+@dataclass(frozen=True)
+class TallyBins:
+    name: str
+    extents: tuple[int, ...]
+    resolution: float
+    first_bin: int
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.extents)
+
+
+@dataclass(frozen=True)
+class Shape:
+    elements: list[Element]
+    first_element: dict[str, int]
+    pairs: list[tuple[int, int]]  # elements whose products are summed
+    histograms: list[HistogramSlots]
+    tallies: list[TallyBins]
+    bin_count: int
+    weighted_bin_count: int
+
+    def bins_that_fit(self, limit: int) -> int:
+        """The longest run of whole histograms and tallies, from the first, within the limit."""
+        starts = [h.first_bin for h in self.histograms] + [t.first_bin for t in self.tallies]
+        return max(end for end in (0, *starts, self.bin_count) if end <= limit)
+
+
+def shape_at(declaration: Declaration, values: Mapping[str, Any]) -> Shape:
+    def extents(name: str, shape: list[int | str], least: int) -> tuple[int, ...]:
+        sizes = tuple(values[size] if isinstance(size, str) else size for size in shape)
+        if any(size < least for size in sizes):
+            raise SettledError(f"the shape of `{name}` is {list(sizes)}; each length must be at least {least}.")
+        return sizes
+
+    elements: list[Element] = []
+    first_element = {}
+    histograms = []
+    bins = weighted_bins = 0
+    for name, output in declaration.outputs.items():
+        first_element[name] = len(elements)
+        length = math.prod(extents(name, output.shape, 1))
+        if len(elements) + length > MAX_ELEMENTS:
+            raise SettledError(f"the outputs have more than {MAX_ELEMENTS} elements; make `{name}` a tally.")
+        elements += [Element(name, i if output.shape else None, output) for i in range(length)]
+        if histogram := output.histogram:
+            histograms.append(HistogramSlots(name, histogram, bins, weighted_bins if histogram.weight else None))
+            bins += histogram.bins + 2
+            weighted_bins += histogram.bins + 2 if histogram.weight else 0
+
+    pairs = {
+        pair
+        for expression in declaration.expressions.values()
+        for pair in itertools.combinations(sorted(first_element[name] for name in expression.inputs), 2)
+    }
+
+    # Small tallies come first, because the first bins are the ones staged in shared memory.
+    sizes = {name: extents(name, tally.shape, 0) for name, tally in declaration.tallies.items()}
+    placed = {}
+    for name in sorted(sizes, key=lambda name: math.prod(sizes[name])):
+        placed[name] = TallyBins(name, sizes[name], declaration.tallies[name].resolution, bins)
+        bins += placed[name].size
+    tallies = [placed[name] for name in sizes]
+    return Shape(elements, first_element, sorted(pairs), histograms, tallies, bins, weighted_bins)

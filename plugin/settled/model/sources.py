@@ -1,0 +1,97 @@
+"""A model's C++ files, and what can be told from their text."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from settled.errors import SettledError
+from settled.reading.yaml_text import read_bytes
+
+MAIN = "model.hpp"
+
+# The vocabulary supplies what models use of these, so their include lines are dropped.
+STANDARD_HEADERS = (
+    "algorithm", "array", "cmath", "cstddef", "cstdint", "cstdio", "cstdlib", "limits",
+    "math.h", "stddef.h", "stdint.h", "stdio.h", "stdlib.h", "utility",
+)
+
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]*)"|<([^>\n]*)>)', re.MULTILINE)
+_COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+_DRAW = re.compile(
+    r"(\.|->)\s*(uniform|normal|exponential|below|bernoulli|gamma|poisson|choice|bits32|bits64)\s*[<(]"
+)
+# Ways around the vocabulary, to code that differs between compilers.
+_ESCAPES = re.compile(r"(?<![\w>])(?<![\w>] )::\s*\w+|\breturn\s+::\s*\w+|\b__(?!restrict)[a-z]\w*|\blong\s+double\b")
+
+
+def _blank(text: str, strings: bool) -> str:
+    """Without comments, and optionally without strings; positions stay."""
+
+    def replace(match: re.Match[str]) -> str:
+        keep = match[0].startswith('"') and not strings
+        return match[0] if keep else re.sub(r"[^\n]", " ", match[0])
+
+    return _COMMENT_OR_STRING.sub(replace, text)
+
+
+def _line(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def read_sources(folder: Path) -> dict[str, str]:
+    """model.hpp and all that it includes, by path from the folder."""
+    sources: dict[str, str] = {}
+    waiting = [MAIN]
+    while waiting:
+        name = waiting.pop()
+        if name in sources:
+            continue
+        text = read_bytes(folder / name).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        sources[name] = text
+        for include in _INCLUDE.finditer(_blank(text, strings=False)):
+            place = f"{folder / name}:{_line(text, include.start())}"
+            local, standard = include.groups()
+            if standard is not None and standard not in STANDARD_HEADERS:
+                raise SettledError(
+                    f"{place}: <{standard}> does not exist on a GPU. A model can include its own "
+                    f"files, in quotes, and these: {', '.join(STANDARD_HEADERS)}."
+                )
+            if local is not None:
+                path = posixpath.normpath(posixpath.join(posixpath.dirname(name), local))
+                if posixpath.isabs(path) or not (folder / path).is_file():
+                    raise SettledError(f'{place}: there is no "{local}" relative to this file.')
+                waiting.append(path)
+    return dict(sorted(sources.items()))
+
+
+def without_standard_includes(text: str) -> str:
+    return _INCLUDE.sub(lambda include: "" if include[2] else include[0], text)
+
+
+def mentions(sources: dict[str, str], pattern: str) -> bool:
+    return any(re.search(pattern, _blank(text, strings=True)) for text in sources.values())
+
+
+def escapes(sources: dict[str, str]) -> Iterator[tuple[str, int, str]]:
+    """File, line and text of each construct whose result depends on the compiler."""
+    for name, text in sources.items():
+        for match in _ESCAPES.finditer(_blank(text, strings=True)):
+            yield name, _line(text, match.start()), match[0].removeprefix("return").strip()
+
+
+def unordered_draws(sources: dict[str, str]) -> Iterator[tuple[str, int]]:
+    """File and line of each expression with two draws, whose order C++ leaves open."""
+    for name, text in sources.items():
+        code = _blank(text, strings=True)
+        depth, drawn = 0, False
+        for token in re.finditer(rf"{_DRAW.pattern}|&&|\|\||::|[;{{}}?:,()]", code):
+            if token[1]:
+                if drawn:
+                    yield name, _line(code, token.start())
+                drawn = True
+            depth = max(0, depth + token[0].endswith("(") - (token[0] == ")"))
+            if token[0] in ("{", "}"):
+                depth = 0
+            if token[0] in (";", "{", "}", "&&", "||", "?", ":") or (token[0] == "," and not depth):
+                drawn = False

@@ -1,0 +1,1 @@
+"""From a config to points, chunks and jobs."""

@@ -1,0 +1,41 @@
+"""Points and chunks, and the keys that they are known by."""
+
+import hashlib
+from dataclasses import dataclass
+
+from settled.plan.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    key: str  # a hash of the typed values
+    values: dict[str, Value]
+    label: str | None = None
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name}={_brief(value)}" for name, value in self.values.items())
+        return f"{self.label} ({values})" if self.label else values or "the only point"
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    point: Point
+    seed: int
+    stream: int  # the key of its random numbers
+
+    @property
+    def key(self) -> str:
+        """Sorted by this, a point's seeds are neighbours."""
+        return f"{self.point.key}{self.stream:016x}"
+
+    def __str__(self) -> str:
+        return f"{self.point}, seed {self.seed}"
+
+
+def make_chunk(point: Point, seed: int, origin: int | None, common_streams: bool) -> Chunk:
+    text = f"{'common' if common_streams else point.key} {seed} {origin}"
+    return Chunk(point, seed, int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]))
+
+
+def _brief(value: Value) -> str:
+    return f"[{len(value)} items]" if isinstance(value, list) and len(value) > 8 else str(value)

@@ -1,0 +1,90 @@
+"""The stop rule of one chunk, from the config's `stop` section."""
+
+import math
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from statistics import NormalDist
+
+from settled.config.schema import MAX_SAMPLES, Config
+from settled.errors import SettledError, suggestion
+from settled.hashing import hash_json
+from settled.model.declaration import Declaration
+
+DEFAULT_CAP = 10**10
+
+Targets = dict[str, tuple[float, float]]  # rtol and atol, by output or derived quantity
+
+
+def normal_quantile(confidence: float) -> float:
+    # Rounded, because the last bit could depend on the machine's math library.
+    return round(NormalDist().inv_cdf(0.5 + confidence / 2), 10)
+
+
+@dataclass(frozen=True)
+class Rule:
+    targets: Targets
+    z: float
+    min_samples: int
+    end: int
+    events: int
+    search_length: int | None
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for rules that stop every chunk at the same place."""
+        checks = (self.min_samples, self.events) if self.targets or self.events else ()
+        return hash_json([self.targets, self.z if self.targets else 0, self.end, checks])[:16]
+
+    @property
+    def exhaustive(self) -> bool:
+        """A search that no check can end, and that can therefore be cut into parts."""
+        return self.search_length is not None and not self.events
+
+    def to_json(self) -> list[object]:
+        return list(astuple(self))
+
+
+def requested_targets(config: Config, declaration: Declaration) -> Targets:
+    stop = config.stop
+    known = [*declaration.outputs, *declaration.derived]
+    if stop.outputs is None:
+        if (stop.rtol or stop.atol) and not declaration.outputs and not config.range:
+            raise SettledError("stop: the model has no outputs for a tolerance; use `events` or `max_samples`.")
+        return dict.fromkeys(declaration.outputs if stop.rtol or stop.atol else (), (stop.rtol or 0.0, stop.atol or 0.0))
+    targets = {}
+    for name, own in stop.outputs.items():
+        if name not in known:
+            raise SettledError(f"stop.outputs: the model has no `{name}`. {suggestion(name, known)}")
+        rtol = stop.rtol if own.rtol is None else own.rtol
+        atol = stop.atol if own.atol is None else own.atol
+        targets[name] = (rtol or 0.0, atol or 0.0)
+    lacking = [name for name, tolerances in targets.items() if not any(tolerances)]
+    if len(lacking) == len(targets):
+        return {}
+    if lacking:
+        raise SettledError(f"stop.outputs: `{lacking[0]}` has no tolerance; give it `rtol` or `atol`.")
+    return targets
+
+
+def rule_for(config: Config, declaration: Declaration, seed_count: int) -> Rule:
+    stop = config.stop
+    targets = requested_targets(config, declaration)
+    length = config.range.stop - config.range.start if config.range else None
+    if length and (targets or stop.rtol or stop.atol):
+        raise SettledError("stop: a search has no tolerance; remove `rtol` and `atol`, or `range`.")
+    if stop.events and not declaration.event:
+        raise SettledError("stop.events: the model declares no `event`.")
+    if stop.max_samples == "unlimited" and not (targets or stop.events or length):
+        raise SettledError("stop.max_samples: `unlimited` would never end; add `rtol`, `atol` or `events`.")
+    cap = MAX_SAMPLES if stop.max_samples == "unlimited" else stop.max_samples or length or DEFAULT_CAP
+
+    sharers = seed_count if stop.per == "point" else 1
+    widening = math.sqrt(sharers)
+    return Rule(
+        targets={name: (rtol * widening, atol * widening) for name, (rtol, atol) in targets.items()},
+        z=normal_quantile(stop.confidence),
+        min_samples=stop.min_samples or declaration.min_samples,
+        end=min(cap, length or cap),
+        events=-(-(stop.events or 0) // sharers),
+        search_length=length,
+    )

@@ -1,0 +1,142 @@
+"""The parameter space of a config: fixed values, axes and rows, each checked and typed."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from settled.config.points_table import LABEL, read_points_table
+from settled.config.schema import Config, Grid
+from settled.errors import SettledError, suggestion
+from settled.hashing import hash_json
+from settled.model.declaration import Parameter
+from settled.model.model import Model
+from settled.plan.arrays import Arrays
+from settled.plan.chunk import Point
+from settled.plan.values import Value, as_float32, grid_values, typed_value
+
+MAX_CHUNKS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    values: dict[str, Value]
+    label: str | None = None
+
+    def to_json(self) -> dict[str, Value]:
+        return self.values if self.label is None else {**self.values, LABEL: self.label}
+
+
+class Space:
+    def __init__(self, config: Config, model: Model, arrays: Arrays, seed_count: int) -> None:
+        self._params = model.declaration.params
+        self._arrays = arrays
+        self.rows = self._read_rows(config.points)
+        axes = {name: self._read_axis(name, given) for name, given in config.sweep.items()}
+        sizes = [axis.num if isinstance(axis, Grid) else len(axis) for axis in axes.values()]
+        if (count := math.prod(sizes) * len(self.rows) * seed_count) > MAX_CHUNKS:
+            raise SettledError(
+                f"this sweep has {count:,} chunks (points times seeds), and the limit is "
+                f"{MAX_CHUNKS:,}. Use fewer points, or fewer and longer seeds."
+            )
+        self.axes = {name: self._axis_values(name, axis) for name, axis in axes.items()}
+        self.fixed = {name: self._typed(name, given, "params") for name, given in config.params.items()}
+        self._refuse_overlaps()
+        for name, parameter in self._params.items():
+            lacking = [row for row in self.rows if name not in row.values]
+            if name in self.fixed or name in self.axes or not lacking:
+                continue
+            # A cell left empty by mistake must not quietly become the model's default.
+            if len(lacking) < len(self.rows):
+                raise SettledError(
+                    f"{lacking[0].place}: `{name}` has no value. Fill it in, or give a fallback under `params`."
+                )
+            if parameter.default is None:
+                raise SettledError(f"`{name}` has no default; give it under `params`, `sweep` or `points`.")
+            self.fixed[name] = typed_value(parameter, parameter.default, f"{model.folder}/model.yaml: params.{name}.default")
+
+    def points(self) -> list[Point]:
+        fixed = {name: self._identity(name, value) for name, value in self.fixed.items()}
+        axes = [[(value, self._identity(name, value)) for value in values] for name, values in self.axes.items()]
+        points = []
+        places: dict[str, str] = {}
+        for row in self.rows:
+            values = {name: row.values.get(name, self.fixed.get(name, 0)) for name in self._params}
+            identities = fixed | {name: self._identity(name, value) for name, value in row.values.items()}
+            for combination in itertools.product(*axes):
+                for name, (value, identity) in zip(self.axes, combination, strict=True):
+                    values[name], identities[name] = value, identity
+                point = Point(hash_json(identities)[:24], dict(values), row.label)
+                if point.key in places:
+                    raise SettledError(f"{row.place} repeats the point of {places[point.key]}: {point}.")
+                places[point.key] = row.place
+                points.append(point)
+        return points
+
+    def _parameter(self, name: str, place: str) -> Parameter:
+        if name not in self._params:
+            raise SettledError(f"{place}: the model has no parameter `{name}`. {suggestion(str(name), self._params)}")
+        return self._params[name]
+
+    def _typed(self, name: str, given: object, place: str) -> Value:
+        separator = "." if place in ("params", "sweep") else ": "
+        return typed_value(self._parameter(name, place), given, f"{place}{separator}{name}")
+
+    def _identity(self, name: str, value: Value) -> str:
+        """The value as the kernel will see it."""
+        parameter = self._params[name]
+        if parameter.is_array:
+            return self._arrays.fingerprint(name, parameter, value)
+        if isinstance(value, float):
+            return (as_float32(value) if parameter.type == "float32" else value).hex()
+        return str(value)
+
+    def _read_rows(self, given: object) -> list[Row]:
+        rows: dict[str, Any]
+        if given is None:
+            rows = {"the config": {}}
+        elif isinstance(given, str):
+            rows = read_points_table(Path(given).expanduser(), self._params)
+        elif isinstance(given, list) and given and all(isinstance(row, dict) for row in given):
+            rows = {f"points, row {number}": row for number, row in enumerate(given, 1)}
+        else:
+            raise SettledError("points: give a CSV file, or a list of rows such as {strike: 90}.")
+        return [
+            Row(
+                place,
+                {name: self._typed(name, cell, place) for name, cell in row.items() if name != LABEL},
+                None if row.get(LABEL) is None else str(row[LABEL]),
+            )
+            for place, row in rows.items()
+        ]
+
+    def _read_axis(self, name: str, given: object) -> Grid | list[object]:
+        self._parameter(name, "sweep")
+        if isinstance(given, dict):
+            return Grid.parse(given, f"sweep.{name}")
+        if given is None or given == []:
+            raise SettledError(f"sweep.{name} has no values.")
+        return given if isinstance(given, list) else [given]
+
+    def _axis_values(self, name: str, axis: Grid | list[object]) -> list[Value]:
+        given = grid_values(axis, self._params[name].is_integer) if isinstance(axis, Grid) else axis
+        values: dict[str, Value] = {}
+        for item in given:
+            value = self._typed(name, item, "sweep")
+            if (identity := self._identity(name, value)) in values:
+                kind = self._params[name].type
+                same = "is listed twice" if values[identity] == value else f"is the same {kind} as {values[identity]}"
+                raise SettledError(f"sweep.{name}: {item} {same}; keep one.")
+            values[identity] = value
+        return list(values.values())
+
+    def _refuse_overlaps(self) -> None:
+        for name in self._params:
+            in_rows = [name in row.values for row in self.rows]
+            places = ["params"] * (name in self.fixed) + ["sweep"] * (name in self.axes)
+            if all(in_rows) or (any(in_rows) and name in self.axes):
+                places.append("points")
+            if len(places) > 1:
+                raise SettledError(f"`{name}` is given under both `{places[0]}` and `{places[1]}`; keep one.")

@@ -1,0 +1,79 @@
+"""A config, resolved against its model."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from settled.config.schema import Config
+from settled.errors import SettledError, suggestion
+from settled.model.model import Model, load_model
+from settled.plan.arrays import Arrays
+from settled.plan.chunk import Chunk, Point, make_chunk
+from settled.plan.rule import rule_for
+from settled.plan.setup import Setup
+from settled.plan.space import Space
+
+
+class Sweep:
+    def __init__(self, config: Config, model: Model, arrays: Arrays | None = None) -> None:
+        self.config = config
+        self.model = model
+        arrays = arrays or Arrays()
+        seeds = config.seeds or 1
+        seed_count = seeds if isinstance(seeds, int) else len(seeds)
+        self.space = Space(config, model, arrays, seed_count)
+        self.seeds = list(range(seeds)) if isinstance(seeds, int) else seeds
+        rule = rule_for(config, model.declaration, seed_count)
+        origin = config.range.start if config.range else 0
+        self.setup = Setup(model, config.math, rule, origin, config.execution, arrays)
+        self.points: list[Point] = self.space.points()
+        for point in self.points:
+            self.setup.shape(point)  # a bad shape is refused now, not in a job
+        self._check_plots()
+
+    @property
+    def outdir(self) -> Path:
+        return Path(self.config.outdir).expanduser()
+
+    @cached_property
+    def chunks(self) -> list[Chunk]:
+        """In the config's order."""
+        origin = self.setup.origin if self.config.range else None
+        common = self.config.common_random_numbers
+        return [make_chunk(point, seed, origin, common) for point in self.points for seed in self.seeds]
+
+    def to_json(self) -> dict[str, Any]:
+        """Everything that is needed to compute it again, except the content of large arrays."""
+        config = self.config.model_dump(mode="json", exclude_none=True)
+        config |= {"params": self.space.fixed, "sweep": self.space.axes}
+        if self.config.points is not None:
+            config["points"] = [row.to_json() for row in self.space.rows]
+        return {"config": config, "model": self.model.to_json(), "inputs": self.setup.arrays.known}
+
+    @classmethod
+    def from_json(cls, content: Mapping[str, Any], **changes: object) -> "Sweep":
+        config = Config.parse(content["config"] | changes, "the stored config")
+        return cls(config, Model.from_json(content["model"]), Arrays(content["inputs"]))
+
+    def _check_plots(self) -> None:
+        plots, declaration = self.config.plots, self.model.declaration
+        axes, quantities = [*declaration.params, "label"], [*declaration.outputs, *declaration.derived]
+        named = [("x", plots.x, axes), ("color", plots.color, axes)]
+        for key, name, known in named + [("outputs", name, quantities) for name in plots.outputs or ()]:
+            if name is not None and name not in known:
+                raise SettledError(f"plots.{key}: the model has no `{name}`. {suggestion(name, known)}")
+        if plots.x and plots.x == plots.color:
+            raise SettledError("plots: `x` and `color` must name different parameters.")
+
+
+def resolve(content: object, place: object = "the config") -> Sweep:
+    """Validates all that can be validated without compiling."""
+    config = Config.parse(content, place)
+    model = load_model(config.model)
+    if config.math == "exact":
+        model.refuse_unportable_code()
+    try:
+        return Sweep(config, model)
+    except SettledError as error:
+        raise SettledError(f"{place}: {error}") from None

@@ -1,0 +1,1 @@
+"""Text as people write it: YAML, numbers and validation messages."""

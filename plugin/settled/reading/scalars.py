@@ -1,0 +1,61 @@
+"""Numbers and truth values, whether they arrive as text or already parsed."""
+
+import math
+import re
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import BeforeValidator, WithJsonSchema
+
+NUMBER = r"[+-]?([0-9]+(_[0-9]+)*\.?|\.[0-9])([0-9]+(_[0-9]+)*)?([eE][+-]?[0-9]{1,4})?"
+_NUMBER = re.compile(NUMBER)
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def exact_number(value: object) -> Decimal:
+    text = str(value).strip().replace("\N{MINUS SIGN}", "-")
+    if not _NUMBER.fullmatch(text):
+        hint = "; write it with a decimal point and no other separator" if "," in text else ""
+        raise ValueError(f"{'nothing' if value is None else f'`{value}`'} is not a number{hint}")
+    return Decimal(text)
+
+
+def whole_number(value: object) -> int:
+    number = exact_number(value)
+    if number != number.to_integral_value():
+        raise ValueError(f"`{value}` is not a whole number")
+    if abs(number) > 2**70:
+        raise ValueError(f"`{value}` is too large")
+    return int(number)
+
+
+def real_number(value: object) -> float:
+    exact = exact_number(value)
+    number = float(exact) + 0.0  # -0 and 0 are one value
+    if math.isinf(number) or (number == 0 and exact != 0):
+        raise ValueError(f"`{value}` is beyond the range of a float64")
+    return number
+
+
+def any_number(value: object) -> int | float:
+    """Whole numbers stay exact, however they are spelt."""
+    number = exact_number(value)
+    whole = number == number.to_integral_value() and abs(number) <= 2**64
+    return int(number) if whole else real_number(value)
+
+
+def truth(value: object) -> bool:
+    text = str(value).strip().lower()
+    if text not in _TRUTHS and text not in ("0", "1"):
+        raise ValueError(f"`{value}` is neither true nor false")
+    return _TRUTHS.get(text, text == "1")
+
+
+def _or_spelt_out(kind: str) -> WithJsonSchema:
+    return WithJsonSchema({"anyOf": [{"type": kind}, {"type": "string", "pattern": f"^{NUMBER}$"}]})
+
+
+Whole = Annotated[int, BeforeValidator(whole_number), _or_spelt_out("integer")]
+Real = Annotated[float, BeforeValidator(real_number), _or_spelt_out("number")]
+Number = Annotated[int | float, BeforeValidator(any_number), _or_spelt_out("number")]
+Truth = Annotated[bool, BeforeValidator(truth)]

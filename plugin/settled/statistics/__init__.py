@@ -1,0 +1,1 @@
+"""Exact pooling of sums, and the intervals that follow from them."""

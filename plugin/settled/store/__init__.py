@@ -1,0 +1,1 @@
+"""Committed work on disk, under OUTDIR/store."""

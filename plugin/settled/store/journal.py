@@ -1,0 +1,75 @@
+"""Commits a job's work. Events are published first, then the segment that refers to them,
+and only then is anything deleted, so a kill at any moment leaves a consistent store."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from settled.store.event_writer import EventWriter
+from settled.store.record import CHECKPOINT, EventPart, Record
+from settled.store.segment import write_segment
+from settled.store.store import Store
+
+_MOST_PENDING_BYTES = 128 << 20
+
+
+def _in_file(record: Record, file: str) -> Record:
+    return replace(record, events=[EventPart(part.file or file, part.row_group) for part in record.events])
+
+
+class Journal:
+    def __init__(self, store: Store) -> None:
+        self.events = EventWriter(store.events)
+        self.files: set[Path] = set()  # those that the finished chunks need
+        self._store = store
+        self._finished: list[Record] = []
+        self._superseded: list[Path] = []
+        self._pending_bytes = 0
+
+    def keep(self, record: Record) -> None:
+        """Notes a result that was in the store already."""
+        self.files |= self._store.files_of(record)
+
+    def finish(self, record: Record, previous: Record | None) -> None:
+        """Takes a finished chunk, for the next commit."""
+        self._finished.append(record)
+        self._supersede(previous)
+        state = record.state
+        self._pending_bytes += record.bins().nbytes + len(state.totals) + len(state.weighted_bins) + len(state.rungs)
+        if self._pending_bytes > _MOST_PENDING_BYTES:
+            self.commit()
+
+    def checkpoint(self, record: Record, previous: Record | None) -> Record:
+        """Commits a running chunk, in a segment of its own that a later one replaces."""
+        record = _in_file(record, self.commit())
+        record = replace(record, segment=self._write([record]))
+        if previous and previous.segment != record.segment:
+            self._supersede(previous)
+        self._delete_superseded()
+        return record
+
+    def commit(self) -> str:
+        """Commits the finished chunks. Returns the name of the new events file, if any."""
+        if file := self.events.publish():
+            self._store.trust(self._store.events / file)
+        if self._finished:
+            records = [_in_file(record, file) for record in self._finished]
+            self.files.add(self._write(records))
+            for record in records:
+                self.keep(record)
+            self._finished, self._pending_bytes = [], 0
+        self._delete_superseded()
+        return file
+
+    def _write(self, records: list[Record]) -> Path:
+        path = write_segment(self._store.segments, records)
+        self._store.trust(path)
+        return path
+
+    def _supersede(self, record: Record | None) -> None:
+        # A finished result stays, so that going back to its stop rule costs nothing.
+        if record and record.status == CHECKPOINT and record.segment:
+            self._superseded.append(record.segment)
+
+    def _delete_superseded(self) -> None:
+        while self._superseded:
+            self._superseded.pop().unlink(missing_ok=True)

@@ -1,0 +1,47 @@
+"""What running jobs say of their progress."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+from settled.errors import SettledError
+from settled.store.files import write_text
+from settled.store.folders import Folders
+
+# Long enough for a shared file system's lag, and for clocks that differ a little.
+_STALE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class LiveChunk:
+    job: str
+    chunks_done: int  # of this job
+    chunk: str
+    backend: str
+    samples: int
+    rate: float  # samples a second
+    seconds_left: float | None
+    # At the last check, for the target that is furthest from its tolerance:
+    output: str | None
+    mean: float | None
+    half_width: float | None
+    error_over_target: float | None
+    time: float
+
+
+def publish_live(folders: Folders, live: LiveChunk) -> None:
+    with suppress(SettledError):  # progress is not worth failing for
+        write_text(folders.live / f"{live.job}.json", json.dumps(asdict(live)))
+
+
+def withdraw_live(folders: Folders, job: str) -> None:
+    (folders.live / f"{job}.json").unlink(missing_ok=True)
+
+
+def read_live(folders: Folders) -> list[LiveChunk]:
+    found = []
+    for path in sorted(folders.live.glob("*.json")):
+        with suppress(OSError, ValueError, TypeError):
+            found.append(LiveChunk(**json.loads(path.read_text())))
+    return [live for live in found if time.time() - live.time < _STALE_SECONDS]

@@ -1,0 +1,43 @@
+"""What the store keeps of a chunk."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settled.engine.state import State
+
+CHECKPOINT = "checkpoint"
+
+
+class EventPart(NamedTuple):
+    file: str  # empty until the file is published
+    row_group: int
+
+
+class Attempt(NamedTuple):
+    started: float
+    host: str
+    backend: str
+    device: str
+    compiler: str
+    samples_from: int
+    samples_drawn: int
+    launches: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Record:
+    key: str
+    platform: str  # empty with exact math
+    rule: str  # the key of the rule that ended it; empty in a checkpoint
+    status: str
+    state: State
+    bins: Callable[[], NDArray[np.uint64]]  # large, so read on demand
+    events: list[EventPart]
+    attempts: list[Attempt]
+    segment: Path | None = None

@@ -1,0 +1,119 @@
+"""Write the portable math's polynomials and the normal table into kernels/include.
+
+Their bits are part of the numerics version: a change here changes every stored result.
+Run it from the repository's root, then clang-format the two files.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import mpmath as mp
+import numpy as np
+
+mp.mp.dps = 80
+INCLUDE = Path("kernels/include/settled")
+NOTICE = "// Written by tools/fit_coefficients.py.\n#pragma once\n"
+FIRST_OCTAVE, PIECES_PER_OCTAVE = -23, 8
+
+Function = Callable[[mp.mpf], mp.mpf]
+
+
+def rounded(value: mp.mpf, ctype: str) -> float:
+    return float(np.float32(float(value))) if ctype == "float" else float(value)
+
+
+def literal(value: float, ctype: str) -> str:
+    mantissa, exponent = value.hex().split("p")
+    return f"{mantissa.rstrip('0')}p{exponent}{'f' if ctype == 'float' else ''}"
+
+
+def fit(function: Function, low: mp.mpf, high: mp.mpf, terms: int, ctype: str) -> list[float]:
+    """Least squares on Chebyshev nodes, constant term first.
+
+    One coefficient is rounded at a time, so that the others make up for its rounding.
+    """
+    count = 4 * terms
+    nodes = [(low + high + (high - low) * mp.cospi((i + 0.5) / count)) / 2 for i in range(count)]
+    left = [function(x) for x in nodes]
+    unit = max(abs(low), abs(high))
+    free = list(range(terms))
+    coefficients = [0.0] * terms
+    while free:
+        basis = mp.matrix([[(x / unit) ** k for k in free] for x in nodes])
+        solution = mp.lu_solve(basis, mp.matrix(left))
+        largest = max(range(len(free)), key=lambda i: abs(solution[i]))
+        power = free.pop(largest)
+        coefficients[power] = rounded(solution[largest] / unit**power, ctype)
+        left = [y - coefficients[power] * x**power for x, y in zip(nodes, left, strict=True)]
+    return coefficients
+
+
+def of_square(function: Function) -> Function:
+    return lambda square: function(mp.sqrt(square))
+
+
+def flattened_erfc(mapped: mp.mpf) -> mp.mpf:
+    x = 4 * (1 + mapped) / (1 - mapped)
+    return (1 + 2 * x) * mp.exp(x * x) * mp.erfc(x)
+
+
+def series() -> str:
+    half_ln2, root2, eighth = mp.log(2) / 2 * 1.001, mp.sqrt(2), (mp.pi / 4 * 1.002) ** 2
+    # name: what it approximates, the function, its interval, terms in float and in double
+    table = {
+        "exp": ("(exp(x) - 1 - x) / x^2", lambda x: (mp.expm1(x) - x) / x**2, -half_ln2, half_ln2, 5, 11),
+        "log": ("(log(1 + x) - x) / x^2", lambda x: (mp.log1p(x) - x) / x**2, 1 / root2 - 1, root2 - 1, 8, 0),
+        "atanh": ("(2 atanh(s) - 2 s - 2 s^3 / 3) / s^5, at x = s^2", of_square(lambda s: 2 * (mp.atanh(s) - s - s**3 / 3) / s**5), 0, 0.0295, 0, 8),
+        "sin": ("(sin(s) - s) / s^3, at x = s^2", of_square(lambda s: (mp.sin(s) - s) / s**3), 0, eighth, 3, 6),
+        "cos": ("(cos(s) - 1) / s^2, at x = s^2", of_square(lambda s: (mp.cos(s) - 1) / s**2), 0, eighth, 4, 7),
+        "sinpi": ("sin(pi s) / s, at x = s^2", of_square(lambda s: mp.sinpi(s) / s), 0, 0.25, 5, 9),
+        "atan": ("(atan(s) - s) / s^3, at x = s^2", of_square(lambda s: (mp.atan(s) - s) / s**3), 0, 1, 9, 21),
+        "erf": ("erf(s) / s, at x = s^2", of_square(lambda s: mp.erf(s) / s), 0, 1, 0, 13),
+        "erfc": ("(1 + 2 s) exp(s^2) erfc(s), at x = (s - 4) / (s + 4)", flattened_erfc, -1, 0.75, 0, 24),
+    }
+    text = ""
+    for name, (meaning, function, low, high, *terms) in table.items():
+        text += f"// {meaning}\n"
+        for ctype, count in zip(("float", "double"), terms, strict=True):
+            if count:
+                fitted = fit(function, mp.mpf(low), mp.mpf(high), count, ctype)
+                values = ", ".join(literal(c, ctype) for c in fitted)
+                text += f"SETTLED_INLINE {ctype} {name}_series({ctype} x) {{ return polynomial(x, {values}); }}\n"
+        text += "\n"
+    return text
+
+
+def two_over_pi() -> str:
+    words = 21
+    with mp.workprec(64 * words + 64):
+        bits = int(mp.floor(2 / mp.pi * mp.mpf(2) ** (64 * (words - 1))))
+    values = ", ".join(f"0x{bits >> 64 * i & 2**64 - 1:016x}" for i in reversed(range(words)))
+    return f"// 2 / pi in binary, from the word before the point.\nconst u64 two_over_pi[] = {{{values}}};\n"
+
+
+def normal_table() -> str:
+    def quantile(position: mp.mpf) -> mp.mpf:
+        return mp.sqrt(2) * mp.erfinv(1 - position / 2**31)
+
+    rows = []
+    for octave in range(FIRST_OCTAVE, 31):
+        width = mp.mpf(2) ** octave / PIECES_PER_OCTAVE
+        for piece in range(PIECES_PER_OCTAVE, 2 * PIECES_PER_OCTAVE):
+            cubic = fit(quantile, piece * width, (piece + 1) * width, 4, "float")
+            rows.append("{" + ", ".join(literal(c, "float") for c in cubic) + "},")
+    return (
+        '#include "platform.hpp"\n\nnamespace settled {\n\n'
+        "struct alignas(16) Cubic {\nfloat c0, c1, c2, c3;\n};\n\n"
+        f"constexpr int first_normal_piece = (127 - {-FIRST_OCTAVE}) * {PIECES_PER_OCTAVE};\n\n"
+        "// The z with P(|Z| > z) = x / 2^31, as a cubic in x for each eighth of an octave.\n"
+        "const Cubic normal_table[] = {\n" + "\n".join(rows) + "\n{0, 0, 0, 0},\n};\n\n"
+        "} // namespace settled\n"
+    )
+
+
+if __name__ == "__main__":
+    (INCLUDE / "math/coefficients.hpp").write_text(
+        f'{NOTICE}#include "basic.hpp"\n\nnamespace settled::math {{\n\n'
+        f"{series()}{two_over_pi()}\n}} // namespace settled::math\n"
+    )
+    (INCLUDE / "normal_table.hpp").write_text(NOTICE + normal_table())
