@@ -62,6 +62,7 @@ def series() -> str:
     # name: what it approximates, the function, its interval, terms in float and in double
     table = {
         "exp": ("(exp(x) - 1 - x) / x^2", lambda x: (mp.expm1(x) - x) / x**2, -half_ln2, half_ln2, 5, 11),
+        "exp2": ("(2^x - 1) / x", lambda x: mp.expm1(x * mp.log(2)) / x, -0.5, 0.5, 5, 12),
         "log": ("(log(1 + x) - x) / x^2", lambda x: (mp.log1p(x) - x) / x**2, 1 / root2 - 1, root2 - 1, 8, 0),
         "atanh": ("(2 atanh(s) - 2 s - 2 s^3 / 3) / s^5, at x = s^2", of_square(lambda s: 2 * (mp.atanh(s) - s - s**3 / 3) / s**5), 0, 0.0295, 0, 8),
         "sin": ("(sin(s) - s) / s^3, at x = s^2", of_square(lambda s: (mp.sin(s) - s) / s**3), 0, eighth, 3, 6),

@@ -12,6 +12,10 @@ class ChunkError(SettledError):
     """One chunk cannot finish. The others are not affected."""
 
 
+class DeviceFault(SettledError):
+    """A kernel has crashed. The process cannot use its GPU again."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The closest known word, or else all of them."""
     known = list(known)

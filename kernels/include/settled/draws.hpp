@@ -21,13 +21,16 @@ SETTLED_INLINE void stage_normal_table(char* shared) {
 // The piece for a float's magnitude: its exponent and first three fraction bits pick it.
 SETTLED_INLINE Cubic normal_piece(u32 bits) {
 #if SETTLED_NORMAL_COPIES == 8
-    u32 offset = (bits >> 13 & 0x3ff80) | threadIdx.x % 8 * 16;
-    return *(const Cubic*)(shared_memory() + offset - first_normal_piece * 128);
+    u32 own_copy = __cvta_generic_to_shared(shared_memory()) + threadIdx.x % 8 * 16;
+    u32 address = opaque(own_copy - first_normal_piece * 128) + (opaque(bits & 0x7ff00000) >> 13);
+    return *(const Cubic*)__cvta_shared_to_generic(address);
 #elif SETTLED_NORMAL_COPIES == 1
     return ((const Cubic*)shared_memory())[(bits >> 20 & 0x7ff) - first_normal_piece];
 #else
-    const Cubic& piece = normal_table[int(bits >> 20 & 0x7ff) - first_normal_piece];
-    return {piece.c0, piece.c1, piece.c2, piece.c3};
+    // Plain floats at an int index are what a CPU's compiler can gather.
+    const float* table = &normal_table[0].c0;
+    int at = 4 * (int(bits >> 20 & 0x7ff) - first_normal_piece);
+    return {table[at], table[at + 1], table[at + 2], table[at + 3]};
 #endif
 }
 
@@ -167,7 +170,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
 
     // Odd in its last place, so that adding an integer never gives zero.
     SETTLED_INLINE float spare_between_one_and_two() const {
-        return math::from_bits<float>((generator.spare() & 0x007ffffe) | 0x3f800001);
+        return math::from_bits<float>(and_or(generator.spare(), 0x007ffffe, 0x3f800001));
     }
 
     static double log_poisson_mass(double k, double mean) {

@@ -34,9 +34,9 @@ struct Effects {
 };
 
 // A tally as one sample sees it: add(index, ..., weight).
-template <int Rank> struct Tally {
-    Effects& effects;
-    int number;
+template <int Rank, int Number> struct Tally {
+    Tally() = default;
+    Tally(const Tally&) = delete;
 
     template <class... Arguments> SETTLED_INLINE void add(Arguments... arguments) {
         static_assert(sizeof...(arguments) == Rank + 1,
@@ -45,19 +45,23 @@ template <int Rank> struct Tally {
     }
 
   private:
-    SETTLED_INLINE const TallyShape& shape() const { return effects.block.launch.tallies[number]; }
+    // A sample's tallies, a byte each, lie right after its Effects. A stored pointer would make
+    // the sample refer to itself, and compilers would then keep all of it out of registers.
+    SETTLED_INLINE Effects& owner() { return *(Effects*)((char*)this - Number - sizeof(Effects)); }
+    SETTLED_INLINE const TallyShape& shape() { return owner().block.launch.tallies[Number]; }
 
     template <int Axis, class Index, class Next, class... Rest>
     SETTLED_INLINE void add_from(u64 bin, Index index, Next next, Rest... rest) {
         static_assert(Index(0.5) != 0.5, "a tally's index is an integer");
         u64 extent = shape().extent[Axis];
         if (u64(index) < extent) add_from<Axis + 1>(bin * extent + u64(index), next, rest...);
-        else effects.fail(Cause::tally_index, number * max_tally_rank + Axis, double(index));
+        else owner().fail(Cause::tally_index, Number * max_tally_rank + Axis, double(index));
     }
 
     template <int Axis> SETTLED_INLINE void add_from(u64 bin, double weight) {
+        Effects& effects = owner();
         double scaled = weight * shape().per_resolution, units = math::rint(scaled);
-        if (!(math::fabs(scaled) < 0x1p62)) return effects.fail(Cause::tally_weight, number, weight);
+        if (!(math::fabs(scaled) < 0x1p62)) return effects.fail(Cause::tally_weight, Number, weight);
         effects.witness(double(bin));
         effects.witness(weight);
         if (!effects.tallying) return;

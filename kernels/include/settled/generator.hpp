@@ -8,7 +8,8 @@ struct Sfc32 {
     u32 a, b, c, counter;
 
     SETTLED_INLINE u32 next() {
-        u32 result = a + b + counter++;
+        u32 result = a + b + counter;
+        counter = opaque(counter + 1);
         a = b ^ (b >> 9);
         b = c * 9;
         c = (c << 21 | c >> 11) + result;

@@ -124,7 +124,7 @@ template <int Lanes> struct StrandSums<bool, Lanes> {
         first_false[lane] = first_true[lane] = none32;
     }
 
-    SETTLED_INLINE void add(int lane, bool value, u32) { recent[lane] = 2 * recent[lane] + value; }
+    SETTLED_INLINE void add(int lane, bool value, u32) { recent[lane] = shift_in(recent[lane], value); }
 
     // Takes in the `count` samples from position `first` on; there is at least one.
     SETTLED_INLINE void fold(int lane, u32 first, u32 count) {

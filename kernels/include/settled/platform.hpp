@@ -59,6 +59,20 @@ SETTLED_INLINE int leading_zeros(u64 x) { return __clzll(x); }
 SETTLED_INLINE int count_ones(u32 x) { return __popc(x); }
 SETTLED_INLINE u64 high_product(u64 a, u64 b) { return __umul64hi(a, b); }
 SETTLED_INLINE float truncate_to_float(u32 x) { return __uint2float_rz(x); }
+// Hides where a value came from, so that the optimiser cannot rearrange the work around it.
+SETTLED_INLINE u32 opaque(u32 x) {
+    asm("" : "+r"(x));
+    return x;
+}
+// 2 x + bit, on the multiplier's pipe: the generator keeps the integer pipe busy.
+SETTLED_INLINE u32 shift_in(u32 x, bool bit) {
+    asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; add.u32 %0, %0, %0; @p add.u32 %0, %0, 1; }" : "+r"(x) : "r"(u32(bit)));
+    return x;
+}
+SETTLED_INLINE u32 and_or(u32 x, u32 mask, u32 set) {
+    asm("lop3.b32 %0, %0, %1, %2, 0xEA;" : "+r"(x) : "r"(mask), "r"(set));
+    return x;
+}
 
 template <class T> SETTLED_INLINE T load(const T& word) { return *(const volatile T*)&word; }
 template <class T> SETTLED_INLINE void store(T& word, T value) { *(volatile T*)&word = value; }
@@ -106,6 +120,9 @@ SETTLED_INLINE int count_ones(u32 x) { return __builtin_popcount(x); }
 SETTLED_INLINE u64 high_product(u64 a, u64 b) { return u64(u128(a) * b >> 64); }
 // Clearing the rounding bit makes round-to-nearest act as truncation.
 SETTLED_INLINE float truncate_to_float(u32 x) { return float(x & ~(x >> 24)); }
+constexpr u32 opaque(u32 x) { return x; }
+constexpr u32 shift_in(u32 x, bool bit) { return 2 * x + bit; }
+constexpr u32 and_or(u32 x, u32 mask, u32 set) { return (x & mask) | set; }
 
 template <class T> SETTLED_INLINE T load(const T& word) {
     T value;
@@ -149,7 +166,8 @@ inline void back_off(u32 attempt) {
 
 constexpr u32 thread_rank() { return 0; }
 constexpr u32 block_threads() { return 1; }
-SETTLED_INLINE void block_sync() {}
+// Shared memory is reused under other types, so the compiler must not move accesses across this.
+SETTLED_INLINE void block_sync() { asm volatile("" ::: "memory"); }
 constexpr bool block_any(bool x) { return x; }
 constexpr bool warp_any(bool x) { return x; }
 SETTLED_INLINE u64 take_ticket(u64& counter) { return atomic_add(counter, 1ull); }

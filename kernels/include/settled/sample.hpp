@@ -9,10 +9,10 @@ namespace settled {
 // Can draw, tally and fail: a sample, or one element of a parallel loop.
 struct Element : Draws<Element> {
     Effects effects;
-    model::Tallies tally;
+    model::Tallies tally; // must follow `effects` directly
 
     SETTLED_INLINE Element(const Block& block, Sfc32 stream, bool tallying)
-        : Draws{stream}, effects{block, tallying}, tally(effects) {}
+        : Draws{stream}, effects{block, tallying} {}
     // A copy would repeat the original's draws.
     Element(const Element&) = delete;
 

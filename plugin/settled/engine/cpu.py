@@ -1,6 +1,7 @@
 """The CPU backend."""
 
 import ctypes
+import os
 import platform
 import re
 from contextlib import suppress
@@ -18,6 +19,10 @@ from settled.engine.program import Program
 from settled.errors import SettledError
 
 _ALIGNMENT = 128
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _processor_name() -> str:

@@ -18,7 +18,7 @@ Build = Literal["release", "debug", "sanitized"]
 
 _COMMON = [
     "-std=c++17", "-fPIC", "-pthread", "-fvisibility=hidden", "-fno-exceptions",
-    "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing",
+    "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",
     "-Werror=return-type", "-Wno-narrowing",
 ]
 _SANITIZERS = "-fsanitize=address,undefined,float-cast-overflow"
@@ -68,6 +68,13 @@ def require_compiler() -> Compiler:
     if compiler := find_compiler():
         return compiler
     raise SettledError("the CPU backend needs a C++17 compiler. Install g++ or clang++, or set CXX to one.")
+
+
+def address_sanitizer() -> Path | None:
+    """The library that a process must preload before it loads a sanitized build."""
+    compiler = require_compiler()
+    path = Path(compiler.run("-print-file-name=libasan.so").stdout.strip())
+    return path if path.is_absolute() and "__clang__" not in compiler.macros else None
 
 
 def _compile(program: Program, compiler: Compiler, flags: list[str], debug: bool) -> bytes:

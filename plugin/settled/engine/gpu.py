@@ -13,7 +13,7 @@ from settled.engine import nvrtc
 from settled.engine.abi import Launch, Mailbox, Sizes
 from settled.engine.backend import Backend, Geometry, Kernel
 from settled.engine.program import Program
-from settled.errors import SettledError
+from settled.errors import DeviceFault, SettledError
 
 _OLDEST_ARCHITECTURE = 70
 _WATCHDOG_LAUNCH_SECONDS = 0.5
@@ -76,7 +76,10 @@ class GpuKernel(Kernel):
                 return False
             if now - self._started > _SPIN_SECONDS:
                 time.sleep(0.0002)
-        runtime.check_status(status)
+        try:
+            runtime.check_status(status)
+        except runtime.CUDARuntimeError as error:
+            raise DeviceFault(str(error)) from None
         return True
 
 

@@ -40,7 +40,7 @@ class ProgressReporter:
         live = LiveChunk(
             job=self._job.name,
             chunks_done=self.chunks_done,
-            chunk=chunk.key,
+            chunk=str(chunk),
             backend=self._backend.name,
             samples=samples - self._job.begin,
             rate=rate,

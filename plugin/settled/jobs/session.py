@@ -7,7 +7,7 @@ from pathlib import Path
 from settled.engine.backend import Backend
 from settled.engine.choice import open_backend
 from settled.engine.cpu import CpuBackend
-from settled.errors import SettledError
+from settled.errors import DeviceFault, SettledError
 from settled.jobs.runner import Interrupted, JobRunner
 from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job
@@ -54,6 +54,8 @@ class Session:
                 return "finished", failures
         except Interrupted:
             return "interrupted", []
+        except DeviceFault:
+            raise
         except SettledError as error:
             # Ctrl-C reaches the compiler too.
             return ("interrupted", []) if self._stopping() else ("finished", [str(error)])

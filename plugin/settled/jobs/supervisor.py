@@ -36,13 +36,22 @@ class Outcome:
         note(kind, text)
 
 
+@dataclass
+class Death:
+    """How a worker ended in the middle of a job."""
+
+    code: int = 0
+    cause: str = ""
+    chunk_key: str = ""
+    chunk_name: str = ""
+
+
 class Worker:
     def __init__(self, device: Device | None) -> None:
         self._device = device
         self._process: subprocess.Popen[str] | None = None
 
-    def run(self, request: dict[str, object], outcome: Outcome, stopping: Callable[[], bool]) -> tuple[int, list[str]] | None:
-        """If the process dies: its exit code, and the key and name of the chunk that it was on."""
+    def run(self, request: dict[str, object], outcome: Outcome, stopping: Callable[[], bool]) -> Death | None:
         if self._process is None or self._process.poll() is not None:
             self.close()
             # No BLAS is used, and starting its threads costs time on a large machine.
@@ -62,13 +71,15 @@ class Worker:
         with suppress(BrokenPipeError):
             process.stdin.write(json.dumps(request) + "\n")
             process.stdin.flush()
-        chunk: list[str] = []
+        death = Death()
         for line in process.stdout:
             if not line.endswith("\n"):
                 break
             match json.loads(line):
-                case ["chunk", *chunk]:
-                    pass
+                case ["chunk", key, name]:
+                    death.chunk_key, death.chunk_name = key, name
+                case ["crash", cause]:
+                    death.cause = cause
                 case ["note", kind, text]:
                     outcome.say(kind, text)
                 case ["log", text]:
@@ -76,10 +87,12 @@ class Worker:
                 case ["outcome", state, failures]:
                     outcome.interrupted = state == "interrupted"
                     outcome.failures += failures
-                    if outcome.interrupted:
+                    if state != "finished":
                         self.close()
                     return None
-        return process.wait(), chunk
+        death.code = code = process.wait()
+        death.cause = death.cause or (f"signal {signal.Signals(-code).name}" if code < 0 else f"exit status {code}")
+        return death
 
     def interrupt(self) -> None:
         if process := self._process:
@@ -133,20 +146,19 @@ class Supervisor:
             if death is None:
                 return
             withdraw_live(folders, job)
-            code, chunk = death
-            if code in _STOPPED:
+            if death.code in _STOPPED:
                 break
-            cause = f"signal {signal.Signals(-code).name}" if code < 0 else f"exit status {code}"
-            if code == -signal.SIGKILL and (kills := kills + 1) < _MOST_KILLS:
+            killed = death.code == -signal.SIGKILL
+            if killed and (kills := kills + 1) < _MOST_KILLS:
                 outcome.say("warning", f"the worker of job {job} was killed; a new one takes over.")
-            elif code == -signal.SIGKILL or not chunk or chunk[0] in crashed:
-                at = f" at the chunk {chunk[1]}" if chunk else ""
-                outcome.failures.append(f"the worker of job {job} ended with {cause}{at}. Is memory short?")
+            elif killed or not death.chunk_key or death.chunk_key in crashed:
+                at = death.chunk_name and f" at the chunk {death.chunk_name}"
+                outcome.failures.append(f"the worker of job {job} ended with {death.cause}{at}. Is memory short?")
                 return
             else:
-                crashed.append(chunk[0])
+                crashed.append(death.chunk_key)
                 outcome.failures.append(
-                    f"the chunk {chunk[1]} crashed with {cause}. `settled check` runs the model under sanitizers."
+                    f"the chunk {death.chunk_name} crashed with {death.cause}. `settled check` runs the model under sanitizers."
                 )
         outcome.interrupted = True
 

@@ -6,10 +6,12 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from contextlib import suppress
 from typing import TextIO
 
 from settled import notes
+from settled.errors import DeviceFault
 
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGURG, signal.SIGHUP)
 
@@ -43,6 +45,14 @@ class Lifeline:
                 os._exit(128 + signal.SIGTERM)
 
 
+class WithoutPandas:
+    """PyArrow imports pandas if it can, which would double a job's start-up for nothing."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 def _send(channel: TextIO, *message: object) -> None:
     with suppress(OSError):
         channel.write(json.dumps(message) + "\n")
@@ -54,7 +64,7 @@ def main() -> None:
     channel = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     notes.listen(lambda kind, text: _send(channel, "note", kind, text))
-    sys.modules["pandas"] = None  # type: ignore[assignment]  # PyArrow would import it for nothing
+    sys.meta_path.insert(0, WithoutPandas())
 
     from settled.jobs.session import Session
 
@@ -62,7 +72,14 @@ def main() -> None:
     lifeline.in_kernel = session.in_kernel
     for line in sys.stdin:
         lifeline.busy = True
-        _send(channel, "outcome", *session.run(**json.loads(line)))
+        try:
+            _send(channel, "outcome", *session.run(**json.loads(line)))
+        except DeviceFault as fault:
+            _send(channel, "crash", str(fault))
+            break
+        except Exception:
+            _send(channel, "outcome", "broken", [f"a bug in settled; please report it:\n{traceback.format_exc()}"])
+            break
         lifeline.busy = False
     os._exit(0)  # tearing down a CUDA context in order is slow, and gains nothing
 

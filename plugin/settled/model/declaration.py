@@ -151,7 +151,7 @@ class Declaration(Section):
     """The default of stop.min_samples."""
     strand: Whole | None = Field(None, ge=1, le=65536)
     """The most samples in a row that share one random stream; a power of two."""
-    max_steps: Whole = Field(10**6, ge=1, lt=2**32)
+    max_steps: Whole = Field(10**6, ge=1, lt=2**31)
     """form: step. A sample with more steps is an error."""
     max_updates: Whole = Field(1000, ge=1, lt=2**32)
     """form: queue. A sample with more updates than this for each task is an error."""

@@ -54,15 +54,13 @@ def _model_structs(declaration: Declaration, shape: Shape, static: Mapping[str, 
         f"{_TYPES[output.type]} {name}{_dimension(shape, name, output)};"
         for name, output in declaration.outputs.items()
     )
-    tallies = [f"settled::Tally<{len(tally.extents)}> {tally.name};" for tally in shape.tallies]
-    bound = ", ".join(f"{tally.name}{{_effects, {i}}}" for i, tally in enumerate(shape.tallies))
-    constructor = f"SETTLED_INLINE explicit Tallies(settled::Effects& _effects) {bound and ': '}{bound} {{}}"
+    tallies = (f"settled::Tally<{len(t.extents)}, {i}> {t.name};" for i, t in enumerate(shape.tallies))
     return [
         *(_block(f"enum class {_enum_name(n)}", [", ".join(p.choices)], "};") for n, p in params if p.choices),
         _block("struct Params", (_field(name, p, static.get(name)) for name, p in params), "};"),
         _block("struct Outputs", outputs, "};"),
         _block("struct Event", (f"{_TYPES[kind]} {name};" for name, kind in declaration.event.items()), "};"),
-        _block("struct Tallies", [*tallies, constructor], "};"),
+        _block("struct Tallies", tallies, "};"),
     ]
 
 

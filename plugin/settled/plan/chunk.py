@@ -1,6 +1,7 @@
 """Points and chunks, and the keys that they are known by."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from settled.plan.values import Value
@@ -13,8 +14,11 @@ class Point:
     label: str | None = None
 
     def __str__(self) -> str:
-        values = ", ".join(f"{name}={_brief(value)}" for name, value in self.values.items())
+        values = self.describe(self.values)
         return f"{self.label} ({values})" if self.label else values or "the only point"
+
+    def describe(self, names: Iterable[str]) -> str:
+        return ", ".join(f"{name}={_brief(self.values[name])}" for name in names)
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,6 +43,12 @@ class Sweep:
         common = self.config.common_random_numbers
         return [make_chunk(point, seed, origin, common) for point in self.points for seed in self.seeds]
 
+    @cached_property
+    def varying(self) -> list[str]:
+        """The parameters that tell points apart."""
+        first = self.points[0].values
+        return [name for name in first if any(point.values[name] != first[name] for point in self.points)]
+
     def to_json(self) -> dict[str, Any]:
         """Everything that is needed to compute it again, except the content of large arrays."""
         config = self.config.model_dump(mode="json", exclude_none=True)

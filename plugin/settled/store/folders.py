@@ -34,6 +34,14 @@ class Folders:
         return self.store / "plan.zip"
 
     @property
+    def tables_request(self) -> Path:
+        return self.store / "tables.json"
+
+    @property
+    def report_request(self) -> Path:
+        return self.store / "report.json"
+
+    @property
     def logs(self) -> Path:
         return self.outdir / "logs"
 

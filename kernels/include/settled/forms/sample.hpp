@@ -10,11 +10,6 @@ SETTLED_INLINE void inspect(const Block& block, const model::Params& p) {
     inspect_strands(block, [&](Sample& s) { model::sample(p, s); });
 }
 
-// How many samples the strand that starts at `first` has; fewer only in a last, partial tile.
-SETTLED_INLINE u32 strand_length(const Span& span, u64 first) {
-    return first < span.end ? u32(lesser(span.strand, span.end - first)) : 0;
-}
-
 #if SETTLED_GPU
 
 // The fixed tree of a tile. Every lane gets the result.
@@ -38,7 +33,7 @@ SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const 
         u64 tile = __shfl_sync(whole_warp, lane == 0 ? claim_tile(block, span) : 0, 0);
         if (tile == none64) return;
         u64 first = tile + offset;
-        u32 length = strand_length(span, first);
+        u32 length = first < span.end ? u32(lesser(span.strand, span.end - first)) : 0;
         Sample s(block, seed_stream(block.launch.key, first), first, true);
         sums.clear(0);
         for (u32 group = 0; group < length; group += 32) {
@@ -90,9 +85,11 @@ __attribute__((flatten)) inline void draw_span(const Block& block, const model::
         for (int lane = 0; lane < 32; ++lane) streams.set(lane, seed_stream(key, tile + lane * strand));
         for (int lane = 0; lane < 32; ++lane) sums.clear(lane);
         const u32 samples = u32(lesser(span.end - tile, 32 * span.strand));
+        const u32 whole_strands = samples / strand, last_length = samples % strand;
         for (u32 group = 0; group < strand; group += 32) {
-            for (u32 position = group; position < lesser(group + 32, lesser(strand, samples)); ++position) {
-                const int lanes = int((samples - position + strand - 1) / strand);
+            const u32 count = lesser(strand - group, 32u);
+            for (u32 position = group; position < group + count; ++position) {
+                const int lanes = whole_strands + (position < last_length);
                 for (int lane = 0; lane < lanes; ++lane) {
                     Sample s(block, streams.get(lane), tile + lane * strand + position, true);
                     model::sample(p, s);
@@ -100,10 +97,8 @@ __attribute__((flatten)) inline void draw_span(const Block& block, const model::
                     streams.set(lane, s.generator);
                 }
             }
-            for (int lane = 0; lane < 32; ++lane) {
-                u32 length = strand_length(span, tile + lane * strand);
-                if (length > group) sums.fold(lane, group, lesser(length - group, 32u));
-            }
+            for (u32 lane = 0; lane < whole_strands; ++lane) sums.fold(lane, group, count);
+            if (last_length > group) sums.fold(whole_strands, group, lesser(last_length - group, 32u));
         }
         bool faulty = false;
         for (int lane = 0; lane < 32; ++lane) faulty |= sums.report(block, lane, tile + lane * strand);

@@ -6,19 +6,33 @@ namespace settled {
 
 constexpr u64 workspace_bytes = 0, form_shared_bytes = 0, pool_per_block = 0, pool_per_grid = 0;
 
-// True while the sample goes on.
-SETTLED_INLINE bool advance(const model::Params& p, model::State& state, Sample& s, u32& steps_left) {
-    bool more = model::step(p, state, s);
-    bool spent = --steps_left == 0;
-    if (more && spent) s.effects.fail(Cause::max_steps);
-    return more && !s.effects.failed();
-}
+// Counts a sample's steps down. The sample goes on while this is positive.
+struct StepsLeft {
+    static constexpr int ended = -1;
+    int count = ended;
+
+    SETTLED_INLINE bool going() const { return count > 0; }
+
+    SETTLED_INLINE model::State start(const model::Params& p, Sample& s) {
+        model::State state = model::start(p, s);
+        count = s.effects.failed() ? ended : int(declared::max_steps);
+        return state;
+    }
+
+    SETTLED_INLINE void step(const model::Params& p, model::State& state, Sample& s) {
+        count = model::step(p, state, s) && !s.effects.failed() ? count - 1 : ended;
+    }
+
+    SETTLED_INLINE void close(Sample& s) const {
+        if (count == 0) s.effects.fail(Cause::max_steps);
+    }
+};
 
 SETTLED_INLINE void inspect(const Block& block, const model::Params& p) {
     inspect_strands(block, [&](Sample& s) {
-        model::State state = model::start(p, s);
-        u32 steps_left = declared::max_steps;
-        while (!s.effects.failed() && advance(p, state, s, steps_left)) {}
+        StepsLeft steps;
+        for (model::State state = steps.start(p, s); steps.going();) steps.step(p, state, s);
+        steps.close(s);
     });
 }
 
@@ -36,12 +50,11 @@ struct Strand {
         return more;
     }
 
-    // False when the span has no strand left.
-    SETTLED_INLINE bool claim(const Block& block, const Span& span) {
+    // Leaves `first` at none64 when the span has no strand left.
+    SETTLED_INLINE void claim(const Block& block, const Span& span) {
         first = claim_tile(block, span);
         position = 0;
         length = u32(lesser(span.strand, span.end - first));
-        return first != none64;
     }
 };
 
@@ -50,25 +63,27 @@ SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const 
     Sample s(block, {}, 0, true);
     model::State state{};
     Strand strand;
-    u32 steps_left = 0;
-    bool stepping = false, working = true;
-    // One flat loop with a vote, or the compiler nests it and lanes wait for the longest sample.
-    do {
-        if (!stepping && working) {
+    StepsLeft steps;
+    for (;;) {
+        if (!steps.going() && strand.first != none64) {
+            steps.close(s);
             if (strand.length == 0 || !strand.finish_sample(sums, 0, s)) {
-                working = strand.claim(block, span);
+                strand.claim(block, span);
                 s.generator = seed_stream(block.launch.key, strand.first);
                 sums.clear(0);
             }
-            if (working) {
+            if (strand.first != none64) {
                 s.begin(strand.first + strand.position);
-                state = model::start(p, s);
-                steps_left = declared::max_steps;
-                stepping = !s.effects.failed();
+                state = steps.start(p, s);
             }
         }
-        if (stepping) stepping = advance(p, state, s, steps_left);
-    } while (warp_any(working));
+        bool working = strand.first != none64;
+        if (!warp_any(working)) return;
+        // The vote ends this loop for all lanes as soon as one needs a new sample.
+        do {
+            if (steps.going()) steps.step(p, state, s);
+        } while (!warp_any(working && !steps.going()));
+    }
 }
 
 } // namespace settled

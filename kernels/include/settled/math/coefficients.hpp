@@ -8,6 +8,10 @@ namespace settled::math {
 SETTLED_INLINE float exp_series(float x) { return polynomial(x, 0x1.p-1f, 0x1.5554dcp-3f, 0x1.5555p-5f, 0x1.120c38p-7f, 0x1.6d308ep-10f); }
 SETTLED_INLINE double exp_series(double x) { return polynomial(x, 0x1.p-1, 0x1.5555555555557p-3, 0x1.5555555555556p-5, 0x1.1111111110045p-7, 0x1.6c16c16c15fefp-10, 0x1.a01a01ac27468p-13, 0x1.a01a01a82049dp-16, 0x1.71de018a4e96dp-19, 0x1.27e4d7fddc246p-22, 0x1.af4f1961bbff2p-26, 0x1.1f7919372ca92p-29); }
 
+// (2^x - 1) / x
+SETTLED_INLINE float exp2_series(float x) { return polynomial(x, 0x1.62e43p-1f, 0x1.ebfa4ap-3f, 0x1.c6af9cp-5f, 0x1.3cbfb6p-7f, 0x1.5ef5dp-10f); }
+SETTLED_INLINE double exp2_series(double x) { return polynomial(x, 0x1.62e42fefa39efp-1, 0x1.ebfbdff82c58fp-3, 0x1.c6b08d704a1dp-5, 0x1.3b2ab6fba4d46p-7, 0x1.5d87fe7875782p-10, 0x1.430912f8c2fe2p-13, 0x1.ffcbfd4249b76p-17, 0x1.62c020e4f86ddp-20, 0x1.b5234280152fcp-24, 0x1.e4d407e19bab6p-28, 0x1.ec56d001efe46p-32, 0x1.bdeac2a791191p-36); }
+
 // (log(1 + x) - x) / x^2
 SETTLED_INLINE float log_series(float x) { return polynomial(x, -0x1.fffffcp-2f, 0x1.55563p-2f, -0x1.000464p-2f, 0x1.990d02p-3f, -0x1.536da2p-3f, 0x1.2f30d4p-3f, -0x1.242dc6p-3f, 0x1.71804cp-4f); }
 

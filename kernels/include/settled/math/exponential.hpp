@@ -38,33 +38,37 @@ template <class T> SETTLED_INLINE T exp_near_zero(T x) {
     return fma(fma(exp_series(x), x, T(1)), x, T(1));
 }
 
-template <class T> SETTLED_INLINE T exp_anywhere(T x) {
-    Reduced<T> reduced = reduce_by_ln2(clamp_magnitude(x, T(same<T, float> ? 110 : 750)));
-    return scale(exp_near_zero(reduced.rest), reduced.exponent);
+template <class T> SETTLED_INLINE Reduced<T> natural_power(T x) {
+    Reduced<T> reduced = reduce_by_ln2(x);
+    return {exp_near_zero(reduced.rest), reduced.exponent};
 }
 
-SETTLED_COLD float exp_far_out(float x) { return exp_anywhere(x); }
+template <class T> SETTLED_INLINE Reduced<T> binary_power(T x) {
+    T shifted = x + rounder<T>;
+    T rest = x - (shifted - rounder<T>);
+    return {fma(exp2_series(rest), rest, T(1)), int(bits_of(shifted) - bits_of(rounder<T>))};
+}
+
+// power(x) as a number. Within `ordinary` of zero it is normal; beyond `limit`, zero or infinite.
+template <class T, class Power> SETTLED_INLINE T assemble(Power power, T x, T ordinary, T limit) {
+    if constexpr (same<T, float>) {
+        if (__builtin_expect(fabs(x) < ordinary, true)) { // the same bits in fewer instructions
+            Reduced<T> parts = power(x);
+            return from_bits<T>(bits_of(parts.rest) + (u32(parts.exponent) << 23));
+        }
+    }
+    Reduced<T> parts = power(clamp_magnitude(x, limit));
+    return scale(parts.rest, parts.exponent);
+}
 
 template <class T> SETTLED_INLINE T exp(T x) {
-    if constexpr (approximate<T>) {
-        return SETTLED_NATIVE(expf)(x);
-    } else if constexpr (SETTLED_GPU && same<T, float>) {
-        // The same bits in fewer instructions; a branch would keep the CPU from vectorising.
-        Reduced<T> reduced = reduce_by_ln2(x);
-        T result = from_bits<T>(bits_of(exp_near_zero(reduced.rest)) + (u32(reduced.exponent) << 23));
-        if (!(fabs(x) < 87)) result = exp_far_out(x);
-        return result;
-    } else {
-        return exp_anywhere(x);
-    }
+    if constexpr (approximate<T>) return SETTLED_NATIVE(expf)(x);
+    return assemble([](T y) { return natural_power(y); }, x, T(86), T(same<T, float> ? 110 : 750));
 }
 
 template <class T> SETTLED_INLINE T exp2(T x) {
     if constexpr (approximate<T>) return SETTLED_NATIVE(exp2f)(x);
-    x = clamp_magnitude(x, T(same<T, float> ? 160 : 1080));
-    T shifted = x + rounder<T>;
-    T rest = x - (shifted - rounder<T>);
-    return scale(exp_near_zero(rest * T(ln2)), int(bits_of(shifted) - bits_of(rounder<T>)));
+    return assemble([](T y) { return binary_power(y); }, x, T(125), T(same<T, float> ? 160 : 1080));
 }
 
 template <class T> SETTLED_INLINE T expm1(T x) {

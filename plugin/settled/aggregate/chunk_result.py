@@ -1,0 +1,105 @@
+"""A finished chunk, read from the store."""
+
+import hashlib
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from settled.hashing import hash_json
+from settled.plan.chunk import Chunk
+from settled.plan.setup import Setup
+from settled.statistics.bins import Bins, add_bins
+from settled.statistics.moments import Exact, Sums, read_exact_sums, read_sums
+from settled.store.record import CHECKPOINT, Record
+from settled.store.store import Store
+
+STATUSES = [CHECKPOINT, "max_samples", "enough_events", "converged", "exhausted"]  # weakest first
+_HASH_DIGITS = 24
+
+
+class Fingerprint(NamedTuple):
+    """All of a chunk that enters the digest."""
+
+    key: str
+    seed: int
+    samples: int
+    status: str
+    event_count: int
+    sums: str
+    tallies: str
+    events: str
+    platform: str
+
+
+@dataclass(frozen=True)
+class ChunkResult:
+    setup: Setup
+    chunk: Chunk
+    store: Store
+    pieces: list[Record]  # one, unless it is a search that was done in parts
+
+    @cached_property
+    def samples(self) -> int:
+        return sum(piece.state.samples - piece.state.begin for piece in self.pieces)
+
+    @property
+    def status(self) -> str:
+        rule = self.setup.rule
+        if self.samples == rule.search_length:
+            return "exhausted"
+        return "max_samples" if rule.exhaustive else self.pieces[0].status
+
+    @property
+    def event_count(self) -> int:
+        return sum(piece.state.events for piece in self.pieces)
+
+    @cached_property
+    def sums(self) -> Sums:
+        shape = self.setup.shape(self.chunk.point)
+        states = [piece.state for piece in self.pieces]
+        return reduce(operator.add, (read_sums(shape, s.totals, s.samples - s.begin) for s in states))
+
+    @cached_property
+    def weighted_bins(self) -> list[Exact]:
+        """The sum of weights and the sum of their squares, for each slot in turn."""
+        of_pieces = (read_exact_sums(piece.state.weighted_bins) for piece in self.pieces)
+        return [reduce(operator.add, terms) for terms in zip(*of_pieces, strict=True)]
+
+    def read_bins(self) -> Bins:
+        if not self.setup.shape(self.chunk.point).bin_count:
+            return np.empty((0, 2), np.uint64)
+        total = self.pieces[0].bins().reshape(-1, 2)
+        if len(self.pieces) > 1:
+            total = total.copy()
+        for piece in self.pieces[1:]:
+            add_bins(total, piece.bins().reshape(-1, 2))
+        return total
+
+    def fingerprint(self, bins: Bins, take_events: Callable[[Any], None] = lambda _: None) -> Fingerprint:
+        """Reads the events, and passes them on so that nobody has to read them again."""
+        # A hash for each column does not depend on how the rows were batched.
+        columns = [hashlib.sha256() for _ in range(1 + len(self.setup.model.declaration.event))]
+        for piece in self.pieces:
+            for table in self.store.read_events(piece):
+                for digest, column in zip(columns, table.columns, strict=True):
+                    digest.update(column.to_numpy().data)
+                take_events(table)
+        exact = [
+            [[m.nonzero, *map(str, m.sums), m.lowest, m.highest] for m in self.sums.elements],
+            [str(total) for total in (*self.sums.products.values(), *self.weighted_bins)],
+        ]
+        return Fingerprint(
+            self.chunk.key,
+            self.chunk.seed,
+            self.samples,
+            self.status,
+            self.event_count,
+            sums=hash_json(exact)[:_HASH_DIGITS],
+            tallies=hashlib.sha256(bins.data).hexdigest()[:_HASH_DIGITS] if bins.size else "",
+            events=hash_json([c.hexdigest() for c in columns])[:_HASH_DIGITS] if self.event_count else "",
+            platform=self.pieces[0].platform,
+        )

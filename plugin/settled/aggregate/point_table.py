@@ -1,0 +1,60 @@
+"""The parameter columns that every table begins with."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from settled.aggregate.schemas import RESERVED
+from settled.model.declaration import Declaration, Parameter
+from settled.plan.chunk import Point
+from settled.versions import STAMP
+
+
+def column_names(declaration: Declaration) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for name in declaration.params:
+        column = name
+        while column in RESERVED or column in declaration.event or (column != name and column in declaration.params):
+            column = f"param_{column}"
+        names[name] = column
+    return names
+
+
+def _column(parameter: Parameter, values: list[Any]) -> Any:
+    if parameter.is_array or parameter.choices:
+        return pa.array([json.dumps(v) if isinstance(v, list) else v for v in values], pa.string())
+    # A float32 appears as it was typed: 0.1, not 0.10000000149.
+    kinds = {"bool": "bool", "float32": "float64", "float64": "float64", "uint64": "uint64"}
+    return pa.array(values, pa.type_for_alias(kinds.get(parameter.type, "int64")))
+
+
+class PointTable:
+    def __init__(self, declaration: Declaration, points: Iterable[Point]) -> None:
+        """A point that comes twice keeps its first place and label."""
+        self.points: list[Point] = []
+        self.number: dict[str, int] = {}
+        for point in points:
+            if point.key not in self.number:
+                self.number[point.key] = len(self.points)
+                self.points.append(point)
+        self._columns = {}
+        if any(point.label is not None for point in self.points):
+            self._columns["label"] = pa.array([point.label for point in self.points], pa.string())
+        for name, column in column_names(declaration).items():
+            self._columns[column] = _column(declaration.params[name], [p.values[name] for p in self.points])
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._columns)
+
+    @property
+    def varying(self) -> list[str]:
+        return [name for name, column in self._columns.items() if len(column.unique()) > 1]
+
+    def before(self, table: Any) -> Any:
+        """Replaces a table's first column, of point numbers, with the parameters."""
+        params = {name: column.take(table.column(0)) for name, column in self._columns.items()}
+        rest = dict(zip(table.column_names[1:], table.columns[1:], strict=True))
+        return pa.table(params | rest, metadata=STAMP)

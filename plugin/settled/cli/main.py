@@ -1,0 +1,128 @@
+"""The commands and their options. Each imports its work only when it is called."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from settled.errors import SettledError
+from settled.notes import format_note
+from settled.versions import VERSION
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+ConfigPath = Annotated[Path, Argument(help="The sweep's config.")]
+Overrides = Annotated[list[str] | None, Option("--config", "-C", metavar="KEY=VALUE", help="Override a key of the config.")]
+DEFAULT_CONFIG = Path("config/config.yaml")
+
+
+@app.callback(invoke_without_command=True)
+def root(version: Annotated[bool, Option("--version", help="Print the version.")] = False) -> None:
+    """Monte Carlo parameter sweeps on GPUs, from Snakemake."""
+    if version:
+        print(f"settled {VERSION}")
+        raise typer.Exit
+
+
+@app.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+def run(arguments: Annotated[list[str] | None, Argument(metavar="CONFIG [SNAKEMAKE FLAGS]")] = None) -> None:
+    """Run a sweep, or go on with it. Flags after the config go to Snakemake."""
+    from settled.cli.run import run_sweep
+
+    flags = list(arguments or ())
+    config = Path(flags.pop(0)) if flags and not flags[0].startswith("-") else DEFAULT_CONFIG
+    raise typer.Exit(run_sweep(config, flags))
+
+
+@app.command()
+def init(folder: Annotated[Path, Argument(help="Where to write the project.")]) -> None:
+    """Write a new project: a Snakefile, a config, a model to edit, and profiles."""
+    from settled.cli.init import write_project
+
+    write_project(folder)
+
+
+@app.command()
+def models(name: Annotated[str | None, Argument(help="One built-in model, or a model's folder.")] = None) -> None:
+    """List the built-in models with their parameters."""
+    from settled.cli.models import list_models
+
+    list_models(name)
+
+
+@app.command()
+def check(config: ConfigPath = DEFAULT_CONFIG, overrides: Overrides = None) -> None:
+    """Validate, compile, run a pilot under sanitizers, and estimate the sweep's cost."""
+    from settled.cli.check import check_sweep
+    from settled.cli.loading import sweep_from_config
+
+    check_sweep(sweep_from_config(config, overrides))
+
+
+@app.command()
+def status(
+    path: Annotated[Path | None, Argument(help="A results folder, or a config.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show a sweep's progress and its estimates so far."""
+    from settled.cli.status import show_status
+
+    show_status(path or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else Path("results")), as_json)
+
+
+@app.command()
+def replay(
+    path: Annotated[Path, Argument(help="A config, a results folder or a manifest.")],
+    sample: Annotated[str, Option("--sample", "--index", metavar="N", help="The sample's number, or a search's candidate.")],
+    point: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Picks the point; `label=...` works too.")] = None,
+    seed: Annotated[int | None, Option(help="The default is the sweep's first.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, after the model's own output.")] = False,
+) -> None:
+    """Run one sample again on the CPU, in a debug build, with the model's printf."""
+    from settled.cli.replay import replay_sample
+
+    raise typer.Exit(replay_sample(path, point or [], seed, sample, as_json))
+
+
+@app.command()
+def verify(
+    path: Annotated[Path, Argument(help="A results folder, or its manifest.json alone.")],
+    share: Annotated[float, Option(min=0, max=1, help="The share of the chunks to recompute.")] = 1.0,
+    backend: Literal["auto", "gpu", "cpu"] = "auto",
+) -> None:
+    """Recompute chunks without stored work, and compare. This runs the manifest's code."""
+    from settled.cli.verify import verify_results
+
+    raise typer.Exit(verify_results(path, share, backend))
+
+
+@app.command()
+def clean(
+    config: ConfigPath = DEFAULT_CONFIG,
+    overrides: Overrides = None,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", "-n", help="Only say what would go.")] = False,
+) -> None:
+    """Remove stored work that the config no longer names."""
+    from settled.cli.clean import clean_store
+    from settled.cli.loading import sweep_from_config
+
+    clean_store(sweep_from_config(config, overrides), yes, dry_run)
+
+
+@app.command()
+def schema(which: Annotated[Literal["config", "model"], Argument()]) -> None:
+    """Print the JSON Schema of a config, or of model.yaml, for an editor."""
+    from settled.cli.schema import schema_text
+
+    print(schema_text(which), end="")
+
+
+def main() -> None:
+    try:
+        app(prog_name="settled")
+    except SettledError as error:
+        print(format_note("error", str(error)), file=sys.stderr)
+        sys.exit(1)

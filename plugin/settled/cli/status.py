@@ -1,0 +1,91 @@
+"""settled status"""
+
+import json
+import math
+import operator
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import reduce
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+from settled.aggregate.chunk_result import ChunkResult
+from settled.cli.progress import Watcher
+from settled.cli.terminal import print_table
+from settled.config.overrides import read_config
+from settled.config.schema import Config
+from settled.plan.chunk import Chunk
+from settled.plan.sweep import Sweep
+from settled.report.numbers import count, with_interval
+from settled.report.table import TextTable
+from settled.statistics.interval import estimate_all
+from settled.store.folders import Folders
+from settled.store.plan_file import open_plan
+from settled.store.selection import finished_records, search_pieces
+from settled.store.store import Store
+
+_MOST_ROWS = 40
+
+
+def _so_far(sweep: Sweep, store: Store, chunk: Chunk) -> tuple[ChunkResult, bool]:
+    """The chunk's result and True, or its furthest stored state and False."""
+    setup, records = sweep.setup, store.records(chunk.key)
+    pieces = finished = finished_records(setup, records)
+    if not finished and setup.rule.exhaustive:
+        pieces = search_pieces(setup, records)
+    elif not finished:
+        pieces = sorted((r for r in records if not r.state.begin), key=lambda r: r.state.samples)[-1:]
+    return ChunkResult(setup, chunk, store, pieces), bool(finished)
+
+
+def _estimates(sweep: Sweep, store: Store) -> Iterator[dict[str, Any]]:
+    setup = sweep.setup
+    for _, chunks in groupby(sweep.chunks, key=lambda chunk: chunk.point.key):
+        found = [_so_far(sweep, store, chunk) for chunk in chunks]
+        begun = [result for result, _ in found if result.pieces]
+        if not begun:
+            continue
+        point, sums = begun[0].chunk.point, reduce(operator.add, (result.sums for result in begun))
+        for estimate in estimate_all(sweep.model.declaration, setup.shape(point), sums, point.values, setup.rule.z):
+            interval = (math.nan, math.nan) if setup.rule.search_length else estimate.interval
+            numbers = zip(("mean", "ci_low", "ci_high"), (estimate.mean, *interval), strict=True)
+            yield {
+                "point": point.label or point.describe(sweep.varying),
+                "params": point.values,
+                "output": estimate.name,
+                "index": estimate.index,
+                **{name: value if math.isfinite(value) else None for name, value in numbers},
+                "samples": sums.count,
+                "provisional": not all(finished for _, finished in found),
+            }
+
+
+def show_status(path: Path, as_json: bool) -> None:
+    if path.is_file():
+        path = Path(Config.parse(read_config([path]), path).outdir).expanduser()
+    folders = Folders(path)
+    folders.refuse_newer_format()
+    snapshot = Watcher(folders).look()
+    sweep = Sweep.from_json(open_plan(folders).read("sweep"))
+    estimates = _estimates(sweep, Store(folders, sweep.setup.key, own=False))
+    if as_json:
+        running = [asdict(live) | {"provisional": True} for live in snapshot.running]
+        print(json.dumps({"chunks": snapshot.total, "done": snapshot.done, "running": running, "estimates": list(estimates)}))
+        return
+    print(snapshot.headline)
+    if snapshot.running:
+        print()
+        print_table(snapshot.table(_MOST_ROWS))
+    scalars = (e for e in estimates if e["index"] is None)
+    rows = [
+        [e["point"], e["output"], with_interval(e["mean"], e["ci_low"], e["ci_high"]), count(e["samples"]), "provisional" * e["provisional"]]
+        for e in islice(scalars, _MOST_ROWS + 1)
+    ]
+    if rows:
+        print()
+        print_table(TextTable(["point", "output", "estimate", "samples", ""], rows[:_MOST_ROWS], 0))
+    if len(rows) > _MOST_ROWS:
+        print("… --json gives every row.")
+    if any(row[-1] for row in rows):
+        print("\nA provisional estimate can be biased: seeds that finish first are not typical.")

@@ -1,0 +1,61 @@
+"""settled verify"""
+
+import math
+import random
+import tempfile
+from pathlib import Path
+
+from settled.aggregate.chunk_result import ChunkResult, Fingerprint
+from settled.aggregate.manifest import read_manifest
+from settled.engine.backend import Backend
+from settled.engine.choice import open_backend
+from settled.engine.cpu import usable_cores
+from settled.errors import SettledError
+from settled.jobs.runner import JobRunner
+from settled.plan.chunk import Chunk
+from settled.plan.jobs import Job
+from settled.plan.setup import Setup
+from settled.plan.sweep import Sweep
+from settled.store.folders import Folders
+from settled.store.selection import finished_records
+from settled.store.store import Store
+
+_CHUNKS_AT_ONCE = 16
+
+
+def _recompute(setup: Setup, chunks: list[Chunk], backend: Backend) -> list[Fingerprint]:
+    with tempfile.TemporaryDirectory(prefix="settled-verify-") as scratch:
+        folders = Folders(Path(scratch))
+        for failure in JobRunner(folders, setup, Job("0", chunks, 0, setup.rule.end), backend).run():
+            raise SettledError(failure)
+        store = Store(folders, setup.key)
+        results = (ChunkResult(setup, c, store, finished_records(setup, store.records(c.key))) for c in chunks)
+        return [result.fingerprint(result.read_bins()) for result in results]
+
+
+def verify_results(path: Path, share: float, backend_choice: str) -> int:
+    manifest = read_manifest(path)
+    manifest.refuse_other_numerics(path)
+    sources = manifest.sources
+    keys = [chunk.key for source in sources for chunk in source.chunks]
+    chosen = set(random.sample(keys, max(1, math.ceil(share * len(keys)))))
+    backend = open_backend(backend_choice, usable_cores())
+    for source in sources:
+        sweep = Sweep.from_json(source.sweep, execution={})
+        recorded = {chunk.key: chunk for chunk in source.chunks if chunk.key in chosen}
+        chunks = [chunk for chunk in sweep.chunks if chunk.key in recorded]
+        if len(chunks) < len(recorded):
+            print("different: the manifest's config does not give the chunks that it lists.")
+            return 1
+        here = backend.platform(sweep.setup)
+        for there in {chunk.platform for chunk in recorded.values()} - {here}:
+            raise SettledError(f"math: fast repeats its bits only on the same platform. This is `{here}`, and the results come from `{there}`.")
+        for first in range(0, len(chunks), _CHUNKS_AT_ONCE):
+            batch = chunks[first : first + _CHUNKS_AT_ONCE]
+            for chunk, found in zip(batch, _recompute(sweep.setup, batch, backend), strict=True):
+                for field, old, new in zip(Fingerprint._fields, recorded[chunk.key], found, strict=True):
+                    if old != new:
+                        print(f"different: the chunk {chunk} differs in `{field}`: recorded {old}, recomputed {new}.")
+                        return 1
+    print(f"identical: {len(chosen):,} of {len(keys):,} chunks recomputed on {backend.device}.\ndigest {manifest.digest}")
+    return 0

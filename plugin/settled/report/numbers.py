@@ -1,0 +1,43 @@
+"""Numbers for people: each value rounded to its error."""
+
+import math
+
+
+def _missing(value: float | None) -> bool:
+    return value is None or math.isnan(value)
+
+
+def with_error(value: float | None, error: float | None) -> str:
+    """To the error's second digit."""
+    if value is None or _missing(value):
+        return ""
+    if error is None or not 0 < error < math.inf or math.isinf(value):
+        return f"{value:.10g}"
+    place = int(f"{error:.1e}".split("e")[1]) - 1
+    exponent = int(f"{max(abs(value), error):e}".split("e")[1])
+    if -4 < exponent < 6 or exponent - place > 7:
+        digits = max(0, -place)
+        return f"{round(value, -place) + 0.0:.{digits}f} ± {round(error, -place):.{digits}f}"
+    digits, unit = max(0, exponent - place), 10.0**exponent
+    return f"({value / unit:.{digits}f} ± {error / unit:.{digits}f})e{exponent}"
+
+
+def with_interval(mean: float | None, low: float | None, high: float | None) -> str:
+    if mean is None or low is None or high is None or _missing(low):
+        return with_error(mean, None)
+    if mean == low == 0:
+        return f"< {high:.2g}"
+    return with_error(mean, max(high - mean, mean - low))
+
+
+def count(value: float) -> str:
+    return f"{value:,.0f}" if value < 1e7 else f"{value:.3g}".replace("e+0", "e").replace("e+", "e")
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "?"
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"

@@ -1,0 +1,63 @@
+"""report.html: one file, with its plots inside it."""
+
+import base64
+from pathlib import Path
+
+import jinja2
+import yaml
+
+from settled.config.schema import Plots
+from settled.report.numbers import count, duration
+from settled.report.table import TextTable, cell, summary_table, warning_groups
+from settled.results import Results
+from settled.store.files import write_text, writing_to
+
+_MOST_ROWS = 2000
+_LONGEST_CONFIG = 20_000
+
+
+def _quantile_table(results: Results) -> TextTable:
+    varying, table = results.manifest["varying_columns"], results.quantiles
+    rows = [
+        [
+            *(cell(row[name]) for name in (*varying, "name", "probability")),
+            f"{row['value']:.5g}".replace("nan", "outside the bins"),
+            f"{row['ci_low']:.5g} to {row['ci_high']:.5g}",
+        ]
+        for row in table.head(_MOST_ROWS).to_dict("records")
+    ]
+    return TextTable([*varying, "output", "probability", "quantile", "interval"], rows, len(table) - len(rows))
+
+
+def _work_table(results: Results) -> TextTable:
+    totals = results.runs.groupby(["device", "compiler"])[["samples_drawn", "seconds"]].agg(lambda c: c.astype(float).sum())
+    rows = [[device, compiler, count(drawn), duration(seconds)] for (device, compiler), drawn, seconds in totals.itertuples()]
+    return TextTable(["device", "compiler", "samples drawn", "time"], rows, 0)
+
+
+def write_report(outdir: Path, wishes: Plots) -> None:
+    results, folder = Results(outdir), outdir / "plots"
+    manifest = results.manifest
+    with writing_to(folder):
+        folder.mkdir(exist_ok=True)
+        for stale in folder.glob("*.png"):
+            stale.unlink()
+        plots = []
+        if wishes.enabled:
+            from settled.report.plots import draw_plots  # Matplotlib takes a second to import
+
+            plots = draw_plots(results, wishes, folder)
+    template = jinja2.Template((Path(__file__).parent / "page.html").read_text("utf-8"), autoescape=True)
+    config = yaml.safe_dump(manifest["config"], sort_keys=False, default_flow_style=None, allow_unicode=True)
+    page = template.render(
+        manifest=manifest,
+        samples=count(sum(float(chunk[2]) for source in (manifest, *manifest["merged"]) for chunk in source["chunks"])),
+        chunks=sum(len(source["chunks"]) for source in (manifest, *manifest["merged"])),
+        plots={path.stem: base64.b64encode(path.read_bytes()).decode() for path in plots},
+        summary=summary_table(outdir, manifest, _MOST_ROWS, brief=False),
+        quantiles=_quantile_table(results),
+        warnings=warning_groups(outdir, manifest),
+        work=_work_table(results),
+        config=config if len(config) < _LONGEST_CONFIG else config[:_LONGEST_CONFIG] + "\n… (whole in manifest.json)",
+    )
+    write_text(outdir / "report.html", page)

@@ -1,0 +1,64 @@
+"""The summary as text cells, for the terminal and for the report."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from settled.report.numbers import count, with_interval
+
+
+@dataclass(frozen=True)
+class TextTable:
+    header: list[str]
+    rows: list[list[str]]
+    left_out: int
+
+
+def cell(value: object) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def summary_table(folder: Path, manifest: dict[str, Any], most_rows: int, *, brief: bool) -> TextTable:
+    """A `brief` one has only each warning's kind, and array elements only where there is room."""
+    with pq.ParquetFile(folder / "summary.parquet") as file:
+        summary = file.read()
+    total = summary.num_rows
+    scalars = summary.filter(pc.is_null(summary["index"]))
+    if total > most_rows and scalars.num_rows:
+        summary = scalars
+    confidence = manifest["config"]["stop"]["confidence"]
+    declared = manifest["model"]["declaration"]
+    columns: dict[str, Any] = {name: lambda row, name=name: cell(row[name]) for name in manifest["varying_columns"]}
+    if declared.get("outputs"):
+        columns["output"] = lambda row: row["output"] + ("" if row["index"] is None else f"[{row['index']}]")
+        columns[f"mean ± {100 * confidence:g}% half-width"] = lambda row: with_interval(row["mean"], row["ci_low"], row["ci_high"])
+    columns["samples"] = lambda row: count(row["samples"])
+    if declared.get("event"):
+        columns["events"] = lambda row: f"{row['events']:,}"
+    columns["status"] = lambda row: row["status"]
+    rows = summary.slice(0, most_rows).to_pylist()
+    if any(row["warnings"] for row in rows):
+        columns["warnings"] = lambda row: (
+            ", ".join(part.split(":")[0] for part in row["warnings"].split(" | ")) if brief else row["warnings"]
+        )
+    return TextTable(list(columns), [[text(row) for text in columns.values()] for row in rows], total - len(rows))
+
+
+def warning_groups(folder: Path, manifest: dict[str, Any]) -> dict[str, list[str]]:
+    """Each warning with its row's place, by kind."""
+    varying = manifest["varying_columns"]
+    with pq.ParquetFile(folder / "summary.parquet") as file:
+        summary = file.read([*varying, "output", "index", "warnings"])
+    groups: dict[str, list[str]] = {}
+    for row in summary.filter(pc.not_equal(summary["warnings"], "")).to_pylist():
+        name = cell(row["output"]) + ("" if row["index"] is None else f"[{row['index']}]")
+        place = ", ".join(filter(None, [name, *(f"{column}={cell(row[column])}" for column in varying)]))
+        for warning in row["warnings"].split(" | "):
+            kind, _, text = warning.partition(": ")
+            groups.setdefault(kind, []).append(f"{text} ({place})" if place else text)
+    return groups

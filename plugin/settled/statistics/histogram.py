@@ -1,0 +1,68 @@
+"""Histograms of outputs, and the quantiles that follow from them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settled.model.declaration import Histogram
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """One value for each slot: the underflow, the bins, then the overflow."""
+
+    histogram: Histogram
+    samples: int
+    counts: NDArray[np.uint64]
+    weights: Floats
+    squared_weights: Floats
+    lowest: float
+    highest: float
+
+    @property
+    def edges(self) -> Floats:
+        space = np.geomspace if self.histogram.spacing == "log" else np.linspace
+        inner = space(self.histogram.min, self.histogram.max, self.histogram.bins + 1)
+        return np.concatenate([[-np.inf], inner, [np.inf]])
+
+    def stderr(self, weights: Floats, squared_weights: Floats) -> Floats:
+        variance = np.maximum(squared_weights / self.samples - (weights / self.samples) ** 2, 0)
+        return np.asarray(np.sqrt(variance / (self.samples - 1 or np.nan)))
+
+    def quantile(self, probability: float, z: float) -> tuple[float, float, float]:
+        """Its value, and the bin edges that enclose it with the confidence that z stands for.
+
+        The nearer tail is summed, and not normalised: importance sampling is accurate only there.
+        """
+        upper = probability > 0.5
+        order = slice(None, None, -1 if upper else 1)
+        edges, wanted = self.edges[order], 1 - probability if upper else probability
+        weights, squared, counts = (
+            np.concatenate([[0], np.cumsum(values[order], dtype=float)])
+            for values in (self.weights, self.squared_weights, self.counts)
+        )
+        mass = weights / self.samples
+        # Wilson's guard, with a typical weight as the size of an unseen jump.
+        typical = np.sqrt(np.divide(squared, counts, out=np.zeros_like(squared), where=counts > 0))
+        first_seen = typical[counts > 0][0]
+        guard = z * z * np.where(counts > 0, typical, first_seen) / (2 * self.samples)
+        half_width = guard + np.hypot(guard, z * self.stderr(weights, squared))
+
+        crossing = _first(mass >= wanted)
+        outer = edges[max(_first(~(mass + half_width < wanted)) - 1, 0)]
+        inner = edges[_first(mass - half_width >= wanted)]
+        value = np.nan
+        if 1 < crossing < len(edges) - 1:
+            share = (wanted - mass[crossing - 1]) / (mass[crossing] - mass[crossing - 1])
+            a, b = edges[crossing - 1], edges[crossing]
+            value = a * (b / a) ** share if self.histogram.spacing == "log" else a + (b - a) * share
+            value = min(max(value, self.lowest), self.highest)
+        return float(value), float(min(outer, inner)), float(max(outer, inner))
+
+
+def _first(holds: NDArray[np.bool_]) -> int:
+    """The last index if it holds nowhere."""
+    return int(holds.argmax()) if holds.any() else len(holds) - 1

@@ -1,0 +1,76 @@
+import shutil
+import sys
+
+import pytest
+
+from goldens import GOLDEN
+from settled.config.overrides import merged
+from settled.engine.cpu import CpuBackend
+from support import TESTS, call, run, warm_backend, write_config
+
+
+@pytest.mark.parametrize("name", GOLDEN)
+@pytest.mark.parametrize("threads", [1, 3])
+def test_digest_on_the_cpu(name, threads):
+    assert run(GOLDEN[name]["config"], "cpu", threads).digest == GOLDEN[name]["digest"]
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", GOLDEN)
+def test_digest_on_the_gpu_at_three_grid_sizes(name):
+    for blocks in (1, 7, "auto"):
+        results = run(GOLDEN[name]["config"], "gpu", execution={"blocks": blocks}, outdir=f"on{blocks}")
+        assert results.digest == GOLDEN[name]["digest"]
+        assert set(results.runs["backend"]) == {"gpu"}
+
+
+@pytest.mark.parametrize("compiler", ["clang++", "g++ -march=x86-64"])
+@pytest.mark.parametrize("name", ["asian_option", "laws"])
+def test_digest_with_another_compiler_or_instruction_set(name, compiler, monkeypatch):
+    if not shutil.which(compiler.split()[0]) or ("x86" in compiler and "x86" not in call("uname", "-m").stdout):
+        pytest.skip(f"needs {compiler}")
+    monkeypatch.setenv("CXX", compiler)
+    monkeypatch.setattr("support.warm_backend", lambda *_: CpuBackend(2))
+    results = run(GOLDEN[name]["config"])
+    assert results.digest == GOLDEN[name]["digest"]
+    assert results.runs["compiler"][0].startswith(compiler.split()[0])
+
+
+@pytest.mark.parametrize("name", ["asian_option", "photon_slab"])
+def test_fast_math_is_close_repeatable_and_a_result_of_its_own(name, backend):
+    config = GOLDEN[name]["config"]
+    exact, fast = run(config, backend).summary, run(config, backend, math="fast")
+    assert (abs(fast.summary["mean"] - exact["mean"]) < 4 * exact["stderr"]).all()
+    assert fast.digest != GOLDEN[name]["digest"]
+    assert fast.digest == run(config, backend, math="fast", outdir="again", execution={"blocks": 3}).digest
+    assert warm_backend(backend).device in fast.manifest["chunks"][0][-1]
+
+
+SANITIZED = {
+    "pi": {"stop": {"max_samples": 70_001}},
+    "asian_option": {"stop": {"max_samples": 1_001}},
+    "pseudoprimes": {"range": {"stop": 5_000}, "execution": {"event_buffer": 3, "parts": 1}},
+    "photon_slab": {"stop": {"max_samples": 2_001}},
+    "ledger": {"stop": {"max_samples": 3_001}, "execution": {"event_buffer": 9}},
+    "deposit": {"stop": {"max_samples": 2_001}},
+    "ising": {"params": {"warm_up": 1, "sweeps": 2}, "stop": {"max_samples": 9, "min_samples": 4}},
+    "median": {"stop": {"max_samples": 5}},
+    "first_passage": {"stop": {"max_samples": 2}},
+    "clusters": {"stop": {"max_samples": 2}},
+}
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
+def test_compute_sanitizer_is_clean(tool):
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("needs compute-sanitizer, from the CUDA toolkit")
+    configs = [
+        write_config(merged(GOLDEN[name]["config"], small), f"{name}.yaml", outdir=name, execution={"blocks": 3})
+        for name, small in SANITIZED.items()
+    ]
+    script = "import sys, yaml, support\nfor path in sys.argv[1:]: print(support.simulate(yaml.safe_load(open(path)), 'gpu').outdir)"
+    search = {"PYTHONPATH": ":".join([str(TESTS), *sys.path])}
+    output = call("compute-sanitizer", "--tool", tool, "--error-exitcode", 1, sys.executable, "-c", script, *configs, env=search).stdout
+    assert all(name in output for name in SANITIZED)
+    assert "SUMMARY: 0 errors" in output or "SUMMARY: 0 hazards" in output

@@ -1,0 +1,1 @@
+inline double centre(float u) { return u - 0.75; }

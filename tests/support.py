@@ -1,0 +1,156 @@
+"""Ways to run a sweep in a test."""
+
+import contextlib
+import functools
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import yaml
+
+import settled
+from settled.aggregate.tables import aggregate
+from settled.config.overrides import merged
+from settled.engine.choice import open_backend
+from settled.jobs.runner import JobRunner
+from settled.plan.jobs import plan_jobs
+from settled.plan.sweep import resolve
+from settled.store.folders import Folders
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+SETTLED = [sys.executable, "-m", "settled"]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", settled.SNAKEFILE]
+
+_fresh_names = (f"fresh{number}" for number in itertools.count())
+
+
+def model(name):
+    return str(TESTS / "models" / name)
+
+
+def copy_model(name, to="model"):
+    return str(shutil.copytree(model(name), to))
+
+
+def write_model(declaration, code, folder="model"):
+    Path(folder).mkdir(exist_ok=True)
+    Path(folder, "model.yaml").write_text(yaml.safe_dump(declaration, sort_keys=False))
+    Path(folder, "model.hpp").write_text(code)
+    return folder
+
+
+@functools.cache
+def warm_backend(name, threads=2):
+    return open_backend(name, threads)
+
+
+def simulate(config, backend="cpu", threads=2, interrupted=lambda: False):
+    sweep = resolve(config)
+    device = warm_backend(backend, threads)
+    failures = []
+    for job in plan_jobs(sweep):
+        failures += JobRunner(Folders(sweep.outdir), sweep.setup, job, device, interrupted).run()
+    if failures:
+        raise settled.SettledError("\n".join(failures))
+    return sweep
+
+
+def run(config, backend="cpu", threads=2, **changes):
+    """The workflow's own steps in this process, which spares Snakemake's start-up."""
+    sweep = simulate(merged(config, changes), backend, threads)
+    aggregate(sweep)
+    return settled.load(sweep.outdir)
+
+
+def fresh(config, backend="cpu", threads=2, **changes):
+    return run(config, backend, threads, **changes | {"outdir": next(_fresh_names)})
+
+
+def row(results, output, **params):
+    table = results.summary[results.summary["output"] == output]
+    for name, value in params.items():
+        table = table[table[name] == value]
+    assert len(table) == 1
+    return table.iloc[0]
+
+
+def covers(found, truth):
+    return found["ci_low"] <= truth <= found["ci_high"]
+
+
+def drawn(results):
+    return int(results.runs["samples_drawn"].sum())
+
+
+def write_config(config, path="config.yaml", **changes):
+    """Without plots unless they are asked for: they take most of a small run's time."""
+    content = merged(merged({"plots": {"enabled": False}, "execution": {"backend": "cpu"}}, config), changes)
+    Path(path).write_text(yaml.safe_dump(content, sort_keys=False))
+    return path
+
+
+def call(*command, ok=True, env=None, **options):
+    result = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, timeout=600, stdin=subprocess.DEVNULL,
+        env=os.environ | (env or {}), **options,
+    )
+    assert (result.returncode == 0) == ok, result.stdout + result.stderr
+    return result
+
+
+def cli(*arguments, **options):
+    result = call(*SETTLED, *arguments, **options)
+    assert "Traceback" not in result.stderr
+    return result
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return found
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def descendants(process, word=""):
+    found = []
+    with contextlib.suppress(psutil.NoSuchProcess):
+        for child in psutil.Process(process.pid).children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                found += [child] if not word or word in child.cmdline() else []
+    return found
+
+
+@contextlib.contextmanager
+def started(*command, env=None, log="background.log"):
+    """A command in its own process group, which does not outlive the test."""
+    with Path(log).open("a") as output:
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=output, stderr=output, stdin=subprocess.DEVNULL,
+            start_new_session=True, env=os.environ | (env or {}),
+            # A shell that runs the tests in the background makes them ignore Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+    try:
+        yield process
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def stored_files(kind, outdir="results"):
+    return sorted(Path(outdir).glob(f"store/models/*/{kind}/*.parquet"))
