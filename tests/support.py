@@ -46,9 +46,11 @@ def write_model(declaration, code, folder="model"):
     return folder
 
 
-@functools.cache
+_open_once = functools.cache(open_backend)
+
+
 def warm_backend(name, threads=2):
-    return open_backend(name, threads)
+    return _open_once(name, threads if name == "cpu" else 1)
 
 
 def simulate(config, backend="cpu", threads=2, interrupted=lambda: False):

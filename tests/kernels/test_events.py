@@ -29,7 +29,7 @@ def test_every_sample_emitting_from_long_strands(backend):
     samples = 5_000_001
     results = fresh(ledger(samples, rate=1), backend, execution={"event_buffer": 300_000})
     events = results.events()
-    assert (events["sample"] == range(samples)).all()
+    assert events["sample"].tolist() == list(range(samples))
     assert events["value"].astype(float).mean() == pytest.approx(results.summary["mean"][0], rel=1e-12)
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,11 @@ class Rules:
         return [str(path)] if path.exists() else []
 
     def threads(self, _wildcards: object) -> int:
+        """A function, because the executor is not known until the jobs are."""
+        return self._threads
+
+    @cached_property
+    def _threads(self) -> int:
         execution = self.config.execution
         if execution.threads != "auto":
             return execution.threads

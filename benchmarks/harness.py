@@ -1,0 +1,66 @@
+"""Timing, and running a chunk the way a warm worker does."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from settled.aggregate.chunk_result import ChunkResult
+from settled.engine.backend import Backend
+from settled.jobs.runner import JobRunner
+from settled.plan.jobs import plan_jobs
+from settled.plan.sweep import resolve
+from settled.store.folders import Folders
+from settled.store.selection import finished_records
+from settled.store.store import Store
+
+HERE = Path(__file__).parent
+
+# A tolerance that is never met keeps every check and every statistic at work.
+UNREACHABLE = {"rtol": 1e-12}
+
+
+@dataclass(frozen=True)
+class Spread:
+    values: list[float]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.values)
+
+    def __str__(self) -> str:
+        half_range = (max(self.values) - min(self.values)) / 2 / self.median
+        return f"{self.median:.3g} ±{half_range:.1%}"
+
+
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    started = time.perf_counter()
+    answer = work()
+    return time.perf_counter() - started, answer
+
+
+def model(name: str) -> str:
+    return str(HERE / "models" / name)
+
+
+def run_job(backend: Backend, config: dict[str, Any]) -> tuple[float, ChunkResult]:
+    """The seconds until the work is committed to a new store, and the first chunk's result."""
+    sweep = resolve(config)
+    with tempfile.TemporaryDirectory() as scratch:
+        folders, (job,) = Folders(Path(scratch)), plan_jobs(sweep)
+        backend.kernel(sweep.setup, sweep.points[0])
+        seconds, failures = timed(JobRunner(folders, sweep.setup, job, backend).run)
+        if failures:
+            raise RuntimeError(failures[0])
+        store, chunk = Store(folders, sweep.setup.key), sweep.chunks[0]
+        pieces = finished_records(sweep.setup, store.records(chunk.key))
+        return seconds, ChunkResult(sweep.setup, chunk, store, pieces)
+
+
+def compare(backend: Backend, configs: list[dict[str, Any]], repeats: int) -> list[Spread]:
+    """Seconds for each config. They take turns, so that a drifting clock rate treats all alike."""
+    rounds = [[run_job(backend, config)[0] for config in configs] for _ in range(repeats)]
+    return [Spread(list(times)) for times in zip(*rounds, strict=True)]

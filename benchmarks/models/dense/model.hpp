@@ -1,0 +1,1 @@
+void sample(const Params&, Sample& s) { s.emit({s.uniform(), s.uniform()}); }

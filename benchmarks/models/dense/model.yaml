@@ -1,0 +1,2 @@
+description: Every sample emits
+event: {x: float32, y: float32}

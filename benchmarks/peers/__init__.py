@@ -1,0 +1,1 @@
+"""The same workloads as users of other tools would write them."""
