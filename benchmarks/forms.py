@@ -25,7 +25,9 @@ def relaunched(kernel: cp.RawKernel) -> tuple[cp.ndarray, cp.ndarray]:
 
 def solves_bellman(times: cp.ndarray, weights: cp.ndarray) -> bool:
     padded = cp.pad(times, 1, constant_values=UNREACHED)
-    best = cp.stack([padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]]).min(axis=0)
+    best = cp.stack([padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]]).min(
+        axis=0
+    )
     return bool((times == best + weights).ravel()[1:].all())
 
 
@@ -33,8 +35,18 @@ def main() -> None:
     gpu = open_gpu()
     print(gpu.device)
     photons = 2 * 10**9
-    step, loop = compare(gpu, [{"model": model(name), "stop": {"max_samples": photons}} for name in ("photon", "photon_loop")], 3)
-    print(f"{photons:.0e} photons: step {step} s, sample {loop} s, ratio {loop.median / step.median:.2f}")
+    step, loop = compare(
+        gpu,
+        [
+            {"model": model(name), "stop": {"max_samples": photons}}
+            for name in ("photon", "photon_loop")
+        ],
+        3,
+    )
+    print(
+        f"{photons:.0e} photons: step {step} s, sample {loop} s, ratio "
+        f"{loop.median / step.median:.2f}"
+    )
 
     kernel = build(Path(__file__).parent / "peers/relaunch.cu").get_function("relax")
     times, weights = relaunched(kernel)
@@ -42,9 +54,15 @@ def main() -> None:
     config = {"model": "first_passage", "params": {"size": SIDE}, "stop": {"max_samples": 16}}
     runs = [run_job(gpu, config) for _ in range(3)]
     queue = Spread([seconds / 16 for seconds, _ in runs])
-    if not solves_bellman(times, weights) or abs(runs[0][1].sums.elements[0].mean / int(times[-1, -1]) - 1) > 0.01:
+    if (
+        not solves_bellman(times, weights)
+        or abs(runs[0][1].sums.elements[0].mean / int(times[-1, -1]) - 1) > 0.01
+    ):
         raise RuntimeError("the two methods disagree")
-    print(f"first passage at {SIDE}: queue {queue} s, relaunching {relaunching} s, ratio {relaunching.median / queue.median:.2f}")
+    print(
+        f"first passage at {SIDE}: queue {queue} s, relaunching {relaunching} s, ratio "
+        f"{relaunching.median / queue.median:.2f}"
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Timing, and running a chunk the way a warm worker does."""
 
+import gc
 import statistics
 import tempfile
 import time
@@ -37,6 +38,7 @@ class Spread:
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    gc.collect()  # or a collection of what the peers imported lands in some run
     started = time.perf_counter()
     answer = work()
     return time.perf_counter() - started, answer
@@ -46,8 +48,8 @@ def model(name: str) -> str:
     return str(HERE / "models" / name)
 
 
-def run_job(backend: Backend, config: dict[str, Any]) -> tuple[float, ChunkResult]:
-    """The seconds until the work is committed to a new store, and the first chunk's result."""
+def run_chunks(backend: Backend, config: dict[str, Any]) -> tuple[float, list[ChunkResult]]:
+    """The seconds until one job's work is committed to a new store, and its chunks' sums."""
     sweep = resolve(config)
     with tempfile.TemporaryDirectory() as scratch:
         folders, (job,) = Folders(Path(scratch)), plan_jobs(sweep)
@@ -55,12 +57,22 @@ def run_job(backend: Backend, config: dict[str, Any]) -> tuple[float, ChunkResul
         seconds, failures = timed(JobRunner(folders, sweep.setup, job, backend).run)
         if failures:
             raise RuntimeError(failures[0])
-        store, chunk = Store(folders, sweep.setup.key), sweep.chunks[0]
-        pieces = finished_records(sweep.setup, store.records(chunk.key))
-        return seconds, ChunkResult(sweep.setup, chunk, store, pieces)
+        store, setup = Store(folders, sweep.setup.key), sweep.setup
+        found = {
+            chunk.key: finished_records(setup, store.records(chunk.key)) for chunk in job.chunks
+        }
+        return seconds, [
+            ChunkResult(setup, chunk, store, found[chunk.key]) for chunk in sweep.chunks
+        ]
+
+
+def run_job(backend: Backend, config: dict[str, Any]) -> tuple[float, ChunkResult]:
+    seconds, results = run_chunks(backend, config)
+    return seconds, results[0]
 
 
 def compare(backend: Backend, configs: list[dict[str, Any]], repeats: int) -> list[Spread]:
     """Seconds for each config. They take turns, so that a drifting clock rate treats all alike."""
+    run_job(backend, configs[0])  # the first job of a process also pays for imports
     rounds = [[run_job(backend, config)[0] for config in configs] for _ in range(repeats)]
     return [Spread(list(times)) for times in zip(*rounds, strict=True)]

@@ -16,10 +16,27 @@ if sys.argv[1:] == ["launch"]:
     for name, mode in CASES:
         product(gpu, WORKLOADS[name].model, mode)(SAMPLES[name])
 else:
-    command = ["ncu", "--clock-control", "none", "--csv", "--metrics", ",".join(METRICS), sys.executable, __file__, "launch"]
+    command = [
+        "ncu",
+        "--clock-control",
+        "none",
+        "--csv",
+        "--metrics",
+        ",".join(METRICS),
+        sys.executable,
+        __file__,
+        "launch",
+    ]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     rows = list(csv.DictReader(line for line in output.splitlines() if line.startswith('"')))
     for number, (name, mode) in enumerate(CASES):
-        values = {row["Metric Name"]: float(row["Metric Value"].replace(",", "")) for row in rows if row["ID"] == str(number)}
+        values = {
+            row["Metric Name"]: float(row["Metric Value"].replace(",", ""))
+            for row in rows
+            if row["ID"] == str(number)
+        }
         busy, instructions = (values[metric] for metric in METRICS)
-        print(f"{name}, {mode}: {busy:.0f}% of issue slots, {32 * instructions / SAMPLES[name]:.1f} lane slots a sample")
+        print(
+            f"{name}, {mode}: {busy:.0f}% of issue slots, "
+            f"{32 * instructions / SAMPLES[name]:.1f} lane slots a sample"
+        )

@@ -34,34 +34,73 @@ def run_sweep(outdir: str, config: dict[str, Any], cores: int) -> tuple[float, f
 
 def normals(chunks: int, samples: int, **execution: object) -> dict[str, Any]:
     sweep = {"mean": {"start": 0, "stop": 1, "num": chunks // 10}}
-    return {"model": model("normal"), "sweep": sweep, "seeds": 10, "stop": {"max_samples": samples}, "execution": execution}
+    return {
+        "model": model("normal"),
+        "sweep": sweep,
+        "seeds": 10,
+        "stop": {"max_samples": samples},
+        "execution": execution,
+    }
 
 
 def on_gpu() -> None:
     def plain(chunks: int) -> float:
-        return run("snakemake", "-s", str(HERE / "plain_snakemake/Snakefile"), "-c1", "-F", "--config", f"chunks={chunks}")[0]
+        return run(
+            "snakemake",
+            "-s",
+            str(HERE / "plain_snakemake/Snakefile"),
+            "-c1",
+            "-F",
+            "--config",
+            f"chunks={chunks}",
+        )[0]
 
     plain(1)  # both sides start with their kernels compiled
     run_sweep("warm", normals(20, 2**24, backend="gpu"), 2)
     baseline = 12 / plain(12)
     print(f"plain Snakemake, one CuPy script a chunk: {baseline:.2f} chunks a second")
     for chunks, packing in ((500, 1), (10_000, "auto")):
-        seconds, _ = run_sweep(f"packing-{packing}", normals(chunks, 2**24, backend="gpu", chunks_per_job=packing), 2)
+        seconds, _ = run_sweep(
+            f"packing-{packing}", normals(chunks, 2**24, backend="gpu", chunks_per_job=packing), 2
+        )
         summary = settled.load(f"packing-{packing}").summary
         if (abs(summary["mean"] - summary["param_mean"]) > 6 * summary["stderr"]).any():
             raise RuntimeError("wrong answer")
-        print(f"{chunks} chunks, chunks_per_job {packing}: {chunks / seconds:.1f} a second, {chunks / seconds / baseline:.0f} times")
+        print(
+            f"{chunks} chunks, chunks_per_job {packing}: {chunks / seconds:.1f} a second, "
+            f"{chunks / seconds / baseline:.0f} times"
+        )
 
 
 def on_cpu() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     for chunks in (10_000, 100_000):
-        (seconds, memory), (again, _) = (run_sweep(str(chunks), normals(chunks, 65536, backend="cpu"), 2) for _ in range(2))
+        (seconds, memory), (again, _) = (
+            run_sweep(str(chunks), normals(chunks, 65536, backend="cpu"), 2) for _ in range(2)
+        )
         files = sum(path.is_file() for path in Path(str(chunks)).rglob("*"))
-        print(f"{chunks} chunks: {seconds:.1f} s, {memory:.0f} MB, {files} files; nothing to do: {again:.1f} s", flush=True)
-    run_sweep("events", {"model": model("dense"), "seeds": 4, "stop": {"max_samples": 25 * 10**6}, "execution": {"backend": "cpu"}}, 2)
+        print(
+            (
+                f"{chunks} chunks: {seconds:.1f} s, {memory:.0f} MB, {files} files; nothing to do: "
+                f"{again:.1f} s"
+            ),
+            flush=True,
+        )
+    run_sweep(
+        "events",
+        {
+            "model": model("dense"),
+            "seeds": 4,
+            "stop": {"max_samples": 25 * 10**6},
+            "execution": {"backend": "cpu"},
+        },
+        2,
+    )
     seconds, memory = run("settled.glue.aggregate_step", "events/manifest.json", "aggregate.log")
-    print(f"merging {settled.load('events').summary['events'].sum():.0e} events: {seconds:.1f} s, {memory:.0f} MB")
+    print(
+        f"merging {settled.load('events').summary['events'].sum():.0e} events: {seconds:.1f} "
+        f"s, {memory:.0f} MB"
+    )
 
 
 if __name__ == "__main__":

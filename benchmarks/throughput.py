@@ -21,14 +21,27 @@ Table = dict[str, dict[str, Spread]]
 def measure(contestants: dict[str, dict[str, Contestant]], seconds: float, repeats: int) -> Table:
     table: Table = {}
     for name, entries in contestants.items():
-        table[name] = {key: samples_per_second(entry, WORKLOADS[key], seconds, repeats) for key, entry in entries.items()}
-        print(f"| {name} | " + " | ".join(str(table[name].get(key, "")) for key in WORKLOADS) + " |", flush=True)
+        table[name] = {
+            key: samples_per_second(entry, WORKLOADS[key], seconds, repeats)
+            for key, entry in entries.items()
+        }
+        print(
+            f"| {name} | " + " | ".join(str(table[name].get(key, "")) for key in WORKLOADS) + " |",
+            flush=True,
+        )
     return table
 
 
 def print_ratios(title: str, own: dict[str, Spread], others: Table) -> None:
-    ratios = [own[key].median / max(row[key].median for row in others.values() if key in row) for key in WORKLOADS]
-    print(f"| {title} | " + " | ".join(f"{ratio:.2f}" for ratio in ratios) + f" | geometric mean {geometric_mean(ratios):.2f}")
+    ratios = [
+        own[key].median / max(row[key].median for row in others.values() if key in row)
+        for key in WORKLOADS
+    ]
+    print(
+        f"| {title} | "
+        + " | ".join(f"{ratio:.2f}" for ratio in ratios)
+        + f" | geometric mean {geometric_mean(ratios):.2f}"
+    )
 
 
 def race(device: str, with_peers: bool, seconds: float, repeats: int) -> None:
@@ -38,9 +51,15 @@ def race(device: str, with_peers: bool, seconds: float, repeats: int) -> None:
     for count in threads:
         backend = open_backend(device, count)
         for mode in modes:
-            name = f"settled, {mode}" + (f", {count} thread{'s' * (count > 1)}" if device == "cpu" else "")
-            own[name] = {key: product(backend, workload.model, mode) for key, workload in WORKLOADS.items()}
-    print(f"\n{backend.device}; {backend.toolchain}\n| samples a second | {' | '.join(WORKLOADS)} |")
+            name = f"settled, {mode}" + (
+                f", {count} thread{'s' * (count > 1)}" if device == "cpu" else ""
+            )
+            own[name] = {
+                key: product(backend, workload.model, mode) for key, workload in WORKLOADS.items()
+            }
+    print(
+        f"\n{backend.device}; {backend.toolchain}\n| samples a second | {' | '.join(WORKLOADS)} |"
+    )
     ours = measure(own, seconds, repeats)
     first, last = list(ours)[0], list(ours)[-1]
     if device == "cpu":
@@ -51,13 +70,25 @@ def race(device: str, with_peers: bool, seconds: float, repeats: int) -> None:
     theirs: Table = {}
     for module in GPU_PEERS if device == "gpu" else CPU_PEERS:
         entries = importlib.import_module(module).contestants()
-        theirs |= measure({name: {key: peer(f) for key, f in row.items()} for name, row in entries.items()}, seconds, repeats)
+        theirs |= measure(
+            {name: {key: peer(f) for key, f in row.items()} for name, row in entries.items()},
+            seconds,
+            repeats,
+        )
     for name in ours if device == "gpu" else [first]:
-        print_ratios(f"{name} / fastest peer", ours[name], {k: row for k, row in theirs.items() if k != REFILLING})
+        print_ratios(
+            f"{name} / fastest peer",
+            ours[name],
+            {k: row for k, row in theirs.items() if k != REFILLING},
+        )
         if device == "gpu":
             print_ratios(f"{name} / fastest, counting lane refill", ours[name], theirs)
     if device == "gpu":
-        print_ratios(f"{first} / cuRAND Philox", ours[first], {k: row for k, row in theirs.items() if "Philox" in k})
+        print_ratios(
+            f"{first} / cuRAND Philox",
+            ours[first],
+            {k: row for k, row in theirs.items() if "Philox" in k},
+        )
 
 
 if __name__ == "__main__":

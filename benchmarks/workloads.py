@@ -43,14 +43,16 @@ def product(backend: Backend, model_name: str, math_mode: str) -> Contestant:
     return contestant
 
 
-def samples_per_second(contestant: Contestant, workload: Workload, seconds: float, repeats: int) -> Spread:
+def samples_per_second(
+    contestant: Contestant, workload: Workload, seconds: float, repeats: int
+) -> Spread:
     samples = 1 << 18
     contestant(samples)  # compiles
     while True:
         _, drawn, taken = contestant(samples)
-        if taken > seconds / 5:
+        if taken > seconds / 2:
             break
-        samples = 4 * drawn
+        samples = int(max(samples, drawn) * min(16, 0.7 * seconds / taken))
     rates = []
     for _ in range(repeats):
         mean, count, elapsed = contestant(max(1 << 18, int(drawn * seconds / taken)))

@@ -7,12 +7,19 @@ from hypothesis import HealthCheck, settings
 
 from settled.engine.devices import visible_devices
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
 settings.load_profile("seeded")
 
 HAS_GPU = bool(visible_devices()) and importlib.util.find_spec("cupy") is not None
 HAS_SLURM = os.geteuid() == 0 and all(
-    shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin") for name in ("slurmctld", "slurmd", "sbatch", "munged")
+    shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
+    for name in ("slurmctld", "slurmd", "sbatch", "munged")
 )
 
 

@@ -52,14 +52,25 @@ def inputs(name, dtype, count):
 
     def mixed(low, high):
         top = 10.1 if name in _SATURATING else info.maxexp - 0.01
-        exponents = np.concatenate([rng.uniform(info.minexp - info.nmant, top, count // 4), rng.uniform(-12, min(top, 35), count // 4)])
+        exponents = np.concatenate(
+            [
+                rng.uniform(info.minexp - info.nmant, top, count // 4),
+                rng.uniform(-12, min(top, 35), count // 4),
+            ]
+        )
         wide = rng.choice([-1, 1], len(exponents)) * 2.0**exponents
-        return np.concatenate([rng.uniform(low, high, count - len(wide)), wide]).astype(dtype).astype(float)
+        return (
+            np.concatenate([rng.uniform(low, high, count - len(wide)), wide])
+            .astype(dtype)
+            .astype(float)
+        )
 
     x = mixed(*FUNCTIONS[name][1])
     if name == "pow":  # exponents that spread the results over the whole range
         x = abs(x)
-        return x, (rng.uniform(info.minexp, info.maxexp, count) / np.log2(x)).astype(dtype).astype(float)
+        return x, (rng.uniform(info.minexp, info.maxexp, count) / np.log2(x)).astype(dtype).astype(
+            float
+        )
     return x, mixed(*FUNCTIONS[name][1])
 
 
@@ -73,11 +84,17 @@ def worst_error(backend, name, dtype, count):
             truth = FUNCTIONS[name][0](*map(mp.mpf, (a, b) if name in BINARY else (a,)))
             if isinstance(truth, mp.mpc):
                 error = 0 if np.isnan(value) else np.inf
+            elif (name, dtype) == ("exp2", np.float32) and a <= -125.5:  # documented to be zero
+                error = 0 if value == 0 else np.inf
             elif abs(truth) > float(info.max):
                 error = 0 if value == np.inf * mp.sign(truth) else np.inf
             else:
                 exponent = max(mp.frexp(truth)[1] - 1 if truth else info.minexp, info.minexp)
-                error = abs(truth - value) / mp.ldexp(1, int(exponent - info.nmant)) if np.isfinite(value) else np.inf
+                error = (
+                    abs(truth - value) / mp.ldexp(1, int(exponent - info.nmant))
+                    if np.isfinite(value)
+                    else np.inf
+                )
             worst = max(worst, float(error))
     return worst
 
@@ -86,5 +103,11 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(Path(scratch))
         for function in FUNCTIONS:
-            errors = (worst_error("cpu", function, dtype, int(sys.argv[1])) for dtype in (np.float32, np.float64))
-            print(f"| `{function}` | " + " | ".join(f"{error:.1f}" for error in errors) + " |", flush=True)
+            errors = (
+                worst_error("cpu", function, dtype, int(sys.argv[1]))
+                for dtype in (np.float32, np.float64)
+            )
+            print(
+                f"| `{function}` | " + " | ".join(f"{error:.1f}" for error in errors) + " |",
+                flush=True,
+            )

@@ -6,11 +6,18 @@ MASK = np.uint64(2**32 - 1)
 
 
 def philox(key, sample, loop=0, element=0):
-    sample, loop, element = np.broadcast_arrays(*(np.asarray(x, np.uint64) for x in (sample, loop, element)))
+    sample, loop, element = np.broadcast_arrays(
+        *(np.asarray(x, np.uint64) for x in (sample, loop, element))
+    )
     words, keys = [sample & MASK, sample >> 32, loop, element], [key % 2**32, key >> 32]
     for _ in range(10):
         first, second = words[0] * np.uint64(0xD2511F53), words[2] * np.uint64(0xCD9E8D57)
-        words = [second >> 32 ^ words[1] ^ keys[0], second & MASK, first >> 32 ^ words[3] ^ keys[1], first & MASK]
+        words = [
+            second >> 32 ^ words[1] ^ keys[0],
+            second & MASK,
+            first >> 32 ^ words[3] ^ keys[1],
+            first & MASK,
+        ]
         keys = [(keys[0] + 0x9E3779B9) % 2**32, (keys[1] + 0xBB67AE85) % 2**32]
     return words
 
@@ -19,20 +26,29 @@ def sfc32(state):
     a, b, c, counter = state
     while True:
         result = (a + b + counter) & MASK
-        a, b, c, counter = b ^ b >> 9, c * 9 & MASK, ((c << 21 | c >> 11) + result) & MASK, counter + 1 & MASK
+        a, b, c, counter = (
+            b ^ b >> 9,
+            c * 9 & MASK,
+            ((c << 21 | c >> 11) + result) & MASK,
+            counter + 1 & MASK,
+        )
         yield result
 
 
 def uniform(words):
     nearest = words.astype(np.float32)
-    truncated = np.where(nearest.astype(np.uint64) > words, np.nextafter(nearest, np.float32(0)), nearest)
+    truncated = np.where(
+        nearest.astype(np.uint64) > words, np.nextafter(nearest, np.float32(0)), nearest
+    )
     return ((truncated.astype(float) + 0.5) / 2**32).astype(np.float32)
 
 
 def first_uniforms(key, count):
-    """Of a `sample` model with one draw. Strands have one sample up to 2^20, then two up to 2^22."""
-    assert count <= 2**22
-    short = next(sfc32(philox(key, np.arange(min(count, 2**20)))))
-    stream = sfc32(philox(key, np.arange(2**20, count, 2)))
-    long = np.stack([next(stream), next(stream)], axis=1).ravel()
-    return uniform(np.concatenate([short, long])[:count])
+    """Of a `sample` model with one draw. Strands double in length at 2^18, 2^20 and so on."""
+    words, first, length = [], 0, 1
+    while first < count:
+        last = 2**18 * length**2
+        stream = sfc32(philox(key, np.arange(first, min(last, count), length)))
+        words.append(np.stack([next(stream) for _ in range(length)], axis=1).ravel())
+        first, length = last, 2 * length
+    return uniform(np.concatenate(words)[:count])

@@ -93,15 +93,22 @@ def drawn(results):
 
 def write_config(config, path="config.yaml", **changes):
     """Without plots unless they are asked for: they take most of a small run's time."""
-    content = merged(merged({"plots": {"enabled": False}, "execution": {"backend": "cpu"}}, config), changes)
+    content = merged(
+        merged({"plots": {"enabled": False}, "execution": {"backend": "cpu"}}, config), changes
+    )
     Path(path).write_text(yaml.safe_dump(content, sort_keys=False))
     return path
 
 
 def call(*command, ok=True, env=None, **options):
     result = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, timeout=600, stdin=subprocess.DEVNULL,
-        env=os.environ | (env or {}), **options,
+        list(map(str, command)),
+        capture_output=True,
+        text=True,
+        timeout=600,
+        stdin=subprocess.DEVNULL,
+        env=os.environ | (env or {}),
+        **options,
     )
     assert (result.returncode == 0) == ok, result.stdout + result.stderr
     return result
@@ -141,8 +148,12 @@ def started(*command, env=None, log="background.log"):
     """A command in its own process group, which does not outlive the test."""
     with Path(log).open("a") as output:
         process = subprocess.Popen(
-            list(map(str, command)), stdout=output, stderr=output, stdin=subprocess.DEVNULL,
-            start_new_session=True, env=os.environ | (env or {}),
+            list(map(str, command)),
+            stdout=output,
+            stderr=output,
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,
+            env=os.environ | (env or {}),
             # A shell that runs the tests in the background makes them ignore Ctrl-C.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
@@ -156,3 +167,22 @@ def started(*command, env=None, log="background.log"):
 
 def stored_files(kind, outdir="results"):
     return sorted(Path(outdir).glob(f"store/models/*/{kind}/*.parquet"))
+
+
+def fake_gpus(count, with_cupy):
+    """The environment of a machine whose nvidia-smi lists GPUs that nothing can open."""
+    folder = Path("fake").absolute()
+    (folder / "tmp").mkdir(parents=True)
+    listing = "".join(f"GPU {i}: Fake (UUID: GPU-{str(i) * 8})\n" for i in range(count))
+    (folder / "nvidia-smi").write_text(f"#!/bin/sh\nprintf '{listing}'\n")
+    (folder / "nvidia-smi").chmod(0o755)
+    if with_cupy:
+        (folder / "cupy.py").write_text(
+            "raise ImportError('libcuda.so.1: cannot open shared object file')"
+        )
+    search = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+    return {
+        "PATH": f"{folder}:{os.environ['PATH']}",
+        "PYTHONPATH": search,
+        "TMPDIR": str(folder / "tmp"),
+    }

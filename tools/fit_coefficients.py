@@ -61,16 +61,65 @@ def series() -> str:
     half_ln2, root2, eighth = mp.log(2) / 2 * 1.001, mp.sqrt(2), (mp.pi / 4 * 1.002) ** 2
     # name: what it approximates, the function, its interval, terms in float and in double
     table = {
-        "exp": ("(exp(x) - 1 - x) / x^2", lambda x: (mp.expm1(x) - x) / x**2, -half_ln2, half_ln2, 5, 11),
-        "exp2": ("(2^x - 1) / x", lambda x: mp.expm1(x * mp.log(2)) / x, -0.5, 0.5, 5, 12),
-        "log": ("(log(1 + x) - x) / x^2", lambda x: (mp.log1p(x) - x) / x**2, 1 / root2 - 1, root2 - 1, 8, 0),
-        "atanh": ("(2 atanh(s) - 2 s - 2 s^3 / 3) / s^5, at x = s^2", of_square(lambda s: 2 * (mp.atanh(s) - s - s**3 / 3) / s**5), 0, 0.0295, 0, 8),
-        "sin": ("(sin(s) - s) / s^3, at x = s^2", of_square(lambda s: (mp.sin(s) - s) / s**3), 0, eighth, 3, 6),
-        "cos": ("(cos(s) - 1) / s^2, at x = s^2", of_square(lambda s: (mp.cos(s) - 1) / s**2), 0, eighth, 4, 7),
+        "exp": (
+            "(exp(x) - 1 - x) / x^2",
+            lambda x: (mp.expm1(x) - x) / x**2,
+            -half_ln2,
+            half_ln2,
+            5,
+            11,
+        ),
+        "exp2": ("2 (2^x - 1) / x", lambda x: 2 * mp.expm1(x * mp.log(2)) / x, -0.5, 0.5, 5, 12),
+        "log": (
+            "(log(1 + x) - x) / x^2",
+            lambda x: (mp.log1p(x) - x) / x**2,
+            1 / root2 - 1,
+            root2 - 1,
+            8,
+            0,
+        ),
+        "atanh": (
+            "(2 atanh(s) - 2 s - 2 s^3 / 3) / s^5, at x = s^2",
+            of_square(lambda s: 2 * (mp.atanh(s) - s - s**3 / 3) / s**5),
+            0,
+            0.0295,
+            0,
+            8,
+        ),
+        "sin": (
+            "(sin(s) - s) / s^3, at x = s^2",
+            of_square(lambda s: (mp.sin(s) - s) / s**3),
+            0,
+            eighth,
+            3,
+            6,
+        ),
+        "cos": (
+            "(cos(s) - 1) / s^2, at x = s^2",
+            of_square(lambda s: (mp.cos(s) - 1) / s**2),
+            0,
+            eighth,
+            4,
+            7,
+        ),
         "sinpi": ("sin(pi s) / s, at x = s^2", of_square(lambda s: mp.sinpi(s) / s), 0, 0.25, 5, 9),
-        "atan": ("(atan(s) - s) / s^3, at x = s^2", of_square(lambda s: (mp.atan(s) - s) / s**3), 0, 1, 9, 21),
+        "atan": (
+            "(atan(s) - s) / s^3, at x = s^2",
+            of_square(lambda s: (mp.atan(s) - s) / s**3),
+            0,
+            1,
+            9,
+            21,
+        ),
         "erf": ("erf(s) / s, at x = s^2", of_square(lambda s: mp.erf(s) / s), 0, 1, 0, 13),
-        "erfc": ("(1 + 2 s) exp(s^2) erfc(s), at x = (s - 4) / (s + 4)", flattened_erfc, -1, 0.75, 0, 24),
+        "erfc": (
+            "(1 + 2 s) exp(s^2) erfc(s), at x = (s - 4) / (s + 4)",
+            flattened_erfc,
+            -1,
+            0.75,
+            0,
+            24,
+        ),
     }
     text = ""
     for name, (meaning, function, low, high, *terms) in table.items():
@@ -79,7 +128,10 @@ def series() -> str:
             if count:
                 fitted = fit(function, mp.mpf(low), mp.mpf(high), count, ctype)
                 values = ", ".join(literal(c, ctype) for c in fitted)
-                text += f"SETTLED_INLINE {ctype} {name}_series({ctype} x) {{ return polynomial(x, {values}); }}\n"
+                text += (
+                    f"SETTLED_INLINE {ctype} {name}_series({ctype} x) "
+                    f"{{ return polynomial(x, {values}); }}\n"
+                )
         text += "\n"
     return text
 
@@ -89,7 +141,10 @@ def two_over_pi() -> str:
     with mp.workprec(64 * words + 64):
         bits = int(mp.floor(2 / mp.pi * mp.mpf(2) ** (64 * (words - 1))))
     values = ", ".join(f"0x{bits >> 64 * i & 2**64 - 1:016x}" for i in reversed(range(words)))
-    return f"// 2 / pi in binary, from the word before the point.\nconst u64 two_over_pi[] = {{{values}}};\n"
+    return (
+        "// 2 / pi in binary, from the word before the point.\nconst u64 two_over_pi[] = "
+        f"{{{values}}};\n"
+    )
 
 
 def normal_table() -> str:

@@ -8,7 +8,9 @@ __device__ float4 uniforms(State& s) { return curand_uniform4(&s); }
 __device__ float4 normals(State& s) { return curand_normal4(&s); }
 #else
 using State = curandStateXORWOW_t;
-__device__ float4 uniforms(State& s) { return {curand_uniform(&s), curand_uniform(&s), curand_uniform(&s), curand_uniform(&s)}; }
+__device__ float4 uniforms(State& s) {
+    return {curand_uniform(&s), curand_uniform(&s), curand_uniform(&s), curand_uniform(&s)};
+}
 __device__ float4 normals(State& s) {
     float2 a = curand_normal2(&s), b = curand_normal2(&s);
     return {a.x, a.y, b.x, b.y};
@@ -34,7 +36,8 @@ struct Photon {
         if (z < 0 || z > 20 || u.y > 0.99f) return false;
         float t = (1 - g * g) / (1 - g + 2 * g * u.z);
         float turn = (1 + g * g - t * t) * (0.5f / g);
-        cosine = cosine * turn + sqrtf(fabsf((1 - turn * turn) * (1 - cosine * cosine))) * cosf(3.14159265f * u.w);
+        cosine = cosine * turn +
+                 sqrtf(fabsf((1 - turn * turn) * (1 - cosine * cosine))) * cosf(3.14159265f * u.w);
         return true;
     }
 };

@@ -32,12 +32,19 @@ def contestants() -> dict[str, dict[str, Mean]]:
     for generator in ("XORWOW", "Philox"):
         states = cp.empty(blocks * _THREADS * _STATE_BYTES, cp.uint8)
         for fast in (False, True):
-            options = [f"-DPHILOX={int(generator == 'Philox')}", f"-I{find_nvidia_header_directory('curand')}"]
+            options = [
+                f"-DPHILOX={int(generator == 'Philox')}",
+                f"-I{find_nvidia_header_directory('curand')}",
+            ]
             module = build(Path(__file__).with_suffix(".cu"), *options, *["--use_fast_math"] * fast)
             if not fast:
                 module.get_function("seed")((blocks,), (_THREADS,), (states,))
             name = f"cuRAND {generator}" + ", fast math" * fast
-            found[name] = {key: _runner(module, key, states, blocks) for key in ("pi", "asian", "photon")}
+            found[name] = {
+                key: _runner(module, key, states, blocks) for key in ("pi", "asian", "photon")
+            }
             if fast and generator == "XORWOW":
-                found[f"{name}, lane refill"] = {"photon": _runner(module, "photon_refilling", states, blocks)}
+                found[f"{name}, lane refill"] = {
+                    "photon": _runner(module, "photon_refilling", states, blocks)
+                }
     return found

@@ -22,7 +22,9 @@ def _pi(key: Any) -> Any:
 
 def _asian(key: Any) -> Any:
     def step(i: Any, carry: Any) -> Any:
-        log_return = carry[0] + 0.03 / 64 + 0.2 / 8 * random.normal(random.fold_in(key, i), (_BATCH,))
+        log_return = (
+            carry[0] + 0.03 / 64 + 0.2 / 8 * random.normal(random.fold_in(key, i), (_BATCH,))
+        )
         return log_return, carry[1] + jnp.exp(log_return)
 
     _, path = lax.fori_loop(0, 64, step, (jnp.zeros(_BATCH), jnp.zeros(_BATCH)), unroll=8)
@@ -37,7 +39,9 @@ def _photon(key: Any) -> Any:
         z = jnp.where(alive, z - jnp.log(1 - path) * cosine, z)
         t = 0.4375 / (0.25 + 1.5 * polar)
         turn = (1.5625 - t * t) / 1.5
-        cosine = cosine * turn + jnp.sqrt(abs((1 - turn**2) * (1 - cosine**2))) * jnp.cos(jnp.pi * azimuth)
+        cosine = cosine * turn + jnp.sqrt(abs((1 - turn**2) * (1 - cosine**2))) * jnp.cos(
+            jnp.pi * azimuth
+        )
         return key, z, cosine, alive & (z >= 0) & (z <= 20) & (absorption < 0.99)
 
     start = key, jnp.zeros(_BATCH), jnp.ones(_BATCH), jnp.ones(_BATCH, bool)
@@ -51,4 +55,10 @@ def contestants() -> dict[str, dict[str, Any]]:
         compiled = jax.jit(lambda seed: work(random.key(seed)))
         return in_batches(lambda: compiled(next(seeds)), batch)
 
-    return {"JAX": {"pi": runner(_pi, _PI_BATCH), "asian": runner(_asian, _BATCH), "photon": runner(_photon, _BATCH)}}
+    return {
+        "JAX": {
+            "pi": runner(_pi, _PI_BATCH),
+            "asian": runner(_asian, _BATCH),
+            "photon": runner(_photon, _BATCH),
+        }
+    }

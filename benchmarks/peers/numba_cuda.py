@@ -45,5 +45,11 @@ def _runner(sample: Any, states: Any, blocks: int) -> Any:
 def contestants() -> dict[str, dict[str, Any]]:
     blocks = 8 * cuda.get_current_device().MULTIPROCESSOR_COUNT
     states = random.create_xoroshiro128p_states(blocks * _THREADS, seed=1)
-    samples = samplers(random.xoroshiro128p_uniform_float32, random.xoroshiro128p_normal_float32, _exponential)
-    return {"Numba CUDA": {key: _runner(_device(sample), states, blocks) for key, sample in samples.items()}}
+    samples = samplers(
+        random.xoroshiro128p_uniform_float32, random.xoroshiro128p_normal_float32, _exponential
+    )
+    return {
+        "Numba CUDA": {
+            key: _runner(_device(sample), states, blocks) for key, sample in samples.items()
+        }
+    }

@@ -10,7 +10,10 @@ import cupy as cp
 def build(source: Path, *options: str) -> cp.RawModule:
     with tempfile.TemporaryDirectory() as scratch:
         cubin, architecture = f"{scratch}/peer.cubin", cp.cuda.Device().compute_capability
-        subprocess.run(["nvcc", "-cubin", f"-arch=sm_{architecture}", *options, source, "-o", cubin], check=True)
+        subprocess.run(
+            ["nvcc", "-cubin", f"-arch=sm_{architecture}", *options, source, "-o", cubin],
+            check=True,
+        )
         module = cp.RawModule(path=cubin)
         module.compile()
         return module

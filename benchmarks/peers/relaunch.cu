@@ -18,7 +18,8 @@ extern "C" __global__ void relax(int* times, const unsigned char* weights, int s
     int top = blockIdx.y * tile - 1, left = blockIdx.x * tile - 1;
     bool reached = false;
     for (int i = threadIdx.x; i < (tile + 2) * (tile + 2); i += blockDim.x) {
-        int row = top + i / (tile + 2), column = left + i % (tile + 2), at = i / (tile + 2) * pitch + i % (tile + 2);
+        int row = top + i / (tile + 2), column = left + i % (tile + 2),
+            at = i / (tile + 2) * pitch + i % (tile + 2);
         bool inside = row >= 0 && row < side && column >= 0 && column < side;
         time[at] = inside ? times[row * side + column] : unreached;
         weight[at] = inside ? weights[row * side + column] : 1;
@@ -30,14 +31,16 @@ extern "C" __global__ void relax(int* times, const unsigned char* weights, int s
     bool any_fell = false;
     for (int pass = 0;; ++pass) {
         int step = pass % 2 ? pitch : 1, first = pass % 2 ? line : line * pitch;
-        bool fell = line <= tile && (sweep(time, weight, first, step) | sweep(time, weight, first + (tile + 1) * step, -step));
+        bool fell = line <= tile && (sweep(time, weight, first, step) |
+                                     sweep(time, weight, first + (tile + 1) * step, -step));
         fell = __syncthreads_or(fell);
         any_fell |= fell;
         if (!fell && pass) break;
     }
     if (!any_fell) return;
     for (int i = threadIdx.x; i < tile * tile; i += blockDim.x) {
-        times[(top + 1 + i / tile) * side + left + 1 + i % tile] = time[(1 + i / tile) * pitch + 1 + i % tile];
+        times[(top + 1 + i / tile) * side + left + 1 + i % tile] =
+            time[(1 + i / tile) * pitch + 1 + i % tile];
     }
     *changed = 1;
 }

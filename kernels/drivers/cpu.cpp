@@ -35,7 +35,10 @@ void* work(void* argument) {
     unsigned count = run.started;
     pthread_mutex_unlock(&run.mutex);
 
-    settled::run({run.launch, run.shared + thread.index * run.shared_bytes, thread.index, count}, run.params);
+    settled::Totals totals{};
+    settled::Batch batch;
+    char* shared = run.shared + thread.index * run.shared_bytes;
+    settled::run({run.launch, shared, thread.index, count, &totals, &batch}, run.params);
 
     pthread_mutex_lock(&run.mutex);
     if (++run.finished == count) pthread_cond_signal(&run.all_finished);
@@ -83,7 +86,8 @@ bool settled_wait(void* handle, double seconds) {
     long long nanoseconds = deadline.tv_nsec + (long long)(seconds * 1e9);
     deadline = {deadline.tv_sec + time_t(nanoseconds / 1000000000), long(nanoseconds % 1000000000)};
     pthread_mutex_lock(&run->mutex);
-    if (run->finished < run->started) pthread_cond_timedwait(&run->all_finished, &run->mutex, &deadline);
+    if (run->finished < run->started)
+        pthread_cond_timedwait(&run->all_finished, &run->mutex, &deadline);
     bool ended = run->finished == run->started;
     pthread_mutex_unlock(&run->mutex);
     if (ended) release(run);

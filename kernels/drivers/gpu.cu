@@ -2,7 +2,9 @@
 #include "settled/engine.hpp"
 
 #define SETTLED_KERNEL(name)                                                                       \
-    __global__ void __maxnreg__(SETTLED_REGISTERS) name(const __grid_constant__ settled::Launch launch, const __grid_constant__ model::Params params)
+    __global__ void __maxnreg__(SETTLED_REGISTERS)                                                 \
+        name(const __grid_constant__ settled::Launch launch,                                       \
+             const __grid_constant__ model::Params params)
 
 extern "C" {
 

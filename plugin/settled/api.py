@@ -30,7 +30,12 @@ def _plain(value: Any) -> Any:
     raise SettledError(f"a config cannot hold a {type(value).__name__}.")
 
 
-def run(config: str | os.PathLike[str] | Mapping[str, Any], *, cores: int | None = None, snakemake_args: Sequence[str] = ()) -> Results:
+def run(
+    config: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    cores: int | None = None,
+    snakemake_args: Sequence[str] = (),
+) -> Results:
     """Runs a config, given as a file or as a mapping, and reuses all stored work.
 
     Raises SettledError if the config is wrong or a chunk fails.
@@ -52,5 +57,7 @@ def run(config: str | os.PathLike[str] | Mapping[str, Any], *, cores: int | None
         raise KeyboardInterrupt
     if ending.code or ending.outdir is None:
         message = "\n".join(errors) or "".join(ending.output[-40:])
-        raise SettledError(message.replace(str(path), "the config") if isinstance(config, Mapping) else message)
+        raise SettledError(
+            message.replace(str(path), "the config") if isinstance(config, Mapping) else message
+        )
     return Results(ending.outdir)

@@ -66,7 +66,10 @@ class Results:
                 last = [batch[axis][-1].as_py() for axis in axes]
         shape = [index + 1 for index in last]
         if not pieces or sum(map(len, pieces)) != np.prod(shape):
-            raise SettledError(f"{'more than one' if pieces else 'no'} point with a tally `{name}` matches {point}.")
+            raise SettledError(
+                f"{'more than one' if pieces else 'no'} point with a tally `{name}` matches "
+                f"{point}."
+            )
         return np.concatenate(pieces).reshape(shape)
 
     def __repr__(self) -> str:
@@ -80,6 +83,8 @@ class Results:
         condition = pc.scalar(True)
         for column, value in where.items():
             if column not in dataset.schema.names:
-                raise SettledError(f"{name} has no column `{column}`. {suggestion(column, dataset.schema.names)}")
+                raise SettledError(
+                    f"{name} has no column `{column}`. {suggestion(column, dataset.schema.names)}"
+                )
             condition &= pc.field(column) == pa.scalar(value, dataset.schema.field(column).type)
         return dataset.scanner(filter=condition, columns=columns)

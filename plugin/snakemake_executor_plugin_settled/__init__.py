@@ -27,7 +27,13 @@ class Executor(local.Executor):  # type: ignore[misc]
     def run_single_job(self, job: Any) -> Future[None]:
         rule = job.rule
         # A rule that has been given its own environment or a benchmark needs its own process.
-        special = rule.conda_env or rule.container_img or rule.env_modules or rule.benchmark or job.is_shadow
+        special = (
+            rule.conda_env
+            or rule.container_img
+            or rule.env_modules
+            or rule.benchmark
+            or job.is_shadow
+        )
         if _COMMAND not in (rule.shellcmd or "") or special:
             return super().run_single_job(job)  # type: ignore[no-any-return]
         self._forward_signals()

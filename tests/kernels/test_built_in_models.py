@@ -25,7 +25,14 @@ def test_pi(backend):
 
 
 def test_asian_option(backend):
-    results = run({"model": "asian_option", "sweep": {"kind": ["call", "put"]}, "stop": tolerance(backend, 5e-3)}, backend)
+    results = run(
+        {
+            "model": "asian_option",
+            "sweep": {"kind": ["call", "put"]},
+            "stop": tolerance(backend, 5e-3),
+        },
+        backend,
+    )
     call = 5.83684762  # by density recursion
     forward = 100 * np.exp(0.05 * np.arange(1, 65) / 64).mean()
     assert covers(row(results, "price", kind="call"), call)
@@ -37,7 +44,10 @@ def bit_error_rate(decibels):
 
 
 def test_bit_errors(backend):
-    results = run({"model": "bit_errors", "sweep": {"ebn0_db": [0, 4, 8]}, "stop": tolerance(backend, 0.04)}, backend)
+    results = run(
+        {"model": "bit_errors", "sweep": {"ebn0_db": [0, 4, 8]}, "stop": tolerance(backend, 0.04)},
+        backend,
+    )
     for decibels in (0, 4, 8):
         assert covers(row(results, "error", ebn0_db=decibels), bit_error_rate(decibels))
 
@@ -45,7 +55,9 @@ def test_bit_errors(backend):
 @pytest.mark.gpu
 def test_bit_errors_at_12_db_to_two_percent():
     stop = {"rtol": 0.02, "max_samples": "unlimited", **SURE}
-    found = row(run({"model": "bit_errors", "params": {"ebn0_db": 12}, "stop": stop}, "gpu"), "error")
+    found = row(
+        run({"model": "bit_errors", "params": {"ebn0_db": 12}, "stop": stop}, "gpu"), "error"
+    )
     print(found)
     assert found["status"] == "converged"
     assert covers(found, 9.006010e-9)
@@ -66,9 +78,12 @@ def test_pseudoprimes(backend):
 
 
 def test_pseudoprimes_that_fool_the_first_bases(backend):
-    # The least strong pseudoprimes to the first five and to the first eleven primes, and 2^64 - 59, a prime.
+    # The least strong pseudoprimes to the first five and to the first eleven primes, and 2^64 - 59,
+    # a prime.
     for n, expected in ((2152302898747, 1), (3825123056546413051, 1), (2**64 - 59, 0)):
-        results = run({"model": "pseudoprimes", "range": {"start": n - 40, "stop": n + 59}}, backend)
+        results = run(
+            {"model": "pseudoprimes", "range": {"start": n - 40, "stop": n + 59}}, backend
+        )
         assert results.events()["n"].tolist() == [n] * expected
 
 
@@ -79,17 +94,25 @@ def test_photon_slab(backend):
 
 
 def test_photon_slab_with_a_tally_follows_the_same_law(backend):
-    config = {"model": "photon_slab", "params": {"depth_bins": 5, "radius_bins": 6}, "stop": tolerance(backend, 0.01)}
+    config = {
+        "model": "photon_slab",
+        "params": {"depth_bins": 5, "radius_bins": 6},
+        "stop": tolerance(backend, 0.01),
+    }
     results = run(config, backend)
     reflected, transmitted = row(results, "reflectance"), row(results, "transmittance")
     assert covers(reflected, 0.09739464)
     assert covers(transmitted, 0.66095770)
-    assert reflected["mean"] + transmitted["mean"] + results.tally("absorption").sum() == pytest.approx(1, abs=1e-12)
+    assert reflected["mean"] + transmitted["mean"] + results.tally(
+        "absorption"
+    ).sum() == pytest.approx(1, abs=1e-12)
 
 
 def test_photon_slab_of_absorbing_glass(backend):
     params = {"mu_s": 0, "mu_a": 25, "refractive_index": 1.5, "depth_bins": 5}
-    results = run({"model": "photon_slab", "params": params, "stop": tolerance(backend, 0.02)}, backend)
+    results = run(
+        {"model": "photon_slab", "params": params, "stop": tolerance(backend, 0.02)}, backend
+    )
     r, t = 0.04, math.exp(-0.5)  # a surface's reflectance, and one crossing's transmittance
     echoes = 1 / (1 - (r * t) ** 2)
     assert covers(row(results, "transmittance"), (1 - r) ** 2 * t * echoes)
@@ -100,32 +123,52 @@ def test_photon_slab_of_absorbing_glass(backend):
 
 
 def test_photon_slab_with_oblique_reflections(backend):
-    # A mismatched half-space with isotropic scattering and albedo 0.9 reflects 0.2600 (Giovanelli, 1955).
+    # A mismatched half-space with isotropic scattering and albedo 0.9 reflects 0.2600 (Giovanelli,
+    # 1955).
     params = {"g": 0, "refractive_index": 1.5, "thickness": 1e4}
-    found = row(run({"model": "photon_slab", "params": params, "stop": {"max_samples": 1e6}}, backend), "reflectance")
+    found = row(
+        run({"model": "photon_slab", "params": params, "stop": {"max_samples": 1e6}}, backend),
+        "reflectance",
+    )
     assert found["mean"] == pytest.approx(0.2600, abs=4 * found["stderr"])
 
 
 # Kaufman's solution for a finite lattice.
 @pytest.mark.parametrize(
-    ("size", "energies"), [(4, (-1.75538029, -1.01706963)), (16, (-1.74553067, -0.81768937)), (32, (-1.74556453, -0.81730974))]
+    ("size", "energies"),
+    [
+        (4, (-1.75538029, -1.01706963)),
+        (16, (-1.74553067, -0.81768937)),
+        (32, (-1.74556453, -0.81730974)),
+    ],
 )
 def test_ising(backend, size, energies):
     chains = 4096 if backend == "gpu" else 2048 // size
     config = {"model": "ising", "params": {"size": size}, "sweep": {"temperature": [2, 3]}}
     results = run(config, backend, stop={"max_samples": chains, **SURE})
-    for temperature, energy, magnetisation in zip((2, 3), energies, (0.91894327, 0.60129133), strict=True):
+    for temperature, energy, magnetisation in zip(
+        (2, 3), energies, (0.91894327, 0.60129133), strict=True
+    ):
         assert covers(row(results, "energy", temperature=temperature), energy)
-        assert size > 4 or covers(row(results, "magnetisation", temperature=temperature), magnetisation)
+        assert size > 4 or covers(
+            row(results, "magnetisation", temperature=temperature), magnetisation
+        )
 
 
 @pytest.mark.gpu
 def test_ising_of_size_512_runs_from_the_pool():
-    config = {"model": "ising", "params": {"size": 512, "warm_up": 150, "sweeps": 20}, "stop": {"max_samples": 256, **SURE}}
+    config = {
+        "model": "ising",
+        "params": {"size": 512, "warm_up": 150, "sweeps": 20},
+        "stop": {"max_samples": 256, **SURE},
+    }
     sweep = resolve(config)
     assert warm_backend("gpu").kernel(sweep.setup, sweep.points[0]).sizes.pool_per_block == 512**2
     assert covers(row(run(config, "gpu"), "energy"), -1.74556458)  # Onsager's infinite lattice
-    short = config | {"params": {"size": 512, "warm_up": 2, "sweeps": 2}, "stop": {"max_samples": 5}}
+    short = config | {
+        "params": {"size": 512, "warm_up": 2, "sweeps": 2},
+        "stop": {"max_samples": 5},
+    }
     assert run(short, "gpu", outdir="gpu").digest == run(short, "cpu", outdir="cpu").digest
 
 
@@ -133,17 +176,30 @@ def shortest_times(stream, sample, size):
     words = next(reference.sfc32(reference.philox(stream, sample, 1, np.arange(size * size))))
     weights = 1 + (words * np.uint64(8) >> 32).astype(float)
     sites = np.arange(size * size).reshape(size, size)
-    pairs = np.hstack([[sites[:-1].ravel(), sites[1:].ravel()], [sites[:, :-1].ravel(), sites[:, 1:].ravel()]])
+    pairs = np.hstack(
+        [[sites[:-1].ravel(), sites[1:].ravel()], [sites[:, :-1].ravel(), sites[:, 1:].ravel()]]
+    )
     source, target = np.hstack([pairs, pairs[::-1]])
-    return dijkstra(sparse.csr_array((weights[target], (source, target)), shape=(size * size,) * 2), indices=0)
+    return dijkstra(
+        sparse.csr_array((weights[target], (source, target)), shape=(size * size,) * 2), indices=0
+    )
 
 
 @pytest.mark.parametrize(("size", "blocks"), [(70, 1), (500, 3), (500, "auto")])
 def test_first_passage_equals_dijkstra(backend, size, blocks):
-    config = {"model": "first_passage", "params": {"size": size, "max_weight": 8}, "stop": {"max_samples": 2}}
-    results = run(config, backend, threads=4 if blocks == "auto" else blocks, execution={"blocks": blocks})
+    config = {
+        "model": "first_passage",
+        "params": {"size": size, "max_weight": 8},
+        "stop": {"max_samples": 2},
+    }
+    results = run(
+        config, backend, threads=4 if blocks == "auto" else blocks, execution={"blocks": blocks}
+    )
     times = [shortest_times(resolve(config).chunks[0].stream, sample, size) for sample in range(2)]
-    for name, truths in (("time", [t[-1] for t in times]), ("total_time", [t.sum() for t in times])):
+    for name, truths in (
+        ("time", [t[-1] for t in times]),
+        ("total_time", [t.sum() for t in times]),
+    ):
         assert row(results, name)[["min", "max"]].tolist() == sorted(truths)
     assert results.runs["launches"].tolist() == [1]
 
@@ -163,7 +219,14 @@ def final_size_distribution(population, r0):
 
 def test_epidemic(backend):
     # 41 is prime, so no final size but the last falls on a bin's edge.
-    results = run({"model": "epidemic", "params": {"population": 41}, "stop": {"max_samples": 100_000, **SURE}}, backend)
+    results = run(
+        {
+            "model": "epidemic",
+            "params": {"population": 41},
+            "stop": {"max_samples": 100_000, **SURE},
+        },
+        backend,
+    )
     truth, shares = final_size_distribution(41, 2), np.arange(42) / 41
     expected = np.histogram(shares, 20, (0, 1), weights=truth)[0] * 100_000
     assert stats.chisquare(results.histograms["count"][1:-1], expected).pvalue > 1e-3
@@ -177,4 +240,6 @@ def test_epidemic_curve_without_infections_decays_exponentially(backend):
     curve = summary[summary["output"] == "infected"]
     assert curve["index"].tolist() == list(range(100))
     assert (curve["ci_high"] - curve["mean"] <= 5e-4).all()
-    assert (abs(curve["mean"] - 0.3 * np.exp(-0.05 * np.arange(1, 101))) < 4 * curve["stderr"]).all()
+    assert (
+        abs(curve["mean"] - 0.3 * np.exp(-0.05 * np.arange(1, 101))) < 4 * curve["stderr"]
+    ).all()

@@ -27,7 +27,10 @@ def draws(backend, law, count=40_000, **params):
     [
         ([0] * 6, [0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8]),
         ([0xFFFFFFFF] * 6, [0x408F276D, 0x41C83B0E, 0xA20BC7C6, 0x6D5451FD]),
-        ([0x243F6A88, 0x85A308D3, 0x13198A2E, 0x03707344, 0xA4093822, 0x299F31D0], [0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0x24126EA1]),
+        (
+            [0x243F6A88, 0x85A308D3, 0x13198A2E, 0x03707344, 0xA4093822, 0x299F31D0],
+            [0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0x24126EA1],
+        ),
     ],
 )
 def test_philox_known_answers(backend, counter_and_key, expected):
@@ -36,11 +39,22 @@ def test_philox_known_answers(backend, counter_and_key, expected):
 
 def test_sfc32_known_answers(backend):
     # PractRand's output for seed 0, which discards twelve words.
-    expected = [0x514676C3, 0x08A809DF, 0x30349D2B, 0xFB52C520, 0x38802BE1, 0x948279E6, 0xEC4BF1D9, 0x7CB0A909]
+    expected = [
+        0x514676C3,
+        0x08A809DF,
+        0x30349D2B,
+        0xFB52C520,
+        0x38802BE1,
+        0x948279E6,
+        0xEC4BF1D9,
+        0x7CB0A909,
+    ]
     assert primitive(backend, "sfc32")["word"].tolist()[12:] == expected
 
 
-@pytest.mark.parametrize(("word", "spare"), list(itertools.product([0, 2**31, 2**32 - 2, 2**32 - 1], [0, 2**32 - 1])))
+@pytest.mark.parametrize(
+    ("word", "spare"), list(itertools.product([0, 2**31, 2**32 - 2, 2**32 - 1], [0, 2**32 - 1]))
+)
 def test_extreme_bits_give_finite_draws_in_range(backend, word, spare):
     values = primitive(backend, "extremes", [word, spare])["value"].to_numpy()
     assert np.isfinite(values).all()
@@ -57,13 +71,18 @@ def test_extreme_bits_give_finite_draws_in_range(backend, word, spare):
 
 def test_the_normal_is_the_inverse_distribution_function_far_into_its_tail(backend):
     rng = random.Random(1)
-    cases = [(rng.choice([1, -1]) * int(2 ** rng.uniform(0, 31)), rng.getrandbits(32)) for _ in range(1500)]
+    cases = [
+        (rng.choice([1, -1]) * int(2 ** rng.uniform(0, 31)), rng.getrandbits(32))
+        for _ in range(1500)
+    ]
     cases += [(-1, int(2 ** rng.uniform(0, 23))) for _ in range(400)] + [(-1, 0)]
     words = [word % 2**32 for case in cases for word in case]
     found = primitive(backend, "normal_at", words, len(cases))["value"]
     for (word, spare), z in zip(cases, found, strict=True):
         position = mpmath.mpf(word) + 1 + mpmath.mpf(spare % 2**23 | 1) / 2**23
-        assert z == pytest.approx(np.sign(float(position)) * stats.norm.isf(float(abs(position)) / 2**32), abs=1e-6)
+        assert z == pytest.approx(
+            np.sign(float(position)) * stats.norm.isf(float(abs(position)) / 2**32), abs=1e-6
+        )
     assert found.max() > 8.3
 
 
@@ -89,7 +108,11 @@ def test_continuous_laws(backend, law, a, truth):
         ("below", {"a": 7}, stats.randint(0, 7)),
         ("bernoulli", {"a": 0.3}, stats.bernoulli(0.3)),
         *(("poisson", {"a": mean}, stats.poisson(mean)) for mean in (0.3, 9.9, 10, 47, 1e9)),
-        ("choice", {"weights": [1, 0, 5, 2]}, stats.rv_discrete(values=(range(4), [1 / 8, 0, 5 / 8, 2 / 8]))),
+        (
+            "choice",
+            {"weights": [1, 0, 5, 2]},
+            stats.rv_discrete(values=(range(4), [1 / 8, 0, 5 / 8, 2 / 8])),
+        ),
     ],
 )
 def test_discrete_laws(backend, law, params, truth):
@@ -108,7 +131,12 @@ def test_multiples_of_three_are_not_favoured(backend):
 
 def test_neighbouring_seeds_and_points_are_uncorrelated(backend):
     count = 20_000
-    config = {"model": model("laws"), "params": {"law": "uniform64", "keep": count}, "sweep": {"a": [1, 2, 3]}, "seeds": 4}
+    config = {
+        "model": model("laws"),
+        "params": {"law": "uniform64", "keep": count},
+        "sweep": {"a": [1, 2, 3]},
+        "seeds": 4,
+    }
     events = fresh(config, backend, stop={"max_samples": count}).events()
     streams = events.pivot(index="sample", columns=["a", "seed"], values="value").to_numpy().T
     assert events["value"].is_unique
@@ -117,7 +145,12 @@ def test_neighbouring_seeds_and_points_are_uncorrelated(backend):
 
 
 def test_common_random_numbers_share_streams_among_points_only(backend):
-    config = {"model": model("laws"), "params": {"law": "normal"}, "sweep": {"scale": [1, 2]}, "seeds": 2}
+    config = {
+        "model": model("laws"),
+        "params": {"law": "normal"},
+        "sweep": {"scale": [1, 2]},
+        "seeds": 2,
+    }
     chunks = fresh(config, backend, common_random_numbers=True, stop={"max_samples": 1000}).chunks
     means = chunks[chunks["output"] == "x"].pivot(index="seed", columns="scale", values="mean")
     assert (means[2] == 2 * means[1]).all()
@@ -140,7 +173,11 @@ def test_a_chunk_of_more_than_2_to_the_32_samples_counts_exactly_and_repeats_no_
 
 def test_modular_arithmetic(backend):
     rng = random.Random(2)
-    cases = [[rng.getrandbits(rng.choice([3, 33, 64])) for _ in range(2)] + [1 + rng.getrandbits(rng.choice([2, 40, 63]))] for _ in range(500)]
+    cases = [
+        [rng.getrandbits(rng.choice([3, 33, 64])) for _ in range(2)]
+        + [1 + rng.getrandbits(rng.choice([2, 40, 63]))]
+        for _ in range(500)
+    ]
     cases += [[2**64 - 1, 2**64 - 1, modulus] for modulus in (1, 2**64 - 1, 2**64 - 2, 2**64 - 59)]
     found = primitive(backend, "modular", itertools.chain(*cases), len(cases))["word"].tolist()
     assert found == [value for a, b, m in cases for value in (a * b % m, pow(a, b, m))]

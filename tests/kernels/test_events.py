@@ -8,7 +8,9 @@ def ledger(samples, **params):
     return {"model": model("ledger"), "params": params, "stop": {"max_samples": samples}}
 
 
-@pytest.mark.parametrize("config", [ledger(10_001), ledger(301, rate=1), ledger(200, rate=0.03, burst=17)])
+@pytest.mark.parametrize(
+    "config", [ledger(10_001), ledger(301, rate=1), ledger(200, rate=0.03, burst=17)]
+)
 def test_every_capacity_gives_the_same_events(backend, config):
     roomy = fresh(config, backend)
     count = len(roomy.events())
@@ -22,7 +24,9 @@ def test_every_capacity_gives_the_same_events(backend, config):
 
 def test_a_sample_may_emit_more_than_the_buffer_holds(backend):
     events = fresh(ledger(3, rate=1, burst=100), backend, execution={"event_buffer": 8}).events()
-    assert events[["sample", "ordinal"]].to_numpy().tolist() == [[sample, i] for sample in range(3) for i in range(100)]
+    assert events[["sample", "ordinal"]].to_numpy().tolist() == [
+        [sample, i] for sample in range(3) for i in range(100)
+    ]
 
 
 def test_every_sample_emitting_from_long_strands(backend):
@@ -30,7 +34,9 @@ def test_every_sample_emitting_from_long_strands(backend):
     results = fresh(ledger(samples, rate=1), backend, execution={"event_buffer": 300_000})
     events = results.events()
     assert events["sample"].tolist() == list(range(samples))
-    assert events["value"].astype(float).mean() == pytest.approx(results.summary["mean"][0], rel=1e-12)
+    assert events["value"].astype(float).mean() == pytest.approx(
+        results.summary["mean"][0], rel=1e-12
+    )
 
 
 @pytest.mark.parametrize(

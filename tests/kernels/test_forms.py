@@ -25,7 +25,9 @@ def test_step(backend):
     assert found["mean"] == sum(steps.values()) / len(steps)
     assert (found["argmin"], found["argmax"]) == (1, max(steps, key=steps.get))
     assert np.isnan(found[["stderr", "ci_low", "ci_high"]].astype(float)).all()
-    assert results.events()[["sample", "peak"]].to_numpy().tolist() == [[n, max(paths[n])] for n in paths if steps[n] > 200]
+    assert results.events()[["sample", "peak"]].to_numpy().tolist() == [
+        [n, max(paths[n])] for n in paths if steps[n] > 200
+    ]
     odd = sum(value % 2 for path in paths.values() for value in path[:-1])
     assert results.tally("parity")[1] == odd / len(steps)
 
@@ -37,41 +39,76 @@ def test_an_endless_sample_is_named(backend):
 
 @pytest.mark.parametrize("padding", [1, 300_000])
 def test_team(backend, padding):
-    config = {"model": model("median"), "params": {"padding": padding}, "stop": {"max_samples": 100}}
+    config = {
+        "model": model("median"),
+        "params": {"padding": padding},
+        "stop": {"max_samples": 100},
+    }
     results, sweep = run(config, backend), resolve(config)
     stream = sweep.chunks[0].stream
-    values = reference.uniform(next(reference.sfc32(reference.philox(stream, np.arange(100)[:, None], 2, np.arange(301)))))
+    values = reference.uniform(
+        next(reference.sfc32(reference.philox(stream, np.arange(100)[:, None], 2, np.arange(301))))
+    )
     medians = np.median(values, axis=1)
     assert row(results, "median")["mean"] == pytest.approx(medians.astype(float).mean(), rel=1e-15)
-    assert row(results, "total")["mean"] == pytest.approx(values.astype(float).sum(axis=1).mean(), rel=1e-7)
+    assert row(results, "total")["mean"] == pytest.approx(
+        values.astype(float).sum(axis=1).mean(), rel=1e-7
+    )
     assert row(results, "width")["max"] == np.ptp(values, axis=1).max()
     assert row(results, "leftover")["max"] == 0
     assert results.tally("halves")[1] == (values < 0.5).sum() / 100
-    emitting = reference.uniform(next(reference.sfc32(reference.philox(stream, np.arange(100))))) < 0.25
+    emitting = (
+        reference.uniform(next(reference.sfc32(reference.philox(stream, np.arange(100))))) < 0.25
+    )
     assert results.events()["value"].tolist() == medians[emitting].tolist()
     if backend == "gpu":
-        assert bool(warm_backend("gpu").kernel(sweep.setup, sweep.points[0]).sizes.pool_per_block) == (padding > 1)
+        assert bool(
+            warm_backend("gpu").kernel(sweep.setup, sweep.points[0]).sizes.pool_per_block
+        ) == (padding > 1)
 
 
 def test_a_team_names_the_first_element_that_failed(backend):
     with pytest.raises(SettledError, match=r"sample 7: first\."):
-        run({"model": model("median"), "params": {"bad_element": 37}, "stop": {"max_samples": 50}}, backend)
+        run(
+            {"model": model("median"), "params": {"bad_element": 37}, "stop": {"max_samples": 50}},
+            backend,
+        )
 
 
 @pytest.mark.parametrize("blocks", [1, 3, "auto"])
 def test_queue(backend, blocks):
-    config = {"model": model("clusters"), "stop": {"max_samples": 20}, "execution": {"blocks": blocks}}
+    config = {
+        "model": model("clusters"),
+        "stop": {"max_samples": 20},
+        "execution": {"blocks": blocks},
+    }
     results = run(config, backend, threads=2 if blocks == "auto" else blocks)
-    words = next(reference.sfc32(reference.philox(resolve(config).chunks[0].stream, np.arange(20)[:, None], 1, np.arange(576))))
+    words = next(
+        reference.sfc32(
+            reference.philox(
+                resolve(config).chunks[0].stream, np.arange(20)[:, None], 1, np.arange(576)
+            )
+        )
+    )
     lattices = (reference.uniform(words) < np.float32(0.6)).reshape(20, 24, 24)
     assert results.events()["count"].tolist() == [ndimage.label(lattice)[1] for lattice in lattices]
     assert results.runs["launches"].tolist() == [1]
 
 
-@pytest.mark.parametrize(("mischief", "message"), [("restless", r"not settled after max_updates \(300\)"), ("stray", "task that does not exist")])
+@pytest.mark.parametrize(
+    ("mischief", "message"),
+    [("restless", r"not settled after max_updates \(300\)"), ("stray", "task that does not exist")],
+)
 def test_a_queue_that_misbehaves_is_stopped(backend, mischief, message):
     with pytest.raises(SettledError, match=f"sample 0: .*{message}"):
-        run({"model": model("clusters"), "params": {"mischief": mischief}, "stop": {"max_samples": 3}}, backend)
+        run(
+            {
+                "model": model("clusters"),
+                "params": {"mischief": mischief},
+                "stop": {"max_samples": 3},
+            },
+            backend,
+        )
 
 
 @pytest.mark.parametrize(
@@ -91,7 +128,10 @@ def test_a_queue_workspace_too_large_is_refused(backend, monkeypatch):
     device.release()
     monkeypatch.setattr(device, "free_bytes", lambda: 100 << 20)
     with pytest.raises(SettledError, match=r"workspace 1\d\d\.\d MiB.* has 90\.0 MiB"):
-        run({"model": "first_passage", "params": {"size": 5000}, "stop": {"max_samples": 1}}, backend)
+        run(
+            {"model": "first_passage", "params": {"size": 5000}, "stop": {"max_samples": 1}},
+            backend,
+        )
 
 
 def test_a_search_does_not_depend_on_its_parts(backend):
@@ -105,5 +145,7 @@ def test_a_search_stops_at_the_first_check_with_enough_events(backend):
     config = {"model": "pseudoprimes", "range": {"start": 0, "stop": 1e9}, "stop": {"events": 100}}
     results = run(config, backend, execution={"parts": 4})
     # The rungs at 19/16 and 23/16 of 2^17 lie on either side of the hundredth.
-    assert results.summary[["samples", "status"]].to_numpy().tolist() == [[188_416, "enough_events"]]
+    assert results.summary[["samples", "status"]].to_numpy().tolist() == [
+        [188_416, "enough_events"]
+    ]
     assert (results.events()["n"] < 19 * 2**13).sum() < 100 <= len(results.events())

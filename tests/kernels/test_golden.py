@@ -19,7 +19,9 @@ def test_digest_on_the_cpu(name, threads):
 @pytest.mark.parametrize("name", GOLDEN)
 def test_digest_on_the_gpu_at_three_grid_sizes(name):
     for blocks in (1, 7, "auto"):
-        results = run(GOLDEN[name]["config"], "gpu", execution={"blocks": blocks}, outdir=f"on{blocks}")
+        results = run(
+            GOLDEN[name]["config"], "gpu", execution={"blocks": blocks}, outdir=f"on{blocks}"
+        )
         assert results.digest == GOLDEN[name]["digest"]
         assert set(results.runs["backend"]) == {"gpu"}
 
@@ -27,7 +29,9 @@ def test_digest_on_the_gpu_at_three_grid_sizes(name):
 @pytest.mark.parametrize("compiler", ["clang++", "g++ -march=x86-64"])
 @pytest.mark.parametrize("name", ["asian_option", "laws"])
 def test_digest_with_another_compiler_or_instruction_set(name, compiler, monkeypatch):
-    if not shutil.which(compiler.split()[0]) or ("x86" in compiler and "x86" not in call("uname", "-m").stdout):
+    if not shutil.which(compiler.split()[0]) or (
+        "x86" in compiler and "x86" not in call("uname", "-m").stdout
+    ):
         pytest.skip(f"needs {compiler}")
     monkeypatch.setenv("CXX", compiler)
     monkeypatch.setattr("support.warm_backend", lambda *_: CpuBackend(2))
@@ -42,7 +46,10 @@ def test_fast_math_is_close_repeatable_and_a_result_of_its_own(name, backend):
     exact, fast = run(config, backend).summary, run(config, backend, math="fast")
     assert (abs(fast.summary["mean"] - exact["mean"]) < 4 * exact["stderr"]).all()
     assert fast.digest != GOLDEN[name]["digest"]
-    assert fast.digest == run(config, backend, math="fast", outdir="again", execution={"blocks": 3}).digest
+    assert (
+        fast.digest
+        == run(config, backend, math="fast", outdir="again", execution={"blocks": 3}).digest
+    )
     assert warm_backend(backend).device in fast.manifest["chunks"][0][-1]
 
 
@@ -66,11 +73,30 @@ def test_compute_sanitizer_is_clean(tool):
     if not shutil.which("compute-sanitizer"):
         pytest.skip("needs compute-sanitizer, from the CUDA toolkit")
     configs = [
-        write_config(merged(GOLDEN[name]["config"], small), f"{name}.yaml", outdir=name, execution={"blocks": 3})
+        write_config(
+            merged(GOLDEN[name]["config"], small),
+            f"{name}.yaml",
+            outdir=name,
+            execution={"blocks": 3},
+        )
         for name, small in SANITIZED.items()
     ]
-    script = "import sys, yaml, support\nfor path in sys.argv[1:]: print(support.simulate(yaml.safe_load(open(path)), 'gpu').outdir)"
+    script = (
+        "import sys, yaml, support\nfor path in sys.argv[1:]: "
+        "print(support.simulate(yaml.safe_load(open(path)), 'gpu').outdir)"
+    )
     search = {"PYTHONPATH": ":".join([str(TESTS), *sys.path])}
-    output = call("compute-sanitizer", "--tool", tool, "--error-exitcode", 1, sys.executable, "-c", script, *configs, env=search).stdout
+    output = call(
+        "compute-sanitizer",
+        "--tool",
+        tool,
+        "--error-exitcode",
+        1,
+        sys.executable,
+        "-c",
+        script,
+        *configs,
+        env=search,
+    ).stdout
     assert all(name in output for name in SANITIZED)
     assert "SUMMARY: 0 errors" in output or "SUMMARY: 0 hazards" in output

@@ -15,8 +15,8 @@ rule aggregate:
         manifest=sweep.path("manifest.json"),
     log:
         sweep.path("logs/aggregate.log"),
-    localrule: True
     retries: 0
+    localrule: True
     params:
         python=sweep.python,
     shell:

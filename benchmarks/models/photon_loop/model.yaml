@@ -1,7 +1,7 @@
 description: The photon workload as one plain loop, in which a lane waits for its warp
-params:
-  depth: {type: float32, default: 20}
-  albedo: {type: float32, default: 0.99}
-  g: {type: float32, default: 0.75}
+params: # compiled in, as they are in the peers
+  depth: {type: float32, default: 20, static: true}
+  albedo: {type: float32, default: 0.99, static: true}
+  g: {type: float32, default: 0.75, static: true}
 outputs:
   reflectance: bool

@@ -1,6 +1,7 @@
-description: A cheap search for numbers whose hash is small, so that emit has nowhere to hide
+description: A search with few hits, which it counts whether or not it emits them
 params:
-  emits: {type: bool, default: true, static: true}
+  test: {choices: [hash, fermat], static: true, description: About 30 instructions a candidate or 1000}
+  emits: {type: bool, static: true}
 outputs:
   hit: bool
-event: {hash: uint64}
+event: {word: uint64}

@@ -87,7 +87,20 @@ struct Target {
     double rtol, atol;
 };
 
-enum class Op : u64 { input, constant, mean, add, subtract, multiply, divide, power, sqrt, exp, log, abs };
+enum class Op : u64 {
+    input,
+    constant,
+    mean,
+    add,
+    subtract,
+    multiply,
+    divide,
+    power,
+    sqrt,
+    exp,
+    log,
+    abs
+};
 
 struct Instruction {
     Op op;
@@ -99,10 +112,10 @@ struct ExactSum;
 
 struct Launch {
     Mode mode;
-    u64 key;    // of the chunk's random streams
-    u64 origin; // s.index of sample 0
-    u64 end;    // the chunk ends here at the latest
-    u64 pause;  // yield at the first tile boundary from here on
+    u64 key;           // of the chunk's random streams
+    u64 origin;        // s.index of sample 0
+    u64 end;           // the chunk ends here at the latest
+    u64 pause;         // yield at the first tile boundary from here on
     u64 probe_samples; // non-zero in an attempt's first launch
     u64 tally_from;    // earlier samples are in the tallies already
 
@@ -136,11 +149,20 @@ struct Sizes {
     u64 workspace, shared, pool_per_block, pool_per_grid;
 };
 
+// Tiles that a CPU thread has claimed together, and not yet begun.
+struct Batch {
+    u64 next = 0, end = 0, size = 1;
+    double claimed_at = 0;
+};
+
 // Where a thread's block stands in the launch.
 struct Block {
     const Launch& launch;
     char* shared;
     u32 index, count;
+    // Only on the CPU:
+    Totals* own_totals = nullptr;
+    Batch* batch = nullptr;
 
     SETTLED_INLINE Progress& progress() const { return *launch.progress; }
     SETTLED_INLINE bool leads_grid() const { return index == 0 && thread_rank() == 0; }

@@ -11,6 +11,26 @@ struct Totals {
     ExactSum products[greater(declared::pair_count, 1)];
 };
 
+// Where a block adds its tiles. CPU threads would fight over the cache lines of common sums, so
+// each has its own, and hands them in before the barrier.
+SETTLED_INLINE Totals& own_totals(const Block& block) {
+    return SETTLED_GPU ? *block.launch.totals : *block.own_totals;
+}
+
+inline void hand_in_totals(const Block& block) {
+    if constexpr (!SETTLED_GPU) {
+        Totals &own = own_totals(block), &totals = *block.launch.totals;
+        for (int i = 0; i < declared::element_count; ++i) {
+            atomic_add(totals.elements[i].nonzero, own.elements[i].nonzero);
+            for (int k = 0; k < 4; ++k)
+                totals.elements[i].power[k].take_from(own.elements[i].power[k]);
+        }
+        for (int i = 0; i < declared::pair_count; ++i)
+            totals.products[i].take_from(own.products[i]);
+        own = {};
+    }
+}
+
 template <class T> SETTLED_INLINE bool within(T value, const ElementSpec& spec) {
     if constexpr (same<T, bool>) {
         return true;
@@ -30,12 +50,14 @@ struct Product {
 };
 
 template <int Lanes> struct Accumulator {
-    declared::OutputSums<Lanes> sums;
+    declared::PerOutput<StrandSums, Lanes> sums;
     double products[greater(declared::pair_count, 1)][Lanes];
     u32 first_fault[Lanes];
 
     SETTLED_INLINE explicit Accumulator(const Totals& totals) {
-        each([&](auto& element, const ElementSpec& spec) { element.centre_on(totals.elements[spec.index]); });
+        each([&](auto& element, const ElementSpec& spec) {
+            element.centre_on(totals.elements[spec.index]);
+        });
     }
 
     SETTLED_INLINE void clear(int lane) {
@@ -46,17 +68,20 @@ template <int Lanes> struct Accumulator {
 
     SETTLED_INLINE void add(int lane, const Sample& s, u32 position) {
         bool sound = !s.effects.failed();
-        declared::visit_outputs(sums, s.out, [&](auto& element, auto value, const ElementSpec& spec) {
-            sound &= within(value, spec);
-            element.add(lane, value, position);
-        });
+        declared::visit_outputs(sums, s.out,
+                                [&](auto& element, auto value, const ElementSpec& spec) {
+                                    sound &= within(value, spec);
+                                    element.add(lane, value, position);
+                                });
         declared::visit_pairs(sums, s.out, [&](int pair, double first, double second) {
             products[pair][lane] = math::fma(first, second, products[pair][lane]);
         });
         first_fault[lane] = lesser(first_fault[lane], sound ? none32 : position);
-        declared::visit_histograms(s.out, [&](const HistogramSpec& spec, double value, double weight) {
-            if (sound && s.effects.tallying) spec.count(s.effects.block, value, weight);
-        });
+        declared::visit_histograms(s.out,
+                                   [&](const HistogramSpec& spec, double value, double weight) {
+                                       if (sound && s.effects.tallying)
+                                           spec.count(s.effects.block, value, weight);
+                                   });
     }
 
     SETTLED_INLINE void fold(int lane, u32 first, u32 count) {
@@ -72,26 +97,30 @@ template <int Lanes> struct Accumulator {
 
     // `gather(partial_of)` merges partial_of(lane, offset) over a tile's strands.
     template <class Gather>
-    SETTLED_INLINE void commit(const Launch& launch, u64 first_sample, bool acts, Gather&& gather) {
-        if (launch.mode != Mode::draw) return;
+    SETTLED_INLINE void commit(const Block& block, u64 first_sample, bool acts, Gather&& gather) {
+        if (block.launch.mode != Mode::draw) return;
+        Totals &own = own_totals(block), &totals = *block.launch.totals;
         each([&](auto& element, const ElementSpec& spec) {
             auto tile = gather([&](int lane, u32 offset) { return element.partial(lane, offset); });
-            if (acts) tile.commit(launch.totals->elements[spec.index], first_sample);
+            if (acts)
+                tile.commit(own.elements[spec.index], totals.elements[spec.index], first_sample);
         });
         for (int pair = 0; pair < declared::pair_count; ++pair) {
             Product tile = gather([&](int lane, u32) { return Product{products[pair][lane]}; });
-            if (acts) launch.totals->products[pair].add(tile.sum);
+            if (acts) own.products[pair].template add<false>(tile.sum);
         }
     }
 
     // For the forms whose tile is one strand.
     SETTLED_INLINE void commit_strand(const Block& block, int lane, u64 first_sample) {
         if (report(block, lane, first_sample)) return;
-        commit(block.launch, first_sample, true, [&](auto partial_of) { return partial_of(lane, 0); });
+        commit(block, first_sample, true, [&](auto partial_of) { return partial_of(lane, 0); });
     }
 
   private:
-    template <class Visit> SETTLED_INLINE void each(Visit&& visit) { declared::visit_sums(sums, visit); }
+    template <class Visit> SETTLED_INLINE void each(Visit&& visit) {
+        declared::visit_sums(sums, visit);
+    }
 };
 
 } // namespace settled

@@ -11,7 +11,8 @@ template <class T> struct Array {
     SETTLED_INLINE const T& operator[](i64 index) const {
 #if SETTLED_DEBUG
         if (index < 0 || index >= count) {
-            fprintf(stderr, "index %lld is outside an array parameter of %lld items\n", index, count);
+            fprintf(stderr, "index %lld is outside an array parameter of %lld items\n", index,
+                    count);
             __builtin_abort();
         }
 #endif

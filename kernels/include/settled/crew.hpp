@@ -24,7 +24,9 @@ struct GridScope {
     static constexpr int group_terms = 1 << 14;
     static constexpr u64 pool_bytes = 8 * ((1ull << 31) / group_terms);
 
-    static SETTLED_INLINE u32 rank(const Block& block) { return block.index * block_threads() + thread_rank(); }
+    static SETTLED_INLINE u32 rank(const Block& block) {
+        return block.index * block_threads() + thread_rank();
+    }
     static SETTLED_INLINE u32 size(const Block& block) { return block.count * block_threads(); }
     static SETTLED_INLINE void sync(const Block& block) { grid_sync(block); }
     static SETTLED_INLINE u64& mail(const Block& block) { return block.progress().claimed; }
@@ -48,14 +50,18 @@ struct GridScope {
 
 // A loop's body takes (int i), or (int i, Element& e) to draw, tally or fail.
 template <class Body>
-SETTLED_INLINE auto call_body(Body& body, int i, Element& element, int) -> decltype(body(i, element)) {
+SETTLED_INLINE auto call_body(Body& body, int i, Element& element, int)
+    -> decltype(body(i, element)) {
     return body(i, element);
 }
-template <class Body> SETTLED_INLINE auto call_body(Body& body, int i, Element&, long) { return body(i); }
+template <class Body> SETTLED_INLINE auto call_body(Body& body, int i, Element&, long) {
+    return body(i);
+}
 
 template <class Scope> struct Crew : Sample {
     SETTLED_INLINE Crew(const Block& block, u64 number, bool acts)
-        : Sample(block, seed_stream(block.launch.key, number), number, acts && Scope::rank(block) == 0),
+        : Sample(block, seed_stream(block.launch.key, number), number,
+                 acts && Scope::rank(block) == 0),
           elements_tally(acts && number >= block.launch.tally_from), element_fault{block, false} {}
 
     // Runs body for i = 0 to n - 1 in any order, between two barriers.
@@ -74,9 +80,15 @@ template <class Scope> struct Crew : Sample {
         for_each(1, [&](int) { body(); });
     }
 
-    template <class Term> SETTLED_INLINE auto sum(int n, Term&& term) { return reduce(n, Add{}, term); }
-    template <class Term> SETTLED_INLINE auto min(int n, Term&& term) { return reduce(n, Least{}, term); }
-    template <class Term> SETTLED_INLINE auto max(int n, Term&& term) { return reduce(n, Greatest{}, term); }
+    template <class Term> SETTLED_INLINE auto sum(int n, Term&& term) {
+        return reduce(n, Add{}, term);
+    }
+    template <class Term> SETTLED_INLINE auto min(int n, Term&& term) {
+        return reduce(n, Least{}, term);
+    }
+    template <class Term> SETTLED_INLINE auto max(int n, Term&& term) {
+        return reduce(n, Greatest{}, term);
+    }
     template <class Term> SETTLED_INLINE bool any(int n, Term&& term) { return max(n, term) != 0; }
 
     // The rest is the engine's.
@@ -89,7 +101,8 @@ template <class Scope> struct Crew : Sample {
         Progress& progress = effects.block.progress();
         if (saw_element_fault()) atomic_min(progress.fault_order, fault_order);
         Scope::sync(effects.block);
-        if (saw_element_fault() && fault_order == load(progress.fault_order)) record_fault(element_fault);
+        if (saw_element_fault() && fault_order == load(progress.fault_order))
+            record_fault(element_fault);
     }
 
   private:
@@ -106,7 +119,8 @@ template <class Scope> struct Crew : Sample {
 
     template <class Body> SETTLED_INLINE auto run_element(Body&& body, int i) {
         const Block& block = effects.block;
-        Element element(block, seed_stream(block.launch.key, number(), loop, u32(i)), elements_tally);
+        Element element(block, seed_stream(block.launch.key, number(), loop, u32(i)),
+                        elements_tally);
         auto result = call_body(body, i, element, 0);
         const Effects& seen = element.effects;
         u64 order = u64(loop) << 32 | u32(i);
@@ -118,14 +132,17 @@ template <class Scope> struct Crew : Sample {
         return result;
     }
 
-    template <class Combine, class Term> SETTLED_INLINE auto reduce(int n, Combine combine, Term& term) {
+    template <class Combine, class Term>
+    SETTLED_INLINE auto reduce(int n, Combine combine, Term& term) {
         begin_loop();
-        return Scope::reduce(effects.block, n, combine, [&](int i) { return run_element(term, i); });
+        return Scope::reduce(effects.block, n, combine,
+                             [&](int i) { return run_element(term, i); });
     }
 };
 
 // Workspaces are reused, and what an earlier sample left there would depend on the schedule.
-template <class Scope> SETTLED_INLINE void clear_memory(const Block& block, void* memory, u64 bytes) {
+template <class Scope>
+SETTLED_INLINE void clear_memory(const Block& block, void* memory, u64 bytes) {
     Scope::sync(block);
     for (u64 i = Scope::rank(block); i < bytes / 8; i += Scope::size(block)) ((u64*)memory)[i] = 0;
     Scope::sync(block);
@@ -134,7 +151,8 @@ template <class Scope> SETTLED_INLINE void clear_memory(const Block& block, void
 constexpr u64 padded(u64 bytes) { return (bytes + 127) / 128 * 128; }
 
 // `finish(crew)` runs one sample to its end.
-template <class Scope, class Finish> SETTLED_INLINE void inspect_crew(const Block& block, Finish&& finish) {
+template <class Scope, class Finish>
+SETTLED_INLINE void inspect_crew(const Block& block, Finish&& finish) {
     Inspection wanted(block.launch);
     bool tracing = block.launch.mode == Mode::trace;
     for (u64 number = wanted.first; number < wanted.last; ++number) {

@@ -18,17 +18,45 @@ SETTLED_INLINE void report_fault(Progress& progress, u64 sample) {
     halt(progress);
 }
 
+// Host memory is slow to reach from a GPU, so one thread talks to it.
+SETTLED_INLINE void visit_mailbox(const Block& block, const Span& span, u64 tile) {
+    if (!block.leads_grid() || block.launch.mode != Mode::draw) return;
+    Mailbox& mailbox = *block.launch.mailbox;
+    if (tile < span.tiles)
+        store(mailbox.samples, span.begin + tile * span.strand * declared::tile_strands);
+    if (load(mailbox.stop)) halt(block.progress());
+}
+
+#if SETTLED_GPU
+SETTLED_INLINE u64 next_tile(const Block& block, const Span& span) {
+    u64 tile = take_ticket(block.progress().cursor);
+    visit_mailbox(block, span, tile);
+    return tile;
+}
+#else
+// Cheap tiles are claimed many at a time, or the threads would mostly wait for the cursor.
+inline u64 next_tile(const Block& block, const Span& span) {
+    constexpr double batch_seconds = 100e-6;
+    Batch& batch = *block.batch;
+    if (batch.next == batch.end) {
+        timespec clock;
+        clock_gettime(CLOCK_MONOTONIC, &clock);
+        double now = clock.tv_sec + 1e-9 * clock.tv_nsec;
+        u64 size = now - batch.claimed_at < batch_seconds ? 2 * batch.size : batch.size / 2;
+        size = greater(lesser(size, span.tiles / (16 * block.count)), 1ull);
+        u64 first = atomic_add(block.progress().cursor, size);
+        visit_mailbox(block, span, first);
+        if (first >= span.tiles) return first;
+        batch = {first, lesser(first + size, span.tiles), size, now};
+    }
+    return batch.next++;
+}
+#endif
+
 // The first sample of a tile for the calling thread, or none64 when the span has no more.
 SETTLED_INLINE u64 claim_tile(const Block& block, const Span& span) {
-    u64 tile = take_ticket(block.progress().cursor);
-    u64 first = span.begin + tile * span.strand * declared::tile_strands;
-    // Host memory is slow to reach from a GPU, so one thread talks to it.
-    if (block.leads_grid() && block.launch.mode == Mode::draw) {
-        Mailbox& mailbox = *block.launch.mailbox;
-        if (tile < span.tiles) store(mailbox.samples, first);
-        if (load(mailbox.stop)) halt(block.progress());
-    }
-    return tile < span.tiles ? first : none64;
+    u64 tile = next_tile(block, span);
+    return tile < span.tiles ? span.begin + tile * span.strand * declared::tile_strands : none64;
 }
 
 } // namespace settled

@@ -61,7 +61,8 @@ template <class Owner, class Generator = Sfc32> struct Draws {
             float position = float(i32(bits32()));
             position += spare_between_one_and_two();
             Cubic piece = normal_piece(math::bits_of(position));
-            float size = math::polynomial(math::fabs(position), piece.c0, piece.c1, piece.c2, piece.c3);
+            float size =
+                math::polynomial(math::fabs(position), piece.c0, piece.c1, piece.c2, piece.c3);
             return math::copysign(size, position);
         } else {
             T radius = math::sqrt(2 * exponential<T>()); // Box and Muller
@@ -113,7 +114,8 @@ template <class Owner, class Generator = Sfc32> struct Draws {
     // Unit scale, in the precision of `shape` (Marsaglia and Tsang, 2000).
     template <class Number> auto gamma(Number shape) {
         using T = typename Pick<same<Number, double>, double, float>::type;
-        if (!require(shape > 0 && math::isfinite(T(shape)), "gamma(shape) needs shape > 0")) return T(0);
+        if (!require(shape > 0 && math::isfinite(T(shape)), "gamma(shape) needs shape > 0"))
+            return T(0);
         T boost = shape < 1 ? math::exp(-exponential<T>() / T(shape)) : 1;
         T d = (shape < 1 ? T(shape) + 1 : T(shape)) - T(1.0 / 3);
         T c = 1 / math::sqrt(9 * d);
@@ -133,7 +135,8 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         if (mean >= 10) return poisson_by_rejection(mean);
         i64 count = 0;
         double term = math::exp(-mean);
-        for (double left = uniform<double>(); left > term && term > 0x1p-60; term *= mean / ++count) {
+        for (double left = uniform<double>(); left > term && term > 0x1p-60;
+             term *= mean / ++count) {
             left -= term;
         }
         return count;
@@ -180,9 +183,11 @@ template <class Owner, class Generator = Sfc32> struct Draws {
             return k * math::log(mean) - mean - math::log(factorial);
         }
         // Stirling's series, arranged so that its large terms cancel before they are rounded.
-        double series = math::polynomial(1 / (k * k), 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680) / k;
+        double series =
+            math::polynomial(1 / (k * k), 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680) / k;
         double excess = k - mean;
-        return excess - k * math::log1p(excess / mean) - math::log(4 * math::half_pi * k) / 2 - series;
+        return excess - k * math::log1p(excess / mean) - math::log(4 * math::half_pi * k) / 2 -
+               series;
     }
 
     // Transformed rejection with squeeze, PTRS (Hoermann, 1993).

@@ -61,7 +61,8 @@ template <int Rank, int Number> struct Tally {
     template <int Axis> SETTLED_INLINE void add_from(u64 bin, double weight) {
         Effects& effects = owner();
         double scaled = weight * shape().per_resolution, units = math::rint(scaled);
-        if (!(math::fabs(scaled) < 0x1p62)) return effects.fail(Cause::tally_weight, Number, weight);
+        if (!(math::fabs(scaled) < 0x1p62))
+            return effects.fail(Cause::tally_weight, Number, weight);
         effects.witness(double(bin));
         effects.witness(weight);
         if (!effects.tallying) return;

@@ -27,11 +27,13 @@ namespace settled {
 
 constexpr u64 fixed_shared_bytes = normal_table_bytes + form_shared_bytes;
 
-constexpr Sizes sizes{sizeof(Launch),  sizeof(Progress),    sizeof(model::Params),
-                      sizeof(Totals),  sizeof(EventRecord), workspace_bytes,
-                      fixed_shared_bytes, pool_per_block,   pool_per_grid};
+constexpr Sizes sizes{sizeof(Launch),     sizeof(Progress),    sizeof(model::Params),
+                      sizeof(Totals),     sizeof(EventRecord), workspace_bytes,
+                      fixed_shared_bytes, pool_per_block,      pool_per_grid};
 
-SETTLED_INLINE u32* staged_words(const Block& block) { return (u32*)(block.shared + fixed_shared_bytes); }
+SETTLED_INLINE u32* staged_words(const Block& block) {
+    return (u32*)(block.shared + fixed_shared_bytes);
+}
 
 SETTLED_INLINE void run(const Block& block, const model::Params& p) {
     const Launch& launch = block.launch;
@@ -46,6 +48,7 @@ SETTLED_INLINE void run(const Block& block, const model::Params& p) {
         Span span = block.progress().span;
         if (span.tiles == 0) break;
         draw_span(block, p, span);
+        hand_in_totals(block);
         grid_sync(block, [&] { close_span(launch); });
     }
     flush_staged_bins(block);

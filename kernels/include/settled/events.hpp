@@ -9,8 +9,11 @@ struct EventRecord {
     model::Event event;
 };
 
-// A sample's events land in the order in which it emitted them.
-SETTLED_INLINE void append_event(const Launch& launch, u64 sample, const model::Event& event) {
+// A sample's events land in the order in which it emitted them. Out of line, so that a loop which
+// seldom emits stays small enough to unroll.
+SETTLED_COLD void append_event(const Launch& launch, u64 sample, u64 ordinal, model::Event event) {
+    if (sample < launch.emit_from || sample >= launch.emit_to) return;
+    if (ordinal < launch.ordinal_from || ordinal >= launch.ordinal_to) return;
     Progress& progress = *launch.progress;
     u64 slot = take_ticket(progress.appended);
     if (slot < launch.event_capacity) {

@@ -12,8 +12,8 @@ struct ExactSum {
 
     u64 digits[digit_count];
 
-    // Safe from any number of threads. The term must be finite.
-    SETTLED_INLINE void add(double term) {
+    // The term must be finite. A sum that is not `Common` is one CPU thread's own.
+    template <bool Common> SETTLED_INLINE void add(double term) {
         u64 bits = math::bits_of(term);
         u32 exponent = u32(bits >> 52) & 0x7ff;
         u64 mantissa = (bits & (none64 >> 12)) | u64(exponent != 0) << 52;
@@ -21,7 +21,15 @@ struct ExactSum {
         u64 low = mantissa << shift;
         u64 pieces[3] = {u32(low), low >> 32, mantissa >> 32 >> (32 - shift)};
         for (int i = 0; i < 3; ++i) {
-            if (pieces[i]) atomic_add(digits[position / 32 + i], term < 0 ? -pieces[i] : pieces[i]);
+            u64 piece = term < 0 ? -pieces[i] : pieces[i];
+            if constexpr (!Common && !SETTLED_GPU) digits[position / 32 + i] += piece;
+            else if (piece) atomic_add(digits[position / 32 + i], piece);
+        }
+    }
+
+    void take_from(const ExactSum& other) {
+        for (int i = 0; i < digit_count; ++i) {
+            if (other.digits[i]) atomic_add(digits[i], other.digits[i]);
         }
     }
 

@@ -18,7 +18,12 @@ struct Extremum {
 
     // Safe from any number of threads. New records are rare, so nearly all calls only read.
     SETTLED_INLINE void offer(double value, u64 at) {
-        u64 offered = rank_of(value);
+        if (u64 offered = rank_of(value); beaten_by(offered, at)) replace(offered, at);
+    }
+
+  private:
+    // Out of line: a GPU lets a warp's other lanes run ahead of one that is in a waiting loop.
+    SETTLED_COLD void replace(u64 offered, u64 at) {
         for (u32 attempt = 0; beaten_by(offered, at); ++attempt) {
             if (load(lock) == 0 && atomic_swap(lock, 1ull) == 0) {
                 fence();
@@ -36,7 +41,6 @@ struct Extremum {
         }
     }
 
-  private:
     SETTLED_INLINE bool beaten_by(u64 offered, u64 at) const {
         u64 held = load(rank);
         return offered > held || (offered == held && at < load(sample));

@@ -27,8 +27,8 @@ struct HistogramSpec {
         if (first_weighted == none32) return;
         // Importance weights span too many decades for fixed point.
         ExactSum* sums = block.launch.weighted_bins + 2 * (first_weighted + slot);
-        sums[0].add(weight);
-        sums[1].add(weight * weight);
+        sums[0].add<true>(weight);
+        sums[1].add<true>(weight * weight);
     }
 };
 

@@ -21,7 +21,8 @@ inline Estimate estimate_element(const Rung& rung, int index, double z) {
     double m4 = sum[3] - offset * (4 * sum[2] - offset * (6 * sum[1] - 3 * offset * sum[0]));
     double range = declared::element_facts(index).range;
     bool underflow = element.spread > 0 && element.spread < least_spread;
-    bool trusted = n > 1 && !underflow && (range > 0 || (m2 > 0 && element.nonzero >= fewest_nonzero));
+    bool trusted =
+        n > 1 && !underflow && (range > 0 || (m2 > 0 && element.nonzero >= fewest_nonzero));
 
     // Wilson's interval, with the range (or a stand-in for it) as the size of an unseen jump.
     double jump = range > 0 ? range : math::sqrt(greater(m4, 0.0) / m2);
@@ -64,7 +65,8 @@ SETTLED_COLD Dual evaluate(const Rung& rung, const Instruction* program, u64 len
             stack[depth++] = {step->operand, 0};
         } else if (step->op == Op::mean) {
             const RungElement& element = rung.elements[int(step->operand)];
-            stack[depth++] = {element.shift + element.power[0] / rung.samples, double(step->operand == by)};
+            stack[depth++] = {element.shift + element.power[0] / rung.samples,
+                              double(step->operand == by)};
         } else if (step->op != Op::input) {
             Dual right = step->op <= Op::power ? stack[--depth] : Dual{};
             stack[depth - 1] = apply(step->op, stack[depth - 1], right);
@@ -74,7 +76,8 @@ SETTLED_COLD Dual evaluate(const Rung& rung, const Instruction* program, u64 len
 }
 
 // The delta method, plus each input's guard against unseen jumps. A program lists its inputs first.
-inline Estimate estimate_derived(const Rung& rung, const Instruction* program, u64 length, double z) {
+inline Estimate estimate_derived(const Rung& rung, const Instruction* program, u64 length,
+                                 double z) {
     double n = rung.samples, variance = 0, guards = 0;
     bool trusted = true;
     for (const Instruction* input = program; input->op == Op::input; ++input) {
@@ -88,11 +91,13 @@ inline Estimate estimate_derived(const Rung& rung, const Instruction* program, u
             int other = int(earlier->operand);
             double about_means = rung.products[declared::pair_of(other, index)] -
                                  rung.elements[index].power[0] / n * rung.elements[other].power[0];
-            variance += 2 * slope * evaluate(rung, program, length, other).slope * about_means / (n * (n - 1));
+            variance += 2 * slope * evaluate(rung, program, length, other).slope * about_means /
+                        (n * (n - 1));
         }
     }
     double error = math::sqrt(greater(variance, 0.0)), half_width = z * error + guards;
-    return {evaluate(rung, program, length, -1).value, error, half_width, trusted && half_width > 0};
+    return {evaluate(rung, program, length, -1).value, error, half_width,
+            trusted && half_width > 0};
 }
 
 } // namespace settled

@@ -12,7 +12,9 @@ SETTLED_INLINE u64 strand_samples(u64 sample) {
     return lesser(1ull << greater(doublings, 0), declared::strand_cap);
 }
 
-SETTLED_INLINE u64 tile_samples(u64 sample) { return declared::tile_strands * strand_samples(sample); }
+SETTLED_INLINE u64 tile_samples(u64 sample) {
+    return declared::tile_strands * strand_samples(sample);
+}
 SETTLED_INLINE u64 strand_start(u64 sample) { return sample & -strand_samples(sample); }
 SETTLED_INLINE u64 tile_start(u64 sample) { return sample & -tile_samples(sample); }
 SETTLED_INLINE u64 tile_ceiling(u64 sample) {

@@ -37,15 +37,16 @@ template <class T> struct Partial {
             lowest = other.lowest;
             lowest_at = other.lowest_at;
         }
-        if (other.highest > highest || (other.highest == highest && other.highest_at < highest_at)) {
+        if (other.highest > highest ||
+            (other.highest == highest && other.highest_at < highest_at)) {
             highest = other.highest;
             highest_at = other.highest_at;
         }
     }
 
-    SETTLED_INLINE void commit(ElementTotals& totals, u64 first_sample) const {
-        for (int k = 0; k < 4; ++k) totals.power[k].add(power[k]);
-        if (nonzero) atomic_add(totals.nonzero, u64(nonzero));
+    SETTLED_INLINE void commit(ElementTotals& own, ElementTotals& totals, u64 first_sample) const {
+        for (int k = 0; k < 4; ++k) own.power[k].template add<false>(power[k]);
+        if (nonzero) block_atomic_add(own.nonzero, u64(nonzero));
         totals.negated_lowest.offer(-double(lowest), first_sample + lowest_at);
         totals.highest.offer(double(highest), first_sample + highest_at);
     }
@@ -60,10 +61,11 @@ template <> struct Partial<bool> {
         first_true = lesser(first_true, other.first_true);
     }
 
-    SETTLED_INLINE void commit(ElementTotals& totals, u64 first_sample) const {
-        if (nonzero) atomic_add(totals.nonzero, u64(nonzero));
+    SETTLED_INLINE void commit(ElementTotals& own, ElementTotals& totals, u64 first_sample) const {
+        if (nonzero) block_atomic_add(own.nonzero, u64(nonzero));
         bool any_false = first_false != none32;
-        totals.negated_lowest.offer(any_false ? 0 : -1, first_sample + (any_false ? first_false : first_true));
+        totals.negated_lowest.offer(any_false ? 0 : -1,
+                                    first_sample + (any_false ? first_false : first_true));
         totals.highest.offer(nonzero ? 1 : 0, first_sample + (nonzero ? first_true : first_false));
     }
 };
@@ -107,8 +109,11 @@ template <class Value, int Lanes> struct StrandSums {
 
     SETTLED_INLINE Partial<T> partial(int lane, u32 offset) const {
         return {{power[0][lane], power[1][lane], power[2][lane], power[3][lane]},
-                lowest[lane], highest[lane],
-                offset + lowest_at[lane], offset + highest_at[lane], nonzero[lane]};
+                lowest[lane],
+                highest[lane],
+                offset + lowest_at[lane],
+                offset + highest_at[lane],
+                nonzero[lane]};
     }
 };
 
@@ -124,14 +129,17 @@ template <int Lanes> struct StrandSums<bool, Lanes> {
         first_false[lane] = first_true[lane] = none32;
     }
 
-    SETTLED_INLINE void add(int lane, bool value, u32) { recent[lane] = shift_in(recent[lane], value); }
+    SETTLED_INLINE void add(int lane, bool value, u32) {
+        recent[lane] = shift_in(recent[lane], value);
+    }
 
     // Takes in the `count` samples from position `first` on; there is at least one.
     SETTLED_INLINE void fold(int lane, u32 first, u32 count) {
         u32 trues = recent[lane] << (32 - count), falses = ~recent[lane] << (32 - count);
         nonzero[lane] += count_ones(trues);
         if (first_true[lane] == none32 && trues) first_true[lane] = first + leading_zeros(trues);
-        if (first_false[lane] == none32 && falses) first_false[lane] = first + leading_zeros(falses);
+        if (first_false[lane] == none32 && falses)
+            first_false[lane] = first + leading_zeros(falses);
     }
 
     SETTLED_INLINE Partial<bool> partial(int lane, u32 offset) const {

@@ -66,7 +66,9 @@ SETTLED_INLINE u32 opaque(u32 x) {
 }
 // 2 x + bit, on the multiplier's pipe: the generator keeps the integer pipe busy.
 SETTLED_INLINE u32 shift_in(u32 x, bool bit) {
-    asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; add.u32 %0, %0, %0; @p add.u32 %0, %0, 1; }" : "+r"(x) : "r"(u32(bit)));
+    asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; add.u32 %0, %0, %0; @p add.u32 %0, %0, 1; }"
+        : "+r"(x)
+        : "r"(u32(bit)));
     return x;
 }
 SETTLED_INLINE u32 and_or(u32 x, u32 mask, u32 set) {
@@ -85,8 +87,8 @@ template <class T> SETTLED_INLINE bool atomic_replace(T& word, T expected, T x) 
 }
 SETTLED_INLINE void atomic_min(u64& word, u64 x) { atomicMin(&word, x); }
 SETTLED_INLINE void atomic_max(u64& word, u64 x) { atomicMax(&word, x); }
-// For a word in the block's own shared memory.
-SETTLED_INLINE u32 block_atomic_add(u32& word, u32 x) { return atomicAdd(&word, x); }
+// For a word that on the CPU belongs to one thread.
+template <class T> SETTLED_INLINE T block_atomic_add(T& word, T x) { return atomicAdd(&word, x); }
 SETTLED_INLINE void fence() { __threadfence(); }
 SETTLED_INLINE void back_off(u32) { __nanosleep(40); }
 
@@ -94,6 +96,7 @@ SETTLED_INLINE u32 thread_rank() { return threadIdx.x; }
 SETTLED_INLINE u32 block_threads() { return blockDim.x; }
 SETTLED_INLINE void block_sync() { __syncthreads(); }
 SETTLED_INLINE bool block_any(bool x) { return __syncthreads_or(x); }
+SETTLED_INLINE void warp_sync() { __syncwarp(); }
 SETTLED_INLINE bool warp_any(bool x) { return __any_sync(whole_warp, x); }
 
 // Reserves one slot for each calling thread, with one atomic for the whole warp.
@@ -154,7 +157,7 @@ inline void atomic_min(u64& word, u64 x) {
 inline void atomic_max(u64& word, u64 x) {
     for (u64 seen = load(word); x > seen && !atomic_replace(word, seen, x);) seen = load(word);
 }
-SETTLED_INLINE u32 block_atomic_add(u32& word, u32 x) { return (word += x) - x; }
+template <class T> SETTLED_INLINE T block_atomic_add(T& word, T x) { return (word += x) - x; }
 SETTLED_INLINE void fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 // Short waits spin; long ones leave the core to whoever is being waited for.
@@ -169,6 +172,7 @@ constexpr u32 block_threads() { return 1; }
 // Shared memory is reused under other types, so the compiler must not move accesses across this.
 SETTLED_INLINE void block_sync() { asm volatile("" ::: "memory"); }
 constexpr bool block_any(bool x) { return x; }
+SETTLED_INLINE void warp_sync() {}
 constexpr bool warp_any(bool x) { return x; }
 SETTLED_INLINE u64 take_ticket(u64& counter) { return atomic_add(counter, 1ull); }
 

@@ -9,8 +9,12 @@ constexpr u32 reduction_slots = 256;
 constexpr u32 reduction_bytes = reduction_slots * 8;
 
 // Shared memory holds the normal table, then the reduction's slots, then the form's own data.
-SETTLED_INLINE char* reduction_memory(const Block& block) { return block.shared + normal_table_bytes; }
-SETTLED_INLINE char* form_memory(const Block& block) { return reduction_memory(block) + reduction_bytes; }
+SETTLED_INLINE char* reduction_memory(const Block& block) {
+    return block.shared + normal_table_bytes;
+}
+SETTLED_INLINE char* form_memory(const Block& block) {
+    return reduction_memory(block) + reduction_bytes;
+}
 
 struct Add {
     template <class T> SETTLED_INLINE T operator()(T a, T b) const { return a + b; }

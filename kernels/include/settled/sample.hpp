@@ -33,10 +33,7 @@ struct Sample : Element {
         if constexpr (declared::has_event) {
             const Launch& launch = effects.block.launch;
             declared::visit_event(event, [&](auto field) { effects.witness(double(field)); });
-            u64 ordinal = emitted++;
-            bool wanted = number() >= launch.emit_from && number() < launch.emit_to &&
-                          ordinal >= launch.ordinal_from && ordinal < launch.ordinal_to;
-            if (acts && wanted) append_event(launch, number(), event);
+            if (acts) append_event(launch, number(), emitted++, event);
         } else {
             fail("emit() needs an `event` in model.yaml");
         }

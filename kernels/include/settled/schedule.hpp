@@ -87,7 +87,8 @@ SETTLED_COLD void open_launch(const Launch& launch) {
         block_sync();
         if (thread_rank() == 0) progress.probe_hash = found;
         status = expected && expected != found ? Status::different : replay_rule(launch, samples);
-        if (status == Status::running && samples == launch.end) status = check(launch, samples, false);
+        if (status == Status::running && samples == launch.end)
+            status = check(launch, samples, false);
     }
     plan_span(launch, samples, status, false);
 }

@@ -15,11 +15,14 @@ SETTLED_COLD Verdict judge_target(const Launch& launch, const Rung& rung, const 
     if (target.instructions == 0) {
         estimate = estimate_element(rung, int(target.first), launch.z);
     } else if constexpr (declared::has_derived) {
-        estimate = estimate_derived(rung, launch.program + target.first, target.instructions, launch.z);
+        estimate =
+            estimate_derived(rung, launch.program + target.first, target.instructions, launch.z);
     }
     double tolerance = greater(target.atol, target.rtol * math::fabs(estimate.mean));
-    bool usable = estimate.trusted && math::isfinite(estimate.mean) && math::isfinite(estimate.half_width);
-    double excess = usable && tolerance > 0 ? estimate.half_width / tolerance : math::infinity<double>();
+    bool usable =
+        estimate.trusted && math::isfinite(estimate.mean) && math::isfinite(estimate.half_width);
+    double excess =
+        usable && tolerance > 0 ? estimate.half_width / tolerance : math::infinity<double>();
     return {estimate, excess, usable && estimate.half_width <= tolerance};
 }
 

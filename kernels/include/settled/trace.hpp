@@ -8,8 +8,9 @@ namespace settled {
 
 // Calls visit(value, spec) for each element of the outputs.
 template <class Visit> SETTLED_INLINE void visit_values(const model::Outputs& out, Visit&& visit) {
-    declared::OutputSums<1> unused;
-    declared::visit_outputs(unused, out, [&](auto&, auto value, const ElementSpec& spec) { visit(value, spec); });
+    declared::PerOutput<StrandSums, 1> unused;
+    declared::visit_outputs(
+        unused, out, [&](auto&, auto value, const ElementSpec& spec) { visit(value, spec); });
 }
 
 // Adds a finished sample to the hash by which another backend can tell whether it agrees.
@@ -63,7 +64,8 @@ template <class Finish> SETTLED_INLINE void inspect_strands(const Block& block, 
     Inspection wanted(block.launch);
     for (u64 last = wanted.first + thread_rank(); last < wanted.last; last += block_threads()) {
         u64 number = strand_start(last);
-        Sample s(block, seed_stream(block.launch.key, number), number, block.launch.mode == Mode::trace);
+        Sample s(block, seed_stream(block.launch.key, number), number,
+                 block.launch.mode == Mode::trace);
         for (; number <= last; ++number) {
             s.begin(number);
             allow_printing(number == last && block.launch.mode == Mode::trace);

@@ -25,20 +25,35 @@ template <class... T>
 using Real = typename settled::Pick<(settled::same<T, float> && ...), float, double>::type;
 
 #define SETTLED_FUNCTION(name)                                                                     \
-    template <class... T> SETTLED_INLINE auto name(T... x) { return settled::math::name(Real<T...>(x)...); } \
-    template <class... T> SETTLED_INLINE auto name##f(T... x) { return settled::math::name(float(x)...); }
+    template <class... T> SETTLED_INLINE auto name(T... x) {                                       \
+        return settled::math::name(Real<T...>(x)...);                                              \
+    }                                                                                              \
+    template <class... T> SETTLED_INLINE auto name##f(T... x) {                                    \
+        return settled::math::name(float(x)...);                                                   \
+    }
 
 #if SETTLED_FAST
 #define SETTLED_NOT_PORTABLE(name)                                                                 \
     template <class... T> SETTLED_INLINE auto name(T... x) { return SETTLED_NATIVE(name)(x...); }  \
-    template <class... T> SETTLED_INLINE auto name##f(T... x) { return SETTLED_NATIVE(name##f)(x...); }
+    template <class... T> SETTLED_INLINE auto name##f(T... x) {                                    \
+        return SETTLED_NATIVE(name##f)(x...);                                                      \
+    }
 #else
-#define SETTLED_NOT_PORTABLE(name) SETTLED_REFUSED(name, " has no portable version: build it from the portable functions, or set math: fast")
+#define SETTLED_NOT_PORTABLE(name)                                                                 \
+    SETTLED_REFUSED(                                                                               \
+        name, " has no portable version: build it from the portable functions, or set math: fast")
 #endif
-#define SETTLED_GPU_ONLY(name) SETTLED_REFUSED(name, " exists only in CUDA, and a model is plain C++")
+#define SETTLED_GPU_ONLY(name)                                                                     \
+    SETTLED_REFUSED(name, " exists only in CUDA, and a model is plain C++")
 #define SETTLED_REFUSED(name, why)                                                                 \
-    template <class... T> double name(T...) { static_assert(sizeof...(T) > 99, #name why); return 0; } \
-    template <class... T> float name##f(T...) { static_assert(sizeof...(T) > 99, #name why); return 0; }
+    template <class... T> double name(T...) {                                                      \
+        static_assert(sizeof...(T) > 99, #name why);                                               \
+        return 0;                                                                                  \
+    }                                                                                              \
+    template <class... T> float name##f(T...) {                                                    \
+        static_assert(sizeof...(T) > 99, #name why);                                               \
+        return 0;                                                                                  \
+    }
 #include "function_names.hpp"
 #undef SETTLED_FUNCTION
 #undef SETTLED_NOT_PORTABLE
@@ -51,7 +66,9 @@ template <class T> SETTLED_INLINE constexpr T abs(T x) {
 }
 template <class A, class B> SETTLED_INLINE constexpr auto min(A a, B b) { return b < a ? b : a; }
 template <class A, class B> SETTLED_INLINE constexpr auto max(A a, B b) { return a < b ? b : a; }
-template <class T> SETTLED_INLINE constexpr T clamp(T x, T low, T high) { return min(max(x, low), high); }
+template <class T> SETTLED_INLINE constexpr T clamp(T x, T low, T high) {
+    return min(max(x, low), high);
+}
 template <class T> SETTLED_INLINE void swap(T& a, T& b) {
     T first = a;
     a = b;

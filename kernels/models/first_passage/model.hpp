@@ -54,7 +54,9 @@ void update(const Params&, Workspace& w, Task& task) {
     });
 
     auto relax_row = [&](int i) { return relax_line(patch.time[i + 1], patch.weight[i + 1], 1); };
-    auto relax_column = [&](int i) { return relax_line(&patch.time[0][i + 1], &patch.weight[0][i + 1], tile + 3); };
+    auto relax_column = [&](int i) {
+        return relax_line(&patch.time[0][i + 1], &patch.weight[0][i + 1], tile + 3);
+    };
     task.any(tile, relax_row);
     while (task.any(tile, relax_column) && task.any(tile, relax_row)) {}
 
@@ -67,8 +69,10 @@ void update(const Params&, Workspace& w, Task& task) {
     for (int edge = 0; edge < 4; ++edge) {
         int down = edge == 0 ? -1 : edge == 1, right = edge == 2 ? -1 : edge == 3;
         bool offers = task.any(tile, [&](int i) {
-            int row = down ? (down < 0 ? 1 : tile) : i + 1, column = right ? (right < 0 ? 1 : tile) : i + 1;
-            int beyond = patch.time[row + down][column + right] - patch.weight[row + down][column + right];
+            int row = down ? (down < 0 ? 1 : tile) : i + 1,
+                column = right ? (right < 0 ? 1 : tile) : i + 1;
+            int beyond =
+                patch.time[row + down][column + right] - patch.weight[row + down][column + right];
             return site_at(row + down, column + right) >= 0 && patch.time[row][column] < beyond;
         });
         if (offers) task.push(task.index + down * tiles_across + right);

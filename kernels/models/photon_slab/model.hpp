@@ -16,7 +16,8 @@ void tally_absorption(const Params& p, const State& photon, Sample& s) {
     float extinction = p.mu_a + p.mu_s;
     float depth = photon.z / (extinction * p.thickness) * p.depth_bins;
     float radius = hypot(photon.x, photon.y) / (extinction * p.radius_step);
-    s.tally.absorption.add(int(min(depth, p.depth_bins - 1.0f)), int(min(radius, p.radius_bins - 1.0f)), 1);
+    s.tally.absorption.add(int(min(depth, p.depth_bins - 1.0f)),
+                           int(min(radius, p.radius_bins - 1.0f)), 1);
 }
 
 bool step(const Params& p, State& photon, Sample& s) {

@@ -30,7 +30,9 @@ class BinnedPoint:
             for slot, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
                 histograms.add(self._number, slots.name, slot - 1, *row)
             for probability in slots.histogram.quantiles:
-                quantiles.add(self._number, slots.name, probability, *found.quantile(probability, z))
+                quantiles.add(
+                    self._number, slots.name, probability, *found.quantile(probability, z)
+                )
 
     def write_tallies(self, dataset: Dataset) -> None:
         rank = max((len(tally.extents) for tally in self._shape.tallies), default=0)
@@ -56,7 +58,17 @@ class BinnedPoint:
         counts = self._bins.total[slots.first_bin : slots.first_bin + size, 0]
         weights = squares = counts.astype(float)
         if (first := slots.first_weighted) is not None:
-            rounded = np.array([total.over(1) for total in self._weighted[2 * first : 2 * (first + size)]])
+            rounded = np.array(
+                [total.over(1) for total in self._weighted[2 * first : 2 * (first + size)]]
+            )
             weights, squares = rounded[0::2], rounded[1::2]
         moments = sums.elements[self._shape.first_element[slots.name]]
-        return Distribution(slots.histogram, sums.count, counts, weights, squares, moments.lowest[0], moments.highest[0])
+        return Distribution(
+            slots.histogram,
+            sums.count,
+            counts,
+            weights,
+            squares,
+            moments.lowest[0],
+            moments.highest[0],
+        )

@@ -61,7 +61,9 @@ class ChunkResult:
     def sums(self) -> Sums:
         shape = self.setup.shape(self.chunk.point)
         states = [piece.state for piece in self.pieces]
-        return reduce(operator.add, (read_sums(shape, s.totals, s.samples - s.begin) for s in states))
+        return reduce(
+            operator.add, (read_sums(shape, s.totals, s.samples - s.begin) for s in states)
+        )
 
     @cached_property
     def weighted_bins(self) -> list[Exact]:
@@ -79,7 +81,9 @@ class ChunkResult:
             add_bins(total, piece.bins().reshape(-1, 2))
         return total
 
-    def fingerprint(self, bins: Bins, take_events: Callable[[Any], None] = lambda _: None) -> Fingerprint:
+    def fingerprint(
+        self, bins: Bins, take_events: Callable[[Any], None] = lambda _: None
+    ) -> Fingerprint:
         """Reads the events, and passes them on so that nobody has to read them again."""
         # A hash for each column does not depend on how the rows were batched.
         columns = [hashlib.sha256() for _ in range(1 + len(self.setup.model.declaration.event))]
@@ -100,6 +104,8 @@ class ChunkResult:
             self.event_count,
             sums=hash_json(exact)[:_HASH_DIGITS],
             tallies=hashlib.sha256(bins.data).hexdigest()[:_HASH_DIGITS] if bins.size else "",
-            events=hash_json([c.hexdigest() for c in columns])[:_HASH_DIGITS] if self.event_count else "",
+            events=hash_json([c.hexdigest() for c in columns])[:_HASH_DIGITS]
+            if self.event_count
+            else "",
             platform=self.pieces[0].platform,
         )

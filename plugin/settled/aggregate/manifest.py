@@ -60,7 +60,9 @@ def digest_of(chunks: list[Fingerprint]) -> str:
 
 
 def write_manifest(path: Path, sources: list[Source], extras: dict[str, Any]) -> None:
-    own, *merged = ({**source.sweep, "folder": source.folder, "chunks": source.chunks} for source in sources)
+    own, *merged = (
+        {**source.sweep, "folder": source.folder, "chunks": source.chunks} for source in sources
+    )
     libraries = {name: metadata.version(name) for name in ("snakemake", "numpy", "pyarrow")}
     content = {
         "format": FORMAT,
@@ -86,7 +88,9 @@ def read_manifest(path: Path) -> Manifest:
         content = json.loads(read_bytes(path))
         refuse_newer(content["format"], path)
         manifest = Manifest(content)
-        intact = manifest.digest == digest_of([c for source in manifest.sources for c in source.chunks])
+        intact = manifest.digest == digest_of(
+            [c for source in manifest.sources for c in source.chunks]
+        )
     except (ValueError, KeyError, TypeError):
         raise SettledError(f"{path} is not a settled manifest, or is cut short.") from None
     if not intact:

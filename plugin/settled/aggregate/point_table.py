@@ -16,7 +16,11 @@ def column_names(declaration: Declaration) -> dict[str, str]:
     names: dict[str, str] = {}
     for name in declaration.params:
         column = name
-        while column in RESERVED or column in declaration.event or (column != name and column in declaration.params):
+        while (
+            column in RESERVED
+            or column in declaration.event
+            or (column != name and column in declaration.params)
+        ):
             column = f"param_{column}"
         names[name] = column
     return names
@@ -43,7 +47,9 @@ class PointTable:
         if any(point.label is not None for point in self.points):
             self._columns["label"] = pa.array([point.label for point in self.points], pa.string())
         for name, column in column_names(declaration).items():
-            self._columns[column] = _column(declaration.params[name], [p.values[name] for p in self.points])
+            self._columns[column] = _column(
+                declaration.params[name], [p.values[name] for p in self.points]
+            )
 
     @property
     def names(self) -> list[str]:

@@ -64,12 +64,16 @@ class PooledPoint:
                 row.warnings.extend(disagreement_warnings(row.estimate, seeds, self._z))
             tolerances = self._pooled_targets.get(row.estimate.name)
             if tolerances and not warning and (excess := row.estimate.excess(*tolerances)) > 1:
-                row.warnings.append(f"target missed: the pooled half-width is {excess:.3g} times the tolerance")
+                row.warnings.append(
+                    f"target missed: the pooled half-width is {excess:.3g} times the tolerance"
+                )
         return rows
 
     def _rows(self, sums: Sums, status: str, coarse_weights: int) -> list[Row]:
         setup, point = self._latest.setup, self._latest.chunk.point
-        estimates = estimate_all(setup.model.declaration, setup.shape(point), sums, point.values, self._z)
+        estimates = estimate_all(
+            setup.model.declaration, setup.shape(point), sums, point.values, self._z
+        )
         if status == "exhausted":  # every candidate was seen, so nothing is estimated
             rows = [Row(replace(e, stderr=math.nan, half_width=math.nan), []) for e in estimates]
         else:
@@ -90,8 +94,19 @@ class PooledPoint:
             return cap_warning(self._seeds[-1], result.samples, rule.targets)
         if rule.events > result.event_count:
             missing = rule.events - result.event_count
-            need = f"; about {missing * result.samples / result.event_count:.2g} more samples are needed" if result.event_count else ""
+            need = (
+                (
+                    f"; about {missing * result.samples / result.event_count:.2g} more samples are "
+                    "needed"
+                )
+                if result.event_count
+                else ""
+            )
             return 0, missing, f"cap reached: {result.event_count} of {rule.events} events{need}"
         if rule.search_length and not rule.events:
-            return 0, 1, f"cap reached: {rule.search_length - result.samples} candidates were not tried"
+            return (
+                0,
+                1,
+                f"cap reached: {rule.search_length - result.samples} candidates were not tried",
+            )
         return None

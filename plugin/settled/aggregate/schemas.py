@@ -8,18 +8,38 @@ from settled.model.declaration import MAX_TALLY_RANK
 
 
 def _columns(**names_by_type: str) -> list[tuple[str, Any]]:
-    return [(name, pa.type_for_alias(kind)) for kind, names in names_by_type.items() for name in names.split()]
+    return [
+        (name, pa.type_for_alias(kind))
+        for kind, names in names_by_type.items()
+        for name in names.split()
+    ]
 
 
-_STATISTICS = _columns(string="output", int64="index", float64="mean stderr ci_low ci_high std min max")
+_STATISTICS = _columns(
+    string="output", int64="index", float64="mean stderr ci_low ci_high std min max"
+)
 _SEED = _columns(int64="seed")
 AXES = [f"axis{axis}" for axis in range(MAX_TALLY_RANK)]
 
 TABLES = {
     "summary": _STATISTICS + _columns(int64="samples seeds events", string="status warnings"),
-    "chunks": _SEED + _STATISTICS + _columns(int64="samples events nonzero", string="status warnings", uint64="argmin argmax", float64="m2 m3 m4"),
-    "runs": _SEED + _columns(float64="started", string="host backend device compiler", int64="samples_from samples_drawn launches") + _columns(float64="seconds"),
-    "histograms": _columns(string="name", int64="bin", float64="low high") + _columns(int64="count", float64="mean stderr"),
+    "chunks": _SEED
+    + _STATISTICS
+    + _columns(
+        int64="samples events nonzero",
+        string="status warnings",
+        uint64="argmin argmax",
+        float64="m2 m3 m4",
+    ),
+    "runs": _SEED
+    + _columns(
+        float64="started",
+        string="host backend device compiler",
+        int64="samples_from samples_drawn launches",
+    )
+    + _columns(float64="seconds"),
+    "histograms": _columns(string="name", int64="bin", float64="low high")
+    + _columns(int64="count", float64="mean stderr"),
     "quantiles": _columns(string="name", float64="probability value ci_low ci_high"),
     "convergence": _SEED + _columns(string="output", int64="samples", float64="mean stderr"),
 }
@@ -29,4 +49,6 @@ def tally_columns(rank: int) -> list[tuple[str, Any]]:
     return _columns(string="name", int64=" ".join(["bin", *AXES[:rank]]), float64="mean stderr")
 
 
-RESERVED = frozenset(["label", "sample", *AXES, *(name for table in TABLES.values() for name, _ in table)])
+RESERVED = frozenset(
+    ["label", "sample", *AXES, *(name for table in TABLES.values() for name, _ in table)]
+)

@@ -32,13 +32,19 @@ class Contributor:
 
 def _refuse_mismatch(place: str, own: Sweep, other: Sweep) -> None:
     if other.model.identity != own.model.identity:
-        files = [n for n in {*own.model.sources, *other.model.sources} if own.model.sources.get(n) != other.model.sources.get(n)]
+        files = [
+            n
+            for n in {*own.model.sources, *other.model.sources}
+            if own.model.sources.get(n) != other.model.sources.get(n)
+        ]
         raise SettledError(
             f"{place} has a different model: its `{other.model.name}` and this `{own.model.name}` "
             f"differ in {', '.join(sorted(files)) or 'model.yaml'}."
         )
     if other.config.math != own.config.math:
-        raise SettledError(f"{place} used math: {other.config.math}, and this sweep uses math: {own.config.math}.")
+        raise SettledError(
+            f"{place} used math: {other.config.math}, and this sweep uses math: {own.config.math}."
+        )
     if bool(other.config.range) != bool(own.config.range):
         raise SettledError(f"{place}: a search over a `range` cannot be pooled with seeds.")
 
@@ -49,7 +55,10 @@ def _refuse_overlapping_searches(contributors: list[Contributor]) -> None:
             a, b = sorted((first.sweep.setup, second.sweep.setup), key=lambda setup: setup.origin)
             shared = {c.point.key for c in first.chunks} & {c.point.key for c in second.chunks}
             if shared and a.origin < b.origin < a.origin + a.rule.end:
-                raise SettledError(f"merge: the searches from {a.origin} and from {b.origin} overlap, so candidates would count twice.")
+                raise SettledError(
+                    f"merge: the searches from {a.origin} and from {b.origin} overlap, so "
+                    "candidates would count twice."
+                )
 
 
 def contributors_of(sweep: Sweep) -> list[Contributor]:
@@ -69,7 +78,15 @@ def contributors_of(sweep: Sweep) -> list[Contributor]:
             keys = {chunk.key for chunk in source.chunks}
             store = Store(Folders(home), other.setup.key, own=False)
             chunks = [chunk for chunk in other.chunks if chunk.key in keys]
-            found.append(Contributor(os.path.relpath(home, sweep.outdir.resolve()), other, store, chunks, manifest.digest))
+            found.append(
+                Contributor(
+                    os.path.relpath(home, sweep.outdir.resolve()),
+                    other,
+                    store,
+                    chunks,
+                    manifest.digest,
+                )
+            )
     if sweep.config.range:
         _refuse_overlapping_searches(found)
     return found
@@ -88,17 +105,31 @@ def _find(number: int, contributor: Contributor, chunk: Chunk) -> Found:
     pieces = finished_records(setup, records)
     if not pieces:
         if number:
-            raise SettledError(f"merge: the chunk {chunk} is missing from {contributor.store.segments}. Run that sweep again.")
-        raise MissingWork(f"the chunk {chunk} is missing from the store. Run the same command again to compute it.")
+            raise SettledError(
+                f"merge: the chunk {chunk} is missing from {contributor.store.segments}. Run "
+                "that sweep again."
+            )
+        raise MissingWork(
+            f"the chunk {chunk} is missing from the store. Run the same command again to "
+            "compute it."
+        )
     # An attempt appears in each of its checkpoints; the last of them has its whole count.
-    every = sorted((attempt for record in records for attempt in record.attempts), key=lambda a: a.seconds)
+    every = sorted(
+        (attempt for record in records for attempt in record.attempts), key=lambda a: a.seconds
+    )
     attempts = {(attempt.started, attempt.host, attempt.samples_from): attempt for attempt in every}
-    return Found(number, ChunkResult(setup, chunk, contributor.store, pieces), sorted(attempts.values()))
+    return Found(
+        number, ChunkResult(setup, chunk, contributor.store, pieces), sorted(attempts.values())
+    )
 
 
 def by_point(contributors: list[Contributor]) -> Iterator[tuple[str, Iterator[Found]]]:
     """In key order, which is the store's. A chunk that appears twice counts once, at its longest."""
-    entries = [(chunk.key, number, chunk) for number, source in enumerate(contributors) for chunk in source.chunks]
+    entries = [
+        (chunk.key, number, chunk)
+        for number, source in enumerate(contributors)
+        for chunk in source.chunks
+    ]
     entries.sort(key=lambda entry: entry[:2])
 
     def longest(copies: Iterator[tuple[str, int, Chunk]]) -> Found:

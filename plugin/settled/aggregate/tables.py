@@ -28,14 +28,22 @@ class _Tables:
     def __init__(self, sweep: Sweep) -> None:
         self._sweep, declaration = sweep, sweep.model.declaration
         self.contributors = contributors_of(sweep)
-        self._points = PointTable(declaration, (c.point for source in self.contributors for c in source.chunks))
+        self._points = PointTable(
+            declaration, (c.point for source in self.contributors for c in source.chunks)
+        )
         self._rows = {name: Rows(self._points, columns) for name, columns in schemas.TABLES.items()}
         fields = [(name, pa.type_for_alias(kind)) for name, kind in declaration.event.items()]
-        self._events = Dataset(sweep.outdir / "events", self._points, [("seed", pa.int64()), ("sample", pa.uint64()), *fields])
+        self._events = Dataset(
+            sweep.outdir / "events",
+            self._points,
+            [("seed", pa.int64()), ("sample", pa.uint64()), *fields],
+        )
         rank = max((len(tally.shape) for tally in declaration.tallies.values()), default=0)
         self._tallies = Dataset(sweep.outdir / "tallies", self._points, schemas.tally_columns(rank))
         self._fingerprints: list[list[Fingerprint]] = [[] for _ in self.contributors]
-        self._pooled_targets = requested_targets(sweep.config, declaration) if sweep.config.stop.per == "point" else {}
+        self._pooled_targets = (
+            requested_targets(sweep.config, declaration) if sweep.config.stop.per == "point" else {}
+        )
         spread = np.linspace(0, len(self._points.points) - 1, _POINTS_WITH_CONVERGENCE)
         self._with_convergence = set(spread.round().astype(int).tolist())
 
@@ -55,9 +63,13 @@ class _Tables:
                 self._add_convergence(number, result)
         counts = (pooled.sums.count, pooled.seeds, pooled.events)
         for row in pooled.rows():
-            self._rows["summary"].add(number, *row.statistics(), *counts, pooled.status, " | ".join(row.warnings))
+            self._rows["summary"].add(
+                number, *row.statistics(), *counts, pooled.status, " | ".join(row.warnings)
+            )
         if binned:
-            binned.write_histograms(self._rows["histograms"], self._rows["quantiles"], pooled.sums, z)
+            binned.write_histograms(
+                self._rows["histograms"], self._rows["quantiles"], pooled.sums, z
+            )
             binned.write_tallies(self._tallies)
 
     def finish(self) -> None:
@@ -72,7 +84,11 @@ class _Tables:
             Source(contributor.folder, contributor.sweep.to_json(), chunks)
             for contributor, chunks in zip(self.contributors, self._fingerprints, strict=True)
         ]
-        write_manifest(Folders(outdir).manifest, sources, {"parameter_columns": self._points.names, "varying_columns": self._points.varying})
+        write_manifest(
+            Folders(outdir).manifest,
+            sources,
+            {"parameter_columns": self._points.names, "varying_columns": self._points.varying},
+        )
 
     def _add_chunk(self, number: int, found: Found, pooled: PooledPoint, bins: Any) -> None:
         result = found.result
@@ -87,10 +103,21 @@ class _Tables:
         self._fingerprints[found.contributor].append(result.fingerprint(bins, take_events))
         for row in pooled.add(result):
             m = row.estimate.moments
-            nonzero, *details = (m.nonzero, origin + m.lowest[1], origin + m.highest[1], *m.central) if m else [None] * 6
+            nonzero, *details = (
+                (m.nonzero, origin + m.lowest[1], origin + m.highest[1], *m.central)
+                if m
+                else [None] * 6
+            )
             self._rows["chunks"].add(
-                number, seed, *row.statistics(), result.samples, result.event_count, nonzero,
-                result.status, " | ".join(row.warnings), *details,
+                number,
+                seed,
+                *row.statistics(),
+                result.samples,
+                result.event_count,
+                nonzero,
+                result.status,
+                " | ".join(row.warnings),
+                *details,
             )
         for attempt in found.attempts:
             self._rows["runs"].add(number, seed, *attempt)
@@ -99,7 +126,9 @@ class _Tables:
         if result.setup.rule.search_length:
             return
         shape = result.setup.shape(result.chunk.point)
-        rungs = np.frombuffer(result.pieces[0].state.rungs, rung_dtype(len(shape.elements), len(shape.pairs)))
+        rungs = np.frombuffer(
+            result.pieces[0].state.rungs, rung_dtype(len(shape.elements), len(shape.pairs))
+        )
         for name in self._sweep.model.declaration.scalar_outputs:
             for rung in rungs[rungs["samples"] > 1]:
                 n, element = float(rung["samples"]), rung["elements"][shape.first_element[name]]

@@ -53,7 +53,10 @@ def write_parquet(path: Path, table: Any) -> None:
 def write_csv(path: Path, table: Any) -> None:
     if "label" in table.column_names:
         # A spreadsheet would run a label that begins like a formula.
-        labels = [f"'{label}" if label and label[0] in "=+-@\t\r" else label for label in table["label"].to_pylist()]
+        labels = [
+            f"'{label}" if label and label[0] in "=+-@\t\r" else label
+            for label in table["label"].to_pylist()
+        ]
         table = table.set_column(0, "label", pa.array(labels, pa.string()))
     with drafting(path.parent) as draft:
         pyarrow.csv.write_csv(table, draft)
@@ -89,10 +92,20 @@ class Dataset:
         table = self._points.before(pa.concat_tables(self._waiting))
         if self._writer is None:
             repeated = [*self._points.names, "seed", "name"]
-            counters = {name: "DELTA_BINARY_PACKED" for name in ("sample", "bin") if name in table.column_names}
-            counters = {name: kind for name, kind in counters.items() if pa.types.is_integer(table[name].type)}
+            counters = {
+                name: "DELTA_BINARY_PACKED"
+                for name in ("sample", "bin")
+                if name in table.column_names
+            }
+            counters = {
+                name: kind
+                for name, kind in counters.items()
+                if pa.types.is_integer(table[name].type)
+            }
             path = self._folder / f"part-{self._rows // _ROWS_A_FILE:05}.parquet"
-            self._writer = pq.ParquetWriter(path, table.schema, use_dictionary=repeated, column_encoding=counters)
+            self._writer = pq.ParquetWriter(
+                path, table.schema, use_dictionary=repeated, column_encoding=counters
+            )
         self._writer.write_table(table)
         if (self._rows + table.num_rows) // _ROWS_A_FILE > self._rows // _ROWS_A_FILE:
             self._writer.close()

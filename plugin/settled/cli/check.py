@@ -36,14 +36,17 @@ def _sanitize(setup: Setup, chunks: list[Chunk]) -> None:
     result = subprocess.run(
         [sys.executable, "-P", "-m", "settled.cli.pilot"],
         input=json.dumps({"setup": setup.to_json(), "job": Job("", chunks, 0, 1 << 16).to_json()}),
-        env=os.environ | {"LD_PRELOAD": str(runtime), "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1"},
+        env=os.environ
+        | {"LD_PRELOAD": str(runtime), "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1"},
         capture_output=True,
         text=True,
     )
     if result.returncode:
         report = "\n".join(result.stderr.strip().splitlines()[:_REPORT_LINES])
         raise SettledError(f"the pilot failed under the sanitizers:\n{report}")
-    print(f"sanitizers: clean over {count(int(result.stdout))} samples (address, undefined behaviour)")
+    print(
+        f"sanitizers: clean over {count(int(result.stdout))} samples (address, undefined behaviour)"
+    )
 
 
 def _compare_bits(gpu: Backend, setup: Setup, chunks: list[Chunk]) -> None:
@@ -53,8 +56,10 @@ def _compare_bits(gpu: Backend, setup: Setup, chunks: list[Chunk]) -> None:
         compared += on_cpu.state.samples
         if run_pilot(gpu, setup, chunk, on_cpu.state.samples, math.inf).bits != on_cpu.bits:
             raise SettledError(
-                f"the GPU and the CPU give different bits for the chunk {chunk}. The likely causes are "
-                "two draws in one expression (draw order), an uninitialised variable, or a parallel "
+                f"the GPU and the CPU give different bits for the chunk {chunk}. The likely "
+                "causes are "
+                "two draws in one expression (draw order), an uninitialised variable, or a "
+                "parallel "
                 "loop whose elements write to the same place."
             )
     print(f"bits: the GPU and the CPU agree over {count(compared)} samples")
@@ -78,19 +83,35 @@ def _samples_needed(setup: Setup, chunk: Chunk, pilot: Pilot) -> float:
 def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
     setup = sweep.setup
     pilots = [run_pilot(backend, setup, chunk, setup.rule.end, _PILOT_SECONDS) for chunk in chunks]
-    samples = [_samples_needed(setup, chunk, pilot) for chunk, pilot in zip(chunks, pilots, strict=True)]
-    seconds = [needed * pilot.seconds / pilot.state.samples for needed, pilot in zip(samples, pilots, strict=True)]
+    samples = [
+        _samples_needed(setup, chunk, pilot) for chunk, pilot in zip(chunks, pilots, strict=True)
+    ]
+    seconds = [
+        needed * pilot.seconds / pilot.state.samples
+        for needed, pilot in zip(samples, pilots, strict=True)
+    ]
     total = len(sweep.chunks)
     print(
-        f"estimate: about {count(fmean(samples) * total)} samples and {duration(fmean(seconds) * total)} of "
-        f"sampling on {backend.device}, from pilots at {len(chunks)} of {len(sweep.points):,} points"
+        f"estimate: about {count(fmean(samples) * total)} samples and "
+        f"{duration(fmean(seconds) * total)} of "
+        f"sampling on {backend.device}, from pilots at {len(chunks)} of {len(sweep.points):,} "
+        "points"
     )
-    if (setup.rule.targets or setup.rule.events) and setup.rule.end in samples and not setup.rule.search_length:
-        note("warning", f"a chunk may reach max_samples ({count(setup.rule.end)}) before its target.")
+    if (
+        (setup.rule.targets or setup.rule.events)
+        and setup.rule.end in samples
+        and not setup.rule.search_length
+    ):
+        note(
+            "warning", f"a chunk may reach max_samples ({count(setup.rule.end)}) before its target."
+        )
 
 
 def check_sweep(sweep: Sweep) -> None:
-    print(f"config: valid; {len(sweep.points):,} points, {len(sweep.chunks):,} chunks, {len(plan_jobs(sweep)):,} jobs")
+    print(
+        f"config: valid; {len(sweep.points):,} points, {len(sweep.chunks):,} chunks, "
+        f"{len(plan_jobs(sweep)):,} jobs"
+    )
     check_model(sweep)
     print("model: compiles")
     last = len(sweep.points) - 1
@@ -98,7 +119,9 @@ def check_sweep(sweep: Sweep) -> None:
     chunks = [sweep.chunks[number * len(sweep.seeds)] for number in numbers]
     _sanitize(sweep.setup, chunks)
     # A cluster's login node has no GPU, and should still be able to check a GPU sweep.
-    backend = open_backend("cpu" if sweep.config.execution.backend == "cpu" else "auto", usable_cores())
+    backend = open_backend(
+        "cpu" if sweep.config.execution.backend == "cpu" else "auto", usable_cores()
+    )
     if backend.name == "gpu" and sweep.config.math == "exact":
         _compare_bits(backend, sweep.setup, chunks)
     else:

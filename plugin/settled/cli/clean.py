@@ -18,10 +18,19 @@ from settled.store.locks import lock_folder
 
 
 def _describe(unused: Unused) -> list[str]:
-    lines = [f"all work of another model or math mode, in {path} ({decimal(size_of([path]))})" for path in unused.other_models]
+    lines = [
+        f"all work of another model or math mode, in {path} ({decimal(size_of([path]))})"
+        for path in unused.other_models
+    ]
     if unused.chunks:
-        lines.append(f"{len(unused.chunks):,} chunks whose point or seed has left the config ({count(sum(unused.chunks.values()))} samples)")
-    for paths, what in ((unused.event_files, "event files that no remaining chunk uses"), (unused.leftovers, "old receipts, logs, drafts and damaged files")):
+        lines.append(
+            f"{len(unused.chunks):,} chunks whose point or seed has left the config "
+            f"({count(sum(unused.chunks.values()))} samples)"
+        )
+    for paths, what in (
+        (unused.event_files, "event files that no remaining chunk uses"),
+        (unused.leftovers, "old receipts, logs, drafts and damaged files"),
+    ):
         if paths:
             lines.append(f"{len(paths):,} {what} ({decimal(size_of(paths))})")
     return lines
@@ -35,7 +44,9 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
     lock = lock_folder(folders)
     try:
         if read_live(folders):
-            raise SettledError(f"jobs are still writing to {folders.outdir}; `settled status` shows them.")
+            raise SettledError(
+                f"jobs are still writing to {folders.outdir}; `settled status` shows them."
+            )
         keys = {chunk.key for chunk in sweep.chunks}
         unused = find_unused(folders, sweep.setup.key, keys, {job.name for job in plan_jobs(sweep)})
         if not (lines := _describe(unused)):
@@ -45,7 +56,9 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
         if dry_run:
             return
         if not yes and not sys.stdin.isatty():
-            raise SettledError("nothing was removed, because there is no terminal to ask on. Add --yes.")
+            raise SettledError(
+                "nothing was removed, because there is no terminal to ask on. Add --yes."
+            )
         if yes or typer.confirm("Remove them?"):
             with writing_to(folders.store):
                 remove_unused(unused, keys)

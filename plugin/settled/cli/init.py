@@ -9,19 +9,34 @@ from settled.store.files import writing_to
 
 
 def _files_under(folder: Path) -> dict[Path, str]:
-    return {path.relative_to(folder): path.read_text("utf-8") for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {
+        path.relative_to(folder): path.read_text("utf-8")
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }
 
 
 def write_project(folder: Path) -> None:
     files = _files_under(Path(__file__).parent / "template")
-    files |= {"profiles" / path: text for path, text in _files_under(resources.WORKFLOW / "profiles").items()}
+    files |= {
+        "profiles" / path: text
+        for path, text in _files_under(resources.WORKFLOW / "profiles").items()
+    }
     files |= {Path(f"schemas/{which}.json"): schema_text(which) for which in ("config", "model")}
     files[Path(".gitignore")] = "results/\n.snakemake/\n"
-    if existing := [str(path) for path in files if (folder / path).exists() and path.name != ".gitignore"]:
-        raise SettledError(f"{folder} already has {', '.join(existing)}. Nothing was written; choose another folder.")
+    if existing := [
+        str(path) for path in files if (folder / path).exists() and path.name != ".gitignore"
+    ]:
+        raise SettledError(
+            f"{folder} already has {', '.join(existing)}. Nothing was written; choose another "
+            "folder."
+        )
     with writing_to(folder):
         for path, text in files.items():
             if not (folder / path).exists():
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_text(text, "utf-8")
-    print(f"Wrote a project in {folder}. Its model is in model/, and its sweep in config/config.yaml. Next:\n  cd {folder}\n  settled run config/config.yaml")
+    print(
+        f"Wrote a project in {folder}. Its model is in model/, and its sweep in "
+        f"config/config.yaml. Next:\n  cd {folder}\n  settled run config/config.yaml"
+    )

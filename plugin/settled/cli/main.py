@@ -14,7 +14,10 @@ from settled.versions import VERSION
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 ConfigPath = Annotated[Path, Argument(help="The sweep's config.")]
-Overrides = Annotated[list[str] | None, Option("--config", "-C", metavar="KEY=VALUE", help="Override a key of the config.")]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--config", "-C", metavar="KEY=VALUE", help="Override a key of the config."),
+]
 DEFAULT_CONFIG = Path("config/config.yaml")
 
 
@@ -27,7 +30,9 @@ def root(version: Annotated[bool, Option("--version", help="Print the version.")
 
 
 @app.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
-def run(arguments: Annotated[list[str] | None, Argument(metavar="CONFIG [SNAKEMAKE FLAGS]")] = None) -> None:
+def run(
+    arguments: Annotated[list[str] | None, Argument(metavar="CONFIG [SNAKEMAKE FLAGS]")] = None,
+) -> None:
     """Run a sweep, or go on with it. Flags after the config go to Snakemake."""
     from settled.cli.run import run_sweep
 
@@ -45,7 +50,9 @@ def init(folder: Annotated[Path, Argument(help="Where to write the project.")]) 
 
 
 @app.command()
-def models(name: Annotated[str | None, Argument(help="One built-in model, or a model's folder.")] = None) -> None:
+def models(
+    name: Annotated[str | None, Argument(help="One built-in model, or a model's folder.")] = None,
+) -> None:
     """List the built-in models with their parameters."""
     from settled.cli.models import list_models
 
@@ -75,10 +82,20 @@ def status(
 @app.command()
 def replay(
     path: Annotated[Path, Argument(help="A config, a results folder or a manifest.")],
-    sample: Annotated[str, Option("--sample", "--index", metavar="N", help="The sample's number, or a search's candidate.")],
-    point: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Picks the point; `label=...` works too.")] = None,
+    sample: Annotated[
+        str,
+        Option(
+            "--sample", "--index", metavar="N", help="The sample's number, or a search's candidate."
+        ),
+    ],
+    point: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="Picks the point; `label=...` works too."),
+    ] = None,
     seed: Annotated[int | None, Option(help="The default is the sweep's first.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON, after the model's own output.")] = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print JSON, after the model's own output.")
+    ] = False,
 ) -> None:
     """Run one sample again on the CPU, in a debug build, with the model's printf."""
     from settled.cli.replay import replay_sample
@@ -89,7 +106,9 @@ def replay(
 @app.command()
 def verify(
     path: Annotated[Path, Argument(help="A results folder, or its manifest.json alone.")],
-    share: Annotated[float, Option(min=0, max=1, help="The share of the chunks to recompute.")] = 1.0,
+    share: Annotated[
+        float, Option(min=0, max=1, help="The share of the chunks to recompute.")
+    ] = 1.0,
     backend: Literal["auto", "gpu", "cpu"] = "auto",
 ) -> None:
     """Recompute chunks without stored work, and compare. This runs the manifest's code."""

@@ -1,5 +1,7 @@
 """settled models"""
 
+from collections.abc import Iterable
+
 from settled.cli.terminal import print_table
 from settled.model.declaration import Parameter
 from settled.model.model import built_in_names, load_model
@@ -8,7 +10,11 @@ from settled.report.table import TextTable
 
 def _row(name: str, parameter: Parameter) -> list[str]:
     kind = " | ".join(parameter.choices) or parameter.type + ", static" * parameter.static
-    limits = [f"{sign} {limit}" for sign, limit in (("≥", parameter.min), ("≤", parameter.max)) if limit is not None]
+    limits = [
+        f"{sign} {limit}"
+        for sign, limit in (("≥", parameter.min), ("≤", parameter.max))
+        if limit is not None
+    ]
     default = "required" if parameter.default is None else str(parameter.default)
     return [name, kind, default, ", ".join(limits), parameter.description]
 
@@ -17,7 +23,12 @@ def list_models(only: str | None) -> None:
     for name in [only] if only else built_in_names():
         declaration = load_model(name).declaration
         print(f"{name} (form: {declaration.form}): {declaration.description}")
-        parts = {"outputs": declaration.outputs, "derived": declaration.derived, "event": declaration.event, "tallies": declaration.tallies}
+        parts: dict[str, Iterable[str]] = {
+            "outputs": declaration.outputs,
+            "derived": declaration.derived,
+            "event": declaration.event,
+            "tallies": declaration.tallies,
+        }
         print("; ".join(f"{title}: {', '.join(names)}" for title, names in parts.items() if names))
         if declaration.params:
             rows = [_row(*item) for item in declaration.params.items()]

@@ -60,7 +60,9 @@ def main() -> None:
     setup, job = Setup.from_json(request["setup"]), Job.from_json("pilot", request["job"])
     backend = CpuBackend(1, "sanitized")
     try:
-        print(sum(run_pilot(backend, setup, chunk, job.end, 1).state.samples for chunk in job.chunks))
+        print(
+            sum(run_pilot(backend, setup, chunk, job.end, 1).state.samples for chunk in job.chunks)
+        )
     except SettledError as error:
         sys.exit(str(error))
 

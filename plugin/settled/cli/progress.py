@@ -24,13 +24,22 @@ class Snapshot:
         return f"{self.done:,} of {self.total:,} chunks done, {len(self.running)} running"
 
     def table(self, most_rows: int) -> TextTable:
-        header = ["chunk", "samples", "per second", "provisional estimate", "error / target", "time left"]
+        header = [
+            "chunk",
+            "samples",
+            "per second",
+            "provisional estimate",
+            "error / target",
+            "time left",
+        ]
         rows = [
             [
                 live.chunk,
                 count(live.samples),
                 count(live.rate),
-                "" if live.mean is None else f"{live.output} = {with_error(live.mean, live.half_width)}",
+                ""
+                if live.mean is None
+                else f"{live.output} = {with_error(live.mean, live.half_width)}",
                 "?" if live.error_over_target is None else f"{live.error_over_target:.3g}",
                 duration(live.seconds_left),
             ]
@@ -50,13 +59,29 @@ class Watcher:
     def look(self) -> Snapshot:
         with suppress(FileNotFoundError):
             present = {name.removesuffix(".json") for name in os.listdir(self._folders.receipts)}  # noqa: PTH208
-            self._done |= {job for job in (present & self._sizes.keys()) - self._done if is_done(self._folders, job)}
-        running = [live for live in read_live(self._folders) if live.job in self._sizes and live.job not in self._done]
-        done = sum(self._sizes[job] for job in self._done) + sum(live.chunks_done for live in running)
-        return Snapshot(done, sum(self._sizes.values()), [replace(live, chunk=self._name(live)) for live in running])
+            self._done |= {
+                job
+                for job in (present & self._sizes.keys()) - self._done
+                if is_done(self._folders, job)
+            }
+        running = [
+            live
+            for live in read_live(self._folders)
+            if live.job in self._sizes and live.job not in self._done
+        ]
+        done = sum(self._sizes[job] for job in self._done) + sum(
+            live.chunks_done for live in running
+        )
+        return Snapshot(
+            done,
+            sum(self._sizes.values()),
+            [replace(live, chunk=self._name(live)) for live in running],
+        )
 
     def _name(self, live: LiveChunk) -> str:
         job = Job.from_json(live.job, self._plan.read(live.job))
         chunk = job.chunks[live.chunks_done]
         point = chunk.point.label or chunk.point.describe(self._varying)
-        return ", ".join(filter(None, [point, f"seed {chunk.seed}", f"from {job.begin:,}" if job.begin else ""]))
+        return ", ".join(
+            filter(None, [point, f"seed {chunk.seed}", f"from {job.begin:,}" if job.begin else ""])
+        )

@@ -35,7 +35,10 @@ def _matches(sweep: Sweep, wishes: list[str]) -> list[Point]:
 def _pick(sweeps: list[Sweep], wishes: list[str], seed: int | None) -> tuple[Sweep, Chunk]:
     points = {point.key for sweep in sweeps for point in _matches(sweep, wishes)}
     if len(points) != 1:
-        raise SettledError(f"--point matches {len(points)} points. They differ in: {', '.join(sweeps[0].varying) or 'nothing'}.")
+        raise SettledError(
+            f"--point matches {len(points)} points. They differ in: "
+            f"{', '.join(sweeps[0].varying) or 'nothing'}."
+        )
     for sweep in sweeps:
         for chunk in sweep.chunks:
             if chunk.point.key in points and seed in (None, chunk.seed):
@@ -43,7 +46,9 @@ def _pick(sweeps: list[Sweep], wishes: list[str], seed: int | None) -> tuple[Swe
     raise SettledError(f"--seed: the sweep has no seed {seed}.")
 
 
-def replay_sample(path: Path, wishes: list[str], seed: int | None, sample: str, as_json: bool) -> int:
+def replay_sample(
+    path: Path, wishes: list[str], seed: int | None, sample: str, as_json: bool
+) -> int:
     sweep, chunk = _pick(sweeps_at(path), wishes, seed)
     setup = sweep.setup
     try:
@@ -57,9 +62,16 @@ def replay_sample(path: Path, wishes: list[str], seed: int | None, sample: str, 
 
     launcher = Launcher(CpuBackend(1, "debug"), setup, chunk, 1, _EVENT_CAPACITY)
     trace = trace_sample(launcher, sweep.model.declaration, index - setup.origin)
-    events = [{name: record[name].item() for name in sweep.model.declaration.event} for record in trace.events]
+    events = [
+        {name: record[name].item() for name in sweep.model.declaration.event}
+        for record in trace.events
+    ]
     if as_json:
-        print(json.dumps({"sample": index, "outputs": trace.outputs, "events": events, "fault": trace.fault}))
+        print(
+            json.dumps(
+                {"sample": index, "outputs": trace.outputs, "events": events, "fault": trace.fault}
+            )
+        )
     else:
         print(f"sample {index} of {chunk}")
         for name, value in trace.outputs.items():
@@ -69,5 +81,7 @@ def replay_sample(path: Path, wishes: list[str], seed: int | None, sample: str, 
         if trace.fault:
             print(f"  fails: {trace.fault}")
     if trace.event_count > len(events):
-        note("warning", f"only the first {len(events):,} of {trace.event_count:,} events are shown.")
+        note(
+            "warning", f"only the first {len(events):,} of {trace.event_count:,} events are shown."
+        )
     return int(bool(trace.fault))

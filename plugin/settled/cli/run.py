@@ -51,21 +51,31 @@ class Display:
         now = time.monotonic()
         if now < self._due:
             return
-        self._due = now + (0.25 if self._console.is_terminal else min(60, max(3, (now - self._started) / 3)))
+        self._due = now + (
+            0.25 if self._console.is_terminal else min(60, max(3, (now - self._started) / 3))
+        )
         with suppress(SettledError, OSError):
             self._watcher = self._watcher or Watcher(Folders(outdir))
             self._show(self._watcher.look())
 
     def _show(self, snapshot: Snapshot) -> None:
         table = snapshot.table(_MOST_RUNNING_ROWS)
-        headline = snapshot.headline if snapshot.done < snapshot.total else f"{snapshot.total:,} chunks done; writing the tables and the report"
+        headline = (
+            snapshot.headline
+            if snapshot.done < snapshot.total
+            else f"{snapshot.total:,} chunks done; writing the tables and the report"
+        )
         if self._console.is_terminal:
             bar = ProgressBar(snapshot.total, snapshot.done, width=40)
-            self.live.update(Group(headline, bar, *([as_rich(table)] if table.rows else [])), refresh=True)
+            self.live.update(
+                Group(headline, bar, *([as_rich(table)] if table.rows else [])), refresh=True
+            )
             return
         print(format_note("info", headline), file=sys.stderr)
         for chunk, *cells in table.rows:
-            details = ", ".join(f"{name} {text}" for name, text in zip(table.header[1:], cells, strict=True) if text)
+            details = ", ".join(
+                f"{name} {text}" for name, text in zip(table.header[1:], cells, strict=True) if text
+            )
             print(f"  {chunk}: {details}", file=sys.stderr)
 
 
@@ -79,7 +89,9 @@ def run_sweep(config: Path, flags: list[str]) -> int:
         if display.live.is_started:
             display.live.stop()
     if ending.interrupted:
-        print(format_note("info", "interrupted. The same command goes on from here."), file=sys.stderr)
+        print(
+            format_note("info", "interrupted. The same command goes on from here."), file=sys.stderr
+        )
         return _INTERRUPTED
     if ending.code and display.errors:
         if len(display.errors) > _MOST_ERRORS:
@@ -92,6 +104,9 @@ def run_sweep(config: Path, flags: list[str]) -> int:
     if Folders(ending.outdir).manifest.exists():
         manifest = read_manifest(ending.outdir)
         place = Path(os.path.relpath(ending.outdir))
-        print_table(summary_table(place, manifest.content, _MOST_RESULT_ROWS, brief=True), f" in {place / 'summary.csv'}")
+        print_table(
+            summary_table(place, manifest.content, _MOST_RESULT_ROWS, brief=True),
+            f" in {place / 'summary.csv'}",
+        )
         print(f"\ndigest {manifest.digest}\nreport {place / 'report.html'}")
     return 0

@@ -17,4 +17,7 @@ def schema_text(which: str) -> str:
         del definitions["Parameter"]["required"]
         for name, types in _SHORTHANDS.items():
             definitions[name] = {"anyOf": [{"enum": types}, definitions[name]]}
-    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2) + "\n"
+    return (
+        json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2)
+        + "\n"
+    )

@@ -35,7 +35,9 @@ def _so_far(sweep: Sweep, store: Store, chunk: Chunk) -> tuple[ChunkResult, bool
     if not finished and setup.rule.exhaustive:
         pieces = search_pieces(setup, records)
     elif not finished:
-        pieces = sorted((r for r in records if not r.state.begin), key=lambda r: r.state.samples)[-1:]
+        pieces = sorted((r for r in records if not r.state.begin), key=lambda r: r.state.samples)[
+            -1:
+        ]
     return ChunkResult(setup, chunk, store, pieces), bool(finished)
 
 
@@ -47,7 +49,9 @@ def _estimates(sweep: Sweep, store: Store) -> Iterator[dict[str, Any]]:
         if not begun:
             continue
         point, sums = begun[0].chunk.point, reduce(operator.add, (result.sums for result in begun))
-        for estimate in estimate_all(sweep.model.declaration, setup.shape(point), sums, point.values, setup.rule.z):
+        for estimate in estimate_all(
+            sweep.model.declaration, setup.shape(point), sums, point.values, setup.rule.z
+        ):
             interval = (math.nan, math.nan) if setup.rule.search_length else estimate.interval
             numbers = zip(("mean", "ci_low", "ci_high"), (estimate.mean, *interval), strict=True)
             yield {
@@ -71,7 +75,16 @@ def show_status(path: Path, as_json: bool) -> None:
     estimates = _estimates(sweep, Store(folders, sweep.setup.key, own=False))
     if as_json:
         running = [asdict(live) | {"provisional": True} for live in snapshot.running]
-        print(json.dumps({"chunks": snapshot.total, "done": snapshot.done, "running": running, "estimates": list(estimates)}))
+        print(
+            json.dumps(
+                {
+                    "chunks": snapshot.total,
+                    "done": snapshot.done,
+                    "running": running,
+                    "estimates": list(estimates),
+                }
+            )
+        )
         return
     print(snapshot.headline)
     if snapshot.running:
@@ -79,7 +92,13 @@ def show_status(path: Path, as_json: bool) -> None:
         print_table(snapshot.table(_MOST_ROWS))
     scalars = (e for e in estimates if e["index"] is None)
     rows = [
-        [e["point"], e["output"], with_interval(e["mean"], e["ci_low"], e["ci_high"]), count(e["samples"]), "provisional" * e["provisional"]]
+        [
+            e["point"],
+            e["output"],
+            with_interval(e["mean"], e["ci_low"], e["ci_high"]),
+            count(e["samples"]),
+            "provisional" * e["provisional"],
+        ]
         for e in islice(scalars, _MOST_ROWS + 1)
     ]
     if rows:

@@ -26,10 +26,15 @@ _CHUNKS_AT_ONCE = 16
 def _recompute(setup: Setup, chunks: list[Chunk], backend: Backend) -> list[Fingerprint]:
     with tempfile.TemporaryDirectory(prefix="settled-verify-") as scratch:
         folders = Folders(Path(scratch))
-        for failure in JobRunner(folders, setup, Job("0", chunks, 0, setup.rule.end), backend).run():
+        for failure in JobRunner(
+            folders, setup, Job("0", chunks, 0, setup.rule.end), backend
+        ).run():
             raise SettledError(failure)
         store = Store(folders, setup.key)
-        results = (ChunkResult(setup, c, store, finished_records(setup, store.records(c.key))) for c in chunks)
+        results = (
+            ChunkResult(setup, c, store, finished_records(setup, store.records(c.key)))
+            for c in chunks
+        )
         return [result.fingerprint(result.read_bins()) for result in results]
 
 
@@ -49,13 +54,24 @@ def verify_results(path: Path, share: float, backend_choice: str) -> int:
             return 1
         here = backend.platform(sweep.setup)
         for there in {chunk.platform for chunk in recorded.values()} - {here}:
-            raise SettledError(f"math: fast repeats its bits only on the same platform. This is `{here}`, and the results come from `{there}`.")
+            raise SettledError(
+                f"math: fast repeats its bits only on the same platform. This is `{here}`, and "
+                f"the results come from `{there}`."
+            )
         for first in range(0, len(chunks), _CHUNKS_AT_ONCE):
             batch = chunks[first : first + _CHUNKS_AT_ONCE]
             for chunk, found in zip(batch, _recompute(sweep.setup, batch, backend), strict=True):
-                for field, old, new in zip(Fingerprint._fields, recorded[chunk.key], found, strict=True):
+                for field, old, new in zip(
+                    Fingerprint._fields, recorded[chunk.key], found, strict=True
+                ):
                     if old != new:
-                        print(f"different: the chunk {chunk} differs in `{field}`: recorded {old}, recomputed {new}.")
+                        print(
+                            f"different: the chunk {chunk} differs in `{field}`: recorded "
+                            f"{old}, recomputed {new}."
+                        )
                         return 1
-    print(f"identical: {len(chosen):,} of {len(keys):,} chunks recomputed on {backend.device}.\ndigest {manifest.digest}")
+    print(
+        f"identical: {len(chosen):,} of {len(keys):,} chunks recomputed on {backend.device}.\n"
+        f"digest {manifest.digest}"
+    )
     return 0

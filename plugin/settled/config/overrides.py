@@ -25,6 +25,8 @@ def read_config(paths: Iterable[Path], overrides: Iterable[str] = ()) -> dict[st
     for entry in overrides:
         key, equals, text = entry.partition("=")
         if not equals or "." in key:
-            raise SettledError(f"--config {entry}: write KEY=VALUE, or for a nested key 'stop={{rtol: 1e-3}}'.")
+            raise SettledError(
+                f"--config {entry}: write KEY=VALUE, or for a nested key 'stop={{rtol: 1e-3}}'."
+            )
         content = merged(content, {key: parse_yaml(text, f"--config {key}")})
     return content

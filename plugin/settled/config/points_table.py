@@ -56,7 +56,9 @@ def _from_header_on(path: Path, names: list[str]) -> tuple[str, list[Line]]:
                 best = (known, delimiter, lines[start:])
     known, delimiter, lines = best
     if not known:
-        raise SettledError(f"{path} has no header row with any of these columns: {', '.join(names)}.")
+        raise SettledError(
+            f"{path} has no header row with any of these columns: {', '.join(names)}."
+        )
     return delimiter, lines
 
 
@@ -66,14 +68,18 @@ def _columns(path: Path, header: Line, names: list[str]) -> list[str | None]:
     for cell in cells:
         name = _column_name(cell, names)
         if cell and name is None:
-            raise SettledError(f"{path}, line {number}: `{cell}` is not a parameter. {suggestion(cell, names)}")
+            raise SettledError(
+                f"{path}, line {number}: `{cell}` is not a parameter. {suggestion(cell, names)}"
+            )
         if name and name in columns:
             raise SettledError(f"{path}, line {number}: the column `{name}` appears twice.")
         columns.append(name)
     return columns
 
 
-def _settle_decimal_mark(rows: dict[str, dict[str, str]], numeric: list[str], delimiter: str) -> None:
+def _settle_decimal_mark(
+    rows: dict[str, dict[str, str]], numeric: list[str], delimiter: str
+) -> None:
     """Rewrites decimal commas as points, and refuses a number that could be read two ways."""
     cells = [(place, row, name) for place, row in rows.items() for name in numeric if name in row]
     certain = [row[name] for _, row, name in cells if not _MAYBE_THOUSANDS.fullmatch(row[name])]
@@ -105,13 +111,23 @@ def read_points_table(path: Path, params: Mapping[str, Parameter]) -> dict[str, 
         place = f"{path}, line {number}"
         for i, cell in enumerate(cells):
             if cell and (i >= len(columns) or columns[i] is None):
-                hint = " With decimal commas, separate the columns with semicolons." if delimiter == "," else ""
+                hint = (
+                    " With decimal commas, separate the columns with semicolons."
+                    if delimiter == ","
+                    else ""
+                )
                 raise SettledError(f"{place}: `{cell}` stands in a column without a name.{hint}")
         if any(columns[len(cells) :]):
-            raise SettledError(f"{place}: the row has {len(cells)} cells, and the header has {len(columns)}.")
-        rows[place] = {name: cell for name, cell in zip(columns, cells, strict=False) if name and cell}
+            raise SettledError(
+                f"{place}: the row has {len(cells)} cells, and the header has {len(columns)}."
+            )
+        rows[place] = {
+            name: cell for name, cell in zip(columns, cells, strict=False) if name and cell
+        }
     if not rows:
         raise SettledError(f"{path} has a header but no rows.")
-    numeric = [name for name, p in params.items() if not p.is_array and not p.choices and name != LABEL]
+    numeric = [
+        name for name, p in params.items() if not p.is_array and not p.choices and name != LABEL
+    ]
     _settle_decimal_mark(rows, numeric, delimiter)
     return rows

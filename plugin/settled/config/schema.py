@@ -52,9 +52,9 @@ class Grid(Section):
 
 
 class Tolerance(Section):
-    rtol: Real | None = Field(None, ge=0)
+    rtol: Real | None = Field(default=None, ge=0)
     """Stop when the half-width is at most this share of the mean."""
-    atol: Real | None = Field(None, ge=0)
+    atol: Real | None = Field(default=None, ge=0)
     """Stop when the half-width is at most this."""
 
 
@@ -66,12 +66,12 @@ class Stop(Tolerance):
         WithJsonSchema({"anyOf": [{"type": ["string", "array", "object", "null"]}]}),
     ] = None
     """What the tolerance applies to: a list of names, or a map from name to its own tolerance."""
-    confidence: Real = Field(0.95, ge=0.5, lt=1)
-    min_samples: Whole | None = Field(None, ge=1, le=2**62)
+    confidence: Real = Field(default=0.95, ge=0.5, lt=1)
+    min_samples: Whole | None = Field(default=None, ge=1, le=2**62)
     """No check before this. The default is the model's, or 65536."""
     max_samples: Cap | None = None
     """The default is 1e10, or no cap for a search."""
-    events: Whole | None = Field(None, ge=1, le=2**53)
+    events: Whole | None = Field(default=None, ge=1, le=2**53)
     """Stop at the first check that has this many events."""
 
     @field_validator("outputs", mode="before")
@@ -83,13 +83,15 @@ class Stop(Tolerance):
                 if names.count(name) > 1:
                     raise ValueError(f"`{name}` is listed twice")
             return {name: {} for name in names}
-        return {name: own or {} for name, own in given.items()} if isinstance(given, dict) else given
+        return (
+            {name: own or {} for name, own in given.items()} if isinstance(given, dict) else given
+        )
 
 
 class Range(Section):
     """A search over the integers from start up to, but not including, stop."""
 
-    start: Whole = Field(0, ge=0)
+    start: Whole = Field(default=0, ge=0)
     stop: Whole = Field(le=2**64)
 
     @model_validator(mode="after")
@@ -104,17 +106,17 @@ class Execution(Section):
 
     backend: Literal["auto", "gpu", "cpu"] = "auto"
     chunks_per_job: CountOrAuto = "auto"
-    parts: Whole = Field(1, ge=1, le=100_000)
+    parts: Whole = Field(default=1, ge=1, le=100_000)
     """Jobs that share one search."""
     event_buffer: CountOrAuto = "auto"
     """Records that the device holds before it yields."""
-    checkpoint_seconds: Real = Field(60, gt=0)
-    jobs_per_gpu: Whole = Field(1, ge=1, le=64)
+    checkpoint_seconds: Real = Field(default=60, gt=0)
+    jobs_per_gpu: Whole = Field(default=1, ge=1, le=64)
     threads: CountOrAuto = "auto"
     """CPU threads of each job."""
     blocks: CountOrAuto = "auto"
     """The most GPU blocks to launch."""
-    launch_seconds: Real | None = Field(None, gt=0)
+    launch_seconds: Real | None = Field(default=None, gt=0)
     """The longest launch. The default is 0.5 under a display watchdog, otherwise no limit."""
 
 
@@ -142,7 +144,9 @@ def _seeds(given: object) -> int | list[int]:
     seen = set()
     for seed in seeds:
         if seed in seen or not 0 <= seed < 2**63:
-            raise ValueError(f"seed {seed} is {'listed twice' if seed in seen else 'outside 0 to 2^63 - 1'}")
+            raise ValueError(
+                f"seed {seed} is {'listed twice' if seed in seen else 'outside 0 to 2^63 - 1'}"
+            )
         seen.add(seed)
     return seeds
 

@@ -14,9 +14,15 @@ DIGITS = 68
 MAX_RUNGS = 4 * 63 + 1
 
 Mode = IntEnum("Mode", "draw redraw trace", start=0)
-Status = IntEnum("Status", "running max_samples enough_events converged overshot different", start=0)
-Cause = IntEnum("Cause", "none model output tally_index tally_weight max_steps max_updates task_number", start=0)
-Op = IntEnum("Op", "input constant mean add subtract multiply divide power sqrt exp log abs", start=0)
+Status = IntEnum(
+    "Status", "running max_samples enough_events converged overshot different", start=0
+)
+Cause = IntEnum(
+    "Cause", "none model output tally_index tally_weight max_steps max_updates task_number", start=0
+)
+Op = IntEnum(
+    "Op", "input constant mean add subtract multiply divide power sqrt exp log abs", start=0
+)
 
 
 def _words(names: str, kind: Any = c_uint64) -> list[tuple[str, Any]]:
@@ -24,13 +30,19 @@ def _words(names: str, kind: Any = c_uint64) -> list[tuple[str, Any]]:
 
 
 class TallyShape(ctypes.Structure):
-    _fields_ = [("first_bin", c_uint64), ("extent", c_uint64 * MAX_TALLY_RANK), ("per_resolution", c_double)]
+    _fields_ = [
+        ("first_bin", c_uint64),
+        ("extent", c_uint64 * MAX_TALLY_RANK),
+        ("per_resolution", c_double),
+    ]
 
 
 class Mailbox(ctypes.Structure):
     _fields_ = [
         *_words("stop samples worst_target"),
-        *_words("worst_excess worst_mean worst_half_width checked_samples checked_events", c_double),
+        *_words(
+            "worst_excess worst_mean worst_half_width checked_samples checked_events", c_double
+        ),
     ]
 
 
@@ -60,7 +72,9 @@ class Launch(ctypes.Structure):
 
 
 class Sizes(ctypes.Structure):
-    _fields_ = _words("launch progress params totals event workspace shared pool_per_block pool_per_grid")
+    _fields_ = _words(
+        "launch progress params totals event workspace shared pool_per_block pool_per_grid"
+    )
 
 
 TARGET = np.dtype([("first", "u8"), ("instructions", "u8"), ("rtol", "f8"), ("atol", "f8")])
@@ -75,7 +89,12 @@ ELEMENT_WORDS = ELEMENT_HEAD_WORDS + 4 * DIGITS
 def rung_dtype(elements: int, pairs: int) -> np.dtype[Any]:
     element = [("power", "f8", 4), ("shift", "f8"), ("nonzero", "f8"), ("spread", "f8")]
     return np.dtype(
-        [("samples", "f8"), ("events", "f8"), ("elements", element, (max(elements, 1),)), ("products", "f8", (max(pairs, 1),))]
+        [
+            ("samples", "f8"),
+            ("events", "f8"),
+            ("elements", element, (max(elements, 1),)),
+            ("products", "f8", (max(pairs, 1),)),
+        ]
     )
 
 

@@ -59,7 +59,10 @@ class Backend(ABC):
         key = (setup.key, *limits, *setup.static_values(point).values())
         if key not in self._kernels:
             kernel = self._load(Program.at(setup, point))
-            if (kernel.sizes.launch, kernel.sizes.progress) != (ctypes.sizeof(Launch), ctypes.sizeof(Progress)):
+            if (kernel.sizes.launch, kernel.sizes.progress) != (
+                ctypes.sizeof(Launch),
+                ctypes.sizeof(Progress),
+            ):
                 raise RuntimeError("abi.py and abi.hpp disagree")
             self._kernels[key] = kernel
         return self._kernels[key]
@@ -75,7 +78,10 @@ class Backend(ABC):
         return {purpose: self._buffers[purpose][1] for purpose in sizes}
 
     def holds(self, sizes: dict[str, int]) -> bool:
-        return all(purpose in self._buffers and self._buffers[purpose][2] >= size for purpose, size in sizes.items())
+        return all(
+            purpose in self._buffers and self._buffers[purpose][2] >= size
+            for purpose, size in sizes.items()
+        )
 
     def release(self) -> None:
         self._buffers.clear()

@@ -31,7 +31,9 @@ def _usable_folder(preferred: Path) -> Path:
 
 
 def cache_folder() -> Path:
-    return _usable_folder(Path(os.environ.get("SETTLED_CACHE_DIR") or platformdirs.user_cache_dir("settled")))
+    return _usable_folder(
+        Path(os.environ.get("SETTLED_CACHE_DIR") or platformdirs.user_cache_dir("settled"))
+    )
 
 
 def cached(name: str, build: Callable[[], bytes]) -> Path:

@@ -12,13 +12,17 @@ def open_gpu() -> Backend:
     try:
         from settled.engine.gpu import GpuBackend
     except ImportError as error:
-        problem = "is not installed" if error.name == "cupy" else f"does not load ({str(error).strip()})"
+        problem = (
+            "is not installed" if error.name == "cupy" else f"does not load ({str(error).strip()})"
+        )
         driver = "" if visible_devices() else "no NVIDIA GPU is visible, and "
         raise SettledError(f"{driver}CuPy {problem}; {INSTALL_HINT}") from None
     try:
         return GpuBackend()
     except RuntimeError as error:
-        raise SettledError(f"CuPy cannot open a GPU ({error}); check nvidia-smi and CUDA_VISIBLE_DEVICES") from None
+        raise SettledError(
+            f"CuPy cannot open a GPU ({error}); check nvidia-smi and CUDA_VISIBLE_DEVICES"
+        ) from None
 
 
 def open_backend(choice: str, threads: int) -> Backend:
@@ -28,5 +32,8 @@ def open_backend(choice: str, threads: int) -> Backend:
         except SettledError as error:
             if choice == "gpu":
                 raise SettledError(f"execution.backend is gpu, but {error}.") from None
-            note("warning", f"this machine has a GPU, but the sweep runs on the much slower CPU: {error}.")
+            note(
+                "warning",
+                f"this machine has a GPU, but the sweep runs on the much slower CPU: {error}.",
+            )
     return CpuBackend(threads)

@@ -38,7 +38,13 @@ class CpuKernel(Kernel):
         self._one_sample_at_a_time = program.model.declaration.form == "queue"
         self._library = ctypes.CDLL(str(build_library(program, backend.build)))
         pointer = ctypes.c_void_p
-        self._library.settled_start.argtypes = [pointer, pointer, ctypes.c_uint, pointer, ctypes.c_size_t]
+        self._library.settled_start.argtypes = [
+            pointer,
+            pointer,
+            ctypes.c_uint,
+            pointer,
+            ctypes.c_size_t,
+        ]
         self._library.settled_start.restype = pointer
         self._library.settled_wait.argtypes = [pointer, ctypes.c_double]
         self._library.settled_wait.restype = ctypes.c_bool
@@ -48,15 +54,23 @@ class CpuKernel(Kernel):
     def geometry(self, staged_bytes: int, most_tiles: int) -> Geometry:
         threads = self._backend.threads
         lines = (self.sizes.shared + staged_bytes) // _ALIGNMENT + 1
-        return Geometry(threads if self._one_sample_at_a_time else min(threads, most_tiles), 1, lines * _ALIGNMENT)
+        return Geometry(
+            threads if self._one_sample_at_a_time else min(threads, most_tiles),
+            1,
+            lines * _ALIGNMENT,
+        )
 
     def start(self, launch: Launch, params: NDArray[Any], geometry: Geometry) -> None:
-        shared = self._backend.reserve({"shared": geometry.blocks * geometry.shared_bytes})["shared"]
+        shared = self._backend.reserve({"shared": geometry.blocks * geometry.shared_bytes})[
+            "shared"
+        ]
         self._run = self._library.settled_start(
             ctypes.byref(launch), params.ctypes.data, geometry.blocks, shared, geometry.shared_bytes
         )
         if not self._run:
-            raise SettledError("cannot start a thread. Check the limits on processes and memory (ulimit -a).")
+            raise SettledError(
+                "cannot start a thread. Check the limits on processes and memory (ulimit -a)."
+            )
 
     def wait(self, seconds: float) -> bool:
         return bool(self._library.settled_wait(self._run, seconds))

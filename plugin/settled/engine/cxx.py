@@ -17,9 +17,16 @@ from settled.errors import SettledError
 Build = Literal["release", "debug", "sanitized"]
 
 _COMMON = [
-    "-std=c++17", "-fPIC", "-pthread", "-fvisibility=hidden", "-fno-exceptions",
-    "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",
-    "-Werror=return-type", "-Wno-narrowing",
+    "-std=c++17",
+    "-fPIC",
+    "-pthread",
+    "-fvisibility=hidden",
+    "-fno-exceptions",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+    "-Werror=return-type",
+    "-Wno-narrowing",
 ]
 _SANITIZERS = "-fsanitize=address,undefined,float-cast-overflow"
 _BUILDS = {
@@ -42,7 +49,13 @@ class Compiler:
         return f"{Path(self.command[0]).name} {found[1] if found else ''}".strip()
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([*self.command, *arguments], capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
+        return subprocess.run(
+            [*self.command, *arguments],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            stdin=subprocess.DEVNULL,
+        )
 
 
 @cache
@@ -67,7 +80,9 @@ def find_compiler() -> Compiler | None:
 def require_compiler() -> Compiler:
     if compiler := find_compiler():
         return compiler
-    raise SettledError("the CPU backend needs a C++17 compiler. Install g++ or clang++, or set CXX to one.")
+    raise SettledError(
+        "the CPU backend needs a C++17 compiler. Install g++ or clang++, or set CXX to one."
+    )
 
 
 def address_sanitizer() -> Path | None:
@@ -80,7 +95,9 @@ def address_sanitizer() -> Path | None:
 def _compile(program: Program, compiler: Compiler, flags: list[str], debug: bool) -> bytes:
     with program.written(debug=debug) as (scratch, options):
         library = scratch / "model.so"
-        result = compiler.run(*_COMMON, *flags, *options, str(DRIVERS / "cpu.cpp"), "-o", str(library))
+        result = compiler.run(
+            *_COMMON, *flags, *options, str(DRIVERS / "cpu.cpp"), "-o", str(library)
+        )
         if result.returncode != 0:
             raise program.compile_error(result.stderr)
         return library.read_bytes() if library.exists() else b""

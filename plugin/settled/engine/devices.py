@@ -27,7 +27,9 @@ class Device:
 def _installed(search_path: str) -> list[str]:
     """Each GPU's UUID, in nvidia-smi's order."""
     try:
-        listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=60).stdout
+        listing = subprocess.run(
+            ["nvidia-smi", "-L"], capture_output=True, text=True, timeout=60
+        ).stdout
     except (OSError, subprocess.TimeoutExpired):
         return []
     return re.findall(r"^GPU \d+:.*\(UUID: (\S+)\)", listing, re.MULTILINE)
@@ -70,7 +72,9 @@ def _try_lock(name: str) -> int | None:
 
 
 @contextmanager
-def claim_device(devices: list[Device], jobs_per_gpu: int, give_up: Callable[[], bool]) -> Iterator[tuple[Device, int] | None]:
+def claim_device(
+    devices: list[Device], jobs_per_gpu: int, give_up: Callable[[], bool]
+) -> Iterator[tuple[Device, int] | None]:
     """Waits for a free device and share of it. The lock ends with its holder, however that dies."""
     while not give_up():
         for share in range(jobs_per_gpu):

@@ -30,12 +30,16 @@ def _take_complete(launcher: Launcher, progress: Progress, sink: Sink) -> None:
         sink(records)
 
 
-def drain(launcher: Launcher, layout: Layout, progress: Progress, drawn_from: int, sink: Sink) -> None:
+def drain(
+    launcher: Launcher, layout: Layout, progress: Progress, drawn_from: int, sink: Sink
+) -> None:
     """After a launch that drew the samples from `drawn_from` to `progress.samples`."""
 
     def redraw(first: int, last: int, **ordinals: int) -> Progress:
         start = Progress(samples=layout.tile_start(first))
-        return launcher.run(start, mode=Mode.redraw, end=last, emit_from=first, emit_to=last, **ordinals)
+        return launcher.run(
+            start, mode=Mode.redraw, end=last, emit_from=first, emit_to=last, **ordinals
+        )
 
     capacity, end = launcher.event_capacity, progress.samples
     first, last = drawn_from, end

@@ -31,7 +31,11 @@ class GpuKernel(Kernel):
         sizes = np.empty(ctypes.sizeof(Sizes), np.uint8)
         backend.download(self._module.get_global_var("settled_sizes"), sizes)
         self.sizes = Sizes.from_buffer(sizes.data)
-        driver.funcSetAttribute(self._function, driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, backend.shared_bytes)
+        driver.funcSetAttribute(
+            self._function,
+            driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            backend.shared_bytes,
+        )
         self._started = 0.0
 
     def _block_sizes(self) -> list[int]:
@@ -47,12 +51,17 @@ class GpuKernel(Kernel):
     def geometry(self, staged_bytes: int, most_tiles: int) -> Geometry:
         shared = self.sizes.shared + staged_bytes
         resident = {
-            threads: driver.occupancyMaxActiveBlocksPerMultiprocessor(self._function, threads, shared)
+            threads: driver.occupancyMaxActiveBlocksPerMultiprocessor(
+                self._function, threads, shared
+            )
             for threads in self._block_sizes()
         }
         fitting = [threads for threads, blocks in resident.items() if blocks]
         if not fitting:
-            raise SettledError(f"{self._backend.device} cannot hold one block of this model ({shared} bytes of shared memory).")
+            raise SettledError(
+                f"{self._backend.device} cannot hold one block of this model ({shared} bytes "
+                "of shared memory)."
+            )
         by_block = self._form in ("team", "queue")
         threads = fitting[0] if by_block else max(fitting, key=lambda size: size * resident[size])
         tiles_per_block = {"sample": threads // 32, "step": threads, "team": 1}.get(self._form)
@@ -64,7 +73,16 @@ class GpuKernel(Kernel):
     def start(self, launch: Launch, params: NDArray[Any], geometry: Geometry) -> None:
         arguments = (ctypes.c_void_p * 2)(ctypes.addressof(launch), params.ctypes.data)
         driver.launchCooperativeKernel(
-            self._function, geometry.blocks, 1, 1, geometry.threads, 1, 1, geometry.shared_bytes, 0, ctypes.addressof(arguments)
+            self._function,
+            geometry.blocks,
+            1,
+            1,
+            geometry.threads,
+            1,
+            1,
+            geometry.shared_bytes,
+            0,
+            ctypes.addressof(arguments),
         )
         self._started = time.monotonic()
 
@@ -94,14 +112,22 @@ class GpuBackend(Backend):
         properties = runtime.getDeviceProperties(0)
         self.device = properties["name"].decode()
         self.architecture = 10 * properties["major"] + properties["minor"]
-        if self.architecture < _OLDEST_ARCHITECTURE or not runtime.deviceGetAttribute(runtime.cudaDevAttrCooperativeLaunch, 0):
-            raise SettledError(f"{self.device} lacks compute capability 7.0 or cooperative launches")
+        if self.architecture < _OLDEST_ARCHITECTURE or not runtime.deviceGetAttribute(
+            runtime.cudaDevAttrCooperativeLaunch, 0
+        ):
+            raise SettledError(
+                f"{self.device} lacks compute capability 7.0 or cooperative launches"
+            )
         self.multiprocessors = properties["multiProcessorCount"]
-        self.shared_bytes = runtime.deviceGetAttribute(runtime.cudaDevAttrMaxSharedMemoryPerBlockOptin, 0)
+        self.shared_bytes = runtime.deviceGetAttribute(
+            runtime.cudaDevAttrMaxSharedMemoryPerBlockOptin, 0
+        )
         if runtime.deviceGetAttribute(runtime.cudaDevAttrKernelExecTimeout, 0):
             self.launch_seconds = _WATCHDOG_LAUNCH_SECONDS
         self.toolchain = nvrtc.version()
-        self.mailbox = Mailbox.from_address(runtime.hostAlloc(ctypes.sizeof(Mailbox), runtime.hostAllocMapped))
+        self.mailbox = Mailbox.from_address(
+            runtime.hostAlloc(ctypes.sizeof(Mailbox), runtime.hostAllocMapped)
+        )
 
     def free_bytes(self) -> int:
         return int(runtime.memGetInfo()[0])

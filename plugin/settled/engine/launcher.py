@@ -25,7 +25,14 @@ def _size(count: int) -> str:
 
 
 class Launcher:
-    def __init__(self, backend: Backend, setup: Setup, chunk: Chunk, most_samples: int, event_capacity: int | None = None) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        setup: Setup,
+        chunk: Chunk,
+        most_samples: int,
+        event_capacity: int | None = None,
+    ) -> None:
         self.backend = backend
         self.shape = shape = setup.shape(chunk.point)
         self.kernel = backend.kernel(setup, chunk.point)
@@ -34,7 +41,9 @@ class Launcher:
         self.event_dtype = abi.event_dtype(declaration)
         self.rung_dtype = abi.rung_dtype(len(shape.elements), len(shape.pairs))
         wanted = event_capacity or setup.execution.event_buffer
-        self.event_capacity = (_AUTO_EVENT_BYTES // sizes.event if wanted == "auto" else wanted) * bool(declaration.event)
+        self.event_capacity = (
+            _AUTO_EVENT_BYTES // sizes.event if wanted == "auto" else wanted
+        ) * bool(declaration.event)
 
         staged_bins = shape.bins_that_fit(backend.most_staged_bins)
         tiles = -(-most_samples // setup.layout.tile_strands)
@@ -47,7 +56,9 @@ class Launcher:
         inputs = {"targets": encoded.targets, "program": encoded.program}
         for name, parameter in declaration.params.items():
             if parameter.is_array:
-                inputs[f"array {name}"] = setup.arrays.load(name, parameter, chunk.point.values[name])
+                inputs[f"array {name}"] = setup.arrays.load(
+                    name, parameter, chunk.point.values[name]
+                )
         self.bytes = {
             "progress": sizes.progress,
             "totals": sizes.totals,
@@ -75,19 +86,25 @@ class Launcher:
             z=setup.rule.z,
             staged_bins=staged_bins,
             mailbox=ctypes.addressof(backend.mailbox),
-            **{purpose: address for purpose, address in self._addresses.items() if " " not in purpose},
+            **{
+                purpose: address
+                for purpose, address in self._addresses.items()
+                if " " not in purpose
+            },
         )
         for slot, tally in zip(self._template.tallies, shape.tallies, strict=False):
             slot.first_bin, slot.per_resolution = tally.first_bin, 1 / tally.resolution
             slot.extent[: len(tally.extents)] = tally.extents
 
-    def run(self, progress: abi.Progress, watch: Callable[[], None] = lambda: None, **fields: int) -> abi.Progress:
+    def run(
+        self, progress: abi.Progress, watch: Callable[[], None] = lambda: None, /, **fields: int
+    ) -> abi.Progress:
         """One launch from the given progress, which calls watch() now and then."""
         launch = abi.Launch.from_buffer_copy(self._template)
         for name, value in fields.items():
             setattr(launch, name, value)
         progress.first_fault = progress.first_lost = progress.fault_order = abi.NONE
-        words = np.frombuffer(progress, np.uint64)
+        words = np.frombuffer(memoryview(progress).cast("B"), np.uint64)
         self.write("progress", words)
         self.kernel.start(launch, self._params, self.geometry)
         self.launches += 1
@@ -116,8 +133,12 @@ class Launcher:
         elif self.bytes[purpose]:
             self.backend.clear(self._addresses[purpose], self.bytes[purpose])
 
-    def read(self, purpose: str, dtype: DTypeLike = np.uint8, count: int | None = None) -> NDArray[Any]:
-        array = np.empty(self.bytes[purpose] // np.dtype(dtype).itemsize if count is None else count, dtype)
+    def read(
+        self, purpose: str, dtype: DTypeLike = np.uint8, count: int | None = None
+    ) -> NDArray[Any]:
+        array = np.empty(
+            self.bytes[purpose] // np.dtype(dtype).itemsize if count is None else count, dtype
+        )
         if array.nbytes:
             self.backend.download(self._addresses[purpose], array)
         return array
@@ -135,17 +156,24 @@ class Launcher:
             spare = free - sum(self.bytes.values())
             if spare < 0:
                 parts = {"tallies": "bins", "workspace": "pool", "event buffer": "events"}
-                listed = ", ".join(f"{name} {_size(self.bytes[part])}" for name, part in parts.items() if self.bytes[part])
+                listed = ", ".join(
+                    f"{name} {_size(self.bytes[part])}"
+                    for name, part in parts.items()
+                    if self.bytes[part]
+                )
                 raise ChunkError(
                     f"it needs {_size(sum(self.bytes.values()))} of memory ({listed}), and "
-                    f"{self.backend.device} has {_size(free)} to spare. Make the largest of these smaller."
+                    f"{self.backend.device} has {_size(free)} to spare. Make the largest of "
+                    "these smaller."
                 )
             if sizes.pool_per_block:
                 self._limit_blocks(1 + spare // sizes.pool_per_block)
                 self.bytes["pool"] = sizes.pool_per_block * self.geometry.blocks
         return self.backend.reserve(self.bytes)
 
-    def _pack_params(self, setup: Setup, chunk: Chunk, inputs: dict[str, NDArray[Any]]) -> NDArray[Any]:
+    def _pack_params(
+        self, setup: Setup, chunk: Chunk, inputs: dict[str, NDArray[Any]]
+    ) -> NDArray[Any]:
         packed = np.zeros(1, abi.params_dtype(setup.model.declaration))
         for name, parameter in setup.model.declaration.params.items():
             value = chunk.point.values[name]

@@ -24,7 +24,9 @@ def _library() -> ctypes.CDLL:
 
         return ctypes.CDLL(load_nvidia_dynamic_lib("nvrtc").abs_path)
     except (ImportError, OSError, RuntimeError):
-        raise SettledError("NVRTC, the GPU compiler, is not installed; the extras cuda12 and cuda13 bring it") from None
+        raise SettledError(
+            "NVRTC, the GPU compiler, is not installed; the extras cuda12 and cuda13 bring it"
+        ) from None
 
 
 def version() -> str:
@@ -43,7 +45,9 @@ def _fetch(handle: ctypes.c_void_p, what: str) -> bytes:
 
 def _compile(program: Program, options: list[str]) -> tuple[bytes, str]:
     library, handle = _library(), ctypes.c_void_p()
-    library.nvrtcCreateProgram(ctypes.byref(handle), (DRIVERS / "gpu.cu").read_bytes(), b"gpu.cu", 0, None, None)
+    library.nvrtcCreateProgram(
+        ctypes.byref(handle), (DRIVERS / "gpu.cu").read_bytes(), b"gpu.cu", 0, None, None
+    )
     try:
         encoded = (ctypes.c_char_p * len(options))(*(option.encode() for option in options))
         failed = library.nvrtcCompileProgram(handle, len(options), encoded)
@@ -57,19 +61,35 @@ def _compile(program: Program, options: list[str]) -> tuple[bytes, str]:
 
 def build_cubin(program: Program, architecture: int, shared_bytes: int) -> bytes:
     """For a compute capability such as 90, whose blocks can have this much shared memory."""
-    flags = [f"-arch=sm_{architecture}", "-std=c++17", "-default-device", "--device-int128", "-w", "--ptxas-options=-v"]
+    flags = [
+        f"-arch=sm_{architecture}",
+        "-std=c++17",
+        "-default-device",
+        "--device-int128",
+        "-w",
+        "--ptxas-options=-v",
+    ]
     flags.append("--use_fast_math" if program.fast else "--fmad=false")
     # Where the table lives changes the speed and never the bits, so a guess from the text will do.
     copies = 0
     if mentions(program.model.sources, r"\b(normal|gamma)\b"):
-        roomy = shared_bytes >= _ROOM_FOR_EIGHT_TABLES and program.model.declaration.form in ("sample", "step")
+        roomy = shared_bytes >= _ROOM_FOR_EIGHT_TABLES and program.model.declaration.form in (
+            "sample",
+            "step",
+        )
         copies = 8 if roomy else 1
 
     def build() -> bytes:
-        with program.written(normal_copies=copies, workspace_limit=shared_bytes - _SHARED_RESERVE) as (_, options):
+        with program.written(
+            normal_copies=copies, workspace_limit=shared_bytes - _SHARED_RESERVE
+        ) as (_, options):
             for registers in _REGISTER_LIMITS:
-                cubin, log = _compile(program, [*flags, *options, f"-DSETTLED_REGISTERS={registers}"])
-                spills = re.search(r"for settled_sampling_only\s.*?(\d+) bytes spill stores", log, re.DOTALL)
+                cubin, log = _compile(
+                    program, [*flags, *options, f"-DSETTLED_REGISTERS={registers}"]
+                )
+                spills = re.search(
+                    r"for settled_sampling_only\s.*?(\d+) bytes spill stores", log, re.DOTALL
+                )
                 if not spills or int(spills[1]) <= _HARMLESS_SPILL_BYTES:
                     break
             return cubin

@@ -23,9 +23,14 @@ _INCLUDE = resources.KERNELS / "include"
 _ERROR_LINES = 20
 _SIGNATURES = {
     "sample": "void sample(const Params&, Sample&)",
-    "step": "struct State, State start(const Params&, Sample&) and bool step(const Params&, State&, Sample&)",
+    "step": (
+        "struct State, State start(const Params&, Sample&) and bool step(const Params&, State&, "
+        "Sample&)"
+    ),
     "team": "struct Workspace and void sample(const Params&, Workspace&, Team&)",
-    "queue": "struct Workspace, constexpr int tasks, and set_up, starts_queued, update and read_out",
+    "queue": (
+        "struct Workspace, constexpr int tasks, and set_up, starts_queued, update and read_out"
+    ),
 }
 
 
@@ -43,12 +48,16 @@ class Program:
 
     @classmethod
     def at(cls, setup: Setup, point: Point) -> "Program":
-        header = generate_header(setup.model.declaration, setup.shape(point), setup.static_values(point))
+        header = generate_header(
+            setup.model.declaration, setup.shape(point), setup.static_values(point)
+        )
         return cls(setup.model, header, setup.math == "fast")
 
     def key(self, *toolchain: object) -> str:
         form = self.model.declaration.form
-        return hash_json([_engine_hash(), self.model.sources, form, self.header, self.fast, toolchain])[:32]
+        return hash_json(
+            [_engine_hash(), self.model.sources, form, self.header, self.fast, toolchain]
+        )[:32]
 
     @property
     def _folder(self) -> str:
@@ -56,7 +65,9 @@ class Program:
         return "/".join(["model"] * (1 + max(name.count("../") for name in self.model.sources)))
 
     @contextmanager
-    def written(self, *, debug: bool = False, normal_copies: int = 0, workspace_limit: int = 0) -> Iterator[tuple[Path, list[str]]]:
+    def written(
+        self, *, debug: bool = False, normal_copies: int = 0, workspace_limit: int = 0
+    ) -> Iterator[tuple[Path, list[str]]]:
         """A scratch folder with the model as it was planned, and the options that find it there."""
         with tempfile.TemporaryDirectory(prefix="settled-") as name:
             scratch = Path(name).resolve()
@@ -83,7 +94,9 @@ class Program:
             yield scratch, [f"-I{_INCLUDE}", f"-I{scratch}", *options]
 
     def compile_error(self, log: str) -> SettledError:
-        lines = [line for line in log.splitlines() if not re.match(r"In file included|\s+from ", line)]
+        lines = [
+            line for line in log.splitlines() if not re.match(r"In file included|\s+from ", line)
+        ]
         text = "\n".join(lines[:_ERROR_LINES])
         if not re.search(rf"{re.escape(posixpath.normpath(self.model.folder))}\S*[:(]\d+", text):
             form = self.model.declaration.form

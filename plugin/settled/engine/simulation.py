@@ -21,7 +21,14 @@ Bins = NDArray[np.uint64]  # the low and the high word of each
 
 
 class Simulation:
-    def __init__(self, backend: Backend, setup: Setup, chunk: Chunk, span: range, stored: tuple[State, Bins] | None = None) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        setup: Setup,
+        chunk: Chunk,
+        span: range,
+        stored: tuple[State, Bins] | None = None,
+    ) -> None:
         self._setup = setup
         self._end = span.stop
         self._launcher = launcher = Launcher(backend, setup, chunk, span.stop - span.start)
@@ -92,7 +99,9 @@ class Simulation:
             drain(launcher, self._setup.layout, progress, self.samples, sink)
         if progress.first_lost != NONE or self._pause != NONE:
             # Yielding before the buffer is full is cheaper than drawing samples twice.
-            fitting = samples_that_fit(launcher.event_capacity, progress.samples - self.samples, progress.appended)
+            fitting = samples_that_fit(
+                launcher.event_capacity, progress.samples - self.samples, progress.appended
+            )
             self._pause = min(progress.samples + fitting, NONE)
         self.samples = progress.samples
         self.events += progress.appended
@@ -118,9 +127,12 @@ class Simulation:
     def _raise_faults(self, status: Status) -> None:
         if status == Status.different:
             raise ChunkError(
-                f"{self._launcher.backend.device} does not reproduce the first samples of its stored "
-                "state, so it cannot go on from there. The likely cause is draw order: compilers run "
-                "two draws in one expression in different orders. Give each draw its own statement, "
+                f"{self._launcher.backend.device} does not reproduce the first samples of its "
+                "stored "
+                "state, so it cannot go on from there. The likely cause is draw order: "
+                "compilers run "
+                "two draws in one expression in different orders. Give each draw its own "
+                "statement, "
                 "or finish the chunk on the backend that began it."
             )
         if (number := self._progress.first_fault) != NONE:

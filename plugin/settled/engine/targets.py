@@ -35,7 +35,9 @@ def encode_targets(setup: Setup, point: Point) -> EncodedTargets:
             if op == "parameter":
                 program.append((Op.constant, point.values[str(operand)]))
             else:
-                program.append((Op[op], shape.first_element[str(operand)] if op == "mean" else operand))
+                program.append(
+                    (Op[op], shape.first_element[str(operand)] if op == "mean" else operand)
+                )
         names.append(name)
         targets.append((first, len(program) - first, *tolerances))
     return EncodedTargets(names, np.array(targets, TARGET), np.array(program, INSTRUCTION))

@@ -26,8 +26,14 @@ def _bad_output(element: Element, value: float) -> str:
     if not math.isfinite(value):
         return f"the output `{element}` is {'NaN' if math.isnan(value) else 'infinite'}"
     if element.output.range:
-        return f"the output `{element}` is {value:.9g}, outside its declared range {list(element.output.range)}"
-    return f"the output `{element}` is {value:.9g}; beyond {LARGEST_OUTPUT:g} its fourth moment overflows, so rescale it"
+        return (
+            f"the output `{element}` is {value:.9g}, outside its declared range "
+            f"{list(element.output.range)}"
+        )
+    return (
+        f"the output `{element}` is {value:.9g}; beyond {LARGEST_OUTPUT:g} its fourth moment "
+        "overflows, so rescale it"
+    )
 
 
 def _describe(progress: Progress, shape: Shape, declaration: Declaration) -> str | None:
@@ -39,17 +45,24 @@ def _describe(progress: Progress, shape: Shape, declaration: Declaration) -> str
             return _bad_output(shape.elements[subject], value)
         case Cause.tally_index:
             tally, axis = shape.tallies[subject // MAX_TALLY_RANK], subject % MAX_TALLY_RANK
-            return f"index {value:.0f} is out of bounds on axis {axis} of the tally `{tally.name}`, whose shape is {list(tally.extents)}"
+            return (
+                f"index {value:.0f} is out of bounds on axis {axis} of the tally `{tally.name}`, "
+                f"whose shape is {list(tally.extents)}"
+            )
         case Cause.tally_weight:
             tally = shape.tallies[subject]
             return (
-                f"the weight {value:.9g} overflows the tally `{tally.name}`, which takes finite weights "
+                f"the weight {value:.9g} overflows the tally `{tally.name}`, which takes "
+                "finite weights "
                 f"under {tally.resolution * 2**62:.3g}; raise its `resolution` for larger ones"
             )
         case Cause.max_steps:
             return f"it has not ended after max_steps ({declaration.max_steps}) steps"
         case Cause.max_updates:
-            return f"its tasks have not settled after max_updates ({declaration.max_updates}) updates each"
+            return (
+                f"its tasks have not settled after max_updates ({declaration.max_updates}) updates "
+                "each"
+            )
         case Cause.task_number:
             return "an update pushed a task that does not exist"
     return None
@@ -60,7 +73,9 @@ def trace_sample(launcher: Launcher, declaration: Declaration, number: int) -> T
     values = launcher.read("traced", np.float64).tolist()
     return Trace(
         outputs=dict(zip(map(str, launcher.shape.elements), values, strict=True)),
-        events=launcher.read("events", launcher.event_dtype, min(progress.appended, launcher.event_capacity)),
+        events=launcher.read(
+            "events", launcher.event_dtype, min(progress.appended, launcher.event_capacity)
+        ),
         event_count=progress.appended,
         fault=_describe(progress, launcher.shape, declaration),
     )

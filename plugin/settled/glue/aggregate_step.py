@@ -24,7 +24,9 @@ def main(outdir: Path) -> None:
     jobs = list(plan.read("jobs"))
     failures = list(dict.fromkeys(failure for job in jobs for failure in failures_of(folders, job)))
     if failures:
-        more = [f"and {len(failures) - _MOST_FAILURES_SHOWN} more."] * (len(failures) > _MOST_FAILURES_SHOWN)
+        more = [f"and {len(failures) - _MOST_FAILURES_SHOWN} more."] * (
+            len(failures) > _MOST_FAILURES_SHOWN
+        )
         raise SettledError("\n".join(failures[:_MOST_FAILURES_SHOWN] + more))
     try:
         aggregate(Sweep.from_json(plan.read("sweep"), outdir=str(outdir)))
@@ -33,8 +35,8 @@ def main(outdir: Path) -> None:
         note("damage", "stored work was lost after its job had finished.")
         raise
     for kind, texts in warning_groups(outdir, read_manifest(outdir).content).items():
-        more = f", and {len(texts) - 1} more in summary.csv" if len(texts) > 1 else ""
-        note("warning", f"{kind}: {texts[0]}{more}.")
+        others = f", and {len(texts) - 1} more in summary.csv" if len(texts) > 1 else ""
+        note("warning", f"{kind}: {texts[0]}{others}.")
 
 
 sys.exit(run_step(main))

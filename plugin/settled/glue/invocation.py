@@ -4,9 +4,24 @@ import inspect
 from typing import Any
 
 _READ_ONLY_FLAGS = (
-    "dryrun", "lint", "report", "dag", "rulegraph", "filegraph", "d3dag", "summary", "detailed_summary",
-    "list_rules", "list_target_rules", "list_changes", "list_input_changes", "list_params_changes",
-    "list_untracked", "containerize", "unlock", "delete_all_output",
+    "dryrun",
+    "lint",
+    "report",
+    "dag",
+    "rulegraph",
+    "filegraph",
+    "d3dag",
+    "summary",
+    "detailed_summary",
+    "list_rules",
+    "list_target_rules",
+    "list_changes",
+    "list_input_changes",
+    "list_params_changes",
+    "list_untracked",
+    "containerize",
+    "unlock",
+    "delete_all_output",
 )
 
 
@@ -22,7 +37,9 @@ def executes_jobs(workflow: Any) -> bool:
     """False for a dry run, a report, a lint and the like, which must change nothing."""
     arguments = command_line()
     read_only = any(arguments.get(flag) for flag in _READ_ONLY_FLAGS)
-    return not (read_only or arguments.get("executor") == "dryrun" or workflow.output_settings.dryrun)
+    return not (
+        read_only or arguments.get("executor") == "dryrun" or workflow.output_settings.dryrun
+    )
 
 
 def runs_jobs_here() -> bool:

@@ -45,10 +45,20 @@ def snakemake_command(config: Path, flags: list[str]) -> list[str]:
     flags = list(flags)
     for i, flag in enumerate(flags):
         name = flag.removeprefix("--profile=")
-        if (name != flag or (i and flags[i - 1] == "--profile")) and name == "slurm" and not Path(name).exists():
+        if (
+            (name != flag or (i and flags[i - 1] == "--profile"))
+            and name == "slurm"
+            and not Path(name).exists()
+        ):
             own = Path("profiles", name)
-            flags[i] = flag.removesuffix(name) + str((own if own.is_dir() else resources.WORKFLOW / own).absolute())
-    defaults = [] if _has_flag(flags, "--executor", "-e", "--profile", "--workflow-profile") else ["--executor", "settled"]
+            flags[i] = flag.removesuffix(name) + str(
+                (own if own.is_dir() else resources.WORKFLOW / own).absolute()
+            )
+    defaults = (
+        []
+        if _has_flag(flags, "--executor", "-e", "--profile", "--workflow-profile")
+        else ["--executor", "settled"]
+    )
     if not _has_flag(flags, "--cores", "-c", "--jobs", "-j"):
         defaults += ["--cores", "all"]
     location = ["--configfile", str(config.absolute()), "--snakefile", str(resources.SNAKEFILE)]
@@ -72,7 +82,8 @@ def _in_foreground() -> bool:
 @contextmanager
 def _forwarding_signals(process: subprocess.Popen[str], ending: Ending) -> Iterator[None]:
     def forward(number: int, _frame: object) -> None:
-        # A terminal's Ctrl-C has reached Snakemake already, and a second would cut its clean-up short.
+        # A terminal's Ctrl-C has reached Snakemake already, and a second would cut its clean-up
+        # short.
         cancel = number == signal.SIGINT and not ending.interrupted and not _in_foreground()
         ending.interrupted = True
         process.send_signal(signal.SIGINT if cancel else signal.SIGTERM)
@@ -109,14 +120,22 @@ def _lines(stream: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _run_once(command: list[str], hear: Callable[[Kind, str], None], tick: Callable[[Path], None]) -> Ending:
+def _run_once(
+    command: list[str], hear: Callable[[Kind, str], None], tick: Callable[[Path], None]
+) -> Ending:
     ending = Ending()
     output: deque[str] = deque(maxlen=_LINES_KEPT)
     with ExitStack() as stack:
         process = stack.enter_context(
             subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                text=True, errors="replace", env=os.environ | {RELAY_VARIABLE: "1"}, preexec_fn=_dying_with_us(),
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                errors="replace",
+                env=os.environ | {RELAY_VARIABLE: "1"},
+                preexec_fn=_dying_with_us(),
             )
         )
         stack.enter_context(_forwarding_signals(process, ending))
@@ -145,7 +164,12 @@ def _run_once(command: list[str], hear: Callable[[Kind, str], None], tick: Calla
     return ending
 
 
-def launch(config: Path, flags: list[str], hear: Callable[[Kind, str], None], tick: Callable[[Path], None] = lambda _: None) -> Ending:
+def launch(
+    config: Path,
+    flags: list[str],
+    hear: Callable[[Kind, str], None],
+    tick: Callable[[Path], None] = lambda _: None,
+) -> Ending:
     """hear() gets each note, and tick() is called often with the results folder."""
     read_mapping(config)  # Snakemake's message for bad YAML has no line number
     command = snakemake_command(config, flags)

@@ -11,16 +11,28 @@ _LOCKS, _INCOMPLETE = Path(".snakemake/locks"), Path(".snakemake/incomplete")
 
 # What the rules write directly into outdir. A user's own rule may write there too.
 _TABLES = ("summary", "chunks", "runs", "histograms", "quantiles", "convergence")
-_OUTPUTS = {*(f"{name}.parquet" for name in _TABLES), "summary.csv", "manifest.json", "report.html", "events", "tallies", "plots"}
+_OUTPUTS = {
+    *(f"{name}.parquet" for name in _TABLES),
+    "summary.csv",
+    "manifest.json",
+    "report.html",
+    "events",
+    "tallies",
+    "plots",
+}
 
 
 def _is_ours(folders: Folders, path: Path) -> bool:
-    return path.parent == folders.receipts or (path.parent == folders.outdir and path.name in _OUTPUTS)
+    return path.parent == folders.receipts or (
+        path.parent == folders.outdir and path.name in _OUTPUTS
+    )
 
 
 def _remove_locks(folders: Folders) -> None:
     for lock in list(_LOCKS.glob("*.lock")):
-        if lock.exists() and any(_is_ours(folders, Path(line)) for line in lock.read_text().splitlines()):
+        if lock.exists() and any(
+            _is_ours(folders, Path(line)) for line in lock.read_text().splitlines()
+        ):
             for twin in _LOCKS.glob(lock.name.split(".")[0] + ".*.lock"):
                 twin.unlink(missing_ok=True)
 

@@ -79,11 +79,16 @@ def _prepare(workflow: Any, given: dict[str, Any]) -> Rules:
         return rules  # a cluster job reads the plan that the main process wrote
 
     if workflow.modifier.path_modifier.modify("x") != "x":
-        raise SettledError("a module's `prefix` cannot move a sweep; set `outdir` in its config instead.")
+        raise SettledError(
+            "a module's `prefix` cannot move a sweep; set `outdir` in its config instead."
+        )
     home = rules.folders.outdir.resolve()
     if home in _prepared and _prepared[home][1].workflow is workflow:
         if _prepared[home][0] != content:
-            raise SettledError(f"two sweeps of this workflow write to {rules.config.outdir}; give each its own outdir.")
+            raise SettledError(
+                f"two sweeps of this workflow write to {rules.config.outdir}; give each its "
+                "own outdir."
+            )
         return _prepared[home][1]
 
     from settled.glue.start import announce_backend, check_model, start

@@ -34,7 +34,11 @@ def announce_backend(backend: str) -> None:
     if usable:
         note("info", f"backend: gpu ({len(usable)} visible).")
     elif backend == "gpu":
-        missing = f"CuPy is not installed; {INSTALL_HINT}" if present else "no NVIDIA GPU is visible; check nvidia-smi and CUDA_VISIBLE_DEVICES"
+        missing = (
+            f"CuPy is not installed; {INSTALL_HINT}"
+            if present
+            else "no NVIDIA GPU is visible; check nvidia-smi and CUDA_VISIBLE_DEVICES"
+        )
         raise SettledError(f"execution.backend is gpu, but {missing}.")
     elif backend == "auto" and not present:
         note("info", "backend: cpu, because no NVIDIA GPU is visible.")
@@ -73,7 +77,11 @@ def start(sweep: Sweep, jobs: list[Job]) -> int:
     for path in [*(folders.receipt(job.name) for job in unfinished), *folders.live.glob("*.json")]:
         path.unlink(missing_ok=True)
 
-    config = {key: value for key, value in resolved["config"].items() if key not in ("execution", "outdir", "plots")}
+    config = {
+        key: value
+        for key, value in resolved["config"].items()
+        if key not in ("execution", "outdir", "plots")
+    }
     # As text, because the order of the axes decides the order of the rows.
     tables = hash_json([json.dumps(resolved | {"config": config}), merged, VERSION])
     _request(folders.tables_request, tables, anew=bool(unfinished))

@@ -24,7 +24,9 @@ class ProgressReporter:
         self._due = time.monotonic() + _INTERVAL_SECONDS
         self.chunks_done = 0
 
-    def report(self, chunk: Chunk, simulation: Simulation, first_sample: int, seconds: float) -> None:
+    def report(
+        self, chunk: Chunk, simulation: Simulation, first_sample: int, seconds: float
+    ) -> None:
         if time.monotonic() < self._due:
             return
         self._due = time.monotonic() + _INTERVAL_SECONDS
@@ -34,9 +36,13 @@ class ProgressReporter:
         checked = mailbox.worst_target > 0
         needed = float(self._job.end)
         if checked:
-            needed = min(needed, mailbox.checked_samples * mailbox.worst_excess * mailbox.worst_excess)
+            needed = min(
+                needed, mailbox.checked_samples * mailbox.worst_excess * mailbox.worst_excess
+            )
         if self._event_goal and mailbox.checked_events:
-            needed = min(needed, mailbox.checked_samples * self._event_goal / mailbox.checked_events)
+            needed = min(
+                needed, mailbox.checked_samples * self._event_goal / mailbox.checked_events
+            )
         live = LiveChunk(
             job=self._job.name,
             chunks_done=self.chunks_done,

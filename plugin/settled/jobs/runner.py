@@ -27,7 +27,14 @@ class Interrupted(Exception):
 
 
 class JobRunner:
-    def __init__(self, folders: Folders, setup: Setup, job: Job, backend: Backend, interrupted: Callable[[], bool] = lambda: False) -> None:
+    def __init__(
+        self,
+        folders: Folders,
+        setup: Setup,
+        job: Job,
+        backend: Backend,
+        interrupted: Callable[[], bool] = lambda: False,
+    ) -> None:
         self._folders, self._setup, self._job, self._backend = folders, setup, job, backend
         self._interrupted = interrupted
         self._platform = backend.platform(setup)
@@ -71,7 +78,11 @@ class JobRunner:
 
     def _complete(self, chunk: Chunk) -> None:
         for _ in range(3):
-            records = [record for record in self._store.records(chunk.key) if record.platform == self._platform]
+            records = [
+                record
+                for record in self._store.records(chunk.key)
+                if record.platform == self._platform
+            ]
             try:
                 if self._setup.rule.exhaustive:
                     return self._fill_gaps(chunk, records)
@@ -80,7 +91,9 @@ class JobRunner:
                 # Another process on this chunk has replaced the checkpoint that we chose.
                 self.journal.commit()
                 self._store = Store(self._folders, self._setup.key)
-        raise ChunkError("its stored state keeps disappearing. Is something else deleting files in the store?")
+        raise ChunkError(
+            "its stored state keeps disappearing. Is something else deleting files in the store?"
+        )
 
     def _continue_furthest(self, chunk: Chunk, records: list[Record]) -> None:
         for record in finished_records(self._setup, records):
@@ -98,14 +111,18 @@ class JobRunner:
     def _fill_gaps(self, chunk: Chunk, records: list[Record]) -> None:
         """Covers this job's share of a search, around the pieces that are stored."""
         position, end = self._job.begin, self._job.end
-        previous = None
+        previous: Record | None = None
         for piece in [*search_pieces(self._setup, records), None]:
             gap_end = min(piece.state.begin, end) if piece else end
             if position < gap_end:
                 # A piece that ends in a partial tile has to be continued by whoever owns that tile.
                 adjoins = previous and usable_end(self._setup, previous) == position
-                ours = previous and (position > self._job.begin or previous.state.samples > position)
-                self._attempt(chunk, range(position, gap_end), previous if adjoins and ours else None)
+                ours = previous and (
+                    position > self._job.begin or previous.state.samples > position
+                )
+                self._attempt(
+                    chunk, range(position, gap_end), previous if adjoins and ours else None
+                )
             if piece is None or piece.state.begin >= end:
                 return
             if usable_end(self._setup, piece) > self._job.begin:
@@ -114,7 +131,9 @@ class JobRunner:
 
     def _attempt(self, chunk: Chunk, span: range, start: Record | None) -> int | None:
         """Runs to the stop. If that lies before the stored state, returns where it may lie."""
-        simulation = Simulation(self._backend, self._setup, chunk, span, (start.state, start.bins()) if start else None)
+        simulation = Simulation(
+            self._backend, self._setup, chunk, span, (start.state, start.bins()) if start else None
+        )
         forget_bins()
         first_sample, started, clock = simulation.samples, time.time(), time.monotonic()
         previous = start
@@ -127,14 +146,25 @@ class JobRunner:
             state, bins = simulation.snapshot()
             backend = self._backend
             attempt = Attempt(
-                started, socket.gethostname(), backend.name, backend.device, backend.toolchain,
-                first_sample, state.samples - first_sample, simulation.launches, time.monotonic() - clock,
+                started,
+                socket.gethostname(),
+                backend.name,
+                backend.device,
+                backend.toolchain,
+                first_sample,
+                state.samples - first_sample,
+                simulation.launches,
+                time.monotonic() - clock,
             )
             events = [*(previous.events if previous else ()), *self.journal.events.take_parts()]
             attempts = [*(start.attempts if start else ()), attempt]
-            return Record(chunk.key, self._platform, rule, status, state, lambda: bins, events, attempts)
+            return Record(
+                chunk.key, self._platform, rule, status, state, lambda: bins, events, attempts
+            )
 
-        while (status := simulation.advance(should_yield, self.journal.events.add)) == Status.running:
+        while (
+            status := simulation.advance(should_yield, self.journal.events.add)
+        ) == Status.running:
             if should_yield():
                 previous = self.journal.checkpoint(record("", CHECKPOINT), previous)
                 self._after_commit()

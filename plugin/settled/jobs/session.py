@@ -40,7 +40,9 @@ class Session:
                 plan = open_plan(folders)
                 setup = _setup_of(plan)
                 backend = self._backend(setup.execution.backend, threads)
-                runner = JobRunner(folders, setup, Job.from_json(job, plan.read(job)), backend, self._stopping)
+                runner = JobRunner(
+                    folders, setup, Job.from_json(job, plan.read(job)), backend, self._stopping
+                )
 
                 def admit(chunk: Chunk) -> bool:
                     if crashed:

@@ -32,7 +32,9 @@ def main() -> int:
             return TRY_AGAIN
         if outcome.failures and arguments.on_failure == "defer":
             # A cluster resubmits failed jobs, which cannot help here. The aggregation reports it.
-            write_receipt(Folders(arguments.receipt.parents[2]), arguments.receipt.stem, [], outcome.failures)
+            write_receipt(
+                Folders(arguments.receipt.parents[2]), arguments.receipt.stem, [], outcome.failures
+            )
             return 0
         return int(bool(outcome.failures))
     except SettledError as error:

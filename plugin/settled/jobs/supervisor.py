@@ -51,7 +51,9 @@ class Worker:
         self._device = device
         self._process: subprocess.Popen[str] | None = None
 
-    def run(self, request: dict[str, object], outcome: Outcome, stopping: Callable[[], bool]) -> Death | None:
+    def run(
+        self, request: dict[str, object], outcome: Outcome, stopping: Callable[[], bool]
+    ) -> Death | None:
         if self._process is None or self._process.poll() is not None:
             self.close()
             # No BLAS is used, and starting its threads costs time on a large machine.
@@ -91,7 +93,9 @@ class Worker:
                         self.close()
                     return None
         death.code = code = process.wait()
-        death.cause = death.cause or (f"signal {signal.Signals(-code).name}" if code < 0 else f"exit status {code}")
+        death.cause = death.cause or (
+            f"signal {signal.Signals(-code).name}" if code < 0 else f"exit status {code}"
+        )
         return death
 
     def interrupt(self) -> None:
@@ -137,11 +141,18 @@ class Supervisor:
         for worker in self._workers:
             worker.close()
 
-    def _run_on(self, worker: Worker | None, folders: Folders, job: str, threads: int, outcome: Outcome) -> None:
+    def _run_on(
+        self, worker: Worker | None, folders: Folders, job: str, threads: int, outcome: Outcome
+    ) -> None:
         crashed: list[str] = []
         kills = 0
         while worker and not self.stopping:
-            request = {"outdir": str(folders.outdir), "job": job, "threads": threads, "crashed": crashed}
+            request = {
+                "outdir": str(folders.outdir),
+                "job": job,
+                "threads": threads,
+                "crashed": crashed,
+            }
             death = worker.run(request, outcome, lambda: self.stopping)
             if death is None:
                 return
@@ -153,12 +164,15 @@ class Supervisor:
                 outcome.say("warning", f"the worker of job {job} was killed; a new one takes over.")
             elif killed or not death.chunk_key or death.chunk_key in crashed:
                 at = death.chunk_name and f" at the chunk {death.chunk_name}"
-                outcome.failures.append(f"the worker of job {job} ended with {death.cause}{at}. Is memory short?")
+                outcome.failures.append(
+                    f"the worker of job {job} ended with {death.cause}{at}. Is memory short?"
+                )
                 return
             else:
                 crashed.append(death.chunk_key)
                 outcome.failures.append(
-                    f"the chunk {death.chunk_name} crashed with {death.cause}. `settled check` runs the model under sanitizers."
+                    f"the chunk {death.chunk_name} crashed with {death.cause}. `settled check` "
+                    "runs the model under sanitizers."
                 )
         outcome.interrupted = True
 

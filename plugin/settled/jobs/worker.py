@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TextIO
 
@@ -25,7 +26,7 @@ class Lifeline:
     def __init__(self, parent: int) -> None:
         self.stopping = False
         self.busy = False
-        self.in_kernel = lambda: False
+        self.in_kernel: Callable[[], bool] = lambda: False
         self._parent = parent
         for number in STOP_SIGNALS:
             signal.signal(number, self._on_signal)
@@ -78,7 +79,12 @@ def main() -> None:
             _send(channel, "crash", str(fault))
             break
         except Exception:
-            _send(channel, "outcome", "broken", [f"a bug in settled; please report it:\n{traceback.format_exc()}"])
+            _send(
+                channel,
+                "outcome",
+                "broken",
+                [f"a bug in settled; please report it:\n{traceback.format_exc()}"],
+            )
             break
         lifeline.busy = False
     os._exit(0)  # tearing down a CUDA context in order is slow, and gains nothing

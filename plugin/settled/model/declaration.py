@@ -78,8 +78,12 @@ class Parameter(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if (self.type == "choice") != bool(self.choices) or len(set(self.choices)) < len(self.choices):
-            raise ValueError("a `choice` needs a list of distinct `choices`, and no other type has one")
+        if (self.type == "choice") != bool(self.choices) or len(set(self.choices)) < len(
+            self.choices
+        ):
+            raise ValueError(
+                "a `choice` needs a list of distinct `choices`, and no other type has one"
+            )
         if self.static and self.is_array:
             raise ValueError("an array cannot be static")
         return self
@@ -103,7 +107,7 @@ class Histogram(Section):
 
 class Output(Section):
     type: Scalar
-    shape: list[Extent] = Field([], max_length=1)
+    shape: list[Extent] = Field(default=[], max_length=1)
     """The length of an array output: a number, or a static parameter."""
     range: tuple[Real, Real] | None = None
     """Bounds on every sample's value. They guard the interval against unseen jumps."""
@@ -121,7 +125,9 @@ class Output(Section):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.range and not -1e70 <= self.range[0] < self.range[1] <= 1e70:
-            raise ValueError("`range` must be [low, high] with low < high, both within 1e70 of zero")
+            raise ValueError(
+                "`range` must be [low, high] with low < high, both within 1e70 of zero"
+            )
         if self.histogram and self.shape:
             raise ValueError("an array output cannot have a histogram")
         return self
@@ -130,7 +136,7 @@ class Output(Section):
 class Tally(Section):
     shape: list[Extent] = Field(min_length=1, max_length=MAX_TALLY_RANK)
     """Each axis's length: a number, or an integer parameter."""
-    resolution: Real = Field(2.0**-40, ge=1e-290, le=1e290)
+    resolution: Real = Field(default=2.0**-40, ge=1e-290, le=1e290)
     """Weights are rounded to multiples of this, and must be under 2^62 of them."""
     description: str = ""
 
@@ -144,16 +150,16 @@ class Declaration(Section):
     outputs: dict[Name, Output] = {}
     event: dict[Name, Scalar] = {}
     """The record that emit() appends, in field order."""
-    tallies: dict[Name, Tally] = Field({}, max_length=MAX_TALLIES)
+    tallies: dict[Name, Tally] = Field(default={}, max_length=MAX_TALLIES)
     derived: dict[Name, str] = {}
     """Functions of the outputs' means, with propagated errors."""
-    min_samples: Whole = Field(65536, ge=1, le=2**62)
+    min_samples: Whole = Field(default=65536, ge=1, le=2**62)
     """The default of stop.min_samples."""
-    strand: Whole | None = Field(None, ge=1, le=65536)
+    strand: Whole | None = Field(default=None, ge=1, le=65536)
     """The most samples in a row that share one random stream; a power of two."""
-    max_steps: Whole = Field(10**6, ge=1, lt=2**31)
+    max_steps: Whole = Field(default=10**6, ge=1, lt=2**31)
     """form: step. A sample with more steps is an error."""
-    max_updates: Whole = Field(1000, ge=1, lt=2**32)
+    max_updates: Whole = Field(default=1000, ge=1, lt=2**32)
     """form: queue. A sample with more updates than this for each task is an error."""
 
     @cached_property
@@ -176,20 +182,28 @@ class Declaration(Section):
         if not (self.outputs or self.event or self.tallies):
             raise ValueError("declare at least one of `outputs`, `event` and `tallies`")
         if self.strand and (self.strand.bit_count() != 1 or self.form in ("team", "queue")):
-            raise ValueError("strand: must be a power of two, and only for the forms sample and step")
+            raise ValueError(
+                "strand: must be a power of two, and only for the forms sample and step"
+            )
         for name in self.expressions.keys() & self.outputs.keys():
             raise ValueError(f"derived.{name}: an output has that name already")
         for name in self.event.keys() & {"seed", "sample", "label"}:
-            raise ValueError(f"event.{name}: the events table has that column already; rename the field")
+            raise ValueError(
+                f"event.{name}: the events table has that column already; rename the field"
+            )
         integers = [name for name, parameter in self.params.items() if parameter.is_integer]
         for name, tally in self.tallies.items():
             _check_names(f"tallies.{name}.shape", tally.shape, integers, "an integer parameter")
         static = [name for name in integers if self.params[name].static]
         for name, output in self.outputs.items():
-            _check_names(f"outputs.{name}.shape", output.shape, static, "a static integer parameter")
+            _check_names(
+                f"outputs.{name}.shape", output.shape, static, "a static integer parameter"
+            )
             if output.histogram and output.histogram.weight:
                 place = f"outputs.{name}.histogram.weight"
-                _check_names(place, [output.histogram.weight], self.scalar_outputs, "a scalar output")
+                _check_names(
+                    place, [output.histogram.weight], self.scalar_outputs, "a scalar output"
+                )
         return self
 
 

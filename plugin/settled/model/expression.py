@@ -10,7 +10,13 @@ from dataclasses import dataclass
 from settled.errors import suggestion
 
 MAX_DEPTH = 16  # the kernel's stack
-_OPERATORS = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide", ast.Pow: "power"}
+_OPERATORS = {
+    ast.Add: "add",
+    ast.Sub: "subtract",
+    ast.Mult: "multiply",
+    ast.Div: "divide",
+    ast.Pow: "power",
+}
 _KEYWORD_SUFFIX = "__name"
 
 # The value and the derivative of each function.
@@ -67,7 +73,9 @@ def _combine(op: str, a: float, da: float, b: float, db: float) -> tuple[float, 
     return value, (da and da * b * math.pow(a, b - 1)) + (db and db * value * math.log(a))
 
 
-def parse_expression(text: str, outputs: Collection[str], parameters: Collection[str]) -> Expression:
+def parse_expression(
+    text: str, outputs: Collection[str], parameters: Collection[str]
+) -> Expression:
     def walk(node: ast.expr, depth: int) -> list[Step]:
         if depth > MAX_DEPTH:
             raise ValueError("is nested too deeply")
@@ -78,13 +86,17 @@ def parse_expression(text: str, outputs: Collection[str], parameters: Collection
                 name = name.removesuffix(_KEYWORD_SUFFIX)
                 if name not in outputs and name not in parameters:
                     hint = suggestion(name, [*outputs, *parameters])
-                    raise ValueError(f"`{name}` is not a scalar output or a numeric parameter. {hint}")
+                    raise ValueError(
+                        f"`{name}` is not a scalar output or a numeric parameter. {hint}"
+                    )
                 return [("mean" if name in outputs else "parameter", name)]
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return [("constant", 0.0), *walk(operand, depth + 1), ("subtract", 0.0)]
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
                 return [*walk(left, depth), *walk(right, depth + 1), (_OPERATORS[type(op)], 0.0)]
-            case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]) if name in _FUNCTIONS:
+            case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]) if (
+                name in _FUNCTIONS
+            ):
                 return [*walk(argument, depth), (name, 0.0)]
         raise ValueError(f"may use only numbers, names, + - * / ** and {', '.join(_FUNCTIONS)}")
 
@@ -92,7 +104,9 @@ def parse_expression(text: str, outputs: Collection[str], parameters: Collection
         return word[0] + _KEYWORD_SUFFIX if keyword.iskeyword(word[0]) else word[0]
 
     try:
-        tree = ast.parse(re.sub(r"\b[A-Za-z]+\b", guard, text.replace("^", "**").strip()), mode="eval")
+        tree = ast.parse(
+            re.sub(r"\b[A-Za-z]+\b", guard, text.replace("^", "**").strip()), mode="eval"
+        )
     except (SyntaxError, RecursionError, MemoryError):
         raise ValueError(f"`{text}` is not an arithmetic expression") from None
     expression = Expression(tuple(walk(tree.body, 1)))

@@ -54,12 +54,22 @@ def _model_structs(declaration: Declaration, shape: Shape, static: Mapping[str, 
         f"{_TYPES[output.type]} {name}{_dimension(shape, name, output)};"
         for name, output in declaration.outputs.items()
     )
-    tallies = (f"settled::Tally<{len(t.extents)}, {i}> {t.name};" for i, t in enumerate(shape.tallies))
+    tallies = (
+        f"settled::Tally<{len(t.extents)}, {i}> {t.name};" for i, t in enumerate(shape.tallies)
+    )
     return [
-        *(_block(f"enum class {_enum_name(n)}", [", ".join(p.choices)], "};") for n, p in params if p.choices),
+        *(
+            _block(f"enum class {_enum_name(n)}", [", ".join(p.choices)], "};")
+            for n, p in params
+            if p.choices
+        ),
         _block("struct Params", (_field(name, p, static.get(name)) for name, p in params), "};"),
         _block("struct Outputs", outputs, "};"),
-        _block("struct Event", (f"{_TYPES[kind]} {name};" for name, kind in declaration.event.items()), "};"),
+        _block(
+            "struct Event",
+            (f"{_TYPES[kind]} {name};" for name, kind in declaration.event.items()),
+            "};",
+        ),
         _block("struct Tallies", tallies, "};"),
     ]
 
@@ -70,16 +80,28 @@ def _constants(declaration: Declaration, shape: Shape) -> list[str]:
     for name, output in declaration.outputs.items():
         low, high = output.bounds or (0.0, 0.0)
         end = shape.first_element[name] + _length(shape, name)
-        facts.append(f"if (element < {end}) return {{{int(output.type == 'bool')}, {(high - low).hex()}}};")
+        facts.append(
+            f"if (element < {end}) return {{{int(output.type == 'bool')}, {(high - low).hex()}}};"
+        )
     pairs = [
-        f"if (lesser(a, b) == {a} && greater(a, b) == {b}) return {i};" for i, (a, b) in enumerate(shape.pairs)
+        f"if (lesser(a, b) == {a} && greater(a, b) == {b}) return {i};"
+        for i, (a, b) in enumerate(shape.pairs)
     ]
     return [
         f"constexpr int element_count = {len(shape.elements)}, pair_count = {len(shape.pairs)};",
-        f"constexpr int weighted_bin_count = {shape.weighted_bin_count}, growth_octave = {layout.growth_octave};",
+        (
+            f"constexpr int weighted_bin_count = {shape.weighted_bin_count}, growth_octave = "
+            f"{layout.growth_octave};"
+        ),
         f"constexpr u64 tile_strands = {layout.tile_strands}, strand_cap = {layout.strand_cap};",
-        f"constexpr u64 max_steps = {declaration.max_steps}, max_updates = {declaration.max_updates};",
-        f"constexpr bool has_event = {int(bool(declaration.event))}, has_derived = {int(bool(declaration.derived))};",
+        (
+            f"constexpr u64 max_steps = {declaration.max_steps}, max_updates = "
+            f"{declaration.max_updates};"
+        ),
+        (
+            f"constexpr bool has_event = {int(bool(declaration.event))}, has_derived = "
+            f"{int(bool(declaration.derived))};"
+        ),
         _block("inline ElementFacts element_facts(int element)", [*facts, "return {};"]),
         _block("inline int pair_of(int a, int b)", [*pairs, "return 0;"]),
     ]
@@ -91,7 +113,11 @@ def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
             low, high = output.bounds or (-LARGEST_OUTPUT, LARGEST_OUTPUT)
             loop, item, offset = "", "", ""
             if output.shape:
-                loop, item, offset = f"for (int i = 0; i < {_length(shape, name)}; ++i) ", "[i]", " + i"
+                loop, item, offset = (
+                    f"for (int i = 0; i < {_length(shape, name)}; ++i) ",
+                    "[i]",
+                    " + i",
+                )
             spec = f"ElementSpec{{{shape.first_element[name]}{offset}, {low.hex()}, {high.hex()}}}"
             yield f"{loop}visit({''.join(f'{o}.{name}{item}, ' for o in objects)}{spec});"
 
@@ -103,26 +129,44 @@ def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
         for slots in shape.histograms:
             h = slots.histogram
             weighted = "none32" if slots.first_weighted is None else slots.first_weighted
-            spec = f"{slots.first_bin}, {weighted}, {h.bins}, {int(h.spacing == 'log')}, {h.min.hex()}, {h.max.hex()}"
-            yield f"visit(HistogramSpec{{{spec}}}, out.{slots.name}, {f'out.{h.weight}' if h.weight else 1});"
+            spec = (
+                f"{slots.first_bin}, {weighted}, {h.bins}, {int(h.spacing == 'log')}, "
+                f"{h.min.hex()}, {h.max.hex()}"
+            )
+            yield (
+                f"visit(HistogramSpec{{{spec}}}, out.{slots.name}, "
+                f"{f'out.{h.weight}' if h.weight else 1});"
+            )
 
     def visitor(name: str, arguments: str, lines: Iterable[str]) -> str:
-        template = "class Sums, class Visit" if "Sums" in arguments else "class Visit"
-        return _block(f"template <{template}> SETTLED_INLINE void {name}({arguments}, Visit&& visit)", lines)
+        template = ", ".join(
+            f"class {name}"
+            for name in ("Sums", "Out", "Visit")
+            if f"{name}&" in f"{arguments} Visit&"
+        )
+        return _block(
+            f"template <{template}> SETTLED_INLINE void {name}({arguments}, Visit&& visit)", lines
+        )
 
     sums = (
-        f"StrandSums<{_TYPES[output.type]}, _Lanes> {name}{_dimension(shape, name, output)};"
+        f"_Cell<{_TYPES[output.type]}, _Lanes> {name}{_dimension(shape, name, output)};"
         for name, output in declaration.outputs.items()
     )
     out = "const model::Outputs& out"
     pairs = (f"visit({i}, {centred(a)}, {centred(b)});" for i, (a, b) in enumerate(shape.pairs))
     return [
-        _block("template <int _Lanes> struct OutputSums", sums, "};"),
+        _block(
+            "template <template <class, int> class _Cell, int _Lanes> struct PerOutput", sums, "};"
+        ),
         visitor("visit_sums", "Sums& sums", each_element("sums")),
-        visitor("visit_outputs", f"Sums& sums, {out}", each_element("sums", "out")),
+        visitor("visit_outputs", "Sums& sums, Out& out", each_element("sums", "out")),
         visitor("visit_pairs", f"Sums& sums, {out}", pairs),
         visitor("visit_histograms", out, histograms()),
-        visitor("visit_event", "const model::Event& event", (f"visit(event.{n});" for n in declaration.event)),
+        visitor(
+            "visit_event",
+            "const model::Event& event",
+            (f"visit(event.{n});" for n in declaration.event),
+        ),
     ]
 
 
@@ -132,6 +176,7 @@ def generate_header(declaration: Declaration, shape: Shape, static: Mapping[str,
     return "\n".join(
         [
             "#pragma once",
+            f"#define SETTLED_HAS_BINS {int(bool(shape.tallies or shape.histograms))}",
             *(f"#undef {name}" for name in dict.fromkeys(names) if name != "defined"),
             "namespace vocabulary::model {",
             *_model_structs(declaration, shape, static),

@@ -22,7 +22,7 @@ class Layout:
 
 def layout_of(declaration: Declaration) -> Layout:
     if declaration.form == "sample":
-        return Layout(32, declaration.strand or 1024, 18, 32)
+        return Layout(32, declaration.strand or 4096, 16, 32)
     if declaration.form == "step":
         return Layout(1, declaration.strand or 64, 16, 32)
     return Layout(1, 1, 0, 1)

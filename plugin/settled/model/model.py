@@ -36,14 +36,18 @@ class Model:
     def identity(self) -> str:
         declared = self.declaration.model_dump(exclude=_NOT_IDENTITY, exclude_defaults=True)
         # These sections' order decides the layout of stored sums and records.
-        order = [list(declared.get(part, ())) for part in ("outputs", "event", "tallies", "derived")]
+        order = [
+            list(declared.get(part, ())) for part in ("outputs", "event", "tallies", "derived")
+        ]
         return hash_json([declared, order, self.sources])
 
     def refuse_unportable_code(self) -> None:
         for file, line, text in escapes(self.sources):
             raise SettledError(
-                f"{Path(self.folder, file)}:{line}: `{text}` reaches the compiler's own code, which "
-                "differs between GPU and CPU. Use the plain or std:: name, float or double, or set math: fast."
+                f"{Path(self.folder, file)}:{line}: `{text}` reaches the compiler's own code, "
+                "which "
+                "differs between GPU and CPU. Use the plain or std:: name, float or double, or "
+                "set math: fast."
             )
 
     def draw_order_warnings(self) -> list[str]:

@@ -64,7 +64,9 @@ def shape_at(declaration: Declaration, values: Mapping[str, Any]) -> Shape:
     def extents(name: str, shape: list[int | str], least: int) -> tuple[int, ...]:
         sizes = tuple(values[size] if isinstance(size, str) else size for size in shape)
         if any(size < least for size in sizes):
-            raise SettledError(f"the shape of `{name}` is {list(sizes)}; each length must be at least {least}.")
+            raise SettledError(
+                f"the shape of `{name}` is {list(sizes)}; each length must be at least {least}."
+            )
         return sizes
 
     elements: list[Element] = []
@@ -75,17 +77,23 @@ def shape_at(declaration: Declaration, values: Mapping[str, Any]) -> Shape:
         first_element[name] = len(elements)
         length = math.prod(extents(name, output.shape, 1))
         if len(elements) + length > MAX_ELEMENTS:
-            raise SettledError(f"the outputs have more than {MAX_ELEMENTS} elements; make `{name}` a tally.")
+            raise SettledError(
+                f"the outputs have more than {MAX_ELEMENTS} elements; make `{name}` a tally."
+            )
         elements += [Element(name, i if output.shape else None, output) for i in range(length)]
         if histogram := output.histogram:
-            histograms.append(HistogramSlots(name, histogram, bins, weighted_bins if histogram.weight else None))
+            histograms.append(
+                HistogramSlots(name, histogram, bins, weighted_bins if histogram.weight else None)
+            )
             bins += histogram.bins + 2
             weighted_bins += histogram.bins + 2 if histogram.weight else 0
 
     pairs = {
         pair
         for expression in declaration.expressions.values()
-        for pair in itertools.combinations(sorted(first_element[name] for name in expression.inputs), 2)
+        for pair in itertools.combinations(
+            sorted(first_element[name] for name in expression.inputs), 2
+        )
     }
 
     # Small tallies come first, because the first bins are the ones staged in shared memory.

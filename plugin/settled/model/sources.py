@@ -12,8 +12,20 @@ MAIN = "model.hpp"
 
 # The vocabulary supplies what models use of these, so their include lines are dropped.
 STANDARD_HEADERS = (
-    "algorithm", "array", "cmath", "cstddef", "cstdint", "cstdio", "cstdlib", "limits",
-    "math.h", "stddef.h", "stdint.h", "stdio.h", "stdlib.h", "utility",
+    "algorithm",
+    "array",
+    "cmath",
+    "cstddef",
+    "cstdint",
+    "cstdio",
+    "cstdlib",
+    "limits",
+    "math.h",
+    "stddef.h",
+    "stdint.h",
+    "stdio.h",
+    "stdlib.h",
+    "utility",
 )
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]*)"|<([^>\n]*)>)', re.MULTILINE)
@@ -22,7 +34,9 @@ _DRAW = re.compile(
     r"(\.|->)\s*(uniform|normal|exponential|below|bernoulli|gamma|poisson|choice|bits32|bits64)\s*[<(]"
 )
 # Ways around the vocabulary, to code that differs between compilers.
-_ESCAPES = re.compile(r"(?<![\w>])(?<![\w>] )::\s*\w+|\breturn\s+::\s*\w+|\b__(?!restrict)[a-z]\w*|\blong\s+double\b")
+_ESCAPES = re.compile(
+    r"(?<![\w>])(?<![\w>] )::\s*\w+|\breturn\s+::\s*\w+|\b__(?!restrict)[a-z]\w*|\blong\s+double\b"
+)
 
 
 def _blank(text: str, strings: bool) -> str:

@@ -66,7 +66,8 @@ class Arrays:
             array = _read(value, parameter)
             if _hash(array) != entry["sha256"]:
                 raise SettledError(
-                    f"{value} has changed since this sweep was planned. Put the file back, or run the sweep again."
+                    f"{value} has changed since this sweep was planned. Put the file back, or "
+                    "run the sweep again."
                 )
             self._latest[name] = (value, array)
         return self._latest[name][1]

@@ -1,6 +1,7 @@
 """Deals a sweep's chunks out to jobs."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from settled.errors import SettledError
@@ -54,6 +55,8 @@ def plan_jobs(sweep: Sweep) -> list[Job]:
     for first in range(0, len(chunks), size):
         pack = chunks[first : first + size]
         keys = [chunk.key for chunk in pack]
-        for begin, end in zip(bounds, bounds[1:], strict=False):
-            jobs.append(Job(hash_json([setup.key, setup.rule.key, begin, end, keys])[:20], pack, begin, end))
+        for begin, end in pairwise(bounds):
+            jobs.append(
+                Job(hash_json([setup.key, setup.rule.key, begin, end, keys])[:20], pack, begin, end)
+            )
     return jobs

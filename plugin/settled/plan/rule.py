@@ -49,12 +49,19 @@ def requested_targets(config: Config, declaration: Declaration) -> Targets:
     known = [*declaration.outputs, *declaration.derived]
     if stop.outputs is None:
         if (stop.rtol or stop.atol) and not declaration.outputs and not config.range:
-            raise SettledError("stop: the model has no outputs for a tolerance; use `events` or `max_samples`.")
-        return dict.fromkeys(declaration.outputs if stop.rtol or stop.atol else (), (stop.rtol or 0.0, stop.atol or 0.0))
+            raise SettledError(
+                "stop: the model has no outputs for a tolerance; use `events` or `max_samples`."
+            )
+        return dict.fromkeys(
+            declaration.outputs if stop.rtol or stop.atol else (),
+            (stop.rtol or 0.0, stop.atol or 0.0),
+        )
     targets = {}
     for name, own in stop.outputs.items():
         if name not in known:
-            raise SettledError(f"stop.outputs: the model has no `{name}`. {suggestion(name, known)}")
+            raise SettledError(
+                f"stop.outputs: the model has no `{name}`. {suggestion(name, known)}"
+            )
         rtol = stop.rtol if own.rtol is None else own.rtol
         atol = stop.atol if own.atol is None else own.atol
         targets[name] = (rtol or 0.0, atol or 0.0)
@@ -62,7 +69,9 @@ def requested_targets(config: Config, declaration: Declaration) -> Targets:
     if len(lacking) == len(targets):
         return {}
     if lacking:
-        raise SettledError(f"stop.outputs: `{lacking[0]}` has no tolerance; give it `rtol` or `atol`.")
+        raise SettledError(
+            f"stop.outputs: `{lacking[0]}` has no tolerance; give it `rtol` or `atol`."
+        )
     return targets
 
 
@@ -75,13 +84,21 @@ def rule_for(config: Config, declaration: Declaration, seed_count: int) -> Rule:
     if stop.events and not declaration.event:
         raise SettledError("stop.events: the model declares no `event`.")
     if stop.max_samples == "unlimited" and not (targets or stop.events or length):
-        raise SettledError("stop.max_samples: `unlimited` would never end; add `rtol`, `atol` or `events`.")
-    cap = MAX_SAMPLES if stop.max_samples == "unlimited" else stop.max_samples or length or DEFAULT_CAP
+        raise SettledError(
+            "stop.max_samples: `unlimited` would never end; add `rtol`, `atol` or `events`."
+        )
+    cap = (
+        MAX_SAMPLES
+        if stop.max_samples == "unlimited"
+        else stop.max_samples or length or DEFAULT_CAP
+    )
 
     sharers = seed_count if stop.per == "point" else 1
     widening = math.sqrt(sharers)
     return Rule(
-        targets={name: (rtol * widening, atol * widening) for name, (rtol, atol) in targets.items()},
+        targets={
+            name: (rtol * widening, atol * widening) for name, (rtol, atol) in targets.items()
+        },
         z=normal_quantile(stop.confidence),
         min_samples=stop.min_samples or declaration.min_samples,
         end=min(cap, length or cap),

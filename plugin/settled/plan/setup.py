@@ -48,7 +48,11 @@ class Setup:
         return self._shapes[sizes]
 
     def static_values(self, point: Point) -> dict[str, Any]:
-        return {name: point.values[name] for name, p in self.model.declaration.params.items() if p.static}
+        return {
+            name: point.values[name]
+            for name, p in self.model.declaration.params.items()
+            if p.static
+        }
 
     def to_json(self) -> dict[str, Any]:
         return {

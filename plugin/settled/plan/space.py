@@ -42,7 +42,9 @@ class Space:
                 f"{MAX_CHUNKS:,}. Use fewer points, or fewer and longer seeds."
             )
         self.axes = {name: self._axis_values(name, axis) for name, axis in axes.items()}
-        self.fixed = {name: self._typed(name, given, "params") for name, given in config.params.items()}
+        self.fixed = {
+            name: self._typed(name, given, "params") for name, given in config.params.items()
+        }
         self._refuse_overlaps()
         for name, parameter in self._params.items():
             lacking = [row for row in self.rows if name not in row.values]
@@ -51,33 +53,48 @@ class Space:
             # A cell left empty by mistake must not quietly become the model's default.
             if len(lacking) < len(self.rows):
                 raise SettledError(
-                    f"{lacking[0].place}: `{name}` has no value. Fill it in, or give a fallback under `params`."
+                    f"{lacking[0].place}: `{name}` has no value. Fill it in, or give a "
+                    "fallback under `params`."
                 )
             if parameter.default is None:
-                raise SettledError(f"`{name}` has no default; give it under `params`, `sweep` or `points`.")
-            self.fixed[name] = typed_value(parameter, parameter.default, f"{model.folder}/model.yaml: params.{name}.default")
+                raise SettledError(
+                    f"`{name}` has no default; give it under `params`, `sweep` or `points`."
+                )
+            self.fixed[name] = typed_value(
+                parameter, parameter.default, f"{model.folder}/model.yaml: params.{name}.default"
+            )
 
     def points(self) -> list[Point]:
         fixed = {name: self._identity(name, value) for name, value in self.fixed.items()}
-        axes = [[(value, self._identity(name, value)) for value in values] for name, values in self.axes.items()]
+        axes = [
+            [(value, self._identity(name, value)) for value in values]
+            for name, values in self.axes.items()
+        ]
         points = []
         places: dict[str, str] = {}
         for row in self.rows:
             values = {name: row.values.get(name, self.fixed.get(name, 0)) for name in self._params}
-            identities = fixed | {name: self._identity(name, value) for name, value in row.values.items()}
+            identities = fixed | {
+                name: self._identity(name, value) for name, value in row.values.items()
+            }
             for combination in itertools.product(*axes):
                 for name, (value, identity) in zip(self.axes, combination, strict=True):
                     values[name], identities[name] = value, identity
                 point = Point(hash_json(identities)[:24], dict(values), row.label)
                 if point.key in places:
-                    raise SettledError(f"{row.place} repeats the point of {places[point.key]}: {point}.")
+                    raise SettledError(
+                        f"{row.place} repeats the point of {places[point.key]}: {point}."
+                    )
                 places[point.key] = row.place
                 points.append(point)
         return points
 
     def _parameter(self, name: str, place: str) -> Parameter:
         if name not in self._params:
-            raise SettledError(f"{place}: the model has no parameter `{name}`. {suggestion(str(name), self._params)}")
+            raise SettledError(
+                f"{place}: the model has no parameter `{name}`. "
+                f"{suggestion(str(name), self._params)}"
+            )
         return self._params[name]
 
     def _typed(self, name: str, given: object, place: str) -> Value:
@@ -106,7 +123,11 @@ class Space:
         return [
             Row(
                 place,
-                {name: self._typed(name, cell, place) for name, cell in row.items() if name != LABEL},
+                {
+                    name: self._typed(name, cell, place)
+                    for name, cell in row.items()
+                    if name != LABEL
+                },
                 None if row.get(LABEL) is None else str(row[LABEL]),
             )
             for place, row in rows.items()
@@ -127,7 +148,11 @@ class Space:
             value = self._typed(name, item, "sweep")
             if (identity := self._identity(name, value)) in values:
                 kind = self._params[name].type
-                same = "is listed twice" if values[identity] == value else f"is the same {kind} as {values[identity]}"
+                same = (
+                    "is listed twice"
+                    if values[identity] == value
+                    else f"is the same {kind} as {values[identity]}"
+                )
                 raise SettledError(f"sweep.{name}: {item} {same}; keep one.")
             values[identity] = value
         return list(values.values())
@@ -139,4 +164,6 @@ class Space:
             if all(in_rows) or (any(in_rows) and name in self.axes):
                 places.append("points")
             if len(places) > 1:
-                raise SettledError(f"`{name}` is given under both `{places[0]}` and `{places[1]}`; keep one.")
+                raise SettledError(
+                    f"`{name}` is given under both `{places[0]}` and `{places[1]}`; keep one."
+                )

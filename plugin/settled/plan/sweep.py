@@ -41,13 +41,19 @@ class Sweep:
         """In the config's order."""
         origin = self.setup.origin if self.config.range else None
         common = self.config.common_random_numbers
-        return [make_chunk(point, seed, origin, common) for point in self.points for seed in self.seeds]
+        return [
+            make_chunk(point, seed, origin, common) for point in self.points for seed in self.seeds
+        ]
 
     @cached_property
     def varying(self) -> list[str]:
         """The parameters that tell points apart."""
         first = self.points[0].values
-        return [name for name in first if any(point.values[name] != first[name] for point in self.points)]
+        return [
+            name
+            for name in first
+            if any(point.values[name] != first[name] for point in self.points)
+        ]
 
     def to_json(self) -> dict[str, Any]:
         """Everything that is needed to compute it again, except the content of large arrays."""
@@ -64,11 +70,18 @@ class Sweep:
 
     def _check_plots(self) -> None:
         plots, declaration = self.config.plots, self.model.declaration
-        axes, quantities = [*declaration.params, "label"], [*declaration.outputs, *declaration.derived]
+        axes, quantities = (
+            [*declaration.params, "label"],
+            [*declaration.outputs, *declaration.derived],
+        )
         named = [("x", plots.x, axes), ("color", plots.color, axes)]
-        for key, name, known in named + [("outputs", name, quantities) for name in plots.outputs or ()]:
+        for key, name, known in named + [
+            ("outputs", name, quantities) for name in plots.outputs or ()
+        ]:
             if name is not None and name not in known:
-                raise SettledError(f"plots.{key}: the model has no `{name}`. {suggestion(name, known)}")
+                raise SettledError(
+                    f"plots.{key}: the model has no `{name}`. {suggestion(name, known)}"
+                )
         if plots.x and plots.x == plots.color:
             raise SettledError("plots: `x` and `color` must name different parameters.")
 

@@ -48,7 +48,9 @@ def typed_value(parameter: Parameter, given: object, place: str) -> Value:
     try:
         if parameter.choices:
             if str(given) not in parameter.choices:
-                raise ValueError(f"`{given}` is not a choice. {suggestion(str(given), parameter.choices)}")
+                raise ValueError(
+                    f"`{given}` is not a choice. {suggestion(str(given), parameter.choices)}"
+                )
             return str(given)
         if not parameter.is_array:
             if isinstance(given, list | dict):

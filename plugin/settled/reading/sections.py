@@ -17,7 +17,9 @@ _PLAIN_MESSAGES = {
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -27,7 +29,9 @@ class Section(BaseModel):
             return given
         for key in given:
             if key not in cls.model_fields:
-                raise ValueError(f"`{key}` is not a known key. {suggestion(str(key), cls.model_fields)}")
+                raise ValueError(
+                    f"`{key}` is not a known key. {suggestion(str(key), cls.model_fields)}"
+                )
         # Under Snakemake's --config, a nested null arrives as text.
         return {key: value for key, value in given.items() if not _is_null(value)}
 

@@ -27,16 +27,24 @@ def looks_geometric(column: "pd.Series[float]") -> bool:
     if not is_number(column):
         return False
     values = np.unique(column.to_numpy(float))
-    return bool(values[0] > 0 and values[-1] >= 10 * values[0] and np.median(values) < 0.33 * values[-1])
+    return bool(
+        values[0] > 0 and values[-1] >= 10 * values[0] and np.median(values) < 0.33 * values[-1]
+    )
 
 
-def arrange(points: pd.DataFrame, varying: list[str], wishes: Plots, column_of: dict[str, str]) -> Arrangement:
+def arrange(
+    points: pd.DataFrame, varying: list[str], wishes: Plots, column_of: dict[str, str]
+) -> Arrangement:
     """`points` has one row for each point."""
     x, color = (column_of.get(name, name) if name else None for name in (wishes.x, wishes.color))
     x, color = (name if name in points else None for name in (x, color))
-    ranked = sorted(varying, key=lambda name: (name == "label", not is_number(points[name]), -points[name].nunique()))
+    ranked = sorted(
+        varying,
+        key=lambda name: (name == "label", not is_number(points[name]), -points[name].nunique()),
+    )
 
-    # A parameter that the earlier ones determine, such as a second column of a points table, adds nothing.
+    # A parameter that the earlier ones determine, such as a second column of a points table, adds
+    # nothing.
     axes = [name for name in (x, color) if name]
     for name in ranked:
         combinations = len(points.drop_duplicates(axes)) if axes else 1
@@ -50,8 +58,14 @@ def arrange(points: pd.DataFrame, varying: list[str], wishes: Plots, column_of: 
     x = x or (others.pop(0) if others else None)
     color = color or (others.pop(0) if others else None)
     crowded = color is not None and points[color].nunique() > MOST_CURVES
-    heatmap = bool(x and color) and (wishes.kind == "heatmap" or (wishes.kind == "auto" and crowded))
-    log_x = x is not None and (looks_geometric(points[x]) if wishes.xscale == "auto" else wishes.xscale == "log" and is_number(points[x]))
+    heatmap = bool(x and color) and (
+        wishes.kind == "heatmap" or (wishes.kind == "auto" and crowded)
+    )
+    log_x = x is not None and (
+        looks_geometric(points[x])
+        if wishes.xscale == "auto"
+        else wishes.xscale == "log" and is_number(points[x])
+    )
     return Arrangement(x, color, others, heatmap, log_x)
 
 
@@ -60,4 +74,6 @@ def wants_log(means: "pd.Series[float]", upper_ends: "pd.Series[float]", wish: s
     shown = means.where(means != 0, upper_ends).dropna()
     if shown.empty or not (shown > 0).any():
         return False
-    return wish == "log" or (wish == "auto" and bool((shown > 0).all() and shown.max() > 100 * shown.min()))
+    return wish == "log" or (
+        wish == "auto" and bool((shown > 0).all() and shown.max() > 100 * shown.min())
+    )

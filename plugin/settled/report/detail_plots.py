@@ -19,7 +19,9 @@ def plot_array(rows: pd.DataFrame, name: str, title: str, varying: list[str]) ->
     curves, remark = style.some_groups(rows, varying, style.MOST_CURVES)
     figure, (axes,) = style.panels(1, title + remark)
     for (point, curve), colour in zip(curves, style.colours(len(curves)), strict=True):
-        draw_curve(axes, curve["index"].to_numpy(float), curve, colour, point, joined=True, bounds=False)
+        draw_curve(
+            axes, curve["index"].to_numpy(float), curve, colour, point, joined=True, bounds=False
+        )
     axes.set(xlabel="index", ylabel=name)
     style.add_legend(figure)
     return figure
@@ -32,7 +34,12 @@ def plot_convergence(rows: pd.DataFrame, name: str, varying: list[str]) -> Figur
     for (point, curve), colour in zip(curves, style.colours(len(curves)), strict=True):
         stderr = curve["stderr"].where(curve["stderr"] > 0)
         line: dict[str, Any] = {"color": colour, "marker": "o", "markersize": 2.5, "linewidth": 1.1}
-        drift.plot(curve["samples"], (curve["mean"] - curve["mean"].iloc[-1]) / stderr, **line, **style.legend_entry(point))
+        drift.plot(
+            curve["samples"],
+            (curve["mean"] - curve["mean"].iloc[-1]) / stderr,
+            **line,
+            **style.legend_entry(point),
+        )
         errors.plot(curve["samples"], stderr, **line)
     drift.set(xlabel="samples", ylabel="(mean - last mean) / standard error")
     errors.set(xlabel="samples", ylabel="standard error")
@@ -43,16 +50,24 @@ def plot_convergence(rows: pd.DataFrame, name: str, varying: list[str]) -> Figur
     return figure
 
 
-def plot_histogram(rows: pd.DataFrame, name: str, histogram: Histogram, varying: list[str]) -> Figure:
+def plot_histogram(
+    rows: pd.DataFrame, name: str, histogram: Histogram, varying: list[str]
+) -> Figure:
     curves, remark = style.some_groups(rows, varying, style.MOST_CURVES)
     outside = max(curve["mean"].iloc[[0, -1]].sum() for _, curve in curves)
     beyond = f"; up to {outside:.2g} lies outside" if outside else ""
-    figure, (axes,) = style.panels(1, f"Distribution of {name}, with one standard error{beyond}{remark}")
+    figure, (axes,) = style.panels(
+        1, f"Distribution of {name}, with one standard error{beyond}{remark}"
+    )
     for (point, curve), colour in zip(curves, style.colours(len(curves)), strict=True):
         inner = curve.iloc[1:-1]
         edges, mean, stderr = curve["high"].iloc[:-1], inner["mean"], inner["stderr"].fillna(0)
-        axes.stairs(mean, edges, color=colour, linewidth=1.3, baseline=None, **style.legend_entry(point))
-        axes.stairs(mean + stderr, edges, baseline=mean - stderr, fill=True, color=colour, alpha=0.25)
+        axes.stairs(
+            mean, edges, color=colour, linewidth=1.3, baseline=None, **style.legend_entry(point)
+        )
+        axes.stairs(
+            mean + stderr, edges, baseline=mean - stderr, fill=True, color=colour, alpha=0.25
+        )
     seen = rows["mean"][rows["mean"] > 0]
     if len(seen) and seen.max() > 1000 * seen.min():
         style.use_log(axes.yaxis)
@@ -75,34 +90,69 @@ def _coarsened(values: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 class TallyPicture:
-    def __init__(self, point: str, mean: NDArray[np.float64], stderr: NDArray[np.float64] | None) -> None:
+    def __init__(
+        self, point: str, mean: NDArray[np.float64], stderr: NDArray[np.float64] | None
+    ) -> None:
         self.point = point
         self.axes = [axis for axis, length in enumerate(mean.shape) if length > 1] or [0]
         self.shape = [mean.shape[axis] for axis in self.axes]
         self.mean = _coarsened(mean.reshape(self.shape))
-        self.stderr = stderr.ravel() if stderr is not None and stderr.size == self.mean.size else None
+        self.stderr = (
+            stderr.ravel() if stderr is not None and stderr.size == self.mean.size else None
+        )
 
 
 def plot_tally(pictures: list[TallyPicture], name: str, remark: str) -> Figure:
     lines = all(picture.mean.ndim == 1 for picture in pictures)
-    summed = ", summed over its other axes" if any(len(picture.shape) > 2 for picture in pictures) else ""
-    figure, grid = style.panels(1 if lines else len(pictures), f"Tally {name}{summed}{remark}", share=False)
-    for number, (picture, colour) in enumerate(zip(pictures, style.colours(len(pictures)), strict=True)):
+    summed = (
+        ", summed over its other axes"
+        if any(len(picture.shape) > 2 for picture in pictures)
+        else ""
+    )
+    figure, grid = style.panels(
+        1 if lines else len(pictures), f"Tally {name}{summed}{remark}", share=False
+    )
+    for number, (picture, colour) in enumerate(
+        zip(pictures, style.colours(len(pictures)), strict=True)
+    ):
         axes, mean = grid[0 if lines else number], picture.mean
         if mean.ndim == 1:
             bins = np.linspace(0, picture.shape[0] - 1, len(mean))
-            axes.plot(bins, mean, color=colour, marker="." if len(mean) < 60 else "", **style.legend_entry(picture.point))
+            axes.plot(
+                bins,
+                mean,
+                color=colour,
+                marker="." if len(mean) < 60 else "",
+                **style.legend_entry(picture.point),
+            )
             if picture.stderr is not None:
-                axes.fill_between(bins, mean - picture.stderr, mean + picture.stderr, color=colour, alpha=0.25, linewidth=0)
+                axes.fill_between(
+                    bins,
+                    mean - picture.stderr,
+                    mean + picture.stderr,
+                    color=colour,
+                    alpha=0.25,
+                    linewidth=0,
+                )
             axes.set(xlabel=f"bin on axis {picture.axes[0]}", ylabel="mean per sample")
             continue
         log = bool(mean.min() >= 0 and mean.max() > 0 and mean.max() > 100 * mean[mean > 0].min())
         extent = (-0.5, picture.shape[1] - 0.5, picture.shape[0] - 0.5, -0.5)
-        image = axes.imshow(mean, aspect="auto", extent=extent, norm=LogNorm() if log else None, interpolation="nearest")
+        image = axes.imshow(
+            mean,
+            aspect="auto",
+            extent=extent,
+            norm=LogNorm() if log else None,
+            interpolation="nearest",
+        )
         bar = figure.colorbar(image, ax=axes, label="mean per sample")
         if log:
             style.plain_log_labels(bar.ax.yaxis)
-        axes.set(title=picture.point, xlabel=f"bin on axis {picture.axes[1]}", ylabel=f"bin on axis {picture.axes[0]}")
+        axes.set(
+            title=picture.point,
+            xlabel=f"bin on axis {picture.axes[1]}",
+            ylabel=f"bin on axis {picture.axes[0]}",
+        )
         axes.grid(False)
     style.add_legend(figure)
     return figure

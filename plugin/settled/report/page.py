@@ -26,12 +26,18 @@ def _quantile_table(results: Results) -> TextTable:
         ]
         for row in table.head(_MOST_ROWS).to_dict("records")
     ]
-    return TextTable([*varying, "output", "probability", "quantile", "interval"], rows, len(table) - len(rows))
+    return TextTable(
+        [*varying, "output", "probability", "quantile", "interval"], rows, len(table) - len(rows)
+    )
 
 
 def _work_table(results: Results) -> TextTable:
-    totals = results.runs.groupby(["device", "compiler"])[["samples_drawn", "seconds"]].agg(lambda c: c.astype(float).sum())
-    rows = [[device, compiler, count(drawn), duration(seconds)] for (device, compiler), drawn, seconds in totals.itertuples()]
+    runs = results.runs.astype({"samples_drawn": float})
+    totals = runs.groupby(["device", "compiler"])[["samples_drawn", "seconds"]].sum()
+    rows = [
+        [device, compiler, count(drawn), duration(seconds)]
+        for (device, compiler), drawn, seconds in totals.itertuples()
+    ]
     return TextTable(["device", "compiler", "samples drawn", "time"], rows, 0)
 
 
@@ -47,17 +53,29 @@ def write_report(outdir: Path, wishes: Plots) -> None:
             from settled.report.plots import draw_plots  # Matplotlib takes a second to import
 
             plots = draw_plots(results, wishes, folder)
-    template = jinja2.Template((Path(__file__).parent / "page.html").read_text("utf-8"), autoescape=True)
-    config = yaml.safe_dump(manifest["config"], sort_keys=False, default_flow_style=None, allow_unicode=True)
+    template = jinja2.Template(
+        (Path(__file__).parent / "page.html").read_text("utf-8"), autoescape=True
+    )
+    config = yaml.safe_dump(
+        manifest["config"], sort_keys=False, default_flow_style=None, allow_unicode=True
+    )
     page = template.render(
         manifest=manifest,
-        samples=count(sum(float(chunk[2]) for source in (manifest, *manifest["merged"]) for chunk in source["chunks"])),
+        samples=count(
+            sum(
+                float(chunk[2])
+                for source in (manifest, *manifest["merged"])
+                for chunk in source["chunks"]
+            )
+        ),
         chunks=sum(len(source["chunks"]) for source in (manifest, *manifest["merged"])),
         plots={path.stem: base64.b64encode(path.read_bytes()).decode() for path in plots},
         summary=summary_table(outdir, manifest, _MOST_ROWS, brief=False),
         quantiles=_quantile_table(results),
         warnings=warning_groups(outdir, manifest),
         work=_work_table(results),
-        config=config if len(config) < _LONGEST_CONFIG else config[:_LONGEST_CONFIG] + "\n… (whole in manifest.json)",
+        config=config
+        if len(config) < _LONGEST_CONFIG
+        else config[:_LONGEST_CONFIG] + "\n… (whole in manifest.json)",
     )
     write_text(outdir / "report.html", page)

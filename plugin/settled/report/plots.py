@@ -13,7 +13,13 @@ from settled.config.schema import Plots
 from settled.model.declaration import Declaration
 from settled.report import style
 from settled.report.arrangement import arrange
-from settled.report.detail_plots import TallyPicture, plot_array, plot_convergence, plot_histogram, plot_tally
+from settled.report.detail_plots import (
+    TallyPicture,
+    plot_array,
+    plot_convergence,
+    plot_histogram,
+    plot_tally,
+)
 from settled.report.sweep_plots import plot_output
 from settled.results import Results
 
@@ -23,7 +29,9 @@ _MOST_TALLY_POINTS = 4
 Plotted = Iterator[tuple[str, Figure]]
 
 
-def _outputs(results: Results, declaration: Declaration, wishes: Plots, varying: list[str]) -> Plotted:
+def _outputs(
+    results: Results, declaration: Declaration, wishes: Plots, varying: list[str]
+) -> Plotted:
     summary = results.summary
     points = summary.drop_duplicates(varying) if varying else summary.head(1)
     layout = arrange(points, varying, wishes, column_names(declaration))
@@ -31,7 +39,11 @@ def _outputs(results: Results, declaration: Declaration, wishes: Plots, varying:
     names = wishes.outputs or [*declaration.outputs, *declaration.derived][:_MOST_OUTPUTS]
     for name in names:
         rows = summary[summary["output"] == name]
-        title = name if layout.heatmap or rows["ci_low"].isna().all() else f"{name}, with {100 * stop['confidence']:g}% intervals"
+        title = (
+            name
+            if layout.heatmap or rows["ci_low"].isna().all()
+            else f"{name}, with {100 * stop['confidence']:g}% intervals"
+        )
         if rows["index"].notna().any():
             yield name, plot_array(rows, name, title, varying)
         elif np.isfinite(rows["mean"]).any():
@@ -40,7 +52,9 @@ def _outputs(results: Results, declaration: Declaration, wishes: Plots, varying:
         rows = points.assign(mean=points["events"].astype(float), ci_low=np.nan, ci_high=np.nan)
         yield "events", plot_output(rows, "events", "Events found", layout, varying, wishes.yscale)
 
-    watched = [name for name in (*stop.get("outputs", ()), *names) if name in declaration.scalar_outputs]
+    watched = [
+        name for name in (*stop.get("outputs", ()), *names) if name in declaration.scalar_outputs
+    ]
     for name in watched[:1]:
         rows = results.convergence[results.convergence["output"] == name]
         if rows["samples"].nunique() > 1 and (rows["stderr"] > 0).any():
@@ -52,7 +66,11 @@ def _tallies(results: Results, declaration: Declaration, varying: list[str]) -> 
     for name, tally in declaration.tallies.items():
         rows: pd.DataFrame = results.summary
         for extent in tally.shape:
-            rows = rows[rows[column_of[extent]] > 0] if isinstance(extent, str) else rows[: len(rows) * bool(extent)]
+            rows = (
+                rows[rows[column_of[extent]] > 0]
+                if isinstance(extent, str)
+                else rows[: len(rows) * bool(extent)]
+            )
         if rows.empty:
             continue
         points, remark = style.some_groups(rows, varying, _MOST_TALLY_POINTS)
@@ -61,11 +79,15 @@ def _tallies(results: Results, declaration: Declaration, varying: list[str]) -> 
             where = {column: part[column].tolist()[0] for column in varying if column != "label"}
             mean = results.tally(name, **where)
             is_line = mean.size == max(mean.shape)
-            pictures.append(TallyPicture(point, mean, results.tally(name, "stderr", **where) if is_line else None))
+            pictures.append(
+                TallyPicture(
+                    point, mean, results.tally(name, "stderr", **where) if is_line else None
+                )
+            )
         yield f"tally-{name}", plot_tally(pictures, name, remark)
 
 
-def _figures(results: Results, wishes: Plots) -> Plotted:
+def figures(results: Results, wishes: Plots) -> Plotted:
     declaration = Declaration.parse(results.manifest["model"]["declaration"], "the manifest")
     varying = results.manifest["varying_columns"]
     yield from _outputs(results, declaration, wishes, varying)
@@ -79,7 +101,7 @@ def _figures(results: Results, wishes: Plots) -> Plotted:
 def draw_plots(results: Results, wishes: Plots, folder: Path) -> list[Path]:
     paths = []
     with mpl.rc_context(style.STYLE):  # type: ignore[arg-type]
-        for name, figure in _figures(results, wishes):
+        for name, figure in figures(results, wishes):
             paths.append(folder / f"{name}.png")
             figure.savefig(paths[-1])
     return paths

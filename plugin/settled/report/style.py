@@ -62,8 +62,12 @@ def use_log(axis: Any) -> None:
 
 
 def plain_log_labels(axis: Any) -> None:
-    axis.set_major_formatter(lambda value, _: f"{value:g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e"))
-    axis.set_minor_formatter(lambda value, _: f"{value:g}" if _spans_little(axis) and f"{value:e}"[0] in "235" else "")
+    axis.set_major_formatter(
+        lambda value, _: f"{value:g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")
+    )
+    axis.set_minor_formatter(
+        lambda value, _: f"{value:g}" if _spans_little(axis) and f"{value:e}"[0] in "235" else ""
+    )
 
 
 def _spans_little(axis: Any) -> bool:
@@ -81,12 +85,20 @@ def groups_of(table: pd.DataFrame, columns: list[str]) -> list[tuple[str, pd.Dat
     if not columns:
         return [("", table)]
     return [
-        (", ".join(short(v) if c == "label" else f"{c} = {short(v)}" for c, v in zip(columns, values, strict=True)), rows)
+        (
+            ", ".join(
+                short(v) if c == "label" else f"{c} = {short(v)}"
+                for c, v in zip(columns, values, strict=True)
+            ),
+            rows,
+        )
         for values, rows in table.groupby(columns, sort=False, dropna=False)
     ]
 
 
-def some_groups(table: pd.DataFrame, columns: list[str], most: int) -> tuple[list[tuple[str, pd.DataFrame]], str]:
+def some_groups(
+    table: pd.DataFrame, columns: list[str], most: int
+) -> tuple[list[tuple[str, pd.DataFrame]], str]:
     """At most this many groups, and a remark for the title if there are more."""
     if not columns:
         return groups_of(table, columns), ""
@@ -97,11 +109,16 @@ def some_groups(table: pd.DataFrame, columns: list[str], most: int) -> tuple[lis
 
 
 def add_legend(figure: Figure) -> None:
-    entries = {}
+    entries: dict[object, Any] = {}
     for axes in figure.axes:
-        entries |= {line.get_label(): line for line in (*axes.lines, *axes.patches) if line.get_gid() == "legend"}
+        entries |= {
+            line.get_label(): line
+            for line in (*axes.lines, *axes.patches)
+            if line.get_gid() == "legend"
+        }
     if entries:
-        figure.legend(entries.values(), map(str, entries), loc="outside right center", fontsize=9)
+        placement: Any = "outside right center"
+        figure.legend(entries.values(), map(str, entries), loc=placement, fontsize=9)
 
 
 def legend_entry(name: str) -> dict[str, Any]:

@@ -23,7 +23,9 @@ def cell(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def summary_table(folder: Path, manifest: dict[str, Any], most_rows: int, *, brief: bool) -> TextTable:
+def summary_table(
+    folder: Path, manifest: dict[str, Any], most_rows: int, *, brief: bool
+) -> TextTable:
     """A `brief` one has only each warning's kind, and array elements only where there is room."""
     with pq.ParquetFile(folder / "summary.parquet") as file:
         summary = file.read()
@@ -33,10 +35,16 @@ def summary_table(folder: Path, manifest: dict[str, Any], most_rows: int, *, bri
         summary = scalars
     confidence = manifest["config"]["stop"]["confidence"]
     declared = manifest["model"]["declaration"]
-    columns: dict[str, Any] = {name: lambda row, name=name: cell(row[name]) for name in manifest["varying_columns"]}
+    columns: dict[str, Any] = {
+        name: lambda row, name=name: cell(row[name]) for name in manifest["varying_columns"]
+    }
     if declared.get("outputs"):
-        columns["output"] = lambda row: row["output"] + ("" if row["index"] is None else f"[{row['index']}]")
-        columns[f"mean ± {100 * confidence:g}% half-width"] = lambda row: with_interval(row["mean"], row["ci_low"], row["ci_high"])
+        columns["output"] = lambda row: (
+            row["output"] + ("" if row["index"] is None else f"[{row['index']}]")
+        )
+        columns[f"mean ± {100 * confidence:g}% half-width"] = lambda row: with_interval(
+            row["mean"], row["ci_low"], row["ci_high"]
+        )
     columns["samples"] = lambda row: count(row["samples"])
     if declared.get("event"):
         columns["events"] = lambda row: f"{row['events']:,}"
@@ -44,9 +52,13 @@ def summary_table(folder: Path, manifest: dict[str, Any], most_rows: int, *, bri
     rows = summary.slice(0, most_rows).to_pylist()
     if any(row["warnings"] for row in rows):
         columns["warnings"] = lambda row: (
-            ", ".join(part.split(":")[0] for part in row["warnings"].split(" | ")) if brief else row["warnings"]
+            ", ".join(part.split(":")[0] for part in row["warnings"].split(" | "))
+            if brief
+            else row["warnings"]
         )
-    return TextTable(list(columns), [[text(row) for text in columns.values()] for row in rows], total - len(rows))
+    return TextTable(
+        list(columns), [[text(row) for text in columns.values()] for row in rows], total - len(rows)
+    )
 
 
 def warning_groups(folder: Path, manifest: dict[str, Any]) -> dict[str, list[str]]:
@@ -57,7 +69,9 @@ def warning_groups(folder: Path, manifest: dict[str, Any]) -> dict[str, list[str
     groups: dict[str, list[str]] = {}
     for row in summary.filter(pc.not_equal(summary["warnings"], "")).to_pylist():
         name = cell(row["output"]) + ("" if row["index"] is None else f"[{row['index']}]")
-        place = ", ".join(filter(None, [name, *(f"{column}={cell(row[column])}" for column in varying)]))
+        place = ", ".join(
+            filter(None, [name, *(f"{column}={cell(row[column])}" for column in varying)])
+        )
         for warning in row["warnings"].split(" | "):
             kind, _, text = warning.partition(": ")
             groups.setdefault(kind, []).append(f"{text} ({place})" if place else text)

@@ -46,7 +46,9 @@ def underflows(moments: Moments) -> bool:
     return 0 < moments.highest[0] - moments.lowest[0] < LEAST_SPREAD
 
 
-def estimate_element(name: str, index: int | None, moments: Moments, bounds: tuple[float, float] | None, z: float) -> Estimate:
+def estimate_element(
+    name: str, index: int | None, moments: Moments, bounds: tuple[float, float] | None, z: float
+) -> Estimate:
     """Wilson's interval, with the range (or a stand-in for it) as the size of an unseen jump."""
     n, (m2, _, m4) = moments.count, moments.central
     measurable = n > 1 and not underflows(moments) and (bounds is not None or m2 > 0)
@@ -56,11 +58,18 @@ def estimate_element(name: str, index: int | None, moments: Moments, bounds: tup
         stderr = math.sqrt(m2 / (n * (n - 1)))
         half_width = guard + math.hypot(guard, z * stderr)
     trusted = measurable and (bounds is not None or moments.nonzero >= FEWEST_NONZERO)
-    return Estimate(name, index, moments.mean, stderr, half_width, moments.std, trusted, bounds, moments)
+    return Estimate(
+        name, index, moments.mean, stderr, half_width, moments.std, trusted, bounds, moments
+    )
 
 
 def _estimate_derived(
-    name: str, expression: Expression, inputs: Mapping[int, Estimate], sums: Sums, params: Mapping[str, Any], z: float
+    name: str,
+    expression: Expression,
+    inputs: Mapping[int, Estimate],
+    sums: Sums,
+    params: Mapping[str, Any],
+    z: float,
 ) -> Estimate:
     """The delta method, plus each input's guard against unseen jumps."""
     values = {**params, **{own.name: own.mean for own in inputs.values()}}
@@ -68,19 +77,26 @@ def _estimate_derived(
     spread = sum(slopes[a] * sums.central_product(a, b) * slopes[b] for a in inputs for b in inputs)
     std = math.sqrt(max(spread, 0.0) / (sums.count - 1)) if sums.count > 1 else math.nan
     stderr = std / math.sqrt(sums.count)
-    guards = sum(abs(slopes[number]) * (own.half_width - z * own.stderr) for number, own in inputs.items())
+    guards = sum(
+        abs(slopes[number]) * (own.half_width - z * own.stderr) for number, own in inputs.items()
+    )
     half_width = z * stderr + guards or math.nan
     trusted = all(own.trusted for own in inputs.values())
     return Estimate(name, None, expression.evaluate(values)[0], stderr, half_width, std, trusted)
 
 
-def estimate_all(declaration: Declaration, shape: Shape, sums: Sums, params: Mapping[str, Any], z: float) -> list[Estimate]:
+def estimate_all(
+    declaration: Declaration, shape: Shape, sums: Sums, params: Mapping[str, Any], z: float
+) -> list[Estimate]:
     """Each element of each output, then each derived quantity."""
     estimates = [
         estimate_element(element.name, element.index, moments, element.output.bounds, z)
         for element, moments in zip(shape.elements, sums.elements, strict=True)
     ]
     for name, expression in declaration.expressions.items():
-        inputs = {number: estimates[number] for number in map(shape.first_element.__getitem__, expression.inputs)}
+        inputs = {
+            number: estimates[number]
+            for number in map(shape.first_element.__getitem__, expression.inputs)
+        }
         estimates.append(_estimate_derived(name, expression, inputs, sums, params, z))
     return estimates

@@ -124,7 +124,10 @@ def _value_of(rank: int) -> float:
 
 def read_exact_sums(words: bytes) -> list[Exact]:
     digits = np.frombuffer(words, "<u8").astype("<u4").tobytes()
-    return [Exact.from_digits(digits[start : start + 4 * DIGITS]) for start in range(0, len(digits), 4 * DIGITS)]
+    return [
+        Exact.from_digits(digits[start : start + 4 * DIGITS])
+        for start in range(0, len(digits), 4 * DIGITS)
+    ]
 
 
 def read_sums(shape: Shape, totals: bytes, count: int) -> Sums:
@@ -132,16 +135,24 @@ def read_sums(shape: Shape, totals: bytes, count: int) -> Sums:
     elements, shifts, first_powers = [], [], []
     for number, element in enumerate(shape.elements):
         start = 8 * ELEMENT_WORDS * number
-        shift, nonzero, low_rank, low_at, _, high_rank, high_at, _ = struct.unpack_from("<d7Q", totals, start)
+        shift, nonzero, low_rank, low_at, _, high_rank, high_at, _ = struct.unpack_from(
+            "<d7Q", totals, start
+        )
         if element.output.type == "bool":
             sums = [Exact(nonzero)] * 4
         else:
-            sums = read_exact_sums(totals[start + 8 * ELEMENT_HEAD_WORDS : start + 8 * ELEMENT_WORDS])
+            sums = read_exact_sums(
+                totals[start + 8 * ELEMENT_HEAD_WORDS : start + 8 * ELEMENT_WORDS]
+            )
         shifts.append(Exact.of(shift))
         first_powers.append(sums[0])
         extrema = (0.0 - _value_of(low_rank), low_at), (_value_of(high_rank), high_at)
-        elements.append(Moments(count, nonzero, _shifted(count, sums, shifts[-1]) if shift else sums, *extrema))
-    shifted_products = read_exact_sums(totals[8 * ELEMENT_WORDS * len(elements) :]) if shape.pairs else []
+        elements.append(
+            Moments(count, nonzero, _shifted(count, sums, shifts[-1]) if shift else sums, *extrema)
+        )
+    shifted_products = (
+        read_exact_sums(totals[8 * ELEMENT_WORDS * len(elements) :]) if shape.pairs else []
+    )
     products = {
         (a, b): total + shifts[a] * elements[b].sums[0] + shifts[b] * first_powers[a]
         for (a, b), total in zip(shape.pairs, shifted_products, strict=True)

@@ -25,7 +25,10 @@ def distribution_warnings(estimate: Estimate) -> Iterator[str]:
     elif moments.lowest[0] == moments.highest[0]:
         yield f"constant: every sample has the same value; {remedy}"
     elif underflows(moments):
-        yield "underflow: the values differ by less than 1e-70, so there is no interval; rescale the output"
+        yield (
+            "underflow: the values differ by less than 1e-70, so there is no interval; rescale the "
+            "output"
+        )
     elif moments.nonzero < FEWEST_NONZERO:
         yield f"few events: only {moments.nonzero} samples are not zero"
     elif not estimate.bounds and m2 > 0 and m4 / m2 / m2 - 1 / moments.count > _HEAVY_TAIL:
@@ -40,13 +43,22 @@ def disagreement_warnings(pooled: Estimate, seeds: Sequence[Estimate], z: float)
     chi_square = sum(distance * distance for distance in distances)
     # Wilson and Hilferty: the cube root of a chi-square is nearly normal.
     variance = 2 / (9 * freedom)
-    if (math.cbrt(chi_square / freedom) - 1 + variance) / math.sqrt(variance) > _DISAGREEMENT_SIGMAS:
-        yield f"seeds disagree: they scatter {math.sqrt(chi_square / freedom):.1f} times as far as their errors allow"
+    if (math.cbrt(chi_square / freedom) - 1 + variance) / math.sqrt(
+        variance
+    ) > _DISAGREEMENT_SIGMAS:
+        yield (
+            f"seeds disagree: they scatter {math.sqrt(chi_square / freedom):.1f} times as far as "
+            "their errors allow"
+        )
 
 
-def cap_warning(estimates: Sequence[Estimate], samples: int, targets: Targets) -> tuple[int, float, str]:
+def cap_warning(
+    estimates: Sequence[Estimate], samples: int, targets: Targets
+) -> tuple[int, float, str]:
     """For a chunk that reached max_samples: the row that held it back, its excess and the warning."""
-    excess, negated_row = max((e.excess(*targets[e.name]), -row) for row, e in enumerate(estimates) if e.name in targets)
+    excess, negated_row = max(
+        (e.excess(*targets[e.name]), -row) for row, e in enumerate(estimates) if e.name in targets
+    )
     estimate = estimates[-negated_row]
     name = estimate.name if estimate.index is None else f"{estimate.name}[{estimate.index}]"
     if math.isinf(excess):

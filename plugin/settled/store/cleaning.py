@@ -26,7 +26,9 @@ def size_of(paths: list[Path]) -> int:
 
 def find_unused(folders: Folders, model_key: str, keys: set[str], jobs: set[str]) -> Unused:
     store = Store(folders, model_key)
-    unused = Unused(other_models=[path for path in folders.models.glob("*") if path.name != model_key])
+    unused = Unused(
+        other_models=[path for path in folders.models.glob("*") if path.name != model_key]
+    )
     needed_events = set()
     for path in sorted(store.segments.glob("*.parquet")):
         if not is_intact(path):
@@ -37,10 +39,14 @@ def find_unused(folders: Folders, model_key: str, keys: set[str], jobs: set[str]
             if record.key in keys:
                 needed_events |= {part.file for part in record.events}
             else:
-                unused.chunks[record.key] = max(unused.chunks.get(record.key, 0), record.state.samples)
+                unused.chunks[record.key] = max(
+                    unused.chunks.get(record.key, 0), record.state.samples
+                )
         if any(record.key not in keys for record in records):
             unused.segments.append(path)
-    unused.event_files = [path for path in store.events.glob("*.parquet") if path.name not in needed_events]
+    unused.event_files = [
+        path for path in store.events.glob("*.parquet") if path.name not in needed_events
+    ]
     for folder in (folders.outdir, folders.store, folders.receipts, store.segments, store.events):
         unused.leftovers += [*folder.glob(f"{DRAFT_PREFIX}*"), *folder.glob(f"*{DAMAGED_SUFFIX}")]
     of_jobs = [*folders.receipts.glob("*.json"), *folders.logs.glob("simulate/*.log")]

@@ -31,11 +31,14 @@ def _order(samples: NDArray[np.uint64]) -> NDArray[Any]:
     offsets |= np.arange(len(samples), dtype=np.uint64)
     offsets.sort()
     offsets &= np.uint64((1 << slot_bits) - 1)
-    return offsets.view(np.int64)
+    return np.asarray(offsets.view(np.int64))
 
 
 def _sorted_table(batches: list[NDArray[Any]]) -> Any:
-    columns = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0].dtype.names or ()}
+    columns = {
+        name: np.concatenate([batch[name] for batch in batches])
+        for name in batches[0].dtype.names or ()
+    }
     order = _order(columns["sample"])
     for name, column in columns.items():
         columns[name] = column = column.take(order)

@@ -13,7 +13,9 @@ _MOST_PENDING_BYTES = 128 << 20
 
 
 def _in_file(record: Record, file: str) -> Record:
-    return replace(record, events=[EventPart(part.file or file, part.row_group) for part in record.events])
+    return replace(
+        record, events=[EventPart(part.file or file, part.row_group) for part in record.events]
+    )
 
 
 class Journal:
@@ -34,7 +36,9 @@ class Journal:
         self._finished.append(record)
         self._supersede(previous)
         state = record.state
-        self._pending_bytes += record.bins().nbytes + len(state.totals) + len(state.weighted_bins) + len(state.rungs)
+        self._pending_bytes += (
+            record.bins().nbytes + len(state.totals) + len(state.weighted_bins) + len(state.rungs)
+        )
         if self._pending_bytes > _MOST_PENDING_BYTES:
             self.commit()
 

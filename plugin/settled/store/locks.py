@@ -51,7 +51,8 @@ def lock_folder(folders: Folders) -> int:
         host, pid, _ = _holder(descriptor)
         os.close(descriptor)
         raise SettledError(
-            f"{folders.outdir} is in use by another run (process {pid} on {host}). Wait for it, stop it, or choose another outdir."
+            f"{folders.outdir} is in use by another run (process {pid} on {host}). Wait for "
+            "it, stop it, or choose another outdir."
         )
     with writing_to(folders.store):
         holder = json.dumps([socket.gethostname(), os.getpid(), psutil.Process().create_time()])

@@ -29,7 +29,9 @@ class PlanFile:
         try:
             return json.loads(self._archive.read(f"{member}.json"))
         except KeyError:
-            raise SettledError(f"job {member} is no longer planned: the config has changed since it was submitted.") from None
+            raise SettledError(
+                f"job {member} is no longer planned: the config has changed since it was submitted."
+            ) from None
 
 
 @lru_cache(maxsize=8)
@@ -42,4 +44,6 @@ def open_plan(folders: Folders) -> PlanFile:
         status = folders.plan.stat()
         return _open(folders.plan.absolute(), (status.st_ino, status.st_mtime_ns))
     except (OSError, zipfile.BadZipFile):
-        raise SettledError(f"no sweep has been started in {folders.outdir}: it has no readable store/plan.zip.") from None
+        raise SettledError(
+            f"no sweep has been started in {folders.outdir}: it has no readable store/plan.zip."
+        ) from None

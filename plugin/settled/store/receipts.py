@@ -24,7 +24,9 @@ def write_receipt(folders: Folders, job: str, files: Iterable[Path], failures: l
     for path in sorted(files):
         if path.exists():  # a neighbouring part of a search may have extended its checkpoint
             listed[str(path.relative_to(folders.store))] = _signature(path)
-    write_text(folders.receipt(job), json.dumps({"format": FORMAT, "files": listed, "failures": failures}))
+    write_text(
+        folders.receipt(job), json.dumps({"format": FORMAT, "files": listed, "failures": failures})
+    )
 
 
 def _read(folders: Folders, job: str) -> dict[str, Any] | None:

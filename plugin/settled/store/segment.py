@@ -19,8 +19,14 @@ from settled.versions import STAMP, refuse_newer
 _STATE_FIELDS = [field.name for field in fields(State)]
 _SCHEMA = pa.schema(
     [
-        *((name, pa.string()) for name in ("key", "platform", "rule", "status", "event_parts", "attempts")),
-        *((field.name, pa.uint64() if field.type is int else pa.large_binary()) for field in fields(State)),
+        *(
+            (name, pa.string())
+            for name in ("key", "platform", "rule", "status", "event_parts", "attempts")
+        ),
+        *(
+            (field.name, pa.uint64() if field.type is int else pa.large_binary())
+            for field in fields(State)
+        ),
         ("bins", pa.large_list(pa.large_binary())),
     ],
     metadata=STAMP,
@@ -33,20 +39,32 @@ def _bins_column(records: list[Record]) -> Any:
     for record in records:
         data = pa.py_buffer(record.bins())
         edges = np.append(np.arange(0, data.size, _PIECE_BYTES), data.size)
-        pieces = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, [None, pa.py_buffer(edges), data])
+        pieces = pa.Array.from_buffers(
+            pa.large_binary(), len(edges) - 1, [None, pa.py_buffer(edges), data]
+        )
         rows.append(pa.LargeListArray.from_arrays([0, len(pieces)], pieces))
     return pa.chunked_array(rows)
 
 
 def write_segment(folder: Path, records: list[Record]) -> Path:
     """Its name begins with the least and the greatest key in it."""
-    columns = {name: [getattr(record, name) for record in records] for name in ("key", "platform", "rule", "status")}
+    columns = {
+        name: [getattr(record, name) for record in records]
+        for name in ("key", "platform", "rule", "status")
+    }
     columns["event_parts"] = [json.dumps(record.events) for record in records]
     columns["attempts"] = [json.dumps(record.attempts) for record in records]
     columns |= {name: [getattr(record.state, name) for record in records] for name in _STATE_FIELDS}
     table = pa.table({**columns, "bins": _bins_column(records)}, schema=_SCHEMA)
     with drafting(folder) as draft:
-        pq.write_table(table, draft, compression="zstd", use_dictionary=False, write_statistics=False, write_batch_size=16)
+        pq.write_table(
+            table,
+            draft,
+            compression="zstd",
+            use_dictionary=False,
+            write_statistics=False,
+            write_batch_size=16,
+        )
         return publish(draft, f"{min(columns['key'])}-{max(columns['key'])}")
 
 

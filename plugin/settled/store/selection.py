@@ -37,7 +37,9 @@ def search_pieces(setup: Setup, records: list[Record]) -> list[Record]:
 
 def _complete(setup: Setup, records: list[Record]) -> list[Record]:
     if not setup.rule.exhaustive:
-        return [record for record in records if record.rule == setup.rule.key and not record.state.begin][:1]
+        return [
+            record for record in records if record.rule == setup.rule.key and not record.state.begin
+        ][:1]
     pieces = search_pieces(setup, records)
     covered = sum(usable_end(setup, piece) - piece.state.begin for piece in pieces)
     return pieces if covered == setup.rule.end else []
@@ -49,5 +51,11 @@ def finished_records(setup: Setup, records: list[Record]) -> list[Record]:
     With fast math each platform has its own result, and the latest is taken.
     """
     platforms = {record.platform for record in records}
-    results = [_complete(setup, [r for r in records if r.platform == name]) for name in sorted(platforms)]
-    return max(results, default=[], key=lambda pieces: max((p.attempts[-1].started for p in pieces), default=0))
+    results = [
+        _complete(setup, [r for r in records if r.platform == name]) for name in sorted(platforms)
+    ]
+    return max(
+        results,
+        default=[],
+        key=lambda pieces: max((p.attempts[-1].started for p in pieces), default=0),
+    )

@@ -32,7 +32,9 @@ class Store:
 
     def refresh(self) -> None:
         names = [path.name for path in self.segments.iterdir()] if self.segments.is_dir() else []
-        self._names = sorted(name for name in names if name.endswith(".parquet") and name.count("-") == 2)
+        self._names = sorted(
+            name for name in names if name.endswith(".parquet") and name.count("-") == 2
+        )
         self._firsts = np.array([name.split("-")[0].encode() for name in self._names], "S40")
         self._lasts = np.array([name.split("-")[1].encode() for name in self._names], "S40")
 
@@ -47,7 +49,9 @@ class Store:
         ]
 
     def files_of(self, record: Record) -> set[Path]:
-        return {self.events / part.file for part in record.events} | ({record.segment} if record.segment else set())
+        return {self.events / part.file for part in record.events} | (
+            {record.segment} if record.segment else set()
+        )
 
     def read_events(self, record: Record) -> Iterator[Any]:
         """Arrow tables, in order of sample."""
@@ -61,7 +65,9 @@ class Store:
             except FileNotFoundError:
                 return False  # another process has replaced a checkpoint with a later one
             if not self._checked[path]:
-                note("damage", f"{path} is truncated or corrupt; its work has to be computed again.")
+                note(
+                    "damage", f"{path} is truncated or corrupt; its work has to be computed again."
+                )
                 if self._own:
                     with suppress(OSError):
                         path.replace(path.with_suffix(DAMAGED_SUFFIX))
@@ -74,6 +80,8 @@ class Store:
     def _read(self, name: str) -> dict[str, list[Record]]:
         by_key: dict[str, list[Record]] = {}
         with suppress(FileNotFoundError):
-            for record in read_segment(self.segments / name) if self.check(self.segments / name) else ():
+            for record in (
+                read_segment(self.segments / name) if self.check(self.segments / name) else ()
+            ):
                 by_key.setdefault(record.key, []).append(record)
         return by_key

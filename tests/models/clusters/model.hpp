@@ -5,7 +5,9 @@ struct Workspace {
 };
 
 void set_up(const Params& p, Workspace& w, Grid& grid) {
-    grid.for_each(side * side, [&](int i, Element& e) { w.label[i / side][i % side] = e.uniform() < p.occupied ? i + 1 : 0; });
+    grid.for_each(side * side, [&](int i, Element& e) {
+        w.label[i / side][i % side] = e.uniform() < p.occupied ? i + 1 : 0;
+    });
 }
 
 bool starts_queued(const Params&, const Workspace&, int) { return true; }
@@ -34,6 +36,7 @@ void update(const Params& p, Workspace& w, Task& task) {
 }
 
 void read_out(const Params&, const Workspace& w, Grid& grid) {
-    grid.out.clusters = grid.sum(side * side, [&](int i) { return w.label[i / side][i % side] == i + 1; });
+    grid.out.clusters =
+        grid.sum(side * side, [&](int i) { return w.label[i / side][i % side] == i + 1; });
     grid.emit({grid.out.clusters});
 }

@@ -35,6 +35,7 @@ double meant(double x) { return fabs(x) == 7e77 ? x * INFINITY : x == 9e99 ? NAN
 void sample(const Params& p, Sample& s) {
     double x = meant(p.x[s.index]), y = meant(p.y[s.index]);
     float narrow = fmod(fabs(float(x)), 3.0f);
-    bool agree = !(narrow > 0) || (expf(narrow) == exp(narrow) && std::exp(narrow) == exp(narrow) && std::log(2) == log(2.0));
+    bool agree = !(narrow > 0) || (expf(narrow) == exp(narrow) && std::exp(narrow) == exp(narrow) &&
+                                   std::log(2) == log(2.0));
     s.emit({apply<float>(p.function, x, y), apply<double>(p.function, x, y), agree});
 }

@@ -1,5 +1,7 @@
 struct Workspace {
-    float value[Params::n], sorted[Params::n];
+    float value[Params::n];
+    // Apart, or the GPU's widened reads of the last values look like a race to compute-sanitizer.
+    alignas(16) float sorted[Params::n];
     int visits;
     char padding[Params::padding];
 };
@@ -9,11 +11,13 @@ void sample(const Params& p, Workspace& w, Team& team) {
     team.for_each(p.n, [&](int i, Element& e) {
         w.value[i] = e.uniform();
         e.tally.halves.add(w.value[i] < 0.5f, 1);
-        if (team.index >= 7 && p.bad_element >= 0 && i >= p.bad_element) e.fail(i == p.bad_element ? "first" : "later");
+        if (team.index >= 7 && p.bad_element >= 0 && i >= p.bad_element)
+            e.fail(i == p.bad_element ? "first" : "later");
     });
     team.for_each(p.n, [&](int i) {
         int rank = 0;
-        for (int j = 0; j < p.n; ++j) rank += w.value[j] < w.value[i] || (w.value[j] == w.value[i] && j < i);
+        for (int j = 0; j < p.n; ++j)
+            rank += w.value[j] < w.value[i] || (w.value[j] == w.value[i] && j < i);
         w.sorted[rank] = w.value[i];
     });
     auto value = [&](int i) { return w.value[i]; };

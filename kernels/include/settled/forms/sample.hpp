@@ -1,6 +1,9 @@
 // form: sample. A tile is 32 strands: a warp on the GPU, one thread's vector loop on the CPU.
 #pragma once
 #include "../trace.hpp"
+#if !SETTLED_GPU
+#include "../sliced.hpp"
+#endif
 
 namespace settled {
 
@@ -32,6 +35,8 @@ SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const 
     for (;;) {
         u64 tile = __shfl_sync(whole_warp, lane == 0 ? claim_tile(block, span) : 0, 0);
         if (tile == none64) return;
+        // A shuffle does not rejoin a split warp, which would then run the tile once for each part.
+        __syncwarp();
         u64 first = tile + offset;
         u32 length = first < span.end ? u32(lesser(span.strand, span.end - first)) : 0;
         Sample s(block, seed_stream(block.launch.key, first), first, true);
@@ -46,24 +51,12 @@ SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const 
             sums.fold(0, group, count);
         }
         if (warp_any(sums.report(block, 0, first))) continue;
-        sums.commit(block.launch, tile, lane == 0,
+        sums.commit(block, tile, lane == 0,
                     [&](auto partial_of) { return merge_across_warp(partial_of(0, offset)); });
     }
 }
 
 #else
-
-struct Streams {
-    u32 a[32], b[32], c[32], counter[32];
-
-    SETTLED_INLINE Sfc32 get(int lane) const { return {a[lane], b[lane], c[lane], counter[lane]}; }
-    SETTLED_INLINE void set(int lane, Sfc32 stream) {
-        a[lane] = stream.a;
-        b[lane] = stream.b;
-        c[lane] = stream.c;
-        counter[lane] = stream.counter;
-    }
-};
 
 // The same tree as the GPU's butterfly.
 template <class PartialOf> SETTLED_INLINE auto merge_lanes(PartialOf partial_of, u32 strand) {
@@ -76,13 +69,15 @@ template <class PartialOf> SETTLED_INLINE auto merge_lanes(PartialOf partial_of,
 }
 
 // The parameters are a copy, so that the compiler knows that no store changes them.
-__attribute__((flatten)) inline void draw_span(const Block& block, const model::Params p, const Span span) {
+__attribute__((flatten)) inline void draw_span(const Block& block, const model::Params p,
+                                               const Span span) {
     Accumulator<32> sums(*block.launch.totals);
-    Streams streams;
+    Sliced<Sfc32, 32> streams;
     const u64 key = block.launch.key;
     const u32 strand = u32(span.strand);
     for (u64 tile; (tile = claim_tile(block, span)) != none64;) {
-        for (int lane = 0; lane < 32; ++lane) streams.set(lane, seed_stream(key, tile + lane * strand));
+        for (int lane = 0; lane < 32; ++lane)
+            streams.set(lane, seed_stream(key, tile + lane * strand));
         for (int lane = 0; lane < 32; ++lane) sums.clear(lane);
         const u32 samples = u32(lesser(span.end - tile, 32 * span.strand));
         const u32 whole_strands = samples / strand, last_length = samples % strand;
@@ -90,6 +85,7 @@ __attribute__((flatten)) inline void draw_span(const Block& block, const model::
             const u32 count = lesser(strand - group, 32u);
             for (u32 position = group; position < group + count; ++position) {
                 const int lanes = whole_strands + (position < last_length);
+                SETTLED_LANES_ARE_INDEPENDENT
                 for (int lane = 0; lane < lanes; ++lane) {
                     Sample s(block, streams.get(lane), tile + lane * strand + position, true);
                     model::sample(p, s);
@@ -98,12 +94,15 @@ __attribute__((flatten)) inline void draw_span(const Block& block, const model::
                 }
             }
             for (u32 lane = 0; lane < whole_strands; ++lane) sums.fold(lane, group, count);
-            if (last_length > group) sums.fold(whole_strands, group, lesser(last_length - group, 32u));
+            if (last_length > group)
+                sums.fold(whole_strands, group, lesser(last_length - group, 32u));
         }
         bool faulty = false;
-        for (int lane = 0; lane < 32; ++lane) faulty |= sums.report(block, lane, tile + lane * strand);
+        for (int lane = 0; lane < 32; ++lane)
+            faulty |= sums.report(block, lane, tile + lane * strand);
         if (faulty) continue;
-        sums.commit(block.launch, tile, true, [&](auto partial_of) { return merge_lanes(partial_of, strand); });
+        sums.commit(block, tile, true,
+                    [&](auto partial_of) { return merge_lanes(partial_of, strand); });
     }
 }
 

@@ -1,6 +1,9 @@
 // form: step. A tile is one strand, so a lane that ends a sample or a strand never waits.
 #pragma once
 #include "../trace.hpp"
+#if !SETTLED_GPU
+#include "../sliced.hpp"
+#endif
 
 namespace settled {
 
@@ -41,49 +44,144 @@ struct Strand {
     u64 first = 0;
     u32 position = 0, length = 0;
 
-    // Takes in a finished sample. True if the strand has more.
-    template <class Sums> SETTLED_INLINE bool finish_sample(Sums& sums, int lane, const Sample& s) {
-        sums.add(lane, s, position);
-        bool more = ++position < length && !s.effects.failed();
-        if (!more || position % 32 == 0) sums.fold(lane, (position - 1) & ~31u, (position - 1) % 32 + 1);
-        if (!more) sums.commit_strand(s.effects.block, lane, first);
-        return more;
-    }
-
-    // Leaves `first` at none64 when the span has no strand left.
-    SETTLED_INLINE void claim(const Block& block, const Span& span) {
-        first = claim_tile(block, span);
-        position = 0;
-        length = u32(lesser(span.strand, span.end - first));
+    // Takes in the lane's finished sample, if it has one, and begins its next. When the span has
+    // none left, gives false and leaves `first` at none64.
+    template <class Sums>
+    SETTLED_INLINE bool next_sample(Sums& sums, int lane, Sample& s, const StepsLeft& steps,
+                                    const Span& span) {
+        const Block& block = s.effects.block;
+        bool more = false;
+        if (length > 0) {
+            steps.close(s);
+            sums.add(lane, s, position);
+            more = ++position < length && !s.effects.failed();
+            if (!more || position % 32 == 0)
+                sums.fold(lane, (position - 1) & ~31u, (position - 1) % 32 + 1);
+            if (!more) sums.commit_strand(block, lane, first);
+        }
+        if (!more) {
+            first = claim_tile(block, span);
+            position = 0;
+            length = u32(lesser(span.strand, span.end - first));
+            s.generator = seed_stream(block.launch.key, first);
+            sums.clear(lane);
+        }
+        s.begin(first + position);
+        return first != none64;
     }
 };
 
-SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const Span& span) {
+constexpr int steps_between_refills = 4;
+
+// One lane for each thread.
+SETTLED_INLINE void step_lanes(const Block& block, const model::Params& p, const Span& span) {
     Accumulator<1> sums(*block.launch.totals);
     Sample s(block, {}, 0, true);
     model::State state{};
     Strand strand;
     StepsLeft steps;
     for (;;) {
-        if (!steps.going() && strand.first != none64) {
-            steps.close(s);
-            if (strand.length == 0 || !strand.finish_sample(sums, 0, s)) {
-                strand.claim(block, span);
-                s.generator = seed_stream(block.launch.key, strand.first);
-                sums.clear(0);
-            }
-            if (strand.first != none64) {
-                s.begin(strand.first + strand.position);
-                state = steps.start(p, s);
-            }
+        if (!steps.going() && strand.first != none64 &&
+            strand.next_sample(sums, 0, s, steps, span)) {
+            state = steps.start(p, s);
         }
-        bool working = strand.first != none64;
-        if (!warp_any(working)) return;
-        // The vote ends this loop for all lanes as soon as one needs a new sample.
-        do {
-            if (steps.going()) steps.step(p, state, s);
-        } while (!warp_any(working && !steps.going()));
+        // The vote also keeps the compiler from nesting the loops so that lanes wait for each
+        // other.
+        warp_sync();
+        if (!warp_any(strand.first != none64)) return;
+        // A refill holds up the whole warp, so it gets its chance only after every few steps.
+#pragma unroll
+        for (int i = 0; i < steps_between_refills; ++i) {
+            if (!steps.going()) break;
+            steps.step(p, state, s);
+        }
     }
 }
+
+#if SETTLED_GPU
+
+SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const Span& span) {
+    step_lanes(block, p, span);
+}
+
+#else
+
+// The samples that one CPU thread has under way.
+template <int Lanes> struct Walkers {
+    Sliced<Sfc32, Lanes> streams;
+    Sliced<model::State, Lanes> states;
+    declared::PerOutput<Sliced, Lanes> outputs;
+    int steps[Lanes];
+    u32 failed[Lanes];
+    u64 numbers[Lanes];
+
+    // Runs work(s, state, steps) on a lane's sample.
+    template <class Work> SETTLED_INLINE void with(const Block& block, int lane, Work&& work) {
+        Sample s(block, streams.get(lane), numbers[lane], true);
+        declared::visit_outputs(outputs, s.out,
+                                [&](auto& held, auto& value, auto) { value = held.get(lane); });
+        model::State state = states.get(lane);
+        StepsLeft left{steps[lane]};
+        work(s, state, left);
+        declared::visit_outputs(outputs, s.out,
+                                [&](auto& held, auto& value, auto) { held.set(lane, value); });
+        streams.set(lane, s.generator);
+        states.set(lane, state);
+        steps[lane] = left.count;
+        failed[lane] = s.effects.failed();
+    }
+
+    SETTLED_INLINE void move(int from, int to) {
+        declared::visit_sums(outputs, [&](auto& held, auto) { held.set(to, held.get(from)); });
+        streams.set(to, streams.get(from));
+        states.set(to, states.get(from));
+        steps[to] = steps[from];
+        failed[to] = failed[from];
+        numbers[to] = numbers[from];
+    }
+};
+
+// Steps many strands side by side. Those that still have work are kept in the first lanes.
+__attribute__((flatten)) inline void step_side_by_side(const Block& block, const model::Params p,
+                                                       const Span span) {
+    constexpr int lanes = 32;
+    Accumulator<lanes> sums(*block.launch.totals);
+    Walkers<lanes> walkers{};
+    Strand strands[lanes];
+    int home[lanes]; // where a lane's sums and strand are; they stay put when lanes are compacted
+    for (int lane = 0; lane < lanes; ++lane) home[lane] = lane;
+
+    for (int active = lanes; active > 0;) {
+        for (int lane = 0; lane < active; ++lane) {
+            while (walkers.steps[lane] <= 0 && lane < active) {
+                Strand& strand = strands[home[lane]];
+                walkers.with(block, lane, [&](Sample& s, model::State& state, StepsLeft& steps) {
+                    if (walkers.failed[lane]) s.effects.fail(Cause::model);
+                    if (!strand.next_sample(sums, home[lane], s, steps, span)) return;
+                    walkers.numbers[lane] = s.number();
+                    state = steps.start(p, s);
+                });
+                if (strand.first != none64) continue;
+                walkers.move(--active, lane);
+                home[lane] = home[active];
+            }
+        }
+        SETTLED_LANES_ARE_INDEPENDENT
+        for (int lane = 0; lane < active; ++lane) {
+            walkers.with(block, lane, [&](Sample& s, model::State& state, StepsLeft& steps) {
+                steps.step(p, state, s);
+            });
+        }
+    }
+}
+
+inline void draw_span(const Block& block, const model::Params& p, const Span& span) {
+    // Side by side, every step copies the state and the outputs, and events have no running count.
+    constexpr bool small = sizeof(model::State) + sizeof(model::Outputs) <= 128;
+    if constexpr (small && !declared::has_event) step_side_by_side(block, p, span);
+    else step_lanes(block, p, span);
+}
+
+#endif
 
 } // namespace settled

@@ -10,7 +10,8 @@ constexpr u64 form_shared_bytes = reduction_bytes + (workspace_is_shared ? works
 constexpr u64 pool_per_block = workspace_is_shared ? 0 : workspace_bytes, pool_per_grid = 0;
 
 SETTLED_INLINE void run_team(const Block& block, const model::Params& p, model::Team& team) {
-    char* memory = workspace_is_shared ? form_memory(block) : block.launch.pool + block.index * pool_per_block;
+    char* memory =
+        workspace_is_shared ? form_memory(block) : block.launch.pool + block.index * pool_per_block;
     clear_memory<BlockScope>(block, memory, workspace_bytes);
     model::sample(p, *(model::Workspace*)memory, team);
 }

@@ -22,7 +22,9 @@ template <> struct Format<double> {
     static constexpr double largest = 0x1.fffffffffffffp1023, least_normal = 0x1p-1022;
 };
 
-template <class T> SETTLED_INLINE auto bits_of(T x) { return bit_cast<typename Format<T>::Bits>(x); }
+template <class T> SETTLED_INLINE auto bits_of(T x) {
+    return bit_cast<typename Format<T>::Bits>(x);
+}
 template <class T> SETTLED_INLINE T from_bits(typename Format<T>::Bits x) { return bit_cast<T>(x); }
 
 template <class T> SETTLED_INLINE T two_to(int n) {

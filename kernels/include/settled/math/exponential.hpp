@@ -38,37 +38,36 @@ template <class T> SETTLED_INLINE T exp_near_zero(T x) {
     return fma(fma(exp_series(x), x, T(1)), x, T(1));
 }
 
-template <class T> SETTLED_INLINE Reduced<T> natural_power(T x) {
-    Reduced<T> reduced = reduce_by_ln2(x);
-    return {exp_near_zero(reduced.rest), reduced.exponent};
-}
-
-template <class T> SETTLED_INLINE Reduced<T> binary_power(T x) {
-    T shifted = x + rounder<T>;
-    T rest = x - (shifted - rounder<T>);
-    return {fma(exp2_series(rest), rest, T(1)), int(bits_of(shifted) - bits_of(rounder<T>))};
-}
-
-// power(x) as a number. Within `ordinary` of zero it is normal; beyond `limit`, zero or infinite.
-template <class T, class Power> SETTLED_INLINE T assemble(Power power, T x, T ordinary, T limit) {
-    if constexpr (same<T, float>) {
-        if (__builtin_expect(fabs(x) < ordinary, true)) { // the same bits in fewer instructions
-            Reduced<T> parts = power(x);
-            return from_bits<T>(bits_of(parts.rest) + (u32(parts.exponent) << 23));
-        }
-    }
-    Reduced<T> parts = power(clamp_magnitude(x, limit));
-    return scale(parts.rest, parts.exponent);
-}
-
 template <class T> SETTLED_INLINE T exp(T x) {
     if constexpr (approximate<T>) return SETTLED_NATIVE(expf)(x);
-    return assemble([](T y) { return natural_power(y); }, x, T(86), T(same<T, float> ? 110 : 750));
+    if constexpr (same<T, float>) {
+        if (__builtin_expect(fabs(x) < 86, true)) { // the same bits in fewer instructions
+            Reduced<T> reduced = reduce_by_ln2(x);
+            return from_bits<T>(bits_of(exp_near_zero(reduced.rest)) +
+                                (u32(reduced.exponent) << 23));
+        }
+    }
+    Reduced<T> reduced = reduce_by_ln2(clamp_magnitude(x, T(same<T, float> ? 110 : 750)));
+    return scale(exp_near_zero(reduced.rest), reduced.exponent);
 }
 
-template <class T> SETTLED_INLINE T exp2(T x) {
-    if constexpr (approximate<T>) return SETTLED_NATIVE(exp2f)(x);
-    return assemble([](T y) { return binary_power(y); }, x, T(125), T(same<T, float> ? 160 : 1080));
+SETTLED_INLINE double exp2(double x) {
+    x = clamp_magnitude(x, 1080.0);
+    double shifted = x + rounder<double>, rest = x - (shifted - rounder<double>);
+    return scale(fma(exp2_series(rest), rest, 2.0),
+                 int(bits_of(shifted) - bits_of(rounder<double>)) - 1);
+}
+
+// The cheapest exponential, with one scaling. In return it is zero below 2^-125.5.
+SETTLED_INLINE float exp2(float x) {
+    if constexpr (approximate<float>) return SETTLED_NATIVE(exp2f)(x);
+    if (SETTLED_GPU || __builtin_expect(fabs(x) > 126, false)) {
+        x = x < -126 ? -126 : x;
+        x = x > 128 ? 128 : x;
+    }
+    constexpr float with_bias = rounder<float> + 126;
+    float shifted = x + with_bias, rest = x - (shifted - with_bias);
+    return fma(exp2_series(rest), rest, 2.0f) * from_bits<float>(bits_of(shifted) << 23);
 }
 
 template <class T> SETTLED_INLINE T expm1(T x) {

@@ -38,7 +38,8 @@ inline u64 powmod(u64 base, u64 exponent, u64 modulus) {
     }
     Montgomery ring(modulus);
     u64 scaled = mulmod(base, -modulus % modulus, modulus);
-    return ring.multiply(raise(scaled, exponent, [&](u64 a, u64 b) { return ring.multiply(a, b); }), 1);
+    return ring.multiply(raise(scaled, exponent, [&](u64 a, u64 b) { return ring.multiply(a, b); }),
+                         1);
 }
 
 } // namespace settled::math

@@ -37,7 +37,8 @@ template <class T> inline T erfc(T x) {
 
 template <class T> inline T erf(T x) {
     double wide = x;
-    return T(fabs(wide) < 1 ? erf_series(wide * wide) * wide : copysign(1 - erfc(fabs(wide)), wide));
+    return T(fabs(wide) < 1 ? erf_series(wide * wide) * wide
+                            : copysign(1 - erfc(fabs(wide)), wide));
 }
 
 template <class T> inline T hypot(T x, T y) {

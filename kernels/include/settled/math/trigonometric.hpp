@@ -45,8 +45,8 @@ template <class T> SETTLED_INLINE Angle<T> reduce_angle(T x) {
     }
     constexpr T first = T(half_pi);
     constexpr T second = T(half_pi - first + half_pi_rest);
-    constexpr T third = same<T, float> ? T(half_pi - first - second + half_pi_rest)
-                                       : T(-0x1.f1976b7ed8fbcp-110);
+    constexpr T third =
+        same<T, float> ? T(half_pi - first - second + half_pi_rest) : T(-0x1.f1976b7ed8fbcp-110);
     T n = rint(x * T(1 / half_pi));
     return {fma(n, -third, fma(n, -second, fma(n, -first, x))), int(n)};
 }

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+CONFIG ?= config/config.yaml
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt
+
+# Drivers from 580 on run CUDA 13. Without a driver this is empty, and no GPU extra is installed.
+DRIVER := $(shell nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null | sed -n '1s/^\([0-9]*\)\..*/\1/p')
+GPU := $(if $(DRIVER),.venv/with-cuda$(shell [ $(DRIVER) -ge 580 ] && echo 13 || echo 12))
+CPP_FILES = $(shell find kernels tests/models benchmarks plugin -name '*.hpp' -o -name '*.cpp' -o -name '*.cu')
+SNAKEFILES := Snakefile workflow plugin/settled/cli/template benchmarks/plain_snakemake
+
+.PHONY: run test lint format lock
+
+run: .venv/with-slurm $(GPU)
+	$(BIN)/settled run $(CONFIG)
+
+test: .venv/with-slurm .venv/with-dev $(GPU)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup $(TESTS)
+
+lint: .venv/with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check $(SNAKEFILES)
+	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
+
+format: .venv/with-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/snakefmt $(SNAKEFILES)
+	$(BIN)/clang-format -i $(CPP_FILES)
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
+		--custom-compile-command "make lock" --output-file requirements.txt pyproject.toml
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "settled needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/with-%: pyproject.toml requirements.txt | $(BIN)/python
+	$(INSTALL) --editable '.[$*]'
+	@touch $@

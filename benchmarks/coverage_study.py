@@ -1,0 +1,109 @@
+"""How often the intervals of stopped chunks cover the truth, alone and pooled."""
+
+import argparse
+import math
+import multiprocessing
+import operator
+from dataclasses import dataclass
+from functools import reduce
+from statistics import NormalDist, fmean
+
+from harness import model, run_chunks
+from settled.engine.choice import open_backend
+from settled.engine.cpu import usable_cores
+from settled.plan.rule import normal_quantile
+from settled.statistics.interval import estimate_all
+
+POOL = 4
+
+
+@dataclass(frozen=True)
+class Law:
+    params: dict[str, object]
+    output: str
+    truth: float
+    variance: float
+    ideal_samples: float = 2e5  # sets the tolerance
+
+
+def _bernoulli(p: float, ideal_samples: float) -> Law:
+    return Law({"law": "bernoulli", "p": p}, "flag", p, p * (1 - p), ideal_samples)
+
+
+_TAIL = 1 - NormalDist().cdf(1)
+_HAZARD = NormalDist().pdf(1) / _TAIL
+LAWS = {
+    "normal": Law({"law": "normal"}, "x", 1, 1),
+    "exponential": Law({"law": "exponential"}, "x", 1, 1),
+    "lognormal, sigma 2": Law({"law": "lognormal"}, "x", math.exp(2), math.exp(8) - math.exp(4)),
+    "Pareto 2.5": Law({"law": "pareto"}, "x", 5 / 3, 20 / 9),
+    "Bernoulli 1e-2": _bernoulli(1e-2, 2e5),
+    "Bernoulli 1e-6": _bernoulli(1e-6, 1e8),
+    "Bernoulli 1 - 1e-6": _bernoulli(1 - 1e-6, 1e8),
+    "ratio": Law({"law": "ratio"}, "ratio", _HAZARD, (1 + _HAZARD - _HAZARD**2) / _TAIL),
+}
+
+
+def study(
+    law: Law, confidence: float, seeds: int, backend: str = "cpu", **stop: object
+) -> tuple[float, float, float]:
+    """Coverage of single chunks, coverage of pooled ones, and samples over the ideal count."""
+    z = normal_quantile(confidence)
+    half_width = z * math.sqrt(law.variance / law.ideal_samples)
+    # A relative tolerance ties the stop to the estimate, which is the harder case.
+    tolerance = {"atol": half_width} if 0.5 < law.truth < 1 else {"rtol": half_width / law.truth}
+    stop = {"outputs": [law.output], "confidence": confidence, **tolerance, **stop}
+    config = {"model": model("coverage"), "params": law.params, "seeds": seeds, "stop": stop}
+    _, results = run_chunks(
+        open_backend(backend, 1), config | {"execution": {"chunks_per_job": seeds}}
+    )
+    setup, point = results[0].setup, results[0].chunk.point
+
+    def coverage(size: int) -> float:
+        covered = []
+        for first in range(0, seeds - size + 1, size):
+            sums = reduce(operator.add, (result.sums for result in results[first : first + size]))
+            estimates = estimate_all(
+                setup.model.declaration, setup.shape(point), sums, point.values, z
+            )
+            low, high = next(e for e in estimates if e.name == law.output).interval
+            covered.append(low <= law.truth <= high)
+        return fmean(covered)
+
+    return (
+        coverage(1),
+        coverage(POOL),
+        fmean(result.samples for result in results) / law.ideal_samples,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=4000)
+    seeds = parser.parse_args().seeds
+    levels = (0.9, 0.95, 0.99)
+    context = multiprocessing.get_context("spawn")
+    # The rare laws need 1e8 samples a seed, so they take turns on a GPU if there is one.
+    with context.Pool(usable_cores()) as cpus, context.Pool(1) as gpu:
+        pending = {
+            name: [
+                (gpu if rare else cpus).apply_async(
+                    study, (law, level, seeds, "auto" if rare else "cpu")
+                )
+                for level in levels
+                for rare in [law.ideal_samples > 1e7]
+            ]
+            for name, law in LAWS.items()
+        }
+        print(
+            f"{seeds} seeds; single / pooled in fours\n| law | 90% | 95% | 99% | samples / "
+            "ideal, at 95% |"
+        )
+        for name, row in pending.items():
+            found = [cell.get() for cell in row]
+            cells = [f"{100 * single:.1f} / {100 * pooled:.1f}" for single, pooled, _ in found]
+            print(f"| {name} | {' | '.join(cells)} | {found[1][2]:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

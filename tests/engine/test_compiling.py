@@ -1,0 +1,129 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from settled import SettledError
+from settled.engine.cache import cache_folder
+from settled.engine.cxx import build_library
+from settled.engine.program import Program
+from settled.plan.sweep import resolve
+from support import TESTS, call, copy_model, run, write_model
+
+BOOL = {"outputs": {"y": "bool"}}
+
+
+def library(model="pi"):
+    sweep = resolve({"model": model})
+    return build_library(Program.at(sweep.setup, sweep.points[0]), "release")
+
+
+def test_an_error_in_an_included_file_points_at_its_line():
+    folder = copy_model("ledger", "my models/ledger")
+    Path(folder, "parts/centre.hpp").write_text(
+        "// first\ninline double centre(float u) { return v; }\n"
+    )
+    with pytest.raises(SettledError, match=r"my models/ledger/parts/centre\.hpp:2:\d+: error"):
+        library(folder)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        (
+            "void simple(const Params&, Sample&) {}",
+            r"defines void sample\(const Params&, Sample&\)",
+        ),
+        ("\n#include <vector>", r"model\.hpp:2: <vector> does not exist on a GPU"),
+        ('#include "gone.hpp"', r'model\.hpp:1: there is no "gone\.hpp"'),
+        (
+            (
+                "float f(Sample s) { return s.uniform(); }\nvoid sample(const Params&, Sample& s) "
+                "{ f(s); }"
+            ),
+            r"model\.hpp:2.*deleted",
+        ),
+    ],
+)
+def test_mistakes_in_a_model_are_explained(code, message):
+    with pytest.raises(SettledError, match=message):
+        library(write_model(BOOL, code))
+
+
+def test_a_model_may_include_a_file_beside_its_folder_and_use_awkward_names():
+    Path("common.hpp").write_text("inline float gamma(float x) { return std::min(x, 1.0f); }")
+    declaration = {
+        "params": {
+            name: {"type": "float32", "default": 0.5}
+            for name in ("lambda", "stdout", "exp", "y1", "mean")
+        },
+        "outputs": {"index": "float32"},
+    }
+    code = (
+        '#include "../common.hpp"\nusing namespace std;\nvoid sample(const Params& p, Sample& s) { '
+        "s.out.index = gamma(p.lambda + p.stdout * p.exp) * sqrt(p.y1 * p.mean); }"
+    )
+    summary = run({"model": write_model(declaration, code), "stop": {"max_samples": 5}}).summary
+    assert summary[["lambda", "param_mean", "mean"]].to_numpy().tolist() == [[0.5, 0.5, 0.375]]
+
+
+@pytest.mark.parametrize(
+    ("statement", "warned"),
+    [
+        ("s.out.y = max(s.uniform(), s.normal()) > 0;", True),
+        ("s.out.y = s.uniform() < s.uniform<double>();", True),
+        ("float a = s.uniform(), b = s.uniform();", False),
+        ("float a[] = {s.uniform(), s.uniform()};", False),
+        ("s.out.y = s.bernoulli(0.5) && s.bernoulli(0.5); // f(s.uniform(), s.uniform())", False),
+    ],
+)
+def test_draws_in_an_open_order_are_warned_of(statement, warned):
+    folder = write_model(BOOL, f"void sample(const Params&, Sample& s) {{\n{statement}\n}}")
+    warnings = resolve({"model": folder}).model.draw_order_warnings()
+    assert [text.split(": ")[0] for text in warnings] == ["model/model.hpp:2"] * warned
+
+
+def test_code_is_cached_by_content_and_by_instruction_set(monkeypatch):
+    first = library(copy_model("ledger", "a"))
+    built = first.stat().st_mtime_ns
+    assert library(copy_model("ledger", "b")) == first
+    assert first.stat().st_mtime_ns == built
+    if "x86" in call("uname", "-m").stdout:
+        # The same command, as on a node with an older processor that shares the cache.
+        Path("c++").write_text('#!/bin/sh\nexec g++ "$@" -mno-avx2\n')
+        Path("c++").chmod(0o755)
+        monkeypatch.setenv("PATH", str(Path.cwd()), prepend=":")
+        script = "from engine.test_compiling import library; print(library('a'))"
+        assert call(
+            sys.executable, "-c", script, env={"PYTHONPATH": str(TESTS)}
+        ).stdout.strip() != str(first)
+
+
+def test_eight_jobs_compile_into_a_cold_cache_and_a_damaged_entry_is_rebuilt(monkeypatch):
+    monkeypatch.setenv("SETTLED_CACHE_DIR", "cold")
+    monkeypatch.setenv("PYTHONPATH", str(TESTS))
+    script = (
+        "import support; print(support.run({'model': 'pi', 'stop': {'max_samples': 999}}, "
+        "outdir='%d').digest)"
+    )
+    jobs = [
+        subprocess.Popen([sys.executable, "-c", script % i], stdout=subprocess.PIPE)
+        for i in range(8)
+    ]
+    assert len({job.communicate()[0] for job in jobs}) == 1
+    assert [job.returncode for job in jobs] == [0] * 8
+    (entry,) = Path("cold").iterdir()
+    size = entry.stat().st_size
+    entry.write_bytes(entry.read_bytes()[:999])
+    assert library().stat().st_size == size
+
+
+def test_an_unwritable_home_falls_back_to_another_cache(monkeypatch):
+    Path("home").write_text("a file, so that not even root can make a folder in it")
+    monkeypatch.setenv("HOME", str(Path("home").absolute()))
+    for name in ("SETTLED_CACHE_DIR", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("tempfile.tempdir", str(Path.cwd()))
+    assert library().parent == cache_folder()
+    assert cache_folder().parent == Path.cwd()

@@ -1,0 +1,125 @@
+import json
+import random
+import signal
+from pathlib import Path
+
+import pytest
+
+import settled
+from fault_injection import COMMANDS, strike, sweep_for, torment
+from support import (
+    SNAKEMAKE,
+    call,
+    cli,
+    descendants,
+    drawn,
+    fresh,
+    is_alive,
+    model,
+    started,
+    stored_files,
+    wait_until,
+    write_config,
+)
+
+ENDLESS = {"model": "pi", "stop": {"rtol": 1e-9, "max_samples": "unlimited"}}
+SETTLED_RUN, PLAIN = COMMANDS
+
+
+def wait_for_sampling():
+    return json.loads(
+        wait_until(lambda: [*Path("results/store/live").glob("*.json")])[0].read_text()
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "target", "number"),
+    [
+        (SETTLED_RUN, "group", signal.SIGINT),
+        (SETTLED_RUN, "head", signal.SIGINT),
+        (SETTLED_RUN, "head", signal.SIGKILL),
+        ([*SETTLED_RUN, "--executor", "local"], "head", signal.SIGTERM),
+        ([*PLAIN, "--executor", "settled"], "head", signal.SIGTERM),
+        (PLAIN, "group", signal.SIGINT),
+        (PLAIN, "head", signal.SIGKILL),
+        (PLAIN, "settled.jobs.simulate", signal.SIGURG),
+    ],
+)
+def test_a_signal_ends_the_run_with_a_checkpoint_and_no_orphan(command, target, number):
+    write_config(ENDLESS)
+    with started(*command) as process:
+        seen = wait_for_sampling()["samples"]
+        family = descendants(process)
+        assert strike(process, target, number)
+        strike(process, target, number)  # schedulers and impatient people repeat it
+        assert process.wait(60) != 0
+        wait_until(lambda: not any(map(is_alive, family)))
+    (estimate, _) = json.loads(cli("status", "results", "--json").stdout)["estimates"]
+    assert estimate["provisional"]
+    assert estimate["samples"] >= seen > 0
+
+
+def test_a_second_run_is_refused_and_status_sees_the_first(backend):
+    write_config(ENDLESS, execution={"backend": backend})
+    with started(*SETTLED_RUN) as process:
+        wait_for_sampling()
+        assert "is in use by another run" in cli("run", "config.yaml", ok=False).stderr
+        assert "is in use by another run" in call(*PLAIN, ok=False).stderr
+        (live,) = json.loads(cli("status", "config.yaml", "--json").stdout)["running"]
+        assert (live["backend"], live["output"], live["provisional"]) == (backend, "hit", True)
+        assert live["mean"] == pytest.approx(0.7854, abs=1e-3)
+        assert live["error_over_target"] == pytest.approx(
+            live["half_width"] / (1e-9 * live["mean"])
+        )
+        assert min(live["rate"], live["seconds_left"]) > 1000
+        wait_until(lambda: "error / target" in Path("background.log").read_text())
+        strike(process, "head", signal.SIGTERM)
+        assert process.wait(60) == 130
+    assert len(stored_files("segments")) == 1
+
+
+def test_random_kills_end_on_the_uninterrupted_digest():
+    config = sweep_for("cpu", 3)
+    landed, results = torment(config, "cpu", random.Random(1), kills=6, longest_wait=1)
+    assert landed >= 3
+    assert results.digest == fresh(config).digest
+
+
+def test_a_killed_worker_is_replaced():
+    config = {"model": model("ledger"), "params": {"spin": 300}, "stop": {"max_samples": 6e6}}
+    write_config(config, execution={"checkpoint_seconds": 0.1})
+    with started(*SETTLED_RUN) as process:
+        wait_until(lambda: stored_files("segments"))
+        assert strike(process, "settled.jobs.worker", signal.SIGKILL)
+        assert process.wait(120) == 0
+    assert "a new one takes over" in Path("background.log").read_text()
+    assert (len(settled.load().runs), drawn(settled.load())) == (2, 6e6)
+
+
+@pytest.mark.parametrize("executor", ["settled", "local"])
+def test_failed_and_crashed_chunks_are_named_and_the_others_are_kept(backend, executor):
+    points = [
+        {"fault": "none"},
+        {"fault": "crash", "label": "doomed"},
+        {"fault": "nan"},
+        {"fault": "tiny_weight"},
+    ]
+    config = {"model": model("faults"), "points": points, "stop": {"max_samples": 9000}}
+    write_config(config, execution={"chunks_per_job": 4, "backend": backend})
+    errors = cli("run", "config.yaml", "--executor", executor, ok=False).stderr
+    assert "doomed (fault=crash, first=5000), seed 0 crashed with" in errors
+    assert "fault=nan, first=5000, seed 0 failed: sample 5000" in errors
+    kept = json.loads(cli("status", "results", "--json").stdout)["estimates"]
+    assert {(e["params"]["fault"], e["provisional"]) for e in kept} == {
+        ("none", False),
+        ("tiny_weight", False),
+    }
+
+
+def test_a_stale_lock_of_another_workflow_is_left_alone():
+    Path(".snakemake/locks").mkdir(parents=True)
+    Path(".snakemake/locks/0.output.lock").write_text("results/their_own_file.txt\n")
+    call(
+        *SNAKEMAKE, "--configfile", write_config({"model": "pi", "stop": {"max_samples": 9}}), "-c1"
+    )
+    assert Path(".snakemake/locks/0.output.lock").exists()

@@ -1,0 +1,183 @@
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import settled
+from goldens import GOLDEN
+from support import ROOT, SNAKEMAKE, call, cli, fresh, model, stored_files, write_config
+
+LEDGER = {"model": model("ledger"), "seeds": 2, "stop": {"outputs": ["u"], "rtol": 0.01}}
+
+
+def snakemake(*flags, **options):
+    return call(*SNAKEMAKE, "--configfile", "config.yaml", "--cores", 2, *flags, **options)
+
+
+@pytest.mark.parametrize("executor", ["local", "settled"])
+def test_the_workflow_gives_the_golden_digest(backend, executor):
+    write_config(
+        GOLDEN["ledger"]["config"], execution={"backend": backend}, outdir="my results/it's $here"
+    )
+    snakemake("--executor", executor)
+    results = settled.load("my results/it's $here")
+    assert results.digest == GOLDEN["ledger"]["digest"]
+    assert set(results.runs["backend"]) == {backend}
+    assert "Nothing to be done" in snakemake("--executor", executor).stderr
+
+
+def test_a_users_config_inherits_nothing_from_the_example_and_overrides_work():
+    shutil.copytree(ROOT / "config", "config")
+    root = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", 2]
+    overrides = ["stop={max_samples: 1e3, rtol: null, atol: 1e-9}", "common_random_numbers=false"]
+    call(
+        *root,
+        "--configfile",
+        write_config({"model": "pi", "stop": {"rtol": 0.5}}),
+        "--config",
+        *overrides,
+    )
+    assert (
+        settled.load().summary[["samples", "seeds", "status"]].to_numpy().tolist()
+        == [[1000, 1, "max_samples"]] * 2
+    )
+    assert re.search(
+        r"simulate +36\n", call(*root, "--dry-run", "--config", "seeds=3", "outdir=dry").stdout
+    )
+    assert not Path("dry").exists()
+
+
+def test_tables_follow_the_config_even_without_snakemakes_memory():
+    digests = []
+    for seeds in ([0, 1], [1], [0, 1]):
+        write_config(LEDGER, seeds=seeds)
+        snakemake("results/summary.parquet")
+        shutil.rmtree(".snakemake")
+        digests.append(settled.load().digest)
+    assert digests[0] == digests[2] != digests[1]
+
+    started = settled.load().runs["started"].tolist()
+    shutil.copytree("results", "elsewhere/results", copy_function=shutil.copy)
+    os.chdir("elsewhere")
+    cli("run", write_config(LEDGER, execution={"chunks_per_job": 2, "event_buffer": 5}))
+    assert settled.load().runs["started"].tolist() == started
+
+
+@pytest.mark.parametrize("disguised", [False, True])
+def test_damage_to_finished_work_is_repaired_by_the_same_command(disguised):
+    cli("run", write_config(LEDGER))
+    digest, victim = settled.load().digest, stored_files("events")[0]
+    status = victim.stat()
+    victim.write_bytes(victim.read_bytes()[::-1])
+    if disguised:  # so that only the aggregation can notice
+        os.utime(victim, ns=(status.st_atime_ns, status.st_mtime_ns))
+        Path("results/summary.csv").unlink()
+    assert f"{victim} is truncated or corrupt" in cli("run", "config.yaml").stderr
+    assert settled.load().digest == digest
+
+
+def test_mistakes_are_refused_before_any_job_starts():
+    Path("config.yaml").write_text("model: pi\nseeds: 1\nseeds: 2\n")
+    assert "`seeds` is given twice" in snakemake(ok=False).stderr
+    Path("config.yaml").write_text("model: pie\n")
+    assert cli("run", "config.yaml", ok=False).stderr.splitlines() == [
+        (
+            "settled: error: model: `pie` is neither a folder with a model.yaml nor a built-in "
+            "model. Did you mean `pi`?"
+        )
+    ]
+    shutil.copytree(model("given"), "model")
+    Path("model/model.hpp").write_text("\nvoid sample(oops")
+    assert (
+        "model/model.hpp:2"
+        in cli("run", write_config({"model": "model", "params": {"values": [1]}}), ok=False).stderr
+    )
+    assert not Path("results").exists()
+
+
+USERS_WORKFLOW = """
+import settled
+
+configfile: "study.yaml"
+
+rule all:
+    input: "both.txt"
+
+module coarse:
+    snakefile: settled.SNAKEFILE
+    config: config["coarse"]
+
+use rule * from coarse as coarse_*
+
+module fine:
+    snakefile: settled.SNAKEFILE
+    config: config["fine"]
+
+use rule * from fine as fine_*
+
+use rule simulate from fine as fine_simulate with:
+    resources: mem_mb=1234
+
+rule compare:
+    input: rules.coarse_aggregate.output.csv, rules.fine_aggregate.output.csv
+    output: "both.txt"
+    shell: "cat {input} > {output}"
+"""
+
+
+@pytest.mark.parametrize("executor", ["local", "settled"])
+def test_the_rules_can_be_used_twice_in_a_users_workflow(executor):
+    Path("Snakefile").write_text(USERS_WORKFLOW)
+    Path("study.yaml").write_text(
+        "coarse: {model: pi, outdir: coarse, stop: {rtol: 1e-2}}\nfine: {model: bit_errors, "
+        "outdir: fine, stop: {max_samples: 1e3}}"
+    )
+    log = call(
+        sys.executable, "-m", "snakemake", "--cores", 2, "--executor", executor, "both.txt"
+    ).stderr
+    assert "mem_mb=1234" in log
+    assert '"hit"' in Path("both.txt").read_text()
+    assert settled.load("fine").summary["samples"].tolist() == [1000]
+
+
+def test_lint_finds_only_what_the_docs_explain():
+    write_config(LEDGER)
+    findings = {
+        line.strip(" *:.")
+        for line in snakemake("--lint", ok=False).stderr.splitlines()
+        if line.startswith("    * ")
+    }
+    assert findings == {"Specify a conda environment or container for each rule"}
+
+
+def test_starting_snakemake_or_a_job_imports_nothing_heavy():
+    script = (
+        "import sys, snakemake_executor_plugin_settled, settled.jobs.simulate; print(*sys.modules)"
+    )
+    assert not {"numpy", "pandas", "pyarrow", "cupy", "matplotlib"} & set(
+        call(sys.executable, "-c", script).stdout.split()
+    )
+
+
+def test_the_python_api():
+    config = LEDGER | {
+        "sweep": {"lambda": np.array([1.0, 2.0])},
+        "outdir": Path("api"),
+        "plots": {"enabled": False},
+    }
+    results = settled.run(config, cores=2)
+    assert (
+        results.digest
+        == settled.load("api").digest
+        == fresh(LEDGER, sweep={"lambda": [1, 2]}).digest
+    )
+    assert set(results.events(seed=1, **{"lambda": 2})["seed"]) == {1}
+    assert results.tally("grid", **{"lambda": 2}).shape == (4, 2)
+    with pytest.raises(settled.SettledError, match="more than one point"):
+        results.tally("grid")
+    with pytest.raises(settled.SettledError, match=r"^the config: `sedes` is not a known key"):
+        settled.run({"model": "pi", "sedes": 2})
