@@ -61,7 +61,7 @@ def race(device: str, with_peers: bool, seconds: float, repeats: int) -> None:
         f"\n{backend.device}; {backend.toolchain}\n| samples a second | {' | '.join(WORKLOADS)} |"
     )
     ours = measure(own, seconds, repeats)
-    first, last = list(ours)[0], list(ours)[-1]
+    first, last = next(iter(ours)), next(reversed(ours))
     if device == "cpu":
         ideal = {key: Spread([rate.median * threads[-1]]) for key, rate in ours[first].items()}
         print_ratios(f"scaling to {threads[-1]} threads", ours[last], {"": ideal})

@@ -4,7 +4,7 @@ pi:
   digest: 05ca77e009a02ed6ba439357f5bb0c3a0b2c9660557568866fc72ecd89961ffd
   config: {model: pi, sweep: {radius: [0.5, 1]}, seeds: 2, stop: {outputs: [pi], rtol: 7e-4}}
 asian_option:
-  digest: 4003257b6c70ad98fccb4d850e000a6421c8d5fb4696cb30ea5ec1f5ec0d9021
+  digest: ea1c887688ae160706ee965897c7bdc70ef52034e7ad63a105de540997a68fad
   config: {model: asian_option, sweep: {kind: [call, put]}, stop: {rtol: 8e-3}}
 bit_errors:
   digest: f1b5db227575880a01c27988dff788647f82c9f78a235cb27a61763dc71b959c

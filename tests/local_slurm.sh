@@ -53,9 +53,9 @@ PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
 GresTypes=gpu
 SlurmdParameters=config_overrides
-NodeName=DEFAULT NodeHostname=$host NodeAddr=127.0.0.1 CPUs=8 RealMemory=32000 Gres=gpu:fake:2
-NodeName=n1 Port=$((port + 1))
-NodeName=n2 Port=$((port + 2))
+NodeName=DEFAULT CPUs=8 RealMemory=32000 Gres=gpu:fake:2
+NodeName=n1 NodeHostname=$host NodeAddr=127.0.0.1 Port=$((port + 1))
+NodeName=n2 NodeHostname=$host NodeAddr=127.0.0.1 Port=$((port + 2))
 PartitionName=main Nodes=n1,n2 PriorityTier=1 Default=YES
 PartitionName=urgent Nodes=n1,n2 PriorityTier=2 PreemptMode=OFF
 CONF

@@ -1,5 +1,6 @@
 // Hand-written kernels. Generator states are made once and kept, as cuRAND's manual advises.
 #include <curand_kernel.h>
+#include <initializer_list>
 
 // Philox makes four words at once, so its users draw four at a time.
 #if PHILOX
@@ -66,13 +67,13 @@ __global__ void asian(State* states, int samples, double* total) {
     with_state(states, total, [&](State& s) {
         double sum = 0;
         for (int i = 0; i < samples; ++i) {
-            float log_return = 0, path = 0;
+            float path = 0;
             for (int step = 0; step < 64; step += 4) {
                 float4 z = normals(s);
-                path += exp2f(log_return += drift + diffusion * z.x);
-                path += exp2f(log_return += drift + diffusion * z.y);
-                path += exp2f(log_return += drift + diffusion * z.z);
-                path += exp2f(log_return += drift + diffusion * z.w);
+                for (float draw : {z.x, z.y, z.z, z.w}) {
+                    float growth = exp2f(drift + diffusion * draw);
+                    path = fmaf(growth, path, growth);
+                }
             }
             sum += 0.95122942f * fmaxf(path * (100.0f / 64) - 100, 0);
         }

@@ -8,7 +8,7 @@ from numpy import float32 as f32
 
 
 def samplers(uniform: Any, normal: Any, exponential: Any) -> dict[str, Callable[..., Any]]:
-    """The draws take the same two arguments as the samples: the generator, and a thread's number."""
+    """Draws and samples both take the generator and a thread's number."""
 
     def pi(rng: Any, thread: int) -> Any:
         x, y = uniform(rng, thread), uniform(rng, thread)

@@ -54,7 +54,7 @@ class Results:
         return frame
 
     def tally(self, name: str, column: str = "mean", /, **point: object) -> NDArray[np.float64]:
-        """One point's `mean` or `stderr`, in the tally's shape. Name enough parameters to pick the point."""
+        """The `mean` or `stderr` of the point with these parameters, in the tally's shape."""
         declared = self.manifest["model"]["declaration"].get("tallies", {})
         if name not in declared:
             raise SettledError(f"the model has no tally `{name}`. {suggestion(name, declared)}")

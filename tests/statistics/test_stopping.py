@@ -1,6 +1,7 @@
 """An honest stop."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -88,7 +89,6 @@ def test_a_very_rare_event_under_a_small_cap_ends_with_an_upper_bound(backend):
         (law("normal", scale=0), "no events", False),
         (law("normal", scale=1e-100), "underflow", False),
         (law("bernoulli", a=5e-5), "few events", True),
-        (law("pareto", a=1.5), "heavy tail", True),
     ],
 )
 def test_warnings(config, warning, has_interval):
@@ -98,6 +98,14 @@ def test_warnings(config, warning, has_interval):
     assert math.isnan(found["ci_low"]) != has_interval
 
 
+def test_a_heavy_tail_is_warned_of_by_its_fourth_moment():
+    results = run(law("pareto", a=1.8, keep=20_000), seeds=20, stop={"max_samples": 20_000})
+    kurtosis = results.events().groupby("seed")["value"].apply(stats.kurtosis, fisher=False)
+    warned = results.chunks.query("output == 'x'")["warnings"].str.startswith("heavy tail:")
+    assert warned.tolist() == ((kurtosis - 1) / 20_000 > 0.02).tolist()
+    assert warned.sum() > 12
+
+
 def test_a_well_behaved_sweep_has_no_warning():
     assert set(run(law("normal", offset=5), seeds=30, stop={"rtol": 0.01}).summary["warnings"]) == {
         ""
@@ -105,10 +113,11 @@ def test_a_well_behaved_sweep_has_no_warning():
 
 
 def test_the_cap_warning_names_the_output_and_the_samples_still_needed():
-    results = run(law("normal", offset=1), stop={"rtol": 1e-3, "max_samples": 1e5})
-    assert "cap reached: `x` needs about 3.7e+06 more" in row(results, "x")["warnings"].replace(
-        "3.8e", "3.7e"
+    results = run(law("normal", offset=0.5), stop={"rtol": 1e-3, "max_samples": 1e5})
+    needed = re.fullmatch(
+        r"cap reached: `x` needs about (.*) more.*", row(results, "x")["warnings"]
     )
+    assert float(needed[1]) == pytest.approx((1.96 / 0.5e-3) ** 2, rel=0.05)
     assert row(results, "flag")["warnings"] == ""
 
 

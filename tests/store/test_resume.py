@@ -130,7 +130,8 @@ def fatal(call, step):
 
 for step in itertools.count(1):
     if not (child := os.fork()):
-        os.fsync, Path.replace, Path.unlink = (fatal(call, step) for call in (os.fsync, Path.replace, Path.unlink))
+        for owner, name in ((os, "fsync"), (Path, "replace"), (Path, "unlink")):
+            setattr(owner, name, fatal(getattr(owner, name), step))
         support.simulate(config | {"outdir": f"killed{step}"})
         os._exit(0)
     if not os.WIFSIGNALED(os.waitpid(child, 0)[1]):

@@ -7,8 +7,9 @@ import pytest
 
 import settled
 from fault_injection import COMMANDS, strike, sweep_for, torment
+from settled.glue.recovery import recover_from_kill
+from settled.store.folders import Folders
 from support import (
-    SNAKEMAKE,
     call,
     cli,
     descendants,
@@ -116,10 +117,11 @@ def test_failed_and_crashed_chunks_are_named_and_the_others_are_kept(backend, ex
     }
 
 
-def test_a_stale_lock_of_another_workflow_is_left_alone():
-    Path(".snakemake/locks").mkdir(parents=True)
-    Path(".snakemake/locks/0.output.lock").write_text("results/their_own_file.txt\n")
-    call(
-        *SNAKEMAKE, "--configfile", write_config({"model": "pi", "stop": {"max_samples": 9}}), "-c1"
-    )
-    assert Path(".snakemake/locks/0.output.lock").exists()
+def test_only_a_lock_on_this_sweeps_files_is_cleared():
+    locks = Path(".snakemake/locks")
+    locks.mkdir(parents=True)
+    for number, path in enumerate(["results/their_own_file.txt", "results/manifest.json"]):
+        (locks / f"{number}.output.lock").write_text(f"{path}\n")
+        (locks / f"{number}.input.lock").touch()
+    recover_from_kill(Folders(Path("results")))
+    assert sorted(path.name for path in locks.iterdir()) == ["0.input.lock", "0.output.lock"]

@@ -10,8 +10,8 @@ rule draw_report:
         ),
     log:
         sweep.path("logs/report.log"),
-    localrule: True
     retries: 0
+    localrule: True
     params:
         python=sweep.python,
     shell:

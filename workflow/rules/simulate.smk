@@ -14,4 +14,4 @@ rule simulate:
     shell:
         # With exec, a signal reaches the job and not only its shell.
         "exec {params.python:q} -P -m settled.jobs.simulate --threads {threads}"
-        " --on-failure {params.on_failure} --log={log:q} -- {output:q}"
+        " --parent $PPID --on-failure {params.on_failure} --log={log:q} -- {output:q}"

@@ -173,7 +173,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
 
     // Odd in its last place, so that adding an integer never gives zero.
     SETTLED_INLINE float spare_between_one_and_two() const {
-        return math::from_bits<float>(and_or(generator.spare(), 0x007ffffe, 0x3f800001));
+        return math::from_bits<float>(opaque((generator.spare() & 0x007ffffe) | 0x3f800001));
     }
 
     static double log_poisson_mass(double k, double mean) {

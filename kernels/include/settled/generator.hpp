@@ -6,6 +6,7 @@ namespace settled {
 
 struct Sfc32 {
     u32 a, b, c, counter;
+    u32 first_counter = counter;
 
     SETTLED_INLINE u32 next() {
         u32 result = a + b + counter;
@@ -16,9 +17,10 @@ struct Sfc32 {
         return result;
     }
 
-    // Extra low-order bits for the far tail of a draw. Philox makes the counter uniform, and for
-    // each of its values the outputs before and after are uniform, so it is independent of them.
-    SETTLED_INLINE u32 spare() const { return counter; }
+    // Extra low-order bits for the far tail of a draw: the counter's first value. Philox makes it
+    // uniform, and for each of its values the outputs are uniform, so it is independent of them.
+    // A strand's draws share it, which shows only if two of them are one in billions.
+    SETTLED_INLINE u32 spare() const { return first_counter; }
 };
 
 // A strand uses loop 0. The elements of a team's parallel loops use loop 1, 2, and so on.

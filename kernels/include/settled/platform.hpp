@@ -6,10 +6,12 @@
 #define SETTLED_GPU 1
 #define SETTLED_INLINE __forceinline__
 #define SETTLED_COLD inline __noinline__
+#define SETTLED_ROLLED _Pragma("unroll 4")
 #else
 #define SETTLED_GPU 0
 #define SETTLED_INLINE inline __attribute__((always_inline))
 #define SETTLED_COLD inline __attribute__((noinline))
+#define SETTLED_ROLLED
 #include <sched.h>
 #include <stdio.h>
 #include <time.h>
@@ -71,10 +73,6 @@ SETTLED_INLINE u32 shift_in(u32 x, bool bit) {
         : "r"(u32(bit)));
     return x;
 }
-SETTLED_INLINE u32 and_or(u32 x, u32 mask, u32 set) {
-    asm("lop3.b32 %0, %0, %1, %2, 0xEA;" : "+r"(x) : "r"(mask), "r"(set));
-    return x;
-}
 
 template <class T> SETTLED_INLINE T load(const T& word) { return *(const volatile T*)&word; }
 template <class T> SETTLED_INLINE void store(T& word, T value) { *(volatile T*)&word = value; }
@@ -125,7 +123,6 @@ SETTLED_INLINE u64 high_product(u64 a, u64 b) { return u64(u128(a) * b >> 64); }
 SETTLED_INLINE float truncate_to_float(u32 x) { return float(x & ~(x >> 24)); }
 constexpr u32 opaque(u32 x) { return x; }
 constexpr u32 shift_in(u32 x, bool bit) { return 2 * x + bit; }
-constexpr u32 and_or(u32 x, u32 mask, u32 set) { return (x & mask) | set; }
 
 template <class T> SETTLED_INLINE T load(const T& word) {
     T value;

@@ -5,11 +5,12 @@ void sample(const Params& p, Sample& s) {
     float drift = (p.rate - 0.5f * p.volatility * p.volatility) * dt * log2_e;
     float diffusion = p.volatility * sqrt(dt) * log2_e;
 
-    // Summing logarithms keeps float32 rounding from compounding along the path.
-    float log_return = 0, total = 0;
+    // Horner's rule for the sum of the fixings, g1 (1 + g2 (1 + ...)): the last step is drawn
+    // first.
+    float total = 0;
     for (int step = 0; step < p.steps; ++step) {
-        log_return += fma(diffusion, s.normal(), drift);
-        total += exp2(log_return);
+        float growth = exp2(fma(diffusion, s.normal(), drift));
+        total = fma(growth, total, growth);
     }
     float gain = total * (p.spot / p.steps) - p.strike;
     s.out.price = exp(-p.rate * p.maturity) * max(p.kind == Kind::call ? gain : -gain, 0.0f);

@@ -124,7 +124,7 @@ def _find(number: int, contributor: Contributor, chunk: Chunk) -> Found:
 
 
 def by_point(contributors: list[Contributor]) -> Iterator[tuple[str, Iterator[Found]]]:
-    """In key order, which is the store's. A chunk that appears twice counts once, at its longest."""
+    """In the store's order. A chunk that appears twice counts once, at its longest."""
     entries = [
         (chunk.key, number, chunk)
         for number, source in enumerate(contributors)

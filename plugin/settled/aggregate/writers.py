@@ -64,7 +64,7 @@ def write_csv(path: Path, table: Any) -> None:
 
 
 class Dataset:
-    """A folder of Parquet files, written in bounded memory. It has one file even if it has no row."""
+    """A folder of Parquet files, written in bounded memory. With no rows it has an empty one."""
 
     def __init__(self, folder: Path, points: PointTable, columns: list[tuple[str, Any]]) -> None:
         self._folder, self._points = folder, points

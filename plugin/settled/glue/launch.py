@@ -18,7 +18,7 @@ from typing import IO
 import psutil
 
 from settled import resources
-from settled.jobs.worker import STOP_SIGNALS
+from settled.jobs.lifeline import STOP_SIGNALS
 from settled.notes import RELAY_MARK, RELAY_VARIABLE, Kind
 from settled.reading.yaml_text import read_mapping
 from settled.store.folders import Folders

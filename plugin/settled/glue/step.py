@@ -2,25 +2,18 @@
 
 import os
 import sys
-import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from settled import notes
 from settled.errors import SettledError
-
-
-def _end_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.05)
-    os._exit(1)  # a restarted run writes the same files
+from settled.jobs.lifeline import when_orphaned
 
 
 def run_step(step: Callable[[Path], None]) -> int:
     outdir, log = Path(sys.argv[1]).parent, Path(sys.argv[2])
-    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    when_orphaned(os.getppid(), lambda: os._exit(1))  # a restarted run writes the same files
 
     def print_and_log(kind: notes.Kind, text: str) -> None:
         notes.print_note(kind, text)

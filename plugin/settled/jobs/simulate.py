@@ -1,13 +1,14 @@
 """The command of the simulate rule."""
 
 import argparse
+import os
 import signal
 import sys
 from pathlib import Path
 
 from settled.errors import SettledError
+from settled.jobs.lifeline import STOP_SIGNALS, when_orphaned
 from settled.jobs.supervisor import Supervisor
-from settled.jobs.worker import STOP_SIGNALS
 from settled.notes import note
 from settled.store.folders import Folders
 from settled.store.receipts import write_receipt
@@ -21,11 +22,13 @@ def main() -> int:
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--log", type=Path, required=True)
     parser.add_argument("--on-failure", choices=["fail", "defer"], default="fail")
+    parser.add_argument("--parent", type=int, default=os.getppid(), help="stop when it ends")
     arguments = parser.parse_args()
 
     supervisor = Supervisor()
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: supervisor.interrupt())
+    when_orphaned(arguments.parent, supervisor.interrupt)
     try:
         outcome = supervisor.run(arguments.receipt, arguments.threads, arguments.log)
         if outcome.interrupted:

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from settled.engine.devices import VISIBLE, Device, claim_device, gpus_to_use
-from settled.jobs.worker import STOP_SIGNALS
+from settled.jobs.lifeline import STOP_SIGNALS
 from settled.notes import Kind, format_note, note
 from settled.store.folders import Folders
 from settled.store.live import withdraw_live

@@ -2,48 +2,14 @@
 
 import json
 import os
-import signal
 import sys
-import threading
-import time
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 from typing import TextIO
 
 from settled import notes
 from settled.errors import DeviceFault
-
-STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGURG, signal.SIGHUP)
-
-# A kernel yields between tiles. One that is stuck in a sample never will.
-_GRACE_SECONDS = 20
-
-
-class Lifeline:
-    """Turns a signal, or the death of the parent, into a request to stop."""
-
-    def __init__(self, parent: int) -> None:
-        self.stopping = False
-        self.busy = False
-        self.in_kernel: Callable[[], bool] = lambda: False
-        self._parent = parent
-        for number in STOP_SIGNALS:
-            signal.signal(number, self._on_signal)
-        threading.Thread(target=self._watch, daemon=True).start()
-
-    def _on_signal(self, *_: object) -> None:
-        self.stopping = True
-
-    def _watch(self) -> None:
-        stuck_since = time.monotonic()
-        while True:
-            time.sleep(0.05)
-            self.stopping |= os.getppid() != self._parent
-            if not (self.stopping and self.in_kernel()):
-                stuck_since = time.monotonic()
-            if (self.stopping and not self.busy) or time.monotonic() - stuck_since > _GRACE_SECONDS:
-                os._exit(128 + signal.SIGTERM)
+from settled.jobs.lifeline import Lifeline
 
 
 class WithoutPandas:

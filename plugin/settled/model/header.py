@@ -114,7 +114,7 @@ def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
             loop, item, offset = "", "", ""
             if output.shape:
                 loop, item, offset = (
-                    f"for (int i = 0; i < {_length(shape, name)}; ++i) ",
+                    f"SETTLED_ROLLED for (int i = 0; i < {_length(shape, name)}; ++i) ",
                     "[i]",
                     " + i",
                 )

@@ -38,10 +38,11 @@ def arrange(
     """`points` has one row for each point."""
     x, color = (column_of.get(name, name) if name else None for name in (wishes.x, wishes.color))
     x, color = (name if name in points else None for name in (x, color))
-    ranked = sorted(
-        varying,
-        key=lambda name: (name == "label", not is_number(points[name]), -points[name].nunique()),
-    )
+    merit = {
+        name: (name == "label", not is_number(points[name]), -points[name].nunique())
+        for name in varying
+    }
+    ranked = sorted(varying, key=merit.__getitem__)
 
     # A parameter that the earlier ones determine, such as a second column of a points table, adds
     # nothing.

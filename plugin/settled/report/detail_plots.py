@@ -61,7 +61,8 @@ def plot_histogram(
     )
     for (point, curve), colour in zip(curves, style.colours(len(curves)), strict=True):
         inner = curve.iloc[1:-1]
-        edges, mean, stderr = curve["high"].iloc[:-1], inner["mean"], inner["stderr"].fillna(0)
+        edges = curve["high"].to_numpy()[:-1]
+        mean, stderr = inner["mean"].to_numpy(), inner["stderr"].fillna(0).to_numpy()
         axes.stairs(
             mean, edges, color=colour, linewidth=1.3, baseline=None, **style.legend_entry(point)
         )

@@ -55,7 +55,7 @@ def disagreement_warnings(pooled: Estimate, seeds: Sequence[Estimate], z: float)
 def cap_warning(
     estimates: Sequence[Estimate], samples: int, targets: Targets
 ) -> tuple[int, float, str]:
-    """For a chunk that reached max_samples: the row that held it back, its excess and the warning."""
+    """For a capped chunk: the row that held it back, its excess and the warning."""
     excess, negated_row = max(
         (e.excess(*targets[e.name]), -row) for row, e in enumerate(estimates) if e.name in targets
     )

@@ -26,6 +26,22 @@ struct StepsLeft {
         count = model::step(p, state, s) && !s.effects.failed() ? count - 1 : ended;
     }
 
+    // Up to `Most` steps. Far from the limit, they are counted all at once.
+    template <int Most>
+    SETTLED_INLINE void step_some(const model::Params& p, model::State& state, Sample& s) {
+        if (count <= Most) {
+            if (going()) step(p, state, s);
+            return;
+        }
+        int after = count - Most;
+        count = ended;
+#pragma unroll
+        for (int i = 0; i < Most; ++i) {
+            if (!model::step(p, state, s) || s.effects.failed()) return;
+        }
+        count = after;
+    }
+
     SETTLED_INLINE void close(Sample& s) const {
         if (count == 0) s.effects.fail(Cause::max_steps);
     }
@@ -90,11 +106,7 @@ SETTLED_INLINE void step_lanes(const Block& block, const model::Params& p, const
         warp_sync();
         if (!warp_any(strand.first != none64)) return;
         // A refill holds up the whole warp, so it gets its chance only after every few steps.
-#pragma unroll
-        for (int i = 0; i < steps_between_refills; ++i) {
-            if (!steps.going()) break;
-            steps.step(p, state, s);
-        }
+        steps.step_some<steps_between_refills>(p, state, s);
     }
 }
 

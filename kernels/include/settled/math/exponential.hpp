@@ -10,6 +10,8 @@ constexpr double log2_e = 0x1.71547652b82fep+0, log10_e = 0x1.bcb7b1526e50ep-2;
 // Adding this rounds to an integer, and leaves that integer in the low bits.
 template <class T> constexpr T rounder = same<T, float> ? T(0x1.8p23) : T(0x1.8p52);
 
+template <class T> constexpr T root_half = T(0x1.6a09e667f3bcdp-1);
+
 template <class T> struct Reduced {
     T rest;
     int exponent;
@@ -81,7 +83,7 @@ template <class T> SETTLED_INLINE T expm1(T x) {
 template <class T> SETTLED_INLINE Reduced<T> split_normal(T x) {
     using Signed = typename Pick<same<T, float>, i32, i64>::type;
     constexpr int fraction = Format<T>::fraction;
-    Signed exponent = Signed(bits_of(x) - bits_of(T(0x1.6a09e667f3bcdp-1))) >> fraction;
+    Signed exponent = Signed(bits_of(x) - bits_of(root_half<T>)) >> fraction;
     auto mantissa = bits_of(x) - (typename Format<T>::Bits(exponent) << fraction);
     return {from_bits<T>(mantissa) - 1, int(exponent)};
 }
@@ -107,6 +109,12 @@ template <class T> SETTLED_INLINE T log_of_parts(Reduced<T> parts) {
 // For an argument that is known to be positive, finite and normal.
 template <class T> SETTLED_INLINE T log_normal(T x) {
     if constexpr (approximate<T>) return SETTLED_NATIVE(logf)(x);
+    if constexpr (same<T, float>) {
+        // The same bits as below, without shifting the exponent down.
+        u32 exponent = (bits_of(x) - bits_of(root_half<T>)) & 0xff800000;
+        T near_one = log_near_one(from_bits<T>(bits_of(x) - exponent) - 1);
+        return fma(T(i32(exponent)), T(ln2) * 0x1p-23f, near_one);
+    }
     return log_of_parts(split_normal(x));
 }
 

@@ -1,0 +1,47 @@
+"""How a process learns that it should stop: by a signal, or by the end of its parent."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGURG, signal.SIGHUP)
+
+_POLL_SECONDS = 0.05
+# A kernel yields between tiles. One that is stuck in a sample never will.
+_GRACE_SECONDS = 20
+
+
+def when_orphaned(parent: int, action: Callable[[], object]) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_POLL_SECONDS)
+        action()
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class Lifeline:
+    """A worker's request to stop. It ends the process if that is idle, or stuck."""
+
+    def __init__(self, parent: int) -> None:
+        self.stopping = False
+        self.busy = False
+        self.in_kernel: Callable[[], bool] = lambda: False
+        for number in STOP_SIGNALS:
+            signal.signal(number, self._stop)
+        when_orphaned(parent, self._stop)
+        threading.Thread(target=self._enforce, daemon=True).start()
+
+    def _stop(self, *_: object) -> None:
+        self.stopping = True
+
+    def _enforce(self) -> None:
+        stuck_since = time.monotonic()
+        while True:
+            time.sleep(_POLL_SECONDS)
+            if not (self.stopping and self.in_kernel()):
+                stuck_since = time.monotonic()
+            if (self.stopping and not self.busy) or time.monotonic() - stuck_since > _GRACE_SECONDS:
+                os._exit(128 + signal.SIGTERM)

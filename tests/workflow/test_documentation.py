@@ -1,0 +1,109 @@
+"""The docs' examples are run as they are printed."""
+
+import math
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+import settled
+from settled.aggregate.schemas import RESERVED
+from settled.config.overrides import read_config
+from settled.config.schema import Config, Execution, Plots, Stop
+from settled.model.model import built_in_names
+from settled.report.page import write_report
+from support import ROOT, SETTLED, call, covers, row, run
+
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
+def write_if_named(code):
+    """A block whose first line is a comment with a path is that file."""
+    if named := re.match(r"(?:#|//) (\S+\.\w+|Snakefile)\n", code):
+        Path(named[1]).parent.mkdir(exist_ok=True)
+        Path(named[1]).write_text(code)
+    return named
+
+
+def write_files(page):
+    assert [code for _, code in blocks(page) if write_if_named(code)]
+
+
+def test_the_tutorial():
+    for language, code in blocks("docs/tutorial.md"):
+        if language == "python":
+            assert "ci_high" in call(sys.executable, "-c", code).stdout
+        elif not write_if_named(code):
+            for line in code.splitlines():
+                if line.startswith("cd "):
+                    os.chdir(line[3:])
+                else:
+                    call("bash", "-c", line.replace("settled", " ".join(SETTLED), 1))
+    found = row(settled.load(), "shared", people=23, days=365)
+    assert found["mean"] == pytest.approx(1 - math.perm(365, 23) / 365**23, abs=0.004)
+    assert Path("results/plots/shared.png").exists()
+
+
+def test_the_readmes_model_and_config():
+    write_files("README.md")
+    found = row(run(read_config([Path("walk.yaml")])), "reached", barrier=1, steps=1)
+    assert found["mean"] == pytest.approx(0.158655, abs=4 * found["stderr"])
+
+
+@pytest.mark.parametrize(
+    ("page", "name", "output", "truth"),
+    [
+        ("models", "circle", "pi", math.pi),
+        ("forms", "ruin", "rounds", 100),
+        ("forms", "largest_gap", "gap", sum(1 / k for k in range(1, 201)) / 201),
+        ("forms", "running_maximum", "last", 100 / 101),
+    ],
+)
+def test_the_example_models(page, name, output, truth):
+    write_files(f"docs/{page}.md")
+    assert covers(
+        row(run({"model": name, "stop": {"max_samples": 1000, "confidence": 0.999}}), output), truth
+    )
+
+
+def test_the_example_workflow():
+    write_files("docs/workflows.md")
+    call(sys.executable, "-m", "snakemake", "--cores", 2)
+    assert '"pi",,3.14' in Path("largest.txt").read_text()
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_each_built_in_model_has_a_study_that_runs(name):
+    results = run(read_config([ROOT / f"config/examples/{name}.yaml"]))
+    write_report(results.folder, Plots())
+    assert results.manifest["model"]["name"] == name
+    assert set(results.summary["status"]) & {"converged", "exhausted"}
+    assert list(Path("results/plots").iterdir())
+
+
+def test_the_reference_names_every_key_and_reserved_column():
+    text = (ROOT / "config/README.md").read_text()
+    assert not [
+        key
+        for section in (Config, Stop, Execution, Plots)
+        for key in section.model_fields
+        if f"`{key}`" not in text
+    ]
+    listed = re.search(r"`(argmax argmin .*?)`", (ROOT / "docs/results.md").read_text(), re.DOTALL)
+    assert set(listed[1].split()) == RESERVED
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
