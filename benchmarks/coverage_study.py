@@ -80,7 +80,9 @@ def study(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=4000)
-    seeds = parser.parse_args().seeds
+    parser.add_argument("--law", choices=LAWS, action="append")
+    arguments = parser.parse_args()
+    seeds, laws = arguments.seeds, {name: LAWS[name] for name in arguments.law or LAWS}
     levels = (0.9, 0.95, 0.99)
     context = multiprocessing.get_context("spawn")
     # The rare laws need 1e8 samples a seed, so they take turns on a GPU if there is one.
@@ -93,7 +95,7 @@ def main() -> None:
                 for level in levels
                 for rare in [law.ideal_samples > 1e7]
             ]
-            for name, law in LAWS.items()
+            for name, law in laws.items()
         }
         print(
             f"{seeds} seeds; single / pooled in fours\n| law | 90% | 95% | 99% | samples / "

@@ -44,6 +44,17 @@ def print_ratios(title: str, own: dict[str, Spread], others: Table) -> None:
     )
 
 
+def print_scaling(
+    alone: dict[str, Contestant], together: dict[str, Spread], threads: int, seconds: float
+) -> None:
+    """Against one thread on as many samples, since a longer chunk has longer strands."""
+    ideal = {}
+    for key, rate in together.items():
+        _, drawn, taken = alone[key](int(rate.median * seconds))
+        ideal[key] = Spread([threads * drawn / taken])
+    print_ratios(f"scaling to {threads} threads", together, {"": ideal})
+
+
 def race(device: str, with_peers: bool, seconds: float, repeats: int) -> None:
     threads = [1] if device == "gpu" else sorted({1, usable_cores()})
     modes = ["exact", "fast"] if device == "gpu" else ["exact"]
@@ -63,8 +74,7 @@ def race(device: str, with_peers: bool, seconds: float, repeats: int) -> None:
     ours = measure(own, seconds, repeats)
     first, last = next(iter(ours)), next(reversed(ours))
     if device == "cpu":
-        ideal = {key: Spread([rate.median * threads[-1]]) for key, rate in ours[first].items()}
-        print_ratios(f"scaling to {threads[-1]} threads", ours[last], {"": ideal})
+        print_scaling(own[first], ours[last], threads[-1], seconds)
     if not with_peers:
         return
     theirs: Table = {}

@@ -35,8 +35,8 @@ struct Photon {
         float4 u = uniforms(s);
         z -= logf(u.x) * cosine;
         if (z < 0 || z > 20 || u.y > 0.99f) return false;
-        float t = (1 - g * g) / (1 - g + 2 * g * u.z);
-        float turn = (1 + g * g - t * t) * (0.5f / g);
+        float t = 1 / (1 - g + 2 * g * u.z);
+        float turn = (1 + g * g) / (2 * g) - t * t * ((1 - g * g) * (1 - g * g) / (2 * g));
         cosine = cosine * turn +
                  sqrtf(fabsf((1 - turn * turn) * (1 - cosine * cosine))) * cosf(3.14159265f * u.w);
         return true;

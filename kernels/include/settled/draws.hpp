@@ -171,9 +171,8 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         return holds;
     }
 
-    // Odd in its last place, so that adding an integer never gives zero.
     SETTLED_INLINE float spare_between_one_and_two() const {
-        return math::from_bits<float>(opaque((generator.spare() & 0x007ffffe) | 0x3f800001));
+        return math::from_bits<float>(generator.spare());
     }
 
     static double log_poisson_mass(double k, double mean) {

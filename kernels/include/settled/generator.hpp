@@ -4,9 +4,13 @@
 
 namespace settled {
 
+// A float's bits, between one and two. Odd in its last place, so that adding an integer to it
+// never gives zero.
+constexpr u32 as_spare(u32 word) { return (word & 0x007ffffe) | 0x3f800001; }
+
 struct Sfc32 {
     u32 a, b, c, counter;
-    u32 first_counter = counter;
+    u32 spare_bits = as_spare(counter);
 
     SETTLED_INLINE u32 next() {
         u32 result = a + b + counter;
@@ -20,7 +24,7 @@ struct Sfc32 {
     // Extra low-order bits for the far tail of a draw: the counter's first value. Philox makes it
     // uniform, and for each of its values the outputs are uniform, so it is independent of them.
     // A strand's draws share it, which shows only if two of them are one in billions.
-    SETTLED_INLINE u32 spare() const { return first_counter; }
+    SETTLED_INLINE u32 spare() const { return spare_bits; }
 };
 
 // A strand uses loop 0. The elements of a team's parallel loops use loop 1, 2, and so on.

@@ -6,7 +6,7 @@
 #define SETTLED_GPU 1
 #define SETTLED_INLINE __forceinline__
 #define SETTLED_COLD inline __noinline__
-#define SETTLED_ROLLED _Pragma("unroll 4")
+#define SETTLED_ROLLED _Pragma("unroll 1")
 #else
 #define SETTLED_GPU 0
 #define SETTLED_INLINE inline __attribute__((always_inline))

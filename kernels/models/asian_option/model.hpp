@@ -8,10 +8,12 @@ void sample(const Params& p, Sample& s) {
     // Horner's rule for the sum of the fixings, g1 (1 + g2 (1 + ...)): the last step is drawn
     // first.
     float total = 0;
+#pragma unroll 8
     for (int step = 0; step < p.steps; ++step) {
         float growth = exp2(fma(diffusion, s.normal(), drift));
         total = fma(growth, total, growth);
     }
     float gain = total * (p.spot / p.steps) - p.strike;
-    s.out.price = exp(-p.rate * p.maturity) * max(p.kind == Kind::call ? gain : -gain, 0.0f);
+    s.out.price =
+        exp2(-p.rate * p.maturity * log2_e) * max(p.kind == Kind::call ? gain : -gain, 0.0f);
 }

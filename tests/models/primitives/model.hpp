@@ -4,7 +4,7 @@ struct Scripted {
     int left;
     settled::Sfc32 rest;
     uint32_t next() { return left-- > 0 ? word : rest.next(); }
-    uint32_t spare() const { return extra; }
+    uint32_t spare() const { return settled::as_spare(extra); }
 };
 
 struct Forced : settled::Draws<Forced, Scripted> {
