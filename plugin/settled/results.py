@@ -1,5 +1,6 @@
 """A results folder, as pandas and NumPy objects."""
 
+import warnings
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 from settled.aggregate.manifest import read_manifest
 from settled.aggregate.schemas import AXES
 from settled.errors import SettledError, suggestion
+from settled.store.folders import Folders
+from settled.store.requests import tables_are_stale
 
 
 class Results:
@@ -23,6 +26,14 @@ class Results:
         self.folder = folder
         self.manifest: dict[str, Any] = read_manifest(folder).content
         self.digest: str = self.manifest["digest"]
+        if tables_are_stale(Folders(folder)):
+            warnings.warn(
+                (
+                    f"the tables in {folder} are of an earlier config: the latest run has not "
+                    "finished."
+                ),
+                stacklevel=3,
+            )
 
     @cached_property
     def summary(self) -> pd.DataFrame:

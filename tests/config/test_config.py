@@ -92,6 +92,9 @@ def test_a_generated_value_is_the_typed_one(grid, typed):
         ("plots: {x: volatilty}", "Did you mean `volatility`?"),
         ("seeds: 1\nseeds: 2", "line 3: `seeds` is given twice (first on line 2)"),
         ("seeds: [1, 2, 1]", "seed 1 is listed twice"),
+        ("stop: {outputs: [], rtol: 0.1}", "the list is empty"),
+        ("sweep: {strike: {start: 1, stop: 2, step: 1}}", "give `num`"),
+        ("outdir: ''", "outdir: is empty"),
         ("seeds: 0", "at least 1"),
         ("sweep: {strike: [1, 1.0]}", "sweep.strike: 1.0 is listed twice"),
         ("sweep: {strike: [1, 1.00000001]}", "is the same float32 as 1.0"),
@@ -148,6 +151,7 @@ def test_a_mistake_is_refused_with_its_place_and_cause(text, message):
         ),
         ({"event": {"seed": "int32"}}, "rename the field"),
         ({"outputs": {"y": "bool"}, "strand": 3}, "power of two"),
+        ({"params": {"team": {"choices": ["a"]}}, "outputs": {"y": "bool"}}, "Team, is taken"),
         ({"description": "nothing"}, "declare at least one"),
     ],
 )

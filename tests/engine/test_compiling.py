@@ -6,7 +6,7 @@ import pytest
 
 from settled import SettledError
 from settled.engine.cache import cache_folder
-from settled.engine.cxx import build_library
+from settled.engine.cxx import build_library, check_code
 from settled.engine.program import Program
 from settled.plan.sweep import resolve
 from support import TESTS, call, copy_model, run, write_model
@@ -36,6 +36,10 @@ def test_an_error_in_an_included_file_points_at_its_line():
             r"defines void sample\(const Params&, Sample&\)",
         ),
         ("\n#include <vector>", r"model\.hpp:2: <vector> does not exist on a GPU"),
+        (
+            "bool f();\nvoid sample(const Params&, Sample& s) { s.out.y = f(); }",
+            "undefined reference",
+        ),
         ('#include "gone.hpp"', r'model\.hpp:1: there is no "gone\.hpp"'),
         (
             (
@@ -49,6 +53,41 @@ def test_an_error_in_an_included_file_points_at_its_line():
 def test_mistakes_in_a_model_are_explained(code, message):
     with pytest.raises(SettledError, match=message):
         library(write_model(BOOL, code))
+
+
+@pytest.mark.parametrize(
+    ("outside", "inside"),
+    [
+        ("float memory = 0;", ""),
+        ("static float memory = 2;", ""),
+        ("", "static float memory;"),
+        ("", "thread_local float memory;"),
+    ],
+)
+def test_a_variable_that_outlives_a_sample_is_refused(outside, inside):
+    constants = 'const float table[] = {1, 2};\nconst char* const names[] = {"a", "b"};\n'
+    body = (
+        "static const int more[] = {3, 4}; s.out.y = table[s.below(2)] < *names[s.index % 2] + "
+        "more[s.index % 2];"
+    )
+
+    def check(outside, inside):
+        sweep = resolve(
+            {
+                "model": write_model(
+                    BOOL,
+                    (
+                        f"{constants}{outside}\nvoid sample(const Params&, Sample& s) "
+                        f"{{ {inside} {body} }}"
+                    ),
+                )
+            }
+        )
+        check_code(Program.at(sweep.setup, sweep.points[0]))
+
+    check("", "")
+    with pytest.raises(SettledError, match="static variable `memory`"):
+        check(outside, inside + " ++memory;")
 
 
 def test_a_model_may_include_a_file_beside_its_folder_and_use_awkward_names():
@@ -73,6 +112,8 @@ def test_a_model_may_include_a_file_beside_its_folder_and_use_awkward_names():
     [
         ("s.out.y = max(s.uniform(), s.normal()) > 0;", True),
         ("s.out.y = s.uniform() < s.uniform<double>();", True),
+        ("s.out.y = helper(p, s) < helper(p, s);", True),
+        ("float a = helper(s), b = helper(s);", False),
         ("float a = s.uniform(), b = s.uniform();", False),
         ("float a[] = {s.uniform(), s.uniform()};", False),
         ("s.out.y = s.bernoulli(0.5) && s.bernoulli(0.5); // f(s.uniform(), s.uniform())", False),

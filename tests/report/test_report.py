@@ -80,6 +80,15 @@ def test_rare_events_get_a_log_axis_and_bounds_are_drawn_as_bounds():
     assert figure.axes[0].lines[1].get_xydata().tolist() == [[14, pytest.approx(3.84e-5, rel=1e-2)]]
 
 
+def test_labelled_cases_stand_side_by_side():
+    points = [
+        {"label": name, "strike": k, "rate": r}
+        for name, k, r in (("a", 1, 0), ("b", 2, 0), ("c", 1, 1))
+    ]
+    axes = plot({"model": "asian_option", "points": points}, "price").axes[0]
+    assert [text.get_text() for text in axes.get_xticklabels()] == ["a", "b", "c"]
+
+
 def test_a_label_stays_text_everywhere():
     labels = [
         "<script>alert(1)</script>",

@@ -192,6 +192,8 @@ def test_searches_merge_only_if_they_do_not_overlap():
         == 245
     )
     with pytest.raises(SettledError, match="overlap"):
+        run({"model": "pseudoprimes", "range": {"stop": 9}}, common_random_numbers=True, merge="a")
+    with pytest.raises(SettledError, match="overlap"):
         run({"model": "pseudoprimes", "range": {"start": 499_999, "stop": 1e6}}, merge=["a"])
 
 

@@ -99,6 +99,39 @@ def test_mistakes_are_refused_before_any_job_starts():
     assert not Path("results").exists()
 
 
+def test_a_users_own_files_are_not_replaced():
+    Path("results/plots").mkdir(parents=True)
+    Path("results/plots/mine.txt").touch()
+    assert "already has plots" in cli("run", write_config(LEDGER), ok=False).stderr
+    assert Path("results/plots/mine.txt").exists()
+
+
+def test_tables_of_an_earlier_config_are_never_passed_off_as_current():
+    cli("run", write_config(LEDGER))
+    assert (
+        "writes the tables in results again"
+        in cli("run", write_config(LEDGER, seeds=[1]), "-n").stderr
+    )
+    assert "digest" not in cli("run", "config.yaml", "--touch", "--executor", "local").stdout
+    with pytest.warns(UserWarning, match="of an earlier config"):
+        settled.load()
+    assert fresh(LEDGER, seeds=[1]).digest in cli("run", "config.yaml").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["config.yaml", "--config", "stop.rtol=0.1"], "'stop={rtol: 1e-3}'"),
+        (["--cores", 1, "config.yaml"], "the config comes first"),
+        (["config.yaml", "--seeds", 4], "unrecognized arguments: --seeds"),
+    ],
+)
+def test_a_mistake_on_the_command_line_gets_one_line(arguments, message):
+    write_config(LEDGER)
+    (line,) = cli("run", *arguments, ok=False).stderr.splitlines()
+    assert message in line
+
+
 USERS_WORKFLOW = """
 import settled
 

@@ -53,8 +53,9 @@ def _refuse_overlapping_searches(contributors: list[Contributor]) -> None:
     for i, first in enumerate(contributors):
         for second in contributors[i + 1 :]:
             a, b = sorted((first.sweep.setup, second.sweep.setup), key=lambda setup: setup.origin)
-            shared = {c.point.key for c in first.chunks} & {c.point.key for c in second.chunks}
-            if shared and a.origin < b.origin < a.origin + a.rule.end:
+            streams = {chunk.point.key: chunk.stream for chunk in first.chunks}
+            distinct = any(streams.get(c.point.key, c.stream) != c.stream for c in second.chunks)
+            if distinct and b.origin < a.origin + a.rule.end:
                 raise SettledError(
                     f"merge: the searches from {a.origin} and from {b.origin} overlap, so "
                     "candidates would count twice."

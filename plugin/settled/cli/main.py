@@ -37,7 +37,10 @@ def run(
     from settled.cli.run import run_sweep
 
     flags = list(arguments or ())
-    config = Path(flags.pop(0)) if flags and not flags[0].startswith("-") else DEFAULT_CONFIG
+    named = bool(flags) and not flags[0].startswith("-")
+    if not named and any(flag.endswith((".yaml", ".yml")) and "=" not in flag for flag in flags):
+        raise SettledError("the config comes first: settled run CONFIG [Snakemake flags].")
+    config = Path(flags.pop(0)) if named else DEFAULT_CONFIG
     raise typer.Exit(run_sweep(config, flags))
 
 

@@ -34,7 +34,11 @@ def _matches(sweep: Sweep, wishes: list[str]) -> list[Point]:
 
 def _pick(sweeps: list[Sweep], wishes: list[str], seed: int | None) -> tuple[Sweep, Chunk]:
     points = {point.key for sweep in sweeps for point in _matches(sweep, wishes)}
-    if len(points) != 1:
+    if not points:
+        raise SettledError(
+            f"--point matches none of the sweep's points, such as {sweeps[0].points[0]}."
+        )
+    if len(points) > 1:
         raise SettledError(
             f"--point matches {len(points)} points. They differ in: "
             f"{', '.join(sweeps[0].varying) or 'nothing'}."

@@ -18,11 +18,12 @@ from settled.glue.launch import launch
 from settled.notes import Kind, format_note
 from settled.report.table import summary_table
 from settled.store.folders import Folders
+from settled.store.requests import tables_are_stale
 
 _MOST_RESULT_ROWS = 60
 _MOST_RUNNING_ROWS = 12
 _MOST_ERRORS = 10
-_INTERRUPTED = 130
+_BAD_USAGE, _INTERRUPTED = 2, 130
 
 
 class Display:
@@ -99,9 +100,15 @@ def run_sweep(config: Path, flags: list[str]) -> int:
         return 1
     if ending.code or ending.outdir is None:  # Snakemake's own failure, or a flag such as --dry-run
         lines = ending.output[-60:] if ending.code else ending.output
+        if lines and "error: " in lines[-1] and ending.code == _BAD_USAGE:
+            problem = lines[-1].split("error: ", 1)[1].strip()
+            raise SettledError(
+                f"Snakemake says: {problem}. To change a key of the config, write --config "
+                "KEY=VALUE."
+            )
         (sys.stderr if ending.code else sys.stdout).writelines(lines)
         return int(bool(ending.code))
-    if Folders(ending.outdir).manifest.exists():
+    if Folders(ending.outdir).manifest.exists() and not tables_are_stale(Folders(ending.outdir)):
         manifest = read_manifest(ending.outdir)
         place = Path(os.path.relpath(ending.outdir))
         print_table(

@@ -1,5 +1,6 @@
 """Config files, and the KEY=VALUE overrides of a command line."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ def read_config(paths: Iterable[Path], overrides: Iterable[str] = ()) -> dict[st
         content = merged(content, read_mapping(path))
     for entry in overrides:
         key, equals, text = entry.partition("=")
-        if not equals or "." in key:
+        if not equals or not re.fullmatch(r"[A-Za-z_]\w+", key):
             raise SettledError(
                 f"--config {entry}: write KEY=VALUE, or for a nested key 'stop={{rtol: 1e-3}}'."
             )

@@ -42,6 +42,12 @@ class Grid(Section):
     num: Whole = Field(ge=1)
     spacing: Literal["linear", "log"] = "linear"
 
+    @classmethod
+    def from_shorthand(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "step" in given:
+            raise ValueError("give `num`, the number of values, in place of `step`")
+        return given
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.spacing == "log" and min(self.start, self.stop) <= 0:
@@ -79,6 +85,8 @@ class Stop(Tolerance):
     def _as_map(cls, given: Any) -> Any:
         if isinstance(given, str | list):
             names = [given] if isinstance(given, str) else [str(name) for name in given]
+            if not names:
+                raise ValueError("the list is empty; leave it out to watch every output")
             for name in names:
                 if names.count(name) > 1:
                     raise ValueError(f"`{name}` is listed twice")
@@ -183,7 +191,9 @@ class Config(Section):
     @field_validator("outdir", mode="before")
     @classmethod
     def _plain_path(cls, given: object) -> str:
-        if not str(given).strip() or any(mark in str(given) for mark in "{}\n\0"):
+        if not str(given).strip():
+            raise ValueError("is empty")
+        if any(mark in str(given) for mark in "{}\n\0"):
             raise ValueError("must be a path without braces, which Snakemake reads as wildcards")
         return str(given)
 

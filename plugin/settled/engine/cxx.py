@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -30,10 +31,14 @@ _COMMON = [
 ]
 _SANITIZERS = "-fsanitize=address,undefined,float-cast-overflow"
 _BUILDS = {
-    "release": ["-O3"],
+    "release": ["-O3", "-Wl,--no-undefined"],
     "debug": ["-O0", "-g"],
     "sanitized": ["-O1", "-g", _SANITIZERS, "-fno-sanitize-recover=all"],
 }
+
+
+_ASSEMBLY = re.compile(r"^\s*\.(section|data|bss|text|comm)\b[ \t]*([\w.]*)|^(\w+):", re.MULTILINE)
+_MODEL_PREFIXES = ("_ZN10vocabulary5model", "_ZZN10vocabulary5model", "_ZZNK10vocabulary5model")
 
 
 @dataclass(frozen=True)
@@ -100,7 +105,7 @@ def _compile(program: Program, compiler: Compiler, flags: list[str], debug: bool
         )
         if result.returncode != 0:
             raise program.compile_error(result.stderr)
-        return library.read_bytes() if library.exists() else b""
+        return library.read_bytes()
 
 
 def build_library(program: Program, build: Build) -> Path:
@@ -111,8 +116,36 @@ def build_library(program: Program, build: Build) -> Path:
     return cached(f"{key}.so", lambda: _compile(program, compiler, flags, build != "release"))
 
 
-def check_syntax(program: Program) -> None:
-    """Finds a compile error before any job starts, where there is a compiler to ask."""
+def _variables(assembly: str) -> Iterator[str]:
+    """The names of the model's objects that lie in writable memory."""
+    writable = False
+    for directive, operand, label in _ASSEMBLY.findall(assembly):
+        if directive in ("section", "data", "bss", "text"):
+            section = operand or f".{directive}"
+            writable = (
+                section.startswith((".data", ".bss", ".tdata", ".tbss"))
+                and ".rel.ro" not in section
+            )
+        elif (symbol := operand or (label if writable else "")).startswith(_MODEL_PREFIXES):
+            name = ""
+            while mangled := re.search(r"\d+", symbol):  # each name follows its length
+                end = mangled.end() + int(mangled[0])
+                name, symbol = symbol[mangled.end() : end] or name, symbol[end:]
+            yield name
+
+
+def check_code(program: Program) -> None:
+    """Finds mistakes before any job starts, where there is a compiler to ask."""
+
+    def check() -> bytes:
+        assert compiler
+        for name in _variables(_compile(program, compiler, ["-S"], False).decode(errors="replace")):
+            raise SettledError(
+                f"the model in {program.model.folder} has the global or static variable `{name}`. "
+                "Samples run in no fixed order, so they cannot share one: make it local, or "
+                "constexpr."
+            )
+        return b""
+
     if compiler := find_compiler():
-        key = program.key(compiler.macros, _COMMON)
-        cached(f"{key}.checked", lambda: _compile(program, compiler, ["-fsyntax-only"], False))
+        cached(f"{program.key(compiler.macros, _COMMON, 'code')}.checked", check)

@@ -14,6 +14,7 @@ from settled.report.table import warning_groups
 from settled.store.folders import Folders
 from settled.store.plan_file import open_plan
 from settled.store.receipts import failures_of
+from settled.store.requests import write_key
 
 _MOST_FAILURES_SHOWN = 10
 
@@ -34,6 +35,7 @@ def main(outdir: Path) -> None:
         # The next run's audit finds which receipts name the lost files.
         note("damage", "stored work was lost after its job had finished.")
         raise
+    write_key(folders.tables_done, plan.read("tables"))
     for kind, texts in warning_groups(outdir, read_manifest(outdir).content).items():
         others = f", and {len(texts) - 1} more in summary.csv" if len(texts) > 1 else ""
         note("warning", f"{kind}: {texts[0]}{others}.")

@@ -12,15 +12,16 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
 import psutil
 
 from settled import resources
+from settled.config.overrides import read_config
 from settled.jobs.lifeline import STOP_SIGNALS
 from settled.notes import RELAY_MARK, RELAY_VARIABLE, Kind
-from settled.reading.yaml_text import read_mapping
 from settled.store.folders import Folders
 
 _PR_SET_PDEATHSIG = 1
@@ -171,7 +172,12 @@ def launch(
     tick: Callable[[Path], None] = lambda _: None,
 ) -> Ending:
     """hear() gets each note, and tick() is called often with the results folder."""
-    read_mapping(config)  # Snakemake's message for bad YAML has no line number
+    # Snakemake's own messages for bad YAML and bad overrides do not say where the mistake is.
+    after = [flags[i + 1 :] for i, flag in enumerate(flags) if flag in ("--config", "-C")]
+    read_config(
+        [config],
+        [entry for rest in after for entry in takewhile(lambda word: word[:1] != "-", rest)],
+    )
     command = snakemake_command(config, flags)
     ending = _run_once(command, hear, tick)
     if ending.code and ending.found_damage and not ending.interrupted:

@@ -5,26 +5,14 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from settled.store.folders import Folders
+from settled.store.folders import OUTPUTS, Folders
 
 _LOCKS, _INCOMPLETE = Path(".snakemake/locks"), Path(".snakemake/incomplete")
-
-# What the rules write directly into outdir. A user's own rule may write there too.
-_TABLES = ("summary", "chunks", "runs", "histograms", "quantiles", "convergence")
-_OUTPUTS = {
-    *(f"{name}.parquet" for name in _TABLES),
-    "summary.csv",
-    "manifest.json",
-    "report.html",
-    "events",
-    "tallies",
-    "plots",
-}
 
 
 def _is_ours(folders: Folders, path: Path) -> bool:
     return path.parent == folders.receipts or (
-        path.parent == folders.outdir and path.name in _OUTPUTS
+        path.parent == folders.outdir and path.name in OUTPUTS
     )
 
 

@@ -18,6 +18,7 @@ from settled.glue.recovery import recover_from_kill
 from settled.notes import RELAY_VARIABLE, note
 from settled.store.folders import Folders
 from settled.store.locks import lock_folder
+from settled.store.requests import key_in
 
 
 @dataclass
@@ -91,7 +92,7 @@ def _prepare(workflow: Any, given: dict[str, Any]) -> Rules:
             )
         return _prepared[home][1]
 
-    from settled.glue.start import announce_backend, check_model, start
+    from settled.glue.start import announce_backend, check_model, start, tables_key
     from settled.plan.jobs import plan_jobs
     from settled.plan.sweep import resolve
 
@@ -100,6 +101,7 @@ def _prepare(workflow: Any, given: dict[str, Any]) -> Rules:
     rules.jobs = [job.name for job in jobs]
     rules.folders.refuse_newer_format()
     if executes_jobs(workflow):
+        rules.folders.refuse_foreign_files()
         check_model(sweep)
         lock_folder(rules.folders)
         recover_from_kill(rules.folders)
@@ -107,6 +109,11 @@ def _prepare(workflow: Any, given: dict[str, Any]) -> Rules:
         if rules.unfinished and runs_jobs_here():
             announce_backend(sweep.config.execution.backend)
         note("outdir", str(home))
+    elif key_in(rules.folders.tables_done) not in (None, tables_key(sweep)):
+        note(
+            "info",
+            f"the config has changed, so a real run writes the tables in {sweep.outdir} again.",
+        )
     _prepared[home] = (content, rules)
     return rules
 

@@ -31,6 +31,25 @@ _CPP_KEYWORDS = frozenset(
 )
 
 
+_TYPE_NAMES = (
+    "Params",
+    "Outputs",
+    "Event",
+    "Tallies",
+    "Sample",
+    "Element",
+    "Team",
+    "Grid",
+    "Task",
+    "State",
+    "Workspace",
+)
+
+
+def enum_name(parameter: str) -> str:
+    return "".join(part[:1].upper() + part[1:] for part in parameter.split("_"))
+
+
 def _identifier(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise ValueError(f"`{name}` is not a name: use letters, digits and underscores")
@@ -191,6 +210,11 @@ class Declaration(Section):
             raise ValueError(
                 f"event.{name}: the events table has that column already; rename the field"
             )
+        for name, parameter in self.params.items():
+            if parameter.choices and enum_name(name) in _TYPE_NAMES:
+                raise ValueError(
+                    f"params.{name}: its choices' type, {enum_name(name)}, is taken; rename it"
+                )
         integers = [name for name, parameter in self.params.items() if parameter.is_integer]
         for name, tally in self.tallies.items():
             _check_names(f"tallies.{name}.shape", tally.shape, integers, "an integer parameter")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from settled.model.declaration import Declaration, Output, Parameter
+from settled.model.declaration import Declaration, Output, Parameter, enum_name
 from settled.model.layout import layout_of
 from settled.model.shape import Shape
 
@@ -21,12 +21,8 @@ _TYPES = {
 }
 
 
-def _enum_name(parameter: str) -> str:
-    return "".join(part[:1].upper() + part[1:] for part in parameter.split("_"))
-
-
 def _field(name: str, parameter: Parameter, value: Any) -> str:
-    ctype = _enum_name(name) if parameter.choices else _TYPES[parameter.item_type]
+    ctype = enum_name(name) if parameter.choices else _TYPES[parameter.item_type]
     if not parameter.static:
         return f"settled::Array<{ctype}> {name};" if parameter.is_array else f"{ctype} {name};"
     if parameter.choices:
@@ -59,7 +55,7 @@ def _model_structs(declaration: Declaration, shape: Shape, static: Mapping[str, 
     )
     return [
         *(
-            _block(f"enum class {_enum_name(n)}", [", ".join(p.choices)], "};")
+            _block(f"enum class {enum_name(n)}", [", ".join(p.choices)], "};")
             for n, p in params
             if p.choices
         ),

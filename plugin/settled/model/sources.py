@@ -98,8 +98,13 @@ def unordered_draws(sources: dict[str, str]) -> Iterator[tuple[str, int]]:
     """File and line of each expression with two draws, whose order C++ leaves open."""
     for name, text in sources.items():
         code = _blank(text, strings=True)
+        # A helper that is handed the sample is taken to draw.
+        handles = (
+            "|".join(set(re.findall(r"\b(?:Sample|Element|Team|Grid)\s*&\s*(\w+)", code))) or "$^"
+        )
+        draw = rf"({_DRAW.pattern}|(?<=[(,])\s*(?:{handles})\s*(?=[,)]))"
         depth, drawn = 0, False
-        for token in re.finditer(rf"{_DRAW.pattern}|&&|\|\||::|[;{{}}?:,()]", code):
+        for token in re.finditer(rf"{draw}|&&|\|\||::|[;{{}}?:,()]", code):
             if token[1]:
                 if drawn:
                     yield name, _line(code, token.start())

@@ -51,8 +51,9 @@ def arrange(
         combinations = len(points.drop_duplicates(axes)) if axes else 1
         if name not in axes and len(points.drop_duplicates([*axes, name])) > combinations:
             axes.append(name)
-    scattered = len([name for name in varying if name != "label"]) > len(axes) == 1
-    if not axes or (x is None and scattered and "label" in varying):
+    # Named cases that differ in several parameters, and form no grid.
+    labelled = "label" in varying and points["label"].is_unique and len(varying) > 2
+    if not axes or (x is None and labelled):
         return Arrangement(None, None, [], False, False)
 
     others = [name for name in axes if name not in (x, color)]

@@ -72,7 +72,7 @@ def plain_log_labels(axis: Any) -> None:
 
 def _spans_little(axis: Any) -> bool:
     low, high = sorted(axis.get_view_interval())
-    return bool(high < 20 * low)
+    return bool(high < 80 * low)
 
 
 def short(value: object) -> str:
@@ -84,6 +84,8 @@ def groups_of(table: pd.DataFrame, columns: list[str]) -> list[tuple[str, pd.Dat
     """The rows of each combination of these columns' values, with its name."""
     if not columns:
         return [("", table)]
+    if "label" in columns and table["label"].nunique() == len(table.drop_duplicates(columns)):
+        columns = ["label"]
     return [
         (
             ", ".join(

@@ -173,7 +173,8 @@ def plot_output(
         if (spec := axes.get_subplotspec()) and spec.is_first_col():
             axes.set_ylabel(name)
     if layout.heatmap:
-        bar = figure.colorbar(mesh, ax=grid, label=name)
+        blank = " (blank: not above zero)" * bool(log_y and (rows["_shown"] <= 0).any())
+        bar = figure.colorbar(mesh, ax=grid, label=name + blank)
         if log_y:
             style.plain_log_labels(bar.ax.yaxis)
     style.add_legend(figure)

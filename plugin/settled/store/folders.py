@@ -1,11 +1,26 @@
 """Where things are in a results folder."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from settled.errors import SettledError
 from settled.store.files import write_text
 from settled.versions import FORMAT, refuse_newer
+
+# What the rules write directly into outdir, and replace whole. A user's own rule may write there
+# too.
+_TABLES = ("summary", "chunks", "runs", "histograms", "quantiles", "convergence")
+OUTPUTS = {
+    *(f"{name}.parquet" for name in _TABLES),
+    "summary.csv",
+    "manifest.json",
+    "report.html",
+    "events",
+    "tallies",
+    "plots",
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,10 @@ class Folders:
         return self.store / "tables.json"
 
     @property
+    def tables_done(self) -> Path:
+        return self.store / "aggregated.json"
+
+    @property
     def report_request(self) -> Path:
         return self.store / "report.json"
 
@@ -51,6 +70,18 @@ class Folders:
 
     def receipt(self, job: str) -> Path:
         return self.receipts / f"{job}.json"
+
+    def refuse_foreign_files(self) -> None:
+        if self.plan.exists() or self.models.is_dir():
+            return
+        with suppress(OSError, ValueError):
+            if "numerics" in json.loads(self.manifest.read_text()):
+                return  # results whose store has been deleted
+        if taken := sorted(name for name in OUTPUTS if (self.outdir / name).exists()):
+            raise SettledError(
+                f"outdir: {self.outdir} already has {', '.join(taken)}, which a run would replace. "
+                "Move them, or choose another outdir."
+            )
 
     def refuse_newer_format(self) -> None:
         try:
