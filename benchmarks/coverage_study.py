@@ -81,30 +81,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=4000)
     parser.add_argument("--law", choices=LAWS, action="append")
+    parser.add_argument("--confidence", type=float, action="append")
+    parser.add_argument("--gpu", action="store_true", help="for every law, not only the rare ones")
     arguments = parser.parse_args()
-    seeds, laws = arguments.seeds, {name: LAWS[name] for name in arguments.law or LAWS}
-    levels = (0.9, 0.95, 0.99)
+    levels = arguments.confidence or [0.9, 0.95, 0.99]
     context = multiprocessing.get_context("spawn")
-    # The rare laws need 1e8 samples a seed, so they take turns on a GPU if there is one.
     with context.Pool(usable_cores()) as cpus, context.Pool(1) as gpu:
-        pending = {
-            name: [
-                (gpu if rare else cpus).apply_async(
-                    study, (law, level, seeds, "auto" if rare else "cpu")
-                )
+        pending = {}
+        for name in arguments.law or LAWS:
+            # The rare laws need 1e8 samples a seed, so they take turns on a GPU if there is one.
+            heavy = arguments.gpu or LAWS[name].ideal_samples > 1e7
+            pool, backend = (gpu, "auto") if heavy else (cpus, "cpu")
+            pending[name] = [
+                pool.apply_async(study, (LAWS[name], level, arguments.seeds, backend))
                 for level in levels
-                for rare in [law.ideal_samples > 1e7]
             ]
-            for name, law in laws.items()
-        }
-        print(
-            f"{seeds} seeds; single / pooled in fours\n| law | 90% | 95% | 99% | samples / "
-            "ideal, at 95% |"
-        )
+        print(f"{arguments.seeds} seeds; single / pooled in fours at {levels}; samples / ideal")
         for name, row in pending.items():
             found = [cell.get() for cell in row]
             cells = [f"{100 * single:.1f} / {100 * pooled:.1f}" for single, pooled, _ in found]
-            print(f"| {name} | {' | '.join(cells)} | {found[1][2]:.2f} |", flush=True)
+            print(f"| {name} | {' | '.join(cells)} | {found[len(found) // 2][2]:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -105,7 +105,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["gpu", "cpu"], action="append")
     parser.add_argument("--no-peers", action="store_true")
-    parser.add_argument("--seconds", type=float, default=0.7, help="of each timed run")
+    parser.add_argument("--seconds", type=float, default=1.0, help="of each timed run")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     for chosen in arguments.device or ["gpu", "cpu"]:
