@@ -136,6 +136,7 @@ def test_models_lists_every_built_in_one_with_its_parameters():
     output = cli("models").stdout
     assert all(f"{name} (form: " in output for name in built_in_names())
     assert "call | put" in output
+    assert "? 0" in cli("models", "pi", env={"PYTHONIOENCODING": "ascii"}).stdout
 
 
 def test_a_terminal_gets_live_progress_and_no_chatter():

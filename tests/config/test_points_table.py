@@ -52,6 +52,7 @@ def test_a_spreadsheets_file_gives_the_clean_files_points(variant):
         ("strike,rate\n90,5%\n", "line 2: rate: `5%` is not a number"),
         ("90,0.2\n", "no header row"),
         ("strike\n", "no rows"),
+        (CLEAN + "Total,200.5,0.325", "line 4: this looks like a spreadsheet's total"),
         (CLEAN.encode("latin-1"), "not UTF-8"),
     ],
 )

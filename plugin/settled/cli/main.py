@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work only when it is called."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -143,6 +144,8 @@ def schema(which: Annotated[Literal["config", "model"], Argument()]) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an ASCII locale has no ±
     try:
         app(prog_name="settled")
     except SettledError as error:

@@ -15,6 +15,7 @@ LABEL = "label"
 
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_TOTAL = re.compile(r"(grand )?total:?|sum:?", re.IGNORECASE)
 
 Line = tuple[int, list[str]]
 
@@ -126,6 +127,12 @@ def read_points_table(path: Path, params: Mapping[str, Parameter]) -> dict[str, 
         }
     if not rows:
         raise SettledError(f"{path} has a header but no rows.")
+    last_place, last = next(reversed(rows.items()))
+    if len(rows) > 1 and _TOTAL.fullmatch(last.get(LABEL, "")):
+        raise SettledError(
+            f"{last_place}: this looks like a spreadsheet's total, and not a point. Delete the "
+            "row, or change its label."
+        )
     numeric = [
         name for name, p in params.items() if not p.is_array and not p.choices and name != LABEL
     ]

@@ -61,13 +61,17 @@ def use_log(axis: Any) -> None:
     plain_log_labels(axis)
 
 
+def _tick_text(value: float) -> str:
+    mantissa, exponent = f"{value:e}".split("e")
+    return f"{value:g}" if 1e-3 <= value < 1e4 else f"{float(mantissa):g}e{int(exponent)}"
+
+
 def plain_log_labels(axis: Any) -> None:
-    axis.set_major_formatter(
-        lambda value, _: f"{value:g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")
-    )
-    axis.set_minor_formatter(
-        lambda value, _: f"{value:g}" if _spans_little(axis) and f"{value:e}"[0] in "235" else ""
-    )
+    def minor_text(value: float, _: object) -> str:
+        return _tick_text(value) if _spans_little(axis) and f"{value:e}"[0] in "25" else ""
+
+    axis.set_major_formatter(lambda value, _: _tick_text(value))
+    axis.set_minor_formatter(minor_text)
 
 
 def _spans_little(axis: Any) -> bool:

@@ -30,7 +30,7 @@ def distribution_warnings(estimate: Estimate) -> Iterator[str]:
             "output"
         )
     elif moments.nonzero < FEWEST_NONZERO:
-        yield f"few events: only {moments.nonzero} samples are not zero"
+        yield f"few events: all but {moments.nonzero} of the samples are zero"
     elif not estimate.bounds and m2 > 0 and m4 / m2 / m2 - 1 / moments.count > _HEAVY_TAIL:
         yield "heavy tail: a few samples carry the variance, so the interval may be too narrow"
 
