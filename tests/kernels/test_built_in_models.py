@@ -58,7 +58,6 @@ def test_bit_errors_at_12_db_to_two_percent():
     found = row(
         run({"model": "bit_errors", "params": {"ebn0_db": 12}, "stop": stop}, "gpu"), "error"
     )
-    print(found)
     assert found["status"] == "converged"
     assert covers(found, 9.006010e-9)
     assert found["mean"] == pytest.approx(9.006010e-9, rel=0.02)

@@ -142,6 +142,21 @@ def test_a_changed_input_recomputes_and_a_touched_one_does_not(edited):
     assert not set(run(config).runs["started"]) & started
 
 
+def test_what_cannot_change_a_sample_is_not_part_of_the_model():
+    config = LEDGER | {"model": copy_model("ledger")}
+    started = run(config).runs["started"].tolist()
+    declaration = Path("model/model.yaml")
+    edited = (
+        declaration.read_text()
+        .replace("bins: 4", "bins: 4, quantiles: [0.4]")
+        .replace("Uses every", "Has each")
+    )
+    declaration.write_text(edited.replace("default: 0.01", "default: 0.01, max: 1"))
+    results = run(config)
+    assert results.runs["started"].tolist() == started
+    assert 0.4 in results.quantiles["probability"].tolist()
+
+
 def test_a_packed_sweep_writes_files_by_the_job():
     run(LEDGER, seeds=50, execution={"chunks_per_job": 25})
     assert len(stored_files("segments")) == len(stored_files("events")) == 4
