@@ -84,7 +84,7 @@ def torment(config, backend, rng, kills, longest_wait):
                 with contextlib.suppress(Exception):  # the rest of the run goes on, so end it too
                     process.wait(rng.uniform(0, 1))
                 strike(process, "group", signal.SIGKILL)
-            if process.wait() == 0:
+            if process.wait(300) == 0:
                 return landed, settled.load()
             assert hit, Path("background.log").read_text()[-4000:]
             wait_until(lambda: not any(map(is_alive, family)))  # noqa: B023

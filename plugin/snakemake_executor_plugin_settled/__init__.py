@@ -3,6 +3,7 @@
 Snakemake imports every plugin at every start, so the rest of settled is imported on first use.
 """
 
+import _thread
 import signal
 from concurrent.futures import Future
 from pathlib import Path
@@ -61,10 +62,8 @@ class Executor(local.Executor):  # type: ignore[misc]
 
         def stop(*_: object) -> None:
             self._supervisor.interrupt()
-            # As the scheduler's own handler does, but without the lock, which this thread may hold.
-            scheduler = self.workflow.scheduler
-            scheduler._user_kill = "graceful"
-            scheduler._open_jobs.release()
+            # On another thread: the code that the signal interrupted may hold the scheduler's locks.
+            _thread.start_new_thread(self.workflow.scheduler.exit_gracefully, ())
 
         for number in (signal.SIGTERM, signal.SIGURG, signal.SIGHUP):
             try:

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import signal
 from pathlib import Path
@@ -58,6 +59,15 @@ def test_a_signal_ends_the_run_with_a_checkpoint_and_no_orphan(command, target, 
     (estimate, _) = json.loads(cli("status", "results", "--json").stdout)["estimates"]
     assert estimate["provisional"]
     assert estimate["samples"] >= seen > 0
+
+
+def test_a_storm_of_signals_cannot_deadlock_the_executor():
+    write_config(ENDLESS, seeds=2)
+    with started(*PLAIN, "--executor", "settled") as process:
+        wait_for_sampling()
+        for _ in range(20_000):
+            os.kill(process.pid, signal.SIGURG)
+        assert process.wait(60) != 0
 
 
 def test_a_second_run_is_refused_and_status_sees_the_first(backend):
