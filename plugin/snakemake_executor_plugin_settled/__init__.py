@@ -62,7 +62,7 @@ class Executor(local.Executor):  # type: ignore[misc]
 
         def stop(*_: object) -> None:
             self._supervisor.interrupt()
-            # On another thread: the code that the signal interrupted may hold the scheduler's locks.
+            # On another thread: the interrupted code may hold the scheduler's locks.
             _thread.start_new_thread(self.workflow.scheduler.exit_gracefully, ())
 
         for number in (signal.SIGTERM, signal.SIGURG, signal.SIGHUP):

@@ -169,9 +169,7 @@ def test_the_rules_can_be_used_twice_in_a_users_workflow(executor):
         "coarse: {model: pi, outdir: coarse, stop: {rtol: 1e-2}}\nfine: {model: bit_errors, "
         "outdir: fine, stop: {max_samples: 1e3}}"
     )
-    log = call(
-        sys.executable, "-m", "snakemake", "--cores", 2, "--executor", executor, "both.txt"
-    ).stderr
+    log = call(sys.executable, "-m", "snakemake", "--cores", 2, "--executor", executor).stderr
     assert "mem_mb=1234" in log
     assert '"hit"' in Path("both.txt").read_text()
     assert settled.load("fine").summary["samples"].tolist() == [1000]

@@ -16,7 +16,7 @@ from settled.glue.config_source import config_of
 from settled.glue.invocation import executes_jobs, runs_jobs_here
 from settled.glue.recovery import recover_from_kill
 from settled.notes import RELAY_VARIABLE, note
-from settled.store.folders import Folders
+from settled.store.folders import OUTPUTS, Folders
 from settled.store.locks import lock_folder
 from settled.store.requests import key_in
 
@@ -35,6 +35,10 @@ class Rules:
 
     def path(self, name: str) -> str:
         return str(self.folders.outdir / name)
+
+    @property
+    def outputs(self) -> list[str]:
+        return [self.path(name) for name in sorted(OUTPUTS)]
 
     @property
     def receipt(self) -> str:
