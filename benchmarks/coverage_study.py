@@ -11,7 +11,7 @@ from statistics import NormalDist, fmean
 from harness import model, run_chunks
 from settled.engine.choice import open_backend
 from settled.engine.cpu import usable_cores
-from settled.plan.rule import normal_quantile
+from settled.plan.stop_rule import normal_quantile
 from settled.statistics.interval import estimate_all
 
 POOL = 4

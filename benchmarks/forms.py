@@ -56,7 +56,7 @@ def main() -> None:
     queue = Spread([seconds / 16 for seconds, _ in runs])
     if (
         not solves_bellman(times, weights)
-        or abs(runs[0][1].sums.elements[0].mean / int(times[-1, -1]) - 1) > 0.01
+        or abs(runs[0][1].sums.components[0].mean / int(times[-1, -1]) - 1) > 0.01
     ):
         raise RuntimeError("the two methods disagree")
     print(

@@ -38,7 +38,7 @@ def product(backend: Backend, model_name: str, math_mode: str) -> Contestant:
     def contestant(samples: int) -> tuple[float, int, float]:
         stop = {**UNREACHABLE, "max_samples": samples}
         seconds, result = run_job(backend, {"model": model_name, "math": math_mode, "stop": stop})
-        return result.sums.elements[0].mean, result.samples, seconds
+        return result.sums.components[0].mean, result.samples, seconds
 
     return contestant
 

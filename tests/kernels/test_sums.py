@@ -7,7 +7,7 @@ import pytest
 
 import reference
 from settled import SettledError
-from settled.engine.abi import DIGITS, ELEMENT_HEAD_WORDS
+from settled.engine.abi import COMPONENT_HEAD_WORDS, DIGITS
 from settled.engine.simulation import Simulation
 from settled.plan.sweep import resolve
 from settled.statistics.moments import read_sums
@@ -67,7 +67,7 @@ def advance(sweep, backend, end, stored=None):
 def first_power_sum(sweep, state):
     return exact(
         read_sums(sweep.setup.shape(sweep.points[0]), state.totals, state.samples)
-        .elements[0]
+        .components[0]
         .sums[0]
     )
 
@@ -96,7 +96,7 @@ def test_sums_go_on_exactly_from_a_nearly_full_accumulator(backend, word):
     state, bins = advance(sweep, backend, 32)
     # What 2^30 additions without a carry would leave in every digit but the top ones.
     words = np.frombuffer(state.totals, np.int64).copy()
-    words[ELEMENT_HEAD_WORDS : ELEMENT_HEAD_WORDS + DIGITS] = [word] * 40 + [0] * (DIGITS - 40)
+    words[COMPONENT_HEAD_WORDS : COMPONENT_HEAD_WORDS + DIGITS] = [word] * 40 + [0] * (DIGITS - 40)
     state, _ = advance(
         sweep, backend, 32 * len(values), (replace(state, totals=words.tobytes()), bins)
     )

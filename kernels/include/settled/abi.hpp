@@ -48,8 +48,8 @@ struct Bin {
 struct Mailbox {
     u64 stop;
     u64 samples;
-    u64 worst_target; // counted from one; zero before the first check
-    double worst_excess, worst_mean, worst_half_width, checked_samples, checked_events;
+    u64 worst_target; // counted from one; zero before the first rung
+    double worst_excess, worst_mean, worst_half_width, judged_samples, judged_events;
 };
 
 struct Barrier {
@@ -81,7 +81,7 @@ struct Progress {
     char fault_text[208];
 };
 
-// One quantity that the stop rule watches: an output element, or a derived quantity's program.
+// One quantity that the stop rule watches: an output component, or a derived quantity's program.
 struct Target {
     u64 first, instructions;
     double rtol, atol;

@@ -7,7 +7,7 @@
 namespace settled {
 
 struct Totals {
-    ElementTotals elements[greater(declared::element_count, 1)];
+    ComponentTotals components[greater(declared::component_count, 1)];
     ExactSum products[greater(declared::pair_count, 1)];
 };
 
@@ -20,10 +20,10 @@ SETTLED_INLINE Totals& own_totals(const Block& block) {
 inline void hand_in_totals(const Block& block) {
     if constexpr (!SETTLED_GPU) {
         Totals &own = own_totals(block), &totals = *block.launch.totals;
-        for (int i = 0; i < declared::element_count; ++i) {
-            atomic_add(totals.elements[i].nonzero, own.elements[i].nonzero);
+        for (int i = 0; i < declared::component_count; ++i) {
+            atomic_add(totals.components[i].nonzero, own.components[i].nonzero);
             for (int k = 0; k < 4; ++k)
-                totals.elements[i].power[k].take_from(own.elements[i].power[k]);
+                totals.components[i].power[k].take_from(own.components[i].power[k]);
         }
         for (int i = 0; i < declared::pair_count; ++i)
             totals.products[i].take_from(own.products[i]);
@@ -31,7 +31,7 @@ inline void hand_in_totals(const Block& block) {
     }
 }
 
-template <class T> SETTLED_INLINE bool within(T value, const ElementSpec& spec) {
+template <class T> SETTLED_INLINE bool within(T value, const ComponentSpec& spec) {
     if constexpr (same<T, bool>) {
         return true;
     } else if constexpr (same<T, float>) {
@@ -55,13 +55,13 @@ template <int Lanes> struct Accumulator {
     u32 first_fault[Lanes];
 
     SETTLED_INLINE explicit Accumulator(const Totals& totals) {
-        each([&](auto& element, const ElementSpec& spec) {
-            element.centre_on(totals.elements[spec.index]);
+        each([&](auto& component, const ComponentSpec& spec) {
+            component.centre_on(totals.components[spec.index]);
         });
     }
 
     SETTLED_INLINE void clear(int lane) {
-        each([&](auto& element, const ElementSpec&) { element.clear(lane); });
+        each([&](auto& component, const ComponentSpec&) { component.clear(lane); });
         for (int pair = 0; pair < declared::pair_count; ++pair) products[pair][lane] = 0;
         first_fault[lane] = none32;
     }
@@ -69,9 +69,9 @@ template <int Lanes> struct Accumulator {
     SETTLED_INLINE void add(int lane, const Sample& s, u32 position) {
         bool sound = !s.effects.failed();
         declared::visit_outputs(sums, s.out,
-                                [&](auto& element, auto value, const ElementSpec& spec) {
+                                [&](auto& component, auto value, const ComponentSpec& spec) {
                                     sound &= within(value, spec);
-                                    element.add(lane, value, position);
+                                    component.add(lane, value, position);
                                 });
         declared::visit_pairs(sums, s.out, [&](int pair, double first, double second) {
             products[pair][lane] = math::fma(first, second, products[pair][lane]);
@@ -85,7 +85,7 @@ template <int Lanes> struct Accumulator {
     }
 
     SETTLED_INLINE void fold(int lane, u32 first, u32 count) {
-        each([&](auto& element, const ElementSpec&) { element.fold(lane, first, count); });
+        each([&](auto& component, const ComponentSpec&) { component.fold(lane, first, count); });
     }
 
     // True if the strand that starts at `first_sample` had a fault, which is then on record.
@@ -100,10 +100,12 @@ template <int Lanes> struct Accumulator {
     SETTLED_INLINE void commit(const Block& block, u64 first_sample, bool acts, Gather&& gather) {
         if (block.launch.mode != Mode::draw) return;
         Totals &own = own_totals(block), &totals = *block.launch.totals;
-        each([&](auto& element, const ElementSpec& spec) {
-            auto tile = gather([&](int lane, u32 offset) { return element.partial(lane, offset); });
+        each([&](auto& component, const ComponentSpec& spec) {
+            auto tile =
+                gather([&](int lane, u32 offset) { return component.partial(lane, offset); });
             if (acts)
-                tile.commit(own.elements[spec.index], totals.elements[spec.index], first_sample);
+                tile.commit(own.components[spec.index], totals.components[spec.index],
+                            first_sample);
         });
         for (int pair = 0; pair < declared::pair_count; ++pair) {
             Product tile = gather([&](int lane, u32) { return Product{products[pair][lane]}; });

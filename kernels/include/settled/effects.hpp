@@ -11,7 +11,7 @@ struct Effects {
     const Block& block;
     bool tallying;
     Cause cause = Cause::none;
-    u32 subject = 0; // which output element or tally
+    u32 subject = 0; // which output component or tally
     double value = 0;
     const char* text = "";
     u64 hash = 0;

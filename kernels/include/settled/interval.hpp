@@ -13,23 +13,23 @@ struct Estimate {
 constexpr double fewest_nonzero = 16;
 constexpr double least_spread = 1e-70; // fourth powers underflow below this
 
-inline Estimate estimate_element(const Rung& rung, int index, double z) {
-    const RungElement& element = rung.elements[index];
-    const double* sum = element.power;
+inline Estimate estimate_component(const Rung& rung, int index, double z) {
+    const RungComponent& component = rung.components[index];
+    const double* sum = component.power;
     double n = rung.samples, offset = sum[0] / n;
     double m2 = greater(sum[1] - offset * sum[0], 0.0);
     double m4 = sum[3] - offset * (4 * sum[2] - offset * (6 * sum[1] - 3 * offset * sum[0]));
-    double range = declared::element_facts(index).range;
-    bool underflow = element.spread > 0 && element.spread < least_spread;
+    double range = declared::component_facts(index).range;
+    bool underflow = component.spread > 0 && component.spread < least_spread;
     bool trusted =
-        n > 1 && !underflow && (range > 0 || (m2 > 0 && element.nonzero >= fewest_nonzero));
+        n > 1 && !underflow && (range > 0 || (m2 > 0 && component.nonzero >= fewest_nonzero));
 
     // Wilson's interval, with the range (or a stand-in for it) as the size of an unseen jump.
     double jump = range > 0 ? range : math::sqrt(greater(m4, 0.0) / m2);
     double guard = z * z * jump / (2 * n);
     double variance = m2 / (n * (n - 1));
     double half_width = guard + math::sqrt(guard * guard + z * z * variance);
-    return {element.shift + offset, math::sqrt(variance), half_width, trusted};
+    return {component.shift + offset, math::sqrt(variance), half_width, trusted};
 }
 
 // A value and its derivative by one mean.
@@ -56,7 +56,7 @@ inline Dual apply(Op op, Dual a, Dual b) {
 
 constexpr int max_stack_depth = 16;
 
-// Runs a postfix program, and differentiates it by the mean of element `by`.
+// Runs a postfix program, and differentiates it by the mean of component `by`.
 SETTLED_COLD Dual evaluate(const Rung& rung, const Instruction* program, u64 length, int by) {
     Dual stack[max_stack_depth];
     int depth = 0;
@@ -64,8 +64,8 @@ SETTLED_COLD Dual evaluate(const Rung& rung, const Instruction* program, u64 len
         if (step->op == Op::constant) {
             stack[depth++] = {step->operand, 0};
         } else if (step->op == Op::mean) {
-            const RungElement& element = rung.elements[int(step->operand)];
-            stack[depth++] = {element.shift + element.power[0] / rung.samples,
+            const RungComponent& component = rung.components[int(step->operand)];
+            stack[depth++] = {component.shift + component.power[0] / rung.samples,
                               double(step->operand == by)};
         } else if (step->op != Op::input) {
             Dual right = step->op <= Op::power ? stack[--depth] : Dual{};
@@ -82,15 +82,16 @@ inline Estimate estimate_derived(const Rung& rung, const Instruction* program, u
     bool trusted = true;
     for (const Instruction* input = program; input->op == Op::input; ++input) {
         int index = int(input->operand);
-        Estimate own = estimate_element(rung, index, z);
+        Estimate own = estimate_component(rung, index, z);
         double slope = evaluate(rung, program, length, index).slope;
         variance += slope * own.standard_error * (slope * own.standard_error);
         guards += math::fabs(slope) * (own.half_width - z * own.standard_error);
         trusted &= own.trusted;
         for (const Instruction* earlier = program; earlier < input; ++earlier) {
             int other = int(earlier->operand);
-            double about_means = rung.products[declared::pair_of(other, index)] -
-                                 rung.elements[index].power[0] / n * rung.elements[other].power[0];
+            double about_means =
+                rung.products[declared::pair_of(other, index)] -
+                rung.components[index].power[0] / n * rung.components[other].power[0];
             variance += 2 * slope * evaluate(rung, program, length, other).slope * about_means /
                         (n * (n - 1));
         }

@@ -6,7 +6,7 @@
 namespace settled {
 
 // Strands grow as the square root of the count, which balances the cost of starting a tile
-// against the wait for the last tile before a check.
+// against the wait for the last tile before a rung.
 SETTLED_INLINE u64 strand_samples(u64 sample) {
     int doublings = (63 - leading_zeros(sample | 1) - declared::growth_octave) / 2;
     return lesser(1ull << greater(doublings, 0), declared::strand_cap);

@@ -1,24 +1,24 @@
-// One output element's sums: within a strand, across a tile, and for the whole chunk.
+// One output component's sums: within a strand, across a tile, and for the whole chunk.
 #pragma once
 #include "exact_sum.hpp"
 #include "extremum.hpp"
 
 namespace settled {
 
-struct ElementTotals {
+struct ComponentTotals {
     double shift; // sample 0's value, about which the powers are taken; zero for a bool
     u64 nonzero;
     Extremum negated_lowest, highest;
     ExactSum power[4];
 };
 
-// What the declaration says of an element.
-struct ElementSpec {
+// What the declaration says of a component.
+struct ComponentSpec {
     int index;
     double lowest, highest; // a value outside is a fault
 };
 
-struct ElementFacts {
+struct ComponentFacts {
     bool boolean;
     double range; // zero unless one is declared
 };
@@ -44,7 +44,8 @@ template <class T> struct Partial {
         }
     }
 
-    SETTLED_INLINE void commit(ElementTotals& own, ElementTotals& totals, u64 first_sample) const {
+    SETTLED_INLINE void commit(ComponentTotals& own, ComponentTotals& totals,
+                               u64 first_sample) const {
         for (int k = 0; k < 4; ++k) own.power[k].template add<false>(power[k]);
         if (nonzero) block_atomic_add(own.nonzero, u64(nonzero));
         totals.negated_lowest.offer(-double(lowest), first_sample + lowest_at);
@@ -61,7 +62,8 @@ template <> struct Partial<bool> {
         first_true = lesser(first_true, other.first_true);
     }
 
-    SETTLED_INLINE void commit(ElementTotals& own, ElementTotals& totals, u64 first_sample) const {
+    SETTLED_INLINE void commit(ComponentTotals& own, ComponentTotals& totals,
+                               u64 first_sample) const {
         if (nonzero) block_atomic_add(own.nonzero, u64(nonzero));
         bool any_false = first_false != none32;
         totals.negated_lowest.offer(any_false ? 0 : -1,
@@ -80,7 +82,7 @@ template <class Value, int Lanes> struct StrandSums {
     T lowest[Lanes], highest[Lanes];
     u32 lowest_at[Lanes], highest_at[Lanes], nonzero[Lanes];
 
-    SETTLED_INLINE void centre_on(const ElementTotals& totals) { shift = totals.shift; }
+    SETTLED_INLINE void centre_on(const ComponentTotals& totals) { shift = totals.shift; }
     SETTLED_INLINE double centred(Value value) const { return double(value) - shift; }
 
     SETTLED_INLINE void clear(int lane) {
@@ -121,7 +123,7 @@ template <class Value, int Lanes> struct StrandSums {
 template <int Lanes> struct StrandSums<bool, Lanes> {
     u32 recent[Lanes], nonzero[Lanes], first_false[Lanes], first_true[Lanes];
 
-    SETTLED_INLINE void centre_on(const ElementTotals&) {}
+    SETTLED_INLINE void centre_on(const ComponentTotals&) {}
     SETTLED_INLINE double centred(bool value) const { return value; }
 
     SETTLED_INLINE void clear(int lane) {

@@ -1,41 +1,41 @@
-// The chunk's sums at one check, rounded to doubles: all that the stop rule reads.
+// The chunk's sums at one rung, rounded to doubles: all that the stop rule reads.
 #pragma once
 #include "accumulator.hpp"
 
 namespace settled {
 
-struct RungElement {
+struct RungComponent {
     double power[4], shift, nonzero, spread;
 };
 
 struct Rung {
     double samples, events;
-    RungElement elements[greater(declared::element_count, 1)];
+    RungComponent components[greater(declared::component_count, 1)];
     double products[greater(declared::pair_count, 1)];
 };
 
 // Propagates every sum's carries, and rounds it into `rung`. For all threads of one block.
 inline void take_rung(const Launch& launch, Rung& rung) {
     Totals& totals = *launch.totals;
-    constexpr u32 powers = 4 * declared::element_count;
+    constexpr u32 powers = 4 * declared::component_count;
     for (u32 i = thread_rank(); i < powers + declared::pair_count; i += block_threads()) {
         if (i >= powers) {
             totals.products[i - powers].carry();
             rung.products[i - powers] = totals.products[i - powers].approximate();
             continue;
         }
-        ElementTotals& element = totals.elements[i / 4];
-        RungElement& rounded = rung.elements[i / 4];
-        if (declared::element_facts(i / 4).boolean) {
-            rounded.power[i % 4] = double(element.nonzero);
+        ComponentTotals& component = totals.components[i / 4];
+        RungComponent& rounded = rung.components[i / 4];
+        if (declared::component_facts(i / 4).boolean) {
+            rounded.power[i % 4] = double(component.nonzero);
         } else {
-            element.power[i % 4].carry();
-            rounded.power[i % 4] = element.power[i % 4].approximate();
+            component.power[i % 4].carry();
+            rounded.power[i % 4] = component.power[i % 4].approximate();
         }
         if (i % 4 == 0) {
-            rounded.shift = element.shift;
-            rounded.nonzero = double(element.nonzero);
-            rounded.spread = element.highest.value() + element.negated_lowest.value();
+            rounded.shift = component.shift;
+            rounded.nonzero = double(component.nonzero);
+            rounded.spread = component.highest.value() + component.negated_lowest.value();
         }
     }
     for (int i = thread_rank(); i < 2 * declared::weighted_bin_count; i += block_threads()) {

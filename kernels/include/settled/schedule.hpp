@@ -8,7 +8,7 @@ namespace settled {
 
 SETTLED_INLINE Rung* rungs_of(const Launch& launch) { return (Rung*)launch.rungs; }
 
-SETTLED_INLINE u64 next_check(const Launch& launch, u64 samples) {
+SETTLED_INLINE u64 next_due_rung(const Launch& launch, u64 samples) {
     return next_rung(greater(samples, launch.min_samples - 1));
 }
 
@@ -20,7 +20,7 @@ inline void plan_span(const Launch& launch, u64 samples, Status status, bool hal
         u64 longest = ExactSum::headroom * (declared::weighted_bin_count ? 1 : tile);
         span.end = lesser(samples + longest, next_growth(samples));
         if (launch.mode == Mode::draw) {
-            span.end = lesser(span.end, next_check(launch, samples));
+            span.end = lesser(span.end, next_due_rung(launch, samples));
             span.end = lesser(span.end, tile_start(launch.end));
             if (launch.pause < span.end) span.end = tile_ceiling(launch.pause);
         }
@@ -45,7 +45,7 @@ inline void plan_span(const Launch& launch, u64 samples, Status status, bool hal
 }
 
 // Tidies the sums, and applies the rule if `samples` is a new rung or the chunk's end.
-inline Status check(const Launch& launch, u64 samples, bool new_rung) {
+inline Status settle(const Launch& launch, u64 samples, bool new_rung) {
     Progress& progress = *launch.progress;
     Rung& rung = rungs_of(launch)[progress.rungs];
     take_rung(launch, rung);
@@ -67,7 +67,7 @@ inline Status replay_rule(const Launch& launch, u64 samples) {
     const Rung* stored = rungs_of(launch);
     const Rung* stored_end = stored + progress.rungs;
     if (!launch.target_count && !launch.event_goal) return Status::running;
-    for (u64 due = next_check(launch, 0); due <= samples; due = next_rung(due)) {
+    for (u64 due = next_due_rung(launch, 0); due <= samples; due = next_rung(due)) {
         while (stored < stored_end && stored->samples < double(due)) ++stored;
         bool recorded = stored < stored_end && stored->samples == double(due);
         Status status = recorded ? judge(launch, *stored) : Status::overshot;
@@ -88,7 +88,7 @@ SETTLED_COLD void open_launch(const Launch& launch) {
         if (thread_rank() == 0) progress.probe_hash = found;
         status = expected && expected != found ? Status::different : replay_rule(launch, samples);
         if (status == Status::running && samples == launch.end)
-            status = check(launch, samples, false);
+            status = settle(launch, samples, false);
     }
     plan_span(launch, samples, status, false);
 }
@@ -103,7 +103,7 @@ SETTLED_COLD void close_span(const Launch& launch) {
     }
     Status status = Status::running;
     if (launch.mode == Mode::draw && progress.first_fault == none64) {
-        status = check(launch, samples, samples == next_check(launch, span.begin));
+        status = settle(launch, samples, samples == next_due_rung(launch, span.begin));
     }
     plan_span(launch, samples, status, halted);
 }

@@ -13,7 +13,7 @@ struct Verdict {
 SETTLED_COLD Verdict judge_target(const Launch& launch, const Rung& rung, const Target& target) {
     Estimate estimate{};
     if (target.instructions == 0) {
-        estimate = estimate_element(rung, int(target.first), launch.z);
+        estimate = estimate_component(rung, int(target.first), launch.z);
     } else if constexpr (declared::has_derived) {
         estimate =
             estimate_derived(rung, launch.program + target.first, target.instructions, launch.z);
@@ -53,8 +53,8 @@ inline Status judge(const Launch& launch, const Rung& rung) {
         store(mailbox.worst_half_width, own_worst.estimate.half_width);
     }
     if (thread_rank() == 0) {
-        store(launch.mailbox->checked_samples, rung.samples);
-        store(launch.mailbox->checked_events, rung.events);
+        store(launch.mailbox->judged_samples, rung.samples);
+        store(launch.mailbox->judged_events, rung.events);
     }
     block_sync();
     if (launch.target_count && !unmet) return Status::converged;

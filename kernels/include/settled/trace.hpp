@@ -6,20 +6,20 @@
 
 namespace settled {
 
-// Calls visit(value, spec) for each element of the outputs.
+// Calls visit(value, spec) for each component of the outputs.
 template <class Visit> SETTLED_INLINE void visit_values(const model::Outputs& out, Visit&& visit) {
     declared::PerOutput<StrandSums, 1> unused;
     declared::visit_outputs(
-        unused, out, [&](auto&, auto value, const ElementSpec& spec) { visit(value, spec); });
+        unused, out, [&](auto&, auto value, const ComponentSpec& spec) { visit(value, spec); });
 }
 
 // Adds a finished sample to the hash by which another backend can tell whether it agrees.
 SETTLED_INLINE void record_probe(Sample& s) {
     const Launch& launch = s.effects.block.launch;
-    visit_values(s.out, [&](auto value, const ElementSpec& spec) {
+    visit_values(s.out, [&](auto value, const ComponentSpec& spec) {
         s.effects.witness(double(value));
         if (s.number() == 0 && !same<decltype(value), bool>) {
-            launch.totals->elements[spec.index].shift = within(value, spec) ? double(value) : 0;
+            launch.totals->components[spec.index].shift = within(value, spec) ? double(value) : 0;
         }
     });
     s.effects.witness(s.generator.a);
@@ -37,7 +37,7 @@ SETTLED_INLINE void record_fault(const Effects& effects) {
 }
 
 SETTLED_INLINE void record_trace(Sample& s) {
-    visit_values(s.out, [&](auto value, const ElementSpec& spec) {
+    visit_values(s.out, [&](auto value, const ComponentSpec& spec) {
         s.effects.block.launch.traced[spec.index] = double(value);
         if (!within(value, spec)) s.effects.fail(Cause::output, spec.index, double(value));
     });

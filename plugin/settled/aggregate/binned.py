@@ -16,7 +16,7 @@ class BinnedPoint:
         self._number, self._shape = number, shape
         self._bins = PooledBins(bins, first.samples)
         self._weighted = first.weighted_bins
-        self._searched = first.setup.rule.search_length is not None
+        self._searched = first.setup.stop.search_length is not None
 
     def add(self, result: ChunkResult, bins: Bins) -> None:
         self._bins.add(bins, result.samples)
@@ -62,7 +62,7 @@ class BinnedPoint:
                 [total.over(1) for total in self._weighted[2 * first : 2 * (first + size)]]
             )
             weights, squares = rounded[0::2], rounded[1::2]
-        moments = sums.elements[self._shape.first_element[slots.name]]
+        moments = sums.components[self._shape.first_component[slots.name]]
         return Distribution(
             slots.histogram,
             sums.count,

@@ -48,7 +48,7 @@ class ChunkResult:
 
     @property
     def status(self) -> str:
-        rule = self.setup.rule
+        rule = self.setup.stop
         if self.samples == rule.search_length:
             return "exhausted"
         return "max_samples" if rule.exhaustive else self.pieces[0].status
@@ -93,7 +93,7 @@ class ChunkResult:
                     digest.update(column.to_numpy().data)
                 take_events(table)
         exact = [
-            [[m.nonzero, *map(str, m.sums), m.lowest, m.highest] for m in self.sums.elements],
+            [[m.nonzero, *map(str, m.sums), m.lowest, m.highest] for m in self.sums.components],
             [str(total) for total in (*self.sums.products.values(), *self.weighted_bins)],
         ]
         return Fingerprint(

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from settled.aggregate.chunk_result import STATUSES, ChunkResult
-from settled.plan.rule import Targets
+from settled.plan.stop_rule import Targets
 from settled.statistics.interval import Estimate, estimate_all
 from settled.statistics.moments import Sums
 from settled.statistics.warnings import cap_warning, disagreement_warnings, distribution_warnings
@@ -60,7 +60,7 @@ class PooledPoint:
         if warning:
             rows[held_back].warnings.append(warning)
         for row, seeds in zip(rows, zip(*self._seeds, strict=True), strict=True):
-            if not self._latest.setup.rule.search_length:
+            if not self._latest.setup.stop.search_length:
                 row.warnings.extend(disagreement_warnings(row.estimate, seeds, self._z))
             tolerances = self._pooled_targets.get(row.estimate.name)
             if tolerances and not warning and (excess := row.estimate.excess(*tolerances)) > 1:
@@ -87,7 +87,7 @@ class PooledPoint:
         return rows
 
     def _cap(self, result: ChunkResult) -> tuple[int, float, str] | None:
-        rule = result.setup.rule
+        rule = result.setup.stop
         if result.status != "max_samples":
             return None
         if rule.targets:

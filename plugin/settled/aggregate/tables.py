@@ -16,7 +16,7 @@ from settled.aggregate.pooled_point import PooledPoint
 from settled.aggregate.sources import Found, by_point, contributors_of
 from settled.aggregate.writers import BATCH_ROWS, Dataset, Rows, write_csv, write_parquet
 from settled.engine.abi import rung_dtype
-from settled.plan.rule import requested_targets
+from settled.plan.stop_rule import requested_targets
 from settled.plan.sweep import Sweep
 from settled.store.files import writing_to
 from settled.store.folders import Folders
@@ -48,7 +48,7 @@ class _Tables:
         self._with_convergence = set(spread.round().astype(int).tolist())
 
     def add_point(self, key: str, chunks: Iterator[Found]) -> None:
-        number, z = self._points.number[key], self._sweep.setup.rule.z
+        number, z = self._points.number[key], self._sweep.setup.stop.z
         shape = self._sweep.setup.shape(self._points.points[number])
         pooled, binned = PooledPoint(z, self._pooled_targets), None
         for found in chunks:
@@ -123,18 +123,21 @@ class _Tables:
             self._rows["runs"].add(number, seed, *attempt)
 
     def _add_convergence(self, number: int, result: ChunkResult) -> None:
-        if result.setup.rule.search_length:
+        if result.setup.stop.search_length:
             return
         shape = result.setup.shape(result.chunk.point)
         rungs = np.frombuffer(
-            result.pieces[0].state.rungs, rung_dtype(len(shape.elements), len(shape.pairs))
+            result.pieces[0].state.rungs, rung_dtype(len(shape.components), len(shape.pairs))
         )
         for name in self._sweep.model.declaration.scalar_outputs:
             for rung in rungs[rungs["samples"] > 1]:
-                n, element = float(rung["samples"]), rung["elements"][shape.first_element[name]]
-                offset = element["power"][0] / n
-                m2 = max(element["power"][1] - offset * element["power"][0], 0.0)
-                mean, stderr = element["shift"] + offset, math.sqrt(m2 / (n * (n - 1)))
+                n, component = (
+                    float(rung["samples"]),
+                    rung["components"][shape.first_component[name]],
+                )
+                offset = component["power"][0] / n
+                m2 = max(component["power"][1] - offset * component["power"][0], 0.0)
+                mean, stderr = component["shift"] + offset, math.sqrt(m2 / (n * (n - 1)))
                 self._rows["convergence"].add(number, result.chunk.seed, name, int(n), mean, stderr)
 
 

@@ -66,7 +66,7 @@ def _compare_bits(gpu: Backend, setup: Setup, chunks: list[Chunk]) -> None:
 
 
 def _samples_needed(setup: Setup, chunk: Chunk, pilot: Pilot) -> float:
-    rule, state, shape = setup.rule, pilot.state, setup.shape(chunk.point)
+    rule, state, shape = setup.stop, pilot.state, setup.shape(chunk.point)
     if pilot.finished:
         return state.samples
     needed = math.inf
@@ -82,7 +82,7 @@ def _samples_needed(setup: Setup, chunk: Chunk, pilot: Pilot) -> float:
 
 def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
     setup = sweep.setup
-    pilots = [run_pilot(backend, setup, chunk, setup.rule.end, _PILOT_SECONDS) for chunk in chunks]
+    pilots = [run_pilot(backend, setup, chunk, setup.stop.end, _PILOT_SECONDS) for chunk in chunks]
     samples = [
         _samples_needed(setup, chunk, pilot) for chunk, pilot in zip(chunks, pilots, strict=True)
     ]
@@ -98,12 +98,12 @@ def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
         "points"
     )
     if (
-        (setup.rule.targets or setup.rule.events)
-        and setup.rule.end in samples
-        and not setup.rule.search_length
+        (setup.stop.targets or setup.stop.events)
+        and setup.stop.end in samples
+        and not setup.stop.search_length
     ):
         note(
-            "warning", f"a chunk may reach max_samples ({count(setup.rule.end)}) before its target."
+            "warning", f"a chunk may reach max_samples ({count(setup.stop.end)}) before its target."
         )
 
 

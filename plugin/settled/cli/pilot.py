@@ -33,7 +33,7 @@ def run_pilot(backend: Backend, setup: Setup, chunk: Chunk, samples: int, second
     """Stops at the chunk's own rule, after this many samples, or after about this long."""
     events: list[NDArray[Any]] = []
     try:
-        simulation = Simulation(backend, setup, chunk, range(min(samples, setup.rule.end)))
+        simulation = Simulation(backend, setup, chunk, range(min(samples, setup.stop.end)))
         started = time.monotonic()
 
         def late() -> bool:

@@ -59,7 +59,7 @@ def replay_sample(
         index = whole_number(sample)
     except ValueError as error:
         raise SettledError(f"--sample: {error}.") from None
-    if not 0 <= index - setup.origin < (setup.rule.search_length or 2**63):
+    if not 0 <= index - setup.origin < (setup.stop.search_length or 2**63):
         raise SettledError(f"--sample: {index} is outside this sweep's range.")
     if setup.math == "fast":
         note("warning", "with math: fast, the CPU's values differ slightly from a GPU's.")

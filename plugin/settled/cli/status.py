@@ -32,7 +32,7 @@ def _so_far(sweep: Sweep, store: Store, chunk: Chunk) -> tuple[ChunkResult, bool
     """The chunk's result and True, or its furthest stored state and False."""
     setup, records = sweep.setup, store.records(chunk.key)
     pieces = finished = finished_records(setup, records)
-    if not finished and setup.rule.exhaustive:
+    if not finished and setup.stop.exhaustive:
         pieces = search_pieces(setup, records)
     elif not finished:
         pieces = sorted((r for r in records if not r.state.begin), key=lambda r: r.state.samples)[
@@ -50,9 +50,9 @@ def _estimates(sweep: Sweep, store: Store) -> Iterator[dict[str, Any]]:
             continue
         point, sums = begun[0].chunk.point, reduce(operator.add, (result.sums for result in begun))
         for estimate in estimate_all(
-            sweep.model.declaration, setup.shape(point), sums, point.values, setup.rule.z
+            sweep.model.declaration, setup.shape(point), sums, point.values, setup.stop.z
         ):
-            interval = (math.nan, math.nan) if setup.rule.search_length else estimate.interval
+            interval = (math.nan, math.nan) if setup.stop.search_length else estimate.interval
             numbers = zip(("mean", "ci_low", "ci_high"), (estimate.mean, *interval), strict=True)
             yield {
                 "point": point.label or point.describe(sweep.varying),

@@ -27,7 +27,7 @@ def _recompute(setup: Setup, chunks: list[Chunk], backend: Backend) -> list[Fing
     with tempfile.TemporaryDirectory(prefix="settled-verify-") as scratch:
         folders = Folders(Path(scratch))
         for failure in JobRunner(
-            folders, setup, Job("0", chunks, 0, setup.rule.end), backend
+            folders, setup, Job("0", chunks, 0, setup.stop.end), backend
         ).run():
             raise SettledError(failure)
         store = Store(folders, setup.key)

@@ -74,11 +74,11 @@ class Stop(Tolerance):
     """What the tolerance applies to: a list of names, or a map from name to its own tolerance."""
     confidence: Real = Field(default=0.95, ge=0.5, lt=1)
     min_samples: Whole | None = Field(default=None, ge=1, le=2**62)
-    """No check before this. The default is the model's, or 65536."""
+    """No rung before this. The default is the model's, or 65536."""
     max_samples: Cap | None = None
     """The default is 1e10, or no cap for a search."""
     events: Whole | None = Field(default=None, ge=1, le=2**53)
-    """Stop at the first check that has this many events."""
+    """Stop at the first rung that has this many events."""
 
     @field_validator("outputs", mode="before")
     @classmethod

@@ -40,9 +40,7 @@ class TallyShape(ctypes.Structure):
 class Mailbox(ctypes.Structure):
     _fields_ = [
         *_words("stop samples worst_target"),
-        *_words(
-            "worst_excess worst_mean worst_half_width checked_samples checked_events", c_double
-        ),
+        *_words("worst_excess worst_mean worst_half_width judged_samples judged_events", c_double),
     ]
 
 
@@ -81,18 +79,18 @@ TARGET = np.dtype([("first", "u8"), ("instructions", "u8"), ("rtol", "f8"), ("at
 INSTRUCTION = np.dtype([("op", "u8"), ("operand", "f8")])
 BIN_BYTES = 16
 
-# An ElementTotals in words: shift, nonzero, two extrema of (rank, sample, lock), four sums.
-ELEMENT_HEAD_WORDS = 8
-ELEMENT_WORDS = ELEMENT_HEAD_WORDS + 4 * DIGITS
+# A ComponentTotals in words: shift, nonzero, two extrema of (rank, sample, lock), four sums.
+COMPONENT_HEAD_WORDS = 8
+COMPONENT_WORDS = COMPONENT_HEAD_WORDS + 4 * DIGITS
 
 
-def rung_dtype(elements: int, pairs: int) -> np.dtype[Any]:
-    element = [("power", "f8", 4), ("shift", "f8"), ("nonzero", "f8"), ("spread", "f8")]
+def rung_dtype(components: int, pairs: int) -> np.dtype[Any]:
+    component = [("power", "f8", 4), ("shift", "f8"), ("nonzero", "f8"), ("spread", "f8")]
     return np.dtype(
         [
             ("samples", "f8"),
             ("events", "f8"),
-            ("elements", element, (max(elements, 1),)),
+            ("components", component, (max(components, 1),)),
             ("products", "f8", (max(pairs, 1),)),
         ]
     )

@@ -39,7 +39,7 @@ class Launcher:
         self.launches = 0
         declaration, sizes = setup.model.declaration, self.kernel.sizes
         self.event_dtype = abi.event_dtype(declaration)
-        self.rung_dtype = abi.rung_dtype(len(shape.elements), len(shape.pairs))
+        self.rung_dtype = abi.rung_dtype(len(shape.components), len(shape.pairs))
         wanted = event_capacity or setup.execution.event_buffer
         self.event_capacity = (
             _AUTO_EVENT_BYTES // sizes.event if wanted == "auto" else wanted
@@ -66,7 +66,7 @@ class Launcher:
             "bins": shape.bin_count * abi.BIN_BYTES,
             "weighted_bins": shape.weighted_bin_count * 2 * abi.DIGITS * 8,
             "rungs": abi.MAX_RUNGS * self.rung_dtype.itemsize,
-            "traced": 8 * len(shape.elements),
+            "traced": 8 * len(shape.components),
             "events": self.event_capacity * sizes.event,
         } | {purpose: array.nbytes for purpose, array in inputs.items()}
         self._addresses = self._reserve()
@@ -82,8 +82,8 @@ class Launcher:
             ordinal_to=abi.NONE,
             event_capacity=self.event_capacity,
             target_count=len(encoded.targets),
-            event_goal=setup.rule.events,
-            z=setup.rule.z,
+            event_goal=setup.stop.events,
+            z=setup.stop.z,
             staged_bins=staged_bins,
             mailbox=ctypes.addressof(backend.mailbox),
             **{

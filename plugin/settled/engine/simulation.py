@@ -88,8 +88,8 @@ class Simulation:
             emit_from=self.samples,
             emit_to=NONE,
             earlier_events=self.events,
-            # A later part of a search has no checks: its sums are not those of the whole.
-            min_samples=NONE if self._start.begin else self._setup.rule.min_samples,
+            # A later part of a search has no rungs: its sums are not those of the whole.
+            min_samples=NONE if self._start.begin else self._setup.stop.min_samples,
         )
         status = Status(progress.status)
         self._raise_faults(status)

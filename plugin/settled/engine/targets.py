@@ -22,21 +22,23 @@ def encode_targets(setup: Setup, point: Point) -> EncodedTargets:
     shape, expressions = setup.shape(point), setup.model.declaration.expressions
     names, targets = [], []
     program: list[tuple[int, Any]] = []
-    for name, tolerances in setup.rule.targets.items():
+    for name, tolerances in setup.stop.targets.items():
         if name not in expressions:
-            for number, element in enumerate(shape.elements):
-                if element.name == name:
-                    names.append(str(element))
+            for number, component in enumerate(shape.components):
+                if component.name == name:
+                    names.append(str(component))
                     targets.append((number, 0, *tolerances))
             continue
         first = len(program)
-        program += [(Op.input, shape.first_element[output]) for output in expressions[name].inputs]
+        program += [
+            (Op.input, shape.first_component[output]) for output in expressions[name].inputs
+        ]
         for op, operand in expressions[name].steps:
             if op == "parameter":
                 program.append((Op.constant, point.values[str(operand)]))
             else:
                 program.append(
-                    (Op[op], shape.first_element[str(operand)] if op == "mean" else operand)
+                    (Op[op], shape.first_component[str(operand)] if op == "mean" else operand)
                 )
         names.append(name)
         targets.append((first, len(program) - first, *tolerances))

@@ -11,7 +11,7 @@ from settled.engine.abi import Cause, Mode, Progress
 from settled.engine.launcher import Launcher
 from settled.model.declaration import MAX_TALLY_RANK, Declaration
 from settled.model.header import LARGEST_OUTPUT
-from settled.model.shape import Element, Shape
+from settled.model.shape import Component, Shape
 
 
 @dataclass(frozen=True)
@@ -22,16 +22,16 @@ class Trace:
     fault: str | None
 
 
-def _bad_output(element: Element, value: float) -> str:
+def _bad_output(component: Component, value: float) -> str:
     if not math.isfinite(value):
-        return f"the output `{element}` is {'NaN' if math.isnan(value) else 'infinite'}"
-    if element.output.range:
+        return f"the output `{component}` is {'NaN' if math.isnan(value) else 'infinite'}"
+    if component.output.range:
         return (
-            f"the output `{element}` is {value:.9g}, outside its declared range "
-            f"{list(element.output.range)}"
+            f"the output `{component}` is {value:.9g}, outside its declared range "
+            f"{list(component.output.range)}"
         )
     return (
-        f"the output `{element}` is {value:.9g}; beyond {LARGEST_OUTPUT:g} its fourth moment "
+        f"the output `{component}` is {value:.9g}; beyond {LARGEST_OUTPUT:g} its fourth moment "
         "overflows, so rescale it"
     )
 
@@ -42,7 +42,7 @@ def _describe(progress: Progress, shape: Shape, declaration: Declaration) -> str
         case Cause.model:
             return str(progress.fault_text.decode(errors="replace")) or "the model called fail()"
         case Cause.output:
-            return _bad_output(shape.elements[subject], value)
+            return _bad_output(shape.components[subject], value)
         case Cause.tally_index:
             tally, axis = shape.tallies[subject // MAX_TALLY_RANK], subject % MAX_TALLY_RANK
             return (
@@ -72,7 +72,7 @@ def trace_sample(launcher: Launcher, declaration: Declaration, number: int) -> T
     progress = launcher.run(Progress(), mode=Mode.trace, emit_from=number, emit_to=number + 1)
     values = launcher.read("traced", np.float64).tolist()
     return Trace(
-        outputs=dict(zip(map(str, launcher.shape.elements), values, strict=True)),
+        outputs=dict(zip(map(str, launcher.shape.components), values, strict=True)),
         events=launcher.read(
             "events", launcher.event_dtype, min(progress.appended, launcher.event_capacity)
         ),

@@ -33,16 +33,14 @@ class ProgressReporter:
         mailbox = self._backend.mailbox
         samples = max(mailbox.samples, simulation.samples)
         rate = (samples - first_sample) / max(seconds, 1e-6)
-        checked = mailbox.worst_target > 0
+        judged = mailbox.worst_target > 0
         needed = float(self._job.end)
-        if checked:
+        if judged:
             needed = min(
-                needed, mailbox.checked_samples * mailbox.worst_excess * mailbox.worst_excess
+                needed, mailbox.judged_samples * mailbox.worst_excess * mailbox.worst_excess
             )
-        if self._event_goal and mailbox.checked_events:
-            needed = min(
-                needed, mailbox.checked_samples * self._event_goal / mailbox.checked_events
-            )
+        if self._event_goal and mailbox.judged_events:
+            needed = min(needed, mailbox.judged_samples * self._event_goal / mailbox.judged_events)
         live = LiveChunk(
             job=self._job.name,
             chunks_done=self.chunks_done,
@@ -51,10 +49,10 @@ class ProgressReporter:
             samples=samples - self._job.begin,
             rate=rate,
             seconds_left=max(needed - samples, 0) / rate if rate else None,
-            output=simulation.target_names[mailbox.worst_target - 1] if checked else None,
-            mean=_finite(mailbox.worst_mean) if checked else None,
-            half_width=_finite(mailbox.worst_half_width) if checked else None,
-            error_over_target=_finite(mailbox.worst_excess) if checked else None,
+            output=simulation.target_names[mailbox.worst_target - 1] if judged else None,
+            mean=_finite(mailbox.worst_mean) if judged else None,
+            half_width=_finite(mailbox.worst_half_width) if judged else None,
+            error_over_target=_finite(mailbox.worst_excess) if judged else None,
             time=time.time(),
         )
         publish_live(self._folders, live)

@@ -40,7 +40,7 @@ class JobRunner:
         self._platform = backend.platform(setup)
         self._store = Store(folders, setup.key)
         self.journal = Journal(self._store)
-        self._reporter = ProgressReporter(folders, job, backend, setup.rule.events)
+        self._reporter = ProgressReporter(folders, job, backend, setup.stop.events)
         self._restart_clock()
 
     def run(self, admit: Callable[[Chunk], bool] = lambda _: True) -> list[str]:
@@ -84,7 +84,7 @@ class JobRunner:
                 if record.platform == self._platform
             ]
             try:
-                if self._setup.rule.exhaustive:
+                if self._setup.stop.exhaustive:
                     return self._fill_gaps(chunk, records)
                 return self._continue_furthest(chunk, records)
             except FileNotFoundError:
@@ -172,6 +172,6 @@ class JobRunner:
             return simulation.stops_at
         should_yield()
         # An earlier part of a search ends at its own boundary, not by the sweep's rule.
-        rule = self._setup.rule.key if span.stop == self._setup.rule.end else "part"
+        rule = self._setup.stop.key if span.stop == self._setup.stop.end else "part"
         self.journal.finish(record(rule, status.name), previous)
         return None

@@ -37,7 +37,7 @@ def _block(opening: str, lines: Iterable[str], closing: str = "}") -> str:
 
 
 def _length(shape: Shape, name: str) -> int:
-    return sum(element.name == name for element in shape.elements)
+    return sum(component.name == name for component in shape.components)
 
 
 def _dimension(shape: Shape, name: str, output: Output) -> str:
@@ -75,16 +75,16 @@ def _constants(declaration: Declaration, shape: Shape) -> list[str]:
     facts = []
     for name, output in declaration.outputs.items():
         low, high = output.bounds or (0.0, 0.0)
-        end = shape.first_element[name] + _length(shape, name)
+        end = shape.first_component[name] + _length(shape, name)
         facts.append(
-            f"if (element < {end}) return {{{int(output.type == 'bool')}, {(high - low).hex()}}};"
+            f"if (component < {end}) return {{{int(output.type == 'bool')}, {(high - low).hex()}}};"
         )
     pairs = [
         f"if (lesser(a, b) == {a} && greater(a, b) == {b}) return {i};"
         for i, (a, b) in enumerate(shape.pairs)
     ]
     return [
-        f"constexpr int element_count = {len(shape.elements)}, pair_count = {len(shape.pairs)};",
+        f"constexpr int component_count = {len(shape.components)}, pair_count = {len(shape.pairs)};",
         (
             f"constexpr int weighted_bin_count = {shape.weighted_bin_count}, growth_octave = "
             f"{layout.growth_octave};"
@@ -98,13 +98,13 @@ def _constants(declaration: Declaration, shape: Shape) -> list[str]:
             f"constexpr bool has_event = {int(bool(declaration.event))}, has_derived = "
             f"{int(bool(declaration.derived))};"
         ),
-        _block("inline ElementFacts element_facts(int element)", [*facts, "return {};"]),
+        _block("inline ComponentFacts component_facts(int component)", [*facts, "return {};"]),
         _block("inline int pair_of(int a, int b)", [*pairs, "return 0;"]),
     ]
 
 
 def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
-    def each_element(*objects: str) -> Iterable[str]:
+    def each_component(*objects: str) -> Iterable[str]:
         for name, output in declaration.outputs.items():
             low, high = output.bounds or (-LARGEST_OUTPUT, LARGEST_OUTPUT)
             loop, item, offset = "", "", ""
@@ -114,11 +114,13 @@ def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
                     "[i]",
                     " + i",
                 )
-            spec = f"ElementSpec{{{shape.first_element[name]}{offset}, {low.hex()}, {high.hex()}}}"
+            spec = (
+                f"ComponentSpec{{{shape.first_component[name]}{offset}, {low.hex()}, {high.hex()}}}"
+            )
             yield f"{loop}visit({''.join(f'{o}.{name}{item}, ' for o in objects)}{spec});"
 
-    def centred(element: int) -> str:
-        name = shape.elements[element].name
+    def centred(component: int) -> str:
+        name = shape.components[component].name
         return f"sums.{name}.centred(out.{name})"
 
     def histograms() -> Iterable[str]:
@@ -154,8 +156,8 @@ def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
         _block(
             "template <template <class, int> class _Cell, int _Lanes> struct PerOutput", sums, "};"
         ),
-        visitor("visit_sums", "Sums& sums", each_element("sums")),
-        visitor("visit_outputs", "Sums& sums, Out& out", each_element("sums", "out")),
+        visitor("visit_sums", "Sums& sums", each_component("sums")),
+        visitor("visit_outputs", "Sums& sums, Out& out", each_component("sums", "out")),
         visitor("visit_pairs", f"Sums& sums, {out}", pairs),
         visitor("visit_histograms", out, histograms()),
         visitor(

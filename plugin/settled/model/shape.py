@@ -9,11 +9,11 @@ from typing import Any
 from settled.errors import SettledError
 from settled.model.declaration import Declaration, Histogram, Output
 
-MAX_ELEMENTS = 1024
+MAX_COMPONENTS = 1024
 
 
 @dataclass(frozen=True)
-class Element:
+class Component:
     """A scalar output, or one item of an array output."""
 
     name: str
@@ -46,9 +46,9 @@ class TallyBins:
 
 @dataclass(frozen=True)
 class Shape:
-    elements: list[Element]
-    first_element: dict[str, int]
-    pairs: list[tuple[int, int]]  # elements whose products are summed
+    components: list[Component]
+    first_component: dict[str, int]
+    pairs: list[tuple[int, int]]  # components whose products are summed
     histograms: list[HistogramSlots]
     tallies: list[TallyBins]
     bin_count: int
@@ -69,18 +69,18 @@ def shape_at(declaration: Declaration, values: Mapping[str, Any]) -> Shape:
             )
         return sizes
 
-    elements: list[Element] = []
-    first_element = {}
+    components: list[Component] = []
+    first_component = {}
     histograms = []
     bins = weighted_bins = 0
     for name, output in declaration.outputs.items():
-        first_element[name] = len(elements)
+        first_component[name] = len(components)
         length = math.prod(extents(name, output.shape, 1))
-        if len(elements) + length > MAX_ELEMENTS:
+        if len(components) + length > MAX_COMPONENTS:
             raise SettledError(
-                f"the outputs have more than {MAX_ELEMENTS} elements; make `{name}` a tally."
+                f"the outputs have more than {MAX_COMPONENTS} components; make `{name}` a tally."
             )
-        elements += [Element(name, i if output.shape else None, output) for i in range(length)]
+        components += [Component(name, i if output.shape else None, output) for i in range(length)]
         if histogram := output.histogram:
             histograms.append(
                 HistogramSlots(name, histogram, bins, weighted_bins if histogram.weight else None)
@@ -92,7 +92,7 @@ def shape_at(declaration: Declaration, values: Mapping[str, Any]) -> Shape:
         pair
         for expression in declaration.expressions.values()
         for pair in itertools.combinations(
-            sorted(first_element[name] for name in expression.inputs), 2
+            sorted(first_component[name] for name in expression.inputs), 2
         )
     }
 
@@ -103,4 +103,6 @@ def shape_at(declaration: Declaration, values: Mapping[str, Any]) -> Shape:
         placed[name] = TallyBins(name, sizes[name], declaration.tallies[name].resolution, bins)
         bins += placed[name].size
     tallies = [placed[name] for name in sizes]
-    return Shape(elements, first_element, sorted(pairs), histograms, tallies, bins, weighted_bins)
+    return Shape(
+        components, first_component, sorted(pairs), histograms, tallies, bins, weighted_bins
+    )

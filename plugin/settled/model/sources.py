@@ -100,7 +100,7 @@ def unordered_draws(sources: dict[str, str]) -> Iterator[tuple[str, int]]:
         code = _blank(text, strings=True)
         # A helper that is handed the sample is taken to draw.
         handles = (
-            "|".join(set(re.findall(r"\b(?:Sample|Element|Team|Grid)\s*&\s*(\w+)", code))) or "$^"
+            "|".join(set(re.findall(r"\b(?:Sample|Component|Team|Grid)\s*&\s*(\w+)", code))) or "$^"
         )
         draw = rf"({_DRAW.pattern}|(?<=[(,])\s*(?:{handles})\s*(?=[,)]))"
         depth, drawn = 0, False

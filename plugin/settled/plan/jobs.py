@@ -35,11 +35,11 @@ class Job:
 
 def _part_bounds(sweep: Sweep) -> list[int]:
     setup = sweep.setup
-    parts = setup.execution.parts if setup.rule.exhaustive else 1
+    parts = setup.execution.parts if setup.stop.exhaustive else 1
     if parts * len(sweep.chunks) > MAX_CHUNKS:
         raise SettledError(f"execution.parts: points times parts must be at most {MAX_CHUNKS:,}.")
-    starts = {setup.layout.tile_start(setup.rule.end * part // parts) for part in range(parts)}
-    return sorted({*starts, setup.rule.end})
+    starts = {setup.layout.tile_start(setup.stop.end * part // parts) for part in range(parts)}
+    return sorted({*starts, setup.stop.end})
 
 
 def plan_jobs(sweep: Sweep) -> list[Job]:
@@ -57,6 +57,6 @@ def plan_jobs(sweep: Sweep) -> list[Job]:
         keys = [chunk.key for chunk in pack]
         for begin, end in pairwise(bounds):
             jobs.append(
-                Job(hash_json([setup.key, setup.rule.key, begin, end, keys])[:20], pack, begin, end)
+                Job(hash_json([setup.key, setup.stop.key, begin, end, keys])[:20], pack, begin, end)
             )
     return jobs

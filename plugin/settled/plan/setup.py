@@ -11,7 +11,7 @@ from settled.model.model import Model
 from settled.model.shape import Shape, shape_at
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Point
-from settled.plan.rule import Rule
+from settled.plan.stop_rule import StopRule
 from settled.versions import NUMERICS
 
 
@@ -19,7 +19,7 @@ from settled.versions import NUMERICS
 class Setup:
     model: Model
     math: str
-    rule: Rule
+    stop: StopRule
     origin: int  # s.index of sample 0
     execution: Execution
     arrays: Arrays
@@ -59,7 +59,7 @@ class Setup:
             "model": self.model.to_json(),
             "folder": self.model.folder,
             "math": self.math,
-            "rule": self.rule.to_json(),
+            "stop": self.stop.to_json(),
             "origin": self.origin,
             "execution": self.execution.model_dump(),
             "arrays": self.arrays.known,
@@ -70,7 +70,7 @@ class Setup:
         return cls(
             Model.from_json(content["model"], content["folder"]),
             content["math"],
-            Rule(*content["rule"]),
+            StopRule(*content["stop"]),
             content["origin"],
             Execution.parse(content["execution"], "the plan"),
             Arrays(content["arrays"]),

@@ -10,9 +10,9 @@ from settled.errors import SettledError, suggestion
 from settled.model.model import Model, load_model
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Chunk, Point, make_chunk
-from settled.plan.rule import rule_for
 from settled.plan.setup import Setup
 from settled.plan.space import Space
+from settled.plan.stop_rule import stop_rule_for
 
 
 class Sweep:
@@ -24,7 +24,7 @@ class Sweep:
         seed_count = seeds if isinstance(seeds, int) else len(seeds)
         self.space = Space(config, model, arrays, seed_count)
         self.seeds = list(range(seeds)) if isinstance(seeds, int) else seeds
-        rule = rule_for(config, model.declaration, seed_count)
+        rule = stop_rule_for(config, model.declaration, seed_count)
         origin = config.range.start if config.range else 0
         self.setup = Setup(model, config.math, rule, origin, config.execution, arrays)
         self.points: list[Point] = self.space.points()

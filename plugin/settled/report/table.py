@@ -26,7 +26,7 @@ def cell(value: object) -> str:
 def summary_table(
     folder: Path, manifest: dict[str, Any], most_rows: int, *, brief: bool
 ) -> TextTable:
-    """A `brief` one has only each warning's kind, and array elements only where there is room."""
+    """A `brief` one has only each warning's kind, and array components only where there is room."""
     with pq.ParquetFile(folder / "summary.parquet") as file:
         summary = file.read()
     total = summary.num_rows

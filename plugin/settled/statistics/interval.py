@@ -46,7 +46,7 @@ def underflows(moments: Moments) -> bool:
     return 0 < moments.highest[0] - moments.lowest[0] < LEAST_SPREAD
 
 
-def estimate_element(
+def estimate_component(
     name: str, index: int | None, moments: Moments, bounds: tuple[float, float] | None, z: float
 ) -> Estimate:
     """Wilson's interval, with the range (or a stand-in for it) as the size of an unseen jump."""
@@ -88,15 +88,15 @@ def _estimate_derived(
 def estimate_all(
     declaration: Declaration, shape: Shape, sums: Sums, params: Mapping[str, Any], z: float
 ) -> list[Estimate]:
-    """Each element of each output, then each derived quantity."""
+    """Each component of each output, then each derived quantity."""
     estimates = [
-        estimate_element(element.name, element.index, moments, element.output.bounds, z)
-        for element, moments in zip(shape.elements, sums.elements, strict=True)
+        estimate_component(component.name, component.index, moments, component.output.bounds, z)
+        for component, moments in zip(shape.components, sums.components, strict=True)
     ]
     for name, expression in declaration.expressions.items():
         inputs = {
             number: estimates[number]
-            for number in map(shape.first_element.__getitem__, expression.inputs)
+            for number in map(shape.first_component.__getitem__, expression.inputs)
         }
         estimates.append(_estimate_derived(name, expression, inputs, sums, params, z))
     return estimates

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from settled.engine.abi import DIGITS, ELEMENT_HEAD_WORDS, ELEMENT_WORDS
+from settled.engine.abi import COMPONENT_HEAD_WORDS, COMPONENT_WORDS, DIGITS
 from settled.model.shape import Shape
 
 
@@ -100,21 +100,23 @@ class Sums:
     """All that is summed of a chunk's outputs, or of several chunks'."""
 
     count: int
-    elements: list[Moments]
+    components: list[Moments]
     products: dict[tuple[int, int], Exact]
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(
             self.count + other.count,
-            [a + b for a, b in zip(self.elements, other.elements, strict=True)],
+            [a + b for a, b in zip(self.components, other.components, strict=True)],
             {pair: total + other.products[pair] for pair, total in self.products.items()},
         )
 
     def central_product(self, a: int, b: int) -> float:
         if a == b:
-            return self.elements[a].central[0]
+            return self.components[a].central[0]
         product = self.products[min(a, b), max(a, b)] * self.count
-        return (product + self.elements[a].sums[0] * self.elements[b].sums[0] * -1).over(self.count)
+        return (product + self.components[a].sums[0] * self.components[b].sums[0] * -1).over(
+            self.count
+        )
 
 
 def _value_of(rank: int) -> float:
@@ -132,29 +134,29 @@ def read_exact_sums(words: bytes) -> list[Exact]:
 
 def read_sums(shape: Shape, totals: bytes, count: int) -> Sums:
     """From the kernel's Totals, whose powers are taken about a shift."""
-    elements, shifts, first_powers = [], [], []
-    for number, element in enumerate(shape.elements):
-        start = 8 * ELEMENT_WORDS * number
+    components, shifts, first_powers = [], [], []
+    for number, component in enumerate(shape.components):
+        start = 8 * COMPONENT_WORDS * number
         shift, nonzero, low_rank, low_at, _, high_rank, high_at, _ = struct.unpack_from(
             "<d7Q", totals, start
         )
-        if element.output.type == "bool":
+        if component.output.type == "bool":
             sums = [Exact(nonzero)] * 4
         else:
             sums = read_exact_sums(
-                totals[start + 8 * ELEMENT_HEAD_WORDS : start + 8 * ELEMENT_WORDS]
+                totals[start + 8 * COMPONENT_HEAD_WORDS : start + 8 * COMPONENT_WORDS]
             )
         shifts.append(Exact.of(shift))
         first_powers.append(sums[0])
         extrema = (0.0 - _value_of(low_rank), low_at), (_value_of(high_rank), high_at)
-        elements.append(
+        components.append(
             Moments(count, nonzero, _shifted(count, sums, shifts[-1]) if shift else sums, *extrema)
         )
     shifted_products = (
-        read_exact_sums(totals[8 * ELEMENT_WORDS * len(elements) :]) if shape.pairs else []
+        read_exact_sums(totals[8 * COMPONENT_WORDS * len(components) :]) if shape.pairs else []
     )
     products = {
-        (a, b): total + shifts[a] * elements[b].sums[0] + shifts[b] * first_powers[a]
+        (a, b): total + shifts[a] * components[b].sums[0] + shifts[b] * first_powers[a]
         for (a, b), total in zip(shape.pairs, shifted_products, strict=True)
     }
-    return Sums(count, elements, products)
+    return Sums(count, components, products)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from settled.plan.rule import Targets
+from settled.plan.stop_rule import Targets
 from settled.statistics.interval import FEWEST_NONZERO, Estimate, underflows
 
 _HEAVY_TAIL = 0.02
@@ -64,7 +64,7 @@ def cap_warning(
     if math.isinf(excess):
         need = "has shown too little to tell how many samples it needs"
     elif excess <= 1:
-        need = "was not checked, because max_samples is below min_samples"
+        need = "was not judged, because max_samples is below min_samples"
     else:
         need = f"needs about {samples * (excess * excess - 1):.2g} more samples a seed"
     return -negated_row, excess, f"cap reached: `{name}` {need}"

@@ -22,7 +22,7 @@ class LiveChunk:
     samples: int
     rate: float  # samples a second
     seconds_left: float | None
-    # At the last check, for the target that is furthest from its tolerance:
+    # At the last rung, for the target that is furthest from its tolerance:
     output: str | None
     mean: float | None
     half_width: float | None

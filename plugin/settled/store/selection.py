@@ -9,7 +9,7 @@ from settled.store.record import Record
 def usable_end(setup: Setup, record: Record) -> int:
     """A partial tile counts only at the very end of a search; elsewhere it is drawn again."""
     samples = record.state.samples
-    return samples if samples == setup.rule.end else setup.layout.tile_start(samples)
+    return samples if samples == setup.stop.end else setup.layout.tile_start(samples)
 
 
 def search_pieces(setup: Setup, records: list[Record]) -> list[Record]:
@@ -26,7 +26,7 @@ def search_pieces(setup: Setup, records: list[Record]) -> list[Record]:
     chosen: list[Record] = []
     for record in sorted(records, key=priority):
         begin, end = record.state.begin, usable_end(setup, record)
-        if record.state.samples > setup.rule.end or end == begin:
+        if record.state.samples > setup.stop.end or end == begin:
             continue
         place = bisect.bisect(chosen, begin, key=lambda piece: piece.state.begin)
         clear_before = place == 0 or usable_end(setup, chosen[place - 1]) <= begin
@@ -36,13 +36,13 @@ def search_pieces(setup: Setup, records: list[Record]) -> list[Record]:
 
 
 def _complete(setup: Setup, records: list[Record]) -> list[Record]:
-    if not setup.rule.exhaustive:
+    if not setup.stop.exhaustive:
         return [
-            record for record in records if record.rule == setup.rule.key and not record.state.begin
+            record for record in records if record.rule == setup.stop.key and not record.state.begin
         ][:1]
     pieces = search_pieces(setup, records)
     covered = sum(usable_end(setup, piece) - piece.state.begin for piece in pieces)
-    return pieces if covered == setup.rule.end else []
+    return pieces if covered == setup.stop.end else []
 
 
 def finished_records(setup: Setup, records: list[Record]) -> list[Record]:

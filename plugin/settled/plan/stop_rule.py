@@ -21,7 +21,7 @@ def normal_quantile(confidence: float) -> float:
 
 
 @dataclass(frozen=True)
-class Rule:
+class StopRule:
     targets: Targets
     z: float
     min_samples: int
@@ -75,7 +75,7 @@ def requested_targets(config: Config, declaration: Declaration) -> Targets:
     return targets
 
 
-def rule_for(config: Config, declaration: Declaration, seed_count: int) -> Rule:
+def stop_rule_for(config: Config, declaration: Declaration, seed_count: int) -> StopRule:
     stop = config.stop
     targets = requested_targets(config, declaration)
     length = config.range.stop - config.range.start if config.range else None
@@ -95,7 +95,7 @@ def rule_for(config: Config, declaration: Declaration, seed_count: int) -> Rule:
 
     sharers = seed_count if stop.per == "point" else 1
     widening = math.sqrt(sharers)
-    return Rule(
+    return StopRule(
         targets={
             name: (rtol * widening, atol * widening) for name, (rtol, atol) in targets.items()
         },
