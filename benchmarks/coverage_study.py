@@ -12,7 +12,6 @@ from harness import model, run_chunks
 from settled.engine.choice import open_backend
 from settled.engine.cpu import usable_cores
 from settled.plan.stop_rule import normal_quantile
-from settled.statistics.interval import estimate_all
 
 POOL = 4
 
@@ -63,9 +62,7 @@ def study(
         covered = []
         for first in range(0, seeds - size + 1, size):
             sums = reduce(operator.add, (result.sums for result in results[first : first + size]))
-            estimates = estimate_all(
-                setup.model.declaration, setup.shape(point), sums, point.values, z
-            )
+            estimates = setup.estimator(point).estimates(sums)
             low, high = next(e for e in estimates if e.name == law.output).interval
             covered.append(low <= law.truth <= high)
         return fmean(covered)

@@ -15,7 +15,7 @@ from settled.jobs.runner import JobRunner
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
 from settled.store.folders import Folders
-from settled.store.selection import finished_records
+from settled.store.selection import selection_for
 from settled.store.store import Store
 
 HERE = Path(__file__).parent
@@ -57,9 +57,9 @@ def run_chunks(backend: Backend, config: dict[str, Any]) -> tuple[float, list[Ch
         seconds, failures = timed(JobRunner(folders, sweep.setup, job, backend).run)
         if failures:
             raise RuntimeError(failures[0])
-        store, setup = Store(folders, sweep.setup.key), sweep.setup
+        store, setup = Store(folders, sweep.setup), sweep.setup
         found = {
-            chunk.key: finished_records(setup, store.records(chunk.key)) for chunk in job.chunks
+            chunk.key: selection_for(setup).finished(store.serving(chunk)) for chunk in job.chunks
         }
         return seconds, [
             ChunkResult(setup, chunk, store, found[chunk.key]) for chunk in sweep.chunks

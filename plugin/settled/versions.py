@@ -2,16 +2,29 @@
 
 from settled.errors import SettledError
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 
 # The layout of stored files. A later release reads every earlier format.
-FORMAT = 1
+FORMAT = 2
 
-# The generator, the draws, the math functions, the strand layout and the sums: all that decides
-# a result's bits. Work from different numerics is never mixed.
-NUMERICS = 1
+# A numerics version covers the generator, the draws, the math functions, the strand layout and the
+# sums: all that decides a result's bits. Each has its own part of a store.
+NUMERICS = (1,)
+DEFAULT_NUMERICS = 1
 
-STAMP = {"settled_format": str(FORMAT), "settled_numerics": str(NUMERICS)}
+
+def stamp(numerics: int) -> dict[str, str]:
+    """The metadata of every Parquet file."""
+    return {"settled_format": str(FORMAT), "settled_numerics": str(numerics)}
+
+
+def known_numerics(version: int) -> int:
+    if version not in NUMERICS:
+        raise ValueError(
+            f"numerics version {version} is not one of this release's "
+            f"({', '.join(map(str, NUMERICS))})"
+        )
+    return version
 
 
 def refuse_newer(found: int, where: object) -> None:

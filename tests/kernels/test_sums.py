@@ -1,5 +1,4 @@
 import math
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -7,10 +6,10 @@ import pytest
 
 import reference
 from settled import SettledError
-from settled.engine.abi import COMPONENT_HEAD_WORDS, DIGITS
 from settled.engine.simulation import Simulation
 from settled.plan.sweep import resolve
 from settled.statistics.moments import read_sums
+from settled.statistics.state import DIGITS
 from support import fresh, model, row, run, warm_backend
 
 
@@ -65,11 +64,7 @@ def advance(sweep, backend, end, stored=None):
 
 
 def first_power_sum(sweep, state):
-    return exact(
-        read_sums(sweep.setup.shape(sweep.points[0]), state.totals, state.samples)
-        .components[0]
-        .sums[0]
-    )
+    return exact(read_sums(sweep.setup.shape(sweep.points[0]), state).components[0].sums[0])
 
 
 def one_value_a_tile(values):
@@ -95,11 +90,8 @@ def test_sums_go_on_exactly_from_a_nearly_full_accumulator(backend, word):
     sweep = one_value_a_tile(values)
     state, bins = advance(sweep, backend, 32)
     # What 2^30 additions without a carry would leave in every digit but the top ones.
-    words = np.frombuffer(state.totals, np.int64).copy()
-    words[COMPONENT_HEAD_WORDS : COMPONENT_HEAD_WORDS + DIGITS] = [word] * 40 + [0] * (DIGITS - 40)
-    state, _ = advance(
-        sweep, backend, 32 * len(values), (replace(state, totals=words.tobytes()), bins)
-    )
+    state.totals.components["power"][0, 0] = [word] * 40 + [0] * (DIGITS - 40)
+    state, _ = advance(sweep, backend, 32 * len(values), (state, bins))
     preloaded = sum(word * Fraction(2) ** (32 * digit - 1074) for digit in range(40))
     assert first_power_sum(sweep, state) == preloaded + sum(map(Fraction, values[1:]))
 

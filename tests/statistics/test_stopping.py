@@ -129,7 +129,7 @@ def test_seeds_that_disagree_are_noticed():
         return list(disagreement_warnings(pooled, seeds, 1.96))
 
     assert not warnings([0, 1, -2, 1.5])
-    assert warnings([0, 1, -2, 9])[0].startswith("seeds disagree")
+    assert warnings([0, 1, -2, 9])[0].kind == "seeds disagree"
 
 
 def test_per_point_shares_the_target_among_the_seeds_and_warns_if_it_is_missed():

@@ -138,7 +138,7 @@ def test_a_changed_input_recomputes_and_a_touched_one_does_not(edited):
     if edited.endswith("npy"):
         np.save(edited, [1, 3])
     else:
-        Path(edited).write_text(Path(edited).read_text() + "// edited\n")
+        Path(edited).write_text(Path(edited).read_text() + "static_assert(true);\n")
     assert not set(run(config).runs["started"]) & started
 
 

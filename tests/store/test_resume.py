@@ -86,6 +86,7 @@ def test_a_backend_that_disagrees_refuses_to_resume():
     write_segment(
         path.parent,
         [replace(record, state=replace(record.state, probe_hash=record.state.probe_hash ^ 2))],
+        numerics=1,
     )
     path.unlink()
     with pytest.raises(SettledError, match="likely cause is draw order"):

@@ -2,6 +2,12 @@
 #pragma once
 #include "platform.hpp"
 
+#if SETTLED_GPU
+#define SETTLED_OFFSET(type, member) u64(__INTADDR__(&((type*)0)->member))
+#else
+#define SETTLED_OFFSET(type, member) __builtin_offsetof(type, member)
+#endif
+
 namespace settled {
 
 enum class Mode : u64 {
@@ -145,7 +151,6 @@ struct Launch {
 
 // What the host must know of a compiled model.
 struct Sizes {
-    u64 launch, progress, params, totals, event;
     u64 workspace, shared, pool_per_block, pool_per_grid;
 };
 

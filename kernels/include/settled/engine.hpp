@@ -12,6 +12,8 @@
 
 #include "schedule.hpp"
 #include "task_queue.hpp"
+
+#include "abi_check.hpp" // generated from the host's own structs
 // clang-format on
 
 namespace vocabulary::model {
@@ -27,9 +29,7 @@ namespace settled {
 
 constexpr u64 fixed_shared_bytes = normal_table_bytes + form_shared_bytes;
 
-constexpr Sizes sizes{sizeof(Launch),     sizeof(Progress),    sizeof(model::Params),
-                      sizeof(Totals),     sizeof(EventRecord), workspace_bytes,
-                      fixed_shared_bytes, pool_per_block,      pool_per_grid};
+constexpr Sizes sizes{workspace_bytes, fixed_shared_bytes, pool_per_block, pool_per_grid};
 
 SETTLED_INLINE u32* staged_words(const Block& block) {
     return (u32*)(block.shared + fixed_shared_bytes);

@@ -16,7 +16,7 @@ class BinnedPoint:
         self._number, self._shape = number, shape
         self._bins = PooledBins(bins, first.samples)
         self._weighted = first.weighted_bins
-        self._searched = first.setup.stop.search_length is not None
+        self._random = first.setup.domain.random
 
     def add(self, result: ChunkResult, bins: Bins) -> None:
         self._bins.add(bins, result.samples)
@@ -40,7 +40,7 @@ class BinnedPoint:
             for first in range(0, tally.size, BATCH_ROWS):
                 flat = np.arange(first, min(first + BATCH_ROWS, tally.size))
                 part = slice(tally.first_bin + first, tally.first_bin + first + len(flat))
-                stderr = self._bins.stderr(part) * (np.nan if self._searched else tally.resolution)
+                stderr = self._bins.stderr(part) * (tally.resolution if self._random else np.nan)
                 dataset.add(
                     [
                         np.full(len(flat), self._number),

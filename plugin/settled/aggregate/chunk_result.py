@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from settled.hashing import hash_json
+from settled.model.shape import Shape
 from settled.plan.chunk import Chunk
 from settled.plan.setup import Setup
 from settled.statistics.bins import Bins, add_bins
 from settled.statistics.moments import Exact, Sums, read_exact_sums, read_sums
 from settled.store.record import CHECKPOINT, Record
+from settled.store.selection import selection_for
 from settled.store.store import Store
 
 STATUSES = [CHECKPOINT, "max_samples", "enough_events", "converged", "exhausted"]  # weakest first
@@ -48,10 +50,8 @@ class ChunkResult:
 
     @property
     def status(self) -> str:
-        rule = self.setup.stop
-        if self.samples == rule.search_length:
-            return "exhausted"
-        return "max_samples" if rule.exhaustive else self.pieces[0].status
+        exhausted = self.samples == self.setup.domain.size
+        return "exhausted" if exhausted else selection_for(self.setup).status(self.pieces)
 
     @property
     def event_count(self) -> int:
@@ -59,11 +59,11 @@ class ChunkResult:
 
     @cached_property
     def sums(self) -> Sums:
-        shape = self.setup.shape(self.chunk.point)
-        states = [piece.state for piece in self.pieces]
-        return reduce(
-            operator.add, (read_sums(shape, s.totals, s.samples - s.begin) for s in states)
-        )
+        return self.sums_in(self.setup.shape(self.chunk.point))
+
+    def sums_in(self, shape: Shape) -> Sums:
+        """With the pairs of this shape, which may be another sweep's."""
+        return reduce(operator.add, (read_sums(shape, piece.state) for piece in self.pieces))
 
     @cached_property
     def weighted_bins(self) -> list[Exact]:

@@ -7,13 +7,13 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from settled import versions
 from settled.aggregate.chunk_result import Fingerprint
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.plan.sweep import Sweep
 from settled.reading.yaml_text import read_bytes
 from settled.store.files import write_text
-from settled.versions import FORMAT, NUMERICS, VERSION, refuse_newer
+from settled.versions import FORMAT, VERSION, refuse_newer
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,11 @@ class Manifest:
             for entry in (self.content, *self.content["merged"])
         ]
 
-    def sweep(self) -> Sweep:
-        return Sweep.from_json(self.content)
-
-    def refuse_other_numerics(self, place: object) -> None:
-        if (found := self.content["numerics"]) != NUMERICS:
+    def refuse_unknown_numerics(self, place: object) -> None:
+        if (found := self.content["numerics"]) not in versions.NUMERICS:
             raise SettledError(
                 f"{place} was computed with numerics version {found} (settled "
-                f"{self.content['versions']['settled']}), and this release has version {NUMERICS}."
+                f"{self.content['versions']['settled']}), which this release does not have."
             )
 
 
@@ -66,7 +63,6 @@ def write_manifest(path: Path, sources: list[Source], extras: dict[str, Any]) ->
     libraries = {name: metadata.version(name) for name in ("snakemake", "numpy", "pyarrow")}
     content = {
         "format": FORMAT,
-        "numerics": NUMERICS,
         "digest": digest_of([chunk for source in sources for chunk in source.chunks]),
         "versions": {"settled": VERSION, "python": platform.python_version(), **libraries},
         **extras,

@@ -9,7 +9,7 @@ import pyarrow as pa
 from settled.aggregate.schemas import RESERVED
 from settled.model.declaration import Declaration, Parameter
 from settled.plan.chunk import Point
-from settled.versions import STAMP
+from settled.versions import stamp
 
 
 def column_names(declaration: Declaration) -> dict[str, str]:
@@ -35,8 +35,9 @@ def _column(parameter: Parameter, values: list[Any]) -> Any:
 
 
 class PointTable:
-    def __init__(self, declaration: Declaration, points: Iterable[Point]) -> None:
+    def __init__(self, declaration: Declaration, points: Iterable[Point], numerics: int) -> None:
         """A point that comes twice keeps its first place and label."""
+        self._stamp = stamp(numerics)
         self.points: list[Point] = []
         self.number: dict[str, int] = {}
         for point in points:
@@ -63,4 +64,4 @@ class PointTable:
         """Replaces a table's first column, of point numbers, with the parameters."""
         params = {name: column.take(table.column(0)) for name, column in self._columns.items()}
         rest = dict(zip(table.column_names[1:], table.columns[1:], strict=True))
-        return pa.table(params | rest, metadata=STAMP)
+        return pa.table(params | rest, metadata=self._stamp)

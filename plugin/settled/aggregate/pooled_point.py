@@ -4,10 +4,17 @@ import math
 from dataclasses import dataclass, replace
 
 from settled.aggregate.chunk_result import STATUSES, ChunkResult
-from settled.plan.stop_rule import Targets
-from settled.statistics.interval import Estimate, estimate_all
+from settled.statistics.estimator import Estimator
+from settled.statistics.interval import Estimate, Targets
 from settled.statistics.moments import Sums
-from settled.statistics.warnings import cap_warning, disagreement_warnings, distribution_warnings
+from settled.statistics.warnings import (
+    RowWarning,
+    Shortfall,
+    disagreement_warnings,
+    distribution_warnings,
+    event_shortfall,
+    tolerance_shortfall,
+)
 
 # The row of a model that has events or tallies, but no output.
 _NO_OUTPUT = Estimate("", None, math.nan, math.nan, math.nan, math.nan, False)
@@ -16,7 +23,11 @@ _NO_OUTPUT = Estimate("", None, math.nan, math.nan, math.nan, math.nan, False)
 @dataclass(frozen=True)
 class Row:
     estimate: Estimate
-    warnings: list[str]
+    warnings: list[RowWarning]
+
+    @property
+    def warnings_text(self) -> str:
+        return " | ".join(map(str, self.warnings))
 
     def statistics(self) -> tuple[object, ...]:
         e, moments = self.estimate, self.estimate.moments
@@ -25,12 +36,11 @@ class Row:
 
 
 class PooledPoint:
-    def __init__(self, z: float, pooled_targets: Targets) -> None:
-        self._z, self._pooled_targets = z, pooled_targets
+    def __init__(self, estimator: Estimator, random: bool, pooled_targets: Targets) -> None:
+        self._estimator, self._random, self._pooled_targets = estimator, random, pooled_targets
         self._seeds: list[list[Estimate]] = []
-        self._worst_cap = (0, -1.0, "")
+        self._shortfalls: list[Shortfall] = []
         self._coarse_weights = 0
-        self._latest: ChunkResult
         self.sums: Sums
         self.status = STATUSES[-1]
         self.events = 0
@@ -41,72 +51,56 @@ class PooledPoint:
 
     def add(self, result: ChunkResult) -> list[Row]:
         """Returns the chunk's own rows."""
-        self.sums = self.sums + result.sums if self._seeds else result.sums
-        self._latest = result
+        shape, sums = self._estimator.shape, result.sums
+        if list(sums.products) != shape.pairs:
+            sums = result.sums_in(shape)
+        self.sums = self.sums + sums if self._seeds else sums
         self.status = min(self.status, result.status, key=STATUSES.index)
         self.events += result.event_count
         coarse_weights = sum(piece.state.coarse_weights for piece in result.pieces)
         self._coarse_weights += coarse_weights
-        rows = self._rows(result.sums, result.status, coarse_weights)
+        rows = self._rows(sums, result.status, coarse_weights)
         self._seeds.append([row.estimate for row in rows])
-        if cap := self._cap(result):
-            rows[cap[0]].warnings.append(cap[2])
-            self._worst_cap = max(self._worst_cap, cap, key=lambda found: found[1])
+        if shortfall := self._shortfall(result):
+            rows[shortfall.row].warnings.append(shortfall.warning)
+            self._shortfalls.append(shortfall)
         return rows
 
     def rows(self) -> list[Row]:
         rows = self._rows(self.sums, self.status, self._coarse_weights)
-        held_back, _, warning = self._worst_cap
-        if warning:
-            rows[held_back].warnings.append(warning)
+        if worst := max(self._shortfalls, key=lambda shortfall: shortfall.size, default=None):
+            rows[worst.row].warnings.append(worst.warning)
         for row, seeds in zip(rows, zip(*self._seeds, strict=True), strict=True):
-            if not self._latest.setup.stop.search_length:
-                row.warnings.extend(disagreement_warnings(row.estimate, seeds, self._z))
+            if self._random:
+                row.warnings.extend(disagreement_warnings(row.estimate, seeds, self._estimator.z))
             tolerances = self._pooled_targets.get(row.estimate.name)
-            if tolerances and not warning and (excess := row.estimate.excess(*tolerances)) > 1:
-                row.warnings.append(
-                    f"target missed: the pooled half-width is {excess:.3g} times the tolerance"
-                )
+            if tolerances and not worst and (excess := row.estimate.excess(*tolerances)) > 1:
+                text = f"the pooled half-width is {excess:.3g} times the tolerance"
+                row.warnings.append(RowWarning("target missed", text))
         return rows
 
     def _rows(self, sums: Sums, status: str, coarse_weights: int) -> list[Row]:
-        setup, point = self._latest.setup, self._latest.chunk.point
-        estimates = estimate_all(
-            setup.model.declaration, setup.shape(point), sums, point.values, self._z
-        )
+        estimates = self._estimator.estimates(sums)
         if status == "exhausted":  # every candidate was seen, so nothing is estimated
             rows = [Row(replace(e, stderr=math.nan, half_width=math.nan), []) for e in estimates]
         else:
             rows = [Row(e, list(distribution_warnings(e))) for e in estimates]
         rows = rows or [Row(_NO_OUTPUT, [])]
         if coarse_weights:
-            rows[0].warnings.append(
-                f"coarse tally: {coarse_weights} weights were too small for the resolution, and "
-                "changed by more than 0.1%; lower the tally's `resolution`"
+            text = (
+                f"{coarse_weights} weights were too small for the resolution, and changed by more "
+                "than 0.1%; lower the tally's `resolution`"
             )
+            rows[0].warnings.append(RowWarning("coarse tally", text))
         return rows
 
-    def _cap(self, result: ChunkResult) -> tuple[int, float, str] | None:
-        rule = result.setup.stop
+    def _shortfall(self, result: ChunkResult) -> Shortfall | None:
+        stop = result.setup.stop
         if result.status != "max_samples":
             return None
-        if rule.targets:
-            return cap_warning(self._seeds[-1], result.samples, rule.targets)
-        if rule.events > result.event_count:
-            missing = rule.events - result.event_count
-            need = (
-                (
-                    f"; about {missing * result.samples / result.event_count:.2g} more samples are "
-                    "needed"
-                )
-                if result.event_count
-                else ""
-            )
-            return 0, missing, f"cap reached: {result.event_count} of {rule.events} events{need}"
-        if rule.search_length and not rule.events:
-            return (
-                0,
-                1,
-                f"cap reached: {rule.search_length - result.samples} candidates were not tried",
-            )
-        return None
+        if stop.targets:
+            return tolerance_shortfall(self._seeds[-1], result.samples, stop.targets)
+        if stop.events > result.event_count:
+            return event_shortfall(result.event_count, stop.events, result.samples)
+        undone = None if stop.events else result.setup.domain.shortfall(result.samples)
+        return Shortfall(1, 0, undone) if undone else None

@@ -10,10 +10,12 @@ from settled.aggregate.chunk_result import ChunkResult
 from settled.aggregate.manifest import read_manifest
 from settled.errors import SettledError
 from settled.plan.chunk import Chunk
+from settled.plan.setup import Setup
 from settled.plan.sweep import Sweep
+from settled.store.demands import serves, unreadable
 from settled.store.folders import Folders
-from settled.store.record import Attempt
-from settled.store.selection import finished_records
+from settled.store.record import Attempt, Record
+from settled.store.selection import selection_for
 from settled.store.store import Store
 
 
@@ -30,66 +32,51 @@ class Contributor:
     digest: str = ""
 
 
-def _refuse_mismatch(place: str, own: Sweep, other: Sweep) -> None:
-    if other.model.identity != own.model.identity:
-        files = [
-            n
-            for n in {*own.model.sources, *other.model.sources}
-            if own.model.sources.get(n) != other.model.sources.get(n)
-        ]
-        raise SettledError(
-            f"{place} has a different model: its `{other.model.name}` and this `{own.model.name}` "
-            f"differ in {', '.join(sorted(files)) or 'model.yaml'}."
+def _refuse_mismatch(place: str, own: Setup, other: Setup) -> None:
+    ours, theirs = own.model, other.model
+    if theirs.identity != ours.identity:
+        files = sorted(
+            n for n in {*ours.code, *theirs.code} if ours.code.get(n) != theirs.code.get(n)
         )
-    if other.config.math != own.config.math:
         raise SettledError(
-            f"{place} used math: {other.config.math}, and this sweep uses math: {own.config.math}."
+            f"{place} has a different model: its `{theirs.name}` and this `{ours.name}` differ in "
+            f"{', '.join(files) or 'model.yaml'}."
         )
-    if bool(other.config.range) != bool(own.config.range):
-        raise SettledError(f"{place}: a search over a `range` cannot be pooled with seeds.")
+    for key, here, there in (
+        ("math", own.math, other.math),
+        ("numerics", own.numerics, other.numerics),
+    ):
+        if here != there:
+            raise SettledError(f"{place} used {key}: {there}, and this sweep uses {key}: {here}.")
 
 
-def _refuse_overlapping_searches(contributors: list[Contributor]) -> None:
-    for i, first in enumerate(contributors):
-        for second in contributors[i + 1 :]:
-            a, b = sorted((first.sweep.setup, second.sweep.setup), key=lambda setup: setup.origin)
-            streams = {chunk.point.key: chunk.stream for chunk in first.chunks}
-            distinct = any(streams.get(c.point.key, c.stream) != c.stream for c in second.chunks)
-            if distinct and b.origin < a.origin + a.rule.end:
-                raise SettledError(
-                    f"merge: the searches from {a.origin} and from {b.origin} overlap, so "
-                    "candidates would count twice."
-                )
+def _refuse_pooling(place: str, first: Contributor, second: Contributor) -> None:
+    streams = {chunk.point.key: chunk.stream for chunk in first.chunks}
+    same = all(streams.get(c.point.key, c.stream) == c.stream for c in second.chunks)
+    first.sweep.setup.domain.refuse_pooling(second.sweep.setup.domain, place, same)
 
 
 def contributors_of(sweep: Sweep) -> list[Contributor]:
-    found = [Contributor(".", sweep, Store(Folders(sweep.outdir), sweep.setup.key), sweep.chunks)]
+    found = [Contributor(".", sweep, Store(Folders(sweep.outdir), sweep.setup), sweep.chunks)]
     for name in sweep.config.merge:
         folder, place = Path(name).expanduser(), f"merge: {name}"
         if not folder.is_dir() or folder.resolve() == sweep.outdir.resolve():
             raise SettledError(f"{place} must be the results folder of another sweep.")
         manifest = read_manifest(folder)
-        manifest.refuse_other_numerics(place)
+        manifest.refuse_unknown_numerics(place)
         for source in manifest.sources:
             home = (folder / source.folder).resolve()
             if home == sweep.outdir.resolve():
                 continue  # it has merged this folder in turn
             other = Sweep.from_json(source.sweep)
-            _refuse_mismatch(place, sweep, other)
+            _refuse_mismatch(place, sweep.setup, other.setup)
             keys = {chunk.key for chunk in source.chunks}
-            store = Store(Folders(home), other.setup.key, own=False)
+            store = Store(Folders(home), other.setup, own=False)
             chunks = [chunk for chunk in other.chunks if chunk.key in keys]
-            found.append(
-                Contributor(
-                    os.path.relpath(home, sweep.outdir.resolve()),
-                    other,
-                    store,
-                    chunks,
-                    manifest.digest,
-                )
-            )
-    if sweep.config.range:
-        _refuse_overlapping_searches(found)
+            relative = os.path.relpath(home, sweep.outdir.resolve())
+            found.append(Contributor(relative, other, store, chunks, manifest.digest))
+            for earlier in found[:-1]:
+                _refuse_pooling(place, earlier, found[-1])
     return found
 
 
@@ -100,16 +87,36 @@ class Found:
     attempts: list[Attempt]  # every one that is on record, used in the result or not
 
 
-def _find(number: int, contributor: Contributor, chunk: Chunk) -> Found:
+def _merged_pieces(
+    source: Contributor, chunk: Chunk, records: list[Record], own: Setup
+) -> list[Record]:
+    """As the other sweep finished them, and with all that this one reads."""
+    selection = selection_for(source.sweep.setup)
+    theirs = [r for r in records if not unreadable(source.sweep.setup, chunk.point, r)]
+    problems = [unreadable(own, chunk.point, record) for record in theirs]
+    readable = [record for record, problem in zip(theirs, problems, strict=True) if not problem]
+    if pieces := selection.finished(readable):
+        return pieces
+    problem = next(filter(None, problems), None) if selection.finished(theirs) else None
+    raise SettledError(
+        f"merge: in {source.store.homes[0].parents[2]}, the chunk {chunk} "
+        + (
+            f"{problem}. Run that sweep again with this model."
+            if problem
+            else "is missing. Run that sweep again."
+        )
+    )
+
+
+def _find(number: int, contributor: Contributor, chunk: Chunk, own: Setup) -> Found:
     setup = contributor.sweep.setup
     records = contributor.store.records(chunk.key)
-    pieces = finished_records(setup, records)
+    pieces = (
+        _merged_pieces(contributor, chunk, records, own)
+        if number
+        else selection_for(own).finished([r for r in records if serves(own, chunk.point, r)])
+    )
     if not pieces:
-        if number:
-            raise SettledError(
-                f"merge: the chunk {chunk} is missing from {contributor.store.segments}. Run "
-                "that sweep again."
-            )
         raise MissingWork(
             f"the chunk {chunk} is missing from the store. Run the same command again to "
             "compute it."
@@ -132,9 +139,10 @@ def by_point(contributors: list[Contributor]) -> Iterator[tuple[str, Iterator[Fo
         for chunk in source.chunks
     ]
     entries.sort(key=lambda entry: entry[:2])
+    own = contributors[0].sweep.setup
 
     def longest(copies: Iterator[tuple[str, int, Chunk]]) -> Found:
-        found = (_find(number, contributors[number], chunk) for _, number, chunk in copies)
+        found = (_find(number, contributors[number], chunk, own) for _, number, chunk in copies)
         return max(found, key=lambda copy: copy.result.samples)
 
     for point, chunks in groupby(entries, key=lambda entry: entry[2].point.key):

@@ -1,6 +1,5 @@
 """Streams every chunk through once, and writes the result tables and the manifest."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,15 +8,15 @@ import pyarrow as pa
 
 from settled.aggregate import schemas
 from settled.aggregate.binned import BinnedPoint
-from settled.aggregate.chunk_result import ChunkResult, Fingerprint
+from settled.aggregate.chunk_result import Fingerprint
 from settled.aggregate.manifest import Source, write_manifest
 from settled.aggregate.point_table import PointTable
 from settled.aggregate.pooled_point import PooledPoint
 from settled.aggregate.sources import Found, by_point, contributors_of
 from settled.aggregate.writers import BATCH_ROWS, Dataset, Rows, write_csv, write_parquet
-from settled.engine.abi import rung_dtype
 from settled.plan.stop_rule import requested_targets
 from settled.plan.sweep import Sweep
+from settled.statistics.warnings import RowWarning
 from settled.store.files import writing_to
 from settled.store.folders import Folders
 
@@ -29,7 +28,9 @@ class _Tables:
         self._sweep, declaration = sweep, sweep.model.declaration
         self.contributors = contributors_of(sweep)
         self._points = PointTable(
-            declaration, (c.point for source in self.contributors for c in source.chunks)
+            declaration,
+            (c.point for source in self.contributors for c in source.chunks),
+            sweep.setup.numerics,
         )
         self._rows = {name: Rows(self._points, columns) for name, columns in schemas.TABLES.items()}
         fields = [(name, pa.type_for_alias(kind)) for name, kind in declaration.event.items()]
@@ -41,6 +42,7 @@ class _Tables:
         rank = max((len(tally.shape) for tally in declaration.tallies.values()), default=0)
         self._tallies = Dataset(sweep.outdir / "tallies", self._points, schemas.tally_columns(rank))
         self._fingerprints: list[list[Fingerprint]] = [[] for _ in self.contributors]
+        self._warnings: dict[int, list[list[RowWarning]]] = {}  # of each row of each point
         self._pooled_targets = (
             requested_targets(sweep.config, declaration) if sweep.config.stop.per == "point" else {}
         )
@@ -49,8 +51,9 @@ class _Tables:
 
     def add_point(self, key: str, chunks: Iterator[Found]) -> None:
         number, z = self._points.number[key], self._sweep.setup.stop.z
-        shape = self._sweep.setup.shape(self._points.points[number])
-        pooled, binned = PooledPoint(z, self._pooled_targets), None
+        estimator = self._sweep.setup.estimator(self._points.points[number])
+        shape, random = estimator.shape, self._sweep.setup.domain.random
+        pooled, binned = PooledPoint(estimator, random, self._pooled_targets), None
         for found in chunks:
             result = found.result
             bins = result.read_bins()
@@ -59,12 +62,17 @@ class _Tables:
                 binned.add(result, bins)
             elif shape.bin_count:
                 binned = BinnedPoint(number, shape, result, bins)
-            if pooled.seeds == 1 and number in self._with_convergence:
-                self._add_convergence(number, result)
+            if random and pooled.seeds == 1 and number in self._with_convergence:
+                for step in estimator.history(
+                    result.pieces[0].state, result.setup.stop.min_samples
+                ):
+                    self._rows["convergence"].add(number, result.chunk.seed, *step)
         counts = (pooled.sums.count, pooled.seeds, pooled.events)
-        for row in pooled.rows():
+        rows = pooled.rows()
+        self._warnings[number] = [row.warnings for row in rows]
+        for row in rows:
             self._rows["summary"].add(
-                number, *row.statistics(), *counts, pooled.status, " | ".join(row.warnings)
+                number, *row.statistics(), *counts, pooled.status, row.warnings_text
             )
         if binned:
             binned.write_histograms(
@@ -84,15 +92,18 @@ class _Tables:
             Source(contributor.folder, contributor.sweep.to_json(), chunks)
             for contributor, chunks in zip(self.contributors, self._fingerprints, strict=True)
         ]
-        write_manifest(
-            Folders(outdir).manifest,
-            sources,
-            {"parameter_columns": self._points.names, "varying_columns": self._points.varying},
-        )
+        by_row = (found for number in sorted(self._warnings) for found in self._warnings[number])
+        extras = {
+            "numerics": self._sweep.setup.numerics,
+            "parameter_columns": self._points.names,
+            "varying_columns": self._points.varying,
+            "warnings": [[row, *warning] for row, found in enumerate(by_row) for warning in found],
+        }
+        write_manifest(Folders(outdir).manifest, sources, extras)
 
     def _add_chunk(self, number: int, found: Found, pooled: PooledPoint, bins: Any) -> None:
         result = found.result
-        seed, origin = result.chunk.seed, result.setup.origin
+        seed, origin = result.chunk.seed, result.setup.domain.origin
 
         def take_events(table: Any) -> None:
             for first in range(0, table.num_rows, BATCH_ROWS):
@@ -116,29 +127,11 @@ class _Tables:
                 result.event_count,
                 nonzero,
                 result.status,
-                " | ".join(row.warnings),
+                row.warnings_text,
                 *details,
             )
         for attempt in found.attempts:
             self._rows["runs"].add(number, seed, *attempt)
-
-    def _add_convergence(self, number: int, result: ChunkResult) -> None:
-        if result.setup.stop.search_length:
-            return
-        shape = result.setup.shape(result.chunk.point)
-        rungs = np.frombuffer(
-            result.pieces[0].state.rungs, rung_dtype(len(shape.components), len(shape.pairs))
-        )
-        for name in self._sweep.model.declaration.scalar_outputs:
-            for rung in rungs[rungs["samples"] > 1]:
-                n, component = (
-                    float(rung["samples"]),
-                    rung["components"][shape.first_component[name]],
-                )
-                offset = component["power"][0] / n
-                m2 = max(component["power"][1] - offset * component["power"][0], 0.0)
-                mean, stderr = component["shift"] + offset, math.sqrt(m2 / (n * (n - 1)))
-                self._rows["convergence"].add(number, result.chunk.seed, name, int(n), mean, stderr)
 
 
 def aggregate(sweep: Sweep) -> None:

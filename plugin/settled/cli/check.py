@@ -20,7 +20,6 @@ from settled.plan.jobs import Job, plan_jobs
 from settled.plan.setup import Setup
 from settled.plan.sweep import Sweep
 from settled.report.numbers import count, duration
-from settled.statistics.interval import estimate_all
 from settled.statistics.moments import read_sums
 
 _PILOT_POINTS = 3
@@ -71,8 +70,7 @@ def _samples_needed(setup: Setup, chunk: Chunk, pilot: Pilot) -> float:
         return state.samples
     needed = math.inf
     if rule.targets:
-        sums = read_sums(shape, state.totals, state.samples)
-        estimates = estimate_all(setup.model.declaration, shape, sums, chunk.point.values, rule.z)
+        estimates = setup.estimator(chunk.point).estimates(read_sums(shape, state))
         excess = max(e.excess(*rule.targets[e.name]) for e in estimates if e.name in rule.targets)
         needed = state.samples * excess * excess
     if rule.events and state.events:
@@ -100,7 +98,7 @@ def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
     if (
         (setup.stop.targets or setup.stop.events)
         and setup.stop.end in samples
-        and not setup.stop.search_length
+        and setup.domain.random
     ):
         note(
             "warning", f"a chunk may reach max_samples ({count(setup.stop.end)}) before its target."

@@ -15,6 +15,7 @@ from settled.store.files import writing_to
 from settled.store.folders import Folders
 from settled.store.live import read_live
 from settled.store.locks import lock_folder
+from settled.store.store import Store
 
 
 def _describe(unused: Unused) -> list[str]:
@@ -40,7 +41,7 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
     folders = Folders(sweep.outdir)
     if not folders.store.is_dir():
         raise SettledError(f"{folders.outdir} has no stored work.")
-    folders.refuse_newer_format()
+    folders.read_mark()
     lock = lock_folder(folders)
     try:
         if read_live(folders):
@@ -48,7 +49,8 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
                 f"jobs are still writing to {folders.outdir}; `settled status` shows them."
             )
         keys = {chunk.key for chunk in sweep.chunks}
-        unused = find_unused(folders, sweep.setup.key, keys, {job.name for job in plan_jobs(sweep)})
+        store = Store(folders, sweep.setup)
+        unused = find_unused(folders, store, keys, {job.name for job in plan_jobs(sweep)})
         if not (lines := _describe(unused)):
             print("Nothing to remove.")
             return
@@ -61,7 +63,7 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
             )
         if yes or typer.confirm("Remove them?"):
             with writing_to(folders.store):
-                remove_unused(unused, keys)
+                remove_unused(store, unused, keys)
             print("Removed.")
     finally:
         os.close(lock)

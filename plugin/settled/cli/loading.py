@@ -16,5 +16,5 @@ def sweeps_at(path: Path) -> list[Sweep]:
     if not path.is_dir() and not path.name.endswith("manifest.json"):
         return [sweep_from_config(path)]
     manifest = read_manifest(path)
-    manifest.refuse_other_numerics(path)
+    manifest.refuse_unknown_numerics(path)
     return [Sweep.from_json(source.sweep) for source in manifest.sources]

@@ -14,11 +14,11 @@ from settled.engine.abi import Status
 from settled.engine.backend import Backend
 from settled.engine.cpu import CpuBackend
 from settled.engine.simulation import Simulation
-from settled.engine.state import State
 from settled.errors import ChunkError, SettledError
 from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job
 from settled.plan.setup import Setup
+from settled.statistics.state import State
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,9 @@ def run_pilot(backend: Backend, setup: Setup, chunk: Chunk, samples: int, second
         raise SettledError(f"the chunk {chunk} failed: {error}") from None
     elapsed = time.monotonic() - started
     state, bins = simulation.snapshot()
-    digest = hashlib.sha256(state.totals + state.weighted_bins + state.probe_hash.to_bytes(8))
-    digest.update(bins.data)
+    digest = hashlib.sha256(state.probe_hash.to_bytes(8))
+    for array in (state.totals.components, state.totals.products, state.weighted_bins, bins):
+        digest.update(array.tobytes())
     if events:
         records = np.concatenate(events)
         records = records[np.argsort(records["sample"], kind="stable")]

@@ -59,13 +59,13 @@ def replay_sample(
         index = whole_number(sample)
     except ValueError as error:
         raise SettledError(f"--sample: {error}.") from None
-    if not 0 <= index - setup.origin < (setup.stop.search_length or 2**63):
+    if not 0 <= index - setup.domain.origin < (setup.domain.size or 2**63):
         raise SettledError(f"--sample: {index} is outside this sweep's range.")
     if setup.math == "fast":
         note("warning", "with math: fast, the CPU's values differ slightly from a GPU's.")
 
     launcher = Launcher(CpuBackend(1, "debug"), setup, chunk, 1, _EVENT_CAPACITY)
-    trace = trace_sample(launcher, sweep.model.declaration, index - setup.origin)
+    trace = trace_sample(launcher, sweep.model.declaration, index - setup.domain.origin)
     events = [
         {name: record[name].item() for name in sweep.model.declaration.event}
         for record in trace.events

@@ -19,10 +19,9 @@ from settled.plan.chunk import Chunk
 from settled.plan.sweep import Sweep
 from settled.report.numbers import count, with_interval
 from settled.report.table import TextTable
-from settled.statistics.interval import estimate_all
 from settled.store.folders import Folders
 from settled.store.plan_file import open_plan
-from settled.store.selection import finished_records, search_pieces
+from settled.store.selection import selection_for
 from settled.store.store import Store
 
 _MOST_ROWS = 40
@@ -30,15 +29,11 @@ _MOST_ROWS = 40
 
 def _so_far(sweep: Sweep, store: Store, chunk: Chunk) -> tuple[ChunkResult, bool]:
     """The chunk's result and True, or its furthest stored state and False."""
-    setup, records = sweep.setup, store.records(chunk.key)
-    pieces = finished = finished_records(setup, records)
-    if not finished and setup.stop.exhaustive:
-        pieces = search_pieces(setup, records)
-    elif not finished:
-        pieces = sorted((r for r in records if not r.state.begin), key=lambda r: r.state.samples)[
-            -1:
-        ]
-    return ChunkResult(setup, chunk, store, pieces), bool(finished)
+    selection, records = selection_for(sweep.setup), store.serving(chunk)
+    finished = selection.finished(records)
+    return ChunkResult(sweep.setup, chunk, store, finished or selection.so_far(records)), bool(
+        finished
+    )
 
 
 def _estimates(sweep: Sweep, store: Store) -> Iterator[dict[str, Any]]:
@@ -49,10 +44,8 @@ def _estimates(sweep: Sweep, store: Store) -> Iterator[dict[str, Any]]:
         if not begun:
             continue
         point, sums = begun[0].chunk.point, reduce(operator.add, (result.sums for result in begun))
-        for estimate in estimate_all(
-            sweep.model.declaration, setup.shape(point), sums, point.values, setup.stop.z
-        ):
-            interval = (math.nan, math.nan) if setup.stop.search_length else estimate.interval
+        for estimate in setup.estimator(point).estimates(sums):
+            interval = estimate.interval if setup.domain.random else (math.nan, math.nan)
             numbers = zip(("mean", "ci_low", "ci_high"), (estimate.mean, *interval), strict=True)
             yield {
                 "point": point.label or point.describe(sweep.varying),
@@ -69,10 +62,10 @@ def show_status(path: Path, as_json: bool) -> None:
     if path.is_file():
         path = Path(Config.parse(read_config([path]), path).outdir).expanduser()
     folders = Folders(path)
-    folders.refuse_newer_format()
+    folders.read_mark()
     snapshot = Watcher(folders).look()
     sweep = Sweep.from_json(open_plan(folders).read("sweep"))
-    estimates = _estimates(sweep, Store(folders, sweep.setup.key, own=False))
+    estimates = _estimates(sweep, Store(folders, sweep.setup, own=False))
     if as_json:
         running = [asdict(live) | {"provisional": True} for live in snapshot.running]
         print(

@@ -17,7 +17,7 @@ from settled.plan.jobs import Job
 from settled.plan.setup import Setup
 from settled.plan.sweep import Sweep
 from settled.store.folders import Folders
-from settled.store.selection import finished_records
+from settled.store.selection import selection_for
 from settled.store.store import Store
 
 _CHUNKS_AT_ONCE = 16
@@ -30,9 +30,9 @@ def _recompute(setup: Setup, chunks: list[Chunk], backend: Backend) -> list[Fing
             folders, setup, Job("0", chunks, 0, setup.stop.end), backend
         ).run():
             raise SettledError(failure)
-        store = Store(folders, setup.key)
+        store = Store(folders, setup)
         results = (
-            ChunkResult(setup, c, store, finished_records(setup, store.records(c.key)))
+            ChunkResult(setup, c, store, selection_for(setup).finished(store.serving(c)))
             for c in chunks
         )
         return [result.fingerprint(result.read_bins()) for result in results]
@@ -40,7 +40,7 @@ def _recompute(setup: Setup, chunks: list[Chunk], backend: Backend) -> list[Fing
 
 def verify_results(path: Path, share: float, backend_choice: str) -> int:
     manifest = read_manifest(path)
-    manifest.refuse_other_numerics(path)
+    manifest.refuse_unknown_numerics(path)
     sources = manifest.sources
     keys = [chunk.key for source in sources for chunk in source.chunks]
     chosen = set(random.sample(keys, max(1, math.ceil(share * len(keys)))))

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
 
-from settled.reading.scalars import NUMBER, Number, Real, Truth, Whole, whole_number
+from settled.reading.scalars import NUMBER, Number, Numerics, Real, Truth, Whole, whole_number
 from settled.reading.sections import Section
 
 MAX_SAMPLES = 2**63 - 2**32  # what `unlimited` means; a whole number of tiles
@@ -179,6 +179,8 @@ class Config(Section):
     merge: list[str] = []
     """Other results folders to pool with this one."""
     math: Literal["exact", "fast"] = "exact"
+    numerics: Numerics | None = None
+    """The version of the draws and the sums. The default is the model's, or 1."""
     outdir: str = "results"
     execution: Execution = Execution()
     plots: Plots = Plots()

@@ -1,16 +1,17 @@
-"""The structs of abi.hpp and output_sums.hpp, as the host sees them."""
+"""The kernel's structs, as the host sees them. Every build checks them: see abi_check.py."""
 
 import ctypes
 from ctypes import c_char, c_double, c_uint64
 from enum import IntEnum
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from settled.model.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
+from settled.statistics.state import DIGITS, rung_dtype
 
 NONE = 2**64 - 1
-DIGITS = 68
 MAX_RUNGS = 4 * 63 + 1
 
 Mode = IntEnum("Mode", "draw redraw trace", start=0)
@@ -47,9 +48,9 @@ class Mailbox(ctypes.Structure):
 class Progress(ctypes.Structure):
     _fields_ = [
         *_words("samples rungs probe_hash coarse_weights status stops_at first_fault first_lost"),
-        ("kernel_only", c_uint64 * 24),
+        ("_kernel_only", c_uint64 * 24),
         ("appended", c_uint64),
-        ("kernel_only_too", c_uint64 * 17),
+        ("_kernel_only_too", c_uint64 * 17),
         *_words("fault_order fault_cause fault_subject"),
         ("fault_value", c_double),
         ("fault_text", c_char * 208),
@@ -70,30 +71,33 @@ class Launch(ctypes.Structure):
 
 
 class Sizes(ctypes.Structure):
-    _fields_ = _words(
-        "launch progress params totals event workspace shared pool_per_block pool_per_grid"
-    )
+    _fields_ = _words("workspace shared pool_per_block pool_per_grid")
 
 
 TARGET = np.dtype([("first", "u8"), ("instructions", "u8"), ("rtol", "f8"), ("atol", "f8")])
 INSTRUCTION = np.dtype([("op", "u8"), ("operand", "f8")])
-BIN_BYTES = 16
+BIN = np.dtype([("low", "u8"), ("high", "u8")])
+EXTREMUM = np.dtype([("rank", "u8"), ("sample", "u8"), ("lock", "u8")])
+COMPONENT_TOTALS = np.dtype(
+    [
+        ("shift", "f8"),
+        ("nonzero", "u8"),
+        ("negated_lowest", EXTREMUM),
+        ("highest", EXTREMUM),
+        ("power", "i8", (4, DIGITS)),
+    ]
+)
 
-# A ComponentTotals in words: shift, nonzero, two extrema of (rank, sample, lock), four sums.
-COMPONENT_HEAD_WORDS = 8
-COMPONENT_WORDS = COMPONENT_HEAD_WORDS + 4 * DIGITS
+
+# C++ has no empty arrays, so each of these has at least one item.
+@cache
+def totals_dtype(components: int, pairs: int) -> np.dtype[Any]:
+    sums = ("products", "i8", (max(pairs, 1), DIGITS))
+    return np.dtype([("components", COMPONENT_TOTALS, (max(components, 1),)), sums])
 
 
-def rung_dtype(components: int, pairs: int) -> np.dtype[Any]:
-    component = [("power", "f8", 4), ("shift", "f8"), ("nonzero", "f8"), ("spread", "f8")]
-    return np.dtype(
-        [
-            ("samples", "f8"),
-            ("events", "f8"),
-            ("components", component, (max(components, 1),)),
-            ("products", "f8", (max(pairs, 1),)),
-        ]
-    )
+def device_rung_dtype(components: int, pairs: int) -> np.dtype[Any]:
+    return rung_dtype(max(components, 1), max(pairs, 1))
 
 
 def params_dtype(declaration: Declaration) -> np.dtype[Any]:

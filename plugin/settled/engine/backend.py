@@ -1,13 +1,12 @@
 """What a simulation needs from a GPU or from the CPU."""
 
-import ctypes
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
 
-from settled.engine.abi import Launch, Mailbox, Progress, Sizes
+from settled.engine.abi import Launch, Mailbox, Sizes
 from settled.engine.program import Program
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
@@ -54,17 +53,9 @@ class Backend(ABC):
         return f"{self.device}, {self.toolchain}" if setup.math == "fast" else ""
 
     def kernel(self, setup: Setup, point: Point) -> Kernel:
-        declaration = setup.model.declaration
-        limits = (declaration.max_steps, declaration.max_updates, *declaration.params)
-        key = (setup.key, *limits, *setup.static_values(point).values())
+        key = (setup.build_key, *setup.static_values(point).values())
         if key not in self._kernels:
-            kernel = self._load(Program.at(setup, point))
-            if (kernel.sizes.launch, kernel.sizes.progress) != (
-                ctypes.sizeof(Launch),
-                ctypes.sizeof(Progress),
-            ):
-                raise RuntimeError("abi.py and abi.hpp disagree")
-            self._kernels[key] = kernel
+            self._kernels[key] = self._load(Program.at(setup, point))
         return self._kernels[key]
 
     def reserve(self, sizes: dict[str, int]) -> dict[str, int]:

@@ -35,7 +35,7 @@ def _processor_name() -> str:
 class CpuKernel(Kernel):
     def __init__(self, backend: "CpuBackend", program: Program) -> None:
         self._backend = backend
-        self._one_sample_at_a_time = program.model.declaration.form == "queue"
+        self._form = program.model.declaration.kind
         self._library = ctypes.CDLL(str(build_library(program, backend.build)))
         pointer = ctypes.c_void_p
         self._library.settled_start.argtypes = [
@@ -52,13 +52,9 @@ class CpuKernel(Kernel):
         self.sizes = Sizes.in_dll(self._library, "settled_sizes")
 
     def geometry(self, staged_bytes: int, most_tiles: int) -> Geometry:
-        threads = self._backend.threads
         lines = (self.sizes.shared + staged_bytes) // _ALIGNMENT + 1
-        return Geometry(
-            threads if self._one_sample_at_a_time else min(threads, most_tiles),
-            1,
-            lines * _ALIGNMENT,
-        )
+        blocks = self._form.useful_blocks(most_tiles, 1, self._backend.threads)
+        return Geometry(blocks, 1, lines * _ALIGNMENT)
 
     def start(self, launch: Launch, params: NDArray[Any], geometry: Geometry) -> None:
         shared = self._backend.reserve({"shared": geometry.blocks * geometry.shared_bytes})[

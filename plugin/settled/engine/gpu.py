@@ -24,7 +24,7 @@ _NOT_READY = 600
 class GpuKernel(Kernel):
     def __init__(self, backend: "GpuBackend", program: Program) -> None:
         self._backend = backend
-        self._form = program.model.declaration.form
+        self._form = program.model.declaration.kind
         self._module = cuda.Module()
         self._module.load(nvrtc.build_cubin(program, backend.architecture, backend.shared_bytes))
         self._function = self._module.get_function("settled_run").ptr
@@ -38,23 +38,13 @@ class GpuKernel(Kernel):
         )
         self._started = 0.0
 
-    def _block_sizes(self) -> list[int]:
-        """The sizes worth trying, the preferred one first."""
-        if self._form == "queue":
-            return [256, 128]
-        if self._form == "team":
-            # A small workspace means short loops, in which most of a large block would idle.
-            wanted = min(512, max(32, self.sizes.workspace // 16))
-            return [size for size in (512, 256, 128, 64, 32) if size <= wanted]
-        return [512, 256, 128]
-
     def geometry(self, staged_bytes: int, most_tiles: int) -> Geometry:
         shared = self.sizes.shared + staged_bytes
         resident = {
             threads: driver.occupancyMaxActiveBlocksPerMultiprocessor(
                 self._function, threads, shared
             )
-            for threads in self._block_sizes()
+            for threads in self._form.block_sizes(self.sizes.workspace)
         }
         fitting = [threads for threads, blocks in resident.items() if blocks]
         if not fitting:
@@ -62,12 +52,10 @@ class GpuKernel(Kernel):
                 f"{self._backend.device} cannot hold one block of this model ({shared} bytes "
                 "of shared memory)."
             )
-        by_block = self._form in ("team", "queue")
-        threads = fitting[0] if by_block else max(fitting, key=lambda size: size * resident[size])
-        tiles_per_block = {"sample": threads // 32, "step": threads, "team": 1}.get(self._form)
-        blocks = resident[threads] * self._backend.multiprocessors
-        if tiles_per_block:
-            blocks = min(blocks, -(-most_tiles // tiles_per_block))
+        fullest = max(fitting, key=lambda size: size * resident[size])
+        threads = fitting[0] if self._form.cooperative else fullest
+        available = resident[threads] * self._backend.multiprocessors
+        blocks = self._form.useful_blocks(most_tiles, threads, available)
         return Geometry(blocks, threads, shared)
 
     def start(self, launch: Launch, params: NDArray[Any], geometry: Geometry) -> None:

@@ -10,10 +10,11 @@ from numpy.typing import DTypeLike, NDArray
 
 from settled.engine import abi
 from settled.engine.backend import Backend
-from settled.engine.targets import encode_targets
 from settled.errors import ChunkError
 from settled.plan.chunk import Chunk
 from settled.plan.setup import Setup
+from settled.statistics.estimator import Watch
+from settled.statistics.state import DIGITS
 
 _AUTO_EVENT_BYTES = 64 << 20
 _POLL_SECONDS = 0.02
@@ -22,6 +23,15 @@ _USABLE_MEMORY = 0.9
 
 def _size(count: int) -> str:
     return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:,.1f} MiB"
+
+
+def _encode(watches: list[Watch]) -> dict[str, NDArray[Any]]:
+    targets = []
+    program: list[tuple[int, float]] = []
+    for _, component, steps, *tolerances in watches:
+        targets.append((len(program) if steps else component, len(steps), *tolerances))
+        program += [(abi.Op[op], operand) for op, operand in steps]
+    return {"targets": np.array(targets, abi.TARGET), "program": np.array(program, abi.INSTRUCTION)}
 
 
 class Launcher:
@@ -37,37 +47,38 @@ class Launcher:
         self.shape = shape = setup.shape(chunk.point)
         self.kernel = backend.kernel(setup, chunk.point)
         self.launches = 0
-        declaration, sizes = setup.model.declaration, self.kernel.sizes
+        declaration = setup.declaration
         self.event_dtype = abi.event_dtype(declaration)
-        self.rung_dtype = abi.rung_dtype(len(shape.components), len(shape.pairs))
+        self.totals_dtype = abi.totals_dtype(len(shape.components), len(shape.pairs))
+        self.rung_dtype = abi.device_rung_dtype(len(shape.components), len(shape.pairs))
         wanted = event_capacity or setup.execution.event_buffer
         self.event_capacity = (
-            _AUTO_EVENT_BYTES // sizes.event if wanted == "auto" else wanted
+            _AUTO_EVENT_BYTES // self.event_dtype.itemsize if wanted == "auto" else wanted
         ) * bool(declaration.event)
 
         staged_bins = shape.bins_that_fit(backend.most_staged_bins)
         tiles = -(-most_samples // setup.layout.tile_strands)
-        self.geometry = self.kernel.geometry(staged_bins * abi.BIN_BYTES, max(tiles, 1))
+        self.geometry = self.kernel.geometry(staged_bins * abi.BIN.itemsize, max(tiles, 1))
         if backend.name == "gpu" and setup.execution.blocks != "auto":
             self._limit_blocks(setup.execution.blocks)
 
-        encoded = encode_targets(setup, chunk.point)
-        self.target_names = encoded.names
-        inputs = {"targets": encoded.targets, "program": encoded.program}
+        watches = list(setup.estimator(chunk.point).watches(setup.stop.targets))
+        self.target_names = [watch.name for watch in watches]
+        inputs = _encode(watches)
         for name, parameter in declaration.params.items():
             if parameter.is_array:
                 inputs[f"array {name}"] = setup.arrays.load(
                     name, parameter, chunk.point.values[name]
                 )
         self.bytes = {
-            "progress": sizes.progress,
-            "totals": sizes.totals,
-            "whole_tiles": sizes.totals,
-            "bins": shape.bin_count * abi.BIN_BYTES,
-            "weighted_bins": shape.weighted_bin_count * 2 * abi.DIGITS * 8,
+            "progress": ctypes.sizeof(abi.Progress),
+            "totals": self.totals_dtype.itemsize,
+            "whole_tiles": self.totals_dtype.itemsize,
+            "bins": shape.bin_count * abi.BIN.itemsize,
+            "weighted_bins": shape.weighted_bin_count * 2 * DIGITS * 8,
             "rungs": abi.MAX_RUNGS * self.rung_dtype.itemsize,
             "traced": 8 * len(shape.components),
-            "events": self.event_capacity * sizes.event,
+            "events": self.event_capacity * self.event_dtype.itemsize,
         } | {purpose: array.nbytes for purpose, array in inputs.items()}
         self._addresses = self._reserve()
         for purpose, array in inputs.items():
@@ -76,12 +87,12 @@ class Launcher:
 
         self._template = abi.Launch(
             key=chunk.stream,
-            origin=setup.origin,
+            origin=setup.domain.origin,
             pause=abi.NONE,
             tally_from=abi.NONE,
             ordinal_to=abi.NONE,
             event_capacity=self.event_capacity,
-            target_count=len(encoded.targets),
+            target_count=len(watches),
             event_goal=setup.stop.events,
             z=setup.stop.z,
             staged_bins=staged_bins,
@@ -123,9 +134,8 @@ class Launcher:
         self.backend.download(self._addresses["progress"], words)
         return progress
 
-    def write(self, purpose: str, content: NDArray[Any] | bytes) -> None:
-        """Empty content clears the buffer."""
-        array = np.frombuffer(content, np.uint8) if isinstance(content, bytes) else content
+    def write(self, purpose: str, array: NDArray[Any]) -> None:
+        """An empty array clears the buffer."""
         if array.nbytes > self.bytes[purpose]:
             raise ChunkError(f"the stored {purpose} do not fit this model")
         if array.nbytes:

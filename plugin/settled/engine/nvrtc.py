@@ -73,9 +73,9 @@ def build_cubin(program: Program, architecture: int, shared_bytes: int) -> bytes
     # Where the table lives changes the speed and never the bits, so a guess from the text will do.
     copies = 0
     if mentions(program.model.sources, r"\b(normal|gamma)\b"):
-        roomy = shared_bytes >= _ROOM_FOR_EIGHT_TABLES and program.model.declaration.form in (
-            "sample",
-            "step",
+        roomy = (
+            shared_bytes >= _ROOM_FOR_EIGHT_TABLES
+            and not program.model.declaration.kind.cooperative
         )
         copies = 8 if roomy else 1
 

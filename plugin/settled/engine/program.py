@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from settled import resources
+from settled.engine.abi_check import generate_abi_check
 from settled.errors import SettledError
 from settled.hashing import hash_file, hash_json
 from settled.model.header import generate_header
@@ -21,17 +22,6 @@ from settled.plan.setup import Setup
 DRIVERS = resources.KERNELS / "drivers"
 _INCLUDE = resources.KERNELS / "include"
 _ERROR_LINES = 20
-_SIGNATURES = {
-    "sample": "void sample(const Params&, Sample&)",
-    "step": (
-        "struct State, State start(const Params&, Sample&) and bool step(const Params&, State&, "
-        "Sample&)"
-    ),
-    "team": "struct Workspace and void sample(const Params&, Workspace&, Team&)",
-    "queue": (
-        "struct Workspace, constexpr int tasks, and set_up, starts_queued, update and read_out"
-    ),
-}
 
 
 @cache
@@ -43,20 +33,22 @@ def _engine_hash() -> str:
 @dataclass(frozen=True)
 class Program:
     model: Model
-    header: str
+    generated: dict[str, str]  # headers, by name
     fast: bool
 
     @classmethod
     def at(cls, setup: Setup, point: Point) -> "Program":
-        header = generate_header(
-            setup.model.declaration, setup.shape(point), setup.static_values(point)
-        )
-        return cls(setup.model, header, setup.math == "fast")
+        declaration, shape = setup.declaration, setup.shape(point)
+        generated = {
+            "declaration.hpp": generate_header(declaration, shape, setup.static_values(point)),
+            "abi_check.hpp": generate_abi_check(declaration, shape),
+        }
+        return cls(setup.model, generated, setup.math == "fast")
 
     def key(self, *toolchain: object) -> str:
         form = self.model.declaration.form
         return hash_json(
-            [_engine_hash(), self.model.sources, form, self.header, self.fast, toolchain]
+            [_engine_hash(), self.model.sources, form, self.generated, self.fast, toolchain]
         )[:32]
 
     @property
@@ -71,7 +63,8 @@ class Program:
         """A scratch folder with the model as it was planned, and the options that find it there."""
         with tempfile.TemporaryDirectory(prefix="settled-") as name:
             scratch = Path(name).resolve()
-            (scratch / "declaration.hpp").write_text(self.header)
+            for file, text in self.generated.items():
+                (scratch / file).write_text(text)
             (scratch / self._folder).mkdir(parents=True)
             for file, text in self.model.sources.items():
                 path = (scratch / self._folder / file).resolve()
@@ -99,6 +92,6 @@ class Program:
         ]
         text = "\n".join(lines[:_ERROR_LINES])
         if not re.search(rf"{re.escape(posixpath.normpath(self.model.folder))}\S*[:(]\d+", text):
-            form = self.model.declaration.form
-            text += f"\nA model of form `{form}` defines {_SIGNATURES[form]}."
+            declaration = self.model.declaration
+            text += f"\nA model of form `{declaration.form}` defines {declaration.kind.signature}."
         return SettledError(f"the model in {self.model.folder} does not compile:\n{text}")

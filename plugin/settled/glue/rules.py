@@ -103,7 +103,7 @@ def _prepare(workflow: Any, given: dict[str, Any]) -> Rules:
     sweep = resolve(content, place)
     jobs = plan_jobs(sweep)
     rules.jobs = [job.name for job in jobs]
-    rules.folders.refuse_newer_format()
+    rules.folders.read_mark()
     if executes_jobs(workflow):
         rules.folders.refuse_foreign_files()
         check_model(sweep)

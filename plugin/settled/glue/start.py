@@ -11,12 +11,14 @@ from settled.hashing import hash_json
 from settled.notes import note
 from settled.plan.jobs import Job
 from settled.plan.sweep import Sweep
+from settled.store.files import write_text
 from settled.store.folders import Folders
+from settled.store.format1 import known_folders
 from settled.store.plan_file import write_plan
 from settled.store.receipts import audit
 from settled.store.requests import key_in, write_key
 from settled.store.store import Store
-from settled.versions import VERSION
+from settled.versions import FORMAT, VERSION
 
 
 def check_model(sweep: Sweep) -> None:
@@ -55,7 +57,9 @@ def start(sweep: Sweep, jobs: list[Job]) -> int:
     """Call this with the folder locked. Returns how many jobs have work to look at."""
     folders = Folders(sweep.outdir)
     tables = tables_key(sweep)
-    folders.mark_format()
+    write_text(
+        folders.mark, json.dumps({"format": FORMAT, "format1": known_folders(folders, sweep.setup)})
+    )
     write_plan(
         folders,
         {
@@ -68,8 +72,8 @@ def start(sweep: Sweep, jobs: list[Job]) -> int:
             **{job.name: job.to_json() for job in jobs},
         },
     )
-    store = Store(folders, sweep.setup.key)
-    unfinished = [job for job in jobs if not audit(folders, job.name, store.check)]
+    store = Store(folders, sweep.setup)
+    unfinished = [job for job in jobs if not audit(folders, job.name, store._is_intact)]
     for path in [*(folders.receipt(job.name) for job in unfinished), *folders.live.glob("*.json")]:
         path.unlink(missing_ok=True)
 

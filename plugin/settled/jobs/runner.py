@@ -4,6 +4,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 
 from settled.engine.abi import Status
 from settled.engine.backend import Backend
@@ -18,7 +19,7 @@ from settled.store.journal import Journal
 from settled.store.live import withdraw_live
 from settled.store.record import CHECKPOINT, Attempt, Record
 from settled.store.segment import forget_bins
-from settled.store.selection import finished_records, search_pieces, usable_end
+from settled.store.selection import selection_for
 from settled.store.store import Store
 
 
@@ -38,7 +39,7 @@ class JobRunner:
         self._folders, self._setup, self._job, self._backend = folders, setup, job, backend
         self._interrupted = interrupted
         self._platform = backend.platform(setup)
-        self._store = Store(folders, setup.key)
+        self._store = Store(folders, setup)
         self.journal = Journal(self._store)
         self._reporter = ProgressReporter(folders, job, backend, setup.stop.events)
         self._restart_clock()
@@ -78,56 +79,17 @@ class JobRunner:
 
     def _complete(self, chunk: Chunk) -> None:
         for _ in range(3):
-            records = [
-                record
-                for record in self._store.records(chunk.key)
-                if record.platform == self._platform
-            ]
+            records = [r for r in self._store.serving(chunk) if r.platform == self._platform]
             try:
-                if self._setup.stop.exhaustive:
-                    return self._fill_gaps(chunk, records)
-                return self._continue_furthest(chunk, records)
+                span, draw = range(self._job.begin, self._job.end), partial(self._attempt, chunk)
+                return selection_for(self._setup).complete(records, span, draw, self.journal.keep)
             except FileNotFoundError:
                 # Another process on this chunk has replaced the checkpoint that we chose.
                 self.journal.commit()
-                self._store = Store(self._folders, self._setup.key)
+                self._store = Store(self._folders, self._setup)
         raise ChunkError(
             "its stored state keeps disappearing. Is something else deleting files in the store?"
         )
-
-    def _continue_furthest(self, chunk: Chunk, records: list[Record]) -> None:
-        for record in finished_records(self._setup, records):
-            return self.journal.keep(record)
-        span, bound = range(self._job.end), self._job.end
-        for record in sorted(records, key=lambda record: -record.state.samples):
-            if record.state.begin == 0 and record.state.samples <= bound:
-                stops_at = self._attempt(chunk, span, record)
-                if stops_at is None:
-                    return None
-                bound = stops_at
-        self._attempt(chunk, span, None)
-        return None
-
-    def _fill_gaps(self, chunk: Chunk, records: list[Record]) -> None:
-        """Covers this job's share of a search, around the pieces that are stored."""
-        position, end = self._job.begin, self._job.end
-        previous: Record | None = None
-        for piece in [*search_pieces(self._setup, records), None]:
-            gap_end = min(piece.state.begin, end) if piece else end
-            if position < gap_end:
-                # A piece that ends in a partial tile has to be continued by whoever owns that tile.
-                adjoins = previous and usable_end(self._setup, previous) == position
-                ours = previous and (
-                    position > self._job.begin or previous.state.samples > position
-                )
-                self._attempt(
-                    chunk, range(position, gap_end), previous if adjoins and ours else None
-                )
-            if piece is None or piece.state.begin >= end:
-                return
-            if usable_end(self._setup, piece) > self._job.begin:
-                self.journal.keep(piece)
-            position, previous = max(position, usable_end(self._setup, piece)), piece
 
     def _attempt(self, chunk: Chunk, span: range, start: Record | None) -> int | None:
         """Runs to the stop. If that lies before the stored state, returns where it may lie."""
@@ -142,7 +104,7 @@ class JobRunner:
             self._reporter.report(chunk, simulation, first_sample, time.monotonic() - clock)
             return self._should_commit()
 
-        def record(rule: str, status: str) -> Record:
+        def record(stop_key: str, status: str) -> Record:
             state, bins = simulation.snapshot()
             backend = self._backend
             attempt = Attempt(
@@ -159,7 +121,15 @@ class JobRunner:
             events = [*(previous.events if previous else ()), *self.journal.events.take_parts()]
             attempts = [*(start.attempts if start else ()), attempt]
             return Record(
-                chunk.key, self._platform, rule, status, state, lambda: bins, events, attempts
+                chunk.key,
+                self._platform,
+                stop_key,
+                status,
+                self._setup.declaration.budget,
+                state,
+                lambda: bins,
+                events,
+                attempts,
             )
 
         while (
@@ -172,6 +142,6 @@ class JobRunner:
             return simulation.stops_at
         should_yield()
         # An earlier part of a search ends at its own boundary, not by the sweep's rule.
-        rule = self._setup.stop.key if span.stop == self._setup.stop.end else "part"
-        self.journal.finish(record(rule, status.name), previous)
+        stop_key = self._setup.stop_key if span.stop == self._setup.stop.end else "part"
+        self.journal.finish(record(stop_key, status.name), previous)
         return None

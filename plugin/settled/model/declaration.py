@@ -1,5 +1,6 @@
 """model.yaml: what a model takes and what it gives."""
 
+import itertools
 import re
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -8,12 +9,13 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from settled.errors import suggestion
 from settled.model.expression import Expression, parse_expression
-from settled.reading.scalars import Number, Real, Truth, Whole, whole_number
+from settled.model.forms import FORMS, Form, FormName
+from settled.model.layout import Layout
+from settled.reading.scalars import Number, Numerics, Real, Truth, Whole, whole_number
 from settled.reading.sections import Section
 
 Scalar = Literal["bool", "int32", "int64", "uint32", "uint64", "float32", "float64"]
 ArrayOf = Literal["bool[]", "int32[]", "int64[]", "uint32[]", "uint64[]", "float32[]", "float64[]"]
-Form = Literal["sample", "step", "team", "queue"]
 
 MAX_TALLIES, MAX_TALLY_RANK = 8, 4  # as in abi.hpp
 
@@ -164,7 +166,9 @@ class Declaration(Section):
     """A settled model's declaration."""
 
     description: str = ""
-    form: Form = "sample"
+    form: FormName = "sample"
+    numerics: Numerics | None = None
+    """The default of the config's `numerics`."""
     params: dict[Name, Parameter] = {}
     outputs: dict[Name, Output] = {}
     event: dict[Name, Scalar] = {}
@@ -181,6 +185,19 @@ class Declaration(Section):
     max_updates: Whole = Field(default=1000, ge=1, lt=2**32)
     """form: queue. A sample with more updates than this for each task is an error."""
 
+    @property
+    def kind(self) -> Form:
+        return FORMS[self.form]
+
+    @cached_property
+    def layout(self) -> Layout:
+        return self.kind.layout(self.strand)
+
+    @property
+    def budget(self) -> int:
+        """The work past which a sample fails; zero if the form has no such limit."""
+        return int(getattr(self, self.kind.budget)) if self.kind.budget else 0
+
     @cached_property
     def scalar_outputs(self) -> list[str]:
         return [name for name, output in self.outputs.items() if not output.shape]
@@ -196,11 +213,18 @@ class Declaration(Section):
                 raise ValueError(f"derived.{name}: {error}") from None
         return parsed
 
+    @cached_property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The outputs whose covariance a derived quantity needs, in the outputs' order."""
+        inputs = [set(expression.inputs) for expression in self.expressions.values()]
+        together = itertools.combinations(self.scalar_outputs, 2)
+        return [pair for pair in together if any(used.issuperset(pair) for used in inputs)]
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not (self.outputs or self.event or self.tallies):
             raise ValueError("declare at least one of `outputs`, `event` and `tallies`")
-        if self.strand and (self.strand.bit_count() != 1 or self.form in ("team", "queue")):
+        if self.strand and (self.strand.bit_count() != 1 or self.kind.cooperative):
             raise ValueError(
                 "strand: must be a power of two, and only for the forms sample and step"
             )

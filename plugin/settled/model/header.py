@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from settled.model.declaration import Declaration, Output, Parameter, enum_name
-from settled.model.layout import layout_of
 from settled.model.shape import Shape
 
 # Beyond this the sum of fourth powers could overflow.
@@ -71,14 +70,13 @@ def _model_structs(declaration: Declaration, shape: Shape, static: Mapping[str, 
 
 
 def _constants(declaration: Declaration, shape: Shape) -> list[str]:
-    layout = layout_of(declaration)
+    layout = declaration.layout
     facts = []
     for name, output in declaration.outputs.items():
         low, high = output.bounds or (0.0, 0.0)
         end = shape.first_component[name] + _length(shape, name)
-        facts.append(
-            f"if (component < {end}) return {{{int(output.type == 'bool')}, {(high - low).hex()}}};"
-        )
+        boolean = int(output.type == "bool")
+        facts.append(f"if (component < {end}) return {{{boolean}, {(high - low).hex()}}};")
     pairs = [
         f"if (lesser(a, b) == {a} && greater(a, b) == {b}) return {i};"
         for i, (a, b) in enumerate(shape.pairs)

@@ -1,8 +1,7 @@
-"""How samples fall into tiles. This mirrors layout.hpp."""
+"""How samples fall into tiles and rungs. This mirrors layout.hpp."""
 
 from dataclasses import dataclass
-
-from settled.model.declaration import Declaration
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -19,10 +18,13 @@ class Layout:
     def tile_start(self, sample: int) -> int:
         return sample - sample % self.tile_samples(sample)
 
-
-def layout_of(declaration: Declaration) -> Layout:
-    if declaration.form == "sample":
-        return Layout(32, declaration.strand or 4096, 16, 32)
-    if declaration.form == "step":
-        return Layout(1, declaration.strand or 64, 16, 32)
-    return Layout(1, 1, 0, 1)
+    @lru_cache(maxsize=256)  # noqa: B019
+    def rungs(self, least: int, most: int) -> frozenset[int]:
+        """The rungs from `least` to `most` samples, both included."""
+        marks = (
+            (sixteenths << octave) // 16
+            for octave in range(most.bit_length())
+            for sixteenths in (19, 23, 27, 32)
+        )
+        ceilings = (mark + -mark % self.tile_samples(mark) for mark in marks)
+        return frozenset(rung for rung in ceilings if least <= rung <= most)

@@ -10,17 +10,17 @@ from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
 from settled.model.declaration import Declaration
 from settled.model.sources import escapes, read_sources, unordered_draws
+from settled.model.tokens import tokens_of
 from settled.reading.yaml_text import read_mapping
 
 # Parts of the declaration that cannot change what a sample computes.
 _EACH = "__all__"
 _NOT_IDENTITY: dict[str, Any] = {
-    "description": True,
-    "min_samples": True,
-    "max_steps": True,
-    "max_updates": True,
+    **dict.fromkeys(
+        ("description", "numerics", "derived", "min_samples", "max_steps", "max_updates"), True
+    ),
     "params": {_EACH: {"description", "default", "min", "max"}},
-    "outputs": {_EACH: {"description": True, "histogram": {"quantiles"}}},
+    "outputs": {_EACH: {"description": True, "range": True, "histogram": {"quantiles"}}},
     "tallies": {_EACH: {"description"}},
 }
 
@@ -33,13 +33,18 @@ class Model:
     sources: dict[str, str]
 
     @cached_property
+    def code(self) -> dict[str, object]:
+        """Each source without its comments and layout, unless the program can see those."""
+        tokens = {name: tokens_of(text) for name, text in self.sources.items()}
+        return {**(self.sources if None in tokens.values() else tokens)}
+
+    @cached_property
     def identity(self) -> str:
+        """A hash of all that decides what a sample computes."""
         declared = self.declaration.model_dump(exclude=_NOT_IDENTITY, exclude_defaults=True)
         # These sections' order decides the layout of stored sums and records.
-        order = [
-            list(declared.get(part, ())) for part in ("outputs", "event", "tallies", "derived")
-        ]
-        return hash_json([declared, order, self.sources])
+        order = [list(declared.get(part, ())) for part in ("outputs", "event", "tallies")]
+        return hash_json([declared, order, self.code])
 
     def refuse_unportable_code(self) -> None:
         for file, line, text in escapes(self.sources):

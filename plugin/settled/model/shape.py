@@ -1,6 +1,5 @@
 """The sizes of a model's outputs and tallies at one parameter point."""
 
-import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -88,13 +87,7 @@ def shape_at(declaration: Declaration, values: Mapping[str, Any]) -> Shape:
             bins += histogram.bins + 2
             weighted_bins += histogram.bins + 2 if histogram.weight else 0
 
-    pairs = {
-        pair
-        for expression in declaration.expressions.values()
-        for pair in itertools.combinations(
-            sorted(first_component[name] for name in expression.inputs), 2
-        )
-    }
+    pairs = [(first_component[a], first_component[b]) for a, b in declaration.pairs]
 
     # Small tallies come first, because the first bins are the ones staged in shared memory.
     sizes = {name: extents(name, tally.shape, 0) for name, tally in declaration.tallies.items()}
@@ -103,6 +96,4 @@ def shape_at(declaration: Declaration, values: Mapping[str, Any]) -> Shape:
         placed[name] = TallyBins(name, sizes[name], declaration.tallies[name].resolution, bins)
         bins += placed[name].size
     tallies = [placed[name] for name in sizes]
-    return Shape(
-        components, first_component, sorted(pairs), histograms, tallies, bins, weighted_bins
-    )
+    return Shape(components, first_component, pairs, histograms, tallies, bins, weighted_bins)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from settled.errors import SettledError
+from settled.model.tokens import blanked
 from settled.reading.yaml_text import read_bytes
 
 MAIN = "model.hpp"
@@ -29,7 +30,6 @@ STANDARD_HEADERS = (
 )
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]*)"|<([^>\n]*)>)', re.MULTILINE)
-_COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 _DRAW = re.compile(
     r"(\.|->)\s*(uniform|normal|exponential|below|bernoulli|gamma|poisson|choice|bits32|bits64)\s*[<(]"
 )
@@ -39,18 +39,23 @@ _ESCAPES = re.compile(
 )
 
 
-def _blank(text: str, strings: bool) -> str:
-    """Without comments, and optionally without strings; positions stay."""
-
-    def replace(match: re.Match[str]) -> str:
-        keep = match[0].startswith('"') and not strings
-        return match[0] if keep else re.sub(r"[^\n]", " ", match[0])
-
-    return _COMMENT_OR_STRING.sub(replace, text)
-
-
 def _line(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
+
+
+def _text_of(path: Path) -> str:
+    return read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def _includes(name: str, text: str) -> Iterator[tuple[re.Match[str], str | None]]:
+    """Each include of a file, with its path from the model's folder unless it is a standard one."""
+    for include in _INCLUDE.finditer(blanked(text, literals=False)):
+        beside = posixpath.join(posixpath.dirname(name), include[1] or "")
+        yield include, None if include[1] is None else posixpath.normpath(beside)
+
+
+def included_by(path: Path) -> list[Path]:
+    return [Path(file) for _, file in _includes(str(path), _text_of(path)) if file]
 
 
 def read_sources(folder: Path) -> dict[str, str]:
@@ -61,21 +66,20 @@ def read_sources(folder: Path) -> dict[str, str]:
         name = waiting.pop()
         if name in sources:
             continue
-        text = read_bytes(folder / name).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-        sources[name] = text
-        for include in _INCLUDE.finditer(_blank(text, strings=False)):
+        sources[name] = text = _text_of(folder / name)
+        for include, path in _includes(name, text):
             place = f"{folder / name}:{_line(text, include.start())}"
-            local, standard = include.groups()
-            if standard is not None and standard not in STANDARD_HEADERS:
+            if path is not None:
+                if posixpath.isabs(path) or not (folder / path).is_file():
+                    raise SettledError(
+                        f'{place}: there is no "{include[1]}" relative to this file.'
+                    )
+                waiting.append(path)
+            elif include[2] not in STANDARD_HEADERS:
                 raise SettledError(
-                    f"{place}: <{standard}> does not exist on a GPU. A model can include its own "
+                    f"{place}: <{include[2]}> does not exist on a GPU. A model can include its own "
                     f"files, in quotes, and these: {', '.join(STANDARD_HEADERS)}."
                 )
-            if local is not None:
-                path = posixpath.normpath(posixpath.join(posixpath.dirname(name), local))
-                if posixpath.isabs(path) or not (folder / path).is_file():
-                    raise SettledError(f'{place}: there is no "{local}" relative to this file.')
-                waiting.append(path)
     return dict(sorted(sources.items()))
 
 
@@ -84,20 +88,20 @@ def without_standard_includes(text: str) -> str:
 
 
 def mentions(sources: dict[str, str], pattern: str) -> bool:
-    return any(re.search(pattern, _blank(text, strings=True)) for text in sources.values())
+    return any(re.search(pattern, blanked(text, literals=True)) for text in sources.values())
 
 
 def escapes(sources: dict[str, str]) -> Iterator[tuple[str, int, str]]:
     """File, line and text of each construct whose result depends on the compiler."""
     for name, text in sources.items():
-        for match in _ESCAPES.finditer(_blank(text, strings=True)):
+        for match in _ESCAPES.finditer(blanked(text, literals=True)):
             yield name, _line(text, match.start()), match[0].removeprefix("return").strip()
 
 
 def unordered_draws(sources: dict[str, str]) -> Iterator[tuple[str, int]]:
     """File and line of each expression with two draws, whose order C++ leaves open."""
     for name, text in sources.items():
-        code = _blank(text, strings=True)
+        code = blanked(text, literals=True)
         # A helper that is handed the sample is taken to draw.
         handles = (
             "|".join(set(re.findall(r"\b(?:Sample|Component|Team|Grid)\s*&\s*(\w+)", code))) or "$^"

@@ -1,6 +1,5 @@
 """Points and chunks, and the keys that they are known by."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -34,11 +33,6 @@ class Chunk:
 
     def __str__(self) -> str:
         return f"{self.point}, seed {self.seed}"
-
-
-def make_chunk(point: Point, seed: int, origin: int | None, common_streams: bool) -> Chunk:
-    text = f"{'common' if common_streams else point.key} {seed} {origin}"
-    return Chunk(point, seed, int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]))
 
 
 def _brief(value: Value) -> str:

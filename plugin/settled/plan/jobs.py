@@ -56,7 +56,5 @@ def plan_jobs(sweep: Sweep) -> list[Job]:
         pack = chunks[first : first + size]
         keys = [chunk.key for chunk in pack]
         for begin, end in pairwise(bounds):
-            jobs.append(
-                Job(hash_json([setup.key, setup.stop.key, begin, end, keys])[:20], pack, begin, end)
-            )
+            jobs.append(Job(hash_json([setup.work_key, begin, end, keys])[:20], pack, begin, end))
     return jobs

@@ -4,74 +4,112 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from settled.config.schema import Execution
+from settled.config.schema import Config, Execution
 from settled.hashing import hash_json
-from settled.model.layout import Layout, layout_of
+from settled.model.declaration import Declaration
+from settled.model.layout import Layout
 from settled.model.model import Model
 from settled.model.shape import Shape, shape_at
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Point
-from settled.plan.stop_rule import StopRule
-from settled.versions import NUMERICS
+from settled.plan.domain import Domain, domain_of
+from settled.plan.stop_rule import StopRule, stop_rule_for
+from settled.statistics.estimator import Estimator
+from settled.versions import DEFAULT_NUMERICS
+
+_KEYS = {"model", "stop", "range", "math", "numerics", "execution"}
 
 
 @dataclass(frozen=True)
 class Setup:
+    config: Config  # only its _KEYS are read
     model: Model
-    math: str
-    stop: StopRule
-    origin: int  # s.index of sample 0
-    execution: Execution
     arrays: Arrays
+    seed_count: int
     _shapes: dict[tuple[Any, ...], Shape] = field(default_factory=dict, compare=False)
+
+    @property
+    def declaration(self) -> Declaration:
+        return self.model.declaration
+
+    @property
+    def execution(self) -> Execution:
+        return self.config.execution
+
+    @property
+    def math(self) -> str:
+        return self.config.math
+
+    @property
+    def numerics(self) -> int:
+        return self.config.numerics or self.declaration.numerics or DEFAULT_NUMERICS
+
+    @property
+    def layout(self) -> Layout:
+        return self.declaration.layout
+
+    @cached_property
+    def domain(self) -> Domain:
+        return domain_of(self.config)
+
+    @cached_property
+    def stop(self) -> StopRule:
+        return stop_rule_for(self.config, self.declaration, self.domain, self.seed_count)
 
     @cached_property
     def key(self) -> str:
-        """Names the folder of the store whose work this sweep can use."""
-        return hash_json([self.model.identity, self.math, NUMERICS])[:16]
+        """What is drawn. It names the folder of the store whose work this sweep can use."""
+        return hash_json([self.model.identity, self.math, self.numerics])[:16]
 
     @cached_property
-    def layout(self) -> Layout:
-        return layout_of(self.model.declaration)
+    def build_key(self) -> str:
+        """Equal for setups that can share a loaded kernel, given equal static values."""
+        return hash_json([self.key, self.declaration.model_dump_json(), self.model.sources])
+
+    @cached_property
+    def stop_key(self) -> str:
+        return self.stop.key(self.declaration)
+
+    @cached_property
+    def work_key(self) -> str:
+        """All that decides whether a chunk's stored work serves this sweep as it is."""
+        model = self.declaration
+        ranges = [output.range for output in model.outputs.values()]
+        demands = [self.stop.min_samples, model.pairs, ranges, model.budget]
+        return hash_json([self.key, self.stop_key, demands])[:16]
 
     @cached_property
     def _sizing_params(self) -> list[str]:
-        declaration = self.model.declaration
-        shapes = [part.shape for part in declaration.outputs.values()]
-        shapes += [part.shape for part in declaration.tallies.values()]
+        shapes = [part.shape for part in self.declaration.outputs.values()]
+        shapes += [part.shape for part in self.declaration.tallies.values()]
         return [size for shape in shapes for size in shape if isinstance(size, str)]
 
     def shape(self, point: Point) -> Shape:
         sizes = tuple(point.values[name] for name in self._sizing_params)
         if sizes not in self._shapes:
-            self._shapes[sizes] = shape_at(self.model.declaration, point.values)
+            self._shapes[sizes] = shape_at(self.declaration, point.values)
         return self._shapes[sizes]
 
+    def estimator(self, point: Point) -> Estimator:
+        return Estimator(self.declaration, self.shape(point), point.values, self.stop.z)
+
     def static_values(self, point: Point) -> dict[str, Any]:
-        return {
-            name: point.values[name]
-            for name, p in self.model.declaration.params.items()
-            if p.static
-        }
+        return {name: point.values[name] for name, p in self.declaration.params.items() if p.static}
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "config": self.config.model_dump(mode="json", include=_KEYS, exclude_none=True),
             "model": self.model.to_json(),
             "folder": self.model.folder,
-            "math": self.math,
-            "stop": self.stop.to_json(),
-            "origin": self.origin,
-            "execution": self.execution.model_dump(),
             "arrays": self.arrays.known,
+            "seed_count": self.seed_count,
         }
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Setup":
         return cls(
+            Config.parse(content["config"], "the plan"),
             Model.from_json(content["model"], content["folder"]),
-            content["math"],
-            StopRule(*content["stop"]),
-            content["origin"],
-            Execution.parse(content["execution"], "the plan"),
             Arrays(content["arrays"]),
+            content["seed_count"],
         )

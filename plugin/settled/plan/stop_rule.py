@@ -1,7 +1,7 @@
 """The stop rule of one chunk, from the config's `stop` section."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
 
@@ -9,10 +9,11 @@ from settled.config.schema import MAX_SAMPLES, Config
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
 from settled.model.declaration import Declaration
+from settled.plan.domain import Domain
+from settled.statistics.estimator import definitions
+from settled.statistics.interval import Targets
 
 DEFAULT_CAP = 10**10
-
-Targets = dict[str, tuple[float, float]]  # rtol and atol, by output or derived quantity
 
 
 def normal_quantile(confidence: float) -> float:
@@ -27,28 +28,23 @@ class StopRule:
     min_samples: int
     end: int
     events: int
-    search_length: int | None
+    exhaustive: bool  # a search that no rung can end, and that can therefore be cut into parts
 
     @cached_property
-    def key(self) -> str:
+    def settings_key(self) -> str:
+        rungs = (self.min_samples, self.events) if self.targets or self.events else ()
+        return hash_json([self.targets, self.z if self.targets else 0, self.end, rungs])[:16]
+
+    def key(self, declaration: Declaration) -> str:
         """Equal for rules that stop every chunk at the same place."""
-        checks = (self.min_samples, self.events) if self.targets or self.events else ()
-        return hash_json([self.targets, self.z if self.targets else 0, self.end, checks])[:16]
-
-    @property
-    def exhaustive(self) -> bool:
-        """A search that no check can end, and that can therefore be cut into parts."""
-        return self.search_length is not None and not self.events
-
-    def to_json(self) -> list[object]:
-        return list(astuple(self))
+        return hash_json([self.settings_key, definitions(declaration, self.targets)])[:16]
 
 
 def requested_targets(config: Config, declaration: Declaration) -> Targets:
     stop = config.stop
     known = [*declaration.outputs, *declaration.derived]
     if stop.outputs is None:
-        if (stop.rtol or stop.atol) and not declaration.outputs and not config.range:
+        if (stop.rtol or stop.atol) and not declaration.outputs:
             raise SettledError(
                 "stop: the model has no outputs for a tolerance; use `events` or `max_samples`."
             )
@@ -75,24 +71,20 @@ def requested_targets(config: Config, declaration: Declaration) -> Targets:
     return targets
 
 
-def stop_rule_for(config: Config, declaration: Declaration, seed_count: int) -> StopRule:
+def stop_rule_for(
+    config: Config, declaration: Declaration, domain: Domain, seed_count: int
+) -> StopRule:
     stop = config.stop
+    if any(own.rtol or own.atol for own in (stop, *(stop.outputs or {}).values())):
+        domain.refuse_tolerance()
     targets = requested_targets(config, declaration)
-    length = config.range.stop - config.range.start if config.range else None
-    if length and (targets or stop.rtol or stop.atol):
-        raise SettledError("stop: a search has no tolerance; remove `rtol` and `atol`, or `range`.")
     if stop.events and not declaration.event:
         raise SettledError("stop.events: the model declares no `event`.")
-    if stop.max_samples == "unlimited" and not (targets or stop.events or length):
+    if stop.max_samples == "unlimited" and not (targets or stop.events or domain.size):
         raise SettledError(
             "stop.max_samples: `unlimited` would never end; add `rtol`, `atol` or `events`."
         )
-    cap = (
-        MAX_SAMPLES
-        if stop.max_samples == "unlimited"
-        else stop.max_samples or length or DEFAULT_CAP
-    )
-
+    cap = MAX_SAMPLES if stop.max_samples == "unlimited" else stop.max_samples
     sharers = seed_count if stop.per == "point" else 1
     widening = math.sqrt(sharers)
     return StopRule(
@@ -101,7 +93,7 @@ def stop_rule_for(config: Config, declaration: Declaration, seed_count: int) -> 
         },
         z=normal_quantile(stop.confidence),
         min_samples=stop.min_samples or declaration.min_samples,
-        end=min(cap, length or cap),
+        end=domain.cap(cap, DEFAULT_CAP),
         events=-(-(stop.events or 0) // sharers),
-        search_length=length,
+        exhaustive=not (domain.random or stop.events),
     )

@@ -9,10 +9,10 @@ from settled.config.schema import Config
 from settled.errors import SettledError, suggestion
 from settled.model.model import Model, load_model
 from settled.plan.arrays import Arrays
-from settled.plan.chunk import Chunk, Point, make_chunk
+from settled.plan.chunk import Chunk, Point
 from settled.plan.setup import Setup
 from settled.plan.space import Space
-from settled.plan.stop_rule import stop_rule_for
+from settled.plan.streams import Streams
 
 
 class Sweep:
@@ -24,9 +24,8 @@ class Sweep:
         seed_count = seeds if isinstance(seeds, int) else len(seeds)
         self.space = Space(config, model, arrays, seed_count)
         self.seeds = list(range(seeds)) if isinstance(seeds, int) else seeds
-        rule = stop_rule_for(config, model.declaration, seed_count)
-        origin = config.range.start if config.range else 0
-        self.setup = Setup(model, config.math, rule, origin, config.execution, arrays)
+        self.setup = Setup(config, model, arrays, seed_count)
+        self.stop = self.setup.stop
         self.points: list[Point] = self.space.points()
         for point in self.points:
             self.setup.shape(point)  # a bad shape is refused now, not in a job
@@ -39,11 +38,8 @@ class Sweep:
     @cached_property
     def chunks(self) -> list[Chunk]:
         """In the config's order."""
-        origin = self.setup.origin if self.config.range else None
-        common = self.config.common_random_numbers
-        return [
-            make_chunk(point, seed, origin, common) for point in self.points for seed in self.seeds
-        ]
+        streams = Streams(self.config.common_random_numbers, self.setup.domain)
+        return [streams.chunk(point, seed) for point in self.points for seed in self.seeds]
 
     @cached_property
     def varying(self) -> list[str]:

@@ -5,7 +5,9 @@ import re
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import BeforeValidator, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
+
+from settled.versions import known_numerics
 
 NUMBER = r"[+-]?([0-9]+(_[0-9]+)*\.?|\.[0-9])([0-9]+(_[0-9]+)*)?([eE][+-]?[0-9]{1,4})?"
 _NUMBER = re.compile(NUMBER)
@@ -59,3 +61,4 @@ Whole = Annotated[int, BeforeValidator(whole_number), _or_spelt_out("integer")]
 Real = Annotated[float, BeforeValidator(real_number), _or_spelt_out("number")]
 Number = Annotated[int | float, BeforeValidator(any_number), _or_spelt_out("number")]
 Truth = Annotated[bool, BeforeValidator(truth)]
+Numerics = Annotated[Whole, AfterValidator(known_numerics)]

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from settled.report.numbers import count, with_interval
+
+_ROW = "_row"
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,9 @@ def summary_table(
 ) -> TextTable:
     """A `brief` one has only each warning's kind, and array components only where there is room."""
     with pq.ParquetFile(folder / "summary.parquet") as file:
-        summary = file.read()
+        summary = file.read(use_threads=False)
     total = summary.num_rows
+    summary = summary.append_column(_ROW, pa.array(range(total), pa.int64()))
     scalars = summary.filter(pc.is_null(summary["index"]))
     if total > most_rows and scalars.num_rows:
         summary = scalars
@@ -51,10 +55,11 @@ def summary_table(
     columns["status"] = lambda row: row["status"]
     rows = summary.slice(0, most_rows).to_pylist()
     if any(row["warnings"] for row in rows):
+        kinds: dict[int, list[str]] = {}
+        for number, kind, _ in manifest["warnings"]:
+            kinds.setdefault(number, []).append(kind)
         columns["warnings"] = lambda row: (
-            ", ".join(part.split(":")[0] for part in row["warnings"].split(" | "))
-            if brief
-            else row["warnings"]
+            ", ".join(kinds.get(row[_ROW], ())) if brief else row["warnings"]
         )
     return TextTable(
         list(columns), [[text(row) for text in columns.values()] for row in rows], total - len(rows)
@@ -64,15 +69,15 @@ def summary_table(
 def warning_groups(folder: Path, manifest: dict[str, Any]) -> dict[str, list[str]]:
     """Each warning with its row's place, by kind."""
     varying = manifest["varying_columns"]
-    with pq.ParquetFile(folder / "summary.parquet") as file:
-        summary = file.read([*varying, "output", "index", "warnings"])
     groups: dict[str, list[str]] = {}
-    for row in summary.filter(pc.not_equal(summary["warnings"], "")).to_pylist():
+    if not (warnings := manifest["warnings"]):
+        return groups
+    with pq.ParquetFile(folder / "summary.parquet") as file:
+        rows = file.read([*varying, "output", "index"]).take([number for number, *_ in warnings])
+    for row, (_, kind, text) in zip(rows.to_pylist(), warnings, strict=True):
         name = cell(row["output"]) + ("" if row["index"] is None else f"[{row['index']}]")
         place = ", ".join(
             filter(None, [name, *(f"{column}={cell(row[column])}" for column in varying)])
         )
-        for warning in row["warnings"].split(" | "):
-            kind, _, text = warning.partition(": ")
-            groups.setdefault(kind, []).append(f"{text} ({place})" if place else text)
+        groups.setdefault(kind, []).append(f"{text} ({place})" if place else text)
     return groups

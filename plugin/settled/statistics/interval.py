@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from settled.model.declaration import Declaration
 from settled.model.expression import Expression
-from settled.model.shape import Shape
 from settled.statistics.moments import Moments, Sums
+
+Targets = dict[str, tuple[float, float]]  # rtol and atol, by output or derived quantity
 
 FEWEST_NONZERO = 16
 LEAST_SPREAD = 1e-70  # fourth powers underflow below this
@@ -63,7 +63,7 @@ def estimate_component(
     )
 
 
-def _estimate_derived(
+def estimate_derived(
     name: str,
     expression: Expression,
     inputs: Mapping[int, Estimate],
@@ -83,20 +83,3 @@ def _estimate_derived(
     half_width = z * stderr + guards or math.nan
     trusted = all(own.trusted for own in inputs.values())
     return Estimate(name, None, expression.evaluate(values)[0], stderr, half_width, std, trusted)
-
-
-def estimate_all(
-    declaration: Declaration, shape: Shape, sums: Sums, params: Mapping[str, Any], z: float
-) -> list[Estimate]:
-    """Each component of each output, then each derived quantity."""
-    estimates = [
-        estimate_component(component.name, component.index, moments, component.output.bounds, z)
-        for component, moments in zip(shape.components, sums.components, strict=True)
-    ]
-    for name, expression in declaration.expressions.items():
-        inputs = {
-            number: estimates[number]
-            for number in map(shape.first_component.__getitem__, expression.inputs)
-        }
-        estimates.append(_estimate_derived(name, expression, inputs, sums, params, z))
-    return estimates

@@ -1,14 +1,14 @@
 """An output's sums as exact numbers, so that pooling loses nothing."""
 
 import math
-import struct
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from settled.engine.abi import COMPONENT_HEAD_WORDS, COMPONENT_WORDS, DIGITS
 from settled.model.shape import Shape
+from settled.statistics.state import DIGITS, State
 
 
 class Exact:
@@ -119,44 +119,28 @@ class Sums:
         )
 
 
-def _value_of(rank: int) -> float:
-    bits = rank ^ 1 << 63 if rank >> 63 else ~rank & 2**64 - 1
-    return float(struct.unpack("<d", bits.to_bytes(8, "little"))[0])
+def read_exact_sums(digits: NDArray[np.int64]) -> list[Exact]:
+    packed, width = digits.astype("<u4").tobytes(), 4 * DIGITS
+    return [Exact.from_digits(packed[at : at + width]) for at in range(0, len(packed), width)]
 
 
-def read_exact_sums(words: bytes) -> list[Exact]:
-    digits = np.frombuffer(words, "<u8").astype("<u4").tobytes()
-    return [
-        Exact.from_digits(digits[start : start + 4 * DIGITS])
-        for start in range(0, len(digits), 4 * DIGITS)
-    ]
-
-
-def read_sums(shape: Shape, totals: bytes, count: int) -> Sums:
-    """From the kernel's Totals, whose powers are taken about a shift."""
+def read_sums(shape: Shape, state: State) -> Sums:
+    """About zero, where the state has them about each component's shift."""
+    count, stored = state.samples - state.begin, state.totals.components
     components, shifts, first_powers = [], [], []
-    for number, component in enumerate(shape.components):
-        start = 8 * COMPONENT_WORDS * number
-        shift, nonzero, low_rank, low_at, _, high_rank, high_at, _ = struct.unpack_from(
-            "<d7Q", totals, start
-        )
-        if component.output.type == "bool":
-            sums = [Exact(nonzero)] * 4
-        else:
-            sums = read_exact_sums(
-                totals[start + 8 * COMPONENT_HEAD_WORDS : start + 8 * COMPONENT_WORDS]
-            )
+    for component, (shift, nonzero, low, low_at, high, high_at, powers) in zip(
+        shape.components, stored.tolist(), strict=True
+    ):
+        sums = [Exact(nonzero)] * 4 if component.output.type == "bool" else read_exact_sums(powers)
         shifts.append(Exact.of(shift))
         first_powers.append(sums[0])
-        extrema = (0.0 - _value_of(low_rank), low_at), (_value_of(high_rank), high_at)
-        components.append(
-            Moments(count, nonzero, _shifted(count, sums, shifts[-1]) if shift else sums, *extrema)
-        )
-    shifted_products = (
-        read_exact_sums(totals[8 * COMPONENT_WORDS * len(components) :]) if shape.pairs else []
-    )
+        about_zero = _shifted(count, sums, shifts[-1]) if shift else sums
+        components.append(Moments(count, nonzero, about_zero, (low, low_at), (high, high_at)))
+    shifted = dict(zip(state.pairs, read_exact_sums(state.totals.products), strict=True))
     products = {
-        (a, b): total + shifts[a] * components[b].sums[0] + shifts[b] * first_powers[a]
-        for (a, b), total in zip(shape.pairs, shifted_products, strict=True)
+        (a, b): shifted[shape.components[a].name, shape.components[b].name]
+        + shifts[a] * components[b].sums[0]
+        + shifts[b] * first_powers[a]
+        for a, b in shape.pairs
     }
     return Sums(count, components, products)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from settled.store.files import DRAFT_PREFIX, is_intact
 from settled.store.folders import Folders
-from settled.store.segment import read_segment, write_segment
 from settled.store.store import DAMAGED_SUFFIX, Store
 
 
@@ -24,41 +23,38 @@ def size_of(paths: list[Path]) -> int:
     return sum(file.stat().st_size for file in files if file.is_file())
 
 
-def find_unused(folders: Folders, model_key: str, keys: set[str], jobs: set[str]) -> Unused:
-    store = Store(folders, model_key)
-    unused = Unused(
-        other_models=[path for path in folders.models.glob("*") if path.name != model_key]
-    )
-    needed_events = set()
-    for path in sorted(store.segments.glob("*.parquet")):
+def find_unused(folders: Folders, store: Store, keys: set[str], jobs: set[str]) -> Unused:
+    unused = Unused([path for path in folders.models.glob("*") if path not in store.homes])
+    needed = set()
+    for path in store.segments:
         if not is_intact(path):
             unused.leftovers.append(path)
             continue
-        records = read_segment(path)
+        records = store.read(path)
         for record in records:
             if record.key in keys:
-                needed_events |= {part.file for part in record.events}
+                needed |= store.files_of(record)
             else:
                 unused.chunks[record.key] = max(
                     unused.chunks.get(record.key, 0), record.state.samples
                 )
         if any(record.key not in keys for record in records):
             unused.segments.append(path)
-    unused.event_files = [
-        path for path in store.events.glob("*.parquet") if path.name not in needed_events
-    ]
-    for folder in (folders.outdir, folders.store, folders.receipts, store.segments, store.events):
+    events = (path for home in store.homes for path in home.glob("events/*.parquet"))
+    unused.event_files = [path for path in events if path not in needed]
+    inner = (path for home in store.homes for path in home.glob("*/"))
+    for folder in (folders.outdir, folders.store, folders.receipts, *inner):
         unused.leftovers += [*folder.glob(f"{DRAFT_PREFIX}*"), *folder.glob(f"*{DAMAGED_SUFFIX}")]
     of_jobs = [*folders.receipts.glob("*.json"), *folders.logs.glob("simulate/*.log")]
     unused.leftovers += [path for path in of_jobs if path.stem not in jobs]
     return unused
 
 
-def remove_unused(unused: Unused, keys: set[str]) -> None:
+def remove_unused(store: Store, unused: Unused, keys: set[str]) -> None:
     """A segment's other chunks are written anew before it goes, so a kill loses nothing."""
     for path in unused.segments:
-        if kept := [record for record in read_segment(path) if record.key in keys]:
-            write_segment(path.parent, kept)
+        if kept := [record for record in store.read(path) if record.key in keys]:
+            store.write(kept)
         path.unlink()
     for path in (*unused.event_files, *unused.leftovers):
         path.unlink(missing_ok=True)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from settled.store.files import new_draft, publish, writing_to
 from settled.store.record import EventPart
-from settled.versions import STAMP
+from settled.versions import stamp
 
 _GROUP_BYTES = 16 << 20
 _SORTERS = 3
@@ -34,7 +34,7 @@ def _order(samples: NDArray[np.uint64]) -> NDArray[Any]:
     return np.asarray(offsets.view(np.int64))
 
 
-def _sorted_table(batches: list[NDArray[Any]]) -> Any:
+def _sorted_table(batches: list[NDArray[Any]], numerics: int) -> Any:
     columns = {
         name: np.concatenate([batch[name] for batch in batches])
         for name in batches[0].dtype.names or ()
@@ -44,14 +44,14 @@ def _sorted_table(batches: list[NDArray[Any]]) -> Any:
         columns[name] = column = column.take(order)
         if column.dtype.kind == "f":
             column[np.isnan(column)] = np.nan  # backends differ in a NaN's bits
-    return pa.table(columns, metadata=STAMP)
+    return pa.table(columns, metadata=stamp(numerics))
 
 
 class EventWriter:
     """Each row group holds one chunk's events. A file holds all that one commit adds."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, numerics: int) -> None:
+        self._folder, self._numerics = folder, numerics
         self._batches: list[NDArray[Any]] = []
         self._batch_bytes = 0
         self._parts: list[EventPart] = []
@@ -97,7 +97,7 @@ class EventWriter:
     def _hand_over(self) -> None:
         if self._batches:
             self._wait(_MOST_IN_FLIGHT - 1)
-            table = self._sorters.submit(_sorted_table, self._batches)
+            table = self._sorters.submit(_sorted_table, self._batches, self._numerics)
             self._in_flight.append(self._scribe.submit(self._write, table))
             for _ in range(0, sum(map(len, self._batches)), _MOST_GROUP_ROWS):
                 self._parts.append(EventPart("", self._row_groups))

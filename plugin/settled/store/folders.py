@@ -4,10 +4,10 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from settled.errors import SettledError
-from settled.store.files import write_text
-from settled.versions import FORMAT, refuse_newer
+from settled.versions import refuse_newer
 
 # What the rules write directly into outdir, and replace whole. A user's own rule may write there
 # too.
@@ -39,6 +39,14 @@ class Folders:
     @property
     def receipts(self) -> Path:
         return self.store / "jobs"
+
+    @property
+    def mark(self) -> Path:
+        return self.store / "format.json"
+
+    @property
+    def format1_plan(self) -> Path:
+        return self.store / "plan.zip"
 
     @property
     def live(self) -> Path:
@@ -83,13 +91,11 @@ class Folders:
                 "Move them, or choose another outdir."
             )
 
-    def refuse_newer_format(self) -> None:
+    def read_mark(self) -> dict[str, Any]:
+        """The folder's format, and what is known of its work in earlier ones."""
         try:
-            found = int(json.loads((self.store / "format.json").read_text())["format"])
+            mark = dict(json.loads(self.mark.read_text()))
+            refuse_newer(int(mark["format"]), self.outdir)
         except (OSError, ValueError, KeyError, TypeError):
-            return  # each segment has its own version too
-        refuse_newer(found, self.outdir)
-
-    def mark_format(self) -> None:
-        self.refuse_newer_format()
-        write_text(self.store / "format.json", json.dumps({"format": FORMAT}))
+            return {}  # each segment has its own version too
+        return mark

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from settled.store.event_writer import EventWriter
 from settled.store.record import CHECKPOINT, EventPart, Record
-from settled.store.segment import write_segment
 from settled.store.store import Store
 
 _MOST_PENDING_BYTES = 128 << 20
@@ -20,7 +19,7 @@ def _in_file(record: Record, file: str) -> Record:
 
 class Journal:
     def __init__(self, store: Store) -> None:
-        self.events = EventWriter(store.events)
+        self.events = EventWriter(store.events, store.setup.numerics)
         self.files: set[Path] = set()  # those that the finished chunks need
         self._store = store
         self._finished: list[Record] = []
@@ -36,16 +35,15 @@ class Journal:
         self._finished.append(record)
         self._supersede(previous)
         state = record.state
-        self._pending_bytes += (
-            record.bins().nbytes + len(state.totals) + len(state.weighted_bins) + len(state.rungs)
-        )
+        arrays = (record.bins(), state.totals.components, state.weighted_bins, state.rungs)
+        self._pending_bytes += sum(array.nbytes for array in arrays)
         if self._pending_bytes > _MOST_PENDING_BYTES:
             self.commit()
 
     def checkpoint(self, record: Record, previous: Record | None) -> Record:
         """Commits a running chunk, in a segment of its own that a later one replaces."""
         record = _in_file(record, self.commit())
-        record = replace(record, segment=self._write([record]))
+        record = replace(record, segment=self._store.write([record]))
         if previous and previous.segment != record.segment:
             self._supersede(previous)
         self._delete_superseded()
@@ -53,21 +51,15 @@ class Journal:
 
     def commit(self) -> str:
         """Commits the finished chunks. Returns the name of the new events file, if any."""
-        if file := self.events.publish():
-            self._store.trust(self._store.events / file)
+        file = self.events.publish()
         if self._finished:
             records = [_in_file(record, file) for record in self._finished]
-            self.files.add(self._write(records))
+            self.files.add(self._store.write(records))
             for record in records:
                 self.keep(record)
             self._finished, self._pending_bytes = [], 0
         self._delete_superseded()
         return file
-
-    def _write(self, records: list[Record]) -> Path:
-        path = write_segment(self._store.segments, records)
-        self._store.trust(path)
-        return path
 
     def _supersede(self, record: Record | None) -> None:
         # A finished result stays, so that going back to its stop rule costs nothing.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.engine.state import State
+from settled.statistics.state import State
 
 CHECKPOINT = "checkpoint"
 
@@ -34,8 +34,9 @@ class Attempt(NamedTuple):
 class Record:
     key: str
     platform: str  # empty with exact math
-    rule: str  # the key of the rule that ended it; empty in a checkpoint
+    stop_key: str  # of the stop rule that ended it; empty in a checkpoint
     status: str
+    budget: int  # no sample needed more steps or updates than this
     state: State
     bins: Callable[[], NDArray[np.uint64]]  # large, so read on demand
     events: list[EventPart]

@@ -1,7 +1,6 @@
 """A segment: an immutable Parquet file with one row for each of some chunks."""
 
-import json
-from dataclasses import fields
+from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -11,26 +10,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from settled.engine.state import State
+from settled.store import format2
 from settled.store.files import drafting, publish
-from settled.store.record import Attempt, EventPart, Record
-from settled.versions import STAMP, refuse_newer
+from settled.store.record import Record
+from settled.versions import refuse_newer, stamp
 
-_STATE_FIELDS = [field.name for field in fields(State)]
-_SCHEMA = pa.schema(
-    [
-        *(
-            (name, pa.string())
-            for name in ("key", "platform", "rule", "status", "event_parts", "attempts")
-        ),
-        *(
-            (field.name, pa.uint64() if field.type is int else pa.large_binary())
-            for field in fields(State)
-        ),
-        ("bins", pa.large_list(pa.large_binary())),
-    ],
-    metadata=STAMP,
-)
+Decoder = Callable[[dict[str, Any]], dict[str, Any]]
+
+# In every format, `bins` has the 128-bit little-endian counts of the histograms and tallies.
 _PIECE_BYTES = 4 << 20  # Parquet cannot hold a very large value
 
 
@@ -46,16 +33,12 @@ def _bins_column(records: list[Record]) -> Any:
     return pa.chunked_array(rows)
 
 
-def write_segment(folder: Path, records: list[Record]) -> Path:
+def write_segment(folder: Path, records: list[Record], numerics: int) -> Path:
     """Its name begins with the least and the greatest key in it."""
-    columns = {
-        name: [getattr(record, name) for record in records]
-        for name in ("key", "platform", "rule", "status")
-    }
-    columns["event_parts"] = [json.dumps(record.events) for record in records]
-    columns["attempts"] = [json.dumps(record.attempts) for record in records]
-    columns |= {name: [getattr(record.state, name) for record in records] for name in _STATE_FIELDS}
-    table = pa.table({**columns, "bins": _bins_column(records)}, schema=_SCHEMA)
+    schema = pa.schema(format2.COLUMNS, metadata=stamp(numerics))
+    table = pa.Table.from_pylist([format2.encode(record) for record in records], schema)
+    table = table.append_column("bins", _bins_column(records))
+    keys = [record.key for record in records]
     with drafting(folder) as draft:
         pq.write_table(
             table,
@@ -65,7 +48,7 @@ def write_segment(folder: Path, records: list[Record]) -> Path:
             write_statistics=False,
             write_batch_size=16,
         )
-        return publish(draft, f"{min(columns['key'])}-{max(columns['key'])}")
+        return publish(draft, f"{min(keys)}-{max(keys)}")
 
 
 @lru_cache(maxsize=1)
@@ -87,21 +70,13 @@ def _read_bins(path: Path, row: int) -> NDArray[np.uint64]:
     return np.frombuffer(data, np.uint8)[first:last].view(np.uint64)
 
 
-def read_segment(path: Path) -> list[Record]:
+def read_segment(path: Path, decode_format1: Decoder | None = None) -> list[Record]:
     with pq.ParquetFile(path) as file:
-        refuse_newer(int(file.metadata.metadata[b"settled_format"]), path)
-        rows = file.read(_SCHEMA.names[:-1], use_threads=False).to_pylist()
+        refuse_newer(version := int(file.metadata.metadata[b"settled_format"]), path)
+        names = [name for name in file.schema_arrow.names if name != "bins"]
+        rows = file.read(names, use_threads=False).to_pylist()
+    decode = decode_format1 if version == 1 and decode_format1 else format2.decode
     return [
-        Record(
-            row["key"],
-            row["platform"],
-            row["rule"],
-            row["status"],
-            State(*(row[name] for name in _STATE_FIELDS)),
-            partial(_read_bins, path, number),
-            [EventPart(*part) for part in json.loads(row["event_parts"])],
-            [Attempt(*attempt) for attempt in json.loads(row["attempts"])],
-            path,
-        )
+        Record(**decode(row), bins=partial(_read_bins, path, number), segment=path)
         for number, row in enumerate(rows)
     ]

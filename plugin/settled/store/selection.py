@@ -1,61 +1,114 @@
-"""Which stored records make up a chunk's result."""
+"""Which stored records make up a chunk's result, and which samples are still to be drawn."""
 
 import bisect
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from settled.plan.setup import Setup
 from settled.store.record import Record
 
-
-def usable_end(setup: Setup, record: Record) -> int:
-    """A partial tile counts only at the very end of a search; elsewhere it is drawn again."""
-    samples = record.state.samples
-    return samples if samples == setup.stop.end else setup.layout.tile_start(samples)
-
-
-def search_pieces(setup: Setup, records: list[Record]) -> list[Record]:
-    """Stored stretches of a search that do not overlap, in order.
-
-    The longest are taken first. Filling the gaps then never changes the choice, so jobs that
-    share the search agree on it without talking to each other.
-    """
-
-    def priority(record: Record) -> tuple[int, ...]:
-        state = record.state
-        return state.begin - usable_end(setup, record), state.begin, -state.samples, not record.rule
-
-    chosen: list[Record] = []
-    for record in sorted(records, key=priority):
-        begin, end = record.state.begin, usable_end(setup, record)
-        if record.state.samples > setup.stop.end or end == begin:
-            continue
-        place = bisect.bisect(chosen, begin, key=lambda piece: piece.state.begin)
-        clear_before = place == 0 or usable_end(setup, chosen[place - 1]) <= begin
-        if clear_before and (place == len(chosen) or end <= chosen[place].state.begin):
-            chosen.insert(place, record)
-    return chosen
+# Draws a span, going on from a record if given one. If the stop lies before that record, it draws
+# nothing and gives the most samples that a usable record can have.
+Draw = Callable[[range, Record | None], int | None]
+Keep = Callable[[Record], None]
 
 
-def _complete(setup: Setup, records: list[Record]) -> list[Record]:
-    if not setup.stop.exhaustive:
-        return [
-            record for record in records if record.rule == setup.stop.key and not record.state.begin
-        ][:1]
-    pieces = search_pieces(setup, records)
-    covered = sum(usable_end(setup, piece) - piece.state.begin for piece in pieces)
-    return pieces if covered == setup.stop.end else []
+@dataclass(frozen=True)
+class Selection:
+    """A chunk that is drawn from its first sample on, until its rule stops it."""
+
+    setup: Setup
+
+    def finished(self, records: list[Record]) -> list[Record]:
+        """Nothing if the chunk is unfinished. With fast math, the latest platform's result."""
+        platforms = sorted({record.platform for record in records})
+        results = [self._whole([r for r in records if r.platform == name]) for name in platforms]
+        return max(
+            results,
+            default=[],
+            key=lambda pieces: max((p.attempts[-1].started for p in pieces), default=0),
+        )
+
+    def so_far(self, records: list[Record]) -> list[Record]:
+        return self._prefixes(records)[:1]
+
+    def status(self, pieces: list[Record]) -> str:
+        return pieces[0].status
+
+    def complete(self, records: list[Record], span: range, draw: Draw, keep: Keep) -> None:
+        for record in self.finished(records):
+            return keep(record)
+        bound = span.stop
+        for record in self._prefixes(records):
+            if record.state.samples <= bound:
+                if (stops_at := draw(span, record)) is None:
+                    return None
+                bound = stops_at
+        draw(span, None)
+        return None
+
+    def _prefixes(self, records: list[Record]) -> list[Record]:
+        return sorted((r for r in records if not r.state.begin), key=lambda r: -r.state.samples)
+
+    def _whole(self, records: list[Record]) -> list[Record]:
+        return [r for r in self._prefixes(records) if r.stop_key == self.setup.stop_key][:1]
 
 
-def finished_records(setup: Setup, records: list[Record]) -> list[Record]:
-    """One record, or the pieces of a search; nothing if the chunk is unfinished.
+class Piecewise(Selection):
+    """An exhaustive search, whose stretches can be drawn in any order and by several jobs."""
 
-    With fast math each platform has its own result, and the latest is taken.
-    """
-    platforms = {record.platform for record in records}
-    results = [
-        _complete(setup, [r for r in records if r.platform == name]) for name in sorted(platforms)
-    ]
-    return max(
-        results,
-        default=[],
-        key=lambda pieces: max((p.attempts[-1].started for p in pieces), default=0),
-    )
+    def so_far(self, records: list[Record]) -> list[Record]:
+        """Stored stretches that do not overlap, in order.
+
+        The longest are taken first. Filling the gaps then never changes the choice, so jobs that
+        share the search agree on it without talking to each other.
+        """
+
+        def priority(record: Record) -> tuple[int, ...]:
+            state = record.state
+            return state.begin - self._end(record), state.begin, -state.samples, not record.stop_key
+
+        chosen: list[Record] = []
+        for record in sorted(records, key=priority):
+            begin, end = record.state.begin, self._end(record)
+            if record.state.samples > self.setup.stop.end or end == begin:
+                continue
+            place = bisect.bisect(chosen, begin, key=lambda piece: piece.state.begin)
+            clear_before = place == 0 or self._end(chosen[place - 1]) <= begin
+            if clear_before and (place == len(chosen) or end <= chosen[place].state.begin):
+                chosen.insert(place, record)
+        return chosen
+
+    def status(self, pieces: list[Record]) -> str:
+        return "max_samples"
+
+    def complete(self, records: list[Record], span: range, draw: Draw, keep: Keep) -> None:
+        """Covers one job's share, around the pieces that are stored."""
+        position = span.start
+        previous: Record | None = None
+        for piece in [*self.so_far(records), None]:
+            gap_end = min(piece.state.begin, span.stop) if piece else span.stop
+            if position < gap_end:
+                # A piece that ends in a partial tile has to be continued by whoever owns that tile.
+                adjoins = previous and self._end(previous) == position
+                ours = previous and (position > span.start or previous.state.samples > position)
+                draw(range(position, gap_end), previous if adjoins and ours else None)
+            if piece is None or piece.state.begin >= span.stop:
+                return
+            if self._end(piece) > span.start:
+                keep(piece)
+            position, previous = max(position, self._end(piece)), piece
+
+    def _end(self, record: Record) -> int:
+        """A partial tile counts only at the very end of a search; elsewhere it is drawn again."""
+        samples = record.state.samples
+        return samples if samples == self.setup.stop.end else self.setup.layout.tile_start(samples)
+
+    def _whole(self, records: list[Record]) -> list[Record]:
+        pieces = self.so_far(records)
+        covered = sum(self._end(piece) - piece.state.begin for piece in pieces)
+        return pieces if covered == self.setup.stop.end else []
+
+
+def selection_for(setup: Setup) -> Selection:
+    return Piecewise(setup) if setup.stop.exhaustive else Selection(setup)

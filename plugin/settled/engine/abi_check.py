@@ -1,0 +1,53 @@
+"""Generates abi_check.hpp, with which a model compiles only if host and kernel lay out alike."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from settled.engine import abi
+from settled.model.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
+from settled.model.expression import MAX_DEPTH
+from settled.model.shape import Shape
+from settled.statistics.state import DIGITS
+
+
+def _layout(struct: str, dtype: np.dtype[Any]) -> Iterator[str]:
+    yield f"sizeof({struct}) == {dtype.itemsize}"
+    for name, (kind, offset, *_) in (dtype.fields or {}).items():
+        if not name.startswith("_"):
+            yield f"SETTLED_OFFSET({struct}, {name}) == {offset}"
+            yield f"sizeof({struct}::{name}) == {kind.itemsize}"
+
+
+def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
+    counts = len(shape.components), len(shape.pairs)
+    rung, event = abi.device_rung_dtype(*counts), abi.event_dtype(declaration)
+    structs = (abi.TallyShape, abi.Mailbox, abi.Progress, abi.Launch, abi.Sizes)
+    dtypes = {struct.__name__: np.dtype(struct) for struct in structs} | {
+        "Target": abi.TARGET,
+        "Instruction": abi.INSTRUCTION,
+        "Bin": abi.BIN,
+        "Extremum": abi.EXTREMUM,
+        "ComponentTotals": abi.COMPONENT_TOTALS,
+        "Totals": abi.totals_dtype(*counts),
+        "Rung": rung,
+        "RungComponent": rung["components"].base,
+        "model::Params": abi.params_dtype(declaration),
+    }
+    for struct, dtype in dtypes.items():
+        yield from _layout(struct, dtype)
+    for name, (_, offset, *_) in list((event.fields or {}).items())[1:]:
+        yield f"SETTLED_OFFSET(EventRecord, event.{name}) == {offset}"
+    yield f"!declared::has_event || sizeof(EventRecord) == {event.itemsize}"
+    for enum in (abi.Mode, abi.Status, abi.Cause, abi.Op):
+        yield from (f"u64({enum.__name__}::{member.name}) == {member.value}" for member in enum)
+    yield f"max_tallies == {MAX_TALLIES} && max_tally_rank == {MAX_TALLY_RANK}"
+    yield f"max_stack_depth == {MAX_DEPTH} && ExactSum::digit_count == {DIGITS}"
+
+
+def generate_abi_check(declaration: Declaration, shape: Shape) -> str:
+    asserts = (
+        f'static_assert({fact}, "the host expects {fact}");' for fact in _facts(declaration, shape)
+    )
+    return "\n".join(["namespace settled {", *asserts, "}\n"])

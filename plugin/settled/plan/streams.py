@@ -1,0 +1,18 @@
+"""Which random numbers a chunk gets. generator.hpp makes the streams from a chunk's key."""
+
+import hashlib
+from dataclasses import dataclass
+
+from settled.plan.chunk import Chunk, Point
+from settled.plan.domain import Domain
+
+
+@dataclass(frozen=True)
+class Streams:
+    common: bool  # every point has the same ones
+    domain: Domain
+
+    def chunk(self, point: Point, seed: int) -> Chunk:
+        origin = None if self.domain.random else self.domain.origin
+        text = f"{'common' if self.common else point.key} {seed} {origin}"
+        return Chunk(point, seed, int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]))

@@ -1,0 +1,88 @@
+"""A chunk's state between launches, free of any backend's or file's layout."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# An exact sum is this many digits of 32 bits, lowest first, in units of 2^-1074.
+DIGITS = 68
+
+Pair = tuple[str, str]
+
+COMPONENT = np.dtype(
+    [
+        ("shift", "f8"),  # sample 0's value, about which the powers are taken
+        ("nonzero", "u8"),
+        ("lowest", "f8"),  # NaN before the first sample
+        ("lowest_at", "u8"),
+        ("highest", "f8"),
+        ("highest_at", "u8"),
+        ("power", "i8", (4, DIGITS)),
+    ]
+)
+
+
+@cache
+def rung_dtype(components: int, pairs: int) -> np.dtype[Any]:
+    """The sums at one rung, rounded."""
+    component = [("power", "f8", 4), ("shift", "f8"), ("nonzero", "f8"), ("spread", "f8")]
+    return np.dtype(
+        [
+            ("samples", "f8"),
+            ("events", "f8"),
+            ("components", component, (components,)),
+            ("products", "f8", (pairs,)),
+        ]
+    )
+
+
+def resized_rungs(
+    rungs: NDArray[Any], components: int, pairs: int, kept: list[int]
+) -> NDArray[Any]:
+    """With the products numbered in `kept`, and cut or padded to the given sizes."""
+    result = np.zeros(len(rungs), rung_dtype(components, pairs))
+    common = min(components, rungs["components"].shape[1])
+    result["samples"], result["events"] = rungs["samples"], rungs["events"]
+    result["components"][:, :common] = rungs["components"][:, :common]
+    result["products"][:, : len(kept)] = rungs["products"][:, kept]
+    return result
+
+
+@dataclass(frozen=True)
+class Totals:
+    components: NDArray[Any]  # of COMPONENT
+    products: NDArray[np.int64]  # an exact sum for each pair
+
+
+@dataclass(frozen=True)
+class State:
+    """Covers samples [begin, samples). Tallies and events are kept beside it."""
+
+    begin: int
+    samples: int
+    events: int
+    probe_samples: int
+    probe_hash: int
+    coarse_weights: int  # tally weights that rounding changed by more than 0.1%
+    pairs: list[Pair]  # the outputs whose products were summed
+    totals: Totals
+    whole_tiles: Totals | None  # the totals without a last, partial tile, if there is one
+    weighted_bins: NDArray[np.int64]  # exact sums of the weights and of their squares, by turns
+    rungs: NDArray[Any]
+
+    def keeping(self, pairs: list[Pair]) -> "State":
+        """As it would be had only these of its pairs been summed."""
+        if pairs == self.pairs:
+            return self
+        kept = [self.pairs.index(pair) for pair in pairs]
+        whole = self.whole_tiles
+        return replace(
+            self,
+            pairs=pairs,
+            totals=Totals(self.totals.components, self.totals.products[kept]),
+            whole_tiles=whole and Totals(whole.components, whole.products[kept]),
+            rungs=resized_rungs(self.rungs, len(self.totals.components), len(kept), kept),
+        )
