@@ -96,7 +96,7 @@ def on_cpu() -> None:
         },
         2,
     )
-    seconds, memory = run("settled.glue.aggregate_step", "events/manifest.json", "aggregate.log")
+    seconds, memory = run("settled", "run", "config.json", "--forcerun", "aggregate")
     print(
         f"merging {settled.load('events').summary['events'].sum():.0e} events: {seconds:.1f} "
         f"s, {memory:.0f} MB"

@@ -34,7 +34,7 @@ BLOWS = [
     ("settled.jobs.worker", signal.SIGKILL),
     ("group", signal.SIGINT),
     ("head", signal.SIGKILL),
-    ("settled.jobs.simulate", signal.SIGKILL),
+    ("settled.jobs.command", signal.SIGKILL),
     ("group", signal.SIGTERM),
     ("settled.jobs.worker", signal.SIGURG),
 ]
@@ -68,7 +68,7 @@ def torment(config, backend, rng, kills, longest_wait):
                     lambda: (
                         process.poll() is not None
                         or descendants(process, "settled.jobs.worker")
-                        or descendants(process, "settled.glue.aggregate_step")
+                        or descendants(process, "settled.jobs.writer")
                     )
                 )
             hit = False

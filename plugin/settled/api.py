@@ -4,12 +4,19 @@ import json
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from settled.config.overrides import read_config
+from settled.engine.cpu import usable_cores
 from settled.errors import SettledError
-from settled.glue.launch import launch
-from settled.notes import Kind, print_note
+from settled.glue.snakemake_process import run_snakemake
+from settled.notes import Kind, Listener, listening
+from settled.pipeline.direct import run_directly
+from settled.plan.sweep import resolve
+from settled.progress.display import Display, choose_display
+from settled.reading.yaml_text import parse_yaml
 from settled.results import Results
 
 __all__ = ["Results", "load", "run"]
@@ -30,6 +37,31 @@ def _plain(value: Any) -> Any:
     raise SettledError(f"a config cannot hold a {type(value).__name__}.")
 
 
+def _through_snakemake(
+    config: Path | str, flags: list[str], display: Display, hear: Listener
+) -> Path:
+    """`config` is a file, or a config's text."""
+    errors: list[str] = []
+    with tempfile.TemporaryDirectory(prefix="settled-") as scratch:
+        path, place = config, str(config)
+        if isinstance(path, str):
+            path, place = Path(scratch, "config.json"), "the config"
+            path.write_text(str(config), "utf-8")
+        ending = run_snakemake(
+            path,
+            flags,
+            lambda kind, text: errors.append(text) if kind == "error" else hear(kind, text),
+            display.tick,
+        )
+    if ending.interrupted:
+        raise KeyboardInterrupt
+    if ending.code or ending.folders is None:
+        raise SettledError(
+            ("\n".join(errors) or "".join(ending.output[-40:])).replace(str(path), place)
+        )
+    return ending.folders.outdir.resolve()
+
+
 def run(
     config: str | os.PathLike[str] | Mapping[str, Any],
     *,
@@ -38,26 +70,27 @@ def run(
 ) -> Results:
     """Runs a config, given as a file or as a mapping, and reuses all stored work.
 
-    Raises SettledError if the config is wrong or a chunk fails.
+    Snakemake takes part only if there are `snakemake_args`. Raises SettledError if the config is
+    wrong or a chunk fails. An interrupt keeps the work done so far.
     """
-    errors: list[str] = []
+    if cores is not None and cores < 0:
+        raise SettledError(f"cores must be positive, not {cores}.")
+    source = (
+        json.dumps(dict(config), default=_plain, ensure_ascii=False)
+        if isinstance(config, Mapping)
+        else Path(config)
+    )
 
     def hear(kind: Kind, text: str) -> None:
-        if kind == "error":
-            errors.append(text)
-        elif kind != "info":
-            print_note(kind, text)
+        if kind in ("warning", "damage"):
+            display.hear(kind, text)
 
-    with tempfile.TemporaryDirectory(prefix="settled-") as scratch:
-        path = Path(scratch, "config.json") if isinstance(config, Mapping) else Path(config)
-        if isinstance(config, Mapping):
-            path.write_text(json.dumps(dict(config), default=_plain, ensure_ascii=False), "utf-8")
-        ending = launch(path, [*(["--cores", str(cores)] if cores else []), *snakemake_args], hear)
-    if ending.interrupted:
-        raise KeyboardInterrupt
-    if ending.code or ending.outdir is None:
-        message = "\n".join(errors) or "".join(ending.output[-40:])
-        raise SettledError(
-            message.replace(str(path), "the config") if isinstance(config, Mapping) else message
-        )
-    return Results(ending.outdir)
+    with closing(choose_display(Display)) as display, listening(hear):
+        if snakemake_args:
+            flags = [*(["--cores", str(cores)] if cores else []), *snakemake_args]
+            return Results(_through_snakemake(source, flags, display, hear))
+        if isinstance(source, Path):
+            sweep = resolve(read_config([source]), source)
+        else:
+            sweep = resolve(parse_yaml(source, "the config"))  # to mean what it would in a file
+        return run_directly(sweep, cores or usable_cores(), display.tick)

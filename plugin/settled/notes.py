@@ -3,11 +3,13 @@
 import json
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Literal
 
-Kind = Literal["info", "warning", "error", "outdir", "damage"]
+# A `plan` note is not shown: its text is the path of the plan that a run has taken up.
+Kind = Literal["info", "warning", "error", "plan", "damage"]
 
 # `settled run` sets this, and picks the lines that start with the mark out of Snakemake's output.
 RELAY_VARIABLE = "SETTLED_RELAY"
@@ -22,7 +24,7 @@ def format_note(kind: Kind, text: str) -> str:
 def print_note(kind: Kind, text: str) -> None:
     if os.environ.get(RELAY_VARIABLE):
         line = RELAY_MARK + json.dumps([kind, text])
-    elif kind == "outdir":
+    elif kind == "plan":
         return
     else:
         line = format_note(kind, text)
@@ -31,13 +33,18 @@ def print_note(kind: Kind, text: str) -> None:
         sys.stderr.flush()
 
 
-_listener: Callable[[Kind, str], None] = print_note
+Listener = Callable[[Kind, str], None]
+_listener: ContextVar[Listener] = ContextVar("listener", default=print_note)
 
 
-def listen(listener: Callable[[Kind, str], None]) -> None:
-    global _listener
-    _listener = listener
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 def note(kind: Kind, text: str) -> None:
-    _listener(kind, text)
+    _listener.get()(kind, text)

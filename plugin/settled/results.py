@@ -1,6 +1,8 @@
 """A results folder, as pandas and NumPy objects."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,29 +11,34 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.dataset as ds
 from numpy.typing import NDArray
 
+from settled.aggregate.held import hold_tables, identity_of
 from settled.aggregate.manifest import read_manifest
 from settled.aggregate.schemas import AXES
+from settled.bookkeeping.seals import tables_are_stale
 from settled.errors import SettledError, suggestion
 from settled.store.folders import Folders
-from settled.store.requests import tables_are_stale
 
 
 class Results:
-    """Tables are read when they are first used."""
+    """A results folder as it was when this was made. Later runs do not change it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        folders = Folders(folder.absolute())
+        before = identity_of(folders.output("manifest"))
         self.manifest: dict[str, Any] = read_manifest(folder).content
         self.digest: str = self.manifest["digest"]
-        if tables_are_stale(Folders(folder)):
+        self._tables = hold_tables(folders)
+        if identity_of(folders.output("manifest")) != before:
+            raise SettledError(
+                f"a run is replacing the tables in {folder}. Load them once it ends."
+            )
+        if tables_are_stale(folders):
             warnings.warn(
-                (
-                    f"the tables in {folder} are of an earlier config: the latest run has not "
-                    "finished."
-                ),
+                f"the tables in {folder} are of an earlier config: the latest run has not "
+                "finished.",
                 stacklevel=3,
             )
 
@@ -61,8 +68,7 @@ class Results:
 
     def events(self, **where: object) -> pd.DataFrame:
         """All events, or those whose columns have the given values."""
-        frame: pd.DataFrame = self._scan("events", where).to_table().to_pandas()
-        return frame
+        return self._table("events", where)
 
     def tally(self, name: str, column: str = "mean", /, **point: object) -> NDArray[np.float64]:
         """The `mean` or `stderr` of the point with these parameters, in the tally's shape."""
@@ -71,8 +77,8 @@ class Results:
             raise SettledError(f"the model has no tally `{name}`. {suggestion(name, declared)}")
         axes = AXES[: len(declared[name]["shape"])]
         pieces, last = [], []
-        for batch in self._scan("tallies", {"name": name, **point}, [column, *axes]).to_batches():
-            if batch.num_rows:
+        with self._scan("tallies", {"name": name, **point}, [column, *axes]) as scanner:
+            for batch in filter(len, scanner.to_batches()):
                 pieces.append(batch[column].to_numpy(zero_copy_only=False))
                 last = [batch[axis][-1].as_py() for axis in axes]
         shape = [index + 1 for index in last]
@@ -86,16 +92,21 @@ class Results:
     def __repr__(self) -> str:
         return f"Results({str(self.folder)!r}, digest={self.digest[:12]})"
 
-    def _table(self, name: str) -> pd.DataFrame:
-        return pd.read_parquet(self.folder / f"{name}.parquet")
+    def _table(self, name: str, where: dict[str, object] | None = None) -> pd.DataFrame:
+        with self._scan(name, where or {}) as scanner:
+            frame: pd.DataFrame = scanner.to_table().to_pandas()
+        return frame
 
-    def _scan(self, name: str, where: dict[str, object], columns: list[str] | None = None) -> Any:
-        dataset = ds.dataset(self.folder / name)
-        condition = pc.scalar(True)
-        for column, value in where.items():
-            if column not in dataset.schema.names:
-                raise SettledError(
-                    f"{name} has no column `{column}`. {suggestion(column, dataset.schema.names)}"
-                )
-            condition &= pc.field(column) == pa.scalar(value, dataset.schema.field(column).type)
-        return dataset.scanner(filter=condition, columns=columns)
+    @contextmanager
+    def _scan(
+        self, name: str, where: dict[str, object], columns: list[str] | None = None
+    ) -> Iterator[Any]:
+        with self._tables[name].opened() as dataset:
+            condition = pc.scalar(True)
+            for column, value in where.items():
+                if column not in (names := dataset.schema.names):
+                    raise SettledError(
+                        f"{name} has no column `{column}`. {suggestion(column, names)}"
+                    )
+                condition &= pc.field(column) == pa.scalar(value, dataset.schema.field(column).type)
+            yield dataset.scanner(filter=condition, columns=columns)

@@ -1,69 +1,93 @@
-"""`snakemake --executor settled`: the local executor, with warm workers for settled's jobs.
+"""`snakemake --executor settled`: settled's jobs on warm workers, and all others as usual.
 
 Snakemake imports every plugin at every start, so the rest of settled is imported on first use.
 """
 
 import _thread
 import signal
-from concurrent.futures import Future
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from snakemake.exceptions import SpawnedJobError
-from snakemake.executors import local
+from snakemake_interface_executor_plugins.executors.base import AbstractExecutor, SubmittedJobInfo
+from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
+from snakemake_interface_executor_plugins.settings import CommonSettings
 
-common_settings = local.common_settings
+common_settings = CommonSettings(
+    non_local_exec=False,
+    implies_no_shared_fs=False,
+    job_deploy_sources=False,
+    pass_envvar_declarations_to_cmd=True,
+    auto_deploy_default_storage_provider=False,
+)
 
-_COMMAND = "settled.jobs.simulate"
+_MOST_THREADS = 4096  # Snakemake's scheduler is what limits the jobs
 
 
-class Executor(local.Executor):  # type: ignore[misc]
-    def __post_init__(self) -> None:
+class Executor(AbstractExecutor):  # type: ignore[misc]
+    def __init__(self, workflow: Any, logger: Any) -> None:
+        from settled.glue.head import POOL
         from settled.jobs.supervisor import Supervisor
 
-        super().__post_init__()
-        self._supervisor = Supervisor()
+        super().__init__(workflow, logger)
+        self._stock = ExecutorPluginRegistry().get_plugin("local").executor(workflow, logger)
+        self._pool, self._supervisor = POOL, Supervisor(POOL)
+        self._threads = ThreadPoolExecutor(_MOST_THREADS)
         self._forwarding = False
 
-    def run_single_job(self, job: Any) -> Future[None]:
-        rule = job.rule
-        # A rule that has been given its own environment or a benchmark needs its own process.
-        special = (
-            rule.conda_env
-            or rule.container_img
-            or rule.env_modules
-            or rule.benchmark
-            or job.is_shadow
-        )
-        if _COMMAND not in (rule.shellcmd or "") or special:
-            return super().run_single_job(job)  # type: ignore[no-any-return]
+    def run_job(self, job: Any) -> None:
+        from settled.glue.private import prepared_task
+
+        if (task := prepared_task(self.workflow, job)) is None:
+            return self._stock.run_job(job)  # type: ignore[no-any-return]
         self._forward_signals()
-        self.workflow.async_run(job.prepare())
-        return self.pool.submit(self._simulate, Path(job.output[0]), job.threads, Path(job.log[0]))  # type: ignore[no-any-return]
+        info = SubmittedJobInfo(job)
+        self._stock.report_job_submission(info)
+        self._threads.submit(self._run, info, task)
+        return None
+
+    def handle_job_success(self, job: Any) -> None:
+        self._stock.handle_job_success(job)
+
+    def handle_job_error(self, job: Any) -> None:
+        self._stock.handle_job_error(job)
 
     def cancel(self) -> None:
         self._supervisor.interrupt()
-        self.shutdown()
+        self._stock.cancel()
+        self._close()
 
     def shutdown(self) -> None:
-        super().shutdown()
-        self._supervisor.close()
+        self._stock.shutdown()
+        self._close()
 
-    def _simulate(self, receipt: Path, threads: int, log: Path) -> None:
-        outcome = self._supervisor.run(receipt, threads, log)
-        if outcome.interrupted or outcome.failures:
-            raise SpawnedJobError  # the supervisor has said why
+    def _close(self) -> None:
+        from settled.glue.private import cancel_scheduler_timers
+
+        self._threads.shutdown()
+        self._pool.close()
+        cancel_scheduler_timers()
+
+    def _run(self, info: SubmittedJobInfo, task: Any) -> None:
+        try:
+            outcome = self._supervisor.run(task)
+        except Exception as error:
+            self.report_job_error(info, msg=repr(error))
+        else:
+            failed = outcome.interrupted or outcome.failures  # the supervisor has said why
+            (self.report_job_error if failed else self.report_job_success)(info)
 
     def _forward_signals(self) -> None:
         """Not sooner, because the scheduler sets its own handler after it makes the executor."""
         if self._forwarding:
             return
         self._forwarding = True
+        end_run = signal.getsignal(signal.SIGTERM)
 
-        def stop(*_: object) -> None:
+        def stop(_number: int, frame: Any) -> None:
             self._supervisor.interrupt()
-            # On another thread: the interrupted code may hold the scheduler's locks.
-            _thread.start_new_thread(self.workflow.scheduler.exit_gracefully, ())
+            if callable(end_run):
+                # On another thread: the interrupted code may hold the scheduler's locks.
+                _thread.start_new_thread(end_run, (signal.SIGTERM, None))
 
         for number in (signal.SIGTERM, signal.SIGURG, signal.SIGHUP):
             try:

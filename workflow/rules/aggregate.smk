@@ -1,23 +1,16 @@
 rule aggregate:
     input:
+        sweep.made_inputs,
         sweep.receipts,
-        sweep.request("tables"),
+        plan=sweep.tables_plan,
     output:
-        summary=sweep.path("summary.parquet"),
-        csv=report(sweep.path("summary.csv"), category="Tables"),
-        chunks=sweep.path("chunks.parquet"),
-        runs=sweep.path("runs.parquet"),
-        histograms=sweep.path("histograms.parquet"),
-        quantiles=sweep.path("quantiles.parquet"),
-        convergence=sweep.path("convergence.parquet"),
-        events=directory(sweep.path("events")),
-        tallies=directory(sweep.path("tallies")),
-        manifest=sweep.path("manifest.json"),
+        **sweep.tables(csv=report(sweep.path("csv"), category="Tables")),
     log:
-        sweep.path("logs/aggregate.log"),
+        sweep.log("aggregate"),
     retries: 0
     localrule: True
     params:
         python=sweep.python,
+        settled_step="aggregate",
     shell:
-        "exec {params.python:q} -P -m settled.glue.aggregate_step {output.manifest:q} {log:q}"
+        sweep.command()

@@ -1,18 +1,20 @@
 rule draw_report:
     input:
-        sweep.path("manifest.json"),
-        sweep.path("summary.parquet"),
-        sweep.request("report"),
+        sweep.made_inputs,
+        sweep.path("manifest"),
+        sweep.path("summary"),
+        plan=sweep.report_plan,
     output:
-        html=report(sweep.path("report.html"), category="Report"),
+        html=report(sweep.path("html"), category="Report"),
         plots=report(
             directory(sweep.path("plots")), patterns=["{name}.png"], category="Plots"
         ),
     log:
-        sweep.path("logs/report.log"),
+        sweep.log("report"),
     retries: 0
     localrule: True
     params:
         python=sweep.python,
+        settled_step="report",
     shell:
-        "exec {params.python:q} -P -m settled.glue.report_step {output.html:q} {log:q}"
+        sweep.command()

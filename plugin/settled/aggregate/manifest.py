@@ -13,6 +13,7 @@ from settled.errors import SettledError
 from settled.hashing import hash_json
 from settled.reading.yaml_text import read_bytes
 from settled.store.files import write_text
+from settled.store.folders import Folders
 from settled.versions import FORMAT, VERSION, refuse_newer
 
 
@@ -77,7 +78,7 @@ def write_manifest(path: Path, sources: list[Source], extras: dict[str, Any]) ->
 def read_manifest(path: Path) -> Manifest:
     """From a results folder, or from the file itself."""
     if path.is_dir():
-        path /= "manifest.json"
+        path = Folders(path).output("manifest")
         if not path.exists():
             raise SettledError(f"{path.parent} has no manifest.json: no sweep has finished there.")
     try:

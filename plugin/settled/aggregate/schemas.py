@@ -21,7 +21,7 @@ _STATISTICS = _columns(
 _SEED = _columns(int64="seed")
 AXES = [f"axis{axis}" for axis in range(MAX_TALLY_RANK)]
 
-TABLES = {
+COLUMNS = {
     "summary": _STATISTICS + _columns(int64="samples seeds events", string="status warnings"),
     "chunks": _SEED
     + _STATISTICS
@@ -50,5 +50,5 @@ def tally_columns(rank: int) -> list[tuple[str, Any]]:
 
 
 RESERVED = frozenset(
-    ["label", "sample", *AXES, *(name for table in TABLES.values() for name, _ in table)]
+    ["label", "sample", *AXES, *(name for table in COLUMNS.values() for name, _ in table)]
 )

@@ -14,11 +14,12 @@ from settled.aggregate.point_table import PointTable
 from settled.aggregate.pooled_point import PooledPoint
 from settled.aggregate.sources import Found, by_point, contributors_of
 from settled.aggregate.writers import BATCH_ROWS, Dataset, Rows, write_csv, write_parquet
+from settled.bookkeeping.seals import TABLES_SEAL
 from settled.plan.stop_rule import requested_targets
 from settled.plan.sweep import Sweep
 from settled.statistics.warnings import RowWarning
 from settled.store.files import writing_to
-from settled.store.folders import Folders
+from settled.store.folders import TABLES, Folders
 
 _POINTS_WITH_CONVERGENCE = 8
 
@@ -26,21 +27,27 @@ _POINTS_WITH_CONVERGENCE = 8
 class _Tables:
     def __init__(self, sweep: Sweep) -> None:
         self._sweep, declaration = sweep, sweep.model.declaration
+        self._folders = Folders(sweep.outdir)
         self.contributors = contributors_of(sweep)
+        # Written last, so that no reader takes a mixture of old and new tables for a result.
+        self._folders.output("manifest").unlink(missing_ok=True)
+        TABLES_SEAL.remove(self._folders)
         self._points = PointTable(
             declaration,
             (c.point for source in self.contributors for c in source.chunks),
             sweep.setup.numerics,
         )
-        self._rows = {name: Rows(self._points, columns) for name, columns in schemas.TABLES.items()}
+        self._rows = {name: Rows(self._points, schemas.COLUMNS[name]) for name in TABLES}
         fields = [(name, pa.type_for_alias(kind)) for name, kind in declaration.event.items()]
         self._events = Dataset(
-            sweep.outdir / "events",
+            self._folders.output("events"),
             self._points,
             [("seed", pa.int64()), ("sample", pa.uint64()), *fields],
         )
         rank = max((len(tally.shape) for tally in declaration.tallies.values()), default=0)
-        self._tallies = Dataset(sweep.outdir / "tallies", self._points, schemas.tally_columns(rank))
+        self._tallies = Dataset(
+            self._folders.output("tallies"), self._points, schemas.tally_columns(rank)
+        )
         self._fingerprints: list[list[Fingerprint]] = [[] for _ in self.contributors]
         self._warnings: dict[int, list[list[RowWarning]]] = {}  # of each row of each point
         self._pooled_targets = (
@@ -81,13 +88,12 @@ class _Tables:
             binned.write_tallies(self._tallies)
 
     def finish(self) -> None:
-        outdir = self._sweep.outdir
         self._events.close()
         self._tallies.close()
         tables = {name: rows.table() for name, rows in self._rows.items()}
         for name, table in tables.items():
-            write_parquet(outdir / f"{name}.parquet", table)
-        write_csv(outdir / "summary.csv", tables["summary"])
+            write_parquet(self._folders.output(name), table)
+        write_csv(self._folders.output("csv"), tables["summary"])
         sources = [
             Source(contributor.folder, contributor.sweep.to_json(), chunks)
             for contributor, chunks in zip(self.contributors, self._fingerprints, strict=True)
@@ -99,7 +105,7 @@ class _Tables:
             "varying_columns": self._points.varying,
             "warnings": [[row, *warning] for row, found in enumerate(by_row) for warning in found],
         }
-        write_manifest(Folders(outdir).manifest, sources, extras)
+        write_manifest(self._folders.output("manifest"), sources, extras)
 
     def _add_chunk(self, number: int, found: Found, pooled: PooledPoint, bins: Any) -> None:
         result = found.result

@@ -8,6 +8,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from settled.aggregate.point_table import PointTable
+from settled.bookkeeping.seals import files_in
 from settled.store.files import drafting
 
 POINT = ("_point", pa.int64())
@@ -73,7 +74,7 @@ class Dataset:
         self._waiting_rows = self._rows = 0
         self._writer: Any = None
         folder.mkdir(parents=True, exist_ok=True)
-        for stale in folder.glob("part-*.parquet"):
+        for stale in files_in(folder):
             stale.unlink()
 
     def add(self, columns: list[Any]) -> None:

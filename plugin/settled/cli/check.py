@@ -13,8 +13,8 @@ from settled.engine.choice import open_backend
 from settled.engine.cpu import CpuBackend, usable_cores
 from settled.engine.cxx import address_sanitizer
 from settled.errors import SettledError
-from settled.glue.start import check_model
 from settled.notes import note
+from settled.pipeline.preflight import check_model
 from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job, plan_jobs
 from settled.plan.setup import Setup

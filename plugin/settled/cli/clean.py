@@ -1,20 +1,21 @@
 """settled clean"""
 
-import os
 import sys
+from pathlib import Path
 
 import typer
 from rich.filesize import decimal
 
+from settled.bookkeeping.live import read_live
+from settled.bookkeeping.locks import lock_folder
+from settled.bookkeeping.plan_file import current_plan
 from settled.errors import SettledError
-from settled.plan.jobs import plan_jobs
+from settled.pipeline.agenda import Agenda, survey
 from settled.plan.sweep import Sweep
 from settled.report.numbers import count
 from settled.store.cleaning import Unused, find_unused, remove_unused, size_of
 from settled.store.files import writing_to
 from settled.store.folders import Folders
-from settled.store.live import read_live
-from settled.store.locks import lock_folder
 from settled.store.store import Store
 
 
@@ -30,11 +31,31 @@ def _describe(unused: Unused) -> list[str]:
         )
     for paths, what in (
         (unused.event_files, "event files that no remaining chunk uses"),
-        (unused.leftovers, "old receipts, logs, drafts and damaged files"),
+        (unused.leftovers, "old plans, receipts, logs, drafts and damaged files"),
     ):
         if paths:
             lines.append(f"{len(paths):,} {what} ({decimal(size_of(paths))})")
     return lines
+
+
+def _outdated_notes(folders: Folders, agenda: Agenda) -> list[Path]:
+    plans = (
+        agenda.plan,
+        current_plan(folders),
+        agenda.tables,
+        agenda.report,
+        *agenda.jobs.values(),
+    )
+    needed = {*agenda.jobs, *(plan.stem for plan in plans if plan)}
+    found = (
+        *folders.plans.glob("*"),
+        *folders.receipts.glob("*.json"),
+        *folders.logs.glob("*/*.log"),
+    )
+    ours = (
+        path for path in found if path.suffix != ".log" or path.parent.name in ("plan", "simulate")
+    )
+    return [path for path in ours if path.stem not in needed]
 
 
 def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
@@ -42,15 +63,19 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
     if not folders.store.is_dir():
         raise SettledError(f"{folders.outdir} has no stored work.")
     folders.read_mark()
-    lock = lock_folder(folders)
-    try:
+    with lock_folder(folders):
         if read_live(folders):
             raise SettledError(
                 f"jobs are still writing to {folders.outdir}; `settled status` shows them."
             )
         keys = {chunk.key for chunk in sweep.chunks}
         store = Store(folders, sweep.setup)
-        unused = find_unused(folders, store, keys, {job.name for job in plan_jobs(sweep)})
+        unused = find_unused(
+            folders,
+            store,
+            keys,
+        )
+        unused.leftovers += _outdated_notes(folders, survey(sweep))
         if not (lines := _describe(unused)):
             print("Nothing to remove.")
             return
@@ -65,5 +90,3 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
             with writing_to(folders.store):
                 remove_unused(store, unused, keys)
             print("Removed.")
-    finally:
-        os.close(lock)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from settled.cli.terminal import print_table
 from settled.model.declaration import Parameter
 from settled.model.model import built_in_names, load_model
-from settled.report.table import TextTable
+from settled.progress.terminal import print_table
+from settled.report.text_table import TextTable
 
 
 def _row(name: str, parameter: Parameter) -> list[str]:

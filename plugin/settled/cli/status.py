@@ -11,16 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from settled.aggregate.chunk_result import ChunkResult
-from settled.cli.progress import Watcher
-from settled.cli.terminal import print_table
+from settled.bookkeeping.plan_file import current_plan, open_plan
 from settled.config.overrides import read_config
 from settled.config.schema import Config
+from settled.errors import SettledError
 from settled.plan.chunk import Chunk
 from settled.plan.sweep import Sweep
+from settled.progress.terminal import print_table
+from settled.progress.watcher import Watcher
 from settled.report.numbers import count, with_interval
-from settled.report.table import TextTable
+from settled.report.text_table import TextTable
 from settled.store.folders import Folders
-from settled.store.plan_file import open_plan
 from settled.store.selection import selection_for
 from settled.store.store import Store
 
@@ -63,8 +64,10 @@ def show_status(path: Path, as_json: bool) -> None:
         path = Path(Config.parse(read_config([path]), path).outdir).expanduser()
     folders = Folders(path)
     folders.read_mark()
-    snapshot = Watcher(folders).look()
-    sweep = Sweep.from_json(open_plan(folders).read("sweep"))
+    if (plan := current_plan(folders)) is None:
+        raise SettledError(f"no sweep has been started in {folders.outdir}.")
+    snapshot = Watcher(folders, plan).look()
+    sweep = Sweep.from_json(open_plan(plan).read("sweep"))
     estimates = _estimates(sweep, Store(folders, sweep.setup, own=False))
     if as_json:
         running = [asdict(live) | {"provisional": True} for live in snapshot.running]

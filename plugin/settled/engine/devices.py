@@ -76,7 +76,7 @@ def claim_device(
     devices: list[Device], jobs_per_gpu: int, give_up: Callable[[], bool]
 ) -> Iterator[tuple[Device, int] | None]:
     """Waits for a free device and share of it. The lock ends with its holder, however that dies."""
-    while not give_up():
+    while True:
         for share in range(jobs_per_gpu):
             for device in devices:
                 if (lock := _try_lock(f"{device.identity}.{share}")) is not None:
@@ -85,5 +85,7 @@ def claim_device(
                     finally:
                         os.close(lock)
                     return
+        if give_up():
+            yield None
+            return
         time.sleep(0.05)
-    yield None

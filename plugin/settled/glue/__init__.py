@@ -1,1 +1,1 @@
-"""What the Snakefile and the executor plugin call."""
+"""All that knows of Snakemake."""

@@ -1,125 +1,164 @@
-"""All that the rules need to know of a sweep, worked out while the Snakefile is read."""
+"""What the Snakefile's rules are made from. Reading them plans nothing and writes nothing.
+
+A step that is done depends on the plan that it was done under, and as an ancient input, so that a
+new plan leaves it alone. Any other step depends on the new plan, whose job then runs.
+"""
 
 import os
 import sys
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
+from snakemake.io import ancient, directory
 
-from settled.config.schema import Config
-from settled.engine.devices import gpus_to_use
+from settled.bookkeeping.locks import last_run
+from settled.bookkeeping.ownership import refuse_nested
+from settled.bookkeeping.plan_file import current_plan
 from settled.errors import SettledError
+from settled.glue import gate, private
 from settled.glue.config_source import config_of
-from settled.glue.invocation import executes_jobs, runs_jobs_here
-from settled.glue.recovery import recover_from_kill
+from settled.glue.intent import intent_of, is_head, is_on_a_node
+from settled.glue.planner import Planner
+from settled.jobs.task import Step, log_of
 from settled.notes import RELAY_VARIABLE, note
-from settled.store.folders import OUTPUTS, Folders
-from settled.store.locks import lock_folder
-from settled.store.requests import key_in
+from settled.pipeline.agenda import Agenda
+from settled.store.folders import DATASETS, OUTPUTS, TABLE_OUTPUTS, Folders
 
 
-@dataclass
 class Rules:
-    workflow: Any
-    config: Config
-    jobs: list[str] = field(default_factory=list)
-    unfinished: int = 0
-    python: str = sys.executable
+    python = sys.executable
 
-    @property
-    def folders(self) -> Folders:
-        return Folders(Path(self.config.outdir).expanduser())
+    def __init__(self, planner: Planner) -> None:
+        self.planner, self.gate = planner, planner.gate
+        self._workflow, self._folders = planner.workflow, planner.folders
+        self._filter_lifted = False
+        self.outputs = sorted(map(self.path, OUTPUTS))
+        self.receipt = str(self._folders.receipt("{job}"))
+        self.plan = str(self._folders.plans / "{plan}.zip")
+        self.on_failure = "defer" if is_on_a_node(self._workflow) else "fail"
 
-    def path(self, name: str) -> str:
-        return str(self.folders.outdir / name)
+    def command(self, options: str = "") -> str:
+        # With exec, a signal reaches the job and not only its shell.
+        return (
+            "exec {params.python:q} -P -m settled.jobs.command --plan={input.plan:q} --log={log:q} "
+            "--threads {threads} --parent $PPID " + options + " -- {params.settled_step} {output:q}"
+        )
 
-    @property
-    def outputs(self) -> list[str]:
-        return [self.path(name) for name in sorted(OUTPUTS)]
+    def path(self, output: str) -> str:
+        return str(self._folders.output(output))
 
-    @property
-    def receipt(self) -> str:
-        return str(self.folders.receipt("{job}"))
+    def log(self, step: Step, name: str = "") -> str:
+        return str(log_of(self._folders, step, name))
 
-    @property
-    def receipts(self) -> list[str]:
-        return [str(self.folders.receipt(job)) for job in self.jobs]
+    def tables(self, **flagged: object) -> dict[str, object]:
+        paths = {name: self.path(name) for name in TABLE_OUTPUTS}
+        return {**paths, **{name: directory(paths[name]) for name in DATASETS}, **flagged}
 
-    def request(self, name: str) -> list[str]:
-        """Absent in a dry run of a new sweep, which writes nothing."""
-        path = {"tables": self.folders.tables_request, "report": self.folders.report_request}[name]
-        return [str(path)] if path.exists() else []
+    @contextmanager
+    def planning_rules(self, checkpoints: Any) -> Iterator[bool]:
+        """Whether to define them now. A workflow that lists only the other rules needs them too."""
+        with ExitStack() as undo:
+            wanted = not self._filter_lifted
+            if self.gate.checkpoints is None:
+                self.gate.checkpoints = checkpoints
+                self._filter_lifted = private.lift_rule_filter(
+                    self._workflow, ["write_settled_plan", gate.RULE], str(len(_prepared)), undo
+                )
+            yield wanted
 
-    def threads(self, _wildcards: object) -> int:
-        """A function, because the executor is not known until the jobs are."""
-        return self._threads
+    def keep_plan_input(self, simulate: Any) -> None:
+        private.restore_plan_input(simulate, self.job_plan)
 
-    @cached_property
-    def _threads(self) -> int:
-        execution = self.config.execution
-        if execution.threads != "auto":
-            return execution.threads
-        cores = self.workflow.resource_settings.cores or 1
-        if self.workflow.remote_exec:
+    # The rest are input functions.
+
+    def staged_plan(self, wildcards: Any) -> str:
+        """Only the new plan has this file, so Snakemake takes any other as it finds it."""
+        return str(self.planner.scratch / f"{wildcards.plan}.zip")
+
+    def made_inputs(self, _wildcards: Any) -> list[Any]:
+        if not is_head(self._workflow):
+            return []
+        passage, _ = self.planner.look()
+        if passage.unfinished:
+            raise passage.unfinished
+        # Snakemake makes a missing input only for a job that has another reason to run.
+        reason = passage.awaited and not intent_of(self._workflow).touches
+        return [*passage.inputs, *([self.planner.newer_than_all("waiting")] if reason else [])]
+
+    def receipts(self, _wildcards: Any) -> list[str]:
+        agenda = self._agenda()
+        return [str(self._folders.receipt(job)) for job in agenda.jobs] if agenda else []
+
+    def job_plan(self, wildcards: Any) -> Any:
+        return self._plan_input(lambda agenda: agenda.jobs.get(wildcards.job))
+
+    def tables_plan(self, _wildcards: Any) -> Any:
+        return self._plan_input(lambda agenda: agenda.tables)
+
+    def report_plan(self, _wildcards: Any) -> Any:
+        return self._plan_input(lambda agenda: agenda.report)
+
+    def threads(self, _wildcards: Any) -> int:
+        wanted, cores = (
+            self.planner.config.execution.threads,
+            self._workflow.resource_settings.cores or 1,
+        )
+        if wanted != "auto":
+            return wanted
+        if is_on_a_node(self._workflow):
             return int(cores)
-        if not self.workflow.local_exec:
-            return 1
-        return 1 if gpus_to_use(execution.backend) else max(1, cores // max(1, self.unfinished))
+        agenda = self._agenda()
+        return agenda.threads(cores) if agenda and intent_of(self._workflow).locally else 1
 
-    def on_failure(self) -> str:
-        return "defer" if self.workflow.remote_exec else "fail"
+    def _agenda(self) -> Agenda | None:
+        return self.planner.look()[1] if is_head(self._workflow) else None
+
+    def _plan_input(self, done_under: Callable[[Agenda], Path | None]) -> Any:
+        if not is_head(self._workflow):
+            return [ancient(str(plan))] if (plan := current_plan(self._folders)) else []
+        if (agenda := self._agenda()) is None:
+            return []
+        return ancient(str(plan)) if (plan := done_under(agenda)) else str(agenda.plan)
 
 
 # A module's Snakefile is read once for each `use rule`.
-_prepared: dict[Path, tuple[Any, Rules]] = {}
+_prepared: dict[Path, Rules] = {}
+
+
+def _clear_dead_run(folders: Folders) -> None:
+    outputs = set(map(folders.output, OUTPUTS))
+    with last_run(folders) as state:
+        if state != "alive":
+            private.clear_dead_run(
+                lambda path: path in outputs or path.is_relative_to(folders.store),
+                state == "killed",
+            )
 
 
 def _prepare(workflow: Any, given: dict[str, Any]) -> Rules:
-    content, place = config_of(workflow, given)
-    rules = Rules(workflow, Config.parse(content, place))
-    if not workflow.is_main_process:
-        return rules  # a cluster job reads the plan that the main process wrote
-
-    if workflow.modifier.path_modifier.modify("x") != "x":
+    for home in [home for home, old in _prepared.items() if old.planner.workflow is not workflow]:
+        _prepared.pop(home).planner.release()
+    planner = Planner(workflow, *config_of(workflow, given))
+    if private.has_prefix(workflow):
         raise SettledError(
             "a module's `prefix` cannot move a sweep; set `outdir` in its config instead."
         )
-    home = rules.folders.outdir.resolve()
-    if home in _prepared and _prepared[home][1].workflow is workflow:
-        if _prepared[home][0] != content:
-            raise SettledError(
-                f"two sweeps of this workflow write to {rules.config.outdir}; give each its "
-                "own outdir."
-            )
-        return _prepared[home][1]
-
-    from settled.glue.start import announce_backend, check_model, start, tables_key
-    from settled.plan.jobs import plan_jobs
-    from settled.plan.sweep import resolve
-
-    sweep = resolve(content, place)
-    jobs = plan_jobs(sweep)
-    rules.jobs = [job.name for job in jobs]
-    rules.folders.read_mark()
-    if executes_jobs(workflow):
-        rules.folders.refuse_foreign_files()
-        check_model(sweep)
-        lock_folder(rules.folders)
-        recover_from_kill(rules.folders)
-        rules.unfinished = start(sweep, jobs)
-        if rules.unfinished and runs_jobs_here():
-            announce_backend(sweep.config.execution.backend)
-        note("outdir", str(home))
-    elif key_in(rules.folders.tables_done) not in (None, tables_key(sweep)):
-        note(
-            "info",
-            f"the config has changed, so a real run writes the tables in {sweep.outdir} again.",
+    home = planner.folders.outdir.resolve()
+    if home not in _prepared:
+        _prepared[home] = Rules(planner)
+        if is_head(workflow):
+            for rules in _prepared.values():
+                refuse_nested(rules.planner.folders.outdir, _prepared)
+            _clear_dead_run(planner.folders)
+    elif _prepared[home].planner.content != planner.content:
+        raise SettledError(
+            f"two sweeps of this workflow write to {planner.config.outdir}; give each its own "
+            "outdir."
         )
-    _prepared[home] = (content, rules)
-    return rules
+    return _prepared[home]
 
 
 def prepare(workflow: Any, config: dict[str, Any]) -> Rules:

@@ -1,1 +1,1 @@
-"""Runs a job's chunks in a supervised worker process."""
+"""Runs a pipeline's tasks in supervised worker processes."""

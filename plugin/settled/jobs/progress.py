@@ -3,12 +3,12 @@
 import math
 import time
 
+from settled.bookkeeping.live import LiveChunk, publish_live
 from settled.engine.backend import Backend
 from settled.engine.simulation import Simulation
 from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job
 from settled.store.folders import Folders
-from settled.store.live import LiveChunk, publish_live
 
 _INTERVAL_SECONDS = 0.5
 

@@ -6,25 +6,22 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
+from settled.bookkeeping.live import withdraw_live
 from settled.engine.abi import Status
 from settled.engine.backend import Backend
 from settled.engine.simulation import Simulation
 from settled.errors import ChunkError
 from settled.jobs.progress import ProgressReporter
+from settled.jobs.serving import Interrupted
 from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job
 from settled.plan.setup import Setup
 from settled.store.folders import Folders
 from settled.store.journal import Journal
-from settled.store.live import withdraw_live
 from settled.store.record import CHECKPOINT, Attempt, Record
 from settled.store.segment import forget_bins
 from settled.store.selection import selection_for
 from settled.store.store import Store
-
-
-class Interrupted(Exception):
-    """The job was asked to stop, and has committed its work."""
 
 
 class JobRunner:

@@ -1,22 +1,23 @@
-"""What a worker keeps warm: backends, compiled models and plans."""
+"""What a sampling worker keeps warm: backends, compiled models and plans."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
+from settled.bookkeeping.locks import claim_job
+from settled.bookkeeping.plan_file import PlanFile, open_plan
+from settled.bookkeeping.receipts import write_receipt
 from settled.engine.backend import Backend
 from settled.engine.choice import open_backend
 from settled.engine.cpu import CpuBackend
-from settled.errors import DeviceFault, SettledError
-from settled.jobs.runner import Interrupted, JobRunner
+from settled.jobs.lifeline import Lifeline
+from settled.jobs.runner import JobRunner
+from settled.jobs.serving import Send
+from settled.jobs.task import Task
 from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job
 from settled.plan.setup import Setup
 from settled.store.files import writing_to
 from settled.store.folders import Folders
-from settled.store.locks import claim_job
-from settled.store.plan_file import PlanFile, open_plan
-from settled.store.receipts import write_receipt
 
 
 @lru_cache(maxsize=8)
@@ -25,42 +26,42 @@ def _setup_of(plan: PlanFile) -> Setup:
 
 
 class Session:
-    def __init__(self, stopping: Callable[[], bool], send: Callable[..., None]) -> None:
-        self._stopping, self._send = stopping, send
+    def __init__(self, lifeline: Lifeline, send: Send) -> None:
+        self._lifeline, self._send = lifeline, send
         self._backends: dict[str, Backend] = {}
+        lifeline.in_kernel = lambda: any(each.running for each in list(self._backends.values()))
 
-    def in_kernel(self) -> bool:
-        return any(backend.running for backend in list(self._backends.values()))
+    def warm(self, backend: str) -> None:
+        self._backend(backend, 1)
 
-    def run(self, outdir: str, job: str, threads: int, crashed: list[str]) -> tuple[str, list[str]]:
-        """The job's outcome, and its failures. The `crashed` chunks are left out."""
-        folders = Folders(Path(outdir))
-        try:
-            with writing_to(folders.outdir), claim_job(folders, job, self._stopping):
-                plan = open_plan(folders)
-                setup = _setup_of(plan)
-                backend = self._backend(setup.execution.backend, threads)
-                runner = JobRunner(
-                    folders, setup, Job.from_json(job, plan.read(job)), backend, self._stopping
-                )
+    def rest(self) -> None:
+        _setup_of.cache_clear()
+        for backend in self._backends.values():
+            backend.release()
 
-                def admit(chunk: Chunk) -> bool:
-                    if crashed:
-                        runner.journal.commit()  # the next chunk may well crash too
-                    self._send("chunk", chunk.key, str(chunk))
-                    return chunk.key not in crashed
+    def run(self, task: Task, crashed: list[str]) -> list[str]:
+        self._lifeline.busy = True
+        path = Path(task.plan)
+        folders, plan = Folders.of_plan(path), open_plan(path)
 
-                failures = runner.run(admit)
-                if not failures and not crashed:
-                    write_receipt(folders, job, runner.journal.files, [])
-                return "finished", failures
-        except Interrupted:
-            return "interrupted", []
-        except DeviceFault:
-            raise
-        except SettledError as error:
-            # Ctrl-C reaches the compiler too.
-            return ("interrupted", []) if self._stopping() else ("finished", [str(error)])
+        def stopping() -> bool:
+            return self._lifeline.stopping
+
+        def admit(chunk: Chunk) -> bool:
+            if crashed:
+                runner.journal.commit()  # the next chunk may well crash too
+            self._send("chunk", chunk.key, str(chunk))
+            return chunk.key not in crashed
+
+        with writing_to(folders.outdir), claim_job(folders, task.job, stopping):
+            setup, job = _setup_of(plan), Job.from_json(task.job, plan.read(task.job))
+            backend = self._backend(setup.execution.backend, task.threads)
+            self._send("log", f"backend {backend.name} ({backend.device}; {backend.toolchain})")
+            runner = JobRunner(folders, setup, job, backend, stopping)
+            failures = runner.run(admit)
+            if not failures and not crashed:
+                write_receipt(path, task.job, runner.journal.files, [])
+            return failures
 
     def _backend(self, choice: str, threads: int) -> Backend:
         if choice not in self._backends:
@@ -68,5 +69,4 @@ class Session:
         backend = self._backends[choice]
         if isinstance(backend, CpuBackend):
             backend.threads = threads
-        self._send("log", f"backend {backend.name} ({backend.device}; {backend.toolchain})")
         return backend

@@ -82,7 +82,8 @@ def _constants(declaration: Declaration, shape: Shape) -> list[str]:
         for i, (a, b) in enumerate(shape.pairs)
     ]
     return [
-        f"constexpr int component_count = {len(shape.components)}, pair_count = {len(shape.pairs)};",
+        f"constexpr int component_count = {len(shape.components)};",
+        f"constexpr int pair_count = {len(shape.pairs)};",
         (
             f"constexpr int weighted_bin_count = {shape.weighted_bin_count}, growth_octave = "
             f"{layout.growth_octave};"

@@ -80,20 +80,25 @@ def built_in_names() -> list[str]:
     return sorted(path.parent.name for path in resources.MODELS.glob("*/model.yaml"))
 
 
+def model_folder(name: str) -> Path:
+    return resources.MODELS / name if name in built_in_names() else Path(name).expanduser()
+
+
+def read_declaration(folder: Path) -> Declaration:
+    return Declaration.parse(read_mapping(folder / "model.yaml"), folder / "model.yaml")
+
+
 def load_model(name: str) -> Model:
     """A built-in model by its name, or any model by its folder."""
-    folder = Path(name).expanduser()
-    if name in built_in_names():
-        if (folder / "model.yaml").is_file() and folder.resolve() != resources.MODELS / name:
-            raise SettledError(
-                f"model: `{name}` is both a built-in model and a folder here. "
-                f"Write ./{name} for the folder, or rename the folder to use the built-in one."
-            )
-        folder = resources.MODELS / name
-    elif not (folder / "model.yaml").is_file():
+    folder, local = model_folder(name), Path(name).expanduser()
+    if (local / "model.yaml").is_file() and local.resolve() != folder.resolve():
+        raise SettledError(
+            f"model: `{name}` is both a built-in model and a folder here. "
+            f"Write ./{name} for the folder, or rename the folder to use the built-in one."
+        )
+    if not (folder / "model.yaml").is_file():
         raise SettledError(
             f"model: `{name}` is neither a folder with a model.yaml nor a built-in model. "
             + suggestion(name, built_in_names())
         )
-    declaration = Declaration.parse(read_mapping(folder / "model.yaml"), folder / "model.yaml")
-    return Model(folder.resolve().name, str(folder), declaration, read_sources(folder))
+    return Model(folder.resolve().name, str(folder), read_declaration(folder), read_sources(folder))

@@ -1,5 +1,6 @@
 """Deals a sweep's chunks out to jobs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -42,19 +43,28 @@ def _part_bounds(sweep: Sweep) -> list[int]:
     return sorted({*starts, setup.stop.end})
 
 
-def plan_jobs(sweep: Sweep) -> list[Job]:
-    setup = sweep.setup
-    size = setup.execution.chunks_per_job
+def _packs(sweep: Sweep, earlier: Iterable[Job]) -> list[list[Chunk]]:
+    """An earlier pack stays as it is if all its chunks do, so that its job need not run again."""
+    size = sweep.setup.execution.chunks_per_job
     if size == "auto":
         count = len(sweep.chunks)
         size = 1 if count <= _LARGEST_UNPACKED else -(-count // _JOBS_WHEN_PACKED)
+    undealt = {chunk.key: chunk for chunk in sweep.chunks}
+    packs = []
+    for job in earlier:
+        keys = [chunk.key for chunk in job.chunks]
+        if all(key in undealt for key in keys):
+            packs.append([undealt.pop(key) for key in keys])
     # In key order, each job's segments cover a narrow range of keys, by which they are found.
-    chunks = sorted(sweep.chunks, key=lambda chunk: chunk.key)
-    bounds = _part_bounds(sweep)
-    jobs = []
-    for first in range(0, len(chunks), size):
-        pack = chunks[first : first + size]
+    rest = [undealt[key] for key in sorted(undealt)]
+    packs += [rest[first : first + size] for first in range(0, len(rest), size)]
+    return sorted(packs, key=lambda pack: pack[0].key)
+
+
+def plan_jobs(sweep: Sweep, earlier: Iterable[Job] = ()) -> list[Job]:
+    spans, jobs = list(pairwise(_part_bounds(sweep))), []
+    for pack in _packs(sweep, earlier):
         keys = [chunk.key for chunk in pack]
-        for begin, end in pairwise(bounds):
-            jobs.append(Job(hash_json([setup.work_key, begin, end, keys])[:20], pack, begin, end))
+        for span in spans:
+            jobs.append(Job(hash_json([sweep.setup.work_key, *span, keys])[:20], pack, *span))
     return jobs

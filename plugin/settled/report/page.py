@@ -6,11 +6,14 @@ from pathlib import Path
 import jinja2
 import yaml
 
+from settled.bookkeeping.seals import files_in
 from settled.config.schema import Plots
 from settled.report.numbers import count, duration
-from settled.report.table import TextTable, cell, summary_table, warning_groups
+from settled.report.table import cell, summary_table, warning_groups
+from settled.report.text_table import TextTable
 from settled.results import Results
 from settled.store.files import write_text, writing_to
+from settled.store.folders import Folders
 
 _MOST_ROWS = 2000
 _LONGEST_CONFIG = 20_000
@@ -42,11 +45,11 @@ def _work_table(results: Results) -> TextTable:
 
 
 def write_report(outdir: Path, wishes: Plots) -> None:
-    results, folder = Results(outdir), outdir / "plots"
+    results, folder = Results(outdir), Folders(outdir).output("plots")
     manifest = results.manifest
     with writing_to(folder):
         folder.mkdir(exist_ok=True)
-        for stale in folder.glob("*.png"):
+        for stale in files_in(folder):
             stale.unlink()
         plots = []
         if wishes.enabled:
@@ -78,4 +81,4 @@ def write_report(outdir: Path, wishes: Plots) -> None:
         if len(config) < _LONGEST_CONFIG
         else config[:_LONGEST_CONFIG] + "\n… (whole in manifest.json)",
     )
-    write_text(outdir / "report.html", page)
+    write_text(Folders(outdir).output("html"), page)

@@ -1,6 +1,8 @@
 """Chooses the plots that suit a sweep, and draws them."""
 
+import io
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import matplotlib as mpl
@@ -96,6 +98,13 @@ def figures(results: Results, wishes: Plots) -> Plotted:
             rows = results.histograms[results.histograms["name"] == name]
             yield f"histogram-{name}", plot_histogram(rows, name, output.histogram, varying)
     yield from _tallies(results, declaration, varying)
+
+
+@cache
+def warm_up() -> None:
+    """Loads the fonts and the PNG writer, which the first plot would otherwise wait for."""
+    with mpl.rc_context(style.STYLE):  # type: ignore[arg-type]
+        Figure(figsize=(1, 1)).text(0, 0, "0").figure.savefig(io.BytesIO())  # type: ignore[union-attr]
 
 
 def draw_plots(results: Results, wishes: Plots, folder: Path) -> list[Path]:

@@ -1,6 +1,5 @@
 """The summary as text cells, for the terminal and for the report."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +8,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from settled.report.numbers import count, with_interval
+from settled.report.text_table import TextTable
+from settled.store.folders import Folders
 
 _ROW = "_row"
-
-
-@dataclass(frozen=True)
-class TextTable:
-    header: list[str]
-    rows: list[list[str]]
-    left_out: int
 
 
 def cell(value: object) -> str:
@@ -30,7 +24,7 @@ def summary_table(
     folder: Path, manifest: dict[str, Any], most_rows: int, *, brief: bool
 ) -> TextTable:
     """A `brief` one has only each warning's kind, and array components only where there is room."""
-    with pq.ParquetFile(folder / "summary.parquet") as file:
+    with pq.ParquetFile(Folders(folder).output("summary")) as file:
         summary = file.read(use_threads=False)
     total = summary.num_rows
     summary = summary.append_column(_ROW, pa.array(range(total), pa.int64()))
@@ -72,7 +66,7 @@ def warning_groups(folder: Path, manifest: dict[str, Any]) -> dict[str, list[str
     groups: dict[str, list[str]] = {}
     if not (warnings := manifest["warnings"]):
         return groups
-    with pq.ParquetFile(folder / "summary.parquet") as file:
+    with pq.ParquetFile(Folders(folder).output("summary")) as file:
         rows = file.read([*varying, "output", "index"]).take([number for number, *_ in warnings])
     for row, (_, kind, text) in zip(rows.to_pylist(), warnings, strict=True):
         name = cell(row["output"]) + ("" if row["index"] is None else f"[{row['index']}]")

@@ -23,7 +23,7 @@ def size_of(paths: list[Path]) -> int:
     return sum(file.stat().st_size for file in files if file.is_file())
 
 
-def find_unused(folders: Folders, store: Store, keys: set[str], jobs: set[str]) -> Unused:
+def find_unused(folders: Folders, store: Store, keys: set[str]) -> Unused:
     unused = Unused([path for path in folders.models.glob("*") if path not in store.homes])
     needed = set()
     for path in store.segments:
@@ -45,8 +45,6 @@ def find_unused(folders: Folders, store: Store, keys: set[str], jobs: set[str]) 
     inner = (path for home in store.homes for path in home.glob("*/"))
     for folder in (folders.outdir, folders.store, folders.receipts, *inner):
         unused.leftovers += [*folder.glob(f"{DRAFT_PREFIX}*"), *folder.glob(f"*{DAMAGED_SUFFIX}")]
-    of_jobs = [*folders.receipts.glob("*.json"), *folders.logs.glob("simulate/*.log")]
-    unused.leftovers += [path for path in of_jobs if path.stem not in jobs]
     return unused
 
 

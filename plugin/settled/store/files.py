@@ -59,6 +59,11 @@ def _sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def signature(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]
+
+
 def publish(draft: Path, stem: str) -> Path:
     """Makes a draft durable under a name that ends with its checksum."""
     _sync(draft)

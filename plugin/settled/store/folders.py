@@ -1,31 +1,34 @@
 """Where things are in a results folder."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from settled.errors import SettledError
 from settled.versions import refuse_newer
 
-# What the rules write directly into outdir, and replace whole. A user's own rule may write there
-# too.
-_TABLES = ("summary", "chunks", "runs", "histograms", "quantiles", "convergence")
-OUTPUTS = {
-    *(f"{name}.parquet" for name in _TABLES),
-    "summary.csv",
-    "manifest.json",
-    "report.html",
-    "events",
-    "tallies",
-    "plots",
+TABLES = ("summary", "chunks", "runs", "histograms", "quantiles", "convergence")
+DATASETS = ("events", "tallies")
+# What each step writes directly into outdir and replaces whole, by its name in Snakemake.
+TABLE_OUTPUTS = {
+    TABLES[0]: f"{TABLES[0]}.parquet",
+    "csv": f"{TABLES[0]}.csv",
+    **{name: f"{name}.parquet" for name in TABLES[1:]},
+    **{name: name for name in DATASETS},
+    "manifest": "manifest.json",
 }
+REPORT_OUTPUTS = {"html": "report.html", "plots": "plots"}
+OUTPUTS = TABLE_OUTPUTS | REPORT_OUTPUTS
+REPLACED_FOLDERS = (*DATASETS, "plots")
 
 
 @dataclass(frozen=True)
 class Folders:
     outdir: Path
+
+    @classmethod
+    def of_plan(cls, plan: Path) -> "Folders":
+        return cls(plan.parents[2])
 
     @property
     def store(self) -> Path:
@@ -33,12 +36,20 @@ class Folders:
 
     @property
     def models(self) -> Path:
-        """Holds a folder of committed work for each model and math mode."""
+        """Holds a folder of committed work for each model, math mode and numerics version."""
         return self.store / "models"
+
+    @property
+    def plans(self) -> Path:
+        return self.store / "plans"
 
     @property
     def receipts(self) -> Path:
         return self.store / "jobs"
+
+    @property
+    def live(self) -> Path:
+        return self.store / "live"
 
     @property
     def mark(self) -> Path:
@@ -49,47 +60,14 @@ class Folders:
         return self.store / "plan.zip"
 
     @property
-    def live(self) -> Path:
-        return self.store / "live"
-
-    @property
-    def plan(self) -> Path:
-        return self.store / "plan.zip"
-
-    @property
-    def tables_request(self) -> Path:
-        return self.store / "tables.json"
-
-    @property
-    def tables_done(self) -> Path:
-        return self.store / "aggregated.json"
-
-    @property
-    def report_request(self) -> Path:
-        return self.store / "report.json"
-
-    @property
     def logs(self) -> Path:
         return self.outdir / "logs"
 
-    @property
-    def manifest(self) -> Path:
-        return self.outdir / "manifest.json"
+    def output(self, name: str) -> Path:
+        return self.outdir / OUTPUTS[name]
 
     def receipt(self, job: str) -> Path:
         return self.receipts / f"{job}.json"
-
-    def refuse_foreign_files(self) -> None:
-        if self.plan.exists() or self.models.is_dir():
-            return
-        with suppress(OSError, ValueError):
-            if "numerics" in json.loads(self.manifest.read_text()):
-                return  # results whose store has been deleted
-        if taken := sorted(name for name in OUTPUTS if (self.outdir / name).exists()):
-            raise SettledError(
-                f"outdir: {self.outdir} already has {', '.join(taken)}, which a run would replace. "
-                "Move them, or choose another outdir."
-            )
 
     def read_mark(self) -> dict[str, Any]:
         """The folder's format, and what is known of its work in earlier ones."""

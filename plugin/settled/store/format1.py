@@ -53,7 +53,7 @@ def _recorded_setups(folders: Folders) -> Iterator[Setup]:
     """Those of the latest finished run and of the latest begun one."""
     sweeps = []
     with suppress(OSError, ValueError):
-        sweeps.append(json.loads(folders.manifest.read_bytes()))
+        sweeps.append(json.loads(folders.output("manifest").read_bytes()))
     with (
         suppress(OSError, KeyError, zipfile.BadZipFile),
         zipfile.ZipFile(folders.format1_plan) as plan,

@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
 
@@ -34,15 +34,34 @@ class Ending:
     code: int = 0
     interrupted: bool = False
     found_damage: bool = False
-    outdir: Path | None = None  # known once jobs may start
+    plan: Path | None = None  # known once jobs may start
     output: list[str] = field(default_factory=list)
+
+    @property
+    def folders(self) -> Folders | None:
+        return Folders.of_plan(self.plan) if self.plan else None
 
 
 def _has_flag(flags: list[str], *names: str) -> bool:
     return any(flag.split("=")[0] in names or flag.rstrip("0123456789") in names for flag in flags)
 
 
-def snakemake_command(config: Path, flags: list[str]) -> list[str]:
+def _warm_start(content: dict[str, Any]) -> list[str]:
+    """A mistake in these keys is reported when the config is validated."""
+    wishes: list[object] = ["auto", True]
+    with suppress(KeyError, TypeError):
+        wishes[0] = content["execution"]["backend"]
+    with suppress(KeyError, TypeError):
+        wishes[1] = str(content["plots"]["enabled"]).lower() != "false"
+    return [
+        "-P",
+        "-c",
+        "from settled.glue.head import main; main()",
+        json.dumps(wishes, default=str),
+    ]
+
+
+def _command(config: Path, content: dict[str, Any], flags: list[str]) -> list[str]:
     flags = list(flags)
     for i, flag in enumerate(flags):
         name = flag.removeprefix("--profile=")
@@ -60,10 +79,11 @@ def snakemake_command(config: Path, flags: list[str]) -> list[str]:
         if _has_flag(flags, "--executor", "-e", "--profile", "--workflow-profile")
         else ["--executor", "settled"]
     )
+    start = _warm_start(content) if defaults else ["-m"]
     if not _has_flag(flags, "--cores", "-c", "--jobs", "-j"):
         defaults += ["--cores", "all"]
     location = ["--configfile", str(config.absolute()), "--snakefile", str(resources.SNAKEFILE)]
-    return [sys.executable, "-m", "snakemake", *location, *defaults, *flags]
+    return [sys.executable, *start, "snakemake", *location, *defaults, *flags]
 
 
 def _dying_with_us() -> Callable[[], object] | None:
@@ -90,7 +110,7 @@ def _forwarding_signals(process: subprocess.Popen[str], ending: Ending) -> Itera
         process.send_signal(signal.SIGINT if cancel else signal.SIGTERM)
         with suppress(psutil.Error):  # the stock executor passes no signal on
             for child in psutil.Process(process.pid).children():
-                if "settled.jobs.simulate" in child.cmdline():
+                if "settled.jobs.command" in child.cmdline():
                     child.terminate()
 
     with ExitStack() as stack:
@@ -150,35 +170,35 @@ def _run_once(
                     kind, text = json.JSONDecoder().raw_decode(relayed)[0]
                     output.append(f"{kind}: {text}\n")
                     ending.found_damage |= kind == "damage"
-                    if kind == "outdir":
-                        ending.outdir = Path(text)
+                    if kind == "plan":
+                        ending.plan = Path(text)
                     else:
                         hear(kind, text)
-            if ending.outdir:
-                tick(ending.outdir)
+            if ending.plan:
+                tick(ending.plan)
     ending.code, ending.output = process.returncode, list(output)
-    if ending.outdir:
+    if ending.folders:
         with suppress(OSError):
-            logs = Folders(ending.outdir).logs
+            logs = ending.folders.logs
             logs.mkdir(exist_ok=True)
             (logs / "snakemake.log").write_text("".join(output), "utf-8")
     return ending
 
 
-def launch(
+def run_snakemake(
     config: Path,
     flags: list[str],
     hear: Callable[[Kind, str], None],
-    tick: Callable[[Path], None] = lambda _: None,
+    tick: Callable[[Path], None],
 ) -> Ending:
-    """hear() gets each note, and tick() is called often with the results folder."""
+    """hear() gets each note, and tick() is called often with the plan."""
     # Snakemake's own messages for bad YAML and bad overrides do not say where the mistake is.
     after = [flags[i + 1 :] for i, flag in enumerate(flags) if flag in ("--config", "-C")]
-    read_config(
+    content = read_config(
         [config],
         [entry for rest in after for entry in takewhile(lambda word: word[:1] != "-", rest)],
     )
-    command = snakemake_command(config, flags)
+    command = _command(config, content, flags)
     ending = _run_once(command, hear, tick)
     if ending.code and ending.found_damage and not ending.interrupted:
         # Damage that only the aggregation could see has been set aside by now.

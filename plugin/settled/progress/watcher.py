@@ -3,14 +3,14 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from settled.plan.jobs import Job
+from settled.bookkeeping.live import LiveChunk, read_live
+from settled.bookkeeping.plan_file import open_plan
+from settled.bookkeeping.receipts import read_receipt
 from settled.report.numbers import count, duration, with_error
-from settled.report.table import TextTable
+from settled.report.text_table import TextTable
 from settled.store.folders import Folders
-from settled.store.live import LiveChunk, read_live
-from settled.store.plan_file import open_plan
-from settled.store.receipts import is_done
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,12 @@ class Snapshot:
     @property
     def headline(self) -> str:
         return f"{self.done:,} of {self.total:,} chunks done, {len(self.running)} running"
+
+    @property
+    def activity(self) -> str:
+        """The headline, during a run."""
+        sampled = f"{self.total:,} chunks done; writing the tables and the report"
+        return self.headline if self.done < self.total else sampled
 
     def table(self, most_rows: int) -> TextTable:
         header = [
@@ -49,9 +55,9 @@ class Snapshot:
 
 
 class Watcher:
-    def __init__(self, folders: Folders) -> None:
+    def __init__(self, folders: Folders, plan: Path) -> None:
         self._folders = folders
-        self._plan = open_plan(folders)
+        self._plan = open_plan(plan)
         self._sizes: dict[str, int] = self._plan.read("jobs")
         self._varying: list[str] = self._plan.read("varying")
         self._done: set[str] = set()
@@ -62,7 +68,7 @@ class Watcher:
             self._done |= {
                 job
                 for job in (present & self._sizes.keys()) - self._done
-                if is_done(self._folders, job)
+                if (receipt := read_receipt(self._folders, job)) and not receipt.failures
             }
         running = [
             live
@@ -79,6 +85,8 @@ class Watcher:
         )
 
     def _name(self, live: LiveChunk) -> str:
+        from settled.plan.jobs import Job  # slow to import, and a short run never needs it
+
         job = Job.from_json(live.job, self._plan.read(live.job))
         chunk = job.chunks[live.chunks_done]
         point = chunk.point.label or chunk.point.describe(self._varying)

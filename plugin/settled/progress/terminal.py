@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from settled.report.table import TextTable
+from settled.report.text_table import TextTable
 
 
 def console(*, stderr: bool = False) -> Console:

@@ -1,0 +1,1 @@
+"""What runs note down beside the store: plans, receipts, seals, progress and locks."""

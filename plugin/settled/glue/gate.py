@@ -1,0 +1,72 @@
+"""Holds a sweep back until the inputs that other rules make are up to date.
+
+Each stage of such inputs has one job of a Snakemake checkpoint, which leaves an empty marker.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from snakemake.exceptions import IncompleteCheckpointException
+from snakemake.io import ancient
+
+from settled.config.schema import Config
+from settled.glue.private import output_matcher
+from settled.hashing import hash_json
+from settled.pipeline.inputs import input_stages
+from settled.store.folders import Folders
+
+RULE = "await_settled_inputs"
+
+
+class Passage(NamedTuple):
+    inputs: list[Any]  # what the sweep's rules must ask for
+    awaited: list[str]  # empty once the sweep can be planned
+    unfinished: IncompleteCheckpointException | None = None
+
+
+def _as_output(path: Path, makes: Callable[[str, bool], bool]) -> Iterator[str]:
+    """The path as a rule spells it, or the directory output that holds it."""
+    spellings = dict.fromkeys([path, Path(os.path.relpath(path)), path.absolute()])
+    yield from (str(file) for file in spellings if makes(str(file), False))
+    around = (folder for file in spellings for folder in file.parents)
+    inner = (folder for folder in around if not Path.cwd().is_relative_to(folder.resolve()))
+    yield from (str(folder) for folder in inner if makes(str(folder), True))
+
+
+class Gate:
+    def __init__(self, workflow: Any, config: Config, folders: Folders) -> None:
+        self._workflow, self._config, self._folders = workflow, config, folders
+        self.marker = str(folders.store / "inputs" / "{stage}")
+        self.checkpoints: Any = None  # the namespace in which the rule was defined
+        self._stages: dict[str, list[str]] = {}
+
+    def files(self, wildcards: Any) -> list[str]:
+        return self._stages.get(wildcards.stage, [])
+
+    def passage(self, executing: bool) -> Passage:
+        """A run that executes nothing takes the files as they are, so that it can list the jobs."""
+        makes = output_matcher(self._workflow) or (lambda *_: True)
+        inputs: list[Any] = []
+        for paths in input_stages(self._config):
+            others = (path for path in paths if path.resolve() != self._own_manifest)
+            made = sorted({next(_as_output(path, makes), "") for path in others} - {""})
+            if not made:
+                continue
+            self._stages[stage := hash_json(made)[:16]] = made
+            marker = self.marker.replace("{stage}", stage)
+            # The files too, so that a temporary one stays until the sweep has ended.
+            inputs += [marker, *map(ancient, made)]
+            if not all(Path(file).exists() for file in (*made, *[marker] * executing)):
+                return Passage(inputs, made)
+            try:
+                if executing:
+                    getattr(self.checkpoints, RULE).get(stage=stage)
+            except IncompleteCheckpointException as unfinished:
+                return Passage(inputs, made, unfinished)
+        return Passage(inputs, [])
+
+    @property
+    def _own_manifest(self) -> Path:
+        return self._folders.output("manifest").resolve()

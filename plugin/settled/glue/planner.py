@@ -1,0 +1,114 @@
+"""Plans a sweep when Snakemake first asks for its jobs, and again as its inputs are made."""
+
+import atexit
+import os
+import tempfile
+import time
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from settled.bookkeeping.locks import lock_folder
+from settled.bookkeeping.ownership import refuse_unsafe_outdir
+from settled.bookkeeping.plan_file import take_up_plan
+from settled.config.schema import Config
+from settled.errors import SettledError
+from settled.glue.gate import Gate, Passage
+from settled.glue.intent import Intent, intent_of
+from settled.notes import note
+from settled.pipeline.agenda import Agenda, survey
+from settled.pipeline.preflight import announce_backend, check_model
+from settled.plan.sweep import resolve
+from settled.store.folders import Folders
+
+_YEAR_SECONDS = 365 * 86400
+
+
+class Planner:
+    def __init__(self, workflow: Any, content: dict[str, Any], place: str) -> None:
+        self.workflow, self.content, self._place = workflow, content, place
+        self.config = Config.parse(content, place)
+        self.folders = Folders(Path(self.config.outdir).expanduser())
+        self.gate = Gate(workflow, self.config, self.folders)
+        self._held = ExitStack()
+        self.release = self._held.close
+        atexit.register(self.release)
+        self._held.callback(self._warn_if_left_waiting)
+        self._locked = False
+        self._dag: object = None
+        self._passage = Passage([], [])
+        self._agenda: Agenda | None = None
+
+    @cached_property
+    def scratch(self) -> Path:
+        return Path(self._held.enter_context(tempfile.TemporaryDirectory(prefix="settled-")))
+
+    def newer_than_all(self, name: str, content: bytes = b"") -> str:
+        """An input that makes its job run, whatever Snakemake remembers. It is not in outdir."""
+        path, future = self.scratch / name, time.time() + _YEAR_SECONDS
+        path.write_bytes(content)
+        os.utime(path, (future, future))
+        return str(path)
+
+    def look(self) -> tuple[Passage, Agenda | None]:
+        """There is no agenda while inputs are awaited."""
+        if self._agenda is None or self._dag is not self.workflow.dag:
+            self._dag, self._agenda = self.workflow.dag, None
+            try:
+                self._plan(intent_of(self.workflow))
+            except SettledError as error:
+                note("error", str(error))
+                # Snakemake passes over any other exception if the outputs of an older run exist.
+                raise SystemExit(1) from None
+        return self._passage, self._agenda
+
+    def _plan(self, intent: Intent) -> None:
+        self._passage = self.gate.passage(intent.executes)
+        if self._passage.awaited:
+            return self._lock(intent)
+        try:
+            sweep = resolve(self.content, self._place)
+        except SettledError as error:
+            if intent.executes or not self._passage.inputs:
+                raise
+            self._passage = self._passage._replace(awaited=self._passage.inputs)
+            return note(
+                "warning", f"unless a rule makes its inputs anew, the sweep will fail: {error}"
+            )
+        self.folders.read_mark()
+        if intent.executes:
+            refuse_unsafe_outdir(self.folders)
+            check_model(sweep)
+        self._lock(intent)
+        self._agenda = agenda = survey(
+            sweep, redo=intent.executes and self.workflow.dag_settings.forceall
+        )
+        if intent.executes and intent.locally and agenda.unfinished:
+            announce_backend(self.config.execution.backend)
+        if intent.executes or intent.touches:
+            note("plan", str(agenda.plan.absolute()))
+        elif agenda.replaces_tables:
+            note(
+                "info",
+                f"the config has changed, so a real run writes the tables in {sweep.outdir} again.",
+            )
+        if agenda.report is None and intent.touches:
+            take_up_plan(agenda.plan, agenda.plan_content)  # touched tables are still the old ones
+        elif agenda.report is None:
+            self.newer_than_all(agenda.plan.name, agenda.plan_content)
+        return None
+
+    def _lock(self, intent: Intent) -> None:
+        if (intent.executes or intent.touches) and not self._locked:
+            refuse_unsafe_outdir(self.folders)
+            self._held.enter_context(lock_folder(self.folders))
+            self._locked = True
+
+    def _warn_if_left_waiting(self) -> None:
+        if self._locked and self._passage.awaited:
+            note(
+                "warning",
+                f"the sweep in {self.folders.outdir} was not brought up to date, because Snakemake "
+                f"did not make {', '.join(self._passage.awaited)}.",
+            )

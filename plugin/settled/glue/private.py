@@ -1,0 +1,132 @@
+"""All that settled uses of Snakemake and that Snakemake does not promise to keep.
+
+Each function has an answer for a Snakemake that it no longer fits. None of those gives a wrong
+result; the stock executor then runs the jobs.
+"""
+
+import base64
+import copy
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import wraps
+from pathlib import Path
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+
+from settled.jobs.task import Task
+from settled.notes import note
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+misfits: list[str] = []
+
+
+def _otherwise(answer: Any) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    def guard(function: Callable[P, T]) -> Callable[P, T]:
+        @wraps(function)
+        def guarded(*arguments: P.args, **options: P.kwargs) -> T:
+            try:
+                return function(*arguments, **options)
+            except (AttributeError, ImportError, TypeError) as error:
+                if not misfits:
+                    note(
+                        "warning",
+                        f"this version of Snakemake is not one that settled knows ({error}). Jobs "
+                        "run under the stock executor, which starts each one more slowly.",
+                    )
+                misfits.append(function.__name__)
+                return answer  # type: ignore[no-any-return]
+
+        return guarded
+
+    return guard
+
+
+class ConfigSources(NamedTuple):
+    files: dict[Path, dict[str, Any]]  # in order, each as Snakemake read it
+    overrides: dict[str, Any]
+    override_texts: list[str]
+
+
+@_otherwise(None)
+def config_sources(workflow: Any) -> ConfigSources | None:
+    from snakemake.common.configfile import load_configfile
+
+    settings = workflow.config_settings
+    given = [Path(path) for path in settings.configfiles]
+    paths = [path for path in map(Path, workflow.configfiles) if path not in given] + given
+    files = {path: load_configfile(path) for path in paths}
+    return ConfigSources(files, dict(settings.config or {}), list(settings.config_args or ()))
+
+
+@_otherwise(False)
+def has_prefix(workflow: Any) -> bool:
+    return bool(workflow.modifier.path_modifier.modify("x") != "x")
+
+
+@_otherwise(None)
+def output_matcher(workflow: Any) -> Callable[[str, bool], bool] | None:
+    """Tells whether some rule makes a path; with True, as a directory."""
+    outputs = [(o.match, o.is_directory) for rule in workflow.rules for o in rule.output]
+    return lambda path, whole: any(match(path) for match, is_dir in outputs if is_dir or not whole)
+
+
+@_otherwise(False)
+def lift_rule_filter(workflow: Any, needed: list[str], suffix: str, undo: ExitStack) -> bool:
+    """Lets in the next rules, if a `use rule` that lists its rules leaves any of these out."""
+    if all(map(workflow.modifier.avail_rulename, needed)):
+        return False
+    lifted = copy.copy(workflow.modifier)
+    lifted.rule_whitelist = lifted.rule_exclude_list = lifted.ruleinfo_overwrite = None
+    lifted.resolved_rulename_modifier = lambda name: f"{name}_{suffix}"
+    lifted.parent_modifier = workflow.modifier_stack[0]
+    workflow.modifier_stack.append(lifted)
+    undo.callback(workflow.modifier_stack.pop)
+    return True
+
+
+@_otherwise(None)
+def restore_plan_input(proxy: Any, plan: Callable[[Any], object]) -> None:
+    """A user's `with: input:` replaces all inputs, and a job cannot do without its plan."""
+    if proxy.rule.input.get("plan") is None:
+        proxy.rule.set_input(plan=plan)
+
+
+@_otherwise(None)
+def prepared_task(workflow: Any, job: Any) -> Task | None:
+    """None for another's job, and for one that has been given its own environment."""
+    if misfits or job.is_group() or not (step := job.params.get("settled_step")):
+        return None
+    rule = job.rule
+    if rule.conda_env or rule.container_img or rule.env_modules or rule.benchmark or job.is_shadow:
+        return None
+    task = Task.of_rule(step, str(job.input.plan), str(job.output[0]), str(job.log[0]), job.threads)
+    workflow.async_run(job.prepare())
+    return task
+
+
+def cancel_scheduler_timers() -> None:
+    """After its last job, Snakemake would wait out a second of its rate limiter."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and "JobScheduler" in repr(thread.function):
+            thread.cancel()
+
+
+def clear_dead_run(is_ours: Callable[[Path], bool], killed: bool) -> None:
+    """Removes from .snakemake/ the locks on our files, and the marks that they are incomplete.
+
+    A lock that only reads them may be another workflow's, unless our last run was `killed`.
+    """
+    locks, marks = Path(".snakemake/locks"), Path(".snakemake/incomplete")
+    for lock in list(locks.glob("*.lock" if killed else "*.output.lock")):
+        with suppress(OSError):
+            if any(is_ours(Path(line)) for line in lock.read_text().splitlines()):
+                for twin in locks.glob(lock.name.split(".")[0] + ".*.lock"):
+                    twin.unlink()
+    for mark in list(marks.rglob("*")):
+        # A mark's name is its output's path in base64, cut into folders that start with @.
+        encoded = "".join(mark.relative_to(marks).parts).replace("@", "")
+        with suppress(ValueError, OSError):
+            if is_ours(Path(base64.urlsafe_b64decode(encoded).decode())):
+                mark.unlink()

@@ -1,0 +1,55 @@
+"""One step of a pipeline, as a worker is asked for it, and how it went."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from settled.notes import Kind, format_note, note
+from settled.store.folders import Folders
+
+Step = Literal["plan", "simulate", "aggregate", "report"]
+
+_MOST_FAILURES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Task:
+    step: Step
+    plan: str
+    log: str
+    job: str = ""  # to simulate
+    threads: int = 1
+    staged: str = ""  # the file that is to become the plan
+
+    @classmethod
+    def of_rule(cls, step: Step, plan: str, output: str, log: str, threads: int) -> "Task":
+        """From a Snakemake job's `plan` input and its first output."""
+        if step == "plan":
+            return cls(step, output, log, staged=plan)
+        return cls(step, plan, log, Path(output).stem if step == "simulate" else "", threads)
+
+    def __str__(self) -> str:
+        return f"job {self.job}" if self.job else f"the step `{self.step}`"
+
+
+@dataclass
+class Outcome:
+    interrupted: bool = False
+    found_damage: bool = False
+    failures: list[str] = field(default_factory=list)
+    log: list[str] = field(default_factory=list)
+
+    def say(self, kind: Kind, text: str) -> None:
+        self.found_damage |= kind == "damage"
+        self.log.append(format_note(kind, text))
+        note(kind, text)
+
+
+def log_of(folders: Folders, step: Step, name: str = "") -> Path:
+    return folders.logs / (f"{step}/{name}.log" if name else f"{step}.log")
+
+
+def summarised(failures: list[str]) -> str:
+    distinct = list(dict.fromkeys(failures))
+    hidden = len(distinct) - _MOST_FAILURES_SHOWN
+    return "\n".join(distinct[:_MOST_FAILURES_SHOWN] + [f"and {hidden} more."] * (hidden > 0))

@@ -1,0 +1,68 @@
+"""The process that writes the tables and the report. It runs no model code.
+
+It has nothing to commit, so a signal or the end of its parent ends it at once.
+"""
+
+import importlib
+from pathlib import Path
+
+import pyarrow as pa
+
+from settled.aggregate.manifest import read_manifest
+from settled.aggregate.sources import MissingWork
+from settled.aggregate.tables import aggregate
+from settled.bookkeeping.plan_file import open_plan
+from settled.bookkeeping.receipts import read_receipt
+from settled.bookkeeping.seals import REPORT_SEAL, TABLES_SEAL
+from settled.config.schema import Plots
+from settled.jobs.serving import serve
+from settled.jobs.task import Task, summarised
+from settled.notes import note
+from settled.plan.sweep import Sweep
+from settled.report.table import warning_groups
+from settled.store.folders import Folders
+
+
+def _write_tables(path: Path) -> list[str]:
+    folders, plan = Folders.of_plan(path), open_plan(path)
+    receipts = filter(None, (read_receipt(folders, job) for job in plan.read("jobs")))
+    if failures := [failure for receipt in receipts for failure in receipt.failures]:
+        return [summarised(failures)]
+    try:
+        aggregate(Sweep.from_json(plan.read("sweep"), outdir=str(folders.outdir)))
+    except MissingWork:
+        # The next survey finds which receipts name the lost files.
+        note("damage", "stored work was lost after its job had finished.")
+        raise
+    TABLES_SEAL.write(path)
+    for kind, texts in warning_groups(
+        folders.outdir, read_manifest(folders.outdir).content
+    ).items():
+        others = f", and {len(texts) - 1} more in summary.csv" if len(texts) > 1 else ""
+        note("warning", f"{kind}: {texts[0]}{others}.")
+    return []
+
+
+class Writer:
+    def warm(self, plots: bool) -> None:
+        importlib.import_module("settled.report.page")
+        if plots:
+            importlib.import_module("settled.report.plots").warm_up()
+
+    def rest(self) -> None:
+        pa.default_memory_pool().release_unused()
+
+    def run(self, task: Task, crashed: list[str]) -> list[str]:
+        path = Path(task.plan)
+        if task.step == "aggregate":
+            return _write_tables(path)
+        from settled.report.page import write_report
+
+        REPORT_SEAL.remove(folders := Folders.of_plan(path))
+        write_report(folders.outdir, Plots.parse(open_plan(path).read("plots"), "the plan"))
+        REPORT_SEAL.write(path)
+        return []
+
+
+if __name__ == "__main__":
+    serve(lambda *_: Writer())

@@ -1,0 +1,1 @@
+"""Works out what a results folder lacks, for Snakemake or for a run in this process."""

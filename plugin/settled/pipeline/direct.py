@@ -1,0 +1,91 @@
+"""Runs a sweep without Snakemake, on workers that stay warm for the next one."""
+
+import atexit
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
+from pathlib import Path
+
+from settled.bookkeeping.locks import lock_folder
+from settled.bookkeeping.ownership import refuse_unsafe_outdir
+from settled.bookkeeping.plan_file import take_up_plan
+from settled.engine.devices import gpus_to_use
+from settled.errors import SettledError
+from settled.jobs.pool import Pool
+from settled.jobs.supervisor import Supervisor
+from settled.jobs.task import Outcome, Step, Task, log_of, summarised
+from settled.pipeline.agenda import Agenda, survey
+from settled.pipeline.preflight import announce_backend, check_model
+from settled.plan.sweep import Sweep
+from settled.results import Results
+from settled.store.folders import Folders
+
+_TICK_SECONDS = 0.1
+
+_pool = Pool(detached=True)
+atexit.register(_pool.close)
+os.register_at_fork(after_in_child=_pool.forget)
+
+
+def _run_all(tasks: list[Task], at_once: int, tick: Callable[[], None]) -> list[Outcome]:
+    supervisor = Supervisor(_pool)
+    with ThreadPoolExecutor(at_once) as threads:
+        try:
+            futures = [threads.submit(copy_context().run, supervisor.run, task) for task in tasks]
+            while wait(futures, _TICK_SECONDS).not_done:
+                tick()
+        except BaseException:
+            supervisor.interrupt()
+            threads.shutdown(cancel_futures=True)  # waits for the running jobs' checkpoints
+            raise
+    outcomes = [future.result() for future in futures]
+    if any(outcome.interrupted for outcome in outcomes):
+        raise KeyboardInterrupt
+    return outcomes
+
+
+def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list[Outcome]:
+    """Gives the outcomes of the step that failed, if one did."""
+    folders, execution = Folders.of_plan(agenda.plan), agenda.sweep.config.execution
+    threads = min(agenda.threads(cores), cores)
+
+    def task(step: Step, job: str = "") -> Task:
+        return Task(step, str(agenda.plan), str(log_of(folders, step, job)), job, threads)
+
+    if agenda.unfinished:
+        announce_backend(execution.backend)
+    _pool.prestart_writer(agenda.sweep.config.plots.enabled)
+    take_up_plan(agenda.plan, agenda.plan_content)
+    shares = len(gpus_to_use(execution.backend)) * execution.jobs_per_gpu
+    for tasks in (
+        [task("simulate", job) for job in agenda.unfinished],
+        [] if agenda.tables else [task("aggregate")],
+        [task("report")],
+    ):
+        outcomes = _run_all(
+            tasks, min(shares or cores, cores // threads), lambda: tick(agenda.plan)
+        )
+        if failed := [outcome for outcome in outcomes if outcome.failures]:
+            return failed
+    return []
+
+
+def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Results:
+    """tick() is called often, with the plan."""
+    folders = Folders(sweep.outdir)
+    refuse_unsafe_outdir(folders)
+    check_model(sweep)
+    with lock_folder(folders):
+        try:
+            # Damage that only the aggregation can see has been set aside by the second round.
+            for _ in range(2):
+                agenda = survey(sweep)
+                failed = [] if agenda.report else _carry_out(agenda, cores, tick)
+                if not any(outcome.found_damage for outcome in failed):
+                    break
+        finally:
+            _pool.rest()
+        if failed:
+            raise SettledError(summarised([text for each in failed for text in each.failures]))
+        return Results(sweep.outdir.resolve())

@@ -1,0 +1,32 @@
+"""What is found out before any job starts."""
+
+from settled.engine.cxx import check_code
+from settled.engine.devices import INSTALL_HINT, gpus_to_use, visible_devices
+from settled.engine.program import Program
+from settled.errors import SettledError
+from settled.notes import note
+from settled.plan.sweep import Sweep
+
+
+def check_model(sweep: Sweep) -> None:
+    check_code(Program.at(sweep.setup, sweep.points[0]))
+    for warning in sweep.model.draw_order_warnings():
+        note("warning", warning)
+
+
+def announce_backend(backend: str) -> None:
+    """For jobs that run on this machine."""
+    if backend == "cpu":
+        return
+    present, usable = visible_devices(), gpus_to_use(backend)
+    if usable:
+        note("info", f"backend: gpu ({len(usable)} visible).")
+    elif backend == "gpu":
+        missing = (
+            f"CuPy is not installed; {INSTALL_HINT}"
+            if present
+            else "no NVIDIA GPU is visible; check nvidia-smi and CUDA_VISIBLE_DEVICES"
+        )
+        raise SettledError(f"execution.backend is gpu, but {missing}.")
+    elif not present:
+        note("info", "backend: cpu, because no NVIDIA GPU is visible.")

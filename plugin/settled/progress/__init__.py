@@ -1,0 +1,1 @@
+"""Shows a running sweep in a terminal or a notebook."""
