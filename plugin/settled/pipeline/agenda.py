@@ -73,7 +73,7 @@ def survey(sweep: Sweep, *, redo: bool = False) -> Agenda:
     tables_key = _tables_key(sweep)
     report_key = hash_json([tables_key, sweep.config.plots.model_dump()])
     format1 = dict(sorted(known_folders(folders, sweep.setup).items()))
-    members = {
+    members: dict[str, object] = {
         "mark": {"format": FORMAT, "format1": format1},
         "sweep": sweep.to_json(),
         "setup": sweep.setup.to_json(),
@@ -96,5 +96,7 @@ def survey(sweep: Sweep, *, redo: bool = False) -> Agenda:
     if all(done.values()) and kept(current_plan(folders)) and not tables_are_stale(folders):
         tables = kept(TABLES_SEAL.made_under(folders, tables_key))
         report = tables and kept(REPORT_SEAL.made_under(folders, report_key))
+    # Another name than the tables' plan, or a run that wants no report would write that again.
+    members["report_only"] = bool(tables and not report)
     replaces = TABLES_SEAL.read(folders).get("key") not in (None, tables_key)
     return Agenda(sweep, *pack_plan(folders, members), done, tables, report, replaces)
