@@ -21,6 +21,7 @@ lint: .venv/with-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check $(SNAKEFILES)
 	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 
