@@ -4,6 +4,8 @@ import contextlib
 import functools
 import itertools
 import os
+import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +13,7 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import psutil
 import yaml
 
@@ -18,10 +21,11 @@ import settled
 from settled.aggregate.tables import aggregate
 from settled.config.overrides import merged
 from settled.engine.choice import open_backend
+from settled.hashing import hash_file
 from settled.jobs.runner import JobRunner
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
-from settled.store.folders import Folders
+from settled.store.folders import TABLES, Folders
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
@@ -91,6 +95,32 @@ def drawn(results):
     return int(results.runs["samples_drawn"].sum())
 
 
+def assert_same_tables(found, expected):
+    """All but `runs`, which is a folder's history."""
+    assert found.digest == expected.digest
+    for name in set(TABLES) - {"runs"}:
+        pd.testing.assert_frame_equal(
+            getattr(found, name), getattr(expected, name), check_exact=True, obj=name
+        )
+    assert found.events().equals(expected.events())
+    tallies = [pd.read_parquet(results.folder / "tallies") for results in (found, expected)]
+    assert tallies[0].equals(tallies[1])
+
+
+def contents(folder):
+    """Each file's checksum and time of change, and each folder's name."""
+    return {
+        str(path.relative_to(folder)): path.is_file() and [hash_file(path), path.stat().st_mtime_ns]
+        for path in Path(folder).rglob("*")
+    }
+
+
+def edit(path, old, new):
+    text = Path(path).read_text()
+    assert old in text
+    Path(path).write_text(text.replace(old, new))
+
+
 def write_config(config, path="config.yaml", **changes):
     """Without plots unless they are asked for: they take most of a small run's time."""
     content = merged(
@@ -118,6 +148,34 @@ def cli(*arguments, **options):
     result = call(*SETTLED, *arguments, **options)
     assert "Traceback" not in result.stderr
     return result
+
+
+def snakemake(*flags, **options):
+    """On the Snakefile in this folder."""
+    return call(sys.executable, "-m", "snakemake", "--cores", 2, *flags, **options)
+
+
+def jobs_listed(result):
+    """Each rule's count in the last of Snakemake's tables of jobs."""
+    table = (result.stdout + result.stderr).rpartition("Job stats:")[2].split("\ntotal")[0]
+    return {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
+
+
+def on_a_terminal(command, held_until):
+    """What the command shows. The `patient` model is held until that text is on the screen."""
+    Path("hold").touch()
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "150"}
+    screen, deadline = b"", time.monotonic() + 120
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=environment) as process:
+        os.close(theirs)
+        with contextlib.suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
+            while piece := terminal.read(65536):
+                screen += piece
+                if held_until.encode() in screen or time.monotonic() > deadline:
+                    Path("hold").unlink(missing_ok=True)
+    assert process.returncode == 0, screen.decode()
+    return screen.decode()
 
 
 def wait_until(condition, seconds=120):
@@ -163,6 +221,10 @@ def started(*command, env=None, log="background.log"):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+def sampling_jobs(outdir="results"):
+    return sorted(Path(outdir, "store/live").glob("*.json"))
 
 
 def stored_files(kind, outdir="results"):

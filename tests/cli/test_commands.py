@@ -1,9 +1,5 @@
 import json
-import os
-import pty
 import shutil
-import subprocess
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +10,7 @@ from goldens import GOLDEN
 from settled.aggregate.manifest import digest_of
 from settled.model.model import built_in_names
 from settled.plan.sweep import resolve
-from support import SETTLED, cli, copy_model, model, run, write_config, write_model
+from support import SETTLED, cli, copy_model, model, on_a_terminal, run, write_config, write_model
 
 LEDGER = {
     "model": model("ledger"),
@@ -140,33 +136,9 @@ def test_models_lists_every_built_in_one_with_its_parameters():
 
 
 def test_a_terminal_gets_live_progress_and_no_chatter():
-    write_config(
-        {
-            "model": model("ledger"),
-            "params": {"spin": 300},
-            "stop": {"outputs": ["u"], "rtol": 1e-6, "max_samples": 8e6},
-        }
-    )
-    ours, theirs = pty.openpty()
-    process = subprocess.Popen(
-        [*SETTLED, "run", "config.yaml"],
-        stdout=theirs,
-        stderr=theirs,
-        env=os.environ | {"TERM": "xterm", "COLUMNS": "150"},
-    )
-    os.close(theirs)
-    screen = b""
-    with suppress(OSError):
-        while piece := os.read(ours, 65536):
-            screen += piece
-    assert process.wait() == 0
-    for text in (
-        "0 of 1 chunks done",
-        "time left",
-        "u = 0.",
-        "WARNING: cap reached: `u` needs about",
-        "digest ",
-    ):
-        assert text in screen.decode()
-    assert b"localrule" not in screen
+    write_config({"model": model("patient"), "stop": {"atol": 1e-6, "max_samples": 1e6}})
+    screen = on_a_terminal([*SETTLED, "run", "config.yaml"], held_until="time left")
+    for text in ("0 of 1 chunks done", "time left", "WARNING: cap reached: `x` needs", "digest "):
+        assert text in screen
+    assert "localrule" not in screen
     assert "rule simulate" in Path("results/logs/snakemake.log").read_text()

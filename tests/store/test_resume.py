@@ -15,10 +15,10 @@ import pytest
 import support
 from goldens import GOLDEN
 from settled import SettledError
+from settled.bookkeeping.locks import lock_folder
 from settled.config.overrides import merged
-from settled.jobs.runner import Interrupted
+from settled.jobs.serving import Interrupted
 from settled.store.folders import Folders
-from settled.store.locks import lock_folder
 from settled.store.segment import read_segment, write_segment
 from support import (
     TESTS,
@@ -73,8 +73,11 @@ def test_a_chunk_goes_on_from_its_checkpoint_on_either_backend(form, first, seco
 
 
 def test_launches_are_cut_short_as_under_a_display_watchdog(backend):
-    config = {"model": "pi", "stop": {"max_samples": 2e11 if backend == "gpu" else 3e8}}
-    results = run(config, backend, execution={"launch_seconds": 0.01})
+    for power in range(24, 44, 2):  # until a chunk is long enough for this machine
+        config = {"model": "pi", "stop": {"max_samples": 2**power}}
+        results = fresh(config, backend, execution={"launch_seconds": 0.01})
+        if results.runs["launches"][0] > 3 or results.runs["seconds"][0] > 5:
+            break
     assert results.runs["launches"][0] > 3
     assert results.digest == fresh(config, backend).digest
 
@@ -154,21 +157,28 @@ def test_a_kill_at_each_step_of_a_commit_loses_nothing():
     assert len(resumed_from) > 2
 
 
+STARTING_TOGETHER = """
+import os, pathlib, yaml, support
+
+def wait_for_the_others():
+    pathlib.Path(f"begun{os.getpid()}").touch()
+    support.wait_until(lambda: len(list(pathlib.Path().glob("begun*"))) == 3)
+
+support.simulate(yaml.safe_load(open("config.yaml")), interrupted=wait_for_the_others)
+"""
+
+
 def test_processes_on_one_chunk_cannot_corrupt_it_without_any_lock():
-    config = merged(STUTTERING, {"stop": {"max_samples": 600_001}})
+    config = merged(STUTTERING, {"stop": {"max_samples": 200_001}})
     write_config(config)
-    command = [
-        sys.executable,
-        "-c",
-        "import yaml, support; support.simulate(yaml.safe_load(open('config.yaml')))",
-    ]
+    command = [sys.executable, "-c", STARTING_TOGETHER]
     processes = [
         subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(TESTS)}) for _ in range(3)
     ]
     assert [process.wait() for process in processes] == [0] * 3
     results = run(config)
     assert results.digest == fresh(config, execution={"event_buffer": "auto"}).digest
-    assert drawn(results) > 2 * 600_001  # they did overlap
+    assert drawn(results) > 2 * 200_001  # they did overlap
 
 
 def test_a_folder_in_use_is_refused_even_where_locks_do_not_work(monkeypatch):
@@ -177,9 +187,9 @@ def test_a_folder_in_use_is_refused_even_where_locks_do_not_work(monkeypatch):
 
     monkeypatch.setattr(fcntl, "flock", unsupported)
     folders = Folders(Path("results"))
-    lock_folder(folders)
-    with pytest.raises(SettledError, match=f"in use by another run .process {os.getpid()}"):
-        lock_folder(folders)
+    refusal = pytest.raises(SettledError, match=f"in use by another run .process {os.getpid()}")
+    with lock_folder(folders), refusal, lock_folder(folders):
+        pass
 
 
 def truncate(path):

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 import settled
 from fault_injection import COMMANDS, strike, sweep_for, torment
-from settled.glue.recovery import recover_from_kill
+from settled.bookkeeping.locks import lock_folder
 from settled.store.folders import Folders
 from support import (
     call,
@@ -18,6 +19,7 @@ from support import (
     fresh,
     is_alive,
     model,
+    sampling_jobs,
     started,
     stored_files,
     wait_until,
@@ -29,9 +31,7 @@ SETTLED_RUN, PLAIN = COMMANDS
 
 
 def wait_for_sampling():
-    return json.loads(
-        wait_until(lambda: [*Path("results/store/live").glob("*.json")])[0].read_text()
-    )
+    return json.loads(wait_until(sampling_jobs)[0].read_text())
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def wait_for_sampling():
         ([*PLAIN, "--executor", "settled"], "head", signal.SIGTERM),
         (PLAIN, "group", signal.SIGINT),
         (PLAIN, "head", signal.SIGKILL),
-        (PLAIN, "settled.jobs.simulate", signal.SIGURG),
+        (PLAIN, "settled.jobs.command", signal.SIGURG),
     ],
 )
 def test_a_signal_ends_the_run_with_a_checkpoint_and_no_orphan(command, target, number):
@@ -90,21 +90,26 @@ def test_a_second_run_is_refused_and_status_sees_the_first(backend):
 
 
 def test_random_kills_end_on_the_uninterrupted_digest():
-    config = sweep_for("cpu", 3)
-    landed, results = torment(config, "cpu", random.Random(1), kills=6, longest_wait=1)
-    assert landed >= 3
-    assert results.digest == fresh(config).digest
+    config, rng, landed = sweep_for("cpu", 3), random.Random(1), 0
+    expected = fresh(config).digest
+    while landed < 6:  # a fast machine needs several sweeps for them
+        shutil.rmtree("results", ignore_errors=True)
+        blows, results = torment(config, "cpu", rng, kills=6 - landed, longest_wait=1)
+        landed += blows
+        assert results.digest == expected
 
 
 def test_a_killed_worker_is_replaced():
-    config = {"model": model("ledger"), "params": {"spin": 300}, "stop": {"max_samples": 6e6}}
+    config = {"model": model("patient"), "stop": {"max_samples": 1e6}}
     write_config(config, execution={"checkpoint_seconds": 0.1})
+    Path("hold").touch()
     with started(*SETTLED_RUN) as process:
         wait_until(lambda: stored_files("segments"))
         assert strike(process, "settled.jobs.worker", signal.SIGKILL)
+        Path("hold").unlink()
         assert process.wait(120) == 0
     assert "a new one takes over" in Path("background.log").read_text()
-    assert (len(settled.load().runs), drawn(settled.load())) == (2, 6e6)
+    assert (len(settled.load().runs), drawn(settled.load())) == (2, 1e6)
 
 
 @pytest.mark.parametrize("executor", ["settled", "local"])
@@ -127,11 +132,19 @@ def test_failed_and_crashed_chunks_are_named_and_the_others_are_kept(backend, ex
     }
 
 
-def test_only_a_lock_on_this_sweeps_files_is_cleared():
+@pytest.mark.parametrize(("killed", "left"), [(True, "0"), (False, "02")])
+def test_only_a_dead_runs_lock_on_this_sweeps_files_is_cleared(killed, left):
     locks = Path(".snakemake/locks")
     locks.mkdir(parents=True)
-    for number, path in enumerate(["results/their_own_file.txt", "results/manifest.json"]):
-        (locks / f"{number}.output.lock").write_text(f"{path}\n")
-        (locks / f"{number}.input.lock").touch()
-    recover_from_kill(Folders(Path("results")))
-    assert sorted(path.name for path in locks.iterdir()) == ["0.input.lock", "0.output.lock"]
+    ours = "results/manifest.json"
+    for number, (read, made) in enumerate([("", "results/theirs.txt"), ("", ours), (ours, "x")]):
+        (locks / f"{number}.output.lock").write_text(f"{made}\n")
+        (locks / f"{number}.input.lock").write_text(f"{read}\n")
+    write_config(ENDLESS)
+    with lock_folder(Folders(Path("results"))):
+        holder = Path("results/store/run.lock").read_bytes()
+        call(*PLAIN, "--list-rules")
+        assert len(list(locks.iterdir())) == 6
+    Path("results/store/run.lock").write_bytes(holder * killed)
+    call(*PLAIN, "--list-rules")
+    assert sorted(path.name[0] for path in locks.iterdir()) == sorted(2 * left)

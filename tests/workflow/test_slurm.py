@@ -19,6 +19,7 @@ from support import (
     drawn,
     fresh,
     model,
+    sampling_jobs,
     started,
     stored_files,
     wait_until,
@@ -72,7 +73,7 @@ def running():
 
 
 def sampling(count):
-    return len(list(Path("results/store/live").glob("*.json"))) == count
+    return len(sampling_jobs()) == count
 
 
 def test_a_sweep_survives_everything_that_a_cluster_does_to_it(cluster):
