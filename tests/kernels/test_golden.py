@@ -40,12 +40,22 @@ def test_digest_with_another_compiler_or_instruction_set(name, compiler, monkeyp
     assert results.runs["compiler"][0].startswith(compiler.split()[0])
 
 
+def test_fast_math_changes_the_sums_on_a_gpu_alone(backend):
+    # Not the digests, which would differ by the platform's name even if the mode did nothing.
+    exact, fast = (
+        run(GOLDEN["asian_option"]["config"], backend, math=math).chunks[["mean", "m2"]]
+        for math in ("exact", "fast")
+    )
+    assert fast.equals(exact) == (backend == "cpu")
+
+
 @pytest.mark.parametrize("name", ["asian_option", "photon_slab"])
 def test_fast_math_is_close_repeatable_and_a_result_of_its_own(name, backend):
     config = GOLDEN[name]["config"]
-    exact, fast = run(config, backend).summary, run(config, backend, math="fast")
-    assert (abs(fast.summary["mean"] - exact["mean"]) < 4 * exact["stderr"]).all()
-    assert fast.digest != GOLDEN[name]["digest"]
+    exact, fast = run(config, backend), run(config, backend, math="fast")
+    apart = abs(fast.summary["mean"] - exact.summary["mean"])
+    assert (apart < 4 * exact.summary["stderr"]).all()
+    assert not set(fast.runs["started"]) & set(exact.runs["started"])
     assert (
         fast.digest
         == run(config, backend, math="fast", outdir="again", execution={"blocks": 3}).digest
