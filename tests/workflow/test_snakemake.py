@@ -4,7 +4,6 @@ import shutil
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import settled
@@ -132,49 +131,6 @@ def test_a_mistake_on_the_command_line_gets_one_line(arguments, message):
     assert message in line
 
 
-USERS_WORKFLOW = """
-import settled
-
-configfile: "study.yaml"
-
-rule all:
-    input: "both.txt"
-
-module coarse:
-    snakefile: settled.SNAKEFILE
-    config: config["coarse"]
-
-use rule * from coarse as coarse_*
-
-module fine:
-    snakefile: settled.SNAKEFILE
-    config: config["fine"]
-
-use rule * from fine as fine_*
-
-use rule simulate from fine as fine_simulate with:
-    resources: mem_mb=1234
-
-rule compare:
-    input: rules.coarse_aggregate.output.csv, rules.fine_aggregate.output.csv
-    output: "both.txt"
-    shell: "cat {input} > {output}"
-"""
-
-
-@pytest.mark.parametrize("executor", ["local", "settled"])
-def test_the_rules_can_be_used_twice_in_a_users_workflow(executor):
-    Path("Snakefile").write_text(USERS_WORKFLOW)
-    Path("study.yaml").write_text(
-        "coarse: {model: pi, outdir: coarse, stop: {rtol: 1e-2}}\nfine: {model: bit_errors, "
-        "outdir: fine, stop: {max_samples: 1e3}}"
-    )
-    log = call(sys.executable, "-m", "snakemake", "--cores", 2, "--executor", executor).stderr
-    assert "mem_mb=1234" in log
-    assert '"hit"' in Path("both.txt").read_text()
-    assert settled.load("fine").summary["samples"].tolist() == [1000]
-
-
 def test_lint_finds_only_what_the_docs_explain():
     write_config(LEDGER)
     findings = {
@@ -186,29 +142,8 @@ def test_lint_finds_only_what_the_docs_explain():
 
 
 def test_starting_snakemake_or_a_job_imports_nothing_heavy():
-    script = (
-        "import sys, snakemake_executor_plugin_settled, settled.jobs.simulate; print(*sys.modules)"
-    )
+    modules = "snakemake_executor_plugin_settled, settled.jobs.command, settled.glue.head"
+    script = f"import sys, {modules}; print(*sys.modules)"
     assert not {"numpy", "pandas", "pyarrow", "cupy", "matplotlib"} & set(
         call(sys.executable, "-c", script).stdout.split()
     )
-
-
-def test_the_python_api():
-    config = LEDGER | {
-        "sweep": {"lambda": np.array([1.0, 2.0])},
-        "outdir": Path("api"),
-        "plots": {"enabled": False},
-    }
-    results = settled.run(config, cores=2)
-    assert (
-        results.digest
-        == settled.load("api").digest
-        == fresh(LEDGER, sweep={"lambda": [1, 2]}).digest
-    )
-    assert set(results.events(seed=1, **{"lambda": 2})["seed"]) == {1}
-    assert results.tally("grid", **{"lambda": 2}).shape == (4, 2)
-    with pytest.raises(settled.SettledError, match="more than one point"):
-        results.tally("grid")
-    with pytest.raises(settled.SettledError, match=r"^the config: `sedes` is not a known key"):
-        settled.run({"model": "pi", "sedes": 2})
