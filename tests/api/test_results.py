@@ -1,0 +1,46 @@
+"""A Results never changes under its holder."""
+
+import os
+import shutil
+
+import pytest
+
+import settled
+from support import assert_same_tables, fresh, model, run
+
+FIRST = {"model": model("ledger"), "sweep": {"lambda": [1, 2]}, "stop": {"max_samples": 2000}}
+SECOND = FIRST | {"sweep": {"lambda": [3]}, "seeds": [4]}
+
+
+def test_events_and_tallies_are_picked_by_their_columns():
+    results = run(FIRST, seeds=2)
+    picked = results.events(seed=1, **{"lambda": 2})
+    assert picked.equals(
+        results.events().query("seed == 1 and `lambda` == 2").reset_index(drop=True)
+    )
+    assert results.tally("grid", **{"lambda": 2}).shape == (4, 2)
+    with pytest.raises(settled.SettledError, match="more than one point"):
+        results.tally("grid")
+
+
+def test_a_later_run_or_a_deleted_folder_does_not_change_it():
+    first, second, expected = settled.run(FIRST), settled.run(SECOND), fresh(FIRST)
+    shutil.rmtree("results")
+    assert first.summary.equals(expected.summary)
+    assert first.convergence.equals(expected.convergence)
+    assert first.events().equals(expected.events())
+    assert (first.tally("grid", **{"lambda": 1}) == expected.tally("grid", **{"lambda": 1})).all()
+    assert set(second.summary["lambda"]) == set(second.events()["lambda"]) == {3}
+
+
+def test_what_is_too_large_to_hold_is_refused_once_replaced(monkeypatch):
+    monkeypatch.setattr("settled.aggregate.held.MOST_HELD_BYTES", 0)
+    first = settled.run(FIRST)
+    assert_same_tables(first, fresh(FIRST))
+    events = first.events()
+    settled.run(SECOND)
+    with pytest.raises(settled.SettledError, match="replaced by a later run, and was too large"):
+        first.events()
+    settled.run(FIRST)  # as the message advises
+    os.chdir("/")
+    assert first.events().equals(events)
