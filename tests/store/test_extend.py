@@ -13,7 +13,18 @@ from hypothesis import strategies as st
 from goldens import GOLDEN
 from settled import SettledError
 from settled.config.overrides import merged
-from support import cli, copy_model, drawn, fresh, model, run, stored_files, write_config
+from support import (
+    assert_same_tables,
+    cli,
+    copy_model,
+    drawn,
+    edit,
+    fresh,
+    model,
+    run,
+    stored_files,
+    write_config,
+)
 
 LEDGER = {
     "model": model("ledger"),
@@ -75,13 +86,31 @@ searches = st.fixed_dictionaries(
 )
 
 
+# Each is a file, a text in it, and what may stand in its place. Few, as each mix is compiled.
+MODEL_EDITS = [
+    ("model.hpp", "s.out.u = u;", "// Plainly.\n    s.out.u=u;"),
+    ("parts/centre.hpp", "return", "return 0.25 +"),
+    ("model.yaml", "lambda * centred / u", "low / u"),
+    ("model.yaml", "lambda * centred / u", "2 * centred"),
+    ("model.yaml", "range: [0, 1]", "range: [-50, 50]"),
+    ("model.yaml", "bins: 4", "bins: 4, quantiles: [0.4]"),
+]
+
+
+def histories(configs):
+    return st.lists(st.tuples(configs, optional(None, *MODEL_EDITS)), min_size=2, max_size=5)
+
+
 @settings(max_examples=60)
-@given(st.one_of(st.lists(kind, min_size=2, max_size=5) for kind in (sweeps, searches)))
+@given(histories(sweeps) | histories(searches))
 def test_after_any_edits_the_result_is_the_fresh_one(history):
     outdir = next(_folders)
-    for config in history:
-        results = run(config, model=model("ledger"), outdir=outdir)
-        assert results.digest == fresh(config | {"execution": {}}, model=model("ledger")).digest
+    for config, change in history:
+        shutil.rmtree("model", ignore_errors=True)
+        config = config | {"model": copy_model("ledger")}
+        if change:
+            edit(f"model/{change[0]}", *change[1:])
+        assert_same_tables(run(config, outdir=outdir), fresh(config | {"execution": {}}))
 
 
 def test_points_and_seeds_draw_only_for_new_chunks_and_old_ones_do_not_leak():
@@ -140,21 +169,6 @@ def test_a_changed_input_recomputes_and_a_touched_one_does_not(edited):
     else:
         Path(edited).write_text(Path(edited).read_text() + "static_assert(true);\n")
     assert not set(run(config).runs["started"]) & started
-
-
-def test_what_cannot_change_a_sample_is_not_part_of_the_model():
-    config = LEDGER | {"model": copy_model("ledger")}
-    started = run(config).runs["started"].tolist()
-    declaration = Path("model/model.yaml")
-    edited = (
-        declaration.read_text()
-        .replace("bins: 4", "bins: 4, quantiles: [0.4]")
-        .replace("Uses every", "Has each")
-    )
-    declaration.write_text(edited.replace("default: 0.01", "default: 0.01, max: 1"))
-    results = run(config)
-    assert results.runs["started"].tolist() == started
-    assert 0.4 in results.quantiles["probability"].tolist()
 
 
 def test_a_packed_sweep_writes_files_by_the_job():
