@@ -10,7 +10,18 @@ import pytest
 import settled
 from settled.config.overrides import read_config
 from settled.store.files import publish
-from support import TESTS, cli, drawn, fresh, run, stored_files
+from support import (
+    TESTS,
+    assert_same_tables,
+    cli,
+    contents,
+    drawn,
+    edit,
+    fresh,
+    run,
+    stored_files,
+    write_config,
+)
 
 
 @pytest.fixture(params=sorted((TESTS / "fixtures").glob("format*")), ids=lambda path: path.name)
@@ -38,6 +49,27 @@ def test_a_checkpoint_is_continued(config, backend):
     assert results.digest == settled.load("finished").digest
     assert results.runs["samples_from"].max() > 0
     assert drawn(results) == results.summary["samples"][0]
+
+
+def test_stored_work_survives_edits_that_cannot_change_a_sample(config):
+    started = settled.load("finished").runs["started"].tolist()
+    edit("model/model.hpp", "\nvoid", "// A note.\n\nvoid")
+    edit("model/model.yaml", "lambda * centred / u", "u - centred")
+    for _ in range(2):  # the second time, the old manifest no longer says what the model was
+        results = settled.run(config | {"outdir": "finished"})
+        assert results.runs["started"].tolist() == started
+        assert_same_tables(results, fresh(config))
+
+
+def test_it_can_be_merged_watched_and_cleaned(config):
+    assert json.loads(cli("status", "finished", "--json").stdout)["estimates"]
+    before = contents("finished")
+    assert run(config, seeds=[7], merge="finished").digest == fresh(config, seeds=[0, 1, 7]).digest
+    assert contents("finished") == before
+    started = settled.load("finished").runs.query("seed == 1")["started"].tolist()
+    cli("clean", write_config(config, outdir="finished", seeds=[1]), "--yes")
+    runs = run(config, outdir="finished").runs
+    assert runs[runs["started"] <= max(started) + 60]["started"].tolist() == started
 
 
 def test_every_stored_table_carries_its_versions(config):
