@@ -56,9 +56,8 @@ def calls(backend: str) -> None:
         )[0]
 
     first, second, *later = (call(1 - step / 50) for step in range(2 + REPEATS))
-    print(
-        f"settled.run on 4 new chunks: first {first:.2f} s, second {second:.3f} s, then {Spread(later)} s"
-    )
+    print(f"settled.run on 4 new chunks: first {first:.2f} s, second {second:.3f} s", end="")
+    print(f", then {Spread(later)} s")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from settled.config.overrides import read_config
 from settled.config.schema import Config, Execution, Plots, Stop
 from settled.model.model import built_in_names
 from settled.report.page import write_report
-from support import ROOT, SETTLED, call, covers, row, run
+from support import ROOT, SETTLED, call, covers, row, run, snakemake
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -74,7 +74,10 @@ def test_the_example_models(page, name, output, truth):
 
 def test_the_example_workflow():
     write_files("docs/workflows.md")
-    call(sys.executable, "-m", "snakemake", "--cores", 2)
+    (addition,) = (code for _, code in blocks("docs/workflows.md") if "rule design" in code)
+    Path("Snakefile").write_text(Path("Snakefile").read_text() + addition)
+    snakemake("all", "designed/summary.csv")
+    assert set(settled.load("designed").summary["radius"]) == {0.5, 0.75, 1}
     assert '"pi",,3.14' in Path("largest.txt").read_text()
 
 
