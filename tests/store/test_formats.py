@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import settled
-from settled.config.overrides import read_config
+from settled.config.overrides import merged, read_config
 from settled.store.files import publish
 from support import (
     TESTS,
@@ -18,10 +18,15 @@ from support import (
     drawn,
     edit,
     fresh,
-    run,
     stored_files,
     write_config,
 )
+
+
+def run(config, backend="cpu", **changes):
+    """The whole pipeline, since an old folder's plans and seals must be read too."""
+    quick = {"plots": {"enabled": False}, "execution": {"backend": backend}}
+    return settled.run(merged(config, quick | changes))
 
 
 @pytest.fixture(params=sorted((TESTS / "fixtures").glob("format*")), ids=lambda path: path.name)
@@ -56,7 +61,7 @@ def test_stored_work_survives_edits_that_cannot_change_a_sample(config):
     edit("model/model.hpp", "\nvoid", "// A note.\n\nvoid")
     edit("model/model.yaml", "lambda * centred / u", "u - centred")
     for _ in range(2):  # the second time, the old manifest no longer says what the model was
-        results = settled.run(config | {"outdir": "finished"})
+        results = run(config, outdir="finished")
         assert results.runs["started"].tolist() == started
         assert_same_tables(results, fresh(config))
 
