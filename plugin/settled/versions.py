@@ -9,7 +9,7 @@ FORMAT = 2
 
 # A numerics version covers the generator, the draws, the math functions, the strand layout and the
 # sums: all that decides a result's bits. Each has its own part of a store.
-NUMERICS = (1,)
+NUMERICS = (1, 2)
 DEFAULT_NUMERICS = 1
 
 

@@ -25,6 +25,9 @@ using i64 = long long;
 using u64 = unsigned long long;
 using u128 = unsigned __int128;
 
+// Where two numerics versions give different bits, the code asks this.
+constexpr int numerics = SETTLED_NUMERICS;
+
 constexpr u32 none32 = ~0u;
 constexpr u64 none64 = ~0ull;
 

@@ -35,6 +35,7 @@ class Program:
     model: Model
     generated: dict[str, str]  # headers, by name
     fast: bool
+    numerics: int
 
     @classmethod
     def at(cls, setup: Setup, point: Point) -> "Program":
@@ -43,13 +44,13 @@ class Program:
             "declaration.hpp": generate_header(declaration, shape, setup.static_values(point)),
             "abi_check.hpp": generate_abi_check(declaration, shape),
         }
-        return cls(setup.model, generated, setup.math == "fast")
+        return cls(setup.model, generated, setup.math == "fast", setup.numerics)
 
     def key(self, *toolchain: object) -> str:
-        form = self.model.declaration.form
-        return hash_json(
-            [_engine_hash(), self.model.sources, form, self.generated, self.fast, toolchain]
-        )[:32]
+        modes = [self.model.declaration.form, self.fast, self.numerics]
+        return hash_json([_engine_hash(), self.model.sources, self.generated, modes, toolchain])[
+            :32
+        ]
 
     @property
     def _folder(self) -> str:
@@ -79,6 +80,7 @@ class Program:
                 "MODEL": f'"{self._folder}/{MAIN}"',
                 "FORM": f'"settled/forms/{self.model.declaration.form}.hpp"',
                 "FAST": int(self.fast),
+                "NUMERICS": self.numerics,
                 "DEBUG": int(debug),
                 "NORMAL_COPIES": normal_copies,
                 "WORKSPACE_LIMIT": workspace_limit,
