@@ -118,13 +118,53 @@ def test_a_temporary_input_lasts_until_the_sweep_has_ended():
 def test_a_merged_folder_may_be_another_sweep_of_the_workflow():
     write_config(SMALL, seeds=[0], merge="other")
     for seeds in ([1], [2, 3]):
-        other = SMALL | {"seeds": seeds, "outdir": "other", "execution": {"backend": "cpu"}}
-        Path("Snakefile").write_text(
-            f"{SNAKEFILE}\nmodule other:\n    snakefile: settled.SNAKEFILE\n    config: {other}\n\n"
-            "use rule * from other as other_*\n"
-        )
+        write_workflow()
+        add_other_sweep(seeds=seeds)
         follow()
         assert settled.load().digest == fresh(SMALL, seeds=[0, *seeds]).digest
+
+
+def add_other_sweep(**config):
+    other = SMALL | {"outdir": "other", "execution": {"backend": "cpu"}} | config
+    with Path("Snakefile").open("a") as file:
+        file.write(
+            f"\nmodule other:\n    snakefile: settled.SNAKEFILE\n    config: {other}\n\n"
+            "use rule * from other as other_*\n"
+        )
+
+
+def test_a_merged_sweep_follows_a_made_header_before_it_is_compared():
+    write_workflow("design.csv", "a.npy", "model/parts/centre.hpp")
+    for folder in ("model", "source/model"):
+        copy_model("ledger", folder)
+    Path("source/design.csv").write_text("lambda,table\n1,a.npy\n")
+    np.save("source/a.npy", [3])
+    add_other_sweep(model="model", points="design.csv", seeds=[1], plots={"enabled": False})
+    config = SMALL | {"model": "model", "params": {"table": "a.npy"}}
+    write_config(config, seeds=[0], merge="other")
+    follow()
+    edit("source/model/parts/centre.hpp", "return", "return 0.25 +")
+    follow()
+    assert settled.load().digest == fresh(config, seeds=[0, 1]).digest
+    assert "Nothing to be done" in follow().stderr
+
+
+def test_a_table_may_come_from_the_results_of_a_sweep_that_has_made_inputs_too():
+    write_config(SMALL, points="chosen.csv")
+    for seeds in (1, 2):
+        write_workflow("design.csv")
+        add_other_sweep(points="design.csv", seeds=seeds, plots={"enabled": False})
+        with Path("Snakefile").open("a") as file:
+            file.write(
+                'rule:\n    input: "other/summary.parquet"\n    output: "chosen.csv"\n    run:\n'
+                "        import pandas\n"
+                "        samples = pandas.read_parquet(input[0])['samples'][0]\n"
+                "        open(output[0], 'w').write(f'lambda\\n{samples}\\n')\n"
+            )
+        if seeds == 1:
+            Path("source/design.csv").write_text("lambda\n1\n")
+        follow()
+        assert settled.load().summary["lambda"].unique().tolist() == [2000 * seeds]
 
 
 def test_a_failed_or_wrong_input_fails_the_run_and_keeps_the_tables():

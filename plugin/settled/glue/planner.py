@@ -36,7 +36,7 @@ class Planner:
         atexit.register(self.release)
         self._held.callback(self._warn_if_left_waiting)
         self._locked = False
-        self._dag: object = None
+        self._planned_for: object = None
         self._passage = Passage([], [])
         self._agenda: Agenda | None = None
 
@@ -53,29 +53,40 @@ class Planner:
 
     def look(self) -> tuple[Passage, Agenda | None]:
         """There is no agenda while inputs are awaited."""
-        if self._agenda is None or self._dag is not self.workflow.dag:
-            self._dag, self._agenda = self.workflow.dag, None
+        if self._agenda is None or self._planned_for != self._circumstances():
+            self._agenda = None
             try:
-                self._plan(intent_of(self.workflow))
+                self._plan_or_wait(intent_of(self.workflow))
+                self._planned_for = self._circumstances()
             except SettledError as error:
                 note("error", str(error))
                 # Snakemake passes over any other exception if the outputs of an older run exist.
                 raise SystemExit(1) from None
         return self._passage, self._agenda
 
-    def _plan(self, intent: Intent) -> None:
+    def _circumstances(self) -> object:
+        return self.workflow.dag, self.gate.versions()
+
+    def _plan_or_wait(self, intent: Intent) -> None:
         self._passage = self.gate.passage(intent.executes)
         if self._passage.awaited:
             return self._lock(intent)
         try:
-            sweep = resolve(self.content, self._place)
+            return self._plan(intent)
         except SettledError as error:
+            # The fault may lie in a file that a rule is about to replace.
+            if intent.executes and (marker := self.gate.insist()):
+                self._held.callback(marker.unlink, missing_ok=True)
+                return self._plan_or_wait(intent)
             if intent.executes or not self._passage.inputs:
                 raise
             self._passage = self._passage._replace(awaited=self._passage.inputs)
             return note(
                 "warning", f"unless a rule makes its inputs anew, the sweep will fail: {error}"
             )
+
+    def _plan(self, intent: Intent) -> None:
+        sweep = resolve(self.content, self._place)
         self.folders.read_mark()
         if intent.executes:
             refuse_unsafe_outdir(self.folders)
@@ -97,7 +108,6 @@ class Planner:
             take_up_plan(agenda.plan, agenda.plan_content)  # touched tables are still the old ones
         elif agenda.report is None:
             self.newer_than_all(agenda.plan.name, agenda.plan_content)
-        return None
 
     def _lock(self, intent: Intent) -> None:
         if (intent.executes or intent.touches) and not self._locked:
@@ -109,6 +119,6 @@ class Planner:
         if self._locked and self._passage.awaited:
             note(
                 "warning",
-                f"the sweep in {self.folders.outdir} was not brought up to date, because Snakemake "
-                f"did not make {', '.join(self._passage.awaited)}.",
+                f"the sweep in {self.folders.outdir} was not brought up to date: the run ended "
+                f"while it waited for {', '.join(self._passage.awaited)}.",
             )
