@@ -17,7 +17,10 @@ __all__ = ["SNAKEFILE", "Results", "SettledError", "__version__", "load", "run"]
 def __getattr__(name: str) -> object:
     # Every job and every start of Snakemake imports this package, and neither needs pandas.
     if name in ("Results", "load", "run"):
-        from settled import api
+        from concurrent.futures import ThreadPoolExecutor
+        from importlib import import_module
 
-        return getattr(api, name)
+        # Ctrl-C reaches only the main thread. In an import, it can leave Python's import lock held.
+        with ThreadPoolExecutor(1) as thread:
+            return getattr(thread.submit(import_module, "settled.api").result(), name)
     raise AttributeError(name)
