@@ -8,6 +8,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from settled.config.overrides import read_config
 from settled.engine.cpu import usable_cores
 from settled.errors import SettledError
@@ -30,6 +32,8 @@ def load(folder: str | os.PathLike[str] = "results") -> Results:
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars
         return value.tolist()
+    if isinstance(value, pd.DataFrame):  # for `points`
+        return value.to_dict("records")
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, range):

@@ -82,10 +82,14 @@ class Results:
                 pieces.append(batch[column].to_numpy(zero_copy_only=False))
                 last = [batch[axis][-1].as_py() for axis in axes]
         shape = [index + 1 for index in last]
-        if not pieces or sum(map(len, pieces)) != np.prod(shape):
+        if not pieces:
+            raise SettledError(f"no point with a tally `{name}` matches {point}.")
+        if sum(map(len, pieces)) != np.prod(shape):
+            columns = self.summary.columns[: list(self.summary.columns).index("output")]
+            varying = [c for c in columns if self.summary[c].astype(str).nunique() > 1]
             raise SettledError(
-                f"{'more than one' if pieces else 'no'} point with a tally `{name}` matches "
-                f"{point}."
+                f"more than one point with a tally `{name}` matches {point}. Choose one with "
+                f"keywords, from: {', '.join(varying) or 'its parameters'}."
             )
         return np.concatenate(pieces).reshape(shape)
 

@@ -19,7 +19,7 @@ def test_events_and_tallies_are_picked_by_their_columns():
         results.events().query("seed == 1 and `lambda` == 2").reset_index(drop=True)
     )
     assert results.tally("grid", **{"lambda": 2}).shape == (4, 2)
-    with pytest.raises(settled.SettledError, match="more than one point"):
+    with pytest.raises(settled.SettledError, match=r"more than one point.*from: lambda\."):
         results.tally("grid")
 
 

@@ -8,12 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 
 import settled
 from goldens import GOLDEN
 from support import (
+    call,
     cli,
     contents,
     copy_model,
@@ -129,3 +131,31 @@ def test_the_callers_end_keeps_the_work_and_leaves_no_worker(number):
     Path("hold").unlink()
     results = settled.run(config)
     assert (len(results.runs), drawn(results)) == (2, 1e6)
+
+
+def test_points_may_be_a_data_frame():
+    table = pd.DataFrame({"lambda": [0.5, 2], "burst": [1, 3]})
+    listed = [{"lambda": 0.5, "burst": 1}, {"lambda": 2, "burst": 3}]
+    assert settled.run(SMALL | {"points": table}).digest == fresh(SMALL, points=listed).digest
+
+
+INTERRUPTED_IMPORT = """
+import signal, sys, threading, settled
+
+class Interrupter:
+    def find_spec(self, name, *_):
+        if name == "pandas.core.frame":
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Interrupter())
+try:
+    settled.run
+except KeyboardInterrupt:
+    print(settled.run({}).digest)
+"""
+
+
+def test_an_interrupt_during_the_first_import_does_not_spoil_the_next_call():
+    output = call(sys.executable, "-c", INTERRUPTED_IMPORT.format(SMALL)).stdout
+    assert output.strip() == fresh(SMALL).digest

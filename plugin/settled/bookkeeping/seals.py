@@ -46,14 +46,17 @@ class Seal:
     def made_under(self, folders: Folders, key: str) -> Path | None:
         """The plan that the files come from, if they are the wanted ones and are undamaged."""
         content, present = self.read(folders), dict(self._files(folders))
-        if content.get("key") != key or present.keys() != content.get("files", {}).keys():
+        if content.get("key") != key:
             return None
-        for name, (checksum, *recorded) in content["files"].items():
+        files = content.get("files", {})
+        whole = present.keys() == files.keys()
+        whole &= all(folders.output(name).exists() for name in self.outputs)
+        for name in sorted(files.keys() & present.keys()):
+            checksum, *recorded = files[name]
             trusted = recorded[0] > _ALWAYS_READ_BYTES and signature(present[name]) == recorded
             if not trusted and hash_file(present[name]) != checksum:
                 note("warning", f"{present[name]} is damaged or edited; a run writes it again.")
-                return None
-        whole = all(folders.output(name).exists() for name in self.outputs)
+                whole = False
         return folders.plans / str(content["plan"]) if whole else None
 
     def _files(self, folders: Folders) -> Iterator[tuple[str, Path]]:
