@@ -18,6 +18,10 @@ FIRST_OCTAVE, PIECES_PER_OCTAVE = -23, 8
 Function = Callable[[mp.mpf], mp.mpf]
 
 
+def evenly(_: mp.mpf) -> mp.mpf:
+    return mp.mpf(1)
+
+
 def rounded(value: mp.mpf, ctype: str) -> float:
     return float(np.float32(float(value))) if ctype == "float" else float(value)
 
@@ -27,7 +31,14 @@ def literal(value: float, ctype: str) -> str:
     return f"{mantissa.rstrip('0')}p{exponent}{'f' if ctype == 'float' else ''}"
 
 
-def fit(function: Function, low: mp.mpf, high: mp.mpf, terms: int, ctype: str) -> list[float]:
+def fit(
+    function: Function,
+    low: mp.mpf,
+    high: mp.mpf,
+    terms: int,
+    ctype: str,
+    weight: Function = evenly,
+) -> list[float]:
     """Least squares on Chebyshev nodes, constant term first.
 
     One coefficient is rounded at a time, so that the others make up for its rounding.
@@ -39,8 +50,9 @@ def fit(function: Function, low: mp.mpf, high: mp.mpf, terms: int, ctype: str) -
     free = list(range(terms))
     coefficients = [0.0] * terms
     while free:
-        basis = mp.matrix([[(x / unit) ** k for k in free] for x in nodes])
-        solution = mp.lu_solve(basis, mp.matrix(left))
+        basis = mp.matrix([[weight(x) * (x / unit) ** k for k in free] for x in nodes])
+        weighted = [weight(x) * y for x, y in zip(nodes, left, strict=True)]
+        solution = mp.lu_solve(basis, mp.matrix(weighted))
         largest = max(range(len(free)), key=lambda i: abs(solution[i]))
         power = free.pop(largest)
         coefficients[power] = rounded(solution[largest] / unit**power, ctype)
@@ -55,6 +67,11 @@ def of_square(function: Function) -> Function:
 def flattened_erfc(mapped: mp.mpf) -> mp.mpf:
     x = 4 * (1 + mapped) / (1 - mapped)
     return (1 + 2 * x) * mp.exp(x * x) * mp.erfc(x)
+
+
+def erfc_excess(mapped: mp.mpf) -> mp.mpf:
+    x = 2 * (1 + mapped) / (1 - mapped)
+    return (2 + x) * mp.exp(x * x) * mp.erfc(x) - 1
 
 
 def series() -> str:
@@ -120,13 +137,43 @@ def series() -> str:
             0,
             24,
         ),
+        "reciprocal": ("2 / (2 + x)", lambda x: 2 / (2 + x), 1 / root2 - 1, root2 - 1, 6, 0),
+        "log_ratio": (
+            "(log((2 + s) / (2 - s)) - s) / s^3 - float(1 / 12), at x = s^2",
+            of_square(lambda s: (2 * mp.atanh(s / 2) - s) / s**3 - rounded(1 / 12, "float")),
+            0,
+            0.118,
+            4,
+            0,
+        ),
+        "erf_excess": (
+            "erf(s) / s - 1, at x = s^2",
+            of_square(lambda s: mp.erf(s) / s - 1),
+            0,
+            1,
+            7,
+            0,
+        ),
+        "log2_erfc": ("log2(erfc(1 + x))", lambda x: mp.log(mp.erfc(1 + x), 2), 0, 3, 7, 0),
+        "erfc_excess": (
+            "(2 + s) exp(s^2) erfc(s) - 1, at x = (s - 2) / (s + 2)",
+            erfc_excess,
+            -1,
+            0.675,
+            11,
+            0,
+        ),
     }
+    # How much an error matters to the function that uses the series, where that varies widely.
+    weights: dict[str, Function] = {"log2_erfc": lambda x: mp.erfc(1 + x)}
     text = ""
     for name, (meaning, function, low, high, *terms) in table.items():
         text += f"// {meaning}\n"
         for ctype, count in zip(("float", "double"), terms, strict=True):
             if count:
-                fitted = fit(function, mp.mpf(low), mp.mpf(high), count, ctype)
+                fitted = fit(
+                    function, mp.mpf(low), mp.mpf(high), count, ctype, weights.get(name, evenly)
+                )
                 values = ", ".join(literal(c, ctype) for c in fitted)
                 text += (
                     f"SETTLED_INLINE {ctype} {name}_series({ctype} x) "

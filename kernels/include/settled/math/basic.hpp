@@ -65,26 +65,42 @@ template <class T> SETTLED_INLINE bool signbit(T x) { return bits_of(x) >> (8 * 
 template <class T> SETTLED_INLINE T fmin(T a, T b) { return b < a || isnan(a) ? b : a; }
 template <class T> SETTLED_INLINE T fmax(T a, T b) { return b > a || isnan(a) ? b : a; }
 
+// A choice that g++ cannot turn into a branch, which would keep it from vectorising.
+template <class T> SETTLED_INLINE T select(bool condition, T a, T b) {
+    if constexpr (SETTLED_GPU) return condition ? a : b;
+    auto mask = -typename Format<T>::Bits(condition);
+    return from_bits<T>((bits_of(a) & mask) | (bits_of(b) & ~mask));
+}
+
 // Horner's rule, with the constant term first.
 template <class T> SETTLED_INLINE T polynomial(T, T last) { return last; }
 template <class T, class... Rest> SETTLED_INLINE T polynomial(T x, T first, Rest... rest) {
     return fma(polynomial(x, rest...), x, first);
 }
 
-// A number held as an unevaluated sum, for about twice a double's precision.
-struct Wide {
-    double high, low;
+// A number held as an unevaluated sum, for about twice the precision.
+template <class T> struct Wide {
+    T high, low;
 };
 
-SETTLED_INLINE Wide exact_sum(double a, double b) {
-    double sum = a + b, b_part = sum - a;
+template <class T> SETTLED_INLINE Wide<T> exact_sum(T a, T b) {
+    T sum = a + b, b_part = sum - a;
     return {sum, (a - (sum - b_part)) + (b - b_part)};
 }
 
-SETTLED_INLINE Wide exact_product(double a, double b) {
-    double product = fma(a, b, 0.0); // a plain product could be contracted in fast mode
+// Half the work, where the first term is zero or the larger (Dekker).
+template <class T> SETTLED_INLINE Wide<T> exact_ordered_sum(T larger, T smaller) {
+    T sum = larger + smaller;
+    return {sum, smaller - (sum - larger)};
+}
+
+template <class T> SETTLED_INLINE Wide<T> exact_product(T a, T b) {
+    T product = fma(a, b, T(0)); // a plain product could be contracted in fast mode
     return {product, fma(a, b, -product)};
 }
+
+// The type in which log10, pow, hypot, erf and erfc compute.
+template <class T> using Working = typename Pick<numerics == 1, double, T>::type;
 
 // True where a float function should be the GPU's approximate instruction.
 template <class T> constexpr bool approximate = SETTLED_GPU && SETTLED_FAST && same<T, float>;

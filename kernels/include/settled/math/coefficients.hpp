@@ -107,6 +107,36 @@ SETTLED_INLINE double erfc_series(double x) {
                       -0x1.d597a3efa9728p-27, 0x1.1b62d13d8c09bp-29, 0x1.5f3e01f8030aap-30);
 }
 
+// 2 / (2 + x)
+SETTLED_INLINE float reciprocal_series(float x) {
+    return polynomial(x, 0x1.000008p+0f, -0x1.fffcfap-2f, 0x1.ffd742p-3f, -0x1.0106c2p-3f,
+                      0x1.08bb1cp-4f, -0x1.c2c4d6p-6f);
+}
+
+// (log((2 + s) / (2 - s)) - s) / s^3 - float(1 / 12), at x = s^2
+SETTLED_INLINE float log_ratio_series(float x) {
+    return polynomial(x, -0x1.68ca7ap-29f, 0x1.9999ecp-7f, 0x1.245bfcp-9f, 0x1.dddddp-12f);
+}
+
+// erf(s) / s - 1, at x = s^2
+SETTLED_INLINE float erf_excess_series(float x) {
+    return polynomial(x, 0x1.06eba8p-3f, -0x1.81273ep-2f, 0x1.ce2cf4p-4f, -0x1.b7f8c8p-6f,
+                      0x1.5403d2p-8f, -0x1.a3ebf6p-11f, 0x1.4952d2p-14f);
+}
+
+// log2(erfc(1 + x))
+SETTLED_INLINE float log2_erfc_series(float x) {
+    return polynomial(x, -0x1.558eaep+1f, -0x1.e75322p+1f, -0x1.37636ap+0f, -0x1.ea813ep-5f,
+                      0x1.d39084p-7f, -0x1.58d966p-9f, 0x1.1725p-12f);
+}
+
+// (2 + s) exp(s^2) erfc(s) - 1, at x = (s - 2) / (s + 2)
+SETTLED_INLINE float erfc_excess_series(float x) {
+    return polynomial(x, 0x1.619c7p-6f, -0x1.5fd388p-1f, 0x1.1e2ddap-2f, -0x1.2a866ep-5f,
+                      -0x1.60596ap-6f, 0x1.a819c4p-8f, 0x1.913d6cp-9f, -0x1.ae527cp-11f,
+                      -0x1.339d2ap-11f, 0x1.3a01dep-15f, 0x1.079bfep-14f);
+}
+
 // 2 / pi in binary, from the word before the point.
 const u64 two_over_pi[] = {0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0,
                            0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0,
