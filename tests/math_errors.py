@@ -37,14 +37,16 @@ FUNCTIONS = {
     "erfc": (mp.erfc, (-3, 27.5)),
 }
 BINARY = ("pow", "hypot", "atan2")
+# Numerics 1 computes these in double whatever their type, and numerics 2 does not.
+REVISED = ("log10", "pow", "hypot", "erf", "erfc")
 _SATURATING = ("exp", "exp2", "expm1", "sinh", "cosh", "tanh", "erf", "erfc")
 
 
-def apply(backend, name, x, y):
+def apply(backend, name, x, y, numerics, math="exact"):
     for path, values in (("x.npy", x), ("y.npy", y)):
         np.save(path, np.asarray(values, float))
     config = {"model": model("functions"), "params": {"function": name, "x": "x.npy", "y": "y.npy"}}
-    return fresh(config, backend, range={"stop": len(x)}).events()
+    return fresh(config, backend, range={"stop": len(x)}, numerics=numerics, math=math).events()
 
 
 def inputs(name, dtype, count):
@@ -74,11 +76,11 @@ def inputs(name, dtype, count):
     return x, mixed(*FUNCTIONS[name][1])
 
 
-def worst_error(backend, name, dtype, count):
+def worst_error(backend, name, dtype, count, numerics):
     """In units of the last place."""
     info, worst = np.finfo(dtype), 0.0
     x, y = inputs(name, dtype, count)
-    found = apply(backend, name, x, y)["single" if dtype == np.float32 else "wide"]
+    found = apply(backend, name, x, y, numerics)["single" if dtype == np.float32 else "wide"]
     with mp.workprec(120):
         for a, b, value in zip(x, y, found.astype(float), strict=True):
             truth = FUNCTIONS[name][0](*map(mp.mpf, (a, b) if name in BINARY else (a,)))
@@ -104,8 +106,8 @@ if __name__ == "__main__":
         os.chdir(Path(scratch))
         for function in FUNCTIONS:
             errors = (
-                worst_error("cpu", function, dtype, int(sys.argv[1]))
-                for dtype in (np.float32, np.float64)
+                worst_error("cpu", function, dtype, int(sys.argv[1]), numerics)
+                for dtype, numerics in ((np.float32, 1), (np.float32, 2), (np.float64, 1))
             )
             print(
                 f"| `{function}` | " + " | ".join(f"{error:.1f}" for error in errors) + " |",
