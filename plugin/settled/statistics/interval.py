@@ -14,7 +14,7 @@ FEWEST_NONZERO = 16
 LEAST_SPREAD = 1e-70  # fourth powers underflow below this
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Estimate:
     name: str
     index: int | None

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from settled.model.shape import Shape
 from settled.statistics.state import DIGITS, State
 
+_UNIT_BITS = 1074  # a stored sum counts in units of 2^-1074
+
 
 class Exact:
     """mantissa * 2^exponent. Every sum of doubles is such a number, and Fraction is far slower."""
@@ -23,14 +25,6 @@ class Exact:
     def of(cls, value: float) -> "Exact":
         numerator, denominator = value.as_integer_ratio()
         return cls(numerator, 1 - denominator.bit_length())
-
-    @classmethod
-    def from_digits(cls, digits: bytes) -> "Exact":
-        return cls(int.from_bytes(digits, "little", signed=True), -1074).reduced()
-
-    def reduced(self) -> "Exact":
-        zeros = (self.mantissa & -self.mantissa).bit_length() - 1
-        return Exact(self.mantissa >> zeros, self.exponent + zeros) if self.mantissa else Exact(0)
 
     def __add__(self, other: "Exact") -> "Exact":
         low, high = (self, other) if self.exponent < other.exponent else (other, self)
@@ -48,54 +42,61 @@ class Exact:
         return (self.mantissa << self.exponent) / divisor
 
     def __str__(self) -> str:
-        reduced = self.reduced()
-        return f"{reduced.mantissa:x}p{reduced.exponent}"
+        zeros = _trailing_zeros(self.mantissa)
+        return f"{self.mantissa >> zeros:x}p{self.exponent + zeros}" if self.mantissa else "0p0"
 
 
-def _shifted(count: int, sums: list[Exact], by: Exact) -> list[Exact]:
-    """Sums of (x + by)^k from sums of x^k, by Taylor's shift."""
-    powers = [Exact(count), *sums]
-    for first in range(1, len(powers)):
-        for k in range(len(powers) - 1, first - 1, -1):
-            powers[k] += by * powers[k - 1]
-    return powers[1:]
+def _trailing_zeros(number: int) -> int:
+    return (number & -number).bit_length() - 1
 
 
-@dataclass(frozen=True)
+@dataclass
 class Moments:
     count: int
     nonzero: int
-    sums: list[Exact]  # of x, x^2, x^3 and x^4
+    bits: int  # with y = x * 2^bits, the powers are whole numbers
+    powers: tuple[int, int, int, int]  # sums of y, y^2, y^3 and y^4
     lowest: tuple[float, int]  # with the first sample that had it
     highest: tuple[float, int]
 
     def __add__(self, other: "Moments") -> "Moments":
+        fine, coarse = (self, other) if self.bits > other.bits else (other, self)
+        (a1, a2, a3, a4), (b1, b2, b3, b4) = fine.powers, coarse.powers
+        up, ours, theirs = fine.bits - coarse.bits, self.highest, other.highest
         return Moments(
             self.count + other.count,
             self.nonzero + other.nonzero,
-            [a + b for a, b in zip(self.sums, other.sums, strict=True)],
+            fine.bits,
+            (a1 + (b1 << up), a2 + (b2 << 2 * up), a3 + (b3 << 3 * up), a4 + (b4 << 4 * up)),
             min(self.lowest, other.lowest),
-            min(self.highest, other.highest, key=lambda pair: (-pair[0], pair[1])),
+            theirs if (-theirs[0], theirs[1]) < (-ours[0], ours[1]) else ours,
         )
 
     @property
+    def sums(self) -> list[Exact]:
+        """Of x, x^2, x^3 and x^4."""
+        return [Exact(total, -k * self.bits) for k, total in enumerate(self.powers, 1)]
+
+    @property
     def mean(self) -> float:
-        return self.sums[0].over(self.count)
+        return self.powers[0] / (self.count << self.bits)
 
     @cached_property
     def central(self) -> tuple[float, float, float]:
-        """Sums of (x - mean)^k for k = 2, 3 and 4."""
-        n = self.count
-        scaled = [total * n ** (k + 1) for k, total in enumerate(self.sums)]
-        _, second, third, fourth = _shifted(n, scaled, self.sums[0] * -1)
-        return max(second.over(n**2), 0.0), third.over(n**3), max(fourth.over(n**4), 0.0)
+        """Sums of (x - mean)^k for k = 2, 3 and 4, correctly rounded."""
+        n, bits, (s1, s2, s3, s4) = self.count, self.bits, self.powers
+        square, s2, s3, s4 = s1 * s1, n * s2, n * n * s3, n**3 * s4
+        second = (s2 - square) / (n << 2 * bits)
+        third = (s3 - s1 * (3 * s2 - 2 * square)) / (n * n << 3 * bits)
+        fourth = (s4 - s1 * (4 * s3 - s1 * (6 * s2 - 3 * square))) / (n**3 << 4 * bits)
+        return max(second, 0.0), third, max(fourth, 0.0)
 
     @property
     def std(self) -> float:
         return math.sqrt(self.central[0] / (self.count - 1)) if self.count > 1 else math.nan
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sums:
     """All that is summed of a chunk's outputs, or of several chunks'."""
 
@@ -119,28 +120,53 @@ class Sums:
         )
 
 
-def read_exact_sums(digits: NDArray[np.int64]) -> list[Exact]:
+def _whole_numbers(digits: NDArray[np.int64]) -> list[int]:
     packed, width = digits.astype("<u4").tobytes(), 4 * DIGITS
-    return [Exact.from_digits(packed[at : at + width]) for at in range(0, len(packed), width)]
+    return [
+        int.from_bytes(packed[at : at + width], "little", signed=True)
+        for at in range(0, len(packed), width)
+    ]
+
+
+def read_exact_sums(digits: NDArray[np.int64]) -> list[Exact]:
+    return [Exact(number, -_UNIT_BITS) for number in _whole_numbers(digits)]
+
+
+def _about_zero(n: int, shift: float, stored: list[int]) -> tuple[int, tuple[int, int, int, int]]:
+    """The bits and powers of Moments, from stored sums of (x - shift)^k."""
+    numerator, denominator = shift.as_integer_ratio()
+    bits = denominator.bit_length() - 1
+    for k, total in enumerate(stored, 1):
+        if total and (needed := -((_trailing_zeros(total) - _UNIT_BITS) // k)) > bits:
+            bits = needed
+    a = (numerator << bits) // denominator
+    s1, s2, s3, s4 = [total << k * bits >> _UNIT_BITS for k, total in enumerate(stored, 1)]
+    na = n * a
+    return bits, (
+        s1 + na,
+        s2 + a * (2 * s1 + na),
+        s3 + a * (3 * s2 + a * (3 * s1 + na)),
+        s4 + a * (4 * s3 + a * (6 * s2 + a * (4 * s1 + na))),
+    )
 
 
 def read_sums(shape: Shape, state: State) -> Sums:
     """About zero, where the state has them about each component's shift."""
     count, stored = state.samples - state.begin, state.totals.components
-    components, shifts, first_powers = [], [], []
-    for component, (shift, nonzero, low, low_at, high, high_at, powers) in zip(
+    components, products = [], {}
+    for component, (shift, nonzero, low, low_at, high, high_at, digits) in zip(
         shape.components, stored.tolist(), strict=True
     ):
-        sums = [Exact(nonzero)] * 4 if component.output.type == "bool" else read_exact_sums(powers)
-        shifts.append(Exact.of(shift))
-        first_powers.append(sums[0])
-        about_zero = _shifted(count, sums, shifts[-1]) if shift else sums
-        components.append(Moments(count, nonzero, about_zero, (low, low_at), (high, high_at)))
-    shifted = dict(zip(state.pairs, read_exact_sums(state.totals.products), strict=True))
-    products = {
-        (a, b): shifted[shape.components[a].name, shape.components[b].name]
-        + shifts[a] * components[b].sums[0]
-        + shifts[b] * first_powers[a]
-        for a, b in shape.pairs
-    }
+        is_bool = component.output.type == "bool"
+        sums = [nonzero << _UNIT_BITS] * 4 if is_bool else _whole_numbers(digits)
+        bits, powers = _about_zero(count, shift, sums)
+        components.append(Moments(count, nonzero, bits, powers, (low, low_at), (high, high_at)))
+    for a, b in shape.pairs:
+        place = state.pairs.index((shape.components[a].name, shape.components[b].name))
+        shift_a, shift_b = map(Exact.of, stored["shift"][[a, b]].tolist())
+        products[a, b] = (
+            read_exact_sums(state.totals.products[place])[0]
+            + shift_a * components[b].sums[0]
+            + shift_b * (components[a].sums[0] + shift_a * -count)
+        )
     return Sums(count, components, products)
