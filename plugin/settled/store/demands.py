@@ -1,22 +1,19 @@
 """Whether stored work is what a fresh run would have drawn, and has all that a sweep reads."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from settled.model.declaration import Output
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
 from settled.store.record import Record
 
 
-def _outside_range(output: Output, lowest: float, highest: float) -> bool:
-    """As the kernel judges it: in the output's own precision, and never for a bool."""
-    if not output.range or output.type == "bool":
-        return False
-    low, high = output.range
-    if output.type == "float32":
-        with np.errstate(over="ignore"):
-            low, high = np.array(output.range, np.float32).tolist()
-    return lowest < low or highest > high
+@lru_cache(maxsize=256)
+def _limits(declared: tuple[float, float], kind: str) -> list[float]:
+    """As the kernel judges them: in the output's own precision."""
+    with np.errstate(over="ignore"):
+        return list(np.array(declared, np.float32 if kind == "float32" else float).tolist())
 
 
 def unreadable(setup: Setup, point: Point, record: Record) -> str | None:
@@ -25,14 +22,11 @@ def unreadable(setup: Setup, point: Point, record: Record) -> str | None:
         if (a, b) not in record.state.pairs:
             return f"did not keep the covariance of `{a}` and `{b}`, which a derived quantity needs"
     stored = record.state.totals.components
-    for component, lowest, highest in zip(
-        setup.shape(point).components,
-        stored["lowest"].tolist(),
-        stored["highest"].tolist(),
-        strict=True,
-    ):
-        if _outside_range(component.output, lowest, highest):
-            return f"has values of `{component}` outside the declared range"
+    for number, component in enumerate(setup.shape(point).components):
+        if (output := component.output).range and output.type != "bool":
+            low, high = _limits(output.range, output.type)
+            if stored["lowest"].item(number) < low or stored["highest"].item(number) > high:
+                return f"has values of `{component}` outside the declared range"
     return None
 
 

@@ -24,7 +24,7 @@ from settled.plan.arrays import Arrays
 from settled.plan.setup import Setup
 from settled.statistics.state import State, Totals, resized_rungs
 from settled.store.folders import Folders
-from settled.store.format2 import history_of, stored_rung
+from settled.store.format2 import Columns, histories, stored_rung
 
 _COUNTS = ("begin", "samples", "events", "probe_samples", "probe_hash", "coarse_weights")
 _EXTREMUM = [("rank", "<u8"), ("sample", "<u8"), ("lock", "<u8")]
@@ -87,8 +87,8 @@ def usable_folders(folders: Folders, setup: Setup) -> dict[Path, Declaration]:
     }
 
 
-def decode(row: dict[str, Any], written_by: Declaration, setup: Setup) -> dict[str, Any]:
-    """As format2.decode. The binary columns are the kernel's memory of that release."""
+def _state(row: dict[str, Any], written_by: Declaration) -> State:
+    """The binary columns are the kernel's memory of that release."""
     pairs = len(written_by.pairs)
     padded = (len(row["totals"]) - pairs * 68 * 8) // _COMPONENT.itemsize
     components = padded if written_by.outputs else 0
@@ -100,7 +100,7 @@ def decode(row: dict[str, Any], written_by: Declaration, setup: Setup) -> dict[s
         return totals_from(np.frombuffer(content, memory), components, pairs)
 
     rungs = np.frombuffer(row["rungs"], stored_rung(padded, pairs or 1))
-    state = State(
+    return State(
         **{name: row[name] for name in _COUNTS},
         pairs=written_by.pairs,
         totals=totals(row["totals"]),
@@ -108,10 +108,16 @@ def decode(row: dict[str, Any], written_by: Declaration, setup: Setup) -> dict[s
         weighted_bins=np.frombuffer(row["weighted_bins"], "<i8").reshape(-1, 68),
         rungs=resized_rungs(rungs, components, pairs, list(range(pairs))),
     )
-    same_settings = row["rule"] == setup.stop.settings_key
-    return history_of(row) | {
-        **{name: row[name] for name in ("key", "platform", "status")},
-        "stop_key": setup.stop.key(written_by) if same_settings else row["rule"],
-        "budget": written_by.budget,
-        "state": state,
+
+
+def decode(columns: Columns, written_by: Declaration, setup: Setup) -> Columns:
+    """As format2.decode."""
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    stop_keys = {setup.stop.settings_key: setup.stop.key(written_by)}
+    return {
+        **columns,
+        **histories(columns),
+        "stop_key": [stop_keys.get(rule, rule) for rule in columns["rule"]],
+        "budget": [written_by.budget] * len(rows),
+        "state": [_state(row, written_by) for row in rows],
     }

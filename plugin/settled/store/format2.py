@@ -4,9 +4,13 @@ Binary columns are little-endian arrays of the types below. An exact sum is a tw
 integer of 272 bytes, in units of 2^-1074.
 """
 
+import io
 import json
+from dataclasses import fields
 from functools import cache
-from typing import Any
+from itertools import accumulate, pairwise, starmap
+from operator import attrgetter, itemgetter
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +18,9 @@ from numpy.typing import NDArray
 
 from settled.statistics.state import COMPONENT, State, Totals, rung_dtype
 from settled.store.record import Attempt, EventPart, Record
+
+T = TypeVar("T")
+Columns = dict[str, list[Any]]
 
 _LABELS = ("key", "platform", "stop_key", "status")
 _COUNTS = ("begin", "samples", "events", "probe_samples", "probe_hash", "coarse_weights")
@@ -45,64 +52,107 @@ _COMPONENT = np.dtype(
 def stored_rung(components: int, pairs: int) -> np.dtype[Any]:
     component = [("power", "<f8", 4), ("shift", "<f8"), ("nonzero", "<f8"), ("spread", "<f8")]
     sums = [("components", component, (components,)), ("products", "<f8", (pairs,))]
-    return np.dtype([("samples", "<f8"), ("events", "<f8"), *sums])
+    stored = np.dtype([("samples", "<f8"), ("events", "<f8"), *sums])
+    held = rung_dtype(components, pairs)
+    return held if held == stored else stored  # one object, so that nothing is converted
 
 
 def _by_name(array: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+    if array.dtype is dtype:
+        return array
     result = np.zeros(len(array), dtype)
     for name in dtype.names or ():
         result[name] = array[name]
     return result
 
 
-def _sums(content: bytes) -> NDArray[np.int64]:
-    return np.frombuffer(content, _EXACT_SUM).astype(np.int64)
+def _digits(sums: NDArray[np.int64]) -> bytes:
+    return sums.astype("<u4").tobytes()
 
 
-def encode(record: Record) -> dict[str, Any]:
-    state = record.state
-    rung = stored_rung(len(state.totals.components), len(state.pairs))
-    row = {
-        **{name: getattr(record, name) for name in (*_LABELS, "budget")},
-        **{name: getattr(state, name) for name in _COUNTS},
-        "pairs": json.dumps(state.pairs),
-        "event_parts": json.dumps([[part.file, part.row_group] for part in record.events]),
-        "attempts": json.dumps([[getattr(a, name) for name in _ATTEMPT] for a in record.attempts]),
-        "weighted_bins": state.weighted_bins.astype("<u4").tobytes(),
-        "rungs": _by_name(state.rungs, rung).tobytes(),
+def _components(totals: list[Totals | None]) -> list[bytes | None]:
+    """Converted together, which is far faster than one by one."""
+    arrays = [_by_name(each.components, COMPONENT) for each in totals if each]
+    joined = np.frombuffer(b"".join(array.tobytes() for array in arrays), COMPONENT)
+    stored = io.BytesIO(_by_name(joined, _COMPONENT).tobytes())
+    size = _COMPONENT.itemsize
+    return [stored.read(len(each.components) * size) if each else None for each in totals]
+
+
+def encode(records: list[Record]) -> Columns:
+    states, attempt = [record.state for record in records], attrgetter(*_ATTEMPT)
+    columns = {
+        **{name: list(map(attrgetter(name), records)) for name in (*_LABELS, "budget")},
+        **{name: list(map(attrgetter(name), states)) for name in _COUNTS},
+        "pairs": [_json_list(state.pairs) for state in states],
+        "event_parts": [_json_list([(p.file, p.row_group) for p in r.events]) for r in records],
+        "attempts": [_json_list(list(map(attempt, record.attempts))) for record in records],
+        "weighted_bins": [_digits(state.weighted_bins) for state in states],
+        "rungs": [
+            _by_name(s.rungs, stored_rung(len(s.totals.components), len(s.pairs))).tobytes()
+            for s in states
+        ],
     }
-    for prefix, totals in (("", state.totals), ("whole_tile_", state.whole_tiles)):
-        row[f"{prefix}components"] = totals and _by_name(totals.components, _COMPONENT).tobytes()
-        row[f"{prefix}products"] = totals and totals.products.astype("<u4").tobytes()
-    return row
+    for prefix, field in (("", "totals"), ("whole_tile_", "whole_tiles")):
+        totals = list(map(attrgetter(field), states))
+        columns[f"{prefix}components"] = _components(totals)
+        columns[f"{prefix}products"] = [each and _digits(each.products) for each in totals]
+    return columns
 
 
-def history_of(row: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a record that format 1 stores in the same way."""
+def _json_list(items: list[Any]) -> str:
+    return json.dumps(items) if items else "[]"
+
+
+def _parsed(cells: list[str]) -> list[Any]:
+    return list(json.loads(f"[{','.join(cells)}]"))
+
+
+def _arrays(cells: list[bytes | None], stored: np.dtype[Any]) -> list[NDArray[Any]]:
+    """Of components or of exact sums. A missing cell gives an empty array."""
+    joined = np.frombuffer(b"".join(filter(None, cells)), stored)
+    held = _by_name(joined, COMPONENT) if stored.names else joined.astype(np.int64)
+    ends = accumulate((len(cell or b"") // stored.itemsize for cell in cells), initial=0)
+    return [held[begin:end] for begin, end in pairwise(ends)]
+
+
+def _totals(components: list[bytes | None], products: list[bytes | None]) -> list[Any]:
+    arrays = zip(_arrays(components, _COMPONENT), _arrays(products, _EXACT_SUM), strict=True)
+    return [
+        None if cell is None else Totals(*both)
+        for cell, both in zip(components, arrays, strict=True)
+    ]
+
+
+def _rungs(cell: bytes, totals: Totals) -> NDArray[Any]:
+    counts = len(totals.components), len(totals.products)
+    return _by_name(np.frombuffer(cell, stored_rung(*counts)), rung_dtype(*counts))
+
+
+def histories(columns: Columns) -> Columns:
+    """The fields of the records that format 1 stores in the same way."""
+    in_order = itemgetter(*map(_ATTEMPT.index, Attempt._fields))
     return {
-        "events": [EventPart(file, group) for file, group in json.loads(row["event_parts"])],
+        "events": [list(starmap(EventPart, parts)) for parts in _parsed(columns["event_parts"])],
         "attempts": [
-            Attempt(**dict(zip(_ATTEMPT, values, strict=True)))
-            for values in json.loads(row["attempts"])
+            [Attempt(*in_order(a)) for a in each] for each in _parsed(columns["attempts"])
         ],
     }
 
 
-def decode(row: dict[str, Any]) -> dict[str, Any]:
-    """The record's fields, except those that depend on its file."""
+def decode(columns: Columns) -> Columns:
+    """The records' fields, except those that depend on their file."""
+    totals = _totals(columns["components"], columns["products"])
+    states = columns | {
+        "pairs": [list(map(tuple, pairs)) for pairs in _parsed(columns["pairs"])],
+        "totals": totals,
+        "whole_tiles": _totals(columns["whole_tile_components"], columns["whole_tile_products"]),
+        "weighted_bins": _arrays(columns["weighted_bins"], _EXACT_SUM),
+        "rungs": list(map(_rungs, columns["rungs"], totals)),
+    }
+    return columns | histories(columns) | {"state": instances(State, states)}
 
-    def totals(prefix: str) -> Totals:
-        components = np.frombuffer(row[f"{prefix}components"], _COMPONENT)
-        return Totals(_by_name(components, COMPONENT), _sums(row[f"{prefix}products"]))
 
-    every, pairs = totals(""), [(a, b) for a, b in json.loads(row["pairs"])]
-    counts = len(every.components), len(pairs)
-    state = State(
-        **{name: row[name] for name in _COUNTS},
-        pairs=pairs,
-        totals=every,
-        whole_tiles=None if row["whole_tile_components"] is None else totals("whole_tile_"),
-        weighted_bins=_sums(row["weighted_bins"]),
-        rungs=_by_name(np.frombuffer(row["rungs"], stored_rung(*counts)), rung_dtype(*counts)),
-    )
-    return {name: row[name] for name in (*_LABELS, "budget")} | history_of(row) | {"state": state}
+def instances(kind: type[T], columns: Columns) -> list[T]:
+    """Of a dataclass, from a column for each of its fields."""
+    return list(map(kind, *(columns[field.name] for field in fields(kind))))  # type: ignore[arg-type]

@@ -12,6 +12,8 @@ _MOST_PENDING_BYTES = 128 << 20
 
 
 def _in_file(record: Record, file: str) -> Record:
+    if not record.events:
+        return record
     return replace(
         record, events=[EventPart(part.file or file, part.row_group) for part in record.events]
     )

@@ -15,16 +15,19 @@ from settled.store.files import drafting, publish
 from settled.store.record import Record
 from settled.versions import refuse_newer, stamp
 
-Decoder = Callable[[dict[str, Any]], dict[str, Any]]
+Decoder = Callable[[format2.Columns], format2.Columns]
 
 # In every format, `bins` has the 128-bit little-endian counts of the histograms and tallies.
 _PIECE_BYTES = 4 << 20  # Parquet cannot hold a very large value
 
 
 def _bins_column(records: list[Record]) -> Any:
+    buffers = [pa.py_buffer(record.bins()) for record in records]
+    if sum(map(len, buffers)) <= _PIECE_BYTES:  # a copy is quicker than an array for each row
+        cells = [[data.to_pybytes()] if data.size else [] for data in buffers]
+        return pa.array(cells, pa.large_list(pa.large_binary()))
     rows = []
-    for record in records:
-        data = pa.py_buffer(record.bins())
+    for data in buffers:
         edges = np.append(np.arange(0, data.size, _PIECE_BYTES), data.size)
         pieces = pa.Array.from_buffers(
             pa.large_binary(), len(edges) - 1, [None, pa.py_buffer(edges), data]
@@ -36,7 +39,7 @@ def _bins_column(records: list[Record]) -> Any:
 def write_segment(folder: Path, records: list[Record], numerics: int) -> Path:
     """Its name begins with the least and the greatest key in it."""
     schema = pa.schema(format2.COLUMNS, metadata=stamp(numerics))
-    table = pa.Table.from_pylist([format2.encode(record) for record in records], schema)
+    table = pa.Table.from_pydict(format2.encode(records), schema)
     table = table.append_column("bins", _bins_column(records))
     keys = [record.key for record in records]
     with drafting(folder) as draft:
@@ -74,9 +77,8 @@ def read_segment(path: Path, decode_format1: Decoder | None = None) -> list[Reco
     with pq.ParquetFile(path) as file:
         refuse_newer(version := int(file.metadata.metadata[b"settled_format"]), path)
         names = [name for name in file.schema_arrow.names if name != "bins"]
-        rows = file.read(names, use_threads=False).to_pylist()
+        table = file.read(names, use_threads=False)
     decode = decode_format1 if version == 1 and decode_format1 else format2.decode
-    return [
-        Record(**decode(row), bins=partial(_read_bins, path, number), segment=path)
-        for number, row in enumerate(rows)
-    ]
+    bins = [partial(_read_bins, path, row) for row in range(table.num_rows)]
+    in_file: format2.Columns = {"bins": bins, "segment": [path] * len(bins)}
+    return format2.instances(Record, decode(table.to_pydict()) | in_file)

@@ -22,11 +22,11 @@ class Selection:
     def finished(self, records: list[Record]) -> list[Record]:
         """Nothing if the chunk is unfinished. With fast math, the latest platform's result."""
         platforms = sorted({record.platform for record in records})
+        if len(platforms) < 2:
+            return self._whole(records)
         results = [self._whole([r for r in records if r.platform == name]) for name in platforms]
         return max(
-            results,
-            default=[],
-            key=lambda pieces: max((p.attempts[-1].started for p in pieces), default=0),
+            results, key=lambda pieces: max((p.attempts[-1].started for p in pieces), default=0)
         )
 
     def so_far(self, records: list[Record]) -> list[Record]:

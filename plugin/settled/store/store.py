@@ -1,12 +1,15 @@
 """Finds one model's stored chunks, and sets damaged files aside."""
 
+import fnmatch
+import os
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow.parquet as pq
 
 from settled.notes import note
@@ -22,6 +25,21 @@ from settled.store.segment import read_segment, write_segment
 DAMAGED_SUFFIX = ".damaged"
 
 
+class _Entry(NamedTuple):
+    first: str  # with last, the least and the greatest key in a segment
+    last: str
+    name: str
+    folder: Path
+
+
+def _list(folder: Path) -> Iterator[_Entry]:
+    """Every job lists all segments, so this makes no paths."""
+    with suppress(OSError):
+        for name in fnmatch.filter(os.listdir(folder), "*-*-*.parquet"):  # noqa: PTH208
+            first, last, _ = name.split("-", 2)
+            yield _Entry(first, last, name, folder)
+
+
 class Store:
     def __init__(self, folders: Folders, setup: Setup, *, own: bool = True) -> None:
         """A store that is not our `own` is only read."""
@@ -33,20 +51,24 @@ class Store:
         # Keys are asked for in order, so few segments are in use at once.
         self._segment = lru_cache(maxsize=64)(self._by_key)
         self._event_file = lru_cache(maxsize=4)(pq.ParquetFile)
-        self.segments = sorted(
-            path for home in self.homes for path in home.glob("segments/*-*-*.parquet")
-        )
-        spans = np.array([path.name.split("-")[:2] for path in self.segments], "S40")
-        self._firsts, self._lasts = spans.reshape(-1, 2).T
+        self._listed = sorted(entry for home in self.homes for entry in _list(home / "segments"))
+        self._firsts = [entry.first for entry in self._listed]
+        self._reach = list(accumulate((entry.last for entry in self._listed), max))
+
+    @property
+    def segments(self) -> list[Path]:
+        return [entry.folder / entry.name for entry in self._listed]
 
     def records(self, key: str) -> list[Record]:
         """Every stored state of the chunk whose files are all intact."""
-        holding = np.flatnonzero((self._firsts <= key.encode()) & (self._lasts >= key.encode()))
+        nearby = self._listed[bisect_left(self._reach, key) : bisect_right(self._firsts, key)]
         return [
             record
-            for index in holding
-            for record in self._segment(self.segments[index]).get(key, ())
-            if all(self._is_intact(self._event_path(part.file)) for part in record.events)
+            for entry in nearby
+            if key <= entry.last
+            for record in self._segment(entry).get(key, ())
+            if not record.events
+            or all(self._is_intact(self._event_path(part.file)) for part in record.events)
         ]
 
     def serving(self, chunk: Chunk) -> list[Record]:
@@ -92,7 +114,8 @@ class Store:
                         path.replace(path.with_suffix(DAMAGED_SUFFIX))
         return self._intact[path]
 
-    def _by_key(self, segment: Path) -> dict[str, list[Record]]:
+    def _by_key(self, entry: _Entry) -> dict[str, list[Record]]:
+        segment = entry.folder / entry.name
         by_key: dict[str, list[Record]] = {}
         with suppress(FileNotFoundError):
             for record in self.read(segment) if self._is_intact(segment) else ():
