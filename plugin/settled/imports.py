@@ -1,6 +1,9 @@
-"""Keeps a slow import out of a process that has no use for it."""
+"""Spares our own processes the slow parts of starting up."""
 
+import gc
+import importlib.util
 import sys
+from types import ModuleType
 
 
 class _WithoutPandas:
@@ -12,3 +15,22 @@ class _WithoutPandas:
 def keep_out_pandas() -> None:
     """PyArrow imports it if it can, which doubles the start-up. Only for our own processes."""
     sys.meta_path.insert(0, _WithoutPandas())
+
+
+def defer_pandas() -> None:
+    """For a process whose libraries import it, and hardly ever use it: the first use loads it."""
+
+    def load(name: str) -> object:
+        if sys.modules.get("pandas") is stand_in:
+            del sys.modules["pandas"]
+        return getattr(importlib.import_module("pandas"), name)
+
+    if "pandas" not in sys.modules and (spec := importlib.util.find_spec("pandas")):
+        sys.modules["pandas"] = stand_in = ModuleType("pandas")
+        # The import system and `inspect` read these two of every module.
+        vars(stand_in).update(__spec__=spec, __file__=spec.origin, __getattr__=load)
+
+
+def collect_seldom() -> None:
+    """Imports and records make many objects and few cycles, so most collections find nothing."""
+    gc.set_threshold(200_000)

@@ -3,7 +3,6 @@
 import hashlib
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
@@ -37,42 +36,40 @@ class Fingerprint(NamedTuple):
     platform: str
 
 
-@dataclass(frozen=True)
 class ChunkResult:
-    setup: Setup
-    chunk: Chunk
-    store: Store
-    pieces: list[Record]  # one, unless it is a search that was done in parts
+    def __init__(self, setup: Setup, chunk: Chunk, store: Store, pieces: list[Record]) -> None:
+        """There is one piece, unless it is a search that was done in parts."""
+        self.setup, self.chunk, self.store, self.pieces = setup, chunk, store, pieces
+        self.shape = setup.shape(chunk.point)
+        self.samples = self.event_count = self.coarse_weights = 0
+        for piece in pieces:
+            self.samples += piece.state.samples - piece.state.begin
+            self.event_count += piece.state.events
+            self.coarse_weights += piece.state.coarse_weights
 
     @cached_property
-    def samples(self) -> int:
-        return sum(piece.state.samples - piece.state.begin for piece in self.pieces)
-
-    @property
     def status(self) -> str:
         exhausted = self.samples == self.setup.domain.size
         return "exhausted" if exhausted else selection_for(self.setup).status(self.pieces)
 
-    @property
-    def event_count(self) -> int:
-        return sum(piece.state.events for piece in self.pieces)
-
     @cached_property
     def sums(self) -> Sums:
-        return self.sums_in(self.setup.shape(self.chunk.point))
+        return self.sums_in(self.shape)
 
     def sums_in(self, shape: Shape) -> Sums:
         """With the pairs of this shape, which may be another sweep's."""
-        return reduce(operator.add, (read_sums(shape, piece.state) for piece in self.pieces))
+        return reduce(operator.add, [read_sums(shape, piece.state) for piece in self.pieces])
 
-    @cached_property
+    @property
     def weighted_bins(self) -> list[Exact]:
         """The sum of weights and the sum of their squares, for each slot in turn."""
+        if not self.shape.weighted_bin_count:
+            return []
         of_pieces = (read_exact_sums(piece.state.weighted_bins) for piece in self.pieces)
         return [reduce(operator.add, terms) for terms in zip(*of_pieces, strict=True)]
 
     def read_bins(self) -> Bins:
-        if not self.setup.shape(self.chunk.point).bin_count:
+        if not self.shape.bin_count:
             return np.empty((0, 2), np.uint64)
         total = self.pieces[0].bins().reshape(-1, 2)
         if len(self.pieces) > 1:
@@ -85,13 +82,6 @@ class ChunkResult:
         self, bins: Bins, take_events: Callable[[Any], None] = lambda _: None
     ) -> Fingerprint:
         """Reads the events, and passes them on so that nobody has to read them again."""
-        # A hash for each column does not depend on how the rows were batched.
-        columns = [hashlib.sha256() for _ in range(1 + len(self.setup.model.declaration.event))]
-        for piece in self.pieces:
-            for table in self.store.read_events(piece):
-                for digest, column in zip(columns, table.columns, strict=True):
-                    digest.update(column.to_numpy().data)
-                take_events(table)
         exact = [
             [[m.nonzero, *map(str, m.sums), m.lowest, m.highest] for m in self.sums.components],
             [str(total) for total in (*self.sums.products.values(), *self.weighted_bins)],
@@ -104,8 +94,16 @@ class ChunkResult:
             self.event_count,
             sums=hash_json(exact)[:_HASH_DIGITS],
             tallies=hashlib.sha256(bins.data).hexdigest()[:_HASH_DIGITS] if bins.size else "",
-            events=hash_json([c.hexdigest() for c in columns])[:_HASH_DIGITS]
-            if self.event_count
-            else "",
+            events=self._hash_events(take_events) if self.event_count else "",
             platform=self.pieces[0].platform,
         )
+
+    def _hash_events(self, take_events: Callable[[Any], None]) -> str:
+        # A hash for each column does not depend on how the rows were batched.
+        columns = [hashlib.sha256() for _ in range(1 + len(self.setup.model.declaration.event))]
+        for piece in self.pieces:
+            for table in self.store.read_events(piece):
+                for digest, column in zip(columns, table.columns, strict=True):
+                    digest.update(column.to_numpy().data)
+                take_events(table)
+        return hash_json([digest.hexdigest() for digest in columns])[:_HASH_DIGITS]

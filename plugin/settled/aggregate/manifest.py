@@ -57,7 +57,7 @@ def digest_of(chunks: list[Fingerprint]) -> str:
     return hash_json(sorted(chunks))
 
 
-def write_manifest(path: Path, sources: list[Source], extras: dict[str, Any]) -> None:
+def write_manifest(path: Path, sources: list[Source], extras: dict[str, Any]) -> Manifest:
     own, *merged = (
         {**source.sweep, "folder": source.folder, "chunks": source.chunks} for source in sources
     )
@@ -73,6 +73,7 @@ def write_manifest(path: Path, sources: list[Source], extras: dict[str, Any]) ->
     }
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    return Manifest(content)
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -20,7 +20,7 @@ from settled.statistics.warnings import (
 _NO_OUTPUT = Estimate("", None, math.nan, math.nan, math.nan, math.nan, False)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     estimate: Estimate
     warnings: list[RowWarning]
@@ -57,9 +57,8 @@ class PooledPoint:
         self.sums = self.sums + sums if self._seeds else sums
         self.status = min(self.status, result.status, key=STATUSES.index)
         self.events += result.event_count
-        coarse_weights = sum(piece.state.coarse_weights for piece in result.pieces)
-        self._coarse_weights += coarse_weights
-        rows = self._rows(sums, result.status, coarse_weights)
+        self._coarse_weights += result.coarse_weights
+        rows = self._rows(sums, result.status, result.coarse_weights)
         self._seeds.append([row.estimate for row in rows])
         if shortfall := self._shortfall(result):
             rows[shortfall.row].warnings.append(shortfall.warning)

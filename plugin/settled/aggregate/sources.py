@@ -4,7 +4,9 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter, itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from settled.aggregate.chunk_result import ChunkResult
 from settled.aggregate.manifest import read_manifest
@@ -80,8 +82,7 @@ def contributors_of(sweep: Sweep) -> list[Contributor]:
     return found
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     contributor: int
     result: ChunkResult
     attempts: list[Attempt]  # every one that is on record, used in the result or not
@@ -121,14 +122,16 @@ def _find(number: int, contributor: Contributor, chunk: Chunk, own: Setup) -> Fo
             f"the chunk {chunk} is missing from the store. Run the same command again to "
             "compute it."
         )
+    return Found(number, ChunkResult(setup, chunk, contributor.store, pieces), _attempts(records))
+
+
+def _attempts(records: list[Record]) -> list[Attempt]:
+    every = [attempt for record in records for attempt in record.attempts]
+    if len(every) == 1:
+        return every
     # An attempt appears in each of its checkpoints; the last of them has its whole count.
-    every = sorted(
-        (attempt for record in records for attempt in record.attempts), key=lambda a: a.seconds
-    )
-    attempts = {(attempt.started, attempt.host, attempt.samples_from): attempt for attempt in every}
-    return Found(
-        number, ChunkResult(setup, chunk, contributor.store, pieces), sorted(attempts.values())
-    )
+    every.sort(key=attrgetter("seconds"))
+    return sorted({(a.started, a.host, a.samples_from): a for a in every}.values())
 
 
 def by_point(contributors: list[Contributor]) -> Iterator[tuple[str, Iterator[Found]]]:
@@ -138,12 +141,12 @@ def by_point(contributors: list[Contributor]) -> Iterator[tuple[str, Iterator[Fo
         for number, source in enumerate(contributors)
         for chunk in source.chunks
     ]
-    entries.sort(key=lambda entry: entry[:2])
+    entries.sort(key=itemgetter(0))
     own = contributors[0].sweep.setup
 
     def longest(copies: Iterator[tuple[str, int, Chunk]]) -> Found:
-        found = (_find(number, contributors[number], chunk, own) for _, number, chunk in copies)
-        return max(found, key=lambda copy: copy.result.samples)
+        found = [_find(number, contributors[number], chunk, own) for _, number, chunk in copies]
+        return max(found, key=attrgetter("result.samples"))
 
     for point, chunks in groupby(entries, key=lambda entry: entry[2].point.key):
-        yield point, (longest(copies) for _, copies in groupby(chunks, key=lambda entry: entry[0]))
+        yield point, (longest(copies) for _, copies in groupby(chunks, key=itemgetter(0)))

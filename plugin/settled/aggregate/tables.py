@@ -9,7 +9,7 @@ import pyarrow as pa
 from settled.aggregate import schemas
 from settled.aggregate.binned import BinnedPoint
 from settled.aggregate.chunk_result import Fingerprint
-from settled.aggregate.manifest import Source, write_manifest
+from settled.aggregate.manifest import Manifest, Source, write_manifest
 from settled.aggregate.point_table import PointTable
 from settled.aggregate.pooled_point import PooledPoint
 from settled.aggregate.sources import Found, by_point, contributors_of
@@ -87,7 +87,7 @@ class _Tables:
             )
             binned.write_tallies(self._tallies)
 
-    def finish(self) -> None:
+    def finish(self) -> Manifest:
         self._events.close()
         self._tallies.close()
         tables = {name: rows.table() for name, rows in self._rows.items()}
@@ -105,7 +105,7 @@ class _Tables:
             "varying_columns": self._points.varying,
             "warnings": [[row, *warning] for row, found in enumerate(by_row) for warning in found],
         }
-        write_manifest(self._folders.output("manifest"), sources, extras)
+        return write_manifest(self._folders.output("manifest"), sources, extras)
 
     def _add_chunk(self, number: int, found: Found, pooled: PooledPoint, bins: Any) -> None:
         result = found.result
@@ -140,9 +140,9 @@ class _Tables:
             self._rows["runs"].add(number, seed, *attempt)
 
 
-def aggregate(sweep: Sweep) -> None:
+def aggregate(sweep: Sweep) -> Manifest:
     with writing_to(sweep.outdir):
         tables = _Tables(sweep)
         for key, chunks in by_point(tables.contributors):
             tables.add_point(key, chunks)
-        tables.finish()
+        return tables.finish()

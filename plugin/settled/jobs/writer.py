@@ -3,18 +3,19 @@
 It has nothing to commit, so a signal or the end of its parent ends it at once.
 """
 
+import gc
 import importlib
 from pathlib import Path
 
 import pyarrow as pa
 
-from settled.aggregate.manifest import read_manifest
 from settled.aggregate.sources import MissingWork
 from settled.aggregate.tables import aggregate
 from settled.bookkeeping.plan_file import open_plan
 from settled.bookkeeping.receipts import read_receipt
 from settled.bookkeeping.seals import REPORT_SEAL, TABLES_SEAL
 from settled.config.schema import Plots
+from settled.imports import collect_seldom
 from settled.jobs.serving import serve
 from settled.jobs.task import Task, summarised
 from settled.notes import note
@@ -29,15 +30,13 @@ def _write_tables(path: Path) -> list[str]:
     if failures := [failure for receipt in receipts for failure in receipt.failures]:
         return [summarised(failures)]
     try:
-        aggregate(Sweep.from_json(plan.read("sweep"), outdir=str(folders.outdir)))
+        manifest = aggregate(Sweep.from_json(plan.read("sweep"), outdir=str(folders.outdir)))
     except MissingWork:
         # The next survey finds which receipts name the lost files.
         note("damage", "stored work was lost after its job had finished.")
         raise
     TABLES_SEAL.write(path)
-    for kind, texts in warning_groups(
-        folders.outdir, read_manifest(folders.outdir).content
-    ).items():
+    for kind, texts in warning_groups(folders.outdir, manifest.content).items():
         others = f", and {len(texts) - 1} more in summary.csv" if len(texts) > 1 else ""
         note("warning", f"{kind}: {texts[0]}{others}.")
     return []
@@ -48,8 +47,10 @@ class Writer:
         importlib.import_module("settled.report.page")
         if plots:
             importlib.import_module("settled.report.plots").warm_up()
+        gc.freeze()  # or every full collection goes through the libraries' objects
 
     def rest(self) -> None:
+        gc.collect()
         pa.default_memory_pool().release_unused()
 
     def run(self, task: Task, crashed: list[str]) -> list[str]:
@@ -65,4 +66,5 @@ class Writer:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     serve(lambda *_: Writer())
