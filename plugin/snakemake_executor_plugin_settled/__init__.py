@@ -35,11 +35,12 @@ class Executor(AbstractExecutor):  # type: ignore[misc]
         self._forwarding = False
 
     def run_job(self, job: Any) -> None:
-        from settled.glue.private import prepared_task
+        from settled.glue.private import lift_default_rate_limit, prepared_task
 
         if (task := prepared_task(self.workflow, job)) is None:
             return self._stock.run_job(job)  # type: ignore[no-any-return]
         self._forward_signals()
+        lift_default_rate_limit(self.workflow)
         info = SubmittedJobInfo(job)
         self._stock.report_job_submission(info)
         self._threads.submit(self._run, info, task)

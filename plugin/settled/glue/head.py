@@ -10,6 +10,8 @@ import runpy
 import sys
 import threading
 
+from settled.glue.private import record_params_without_pandas
+from settled.imports import collect_seldom, defer_pandas
 from settled.jobs.pool import Pool
 
 POOL = Pool()  # the executor's
@@ -21,6 +23,9 @@ def main() -> None:
     backend, plots = json.loads(sys.argv[1])
     POOL.prestart_writer(plots)
     threading.Thread(target=POOL.prestart_sampler, args=[backend]).start()
+    collect_seldom()
+    defer_pandas()
+    record_params_without_pandas()
     sys.argv = sys.argv[2:]
     atexit.register(gc.freeze)  # or the end waits for a last collection of all Snakemake's objects
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

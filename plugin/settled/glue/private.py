@@ -6,6 +6,7 @@ result; the stock executor then runs the jobs.
 
 import base64
 import copy
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -104,6 +105,23 @@ def prepared_task(workflow: Any, job: Any) -> Task | None:
     task = Task.of_rule(step, str(job.input.plan), str(job.output[0]), str(job.log[0]), job.threads)
     workflow.async_run(job.prepare())
     return task
+
+
+def record_params_without_pandas() -> None:
+    """Snakemake would import it to ask whether a parameter is a table. None of our rules' is."""
+    with suppress(AttributeError, ImportError):
+        from snakemake.persistence import PersistenceBase
+
+        PersistenceBase._serialize_param_pandas = PersistenceBase._serialize_param_builtin
+
+
+def lift_default_rate_limit(workflow: Any) -> None:
+    """It is meant for clusters, and costs a thread and a further round of scheduling a job."""
+    with suppress(AttributeError):
+        scheduler = workflow.scheduler
+        if (scheduler.job_rate_limiter.max_jobs, scheduler.job_rate_limiter.timespan) == (100, 1):
+            scheduler.resources["_job_count"] = sys.maxsize
+            scheduler.job_rate_limiter = None
 
 
 def cancel_scheduler_timers() -> None:
