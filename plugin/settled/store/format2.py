@@ -4,7 +4,6 @@ Binary columns are little-endian arrays of the types below. An exact sum is a tw
 integer of 272 bytes, in units of 2^-1074.
 """
 
-import io
 import json
 from dataclasses import fields
 from functools import cache
@@ -70,15 +69,6 @@ def _digits(sums: NDArray[np.int64]) -> bytes:
     return sums.astype("<u4").tobytes()
 
 
-def _components(totals: list[Totals | None]) -> list[bytes | None]:
-    """Converted together, which is far faster than one by one."""
-    arrays = [_by_name(each.components, COMPONENT) for each in totals if each]
-    joined = np.frombuffer(b"".join(array.tobytes() for array in arrays), COMPONENT)
-    stored = io.BytesIO(_by_name(joined, _COMPONENT).tobytes())
-    size = _COMPONENT.itemsize
-    return [stored.read(len(each.components) * size) if each else None for each in totals]
-
-
 def encode(records: list[Record]) -> Columns:
     states, attempt = [record.state for record in records], attrgetter(*_ATTEMPT)
     columns = {
@@ -95,7 +85,9 @@ def encode(records: list[Record]) -> Columns:
     }
     for prefix, field in (("", "totals"), ("whole_tile_", "whole_tiles")):
         totals = list(map(attrgetter(field), states))
-        columns[f"{prefix}components"] = _components(totals)
+        columns[f"{prefix}components"] = [
+            each and _by_name(each.components, _COMPONENT).tobytes() for each in totals
+        ]
         columns[f"{prefix}products"] = [each and _digits(each.products) for each in totals]
     return columns
 
