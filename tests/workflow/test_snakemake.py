@@ -147,3 +147,11 @@ def test_starting_snakemake_or_a_job_imports_nothing_heavy():
     assert not {"numpy", "pandas", "pyarrow", "cupy", "matplotlib"} & set(
         call(sys.executable, "-c", script).stdout.split()
     )
+
+
+def test_a_deferred_pandas_is_loaded_by_its_first_use():
+    script = (
+        "import sys; from settled.imports import defer_pandas; defer_pandas(); import pandas as pd;"
+        "print('pandas.core' in sys.modules, pd.Series([1, 2]).sum(), pd.isna(None))"
+    )
+    assert call(sys.executable, "-c", script).stdout.split() == ["False", "3", "True"]
