@@ -5,12 +5,12 @@ import numpy as np
 MASK = np.uint64(2**32 - 1)
 
 
-def philox(key, sample, loop=0, element=0):
+def philox(key, sample, loop=0, element=0, rounds=10):
     sample, loop, element = np.broadcast_arrays(
         *(np.asarray(x, np.uint64) for x in (sample, loop, element))
     )
     words, keys = [sample & MASK, sample >> 32, loop, element], [key % 2**32, key >> 32]
-    for _ in range(10):
+    for _ in range(rounds):
         first, second = words[0] * np.uint64(0xD2511F53), words[2] * np.uint64(0xCD9E8D57)
         words = [
             second >> 32 ^ words[1] ^ keys[0],

@@ -175,6 +175,9 @@ def series() -> str:
                     function, mp.mpf(low), mp.mpf(high), count, ctype, weights.get(name, evenly)
                 )
                 values = ", ".join(literal(c, ctype) for c in fitted)
+                if ctype == "double":
+                    text += f"SETTLED_TABLE double {name}_terms[] = {{{values}}};\n"
+                    values = f"{name}_terms"
                 text += (
                     f"SETTLED_INLINE {ctype} {name}_series({ctype} x) "
                     f"{{ return polynomial(x, {values}); }}\n"

@@ -17,8 +17,8 @@ struct Thread {
 };
 
 struct Run {
-    settled::Launch launch;
-    model::Params params;
+    settled::Entry* entries;
+    unsigned chunks, blocks; // blocks of each chunk
     char* shared;
     size_t shared_bytes;
     Thread* threads;
@@ -32,13 +32,18 @@ void* work(void* argument) {
     Run& run = *thread.run;
     // The grid's size is known only once every thread that can start has started.
     pthread_mutex_lock(&run.mutex);
-    unsigned count = run.started;
+    unsigned count = run.started, blocks = run.blocks;
     pthread_mutex_unlock(&run.mutex);
 
-    settled::Totals totals{};
-    settled::Batch batch;
-    char* shared = run.shared + thread.index * run.shared_bytes;
-    settled::run({run.launch, shared, thread.index, count, &totals, &batch}, run.params);
+    if (blocks && thread.index / blocks < run.chunks) {
+        const settled::Entry& entry = run.entries[thread.index / blocks];
+        settled::Totals totals{};
+        settled::Batch batch;
+        char* shared = run.shared + thread.index * run.shared_bytes;
+        settled::run({entry.launch, shared, settled::staged_in(shared), thread.index % blocks,
+                      blocks, &totals, &batch},
+                     entry.params);
+    }
 
     pthread_mutex_lock(&run.mutex);
     if (++run.finished == count) pthread_cond_signal(&run.all_finished);
@@ -49,6 +54,7 @@ void* work(void* argument) {
 void release(Run* run) {
     for (unsigned i = 0; i < run->started; ++i) pthread_join(run->threads[i].handle, nullptr);
     delete[] run->threads;
+    delete[] run->entries;
     delete run;
 }
 
@@ -59,10 +65,13 @@ extern "C" {
 
 settled::Sizes settled_sizes = settled::sizes;
 
-// Returns at once, with null if not even one thread could start.
-void* settled_start(const settled::Launch* launch, const model::Params* params, unsigned threads,
-                    char* shared, size_t shared_bytes) {
-    Run* run = new Run{*launch, *params, shared, shared_bytes, new Thread[threads]};
+// Returns at once, with null if not even one thread for each chunk could start.
+void* settled_start(const settled::Entry* entries, unsigned chunks, unsigned blocks, char* shared,
+                    size_t shared_bytes) {
+    const unsigned threads = chunks * blocks;
+    Run* run = new Run{new settled::Entry[chunks], chunks, blocks, shared, shared_bytes,
+                       new Thread[threads]};
+    __builtin_memcpy(run->entries, entries, chunks * sizeof *entries);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_bytes);
@@ -71,9 +80,10 @@ void* settled_start(const settled::Launch* launch, const model::Params* params, 
         Thread& thread = run->threads[run->started] = {run, run->started, {}};
         if (pthread_create(&thread.handle, &attributes, work, &thread) != 0) break;
     }
+    run->blocks = run->started / chunks;
     pthread_mutex_unlock(&run->mutex);
     pthread_attr_destroy(&attributes);
-    if (run->started) return run;
+    if (run->blocks) return run;
     release(run);
     return nullptr;
 }

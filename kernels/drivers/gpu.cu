@@ -1,23 +1,25 @@
-// The GPU driver: one cooperative launch of the engine.
+// The GPU driver: one cooperative launch of the engine, with a row of blocks for each chunk.
 #include "settled/engine.hpp"
-
-#define SETTLED_KERNEL(name)                                                                       \
-    __global__ void __maxnreg__(SETTLED_REGISTERS)                                                 \
-        name(const __grid_constant__ settled::Launch launch,                                       \
-             const __grid_constant__ model::Params params)
 
 extern "C" {
 
 __device__ settled::Sizes settled_sizes = settled::sizes;
 
-SETTLED_KERNEL(settled_run) {
-    settled::run({launch, settled::shared_memory(), blockIdx.x, gridDim.x}, params);
-}
+// Words, because a struct with default values would have to be initialised.
+__constant__ settled::u64 settled_entries[settled::most_chunks][sizeof(settled::Entry) / 8];
 
-// Never launched. The stop rule would take many registers if it were let, so the host limits them,
-// and learns from this kernel's spills whether the limit is too low for the sampling loop itself.
-SETTLED_KERNEL(settled_sampling_only) {
-    settled::Span span = launch.progress->span;
-    settled::draw_span({launch, settled::shared_memory(), blockIdx.x, gridDim.x}, params, span);
+__global__ void __maxnreg__(SETTLED_REGISTERS) settled_run() {
+    const auto& entry = *(const settled::Entry*)settled_entries[blockIdx.y];
+    char* shared = settled::shared_memory();
+    settled::Block block{entry.launch, shared, settled::staged_in(shared), blockIdx.x, gridDim.x};
+    const model::Params params = entry.params; // a copy, or loops over one are not unrolled
+#if SETTLED_SAMPLING_ONLY
+    // Never launched. The stop rule would take many registers if it were let, so the host limits
+    // them, and learns from this build's spills whether the limit is too low for sampling itself.
+    settled::Span span = entry.launch.progress->span;
+    settled::draw_span(block, params, span);
+#else
+    settled::run(block, params);
+#endif
 }
 }

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from typing import Literal
 
 # A `plan` note is not shown: its text is the path of the plan that a run has taken up.
-Kind = Literal["info", "warning", "error", "plan", "damage"]
+Kind = Literal["info", "advice", "warning", "error", "plan", "damage"]
 
 # `settled run` sets this, and picks the lines that start with the mark out of Snakemake's output.
 RELAY_VARIABLE = "SETTLED_RELAY"

@@ -11,9 +11,9 @@ from settled.plan.sweep import resolve
 from support import fresh, model, row
 
 
-def primitive(backend, test, words=(), samples=1):
+def primitive(backend, test, words=(), samples=1, numerics=1):
     config = {"model": model("primitives"), "params": {"test": test, "input": list(words)}}
-    return fresh(config, backend, range={"stop": samples}).events()
+    return fresh(config, backend, range={"stop": samples}, numerics=numerics).events()
 
 
 def draws(backend, law, count=40_000, **params):
@@ -55,8 +55,9 @@ def test_sfc32_known_answers(backend):
 @pytest.mark.parametrize(
     ("word", "spare"), list(itertools.product([0, 2**31, 2**32 - 2, 2**32 - 1], [0, 2**32 - 1]))
 )
-def test_extreme_bits_give_finite_draws_in_range(backend, word, spare):
-    values = primitive(backend, "extremes", [word, spare])["value"].to_numpy()
+@pytest.mark.parametrize("numerics", [1, 2])
+def test_extreme_bits_give_finite_draws_in_range(backend, word, spare, numerics):
+    values = primitive(backend, "extremes", [word, spare], numerics=numerics)["value"].to_numpy()
     assert np.isfinite(values).all()
     u, u64, e, e64, n, n64, small, large, never, always, *positive, few, many, choice = values
     assert 0 < min(u, u64) <= max(u, u64) < 1

@@ -6,15 +6,11 @@ import pytest
 
 import reference
 from settled import SettledError
-from settled.engine.simulation import Simulation
 from settled.plan.sweep import resolve
 from settled.statistics.moments import read_sums
 from settled.statistics.state import DIGITS
+from states import advance, exact
 from support import fresh, model, row, run, warm_backend
-
-
-def exact(number):
-    return Fraction(number.mantissa) * Fraction(2) ** number.exponent
 
 
 def test_every_kind_of_result_equals_a_recount(backend):
@@ -55,12 +51,6 @@ def test_every_kind_of_result_equals_a_recount(backend):
     assert weighted["stderr"].iloc[1] == pytest.approx(
         (u * (u < 0.75)).std(ddof=1) / math.sqrt(samples)
     )
-
-
-def advance(sweep, backend, end, stored=None):
-    simulation = Simulation(warm_backend(backend), sweep.setup, sweep.chunks[0], range(end), stored)
-    simulation.advance(lambda: False, print)
-    return simulation.snapshot()
 
 
 def first_power_sum(sweep, state):
@@ -141,6 +131,7 @@ def test_a_weight_too_small_for_the_resolution_is_reported(backend):
         backend,
     )
     assert "coarse tally: 5 weights were too small" in results.summary["warnings"][0]
+    assert "the tally `bins`" in results.summary["warnings"][0]
 
 
 @pytest.mark.parametrize("columns", [1, 70_000])

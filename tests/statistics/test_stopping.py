@@ -54,7 +54,9 @@ def test_the_device_stops_at_the_first_rung_that_meets_the_tolerance(backend, ou
     half_width = found["ci_high"] - found["mean"]
     assert (found["status"], found["samples"]) == ("converged", rungs[-1])
     assert half_width <= 0.01 * abs(found["mean"])
-    assert warm_backend(backend).mailbox.worst_half_width == pytest.approx(half_width, rel=1e-9)
+    assert warm_backend(backend).mailboxes[0].worst_half_width == pytest.approx(
+        half_width, rel=1e-9
+    )
     earlier = row(fresh(config, backend, stop={"max_samples": rungs[-2]}), output)
     assert earlier["status"] == "max_samples"
     assert earlier["ci_high"] - earlier["mean"] > 0.01 * abs(earlier["mean"])

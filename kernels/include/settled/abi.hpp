@@ -42,7 +42,7 @@ constexpr int max_tally_rank = 4;
 struct TallyShape {
     u64 first_bin;
     u64 extent[max_tally_rank];
-    double per_resolution;
+    u32 staged_extent[max_tally_rank]; // the same if the tally is staged, and otherwise zero
 };
 
 // A signed 128-bit count of a tally's resolution.
@@ -116,6 +116,7 @@ struct Instruction {
 struct Totals;
 struct ExactSum;
 
+// One chunk's part in a launch.
 struct Launch {
     Mode mode;
     u64 key;           // of the chunk's random streams
@@ -132,9 +133,12 @@ struct Launch {
     u64 min_samples, event_goal, target_count;
     double z;
 
-    u64 staged_bins; // the first bins, which each block gathers in shared memory
+    u64 yield_at_ended; // yield, to be given more blocks, once this many chunks have ended
+
+    u64 staged_bins, staged_weighted_bins; // the first, which each block gathers in shared memory
     TallyShape tallies[max_tallies];
 
+    u64* ended; // common to the chunks that run side by side
     Progress* progress;
     Totals* totals;
     Totals* whole_tiles; // the totals before a last, partial tile
@@ -151,7 +155,9 @@ struct Launch {
 
 // What the host must know of a compiled model.
 struct Sizes {
-    u64 workspace, shared, pool_per_block, pool_per_grid;
+    u64 threads; // of a block; zero if the host may choose
+    u64 shared, shared_per_warp, pool_per_warp, pool_per_block, pool_per_grid;
+    u64 staged_weighted_bin, most_chunks;
 };
 
 // Tiles that a CPU thread has claimed together, and not yet begun.
@@ -160,14 +166,17 @@ struct Batch {
     double claimed_at = 0;
 };
 
-// Where a thread's block stands in the launch.
+// Where a thread's block stands among its chunk's blocks.
 struct Block {
     const Launch& launch;
     char* shared;
+    u32* staged; // bins, at the end of the shared memory's fixed part
     u32 index, count;
     // Only on the CPU:
     Totals* own_totals = nullptr;
     Batch* batch = nullptr;
+
+    mutable u32 uncarried_samples = 0; // the calling thread's; see carry_quick_counts()
 
     SETTLED_INLINE Progress& progress() const { return *launch.progress; }
     SETTLED_INLINE bool leads_grid() const { return index == 0 && thread_rank() == 0; }

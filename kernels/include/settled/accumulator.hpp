@@ -37,6 +37,8 @@ template <class T> SETTLED_INLINE bool within(T value, const ComponentSpec& spec
     } else if constexpr (same<T, float>) {
         // In the output's own precision, so that 0.1f lies inside a range that ends at 0.1.
         constexpr double largest = math::Format<float>::largest;
+        if (spec.lowest == -spec.highest)
+            return math::fabs(value) <= float(lesser(spec.highest, largest));
         return (value >= float(greater(spec.lowest, -largest))) &
                (value <= float(lesser(spec.highest, largest)));
     } else {
@@ -49,8 +51,9 @@ struct Product {
     SETTLED_INLINE void merge(const Product& other) { sum += other.sum; }
 };
 
-template <int Lanes> struct Accumulator {
-    declared::PerOutput<StrandSums, Lanes> sums;
+// Without `Wide`, the wide arrays are left to the caller.
+template <int Lanes, bool Wide = true> struct Accumulator {
+    declared::PerOutput<StrandSums, Lanes, Wide> sums;
     double products[greater(declared::pair_count, 1)][Lanes];
     u32 first_fault[Lanes];
 
@@ -61,31 +64,48 @@ template <int Lanes> struct Accumulator {
     }
 
     SETTLED_INLINE void clear(int lane) {
-        each([&](auto& component, const ComponentSpec&) { component.clear(lane); });
+        each([&](auto& component, const ComponentSpec&) { component.forget_extremes(lane); });
+        next_strand(lane);
+    }
+
+    // For a later strand. Extremes that have been offered are remembered, so that a new one is
+    // rare: all threads read the same few words to offer one, which would be most of a short
+    // strand's time.
+    SETTLED_INLINE void next_strand(int lane) {
+        each([&](auto& component, const ComponentSpec&) { component.next_strand(lane); });
         for (int pair = 0; pair < declared::pair_count; ++pair) products[pair][lane] = 0;
         first_fault[lane] = none32;
     }
 
     SETTLED_INLINE void add(int lane, const Sample& s, u32 position) {
-        bool sound = !s.effects.failed();
+        bool ordinary = !s.effects.failed();
         declared::visit_outputs(sums, s.out,
-                                [&](auto& component, auto value, const ComponentSpec& spec) {
-                                    sound &= within(value, spec);
-                                    component.add(lane, value, position);
+                                [&](auto& component, auto value, const ComponentSpec&) {
+                                    ordinary &= component.add_ordinary(lane, value);
                                 });
         declared::visit_pairs(sums, s.out, [&](int pair, double first, double second) {
             products[pair][lane] = math::fma(first, second, products[pair][lane]);
         });
-        first_fault[lane] = lesser(first_fault[lane], sound ? none32 : position);
-        declared::visit_histograms(s.out,
-                                   [&](const HistogramSpec& spec, double value, double weight) {
-                                       if (sound && s.effects.tallying)
-                                           spec.count(s.effects.block, value, weight);
-                                   });
+        // A value out of range is a new extreme too. Lanes in a CPU's vector cannot skip this.
+        if (!SETTLED_GPU || __builtin_expect(!ordinary, false)) {
+            keep_branch();
+            bool sound = !s.effects.failed();
+            declared::visit_outputs(sums, s.out,
+                                    [&](auto& component, auto value, const ComponentSpec& spec) {
+                                        sound &= within(value, spec);
+                                        component.note_extreme(lane, value, position);
+                                    });
+            first_fault[lane] = lesser(first_fault[lane], sound ? none32 : position);
+        }
+        declared::visit_histograms(s.out, [&](const HistogramSpec& spec, auto value, auto weight) {
+            spec.count(s.effects.block, value, weight, s.effects.tallying);
+        });
     }
 
-    SETTLED_INLINE void fold(int lane, u32 first, u32 count) {
+    SETTLED_INLINE void fold(const Block& block, int lane, u32 first, u32 count) {
         each([&](auto& component, const ComponentSpec&) { component.fold(lane, first, count); });
+        if constexpr (declared::quick_bin_count > 0)
+            carry_quick_counts(block, count, declared::quick_bin_count);
     }
 
     // True if the strand that starts at `first_sample` had a fault, which is then on record.
@@ -109,7 +129,7 @@ template <int Lanes> struct Accumulator {
         });
         for (int pair = 0; pair < declared::pair_count; ++pair) {
             Product tile = gather([&](int lane, u32) { return Product{products[pair][lane]}; });
-            if (acts) own.products[pair].template add<false>(tile.sum);
+            if (acts) own.products[pair].add(tile.sum);
         }
     }
 

@@ -7,6 +7,9 @@ namespace settled {
 template <class T> struct Array {
     const T* items;
     i64 count;
+    // For choice(): the running sums of the items at `summed`, if the host has made them.
+    const T* summed = nullptr;
+    const double* running_sums = nullptr;
 
     SETTLED_INLINE const T& operator[](i64 index) const {
 #if SETTLED_DEBUG

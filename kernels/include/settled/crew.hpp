@@ -8,8 +8,8 @@
 namespace settled {
 
 struct BlockScope {
-    static SETTLED_INLINE u32 rank(const Block&) { return thread_rank(); }
-    static SETTLED_INLINE u32 size(const Block&) { return block_threads(); }
+    static SETTLED_INLINE u32 rank(const Block&) { return crew_rank(); }
+    static SETTLED_INLINE u32 size(const Block&) { return crew_threads(); }
     static SETTLED_INLINE void sync(const Block&) { block_sync(); }
     static SETTLED_INLINE u64& mail(const Block& block) { return *(u64*)reduction_memory(block); }
 
@@ -59,9 +59,9 @@ template <class Body> SETTLED_INLINE auto call_body(Body& body, int i, Element&,
 }
 
 template <class Scope> struct Crew : Sample {
-    SETTLED_INLINE Crew(const Block& block, u64 number, bool acts)
+    SETTLED_INLINE Crew(const Block& block, u64 number, bool acts, model::Outputs& place)
         : Sample(block, seed_stream(block.launch.key, number), number,
-                 acts && Scope::rank(block) == 0),
+                 acts && Scope::rank(block) == 0, &place),
           elements_tally(acts && number >= block.launch.tally_from), element_fault{block, false} {}
 
     // Runs body for i = 0 to n - 1 in any order, between two barriers.
@@ -69,9 +69,13 @@ template <class Scope> struct Crew : Sample {
         const Block& block = effects.block;
         begin_loop();
         Scope::sync(block);
-        for (u32 i = Scope::rank(block); i < u32(greater(n, 0)); i += Scope::size(block)) {
-            run_element([&](int at, Element& e) { return call_body(body, at, e, 0), 0; }, int(i));
-        }
+        each_of_own(Scope::rank(block), Scope::size(block), n, [&](int own) {
+            // The compiler would drop a fact that it can work out, and not work it out again for a
+            // loop inside the body.
+            int i = int(opaque(u32(own)));
+            assume(i >= 0 && i < n);
+            run_element([&](int at, Element& e) { return call_body(body, at, e, 0), 0; }, i);
+        });
         Scope::sync(block);
     }
 
@@ -119,7 +123,8 @@ template <class Scope> struct Crew : Sample {
 
     template <class Body> SETTLED_INLINE auto run_element(Body&& body, int i) {
         const Block& block = effects.block;
-        Element element(block, seed_stream(block.launch.key, number(), loop, u32(i)),
+        Element element(block,
+                        seed_stream<element_rounds>(block.launch.key, number(), loop, u32(i)),
                         elements_tally);
         auto result = call_body(body, i, element, 0);
         const Effects& seen = element.effects;
@@ -156,12 +161,51 @@ SETTLED_INLINE void inspect_crew(const Block& block, Finish&& finish) {
     Inspection wanted(block.launch);
     bool tracing = block.launch.mode == Mode::trace;
     for (u64 number = wanted.first; number < wanted.last; ++number) {
-        Crew<Scope> crew(block, number, tracing);
+        model::Outputs place;
+        Crew<Scope> crew(block, number, tracing, place);
         allow_printing(tracing);
         finish(crew);
         if (Scope::rank(block) == 0) record(crew);
         if (tracing) crew.record_first_fault();
     }
+}
+
+template <class Value, int Length> struct ArrayFacts {
+    using Item = Value;
+    static constexpr int length = Length;
+};
+
+// For all threads of a block. The first hands its outputs to the others, a piece at a time.
+SETTLED_INLINE void commit_wide_outputs(const Block& block, const model::Outputs& out, u64 number) {
+    if (block.launch.mode != Mode::draw) return;
+    declared::PerWideOutput<ArrayFacts> arrays;
+    declared::visit_wide(arrays, [&](auto facts, auto array, const ComponentSpec& first) {
+        using Item = typename decltype(facts)::Item;
+        constexpr int piece = reduction_bytes / sizeof(Item);
+        Item* handed = (Item*)reduction_memory(block);
+        for (int start = 0; start < facts.length; start += piece) {
+            int count = lesser(facts.length - start, +piece);
+            block_sync();
+            for (int i = 0; thread_rank() == 0 && i < count; ++i)
+                handed[i] = (out.*array)[start + i];
+            block_sync();
+            for (int i = thread_rank(); i < count; i += block_threads()) {
+                int index = first.index + start + i;
+                ComponentTotals& totals = block.launch.totals->components[index];
+                if (!within(handed[i], first)) {
+                    report_fault(block.progress(), number);
+                    continue;
+                }
+                StrandSums<Item, 1> sums;
+                sums.centre_on(totals);
+                sums.forget_extremes(0);
+                sums.next_strand(0);
+                sums.add(0, handed[i], 0);
+                sums.fold(0, 0, 1);
+                sums.partial(0, 0).commit(own_totals(block).components[index], totals, number);
+            }
+        }
+    });
 }
 
 template <class Scope, class Finish>
@@ -173,16 +217,18 @@ SETTLED_INLINE void draw_crew_span(const Block& block, const Span& span, Finish&
         Scope::sync(block);
         u64 number = Scope::mail(block);
         if (number == none64) return;
-        Crew<Scope> crew(block, number, true);
+        model::Outputs place;
+        Crew<Scope> crew(block, number, true, place);
         finish(crew);
         if (crew.saw_element_fault()) report_fault(block.progress(), number);
         if (leader) {
-            Accumulator<1> sums(*block.launch.totals);
+            Accumulator<1, false> sums(*block.launch.totals);
             sums.clear(0);
             sums.add(0, crew, 0);
-            sums.fold(0, 0, 1);
+            sums.fold(block, 0, 0, 1);
             sums.commit_strand(block, 0, number);
         }
+        if (Scope::rank(block) < block_threads()) commit_wide_outputs(block, crew.out, number);
     }
 }
 

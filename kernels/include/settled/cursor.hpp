@@ -24,7 +24,8 @@ SETTLED_INLINE void visit_mailbox(const Block& block, const Span& span, u64 tile
     Mailbox& mailbox = *block.launch.mailbox;
     if (tile < span.tiles)
         store(mailbox.samples, span.begin + tile * span.strand * declared::tile_strands);
-    if (load(mailbox.stop)) halt(block.progress());
+    bool blocks_are_idle = load(*block.launch.ended) >= block.launch.yield_at_ended;
+    if (load(mailbox.stop) || blocks_are_idle) halt(block.progress());
 }
 
 #if SETTLED_GPU

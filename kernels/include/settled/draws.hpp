@@ -1,5 +1,6 @@
 // The distributions that a model can draw from.
 #pragma once
+#include "array.hpp"
 #include "generator.hpp"
 #include "math/exponential.hpp"
 #include "math/trigonometric.hpp"
@@ -20,12 +21,12 @@ SETTLED_INLINE void stage_normal_table(char* shared) {
 
 // The piece for a float's magnitude: its exponent and first three fraction bits pick it.
 SETTLED_INLINE Cubic normal_piece(u32 bits) {
-#if SETTLED_NORMAL_COPIES == 8
-    u32 own_copy = __cvta_generic_to_shared(shared_memory()) + threadIdx.x % 8 * 16;
-    u32 address = opaque(own_copy - first_normal_piece * 128) + (opaque(bits & 0x7ff00000) >> 13);
+#if SETTLED_NORMAL_COPIES > 0
+    constexpr u32 stride = SETTLED_NORMAL_COPIES * sizeof(Cubic);
+    u32 own_copy = __cvta_generic_to_shared(shared_memory()) + threadIdx.x * 16 % stride;
+    u32 address = opaque(own_copy - first_normal_piece * stride) +
+                  opaque(bits & 0x7ff00000) / ((1 << 20) / stride);
     return *(const Cubic*)__cvta_shared_to_generic(address);
-#elif SETTLED_NORMAL_COPIES == 1
-    return ((const Cubic*)shared_memory())[(bits >> 20 & 0x7ff) - first_normal_piece];
 #else
     // Plain floats at an int index are what a CPU's compiler can gather.
     const float* table = &normal_table[0].c0;
@@ -37,6 +38,11 @@ SETTLED_INLINE Cubic normal_piece(u32 bits) {
 // `Owner` derives from this, and has a `fail(text)` for impossible arguments.
 template <class Owner, class Generator = Sfc32> struct Draws {
     Generator generator;
+    // Numerics 2 keeps the second of a pair of double normals, to the end of a sample or a step.
+    double held_normal = 0;
+    bool holds_normal = false;
+
+    SETTLED_INLINE void drop_held_normal() { holds_normal = false; }
 
     SETTLED_INLINE u32 bits32() { return generator.next(); }
 
@@ -64,9 +70,19 @@ template <class Owner, class Generator = Sfc32> struct Draws {
             float size =
                 math::polynomial(math::fabs(position), piece.c0, piece.c1, piece.c2, piece.c3);
             return math::copysign(size, position);
-        } else {
+        } else if constexpr (numerics == 1) {
             T radius = math::sqrt(2 * exponential<T>()); // Box and Muller
             return radius * math::cospi(uniform<T>());
+        } else {
+            if (!(holds_normal = !holds_normal)) return held_normal;
+            T radius = math::sqrt(2 * exponential<T>());
+            // Half a turn needs no reduction, and a bit that the angle leaves over picks the half.
+            u64 bits = bits64();
+            T angle = math::from_bits<T>(0x3ffull << 52 | bits >> 12) - 1.5 + 0x1p-53;
+            T other = 0.5 - math::fabs(angle);
+            held_normal =
+                radius * (math::sinpi_series(other * other) * (bits & 1 ? -other : other));
+            return radius * (math::sinpi_series(angle * angle) * angle);
         }
     }
 
@@ -97,18 +113,20 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         return Integer(high_product(word, u64(n)));
     }
 
-    // Right for every p, however small: further words are drawn only to break a tie.
-    SETTLED_INLINE bool bernoulli(double p) {
+    template <class Number> SETTLED_INLINE bool bernoulli(Number chance) {
+        using T = typename Pick<same<Number, float>, float, double>::type;
+        T p = T(chance);
         if (!require(p >= 0 && p <= 1, "bernoulli(p) needs 0 <= p <= 1")) return false;
-        double scaled = p * 0x1p32;
-        u32 threshold = u32(lesser(scaled, 0x1p32 - 1)), word = bits32();
-        while (word == threshold) {
-            scaled = (scaled - threshold) * 0x1p32;
-            if (scaled == 0 || p == 1) return p == 1;
-            threshold = u32(scaled);
-            word = bits32();
+        if constexpr (numerics == 1) return bernoulli_by_more_words(p);
+        // The spare bits break a tie, which resolves p to 2^-54 without a branch.
+        T fraction = spare_between_one_and_two() - 1;
+        if constexpr (same<T, float>) {
+            return fraction < math::fma(p, 0x1p32f, -truncate_to_float(bits32()));
+        } else {
+            double scaled = p * 0x1p32, whole = math::floor(scaled);
+            u64 threshold = u64(whole) + (fraction < scaled - whole);
+            return (bits32() < u32(threshold)) | (threshold > none32);
         }
-        return word < threshold;
     }
 
     // Unit scale, in the precision of `shape` (Marsaglia and Tsang, 2000).
@@ -116,23 +134,33 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         using T = typename Pick<same<Number, double>, double, float>::type;
         if (!require(shape > 0 && math::isfinite(T(shape)), "gamma(shape) needs shape > 0"))
             return T(0);
+        Rejoin rejoin;
         T boost = shape < 1 ? math::exp(-exponential<T>() / T(shape)) : 1;
         T d = (shape < 1 ? T(shape) + 1 : T(shape)) - T(1.0 / 3);
         T c = 1 / math::sqrt(9 * d);
         for (;;) {
             T x = normal<T>(), step = c * x;
             if (step <= -1) continue;
-            T cube_less_one = step * (3 + step * (3 + step));
-            T log_acceptance = x * x / 2 + d * (3 * math::log1p(step) - cube_less_one);
-            if (-exponential<T>() < log_acceptance) {
-                return d * (1 + step) * (1 + step) * (1 + step) * boost;
+            bool accepted;
+            if constexpr (numerics == 1) {
+                T cube_less_one = step * (3 + step * (3 + step));
+                T log_acceptance = x * x / 2 + d * (3 * math::log1p(step) - cube_less_one);
+                accepted = -exponential<T>() < log_acceptance;
+            } else {
+                // The chance of rejection is at most 3 d step^4 / (4 min(1, 1 + step)).
+                T u = uniform<T>(), square = step * step;
+                accepted = u * lesser(1 + step, T(1)) > T(0.75) * d * (square * square) ||
+                           gamma_accepts(u, d, step);
             }
+            if (accepted) return d * (1 + step) * (1 + step) * (1 + step) * boost;
         }
     }
 
     i64 poisson(double mean) {
         if (!require(mean >= 0 && mean <= 1e15, "poisson(mean) needs 0 <= mean <= 1e15")) return 0;
-        if (mean >= 10) return poisson_by_rejection(mean);
+        Rejoin rejoin;
+        if (mean >= (numerics == 1 ? 10 : 20)) return poisson_by_rejection(mean);
+        if constexpr (numerics >= 2) return poisson_by_inversion(mean);
         i64 count = 0;
         double term = math::exp(-mean);
         for (double left = uniform<double>(); left > term && term > 0x1p-60;
@@ -144,21 +172,19 @@ template <class Owner, class Generator = Sfc32> struct Draws {
 
     // An index below n, with a chance proportional to its weight.
     template <class Weights> int choice(const Weights& weights, int n) {
-        double total = 0;
-        bool valid = true;
-        for (int i = 0; i < n; ++i) {
-            total += weights[i];
-            valid &= weights[i] >= 0;
-        }
-        valid &= total > 0 && math::isfinite(total);
-        if (!require(valid, "choice(weights) needs finite weights >= 0, not all zero")) return 0;
-        double position = uniform<double>() * total, passed = 0;
-        int chosen = 0;
-        for (int i = 0; i < n && passed <= position; ++i) {
-            if (weights[i] > 0) chosen = i;
-            passed += weights[i];
-        }
-        return chosen;
+        return choice_by_scan(weights, n);
+    }
+    // The same index, by bisection.
+    template <class T> int choice(const Array<T>& weights, int n) {
+        const double* sums = weights.running_sums;
+        if (!sums || weights.summed != weights.items || n < 1 || n > weights.count ||
+            !(sums[n - 1] > 0x1p-900))
+            return choice_by_scan(weights, n);
+        double position = uniform<double>() * sums[n - 1];
+        int first = 0;
+        for (int half; (half = n / 2); n -= half)
+            first += sums[first + half - 1] <= position ? half : 0;
+        return first;
     }
     template <class T, int N> int choice(const T (&weights)[N]) { return choice(weights, N); }
     template <class Weights> int choice(const Weights& weights) {
@@ -173,6 +199,58 @@ template <class Owner, class Generator = Sfc32> struct Draws {
 
     SETTLED_INLINE float spare_between_one_and_two() const {
         return math::from_bits<float>(generator.spare());
+    }
+
+    template <class Weights> int choice_by_scan(const Weights& weights, int n) {
+        double total = 0;
+        bool valid = true;
+        for (int i = 0; i < n; ++i) {
+            total += weights[i];
+            valid &= weights[i] >= 0;
+        }
+        valid &= total > 0 && math::isfinite(total);
+        if (!require(valid, "choice(weights) needs weights >= 0 with a finite, positive sum"))
+            return 0;
+        double position = uniform<double>() * total, passed = 0;
+        int chosen = 0;
+        for (int i = 0; i < n && passed <= position; ++i) {
+            if (weights[i] > 0) chosen = i;
+            passed += weights[i];
+        }
+        return chosen;
+    }
+
+    // Right for every p, however small: further words are drawn only to break a tie.
+    SETTLED_INLINE bool bernoulli_by_more_words(double p) {
+        double scaled = p * 0x1p32;
+        u32 threshold = u32(lesser(scaled, 0x1p32 - 1)), word = bits32();
+        while (word == threshold) {
+            scaled = (scaled - threshold) * 0x1p32;
+            if (scaled == 0 || p == 1) return p == 1;
+            threshold = u32(scaled);
+            word = bits32();
+        }
+        return word < threshold;
+    }
+
+    // The scaled remainder and term are both k! times the usual ones, which spares the divisions.
+    SETTLED_INLINE i64 poisson_by_inversion(double mean) {
+        constexpr int hopeless = 100; // only rounding can leave a remainder for so long
+        for (double first = math::exp(-mean);;) {
+            double left = uniform<double>(), term = first, count = 0;
+            for (; left > term && count < hopeless; term *= mean) left = (left - term) * ++count;
+            if (count < hopeless) return int(count);
+        }
+    }
+
+    // Out of line, as it is seldom needed and slow to compile.
+    template <class T> static SETTLED_COLD bool gamma_accepts(T u, T d, T step) {
+        T series = step * math::fma(step, math::fma(step, T(1.0 / 3), T(-0.5)), T(1));
+        return math::log1p(-u) < 3 * d * (math::log1p(step) - series);
+    }
+
+    static SETTLED_COLD bool poisson_accepts(double height, double k, double mean) {
+        return math::log(height) <= log_poisson_mass(k, mean);
     }
 
     static double log_poisson_mass(double k, double mean) {
@@ -200,8 +278,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
             double k = math::floor((2 * a / margin + b) * u + mean + 0.43);
             if (margin >= 0.07 && v <= squeeze) return i64(k);
             if (k < 0 || (margin < 0.013 && v > margin)) continue;
-            double height = math::log(v * hat_area / (a / (margin * margin) + b));
-            if (height <= log_poisson_mass(k, mean)) return i64(k);
+            if (poisson_accepts(v * hat_area / (a / (margin * margin) + b), k, mean)) return i64(k);
         }
     }
 };

@@ -33,6 +33,10 @@ struct Effects {
     }
 };
 
+namespace declared {
+SETTLED_INLINE double per_resolution(int tally);
+}
+
 // A tally as one sample sees it: add(index, ..., weight).
 template <int Rank, int Number> struct Tally {
     Tally() = default;
@@ -41,7 +45,8 @@ template <int Rank, int Number> struct Tally {
     template <class... Arguments> SETTLED_INLINE void add(Arguments... arguments) {
         static_assert(sizeof...(arguments) == Rank + 1,
                       "add() takes one integer index for each axis of the tally, then a weight");
-        add_from<0>(0, arguments...);
+        if (is_staged<0>(arguments...)) add_staged<0>(0, arguments...);
+        else add_from<0>(0, arguments...);
     }
 
   private:
@@ -49,6 +54,25 @@ template <int Rank, int Number> struct Tally {
     // the sample refer to itself, and compilers would then keep all of it out of registers.
     SETTLED_INLINE Effects& owner() { return *(Effects*)((char*)this - Number - sizeof(Effects)); }
     SETTLED_INLINE const TallyShape& shape() { return owner().block.launch.tallies[Number]; }
+
+    // A staged tally is small, so its bins can be checked and numbered in 32 bits.
+    template <int Axis, class Index, class... Rest>
+    SETTLED_INLINE bool is_staged(Index index, Rest... rest) {
+        if constexpr (sizeof...(rest) == 0) return true;
+        else
+            return ((sizeof index <= 4 ? u32(index) : u64(index)) < shape().staged_extent[Axis]) &
+                   is_staged<Axis + 1>(rest...);
+    }
+
+    template <int Axis, class Next, class... Rest>
+    SETTLED_INLINE void add_staged(u32 bin, Next next, Rest... rest) {
+        if constexpr (sizeof...(rest) > 0)
+            add_staged<Axis + 1>(bin * shape().staged_extent[Axis] + u32(next), rest...);
+        else
+            weigh(bin, next, [&](i64 units) {
+                add_to_staged_bin(owner().block, u32(shape().first_bin) + bin, units);
+            });
+    }
 
     template <int Axis, class Index, class Next, class... Rest>
     SETTLED_INLINE void add_from(u64 bin, Index index, Next next, Rest... rest) {
@@ -59,8 +83,13 @@ template <int Rank, int Number> struct Tally {
     }
 
     template <int Axis> SETTLED_INLINE void add_from(u64 bin, double weight) {
+        Bin& whole = owner().block.launch.bins[shape().first_bin + bin];
+        weigh(bin, weight, [&](i64 units) { add_wide(whole, u64(units), u64(units >> 63)); });
+    }
+
+    template <class Add> SETTLED_INLINE void weigh(u64 bin, double weight, Add&& add) {
         Effects& effects = owner();
-        double scaled = weight * shape().per_resolution, units = math::rint(scaled);
+        double scaled = weight * declared::per_resolution(Number), units = math::rint(scaled);
         if (!(math::fabs(scaled) < 0x1p62))
             return effects.fail(Cause::tally_weight, Number, weight);
         effects.witness(double(bin));
@@ -69,7 +98,7 @@ template <int Rank, int Number> struct Tally {
         if (math::fabs(units - scaled) > 1e-3 * math::fabs(scaled)) {
             atomic_add(effects.block.progress().coarse_weights, 1ull);
         }
-        add_to_bin(effects.block, shape().first_bin + bin, i64(units));
+        add(i64(units));
     }
 };
 

@@ -10,6 +10,8 @@
 
 #include "declaration.hpp" // generated from model.yaml
 
+#include "entry.hpp"
+#include "rounds.hpp"
 #include "schedule.hpp"
 #include "task_queue.hpp"
 
@@ -29,16 +31,22 @@ namespace settled {
 
 constexpr u64 fixed_shared_bytes = normal_table_bytes + form_shared_bytes;
 
-constexpr Sizes sizes{workspace_bytes, fixed_shared_bytes, pool_per_block, pool_per_grid};
+constexpr Sizes sizes{form_threads,   fixed_shared_bytes, shared_per_warp,  pool_per_warp,
+                      pool_per_block, pool_per_grid,      4 * window_words, most_chunks};
 
-SETTLED_INLINE u32* staged_words(const Block& block) {
-    return (u32*)(block.shared + fixed_shared_bytes);
+SETTLED_INLINE u32* staged_in(char* shared) { return pinned((u32*)(shared + fixed_shared_bytes)); }
+
+SETTLED_INLINE u32 crew_threads() { return form_threads; }
+
+SETTLED_INLINE u32 rows_start(const Launch& launch) {
+    return fixed_shared_bytes + (staged_word_count(launch) + 3) / 4 * 16;
 }
 
 SETTLED_INLINE void run(const Block& block, const model::Params& p) {
     const Launch& launch = block.launch;
     stage_normal_table(block.shared);
-    clear_staged_bins(block);
+    for (u32 i = thread_rank(); i < staged_word_count(launch); i += block_threads())
+        block.staged[i] = 0;
     block_sync();
     inspect(block, p);
     if (launch.mode == Mode::trace) return;
@@ -52,6 +60,8 @@ SETTLED_INLINE void run(const Block& block, const model::Params& p) {
         grid_sync(block, [&] { close_span(launch); });
     }
     flush_staged_bins(block);
+    if constexpr (declared::weighted_bin_count > 0)
+        finish_weighted_bins(block, declared::weighted_bin_count);
 }
 
 } // namespace settled

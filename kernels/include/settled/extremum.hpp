@@ -14,7 +14,19 @@ struct Extremum {
         return bits >> 63 ? ~bits : bits | 1ull << 63;
     }
 
-    double value() const { return math::from_bits<double>(rank >> 63 ? rank ^ 1ull << 63 : ~rank); }
+    static SETTLED_INLINE double value_of(u64 rank) {
+        return math::from_bits<double>(rank >> 63 ? rank ^ 1ull << 63 : ~rank);
+    }
+
+    double value() const { return value_of(rank); }
+
+    // The value if its sample lies before `first`, and otherwise minus infinity. Other threads may
+    // be offering samples from there on.
+    SETTLED_INLINE double value_before(u64 first) const {
+        u64 held = load(rank);
+        fence();
+        return held && load(sample) < first ? value_of(held) : -math::infinity<double>();
+    }
 
     // Safe from any number of threads. New records are rare, so nearly all calls only read.
     SETTLED_INLINE void offer(double value, u64 at) {

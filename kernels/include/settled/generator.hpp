@@ -28,6 +28,7 @@ struct Sfc32 {
 };
 
 // A strand uses loop 0. The elements of a team's parallel loops use loop 1, 2, and so on.
+template <int Rounds = 10>
 SETTLED_INLINE Sfc32 seed_stream(u64 key, u64 sample, u32 loop = 0, u32 element = 0) {
     u32 key0 = u32(key), key1 = u32(key >> 32);
     u32 x0 = u32(sample), x1 = u32(sample >> 32), x2 = loop, x3 = element;
@@ -36,16 +37,19 @@ SETTLED_INLINE Sfc32 seed_stream(u64 key, u64 sample, u32 loop = 0, u32 element 
 #else
 #pragma GCC unroll 10
 #endif
-    for (int round = 0; round < 10; ++round) {
-        u64 product0 = u64(0xD2511F53u) * x0, product1 = u64(0xCD9E8D57u) * x2;
-        x0 = u32(product1 >> 32) ^ x1 ^ key0;
-        x1 = u32(product1);
-        x2 = u32(product0 >> 32) ^ x3 ^ key1;
-        x3 = u32(product0);
+    for (int round = 0; round < Rounds; ++round) {
+        Halves product0 = whole_product(0xD2511F53u, x0), product1 = whole_product(0xCD9E8D57u, x2);
+        x0 = product1.high ^ x1 ^ key0;
+        x1 = product1.low;
+        x2 = product0.high ^ x3 ^ key1;
+        x3 = product0.low;
         key0 += 0x9E3779B9u;
         key1 += 0xBB67AE85u;
     }
     return {x0, x1, x2, x3};
 }
+
+// An element often makes one draw. Seven rounds are the fewest that pass BigCrush, by that paper.
+constexpr int element_rounds = numerics >= 2 ? 7 : 10;
 
 } // namespace settled

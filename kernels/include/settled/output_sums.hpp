@@ -16,12 +16,30 @@ struct ComponentTotals {
 struct ComponentSpec {
     int index;
     double lowest, highest; // a value outside is a fault
+
+    SETTLED_INLINE ComponentSpec plus(int i) const { return {index + i, lowest, highest}; }
 };
 
 struct ComponentFacts {
     bool boolean;
     double range; // zero unless one is declared
 };
+
+SETTLED_INLINE void add_powers(double& first, double& second, double& third, double& fourth,
+                               double x) {
+    double square = x * x;
+    first += x;
+    second += square;
+    third = math::fma(square, x, third);
+    fourth = math::fma(square, square, fourth);
+}
+
+// In place of an extreme's position, when an earlier strand of the same thread has offered it.
+constexpr u32 offered_before = none32 - 1;
+
+SETTLED_INLINE u32 moved(u32 position, u32 by) {
+    return position >= offered_before ? position : position + by;
+}
 
 // The sums of one or more strands. Positions count from the tile's first sample.
 template <class T> struct Partial {
@@ -46,10 +64,12 @@ template <class T> struct Partial {
 
     SETTLED_INLINE void commit(ComponentTotals& own, ComponentTotals& totals,
                                u64 first_sample) const {
-        for (int k = 0; k < 4; ++k) own.power[k].template add<false>(power[k]);
+        for (int k = 0; k < 4; ++k) own.power[k].add(power[k]);
         if (nonzero) block_atomic_add(own.nonzero, u64(nonzero));
-        totals.negated_lowest.offer(-double(lowest), first_sample + lowest_at);
-        totals.highest.offer(double(highest), first_sample + highest_at);
+        if (lowest_at != offered_before)
+            totals.negated_lowest.offer(-double(lowest), first_sample + lowest_at);
+        if (highest_at != offered_before)
+            totals.highest.offer(double(highest), first_sample + highest_at);
     }
 };
 
@@ -65,10 +85,13 @@ template <> struct Partial<bool> {
     SETTLED_INLINE void commit(ComponentTotals& own, ComponentTotals& totals,
                                u64 first_sample) const {
         if (nonzero) block_atomic_add(own.nonzero, u64(nonzero));
-        bool any_false = first_false != none32;
-        totals.negated_lowest.offer(any_false ? 0 : -1,
-                                    first_sample + (any_false ? first_false : first_true));
-        totals.highest.offer(nonzero ? 1 : 0, first_sample + (nonzero ? first_true : first_false));
+        bool any_false = first_false != none32, any_true = first_true != none32;
+        u32 lowest_at = any_false ? first_false : first_true,
+            highest_at = any_true ? first_true : first_false;
+        if (lowest_at != offered_before)
+            totals.negated_lowest.offer(any_false ? 0 : -1, first_sample + lowest_at);
+        if (highest_at != offered_before)
+            totals.highest.offer(any_true ? 1 : 0, first_sample + highest_at);
     }
 };
 
@@ -85,20 +108,30 @@ template <class Value, int Lanes> struct StrandSums {
     SETTLED_INLINE void centre_on(const ComponentTotals& totals) { shift = totals.shift; }
     SETTLED_INLINE double centred(Value value) const { return double(value) - shift; }
 
-    SETTLED_INLINE void clear(int lane) {
-        for (int k = 0; k < 4; ++k) power[k][lane] = 0;
+    SETTLED_INLINE void forget_extremes(int lane) {
         lowest[lane] = math::infinity<T>();
         highest[lane] = -math::infinity<T>();
-        lowest_at[lane] = highest_at[lane] = nonzero[lane] = 0;
+    }
+
+    SETTLED_INLINE void next_strand(int lane) {
+        for (int k = 0; k < 4; ++k) power[k][lane] = 0;
+        lowest_at[lane] = highest_at[lane] = offered_before;
+        nonzero[lane] = 0;
     }
 
     SETTLED_INLINE void add(int lane, Value value, u32 position) {
-        double first = centred(value), second = first * first;
-        power[0][lane] += first;
-        power[1][lane] += second;
-        power[2][lane] = math::fma(second, first, power[2][lane]);
-        power[3][lane] = math::fma(second, second, power[3][lane]);
-        nonzero[lane] += value != 0;
+        add_ordinary(lane, value);
+        note_extreme(lane, value, position);
+    }
+
+    // False if the value is a new extreme or a NaN.
+    SETTLED_INLINE bool add_ordinary(int lane, Value value) {
+        add_powers(power[0][lane], power[1][lane], power[2][lane], power[3][lane], centred(value));
+        nonzero[lane] = plus_bit(nonzero[lane], value != 0);
+        return (T(value) >= lowest[lane]) & (T(value) <= highest[lane]);
+    }
+
+    SETTLED_INLINE void note_extreme(int lane, Value value, u32 position) {
         T x = T(value), low = lowest[lane], high = highest[lane];
         u32 low_at = lowest_at[lane], high_at = highest_at[lane];
         lowest_at[lane] = x < low ? position : low_at;
@@ -113,8 +146,8 @@ template <class Value, int Lanes> struct StrandSums {
         return {{power[0][lane], power[1][lane], power[2][lane], power[3][lane]},
                 lowest[lane],
                 highest[lane],
-                offset + lowest_at[lane],
-                offset + highest_at[lane],
+                moved(lowest_at[lane], offset),
+                moved(highest_at[lane], offset),
                 nonzero[lane]};
     }
 };
@@ -126,13 +159,20 @@ template <int Lanes> struct StrandSums<bool, Lanes> {
     SETTLED_INLINE void centre_on(const ComponentTotals&) {}
     SETTLED_INLINE double centred(bool value) const { return value; }
 
-    SETTLED_INLINE void clear(int lane) {
+    SETTLED_INLINE void forget_extremes(int lane) { first_false[lane] = first_true[lane] = none32; }
+
+    SETTLED_INLINE void next_strand(int lane) {
         recent[lane] = nonzero[lane] = 0;
-        first_false[lane] = first_true[lane] = none32;
+        if (first_false[lane] != none32) first_false[lane] = offered_before;
+        if (first_true[lane] != none32) first_true[lane] = offered_before;
     }
 
-    SETTLED_INLINE void add(int lane, bool value, u32) {
+    SETTLED_INLINE void add(int lane, bool value, u32) { add_ordinary(lane, value); }
+    SETTLED_INLINE void note_extreme(int, bool, u32) {}
+
+    SETTLED_INLINE bool add_ordinary(int lane, bool value) {
         recent[lane] = shift_in(recent[lane], value);
+        return true;
     }
 
     // Takes in the `count` samples from position `first` on; there is at least one.
@@ -145,8 +185,7 @@ template <int Lanes> struct StrandSums<bool, Lanes> {
     }
 
     SETTLED_INLINE Partial<bool> partial(int lane, u32 offset) const {
-        auto moved = [&](u32 position) { return position == none32 ? none32 : offset + position; };
-        return {nonzero[lane], moved(first_false[lane]), moved(first_true[lane])};
+        return {nonzero[lane], moved(first_false[lane], offset), moved(first_true[lane], offset)};
     }
 };
 

@@ -7,11 +7,13 @@
 #define SETTLED_INLINE __forceinline__
 #define SETTLED_COLD inline __noinline__
 #define SETTLED_ROLLED _Pragma("unroll 1")
+#define SETTLED_UNROLLED _Pragma("unroll")
 #else
 #define SETTLED_GPU 0
 #define SETTLED_INLINE inline __attribute__((always_inline))
 #define SETTLED_COLD inline __attribute__((noinline))
 #define SETTLED_ROLLED
+#define SETTLED_UNROLLED
 #include <sched.h>
 #include <stdio.h>
 #include <time.h>
@@ -41,12 +43,17 @@ template <class A, class B> struct Pick<false, A, B> {
     using type = B;
 };
 
+struct Halves {
+    u32 high, low;
+};
+
 template <class T> constexpr T lesser(T a, T b) { return b < a ? b : a; }
 template <class T> constexpr T greater(T a, T b) { return a < b ? b : a; }
 
 #if SETTLED_GPU
 
 constexpr u32 whole_warp = 0xffffffffu;
+constexpr int warp_threads = 32;
 
 SETTLED_INLINE char* shared_memory() {
     extern __shared__ __align__(128) char dynamic_shared[];
@@ -61,13 +68,31 @@ template <class To, class From> SETTLED_INLINE To bit_cast(const From& from) {
 
 SETTLED_INLINE int leading_zeros(u32 x) { return __clz(x); }
 SETTLED_INLINE int leading_zeros(u64 x) { return __clzll(x); }
+SETTLED_INLINE int trailing_zeros(u32 x) { return __ffs(x) - 1; }
 SETTLED_INLINE int count_ones(u32 x) { return __popc(x); }
+// These pass over a NaN in `x`, and may give a zero of either sign.
+template <class T> SETTLED_INLINE T least_number(T so_far, T x) { return ::fmin(so_far, x); }
+template <class T> SETTLED_INLINE T greatest_number(T so_far, T x) { return ::fmax(so_far, x); }
+SETTLED_INLINE void assume(bool fact) { __builtin_assume(fact); }
+SETTLED_INLINE Halves whole_product(u32 a, u32 b) { return {__umulhi(a, b), a * b}; }
 SETTLED_INLINE u64 high_product(u64 a, u64 b) { return __umul64hi(a, b); }
 SETTLED_INLINE float truncate_to_float(u32 x) { return __uint2float_rz(x); }
 // Hides where a value came from, so that the optimiser cannot rearrange the work around it.
 SETTLED_INLINE u32 opaque(u32 x) {
     asm("" : "+r"(x));
     return x;
+}
+// Stops the compiler from turning a rare branch into selections that always run.
+SETTLED_INLINE void keep_branch() { asm volatile(""); }
+// The compiler would spend four instructions on this.
+SETTLED_INLINE u32 plus_bit(u32 x, bool bit) {
+    asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1; }" : "+r"(x) : "r"(u32(bit)));
+    return x;
+}
+// The same address, in a form that stays in a register instead of being worked out at each use.
+SETTLED_INLINE u32* pinned(u32* shared) {
+    u32 address = u32(__cvta_generic_to_shared(shared));
+    return (u32*)__cvta_shared_to_generic(__shfl_sync(whole_warp, address, 0));
 }
 // 2 x + bit, on the multiplier's pipe: the generator keeps the integer pipe busy.
 SETTLED_INLINE u32 shift_in(u32 x, bool bit) {
@@ -99,6 +124,16 @@ SETTLED_INLINE void block_sync() { __syncthreads(); }
 SETTLED_INLINE bool block_any(bool x) { return __syncthreads_or(x); }
 SETTLED_INLINE void warp_sync() { __syncwarp(); }
 SETTLED_INLINE bool warp_any(bool x) { return __any_sync(whole_warp, x); }
+SETTLED_INLINE u64 from_first_lane(u64 x) { return __shfl_sync(whole_warp, x, 0); }
+// Joins masks in which each thread may have set the bits of its own lanes.
+SETTLED_INLINE u32 lanes_of_warp(u32 own) { return __ballot_sync(whole_warp, own); }
+
+// The lanes that make this meet again at its end. Left to itself, the compiler sometimes lets lanes
+// that leave a loop at different times run on apart for good, at a tenth of the speed.
+struct Rejoin {
+    u32 lanes = __activemask();
+    SETTLED_INLINE ~Rejoin() { __syncwarp(lanes); }
+};
 
 // Reserves one slot for each calling thread, with one atomic for the whole warp.
 SETTLED_INLINE u64 take_ticket(u64& counter) {
@@ -120,11 +155,24 @@ template <class To, class From> SETTLED_INLINE To bit_cast(const From& from) {
 
 SETTLED_INLINE int leading_zeros(u32 x) { return x ? __builtin_clz(x) : 32; }
 SETTLED_INLINE int leading_zeros(u64 x) { return x ? __builtin_clzll(x) : 64; }
+SETTLED_INLINE int trailing_zeros(u32 x) { return __builtin_ctz(x); }
 SETTLED_INLINE int count_ones(u32 x) { return __builtin_popcount(x); }
+template <class T> SETTLED_INLINE T least_number(T so_far, T x) { return lesser(so_far, x); }
+template <class T> SETTLED_INLINE T greatest_number(T so_far, T x) { return greater(so_far, x); }
+SETTLED_INLINE void assume(bool fact) {
+    if (!fact) __builtin_unreachable();
+}
+SETTLED_INLINE Halves whole_product(u32 a, u32 b) {
+    u64 product = u64(a) * b;
+    return {u32(product >> 32), u32(product)};
+}
 SETTLED_INLINE u64 high_product(u64 a, u64 b) { return u64(u128(a) * b >> 64); }
 // Clearing the rounding bit makes round-to-nearest act as truncation.
 SETTLED_INLINE float truncate_to_float(u32 x) { return float(x & ~(x >> 24)); }
 constexpr u32 opaque(u32 x) { return x; }
+constexpr void keep_branch() {}
+constexpr u32 plus_bit(u32 x, bool bit) { return x + bit; }
+constexpr u32* pinned(u32* shared) { return shared; }
 constexpr u32 shift_in(u32 x, bool bit) { return 2 * x + bit; }
 
 template <class T> SETTLED_INLINE T load(const T& word) {
@@ -167,13 +215,17 @@ inline void back_off(u32 attempt) {
     else if (attempt > 200) sched_yield();
 }
 
+constexpr int warp_threads = 1;
 constexpr u32 thread_rank() { return 0; }
 constexpr u32 block_threads() { return 1; }
 // Shared memory is reused under other types, so the compiler must not move accesses across this.
 SETTLED_INLINE void block_sync() { asm volatile("" ::: "memory"); }
 constexpr bool block_any(bool x) { return x; }
-SETTLED_INLINE void warp_sync() {}
+SETTLED_INLINE void warp_sync() { block_sync(); }
+struct [[maybe_unused]] Rejoin {};
 constexpr bool warp_any(bool x) { return x; }
+constexpr u64 from_first_lane(u64 x) { return x; }
+constexpr u32 lanes_of_warp(u32 own) { return own; }
 SETTLED_INLINE u64 take_ticket(u64& counter) { return atomic_add(counter, 1ull); }
 
 #endif

@@ -38,9 +38,6 @@ inline void take_rung(const Launch& launch, Rung& rung) {
             rounded.spread = component.highest.value() + component.negated_lowest.value();
         }
     }
-    for (int i = thread_rank(); i < 2 * declared::weighted_bin_count; i += block_threads()) {
-        launch.weighted_bins[i].carry();
-    }
 }
 
 } // namespace settled

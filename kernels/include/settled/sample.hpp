@@ -19,14 +19,23 @@ struct Element : Draws<Element> {
     SETTLED_INLINE void fail(const char* text) { effects.fail(Cause::model, 0, 0, text); }
 };
 
+// Wide outputs are written straight to where they will be summed from. And on a GPU, an array with
+// a run-time index would take the rest of the sample out of registers with it.
+constexpr bool outputs_lie_apart =
+    declared::sums_in_rounds || (SETTLED_GPU && declared::has_arrays);
+
+using OutputsOrPlace = Pick<outputs_lie_apart, model::Outputs&, model::Outputs>::type;
+
 struct Sample : Element {
     u64 index = 0;
-    model::Outputs out = {};
+    OutputsOrPlace out;
 
     // A team's threads all hold the same sample; only the one that `acts` emits and tallies.
-    SETTLED_INLINE Sample(const Block& block, Sfc32 stream, u64 number, bool acts)
-        : Element(block, stream, false), acts(acts) {
-        begin(number);
+    SETTLED_INLINE Sample(const Block& block, Sfc32 stream, u64 number, bool acts,
+                          model::Outputs* place = nullptr)
+        : Element(block, stream, false), out(outputs_at(place)), acts(acts) {
+        out = {};
+        take_number(number);
     }
 
     SETTLED_INLINE void emit(const model::Event& event) {
@@ -43,19 +52,35 @@ struct Sample : Element {
 
     SETTLED_INLINE u64 number() const { return index - effects.block.launch.origin; }
 
-    // Moves on to another sample of the same stream.
+    // Moves on to another sample of the same strand.
     SETTLED_INLINE void begin(u64 number) {
-        const Launch& launch = effects.block.launch;
-        index = launch.origin + number;
         out = {};
-        emitted = 0;
-        effects.cause = Cause::none;
-        effects.tallying = acts && number >= launch.tally_from;
+        begin_in_cleared_row(number);
+    }
+
+    SETTLED_INLINE void begin_in_cleared_row(u64 number) {
+        if constexpr (declared::stream_per_sample)
+            generator = seed_stream(effects.block.launch.key, number);
+        take_number(number);
     }
 
   private:
     bool acts;
     u64 emitted = 0;
+
+    template <class Outputs> static SETTLED_INLINE OutputsOrPlace outputs_at(Outputs* place) {
+        if constexpr (outputs_lie_apart) return *place;
+        else return Outputs{};
+    }
+
+    SETTLED_INLINE void take_number(u64 number) {
+        const Launch& launch = effects.block.launch;
+        index = launch.origin + number;
+        emitted = 0;
+        drop_held_normal();
+        effects.cause = Cause::none;
+        effects.tallying = acts && number >= launch.tally_from;
+    }
 };
 
 } // namespace settled

@@ -16,9 +16,7 @@ inline void plan_span(const Launch& launch, u64 samples, Status status, bool hal
     Span span{samples, samples, strand_samples(samples), 0};
     if (status == Status::running && !halted && samples < lesser(launch.end, launch.pause)) {
         u64 tile = tile_samples(samples);
-        // Weighted histograms add to exact sums for each sample, not once a tile.
-        u64 longest = ExactSum::headroom * (declared::weighted_bin_count ? 1 : tile);
-        span.end = lesser(samples + longest, next_growth(samples));
+        span.end = lesser(samples + ExactSum::headroom * tile, next_growth(samples));
         if (launch.mode == Mode::draw) {
             span.end = lesser(span.end, next_due_rung(launch, samples));
             span.end = lesser(span.end, tile_start(launch.end));
@@ -41,11 +39,12 @@ inline void plan_span(const Launch& launch, u64 samples, Status status, bool hal
         progress.status = status;
         progress.span = span;
         progress.cursor = 0;
+        if (!span.tiles) atomic_add(*launch.ended, 1ull);
     }
 }
 
 // Tidies the sums, and applies the rule if `samples` is a new rung or the chunk's end.
-inline Status settle(const Launch& launch, u64 samples, bool new_rung) {
+SETTLED_COLD Status settle(const Launch& launch, u64 samples, bool new_rung) {
     Progress& progress = *launch.progress;
     Rung& rung = rungs_of(launch)[progress.rungs];
     take_rung(launch, rung);

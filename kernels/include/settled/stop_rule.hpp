@@ -27,7 +27,7 @@ SETTLED_COLD Verdict judge_target(const Launch& launch, const Rung& rung, const 
 }
 
 // For all threads of one block, which all get the answer.
-inline Status judge(const Launch& launch, const Rung& rung) {
+SETTLED_COLD Status judge(const Launch& launch, const Rung& rung) {
     Progress& progress = *launch.progress;
     if (thread_rank() == 0) progress.worst = 0;
     block_sync();

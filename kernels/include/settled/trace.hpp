@@ -8,7 +8,7 @@ namespace settled {
 
 // Calls visit(value, spec) for each component of the outputs.
 template <class Visit> SETTLED_INLINE void visit_values(const model::Outputs& out, Visit&& visit) {
-    declared::PerOutput<StrandSums, 1> unused;
+    declared::PerOutput<StrandSums, 1, true> unused;
     declared::visit_outputs(
         unused, out, [&](auto&, auto value, const ComponentSpec& spec) { visit(value, spec); });
 }
@@ -64,8 +64,9 @@ template <class Finish> SETTLED_INLINE void inspect_strands(const Block& block, 
     Inspection wanted(block.launch);
     for (u64 last = wanted.first + thread_rank(); last < wanted.last; last += block_threads()) {
         u64 number = strand_start(last);
+        model::Outputs place;
         Sample s(block, seed_stream(block.launch.key, number), number,
-                 block.launch.mode == Mode::trace);
+                 block.launch.mode == Mode::trace, &place);
         for (; number <= last; ++number) {
             s.begin(number);
             allow_printing(number == last && block.launch.mode == Mode::trace);

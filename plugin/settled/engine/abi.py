@@ -1,7 +1,7 @@
 """The kernel's structs, as the host sees them. Every build checks them: see abi_check.py."""
 
 import ctypes
-from ctypes import c_char, c_double, c_uint64
+from ctypes import c_char, c_double, c_uint32, c_uint64
 from enum import IntEnum
 from functools import cache
 from typing import Any
@@ -34,7 +34,7 @@ class TallyShape(ctypes.Structure):
     _fields_ = [
         ("first_bin", c_uint64),
         ("extent", c_uint64 * MAX_TALLY_RANK),
-        ("per_resolution", c_double),
+        ("staged_extent", c_uint32 * MAX_TALLY_RANK),
     ]
 
 
@@ -63,15 +63,18 @@ class Launch(ctypes.Structure):
         *_words("emit_from emit_to ordinal_from ordinal_to event_capacity earlier_events"),
         *_words("min_samples event_goal target_count"),
         ("z", c_double),
-        ("staged_bins", c_uint64),
+        *_words("yield_at_ended staged_bins staged_weighted_bins"),
         ("tallies", TallyShape * MAX_TALLIES),
-        *_words("progress totals whole_tiles bins weighted_bins rungs"),
+        *_words("ended progress totals whole_tiles bins weighted_bins rungs"),
         *_words("targets program traced events pool mailbox"),
     ]
 
 
 class Sizes(ctypes.Structure):
-    _fields_ = _words("workspace shared pool_per_block pool_per_grid")
+    _fields_ = [
+        *_words("threads shared shared_per_warp pool_per_warp pool_per_block pool_per_grid"),
+        *_words("staged_weighted_bin most_chunks"),
+    ]
 
 
 TARGET = np.dtype([("first", "u8"), ("instructions", "u8"), ("rtol", "f8"), ("atol", "f8")])
@@ -102,11 +105,16 @@ def device_rung_dtype(components: int, pairs: int) -> np.dtype[Any]:
 
 def params_dtype(declaration: Declaration) -> np.dtype[Any]:
     fields = [
-        (name, "2u8" if parameter.is_array else parameter.item_type)
+        (name, "4u8" if parameter.is_array else parameter.item_type)
         for name, parameter in declaration.params.items()
         if not parameter.static
     ]
     return np.dtype(fields or [("_empty", "u1")], align=True)
+
+
+@cache
+def entry_dtype(params: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype([("launch", np.dtype(Launch)), ("params", params)], align=True)
 
 
 def event_dtype(declaration: Declaration) -> np.dtype[Any]:

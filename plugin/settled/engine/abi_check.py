@@ -8,7 +8,7 @@ import numpy as np
 from settled.engine import abi
 from settled.model.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
 from settled.model.expression import MAX_DEPTH
-from settled.model.shape import Shape
+from settled.model.shape import ALWAYS_STAGED_BINS, Shape
 from settled.statistics.state import DIGITS
 
 
@@ -33,6 +33,7 @@ def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
         "Totals": abi.totals_dtype(*counts),
         "Rung": rung,
         "RungComponent": rung["components"].base,
+        "Entry": abi.entry_dtype(abi.params_dtype(declaration)),
         "model::Params": abi.params_dtype(declaration),
     }
     for struct, dtype in dtypes.items():
@@ -43,6 +44,7 @@ def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
     for enum in (abi.Mode, abi.Status, abi.Cause, abi.Op):
         yield from (f"u64({enum.__name__}::{member.name}) == {member.value}" for member in enum)
     yield f"max_tallies == {MAX_TALLIES} && max_tally_rank == {MAX_TALLY_RANK}"
+    yield f"always_staged_bins == {ALWAYS_STAGED_BINS}"
     yield f"max_stack_depth == {MAX_DEPTH} && ExactSum::digit_count == {DIGITS}"
 
 

@@ -1,97 +1,99 @@
 """What a simulation needs from a GPU or from the CPU."""
 
+import ctypes
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from numpy.typing import NDArray
 
-from settled.engine.abi import Launch, Mailbox, Sizes
+from settled.engine.abi import Mailbox, Sizes
+from settled.engine.memory import Memory
 from settled.engine.program import Program
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
 
+MOST_SIDE_BY_SIDE = 128
+
 
 @dataclass(frozen=True)
 class Geometry:
-    blocks: int
+    blocks: int  # that the device holds at once
     threads: int
     shared_bytes: int
+
+    @property
+    def warps(self) -> int:
+        return -(-self.threads // 32)
 
 
 class Kernel(ABC):
     """A compiled model."""
 
     sizes: Sizes
+    staging_bytes: int  # the most that a block may spend on staged bins
 
     @abstractmethod
-    def geometry(self, staged_bytes: int, most_tiles: int) -> Geometry: ...
+    def geometry(self, staged_bytes: int) -> Geometry: ...
 
     @abstractmethod
-    def start(self, launch: Launch, params: NDArray[Any], geometry: Geometry) -> None: ...
+    def start(self, entries: NDArray[Any], blocks: int, geometry: Geometry) -> None:
+        """Runs each entry's chunk on this many blocks of its own."""
 
     @abstractmethod
     def wait(self, seconds: float) -> bool:
         """True once the launch has ended."""
 
 
-class Backend(ABC):
+class Backend(Memory):
     name: str
     device: str
     toolchain: str
-    mailbox: Mailbox
-    most_staged_bins: int
+    mailboxes: "ctypes.Array[Mailbox]"  # one for each chunk that can run side by side
     launch_seconds: float | None = None
     running = False  # a launch is under way
 
     def __init__(self) -> None:
+        super().__init__()
         self._kernels: dict[tuple[object, ...], Kernel] = {}
-        self._buffers: dict[str, tuple[Any, int, int]] = {}
 
     def platform(self, setup: Setup) -> str:
         """What a result depends on besides its config."""
         return f"{self.device}, {self.toolchain}" if setup.math == "fast" else ""
 
-    def kernel(self, setup: Setup, point: Point) -> Kernel:
-        key = (setup.build_key, *setup.static_values(point).values())
-        if key not in self._kernels:
-            self._kernels[key] = self._load(Program.at(setup, point))
-        return self._kernels[key]
+    def kernel(self, setup: Setup, point: Point, upcoming: Iterable[Point] = ()) -> Kernel:
+        """If it has to be built, other cores meanwhile build those of some `upcoming` points."""
 
-    def reserve(self, sizes: dict[str, int]) -> dict[str, int]:
-        """The address of a buffer for each purpose. Buffers are reused from chunk to chunk."""
-        for purpose, size in sizes.items():
-            if purpose in self._buffers and self._buffers[purpose][2] < size:
-                del self._buffers[purpose]
-        for purpose, size in sizes.items():
-            if purpose not in self._buffers:
-                self._buffers[purpose] = (*self._allocate(max(size, 1)), size)
-        return {purpose: self._buffers[purpose][1] for purpose in sizes}
+        def key(point: Point) -> tuple[object, ...]:
+            return setup.build_key, *setup.static_values(point).values()
 
-    def holds(self, sizes: dict[str, int]) -> bool:
-        return all(
-            purpose in self._buffers and self._buffers[purpose][2] >= size
-            for purpose, size in sizes.items()
-        )
-
-    def release(self) -> None:
-        self._buffers.clear()
+        if (wanted := key(point)) not in self._kernels:
+            others = {key(other): other for other in upcoming}
+            missing = (p for k, p in others.items() if k != wanted and k not in self._kernels)
+            spare = self.compilers() - 1
+            with ThreadPoolExecutor(max(spare, 1)) as threads:
+                ahead = {
+                    key(other): threads.submit(self.build_code, Program.at(setup, other))
+                    for other in islice(missing, spare)
+                }
+                program = Program.at(setup, point)
+                self._kernels[wanted] = self._load(program, self.build_code(program))
+            for other, build in ahead.items():
+                if not build.exception():  # its own chunks will meet the error, and report it
+                    program = Program.at(setup, others[other])
+                    self._kernels[other] = self._load(program, build.result())
+        return self._kernels[wanted]
 
     @abstractmethod
-    def free_bytes(self) -> int: ...
+    def compilers(self) -> int:
+        """How many may run at once."""
 
     @abstractmethod
-    def upload(self, address: int, source: NDArray[Any]) -> None: ...
+    def build_code(self, program: Program) -> Any:
+        """Safe in any thread."""
 
     @abstractmethod
-    def download(self, address: int, target: NDArray[Any]) -> None: ...
-
-    @abstractmethod
-    def clear(self, address: int, size: int) -> None: ...
-
-    @abstractmethod
-    def _allocate(self, size: int) -> tuple[Any, int]:
-        """The memory's owner, and its address, aligned to 128 bytes."""
-
-    @abstractmethod
-    def _load(self, program: Program) -> Kernel: ...
+    def _load(self, program: Program, built: Any) -> Kernel: ...

@@ -12,13 +12,12 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from settled.engine.abi import Launch, Mailbox, Sizes
-from settled.engine.backend import Backend, Geometry, Kernel
+from settled.engine.abi import Mailbox, Sizes
+from settled.engine.backend import MOST_SIDE_BY_SIDE, Backend, Geometry, Kernel
 from settled.engine.cxx import Build, build_library, require_compiler
+from settled.engine.memory import ALIGNMENT, aligned
 from settled.engine.program import Program
 from settled.errors import SettledError
-
-_ALIGNMENT = 128
 
 
 def usable_cores() -> int:
@@ -33,35 +32,26 @@ def _processor_name() -> str:
 
 
 class CpuKernel(Kernel):
-    def __init__(self, backend: "CpuBackend", program: Program) -> None:
+    staging_bytes = 1 << 20
+
+    def __init__(self, backend: "CpuBackend", library: Path) -> None:
         self._backend = backend
-        self._form = program.model.declaration.kind
-        self._library = ctypes.CDLL(str(build_library(program, backend.build)))
-        pointer = ctypes.c_void_p
-        self._library.settled_start.argtypes = [
-            pointer,
-            pointer,
-            ctypes.c_uint,
-            pointer,
-            ctypes.c_size_t,
-        ]
+        self._library = ctypes.CDLL(str(library))
+        pointer, count = ctypes.c_void_p, ctypes.c_uint
+        self._library.settled_start.argtypes = [pointer, count, count, pointer, ctypes.c_size_t]
         self._library.settled_start.restype = pointer
         self._library.settled_wait.argtypes = [pointer, ctypes.c_double]
         self._library.settled_wait.restype = ctypes.c_bool
         self._run = None
         self.sizes = Sizes.in_dll(self._library, "settled_sizes")
 
-    def geometry(self, staged_bytes: int, most_tiles: int) -> Geometry:
-        lines = (self.sizes.shared + staged_bytes) // _ALIGNMENT + 1
-        blocks = self._form.useful_blocks(most_tiles, 1, self._backend.threads)
-        return Geometry(blocks, 1, lines * _ALIGNMENT)
+    def geometry(self, staged_bytes: int) -> Geometry:
+        return Geometry(self._backend.threads, 1, aligned(self.sizes.shared + staged_bytes + 1))
 
-    def start(self, launch: Launch, params: NDArray[Any], geometry: Geometry) -> None:
-        shared = self._backend.reserve({"shared": geometry.blocks * geometry.shared_bytes})[
-            "shared"
-        ]
+    def start(self, entries: NDArray[Any], blocks: int, geometry: Geometry) -> None:
+        shared = self._backend.reserve({"shared": len(entries) * blocks * geometry.shared_bytes})
         self._run = self._library.settled_start(
-            ctypes.byref(launch), params.ctypes.data, geometry.blocks, shared, geometry.shared_bytes
+            entries.ctypes.data, len(entries), blocks, shared["shared"], geometry.shared_bytes
         )
         if not self._run:
             raise SettledError(
@@ -74,7 +64,6 @@ class CpuKernel(Kernel):
 
 class CpuBackend(Backend):
     name = "cpu"
-    most_staged_bins = 1 << 16
 
     def __init__(self, threads: int, build: Build = "release") -> None:
         super().__init__()
@@ -82,7 +71,10 @@ class CpuBackend(Backend):
         self.build: Build = build
         self.device = _processor_name()
         self.toolchain = require_compiler().version
-        self.mailbox = Mailbox()
+        self.mailboxes = (Mailbox * MOST_SIDE_BY_SIDE)()
+
+    def compilers(self) -> int:
+        return self.threads
 
     def free_bytes(self) -> int:
         return psutil.virtual_memory().available
@@ -97,8 +89,11 @@ class CpuBackend(Backend):
         ctypes.memset(address, 0, size)
 
     def _allocate(self, size: int) -> tuple[Any, int]:
-        memory = np.empty(size + _ALIGNMENT, np.uint8)
-        return memory, -(-memory.ctypes.data // _ALIGNMENT) * _ALIGNMENT
+        memory = np.empty(size + ALIGNMENT, np.uint8)
+        return memory, aligned(memory.ctypes.data)
 
-    def _load(self, program: Program) -> Kernel:
-        return CpuKernel(self, program)
+    def build_code(self, program: Program) -> Path:
+        return build_library(program, self.build)
+
+    def _load(self, program: Program, built: Path) -> Kernel:
+        return CpuKernel(self, built)

@@ -28,6 +28,9 @@ _COMMON = [
     "-fno-trapping-math",
     "-Werror=return-type",
     "-Wno-narrowing",
+    # What a GPU build chooses.
+    "-DSETTLED_REGISTERS=0",
+    "-DSETTLED_LONG_STEP=0",
 ]
 _SANITIZERS = "-fsanitize=address,undefined,float-cast-overflow"
 _BUILDS = {

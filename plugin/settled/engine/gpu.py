@@ -10,8 +10,10 @@ from cupy.cuda import driver, runtime
 from numpy.typing import NDArray
 
 from settled.engine import nvrtc
-from settled.engine.abi import Launch, Mailbox, Sizes
-from settled.engine.backend import Backend, Geometry, Kernel
+from settled.engine.abi import Mailbox, Sizes
+from settled.engine.backend import MOST_SIDE_BY_SIDE, Backend, Geometry, Kernel
+from settled.engine.cpu import usable_cores
+from settled.engine.memory import ALIGNMENT
 from settled.engine.program import Program
 from settled.errors import DeviceFault, SettledError
 
@@ -19,15 +21,17 @@ _OLDEST_ARCHITECTURE = 70
 _WATCHDOG_LAUNCH_SECONDS = 0.5
 _SPIN_SECONDS = 0.005  # a short chunk would lose much of its time to a sleep
 _NOT_READY = 600
+_BLOCK_SIZES = [512, 256, 128, *range(1024, 0, -32)]  # among equally full ones, the first wins
 
 
 class GpuKernel(Kernel):
-    def __init__(self, backend: "GpuBackend", program: Program) -> None:
+    def __init__(self, backend: "GpuBackend", program: Program, cubin: bytes) -> None:
         self._backend = backend
         self._form = program.model.declaration.kind
         self._module = cuda.Module()
-        self._module.load(nvrtc.build_cubin(program, backend.architecture, backend.shared_bytes))
+        self._module.load(cubin)
         self._function = self._module.get_function("settled_run").ptr
+        self._entries = self._module.get_global_var("settled_entries")
         sizes = np.empty(ctypes.sizeof(Sizes), np.uint8)
         backend.download(self._module.get_global_var("settled_sizes"), sizes)
         self.sizes = Sizes.from_buffer(sizes.data)
@@ -37,41 +41,46 @@ class GpuKernel(Kernel):
             backend.shared_bytes,
         )
         self._started = 0.0
+        self._geometries: dict[int, Geometry] = {}
+        rows = nvrtc.FEWEST_WARPS * self.sizes.shared_per_warp
+        room = backend.shared_bytes - self.sizes.shared - rows - ALIGNMENT
+        # Each block has its own copy, and a team's blocks are small and many.
+        self.staging_bytes = min(room, nvrtc.TEAM_STAGING_BYTES) if self._form.cooperative else room
 
-    def geometry(self, staged_bytes: int, most_tiles: int) -> Geometry:
-        shared = self.sizes.shared + staged_bytes
+    def geometry(self, staged_bytes: int) -> Geometry:
+        if staged_bytes not in self._geometries:
+            self._geometries[staged_bytes] = self._fullest_geometry(staged_bytes)
+        return self._geometries[staged_bytes]
+
+    def _fullest_geometry(self, staged_bytes: int) -> Geometry:
+        def shared(threads: int) -> int:
+            return int(
+                self.sizes.shared + staged_bytes + threads // 32 * self.sizes.shared_per_warp
+            )
+
+        most = driver.funcGetAttribute(
+            driver.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, self._function
+        )
         resident = {
             threads: driver.occupancyMaxActiveBlocksPerMultiprocessor(
-                self._function, threads, shared
+                self._function, threads, shared(threads)
             )
-            for threads in self._form.block_sizes(self.sizes.workspace)
+            for threads in ([self.sizes.threads] if self.sizes.threads else _BLOCK_SIZES)
+            if threads <= most and shared(threads) <= self._backend.shared_bytes
         }
         fitting = [threads for threads, blocks in resident.items() if blocks]
         if not fitting:
             raise SettledError(
-                f"{self._backend.device} cannot hold one block of this model ({shared} bytes "
+                f"{self._backend.device} cannot hold one block of this model ({shared(32)} bytes "
                 "of shared memory)."
             )
-        fullest = max(fitting, key=lambda size: size * resident[size])
-        threads = fitting[0] if self._form.cooperative else fullest
-        available = resident[threads] * self._backend.multiprocessors
-        blocks = self._form.useful_blocks(most_tiles, threads, available)
-        return Geometry(blocks, threads, shared)
+        threads = max(fitting, key=lambda size: size * resident[size])
+        return Geometry(resident[threads] * self._backend.multiprocessors, threads, shared(threads))
 
-    def start(self, launch: Launch, params: NDArray[Any], geometry: Geometry) -> None:
-        arguments = (ctypes.c_void_p * 2)(ctypes.addressof(launch), params.ctypes.data)
-        driver.launchCooperativeKernel(
-            self._function,
-            geometry.blocks,
-            1,
-            1,
-            geometry.threads,
-            1,
-            1,
-            geometry.shared_bytes,
-            0,
-            ctypes.addressof(arguments),
-        )
+    def start(self, entries: NDArray[Any], blocks: int, geometry: Geometry) -> None:
+        self._backend.upload(self._entries, entries)
+        grid, block = (blocks, len(entries), 1), (geometry.threads, 1, 1)
+        driver.launchCooperativeKernel(self._function, *grid, *block, geometry.shared_bytes, 0, 0)
         self._started = time.monotonic()
 
     def wait(self, seconds: float) -> bool:
@@ -93,7 +102,6 @@ class GpuBackend(Backend):
     """Uses the first visible device."""
 
     name = "gpu"
-    most_staged_bins = nvrtc.MOST_STAGED_BINS
 
     def __init__(self) -> None:
         super().__init__()
@@ -113,9 +121,13 @@ class GpuBackend(Backend):
         if runtime.deviceGetAttribute(runtime.cudaDevAttrKernelExecTimeout, 0):
             self.launch_seconds = _WATCHDOG_LAUNCH_SECONDS
         self.toolchain = nvrtc.version()
-        self.mailbox = Mailbox.from_address(
-            runtime.hostAlloc(ctypes.sizeof(Mailbox), runtime.hostAllocMapped)
+        mailboxes = Mailbox * MOST_SIDE_BY_SIDE
+        self.mailboxes = mailboxes.from_address(
+            runtime.hostAlloc(ctypes.sizeof(mailboxes), runtime.hostAllocMapped)
         )
+
+    def compilers(self) -> int:
+        return usable_cores()
 
     def free_bytes(self) -> int:
         return int(runtime.memGetInfo()[0])
@@ -133,5 +145,8 @@ class GpuBackend(Backend):
         memory = cuda.Memory(size)
         return memory, memory.ptr
 
-    def _load(self, program: Program) -> Kernel:
-        return GpuKernel(self, program)
+    def build_code(self, program: Program) -> bytes:
+        return nvrtc.build_cubin(program, self.architecture, self.shared_bytes)
+
+    def _load(self, program: Program, built: bytes) -> Kernel:
+        return GpuKernel(self, program, built)

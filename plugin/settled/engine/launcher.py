@@ -1,194 +1,211 @@
-"""One chunk's device memory and launches."""
+"""The device memory and the launches of chunks that share a kernel and a shape."""
 
 import ctypes
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from settled.engine import abi
+from settled.engine import abi, footprint
 from settled.engine.backend import Backend
+from settled.engine.inputs import array_bytes, encode_watches, pack_params
+from settled.engine.memory import ALIGNMENT, aligned
 from settled.errors import ChunkError
+from settled.model.shape import ALWAYS_STAGED_BINS
 from settled.plan.chunk import Chunk
 from settled.plan.setup import Setup
-from settled.statistics.estimator import Watch
-from settled.statistics.state import DIGITS
 
-_AUTO_EVENT_BYTES = 64 << 20
 _POLL_SECONDS = 0.02
-_USABLE_MEMORY = 0.9
+_STAGED_BIN_BYTES = 8
+_CHEAPER_THAN_A_CALL_BYTES = 64 << 10  # to copy from a GPU
+_WORD_OF = {name: getattr(abi.Launch, name).offset // 8 for name, *_ in abi.Launch._fields_}
 
 
-def _size(count: int) -> str:
-    return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:,.1f} MiB"
-
-
-def _encode(watches: list[Watch]) -> dict[str, NDArray[Any]]:
-    targets = []
-    program: list[tuple[int, float]] = []
-    for _, component, steps, *tolerances in watches:
-        targets.append((len(program) if steps else component, len(steps), *tolerances))
-        program += [(abi.Op[op], operand) for op, operand in steps]
-    return {"targets": np.array(targets, abi.TARGET), "program": np.array(program, abi.INSTRUCTION)}
+class Request(NamedTuple):
+    slot: int  # which of the launcher's chunks
+    progress: abi.Progress  # to start from; the launch writes its end here
+    fields: dict[str, int]  # of its Launch; the same ones in all requests of a launch
 
 
 class Launcher:
     def __init__(
-        self,
-        backend: Backend,
-        setup: Setup,
-        chunk: Chunk,
-        most_samples: int,
-        event_capacity: int | None = None,
+        self, backend: Backend, setup: Setup, chunks: list[Chunk], event_capacity: int | None = None
     ) -> None:
-        self.backend = backend
-        self.shape = shape = setup.shape(chunk.point)
-        self.kernel = backend.kernel(setup, chunk.point)
-        self.launches = 0
-        declaration = setup.declaration
-        self.event_dtype = abi.event_dtype(declaration)
-        self.totals_dtype = abi.totals_dtype(len(shape.components), len(shape.pairs))
-        self.rung_dtype = abi.device_rung_dtype(len(shape.components), len(shape.pairs))
-        wanted = event_capacity or setup.execution.event_buffer
-        self.event_capacity = (
-            _AUTO_EVENT_BYTES // self.event_dtype.itemsize if wanted == "auto" else wanted
-        ) * bool(declaration.event)
+        points = [chunk.point for chunk in chunks]
+        self.backend, self.setup, self.shape = backend, setup, setup.shape(points[0])
+        self.kernel = backend.kernel(setup, points[0])
+        self.launches = [0] * len(chunks)
+        self.event_dtype = abi.event_dtype(setup.declaration)
+        self.event_capacity = footprint.event_capacity(setup, len(chunks))
+        if event_capacity and self.event_capacity:
+            self.event_capacity = event_capacity
 
-        staged_bins = shape.bins_that_fit(backend.most_staged_bins)
-        tiles = -(-most_samples // setup.layout.tile_strands)
-        self.geometry = self.kernel.geometry(staged_bins * abi.BIN.itemsize, max(tiles, 1))
-        if backend.name == "gpu" and setup.execution.blocks != "auto":
-            self._limit_blocks(setup.execution.blocks)
+        targets = setup.stop.targets
+        distinct = {point.key: point for point in points}.items()
+        watches = {key: list(setup.estimator(point).watches(targets)) for key, point in distinct}
+        self.target_names = [watch.name for watch in watches[points[0].key]]
+        inputs = encode_watches([watches[point.key] for point in points])
+        self._bytes = footprint.chunk_bytes(setup, self.shape, self.event_capacity)
+        self._strides = {purpose: aligned(size) for purpose, size in self._bytes.items()}
+        self._strides |= {purpose: rows[0].nbytes for purpose, rows in inputs.items()}
 
-        watches = list(setup.estimator(chunk.point).watches(setup.stop.targets))
-        self.target_names = [watch.name for watch in watches]
-        inputs = _encode(watches)
-        for name, parameter in declaration.params.items():
-            if parameter.is_array:
-                inputs[f"array {name}"] = setup.arrays.load(
-                    name, parameter, chunk.point.values[name]
+        staged = self._lay_out_blocks()
+        self._reserve(array_bytes(setup, points))
+        for purpose, rows in inputs.items():
+            if rows.nbytes:
+                backend.upload(self._addresses[purpose], rows)
+        for purpose in ("totals", "bins", "weighted_bins"):
+            if size := self._strides[purpose] * len(chunks):
+                backend.clear(self._addresses[purpose], size)
+        ctypes.memset(backend.mailboxes, 0, len(chunks) * ctypes.sizeof(abi.Mailbox))
+        self._entries = self._fill_entries(chunks, staged).view(np.uint64).reshape(len(chunks), -1)
+
+    def useful_blocks(self, samples: int) -> int:
+        """How many of the device's blocks this many samples can keep busy."""
+        at_once = self.setup.declaration.kind.strands_at_once(self.geometry.threads)
+        if at_once is None:
+            return self.geometry.blocks
+        at_once = max(at_once, self.setup.layout.tile_strands)
+        return max(1, min(-(-samples // at_once), self.geometry.blocks))
+
+    def run(self, requests: list[Request], blocks: int, watch: Callable[[], None]) -> None:
+        """One launch, with this many blocks for each request. It calls watch() now and then."""
+        count, size = len(requests), ctypes.sizeof(abi.Progress)
+        first, pool = self._addresses["progress"] + ALIGNMENT, self._pool_bytes(blocks)
+        entries = self._entries[[request.slot for request in requests]]
+        changed = [_WORD_OF[name] for name in ("progress", "pool", *requests[0].fields)]
+        entries[:, changed] = np.array(
+            [
+                (
+                    first + size * place,
+                    self._addresses["pool"] + pool * place,
+                    *request.fields.values(),
                 )
-        self.bytes = {
-            "progress": ctypes.sizeof(abi.Progress),
-            "totals": self.totals_dtype.itemsize,
-            "whole_tiles": self.totals_dtype.itemsize,
-            "bins": shape.bin_count * abi.BIN.itemsize,
-            "weighted_bins": shape.weighted_bin_count * 2 * DIGITS * 8,
-            "rungs": abi.MAX_RUNGS * self.rung_dtype.itemsize,
-            "traced": 8 * len(shape.components),
-            "events": self.event_capacity * self.event_dtype.itemsize,
-        } | {purpose: array.nbytes for purpose, array in inputs.items()}
-        self._addresses = self._reserve()
-        for purpose, array in inputs.items():
-            self.write(purpose, array)
-        self._params = self._pack_params(setup, chunk, inputs)
-
-        self._template = abi.Launch(
-            key=chunk.stream,
-            origin=setup.domain.origin,
-            pause=abi.NONE,
-            tally_from=abi.NONE,
-            ordinal_to=abi.NONE,
-            event_capacity=self.event_capacity,
-            target_count=len(watches),
-            event_goal=setup.stop.events,
-            z=setup.stop.z,
-            staged_bins=staged_bins,
-            mailbox=ctypes.addressof(backend.mailbox),
-            **{
-                purpose: address
-                for purpose, address in self._addresses.items()
-                if " " not in purpose
-            },
+                for place, request in enumerate(requests)
+            ],
+            np.uint64,
         )
-        for slot, tally in zip(self._template.tallies, shape.tallies, strict=False):
-            slot.first_bin, slot.per_resolution = tally.first_bin, 1 / tally.resolution
-            slot.extent[: len(tally.extents)] = tally.extents
+        # The count of ended chunks comes first.
+        words = np.zeros(ALIGNMENT + count * size, np.uint8)
+        copies = (abi.Progress * count).from_buffer(words.data, ALIGNMENT)
+        for place, (slot, progress, _) in enumerate(requests):
+            progress.first_fault = progress.first_lost = progress.fault_order = abi.NONE
+            copies[place] = progress
+            self.backend.mailboxes[slot].stop = 0
+            self.launches[slot] += 1
+        self.backend.upload(self._addresses["progress"], words)
+        self.kernel.start(entries, blocks, self.geometry)
+        self._wait(watch)
+        self.backend.download(self._addresses["progress"], words)
+        for request, copy in zip(requests, copies, strict=True):
+            ctypes.memmove(ctypes.addressof(request.progress), ctypes.addressof(copy), size)
 
-    def run(
-        self, progress: abi.Progress, watch: Callable[[], None] = lambda: None, /, **fields: int
-    ) -> abi.Progress:
-        """One launch from the given progress, which calls watch() now and then."""
-        launch = abi.Launch.from_buffer_copy(self._template)
-        for name, value in fields.items():
-            setattr(launch, name, value)
-        progress.first_fault = progress.first_lost = progress.fault_order = abi.NONE
-        words = np.frombuffer(memoryview(progress).cast("B"), np.uint64)
-        self.write("progress", words)
-        self.kernel.start(launch, self._params, self.geometry)
-        self.launches += 1
+    def run_alone(self, slot: int, progress: abi.Progress, samples: int, /, **fields: int) -> None:
+        self.run([Request(slot, progress, fields)], self.useful_blocks(samples), lambda: None)
+
+    def ask_to_yield(self) -> None:
+        for mailbox in self.backend.mailboxes[: len(self.launches)]:
+            mailbox.stop = 1
+
+    def write(self, slot: int, purpose: str, array: NDArray[Any]) -> None:
+        if array.nbytes > self._bytes[purpose]:
+            raise ChunkError(f"the stored {purpose} do not fit this model")
+        if array.nbytes:
+            self.backend.upload(self._address(purpose, slot), array)
+
+    def read(
+        self, slots: list[int], purpose: str, dtype: DTypeLike, count: int | None = None
+    ) -> NDArray[Any]:
+        """A row for each slot, with the first `count` items of its buffer or all of them."""
+        item, stride = np.dtype(dtype).itemsize, self._strides[purpose]
+        count = self._bytes[purpose] // item if count is None else count
+        first, spanned = min(slots), max(slots) - min(slots) + 1
+        if count and len(slots) > 1 and spanned * stride <= len(slots) * _CHEAPER_THAN_A_CALL_BYTES:
+            whole = np.empty((spanned, stride), np.uint8)
+            self.backend.download(self._address(purpose, first), whole)
+            return whole[np.subtract(slots, first), : count * item].view(dtype)
+        rows = np.empty((len(slots), count), dtype)
+        for slot, row in zip(slots, rows, strict=True):
+            if count:
+                self.backend.download(self._address(purpose, slot), row)
+        return rows
+
+    def _address(self, purpose: str, slot: int) -> int:
+        return self._addresses[purpose] + slot * self._strides[purpose]
+
+    def _pool_bytes(self, blocks: int) -> int:
+        return aligned(self.kernel.sizes.pool_per_grid) + self._pool_per_block * blocks
+
+    def _wait(self, watch: Callable[[], None]) -> None:
         self.backend.running = True
         try:
             while not self.kernel.wait(_POLL_SECONDS):
                 watch()
         except (KeyboardInterrupt, OSError):
             # The kernel must not outlive the memory that it works in.
-            self.backend.mailbox.stop = 1
+            self.ask_to_yield()
             while not self.kernel.wait(_POLL_SECONDS):
                 pass
             raise
         finally:
             self.backend.running = False
-        self.backend.download(self._addresses["progress"], words)
-        return progress
 
-    def write(self, purpose: str, array: NDArray[Any]) -> None:
-        """An empty array clears the buffer."""
-        if array.nbytes > self.bytes[purpose]:
-            raise ChunkError(f"the stored {purpose} do not fit this model")
-        if array.nbytes:
-            self.backend.upload(self._addresses[purpose], array)
-        elif self.bytes[purpose]:
-            self.backend.clear(self._addresses[purpose], self.bytes[purpose])
-
-    def read(
-        self, purpose: str, dtype: DTypeLike = np.uint8, count: int | None = None
-    ) -> NDArray[Any]:
-        array = np.empty(
-            self.bytes[purpose] // np.dtype(dtype).itemsize if count is None else count, dtype
+    def _lay_out_blocks(self) -> dict[str, int]:
+        """Gives how many bins of each kind a block stages."""
+        room, sizes = self.kernel.staging_bytes, self.kernel.sizes
+        spare = room - ALWAYS_STAGED_BINS * _STAGED_BIN_BYTES
+        weighted = min(self.shape.weighted_bin_count, spare // sizes.staged_weighted_bin)
+        staged = weighted * sizes.staged_weighted_bin
+        plain = self.shape.bins_that_fit((room - staged) // _STAGED_BIN_BYTES)
+        self.geometry = self.kernel.geometry(aligned(staged + plain * _STAGED_BIN_BYTES))
+        self._pool_per_block = aligned(
+            sizes.pool_per_block + sizes.pool_per_warp * self.geometry.warps
         )
-        if array.nbytes:
-            self.backend.download(self._addresses[purpose], array)
-        return array
+        return {"staged_bins": plain, "staged_weighted_bins": weighted}
 
-    def _limit_blocks(self, most: int) -> None:
-        self.geometry = replace(self.geometry, blocks=min(self.geometry.blocks, most))
+    def _reserve(self, arrays: dict[str, int]) -> None:
+        count, blocks, most = len(self.launches), self.geometry.blocks, self.setup.execution.blocks
+        if self.backend.name == "gpu" and most != "auto":
+            blocks = min(blocks, most)
+        blocks = min(blocks, count * self.useful_blocks(self.setup.stop.end))
+        sizes = {purpose: count * stride for purpose, stride in self._strides.items()}
+        sizes["progress"] = ALIGNMENT + count * ctypes.sizeof(abi.Progress)
+        sizes["pool"] = count * self._pool_bytes(0)
+        blocks = footprint.blocks_that_fit(
+            self.backend, sizes, arrays, self._pool_per_block, blocks
+        )
+        self.geometry = replace(self.geometry, blocks=blocks)
+        sizes["pool"] += self._pool_per_block * blocks
+        self._addresses = self.backend.reserve(sizes)
 
-    def _reserve(self) -> dict[str, int]:
-        sizes = self.kernel.sizes
-        self.bytes["pool"] = sizes.pool_per_grid + sizes.pool_per_block * self.geometry.blocks
-        if not self.backend.holds(self.bytes):
-            self.backend.release()
-            free = int(self.backend.free_bytes() * _USABLE_MEMORY)
-            self.bytes["pool"] = sizes.pool_per_grid + sizes.pool_per_block
-            spare = free - sum(self.bytes.values())
-            if spare < 0:
-                parts = {"tallies": "bins", "workspace": "pool", "event buffer": "events"}
-                listed = ", ".join(
-                    f"{name} {_size(self.bytes[part])}"
-                    for name, part in parts.items()
-                    if self.bytes[part]
-                )
-                raise ChunkError(
-                    f"it needs {_size(sum(self.bytes.values()))} of memory ({listed}), and "
-                    f"{self.backend.device} has {_size(free)} to spare. Make the largest of "
-                    "these smaller."
-                )
-            if sizes.pool_per_block:
-                self._limit_blocks(1 + spare // sizes.pool_per_block)
-                self.bytes["pool"] = sizes.pool_per_block * self.geometry.blocks
-        return self.backend.reserve(self.bytes)
-
-    def _pack_params(
-        self, setup: Setup, chunk: Chunk, inputs: dict[str, NDArray[Any]]
-    ) -> NDArray[Any]:
-        packed = np.zeros(1, abi.params_dtype(setup.model.declaration))
-        for name, parameter in setup.model.declaration.params.items():
-            value = chunk.point.values[name]
-            if parameter.is_array:
-                packed[name][0] = (self._addresses[f"array {name}"], inputs[f"array {name}"].size)
-            elif not parameter.static:
-                packed[name] = parameter.choices.index(str(value)) if parameter.choices else value
-        return packed
+    def _fill_entries(self, chunks: list[Chunk], staged: dict[str, int]) -> NDArray[Any]:
+        setup, slots = self.setup, np.arange(len(chunks), dtype=np.uint64)
+        params = pack_params(self.backend, setup, [chunk.point for chunk in chunks])
+        entries = np.zeros(len(chunks), abi.entry_dtype(params.dtype))
+        entries["params"] = params
+        mailboxes = ctypes.addressof(self.backend.mailboxes) + ctypes.sizeof(abi.Mailbox) * slots
+        fields: dict[str, Any] = {
+            "key": np.array([chunk.stream for chunk in chunks], np.uint64),
+            "origin": setup.domain.origin,
+            **dict.fromkeys(("pause", "tally_from", "ordinal_to", "yield_at_ended"), abi.NONE),
+            "event_capacity": self.event_capacity,
+            "target_count": len(self.target_names),
+            "event_goal": setup.stop.events,
+            "z": setup.stop.z,
+            **staged,
+            "ended": self._addresses["progress"],
+            "mailbox": mailboxes,
+            **{name: self._addresses[name] + step * slots for name, step in self._strides.items()},
+        }
+        launches = entries["launch"]
+        for name, value in fields.items():
+            launches[name] = value
+        for number, tally in enumerate(self.shape.tallies):
+            shapes = launches["tallies"][:, number]
+            shapes["first_bin"] = tally.first_bin
+            shapes["extent"][:, : len(tally.extents)] = tally.extents
+            if tally.size and tally.first_bin < staged["staged_bins"]:
+                shapes["staged_extent"] = shapes["extent"]
+        return entries

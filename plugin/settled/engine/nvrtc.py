@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import struct
 from functools import cache
 
 from settled.engine.cache import CHECKSUM_BYTES, cached
@@ -9,11 +10,14 @@ from settled.engine.program import DRIVERS, Program
 from settled.errors import SettledError
 from settled.model.sources import mentions
 
-MOST_STAGED_BINS = 1024
+TEAM_STAGING_BYTES = 16 << 10
+FEWEST_WARPS = 5  # whose rows of outputs are worth keeping in shared memory
 # Beside a team's workspace, shared memory holds staged bins, a reduction and the normal table.
 _SHARED_RESERVE = 26 << 10
 _ROOM_FOR_EIGHT_TABLES = 96 << 10
-_REGISTER_LIMITS = (64, 128, 255)
+_SPILL_BYTES_THAT_128_HOLD = 512  # the count is of stores, and a value is often stored twice
+_EXECUTABLE = 4
+_LONG_STEP_BYTES = 10 << 10  # of four further copies: 160 instructions each
 _HARMLESS_SPILL_BYTES = 96
 
 
@@ -59,6 +63,34 @@ def _compile(program: Program, options: list[str]) -> tuple[bytes, str]:
         library.nvrtcDestroyProgram(ctypes.byref(handle))
 
 
+def _code_bytes(cubin: bytes) -> int:
+    """The size of an ELF file's executable sections."""
+    table, size, count = struct.unpack_from("<40xQ10xHH", cubin)
+    sections = (struct.unpack_from("<8xQ16xQ", cubin, table + size * i) for i in range(count))
+    return sum(length for flags, length in sections if flags & _EXECUTABLE)
+
+
+def _tuned_build(program: Program, options: list[str]) -> bytes:
+    """Builds the sampling loop alone first, to learn what suits it."""
+
+    def compiled(**choices: int) -> tuple[bytes, str]:
+        defined = (f"-DSETTLED_{name.upper()}={int(value)}" for name, value in choices.items())
+        return _compile(program, [*options, *defined])
+
+    # Rows leave room for so few warps that registers are not what limits them.
+    registers = 128 if program.sampling.sums_in_rounds else 64
+    cubin, log = compiled(registers=registers, sampling_only=True, long_step=True)
+    spills = re.search(r"for settled_run\s.*?(\d+) bytes spill stores", log, re.DOTALL)
+    spilled = int(spills[1]) if spills else 0
+    if spilled > _HARMLESS_SPILL_BYTES:
+        registers = 128 if registers == 64 and spilled <= _SPILL_BYTES_THAT_128_HOLD else 255
+    long_step = False
+    if program.model.declaration.kind.lanes_run_freely:
+        unrolled = compiled(registers=registers, sampling_only=True, long_step=False)[0]
+        long_step = _code_bytes(unrolled) - _code_bytes(cubin) > _LONG_STEP_BYTES
+    return compiled(registers=registers, sampling_only=False, long_step=long_step)[0]
+
+
 def build_cubin(program: Program, architecture: int, shared_bytes: int) -> bytes:
     """For a compute capability such as 90, whose blocks can have this much shared memory."""
     flags = [
@@ -70,29 +102,20 @@ def build_cubin(program: Program, architecture: int, shared_bytes: int) -> bytes
         "--ptxas-options=-v",
     ]
     flags.append("--use_fast_math" if program.fast else "--fmad=false")
-    # Where the table lives changes the speed and never the bits, so a guess from the text will do.
+    # These change the speed and never the bits, so guesses from the text will do.
+    loops = mentions(program.model.sources, r"\b(for|while|goto|powmod|choice)\b")
+    flags.append(f"-DSETTLED_LOOPS={int(loops)}")
     copies = 0
     if mentions(program.model.sources, r"\b(normal|gamma)\b"):
-        roomy = (
-            shared_bytes >= _ROOM_FOR_EIGHT_TABLES
-            and not program.model.declaration.kind.cooperative
-        )
-        copies = 8 if roomy else 1
+        crowded = program.model.declaration.kind.cooperative or program.sampling.sums_in_rounds
+        copies = 1 if crowded or shared_bytes < _ROOM_FOR_EIGHT_TABLES else 8
 
     def build() -> bytes:
+        room = shared_bytes - _SHARED_RESERVE
         with program.written(
-            normal_copies=copies, workspace_limit=shared_bytes - _SHARED_RESERVE
+            normal_copies=copies, workspace_limit=room, rows_limit=room // FEWEST_WARPS
         ) as (_, options):
-            for registers in _REGISTER_LIMITS:
-                cubin, log = _compile(
-                    program, [*flags, *options, f"-DSETTLED_REGISTERS={registers}"]
-                )
-                spills = re.search(
-                    r"for settled_sampling_only\s.*?(\d+) bytes spill stores", log, re.DOTALL
-                )
-                if not spills or int(spills[1]) <= _HARMLESS_SPILL_BYTES:
-                    break
-            return cubin
+            return _tuned_build(program, [*flags, *options])
 
     key = program.key(version(), flags, shared_bytes, copies)
     return cached(f"{key}.cubin", build).read_bytes()[:-CHECKSUM_BYTES]

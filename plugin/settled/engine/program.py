@@ -15,6 +15,7 @@ from settled.errors import SettledError
 from settled.hashing import hash_file, hash_json
 from settled.model.header import generate_header
 from settled.model.model import Model
+from settled.model.sampling import Sampling
 from settled.model.sources import MAIN, without_standard_includes
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
@@ -36,15 +37,17 @@ class Program:
     generated: dict[str, str]  # headers, by name
     fast: bool
     numerics: int
+    sampling: Sampling
 
     @classmethod
     def at(cls, setup: Setup, point: Point) -> "Program":
         declaration, shape = setup.declaration, setup.shape(point)
+        sampling, static = setup.sampling(point), setup.static_values(point)
         generated = {
-            "declaration.hpp": generate_header(declaration, shape, setup.static_values(point)),
+            "declaration.hpp": generate_header(declaration, shape, sampling, static),
             "abi_check.hpp": generate_abi_check(declaration, shape),
         }
-        return cls(setup.model, generated, setup.math == "fast", setup.numerics)
+        return cls(setup.model, generated, setup.math == "fast", setup.numerics, sampling)
 
     def key(self, *toolchain: object) -> str:
         modes = [self.model.declaration.form, self.fast, self.numerics]
@@ -59,7 +62,12 @@ class Program:
 
     @contextmanager
     def written(
-        self, *, debug: bool = False, normal_copies: int = 0, workspace_limit: int = 0
+        self,
+        *,
+        debug: bool = False,
+        normal_copies: int = 0,
+        workspace_limit: int = 0,
+        rows_limit: int = 0,
     ) -> Iterator[tuple[Path, list[str]]]:
         """A scratch folder with the model as it was planned, and the options that find it there."""
         with tempfile.TemporaryDirectory(prefix="settled-") as name:
@@ -84,6 +92,7 @@ class Program:
                 "DEBUG": int(debug),
                 "NORMAL_COPIES": normal_copies,
                 "WORKSPACE_LIMIT": workspace_limit,
+                "ROWS_LIMIT": rows_limit,
             }
             options = [f"-DSETTLED_{name}={value}" for name, value in definitions.items()]
             yield scratch, [f"-I{_INCLUDE}", f"-I{scratch}", *options]

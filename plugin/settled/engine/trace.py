@@ -68,14 +68,14 @@ def _describe(progress: Progress, shape: Shape, declaration: Declaration) -> str
     return None
 
 
-def trace_sample(launcher: Launcher, declaration: Declaration, number: int) -> Trace:
-    progress = launcher.run(Progress(), mode=Mode.trace, emit_from=number, emit_to=number + 1)
-    values = launcher.read("traced", np.float64).tolist()
+def trace_sample(launcher: Launcher, slot: int, number: int) -> Trace:
+    progress = Progress()
+    launcher.run_alone(slot, progress, 1, mode=Mode.trace, emit_from=number, emit_to=number + 1)
+    values = launcher.read([slot], "traced", np.float64)[0].tolist()
+    held = min(progress.appended, launcher.event_capacity)
     return Trace(
         outputs=dict(zip(map(str, launcher.shape.components), values, strict=True)),
-        events=launcher.read(
-            "events", launcher.event_dtype, min(progress.appended, launcher.event_capacity)
-        ),
+        events=launcher.read([slot], "events", launcher.event_dtype, held)[0],
         event_count=progress.appended,
-        fault=_describe(progress, launcher.shape, declaration),
+        fault=_describe(progress, launcher.shape, launcher.setup.declaration),
     )

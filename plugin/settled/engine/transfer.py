@@ -14,15 +14,17 @@ _COPIED = ("shift", "nonzero", "power")
 _EXTREMA = (("lowest", "negated_lowest", -1.0), ("highest", "highest", 1.0))
 
 
-def totals_from(memory: NDArray[Any], components: int, pairs: int) -> Totals:
-    raw, result = memory["components"][0, :components], np.empty(components, COMPONENT)
+def totals_from(memory: NDArray[Any], components: int, pairs: int) -> list[Totals]:
+    """Of several chunks."""
+    raw = memory["components"][:, :components]
+    result = np.empty(raw.shape, COMPONENT)
     for name in _COPIED:
         result[name] = raw[name]
     for name, field, sign in _EXTREMA:
         rank = raw[field]["rank"]
         result[name] = 0.0 + sign * np.where(rank & _SIGN, rank ^ _SIGN, ~rank).view(np.float64)
         result[f"{name}_at"] = raw[field]["sample"]
-    return Totals(result, memory["products"][0, :pairs])
+    return list(map(Totals, result, memory["products"][:, :pairs].copy()))
 
 
 def memory_of(totals: Totals) -> NDArray[Any]:

@@ -10,7 +10,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from settled.errors import suggestion
 from settled.model.expression import Expression, parse_expression
 from settled.model.forms import FORMS, Form, FormName
-from settled.model.layout import Layout
 from settled.reading.scalars import Number, Numerics, Real, Truth, Whole, whole_number
 from settled.reading.sections import Section
 
@@ -188,10 +187,6 @@ class Declaration(Section):
     @property
     def kind(self) -> Form:
         return FORMS[self.form]
-
-    @cached_property
-    def layout(self) -> Layout:
-        return self.kind.layout(self.strand)
 
     @property
     def budget(self) -> int:

@@ -11,16 +11,15 @@ class Form:
     signature: str  # what a model must define
     budget: str | None = None  # the key of model.yaml past which a sample fails
     cooperative = False  # a block's threads share one sample, so there are no strands
+    samples_to_fill_a_gpu = 1 << 17  # a large one, roughly
+    lanes_run_freely = False  # each has a tile of its own
 
     def layout(self, strand: int | None) -> Layout:
         return Layout(1, 1, 0, 1)
 
-    def block_sizes(self, workspace_bytes: int) -> list[int]:
-        """The sizes of a GPU block that are worth trying, the preferred one first."""
-        return [512, 256, 128]
-
-    def useful_blocks(self, tiles: int, threads: int, available: int) -> int:
-        return min(tiles, available)
+    def strands_at_once(self, threads: int) -> int | None:
+        """In one block; None if a sample takes all the blocks that there are."""
+        return threads
 
 
 class Sample(Form):
@@ -29,9 +28,6 @@ class Sample(Form):
     def layout(self, strand: int | None) -> Layout:
         return Layout(32, strand or 4096, 16, 32)
 
-    def useful_blocks(self, tiles: int, threads: int, available: int) -> int:
-        return min(-(-tiles // max(threads // 32, 1)), available)
-
 
 class Step(Form):
     signature = (
@@ -39,21 +35,19 @@ class Step(Form):
         "Sample&)"
     )
     budget = "max_steps"
+    lanes_run_freely = True
 
     def layout(self, strand: int | None) -> Layout:
         return Layout(1, strand or 64, 16, 32)
-
-    def useful_blocks(self, tiles: int, threads: int, available: int) -> int:
-        return min(-(-tiles // threads), available)
 
 
 class Team(Form):
     signature = "struct Workspace and void sample(const Params&, Workspace&, Team&)"
     cooperative = True
+    samples_to_fill_a_gpu = 1 << 12
 
-    def block_sizes(self, workspace_bytes: int) -> list[int]:
-        # A small workspace means short loops, in which most of a large block would idle.
-        return [size for size in (512, 256, 128, 64, 32) if size <= max(32, workspace_bytes // 16)]
+    def strands_at_once(self, threads: int) -> int | None:
+        return 1
 
 
 class Queue(Form):
@@ -62,12 +56,10 @@ class Queue(Form):
     )
     budget = "max_updates"
     cooperative = True
+    samples_to_fill_a_gpu = 1
 
-    def block_sizes(self, workspace_bytes: int) -> list[int]:
-        return [256, 128]
-
-    def useful_blocks(self, tiles: int, threads: int, available: int) -> int:
-        return available
+    def strands_at_once(self, threads: int) -> int | None:
+        return None
 
 
 FORMS: dict[FormName, Form] = {"sample": Sample(), "step": Step(), "team": Team(), "queue": Queue()}

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from settled.model.declaration import Declaration, Output, Parameter, enum_name
-from settled.model.shape import Shape
+from settled.model.sampling import Sampling
+from settled.model.shape import ALWAYS_STAGED_BINS, Shape
+from settled.model.slot_guess import slot_guess
 
 # Beyond this the sum of fourth powers could overflow.
 LARGEST_OUTPUT = 1e70
@@ -69,8 +71,8 @@ def _model_structs(declaration: Declaration, shape: Shape, static: Mapping[str, 
     ]
 
 
-def _constants(declaration: Declaration, shape: Shape) -> list[str]:
-    layout = declaration.layout
+def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> list[str]:
+    layout = sampling.layout
     facts = []
     for name, output in declaration.outputs.items():
         low, high = output.bounds or (0.0, 0.0)
@@ -81,7 +83,22 @@ def _constants(declaration: Declaration, shape: Shape) -> list[str]:
         f"if (lesser(a, b) == {a} && greater(a, b) == {b}) return {i};"
         for i, (a, b) in enumerate(shape.pairs)
     ]
+    ends = (slots.first_bin + slots.histogram.bins + 2 for slots in shape.histograms)
+    quick_bins = max((end for end in ends if end <= ALWAYS_STAGED_BINS), default=0)
+    eight = any(declaration.outputs[name].type.endswith("64") for name in sampling.wide)
+    scales = (
+        f"if (tally == {i}) return {(1 / t.resolution).hex()};" for i, t in enumerate(shape.tallies)
+    )
     return [
+        f"constexpr u32 quick_bin_count = {quick_bins};",
+        f"constexpr int largest_wide_item = {8 if eight else 4};",
+        f"constexpr bool lanes_run_freely = {int(declaration.kind.lanes_run_freely)};",
+        f"constexpr bool has_arrays = {int(any(o.shape for o in declaration.outputs.values()))};",
+        *(
+            f"constexpr bool {name} = {int(getattr(sampling, name))};"
+            for name in ("sums_in_rounds", "holds_batches", "stream_per_sample")
+        ),
+        _block("SETTLED_INLINE double per_resolution(int tally)", [*scales, "return 0;"]),
         f"constexpr int component_count = {len(shape.components)};",
         f"constexpr int pair_count = {len(shape.pairs)};",
         (
@@ -102,20 +119,19 @@ def _constants(declaration: Declaration, shape: Shape) -> list[str]:
     ]
 
 
-def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
+def _spec(shape: Shape, name: str, output: Output) -> str:
+    low, high = output.bounds or (-LARGEST_OUTPUT, LARGEST_OUTPUT)
+    return f"ComponentSpec{{{shape.first_component[name]}, {low.hex()}, {high.hex()}}}"
+
+
+def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> list[str]:
     def each_component(*objects: str) -> Iterable[str]:
         for name, output in declaration.outputs.items():
-            low, high = output.bounds or (-LARGEST_OUTPUT, LARGEST_OUTPUT)
-            loop, item, offset = "", "", ""
+            loop, item, spec = "", "", _spec(shape, name, output)
             if output.shape:
-                loop, item, offset = (
-                    f"SETTLED_ROLLED for (int i = 0; i < {_length(shape, name)}; ++i) ",
-                    "[i]",
-                    " + i",
-                )
-            spec = (
-                f"ComponentSpec{{{shape.first_component[name]}{offset}, {low.hex()}, {high.hex()}}}"
-            )
+                loop = f"for (int i = 0; i < {_length(shape, name)}; ++i) "
+                how = "if constexpr (Sums::_wide) SETTLED_ROLLED" if wide else "SETTLED_UNROLLED"
+                loop, item, spec = f"{how} {loop}", "[i]", f"{spec}.plus(i)"
             yield f"{loop}visit({''.join(f'{o}.{name}{item}, ' for o in objects)}{spec});"
 
     def centred(component: int) -> str:
@@ -126,9 +142,10 @@ def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
         for slots in shape.histograms:
             h = slots.histogram
             weighted = "none32" if slots.first_weighted is None else slots.first_weighted
+            guess = ", ".join(f"float({number.hex()})" for number in slot_guess(h))
             spec = (
                 f"{slots.first_bin}, {weighted}, {h.bins}, {int(h.spacing == 'log')}, "
-                f"{h.min.hex()}, {h.max.hex()}"
+                f"{h.min.hex()}, {h.max.hex()}, {{{guess}}}"
             )
             yield (
                 f"visit(HistogramSpec{{{spec}}}, out.{slots.name}, "
@@ -145,16 +162,31 @@ def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
             f"template <{template}> SETTLED_INLINE void {name}({arguments}, Visit&& visit)", lines
         )
 
-    sums = (
-        f"_Cell<{_TYPES[output.type]}, _Lanes> {name}{_dimension(shape, name, output)};"
+    cells = [
+        f"_Cell<{_TYPES[output.type]}, _Lanes> {name}"
+        + (
+            f"[_Wide ? {_length(shape, name)} : 1];"
+            if name in wide
+            else f"{_dimension(shape, name, output)};"
+        )
         for name, output in declaration.outputs.items()
+    ]
+    arrays = {name: declaration.outputs[name] for name in wide}
+    wide_cells = (f"_Cell<{_TYPES[o.type]}, {_length(shape, n)}> {n};" for n, o in arrays.items())
+    each_array = (
+        f"visit(sums.{n}, &model::Outputs::{n}, {_spec(shape, n, o)});" for n, o in arrays.items()
     )
     out = "const model::Outputs& out"
     pairs = (f"visit({i}, {centred(a)}, {centred(b)});" for i, (a, b) in enumerate(shape.pairs))
+    cell = "template <class, int> class _Cell"
     return [
         _block(
-            "template <template <class, int> class _Cell, int _Lanes> struct PerOutput", sums, "};"
+            f"template <{cell}, int _Lanes, bool _Wide> struct PerOutput",
+            ["static constexpr bool _wide = _Wide;", *cells],
+            "};",
         ),
+        _block(f"template <{cell}> struct PerWideOutput", wide_cells, "};"),
+        visitor("visit_wide", "Sums& sums", each_array),
         visitor("visit_sums", "Sums& sums", each_component("sums")),
         visitor("visit_outputs", "Sums& sums, Out& out", each_component("sums", "out")),
         visitor("visit_pairs", f"Sums& sums, {out}", pairs),
@@ -167,7 +199,9 @@ def _visitors(declaration: Declaration, shape: Shape) -> list[str]:
     ]
 
 
-def generate_header(declaration: Declaration, shape: Shape, static: Mapping[str, Any]) -> str:
+def generate_header(
+    declaration: Declaration, shape: Shape, sampling: Sampling, static: Mapping[str, Any]
+) -> str:
     # A system header's macro, such as stdout or unix, must not rewrite a field's name.
     names = [*declaration.params, *declaration.outputs, *declaration.event, *declaration.tallies]
     return "\n".join(
@@ -178,8 +212,8 @@ def generate_header(declaration: Declaration, shape: Shape, static: Mapping[str,
             "namespace vocabulary::model {",
             *_model_structs(declaration, shape, static),
             "}\nnamespace settled::declared {",
-            *_constants(declaration, shape),
-            *_visitors(declaration, shape),
+            *_constants(declaration, shape, sampling),
+            *_visitors(declaration, shape, sampling.wide),
             "}\n",
         ]
     )

@@ -9,7 +9,7 @@ from settled import resources
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
 from settled.model.declaration import Declaration
-from settled.model.sources import escapes, read_sources, unordered_draws
+from settled.model.sources import escapes, mentions, read_sources, unordered_draws
 from settled.model.tokens import tokens_of
 from settled.reading.yaml_text import read_mapping
 
@@ -45,6 +45,11 @@ class Model:
         # These sections' order decides the layout of stored sums and records.
         order = [list(declared.get(part, ())) for part in ("outputs", "event", "tallies")]
         return hash_json([declared, order, self.code])
+
+    @cached_property
+    def chooses(self) -> bool:
+        """A guess from the text, for what changes the speed and never the bits."""
+        return mentions(self.sources, r"\bchoice\b")
 
     def refuse_unportable_code(self) -> None:
         for file, line, text in escapes(self.sources):

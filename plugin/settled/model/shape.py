@@ -9,6 +9,7 @@ from settled.errors import SettledError
 from settled.model.declaration import Declaration, Histogram, Output
 
 MAX_COMPONENTS = 1024
+ALWAYS_STAGED_BINS = 1024  # in a block's shared memory, on any device
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,6 @@ class Arrays:
 
     def __init__(self, known: dict[str, dict[str, Any]] | None = None) -> None:
         self.known = known or {}
-        self._latest: dict[str, tuple[str, NDArray[Any]]] = {}
 
     def fingerprint(self, name: str, parameter: Parameter, value: Value) -> str:
         if not isinstance(value, str):
@@ -56,18 +55,22 @@ class Arrays:
                 files[value]["items"] = array.tolist()
         return str(files[value]["sha256"])
 
+    def size(self, name: str, value: Value) -> int:
+        return int(self.known[name][value]["size"] if isinstance(value, str) else np.size(value))
+
+    def is_large(self, name: str, value: Value) -> bool:
+        return isinstance(value, str) and "items" not in self.known[name][value]
+
     def load(self, name: str, parameter: Parameter, value: Value) -> NDArray[Any]:
         if not isinstance(value, str):
             return np.array(value, parameter.item_type)
         entry = self.known[name][value]
         if "items" in entry:
             return np.array(entry["items"], parameter.item_type)
-        if name not in self._latest or self._latest[name][0] != value:
-            array = _read(value, parameter)
-            if _hash(array) != entry["sha256"]:
-                raise SettledError(
-                    f"{value} has changed since this sweep was planned. Put the file back, or "
-                    "run the sweep again."
-                )
-            self._latest[name] = (value, array)
-        return self._latest[name][1]
+        array = _read(value, parameter)
+        if _hash(array) != entry["sha256"]:
+            raise SettledError(
+                f"{value} has changed since this sweep was planned. Put the file back, or run the "
+                "sweep again."
+            )
+        return array

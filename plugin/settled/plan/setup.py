@@ -9,6 +9,7 @@ from settled.hashing import hash_json
 from settled.model.declaration import Declaration
 from settled.model.layout import Layout
 from settled.model.model import Model
+from settled.model.sampling import Sampling, layout_of, sampling_of
 from settled.model.shape import Shape, shape_at
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Point
@@ -17,7 +18,7 @@ from settled.plan.stop_rule import StopRule, stop_rule_for
 from settled.statistics.estimator import Estimator
 from settled.versions import DEFAULT_NUMERICS
 
-_KEYS = {"model", "stop", "range", "math", "numerics", "execution"}
+_KEYS = {"model", "stop", "range", "math", "numerics", "common_random_numbers", "execution"}
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,9 @@ class Setup:
     def numerics(self) -> int:
         return self.config.numerics or self.declaration.numerics or DEFAULT_NUMERICS
 
-    @property
+    @cached_property
     def layout(self) -> Layout:
-        return self.declaration.layout
+        return layout_of(self.declaration, self.numerics)
 
     @cached_property
     def domain(self) -> Domain:
@@ -64,7 +65,8 @@ class Setup:
     @cached_property
     def build_key(self) -> str:
         """Equal for setups that can share a loaded kernel, given equal static values."""
-        return hash_json([self.key, self.declaration.model_dump_json(), self.model.sources])
+        model, common = self.declaration.model_dump_json(), self.config.common_random_numbers
+        return hash_json([self.key, model, self.model.sources, common])
 
     @cached_property
     def stop_key(self) -> str:
@@ -79,6 +81,10 @@ class Setup:
         return hash_json([self.key, self.stop_key, demands])[:16]
 
     @cached_property
+    def _static_params(self) -> list[str]:
+        return [name for name, parameter in self.declaration.params.items() if parameter.static]
+
+    @cached_property
     def _sizing_params(self) -> list[str]:
         shapes = [part.shape for part in self.declaration.outputs.values()]
         shapes += [part.shape for part in self.declaration.tallies.values()]
@@ -90,11 +96,21 @@ class Setup:
             self._shapes[sizes] = shape_at(self.declaration, point.values)
         return self._shapes[sizes]
 
+    def sampling(self, point: Point) -> Sampling:
+        common = self.config.common_random_numbers
+        return sampling_of(self.declaration, self.shape(point), self.numerics, common)
+
+    def kind_of(self, point: Point) -> tuple[Any, ...]:
+        """Equal for points that can run side by side: in kernel, shape and large arrays."""
+        values = point.values
+        large = (values[n] for n in self.arrays.known if self.arrays.is_large(n, values[n]))
+        return *(values[name] for name in (*self._static_params, *self._sizing_params)), *large
+
     def estimator(self, point: Point) -> Estimator:
         return Estimator(self.declaration, self.shape(point), point.values, self.stop.z)
 
     def static_values(self, point: Point) -> dict[str, Any]:
-        return {name: point.values[name] for name, p in self.declaration.params.items() if p.static}
+        return {name: point.values[name] for name in self._static_params}
 
     def to_json(self) -> dict[str, Any]:
         return {

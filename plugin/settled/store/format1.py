@@ -97,7 +97,7 @@ def _state(row: dict[str, Any], written_by: Declaration) -> State:
     )
 
     def totals(content: bytes) -> Totals:
-        return totals_from(np.frombuffer(content, memory), components, pairs)
+        return totals_from(np.frombuffer(content, memory), components, pairs)[0]
 
     rungs = np.frombuffer(row["rungs"], stored_rung(padded, pairs or 1))
     return State(

@@ -11,9 +11,10 @@ struct QueueMemory {
     alignas(128) model::Workspace workspace;
 };
 
-constexpr u64 workspace_bytes = sizeof(model::Workspace);
 constexpr u64 form_shared_bytes = reduction_bytes + Task::scratch_bytes;
 constexpr u64 pool_per_block = 0, pool_per_grid = sizeof(QueueMemory);
+
+constexpr u64 form_threads = SETTLED_GPU ? 256 : 1;
 
 SETTLED_INLINE void run_queue(const Block& block, const model::Params& p, model::Grid& grid) {
     QueueMemory& memory = *(QueueMemory*)block.launch.pool;

@@ -1,76 +1,112 @@
 // form: sample. A tile is 32 strands: a warp on the GPU, one thread's vector loop on the CPU.
 #pragma once
+#include "../rounds.hpp"
 #include "../trace.hpp"
-#if !SETTLED_GPU
+#if SETTLED_GPU
+#include "../held_outputs.hpp"
+#else
 #include "../sliced.hpp"
 #endif
 
 namespace settled {
 
-constexpr u64 workspace_bytes = 0, form_shared_bytes = 0, pool_per_block = 0, pool_per_grid = 0;
+constexpr u64 form_shared_bytes = 0, pool_per_block = 0, pool_per_grid = 0;
+constexpr u64 form_threads = 0; // any number
 
 SETTLED_INLINE void inspect(const Block& block, const model::Params& p) {
     inspect_strands(block, [&](Sample& s) { model::sample(p, s); });
 }
 
+struct WholeSample {
+    static constexpr bool ends_each_round = true;
+    SETTLED_INLINE void start(const model::Params&, Sample&) {}
+    SETTLED_INLINE bool advance(const model::Params& p, Sample& s) {
+        return model::sample(p, s), true;
+    }
+};
+
 #if SETTLED_GPU
 
-// The fixed tree of a tile. Every lane gets the result.
-template <class T> SETTLED_INLINE T merge_across_warp(T own) {
-    struct Words {
-        u32 word[sizeof(T) / 4];
-    };
-#pragma unroll
-    for (int distance = 16; distance > 0; distance /= 2) {
-        Words other = bit_cast<Words>(own);
-        for (u32& word : other.word) word = __shfl_xor_sync(whole_warp, word, distance);
-        own.merge(bit_cast<T>(other));
+// The lanes whose strands are equally long meet after each sample, for the reason given at Rejoin.
+struct Companions {
+    u32 lanes;
+    SETTLED_INLINE explicit Companions(u32 length)
+        : lanes(SETTLED_LOOPS ? __match_any_sync(whole_warp, length) : 0) {}
+    SETTLED_INLINE void sample(const model::Params& p, Sample& s) const {
+        model::sample(p, s);
+        if constexpr (SETTLED_LOOPS) __syncwarp(lanes);
     }
-    return own;
+};
+
+SETTLED_INLINE u32 own_strand_length(const Span& span, u64 first) {
+    return first < span.end ? u32(lesser(span.strand, span.end - first)) : 0;
 }
 
-SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const Span& span) {
+template <class = void>
+SETTLED_INLINE void draw_strands(const Block& block, const model::Params& p, const Span& span) {
     Accumulator<1> sums(*block.launch.totals);
-    u32 lane = threadIdx.x % 32, offset = lane * u32(span.strand);
-    for (;;) {
-        u64 tile = __shfl_sync(whole_warp, lane == 0 ? claim_tile(block, span) : 0, 0);
-        if (tile == none64) return;
-        // A shuffle does not rejoin a split warp, which would then run the tile once for each part.
-        __syncwarp();
-        u64 first = tile + offset;
-        u32 length = first < span.end ? u32(lesser(span.strand, span.end - first)) : 0;
-        Sample s(block, seed_stream(block.launch.key, first), first, true);
-        sums.clear(0);
+    sums.clear(0);
+    for (u64 tile; (tile = claim_warp_tile(block, span)) != none64;) {
+        u64 first = tile + first_own_lane() * u32(span.strand);
+        u32 length = own_strand_length(span, first);
+        model::Outputs place;
+        Sample s(block, seed_stream(block.launch.key, first), first, true, &place);
+        u32 tallied = u32(lesser<u64>(greater(block.launch.tally_from, first) - first, none32));
+        Companions companions(length);
+        sums.next_strand(0);
         for (u32 group = 0; group < length; group += 32) {
             u32 count = lesser(length - group, 32u);
             for (u32 position = group; position < group + count; ++position) {
                 s.begin(first + position);
-                model::sample(p, s);
+                s.effects.tallying = position >= tallied; // the same, in 32 bits
+                companions.sample(p, s);
                 sums.add(0, s, position);
             }
-            sums.fold(0, group, count);
+            sums.fold(block, 0, group, count);
         }
-        if (warp_any(sums.report(block, 0, first))) continue;
-        sums.commit(block, tile, lane == 0,
-                    [&](auto partial_of) { return merge_across_warp(partial_of(0, offset)); });
+        commit_tile(block, sums, tile, u32(span.strand));
     }
+}
+
+template <class Held = HeldOutputs>
+SETTLED_INLINE void draw_in_batches(const Block& block, const model::Params& p, const Span& span) {
+    Totals& totals = *block.launch.totals;
+    Accumulator<1, false> scalars(totals);
+    scalars.clear(0);
+    Held wide;
+    for (u64 tile; (tile = claim_warp_tile(block, span)) != none64;) {
+        u64 first = tile + first_own_lane() * u32(span.strand);
+        u32 length = own_strand_length(span, first), group = 0;
+        Sfc32 stream = seed_stream(block.launch.key, first);
+        Companions companions(length);
+        scalars.next_strand(0);
+        do { // an empty strand too, to clear its sums
+            u32 count = lesser(length - group, +held_samples);
+            for (u32 k = 0; k < count; ++k) {
+                Sample s(block, stream, first + group + k, true, wide.held + k);
+                companions.sample(p, s);
+                scalars.add(0, s, group + k);
+                stream = s.generator;
+            }
+            if (count) scalars.fold(block, 0, group, count);
+            u32 fault = wide.add(totals, group, count);
+            scalars.first_fault[0] = lesser(scalars.first_fault[0], fault);
+        } while ((group += held_samples) < length);
+        if (commit_tile(block, scalars, tile, u32(span.strand)) && block.launch.mode == Mode::draw)
+            wide.commit(totals, tile, u32(span.strand));
+    }
+}
+
+SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const Span& span) {
+    if constexpr (declared::sums_in_rounds) draw_in_rounds<WholeSample>(block, p, span);
+    else if constexpr (declared::holds_batches) draw_in_batches(block, p, span);
+    else draw_strands(block, p, span);
 }
 
 #else
 
-// The same tree as the GPU's butterfly.
-template <class PartialOf> SETTLED_INLINE auto merge_lanes(PartialOf partial_of, u32 strand) {
-    decltype(partial_of(0, 0)) merged[32];
-    for (int lane = 0; lane < 32; ++lane) merged[lane] = partial_of(lane, lane * strand);
-    for (int distance = 16; distance > 0; distance /= 2) {
-        for (int lane = 0; lane < distance; ++lane) merged[lane].merge(merged[lane + distance]);
-    }
-    return merged[0];
-}
-
-// The parameters are a copy, so that the compiler knows that no store changes them.
-__attribute__((flatten)) inline void draw_span(const Block& block, const model::Params p,
-                                               const Span span) {
+template <class = void>
+SETTLED_INLINE void draw_strands(const Block& block, const model::Params& p, const Span& span) {
     Accumulator<32> sums(*block.launch.totals);
     Sliced<Sfc32, 32> streams;
     const u64 key = block.launch.key;
@@ -87,23 +123,29 @@ __attribute__((flatten)) inline void draw_span(const Block& block, const model::
                 const int lanes = whole_strands + (position < last_length);
                 SETTLED_LANES_ARE_INDEPENDENT
                 for (int lane = 0; lane < lanes; ++lane) {
-                    Sample s(block, streams.get(lane), tile + lane * strand + position, true);
+                    u64 number = tile + lane * strand + position;
+                    Sample s(block,
+                             declared::stream_per_sample ? seed_stream(key, number)
+                                                         : streams.get(lane),
+                             number, true);
                     model::sample(p, s);
                     sums.add(lane, s, position);
                     streams.set(lane, s.generator);
                 }
             }
-            for (u32 lane = 0; lane < whole_strands; ++lane) sums.fold(lane, group, count);
+            for (u32 lane = 0; lane < whole_strands; ++lane) sums.fold(block, lane, group, count);
             if (last_length > group)
-                sums.fold(whole_strands, group, lesser(last_length - group, 32u));
+                sums.fold(block, whole_strands, group, lesser(last_length - group, 32u));
         }
-        bool faulty = false;
-        for (int lane = 0; lane < 32; ++lane)
-            faulty |= sums.report(block, lane, tile + lane * strand);
-        if (faulty) continue;
-        sums.commit(block, tile, true,
-                    [&](auto partial_of) { return merge_lanes(partial_of, strand); });
+        commit_tile(block, sums, tile, strand);
     }
+}
+
+// The parameters are a copy, so that the compiler knows that no store changes them.
+__attribute__((flatten)) inline void draw_span(const Block& block, const model::Params p,
+                                               const Span span) {
+    if constexpr (declared::sums_in_rounds) draw_in_rounds<WholeSample>(block, p, span);
+    else draw_strands(block, p, span);
 }
 
 #endif

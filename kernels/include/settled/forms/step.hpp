@@ -1,5 +1,7 @@
 // form: step. A tile is one strand, so a lane that ends a sample or a strand never waits.
+// With wide outputs under numerics 2 it is 32, which run in rounds.
 #pragma once
+#include "../rounds.hpp"
 #include "../trace.hpp"
 #if !SETTLED_GPU
 #include "../sliced.hpp"
@@ -7,7 +9,13 @@
 
 namespace settled {
 
-constexpr u64 workspace_bytes = 0, form_shared_bytes = 0, pool_per_block = 0, pool_per_grid = 0;
+constexpr u64 form_shared_bytes = 0, pool_per_block = 0, pool_per_grid = 0;
+constexpr u64 form_threads = 0; // any number
+
+SETTLED_INLINE bool goes_on(const model::Params& p, model::State& state, Sample& s) {
+    s.drop_held_normal(); // lanes would be out of step in whether they hold one
+    return model::step(p, state, s) && !s.effects.failed();
+}
 
 // Counts a sample's steps down. The sample goes on while this is positive.
 struct StepsLeft {
@@ -23,12 +31,17 @@ struct StepsLeft {
     }
 
     SETTLED_INLINE void step(const model::Params& p, model::State& state, Sample& s) {
-        count = model::step(p, state, s) && !s.effects.failed() ? count - 1 : ended;
+        count = goes_on(p, state, s) ? count - 1 : ended;
     }
 
     // Up to `Most` steps. Far from the limit, they are counted all at once.
     template <int Most>
     SETTLED_INLINE void step_some(const model::Params& p, model::State& state, Sample& s) {
+        if constexpr (SETTLED_LONG_STEP) { // copies of which would overflow the instruction cache
+            SETTLED_ROLLED
+            for (int i = 0; i < Most && going(); ++i) step(p, state, s);
+            return;
+        }
         if (count <= Most) {
             if (going()) step(p, state, s);
             return;
@@ -37,7 +50,7 @@ struct StepsLeft {
         count = ended;
 #pragma unroll
         for (int i = 0; i < Most; ++i) {
-            if (!model::step(p, state, s) || s.effects.failed()) return;
+            if (!goes_on(p, state, s)) return;
         }
         count = after;
     }
@@ -54,6 +67,22 @@ SETTLED_INLINE void inspect(const Block& block, const model::Params& p) {
         steps.close(s);
     });
 }
+
+struct SteppedSample {
+    static constexpr bool ends_each_round = false;
+    static constexpr int steps_in_a_round = 16; // this decides the order of the sums
+    model::State state;
+    StepsLeft steps;
+
+    SETTLED_INLINE void start(const model::Params& p, Sample& s) { state = steps.start(p, s); }
+
+    SETTLED_INLINE bool advance(const model::Params& p, Sample& s) {
+        SETTLED_ROLLED
+        for (int i = 0; i < steps_in_a_round && steps.going(); ++i) steps.step(p, state, s);
+        steps.close(s);
+        return !steps.going();
+    }
+};
 
 // Where a lane stands in its strand.
 struct Strand {
@@ -72,7 +101,7 @@ struct Strand {
             sums.add(lane, s, position);
             more = ++position < length && !s.effects.failed();
             if (!more || position % 32 == 0)
-                sums.fold(lane, (position - 1) & ~31u, (position - 1) % 32 + 1);
+                sums.fold(block, lane, (position - 1) & ~31u, (position - 1) % 32 + 1);
             if (!more) sums.commit_strand(block, lane, first);
         }
         if (!more) {
@@ -80,19 +109,23 @@ struct Strand {
             position = 0;
             length = u32(lesser(span.strand, span.end - first));
             s.generator = seed_stream(block.launch.key, first);
-            sums.clear(lane);
+            sums.next_strand(lane);
         }
         s.begin(first + position);
         return first != none64;
     }
 };
 
-constexpr int steps_between_refills = 4;
+// A refill holds up the whole warp, so it gets its chance only after every few steps.
+constexpr int steps_between_refills = SETTLED_LONG_STEP ? 2 : 4;
 
 // One lane for each thread.
+template <class = void>
 SETTLED_INLINE void step_lanes(const Block& block, const model::Params& p, const Span& span) {
     Accumulator<1> sums(*block.launch.totals);
-    Sample s(block, {}, 0, true);
+    sums.clear(0);
+    model::Outputs place;
+    Sample s(block, {}, 0, true, &place);
     model::State state{};
     Strand strand;
     StepsLeft steps;
@@ -105,7 +138,6 @@ SETTLED_INLINE void step_lanes(const Block& block, const model::Params& p, const
         // other.
         warp_sync();
         if (!warp_any(strand.first != none64)) return;
-        // A refill holds up the whole warp, so it gets its chance only after every few steps.
         steps.step_some<steps_between_refills>(p, state, s);
     }
 }
@@ -113,7 +145,8 @@ SETTLED_INLINE void step_lanes(const Block& block, const model::Params& p, const
 #if SETTLED_GPU
 
 SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const Span& span) {
-    step_lanes(block, p, span);
+    if constexpr (declared::sums_in_rounds) draw_in_rounds<SteppedSample>(block, p, span);
+    else step_lanes(block, p, span);
 }
 
 #else
@@ -122,7 +155,7 @@ SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const 
 template <int Lanes> struct Walkers {
     Sliced<Sfc32, Lanes> streams;
     Sliced<model::State, Lanes> states;
-    declared::PerOutput<Sliced, Lanes> outputs;
+    declared::PerOutput<Sliced, Lanes, true> outputs;
     int steps[Lanes];
     u32 failed[Lanes];
     u64 numbers[Lanes];
@@ -154,6 +187,7 @@ template <int Lanes> struct Walkers {
 };
 
 // Steps many strands side by side. Those that still have work are kept in the first lanes.
+template <class = void>
 __attribute__((flatten)) inline void step_side_by_side(const Block& block, const model::Params p,
                                                        const Span span) {
     constexpr int lanes = 32;
@@ -161,7 +195,7 @@ __attribute__((flatten)) inline void step_side_by_side(const Block& block, const
     Walkers<lanes> walkers{};
     Strand strands[lanes];
     int home[lanes]; // where a lane's sums and strand are; they stay put when lanes are compacted
-    for (int lane = 0; lane < lanes; ++lane) home[lane] = lane;
+    for (int lane = 0; lane < lanes; ++lane) home[lane] = lane, sums.clear(lane);
 
     for (int active = lanes; active > 0;) {
         for (int lane = 0; lane < active; ++lane) {
@@ -190,7 +224,8 @@ __attribute__((flatten)) inline void step_side_by_side(const Block& block, const
 inline void draw_span(const Block& block, const model::Params& p, const Span& span) {
     // Side by side, every step copies the state and the outputs, and events have no running count.
     constexpr bool small = sizeof(model::State) + sizeof(model::Outputs) <= 128;
-    if constexpr (small && !declared::has_event) step_side_by_side(block, p, span);
+    if constexpr (declared::sums_in_rounds) draw_in_rounds<SteppedSample>(block, p, span);
+    else if constexpr (small && !declared::has_event) step_side_by_side(block, p, span);
     else step_lanes(block, p, span);
 }
 

@@ -4,8 +4,11 @@
 
 #if SETTLED_GPU
 #define SETTLED_NATIVE(name) ::name
+// A double from here takes half an instruction to load, and a literal takes two.
+#define SETTLED_TABLE __constant__ __align__(16)
 #else
 #define SETTLED_NATIVE(name) __builtin_##name
+#define SETTLED_TABLE constexpr
 #endif
 
 namespace settled::math {
@@ -76,6 +79,11 @@ template <class T> SETTLED_INLINE T select(bool condition, T a, T b) {
 template <class T> SETTLED_INLINE T polynomial(T, T last) { return last; }
 template <class T, class... Rest> SETTLED_INLINE T polynomial(T x, T first, Rest... rest) {
     return fma(polynomial(x, rest...), x, first);
+}
+template <int Terms, int From = 0>
+SETTLED_INLINE double polynomial(double x, const double (&terms)[Terms]) {
+    if constexpr (From == Terms - 1) return terms[From];
+    else return fma(polynomial<Terms, From + 1>(x, terms), x, terms[From]);
 }
 
 // A number held as an unevaluated sum, for about twice the precision.

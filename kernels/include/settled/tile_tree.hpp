@@ -1,0 +1,57 @@
+// The fixed tree over which the sums of a tile's 32 strands are merged.
+#pragma once
+#include "accumulator.hpp"
+
+namespace settled {
+
+// How many of a tile's strands one thread runs, and the lane of the first.
+constexpr int own_lanes = 32 / warp_threads;
+SETTLED_INLINE u32 first_own_lane() { return thread_rank() % warp_threads; }
+
+// `partial_of(own, offset)` gives the sums of one of the thread's strands. Every lane gets the
+// result.
+template <class PartialOf> SETTLED_INLINE auto merge_strands(PartialOf partial_of, u32 strand) {
+    using T = decltype(partial_of(0, 0));
+#if SETTLED_GPU
+    struct Words {
+        u32 word[sizeof(T) / 4];
+    };
+    T own = partial_of(0, first_own_lane() * strand);
+#pragma unroll
+    for (int distance = 16; distance > 0; distance /= 2) {
+        Words other = bit_cast<Words>(own);
+        for (u32& word : other.word) word = __shfl_xor_sync(whole_warp, word, distance);
+        own.merge(bit_cast<T>(other));
+    }
+    return own;
+#else
+    T merged[32];
+    for (int lane = 0; lane < 32; ++lane) merged[lane] = partial_of(lane, lane * strand);
+    for (int distance = 16; distance > 0; distance /= 2) {
+        for (int lane = 0; lane < distance; ++lane) merged[lane].merge(merged[lane + distance]);
+    }
+    return merged[0];
+#endif
+}
+
+// For a whole warp.
+SETTLED_INLINE u64 claim_warp_tile(const Block& block, const Span& span) {
+    u64 tile = from_first_lane(first_own_lane() == 0 ? claim_tile(block, span) : 0);
+    // A shuffle does not rejoin a split warp, which would then run the tile once for each part.
+    warp_sync();
+    return tile;
+}
+
+// False if a sample had a fault, which is then on record.
+template <class Sums>
+SETTLED_INLINE bool commit_tile(const Block& block, Sums& sums, u64 tile, u32 strand) {
+    bool faulty = false;
+    for (int own = 0; own < own_lanes; ++own)
+        faulty |= sums.report(block, own, tile + (first_own_lane() + own) * strand);
+    if (warp_any(faulty)) return false;
+    sums.commit(block, tile, first_own_lane() == 0,
+                [&](auto partial_of) { return merge_strands(partial_of, strand); });
+    return true;
+}
+
+} // namespace settled

@@ -1,0 +1,78 @@
+"""How much device memory chunks take, and how many of them fit side by side."""
+
+import numpy as np
+
+from settled.engine import abi
+from settled.engine.backend import MOST_SIDE_BY_SIDE, Backend
+from settled.engine.memory import aligned
+from settled.errors import ChunkError
+from settled.model.shape import Shape
+from settled.plan.chunk import Point
+from settled.plan.setup import Setup
+from settled.statistics.state import DIGITS
+
+_AUTO_EVENT_BYTES = 64 << 20  # for all the chunks together
+_SIDE_BY_SIDE_BYTES = 256 << 20
+_USABLE_MEMORY = 0.9
+
+
+def event_capacity(setup: Setup, chunks: int) -> int:
+    wanted, record = setup.execution.event_buffer, abi.event_dtype(setup.declaration)
+    if not setup.declaration.event:
+        return 0
+    return _AUTO_EVENT_BYTES // record.itemsize // chunks if wanted == "auto" else wanted
+
+
+def chunk_bytes(setup: Setup, shape: Shape, events: int) -> dict[str, int]:
+    """Of each buffer that a chunk has to itself."""
+    counts = len(shape.components), len(shape.pairs)
+    return {
+        **dict.fromkeys(("totals", "whole_tiles"), abi.totals_dtype(*counts).itemsize),
+        "bins": shape.bin_count * abi.BIN.itemsize,
+        "weighted_bins": shape.weighted_bin_count * 2 * DIGITS * 8,
+        "rungs": abi.MAX_RUNGS * abi.device_rung_dtype(*counts).itemsize,
+        "traced": len(shape.components) * np.dtype(np.float64).itemsize,
+        "events": events * abi.event_dtype(setup.declaration).itemsize,
+    }
+
+
+def most_side_by_side(setup: Setup, point: Point) -> int:
+    if setup.declaration.kind.strands_at_once(1) is None:
+        return 1
+    own = chunk_bytes(setup, setup.shape(point), event_capacity(setup, MOST_SIDE_BY_SIDE))
+    return max(1, min(MOST_SIDE_BY_SIDE, _SIDE_BY_SIDE_BYTES // sum(own.values())))
+
+
+def _size(count: int) -> str:
+    return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:,.1f} MiB"
+
+
+def blocks_that_fit(
+    backend: Backend, sizes: dict[str, int], arrays: dict[str, int], per_block: int, blocks: int
+) -> int:
+    """Makes room for the buffers and the arrays. Each block adds `per_block` to the pool."""
+    backend.trim_arrays(arrays)
+    new_arrays = sum(size for key, size in arrays.items() if not backend.has_array(key))
+
+    def with_blocks(count: int) -> dict[str, int]:
+        return sizes | {"pool": sizes["pool"] + aligned(per_block * count)}
+
+    def spare(count: int) -> int:
+        free = int(backend.free_bytes() * _USABLE_MEMORY)
+        return free - new_arrays - sum(with_blocks(count).values())
+
+    if (not new_arrays and backend.holds(with_blocks(blocks))) or spare(blocks) >= 0:
+        return blocks
+    backend.release_buffers()
+    backend.trim_arrays(arrays, all_others=True)
+    if (left := spare(1)) >= 0:
+        return min(blocks, 1 + left // per_block) if per_block else blocks
+    least = with_blocks(1) | {"arrays": new_arrays}
+    parts = {"tallies": "bins", "workspace": "pool", "event buffer": "events", "arrays": "arrays"}
+    listed = ", ".join(
+        f"{name} {_size(least[part])}" for name, part in parts.items() if least[part]
+    )
+    raise ChunkError(
+        f"it needs {_size(sum(least.values()))} of memory ({listed}), and {backend.device} has "
+        f"{_size(sum(least.values()) + left)} to spare. Make the largest of these smaller."
+    )
