@@ -86,7 +86,7 @@ def run(
     )
 
     def hear(kind: Kind, text: str) -> None:
-        if kind in ("warning", "damage"):
+        if kind in ("advice", "warning", "damage"):
             display.hear(kind, text)
 
     with closing(choose_display(Display)) as display, listening(hear):

@@ -86,9 +86,10 @@ class PooledPoint:
             rows = [Row(e, list(distribution_warnings(e))) for e in estimates]
         rows = rows or [Row(_NO_OUTPUT, [])]
         if coarse_weights:
+            names = [f"the tally `{tally.name}`" for tally in self._estimator.shape.tallies]
             text = (
                 f"{coarse_weights} weights were too small for the resolution, and changed by more "
-                "than 0.1%; lower the tally's `resolution`"
+                f"than 0.1%; lower the `resolution` of {' or '.join(names)}"
             )
             rows[0].warnings.append(RowWarning("coarse tally", text))
         return rows

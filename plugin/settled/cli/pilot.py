@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from settled.engine.abi import Status
 from settled.engine.backend import Backend
 from settled.engine.cpu import CpuBackend
-from settled.engine.simulation import Simulation
+from settled.engine.launcher import Launcher
+from settled.engine.sharing import Sharing
+from settled.engine.simulation import Simulation, snapshots
 from settled.errors import ChunkError, SettledError
 from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job
@@ -33,18 +35,22 @@ def run_pilot(backend: Backend, setup: Setup, chunk: Chunk, samples: int, second
     """Stops at the chunk's own rule, after this many samples, or after about this long."""
     events: list[NDArray[Any]] = []
     try:
-        simulation = Simulation(backend, setup, chunk, range(min(samples, setup.stop.end)))
+        simulation = Simulation(
+            Launcher(backend, setup, [chunk]), 0, range(min(samples, setup.stop.end))
+        )
         started = time.monotonic()
 
         def late() -> bool:
             return time.monotonic() - started > seconds or simulation.events > 1 << 22
 
-        while (status := simulation.advance(late, events.append)) == Status.running and not late():
-            pass
+        while True:
+            Sharing().launch([simulation], late)
+            if (status := simulation.conclude(events.append)) != Status.running or late():
+                break
     except ChunkError as error:
         raise SettledError(f"the chunk {chunk} failed: {error}") from None
     elapsed = time.monotonic() - started
-    state, bins = simulation.snapshot()
+    ((state, bins),) = snapshots([simulation])
     digest = hashlib.sha256(state.probe_hash.to_bytes(8))
     for array in (state.totals.components, state.totals.products, state.weighted_bins, bins):
         digest.update(array.tobytes())

@@ -18,7 +18,7 @@ from settled.glue.gate import Gate, Passage
 from settled.glue.intent import Intent, intent_of
 from settled.notes import note
 from settled.pipeline.agenda import Agenda, survey
-from settled.pipeline.preflight import announce_backend, check_model
+from settled.pipeline.preflight import advise_numerics, announce_backend, check_model
 from settled.plan.sweep import resolve
 from settled.store.folders import Folders
 
@@ -35,8 +35,9 @@ class Planner:
         self.release = self._held.close
         atexit.register(self.release)
         self._held.callback(self._warn_if_left_waiting)
-        self._locked = False
+        self._locked = self._advised = False
         self._planned_for: object = None
+        self._staged: object = None
         self._passage = Passage([], [])
         self._agenda: Agenda | None = None
 
@@ -93,8 +94,13 @@ class Planner:
             check_model(sweep)
         self._lock(intent)
         self._agenda = agenda = survey(
-            sweep, redo=intent.executes and self.workflow.dag_settings.forceall
+            sweep,
+            redo=intent.executes and self.workflow.dag_settings.forceall,
+            locally=intent.locally,
         )
+        if intent.executes and agenda.unfinished and not self._advised:
+            self._advised = True
+            advise_numerics(sweep)
         if intent.executes and intent.locally and agenda.unfinished:
             announce_backend(self.config.execution.backend)
         if intent.executes or intent.touches:
@@ -106,7 +112,9 @@ class Planner:
             )
         if agenda.report is None and intent.touches:
             take_up_plan(agenda.plan, agenda.plan_content)  # touched tables are still the old ones
-        elif agenda.report is None:
+        elif agenda.report is None and self._staged != (self.workflow.dag, agenda.plan):
+            # Only once: its job may be under way, and removes the file for Snakemake's sake.
+            self._staged = self.workflow.dag, agenda.plan
             self.newer_than_all(agenda.plan.name, agenda.plan_content)
 
     def _lock(self, intent: Intent) -> None:

@@ -1,27 +1,28 @@
 """Draws what a job's chunks still lack, and commits it."""
 
-import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 
 from settled.bookkeeping.live import withdraw_live
-from settled.engine.abi import Status
 from settled.engine.backend import Backend
-from settled.engine.simulation import Simulation
+from settled.engine.footprint import most_side_by_side
+from settled.engine.launcher import Launcher
 from settled.errors import ChunkError
+from settled.jobs.batch import Batch, Order
 from settled.jobs.progress import ProgressReporter
 from settled.jobs.serving import Interrupted
-from settled.plan.chunk import Chunk
+from settled.plan.chunk import Chunk, Point
 from settled.plan.jobs import Job
 from settled.plan.setup import Setup
 from settled.store.folders import Folders
 from settled.store.journal import Journal
-from settled.store.record import CHECKPOINT, Attempt, Record
 from settled.store.segment import forget_bins
-from settled.store.selection import selection_for
+from settled.store.selection import Needs, selection_for
 from settled.store.store import Store
+
+_MOST_READS = 3
 
 
 class JobRunner:
@@ -32,36 +33,46 @@ class JobRunner:
         job: Job,
         backend: Backend,
         interrupted: Callable[[], bool] = lambda: False,
+        later_points: Iterable[Point] = (),
     ) -> None:
+        """The kernels of `later_points`, which are other jobs', may be built along with ours."""
         self._folders, self._setup, self._job, self._backend = folders, setup, job, backend
         self._interrupted = interrupted
         self._platform = backend.platform(setup)
         self._store = Store(folders, setup)
         self.journal = Journal(self._store)
         self._reporter = ProgressReporter(folders, job, backend, setup.stop.events)
+        self._upcoming = [*(chunk.point for chunk in job.chunks), *later_points]
+        self._needs: dict[str, Needs] = {}
+        self._failures: dict[str, str] = {}
         self._restart_clock()
 
-    def run(self, admit: Callable[[Chunk], bool] = lambda _: True) -> list[str]:
-        """Returns what went wrong with each chunk that failed. admit() hears of each one first."""
-        failures = []
+    def run(
+        self, admit: Callable[[list[Chunk]], bool] = lambda _: True, *, one_by_one: bool = False
+    ) -> list[str]:
+        """Gives what went wrong with each chunk that failed. admit() hears of each batch first."""
         try:
             with closing(self.journal.events):
-                for chunk in self._job.chunks:
+                for chunks in self._batches(one_by_one):
                     if self._should_commit():
                         self.journal.commit()
                         self._after_commit()
-                    try:
-                        if admit(chunk):
-                            self._complete(chunk)
-                    except ChunkError as error:
-                        self.journal.events.take_parts()
-                        failures.append(f"the chunk {chunk} failed: {error}")
-                    self._reporter.chunks_done += 1
+                    if admit(chunks):
+                        self._complete(chunks)
+                    self._reporter.chunks_done += len(chunks)
                 self.journal.commit()
         finally:
             withdraw_live(self._folders, self._job.name)
             forget_bins()
-        return failures
+        return [self._failures[c.key] for c in self._job.chunks if c.key in self._failures]
+
+    def _batches(self, one_by_one: bool) -> Iterator[list[Chunk]]:
+        kinds: dict[object, list[Chunk]] = {}
+        for chunk in self._job.chunks:
+            kinds.setdefault(self._setup.kind_of(chunk.point), []).append(chunk)
+        for chunks in kinds.values():
+            size = 1 if one_by_one else most_side_by_side(self._setup, chunks[0].point)
+            yield from (chunks[first : first + size] for first in range(0, len(chunks), size))
 
     def _restart_clock(self) -> None:
         self._commit_due = time.monotonic() + self._setup.execution.checkpoint_seconds
@@ -74,71 +85,57 @@ class JobRunner:
             raise Interrupted
         self._restart_clock()
 
-    def _complete(self, chunk: Chunk) -> None:
-        for _ in range(3):
-            records = [r for r in self._store.serving(chunk) if r.platform == self._platform]
+    def _complete(self, chunks: list[Chunk]) -> None:
+        outcomes: dict[str, ChunkError | int] = {}
+        unsettled = chunks
+        while orders := [o for c in unsettled if (o := self._next_order(c, outcomes.get(c.key)))]:
+            unsettled = [order.chunk for order in orders]
+            self._backend.kernel(self._setup, unsettled[0].point, self._upcoming)
             try:
-                span, draw = range(self._job.begin, self._job.end), partial(self._attempt, chunk)
-                return selection_for(self._setup).complete(records, span, draw, self.journal.keep)
-            except FileNotFoundError:
-                # Another process on this chunk has replaced the checkpoint that we chose.
-                self.journal.commit()
-                self._store = Store(self._folders, self._setup)
-        raise ChunkError(
-            "its stored state keeps disappearing. Is something else deleting files in the store?"
-        )
+                batch = Batch(partial(Launcher, self._backend, self._setup), orders, self.journal)
+            except ChunkError as error:
+                outcomes = {chunk.key: error for chunk in unsettled}
+                continue
+            orders.clear()  # their bins may be large
+            forget_bins()
+            self._run_batch(batch, len(chunks))
+            outcomes = batch.outcomes
 
-    def _attempt(self, chunk: Chunk, span: range, start: Record | None) -> int | None:
-        """Runs to the stop. If that lies before the stored state, returns where it may lie."""
-        simulation = Simulation(
-            self._backend, self._setup, chunk, span, (start.state, start.bins()) if start else None
-        )
-        forget_bins()
-        first_sample, started, clock = simulation.samples, time.time(), time.monotonic()
-        previous = start
+    def _next_order(self, chunk: Chunk, outcome: ChunkError | int | None) -> Order | None:
+        """What the chunk needs, given how its last order went."""
+        if not isinstance(outcome, ChunkError):
+            for _ in range(_MOST_READS):
+                try:
+                    span, start = self._needs_of(chunk).send(outcome)
+                    return Order(chunk, span, start, start.bins() if start else None)
+                except StopIteration:
+                    del self._needs[chunk.key]
+                    return None
+                except FileNotFoundError:
+                    # Another process on this chunk has replaced the checkpoint that we chose.
+                    self.journal.commit()
+                    self._store, outcome = Store(self._folders, self._setup), None
+                    self._needs.pop(chunk.key, None)
+            outcome = ChunkError(
+                "its stored state keeps disappearing. Is something deleting files in the store?"
+            )
+        self._failures[chunk.key] = f"the chunk {chunk} failed: {outcome}"
+        return None
 
+    def _needs_of(self, chunk: Chunk) -> Needs:
+        if chunk.key not in self._needs:
+            records = [r for r in self._store.serving(chunk) if r.platform == self._platform]
+            span, selection = range(self._job.begin, self._job.end), selection_for(self._setup)
+            self._needs[chunk.key] = selection.needs(records, span, self.journal.keep)
+        return self._needs[chunk.key]
+
+    def _run_batch(self, batch: Batch, size: int) -> None:
         def should_yield() -> bool:
-            self._reporter.report(chunk, simulation, first_sample, time.monotonic() - clock)
+            self._reporter.report(batch, size)
             return self._should_commit()
 
-        def record(stop_key: str, status: str) -> Record:
-            state, bins = simulation.snapshot()
-            backend = self._backend
-            attempt = Attempt(
-                started,
-                socket.gethostname(),
-                backend.name,
-                backend.device,
-                backend.toolchain,
-                first_sample,
-                state.samples - first_sample,
-                simulation.launches,
-                time.monotonic() - clock,
-            )
-            events = [*(previous.events if previous else ()), *self.journal.events.take_parts()]
-            attempts = [*(start.attempts if start else ()), attempt]
-            return Record(
-                chunk.key,
-                self._platform,
-                stop_key,
-                status,
-                self._setup.declaration.budget,
-                state,
-                lambda: bins,
-                events,
-                attempts,
-            )
-
-        while (
-            status := simulation.advance(should_yield, self.journal.events.add)
-        ) == Status.running:
-            if should_yield():
-                previous = self.journal.checkpoint(record("", CHECKPOINT), previous)
+        while batch.unfinished:
+            batch.advance(should_yield)
+            if batch.unfinished and should_yield():
+                batch.checkpoint()
                 self._after_commit()
-        if status == Status.overshot:
-            return simulation.stops_at
-        should_yield()
-        # An earlier part of a search ends at its own boundary, not by the sweep's rule.
-        stop_key = self._setup.stop_key if span.stop == self._setup.stop.end else "part"
-        self.journal.finish(record(stop_key, status.name), previous)
-        return None

@@ -12,8 +12,8 @@ from settled.engine.cpu import CpuBackend
 from settled.jobs.lifeline import Lifeline
 from settled.jobs.runner import JobRunner
 from settled.jobs.serving import Send
-from settled.jobs.task import Task
-from settled.plan.chunk import Chunk
+from settled.jobs.task import SEVERAL_CHUNKS, Task
+from settled.plan.chunk import Chunk, Point
 from settled.plan.jobs import Job
 from settled.plan.setup import Setup
 from settled.store.files import writing_to
@@ -23,6 +23,12 @@ from settled.store.folders import Folders
 @lru_cache(maxsize=8)
 def _setup_of(plan: PlanFile) -> Setup:
     return Setup.from_json(plan.read("setup"))
+
+
+def _static_points(plan: PlanFile, backend: Backend) -> list[Point]:
+    """A GPU's jobs take turns, so the first builds the later ones' kernels on the idle cores."""
+    listed = plan.read("static_points") if backend.name == "gpu" else []
+    return [Point("", values, None) for values in listed]
 
 
 class Session:
@@ -47,19 +53,21 @@ class Session:
         def stopping() -> bool:
             return self._lifeline.stopping
 
-        def admit(chunk: Chunk) -> bool:
+        def admit(chunks: list[Chunk]) -> bool:
             if crashed:
                 runner.journal.commit()  # the next chunk may well crash too
-            self._send("chunk", chunk.key, str(chunk))
-            return chunk.key not in crashed
+            key = chunks[0].key if len(chunks) == 1 else SEVERAL_CHUNKS
+            self._send("chunk", key, str(chunks[0]) if len(chunks) == 1 else "")
+            return key not in crashed
 
         with writing_to(folders.outdir), claim_job(folders, task.job, stopping):
             setup, job = _setup_of(plan), Job.from_json(task.job, plan.read(task.job))
             backend = self._backend(setup.execution.backend, task.threads)
             self._send("log", f"backend {backend.name} ({backend.device}; {backend.toolchain})")
-            runner = JobRunner(folders, setup, job, backend, stopping)
-            failures = runner.run(admit)
-            if not failures and not crashed:
+            later = _static_points(plan, backend)
+            runner = JobRunner(folders, setup, job, backend, stopping, later)
+            failures = runner.run(admit, one_by_one=bool(crashed))
+            if not failures and set(crashed) <= {SEVERAL_CHUNKS}:
                 write_receipt(path, task.job, runner.journal.files, [])
             return failures
 

@@ -12,7 +12,7 @@ from settled.engine.devices import claim_device, gpus_to_use
 from settled.errors import SettledError
 from settled.jobs.lifeline import STOP_SIGNALS
 from settled.jobs.pool import WRITER, Pool, Role, Worker
-from settled.jobs.task import Outcome, Task
+from settled.jobs.task import SEVERAL_CHUNKS, Outcome, Task
 from settled.store.folders import Folders
 
 _MOST_KILLS = 3
@@ -76,6 +76,11 @@ class Supervisor:
                     f"the worker of {task} ended with {death.cause}{at}. Is memory short?"
                 )
                 return
+            elif death.chunk_key == SEVERAL_CHUNKS:
+                crashed.append(SEVERAL_CHUNKS)
+                outcome.say(
+                    "warning", f"{task} crashed with {death.cause}; its chunks now run one by one."
+                )
             else:
                 crashed.append(death.chunk_key)
                 outcome.failures.append(

@@ -9,6 +9,8 @@ from settled.store.folders import Folders
 
 Step = Literal["plan", "simulate", "aggregate", "report"]
 
+SEVERAL_CHUNKS = "several"  # in place of a key, for chunks that run side by side
+
 _MOST_FAILURES_SHOWN = 10
 
 

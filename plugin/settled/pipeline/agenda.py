@@ -14,6 +14,7 @@ from settled.engine.devices import gpus_to_use
 from settled.hashing import hash_json
 from settled.plan.jobs import Job, plan_jobs
 from settled.plan.sweep import Sweep
+from settled.plan.values import Value
 from settled.store.files import is_intact
 from settled.store.folders import Folders
 from settled.store.format1 import known_folders
@@ -54,6 +55,12 @@ def _earlier_jobs(folders: Folders, packing: list[object]) -> Iterator[Job]:
         yield from (Job.from_json(job, plan.read(job)) for job in plan.read("jobs"))
 
 
+def _static_points(sweep: Sweep) -> list[dict[str, Value]]:
+    """The values of one point for each kernel."""
+    static = sweep.setup.static_values
+    return list({tuple(static(point).values()): point.values for point in sweep.points}.values())
+
+
 def _tables_key(sweep: Sweep) -> str:
     """A hash of all that the tables depend on."""
     sources = []
@@ -66,10 +73,11 @@ def _tables_key(sweep: Sweep) -> str:
     return hash_json([sources, VERSION])
 
 
-def survey(sweep: Sweep, *, redo: bool = False) -> Agenda:
+def survey(sweep: Sweep, *, redo: bool = False, locally: bool = True) -> Agenda:
     folders, execution = Folders(sweep.outdir), sweep.config.execution
     packing: list[object] = [sweep.setup.work_key, execution.chunks_per_job]
-    jobs = plan_jobs(sweep, _earlier_jobs(folders, packing))
+    gpus = len(gpus_to_use(execution.backend)) if locally else 0
+    jobs = plan_jobs(sweep, _earlier_jobs(folders, packing), gpus)
     tables_key = _tables_key(sweep)
     report_key = hash_json([tables_key, sweep.config.plots.model_dump()])
     format1 = dict(sorted(known_folders(folders, sweep.setup).items()))
@@ -83,6 +91,7 @@ def survey(sweep: Sweep, *, redo: bool = False) -> Agenda:
         "tables": tables_key,
         "report": report_key,
         "varying": sweep.varying,
+        "static_points": _static_points(sweep),
         "jobs": {job.name: len(job.chunks) for job in jobs},
         **{job.name: job.to_json() for job in jobs},
     }

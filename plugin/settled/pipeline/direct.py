@@ -16,7 +16,7 @@ from settled.jobs.pool import Pool
 from settled.jobs.supervisor import Supervisor
 from settled.jobs.task import Outcome, Step, Task, log_of, summarised
 from settled.pipeline.agenda import Agenda, survey
-from settled.pipeline.preflight import announce_backend, check_model
+from settled.pipeline.preflight import advise_numerics, announce_backend, check_model
 from settled.plan.sweep import Sweep
 from settled.results import Results
 from settled.store.folders import Folders
@@ -54,6 +54,7 @@ def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list
         return Task(step, str(agenda.plan), str(log_of(folders, step, job)), job, threads)
 
     if agenda.unfinished:
+        advise_numerics(agenda.sweep)
         announce_backend(execution.backend)
     _pool.prestart_writer(agenda.sweep.config.plots.enabled)
     take_up_plan(agenda.plan, agenda.plan_content)

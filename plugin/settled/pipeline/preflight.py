@@ -4,14 +4,40 @@ from settled.engine.cxx import check_code
 from settled.engine.devices import INSTALL_HINT, gpus_to_use, visible_devices
 from settled.engine.program import Program
 from settled.errors import SettledError
+from settled.model.sources import mentions
 from settled.notes import note
 from settled.plan.sweep import Sweep
+
+_SLOW_DRAWS = {
+    "double normals": r"\bnormal\s*<\s*double\b",
+    "gamma draws": r"[.>]\s*gamma\s*\(",
+    "Poisson draws": r"[.>]\s*poisson\s*\(",
+}
 
 
 def check_model(sweep: Sweep) -> None:
     check_code(Program.at(sweep.setup, sweep.points[0]))
     for warning in sweep.model.draw_order_warnings():
         note("warning", warning)
+
+
+def advise_numerics(sweep: Sweep) -> None:
+    """For a run that has samples to draw."""
+    setup, sources = sweep.setup, sweep.model.sources
+    if setup.numerics != 1:
+        return
+    wide = not setup.declaration.kind.cooperative and any(
+        setup.sampling(point).wide
+        for point in {setup.kind_of(point): point for point in sweep.points}.values()
+    )
+    causes = ["array outputs"] * wide
+    causes += [name for name, pattern in _SLOW_DRAWS.items() if mentions(sources, pattern)]
+    if causes:
+        note(
+            "advice",
+            f"`numerics: 2` would run this model much faster on a GPU, because of its "
+            f"{' and '.join(causes)}. It gives other bits, so it draws the sweep anew.",
+        )
 
 
 def announce_backend(backend: str) -> None:

@@ -13,6 +13,7 @@ from settled.plan.sweep import Sweep
 
 _LARGEST_UNPACKED = 200
 _JOBS_WHEN_PACKED = 100
+_JOBS_FOR_EACH_GPU = 25  # they take turns, and each costs some milliseconds
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,19 @@ def _part_bounds(sweep: Sweep) -> list[int]:
     return sorted({*starts, setup.stop.end})
 
 
-def _packs(sweep: Sweep, earlier: Iterable[Job]) -> list[list[Chunk]]:
+def _pack_size(sweep: Sweep, gpus: int) -> int:
+    setup, count = sweep.setup, len(sweep.chunks)
+    if setup.execution.chunks_per_job != "auto":
+        return setup.execution.chunks_per_job
+    jobs = min(_JOBS_WHEN_PACKED, _JOBS_FOR_EACH_GPU * gpus) or _JOBS_WHEN_PACKED
+    size = 1 if count <= _LARGEST_UNPACKED else -(-count // jobs)
+    # Chunks whose cap is too low to fill a GPU take little longer together than one does alone.
+    to_fill = setup.declaration.kind.samples_to_fill_a_gpu // max(setup.stop.end, 1)
+    return max(size, min(to_fill, -(-count // gpus))) if gpus else size
+
+
+def _packs(sweep: Sweep, earlier: Iterable[Job], size: int) -> list[list[Chunk]]:
     """An earlier pack stays as it is if all its chunks do, so that its job need not run again."""
-    size = sweep.setup.execution.chunks_per_job
-    if size == "auto":
-        count = len(sweep.chunks)
-        size = 1 if count <= _LARGEST_UNPACKED else -(-count // _JOBS_WHEN_PACKED)
     undealt = {chunk.key: chunk for chunk in sweep.chunks}
     packs = []
     for job in earlier:
@@ -61,9 +69,10 @@ def _packs(sweep: Sweep, earlier: Iterable[Job]) -> list[list[Chunk]]:
     return sorted(packs, key=lambda pack: pack[0].key)
 
 
-def plan_jobs(sweep: Sweep, earlier: Iterable[Job] = ()) -> list[Job]:
+def plan_jobs(sweep: Sweep, earlier: Iterable[Job] = (), gpus: int = 0) -> list[Job]:
+    """`gpus` counts those that the jobs will share, if that is known."""
     spans, jobs = list(pairwise(_part_bounds(sweep))), []
-    for pack in _packs(sweep, earlier):
+    for pack in _packs(sweep, earlier, _pack_size(sweep, gpus)):
         keys = [chunk.key for chunk in pack]
         for span in spans:
             jobs.append(Job(hash_json([sweep.setup.work_key, *span, keys])[:20], pack, *span))

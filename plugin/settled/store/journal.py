@@ -3,6 +3,9 @@ and only then is anything deleted, so a kill at any moment leaves a consistent s
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from settled.store.event_writer import EventWriter
 from settled.store.record import CHECKPOINT, EventPart, Record
@@ -11,12 +14,12 @@ from settled.store.store import Store
 _MOST_PENDING_BYTES = 128 << 20
 
 
+def _filed(parts: list[EventPart], file: str) -> list[EventPart]:
+    return [EventPart(part.file or file, part.row_group) for part in parts]
+
+
 def _in_file(record: Record, file: str) -> Record:
-    if not record.events:
-        return record
-    return replace(
-        record, events=[EventPart(part.file or file, part.row_group) for part in record.events]
-    )
+    return replace(record, events=_filed(record.events, file)) if record.events else record
 
 
 class Journal:
@@ -27,6 +30,22 @@ class Journal:
         self._finished: list[Record] = []
         self._superseded: list[Path] = []
         self._pending_bytes = 0
+        self._emitting: list[EventPart] | None = None
+        self._unfiled: list[list[EventPart]] = []
+
+    def add_events(self, parts: list[EventPart], batch: NDArray[Any]) -> None:
+        """`parts` is one chunk's list of where its events are. It is kept up to date."""
+        if parts is not self._emitting:
+            self.hand_out_events()
+            self._emitting = parts
+        self.events.add(batch)
+
+    def hand_out_events(self) -> None:
+        """After this, each chunk's list has all the events that it has added."""
+        if self._emitting is not None:
+            self._emitting += self.events.take_parts()
+            self._unfiled.append(self._emitting)
+            self._emitting = None
 
     def keep(self, record: Record) -> None:
         """Notes a result that was in the store already."""
@@ -53,7 +72,11 @@ class Journal:
 
     def commit(self) -> str:
         """Commits the finished chunks. Returns the name of the new events file, if any."""
+        self.hand_out_events()
         file = self.events.publish()
+        while self._unfiled:
+            parts = self._unfiled.pop()
+            parts[:] = _filed(parts, file)
         if self._finished:
             records = [_in_file(record, file) for record in self._finished]
             self.files.add(self._store.write(records))

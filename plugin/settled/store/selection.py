@@ -1,15 +1,15 @@
 """Which stored records make up a chunk's result, and which samples are still to be drawn."""
 
 import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from settled.plan.setup import Setup
 from settled.store.record import Record
 
-# Draws a span, going on from a record if given one. If the stop lies before that record, it draws
-# nothing and gives the most samples that a usable record can have.
-Draw = Callable[[range, Record | None], int | None]
+# Yields each span to draw, and a record to go on from. If the stop turns out to lie before that
+# record, it is sent the most samples that a usable record can have.
+Needs = Generator[tuple[range, Record | None], int | None, None]
 Keep = Callable[[Record], None]
 
 
@@ -35,17 +35,17 @@ class Selection:
     def status(self, pieces: list[Record]) -> str:
         return pieces[0].status
 
-    def complete(self, records: list[Record], span: range, draw: Draw, keep: Keep) -> None:
+    def needs(self, records: list[Record], span: range, keep: Keep) -> Needs:
         for record in self.finished(records):
-            return keep(record)
+            keep(record)
+            return
         bound = span.stop
         for record in self._prefixes(records):
             if record.state.samples <= bound:
-                if (stops_at := draw(span, record)) is None:
-                    return None
+                if (stops_at := (yield span, record)) is None:
+                    return
                 bound = stops_at
-        draw(span, None)
-        return None
+        yield span, None
 
     def _prefixes(self, records: list[Record]) -> list[Record]:
         return sorted((r for r in records if not r.state.begin), key=lambda r: -r.state.samples)
@@ -82,7 +82,7 @@ class Piecewise(Selection):
     def status(self, pieces: list[Record]) -> str:
         return "max_samples"
 
-    def complete(self, records: list[Record], span: range, draw: Draw, keep: Keep) -> None:
+    def needs(self, records: list[Record], span: range, keep: Keep) -> Needs:
         """Covers one job's share, around the pieces that are stored."""
         position = span.start
         previous: Record | None = None
@@ -92,7 +92,7 @@ class Piecewise(Selection):
                 # A piece that ends in a partial tile has to be continued by whoever owns that tile.
                 adjoins = previous and self._end(previous) == position
                 ours = previous and (position > span.start or previous.state.samples > position)
-                draw(range(position, gap_end), previous if adjoins and ours else None)
+                yield range(position, gap_end), previous if adjoins and ours else None
             if piece is None or piece.state.begin >= span.stop:
                 return
             if self._end(piece) > span.start:
