@@ -17,6 +17,8 @@ _STALE_SECONDS = 30
 class LiveChunk:
     job: str
     chunks_done: int  # of this job
+    chunks_begun: int  # and not done; the rest describes the first of them
+    position: int  # of the chunk in its job
     chunk: str
     backend: str
     samples: int

@@ -66,9 +66,10 @@ def show_status(path: Path, as_json: bool) -> None:
     folders.read_mark()
     if (plan := current_plan(folders)) is None:
         raise SettledError(f"no sweep has been started in {folders.outdir}.")
-    snapshot = Watcher(folders, plan).look()
     sweep = Sweep.from_json(open_plan(plan).read("sweep"))
-    estimates = _estimates(sweep, Store(folders, sweep.setup, own=False))
+    store, watcher = Store(folders, sweep.setup, own=False), Watcher(folders, plan)
+    watcher.count_stored(lambda chunk: _so_far(sweep, store, chunk)[1])
+    snapshot, estimates = watcher.look(), _estimates(sweep, store)
     if as_json:
         running = [asdict(live) | {"provisional": True} for live in snapshot.running]
         print(

@@ -1,9 +1,11 @@
 """How far a sweep has come, from the files that its jobs write."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from settled.bookkeeping.live import LiveChunk, read_live
 from settled.bookkeeping.plan_file import open_plan
@@ -11,6 +13,10 @@ from settled.bookkeeping.receipts import read_receipt
 from settled.report.numbers import count, duration, with_error
 from settled.report.text_table import TextTable
 from settled.store.folders import Folders
+
+if TYPE_CHECKING:
+    from settled.plan.chunk import Chunk
+    from settled.plan.jobs import Job
 
 
 @dataclass(frozen=True)
@@ -21,7 +27,8 @@ class Snapshot:
 
     @property
     def headline(self) -> str:
-        return f"{self.done:,} of {self.total:,} chunks done, {len(self.running)} running"
+        running = sum(max(live.chunks_begun, 1) for live in self.running)
+        return f"{self.done:,} of {self.total:,} chunks done, {running} running"
 
     @property
     def activity(self) -> str:
@@ -61,6 +68,14 @@ class Watcher:
         self._sizes: dict[str, int] = self._plan.read("jobs")
         self._varying: list[str] = self._plan.read("varying")
         self._done: set[str] = set()
+        self._partly_done: dict[str, int] = {}  # chunks, of the other jobs
+
+    def count_stored(self, is_finished: Callable[["Chunk"], bool]) -> None:
+        """Takes in the finished chunks of packs that were interrupted, or in which one failed."""
+        self.look()
+        for job in self._sizes.keys() - self._done:
+            if self._sizes[job] > 1:
+                self._partly_done[job] = sum(map(is_finished, self._job(job).chunks))
 
     def look(self) -> Snapshot:
         with suppress(FileNotFoundError):
@@ -75,8 +90,11 @@ class Watcher:
             for live in read_live(self._folders)
             if live.job in self._sizes and live.job not in self._done
         ]
-        done = sum(self._sizes[job] for job in self._done) + sum(
-            live.chunks_done for live in running
+        for live in running:
+            self._partly_done[live.job] = max(live.chunks_done, self._partly_done.get(live.job, 0))
+        done = sum(
+            size if job in self._done else self._partly_done.get(job, 0)
+            for job, size in self._sizes.items()
         )
         return Snapshot(
             done,
@@ -84,11 +102,14 @@ class Watcher:
             [replace(live, chunk=self._name(live)) for live in running],
         )
 
-    def _name(self, live: LiveChunk) -> str:
+    def _job(self, name: str) -> "Job":
         from settled.plan.jobs import Job  # slow to import, and a short run never needs it
 
-        job = Job.from_json(live.job, self._plan.read(live.job))
-        chunk = job.chunks[live.chunks_done]
+        return Job.from_json(name, self._plan.read(name))
+
+    def _name(self, live: LiveChunk) -> str:
+        job = self._job(live.job)
+        chunk = job.chunks[live.position]
         point = chunk.point.label or chunk.point.describe(self._varying)
         return ", ".join(
             filter(None, [point, f"seed {chunk.seed}", f"from {job.begin:,}" if job.begin else ""])
