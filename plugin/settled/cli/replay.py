@@ -33,15 +33,17 @@ def _matches(sweep: Sweep, wishes: list[str]) -> list[Point]:
 
 
 def _pick(sweeps: list[Sweep], wishes: list[str], seed: int | None) -> tuple[Sweep, Chunk]:
-    points = {point.key for sweep in sweeps for point in _matches(sweep, wishes)}
+    points = {point.key: point.values for sweep in sweeps for point in _matches(sweep, wishes)}
     if not points:
         raise SettledError(
             f"--point matches none of the sweep's points, such as {sweeps[0].points[0]}."
         )
     if len(points) > 1:
+        first, *others = points.values()
+        differing = [name for name in first if any(each[name] != first[name] for each in others)]
         raise SettledError(
             f"--point matches {len(points)} points. They differ in: "
-            f"{', '.join(sweeps[0].varying) or 'nothing'}."
+            f"{', '.join(differing)}. Repeat --point for each."
         )
     for sweep in sweeps:
         for chunk in sweep.chunks:
@@ -64,8 +66,8 @@ def replay_sample(
     if setup.math == "fast":
         note("warning", "with math: fast, the CPU's values differ slightly from a GPU's.")
 
-    launcher = Launcher(CpuBackend(1, "debug"), setup, chunk, 1, _EVENT_CAPACITY)
-    trace = trace_sample(launcher, sweep.model.declaration, index - setup.domain.origin)
+    launcher = Launcher(CpuBackend(1, "debug"), setup, [chunk], _EVENT_CAPACITY)
+    trace = trace_sample(launcher, 0, index - setup.domain.origin)
     events = [
         {name: record[name].item() for name in sweep.model.declaration.event}
         for record in trace.events
