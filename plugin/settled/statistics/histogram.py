@@ -9,6 +9,8 @@ from settled.model.declaration import Histogram
 
 Floats = NDArray[np.float64]
 
+_CLEARLY = 5  # standard errors
+
 
 @dataclass(frozen=True)
 class Distribution:
@@ -37,6 +39,9 @@ class Distribution:
 
         The nearer tail is summed, and not normalised: importance sampling is accurate only there.
         """
+        errors = self.stderr(self.weights, self.squared_weights)
+        if (self.weights / self.samples < -_CLEARLY * errors).any():
+            return np.nan, np.nan, np.nan  # signed weights that are no distribution
         upper = probability > 0.5
         order = slice(None, None, -1 if upper else 1)
         edges, wanted = self.edges[order], 1 - probability if upper else probability
