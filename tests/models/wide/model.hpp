@@ -1,0 +1,3 @@
+#include "values.hpp"
+
+void sample(const Params& p, Sample& s) { write_outputs(p, s); }
