@@ -7,6 +7,10 @@ import yaml
 from support import TESTS, model
 
 GOLDEN = yaml.safe_load((TESTS / "golden.yaml").read_text())
-for entry in GOLDEN.values():
+GOLDEN_2 = yaml.safe_load((TESTS / "golden_2.yaml").read_text())
+for name, entry in GOLDEN_2.items():
+    entry["config"] = (entry.get("config") or GOLDEN[name]["config"]) | {"numerics": 2}
+EVERY_GOLDEN = GOLDEN | {f"{name}_2": entry for name, entry in GOLDEN_2.items()}
+for entry in EVERY_GOLDEN.values():
     if Path(folder := model(entry["config"]["model"])).is_dir():
         entry["config"]["model"] = folder

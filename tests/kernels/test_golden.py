@@ -3,14 +3,14 @@ import sys
 
 import pytest
 
-from goldens import GOLDEN
+from goldens import EVERY_GOLDEN as GOLDEN
 from settled.config.overrides import merged
 from settled.engine.cpu import CpuBackend
 from support import TESTS, call, run, warm_backend, write_config
 
 
 @pytest.mark.parametrize("name", GOLDEN)
-@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("threads", [1, 2, 3])
 def test_digest_on_the_cpu(name, threads):
     assert run(GOLDEN[name]["config"], "cpu", threads).digest == GOLDEN[name]["digest"]
 
@@ -27,7 +27,7 @@ def test_digest_on_the_gpu_at_three_grid_sizes(name):
 
 
 @pytest.mark.parametrize("compiler", ["clang++", "g++ -march=x86-64"])
-@pytest.mark.parametrize("name", ["asian_option", "laws"])
+@pytest.mark.parametrize("name", ["asian_option", "laws", "laws_2", "wide_step_2"])
 def test_digest_with_another_compiler_or_instruction_set(name, compiler, monkeypatch):
     if not shutil.which(compiler.split()[0]) or (
         "x86" in compiler and "x86" not in call("uname", "-m").stdout
@@ -74,6 +74,12 @@ SANITIZED = {
     "median": {"stop": {"max_samples": 5}},
     "first_passage": {"stop": {"max_samples": 2}},
     "clusters": {"stop": {"max_samples": 2}},
+    "epidemic": {"stop": {"max_samples": 301, "min_samples": 64}},
+    "epidemic_2": {"stop": {"max_samples": 301, "min_samples": 64}},
+    "wide_2": {"stop": {"max_samples": 201}},
+    "wide_step_2": {"stop": {"max_samples": 201}},
+    "wide_team_2": {"stop": {"max_samples": 5}},
+    "ledger_2": {"stop": {"max_samples": 3_001}, "execution": {"chunks_per_job": 2}},
 }
 
 

@@ -1,0 +1,51 @@
+# The digests of numerics version 2, under the same rule as golden.yaml. An entry without a config
+# has that of its namesake there.
+pi:
+  digest: 05ca77e009a02ed6ba439357f5bb0c3a0b2c9660557568866fc72ecd89961ffd
+asian_option:
+  digest: ea1c887688ae160706ee965897c7bdc70ef52034e7ad63a105de540997a68fad
+bit_errors:
+  digest: f1b5db227575880a01c27988dff788647f82c9f78a235cb27a61763dc71b959c
+pseudoprimes:
+  digest: e708bb2fe6312bf28bc9820228f6c36af8e5b94cc6136cc18ca1956c1399c45e
+photon_slab:
+  digest: bf08d35fddcefe9dc7db487721246e397eac9a61627bd307003b58d98a58456e
+ising:
+  digest: a5f6fbee194a1af90e55839448f0a4826661a8b6024214a51593436d9f9ccc92
+first_passage:
+  digest: aa7395c1a00f4a125aa514900ba137cf90045e073fdd9ba18c50fcf7c8e483cd
+epidemic:
+  digest: 189f1d741d28af6e4881f98005e12fc463aa9d7d5ba2bfa2d7c50da483f30bab
+laws:
+  digest: be7ed6c0dccae918121c37cd0d1219ca770f35aa9e67bd6d220a4ffe8102b02f
+  config:
+    model: laws
+    params: {weights: [1, 0, 2.5], keep: 100}
+    sweep: {law: [normal64, exponential64, gamma, gamma64, poisson, choice], a: [0.4, 12.5, 300]}
+    stop: {max_samples: 20000}
+ledger:
+  digest: 1e51284f5b553b8aebbb4bcfd2c6d8ce58dd2f74bab626876845ad4c48f896ba
+deposit:
+  digest: 3f2ce90f5926840acfc71f3c17f344a065cc5ef4b5be93c22ab41c46a91d368a
+collatz:
+  digest: 922d9cd2d950b1d40d2807c329556f0e54c5d7199183c789f855ca03b964577d
+median:
+  digest: d3ecfa4117858c9b0f173df470e147579529965842182a162c9cbcda83974d00
+clusters:
+  digest: 82b1592242897a45bfecbe6aad43377e4e7f09db7d4f08d935796348fb6848aa
+bernoulli:
+  digest: 0a62fff64b7cef38596ca7bc0a18ac4817d3e5fcb7032f05650f4727c0becd07
+  config:
+    model: laws
+    params: {law: bernoulli, a: 0.3}
+    common_random_numbers: true
+    stop: {max_samples: 300001}
+wide:
+  digest: 6f2b31e47fbb71ca281affc5891085cc46de9e2d0b12036621d21764198b8469
+  config: {model: wide, params: {jitter: 1}, sweep: {n: [2, 35]}, stop: {max_samples: 300_001}}
+wide_step:
+  digest: 182d4d28bbb5f36aaf92a323d00ec39ea6b5f3fa8a1a42d841b1fccf587450aa
+  config: {model: wide_step, params: {jitter: 1}, stop: {max_samples: 300_001}}
+wide_team:
+  digest: 4451512632269467d0a1aa87e5e12b0cf7f9fc7ed8dbea530fe3b162af426186
+  config: {model: wide_team, params: {jitter: 1, n: 341}, stop: {max_samples: 200}}
