@@ -1,5 +1,6 @@
 # Calls and puts against the strike. Shared random numbers make the curves smooth.
 model: asian_option
+numerics: 2
 sweep:
   strike: {start: 85, stop: 115, num: 7}
   volatility: [0.15, 0.3]
