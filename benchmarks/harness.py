@@ -5,7 +5,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from settled.jobs.runner import JobRunner
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
 from settled.store.folders import Folders
+from settled.store.record import Record
 from settled.store.selection import selection_for
 from settled.store.store import Store
 
@@ -48,6 +49,11 @@ def model(name: str) -> str:
     return str(HERE / "models" / name)
 
 
+def _in_memory(record: Record) -> Record:
+    bins = record.bins()
+    return replace(record, bins=lambda: bins)
+
+
 def run_chunks(backend: Backend, config: dict[str, Any]) -> tuple[float, list[ChunkResult]]:
     """The seconds until one job's work is committed to a new store, and its chunks' sums."""
     sweep = resolve(config)
@@ -59,7 +65,8 @@ def run_chunks(backend: Backend, config: dict[str, Any]) -> tuple[float, list[Ch
             raise RuntimeError(failures[0])
         store, setup = Store(folders, sweep.setup), sweep.setup
         found = {
-            chunk.key: selection_for(setup).finished(store.serving(chunk)) for chunk in job.chunks
+            chunk.key: list(map(_in_memory, selection_for(setup).finished(store.serving(chunk))))
+            for chunk in job.chunks
         }
         return seconds, [
             ChunkResult(setup, chunk, store, found[chunk.key]) for chunk in sweep.chunks

@@ -15,7 +15,7 @@ def checks(gpu: Backend) -> None:
             {"max_samples": samples, "min_samples": samples},
         ]
         checked, unchecked = compare(
-            gpu, [{"model": WORKLOADS[name].model, "stop": stop} for stop in stops], 3
+            gpu, [WORKLOADS[name].config | {"stop": stop} for stop in stops], 3
         )
         print(
             f"checks, {name}: {checked} s with, {unchecked} s without, cost "

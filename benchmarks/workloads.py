@@ -1,44 +1,111 @@
-"""The three workloads, and how a contestant is timed and checked on one."""
+"""The workloads, and how a contestant is timed and checked on one."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from harness import UNREACHABLE, Spread, model, run_job, timed
+from settled.aggregate.chunk_result import ChunkResult
 from settled.engine.backend import Backend
+from settled.statistics.bins import as_floats
 
-# Runs about this many samples. Gives their mean, their real number, and the seconds taken.
-Contestant = Callable[[int], tuple[float, int, float]]
+# Runs about this many samples. Gives their answers, their real number, and the seconds taken.
+Contestant = Callable[[int], tuple[list[float], int, float]]
 
 
 @dataclass(frozen=True)
-class Workload:
-    model: str
+class Answer:
+    """A mean over the samples. truths.py has those without a closed form."""
+
+    read: Callable[[ChunkResult], float]
     truth: float
     std: float
     slack: float  # for float32 rounding, and for the digits that the truth lacks
 
 
-WORKLOADS = {
-    "pi": Workload("pi", math.pi / 4, 0.4105, 1e-6),
-    "asian": Workload("asian_option", 5.83684762, 8.1, 5e-4),
-    "photon": Workload(model("photon"), 0.5448, 0.498, 1e-4),
+def component(number: int) -> Callable[[ChunkResult], float]:
+    return lambda result: result.sums.components[number].mean
+
+
+def bins(first: int, end: int) -> Callable[[ChunkResult], float]:
+    return lambda result: as_floats(result.read_bins()[first:end]).sum() / result.samples
+
+
+def weights(first: int, end: int) -> Callable[[ChunkResult], float]:
+    return lambda result: sum(w.over(result.samples) for w in result.weighted_bins[::2][first:end])
+
+
+@dataclass(frozen=True)
+class Workload:
+    config: dict[str, Any]
+    answers: list[Answer]
+    least_samples: int = 1 << 18
+
+
+def _of(name: str, *answers: Answer, least_samples: int = 1 << 18, **params: float) -> Workload:
+    return Workload({"model": name, "params": params}, list(answers), least_samples)
+
+
+CLASSIC = {
+    "pi": _of("pi", Answer(component(0), math.pi / 4, 0.4105, 1e-6)),
+    "asian": _of("asian_option", Answer(component(0), 5.83684762, 8.1, 5e-4)),
+    "photon": _of(model("photon"), Answer(component(0), 0.5448, 0.498, 1e-4)),
 }
+EVERYDAY = {
+    "heston": _of(model("heston"), Answer(component(0), 9.479, 13, 0.013)),
+    # Onsager's energy, which a lattice of this size has to seven digits.
+    "ising": _of("ising", Answer(component(0), -1.7455646, 0.005, 1e-6), size=64, least_samples=8),
+    "ruin": _of(model("ruin"), Answer(component(0), 100, 99.5, 1e-5)),
+    "dose": _of(
+        "photon_slab",
+        Answer(component(0), 0.07444, 0.27, 2.5e-4),
+        Answer(bins(0, 800), 0.51392, 0.5, 5e-4),
+        g=0.9,
+        mu_s=100,
+        thickness=0.1,
+        depth_bins=40,
+        radius_bins=40,
+        radius_step=0.004,
+    ),
+    "spectrum": _of(
+        model("spectrum"),
+        Answer(component(0), math.exp(0.5), 2.2, 1e-5),
+        Answer(bins(51, 102), 0.5, 0.5, 1e-5),
+    ),
+    "epidemic": _of(
+        "epidemic",
+        Answer(component(100), 0.38343187, 0.4, 1e-6),
+        Answer(component(24), 0.05668714, 0.1, 1e-6),
+    ),
+    # The peer's bins are float32 sums of millions of terms.
+    "weighted": _of(
+        model("weighted"),
+        Answer(component(0), 1, 2981, 1e-5),
+        Answer(weights(41, 81), 3.1671e-5, 7.5e-5, 1e-6),
+    ),
+    "curve": _of(
+        model("curve"),
+        Answer(component(0), 1, 1.42, 1e-5),
+        Answer(component(99), (1 - 0.95**200) / (1 - 0.95**2), 14.6, 2e-3),
+    ),
+}
+WORKLOADS = CLASSIC | EVERYDAY
 
 
-def peer(mean_of: Callable[[int], tuple[float, int]]) -> Contestant:
-    def contestant(samples: int) -> tuple[float, int, float]:
-        seconds, (mean, drawn) = timed(lambda: mean_of(samples))
-        return mean, drawn, seconds
+def peer(means_of: Callable[[int], tuple[float | list[float], int]]) -> Contestant:
+    def contestant(samples: int) -> tuple[list[float], int, float]:
+        seconds, (means, drawn) = timed(lambda: means_of(samples))
+        return means if isinstance(means, list) else [means], drawn, seconds
 
     return contestant
 
 
-def product(backend: Backend, model_name: str, math_mode: str) -> Contestant:
-    def contestant(samples: int) -> tuple[float, int, float]:
+def product(backend: Backend, workload: Workload, **config: object) -> Contestant:
+    def contestant(samples: int) -> tuple[list[float], int, float]:
         stop = {**UNREACHABLE, "max_samples": samples}
-        seconds, result = run_job(backend, {"model": model_name, "math": math_mode, "stop": stop})
-        return result.sums.components[0].mean, result.samples, seconds
+        seconds, result = run_job(backend, workload.config | config | {"stop": stop})
+        return [answer.read(result) for answer in workload.answers], result.samples, seconds
 
     return contestant
 
@@ -46,17 +113,20 @@ def product(backend: Backend, model_name: str, math_mode: str) -> Contestant:
 def samples_per_second(
     contestant: Contestant, workload: Workload, seconds: float, repeats: int
 ) -> Spread:
-    samples = 1 << 18
+    samples = workload.least_samples
     contestant(samples)  # compiles
     while True:
         _, drawn, taken = contestant(samples)
-        if taken > seconds / 2:
+        if taken > seconds / 4:
             break
-        samples = int(max(samples, drawn) * min(16, 0.7 * seconds / taken))
+        samples = int(max(samples, drawn) * min(32, 0.35 * seconds / taken))
     rates = []
     for _ in range(repeats):
-        mean, count, elapsed = contestant(max(1 << 18, int(drawn * seconds / taken)))
-        if not abs(mean - workload.truth) < 5 * workload.std / math.sqrt(count) + workload.slack:
-            raise RuntimeError(f"wrong answer: {mean} for {workload}")
+        means, count, elapsed = contestant(
+            max(workload.least_samples, int(drawn * seconds / taken))
+        )
+        for mean, answer in zip(means, workload.answers, strict=True):
+            if not abs(mean - answer.truth) < 5 * answer.std / math.sqrt(count) + answer.slack:
+                raise RuntimeError(f"wrong answer: {mean} for {answer.truth}, {workload.config}")
         rates.append(count / elapsed)
     return Spread(rates)
