@@ -1,0 +1,22 @@
+"""Seconds to compile each built-in model for an H100, from an empty cache. It needs no GPU."""
+
+import os
+import tempfile
+from functools import partial
+
+from harness import model, timed
+from settled.engine.nvrtc import build_cubin
+from settled.engine.program import Program
+from settled.model.model import built_in_names
+from settled.plan.sweep import resolve
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ |= {"SETTLED_CACHE_DIR": cache, "CUDA_CACHE_DISABLE": "1"}
+        for name in [*built_in_names(), model("claims")]:
+            sweeps = (resolve({"model": name, "numerics": numerics}) for numerics in (1, 2))
+            programs = (Program.at(sweep.setup, sweep.points[0]) for sweep in sweeps)
+            first, second = (
+                timed(partial(build_cubin, each, 90, 227 << 10))[0] for each in programs
+            )
+            print(f"{name.split('/')[-1]}: {first:.1f} s under numerics 1, {second:.1f} s under 2")
