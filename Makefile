@@ -14,7 +14,9 @@ SNAKEFILES := Snakefile workflow plugin/settled/cli/template benchmarks/plain_sn
 run: .venv/with-slurm $(GPU)
 	$(BIN)/settled run $(CONFIG)
 
+# The tests start hundreds of interpreters, which may not be allowed to keep their bytecode.
 test: .venv/with-slurm .venv/with-dev $(GPU)
+	$(BIN)/python -m compileall -q plugin
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup $(TESTS)
 
 lint: .venv/with-dev
