@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from settled.aggregate.schemas import AXES
 from settled.bookkeeping.seals import tables_are_stale
 from settled.errors import SettledError, suggestion
 from settled.store.folders import Folders
+
+_MOST_LISTED = 20
 
 
 class Results:
@@ -68,7 +71,10 @@ class Results:
 
     def events(self, **where: object) -> pd.DataFrame:
         """All events, or those whose columns have the given values."""
-        return self._table("events", where)
+        found = self._table("events", where)
+        if found.empty:
+            self._warn_of_values_not_run(where)
+        return found
 
     def tally(self, name: str, column: str = "mean", /, **point: object) -> NDArray[np.float64]:
         """The `mean` or `stderr` of the point with these parameters, in the tally's shape."""
@@ -85,8 +91,7 @@ class Results:
         if not pieces:
             raise SettledError(f"no point with a tally `{name}` matches {point}.")
         if sum(map(len, pieces)) != np.prod(shape):
-            columns = self.summary.columns[: list(self.summary.columns).index("output")]
-            varying = [c for c in columns if self.summary[c].astype(str).nunique() > 1]
+            varying = [c for c in self._point_columns if self.summary[c].astype(str).nunique() > 1]
             raise SettledError(
                 f"more than one point with a tally `{name}` matches {point}. Choose one with "
                 f"keywords, from: {', '.join(varying) or 'its parameters'}."
@@ -95,6 +100,22 @@ class Results:
 
     def __repr__(self) -> str:
         return f"Results({str(self.folder)!r}, digest={self.digest[:12]})"
+
+    def _warn_of_values_not_run(self, where: dict[str, object]) -> None:
+        """A mistyped or rounded value would otherwise read as a point without events."""
+        for column in where.keys() & {*self._point_columns, "seed"}:
+            if self._table("chunks", {column: where[column]}).empty:
+                values = self.chunks[column].drop_duplicates().tolist()
+                warnings.warn(
+                    f"no chunk has {column}={where[column]!r}. The sweep's values are "
+                    f"{', '.join(map(repr, values[:_MOST_LISTED]))}"
+                    f"{', ...' if len(values) > _MOST_LISTED else '.'}",
+                    stacklevel=3,
+                )
+
+    @property
+    def _point_columns(self) -> list[str]:
+        return list(takewhile(lambda column: column != "output", self.summary.columns))
 
     def _table(self, name: str, where: dict[str, object] | None = None) -> pd.DataFrame:
         with self._scan(name, where or {}) as scanner:

@@ -23,6 +23,16 @@ def test_events_and_tallies_are_picked_by_their_columns():
         results.tally("grid")
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_events_of_a_point_that_never_ran_are_not_taken_for_none():
+    results = run(FIRST, sweep={"lambda": [0.1 + 0.2, 1]})
+    with pytest.warns(UserWarning, match=r"lambda=0\.3\. .* are 0\.30000000000000004, 1\.0\.$"):
+        assert results.events(**{"lambda": 0.3}).empty
+    with pytest.warns(UserWarning, match="no chunk has seed=7"):
+        assert results.events(seed=7).empty
+    assert results.events(seed=0, sample=10**9, **{"lambda": 1}).empty
+
+
 def test_a_later_run_or_a_deleted_folder_does_not_change_it():
     first, second, expected = settled.run(FIRST), settled.run(SECOND), fresh(FIRST)
     shutil.rmtree("results")
