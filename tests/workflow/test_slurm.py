@@ -64,12 +64,17 @@ def write_profile():
     Path("profiles/slurm/config.yaml").write_text(yaml.safe_dump(profile))
 
 
-def running():
-    """Each running job's number and node."""
+def running(field="%N"):
+    """Each running job's number, and its node or another of squeue's fields."""
     lines = call(
-        "squeue", "--noheader", "--partition=main", "--states=RUNNING", "--format=%i %N"
+        "squeue", "--noheader", "--partition=main", "--states=RUNNING", f"--format=%i {field}"
     ).stdout.splitlines()
     return dict(line.split() for line in lines)
+
+
+def starts():
+    """A requeued job keeps its number, but not its start time."""
+    return set(running("%S").items())
 
 
 def sampling(count):
@@ -80,17 +85,17 @@ def test_a_sweep_survives_everything_that_a_cluster_does_to_it(cluster):
     # It sleeps while the file `hold` exists, so the test and not the clock decides when it ends.
     config = {"model": model("patient"), "seeds": 3, "stop": {"max_samples": 2e6}}
     expected = fresh(config).digest
-    write_config(config)
+    write_config(config, execution={"checkpoint_seconds": 3600})  # only a blow commits
     write_profile()
     Path("hold").touch()
     command = [*SETTLED, "run", "config.yaml", "--profile", "slurm"]
 
     def after(blow):
         """The blow must end in a new checkpoint, and in all three jobs sampling again."""
-        before = set(stored_files("segments"))
+        segments, jobs = set(stored_files("segments")), starts()
         blow()
-        wait_until(lambda: set(stored_files("segments")) - before, 200)
-        wait_until(lambda: len(running()) == 3 and sampling(3), 200)
+        wait_until(lambda: set(stored_files("segments")) - segments, 200)
+        wait_until(lambda: len(now := starts()) == 3 and now != jobs and sampling(3), 200)
 
     with started(*command) as head:
         wait_until(lambda: sampling(3))
