@@ -21,11 +21,25 @@ def check_model(sweep: Sweep) -> None:
         note("warning", warning)
 
 
+def _points_can_drift_apart(sweep: Sweep) -> bool:
+    """Under numerics 1, whether common streams come to be shared by a strand's samples."""
+    layout = sweep.setup.layout
+    shared = layout.tile_samples(sweep.setup.stop.end - 1) > layout.tile_strands
+    return sweep.config.common_random_numbers and len(sweep.points) > 1 and shared
+
+
 def advise_numerics(sweep: Sweep) -> None:
     """For a run that has samples to draw."""
     setup, sources = sweep.setup, sweep.model.sources
     if setup.numerics != 1:
         return
+    if _points_can_drift_apart(sweep):
+        note(
+            "warning",
+            "under numerics 1, `common_random_numbers` keeps the points in step only while their "
+            "samples use equally many draws; otherwise they drift apart in a long run. "
+            "`numerics: 2` keeps them in step, and draws the sweep anew.",
+        )
     wide = not setup.declaration.kind.cooperative and any(
         setup.sampling(point).wide
         for point in {setup.kind_of(point): point for point in sweep.points}.values()
