@@ -25,9 +25,9 @@ def cubin(config, architecture=90):
 
 @pytest.mark.parametrize("name", built_in_names())
 @pytest.mark.parametrize(
-    ("architecture", "math", "numerics"),
-    [(75, "exact", 2), (90, "exact", 1), (120, "exact", 2), (90, "fast", 2)],
+    ("architecture", "math"), [(75, "exact"), (90, "exact"), (120, "exact"), (90, "fast")]
 )
+@pytest.mark.parametrize("numerics", [1, 2])
 def test_every_built_in_model_compiles(name, architecture, math, numerics):
     code = cubin({"model": name, "math": math, "numerics": numerics}, architecture)
     assert code.startswith(b"\x7fELF")
