@@ -68,7 +68,8 @@ def show_status(path: Path, as_json: bool) -> None:
         raise SettledError(f"no sweep has been started in {folders.outdir}.")
     sweep = Sweep.from_json(open_plan(plan).read("sweep"))
     store, watcher = Store(folders, sweep.setup, own=False), Watcher(folders, plan)
-    watcher.count_stored(lambda chunk: _so_far(sweep, store, chunk)[1])
+    selection = selection_for(sweep.setup)
+    watcher.count_stored(lambda chunk: bool(selection.finished(store.serving(chunk))))
     snapshot, estimates = watcher.look(), _estimates(sweep, store)
     if as_json:
         running = [asdict(live) | {"provisional": True} for live in snapshot.running]
