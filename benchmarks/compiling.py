@@ -7,7 +7,7 @@ from functools import partial
 from harness import model, timed
 from settled.engine.nvrtc import build_cubin
 from settled.engine.program import Program
-from settled.model.model import built_in_names
+from settled.modelling.model import built_in_names
 from settled.plan.sweep import resolve
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pytest
 import reference
 from goldens import GOLDEN
 from settled.aggregate.manifest import digest_of
-from settled.model.model import built_in_names
+from settled.modelling.model import built_in_names
 from settled.plan.sweep import resolve
 from support import SETTLED, cli, copy_model, model, on_a_terminal, run, write_config, write_model
 

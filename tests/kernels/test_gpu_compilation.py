@@ -7,7 +7,7 @@ import pytest
 from settled import SettledError
 from settled.engine.nvrtc import build_cubin
 from settled.engine.program import Program
-from settled.model.model import built_in_names
+from settled.modelling.model import built_in_names
 from settled.plan.sweep import resolve
 from support import run, write_model
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from settled.model.tokens import tokens_of
+from settled.modelling.tokens import tokens_of
 from support import ROOT
 
 

@@ -12,7 +12,7 @@ import settled
 from settled.aggregate.schemas import RESERVED
 from settled.config.overrides import read_config
 from settled.config.schema import Config, Execution, Plots, Stop
-from settled.model.model import built_in_names
+from settled.modelling.model import built_in_names
 from settled.report.page import write_report
 from support import ROOT, SETTLED, call, covers, row, run, snakemake
 

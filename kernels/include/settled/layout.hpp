@@ -1,5 +1,5 @@
 // How samples fall into strands, tiles and rungs: a function of the sample's number alone.
-// settled/model/layout.py mirrors tile_samples().
+// settled/modelling/layout.py mirrors tile_samples().
 #pragma once
 #include "platform.hpp"
 

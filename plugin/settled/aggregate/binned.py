@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from settled.aggregate.chunk_result import ChunkResult
 from settled.aggregate.writers import BATCH_ROWS, Dataset, Rows
-from settled.model.shape import HistogramSlots, Shape
+from settled.modelling.shape import HistogramSlots, Shape
 from settled.statistics.bins import Bins, PooledBins
 from settled.statistics.histogram import Distribution
 from settled.statistics.moments import Sums

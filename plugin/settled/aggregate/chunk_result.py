@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from settled.hashing import hash_json
-from settled.model.shape import Shape
+from settled.modelling.shape import Shape
 from settled.plan.chunk import Chunk
 from settled.plan.setup import Setup
 from settled.statistics.bins import Bins, add_bins

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from settled.aggregate.schemas import RESERVED
-from settled.model.declaration import Declaration, Parameter
+from settled.modelling.declaration import Declaration, Parameter
 from settled.plan.chunk import Point
 from settled.versions import stamp
 

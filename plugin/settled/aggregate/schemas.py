@@ -4,7 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from settled.model.declaration import MAX_TALLY_RANK
+from settled.modelling.declaration import MAX_TALLY_RANK
 
 
 def _columns(**names_by_type: str) -> list[tuple[str, Any]]:

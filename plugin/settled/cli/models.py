@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from settled.model.declaration import Parameter
-from settled.model.model import built_in_names, load_model
+from settled.modelling.declaration import Parameter
+from settled.modelling.model import built_in_names, load_model
 from settled.progress.terminal import print_table
 from settled.report.text_table import TextTable
 

@@ -4,7 +4,7 @@ import json
 from typing import Any, get_args
 
 from settled.config.schema import Config
-from settled.model.declaration import ArrayOf, Declaration, Scalar
+from settled.modelling.declaration import ArrayOf, Declaration, Scalar
 
 _SHORTHANDS = {"Output": get_args(Scalar), "Parameter": (*get_args(Scalar), *get_args(ArrayOf))}
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from settled.errors import SettledError, suggestion
-from settled.model.declaration import Parameter
+from settled.modelling.declaration import Parameter
 from settled.reading.yaml_text import read_bytes
 
 LABEL = "label"

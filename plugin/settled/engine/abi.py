@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from settled.model.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
+from settled.modelling.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
 from settled.statistics.state import DIGITS, rung_dtype
 
 NONE = 2**64 - 1

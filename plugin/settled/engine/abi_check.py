@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from settled.engine import abi
-from settled.model.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
-from settled.model.expression import MAX_DEPTH
-from settled.model.shape import ALWAYS_STAGED_BINS, Shape
+from settled.modelling.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
+from settled.modelling.expression import MAX_DEPTH
+from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
 from settled.statistics.state import DIGITS
 
 

@@ -6,7 +6,7 @@ from settled.engine import abi
 from settled.engine.backend import MOST_SIDE_BY_SIDE, Backend
 from settled.engine.memory import aligned
 from settled.errors import ChunkError
-from settled.model.shape import Shape
+from settled.modelling.shape import Shape
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
 from settled.statistics.state import DIGITS

@@ -13,7 +13,7 @@ from settled.engine.backend import Backend
 from settled.engine.inputs import array_bytes, encode_watches, pack_params
 from settled.engine.memory import ALIGNMENT, aligned
 from settled.errors import ChunkError
-from settled.model.shape import ALWAYS_STAGED_BINS
+from settled.modelling.shape import ALWAYS_STAGED_BINS
 from settled.plan.chunk import Chunk
 from settled.plan.setup import Setup
 

@@ -8,7 +8,7 @@ from functools import cache
 from settled.engine.cache import CHECKSUM_BYTES, cached
 from settled.engine.program import DRIVERS, Program
 from settled.errors import SettledError
-from settled.model.sources import mentions
+from settled.modelling.sources import mentions
 
 TEAM_STAGING_BYTES = 16 << 10
 FEWEST_WARPS = 5  # whose rows of outputs are worth keeping in shared memory

@@ -13,10 +13,10 @@ from settled import resources
 from settled.engine.abi_check import generate_abi_check
 from settled.errors import SettledError
 from settled.hashing import hash_file, hash_json
-from settled.model.header import generate_header
-from settled.model.model import Model
-from settled.model.sampling import Sampling
-from settled.model.sources import MAIN, without_standard_includes
+from settled.modelling.header import generate_header
+from settled.modelling.model import Model
+from settled.modelling.sampling import Sampling
+from settled.modelling.sources import MAIN, without_standard_includes
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from settled.engine.abi import Cause, Mode, Progress
 from settled.engine.launcher import Launcher
-from settled.model.declaration import MAX_TALLY_RANK, Declaration
-from settled.model.header import LARGEST_OUTPUT
-from settled.model.shape import Component, Shape
+from settled.modelling.declaration import MAX_TALLY_RANK, Declaration
+from settled.modelling.header import LARGEST_OUTPUT
+from settled.modelling.shape import Component, Shape
 
 
 @dataclass(frozen=True)

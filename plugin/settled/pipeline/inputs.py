@@ -7,8 +7,8 @@ from pathlib import Path
 from settled.config.points_table import read_points_table
 from settled.config.schema import Config
 from settled.errors import SettledError
-from settled.model.model import model_folder, read_declaration
-from settled.model.sources import MAIN, included_by
+from settled.modelling.model import model_folder, read_declaration
+from settled.modelling.sources import MAIN, included_by
 from settled.store.folders import Folders
 
 

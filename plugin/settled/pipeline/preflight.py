@@ -4,7 +4,7 @@ from settled.engine.cxx import check_code
 from settled.engine.devices import INSTALL_HINT, gpus_to_use, visible_devices
 from settled.engine.program import Program
 from settled.errors import SettledError
-from settled.model.sources import mentions
+from settled.modelling.sources import mentions
 from settled.notes import note
 from settled.plan.sweep import Sweep
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.errors import SettledError
-from settled.model.declaration import Parameter
+from settled.modelling.declaration import Parameter
 from settled.plan.values import Value, scalar_value
 
 _LONGEST_EMBEDDED = 4096

@@ -6,11 +6,11 @@ from typing import Any
 
 from settled.config.schema import Config, Execution
 from settled.hashing import hash_json
-from settled.model.declaration import Declaration
-from settled.model.layout import Layout
-from settled.model.model import Model
-from settled.model.sampling import Sampling, layout_of, sampling_of
-from settled.model.shape import Shape, shape_at
+from settled.modelling.declaration import Declaration
+from settled.modelling.layout import Layout
+from settled.modelling.model import Model
+from settled.modelling.sampling import Sampling, layout_of, sampling_of
+from settled.modelling.shape import Shape, shape_at
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Point
 from settled.plan.domain import Domain, domain_of

@@ -10,8 +10,8 @@ from settled.config.points_table import LABEL, read_points_table
 from settled.config.schema import Config, Grid
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
-from settled.model.declaration import Parameter
-from settled.model.model import Model
+from settled.modelling.declaration import Parameter
+from settled.modelling.model import Model
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Point
 from settled.plan.values import Value, as_float32, grid_values, typed_value

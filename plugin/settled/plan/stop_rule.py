@@ -8,7 +8,7 @@ from statistics import NormalDist
 from settled.config.schema import MAX_SAMPLES, Config
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
-from settled.model.declaration import Declaration
+from settled.modelling.declaration import Declaration
 from settled.plan.domain import Domain
 from settled.statistics.estimator import definitions
 from settled.statistics.interval import Targets

@@ -7,7 +7,7 @@ from typing import Any
 
 from settled.config.schema import Config
 from settled.errors import SettledError, suggestion
-from settled.model.model import Model, load_model
+from settled.modelling.model import Model, load_model
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Chunk, Point
 from settled.plan.setup import Setup

@@ -6,7 +6,7 @@ from typing import Any
 
 from settled.config.schema import Grid
 from settled.errors import SettledError, suggestion
-from settled.model.declaration import Parameter
+from settled.modelling.declaration import Parameter
 from settled.reading.scalars import real_number, truth, whole_number
 
 # A choice is its name. An array is a list, or the path of a .npy file.

@@ -8,7 +8,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from settled.model.declaration import Histogram
+from settled.modelling.declaration import Histogram
 from settled.report import style
 from settled.report.sweep_plots import draw_curve
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from settled.aggregate.point_table import column_names
 from settled.config.schema import Plots
-from settled.model.declaration import Declaration
+from settled.modelling.declaration import Declaration
 from settled.report import style
 from settled.report.arrangement import arrange
 from settled.report.detail_plots import (

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from settled.model.declaration import Declaration
-from settled.model.shape import Shape
+from settled.modelling.declaration import Declaration
+from settled.modelling.shape import Shape
 from settled.statistics.interval import Estimate, Targets, estimate_component, estimate_derived
 from settled.statistics.moments import Sums
 from settled.statistics.state import State

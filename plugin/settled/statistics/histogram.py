@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.model.declaration import Histogram
+from settled.modelling.declaration import Histogram
 
 Floats = NDArray[np.float64]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from settled.model.expression import Expression
+from settled.modelling.expression import Expression
 from settled.statistics.moments import Moments, Sums
 
 Targets = dict[str, tuple[float, float]]  # rtol and atol, by output or derived quantity

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.model.shape import Shape
+from settled.modelling.shape import Shape
 from settled.statistics.state import DIGITS, State
 
 _UNIT_BITS = 1074  # a stored sum counts in units of 2^-1074

@@ -18,8 +18,8 @@ from settled.config.schema import Config
 from settled.engine.transfer import totals_from
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.model.declaration import Declaration
-from settled.model.model import Model
+from settled.modelling.declaration import Declaration
+from settled.modelling.model import Model
 from settled.plan.arrays import Arrays
 from settled.plan.setup import Setup
 from settled.statistics.state import State, Totals, resized_rungs

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from settled.errors import suggestion
-from settled.model.expression import Expression, parse_expression
-from settled.model.forms import FORMS, Form, FormName
+from settled.modelling.expression import Expression, parse_expression
+from settled.modelling.forms import FORMS, Form, FormName
 from settled.reading.scalars import Number, Numerics, Real, Truth, Whole, whole_number
 from settled.reading.sections import Section
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from settled.model.declaration import Declaration
-from settled.model.forms import FORMS
-from settled.model.layout import Layout
-from settled.model.shape import Shape
+from settled.modelling.declaration import Declaration
+from settled.modelling.forms import FORMS
+from settled.modelling.layout import Layout
+from settled.modelling.shape import Shape
 
 # The sums of this many array components fit in registers. Part of numerics 2.
 _MOST_NARROW_COMPONENTS = 8

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from settled.model.declaration import Declaration, Output, Parameter, enum_name
-from settled.model.sampling import Sampling
-from settled.model.shape import ALWAYS_STAGED_BINS, Shape
-from settled.model.slot_guess import slot_guess
+from settled.modelling.declaration import Declaration, Output, Parameter, enum_name
+from settled.modelling.sampling import Sampling
+from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
+from settled.modelling.slot_guess import slot_guess
 
 # Beyond this the sum of fourth powers could overflow.
 LARGEST_OUTPUT = 1e70

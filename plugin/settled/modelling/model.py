@@ -8,9 +8,9 @@ from typing import Any
 from settled import resources
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
-from settled.model.declaration import Declaration
-from settled.model.sources import escapes, mentions, read_sources, unordered_draws
-from settled.model.tokens import tokens_of
+from settled.modelling.declaration import Declaration
+from settled.modelling.sources import escapes, mentions, read_sources, unordered_draws
+from settled.modelling.tokens import tokens_of
 from settled.reading.yaml_text import read_mapping
 
 # Parts of the declaration that cannot change what a sample computes.

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from settled.model.layout import Layout
+from settled.modelling.layout import Layout
 
 FormName = Literal["sample", "step", "team", "queue"]
 

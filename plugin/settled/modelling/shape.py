@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from settled.errors import SettledError
-from settled.model.declaration import Declaration, Histogram, Output
+from settled.modelling.declaration import Declaration, Histogram, Output
 
 MAX_COMPONENTS = 1024
 ALWAYS_STAGED_BINS = 1024  # in a block's shared memory, on any device

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from settled.errors import SettledError
-from settled.model.tokens import blanked
+from settled.modelling.tokens import blanked
 from settled.reading.yaml_text import read_bytes
 
 MAIN = "model.hpp"
