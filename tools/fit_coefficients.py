@@ -1,7 +1,7 @@
 """Write the portable math's polynomials and the normal table into kernels/include.
 
 Their bits are part of the numerics version: a change here changes every stored result.
-Run it from the repository's root, then clang-format the two files.
+Run it from the repository's root, then clang-format the three files.
 """
 
 from collections.abc import Callable
@@ -186,6 +186,75 @@ def series() -> str:
     return text
 
 
+def inverse_gamma_bow(centred: mp.mpf) -> mp.mpf:
+    t = centred + 0.5
+    return (mp.rgamma(1 + t) - 1) / (t * (t - 1))
+
+
+def normal_depth(w: mp.mpf) -> mp.mpf:
+    """The z > 0 whose tail q has -log(4 q (1 - q)) = w."""
+    log_tail = -w - mp.log(2 + 2 * mp.sqrt(-mp.expm1(-w)))
+    return mp.findroot(lambda z: mp.log(mp.ncdf(-z)) - log_tail, mp.sqrt(2 * w))
+
+
+def library_series() -> str:
+    """As literals: a table would take constant memory from models that never use it."""
+
+    def normal_tail(centre: int, low: float, high: float) -> tuple[str, Function, float, float]:
+        return (
+            f"|ndtri(p)| / sqrt(2 w) - 1, at x = log(w / {centre})",
+            lambda x: normal_depth(centre * mp.exp(x)) / mp.sqrt(2 * centre * mp.exp(x)) - 1,
+            mp.log(low / centre),
+            mp.log(high / centre),
+        )
+
+    table = {
+        ("inverse_gamma", 22): (
+            "(1 / gamma(1 + t) - 1) / (t (t - 1)), at x = t - 1 / 2",
+            inverse_gamma_bow,
+            -1,
+            1,
+        ),
+        ("ndtri_centre", 22): (
+            "ndtri(p) / (2 p - 1), at x = w - 2, where w = -log(4 p (1 - p))",
+            lambda x: normal_depth(x + 2) / mp.sqrt(-mp.expm1(-x - 2)),
+            -2,
+            2,
+        ),
+        ("ndtri_near", 26): normal_tail(12, 4, 32),
+        ("ndtri_far", 22): normal_tail(150, 32, 745),
+    }
+    text = ""
+    for (name, terms), (meaning, function, low, high) in table.items():
+        fitted = fit(function, mp.mpf(low), mp.mpf(high), terms, "double")
+        values = ", ".join(literal(c, "double") for c in fitted)
+        text += (
+            f"// {meaning}\nSETTLED_INLINE double {name}_series(double x) {{\n"
+            f"const double terms[] = {{{values}}};\nreturn horner(x, terms);\n}}\n\n"
+        )
+    return text
+
+
+def gauss_legendre(points: int = 16) -> str:
+    nodes, weights = mp.gauss_quadrature(points, "legendre")
+    rows = (
+        f"{{{literal(float(node), 'double')}, {literal(float(weight), 'double')}}},"
+        for node, weight in zip(nodes, weights, strict=True)
+        if node > 0
+    )
+    return (
+        f"// The positive half of the {points} nodes on [-1, 1], with their weights.\n"
+        "const double gauss_legendre[][2] = {\n" + "\n".join(rows) + "\n};\n"
+    )
+
+
+def library_coefficients() -> str:
+    return (
+        f'{NOTICE}#include "basic.hpp"\n\nnamespace settled::math {{\n\n'
+        f"{library_series()}{gauss_legendre()}\n}} // namespace settled::math\n"
+    )
+
+
 def two_over_pi() -> str:
     words = 21
     with mp.workprec(64 * words + 64):
@@ -223,3 +292,4 @@ if __name__ == "__main__":
         f"{series()}{two_over_pi()}\n}} // namespace settled::math\n"
     )
     (INCLUDE / "normal_table.hpp").write_text(NOTICE + normal_table())
+    (INCLUDE / "math/library_coefficients.hpp").write_text(library_coefficients())

@@ -1,6 +1,7 @@
 // The distributions that a model can draw from.
 #pragma once
 #include "array.hpp"
+#include "counts.hpp"
 #include "generator.hpp"
 #include "math/exponential.hpp"
 #include "math/trigonometric.hpp"
@@ -34,6 +35,10 @@ SETTLED_INLINE Cubic normal_piece(u32 bits) {
     return {table[at], table[at + 1], table[at + 2], table[at + 3]};
 #endif
 }
+
+// A draw computes in double if any of its arguments is one, and otherwise in float.
+template <class... Number>
+using DrawnAs = typename Pick<(same<Number, double> || ...), double, float>::type;
 
 // `Owner` derives from this, and has a `fail(text)` for impossible arguments.
 template <class Owner, class Generator = Sfc32> struct Draws {
@@ -113,6 +118,13 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         return Integer(high_product(word, u64(n)));
     }
 
+    // An integer in [low, high).
+    template <class Low, class High> SETTLED_INLINE i64 integers(Low low, High high) {
+        static_assert(Low(0.5) == 0 && High(0.5) == 0, "integers(low, high) takes integers");
+        if (!require(i64(low) < i64(high), "integers(low, high) needs low < high")) return low;
+        return i64(u64(low) + below(u64(high) - u64(low)));
+    }
+
     template <class Number> SETTLED_INLINE bool bernoulli(Number chance) {
         using T = typename Pick<same<Number, float>, float, double>::type;
         T p = T(chance);
@@ -131,7 +143,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
 
     // Unit scale, in the precision of `shape` (Marsaglia and Tsang, 2000).
     template <class Number> auto gamma(Number shape) {
-        using T = typename Pick<same<Number, double>, double, float>::type;
+        using T = DrawnAs<Number>;
         if (!require(shape > 0 && math::isfinite(T(shape)), "gamma(shape) needs shape > 0"))
             return T(0);
         Rejoin rejoin;
@@ -156,18 +168,83 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         }
     }
 
+    // The logarithm of a gamma draw, which for a small shape would itself underflow.
+    template <class Number> auto log_gamma(Number shape) {
+        using T = DrawnAs<Number>;
+        if (!require(is_positive(T(shape)), "log_gamma(shape) needs shape > 0")) return T(0);
+        GammaParts<T> parts = gamma_parts(T(shape));
+        return math::log(parts.bulk) - parts.decay / T(shape);
+    }
+
+    template <class A, class B> auto beta(A a, B b) {
+        using T = DrawnAs<A, B>;
+        if (!require(is_positive(T(a)) && is_positive(T(b)), "beta(a, b) needs a > 0 and b > 0"))
+            return T(0);
+        GammaParts<T> x = gamma_parts(T(a));
+        GammaParts<T> y = gamma_parts(T(b));
+        T least = lesser(T(a), T(b)), odds = y.bulk / x.bulk;
+        if (least >= 1) return 1 / (1 + odds);
+        // Dividing last keeps two infinities from meeting.
+        T decay = (x.decay * (least / T(a)) - y.decay * (least / T(b))) / least;
+        T log_odds = math::log(y.bulk) - math::log(x.bulk) + decay;
+        T small = math::exp(-math::fabs(log_odds)), share = small / (1 + small);
+        return log_odds > 0 ? share : 1 - share;
+    }
+
+    template <class Number> auto chisquare(Number df) {
+        using T = DrawnAs<Number>;
+        if (!require(is_positive(T(df) / 2), "chisquare(df) needs df > 0")) return T(0);
+        return 2 * gamma(T(df) / 2);
+    }
+
+    template <class Number> auto standard_t(Number df) {
+        using T = DrawnAs<Number>;
+        T shape = T(df) / 2;
+        if (!require(is_positive(shape), "standard_t(df) needs a finite df > 0")) return T(0);
+        GammaParts<T> parts = gamma_parts(shape);
+        T t = normal<T>() * math::sqrt(shape / parts.bulk);
+        return shape < 1 ? t * math::exp(parts.decay / T(df)) : t;
+    }
+
+    template <class Mean, class Sigma> SETTLED_INLINE auto lognormal(Mean mean, Sigma sigma) {
+        using T = DrawnAs<Mean, Sigma>;
+        bool valid = math::isfinite(T(mean)) && sigma >= 0 && math::isfinite(T(sigma));
+        if (!require(valid, "lognormal(mean, sigma) needs a finite mean and sigma >= 0"))
+            return T(0);
+        return math::exp(math::fma(T(sigma), normal<T>(), T(mean)));
+    }
+
+    // Unit scale. As in NumPy, a shape of zero gives zero.
+    template <class Number> SETTLED_INLINE auto weibull(Number a) {
+        using T = DrawnAs<Number>;
+        if (!require(a >= 0, "weibull(a) needs a >= 0") || a == 0) return T(0);
+        return math::exp(math::log(exponential<T>()) / T(a));
+    }
+
     i64 poisson(double mean) {
         if (!require(mean >= 0 && mean <= 1e15, "poisson(mean) needs 0 <= mean <= 1e15")) return 0;
         Rejoin rejoin;
-        if (mean >= (numerics == 1 ? 10 : 20)) return poisson_by_rejection(mean);
-        if constexpr (numerics >= 2) return poisson_by_inversion(mean);
-        i64 count = 0;
-        double term = math::exp(-mean);
-        for (double left = uniform<double>(); left > term && term > 0x1p-60;
-             term *= mean / ++count) {
-            left -= term;
-        }
-        return count;
+        if (mean >= (numerics == 1 ? 10 : 20)) return counts::poisson_by_rejection(*this, mean);
+        if constexpr (numerics >= 2) return counts::poisson_by_inversion(*this, mean);
+        return counts::poisson_by_division(*this, mean);
+    }
+
+    i64 binomial(i64 n, double p) {
+        bool valid = n >= 0 && n <= i64(1e15) && p >= 0 && p <= 1;
+        if (!require(valid, "binomial(n, p) needs 0 <= n <= 1e15 and 0 <= p <= 1")) return 0;
+        Rejoin rejoin;
+        double rarer = lesser(p, 1 - p);
+        i64 count = n * rarer < 10 ? counts::binomial_by_inversion(*this, n, rarer)
+                                   : counts::binomial_by_rejection(*this, n, rarer);
+        return p > 0.5 ? n - count : count;
+    }
+
+    // The trials up to and including the first success.
+    i64 geometric(double p) {
+        if (!require(p > 0 && p <= 1, "geometric(p) needs 0 < p <= 1")) return 1;
+        i64 trials = counts::geometric(*this, p);
+        return require(trials > 0, "geometric(p) drew more trials than an int64 holds") ? trials
+                                                                                        : 1;
     }
 
     // An index below n, with a chance proportional to its weight.
@@ -191,7 +268,45 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         return choice(weights, int(weights.size()));
     }
 
+    // Every order is equally likely (Fisher and Yates; Durstenfeld, 1964).
+    template <class T> void shuffle(T* items, i64 n) {
+        require(n >= 0, "shuffle(items, n) needs n >= 0");
+        for (; n > 1; --n) {
+            i64 chosen = below(n);
+            T item = items[chosen];
+            items[chosen] = items[n - 1];
+            items[n - 1] = item;
+        }
+    }
+    template <class T, int N> void shuffle(T (&items)[N]) { shuffle(items, N); }
+    template <class Items> void shuffle(Items& items) { shuffle(items.begin(), items.size()); }
+
+    // Fills the items with 0 to n - 1, in a random order.
+    template <class T> void permutation(T* items, i64 n) {
+        if (!require(n >= 0, "permutation(items, n) needs n >= 0")) return;
+        for (i64 i = 0; i < n; ++i) items[i] = T(i);
+        shuffle(items, n);
+    }
+    template <class T, int N> void permutation(T (&items)[N]) { permutation(items, N); }
+    template <class Items> void permutation(Items& items) {
+        permutation(items.begin(), items.size());
+    }
+
   private:
+    // A gamma draw is bulk * exp(-decay / shape). Neither part underflows.
+    template <class T> struct GammaParts {
+        T bulk, decay;
+    };
+
+    template <class T> SETTLED_INLINE GammaParts<T> gamma_parts(T shape) {
+        T decay = shape < 1 ? exponential<T>() : 0;
+        return {gamma(shape < 1 ? shape + 1 : shape), decay};
+    }
+
+    template <class T> static SETTLED_INLINE bool is_positive(T x) {
+        return x > 0 && math::isfinite(x);
+    }
+
     SETTLED_INLINE bool require(bool holds, const char* text) {
         if (!holds) static_cast<Owner*>(this)->fail(text);
         return holds;
@@ -233,53 +348,10 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         return word < threshold;
     }
 
-    // The scaled remainder and term are both k! times the usual ones, which spares the divisions.
-    SETTLED_INLINE i64 poisson_by_inversion(double mean) {
-        constexpr int hopeless = 100; // only rounding can leave a remainder for so long
-        for (double first = math::exp(-mean);;) {
-            double left = uniform<double>(), term = first, count = 0;
-            for (; left > term && count < hopeless; term *= mean) left = (left - term) * ++count;
-            if (count < hopeless) return int(count);
-        }
-    }
-
     // Out of line, as it is seldom needed and slow to compile.
     template <class T> static SETTLED_COLD bool gamma_accepts(T u, T d, T step) {
         T series = step * math::fma(step, math::fma(step, T(1.0 / 3), T(-0.5)), T(1));
         return math::log1p(-u) < 3 * d * (math::log1p(step) - series);
-    }
-
-    static SETTLED_COLD bool poisson_accepts(double height, double k, double mean) {
-        return math::log(height) <= log_poisson_mass(k, mean);
-    }
-
-    static double log_poisson_mass(double k, double mean) {
-        if (k < 16) {
-            double factorial = 1;
-            for (int i = 2; i <= k; ++i) factorial *= i;
-            return k * math::log(mean) - mean - math::log(factorial);
-        }
-        // Stirling's series, arranged so that its large terms cancel before they are rounded.
-        double series =
-            math::polynomial(1 / (k * k), 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680) / k;
-        double excess = k - mean;
-        return excess - k * math::log1p(excess / mean) - math::log(4 * math::half_pi * k) / 2 -
-               series;
-    }
-
-    // Transformed rejection with squeeze, PTRS (Hoermann, 1993).
-    i64 poisson_by_rejection(double mean) {
-        double b = 0.931 + 2.53 * math::sqrt(mean), a = -0.059 + 0.02483 * b;
-        double hat_area = 1.1239 + 1.1328 / (b - 3.4), squeeze = 0.9277 - 3.6224 / (b - 2);
-        for (;;) {
-            double u = uniform<double>() - 0.5;
-            double v = uniform<double>();
-            double margin = 0.5 - math::fabs(u);
-            double k = math::floor((2 * a / margin + b) * u + mean + 0.43);
-            if (margin >= 0.07 && v <= squeeze) return i64(k);
-            if (k < 0 || (margin < 0.013 && v > margin)) continue;
-            if (poisson_accepts(v * hat_area / (a / (margin * margin) + b), k, mean)) return i64(k);
-        }
     }
 };
 

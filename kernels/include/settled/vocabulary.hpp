@@ -2,10 +2,12 @@
 // hide the compiler's: exp, expf and std::exp all reach the same portable code.
 #pragma once
 #include "array.hpp"
+#include "math/distributions.hpp"
 #include "math/modular.hpp"
 #include "math/special.hpp"
 #include "math/trigonometric.hpp"
 #include "printing.hpp"
+#include "sorting.hpp"
 
 namespace vocabulary {
 namespace std {
@@ -33,18 +35,19 @@ using Real = typename settled::Pick<(settled::same<T, float> && ...), float, dou
     }
 
 #if SETTLED_FAST
-#define SETTLED_NOT_PORTABLE(name)                                                                 \
+#define SETTLED_NATIVE_IF_FAST(name)                                                               \
     template <class... T> SETTLED_INLINE auto name(T... x) { return SETTLED_NATIVE(name)(x...); }  \
     template <class... T> SETTLED_INLINE auto name##f(T... x) {                                    \
         return SETTLED_NATIVE(name##f)(x...);                                                      \
     }
+#define SETTLED_NOT_PORTABLE(name, instead) SETTLED_NATIVE_IF_FAST(name)
 #else
-#define SETTLED_NOT_PORTABLE(name)                                                                 \
-    SETTLED_REFUSED(                                                                               \
-        name, " has no portable version: build it from the portable functions, or set math: fast")
+#define SETTLED_NATIVE_IF_FAST SETTLED_FUNCTION
+#define SETTLED_NOT_PORTABLE(name, instead)                                                        \
+    SETTLED_REFUSED(name, " has no portable version: use " instead ", or set math: fast")
 #endif
-#define SETTLED_GPU_ONLY(name)                                                                     \
-    SETTLED_REFUSED(name, " exists only in CUDA, and a model is plain C++")
+#define SETTLED_GPU_ONLY(name, instead)                                                            \
+    SETTLED_REFUSED(name, " exists only in CUDA, and a model is plain C++: use " instead)
 #define SETTLED_REFUSED(name, why)                                                                 \
     template <class... T> double name(T...) {                                                      \
         static_assert(sizeof...(T) > 99, #name why);                                               \
@@ -56,6 +59,7 @@ using Real = typename settled::Pick<(settled::same<T, float> && ...), float, dou
     }
 #include "function_names.hpp"
 #undef SETTLED_FUNCTION
+#undef SETTLED_NATIVE_IF_FAST
 #undef SETTLED_NOT_PORTABLE
 #undef SETTLED_GPU_ONLY
 #undef SETTLED_REFUSED
@@ -114,17 +118,39 @@ template <class T, size_t N> struct array {
 
 using settled::printf;
 
+// A lookup by a std::array argument ignores a directive, so a model's own sort has no rival.
+namespace algorithms {
+using settled::sorting::sort;
+}
+using namespace algorithms;
+
 } // namespace std
 
 #define SETTLED_FUNCTION(name) using std::name, std::name##f;
-#define SETTLED_NOT_PORTABLE SETTLED_FUNCTION
-#define SETTLED_GPU_ONLY SETTLED_FUNCTION
+#define SETTLED_NATIVE_IF_FAST SETTLED_FUNCTION
+#define SETTLED_NOT_PORTABLE(name, instead) SETTLED_FUNCTION(name)
+#define SETTLED_GPU_ONLY(name, instead) SETTLED_FUNCTION(name)
 #include "function_names.hpp"
+
+// SciPy's names. They are not in std, where a lookup by arguments could find them.
+#define SETTLED_FROM_SCIPY(name)                                                                   \
+    template <class... T>                                                                          \
+    SETTLED_INLINE auto name(T... x) -> decltype(settled::math::name(std::Real<T...>(x)...)) {     \
+        return settled::math::name(std::Real<T...>(x)...);                                         \
+    }
+SETTLED_FROM_SCIPY(ndtr)
+SETTLED_FROM_SCIPY(ndtri)
+SETTLED_FROM_SCIPY(gammainc)
+SETTLED_FROM_SCIPY(gammaincc)
+SETTLED_FROM_SCIPY(betainc)
+SETTLED_FROM_SCIPY(stdtr)
+SETTLED_FROM_SCIPY(stdtrit)
+#undef SETTLED_FROM_SCIPY
 
 using settled::Array, settled::math::mulmod, settled::math::powmod;
 using std::abs, std::min, std::max, std::clamp, std::swap, std::sincos, std::sincosf;
 using std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::size_t;
-using std::lround, std::popcount, std::printf;
+using std::lround, std::popcount, std::printf, std::sort;
 using std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t;
 
 namespace model {}

@@ -103,10 +103,13 @@ def build_cubin(program: Program, architecture: int, shared_bytes: int) -> bytes
     ]
     flags.append("--use_fast_math" if program.fast else "--fmad=false")
     # These change the speed and never the bits, so guesses from the text will do.
-    loops = mentions(program.model.sources, r"\b(for|while|goto|powmod|choice)\b")
+    looping = r"\b(for|while|goto|powmod|choice|sort|shuffle|permutation)\b"
+    loops = mentions(program.model.sources, looping)
     flags.append(f"-DSETTLED_LOOPS={int(loops)}")
     copies = 0
-    if mentions(program.model.sources, r"\b(normal|gamma)\b"):
+    # `beta` is a common name for a parameter, so only a call counts.
+    normals = r"\b(normal|gamma|lognormal|log_gamma|chisquare|standard_t)\b|\bbeta\s*\("
+    if mentions(program.model.sources, normals):
         crowded = program.model.declaration.kind.cooperative or program.sampling.sums_in_rounds
         copies = 1 if crowded or shared_bytes < _ROOM_FOR_EIGHT_TABLES else 8
 

@@ -32,6 +32,8 @@ STANDARD_HEADERS = (
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]*)"|<([^>\n]*)>)', re.MULTILINE)
 _DRAW = re.compile(
     r"(\.|->)\s*(uniform|normal|exponential|below|bernoulli|gamma|poisson|choice|bits32|bits64)\s*[<(]"
+    r"|(\.|->)\s*(lognormal|beta|chisquare|standard_t|binomial|geometric|weibull|log_gamma"
+    r"|integers|shuffle|permutation)\s*\("
 )
 # Ways around the vocabulary, to code that differs between compilers.
 _ESCAPES = re.compile(

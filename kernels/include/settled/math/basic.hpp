@@ -86,6 +86,14 @@ SETTLED_INLINE double polynomial(double x, const double (&terms)[Terms]) {
     else return fma(polynomial<Terms, From + 1>(x, terms), x, terms[From]);
 }
 
+// The same as a loop, which costs nothing to compile where it is not used.
+template <int Terms> SETTLED_INLINE double horner(double x, const double (&terms)[Terms]) {
+    double sum = terms[Terms - 1];
+    SETTLED_UNROLLED
+    for (int i = Terms - 2; i >= 0; --i) sum = fma(sum, x, terms[i]);
+    return sum;
+}
+
 // A number held as an unevaluated sum, for about twice the precision.
 template <class T> struct Wide {
     T high, low;

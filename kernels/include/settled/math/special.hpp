@@ -1,4 +1,4 @@
-// Hyperbolic and error functions, built from exact operations alone.
+// Hyperbolic and error functions and roots, built from exact operations alone.
 #pragma once
 #include "exponential.hpp"
 
@@ -22,6 +22,41 @@ template <class T> SETTLED_INLINE T sinh(T x) {
     if (!(fabs(x) < 20)) return copysign(cosh(x), x);
     T grown = expm1(fabs(x));
     return copysign((grown + grown / (grown + 1)) / 2, x);
+}
+
+// From here on, sqrt(x^2 + 1) and sqrt(x^2 - 1) round to x.
+constexpr double square_swamps_one = 0x1p28;
+
+template <class T> T asinh(T x) {
+    double size = fabs(x), square = size * size;
+    bool large = size > square_swamps_one;
+    double result = log1p(large ? size - 1 : size + square / (1 + sqrt(1 + square)));
+    return copysign(T(large ? result + ln2 : result), x);
+}
+
+template <class T> T acosh(T x) {
+    if (!(x >= 1)) return not_a_number<T>();
+    double excess = double(x) - 1;
+    bool large = x > square_swamps_one;
+    double result = log1p(large ? excess : excess + sqrt(fma(excess, excess, 2 * excess)));
+    return T(large ? result + ln2 : result);
+}
+
+template <class T> T atanh(T x) {
+    double size = fabs(x), odds = size / (1 - size);
+    if (!(size <= 1)) return not_a_number<T>();
+    return copysign(T(log1p(2 * (size < 0.5 ? fma(odds, size, size) : odds)) / 2), x);
+}
+
+// One step of Newton's, with an exact residual, makes the root of a cube exact.
+template <class T> T cbrt(T x) {
+    if (x == 0 || !isfinite(x)) return x;
+    Reduced<double> parts = split_positive(double(fabs(x)));
+    double reduced = (1 + parts.rest) * two_to<double>(parts.exponent % 3);
+    double root = exp(log_normal(reduced) * (1.0 / 3));
+    Wide<double> square = exact_product(root, root);
+    root += fma(-square.low, root, fma(-square.high, root, reduced)) / (3 * square.high);
+    return copysign(T(root * two_to<double>(parts.exponent / 3)), x);
 }
 
 // (1 + 2x) exp(x^2) erfc(x) is nearly flat in (x - 4) / (x + 4) (Shepherd and Laframboise, 1981).
