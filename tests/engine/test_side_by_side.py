@@ -96,9 +96,9 @@ def test_each_large_array_is_read_once(backend, monkeypatch):
         np.save(f"{value}.npy", np.full(1_000_000, value, np.int32))
     config = {"model": model("ledger"), "sweep": {"table": ["3.npy", "5.npy"]}, "seeds": 15}
     sweep = resolve(config | {"stop": {"max_samples": 100}, "execution": {"chunks_per_job": 4}})
-    read, reads = arrays._read, []
+    read, reads = arrays.read_array, []
     monkeypatch.setattr(
-        arrays, "_read", lambda path, *rest: reads.append(path) or read(path, *rest)
+        arrays, "read_array", lambda file: reads.append(str(file.path)) or read(file)
     )
     (device := warm_backend(backend)).release()
     for job in plan_jobs(sweep):

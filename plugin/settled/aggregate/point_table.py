@@ -27,7 +27,7 @@ def column_names(declaration: Declaration) -> dict[str, str]:
 
 
 def _column(parameter: Parameter, values: list[Any]) -> Any:
-    if parameter.is_array or parameter.choices:
+    if not parameter.is_number:
         return pa.array([json.dumps(v) if isinstance(v, list) else v for v in values], pa.string())
     # A float32 appears as it was typed: 0.1, not 0.10000000149.
     kinds = {"bool": "bool", "float32": "float64", "float64": "float64", "uint64": "uint64"}

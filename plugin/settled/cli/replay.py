@@ -9,6 +9,7 @@ from settled.engine.launcher import Launcher
 from settled.engine.trace import trace_sample
 from settled.errors import SettledError, suggestion
 from settled.notes import note
+from settled.plan.array_names import is_held
 from settled.plan.chunk import Chunk, Point
 from settled.plan.sweep import Sweep
 from settled.plan.values import typed_value
@@ -27,7 +28,9 @@ def _matches(sweep: Sweep, wishes: list[str]) -> list[Point]:
             continue
         if name not in params:
             raise SettledError(f"--point {wish}: write NAME=VALUE. {suggestion(name, params)}")
-        value = typed_value(params[name], parse_yaml(text, "--point"), f"--point {name}")
+        verbatim = params[name].is_text or is_held(text)  # YAML would take # for a comment
+        given = text if verbatim else parse_yaml(text, "--point")
+        value = typed_value(params[name], given, f"--point {name}")
         points = [point for point in points if point.values[name] == value]
     return points
 

@@ -1,12 +1,10 @@
 """settled schema"""
 
 import json
-from typing import Any, get_args
+from typing import Any
 
 from settled.config.schema import Config
-from settled.modelling.declaration import ArrayOf, Declaration, Scalar
-
-_SHORTHANDS = {"Output": get_args(Scalar), "Parameter": (*get_args(Scalar), *get_args(ArrayOf))}
+from settled.modelling.declaration import Declaration
 
 
 def schema_text(which: str) -> str:
@@ -15,8 +13,10 @@ def schema_text(which: str) -> str:
     if which == "model":
         definitions["Parameter"]["anyOf"] = [{"required": ["type"]}, {"required": ["choices"]}]
         del definitions["Parameter"]["required"]
-        for name, types in _SHORTHANDS.items():
-            definitions[name] = {"anyOf": [{"enum": types}, definitions[name]]}
+        for name in ("Output", "Parameter"):  # a bare type stands for the whole
+            definitions[name] = {
+                "anyOf": [definitions[name]["properties"]["type"], definitions[name]]
+            }
     return (
         json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2)
         + "\n"

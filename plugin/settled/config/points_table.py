@@ -133,8 +133,6 @@ def read_points_table(path: Path, params: Mapping[str, Parameter]) -> dict[str, 
             f"{last_place}: this looks like a spreadsheet's total, and not a point. Delete the "
             "row, or change its label."
         )
-    numeric = [
-        name for name, p in params.items() if not p.is_array and not p.choices and name != LABEL
-    ]
+    numeric = [name for name, p in params.items() if p.is_number and name != LABEL]
     _settle_decimal_mark(rows, numeric, delimiter)
     return rows

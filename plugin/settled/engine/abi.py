@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from settled.modelling.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
+from settled.modelling.cxx_names import cxx_name
+from settled.modelling.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration, Parameter
 from settled.statistics.state import DIGITS, rung_dtype
 
 NONE = 2**64 - 1
@@ -103,11 +104,16 @@ def device_rung_dtype(components: int, pairs: int) -> np.dtype[Any]:
     return rung_dtype(max(components, 1), max(pairs, 1))
 
 
+def _array_words(parameter: Parameter) -> str:
+    return f"{4 + parameter.rank if parameter.rank > 1 else 4}u8"
+
+
 def params_dtype(declaration: Declaration) -> np.dtype[Any]:
+    """Its fields have their C++ names."""
     fields = [
-        (name, "4u8" if parameter.is_array else parameter.item_type)
+        (cxx_name(name), _array_words(parameter) if parameter.is_array else parameter.item_type)
         for name, parameter in declaration.params.items()
-        if not parameter.static
+        if not (parameter.static or parameter.is_text)
     ]
     return np.dtype(fields or [("_empty", "u1")], align=True)
 

@@ -1,21 +1,25 @@
 """Generates abi_check.hpp, with which a model compiles only if host and kernel lay out alike."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from settled.engine import abi
+from settled.modelling.cxx_names import cxx_name
 from settled.modelling.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
 from settled.modelling.expression import MAX_DEPTH
 from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
 from settled.statistics.state import DIGITS
 
+_PADDING = re.compile(r"_[a-z]")
+
 
 def _layout(struct: str, dtype: np.dtype[Any]) -> Iterator[str]:
     yield f"sizeof({struct}) == {dtype.itemsize}"
     for name, (kind, offset, *_) in (dtype.fields or {}).items():
-        if not name.startswith("_"):
+        if not _PADDING.match(name):
             yield f"SETTLED_OFFSET({struct}, {name}) == {offset}"
             yield f"sizeof({struct}::{name}) == {kind.itemsize}"
 
@@ -39,7 +43,7 @@ def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
     for struct, dtype in dtypes.items():
         yield from _layout(struct, dtype)
     for name, (_, offset, *_) in list((event.fields or {}).items())[1:]:
-        yield f"SETTLED_OFFSET(EventRecord, event.{name}) == {offset}"
+        yield f"SETTLED_OFFSET(EventRecord, event.{cxx_name(name)}) == {offset}"
     yield f"!declared::has_event || sizeof(EventRecord) == {event.itemsize}"
     for enum in (abi.Mode, abi.Status, abi.Cause, abi.Op):
         yield from (f"u64({enum.__name__}::{member.name}) == {member.value}" for member in enum)

@@ -28,6 +28,7 @@ _COMMON = [
     "-fno-trapping-math",
     "-Werror=return-type",
     "-Wno-narrowing",
+    "-Wno-invalid-offsetof",  # a ShapedArray has a base class
     # What a GPU build chooses.
     "-DSETTLED_REGISTERS=0",
     "-DSETTLED_LONG_STEP=0",

@@ -1,5 +1,6 @@
 """What the kernel reads of a point: its parameters, its arrays and its stop rule's targets."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from settled.engine import abi
 from settled.engine.memory import Memory
+from settled.modelling.cxx_names import cxx_name
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
 from settled.statistics.estimator import Watch
@@ -33,10 +35,14 @@ def _array_key(setup: Setup, point: Point, name: str) -> str:
     return f"{content} {parameter.item_type} {setup.model.chooses}"
 
 
+def _array_shape(setup: Setup, point: Point, name: str) -> tuple[int, ...]:
+    return setup.arrays.shape(name, setup.declaration.params[name], point.values[name])
+
+
 def array_bytes(setup: Setup, points: list[Point]) -> dict[str, int]:
     """The most that each of the points' arrays takes on a device, by its key."""
     return {
-        _array_key(setup, point, name): setup.arrays.size(name, point.values[name])
+        _array_key(setup, point, name): math.prod(_array_shape(setup, point, name))
         * (np.dtype(parameter.item_type).itemsize + 8 * setup.model.chooses)
         for name, parameter in setup.declaration.params.items()
         if parameter.is_array
@@ -46,7 +52,7 @@ def array_bytes(setup: Setup, points: list[Point]) -> dict[str, int]:
 
 def _array_parts(setup: Setup, point: Point, name: str) -> list[NDArray[Any]]:
     """The items, and their running sums if choice() could use them."""
-    items = setup.arrays.load(name, setup.declaration.params[name], point.values[name])
+    items = setup.arrays.load(name, setup.declaration.params[name], point.values[name]).ravel()
     if setup.model.chooses and items.size and items.min() >= 0:
         with np.errstate(over="ignore"):
             sums = np.cumsum(items, dtype=np.float64)  # in order, as the kernel would add them
@@ -60,16 +66,18 @@ def pack_params(memory: Memory, setup: Setup, points: list[Point]) -> NDArray[An
         load = partial(_array_parts, setup, point, name)
         items, *sums = memory.array(_array_key(setup, point, name), load)
         summed = (items.address, sums[0].address) if sums else (0, 0)
-        return items.address, setup.arrays.size(name, point.values[name]), *summed
+        shape = _array_shape(setup, point, name)
+        return items.address, math.prod(shape), *summed, *(shape if len(shape) > 1 else ())
 
     packed = np.zeros(len(points), abi.params_dtype(setup.declaration))
     for name, parameter in setup.declaration.params.items():
-        if parameter.static:
+        if parameter.static or parameter.is_text:
             continue
+        field = cxx_name(name)
         if parameter.is_array:
-            packed[name] = [array_fields(point, name) for point in points]
+            packed[field] = [array_fields(point, name) for point in points]
         elif parameter.choices:
-            packed[name] = [parameter.choices.index(str(point.values[name])) for point in points]
+            packed[field] = [parameter.choices.index(str(point.values[name])) for point in points]
         else:
-            packed[name] = [point.values[name] for point in points]
+            packed[field] = [point.values[name] for point in points]
     return packed

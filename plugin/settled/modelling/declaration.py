@@ -3,9 +3,9 @@
 import itertools
 import re
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from settled.errors import suggestion
 from settled.modelling.expression import Expression, parse_expression
@@ -14,62 +14,47 @@ from settled.reading.scalars import Number, Numerics, Real, Truth, Whole, whole_
 from settled.reading.sections import Section
 
 Scalar = Literal["bool", "int32", "int64", "uint32", "uint64", "float32", "float64"]
-ArrayOf = Literal["bool[]", "int32[]", "int64[]", "uint32[]", "uint64[]", "float32[]", "float64[]"]
 
 MAX_TALLIES, MAX_TALLY_RANK = 8, 4  # as in abi.hpp
 
-_CPP_KEYWORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl
-        const const_cast constexpr continue decltype default delete do double dynamic_cast else
-        enum explicit export extern false float for friend goto if inline int long mutable
-        namespace new noexcept not not_eq nullptr operator or or_eq private protected public
-        register reinterpret_cast return short signed sizeof static static_assert static_cast
-        struct switch template this thread_local throw true try typedef typeid typename union
-        unsigned using virtual void volatile wchar_t while xor xor_eq""",
-    )
-)
+_ITEM_TYPES = (*get_args(Scalar), "int8", "int16", "uint8", "uint16")
+_PARAMETER_TYPE = rf"^(({'|'.join(_ITEM_TYPES)})(\[\])*|choice|text)$"
 
 
-_TYPE_NAMES = (
-    "Params",
-    "Outputs",
-    "Event",
-    "Tallies",
-    "Sample",
-    "Element",
-    "Team",
-    "Grid",
-    "Task",
-    "State",
-    "Workspace",
-)
-
-
-def enum_name(parameter: str) -> str:
-    return "".join(part[:1].upper() + part[1:] for part in parameter.split("_"))
-
-
-def _identifier(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
-        raise ValueError(f"`{name}` is not a name: use letters, digits and underscores")
-    if name in _CPP_KEYWORDS:
-        raise ValueError(f"`{name}` is a C++ keyword; choose another name")
+def _name(name: str) -> str:
+    # Names become those of columns and files.
+    if not re.fullmatch(r"[^/\\\x00-\x1f\x7f-\x9f]+", name):
+        raise ValueError("a name cannot be empty, or have a slash, backslash or control character")
     return name
 
 
+def _parameter_type(given: str) -> str:
+    if not re.fullmatch(_PARAMETER_TYPE, given):
+        raise ValueError(
+            f"must be `choice`, `text` or one of {', '.join(_ITEM_TYPES)}, with `[]` for each "
+            f"axis of an array, not `{given}`"
+        )
+    return given
+
+
 def _extent(given: object) -> int | str:
-    return given if isinstance(given, str) and given[:1].isalpha() else whole_number(given)
+    if isinstance(given, str) and given[:1].isidentifier():
+        return given
+    return whole_number(given)
 
 
-Name = Annotated[str, AfterValidator(_identifier)]
+Name = Annotated[str, AfterValidator(_name)]
 Extent = Annotated[int | str, BeforeValidator(_extent)]
+ParameterType = Annotated[
+    str,
+    AfterValidator(_parameter_type),
+    WithJsonSchema({"type": "string", "pattern": _PARAMETER_TYPE}),
+]
 
 
 class Parameter(Section):
-    type: Literal[Scalar, ArrayOf, "choice"]
-    choices: list[Name] = []
+    type: ParameterType
+    choices: list[str] = []
     """The alternatives of a `choice`."""
     default: Any = None
     min: Number | None = None
@@ -89,12 +74,24 @@ class Parameter(Section):
         return self.type.endswith("[]")
 
     @property
+    def rank(self) -> int:
+        return self.type.count("[]")
+
+    @property
+    def is_text(self) -> bool:
+        return self.type == "text"
+
+    @property
+    def is_number(self) -> bool:
+        return self.type in _ITEM_TYPES
+
+    @property
     def is_integer(self) -> bool:
         return "int" in self.type and not self.is_array
 
     @property
     def item_type(self) -> str:
-        return "int32" if self.type == "choice" else self.type.removesuffix("[]")
+        return "int32" if self.type == "choice" else self.type.replace("[]", "")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -199,7 +196,7 @@ class Declaration(Section):
 
     @cached_property
     def expressions(self) -> dict[str, Expression]:
-        numeric = [name for name, p in self.params.items() if not p.is_array and not p.choices]
+        numeric = [name for name, p in self.params.items() if p.is_number]
         parsed = {}
         for name, text in self.derived.items():
             try:
@@ -229,11 +226,6 @@ class Declaration(Section):
             raise ValueError(
                 f"event.{name}: the events table has that column already; rename the field"
             )
-        for name, parameter in self.params.items():
-            if parameter.choices and enum_name(name) in _TYPE_NAMES:
-                raise ValueError(
-                    f"params.{name}: its choices' type, {enum_name(name)}, is taken; rename it"
-                )
         integers = [name for name, parameter in self.params.items() if parameter.is_integer]
         for name, tally in self.tallies.items():
             _check_names(f"tallies.{name}.shape", tally.shape, integers, "an integer parameter")

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from settled.modelling.declaration import Declaration, Output, Parameter, enum_name
+from settled.modelling.cxx_names import cxx_name, enum_names
+from settled.modelling.declaration import Declaration, Output, Parameter
 from settled.modelling.sampling import Sampling
 from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
 from settled.modelling.slot_guess import slot_guess
@@ -13,8 +14,12 @@ LARGEST_OUTPUT = 1e70
 
 _TYPES = {
     "bool": "bool",
+    "int8": "std::int8_t",
+    "int16": "std::int16_t",
     "int32": "settled::i32",
     "int64": "settled::i64",
+    "uint8": "std::uint8_t",
+    "uint16": "std::uint16_t",
     "uint32": "settled::u32",
     "uint64": "settled::u64",
     "float32": "float",
@@ -22,8 +27,9 @@ _TYPES = {
 }
 
 
-def _field(name: str, parameter: Parameter, value: Any) -> str:
-    ctype = enum_name(name) if parameter.choices else _TYPES[parameter.item_type]
+def _field(name: str, ctype: str, parameter: Parameter, value: Any) -> str:
+    if parameter.rank > 1:
+        return f"settled::ShapedArray<{ctype}, {parameter.rank}> {name};"
     if not parameter.static:
         return f"settled::Array<{ctype}> {name};" if parameter.is_array else f"{ctype} {name};"
     if parameter.choices:
@@ -31,6 +37,16 @@ def _field(name: str, parameter: Parameter, value: Any) -> str:
     else:
         literal = value.hex() if isinstance(value, float) else f"{int(value) % 2**64}ull"
     return f"static constexpr {ctype} {name} = {ctype}({literal});"
+
+
+def _fields(declaration: Declaration, static: Mapping[str, Any]) -> Iterable[str]:
+    enums = enum_names(declaration)
+    for name, parameter in declaration.params.items():
+        if not parameter.is_text:
+            ctype = enums.get(name) or _TYPES[parameter.item_type]
+            if ctype in declaration.params and parameter.choices:  # a field hides the type
+                ctype = f"model::{ctype}"
+            yield _field(cxx_name(name), ctype, parameter, static.get(name))
 
 
 def _block(opening: str, lines: Iterable[str], closing: str = "}") -> str:
@@ -46,25 +62,28 @@ def _dimension(shape: Shape, name: str, output: Output) -> str:
 
 
 def _model_structs(declaration: Declaration, shape: Shape, static: Mapping[str, Any]) -> list[str]:
-    params = declaration.params.items()
     outputs = (
-        f"{_TYPES[output.type]} {name}{_dimension(shape, name, output)};"
+        f"{_TYPES[output.type]} {cxx_name(name)}{_dimension(shape, name, output)};"
         for name, output in declaration.outputs.items()
     )
     tallies = (
-        f"settled::Tally<{len(t.extents)}, {i}> {t.name};" for i, t in enumerate(shape.tallies)
+        f"settled::Tally<{len(t.extents)}, {i}> {cxx_name(t.name)};"
+        for i, t in enumerate(shape.tallies)
     )
     return [
         *(
-            _block(f"enum class {enum_name(n)}", [", ".join(p.choices)], "};")
-            for n, p in params
-            if p.choices
+            _block(
+                f"enum class {enum}",
+                [", ".join(map(cxx_name, declaration.params[name].choices))],
+                "};",
+            )
+            for name, enum in enum_names(declaration).items()
         ),
-        _block("struct Params", (_field(name, p, static.get(name)) for name, p in params), "};"),
+        _block("struct Params", _fields(declaration, static), "};"),
         _block("struct Outputs", outputs, "};"),
         _block(
             "struct Event",
-            (f"{_TYPES[kind]} {name};" for name, kind in declaration.event.items()),
+            (f"{_TYPES[kind]} {cxx_name(name)};" for name, kind in declaration.event.items()),
             "};",
         ),
         _block("struct Tallies", tallies, "};"),
@@ -132,10 +151,11 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
                 loop = f"for (int i = 0; i < {_length(shape, name)}; ++i) "
                 how = "if constexpr (Sums::_wide) SETTLED_ROLLED" if wide else "SETTLED_UNROLLED"
                 loop, item, spec = f"{how} {loop}", "[i]", f"{spec}.plus(i)"
-            yield f"{loop}visit({''.join(f'{o}.{name}{item}, ' for o in objects)}{spec});"
+            fields = "".join(f"{o}.{cxx_name(name)}{item}, " for o in objects)
+            yield f"{loop}visit({fields}{spec});"
 
     def centred(component: int) -> str:
-        name = shape.components[component].name
+        name = cxx_name(shape.components[component].name)
         return f"sums.{name}.centred(out.{name})"
 
     def histograms() -> Iterable[str]:
@@ -148,8 +168,8 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
                 f"{h.min.hex()}, {h.max.hex()}, {{{guess}}}"
             )
             yield (
-                f"visit(HistogramSpec{{{spec}}}, out.{slots.name}, "
-                f"{f'out.{h.weight}' if h.weight else 1});"
+                f"visit(HistogramSpec{{{spec}}}, out.{cxx_name(slots.name)}, "
+                f"{f'out.{cxx_name(h.weight)}' if h.weight else 1});"
             )
 
     def visitor(name: str, arguments: str, lines: Iterable[str]) -> str:
@@ -163,7 +183,7 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
         )
 
     cells = [
-        f"_Cell<{_TYPES[output.type]}, _Lanes> {name}"
+        f"_Cell<{_TYPES[output.type]}, _Lanes> {cxx_name(name)}"
         + (
             f"[_Wide ? {_length(shape, name)} : 1];"
             if name in wide
@@ -172,9 +192,12 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
         for name, output in declaration.outputs.items()
     ]
     arrays = {name: declaration.outputs[name] for name in wide}
-    wide_cells = (f"_Cell<{_TYPES[o.type]}, {_length(shape, n)}> {n};" for n, o in arrays.items())
+    wide_cells = (
+        f"_Cell<{_TYPES[o.type]}, {_length(shape, n)}> {cxx_name(n)};" for n, o in arrays.items()
+    )
     each_array = (
-        f"visit(sums.{n}, &model::Outputs::{n}, {_spec(shape, n, o)});" for n, o in arrays.items()
+        f"visit(sums.{cxx_name(n)}, &model::Outputs::{cxx_name(n)}, {_spec(shape, n, o)});"
+        for n, o in arrays.items()
     )
     out = "const model::Outputs& out"
     pairs = (f"visit({i}, {centred(a)}, {centred(b)});" for i, (a, b) in enumerate(shape.pairs))
@@ -194,7 +217,7 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
         visitor(
             "visit_event",
             "const model::Event& event",
-            (f"visit(event.{n});" for n in declaration.event),
+            (f"visit(event.{cxx_name(n)});" for n in declaration.event),
         ),
     ]
 
@@ -208,7 +231,7 @@ def generate_header(
         [
             "#pragma once",
             f"#define SETTLED_HAS_BINS {int(bool(shape.tallies or shape.histograms))}",
-            *(f"#undef {name}" for name in dict.fromkeys(names) if name != "defined"),
+            *(f"#undef {cxx_name(name)}" for name in dict.fromkeys(names) if name != "defined"),
             "namespace vocabulary::model {",
             *_model_structs(declaration, shape, static),
             "}\nnamespace settled::declared {",

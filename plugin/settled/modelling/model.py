@@ -8,6 +8,7 @@ from typing import Any
 from settled import resources
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
+from settled.modelling.cxx_names import check_for_cxx
 from settled.modelling.declaration import Declaration
 from settled.modelling.sources import escapes, mentions, read_sources, unordered_draws
 from settled.modelling.tokens import tokens_of
@@ -90,7 +91,10 @@ def model_folder(name: str) -> Path:
 
 
 def read_declaration(folder: Path) -> Declaration:
-    return Declaration.parse(read_mapping(folder / "model.yaml"), folder / "model.yaml")
+    path = folder / "model.yaml"
+    declaration = Declaration.parse(read_mapping(path), path)
+    check_for_cxx(declaration, path)
+    return declaration
 
 
 def load_model(name: str) -> Model:

@@ -9,6 +9,7 @@ from settled.config.schema import Config
 from settled.errors import SettledError
 from settled.modelling.model import model_folder, read_declaration
 from settled.modelling.sources import MAIN, included_by
+from settled.plan.array_names import array_file
 from settled.store.folders import Folders
 
 
@@ -16,8 +17,8 @@ def _arrays_in(given: object) -> Iterator[Path]:
     if isinstance(given, dict | list):
         for item in given.values() if isinstance(given, dict) else given:
             yield from _arrays_in(item)
-    elif isinstance(given, str | Path) and str(given).endswith(".npy"):
-        yield Path(given).expanduser()
+    elif isinstance(given, str | Path) and (file := array_file(str(given))):
+        yield file.path
 
 
 def input_stages(config: Config) -> Iterator[list[Path]]:

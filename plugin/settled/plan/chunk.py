@@ -1,9 +1,11 @@
 """Points and chunks, and the keys that they are known by."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from settled.plan.values import Value
+from settled.plan.array_names import shape_text
+from settled.plan.values import Value, list_shape
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,4 +38,5 @@ class Chunk:
 
 
 def _brief(value: Value) -> str:
-    return f"[{len(value)} items]" if isinstance(value, list) and len(value) > 8 else str(value)
+    shape = list_shape(value)
+    return f"[{shape_text(shape)} items]" if math.prod(shape) > 8 else str(value)

@@ -85,6 +85,10 @@ class Setup:
         return [name for name, parameter in self.declaration.params.items() if parameter.static]
 
     @cached_property
+    def _array_params(self) -> list[str]:
+        return [name for name, parameter in self.declaration.params.items() if parameter.is_array]
+
+    @cached_property
     def _sizing_params(self) -> list[str]:
         shapes = [part.shape for part in self.declaration.outputs.values()]
         shapes += [part.shape for part in self.declaration.tallies.values()]
@@ -103,7 +107,7 @@ class Setup:
     def kind_of(self, point: Point) -> tuple[Any, ...]:
         """Equal for points that can run side by side: in kernel, shape and large arrays."""
         values = point.values
-        large = (values[n] for n in self.arrays.known if self.arrays.is_large(n, values[n]))
+        large = (values[n] for n in self._array_params if self.arrays.is_large(n, values[n]))
         return *(values[name] for name in (*self._static_params, *self._sizing_params)), *large
 
     def estimator(self, point: Point) -> Estimator:

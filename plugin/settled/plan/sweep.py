@@ -52,7 +52,7 @@ class Sweep:
         ]
 
     def to_json(self) -> dict[str, Any]:
-        """Everything that is needed to compute it again, except the content of large arrays."""
+        """Everything that is needed to compute it again, except the content of large files."""
         config = self.config.model_dump(mode="json", exclude_none=True)
         config |= {"params": self.space.fixed, "sweep": self.space.axes}
         if self.config.points is not None:
@@ -82,13 +82,13 @@ class Sweep:
             raise SettledError("plots: `x` and `color` must name different parameters.")
 
 
-def resolve(content: object, place: object = "the config") -> Sweep:
+def resolve(content: object, place: object = "the config", arrays: Arrays | None = None) -> Sweep:
     """Validates all that can be validated without compiling."""
     config = Config.parse(content, place)
     model = load_model(config.model)
     if config.math == "exact":
         model.refuse_unportable_code()
     try:
-        return Sweep(config, model)
+        return Sweep(config, model, arrays)
     except SettledError as error:
         raise SettledError(f"{place}: {error}") from None

@@ -1,22 +1,24 @@
 """Parameter values, checked against their declared types."""
 
+import re
 import struct
+from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal, localcontext
 from typing import Any
 
 from settled.config.schema import Grid
 from settled.errors import SettledError, suggestion
 from settled.modelling.declaration import Parameter
+from settled.plan.array_names import is_held, names_an_array
 from settled.reading.scalars import real_number, truth, whole_number
 
-# A choice is its name. An array is a list, or the path of a .npy file.
+# A choice is its name. An array is a nested list, or a string that names one.
 Value = bool | int | float | str | list[Any]
 
 INTEGER_RANGES = {
-    "int32": (-(2**31), 2**31 - 1),
-    "int64": (-(2**63), 2**63 - 1),
-    "uint32": (0, 2**32 - 1),
-    "uint64": (0, 2**64 - 1),
+    **{f"int{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)},
+    **{f"uint{bits}": (0, 2**bits - 1) for bits in (8, 16, 32, 64)},
 }
 
 
@@ -44,6 +46,50 @@ def scalar_value(parameter: Parameter, given: object) -> bool | int | float:
     return value
 
 
+def untyped_item(given: object) -> bool | int | float:
+    """An array's item, with the type that its spelling suggests."""
+    if re.fullmatch(r"[+-]?[0-9_]+", str(given).strip()):
+        return whole_number(given)
+    with suppress(ValueError):
+        return truth(given)
+    return real_number(given)
+
+
+def list_shape(given: object) -> tuple[int, ...]:
+    if not isinstance(given, list):
+        return ()
+    shapes = list(dict.fromkeys(map(list_shape, given))) or [()]
+    if len(shapes) > 1:
+        one, other = (f"shape {list(shape)}" if shape else "one number" for shape in shapes[:2])
+        raise ValueError(f"the list is ragged: one row has {one}, and another has {other}")
+    return len(given), *shapes[0]
+
+
+def map_items(convert: Callable[[object], object], rows: list[Any]) -> list[Any]:
+    return [map_items(convert, row) if isinstance(row, list) else convert(row) for row in rows]
+
+
+def check_rank(parameter: Parameter, shape: tuple[int, ...]) -> None:
+    if len(shape) != parameter.rank:
+        raise ValueError(
+            f"a {parameter.type} has rank {parameter.rank}, and this array has the shape "
+            f"{list(shape)}"
+        )
+
+
+def _array_value(parameter: Parameter, given: object) -> Value:
+    if isinstance(given, list):
+        shape = list_shape(given)
+        if shape[-1] or len(shape) > parameter.rank:  # an empty list cannot show its inner axes
+            check_rank(parameter, shape)
+        return map_items(lambda item: scalar_value(parameter, item), given)
+    if not names_an_array(str(given)):
+        raise ValueError(
+            f"`{given}` is neither a list nor a .npy file, FILE.npz:name or FILE.csv:column"
+        )
+    return str(given)
+
+
 def typed_value(parameter: Parameter, given: object, place: str) -> Value:
     try:
         if parameter.choices:
@@ -52,15 +98,13 @@ def typed_value(parameter: Parameter, given: object, place: str) -> Value:
                     f"`{given}` is not a choice. {suggestion(str(given), parameter.choices)}"
                 )
             return str(given)
-        if not parameter.is_array:
-            if isinstance(given, list | dict):
-                raise ValueError("takes one value; to try several, put it under `sweep`")
-            return scalar_value(parameter, given)
-        if isinstance(given, list):
-            return [scalar_value(parameter, item) for item in given]
-        if not str(given).endswith(".npy"):
-            raise ValueError(f"`{given}` is neither a list nor a .npy file")
-        return str(given)
+        if parameter.is_array:
+            return _array_value(parameter, given)
+        if isinstance(given, list | dict) or is_held(str(given)):
+            raise ValueError("takes one value; to try several, put it under `sweep`")
+        if parameter.is_text and given is None:
+            raise ValueError('has no value; write "" for an empty text')
+        return str(given) if parameter.is_text else scalar_value(parameter, given)
     except ValueError as error:
         raise SettledError(f"{place}: {error}{'' if str(error)[-1] in '.?' else '.'}") from None
 

@@ -11,7 +11,7 @@ from settled.report.numbers import count, with_interval
 from settled.report.text_table import TextTable
 from settled.store.folders import Folders
 
-_ROW = "_row"
+_ROW = "/row"  # no parameter can have this name
 
 
 def cell(value: object) -> str:

@@ -1,0 +1,35 @@
+"""The strings that stand for an array: a place in a file, or the name of one held by content."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+_IN_FILE = re.compile(r"(.*?\.(?:npz|csv)):(.*)", re.DOTALL)
+_HELD = re.compile(r"array [0-9x]* #[0-9a-f]{12}")
+
+
+class ArrayFile(NamedTuple):
+    path: Path
+    member: str | None  # an archive's array, or a table's column
+
+
+def array_file(value: str) -> ArrayFile | None:
+    if found := _IN_FILE.fullmatch(value):
+        return ArrayFile(Path(found[1]).expanduser(), found[2])
+    return ArrayFile(Path(value).expanduser(), None) if value.endswith(".npy") else None
+
+
+def shape_text(shape: tuple[int, ...]) -> str:
+    return "x".join(map(str, shape))
+
+
+def held_name(shape: tuple[int, ...], checksum: str) -> str:
+    return f"array {shape_text(shape)} #{checksum[:12]}"
+
+
+def is_held(value: str) -> bool:
+    return bool(_HELD.fullmatch(value))
+
+
+def names_an_array(value: object) -> bool:
+    return isinstance(value, str) and (is_held(value) or array_file(value) is not None)
