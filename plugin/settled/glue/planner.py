@@ -16,6 +16,7 @@ from settled.config.schema import Config
 from settled.errors import SettledError
 from settled.glue.gate import Gate, Passage
 from settled.glue.intent import Intent, intent_of
+from settled.glue.scratch_config import held_arrays, own_keys
 from settled.notes import note
 from settled.pipeline.agenda import Agenda, survey
 from settled.pipeline.preflight import advise_numerics, announce_backend, check_model
@@ -28,7 +29,7 @@ _YEAR_SECONDS = 365 * 86400
 class Planner:
     def __init__(self, workflow: Any, content: dict[str, Any], place: str) -> None:
         self.workflow, self.content, self._place = workflow, content, place
-        self.config = Config.parse(content, place)
+        self.config = Config.parse(own_keys(content), place)
         self.folders = Folders(Path(self.config.outdir).expanduser())
         self.gate = Gate(workflow, self.config, self.folders)
         self._held = ExitStack()
@@ -87,7 +88,7 @@ class Planner:
             )
 
     def _plan(self, intent: Intent) -> None:
-        sweep = resolve(self.content, self._place)
+        sweep = resolve(own_keys(self.content), self._place, held_arrays(self.content))
         self.folders.read_mark()
         if intent.executes:
             refuse_unsafe_outdir(self.folders)
