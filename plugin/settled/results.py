@@ -1,137 +1,38 @@
-"""A results folder, as pandas and NumPy objects."""
+"""A results folder's tables and plots."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
-from itertools import takewhile
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
-
-from settled.aggregate.held import hold_tables, identity_of
-from settled.aggregate.manifest import read_manifest
-from settled.aggregate.schemas import AXES
-from settled.bookkeeping.seals import tables_are_stale
-from settled.errors import SettledError, suggestion
+from settled.aggregate.result_tables import ResultTables
+from settled.bookkeeping.plan_file import current_plan, open_plan
+from settled.config.schema import Plots
+from settled.errors import SettledError
 from settled.store.folders import Folders
 
-_MOST_LISTED = 20
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-class Results:
+class Results(ResultTables):
     """A results folder as it was when this was made. Later runs do not change it."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        folders = Folders(folder.absolute())
-        before = identity_of(folders.output("manifest"))
-        self.manifest: dict[str, Any] = read_manifest(folder).content
-        self.digest: str = self.manifest["digest"]
-        self._tables = hold_tables(folders)
-        if identity_of(folders.output("manifest")) != before:
-            raise SettledError(
-                f"a run is replacing the tables in {folder}. Load them once it ends."
-            )
-        if tables_are_stale(folders):
-            warnings.warn(
-                f"the tables in {folder} are of an earlier config: the latest run has not "
-                "finished.",
-                stacklevel=3,
-            )
+        super().__init__(folder)
+        self._plots = self.manifest["config"].get("plots", {})
+        # A change to `plots` alone leaves the manifest as it was.
+        with suppress(SettledError):
+            if plan := current_plan(Folders(folder)):
+                self._plots = open_plan(plan).read("plots")
 
-    @cached_property
-    def summary(self) -> pd.DataFrame:
-        return self._table("summary")
+    def plot(self, name: str, ax: "Axes | None" = None) -> Any:
+        """Draws an output or a derived quantity as the report does, on `ax` or in a new figure.
 
-    @cached_property
-    def chunks(self) -> pd.DataFrame:
-        return self._table("chunks")
+        Gives the axes, or an array of them if the plot has facets.
+        """
+        from settled.report.plots import show_output  # Matplotlib takes a second to import
 
-    @cached_property
-    def runs(self) -> pd.DataFrame:
-        return self._table("runs")
-
-    @cached_property
-    def histograms(self) -> pd.DataFrame:
-        return self._table("histograms")
-
-    @cached_property
-    def quantiles(self) -> pd.DataFrame:
-        return self._table("quantiles")
-
-    @cached_property
-    def convergence(self) -> pd.DataFrame:
-        return self._table("convergence")
-
-    def events(self, **where: object) -> pd.DataFrame:
-        """All events, or those whose columns have the given values."""
-        found = self._table("events", where)
-        if found.empty:
-            self._warn_of_values_not_run(where)
-        return found
-
-    def tally(self, name: str, column: str = "mean", /, **point: object) -> NDArray[np.float64]:
-        """The `mean` or `stderr` of the point with these parameters, in the tally's shape."""
-        declared = self.manifest["model"]["declaration"].get("tallies", {})
-        if name not in declared:
-            raise SettledError(f"the model has no tally `{name}`. {suggestion(name, declared)}")
-        axes = AXES[: len(declared[name]["shape"])]
-        pieces, last = [], []
-        with self._scan("tallies", {"name": name, **point}, [column, *axes]) as scanner:
-            for batch in filter(len, scanner.to_batches()):
-                pieces.append(batch[column].to_numpy(zero_copy_only=False))
-                last = [batch[axis][-1].as_py() for axis in axes]
-        shape = [index + 1 for index in last]
-        if not pieces:
-            raise SettledError(f"no point with a tally `{name}` matches {point}.")
-        if sum(map(len, pieces)) != np.prod(shape):
-            varying = [c for c in self._point_columns if self.summary[c].astype(str).nunique() > 1]
-            raise SettledError(
-                f"more than one point with a tally `{name}` matches {point}. Choose one with "
-                f"keywords, from: {', '.join(varying) or 'its parameters'}."
-            )
-        return np.concatenate(pieces).reshape(shape)
+        return show_output(self, Plots.parse(self._plots, "plots"), name, ax)
 
     def __repr__(self) -> str:
         return f"Results({str(self.folder)!r}, digest={self.digest[:12]})"
-
-    def _warn_of_values_not_run(self, where: dict[str, object]) -> None:
-        """A mistyped or rounded value would otherwise read as a point without events."""
-        for column in where.keys() & {*self._point_columns, "seed"}:
-            if self._table("chunks", {column: where[column]}).empty:
-                values = self.chunks[column].drop_duplicates().tolist()
-                warnings.warn(
-                    f"no chunk has {column}={where[column]!r}. The sweep's values are "
-                    f"{', '.join(map(repr, values[:_MOST_LISTED]))}"
-                    f"{', ...' if len(values) > _MOST_LISTED else '.'}",
-                    stacklevel=3,
-                )
-
-    @property
-    def _point_columns(self) -> list[str]:
-        return list(takewhile(lambda column: column != "output", self.summary.columns))
-
-    def _table(self, name: str, where: dict[str, object] | None = None) -> pd.DataFrame:
-        with self._scan(name, where or {}) as scanner:
-            frame: pd.DataFrame = scanner.to_table().to_pandas()
-        return frame
-
-    @contextmanager
-    def _scan(
-        self, name: str, where: dict[str, object], columns: list[str] | None = None
-    ) -> Iterator[Any]:
-        with self._tables[name].opened() as dataset:
-            condition = pc.scalar(True)
-            for column, value in where.items():
-                if column not in (names := dataset.schema.names):
-                    raise SettledError(
-                        f"{name} has no column `{column}`. {suggestion(column, names)}"
-                    )
-                condition &= pc.field(column) == pa.scalar(value, dataset.schema.field(column).type)
-            yield dataset.scanner(filter=condition, columns=columns)

@@ -10,21 +10,24 @@ from numpy.typing import NDArray
 
 from settled.modelling.declaration import Histogram
 from settled.report import style
+from settled.report.canvas import Canvas
 from settled.report.sweep_plots import draw_curve
 
 _MOST_PIXELS = 600
 
 
-def plot_array(rows: pd.DataFrame, name: str, title: str, varying: list[str]) -> Figure:
+def plot_array(
+    canvas: Canvas, rows: pd.DataFrame, name: str, title: str, varying: list[str]
+) -> Figure:
     curves, remark = style.some_groups(rows, varying, style.MOST_CURVES)
-    figure, (axes,) = style.panels(1, title + remark)
+    (axes,) = canvas.panels(1, title + remark)
     for (point, curve), colour in zip(curves, style.colours(len(curves)), strict=True):
         draw_curve(
             axes, curve["index"].to_numpy(float), curve, colour, point, joined=True, bounds=False
         )
     axes.set(xlabel="index", ylabel=name)
-    style.add_legend(figure)
-    return figure
+    canvas.add_legend()
+    return canvas.figure
 
 
 def plot_convergence(rows: pd.DataFrame, name: str, varying: list[str]) -> Figure:

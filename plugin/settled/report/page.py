@@ -6,12 +6,12 @@ from pathlib import Path
 import jinja2
 import yaml
 
+from settled.aggregate.result_tables import ResultTables
 from settled.bookkeeping.seals import files_in
 from settled.config.schema import Plots
 from settled.report.numbers import count, duration
 from settled.report.table import cell, summary_table, warning_groups
 from settled.report.text_table import TextTable
-from settled.results import Results
 from settled.store.files import write_text, writing_to
 from settled.store.folders import Folders
 
@@ -19,7 +19,7 @@ _MOST_ROWS = 2000
 _LONGEST_CONFIG = 20_000
 
 
-def _quantile_table(results: Results) -> TextTable:
+def _quantile_table(results: ResultTables) -> TextTable:
     varying, table = results.manifest["varying_columns"], results.quantiles
     rows = [
         [
@@ -34,7 +34,7 @@ def _quantile_table(results: Results) -> TextTable:
     )
 
 
-def _work_table(results: Results) -> TextTable:
+def _work_table(results: ResultTables) -> TextTable:
     runs = results.runs.astype({"samples_drawn": float})
     totals = runs.groupby(["device", "compiler"])[["samples_drawn", "seconds"]].sum()
     rows = [
@@ -45,7 +45,7 @@ def _work_table(results: Results) -> TextTable:
 
 
 def write_report(outdir: Path, wishes: Plots) -> None:
-    results, folder = Results(outdir), Folders(outdir).output("plots")
+    results, folder = ResultTables(outdir), Folders(outdir).output("plots")
     manifest = results.manifest
     with writing_to(folder):
         folder.mkdir(exist_ok=True)

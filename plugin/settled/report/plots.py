@@ -4,17 +4,22 @@ import io
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from settled.aggregate.point_table import column_names
+from settled.aggregate.result_tables import ResultTables
 from settled.config.schema import Plots
+from settled.errors import SettledError, suggestion
 from settled.modelling.declaration import Declaration
 from settled.report import style
 from settled.report.arrangement import arrange
+from settled.report.canvas import Canvas, GivenAxes
 from settled.report.detail_plots import (
     TallyPicture,
     plot_array,
@@ -23,7 +28,6 @@ from settled.report.detail_plots import (
     plot_tally,
 )
 from settled.report.sweep_plots import plot_output
-from settled.results import Results
 
 _MOST_OUTPUTS = 24
 _MOST_TALLY_POINTS = 4
@@ -31,28 +35,53 @@ _MOST_TALLY_POINTS = 4
 Plotted = Iterator[tuple[str, Figure]]
 
 
-def _outputs(
-    results: Results, declaration: Declaration, wishes: Plots, varying: list[str]
-) -> Plotted:
-    summary = results.summary
-    points = summary.drop_duplicates(varying) if varying else summary.head(1)
-    layout = arrange(points, varying, wishes, column_names(declaration))
-    stop = results.manifest["config"]["stop"]
-    names = wishes.outputs or [*declaration.outputs, *declaration.derived][:_MOST_OUTPUTS]
-    for name in names:
-        rows = summary[summary["output"] == name]
-        title = (
-            name
-            if layout.heatmap or rows["ci_low"].isna().all()
-            else f"{name}, with {100 * stop['confidence']:g}% intervals"
-        )
+class _OutputPlots:
+    """Each output against the sweep."""
+
+    def __init__(self, results: ResultTables, wishes: Plots) -> None:
+        manifest, summary = results.manifest, results.summary
+        declaration = _declaration(results)
+        self._summary, self._yscale = summary, wishes.yscale
+        self._varying = varying = manifest["varying_columns"]
+        self._confidence = manifest["config"]["stop"]["confidence"]
+        self._points = summary.drop_duplicates(varying) if varying else summary.head(1)
+        self._layout = arrange(self._points, varying, wishes, column_names(declaration))
+        self.counts_events = bool(declaration.event and not declaration.outputs)
+        self.names = [*declaration.outputs, *declaration.derived]
+
+    def has_values(self, name: str) -> bool:
+        rows = self._summary[self._summary["output"] == name]
+        return bool(rows["index"].notna().any() or np.isfinite(rows["mean"]).any())
+
+    def draw(self, canvas: Canvas, name: str) -> Figure:
+        rows = self._summary[self._summary["output"] == name]
+        bare = self._layout.heatmap or rows["ci_low"].isna().all()
+        title = name if bare else f"{name}, with {100 * self._confidence:g}% intervals"
         if rows["index"].notna().any():
-            yield name, plot_array(rows, name, title, varying)
-        elif np.isfinite(rows["mean"]).any():
-            yield name, plot_output(rows, name, title, layout, varying, wishes.yscale)
-    if declaration.event and not declaration.outputs:
-        rows = points.assign(mean=points["events"].astype(float), ci_low=np.nan, ci_high=np.nan)
-        yield "events", plot_output(rows, "events", "Events found", layout, varying, wishes.yscale)
+            return plot_array(canvas, rows, name, title, self._varying)
+        return plot_output(canvas, rows, name, title, self._layout, self._varying, self._yscale)
+
+    def draw_events(self, canvas: Canvas) -> Figure:
+        counts = self._points["events"].astype(float)
+        rows = self._points.assign(mean=counts, ci_low=np.nan, ci_high=np.nan)
+        return plot_output(
+            canvas, rows, "events", "Events found", self._layout, self._varying, self._yscale
+        )
+
+
+def _declaration(results: ResultTables) -> Declaration:
+    return Declaration.parse(results.manifest["model"]["declaration"], "the manifest")
+
+
+def _outputs(
+    results: ResultTables, declaration: Declaration, wishes: Plots, varying: list[str]
+) -> Plotted:
+    plots, stop = _OutputPlots(results, wishes), results.manifest["config"]["stop"]
+    names = wishes.outputs or plots.names[:_MOST_OUTPUTS]
+    for name in filter(plots.has_values, names):
+        yield name, plots.draw(Canvas(), name)
+    if plots.counts_events:
+        yield "events", plots.draw_events(Canvas())
 
     watched = [
         name for name in (*stop.get("outputs", ()), *names) if name in declaration.scalar_outputs
@@ -63,7 +92,7 @@ def _outputs(
             yield f"convergence-{name}", plot_convergence(rows, name, varying)
 
 
-def _tallies(results: Results, declaration: Declaration, varying: list[str]) -> Plotted:
+def _tallies(results: ResultTables, declaration: Declaration, varying: list[str]) -> Plotted:
     column_of = column_names(declaration)
     for name, tally in declaration.tallies.items():
         rows: pd.DataFrame = results.summary
@@ -89,8 +118,8 @@ def _tallies(results: Results, declaration: Declaration, varying: list[str]) -> 
         yield f"tally-{name}", plot_tally(pictures, name, remark)
 
 
-def figures(results: Results, wishes: Plots) -> Plotted:
-    declaration = Declaration.parse(results.manifest["model"]["declaration"], "the manifest")
+def figures(results: ResultTables, wishes: Plots) -> Plotted:
+    declaration = _declaration(results)
     varying = results.manifest["varying_columns"]
     yield from _outputs(results, declaration, wishes, varying)
     for name, output in declaration.outputs.items():
@@ -100,6 +129,29 @@ def figures(results: Results, wishes: Plots) -> Plotted:
     yield from _tallies(results, declaration, varying)
 
 
+def show_output(results: ResultTables, wishes: Plots, name: str, axes: Axes | None) -> Any:
+    """On these axes, or in a new figure of pyplot's. Gives the axes that it drew on."""
+    plots = _OutputPlots(results, wishes)
+    known = ["events"] if plots.counts_events else plots.names
+    if name not in known:
+        raise SettledError(f"the model has no output `{name}`. {suggestion(name, known)}")
+    if not (plots.counts_events or plots.has_values(name)):
+        raise SettledError(f"`{name}` has no finite value to plot.")
+    if axes is None:
+        from matplotlib import pyplot
+
+        # Not within the style, whose end would undo what a notebook's backend sets as it loads.
+        canvas = Canvas(pyplot.figure())
+    else:
+        canvas = GivenAxes(axes)
+    with mpl.rc_context(style.STYLE):  # type: ignore[arg-type]
+        if plots.counts_events:
+            plots.draw_events(canvas)
+        else:
+            plots.draw(canvas, name)
+    return canvas.grid[0] if len(canvas.grid) == 1 else np.array(canvas.grid, object)
+
+
 @cache
 def warm_up() -> None:
     """Loads the fonts and the PNG writer, which the first plot would otherwise wait for."""
@@ -107,7 +159,7 @@ def warm_up() -> None:
         Figure(figsize=(1, 1)).text(0, 0, "0").figure.savefig(io.BytesIO())  # type: ignore[union-attr]
 
 
-def draw_plots(results: Results, wishes: Plots, folder: Path) -> list[Path]:
+def draw_plots(results: ResultTables, wishes: Plots, folder: Path) -> list[Path]:
     paths = []
     with mpl.rc_context(style.STYLE):  # type: ignore[arg-type]
         for name, figure in figures(results, wishes):

@@ -43,11 +43,15 @@ def spread(items: Sequence[T], most: int) -> list[T]:
     return [items[i] for i in picks]
 
 
-def panels(number: int, title: str, *, share: bool = True) -> tuple[Figure, list[Axes]]:
+def panels(
+    number: int, title: str, *, share: bool = True, figure: Figure | None = None
+) -> tuple[Figure, list[Axes]]:
     columns = 2 if number == 4 else min(number, 3)
     rows = -(-number // columns)
     size = (7.2, 4.4) if number == 1 else (3.7 * columns + 1.4, 3.0 * rows + 0.6)
-    figure = Figure(figsize=size, layout="constrained")
+    figure = figure or Figure()
+    figure.set_size_inches(size)
+    figure.set_layout_engine("constrained")
     grid = list(figure.subplots(rows, columns, sharey=share, squeeze=False).flat)
     for unused in grid[number:]:
         unused.remove()
@@ -114,17 +118,19 @@ def some_groups(
     return chosen, f" ({len(chosen)} of {total} shown)" if total > len(chosen) else ""
 
 
+def legend_entries(grid: list[Axes]) -> dict[str, Any]:
+    return {
+        str(line.get_label()): line
+        for axes in grid
+        for line in (*axes.lines, *axes.patches)
+        if line.get_gid() == "legend"
+    }
+
+
 def add_legend(figure: Figure) -> None:
-    entries: dict[object, Any] = {}
-    for axes in figure.axes:
-        entries |= {
-            line.get_label(): line
-            for line in (*axes.lines, *axes.patches)
-            if line.get_gid() == "legend"
-        }
-    if entries:
+    if entries := legend_entries(figure.axes):
         placement: Any = "outside right center"
-        figure.legend(entries.values(), map(str, entries), loc=placement, fontsize=9)
+        figure.legend(entries.values(), entries, loc=placement, fontsize=9)
 
 
 def legend_entry(name: str) -> dict[str, Any]:

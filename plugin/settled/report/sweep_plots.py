@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from settled.report import style
 from settled.report.arrangement import Arrangement, is_number, looks_geometric, wants_log
+from settled.report.canvas import Canvas
 
 _MOST_FACETS = 9
 _MOST_MARKERS = 40
@@ -137,7 +138,13 @@ def _draw_heatmap(axes: Axes, rows: pd.DataFrame, layout: Arrangement, norm: Nor
 
 
 def plot_output(
-    rows: pd.DataFrame, name: str, title: str, layout: Arrangement, varying: list[str], yscale: str
+    canvas: Canvas,
+    rows: pd.DataFrame,
+    name: str,
+    title: str,
+    layout: Arrangement,
+    varying: list[str],
+    yscale: str,
 ) -> Figure:
     log_y = wants_log(rows["mean"], rows["ci_high"], yscale)
     rows = rows.assign(_shown=rows["mean"].where(~is_bound(rows), rows["ci_high"]))
@@ -146,13 +153,12 @@ def plot_output(
         rows, [layout.color] if layout.color else [], 2 * style.MOST_CURVES
     )
     palette = dict(zip((curve for curve, _ in curves), style.colours(len(curves)), strict=True))
-    figure, grid = style.panels(
-        len(facets), title + (remark or ("" if layout.heatmap else curve_remark))
-    )
+    grid = canvas.panels(len(facets), title + (remark or ("" if layout.heatmap else curve_remark)))
     values = rows["_shown"][rows["_shown"] > 0] if log_y else rows["_shown"]
     norm = (LogNorm if log_y else Normalize)(values.min(), values.max())
     for axes, (facet, part) in zip(grid, facets, strict=True):
-        axes.set_title(facet)
+        if facet:
+            axes.set_title(facet)
         if layout.heatmap:
             mesh = _draw_heatmap(axes, part, layout, norm)
             continue
@@ -170,12 +176,12 @@ def plot_output(
             axes.set_xlim(-0.5, len(part) - 0.5)
         if log_y:
             style.use_log(axes.yaxis)
-        if (spec := axes.get_subplotspec()) and spec.is_first_col():
+        if len(grid) == 1 or ((spec := axes.get_subplotspec()) and spec.is_first_col()):
             axes.set_ylabel(name)
     if layout.heatmap:
         blank = " (blank: not above zero)" * bool(log_y and (rows["_shown"] <= 0).any())
-        bar = figure.colorbar(mesh, ax=grid, label=name + blank)
+        bar = grid[0].figure.colorbar(mesh, ax=grid, label=name + blank)
         if log_y:
             style.plain_log_labels(bar.ax.yaxis)
-    style.add_legend(figure)
-    return figure
+    canvas.add_legend()
+    return canvas.figure
