@@ -62,6 +62,7 @@ SETTLED_COLD double lgamma(double x) {
 
 SETTLED_COLD double tgamma(double x) {
     if (isnan(x) || (x < 0 && x == floor(x))) return not_a_number<double>();
+    if (x == 0) return 1 / x;
     if (x >= 24) return x < 172 ? wide_exp(wide_lgamma(x)) : infinity<double>();
     if (x > -0.5) return gamma_by_recurrence(x);
     double product = gamma_times_mirror(x);
