@@ -9,7 +9,7 @@ from settled.engine.nvrtc import build_cubin
 from settled.engine.program import Program
 from settled.modelling.model import built_in_names
 from settled.plan.sweep import resolve
-from support import run, write_model
+from support import model, run, write_model
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="NVRTC is for Linux")
 
@@ -32,6 +32,15 @@ def test_every_built_in_model_compiles(name, architecture, math, numerics):
     code = cubin({"model": name, "math": math, "numerics": numerics}, architecture)
     assert code.startswith(b"\x7fELF")
     assert b"settled_run" in code
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [("library_functions", {"function": "ndtr", "bits": [0]}), ("library_draws", {"law": "beta"})],
+)
+def test_the_model_library_compiles(name, params):
+    config = {"model": model(name), "params": params, "range": {"stop": 1}, "numerics": 2}
+    assert b"settled_run" in cubin(config)
 
 
 def test_an_error_points_at_the_users_line():

@@ -116,9 +116,9 @@ def test_results_that_a_float_holds_are_exact(backend, name, numerics):
 @pytest.mark.parametrize(
     "call",
     [
-        "lgamma(x)",
-        "std::cbrt(x)",
-        "tgammaf(x)",
+        "j0(x)",
+        "std::exp10(x)",
+        "logbf(x)",
         "normcdf(x)",
         "::exp(x)",
         "__builtin_exp(x)",
@@ -140,10 +140,10 @@ def test_code_without_a_portable_version_is_refused_at_its_line(backend, call):
 
 
 def test_fast_math_allows_the_compilers_own_functions(backend):
-    code = "void sample(const Params&, Sample& s) { s.out.y = lgamma(s.index + 4.0); }"
+    code = "void sample(const Params&, Sample& s) { s.out.y = exp10(s.index + 2.0); }"
     config = {
         "model": write_model({"outputs": {"y": "float64"}}, code),
         "math": "fast",
         "stop": {"max_samples": 1},
     }
-    assert run(config, backend).summary["mean"][0] == pytest.approx(np.log(6))
+    assert run(config, backend).summary["mean"][0] == pytest.approx(100)
