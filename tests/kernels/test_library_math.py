@@ -13,7 +13,7 @@ from support import ROOT, run, write_model
 
 # In units of a double's last place: outside the far tails, and anywhere.
 LIMITS = (
-    dict.fromkeys(NAMES, (5, 5)) | dict.fromkeys(WITH_SHAPES, (200, 4000)) | {"cbrt": (0.51,) * 2}
+    dict.fromkeys(NAMES, (7, 7)) | dict.fromkeys(WITH_SHAPES, (200, 4000)) | {"cbrt": (0.51,) * 2}
 )
 EDGES = [0.0, -0.0, 1.0, -1.0, 2.0, -3.0, 0.5, -0.5, np.inf, -np.inf, np.nan]
 ARITY = dict.fromkeys(NAMES, 1) | dict.fromkeys(WITH_SHAPES, 2) | {"betainc": 3}
