@@ -34,6 +34,7 @@ enum class Cause : u32 {
     max_steps,
     max_updates,
     task_number,
+    python, // a check in a translated model
 };
 
 constexpr int max_tallies = 8;

@@ -97,6 +97,9 @@ template <class Scope> struct Crew : Sample {
 
     // The rest is the engine's.
 
+    // For a loop that makes no draw: later loops get the streams that they would have without it.
+    SETTLED_INLINE void spare_next_streams() { ++spared; }
+
     // Each thread knows only the faults of its own elements.
     SETTLED_INLINE bool saw_element_fault() const { return element_fault.failed(); }
 
@@ -112,7 +115,7 @@ template <class Scope> struct Crew : Sample {
   private:
     bool elements_tally;
     bool failed_before_loop = false;
-    u32 loop = 0;
+    u32 loop = 0, spared = 0;
     Effects element_fault;
     u64 fault_order = none64;
 
@@ -123,9 +126,9 @@ template <class Scope> struct Crew : Sample {
 
     template <class Body> SETTLED_INLINE auto run_element(Body&& body, int i) {
         const Block& block = effects.block;
-        Element element(block,
-                        seed_stream<element_rounds>(block.launch.key, number(), loop, u32(i)),
-                        elements_tally);
+        Element element(
+            block, seed_stream<element_rounds>(block.launch.key, number(), loop - spared, u32(i)),
+            elements_tally);
         auto result = call_body(body, i, element, 0);
         const Effects& seen = element.effects;
         u64 order = u64(loop) << 32 | u32(i);

@@ -14,6 +14,9 @@
 #include "rounds.hpp"
 #include "schedule.hpp"
 #include "task_queue.hpp"
+#if SETTLED_TRANSLATED
+#include "python/runtime.hpp"
+#endif
 
 #include "abi_check.hpp" // generated from the host's own structs
 // clang-format on
@@ -24,6 +27,15 @@ using Team = settled::Crew<settled::BlockScope>;
 using Grid = settled::Crew<settled::GridScope>;
 #include SETTLED_MODEL
 } // namespace vocabulary::model
+
+namespace settled {
+// What a sample reads. A translated model works out beforehand all that depends only on parameters.
+#if SETTLED_TRANSLATED
+using Inputs = model::Lifted;
+#else
+using Inputs = model::Params;
+#endif
+} // namespace settled
 
 #include SETTLED_FORM
 
@@ -42,7 +54,7 @@ SETTLED_INLINE u32 rows_start(const Launch& launch) {
     return fixed_shared_bytes + (staged_word_count(launch) + 3) / 4 * 16;
 }
 
-SETTLED_INLINE void run(const Block& block, const model::Params& p) {
+SETTLED_INLINE void run(const Block& block, const Inputs& p) {
     const Launch& launch = block.launch;
     stage_normal_table(block.shared);
     for (u32 i = thread_rank(); i < staged_word_count(launch); i += block_threads())

@@ -17,8 +17,8 @@ template <class Walker> struct Lane {
     static SETTLED_INLINE void* operator new(decltype(sizeof 0), void* place) { return place; }
 };
 
-template <class Walker>
-SETTLED_INLINE void draw_in_rounds(const Block& block, const model::Params& p, const Span& span) {
+template <class Walker, class Inputs>
+SETTLED_INLINE void draw_in_rounds(const Block& block, const Inputs& p, const Span& span) {
     alignas(16) model::Outputs local;
     const Rows rows = rows_of_warp(block, local);
     const u32 strand = u32(span.strand);
@@ -39,7 +39,7 @@ SETTLED_INLINE void draw_in_rounds(const Block& block, const model::Params& p, c
             u64 first = tile + (first_own_lane() + own) * strand;
             lane.s.generator = seed_stream(block.launch.key, first);
             lane.position = 0;
-            lane.length = first < span.end ? u32(lesser(span.strand, span.end - first)) : 0;
+            lane.length = own_strand_length(span, first);
             scalars.next_strand(own);
         }
         for (bool more = true; more;) {

@@ -8,6 +8,10 @@ namespace settled {
 constexpr int own_lanes = 32 / warp_threads;
 SETTLED_INLINE u32 first_own_lane() { return thread_rank() % warp_threads; }
 
+SETTLED_INLINE u32 own_strand_length(const Span& span, u64 first) {
+    return first < span.end ? u32(lesser(span.strand, span.end - first)) : 0;
+}
+
 // `partial_of(own, offset)` gives the sums of one of the thread's strands. Every lane gets the
 // result.
 template <class PartialOf> SETTLED_INLINE auto merge_strands(PartialOf partial_of, u32 strand) {

@@ -16,19 +16,19 @@ constexpr u32 threads_for(u64 bytes, u32 most) {
 constexpr u64 form_threads =
     SETTLED_GPU ? threads_for(workspace_bytes, SETTLED_REGISTERS > 128 ? 256 : 512) : 1;
 
-SETTLED_INLINE void run_team(const Block& block, const model::Params& p, model::Team& team) {
+SETTLED_INLINE void run_team(const Block& block, const Inputs& p, model::Team& team) {
     char* memory =
         workspace_is_shared ? form_memory(block) : block.launch.pool + block.index * pool_per_block;
     clear_memory<BlockScope>(block, memory, workspace_bytes);
     model::sample(p, *(model::Workspace*)memory, team);
 }
 
-SETTLED_INLINE void inspect(const Block& block, const model::Params& p) {
+SETTLED_INLINE void inspect(const Block& block, const Inputs& p) {
     if (block.index != 0) return;
     inspect_crew<BlockScope>(block, [&](model::Team& team) { run_team(block, p, team); });
 }
 
-SETTLED_INLINE void draw_span(const Block& block, const model::Params& p, const Span& span) {
+SETTLED_INLINE void draw_span(const Block& block, const Inputs& p, const Span& span) {
     draw_crew_span<BlockScope>(block, span, [&](model::Team& team) { run_team(block, p, team); });
 }
 

@@ -38,17 +38,21 @@ SETTLED_COLD Angle<double> reduce_huge_angle(double x) {
     return x < 0 ? Angle<double>{-rest, -quadrant} : Angle<double>{rest, quadrant};
 }
 
-template <class T> SETTLED_INLINE Angle<T> reduce_angle(T x) {
-    if (!(fabs(x) < T(same<T, float> ? 1e4 : 1e9))) {
-        Angle<double> angle = reduce_huge_angle(x);
-        return {T(angle.rest), angle.quadrant};
-    }
+template <class T> SETTLED_INLINE Angle<T> reduce_near_angle(T x) {
     constexpr T first = T(half_pi);
     constexpr T second = T(half_pi - first + half_pi_rest);
     constexpr T third =
         same<T, float> ? T(half_pi - first - second + half_pi_rest) : T(-0x1.f1976b7ed8fbcp-110);
     T n = rint(x * T(1 / half_pi));
     return {fma(n, -third, fma(n, -second, fma(n, -first, x))), int(n)};
+}
+
+template <class T> SETTLED_INLINE Angle<T> reduce_angle(T x) {
+    if (!(fabs(x) < T(same<T, float> ? 1e4 : 1e9))) {
+        Angle<double> angle = reduce_huge_angle(x);
+        return {T(angle.rest), angle.quadrant};
+    }
+    return reduce_near_angle(x);
 }
 
 template <class T> SETTLED_INLINE T sine_of(T rest, int quadrant) {

@@ -1,0 +1,19 @@
+// A translated model that was also cut at its main loop, into start, step and finish. It has the
+// sample form's strands and tiles, and so its bits, but each lane runs its strand at its own pace.
+#pragma once
+#include "../whole_samples.hpp"
+#if SETTLED_GPU
+#include "../refilled_lanes.hpp"
+#else
+#include "../vector_lanes.hpp"
+#endif
+
+namespace settled {
+
+SETTLED_INLINE void draw_span(const Block& block, const Inputs& p, const Span& span) {
+    // Wide outputs are summed in rounds, which all lanes end together.
+    if constexpr (lanes_pay && !declared::sums_in_rounds) draw_in_lanes(block, p, span);
+    else draw_whole_samples(block, p, span);
+}
+
+} // namespace settled

@@ -1,0 +1,63 @@
+// What a translated model needs besides arithmetic.
+#pragma once
+#include "../crew.hpp"
+#include "floats.hpp"
+
+#if SETTLED_GPU
+#define SETTLED_CONSTANTS __device__ const
+#define SETTLED_UNROLLED_BY_FOUR _Pragma("unroll 4")
+#else
+#define SETTLED_CONSTANTS constexpr
+#define SETTLED_UNROLLED_BY_FOUR
+#endif
+
+#if SETTLED_DEBUG
+// The host sets this to hear each draw of the sample that it replays.
+extern "C" {
+__attribute__((visibility("default"))) void (*settled_hear_draw)(int, bool, long long, double);
+}
+#endif
+
+namespace settled::py {
+
+// `fault` numbers a message of the translator's, and `shown` goes into it.
+template <class T> SETTLED_INLINE bool check(Element& s, bool holds, u32 fault, T shown) {
+    if (__builtin_expect(!holds, false)) s.effects.fail(Cause::python, fault, double(shown));
+    return holds;
+}
+
+SETTLED_INLINE bool has_failed(const Element& s) { return s.effects.failed(); }
+
+template <class Team> SETTLED_INLINE bool team_has_failed(const Team& team) {
+    return block_any(has_failed(team) || team.saw_element_fault());
+}
+
+// Outside a team's loops, all its threads have read the old value and will read the new one.
+template <class T, class Value> SETTLED_INLINE void store_together(T& item, Value value) {
+    block_sync();
+    if (thread_rank() == 0) item = T(value);
+    block_sync();
+}
+
+// `element` is that of a team's loop, or -1.
+template <class T>
+SETTLED_INLINE void note([[maybe_unused]] int element, [[maybe_unused]] T drawn) {
+#if SETTLED_DEBUG
+    if (printing && settled_hear_draw)
+        settled_hear_draw(element, is_float<T>, cast<i64>(drawn), double(drawn));
+#endif
+}
+
+// One value for each of a CPU's lanes. Vectors want none narrower than a word.
+template <class T, int Count> struct Lanes {
+    typename Pick<(sizeof(T) < 4), int, T>::type values[Count];
+
+    SETTLED_INLINE T get(int lane) const { return T(values[lane]); }
+    SETTLED_INLINE void set(int lane, T value) { values[lane] = value; }
+};
+
+} // namespace settled::py
+
+namespace vocabulary {
+namespace py = settled::py;
+}
