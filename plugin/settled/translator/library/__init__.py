@@ -1,0 +1,1 @@
+"""The functions and methods that a model can call."""

@@ -1,0 +1,72 @@
+"""Finds a function or a method, or says what to use in its place."""
+
+import difflib
+
+from settled.translator.form import Const, Var
+from settled.translator.library import (  # noqa: F401  (they fill the registry)
+    builtin,
+    containers,
+    draws,
+    engine,
+    functions,
+    making,
+    reductions,
+    shapes,
+)
+from settled.translator.library.registry import ENTRIES, Handler, Written
+from settled.translator.library.written import algebra, distributions, searching  # noqa: F401
+from settled.translator.places import Refusal
+from settled.translator.typing import values
+from settled.translator.typing.values import described
+
+_AS_METHODS = (
+    "all any argmax argmin argsort clip copy cumprod cumsum dot max mean min nonzero prod ravel "
+    "repeat round searchsorted squeeze std sum take trace var"
+)
+_OWN_STREAM = "it draws from another stream than the sample's. Use the method of `rng`."
+_WAYS_OUT = {
+    "numpy.random": _OWN_STREAM,
+    "random": _OWN_STREAM,
+    "numpy.fft": "a model has no complex numbers. Use sums of sines and cosines.",
+    "builtins.complex": "a model has no complex numbers. Use two floats.",
+    "builtins.set": "a model has no sets. Use an array of bools, or a list with `in`.",
+    "builtins.open": "a sample cannot read files. Use `prepare`.",
+    "builtins.map": "Use a comprehension.",
+    "builtins.filter": "Use a comprehension with `if`.",
+}
+
+
+def find(name: str) -> Handler | Written:
+    if name in ENTRIES:
+        return ENTRIES[name]
+    home, _, last = name.rpartition(".")
+    if not (way_out := _WAYS_OUT.get(name) or _WAYS_OUT.get(home)):
+        beside = [n.rpartition(".")[2] for n in ENTRIES if n.rpartition(".")[0] == home]
+        close = difflib.get_close_matches(last, beside, n=1, cutoff=0.8)
+        way_out = f"Did you mean `{close[0]}`? " if close else ""
+        way_out += (
+            "Write it as a function with loops; or, if it needs only parameters, call it in "
+            "`prepare`."
+        )
+    shown = name.removeprefix("builtins.").replace("Generator.", "rng.")
+    raise Refusal(f"`{shown}` is not supported{':' if way_out[0].islower() else '.'} {way_out}")
+
+
+def method_name(method: values.Method) -> str:
+    match method.owner:
+        case values.View() | values.Lazy() | Const() | Var():
+            home = "numpy" if method.name in _AS_METHODS.split() else "ndarray"
+        case values.List() | tuple():
+            home = "list"
+        case values.Record():
+            home = "dict"
+        case values.Generator():
+            home = "Generator"
+        case values.Tallies():
+            home = "tally"
+        case _:
+            raise Refusal(
+                f"{described(method.owner)} has no method `{method.name}` in a model. Use numbers, "
+                "arrays, lists and dicts."
+            )
+    return f"{home}.{method.name}"

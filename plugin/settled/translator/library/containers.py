@@ -1,0 +1,82 @@
+"""The methods of lists and dicts."""
+
+from functools import partial
+
+from settled.translator.library.registry import Written, enter, handles
+from settled.translator.library.written import sequences
+from settled.translator.places import Refusal
+from settled.translator.typing import lists
+from settled.translator.typing.builder import MINUS_ONE, ONE, ZERO, Builder
+from settled.translator.typing.control import count_up
+from settled.translator.typing.indexing import key_of, position_in
+from settled.translator.typing.iteration import each, gathered, key_value
+from settled.translator.typing.values import Items, List, Record, Value
+
+of_lists, of_dicts = partial(handles, home="list"), partial(handles, home="dict")
+
+
+def _changeable(items: Value) -> Value:
+    if not isinstance(items, Items | List):
+        raise Refusal("a tuple cannot be changed. Use a list.")
+    return items
+
+
+@of_lists("append")
+def _append(b: Builder, items: Value, item: Value, /) -> None:
+    lists.append(b, _changeable(items), item)
+
+
+@of_lists("extend")
+def _extend(b: Builder, items: Value, more: Value, /) -> None:
+    each(b, gathered(b, more) if more is items else more, partial(_append, b, items))
+
+
+@of_lists("pop")
+def _pop(b: Builder, items: Value, index: Value = MINUS_ONE, /) -> Value:
+    before = lists.resize(b, _changeable(items), -1)
+    position = position_in(b, index, before)
+    taken = lists.read_item(b, items, position)
+    if index is not MINUS_ONE:
+        later = b.op("subtract", b.op("subtract", before, ONE), position)
+
+        def close_gap(i: Value) -> None:
+            gap = b.op("add", position, i)
+            lists.write_item(b, items, gap, lists.read_item(b, items, b.op("add", gap, ONE)))
+
+        count_up(b, lambda: later, close_gap)
+    return taken
+
+
+@of_lists("clear")
+def _clear(b: Builder, items: Value, /) -> None:
+    lists.resize(b, _changeable(items), 0)
+    lists.set_length(b, items, ZERO)
+
+
+enter("copy", gathered, "list")
+enter("sort", Written(sequences.sort_list), "list")
+
+
+@of_dicts("keys")
+def _keys(b: Builder, record: Record, /) -> Value:
+    return tuple(key_value(b, key) for key in record.entries)
+
+
+@of_dicts("values")
+def _values(b: Builder, record: Record, /) -> Value:
+    return tuple(record.entries.values())
+
+
+@of_dicts("items")
+def _items(b: Builder, record: Record, /) -> Value:
+    return tuple(zip(_keys(b, record), _values(b, record), strict=True))
+
+
+@of_dicts("get")
+def _get(b: Builder, record: Record, key: Value, default: Value = None, /) -> Value:
+    return record.entries.get(key_of(b, key), default)
+
+
+@of_dicts("copy")
+def _copy(b: Builder, record: Record, /) -> Value:
+    return Record(record.entries, frozenset([object()]))

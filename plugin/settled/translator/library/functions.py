@@ -1,0 +1,246 @@
+"""The functions of numbers: those of `math`, NumPy's elementwise ones, and SciPy's special ones."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any
+
+from settled.translator.form import Operand
+from settled.translator.library.registry import Handler, enter, handles
+from settled.translator.operations import constant
+from settled.translator.places import Refusal
+from settled.translator.scalars import BOOL, INT, promoted
+from settled.translator.typing import arithmetic
+from settled.translator.typing.arithmetic import as_float, cast, compare, number, select, truth
+from settled.translator.typing.arrays import elementwise
+from settled.translator.typing.builder import Builder
+from settled.translator.typing.operators import ARITHMETIC
+from settled.translator.typing.values import Library, Value, is_number
+
+OnNumbers = Callable[..., Operand]
+
+# The arguments outside a function's domain: how they compare with which bound.
+_OUTSIDE: dict[str, list[tuple[str, float]]] = {
+    "sqrt": [("less", 0)],
+    **{name: [("less_equal", 0)] for name in ("log", "log2", "log10")},
+    "log1p": [("less_equal", -1)],
+    **{name: [("less", -1), ("greater", 1)] for name in ("asin", "acos")},
+    "acosh": [("less", 1)],
+    "atanh": [("less_equal", -1), ("greater_equal", 1)],
+    **{name: [("equal", math.inf), ("equal", -math.inf)] for name in ("sin", "cos", "tan")},
+}
+_OVERFLOWING = ("exp", "exp2", "expm1", "sinh", "cosh", "tgamma", "lgamma")
+_PLAIN = "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh cbrt copysign hypot"
+_INVERSE = "asin acos atan atan2 asinh acosh atanh"
+_SPECIAL = "erf erfc cbrt ndtr ndtri gammainc gammaincc betainc stdtr stdtrit"
+_ARGUMENTS = {"betainc": 3} | dict.fromkeys(
+    ("copysign", "hypot", "atan2", "gammainc", "gammaincc", "stdtr", "stdtrit", "fmod"), 2
+)
+
+
+def floats(b: Builder, *given: Operand) -> list[Operand]:
+    type = reduce(lambda x, y: promoted(x, y, b.real), (x.type for x in given), b.real)
+    return [cast(b, x, type) for x in given]
+
+
+def _domain_error(b: Builder, name: str, undefined: Operand, x: Operand) -> None:
+    text = f"ValueError: math domain error in {name}({{}})"
+    b.check_float(b.test("logical_not", undefined), text, x)
+
+
+def applied(name: str, b: Builder, *given: Operand) -> Operand:
+    x, *others = floats(b, *given)
+    for how, limit in _OUTSIDE.get(name, ()):
+        _domain_error(b, name, compare(b, how, x, constant(limit, x.type)), x)
+    if name == "fmod":
+        _domain_error(b, name, compare(b, "equal", others[0], b.number(0)), x)
+    result = b.op(name, x, *others)
+    if name in ("ndtri", "gammainc", "gammaincc", "betainc", "stdtr", "stdtrit", "tgamma"):
+        _domain_error(b, name, b.test("isnan", result), x)
+    return result
+
+
+def _with_arguments(name: str, count: int, function: Handler) -> Handler:
+    def handler(b: Builder, *arguments: Value) -> Value:
+        if len(arguments) != count:
+            raise Refusal(f"`{name}` takes {count} here. Use that many arguments, by position.")
+        return function(b, *arguments)
+
+    return handler
+
+
+def _of_math(name: str, b: Builder, *given: Value) -> Operand:
+    numbers = [
+        cast(b, x, replace(as_float(b, x).type, python=True)) for x in (number(b, x) for x in given)
+    ]
+    if b.real.dtype == "float64":
+        numbers = [cast(b, x, b.real) for x in numbers]
+    result = applied(name, b, *numbers)
+    if name in _OVERFLOWING:
+        fine = b.test("exp_stays_finite" if name == "exp" else "stays_finite", numbers[0], result)
+        b.check_float(fine, f"OverflowError: math range error in {name}({{}})", numbers[0])
+    return result
+
+
+def universal(function: OnNumbers, b: Builder, *given: Value) -> Value:
+    """As a NumPy function: over arrays too, and with a NumPy number as its result."""
+    result = elementwise(b, function, *given)
+    return cast(b, result, result.type.numpy) if is_number(result) else result
+
+
+def _enter_universal(names: str, count: int, function: OnNumbers, home: str = "numpy") -> None:
+    enter(names, _with_arguments(names.split()[0], count, partial(universal, function)), home)
+
+
+def _rounded(name: str, b: Builder, x: Operand) -> Operand:
+    return b.op(name, x) if x.type.is_float else as_float(b, x) if name == "rint" else x
+
+
+def _whole(name: str, b: Builder, x: Value) -> Operand:
+    return arithmetic.converted(
+        b, _rounded(name, b, x) if (x := number(b, x)).type.is_float else x, INT
+    )
+
+
+def _tested(name: str, b: Builder, x: Operand) -> Operand:
+    return b.test(name, as_float(b, x))
+
+
+def _promoted(b: Builder, x: Operand, y: Operand) -> list[Operand]:
+    return [arithmetic.converted(b, each, promoted(x.type, y.type, b.real)) for each in (x, y)]
+
+
+def extreme(how: str, b: Builder, x: Operand, y: Operand) -> Operand:
+    """NumPy's kind, which keeps a NaN."""
+    x, y = _promoted(b, x, y)
+    chosen = b.op(how, x, y)
+    return b.op("select", b.test("isnan", y), y, chosen) if x.type.is_float else chosen
+
+
+def _sign(b: Builder, x: Operand) -> Operand:
+    one, zero = constant(1, x.type), constant(0, x.type)
+    inner = b.op("select", b.test("less", x, zero), constant(-1, x.type), b.op("add", x, zero))
+    return b.op("select", b.test("less", zero, x), one, inner)
+
+
+def _logical(how: str, b: Builder, x: Operand, y: Operand) -> Operand:
+    return b.test(how, truth(b, x), truth(b, y))
+
+
+def _scaled(factor: float, b: Builder, x: Operand) -> Operand:
+    return arithmetic.arithmetic(b, "multiply", as_float(b, x), b.number(factor))
+
+
+def _operator(how: str, b: Builder, x: Operand, y: Operand) -> Operand:
+    x, y = (
+        cast(b, each, each.type.numpy) if x.type.python and y.type.python else each
+        for each in (x, y)
+    )
+    return arithmetic.arithmetic(b, how, x, y)
+
+
+def _fill_tables() -> None:
+    renamed = {"gamma": "tgamma", "gammaln": "lgamma"}
+    for name in f"{_PLAIN} {_INVERSE} erf erfc gamma lgamma fmod".split():
+        of_math = partial(_of_math, renamed.get(name, name))
+        enter(name, _with_arguments(name, _ARGUMENTS.get(name, 1), of_math), "math")
+    for name in f"{_PLAIN} {_INVERSE} fmod".split():
+        own = f"arc{name[1:]}" if name in _INVERSE.split() else name
+        _enter_universal(own, _ARGUMENTS.get(name, 1), partial(applied, name))
+    for name in f"{_SPECIAL} gamma gammaln".split():
+        function = partial(applied, renamed.get(name, name))
+        _enter_universal(name, _ARGUMENTS.get(name, 1), function, "scipy.special")
+    for name in ("floor", "ceil", "trunc", "rint"):
+        _enter_universal(name, 1, partial(_rounded, name))
+        enter(name, _with_arguments(name, 1, partial(_whole, name)), "math")
+    for name in ("isnan", "isinf", "isfinite"):
+        _enter_universal(name, 1, partial(_tested, name))
+        enter(name, lambda b, x, name=name: _tested(name, b, number(b, x)), "math")
+    for names, factor in (("radians deg2rad", math.pi / 180), ("degrees rad2deg", 180 / math.pi)):
+        _enter_universal(names, 1, partial(_scaled, factor))
+        enter(names.split()[0], lambda b, x, f=factor: _scaled(f, b, number(b, x)), "math")
+    aliases = {"shift_left": "left_shift", "shift_right": "right_shift"}
+    for how in set(ARITHMETIC.values()) - {"matmul"}:
+        name = aliases.get(how, how.replace("bit_", "bitwise_"))
+        _enter_universal(name, 2, partial(_operator, how))
+    for how in ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal"):
+        _enter_universal(how, 2, partial(lambda how, b, x, y: compare(b, how, x, y), how))
+    for how in ("and", "or", "xor"):
+        _enter_universal(f"logical_{how}", 2, partial(_logical, f"bit_{how}"))
+    unary: dict[str, OnNumbers] = {
+        "absolute": arithmetic.absolute,
+        "fabs": lambda b, x: b.op("absolute", as_float(b, x)),
+        "negative": arithmetic.negative,
+        "invert": lambda b, x: arithmetic.inverted(b, cast(b, x, x.type.numpy)),
+        "logical_not": lambda b, x: b.test("logical_not", truth(b, x)),
+        "square": lambda b, x: arithmetic.arithmetic(b, "multiply", x, x),
+        "sign": _sign,
+    }
+    for name, function in unary.items():
+        _enter_universal(name, 1, function)
+    _enter_universal("minimum", 2, partial(extreme, "lesser"))
+    _enter_universal("maximum", 2, partial(extreme, "greater"))
+
+
+_fill_tables()
+
+
+@handles("log", "math")
+def _log(b: Builder, x: Value, base: Value = None, /) -> Operand:
+    natural = _of_math("log", b, x)
+    if base is None:
+        return natural
+    return arithmetic.arithmetic(b, "divide", natural, _of_math("log", b, base))
+
+
+@handles("hypot", "math")
+def _hypot(b: Builder, first: Value, /, *others: Value) -> Any:
+    return reduce(partial(_of_math, "hypot", b), others, _fabs(b, first))
+
+
+@handles("fabs", "math")
+def _fabs(b: Builder, x: Value, /) -> Operand:
+    return b.op("absolute", b.call(Library("builtins.float"), x))
+
+
+@handles("pow", "math")
+def _pow(b: Builder, x: Value, y: Value, /) -> Operand:
+    base, exponent = (b.call(Library("builtins.float"), each) for each in (x, y))
+    return arithmetic.arithmetic(b, "power", base, exponent)
+
+
+@handles("clip")
+def _clip(
+    b: Builder,
+    a: Value,
+    min: Value = None,
+    max: Value = None,
+    *,
+    a_min: Value = None,
+    a_max: Value = None,
+) -> Value:
+    for how, limit in (("greater", min), ("greater", a_min), ("lesser", max), ("lesser", a_max)):
+        a = a if limit is None else universal(partial(extreme, how), b, a, limit)
+    return a
+
+
+def rounded_to(b: Builder, x: Operand, digits: Value, operation: str) -> Operand:
+    if not (fixed := b.known(arithmetic.integer(b, digits))) or not 0 <= fixed.value <= 10:
+        raise Refusal("the number of digits must be a constant from 0 to 10. Scale, and round.")
+    return b.op(operation, x, constant(10**fixed.value, x.type)) if x.type.is_float else x
+
+
+@handles("round around")
+def _round(b: Builder, a: Value, decimals: Value = None) -> Value:
+    digits = b.number(0) if decimals is None else decimals
+    return universal(lambda b, x: rounded_to(b, x, digits, "round_scaled"), b, a)
+
+
+@handles("where")
+def _where(b: Builder, condition: Value, x: Value = None, y: Value = None, /) -> Value:
+    if x is None and y is None:
+        return b.call(Library("numpy.nonzero"), condition)
+    return universal(
+        lambda b, c, x, y: select(b, cast(b, c, BOOL), *_promoted(b, x, y)), b, condition, x, y
+    )

@@ -1,0 +1,191 @@
+"""NumPy's ways to make an array, and its types."""
+
+from functools import partial
+
+from settled.translator.form import Const, Operand
+from settled.translator.library.registry import enter, handles
+from settled.translator.operations import constant
+from settled.translator.places import Refusal
+from settled.translator.scalars import BOOL, DTYPES, INT, Type, promoted, sized
+from settled.translator.typing import arrays, memory
+from settled.translator.typing.arithmetic import (
+    arithmetic,
+    as_float,
+    cast,
+    converted,
+    integer,
+    number,
+    select,
+)
+from settled.translator.typing.arrays import as_array, assignable, elementwise, is_array_like
+from settled.translator.typing.builder import ONE, ZERO, Builder
+from settled.translator.typing.indexing import range_length
+from settled.translator.typing.iteration import gathered, spelt_out
+from settled.translator.typing.values import (
+    Array,
+    Counted,
+    Index,
+    Library,
+    Value,
+    View,
+    described,
+    is_number,
+)
+
+
+def type_named(b: Builder, given: Value, default: Type) -> Type:
+    if given is None or isinstance(given, Type):
+        return given or default
+    name = given.name.rpartition(".")[2] if isinstance(given, Library) else given
+    plain = {"float": b.real.numpy, "int": INT.numpy, "bool": BOOL.numpy}
+    if isinstance(name, str) and (name in plain or name in DTYPES):
+        return plain.get(name) or sized(name)
+    raise Refusal(
+        f"{described(given)} is not a dtype that a model can use. Use bool, int, float, or one of "
+        "NumPy's integers, np.float32 or np.float64."
+    )
+
+
+def shape_given(b: Builder, given: Value) -> Index:
+    lengths = [given] if is_number(given) else spelt_out(b, given)
+    return tuple(memory.length_of(b, integer(b, length)) for length in lengths)
+
+
+@handles("astype", "ndarray")
+def astype(b: Builder, a: Value, dtype: Value, copy: Value = None) -> Value:
+    type = type_named(b, dtype, b.real.numpy)
+    return elementwise(b, lambda b, x: assignable(b, x, type), a)
+
+
+for _name in DTYPES:
+    enter(_name, partial(lambda name, b, x, /: astype(b, x, name), _name))
+
+
+@handles("full")
+def _full(b: Builder, shape: Value, fill_value: Value, dtype: Value = None) -> View:
+    value = arrays.number_or_array(b, fill_value)
+    made = memory.allocate(b, type_named(b, dtype, value.type.numpy), shape_given(b, shape))
+    arrays.assign_all(b, made, value)
+    return made
+
+
+@handles("full_like")
+def _full_like(b: Builder, a: Value, fill_value: Value, dtype: Value = None) -> View:
+    model = as_array(b, a)
+    made = memory.allocate(b, type_named(b, dtype, model.type), model.shape)
+    arrays.assign_all(b, made, fill_value)
+    return made
+
+
+def _filled(value: Const, b: Builder, shape: Value, dtype: Value = None) -> View:
+    return _full(b, shape, value, type_named(b, dtype, b.real.numpy))
+
+
+def _filled_like(value: Const, b: Builder, a: Value, dtype: Value = None) -> View:
+    return _full_like(b, a, value, dtype)
+
+
+for _name, _value in (("zeros", ZERO), ("empty", ZERO), ("ones", ONE)):
+    enter(_name, partial(_filled, _value))
+    enter(f"{_name}_like", partial(_filled_like, _value))
+
+
+@handles("asarray ascontiguousarray")
+def asarray(b: Builder, a: Value, dtype: Value = None) -> Value:
+    type = None if dtype is None else type_named(b, dtype, b.real.numpy)
+    array = arrays.number_or_array(b, as_array(b, a, type))
+    if type and array.type.dtype != type.dtype:
+        return memory.stored(b, astype(b, array, type))
+    if isinstance(array, View) and array is not a:
+        return memory.copied(b, array)  # of a list
+    return cast(b, array, array.type.numpy) if is_number(array) else memory.stored(b, array)
+
+
+@handles("array copy")
+def _array(b: Builder, object: Value, dtype: Value = None, copy: Value = None) -> Value:
+    array = asarray(b, object, dtype)
+    return memory.copied(b, array) if array is object and isinstance(array, View) else array
+
+
+@handles("atleast_1d")
+def _atleast_1d(b: Builder, a: Value, /) -> Value:
+    return asarray(b, a if is_array_like(a) else (a,))
+
+
+@handles("fromiter")
+def _fromiter(b: Builder, iter: Value, dtype: Value, count: Value = None) -> Value:
+    return asarray(b, gathered(b, iter), dtype)
+
+
+@handles("arange")
+def _arange(
+    b: Builder, start: Value, stop: Value = None, step: Value = ONE, dtype: Value = None
+) -> Array:
+    first, last = (ZERO, start) if stop is None else (start, stop)
+    first, last, step = (number(b, each) for each in (first, last, step))
+    type = promoted(
+        promoted(first.type, last.type, b.real), promoted(step.type, INT, b.real), b.real
+    )
+    if type.is_float:
+        steps = arithmetic(b, "divide", arithmetic(b, "subtract", last, first), step)
+        count = b.op("greater", ZERO, converted(b, b.op("ceil", steps), INT))
+        # NumPy takes the step from its first two items.
+        step = arithmetic(b, "subtract", arithmetic(b, "add", as_float(b, first), step), first)
+    else:
+        b.insist(b.test("not_equal", integer(b, step), ZERO), "ZeroDivisionError: the step is zero")
+        count = range_length(b, integer(b, first), integer(b, last), integer(b, step))
+    wanted = type_named(b, dtype, type.numpy)
+
+    def at(index: Index) -> Operand:
+        x = arithmetic(b, "add", first, arithmetic(b, "multiply", index[0], step))
+        return assignable(b, x, wanted)
+
+    return memory.lazy(b, wanted, (memory.length_of(b, count),), [], at)
+
+
+@handles("linspace")
+def _linspace(
+    b: Builder, start: Value, stop: Value, num: Value = Const(50, INT), endpoint: Value = ONE
+) -> Array:
+    first, last = (as_float(b, number(b, each)) for each in (start, stop))
+    count, closed = memory.length_of(b, integer(b, num)), cast(b, number(b, endpoint), BOOL)
+    gaps = b.op("subtract", count, cast(b, closed, INT))
+    step = arithmetic(
+        b, "divide", arithmetic(b, "subtract", last, first), b.op("greater", ONE, gaps)
+    )
+
+    def at(index: Index) -> Operand:
+        x = arithmetic(b, "add", arithmetic(b, "multiply", index[0], step), first)
+        is_end = b.both(b.test("equal", index[0], gaps), b.test("less", ZERO, gaps))
+        return select(b, is_end, last, x)
+
+    return memory.lazy(b, step.type, (count,), [], at)
+
+
+@handles("eye identity")
+def _eye(b: Builder, N: Value, dtype: Value = None) -> Array:
+    type, length = type_named(b, dtype, b.real.numpy), memory.length_of(b, integer(b, N))
+    one, zero = constant(1, type), constant(0, type)
+    return memory.lazy(
+        b, type, (length, length), [], lambda i: b.op("select", b.test("equal", *i), one, zero)
+    )
+
+
+@handles("fill", "ndarray")
+def _fill(b: Builder, a: Value, value: Value, /) -> None:
+    arrays.assign_all(b, memory.stored(b, a), number(b, value))
+
+
+@handles("tolist", "ndarray")
+def _tolist(b: Builder, a: Value, /) -> Value:
+    if is_number(a):
+        return _item(b, a)
+    if len(a.shape) != 1:
+        raise Refusal("only a 1-D array becomes a list here. Keep the array.")
+    return gathered(b, Counted(lambda: a.shape[0], lambda i: _item(b, memory.item(b, a, (i,)))))
+
+
+@handles("item", "ndarray")
+def _item(b: Builder, a: Value, /) -> Operand:
+    x = number(b, a)
+    return converted(b, x, BOOL if x.type.is_bool else INT if x.type.is_integer else b.real)

@@ -1,0 +1,115 @@
+"""Reductions and running results of a 1-D array."""
+
+import numpy as np
+
+from settled.translator.library.written import Array, Number
+
+
+def total(line: Array, result: Number) -> Number:
+    for x in line:
+        result = result + x
+    return result
+
+
+def product(line: Array, result: Number) -> Number:
+    for x in line:
+        result = result * x
+    return result
+
+
+def running_total(line: Array, result: Number) -> Array:
+    results = np.empty_like(line, result.dtype)
+    for i, x in enumerate(line):
+        results[i] = result = result + x
+    return results
+
+
+def running_product(line: Array, result: Number) -> Array:
+    results = np.empty_like(line, result.dtype)
+    for i, x in enumerate(line):
+        results[i] = result = result * x
+    return results
+
+
+def running_least(line: Array) -> Array:
+    results = np.array(line)
+    for i in range(1, len(results)):
+        results[i] = np.minimum(results[i - 1], results[i])
+    return results
+
+
+def running_greatest(line: Array) -> Array:
+    results = np.array(line)
+    for i in range(1, len(results)):
+        results[i] = np.maximum(results[i - 1], results[i])
+    return results
+
+
+def _first(line: Array) -> Number:
+    if len(line) == 0:
+        raise ValueError("an empty array has no least or greatest item")
+    return line[0]
+
+
+def least(line: Array) -> Number:
+    result = _first(line)
+    for x in line:
+        result = np.minimum(result, x)
+    return result
+
+
+def greatest(line: Array) -> Number:
+    result = _first(line)
+    for x in line:
+        result = np.maximum(result, x)
+    return result
+
+
+def extent(line: Array) -> Number:
+    return greatest(line) - least(line)
+
+
+def place_of_least(line: Array) -> int:
+    best, place = _first(line), 0
+    for i, x in enumerate(line):
+        if x < best or (x != x and best == best):
+            best, place = x, i
+    return place
+
+
+def place_of_greatest(line: Array) -> int:
+    best, place = _first(line), 0
+    for i, x in enumerate(line):
+        if x > best or (x != x and best == best):
+            best, place = x, i
+    return place
+
+
+def count_true(line: Array) -> int:
+    count = 0
+    for x in line:
+        count += int(x != 0)
+    return count
+
+
+def any_true(line: Array) -> bool:
+    return count_true(line) > 0
+
+
+def all_true(line: Array) -> bool:
+    return count_true(line) == len(line)
+
+
+def mean(line: Array) -> Number:
+    if len(line) == 0:
+        raise ValueError("an empty array has no mean")
+    return total(line, 0.0) / len(line)
+
+
+def variance(line: Array, ddof: Number) -> Number:
+    centre = mean(line)
+    return total((line - centre) ** 2, 0.0) / max(len(line) - ddof, 0)
+
+
+def deviation(line: Array, ddof: Number) -> Number:
+    return np.sqrt(variance(line, ddof))

@@ -1,0 +1,55 @@
+"""The names that a piece of Python reads and binds."""
+
+import ast
+from collections.abc import Iterable
+from functools import cache
+
+Names = frozenset[str]
+
+
+def names(nodes: Iterable[ast.AST | None], context: type[ast.expr_context]) -> Names:
+    return frozenset(
+        each.id
+        for node in nodes
+        if node
+        for each in ast.walk(node)
+        if isinstance(each, ast.Name) and isinstance(each.ctx, context)
+    )
+
+
+@cache
+def assigned(node: ast.AST) -> Names:
+    """The names that it binds in the scope that it stands in."""
+    match node:
+        case ast.Name(ctx=ast.Store() | ast.Del()):
+            return frozenset([node.id])
+        case ast.FunctionDef():
+            return frozenset([node.name])
+        case ast.Lambda() | ast.ListComp() | ast.GeneratorExp() | ast.DictComp() | ast.SetComp():
+            return frozenset()
+    return frozenset().union(*map(assigned, ast.iter_child_nodes(node)))
+
+
+@cache
+def read_by(node: ast.AST) -> Names:
+    """The names that it reads from the scope that it stands in."""
+    inner = frozenset().union(*map(read_by, ast.iter_child_nodes(node)))
+    match node:
+        case ast.Name(ctx=ast.Load()) | ast.AugAssign(target=ast.Name()):
+            return inner | {getattr(node, "target", node).id}  # type: ignore[attr-defined]
+        case ast.Nonlocal():
+            return frozenset(node.names)
+        case ast.ListComp() | ast.GeneratorExp() | ast.DictComp() | ast.SetComp():
+            targets = names((each.target for each in node.generators), ast.Store)
+            return (inner - targets) | read_by(node.generators[0].iter)
+        case ast.Lambda() | ast.FunctionDef():
+            return (inner - locals_of(node)) | read_by(node.args)
+    return inner
+
+
+@cache
+def locals_of(function: ast.FunctionDef | ast.Lambda) -> Names:
+    body = function.body if isinstance(function.body, list) else [function.body]
+    own = {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
+    outer = [name for each in body if isinstance(each, ast.Nonlocal) for name in each.names]
+    return frozenset(own.union(*map(assigned, body)).difference(outer))

@@ -1,0 +1,1 @@
+"""Rewrites of the typed form. They change the speed, and never the bits."""

@@ -1,0 +1,1 @@
+"""From live functions to plain data that any machine can translate or run."""

@@ -1,0 +1,121 @@
+"""A function's text, and its syntax tree without what cannot change a result."""
+
+import ast
+import dis
+import linecache
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType
+
+from settled.errors import SettledError
+
+Function = ast.FunctionDef | ast.Lambda
+
+_TELLING = ("BINARY_OP", "COMPARE_OP", "UNARY_N", "LOAD_FAST", "LOAD_GLOBAL", "CONTAINS_OP")
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _outline(code: CodeType) -> list[object]:
+    """What an edit changes, and a notebook's way of compiling does not."""
+    return [
+        (step.opname.partition("_")[0], repr(step.argval), step.argrepr * ("_OP" in step.opname))
+        for each in _codes(code)
+        for step in dis.get_instructions(each)
+        if step.opname.startswith(_TELLING)
+        or step.opname.endswith(("_CONST", "_SMALL_INT", "_ATTR", "_METHOD"))
+        if not isinstance(step.argval, CodeType | frozenset)
+    ]
+
+
+@lru_cache(maxsize=32)
+def _parsed(text: str, file: str) -> tuple[ast.Module, list[CodeType]]:
+    tree = ast.parse(text)
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    return tree, list(_codes(compile(tree, file, "exec", flags, dont_inherit=True)))
+
+
+def text_of(code: CodeType) -> tuple[str, int]:
+    """The source of a function that Python has loaded, and its first line."""
+    file, name = code.co_filename, code.co_name
+    linecache.checkcache(file)
+    if not (lines := linecache.getlines(file)):
+        raise SettledError(
+            f"Python has not kept the source of `{name}`, which comes from {file}. Define it in "
+            "a file, a script or a notebook cell."
+        )
+    stale = SettledError(
+        f"{file} has changed since Python loaded `{name}` from it. Import it again, with "
+        "importlib.reload or a new kernel."
+    )
+    try:
+        tree, codes = _parsed("".join(lines), file)
+    except SyntaxError:
+        raise stale from None
+    rewritten = any("@pytest_ar" in each.co_names for each in _codes(code))
+    if not rewritten and not any(
+        (each.co_name, each.co_firstlineno) == (name, code.co_firstlineno)
+        and _outline(each) == _outline(code)
+        for each in codes
+    ):
+        raise stale
+    nodes = [node for node in ast.walk(tree) if _defines(node, code)]
+    if len(nodes) != 1:
+        raise SettledError(
+            f"{file}:{code.co_firstlineno}: `{name}` cannot be told from its neighbours. Define it "
+            "with a plain `def` of its own."
+        )
+    node = nodes[0]
+    if isinstance(node, ast.Lambda):
+        return f"({ast.get_source_segment(''.join(lines), node)})", node.lineno
+    assert isinstance(node, ast.FunctionDef)
+    return "".join(lines[node.lineno - 1 : node.end_lineno]), node.lineno
+
+
+def _defines(node: ast.AST, code: CodeType) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        first = min(each.lineno for each in (node, *node.decorator_list))
+        return (node.name, first) == (code.co_name, code.co_firstlineno)
+    if not isinstance(node, ast.Lambda) or code.co_name != "<lambda>":
+        return False
+    body = node.body
+    span = (body.lineno, body.end_lineno, body.col_offset, body.end_col_offset)
+    return node.lineno == code.co_firstlineno and (
+        span in code.co_positions() or isinstance(body, ast.IfExp | ast.BoolOp)
+    )
+
+
+class _Essentials(ast.NodeTransformer):
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        plain = ast.Assign([node.target], self.visit(node.value)) if node.value else ast.Pass()
+        return ast.copy_location(plain, node)
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        is_remark = isinstance(node.value, ast.Constant)
+        return ast.copy_location(ast.Pass(), node) if is_remark else self.generic_visit(node)
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        node.annotation = None
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+
+@lru_cache(maxsize=512)
+def tree_of(text: str, line: int) -> Function:
+    """Without annotations and docstrings, or its own defaults, which were worked out already."""
+    indented = text[0].isspace()
+    module = _Essentials().visit(ast.parse("if 1:\n" * indented + text))
+    ast.increment_lineno(module, line - 1 - indented)
+    node = module.body[0].body[0] if indented else module.body[0]
+    function: Function = node.value if isinstance(node, ast.Expr) else node
+    function.args.defaults = []
+    function.args.kw_defaults = [None] * len(function.args.kwonlyargs)
+    return function

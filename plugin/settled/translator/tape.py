@@ -1,0 +1,100 @@
+"""The `rng` of a replay: NumPy's methods, which give the draws that the kernel made."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from settled.errors import SettledError
+
+_OUTSIDE_LOOPS = -1
+
+
+class Tape:
+    def __init__(self) -> None:
+        self._draws: dict[int, deque[int | float]] = defaultdict(deque)  # by a team's element
+        self.element = _OUTSIDE_LOOPS
+
+    def hear(self, element: int, is_float: bool, integer: int, real: float) -> None:
+        self._draws[element].append(real if is_float else integer)
+
+    def take(self, kind: type) -> Any:
+        draws = self._draws[self.element]
+        if not draws or type(draws[0]) is not kind:
+            raise SettledError(
+                "CPython asks for a draw that the kernel did not make. Either the sample had "
+                "failed before it, or a last digit's rounding has sent the two down different paths."
+            )
+        return draws.popleft()
+
+    @property
+    def left(self) -> int:
+        return sum(map(len, self._draws.values()))
+
+
+class _Tally:
+    def __init__(self, added: list[tuple[Any, ...]], name: str = "") -> None:
+        self._added, self._name = added, name
+
+    def __getattr__(self, name: str) -> "_Tally":
+        return _Tally(self._added, name)
+
+    def add(self, *arguments: Any) -> None:
+        self._added.append((self._name, *arguments))
+
+
+class TapeGenerator(np.random.Generator):
+    """NumPy's own generator checks each call's arguments, and gives its result a shape and a type."""
+
+    def __init__(self, tape: Tape, index: int) -> None:
+        super().__init__(np.random.PCG64(0))
+        self._tape, self._model, self.index = tape, np.random.default_rng(0), index
+        self.events: list[dict[str, Any]] = []
+        self.tallied: list[tuple[Any, ...]] = []
+        self.tally = _Tally(self.tallied)
+        own = vars(TapeGenerator).keys() | {"bit_generator", "spawn"}
+        for name in vars(np.random.Generator).keys() - own:
+            if not name.startswith("_"):
+                setattr(self, name, partial(self._drawn, name))
+
+    def _like(self, model: Any) -> Any:
+        kind = float if np.asarray(model).dtype.kind == "f" else int
+        if not isinstance(model, np.ndarray):
+            return type(model)(self._tape.take(kind))
+        items = [self._tape.take(kind) for _ in range(model.size)]
+        return np.array(items, model.dtype).reshape(model.shape)
+
+    def _drawn(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._like(getattr(self._model, name)(*arguments, **keywords))
+
+    def log_gamma(self, shape: Any, size: Any = None) -> Any:
+        return self._drawn("standard_gamma", shape, size)
+
+    def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:  # type: ignore[override]
+        count = a if np.ndim(a) == 0 else len(a)
+        # The kernel has checked the sum, in its own precision.
+        p = p if p is None or abs(np.sum(p) - 1) > 1e-4 else np.divide(p, np.sum(p), dtype=float)
+        chosen = self._drawn("choice", count, size, replace, p)
+        return chosen if np.ndim(a) == 0 else np.asarray(a)[chosen]
+
+    def shuffle(self, x: Any) -> None:  # type: ignore[override]
+        for here in range(len(x) - 1, 0, -1):
+            there = self._tape.take(int)
+            if isinstance(x, np.ndarray):
+                x[[here, there]] = x[[there, here]]
+            else:
+                x[here], x[there] = x[there], x[here]
+
+    def permutation(self, x: Any) -> Any:  # type: ignore[override]
+        self.shuffle(items := np.arange(x) if np.ndim(x) == 0 else np.array(x))
+        return items
+
+    def emit(self, **fields: Any) -> None:
+        self.events.append(fields)
+
+    def parallel(self, n: int) -> Iterator[int]:
+        for self._tape.element in range(n):
+            yield self._tape.element
+        self._tape.element = _OUTSIDE_LOOPS

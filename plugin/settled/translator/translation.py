@@ -1,0 +1,130 @@
+"""From a capsule and the kinds of its arguments to C++."""
+
+import ast
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from settled.translator.form import Block, Fault, Parameter, Storage, Var, storages
+from settled.translator.operations import constant
+from settled.translator.passes.lifting import lift
+from settled.translator.passes.pruning import flatten_jumps, prune
+from settled.translator.passes.ranges import use_ranges
+from settled.translator.passes.splitting import split
+from settled.translator.places import Refusal
+from settled.translator.reading.capsule import Source
+from settled.translator.scalars import Type
+from settled.translator.typing.builder import Builder, Ended, Lessons, Options, Restart
+from settled.translator.typing.calls import Caller
+from settled.translator.typing.memory import constant_array, outside_array
+from settled.translator.typing.outputs import Output, write_outputs
+from settled.translator.typing.scopes import Unit
+from settled.translator.typing.values import Generator, Value
+from settled.translator.writing.program import write_model
+
+_MOST_RESTARTS = 500
+_MOST_THREAD_BYTES = 256 << 10  # a GPU reserves this for each of its threads
+
+
+@dataclass(frozen=True)
+class Argument:
+    """All that the code may depend on, of one parameter's value."""
+
+    type: Type | None  # none for a string
+    shape: tuple[int, ...] | None = None
+    value: Any = None  # if it is compiled in; an array's as a flat tuple
+    small: bool = False
+
+
+@dataclass(frozen=True)
+class Translation:
+    code: str
+    form: str
+    outputs: dict[str, Output]
+    event: dict[str, Type]
+    faults: list[Fault]
+
+
+def _given(b: Builder, name: str, argument: Argument) -> Value:
+    type, shape, value = argument.type, argument.shape, argument.value
+    if type is None:
+        return value
+    if shape is not None:
+        if value is not None:
+            return constant_array(np.array(value, type.dtype).reshape(shape), type)
+        return outside_array(Storage(type, math.prod(shape), name, read_only=True), shape)
+    if value is not None:
+        return constant(value, type)
+    b.block.append(Parameter((), var := Var(type, frozenset([name]), narrow=argument.small), name))
+    return var
+
+
+def _walk(
+    b: Builder, sources: list[Source], arguments: Mapping[str, Argument]
+) -> dict[str, Output]:
+    model = sources[0]
+    b.call, b.place = Caller(b), model.place(model.tree)
+    given = {name: _given(b, name, argument) for name, argument in arguments.items()}
+    function = Unit(b, sources).function(0)
+    by_place = [
+        (function.defaults | given).get(each.arg) for each in model.tree.args.posonlyargs[1:]
+    ]
+    for each in model.tree.args.posonlyargs:
+        given.pop(each.arg, None)
+    try:
+        with suppress(Ended):
+            result = b.call(function, Generator(), *by_place, **given)
+            returns = [node for node in ast.walk(model.tree) if isinstance(node, ast.Return)]
+            b.place = model.place(max(returns, key=lambda node: node.lineno, default=model.tree))
+            return write_outputs(b, result)
+        for fault in list(b.faults)[-1:]:
+            raise Refusal(f"every sample fails with {fault.text}. Check the parameters.").at(
+                fault.place
+            )
+        raise Refusal("this function never returns. Give its loop an end.")
+    except Refusal as refusal:
+        raise refusal.at(b.place) from None
+
+
+def _refuse_large_arrays(b: Builder, body: Block, model: Source) -> None:
+    own = [storage for storage in storages(body) if storage.is_local and not storage.shared]
+    if (size := sum(storage.size for storage in own)) > _MOST_THREAD_BYTES:
+        raise Refusal(
+            f"the arrays of one sample take {size >> 10:,} KiB, and a thread may have "
+            f"{_MOST_THREAD_BYTES >> 10}. A sample is one trial, and settled repeats it; use a "
+            "loop in place of long arrays, or share them among a team with rng.parallel."
+        ).at(model.place(model.tree))
+
+
+def translate(
+    sources: list[Source],
+    arguments: Mapping[str, Argument],
+    options: Options,
+    tallies: dict[str, int],
+    field_name: Callable[[str], str],
+) -> Translation:
+    """Raises NeedsValues if more arguments have to be compiled in."""
+    lessons = Lessons()
+    for _ in range(_MOST_RESTARTS):
+        b = Builder(options, lessons)
+        b.tallies = tallies
+        with suppress(Restart):
+            outputs = _walk(b, sources, arguments)
+            break
+    else:
+        raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)
+    body = b.block
+    flatten_jumps(body)
+    prune(body)
+    lifted = lift(body)
+    use_ranges(lifted, body)
+    prune(lifted, body)
+    _refuse_large_arrays(b, body, sources[0])
+    parts = split(lifted, body) if options.split and not lessons.team else None
+    code = write_model(lifted, body, parts, lessons.team, field_name)
+    form = "team" if lessons.team else "split" if parts else "sample"
+    return Translation(code, form, outputs, b.event, list(b.faults))

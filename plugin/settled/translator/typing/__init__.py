@@ -1,0 +1,1 @@
+"""Walks the Python with types in place of values, and leaves the typed form."""

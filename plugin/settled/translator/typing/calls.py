@@ -1,0 +1,139 @@
+"""Calls. A function's body is walked anew at each of them, with that call's types."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from inspect import Parameter, Signature
+from types import FunctionType
+
+from settled.translator.library.catalogue import find, method_name
+from settled.translator.library.registry import Written
+from settled.translator.names import locals_of
+from settled.translator.places import Refusal
+from settled.translator.reading.capsule import capture
+from settled.translator.scalars import Type
+from settled.translator.typing.builder import Builder, Ended
+from settled.translator.typing.expressions import kept
+from settled.translator.typing.merging import Join
+from settled.translator.typing.scopes import Closure, Scope, Unit
+from settled.translator.typing.statements import run
+from settled.translator.typing.values import (
+    Generator,
+    Library,
+    Method,
+    Named,
+    Namespace,
+    Record,
+    TupleClass,
+    Value,
+    described,
+)
+
+_captured = cache(capture)
+_signature = cache(inspect.signature)
+
+
+def signature_of(given: ast.arguments, defaults: dict[str, Value]) -> Signature:
+    groups = (
+        (given.posonlyargs, Parameter.POSITIONAL_ONLY),
+        (given.args, Parameter.POSITIONAL_OR_KEYWORD),
+        ([given.vararg], Parameter.VAR_POSITIONAL),
+        (given.kwonlyargs, Parameter.KEYWORD_ONLY),
+        ([given.kwarg], Parameter.VAR_KEYWORD),
+    )
+    return Signature(
+        [
+            Parameter(each.arg, kind, default=defaults.get(each.arg, Parameter.empty))
+            for arguments, kind in groups
+            for each in arguments
+            if each
+        ]
+    )
+
+
+def _bound(
+    name: str, signature: Signature, /, *arguments: Value, **keywords: Value
+) -> dict[str, Value]:
+    hidden = sum(isinstance(each, Builder | Generator) for each in arguments[:2])
+    try:
+        bound = signature.bind(*arguments, **keywords)
+    except TypeError as error:
+        taken = ", ".join(list(signature.parameters)[hidden:])
+        raise Refusal(f"`{name}`: {error}. Use these arguments: {taken or 'none'}.") from None
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+class Caller:
+    def __init__(self, b: Builder) -> None:
+        self._b = b
+        self._active: list[ast.AST] = []
+        self._written: Callable[[FunctionType], Closure] = cache(
+            lambda function: Unit(b, _captured(function), is_library=True).function(0)
+        )
+
+    def __call__(self, function: Value, /, *arguments: Value, **keywords: Value) -> Value:
+        match function:
+            case Closure():
+                return self._inline(function, arguments, keywords)
+            case Written():
+                return self._inline(self._written(function.function), arguments, keywords)
+            case Method():
+                return self(Library(method_name(function)), function.owner, *arguments, **keywords)
+            case Type():
+                return self(Library("ndarray.astype"), *arguments, function)
+            case TupleClass():
+                fields = [
+                    Parameter(
+                        n,
+                        Parameter.POSITIONAL_OR_KEYWORD,
+                        default=function.defaults.get(n, Parameter.empty),
+                    )
+                    for n in function.fields
+                ]
+                given = _bound(function.name, Signature(fields), *arguments, **keywords)
+                return Named(given.values(), function.fields)
+            case Library():
+                name = function.name.rpartition(".")[2]
+                if isinstance(handler := find(function.name), Written):
+                    return self._inline(self._written(handler.function), arguments, keywords, name)
+                _bound(name, _signature(handler), self._b, *arguments, **keywords)
+                return handler(self._b, *arguments, **keywords)
+            case Namespace():
+                raise Refusal(
+                    f"`{function.name}` is a class or an object. Use a dict or a NamedTuple."
+                )
+        raise Refusal(f"{described(function)} cannot be called. Call a function.")
+
+    def _inline(
+        self,
+        function: Closure,
+        arguments: tuple[Value, ...],
+        keywords: dict[str, Value],
+        name: str = "",
+    ) -> Value:
+        b, node, users = self._b, function.node, not function.unit.is_library
+        name = name or getattr(node, "name", "lambda")
+        if users and node in self._active:
+            raise Refusal(f"`{name}` calls itself. Use a loop, with a list as its stack.")
+        given = _bound(name, signature_of(node.args, function.defaults), *arguments, **keywords)
+        if node.args.kwarg:
+            given[node.args.kwarg.arg] = Record(given[node.args.kwarg.arg], frozenset([object()]))
+        callers = (b.place, *b.caller.callers) if b.caller else ()
+        self._active.append(node)
+        try:
+            with Join(b) as returns, b.setting(changing=set()):
+                scope = Scope(
+                    b, function, locals_of(node), function.around, b.site, callers, returns
+                )
+                b.variables |= {(scope.number, key): value for key, value in given.items()}
+                with suppress(Ended):
+                    if isinstance(node, ast.Lambda):
+                        returns.leave(kept(scope, node.body))
+                    run(scope, node.body)
+                    returns.arrive()
+                return returns.close()
+        finally:
+            self._active.pop()

@@ -1,0 +1,273 @@
+"""Lists. One that changes is given memory, for which the walk starts again."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NoReturn
+
+import numpy as np
+
+from settled.translator.form import Const, Operand
+from settled.translator.places import Refusal
+from settled.translator.scalars import BOOL, INT, joined
+from settled.translator.typing.arithmetic import present
+from settled.translator.typing.builder import ONE, ZERO, Builder, ListLesson, Restart
+from settled.translator.typing.memory import (
+    TOO_LONG,
+    allocate,
+    constant_array,
+    copy_into,
+    load,
+    note_change,
+    offset_of,
+    put,
+)
+from settled.translator.typing.values import (
+    ItemForm,
+    Items,
+    Lazy,
+    List,
+    Named,
+    Site,
+    Value,
+    View,
+    bound,
+    described,
+    is_number,
+)
+
+_NO_ITEM_YET = ItemForm((BOOL,))
+
+
+def _form_of(b: Builder, value: Value) -> ItemForm | None:
+    if is_number(value):
+        return ItemForm((value.type,))
+    if isinstance(value, View | Lazy):
+        lengths = [b.known(length) for length in value.shape]
+        row = tuple(length.value for length in lengths if length)
+        return ItemForm((value.type,), row=row) if all(lengths) else None
+    if isinstance(value, List) and not value.counter and value.form.fields is None:
+        row = _form_of(b, value.columns[0])
+        return row and replace(row, types=value.form.types, nested=True)
+    if isinstance(value, Items):
+        inner = common_form(b, value)
+        plain = inner and inner.fields is None
+        return (
+            replace(inner, row=(len(value), *inner.row), nested=True) if inner and plain else None
+        )
+    if isinstance(value, tuple) and value and all(map(is_number, value)):
+        return ItemForm(tuple(x.type for x in value), getattr(value, "fields", ()))
+    return None
+
+
+def _joined_form(b: Builder, a: ItemForm | None, other: ItemForm | None) -> ItemForm | None:
+    if not (a and other) or len(a.types) != len(other.types):
+        return None
+    types = tuple(joined(x, y, b.real) for x, y in zip(a.types, other.types, strict=True))
+    return replace(a, types=types) if replace(other, types=a.types) == a else None
+
+
+def common_form(b: Builder, items: Iterable[Value]) -> ItemForm | None:
+    form, *others = [_form_of(b, each) for each in items] or [None]
+    for other in others:
+        form = _joined_form(b, form, other)
+    return form
+
+
+def _refuse_items(items: Iterable[Value]) -> NoReturn:
+    kinds = " and ".join(dict.fromkeys(map(described, items)))
+    raise Refusal(
+        "a list that changes, or is indexed by a variable, holds numbers, tuples of numbers, or "
+        f"rows of one length. This one would hold {kinds}. Use numbers for codes, and one list "
+        "for each field."
+    )
+
+
+def _learn(b: Builder, sites: frozenset[Site], **news: Value) -> NoReturn:
+    before = dict(b.lessons.lists)
+    for site in sites:
+        b.lessons.lists[site] = replace(b.lessons.lists.get(site, ListLesson()), **news)
+    if b.lessons.lists == before:
+        raise Refusal("this list is a constant, and cannot be changed. Change `list(...)` of it.")
+    raise Restart
+
+
+def _growth(b: Builder, sites: frozenset[Site]) -> dict[Site, int | None]:
+    lessons = (b.lessons.lists.get(site, ListLesson()) for site in sites)
+    return {place: count for lesson in lessons for place, count in lesson.growth}
+
+
+def make_changeable(b: Builder, given: Value) -> None:
+    if isinstance(given, Items) or given.columns[0].storage.read_only:
+        _learn(b, given.sites)
+
+
+def empty_list(b: Builder, form: ItemForm | None, length: int) -> List:
+    """Made here, with room for this many items and for what later appends can add."""
+    lesson = b.lessons.lists.get(b.site, ListLesson())
+    form = _joined_form(b, form, lesson.form) or form or lesson.form or _NO_ITEM_YET
+    counts = [count for _, count in lesson.growth]
+    room = length + sum(count or 0 for count in counts)
+    if None in counts:
+        room = max(room, b.options.max_length)
+    shape = tuple(Const(n, INT) for n in (room, *form.row))
+    columns = tuple(allocate(b, type, shape) for type in form.types)
+    counter = allocate(b, INT, (ONE,)) if lesson.growth else None
+    if counter:
+        put(b, counter, (ZERO,), Const(length, INT))
+    return List(form, columns, counter and counter.storage, frozenset([b.site]), len(b.levels))
+
+
+def list_of(b: Builder, items: list[Value]) -> Items | List:
+    if b.site not in b.lessons.lists:
+        return Items(items, frozenset([b.site]))
+    return _in_memory(b, items)
+
+
+def _in_memory(b: Builder, items: Iterable[Value]) -> List:
+    items = [present(b, each) for each in items]
+    if items and not common_form(b, items):
+        _refuse_items(items)
+    made = empty_list(b, common_form(b, items), len(items))
+    for position, each in enumerate(items):
+        write_item(b, made, Const(position, INT), each)
+    return made
+
+
+def _numbers(value: Value) -> Value:
+    """As nested lists, if they are all constants."""
+    if isinstance(value, tuple):
+        return None if None in (inner := [*map(_numbers, value)]) else inner
+    return value.value if isinstance(value, Const) else None
+
+
+def as_table(b: Builder, items: tuple[Value, ...]) -> List:
+    """A copy that can be indexed by a variable."""
+    sites: frozenset[Site] = getattr(items, "sites", frozenset())
+    if (form := common_form(b, items)) and (numbers := _numbers(items)):
+        table = np.array(numbers, object)
+        contents = [table] if form.fields is None else list(table.T)
+        try:
+            return List(form, tuple(map(constant_array, contents, form.types)), None, sites)
+        except OverflowError:
+            raise Refusal("an integer of this list needs more than 64 bits. Use floats.") from None
+    with b.setting(site=()):
+        made = _in_memory(b, items)
+    for column in made.columns:
+        column.storage.read_only = True
+    return replace(made, sites=sites)
+
+
+def length(b: Builder, given: List) -> Operand:
+    room = given.columns[0].shape[0]
+    return b.bounded(load(b, given.counter, ZERO), bound(room)) if given.counter else room
+
+
+def filled(b: Builder, given: List) -> list[View]:
+    count = length(b, given)
+    return [replace(column, shape=(count, *column.shape[1:])) for column in given.columns]
+
+
+def row(b: Builder, view: View, position: Operand) -> View:
+    return View(view.storage, offset_of(b, view, (position,)), view.shape[1:], view.strides[1:])
+
+
+def read_item(b: Builder, given: List, position: Operand) -> Value:
+    form, rows = given.form, [row(b, column, position) for column in given.columns]
+    if form.nested:
+        inner = ItemForm(form.types, row=form.row[1:], nested=len(form.row) > 1)
+        return List(inner, tuple(rows), None, given.sites, depth=-2)
+    if form.row:
+        return rows[0]
+    numbers = [load(b, each.storage, each.offset) for each in rows]
+    if form.fields is None:
+        return numbers[0]
+    return Named(numbers, form.fields) if form.fields else tuple(numbers)
+
+
+def write_item(b: Builder, given: List, position: Operand, value: Value) -> None:
+    form = _form_of(b, value := present(b, value))
+    taught = [known.form for site in given.sites if (known := b.lessons.lists.get(site))]
+    blank = given.form is _NO_ITEM_YET
+    if not (wider := form if blank else _joined_form(b, given.form, form)):
+        _refuse_items([*([] if blank else [read_item(b, given, ZERO)]), value])
+    if wider != given.form or blank:
+        is_row = given.depth == -2
+        whole = next(filter(None, taught), None) if is_row else None
+        _learn(b, given.sites, form=replace(whole, types=wider.types) if whole else wider)
+    if not wider.row:
+        numbers = [value] if wider.fields is None else value
+        for column, each in zip(given.columns, numbers, strict=True):
+            put(b, column, (position,), each)
+    elif isinstance(value, Items):
+        for inner, each in enumerate(value):
+            write_item(b, read_item(b, given, position), Const(inner, INT), each)
+    else:
+        source = value.columns[0] if isinstance(value, List) else value
+        copy_into(b, row(b, given.columns[0], position), source)
+        if isinstance(source, View):
+            source.storage.twins.add(given.columns[0].storage)
+            given.columns[0].storage.twins.add(source.storage)
+
+
+def before_change(b: Builder, given: Value, moves_items: bool = True) -> List:
+    make_changeable(b, given)
+    if any(site not in b.lessons.lists for site in given.sites):
+        _learn(b, given.sites, form=None)
+    if moves_items and given.form.row:
+        raise Refusal("a list's rows cannot be replaced. Use a 2-D NumPy array.")
+    for column in given.columns:
+        note_change(b, column.storage)
+    return given  # type: ignore[no-any-return]
+
+
+def _most_appends(b: Builder, given: List) -> int | None:
+    """How often this place can be reached while the list lives."""
+    levels = b.levels[max(given.depth, 0) :]
+    if given.depth < 0 or any(level.trips is None for level in levels):
+        return None
+    counts = [b.known(level.trips) for level in levels if level.trips]
+    return math.prod(max(count.value, 0) for count in counts if count) if all(counts) else None
+
+
+def resize(b: Builder, given: Value, change: int) -> Operand:
+    """Gives the length before."""
+    given = before_change(b, given, moves_items=change < 0)
+    if given.depth == -2 or (given.counter and given.counter.shared and b.in_element):
+        raise Refusal("this list cannot change its length here. Use an array of a fixed size.")
+    growth, most = _growth(b, given.sites), _most_appends(b, given) if change > 0 else 0
+    if not given.counter or growth.get(b.site, -1) not in (most, None):
+        growth[b.site] = None if b.site in growth else most
+        _learn(b, given.sites, growth=tuple(growth.items()))
+    before, room = length(b, given), given.columns[0].shape[0]
+    after = b.op("add", before, Const(change, INT))
+    if change > 0:
+        b.insist(b.test("less_equal", after, Const(bound(room), INT)), TOO_LONG, after)
+    else:
+        b.insist(b.test("less_equal", ZERO, after), "IndexError: pop from an empty list")
+    set_length(b, given, after)
+    return before
+
+
+def set_length(b: Builder, given: List, count: Operand) -> None:
+    assert given.counter
+    put(b, View(given.counter, ZERO, (ONE,), (1,)), (ZERO,), count)
+
+
+def append(b: Builder, given: Value, value: Value) -> None:
+    write_item(b, given, resize(b, given, 1), value)
+
+
+def make_alike(b: Builder, first: Value, second: Value) -> None:
+    """Starts again, unless the two lists can be copied into the same memory."""
+    sites = first.sites | second.sites
+    if isinstance(first, Items) or isinstance(second, Items):
+        _learn(b, sites)
+    if first.form != second.form:
+        forms = [each.form for each in (first, second) if each.form is not _NO_ITEM_YET]
+        if not (form := _joined_form(b, forms[0], forms[-1])):
+            _refuse_items([read_item(b, each, ZERO) for each in (first, second)])
+        _learn(b, sites, form=form)
+    rooms = {bound(each.columns[0].shape[0]) for each in (first, second)}
+    if len(rooms) > 1 or bool(first.counter) != bool(second.counter):
+        _learn(b, sites, growth=tuple((_growth(b, sites) | {(): None}).items()))

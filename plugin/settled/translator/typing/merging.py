@@ -1,0 +1,339 @@
+"""Where paths meet, values that differ are moved into variables that stand for either."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any, NoReturn, Self
+
+from settled.translator.form import Assign, Const, Jump, Label, Operand, Storage, Var
+from settled.translator.places import Refusal
+from settled.translator.scalars import INT, Type, joined
+from settled.translator.typing import values
+from settled.translator.typing.arithmetic import converted
+from settled.translator.typing.builder import (
+    FALSE,
+    TRUE,
+    Builder,
+    Ended,
+    Variables,
+    fitting,
+    params_of,
+)
+from settled.translator.typing.lists import filled, make_alike
+from settled.translator.typing.memory import allocate, copied, copy_into, stored
+from settled.translator.typing.values import (
+    Items,
+    List,
+    Maybe,
+    Record,
+    Unbound,
+    Value,
+    View,
+    Word,
+    bound,
+    described,
+    is_number,
+    like,
+)
+
+_RESULT = (-1, "the result")
+
+
+def _same(a: Value, b: Value) -> bool:
+    if isinstance(a, Const) and isinstance(b, Const):
+        return a.type == b.type and repr(a.value) == repr(b.value)
+    plain = str | values.Library | values.Generator | values.Tallies
+    return a is b or (isinstance(a, plain) and a == b)
+
+
+def _as_maybe(value: Value) -> Maybe:
+    if value is None or value is Unbound:
+        return Maybe(Unbound, FALSE, value is Unbound)
+    return value if isinstance(value, Maybe) else Maybe(value, TRUE, unbound=True)
+
+
+class Merge:
+    """An array that differs is copied. Its twins record which copies are one object in Python."""
+
+    def __init__(self, b: Builder, in_loop: bool = False) -> None:
+        self._b, self._in_loop = b, in_loop
+        self._own: set[Var | Storage] = set()
+        self._news = False
+        self._numbers: list[tuple[Var, Operand]] = []
+        self._arrays: list[tuple[View, View]] = []
+
+    def take_news(self) -> bool:
+        """Whether twins were found since the last call."""
+        news, self._news = self._news, False
+        return news
+
+    def loosened(self, value: Value) -> Value:
+        """Spares a round of the walk for a number that a loop is going to change."""
+        return self._variable(value.type) if is_number(value) else value
+
+    def widened_variables(self, held: Variables, new: Variables) -> Variables:
+        """Gives `held` itself if it can stand for `new`."""
+        wider = {}
+        for key in {**held, **new}:
+            with _about(key[1]):
+                wider[key] = self._widened(held.get(key, Unbound), new.get(key, Unbound))
+        return held if all(held.get(key, Unbound) is wider[key] for key in wider) else wider
+
+    def move_variables(self, held: Variables, new: Variables) -> None:
+        """All at once, as a move may overwrite what another reads."""
+        b, self._numbers, self._arrays = self._b, [], []
+        for key, value in held.items():
+            self._plan_move(value, new.get(key, Unbound))
+        numbers = [(var, fitting(converted(b, x, var.type))) for var, x in self._numbers]
+        arrays = [(to, source) for to, source in self._arrays if to is not source]
+        self._find_twins(held)
+        written = {to.storage for to, _ in arrays}
+        arrays = [(to, copied(b, x) if x.storage in written else x) for to, x in arrays]
+        for to, source in arrays:
+            copy_into(b, to, source)
+        moves = [(var, x) for var, x in numbers if x is not var]
+        stages = {x: Var(x.type) for _, x in moves if x in self._own}
+        b.block += [Assign((x,), stage, "copy") for x, stage in stages.items()]
+        b.block += [Assign((stages.get(x, x),), var, "copy") for var, x in moves]
+        for var, x in numbers:
+            var.params = None if var.params is None else params_of(var, x)
+
+    def depend_on(self, params: frozenset[str] | None) -> None:
+        for own in self._own:
+            if isinstance(own, Var):
+                own.params = params
+
+    def _variable(self, type: Type, most: int | None = None) -> Var:
+        self._own.add(made := Var(type, most=most))
+        return made
+
+    def _widened(self, held: Value, new: Value) -> Value:
+        if _same(held, new):
+            return held
+        if is_number(held) and is_number(new):
+            type = joined(held.type, new.type, self._b.real)
+            return held if held in self._own and held.type == type else self._variable(type)
+        if any(x is None or x is Unbound or isinstance(x, Maybe) for x in (held, new)):
+            return self._widened_maybe(held, new)
+        match held, new:
+            case str() | Word(), str() | Word():
+                own = isinstance(held, Word) and held.code in self._own
+                return held if own else Word(self._variable(INT))
+            case View(), View() if len(held.shape) == len(new.shape):
+                return self._widened_view(held, new)
+            case List() | Items(), List() | Items() if not _alike(held, new):
+                return self._widened_list(held, new)
+            case tuple(), tuple() if _alike(held, new):
+                items = [self._widened(*pair) for pair in zip(held, new, strict=True)]
+                if isinstance(held, Items) and not new.sites <= held.sites:
+                    return Items(items, held.sites | new.sites)
+                return held if all(map(_same, items, held)) else like(held, items)
+            case Record(), Record() if held.entries.keys() == new.entries.keys():
+                entries = {k: self._widened(v, new.entries[k]) for k, v in held.entries.items()}
+                if all(map(_same, entries.values(), held.entries.values())) and self._in_loop:
+                    return held
+                return Record(entries, held.origins | new.origins)
+        raise _Mismatch(held, new)
+
+    def _widened_maybe(self, held: Value, new: Value) -> Value:
+        a, b = _as_maybe(held), _as_maybe(new)
+        known = [x for x in (a.value, b.value) if x is not Unbound]
+        if not known:
+            return None
+        value = known[0] if len(known) == 1 else self._widened(*known)
+        if self._in_loop and a.value is Unbound:
+            value = self._carried(value)
+        present, unbound = self._widened(a.present, b.present), a.unbound and b.unbound
+        same = value is a.value and present is a.present and unbound == a.unbound
+        return held if same else Maybe(value, present, unbound)
+
+    def _carried(self, value: Value) -> Value:
+        """In place of a value from inside a loop, which its next round would overwrite."""
+        match value:
+            case Const() | Var():
+                return self._variable(value.type)
+            case View():
+                return self._widened_view(value, value, apart=True)
+            case List():
+                return self._widened_list(value, value, apart=True)
+            case tuple():
+                return like(value, map(self._carried, value))
+            case Record():
+                return replace(
+                    value, entries={k: self._carried(v) for k, v in value.entries.items()}
+                )
+            case Maybe():
+                return Maybe(
+                    self._carried(value.value), self._carried(value.present), value.unbound
+                )
+            case Word():
+                return Word(self._variable(INT))
+        return value
+
+    def _widened_length(self, held: Operand, new: Operand, apart: bool = False) -> Operand:
+        if _same(held, new) and not (apart and isinstance(held, Var)):
+            return held
+        most, own = max(bound(held), bound(new)), held in self._own
+        if self._in_loop and own and most > bound(held):  # it would grow in every round
+            most = max(bound(held), self._b.options.max_length)
+        return held if own and most == bound(held) else self._variable(INT, most)
+
+    def _widened_view(self, held: View, new: View, apart: bool = False) -> View:
+        pairs = zip(held.shape, new.shape, strict=True)
+        shape = tuple(self._widened_length(*pair, apart) for pair in pairs)
+        kept = all(map(_same, shape, held.shape))
+        type = joined(held.storage.type, new.storage.type, self._b.real)
+        if held.storage in self._own:
+            if kept and type == held.storage.type:
+                return held
+        elif held.storage is new.storage and held.strides == new.strides and not apart:
+            offset = self._widened(held.offset, new.offset)
+            return (
+                held
+                if kept and offset is held.offset
+                else replace(held, offset=offset, shape=shape)
+            )
+        self._own.add((made := allocate(self._b, type, shape)).storage)
+        return made
+
+    def _widened_list(self, held: Value, new: Value, apart: bool = False) -> List:
+        make_alike(self._b, held, new)
+        pairs = zip(_memory_of(held), _memory_of(new), strict=True)
+        memory = [self._widened_view(*pair, apart) for pair in pairs]
+        columns = tuple(memory[: len(held.columns)])
+        if all(map(_same, columns, held.columns)) and new.sites <= held.sites:
+            return held  # type: ignore[no-any-return]
+        counter = memory[-1].storage if held.counter else None
+        return List(held.form, columns, counter, held.sites | new.sites, depth=-1)
+
+    def _plan_move(self, held: Value, new: Value) -> None:
+        match held:
+            case Var() if held in self._own:
+                self._numbers.append((held, new))
+            case Word():
+                self._plan_move(held.code, self._b.word(new) if isinstance(new, str) else new.code)
+            case Maybe():
+                self._plan_move(held.present, (other := _as_maybe(new)).present)
+                if other.value is not Unbound:
+                    self._plan_move(held.value, other.value)
+            case View():
+                self._plan_move((held.offset, held.shape), (new.offset, new.shape))
+                if held.storage in self._own:
+                    self._arrays.append((held, new))
+            case List():
+                if held is new:
+                    self._plan_move(held.columns, new.columns)
+                    return
+                for to, source, used in zip(
+                    held.columns, new.columns, filled(self._b, new), strict=True
+                ):
+                    self._plan_move((to.offset, to.shape), (source.offset, source.shape))
+                    if to.storage in self._own:
+                        self._arrays.append((to, used))
+                if held.counter:
+                    self._plan_move(_memory_of(held)[-1], _memory_of(new)[-1])
+            case tuple():
+                for pair in zip(held, new, strict=True):
+                    self._plan_move(*pair)
+            case Record():
+                for key, value in held.entries.items():
+                    self._plan_move(value, new.entries[key])
+
+    def _find_twins(self, held: Variables) -> None:
+        origins = {storage: storage for storage in values.storages_in(held.values())}
+        origins |= {to.storage: source.storage for to, source in self._arrays}
+        found = [
+            (a, b)
+            for a, b in combinations(origins if self._arrays else (), 2)
+            if origins[a].is_local and (origins[a] is origins[b] or origins[a] in origins[b].twins)
+        ]
+        for a, b in found:
+            self._news |= b not in a.twins
+            a.twins.add(b)
+            b.twins.add(a)
+
+
+def _alike(a: Value, b: Value) -> bool:
+    tuples = isinstance(a, tuple) and type(a) is type(b) and len(a) == len(b)
+    return tuples and getattr(a, "fields", None) == getattr(b, "fields", None)
+
+
+def _memory_of(given: List) -> list[View]:
+    counter = [View(given.counter, Const(0, INT), (Const(1, INT),), (1,))] if given.counter else []
+    return [*given.columns, *counter]
+
+
+class _Mismatch(Exception):
+    pass
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _Mismatch as mismatch:
+        first, second = map(described, mismatch.args)
+        raise Refusal(
+            f"{name if name == _RESULT[1] else f'`{name}`'} is {first} on one path, and "
+            f"{'another' if first == second else second} on another. Give it the same form on "
+            "every path."
+        ) from None
+
+
+@dataclass(frozen=True)
+class Edge:
+    jump: Jump
+    variables: Variables
+    result: Value
+
+    def keeps(self, before: Variables) -> bool:
+        return all(before.get(key) is value for key, value in self.variables.items())
+
+
+class Join:
+    """A place further on, to which several paths can jump."""
+
+    def __init__(self, b: Builder, params: frozenset[str] | None = None) -> None:
+        """`params` are all that decides the path."""
+        self._b, self._params = b, params
+        self._label, self.edges = Label(()), list[Edge]()
+        self._inner_scopes = b.new_scope()  # later ones have ended at the place
+
+    def __enter__(self) -> Self:
+        self._b.open_joins.append(self)
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        self._b.open_joins.pop()
+
+    def arrive(self, result: Value = None) -> None:
+        result = stored(self._b, result)
+        alive = {k: v for k, v in self._b.variables.items() if k[0] < self._inner_scopes}
+        self.edges.append(Edge(Jump((), self._label, []), alive, result))
+        self._b.block.append(self.edges[-1].jump)
+
+    def leave(self, result: Value = None) -> NoReturn:
+        self.arrive(result)
+        raise Ended
+
+    def close(self) -> Value:
+        """Goes on from the place, with the merged result."""
+        b, merge = self._b, Merge(self._b)
+        if not self.edges:
+            raise Ended
+        arrivals = [{**edge.variables, _RESULT: edge.result} for edge in self.edges]
+        held = arrivals[0]
+        for arrival in arrivals[1:]:
+            held = merge.widened_variables(held, arrival)
+        merge.depend_on(self._params)
+        for edge, arrival in zip(self.edges, arrivals, strict=True):
+            if len(arrivals) > 1:
+                with b.setting(block=edge.jump.moves, variables={}):
+                    merge.move_variables(held, arrival)
+        if b.block and b.block[-1] is self.edges[0].jump and len(arrivals) == 1:
+            b.block.pop()
+        else:
+            b.block.append(self._label)
+        b.variables = {key: value for key, value in held.items() if key != _RESULT}
+        return held[_RESULT]

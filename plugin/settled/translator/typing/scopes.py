@@ -1,0 +1,195 @@
+"""Functions, the scopes of their calls, and the constants around them."""
+
+import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from settled.errors import SettledError
+from settled.translator.form import Const
+from settled.translator.names import Names
+from settled.translator.operations import constant
+from settled.translator.places import Place, Refusal
+from settled.translator.reading.capsule import Constant, Source, unpacked
+from settled.translator.reading.trees import Function
+from settled.translator.scalars import Type, of_data
+from settled.translator.typing import values
+from settled.translator.typing.builder import Builder, Ended, NeedsValues, Restart
+from settled.translator.typing.liveness import Liveness
+from settled.translator.typing.memory import constant_array
+from settled.translator.typing.merging import Join
+from settled.translator.typing.values import Maybe, Unbound, Value
+
+_LARGEST_CONSTANT = 1 << 20
+UNFORESEEN = "settled cannot translate this as it stands"
+
+liveness_of = cache(
+    lambda function: Liveness(function.body if isinstance(function.body, list) else [])
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Closure:
+    node: Function
+    source: Source
+    unit: "Unit"
+    defaults: dict[str, Value]
+    around: "Scope | None" = None
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """A constant that no kernel can hold. It is refused only where it is used."""
+
+    description: str
+
+
+def data_type(b: Builder, dtype: str) -> Type:
+    """Of an array from outside, whose floats are the model's own unless they are narrower."""
+    return b.real.numpy if dtype == "float64" else of_data(dtype)
+
+
+class Unit:
+    """A capsule's functions and constants, as values."""
+
+    def __init__(self, b: Builder, sources: list[Source], is_library: bool = False) -> None:
+        self._b, self._sources, self.is_library = b, sources, is_library
+        self._made: dict[int, Value] = {}
+        self._functions: dict[int, Closure] = {}
+
+    def function(self, number: int) -> Closure:
+        if number not in self._functions:
+            source = self._sources[number]
+            self._functions[number] = made = Closure(source.tree, source, self, {})
+            made.defaults.update(self._each(source.defaults))
+        return self._functions[number]
+
+    def value(self, given: Constant) -> Value:
+        if not isinstance(given, dict):
+            return self._b.number(given) if isinstance(given, int | float) else given
+        if id(given) not in self._made:
+            self._made[id(given)] = self._new(given)
+        return self._made[id(given)]
+
+    def _each(self, given: dict[str, Constant]) -> dict[str, Value]:
+        return {name: self.value(each) for name, each in given.items()}
+
+    def _new(self, given: Constant) -> Value:
+        match given:
+            case {"array": dtype}:
+                array, type = unpacked(given), data_type(self._b, dtype)
+                if array.size > _LARGEST_CONSTANT:
+                    return Opaque(f"an array of more than {_LARGEST_CONSTANT:,} items")
+                return constant_array(array, type) if array.shape else constant(array, type)
+            case {"named": items, "fields": fields}:
+                return values.Named(map(self.value, items), tuple(fields))
+            case {"tuple": items}:
+                return tuple(map(self.value, items))
+            case {"list": items}:
+                return values.Items(map(self.value, items), frozenset())
+            case {"dict": items, "keys": keys}:
+                entries = zip(map(_key, map(self.value, keys)), map(self.value, items), strict=True)
+                return values.Record(dict(entries))
+            case {"range": ends}:
+                return self._b.call(values.Library("builtins.range"), *map(self.value, ends))
+            case {"class": name, "fields": fields, "defaults": defaults}:
+                return values.TupleClass(name, tuple(fields), self._each(defaults))
+            case {"function": number}:
+                return self.function(number)
+            case {"library": name}:
+                return values.Library(name)
+            case {"namespace": name, "attributes": attributes}:
+                return values.Namespace(name, self._each(attributes))
+        return Opaque(given["opaque"])
+
+
+def _key(value: Value) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_key, value))
+    return value.value if isinstance(value, Const) else value
+
+
+def usable(value: Value) -> Value:
+    if isinstance(value, Opaque):
+        raise Refusal(
+            f"this is {value.description}, which a model cannot use as a constant. Use numbers, "
+            "arrays and plain functions; pass a large array as a parameter, and draw from `rng`."
+        )
+    return value
+
+
+@dataclass(eq=False)
+class Scope:
+    b: Builder
+    function: Closure
+    own: Names
+    around: "Scope | None"
+    site: values.Site
+    callers: tuple[Place, ...] = ()
+    returns: Join | None = None
+    loops: list[tuple[Join | None, Join]] = field(default_factory=list)  # to break, and to continue
+
+    def __post_init__(self) -> None:
+        self.number = self.b.new_scope()
+
+    @property
+    def liveness(self) -> Liveness:
+        return liveness_of(self.function.node)  # type: ignore[no-any-return]
+
+    def inner(self, own: Names) -> "Scope":
+        """For a comprehension."""
+        return Scope(self.b, self.function, own, self, self.site, self.callers)
+
+    def key(self, name: str) -> tuple[int, str] | None:
+        if name in self.own:
+            return self.number, name
+        return self.around.key(name) if self.around else None
+
+    def read(self, name: str) -> Value:
+        if (key := self.key(name)) is None:
+            if name not in (outside := self.function.source.outside):
+                raise Refusal(f"`{name}` is not defined. Define it, or import it, before the run.")
+            return usable(self.function.unit.value(outside[name]))
+        value = self.b.variables.get(key, Unbound)
+        if value is Unbound:
+            raise Refusal(
+                f"`{name}` has no value here. Assign it first, or pass it as an argument."
+            )
+        if isinstance(value, Maybe) and value.unbound:
+            self.b.insist(value.present, f"UnboundLocalError: `{name}` has no value")
+            return value.value
+        return usable(value)
+
+    def write(self, name: str, value: Value) -> None:
+        if (key := self.key(name)) is None:
+            raise Refusal(f"`{name}` would outlive the sample. Return the value instead.")
+        self.b.variables[key] = value
+
+    def keep(self, live: Names = frozenset(), captured: bool = True) -> None:
+        """Forgets the other variables, so that paths need not agree on them."""
+        for name in self.own - live - (self.liveness.captured if captured else frozenset()):
+            self.b.variables.pop((self.number, name), None)
+
+    @contextmanager
+    def at(self, node: ast.stmt | ast.expr) -> Iterator[None]:
+        """Faults and refusals name this node, or the user's call if the node is the library's."""
+        b, users = self.b, not self.function.unit.is_library
+        before = b.place, b.site, b.in_library
+        b.site, b.in_library = (*self.site, node), not users
+        if users:
+            b.place = self.function.source.place(node)
+        try:
+            yield
+        except (SettledError, Ended, Restart, NeedsValues):
+            raise
+        except Exception as error:
+            if not users:
+                raise
+            if isinstance(error, Refusal):
+                raise error.at(b.place, self.callers) from None
+            text = f"{UNFORESEEN}. Check the arguments' kinds, or split it into simpler statements."
+            raise Refusal(text).at(b.place, self.callers) from error
+        finally:
+            b.place, b.site, b.in_library = before

@@ -1,0 +1,242 @@
+"""What a Python expression stands for while the model is translated.
+
+A number is an operand of the typed form. Strings, None, slices and tuples stand for themselves.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from settled.translator.form import Const, Operand, Storage, Var
+from settled.translator.scalars import Type
+
+Value = Any
+Index = tuple[Operand, ...]
+Site = tuple[object, ...]  # where a list is made: its node, and those of the calls that lead there
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, Const | Var)
+
+
+def bound(length: Operand) -> int:
+    return int(length.value) if isinstance(length, Const) else length.most or 0
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    storage: Storage
+    offset: Operand
+    shape: Index
+    strides: tuple[int, ...]
+
+    @property
+    def type(self) -> Type:
+        return self.storage.type.numpy
+
+
+@dataclass(frozen=True, eq=False)
+class Lazy:
+    """An array whose items are worked out where they are used, so that loops fuse."""
+
+    type: Type
+    shape: Index
+    item: Callable[[Index], Operand]
+    reads: tuple[View, ...]
+
+
+Array = View | Lazy
+
+
+class Named(tuple[Value, ...]):
+    """A NamedTuple."""
+
+    fields: tuple[str, ...]
+
+    def __new__(cls, items: Iterable[Value], fields: tuple[str, ...]) -> Self:
+        made = super().__new__(cls, items)
+        made.fields = fields
+        return made
+
+
+class Items(tuple[Value, ...]):
+    """A list that nothing has been seen to change."""
+
+    sites: frozenset[Site]
+
+    def __new__(cls, items: Iterable[Value], sites: frozenset[Site]) -> Self:
+        made = super().__new__(cls, items)
+        made.sites = sites
+        return made
+
+
+@dataclass(frozen=True)
+class ItemForm:
+    """What a list holds: numbers, tuples of numbers, or rows of one shape."""
+
+    types: tuple[Type, ...]
+    fields: tuple[str, ...] | None = None  # of a tuple; empty if it has no names
+    row: tuple[int, ...] = ()
+    nested: bool = False  # the rows are lists
+
+
+@dataclass(frozen=True, eq=False)
+class List:
+    form: ItemForm
+    columns: tuple[View, ...]  # one for each number of an item
+    counter: Storage | None  # holds the length, if that can change
+    sites: frozenset[Site]
+    depth: int = 0  # of loops and branches, where it was made
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """A dict whose keys are constants. A change to it makes a new one."""
+
+    entries: dict[Any, Value]
+    origins: frozenset[object] = frozenset()  # shared by records that may be one object
+
+
+@dataclass(frozen=True, eq=False)
+class Maybe:
+    """A value that some paths leave None, or unbound."""
+
+    value: Value
+    present: Operand
+    unbound: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    """One of several strings."""
+
+    code: Operand
+
+
+@dataclass(frozen=True)
+class Library:
+    """A module or a function that settled knows by its full name."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Namespace:
+    """A constant object or one of the user's modules, with the attributes that were used."""
+
+    name: str
+    attributes: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class TupleClass:
+    name: str
+    fields: tuple[str, ...]
+    defaults: dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Method:
+    owner: Value
+    name: str
+
+
+@dataclass(frozen=True)
+class Generator:
+    noted: bool = True  # its draws go on a replay's tape
+
+
+@dataclass(frozen=True)
+class Tallies:
+    name: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Counted:
+    """Something to loop over, whose items can be had by number."""
+
+    count: Callable[[], Operand]
+    item: Callable[[Operand], Value]
+    once: bool = True  # an iterator, which a loop uses up
+    held: tuple[Value, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """A generator expression: it calls a loop's body for each of its items."""
+
+    feed: Callable[[Callable[[Value], None]], None]
+    spell_out: Callable[[], list[Value]]
+    simplified: Callable[[], Value]  # to a tuple or a Counted, if it has one loop and no condition
+
+
+@dataclass(frozen=True)
+class TeamRange:
+    count: Operand
+
+
+class Unbound:
+    """In place of a variable that has no value."""
+
+
+def like(model: tuple[Value, ...], items: Iterable[Value]) -> tuple[Value, ...]:
+    if isinstance(model, Named):
+        return Named(items, model.fields)
+    return Items(items, model.sites) if isinstance(model, Items) else tuple(items)
+
+
+def parts(value: Value) -> Iterator[Value]:
+    """The value and all that it holds."""
+    yield value
+    inner: Iterable[Value] = ()
+    match value:
+        case tuple():
+            inner = value
+        case Record():
+            inner = value.entries.values()
+        case Maybe():
+            inner = (value.value,)
+        case Method():
+            inner = (value.owner,)
+        case Counted():
+            inner = value.held
+        case List():
+            inner = value.columns
+        case Lazy():
+            inner = value.reads
+    for each in inner:
+        yield from parts(each)
+
+
+def storages_in(values: Iterable[Value]) -> set[Storage]:
+    return {part.storage for value in values for part in parts(value) if isinstance(part, View)}
+
+
+def described(value: Value) -> str:
+    match value:
+        case Const() | Var():
+            return {"b": "a bool", "f": "a float"}.get(value.type.kind, "an integer")
+        case View() | Lazy():
+            lengths = [str(n.value) if isinstance(n, Const) else "?" for n in value.shape]
+            return f"an array of shape ({', '.join(lengths)})"
+        case List() | Items():
+            return "a list"
+        case tuple():
+            return f"a tuple of {len(value)}"
+        case Record():
+            return f"a dict with the keys {list(value.entries)}"
+        case str() | Word():
+            return "a string"
+        case Library() | Namespace() | TupleClass():
+            return f"`{value.name}`"
+        case Generator():
+            return "the random generator"
+        case Counted() | Stream() | TeamRange():
+            return "an iterator"
+        case Maybe():
+            return f"{described(value.value)} or None"
+        case None:
+            return "None"
+        case slice():
+            return "a slice"
+    return "a function"

@@ -1,0 +1,133 @@
+"""A whole model.hpp, for the forms sample, split and team."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from settled.translator.form import (
+    Block,
+    Draw,
+    Jump,
+    Label,
+    Storage,
+    Var,
+    storages,
+    variables,
+    walk,
+)
+from settled.translator.passes.splitting import Split
+from settled.translator.writing.statements import TYPES, Writer, indented, literal, type_of
+
+_SURROUNDINGS = (
+    "[[maybe_unused]] constexpr int element = -1;",
+    "[[maybe_unused]] const Sample& whole = s;",
+)
+
+
+def _braced(opening: str, lines: Iterable[str], closing: str = "}") -> Iterator[str]:
+    yield f"{opening} {{"
+    yield from indented(lines)
+    yield closing
+
+
+def _declared(writer: Writer, things: Iterable[Var | Storage], start: str = "") -> Iterator[str]:
+    for thing in things:
+        if isinstance(thing, Var):
+            yield f"{type_of(thing)} {writer.name(thing)}{start};"
+        else:
+            yield f"{TYPES[thing.type.dtype]} {writer.name(thing)}[{max(thing.capacity, 1)}];"
+
+
+def _function(
+    writer: Writer,
+    opening: str,
+    block: Block,
+    *,
+    first: Iterable[str] = (),
+    last: Iterable[str] = (),
+) -> Iterator[str]:
+    """Everything is declared first, as a jump may not pass a declaration."""
+    local = [storage for storage in storages(block) if storage.is_local]
+    own = [thing for thing in (*variables(block), *local) if thing not in writer.homes]
+    lines = (*_SURROUNDINGS, *_declared(writer, own, "{}"), *first, *writer.lines(block), *last)
+    return _braced(f"SETTLED_INLINE {opening}", lines)
+
+
+def _lifted(writer: Writer, lifted: Block, body: Block) -> Iterator[str]:
+    outside = [storage for storage in storages([*lifted, *body]) if not storage.is_local]
+    for table in outside:
+        if table.content is not None:
+            items = ", ".join(literal(x, table.type.dtype) for x in table.content.tolist() or [0])
+            yield f"SETTLED_CONSTANTS {TYPES[table.type.dtype]} {writer.name(table)}[] = {{{items}}};"
+    arrays = {array: writer.field_name(array.parameter) for array in outside if array.parameter}
+    used = variables(body)
+    members = [var for var in variables(lifted) if var in used]
+    making = (
+        *_declared(writer, (var for var in variables(lifted) if var not in used)),
+        *(f"{writer.name(array)} = given.{name}.items;" for array, name in arrays.items()),
+        *writer.lines(lifted),
+    )
+    lines = (
+        *_declared(writer, members),
+        *(f"const {TYPES[array.type.dtype]}* {writer.name(array)};" for array in arrays),
+        *_braced("SETTLED_INLINE Lifted([[maybe_unused]] const Params& given)", making),
+    )
+    yield from _braced("struct Lifted", lines, "};")
+    writer.homes.update(dict.fromkeys([*members, *arrays], "p."))
+
+
+def _lanes(fields: list[str]) -> Iterator[str]:
+    """The states of many lanes, a field at a time."""
+    lines = (
+        *(f"py::Lanes<decltype(State::{name}), Count> {name};" for name in fields),
+        "SETTLED_INLINE State get(int lane) const {",
+        f"    return {{{', '.join(f'{name}.get(lane)' for name in fields)}}};",
+        "}",
+        *_braced(
+            "SETTLED_INLINE void set(int lane, const State& state)",
+            (f"{name}.set(lane, state.{name});" for name in fields),
+        ),
+    )
+    return _braced("template <int Count> struct States", lines, "};")
+
+
+def _parts(writer: Writer, split: Split) -> Iterator[str]:
+    early = [*walk(split.start), *walk(split.step)]
+    ends = dict.fromkeys(s.label for s in early if isinstance(s, Jump) and s.label not in early)
+    arrays = [
+        each for each in storages([*split.start, *split.step, *split.finish]) if each.is_local
+    ]
+    yield f"constexpr int steps_between_refills = {split.steps_between_refills};"
+    yield f"constexpr bool runs_side_by_side = {str(split.side_by_side).lower()};"
+    pairs = (s for s in early if isinstance(s, Draw) and s.target.type.dtype == "float64")
+    holds = any(draw.law not in ("uniform", "exponential") for draw in pairs)
+    yield f"constexpr bool holds_normals = {str(holds).lower()};"
+    yield from _braced("struct State", ("int exit;", *_declared(writer, split.kept)), "};")
+    yield from _lanes(["exit", *map(writer.name, split.kept)])
+    yield from _braced("struct Arrays", _declared(writer, arrays), "};")
+    exits: dict[Label, str] = {
+        label: f"{{ state.exit = {number}; return false; }}" for number, label in enumerate(ends)
+    }
+    homes = writer.homes | dict.fromkeys(arrays, "arrays.") | dict.fromkeys(split.kept, "state.")
+    writer = replace(writer, homes=homes)
+    going = replace(writer, elsewhere=exits, leave="return false;")
+    given = "(const Lifted& p, State& state, Arrays& arrays, Sample& s)"
+    for name, block in (("start", split.start), ("step", split.step)):
+        yield from _function(going, f"bool {name}{given}", block, last=["return true;"])
+    jumps = [f"if (state.exit == {n}) goto {writer.name(label)};" for n, label in enumerate(ends)]
+    if jumps:
+        jumps[-1] = jumps[-1].partition(") ")[2]
+    yield from _function(writer, f"void finish{given}", split.finish, first=jumps)
+
+
+def write_model(
+    lifted: Block, body: Block, split: Split | None, team: bool, field_name: Callable[[str], str]
+) -> str:
+    writer = Writer(field_name, in_team=team)
+    lines = list(_lifted(writer, lifted, body))
+    if team:
+        shared = [storage for storage in storages(body) if storage.shared]
+        lines += _braced("struct Workspace", _declared(writer, shared), "};")
+        writer.homes.update(dict.fromkeys(shared, "w."))
+    given = "Workspace& w, Team& s" if team else "Sample& s"
+    lines += _function(writer, f"void sample(const Lifted& p, {given})", body)
+    return "\n".join([*lines, *(_parts(writer, split) if split else ()), ""])
