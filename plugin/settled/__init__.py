@@ -3,20 +3,21 @@
 from typing import TYPE_CHECKING
 
 from settled import resources
+from settled.decorator import model
 from settled.errors import SettledError
 from settled.versions import VERSION as __version__
 
 if TYPE_CHECKING:
-    from settled.api import Results, load, run
+    from settled.api import Results, load, replay, run
 
 SNAKEFILE = str(resources.SNAKEFILE)
 
-__all__ = ["SNAKEFILE", "Results", "SettledError", "__version__", "load", "run"]
+__all__ = ["SNAKEFILE", "Results", "SettledError", "__version__", "load", "model", "replay", "run"]
 
 
 def __getattr__(name: str) -> object:
     # Every job and every start of Snakemake imports this package, and neither needs pandas.
-    if name in ("Results", "load", "run"):
+    if name in ("Results", "load", "replay", "run"):
         from concurrent.futures import ThreadPoolExecutor
         from importlib import import_module
 

@@ -1,8 +1,10 @@
 """Runs and loads sweeps from Python."""
 
+import json
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +14,19 @@ from settled.engine.cpu import usable_cores
 from settled.errors import SettledError
 from settled.glue.scratch_config import scratch_config
 from settled.glue.snakemake_process import run_snakemake
+from settled.modelling.python_file import python_file
 from settled.notes import Kind, Listener, listening
 from settled.pipeline.direct import run_directly
+from settled.pipeline.resolving import resolve_in_folder, sweeps_at
 from settled.plan.arrays import Arrays
-from settled.plan.sweep import resolve
+from settled.plan.sweep import Sweep
 from settled.progress.display import Display, choose_display
 from settled.reading.yaml_text import parse_yaml
 from settled.results import Results
 
-__all__ = ["Results", "load", "run"]
+__all__ = ["Results", "load", "replay", "run"]
+
+Given = str | os.PathLike[str] | Mapping[str, Any] | Callable[..., Any] | None
 
 
 def load(folder: str | os.PathLike[str] = "results") -> Results:
@@ -48,14 +54,57 @@ def _through_snakemake(
     return ending.folders.outdir.resolve()
 
 
+@dataclass(frozen=True)
+class _Call:
+    """A config, as the arguments of run() or replay() give it."""
+
+    source: Path | str  # a file, or a config's text
+    place: str
+    arrays: Arrays
+    function: object
+
+    @classmethod
+    def of(cls, config: Given, keys: dict[str, Any]) -> "_Call":
+        arrays = Arrays()
+        if callable(config) or (
+            isinstance(config, str | os.PathLike) and python_file(os.fspath(config))
+        ):
+            config = {"model": config}
+        if config is None or isinstance(config, Mapping):
+            content, place = merged(config or {}, keys), "the config"
+        elif keys:
+            content, place = (
+                merged(read_config([Path(config)]), keys),
+                f"{Path(config)} with the keywords",
+            )
+        else:
+            return cls(Path(config), str(Path(config)), arrays, None)
+        function = content["model"] if callable(content.get("model")) else None
+        if function:
+            content["model"] = getattr(function, "__name__", "model").strip("<>")
+        return cls(config_text(content, arrays.hold), place, arrays, function)
+
+    def resolved(self) -> Sweep:
+        source, place = self.source, self.place
+        # Through YAML, so that a mapping means what it would in a file.
+        content = read_config([source]) if isinstance(source, Path) else parse_yaml(source, place)
+        return resolve_in_folder(content, place, self.arrays, self.function)
+
+    def as_file(self) -> AbstractContextManager[Path]:
+        if isinstance(self.source, Path):
+            return nullcontext(self.source)
+        model = self.resolved().model if self.function else None
+        return scratch_config(self.source, self.arrays, model)
+
+
 def run(
-    config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    config: Given = None,
     *,
     cores: int | None = None,
     snakemake_args: Sequence[str] = (),
     **keys: Any,
 ) -> Results:
-    """Runs a config, given as a file or as a mapping, and reuses all stored work.
+    """Runs a model's function, or a config as a file or a mapping, and reuses all stored work.
 
     Other keywords are keys of the config, and are merged over it key by key. Snakemake takes part
     only if there are `snakemake_args`. Raises SettledError if the config is wrong or a chunk fails.
@@ -63,28 +112,50 @@ def run(
     """
     if cores is not None and cores < 0:
         raise SettledError(f"cores must be positive, not {cores}.")
-    arrays = Arrays()
-    source: Path | str  # a file, or a config's text
-    if config is None or isinstance(config, Mapping):
-        source, place = config_text(merged(config or {}, keys), arrays.hold), "the config"
-    elif keys:
-        content = merged(read_config([Path(config)]), keys)
-        source, place = config_text(content, arrays.hold), f"{Path(config)} with the keywords"
-    else:
-        source, place = Path(config), str(Path(config))
 
     def hear(kind: Kind, text: str) -> None:
         if kind in ("advice", "warning", "damage"):
             display.hear(kind, text)
 
     with closing(choose_display(Display)) as display, listening(hear):
-        if snakemake_args:
-            flags = [*(["--cores", str(cores)] if cores else []), *snakemake_args]
-            with (
-                nullcontext(source) if isinstance(source, Path) else scratch_config(source, arrays)
-            ) as path:
-                return Results(_through_snakemake(path, place, flags, display, hear))
-        # Through YAML, so that a mapping means what it would in a file.
-        content = read_config([source]) if isinstance(source, Path) else parse_yaml(source, place)
-        sweep = resolve(content, place, arrays)
-        return run_directly(sweep, cores or usable_cores(), display.tick)
+        call = _Call.of(config, keys)
+        if not snakemake_args:
+            return run_directly(call.resolved(), cores or usable_cores(), display.tick)
+        flags = [*(["--cores", str(cores)] if cores else []), *snakemake_args]
+        with call.as_file() as path:
+            return Results(_through_snakemake(path, call.place, flags, display, hear))
+
+
+def replay(
+    config: Given | Results = "results",
+    *,
+    sample: int,
+    seed: int | None = None,
+    point: Mapping[str, Any] | None = None,
+    **keys: Any,
+) -> Any:
+    """Calls a Python model in CPython, on the draws that the kernel makes for one sample.
+
+    Give a results folder, or the arguments of run(). `point` picks one of several points. This
+    returns what the function returns, or raises what it raises; of a C++ model, its outputs.
+    """
+    from settled.modelling.python_model import PythonModel
+    from settled.pipeline.replaying import Replayer, pick_chunk, sample_index
+
+    config = config.folder if isinstance(config, Results) else config
+    stored = (
+        isinstance(config, str | os.PathLike) and not keys and not python_file(os.fspath(config))
+    )
+    sweeps = sweeps_at(Path(config)) if stored else [_Call.of(config, keys).resolved()]  # type: ignore[arg-type]
+    setup, chunk = pick_chunk(
+        sweeps, json.loads(config_text({"params": point or {}}, Arrays().hold))["params"], seed
+    )
+    replayer = Replayer(setup, chunk)
+    found = replayer.in_kernel(sample_index(setup, sample))
+    if not isinstance(setup.model, PythonModel):
+        if found.trace.fault:
+            raise SettledError(f"sample {sample}: {found.trace.fault}.")
+        return found.trace.outputs
+    result = replayer.in_python(found)
+    replayer.warn_of_differences(found, result)
+    return result

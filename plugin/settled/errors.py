@@ -7,6 +7,10 @@ from collections.abc import Iterable
 class SettledError(Exception):
     """Something that the user can put right. The message gives the place, cause and fix."""
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of settled's own frames."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class ChunkError(SettledError):
     """One chunk cannot finish. The others are not affected."""

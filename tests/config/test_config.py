@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 from settled import SettledError
-from settled.cli.loading import sweep_from_config
 from settled.cli.schema import schema_text
 from settled.modelling.model import load_model
+from settled.pipeline.resolving import sweep_from_config
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
 from support import ROOT, model, write_model

@@ -72,6 +72,7 @@ def contributors_of(sweep: Sweep) -> list[Contributor]:
                 continue  # it has merged this folder in turn
             other = Sweep.from_json(source.sweep)
             _refuse_mismatch(place, sweep.setup, other.setup)
+            sweep.setup.learn_points(other.setup, other.points)
             keys = {chunk.key for chunk in source.chunks}
             store = Store(Folders(home), other.setup, own=False)
             chunks = [chunk for chunk in other.chunks if chunk.key in keys]

@@ -67,7 +67,7 @@ def models(
 def check(config: ConfigPath = DEFAULT_CONFIG, overrides: Overrides = None) -> None:
     """Validate, compile, run a pilot under sanitizers, and estimate the sweep's cost."""
     from settled.cli.check import check_sweep
-    from settled.cli.loading import sweep_from_config
+    from settled.pipeline.resolving import sweep_from_config
 
     check_sweep(sweep_from_config(config, overrides))
 
@@ -101,7 +101,7 @@ def replay(
         bool, Option("--json", help="Print JSON, after the model's own output.")
     ] = False,
 ) -> None:
-    """Run one sample again on the CPU, in a debug build, with the model's printf."""
+    """Run one sample again: a Python model's in CPython, a C++ model's in a debug build."""
     from settled.cli.replay import replay_sample
 
     raise typer.Exit(replay_sample(path, point or [], seed, sample, as_json))
@@ -130,7 +130,7 @@ def clean(
 ) -> None:
     """Remove stored work that the config no longer names."""
     from settled.cli.clean import clean_store
-    from settled.cli.loading import sweep_from_config
+    from settled.pipeline.resolving import sweep_from_config
 
     clean_store(sweep_from_config(config, overrides), yes, dry_run)
 

@@ -20,7 +20,9 @@ Status = IntEnum(
     "Status", "running max_samples enough_events converged overshot different", start=0
 )
 Cause = IntEnum(
-    "Cause", "none model output tally_index tally_weight max_steps max_updates task_number", start=0
+    "Cause",
+    "none model output tally_index tally_weight max_steps max_updates task_number python",
+    start=0,
 )
 Op = IntEnum(
     "Op", "input constant mean add subtract multiply divide power sqrt exp log abs", start=0

@@ -36,21 +36,21 @@ class CpuKernel(Kernel):
 
     def __init__(self, backend: "CpuBackend", library: Path) -> None:
         self._backend = backend
-        self._library = ctypes.CDLL(str(library))
+        self.library = ctypes.CDLL(str(library))
         pointer, count = ctypes.c_void_p, ctypes.c_uint
-        self._library.settled_start.argtypes = [pointer, count, count, pointer, ctypes.c_size_t]
-        self._library.settled_start.restype = pointer
-        self._library.settled_wait.argtypes = [pointer, ctypes.c_double]
-        self._library.settled_wait.restype = ctypes.c_bool
+        self.library.settled_start.argtypes = [pointer, count, count, pointer, ctypes.c_size_t]
+        self.library.settled_start.restype = pointer
+        self.library.settled_wait.argtypes = [pointer, ctypes.c_double]
+        self.library.settled_wait.restype = ctypes.c_bool
         self._run = None
-        self.sizes = Sizes.in_dll(self._library, "settled_sizes")
+        self.sizes = Sizes.in_dll(self.library, "settled_sizes")
 
     def geometry(self, staged_bytes: int) -> Geometry:
         return Geometry(self._backend.threads, 1, aligned(self.sizes.shared + staged_bytes + 1))
 
     def start(self, entries: NDArray[Any], blocks: int, geometry: Geometry) -> None:
         shared = self._backend.reserve({"shared": len(entries) * blocks * geometry.shared_bytes})
-        self._run = self._library.settled_start(
+        self._run = self.library.settled_start(
             entries.ctypes.data, len(entries), blocks, shared["shared"], geometry.shared_bytes
         )
         if not self._run:
@@ -59,7 +59,7 @@ class CpuKernel(Kernel):
             )
 
     def wait(self, seconds: float) -> bool:
-        return bool(self._library.settled_wait(self._run, seconds))
+        return bool(self.library.settled_wait(self._run, seconds))
 
 
 class CpuBackend(Backend):

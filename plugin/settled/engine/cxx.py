@@ -151,5 +151,5 @@ def check_code(program: Program) -> None:
             )
         return b""
 
-    if compiler := find_compiler():
+    if not program.model.is_translated and (compiler := find_compiler()):
         cached(f"{program.key(compiler.macros, _COMMON, 'code')}.checked", check)

@@ -30,13 +30,15 @@ def encode_watches(watches: list[list[Watch]]) -> dict[str, NDArray[Any]]:
 
 
 def _array_key(setup: Setup, point: Point, name: str) -> str:
-    parameter = setup.declaration.params[name]
-    content = setup.arrays.fingerprint(name, parameter, point.values[name])
+    parameter = setup.model.kernel_declaration.params[name]
+    content = setup.arrays.fingerprint(name, parameter, setup.kernel_values(point)[name])
     return f"{content} {parameter.item_type} {setup.model.chooses}"
 
 
 def _array_shape(setup: Setup, point: Point, name: str) -> tuple[int, ...]:
-    return setup.arrays.shape(name, setup.declaration.params[name], point.values[name])
+    return setup.arrays.shape(
+        name, setup.model.kernel_declaration.params[name], setup.kernel_values(point)[name]
+    )
 
 
 def array_bytes(setup: Setup, points: list[Point]) -> dict[str, int]:
@@ -44,7 +46,7 @@ def array_bytes(setup: Setup, points: list[Point]) -> dict[str, int]:
     return {
         _array_key(setup, point, name): math.prod(_array_shape(setup, point, name))
         * (np.dtype(parameter.item_type).itemsize + 8 * setup.model.chooses)
-        for name, parameter in setup.declaration.params.items()
+        for name, parameter in setup.model.kernel_declaration.params.items()
         if parameter.is_array
         for point in points
     }
@@ -52,7 +54,9 @@ def array_bytes(setup: Setup, points: list[Point]) -> dict[str, int]:
 
 def _array_parts(setup: Setup, point: Point, name: str) -> list[NDArray[Any]]:
     """The items, and their running sums if choice() could use them."""
-    items = setup.arrays.load(name, setup.declaration.params[name], point.values[name]).ravel()
+    items = setup.arrays.load(
+        name, setup.model.kernel_declaration.params[name], setup.kernel_values(point)[name]
+    ).ravel()
     if setup.model.chooses and items.size and items.min() >= 0:
         with np.errstate(over="ignore"):
             sums = np.cumsum(items, dtype=np.float64)  # in order, as the kernel would add them
@@ -69,15 +73,17 @@ def pack_params(memory: Memory, setup: Setup, points: list[Point]) -> NDArray[An
         shape = _array_shape(setup, point, name)
         return items.address, math.prod(shape), *summed, *(shape if len(shape) > 1 else ())
 
-    packed = np.zeros(len(points), abi.params_dtype(setup.declaration))
-    for name, parameter in setup.declaration.params.items():
+    packed = np.zeros(len(points), abi.params_dtype(setup.model.kernel_declaration))
+    for name, parameter in setup.model.kernel_declaration.params.items():
         if parameter.static or parameter.is_text:
             continue
         field = cxx_name(name)
         if parameter.is_array:
             packed[field] = [array_fields(point, name) for point in points]
         elif parameter.choices:
-            packed[field] = [parameter.choices.index(str(point.values[name])) for point in points]
+            packed[field] = [
+                parameter.choices.index(str(setup.kernel_values(point)[name])) for point in points
+            ]
         else:
-            packed[field] = [point.values[name] for point in points]
+            packed[field] = [setup.kernel_values(point)[name] for point in points]
     return packed

@@ -35,6 +35,7 @@ class Launcher:
     ) -> None:
         points = [chunk.point for chunk in chunks]
         self.backend, self.setup, self.shape = backend, setup, setup.shape(points[0])
+        self.variant = setup.variant(points[0])
         self.kernel = backend.kernel(setup, points[0])
         self.launches = [0] * len(chunks)
         self.event_dtype = abi.event_dtype(setup.declaration)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from settled import resources
 from settled.engine.abi_check import generate_abi_check
+from settled.engine.cache import cached
 from settled.errors import SettledError
 from settled.hashing import hash_file, hash_json
 from settled.modelling.header import generate_header
@@ -41,16 +42,17 @@ class Program:
 
     @classmethod
     def at(cls, setup: Setup, point: Point) -> "Program":
-        declaration, shape = setup.declaration, setup.shape(point)
-        sampling, static = setup.sampling(point), setup.static_values(point)
+        variant, shape, sampling = setup.variant(point), setup.shape(point), setup.sampling(point)
+        model, static = setup.model.at(variant), dict(variant)
+        declaration = model.declaration
         generated = {
             "declaration.hpp": generate_header(declaration, shape, sampling, static),
             "abi_check.hpp": generate_abi_check(declaration, shape),
         }
-        return cls(setup.model, generated, setup.math == "fast", setup.numerics, sampling)
+        return cls(model, generated, setup.math == "fast", setup.numerics, sampling)
 
     def key(self, *toolchain: object) -> str:
-        modes = [self.model.declaration.form, self.fast, self.numerics]
+        modes = [self.model.engine_form, self.fast, self.numerics]
         return hash_json([_engine_hash(), self.model.sources, self.generated, modes, toolchain])[
             :32
         ]
@@ -86,7 +88,8 @@ class Program:
                 path.write_text(f'#line 1 "{origin}"\n{without_standard_includes(text)}\n', "utf-8")
             definitions = {
                 "MODEL": f'"{self._folder}/{MAIN}"',
-                "FORM": f'"settled/forms/{self.model.declaration.form}.hpp"',
+                "FORM": f'"settled/forms/{self.model.engine_form}.hpp"',
+                "TRANSLATED": int(self.model.is_translated),
                 "FAST": int(self.fast),
                 "NUMERICS": self.numerics,
                 "DEBUG": int(debug),
@@ -102,6 +105,12 @@ class Program:
             line for line in log.splitlines() if not re.match(r"In file included|\s+from ", line)
         ]
         text = "\n".join(lines[:_ERROR_LINES])
+        if self.model.is_translated:
+            kept = cached(f"{hash_json(log)[:16]}.log", log.encode)
+            return SettledError(
+                f"the kernel of `{self.model.name}` cannot be built. The fault is the compiler's or "
+                f"settled's, and not the model's; the details are in {kept}."
+            )
         if not re.search(rf"{re.escape(posixpath.normpath(self.model.folder))}\S*[:(]\d+", text):
             declaration = self.model.declaration
             text += f"\nA model of form `{declaration.form}` defines {declaration.kind.signature}."

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from settled.engine.abi import Cause, Mode, Progress
 from settled.engine.launcher import Launcher
-from settled.modelling.declaration import MAX_TALLY_RANK, Declaration
+from settled.modelling.declaration import MAX_TALLY_RANK
 from settled.modelling.header import LARGEST_OUTPUT
-from settled.modelling.shape import Component, Shape
+from settled.modelling.shape import Component
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,14 @@ def _bad_output(component: Component, value: float) -> str:
     )
 
 
-def _describe(progress: Progress, shape: Shape, declaration: Declaration) -> str | None:
+def _describe(progress: Progress, launcher: Launcher) -> str | None:
+    shape, declaration = launcher.shape, launcher.setup.declaration
     subject, value = progress.fault_subject, progress.fault_value
     match Cause(progress.fault_cause):
         case Cause.model:
             return str(progress.fault_text.decode(errors="replace")) or "the model called fail()"
+        case Cause.python:
+            return launcher.setup.model.at(launcher.variant).fault_text(subject, value)
         case Cause.output:
             return _bad_output(shape.components[subject], value)
         case Cause.tally_index:
@@ -77,5 +80,5 @@ def trace_sample(launcher: Launcher, slot: int, number: int) -> Trace:
         outputs=dict(zip(map(str, launcher.shape.components), values, strict=True)),
         events=launcher.read([slot], "events", launcher.event_dtype, held)[0],
         event_count=progress.appended,
-        fault=_describe(progress, launcher.shape, launcher.setup.declaration),
+        fault=_describe(progress, launcher),
     )

@@ -16,11 +16,11 @@ from settled.config.schema import Config
 from settled.errors import SettledError
 from settled.glue.gate import Gate, Passage
 from settled.glue.intent import Intent, intent_of
-from settled.glue.scratch_config import held_arrays, own_keys
+from settled.glue.scratch_config import handed_over, own_keys
 from settled.notes import note
 from settled.pipeline.agenda import Agenda, survey
 from settled.pipeline.preflight import advise_numerics, announce_backend, check_model
-from settled.plan.sweep import resolve
+from settled.pipeline.resolving import resolve_in_folder
 from settled.store.folders import Folders
 
 _YEAR_SECONDS = 365 * 86400
@@ -88,7 +88,7 @@ class Planner:
             )
 
     def _plan(self, intent: Intent) -> None:
-        sweep = resolve(own_keys(self.content), self._place, held_arrays(self.content))
+        sweep = resolve_in_folder(own_keys(self.content), self._place, *handed_over(self.content))
         self.folders.read_mark()
         if intent.executes:
             refuse_unsafe_outdir(self.folders)

@@ -1,4 +1,4 @@
-"""Hands a config from Python, and the arrays that it holds, to Snakemake."""
+"""Hands a config from Python, and the arrays and the function that it holds, to Snakemake."""
 
 import json
 import tempfile
@@ -7,34 +7,39 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from settled.modelling.model import Model
 from settled.plan.arrays import Arrays
 from settled.reading.yaml_text import read_bytes
 from settled.store.files import writing_to
 
 # It names a file of their own, because Snakemake and YAML are slow with a long config.
-_ARRAYS_KEY = "__settled_arrays__"
+_HELD_KEY = "__settled_held__"
 
 
 @contextmanager
-def scratch_config(text: str, arrays: Arrays) -> Iterator[Path]:
+def scratch_config(text: str, arrays: Arrays, model: Model | None) -> Iterator[Path]:
     """In the working directory, where a cluster's nodes can read it."""
     parent = Path(".snakemake").absolute()
     with writing_to(parent):
         parent.mkdir(exist_ok=True)
         folder = tempfile.TemporaryDirectory(prefix="settled-", dir=parent)
     with folder as scratch:
-        config, held = Path(scratch, "config.json"), Path(scratch, "arrays.json")
-        content = json.loads(text) | {_ARRAYS_KEY: str(held)}
+        config, held = Path(scratch, "config.json"), Path(scratch, "held.json")
+        content = json.loads(text) | {_HELD_KEY: str(held)}
         with writing_to(parent):
-            held.write_text(json.dumps(arrays.known))
+            held.write_text(
+                json.dumps({"arrays": arrays.known, "model": model and model.to_json()})
+            )
             config.write_text(json.dumps(content, ensure_ascii=False), "utf-8")
         yield config
 
 
 def own_keys(content: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in content.items() if key != _ARRAYS_KEY}
+    return {key: value for key, value in content.items() if key != _HELD_KEY}
 
 
-def held_arrays(content: dict[str, Any]) -> Arrays:
-    path = content.get(_ARRAYS_KEY)
-    return Arrays(json.loads(read_bytes(Path(path))) if path else None)
+def handed_over(content: dict[str, Any]) -> tuple[Arrays, Model | None]:
+    if not (path := content.get(_HELD_KEY)):
+        return Arrays(), None
+    held = json.loads(read_bytes(Path(path)))
+    return Arrays(held["arrays"]), held["model"] and Model.from_json(held["model"])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from settled.errors import SettledError
-from settled.modelling.declaration import Declaration
+from settled.modelling.declaration import PER_POINT, Declaration
 
 _CPP_KEYWORDS = frozenset(
     re.findall(
@@ -78,6 +78,9 @@ def _faults(declaration: Declaration) -> Iterator[str]:
             yield f"params.{name}: its choices' type, {_camel_case(name)}, is taken; rename it"
         if parameter.is_text:
             yield f"params.{name}: a C++ model cannot take `text`; list its `choices`"
+    for name, output in declaration.outputs.items():
+        if PER_POINT in output.shape:
+            yield f"outputs.{name}.shape: give a number, or a static integer parameter"
 
 
 def check_for_cxx(declaration: Declaration, place: object) -> None:

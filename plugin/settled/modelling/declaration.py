@@ -15,6 +15,7 @@ from settled.reading.sections import Section
 
 Scalar = Literal["bool", "int32", "int64", "uint32", "uint64", "float32", "float64"]
 
+PER_POINT = "*"  # the length of a Python model's array output, which its translation finds
 MAX_TALLIES, MAX_TALLY_RANK = 8, 4  # as in abi.hpp
 
 _ITEM_TYPES = (*get_args(Scalar), "int8", "int16", "uint8", "uint16")
@@ -38,7 +39,7 @@ def _parameter_type(given: str) -> str:
 
 
 def _extent(given: object) -> int | str:
-    if isinstance(given, str) and given[:1].isidentifier():
+    if isinstance(given, str) and (given[:1].isidentifier() or given == PER_POINT):
         return given
     return whole_number(given)
 
@@ -232,7 +233,10 @@ class Declaration(Section):
         static = [name for name in integers if self.params[name].static]
         for name, output in self.outputs.items():
             _check_names(
-                f"outputs.{name}.shape", output.shape, static, "a static integer parameter"
+                f"outputs.{name}.shape",
+                [n for n in output.shape if n != PER_POINT],
+                static,
+                "a static integer parameter",
             )
             if output.histogram and output.histogram.weight:
                 place = f"outputs.{name}.histogram.weight"

@@ -1,15 +1,18 @@
 """A model as a value: it no longer depends on the files that it was read from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
 
 from settled import resources
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
 from settled.modelling.cxx_names import check_for_cxx
-from settled.modelling.declaration import Declaration
+from settled.modelling.declaration import Declaration, Parameter
 from settled.modelling.sources import escapes, mentions, read_sources, unordered_draws
 from settled.modelling.tokens import tokens_of
 from settled.reading.yaml_text import read_mapping
@@ -26,12 +29,31 @@ _NOT_IDENTITY: dict[str, Any] = {
 }
 
 
+Variant = tuple[tuple[str, Any], ...]  # what a kernel is compiled for, by parameter
+
+
+class ArraySource(Protocol):
+    def shape(self, name: str, parameter: Parameter, value: Any) -> tuple[int, ...]: ...
+    def load(self, name: str, parameter: Parameter, value: Any) -> NDArray[Any]: ...
+
+
+def identity_of(declaration: Declaration, code: dict[str, object]) -> str:
+    declared = declaration.model_dump(exclude=_NOT_IDENTITY, exclude_defaults=True)
+    # These sections' order decides the layout of stored sums and records.
+    order = [list(declared.get(part, ())) for part in ("outputs", "event", "tallies")]
+    return hash_json([declared, order, code])
+
+
 @dataclass(frozen=True)
 class Model:
+    """One in C++."""
+
     name: str
     folder: str  # for messages only
     declaration: Declaration
     sources: dict[str, str]
+
+    is_translated = False
 
     @cached_property
     def code(self) -> dict[str, object]:
@@ -42,10 +64,48 @@ class Model:
     @cached_property
     def identity(self) -> str:
         """A hash of all that decides what a sample computes."""
-        declared = self.declaration.model_dump(exclude=_NOT_IDENTITY, exclude_defaults=True)
-        # These sections' order decides the layout of stored sums and records.
-        order = [list(declared.get(part, ())) for part in ("outputs", "event", "tallies")]
-        return hash_json([declared, order, self.code])
+        return identity_of(self.declaration, self.code)
+
+    @cached_property
+    def text_key(self) -> str:
+        """With the identity and the declaration, all that decides its kernels."""
+        return hash_json(self.sources)
+
+    @cached_property
+    def kernel_declaration(self) -> Declaration:
+        """With all the parameters that the kernel is given."""
+        return self.declaration
+
+    @property
+    def declared_in(self) -> str:
+        return f"{self.folder}/model.yaml"
+
+    @property
+    def engine_form(self) -> str:
+        """The name of its file in forms/."""
+        return self.declaration.form
+
+    @cached_property
+    def _static_params(self) -> list[str]:
+        return [name for name, parameter in self.declaration.params.items() if parameter.static]
+
+    def variant(self, values: Mapping[str, Any], arrays: ArraySource) -> Variant:
+        return tuple((name, values[name]) for name in self._static_params)
+
+    def at(self, variant: Variant) -> "Model":
+        """In C++."""
+        return self
+
+    def lengths(self, variant: Variant) -> dict[str, int]:
+        """Of the array outputs whose declaration leaves them open."""
+        return {}
+
+    def prepared_at(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """What the kernel is given besides the point's own values."""
+        return {}
+
+    def fault_text(self, number: int, value: float) -> str:
+        raise NotImplementedError  # only translated code numbers its faults
 
     @cached_property
     def chooses(self) -> bool:
@@ -79,7 +139,12 @@ class Model:
     @classmethod
     def from_json(cls, content: dict[str, Any], folder: str | None = None) -> "Model":
         declaration = Declaration.parse(content["declaration"], "the stored model")
-        return cls(content["name"], folder or content["name"], declaration, content["sources"])
+        plain = Model(content["name"], folder or content["name"], declaration, content["sources"])
+        if "python" not in content:
+            return plain
+        from settled.modelling.python_model import PythonModel  # a C++ model's jobs do without it
+
+        return PythonModel.around(plain, content["python"])
 
 
 def built_in_names() -> list[str]:
@@ -107,7 +172,7 @@ def load_model(name: str) -> Model:
         )
     if not (folder / "model.yaml").is_file():
         raise SettledError(
-            f"model: `{name}` is neither a folder with a model.yaml nor a built-in model. "
-            + suggestion(name, built_in_names())
+            f"model: `{name}` is neither a .py file, a folder with a model.yaml nor a built-in "
+            "model. " + suggestion(name, built_in_names())
         )
     return Model(folder.resolve().name, str(folder), read_declaration(folder), read_sources(folder))

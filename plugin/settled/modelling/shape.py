@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from settled.errors import SettledError
-from settled.modelling.declaration import Declaration, Histogram, Output
+from settled.modelling.declaration import PER_POINT, Declaration, Histogram, Output
 
 MAX_COMPONENTS = 1024
 ALWAYS_STAGED_BINS = 1024  # in a block's shared memory, on any device
@@ -60,9 +60,12 @@ class Shape:
         return max(end for end in (0, *starts, self.bin_count) if end <= limit)
 
 
-def shape_at(declaration: Declaration, values: Mapping[str, Any]) -> Shape:
+def shape_at(
+    declaration: Declaration, values: Mapping[str, Any], lengths: Mapping[str, int]
+) -> Shape:
     def extents(name: str, shape: list[int | str], least: int) -> tuple[int, ...]:
-        sizes = tuple(values[size] if isinstance(size, str) else size for size in shape)
+        known = {**values, PER_POINT: lengths.get(name)}
+        sizes = tuple(known[size] if isinstance(size, str) else size for size in shape)
         if any(size < least for size in sizes):
             raise SettledError(
                 f"the shape of `{name}` is {list(sizes)}; each length must be at least {least}."

@@ -6,9 +6,9 @@ from typing import Any
 
 from settled.config.schema import Config, Execution
 from settled.hashing import hash_json
-from settled.modelling.declaration import Declaration
+from settled.modelling.declaration import PER_POINT, Declaration
 from settled.modelling.layout import Layout
-from settled.modelling.model import Model
+from settled.modelling.model import Model, Variant
 from settled.modelling.sampling import Sampling, layout_of, sampling_of
 from settled.modelling.shape import Shape, shape_at
 from settled.plan.arrays import Arrays
@@ -28,6 +28,7 @@ class Setup:
     arrays: Arrays
     seed_count: int
     _shapes: dict[tuple[Any, ...], Shape] = field(default_factory=dict, compare=False)
+    _merged_lengths: dict[str, dict[str, int]] = field(default_factory=dict, compare=False)
 
     @property
     def declaration(self) -> Declaration:
@@ -66,7 +67,7 @@ class Setup:
     def build_key(self) -> str:
         """Equal for setups that can share a loaded kernel, given equal static values."""
         model, common = self.declaration.model_dump_json(), self.config.common_random_numbers
-        return hash_json([self.key, model, self.model.sources, common])
+        return hash_json([self.key, model, self.model.text_key, common])
 
     @cached_property
     def stop_key(self) -> str:
@@ -81,23 +82,39 @@ class Setup:
         return hash_json([self.key, self.stop_key, demands])[:16]
 
     @cached_property
-    def _static_params(self) -> list[str]:
-        return [name for name, parameter in self.declaration.params.items() if parameter.static]
-
-    @cached_property
     def _array_params(self) -> list[str]:
-        return [name for name, parameter in self.declaration.params.items() if parameter.is_array]
+        params = self.model.kernel_declaration.params
+        return [name for name, parameter in params.items() if parameter.is_array]
 
     @cached_property
     def _sizing_params(self) -> list[str]:
         shapes = [part.shape for part in self.declaration.outputs.values()]
         shapes += [part.shape for part in self.declaration.tallies.values()]
-        return [size for shape in shapes for size in shape if isinstance(size, str)]
+        return [
+            size
+            for shape in shapes
+            for size in shape
+            if isinstance(size, str) and size != PER_POINT
+        ]
+
+    @cached_property
+    def _has_open_lengths(self) -> bool:
+        return any(PER_POINT in output.shape for output in self.declaration.outputs.values())
+
+    def lengths(self, point: Point) -> dict[str, int]:
+        if not self._has_open_lengths:
+            return {}
+        return self._merged_lengths.get(point.key) or self.model.lengths(self.variant(point))
+
+    def learn_points(self, other: "Setup", points: list[Point]) -> None:
+        """Those of a merged sweep, for which this model was not translated."""
+        self._merged_lengths.update({point.key: other.lengths(point) for point in points})
 
     def shape(self, point: Point) -> Shape:
-        sizes = tuple(point.values[name] for name in self._sizing_params)
+        lengths = self.lengths(point)
+        sizes = (*(point.values[name] for name in self._sizing_params), *lengths.values())
         if sizes not in self._shapes:
-            self._shapes[sizes] = shape_at(self.declaration, point.values)
+            self._shapes[sizes] = shape_at(self.declaration, point.values, lengths)
         return self._shapes[sizes]
 
     def sampling(self, point: Point) -> Sampling:
@@ -106,15 +123,18 @@ class Setup:
 
     def kind_of(self, point: Point) -> tuple[Any, ...]:
         """Equal for points that can run side by side: in kernel, shape and large arrays."""
-        values = point.values
+        values = self.kernel_values(point)
         large = (values[n] for n in self._array_params if self.arrays.is_large(n, values[n]))
-        return *(values[name] for name in (*self._static_params, *self._sizing_params)), *large
+        return self.variant(point), *(values[name] for name in self._sizing_params), *large
 
     def estimator(self, point: Point) -> Estimator:
         return Estimator(self.declaration, self.shape(point), point.values, self.stop.z)
 
-    def static_values(self, point: Point) -> dict[str, Any]:
-        return {name: point.values[name] for name in self._static_params}
+    def variant(self, point: Point) -> Variant:
+        return self.model.variant(point.values, self.arrays)
+
+    def kernel_values(self, point: Point) -> dict[str, Any]:
+        return point.values | self.model.prepared_at(point.values)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -31,7 +31,7 @@ class Row:
 
 class Space:
     def __init__(self, config: Config, model: Model, arrays: Arrays, seed_count: int) -> None:
-        self._params = model.declaration.params
+        self._model, self._params = model, model.declaration.params
         self._arrays = arrays
         self.rows = self._read_rows(config.points)
         axes = {name: self._read_axis(name, given) for name, given in config.sweep.items()}
@@ -61,7 +61,7 @@ class Space:
                     f"`{name}` has no default; give it under `params`, `sweep` or `points`."
                 )
             self.fixed[name] = typed_value(
-                parameter, parameter.default, f"{model.folder}/model.yaml: params.{name}.default"
+                parameter, parameter.default, f"{model.declared_in}: params.{name}.default"
             )
 
     def points(self) -> list[Point]:
@@ -80,7 +80,7 @@ class Space:
             for combination in itertools.product(*axes):
                 for name, (value, identity) in zip(self.axes, combination, strict=True):
                     values[name], identities[name] = value, identity
-                point = Point(hash_json(identities)[:24], dict(values), row.label)
+                point = Point(self._key(identities, values), dict(values), row.label)
                 if point.key in places:
                     raise SettledError(
                         f"{row.place} repeats the point of {places[point.key]}: {point}."
@@ -88,6 +88,10 @@ class Space:
                 places[point.key] = row.place
                 points.append(point)
         return points
+
+    def _key(self, identities: dict[str, str], values: dict[str, Value]) -> str:
+        prepared = self._model.prepared_at(values)
+        return hash_json([identities, prepared] if prepared else identities)[:24]
 
     def _parameter(self, name: str, place: str) -> Parameter:
         if name not in self._params:

@@ -1,18 +1,24 @@
 """A config, resolved against its model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from settled.config.schema import Config
 from settled.errors import SettledError, suggestion
 from settled.modelling.model import Model, load_model
+from settled.modelling.python_file import function_in, imported, python_file
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Chunk, Point
 from settled.plan.setup import Setup
 from settled.plan.space import Space
 from settled.plan.streams import Streams
+
+if TYPE_CHECKING:
+    from settled.plan.preparation import Earlier
+
+    FindEarlier = Callable[[Config], Earlier | None]
 
 
 class Sweep:
@@ -82,10 +88,31 @@ class Sweep:
             raise SettledError("plots: `x` and `color` must name different parameters.")
 
 
-def resolve(content: object, place: object = "the config", arrays: Arrays | None = None) -> Sweep:
-    """Validates all that can be validated without compiling."""
-    config = Config.parse(content, place)
-    model = load_model(config.model)
+def _bound(function: object, config: Config, arrays: Arrays, earlier: "FindEarlier") -> Model:
+    from settled.plan.python_binding import Binding  # a C++ model does without the translator
+
+    return Binding(function, config, arrays).bound(lambda: earlier(config))
+
+
+def resolve(
+    content: object,
+    place: object = "the config",
+    arrays: Arrays | None = None,
+    model: object = None,
+    earlier: "FindEarlier" = lambda _: None,
+) -> Sweep:
+    """Validates all that can be validated without compiling.
+
+    `model` is a function, or a Model, that the config cannot name.
+    """
+    config, arrays = Config.parse(content, place), arrays or Arrays()
+    if model is None and (file := python_file(config.model)):
+        with imported(file[0]) as module:
+            model = _bound(function_in(module, *file), config, arrays, earlier)
+    elif model is None:
+        model = load_model(config.model)
+    elif not isinstance(model, Model):
+        model = _bound(model, config, arrays, earlier)
     if config.math == "exact":
         model.refuse_unportable_code()
     try:

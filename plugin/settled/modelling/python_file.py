@@ -1,0 +1,90 @@
+"""Finds a model's function in a file, and runs the user's Python on the host."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FunctionType, ModuleType
+
+from settled.decorator import keys_of
+from settled.errors import SettledError, suggestion
+from settled.reading.yaml_text import read_bytes
+
+_MODULE = "_settled_model"
+_OURS = str(Path(__file__).parents[1])
+
+
+def python_file(name: str) -> tuple[Path, str] | None:
+    """The file and the function of `walk.py` or `walk.py:walk`."""
+    file, _, function = (name, "", "") if name.endswith(".py") else name.rpartition(":")
+    path = Path(file).expanduser()
+    return (path, function) if file.endswith(".py") and not Path(name).is_dir() else None
+
+
+@contextmanager
+def users_code(doing: str) -> Iterator[None]:
+    """An exception becomes a message with the user's own lines."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [
+            f for f in frames if not f.filename.startswith((_OURS, "<frozen", sys.base_prefix))
+        ]
+        lines = [*traceback.format_list(theirs[:4]), *traceback.format_exception_only(error)]
+        raise SettledError(f"{doing} failed:\n{''.join(lines).rstrip()}") from None
+
+
+@contextmanager
+def imported(path: Path) -> Iterator[ModuleType]:
+    """As it is now, with its neighbours. Nothing of them stays loaded."""
+    if _MODULE in sys.modules:
+        raise SettledError(
+            f"{path} runs a sweep while it is being read as a model. Put that call under "
+            '`if __name__ == "__main__":`.'
+        )
+    text, folder, before = read_bytes(path), path.resolve().parent, set(sys.modules)
+    module = sys.modules[_MODULE] = ModuleType(_MODULE)
+    module.__file__ = str(path)
+    sys.path.insert(0, str(folder))
+    # A neighbour's cached bytecode can hide an edit that was made within the same second.
+    writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        with users_code(f"reading {path}"):
+            exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
+        yield module
+    finally:
+        sys.dont_write_bytecode = writes_none
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - before:
+            file = Path(getattr(sys.modules[name], "__file__", None) or "/")
+            if name == _MODULE or folder / name.partition(".")[0] in (
+                file.with_suffix(""),
+                *file.parents,
+            ):
+                del sys.modules[name]
+
+
+def function_in(module: ModuleType, path: Path, name: str) -> object:
+    everything = vars(module)
+    own = {
+        n: f
+        for n, f in everything.items()
+        if isinstance(f, FunctionType) and f.__module__ == _MODULE
+    }
+    if name:
+        if name not in everything:
+            raise SettledError(f"model: {path} has no function `{name}`. {suggestion(name, own)}")
+        return everything[name]
+    for found in (
+        [n for n, f in own.items() if keys_of(f) is not None],
+        [n for n in own if n == path.stem],
+        [n for n, f in own.items() if f.__code__.co_varnames[:1] == ("rng",) and n[0] != "_"],
+        list(own),
+    ):
+        if len(found) == 1:
+            return own[found[0]]
+    if not own:
+        raise SettledError(f"model: {path} defines no function. Write `def {path.stem}(rng, ...)`.")
+    raise SettledError(f"model: name one of the functions of {path}, as in {path}:{list(own)[-1]}.")

@@ -1,0 +1,177 @@
+"""A model in Python, with its types settled. It is translated once for each variant."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from settled.errors import SettledError
+from settled.hashing import hash_json
+from settled.modelling.cxx_names import cxx_name
+from settled.modelling.declaration import Declaration, Parameter
+from settled.modelling.model import ArraySource, Model, Variant, identity_of
+from settled.modelling.sources import MAIN
+from settled.translator.form import Fault
+from settled.translator.passes.ranges import SMALL
+from settled.translator.reading.capsule import Source
+from settled.translator.reading.identity import normal_form
+from settled.translator.scalars import Type
+from settled.translator.translation import Argument, Translation, translate
+from settled.translator.typing.builder import Options
+
+_MOST_TRANSLATIONS_KEPT = 256
+_translations: dict[tuple[str, Variant], Translation] = {}
+
+
+@dataclass(frozen=True)
+class Translated(Model):
+    """One variant of a Python model, as C++."""
+
+    form: str = "sample"
+    faults: list[Fault] = field(default_factory=list)
+
+    is_translated = True
+
+    @property
+    def engine_form(self) -> str:
+        return self.form
+
+    def fault_text(self, number: int, value: float) -> str:
+        fault = self.faults[number]
+        text = fault.text.replace(
+            "{}", f"{value:.0f}" if value.is_integer() and abs(value) < 1e20 else f"{value:.9g}"
+        )
+        return f"{text}, at {fault.place}: `{fault.place.text.strip()}`"
+
+
+@dataclass(frozen=True)
+class PythonModel(Model):
+    """Its `sources` are only for people to read."""
+
+    functions: list[Source] = field(default_factory=list)
+    options: Options = field(default_factory=Options)
+    arguments: dict[str, Type | None] = field(default_factory=dict)  # None for a string
+    compiled_in: frozenset[str] = frozenset()
+    prepare_takes: tuple[str, ...] = ()
+    prepared_params: dict[str, Parameter] = field(default_factory=dict)
+    prepared: dict[str, dict[str, Any]] = field(default_factory=dict)  # by preparation_key()
+    lengths_by_variant: dict[str, dict[str, int]] = field(default_factory=dict)
+
+    chooses = False
+
+    @cached_property
+    def code(self) -> dict[str, object]:
+        fixed = sorted(self.functions[0].defaults.keys() - self.arguments.keys())
+        types = {name: type and asdict(type) for name, type in self.arguments.items()}
+        options = [self.options.precision, self.options.checked]
+        return {"their Python": [normal_form(self.functions, fixed), types, options]}
+
+    @cached_property
+    def identity(self) -> str:
+        # Which strings a parameter may have is a limit, like `min` and `max`.
+        params = {
+            name: Parameter(type="text") if each.choices else each
+            for name, each in self.kernel_declaration.params.items()
+        }
+        plain = self.declaration.model_copy(update={"params": params})
+        return identity_of(plain, self.code)
+
+    @cached_property
+    def kernel_declaration(self) -> Declaration:
+        params = self.declaration.params | self.prepared_params
+        return self.declaration.model_copy(update={"params": params})
+
+    @cached_property
+    def text_key(self) -> str:
+        ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
+        return hash_json([[*map(vars, self.functions)], asdict(self.options), ranks])
+
+    @property
+    def declared_in(self) -> str:
+        return self.folder
+
+    def preparation_key(self, values: Mapping[str, Any]) -> str:
+        return json.dumps([values[name] for name in self.prepare_takes])
+
+    def prepared_at(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        if not self.prepared_params:
+            return {}
+        if (found := self.prepared.get(self.preparation_key(values))) is None:
+            raise SettledError("`prepare` has not been run for this point; give it to settled.run.")
+        return found
+
+    def variant(self, values: Mapping[str, Any], arrays: ArraySource) -> Variant:
+        given, params = {**values, **self.prepared_at(values)}, self.kernel_declaration.params
+
+        def argument(name: str, type: Type | None) -> Argument:
+            value, parameter, fixed = given[name], params[name], name in self.compiled_in
+            if parameter.is_array:
+                items = (
+                    tuple(arrays.load(name, parameter, value).ravel().tolist()) if fixed else None
+                )
+                return Argument(type, arrays.shape(name, parameter, value), items)
+            if fixed or type is None:
+                return Argument(type, value=value)
+            return Argument(type, small=type.dtype == "int64" and abs(value) <= SMALL)
+
+        return tuple((name, argument(name, type)) for name, type in self.arguments.items())
+
+    def lengths(self, variant: Variant) -> dict[str, int]:
+        return self.lengths_by_variant[variant_key(variant)]
+
+    def translation(self, variant: Variant) -> Translation:
+        if (key := (self.text_key, variant)) not in _translations:
+            if len(_translations) >= _MOST_TRANSLATIONS_KEPT:
+                del _translations[next(iter(_translations))]
+            ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
+            _translations[key] = translate(
+                self.functions, dict(variant), self.options, ranks, cxx_name
+            )
+        return _translations[key]
+
+    def at(self, variant: Variant) -> Model:
+        found = self.translation(variant)
+        return Translated(
+            self.name, "", self.kernel_declaration, {MAIN: found.code}, found.form, found.faults
+        )
+
+    def refuse_unportable_code(self) -> None:
+        pass
+
+    def draw_order_warnings(self) -> list[str]:
+        return []
+
+    def to_json(self) -> dict[str, Any]:
+        python = {
+            "functions": [asdict(source) for source in self.functions],
+            "options": asdict(self.options),
+            "arguments": {name: type and asdict(type) for name, type in self.arguments.items()},
+            "compiled_in": sorted(self.compiled_in),
+            "prepare_takes": self.prepare_takes,
+            "prepared_params": {name: each.type for name, each in self.prepared_params.items()},
+            "prepared": self.prepared,
+            "lengths": self.lengths_by_variant,
+        }
+        return {**super().to_json(), "python": python}
+
+    @classmethod
+    def around(cls, plain: Model, python: dict[str, Any]) -> "PythonModel":
+        return cls(
+            plain.name,
+            plain.folder,
+            plain.declaration,
+            plain.sources,
+            [Source(**source) for source in python["functions"]],
+            Options(**python["options"]),
+            {name: type and Type(**type) for name, type in python["arguments"].items()},
+            frozenset(python["compiled_in"]),
+            tuple(python["prepare_takes"]),
+            {name: Parameter(type=type) for name, type in python["prepared_params"].items()},
+            python["prepared"],
+            python["lengths"],
+        )
+
+
+def variant_key(variant: Variant) -> str:
+    return hash_json([[name, each.shape, each.value, each.small] for name, each in variant])[:16]

@@ -1,0 +1,126 @@
+"""A Python function's parameters, typed by their annotations, defaults and values."""
+
+import inspect
+import typing
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from types import NoneType, UnionType
+from typing import Any, Literal
+
+import numpy as np
+
+from settled.translator.scalars import BOOL, DTYPES, INT, Type, joined, of_data, sized
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a parameter holds. Of an array, `type` and `rank` may be left to its values."""
+
+    type: Type | None = None
+    rank: int | None = 0
+    text: bool = False
+    choices: tuple[str, ...] = ()
+
+    @property
+    def declared(self) -> dict[str, Any]:
+        if self.text:
+            return (
+                {"type": "choice", "choices": list(self.choices)}
+                if self.choices
+                else {"type": "text"}
+            )
+        assert self.type
+        return {"type": self.type.dtype + "[]" * (self.rank or 0)}
+
+
+TEXT = Kind(text=True)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One of a function's arguments."""
+
+    annotated: Kind | None
+    default: Any
+
+    @property
+    def has_default(self) -> bool:
+        return self.default is not inspect.Parameter.empty
+
+    @property
+    def plain_default(self) -> bool | int | float | str | None:
+        """If it is one that a config could give too."""
+        value = self.default.item() if isinstance(self.default, np.generic) else self.default
+        if isinstance(value, PurePath):
+            return str(value)
+        is_plain = type(value) in (bool, int, float, str)
+        return value if is_plain and (isinstance(value, str) or abs(value) < np.inf) else None
+
+
+def _scalar(annotation: object, real: Type) -> Type | None:
+    if isinstance(annotation, type) and issubclass(annotation, np.generic):
+        name = annotation.__name__
+        return sized(name) if name in DTYPES else None
+    return next(
+        (t for kind, t in ((bool, BOOL), (int, INT), (float, real)) if annotation is kind), None
+    )
+
+
+def _item_type(annotation: object, real: Type) -> Type | None:
+    origin, inner = typing.get_origin(annotation), typing.get_args(annotation)
+    found = (_item_type(each, real) for each in (inner[1:] if origin is np.ndarray else inner))
+    return _scalar(annotation, real) or next(filter(None, found), None)
+
+
+def _annotated(annotation: Any, real: Type) -> Kind | None:
+    origin, inner = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is typing.Annotated or (
+        origin in (typing.Union, UnionType) and inner[1:] == (NoneType,)
+    ):
+        return _annotated(inner[0], real)
+    if origin is Literal:
+        texts = all(isinstance(each, str) for each in inner)
+        return Kind(text=True, choices=inner) if texts else None
+    if annotation is str or (isinstance(annotation, type) and issubclass(annotation, PurePath)):
+        return TEXT
+    if scalar := _scalar(annotation, real):
+        return Kind(scalar)
+    outer = origin or annotation
+    if outer in (np.ndarray, list, tuple, Sequence) or getattr(outer, "__name__", "") == "NDArray":
+        item = _item_type(annotation, real)
+        return Kind(item and item.numpy, rank=None)
+    return None
+
+
+def slots_of(function: Callable[..., Any], real: Type) -> dict[str, Slot]:
+    slots = {}
+    for name, parameter in inspect.signature(function, follow_wrapped=False).parameters.items():
+        annotation = parameter.annotation
+        if isinstance(annotation, str):
+            with suppress(Exception):  # it may name what is imported only for type checkers
+                annotation = eval(annotation, getattr(function, "__globals__", {}))
+        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            slots[name] = Slot(_annotated(annotation, real), parameter.default)
+    return slots
+
+
+def kind_of_value(value: object, real: Type) -> Kind:
+    if isinstance(value, str):
+        return TEXT
+    if isinstance(value, np.ndarray | np.generic):
+        name = value.dtype.name
+        item = real.numpy if name in ("float64", "float16") else of_data(name)
+        return Kind(item, value.ndim)
+    return Kind(_scalar(type(value), real))
+
+
+def widened(a: Kind, b: Kind, real: Type) -> Kind:
+    """What holds the values of both, as far as there is such a thing. Typing them will tell."""
+    if not (a.type and b.type):
+        return a
+    if a.type.is_bool or b.type.is_bool or not a.rank:
+        order = [each.is_float * 2 + each.is_integer for each in (a.type, b.type)]
+        return replace(a, type=b.type) if order[1] > order[0] else a
+    return replace(a, type=joined(a.type, b.type, real))

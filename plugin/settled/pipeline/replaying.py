@@ -1,0 +1,150 @@
+"""Runs one sample again: in a debug build, and a Python model's also in CPython."""
+
+import ctypes
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from settled.engine.cpu import CpuBackend, CpuKernel
+from settled.engine.launcher import Launcher
+from settled.engine.trace import Trace, trace_sample
+from settled.errors import SettledError, suggestion
+from settled.modelling.python_model import PythonModel
+from settled.notes import note
+from settled.plan.chunk import Chunk, Point
+from settled.plan.setup import Setup
+from settled.plan.sweep import Sweep
+from settled.plan.values import typed_value
+from settled.reading.scalars import whole_number
+from settled.translator.reading.revival import revive
+from settled.translator.tape import Tape, TapeGenerator
+
+_EVENT_CAPACITY = 1 << 20
+_LISTENER = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_bool, ctypes.c_longlong, ctypes.c_double)
+_ROUNDING = {"float64": 1e-6, "float32": 1e-2}
+
+
+def _matches(sweep: Sweep, wishes: Mapping[str, Any], place: str) -> list[Point]:
+    points, params = sweep.points, sweep.model.declaration.params
+    for name, given in wishes.items():
+        if name == "label":
+            points = [point for point in points if point.label == str(given)]
+            continue
+        if name not in params:
+            raise SettledError(f"{place} {name}: write NAME=VALUE. {suggestion(name, params)}")
+        value = typed_value(params[name], given, f"{place} {name}")
+        points = [point for point in points if point.values[name] == value]
+    return points
+
+
+def pick_chunk(
+    sweeps: list[Sweep], wishes: Mapping[str, Any], seed: int | None, dashes: str = ""
+) -> tuple[Setup, Chunk]:
+    """`dashes` go before the options' names in a message."""
+    place = f"{dashes}point"
+    points = {p.key: p.values for sweep in sweeps for p in _matches(sweep, wishes, place)}
+    if not points:
+        raise SettledError(
+            f"{place} matches none of the sweep's points, such as {sweeps[0].points[0]}."
+        )
+    if len(points) > 1:
+        first, *others = points.values()
+        differing = [name for name in first if any(each[name] != first[name] for each in others)]
+        how = "Repeat --point for each" if dashes else "Give each in `point`"
+        raise SettledError(
+            f"{place} matches {len(points)} points. They differ in: {', '.join(differing)}. {how}."
+        )
+    for sweep in sweeps:
+        for chunk in sweep.chunks:
+            if chunk.point.key in points and seed in (None, chunk.seed):
+                return sweep.setup, chunk
+    raise SettledError(f"{dashes}seed: the sweep has no seed {seed}.")
+
+
+def sample_index(setup: Setup, given: object, dashes: str = "") -> int:
+    try:
+        index = whole_number(given)
+    except ValueError as error:
+        raise SettledError(f"{dashes}sample: {error}.") from None
+    if not 0 <= index - setup.domain.origin < (setup.domain.size or 2**63):
+        raise SettledError(f"{dashes}sample: {index} is outside this sweep's range.")
+    return index
+
+
+@dataclass(frozen=True)
+class Replay:
+    trace: Trace
+    tape: Tape
+    rng: TapeGenerator
+
+
+class Replayer:
+    def __init__(self, setup: Setup, chunk: Chunk) -> None:
+        if setup.math == "fast":
+            note("warning", "with math: fast, the CPU's values differ slightly from a GPU's.")
+        self._setup, self._point = setup, chunk.point
+        self._launcher = Launcher(CpuBackend(1, "debug"), setup, [chunk], _EVENT_CAPACITY)
+
+    def in_kernel(self, index: int) -> Replay:
+        tape, kernel = Tape(), self._launcher.kernel
+        assert isinstance(kernel, CpuKernel)
+        listener, slot = _LISTENER(tape.hear), ctypes.c_void_p()
+        if isinstance(self._setup.model, PythonModel):
+            slot = ctypes.c_void_p.in_dll(kernel.library, "settled_hear_draw")
+        slot.value = ctypes.cast(listener, ctypes.c_void_p).value
+        try:
+            trace = trace_sample(self._launcher, 0, index - self._setup.domain.origin)
+        finally:
+            slot.value = None
+        return Replay(trace, tape, TapeGenerator(tape, index))
+
+    def in_python(self, replay: Replay) -> Any:
+        """What the function returns. Its exceptions pass, so that a debugger can have them."""
+        setup, model = self._setup, self._setup.model
+        assert isinstance(model, PythonModel)
+        values, params = setup.kernel_values(self._point), model.kernel_declaration.params
+        arguments: dict[str, Any] = {}
+        for name, type in model.arguments.items():
+            value = values[name]
+            if params[name].is_array:
+                value = setup.arrays.load(name, params[name], value)
+            elif type and not type.python:
+                value = np.dtype(type.dtype).type(value)
+            arguments[name] = value
+        function = revive(model.functions)
+        by_place = function.__code__.co_varnames[1 : function.__code__.co_posonlyargcount]
+        return function(
+            replay.rng, *(arguments.pop(n) for n in by_place if n in arguments), **arguments
+        )
+
+    def warn_of_differences(self, replay: Replay, result: Any) -> None:
+        assert isinstance(model := self._setup.model, PythonModel)
+        found, expected = flat_outputs(result), replay.trace.outputs
+        rounding = _ROUNDING[model.options.precision]
+        apart = [
+            f"`{name}` is {found.get(name)} here, and {value} in the kernel"
+            for name, value in expected.items()
+            if not np.isclose(found.get(name, np.nan), value, rounding, rounding, equal_nan=True)
+        ]
+        if replay.trace.fault:
+            note("warning", f"in the kernel this sample fails: {replay.trace.fault}.")
+        elif apart:
+            note(
+                "warning", f"{apart[0]}. The two round differently, and this sample magnifies that."
+            )
+
+
+def flat_outputs(result: Any) -> dict[str, float]:
+    """By the names of the components."""
+    if hasattr(result, "_asdict"):
+        result = result._asdict()
+    elif isinstance(result, tuple):
+        result = {f"value_{place}": value for place, value in enumerate(result)}
+    named = result if isinstance(result, dict) else {} if result is None else {"value": result}
+    return {
+        f"{name}[{place}]" if np.ndim(value) else str(name): item
+        for name, value in named.items()
+        for place, item in enumerate(np.asarray(value, float).ravel().tolist())
+    }

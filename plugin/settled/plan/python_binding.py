@@ -1,0 +1,258 @@
+"""Makes a model of a function and a config: its parameters first, and then its outputs."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
+from types import FunctionType
+from typing import Any, Literal
+
+from pydantic import Field
+
+from settled.config.schema import Config
+from settled.decorator import keys_of
+from settled.errors import SettledError, suggestion
+from settled.modelling.declaration import PER_POINT, Declaration, Parameter
+from settled.modelling.python_model import PythonModel, variant_key
+from settled.modelling.signature import Kind, slots_of
+from settled.plan.arrays import Arrays
+from settled.plan.chunk import Point
+from settled.plan.preparation import Earlier, prepare_points
+from settled.plan.python_params import kind_of, values_given
+from settled.plan.space import Space
+from settled.plan.values import typed_value
+from settled.reading.scalars import Truth, Whole
+from settled.reading.sections import Section
+from settled.translator.reading.capsule import capture
+from settled.translator.scalars import DOUBLE, Type, joined
+from settled.translator.translation import Translation
+from settled.translator.typing.builder import NeedsValues, Options
+
+_MOST_VARIANTS = 2000
+_DECLARED = {"description", "derived", "min_samples", "strand", "numerics", "tallies"}
+
+
+class Keys(Section):
+    """Those of @settled.model."""
+
+    precision: Literal["float32", "float64"] = "float64"
+    prepare: Callable[..., Any] | None = None
+    checked: Truth = True
+    max_length: Whole = Field(default=1024, ge=1, le=2**24)
+    split: Truth = True
+    form: Literal["sample", "team"] | None = None  # the function itself decides
+    description: Any = None
+    params: dict[str, Any] = {}
+    outputs: dict[str, Any] = {}
+    event: dict[str, Any] = {}
+    tallies: Any = None
+    derived: Any = None
+    min_samples: Any = None
+    strand: Any = None
+    numerics: Any = 2
+
+
+def _stored_type(type: Type) -> str:
+    """Outputs and events have no narrow integers."""
+    return "int32" if type.is_integer and type.size < 4 else type.dtype
+
+
+def _with_declared(
+    inferred: dict[str, Any], declared: dict[str, Any], place: str
+) -> dict[str, Any]:
+    for name in declared.keys() - inferred.keys():
+        raise SettledError(f"{place}: the model has no `{name}`. {suggestion(name, inferred)}")
+    merged = dict(inferred)
+    for name, given in declared.items():
+        if not isinstance(given := {"type": given} if isinstance(given, str) else given, dict):
+            raise SettledError(f"{place}.{name}: must be a type's name, or a dict.")
+        merged[name] = inferred[name] | given
+    return merged
+
+
+def _joined_types(each: list[dict[str, Type]], real: Type, what: str) -> dict[str, dict[str, Any]]:
+    for other in each:
+        if other.keys() != each[0].keys():
+            raise SettledError(
+                f"the model's {what} are {list(each[0])} at one point, and {list(other)} at "
+                "another. Give it the same ones at every point."
+            )
+    types = {n: reduce(lambda a, b: joined(a, b, real), (one[n] for one in each)) for n in each[0]}
+    return {name: {"type": _stored_type(type)} for name, type in types.items()}
+
+
+def _refuse_lossy(merged: dict[str, Any], inferred: dict[str, Any], place: str) -> None:
+    for name, own in inferred.items():
+        wanted = merged[name]["type"]
+        if wanted not in (own["type"], "float32", "float64"):
+            raise SettledError(
+                f"{place}.{name}: the function gives {own['type']}, and not {wanted}. Convert the "
+                "value in the function, or leave the type out."
+            )
+
+
+class Binding:
+    def __init__(self, function: object, config: Config, arrays: Arrays) -> None:
+        if not isinstance(function := getattr(function, "py_func", function), FunctionType):
+            raise SettledError(
+                f"model: a {type(function).__name__} cannot be a model. Give a plain function "
+                "`f(rng, ...)`, and fixed values under `params`."
+            )
+        self._config, self._arrays = config, arrays
+        self._place = f"{function.__code__.co_filename}: @settled.model"
+        self._keys = keys = Keys.parse(keys_of(function) or {}, self._place)
+        self._real = Type(keys.precision, python=True)
+        if not function.__code__.co_argcount:
+            raise SettledError(f"model: `{function.__name__}` must take the generator `rng` first.")
+        self._own = dict(list(slots_of(function, self._real).items())[1:])
+        self._prepares = (
+            slots_of(keys.prepare, replace(DOUBLE, python=True)) if keys.prepare else {}
+        )
+        functions = capture(function)
+        self._description = (inspect.getdoc(function) or "").partition("\n")[0]
+        self._model = PythonModel(
+            function.__name__.strip("<>"),
+            functions[0].file,
+            Declaration.model_construct(),
+            {f"{each.file}:{each.line}": each.text for each in functions},
+            functions,
+            Options(keys.precision, keys.checked, keys.max_length, keys.split),
+        )
+        self._kinds: dict[str, Kind] = {}
+        self._params: dict[str, Any] = {}
+
+    def bound(self, earlier: Callable[[], Earlier | None]) -> PythonModel:
+        self._declare_params()
+        points = Space(self._config, self._draft(), self._arrays, 1).points()
+        if self._keys.prepare:
+            self._prepare(self._keys.prepare, points, earlier)
+        for name, slot in self._own.items():
+            if name not in self._kinds and not slot.has_default:
+                raise SettledError(
+                    f"`{name}` has no default; give it under `params`, `sweep` or `points`."
+                )
+        arguments = {name: self._kinds[name].type for name in self._own if name in self._kinds}
+        self._model = replace(self._model, arguments=arguments)
+        translations = self._translate(points)
+        lengths = {
+            key: {name: each.length for name, each in found.outputs.items() if each.length}
+            for key, found in translations.items()
+        }
+        declaration = self._declaration(list(translations.values()))
+        return replace(self._model, declaration=declaration, lengths_by_variant=lengths)
+
+    def _declare_params(self) -> None:
+        slots = self._prepares | self._own
+        for name in self._prepares.keys() & self._own.keys():
+            first, second = self._own[name], self._prepares[name]
+            default = first.default if first.has_default else second.default
+            slots[name] = replace(
+                first, annotated=first.annotated or second.annotated, default=default
+            )
+        given = values_given(self._config, slots)
+        for name in given.keys() - slots.keys() - {"label"}:
+            raise SettledError(
+                f"the model has no parameter `{name}`. {suggestion(str(name), slots)}"
+            )
+        for name, slot in slots.items():
+            needed = name in self._prepares and not slot.has_default
+            if name in given or needed or slot.plain_default is not None:
+                real = self._real if name in self._own else replace(DOUBLE, python=True)
+                self._kinds[name] = kind_of(name, slot, given.get(name, []), self._arrays, real)
+                is_array = bool(self._kinds[name].rank)
+                self._params[name] = self._kinds[name].declared | {
+                    "default": None if is_array else slot.plain_default
+                }
+        self._params = _with_declared(self._params, self._keys.params, f"{self._place}: params")
+        for name, parameter in self._params.items():
+            if parameter["type"] != self._kinds[name].declared["type"] or parameter.pop(
+                "static", 0
+            ):
+                raise SettledError(
+                    f"{self._place}: params.{name}: the function decides a parameter's type, and "
+                    "whether it is static. Annotate its argument instead."
+                )
+
+    def _draft(self) -> PythonModel:
+        content = {
+            "params": self._params,
+            "outputs": {"value": "bool"},
+            "tallies": self._keys.tallies,
+        }
+        return replace(self._model, declaration=Declaration.parse(content, self._place))
+
+    def _prepare(
+        self, prepare: Any, points: list[Point], earlier: Callable[[], Earlier | None]
+    ) -> None:
+        takes = tuple(name for name in self._prepares if name in self._params)
+        self._model = replace(self._model, prepare_takes=takes)
+        prepared, kinds = prepare_points(
+            prepare, self._draft(), self._own, points, self._arrays, earlier
+        )
+        given = values_given(self._config, self._prepares | self._own)
+        params = {name: Parameter(**kind.declared) for name, kind in kinds.items()}
+        for name, parameter in params.items():
+            if name in given or name in takes:
+                raise SettledError(
+                    f"`{name}` is both a parameter and a result of `prepare`; rename one."
+                )
+            self._params.pop(name, None)
+            for found in prepared.values():
+                found[name] = typed_value(parameter, found[name], f"`prepare` gave {name}")
+        self._kinds |= kinds
+        self._model = replace(self._model, prepared_params=params, prepared=prepared)
+
+    def _translate(self, points: list[Point]) -> dict[str, Translation]:
+        while True:
+            draft = self._draft()
+            variants = dict.fromkeys(draft.variant(point.values, self._arrays) for point in points)
+            if len(variants) > _MOST_VARIANTS:
+                raise SettledError(
+                    f"the sweep needs {len(variants):,} kernels, and the limit is {_MOST_VARIANTS:,}. "
+                    f"Each value of {', '.join(sorted(draft.compiled_in)) or 'a string'} needs its own, "
+                    "as does each shape of an array; use fewer."
+                )
+            try:
+                return {variant_key(variant): draft.translation(variant) for variant in variants}
+            except NeedsValues as need:
+                self._model = replace(self._model, compiled_in=draft.compiled_in | need.names)
+
+    def _declaration(self, translations: list[Translation]) -> Declaration:
+        keys, place, first = self._keys, self._place, translations[0]
+        types = [
+            {name: each.type for name, each in found.outputs.items()} for found in translations
+        ]
+        inferred = _joined_types(types, self._real, "outputs")
+        for name, output in first.outputs.items():
+            if any(
+                bool(found.outputs[name].length) != bool(output.length) for found in translations
+            ):
+                raise SettledError(
+                    f"the output `{name}` must be an array at every point, or at none."
+                )
+        outputs = _with_declared(inferred, keys.outputs, f"{place}: outputs")
+        for name, output in first.outputs.items():
+            outputs[name] = outputs[name] | {"shape": [PER_POINT] * bool(output.length)}
+        events = [found.event for found in translations if found.event] or [{}]
+        fields = _joined_types(events, self._real, "event's fields")
+        event = _with_declared(fields, keys.event, f"{place}: event")
+        _refuse_lossy(outputs, inferred, f"{place}: outputs")
+        _refuse_lossy(event, fields, f"{place}: event")
+        if not (outputs or event or keys.tallies):
+            raise SettledError(
+                f"`{self._model.name}` returns nothing. Return a number, or a dict of them."
+            )
+        teams = {found.form == "team" for found in translations}
+        if len(teams) > 1:
+            raise SettledError("the model must use rng.parallel at every point, or at none.")
+        team = teams.pop()
+        content = {
+            "description": self._description,
+            "form": "team" if team else "sample",
+            "min_samples": 1024 if team else None,
+            "params": self._params,
+            "outputs": outputs,
+            "event": {name: each["type"] for name, each in event.items()},
+            **{key: getattr(keys, key) for key in _DECLARED if getattr(keys, key) is not None},
+        }
+        return Declaration.parse(content, place)

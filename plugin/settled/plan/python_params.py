@@ -1,0 +1,81 @@
+"""The parameters of a Python model, as its signature and a config's values make them."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from settled.config.points_table import read_points_table
+from settled.config.schema import Config, Grid
+from settled.errors import SettledError
+from settled.modelling.declaration import Parameter
+from settled.modelling.signature import Kind, Slot, kind_of_value, widened
+from settled.plan.array_names import names_an_array
+from settled.plan.arrays import Arrays
+from settled.plan.values import grid_values, untyped_item
+from settled.translator.scalars import Type
+
+
+def values_given(config: Config, slots: Mapping[str, Slot]) -> dict[str, list[Any]]:
+    """By name, as they were written. What is wrong with them is found when they are typed."""
+    found = defaultdict(list, {name: [value] for name, value in config.params.items()})
+    for name, axis in config.sweep.items():
+        if isinstance(axis, dict):
+            grid = grid_values(Grid.parse(axis, f"sweep.{name}").model_copy(), whole=False)
+            axis = [str(int(x)) if x == int(x) else str(x) for x in grid]
+        found[name] += axis if isinstance(axis, list) else [axis]
+    rows = config.points if isinstance(config.points, list) else []
+    if isinstance(config.points, str):
+        texts = [
+            n
+            for n, slot in slots.items()
+            if isinstance(slot.default, str) or (slot.annotated and slot.annotated.text)
+        ]
+        columns = {name: Parameter(type="text" if name in texts else "float64") for name in slots}
+        rows = list(read_points_table(Path(config.points).expanduser(), columns).values())
+    for row in rows:
+        for name, cell in row.items() if isinstance(row, dict) else ():
+            found[name].append(cell)
+    return dict(found)
+
+
+def _read(given: Any, arrays: Arrays) -> object:
+    if isinstance(given, list) or names_an_array(given):
+        return arrays.peek(given)
+    with suppress(ValueError):
+        return untyped_item(given)
+    return str(given)
+
+
+def kind_of(name: str, slot: Slot, given: list[Any], arrays: Arrays, real: Type) -> Kind:
+    known = slot.annotated or (Kind(text=True) if isinstance(slot.plain_default, str) else None)
+    if known and known.rank is not None:
+        return known
+    try:
+        values = [_read(each, arrays) for each in {str(each): each for each in given}.values()]
+    except SettledError as error:
+        raise SettledError(f"{name}: {error}") from None
+    if type(slot.default) is int:  # 1e3 and 10.0 are whole, and leave it an integer
+        values = [int(x) if isinstance(x, float) and x.is_integer() else x for x in values]
+    if slot.plain_default is not None and not any(isinstance(x, np.ndarray) for x in values):
+        values.insert(0, slot.default)
+    found = reduce(
+        lambda a, b: widened(a, b, real), (kind_of_value(x, real) for x in values or [0.0])
+    )
+    if known:
+        return Kind(known.type or (found.type or real).numpy, found.rank or 1)
+    is_float = (
+        found.rank
+        and np.asarray(slot.default, object).size
+        and any(isinstance(x, float) for x in np.asarray(slot.default, object).flat)
+    )
+    return (
+        replace(found, type=real.numpy)
+        if is_float and found.type and not found.type.is_float
+        else found
+    )
