@@ -135,7 +135,7 @@ template <class Scope> struct Crew : Sample {
         if (seen.failed() && !failed_before_loop && order < fault_order) {
             fault_order = order;
             element_fault.cause = Cause::none;
-            element_fault.fail(seen.cause, seen.subject, seen.value, seen.text);
+            element_fault.fail(seen.first_cause, seen.subject, seen.value, seen.text);
         }
         return result;
     }

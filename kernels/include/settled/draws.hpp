@@ -36,6 +36,15 @@ SETTLED_INLINE Cubic normal_piece(u32 bits) {
 #endif
 }
 
+SETTLED_INLINE float normal_at(float position, const Cubic& piece) {
+    float size = math::polynomial(math::fabs(position), piece.c0, piece.c1, piece.c2, piece.c3);
+    return math::copysign(size, position);
+}
+
+SETTLED_INLINE float uniform_of(u32 word) {
+    return math::fma(truncate_to_float(word), 0x1p-32f, 0x1p-33f);
+}
+
 // A draw computes in double if any of its arguments is one, and otherwise in float.
 template <class... Number>
 using DrawnAs = typename Pick<(same<Number, double> || ...), double, float>::type;
@@ -59,22 +68,23 @@ template <class Owner, class Generator = Sfc32> struct Draws {
     // Strictly inside (0, 1). Truncation keeps P(u < p) right for every float p, to 2^-32.
     template <class T = float> SETTLED_INLINE T uniform() {
         if constexpr (same<T, float>) {
-            return math::fma(truncate_to_float(bits32()), 0x1p-32f, 0x1p-33f);
+            return uniform_of(bits32());
         } else {
             static_assert(same<T, double>, "draws are float or double");
             return math::from_bits<double>(0x3ffull << 52 | bits64() >> 12) - (1 - 0x1p-53);
         }
     }
 
+    // Its size over 2^31 is a float normal's two-sided tail probability, resolved down to 2^-54.
+    SETTLED_INLINE float normal_position() {
+        float position = float(i32(bits32()));
+        return position + spare_between_one_and_two();
+    }
+
     template <class T = float> SETTLED_INLINE T normal() {
         if constexpr (same<T, float>) {
-            // |position| / 2^31 is the two-sided tail probability, resolved down to 2^-54.
-            float position = float(i32(bits32()));
-            position += spare_between_one_and_two();
-            Cubic piece = normal_piece(math::bits_of(position));
-            float size =
-                math::polynomial(math::fabs(position), piece.c0, piece.c1, piece.c2, piece.c3);
-            return math::copysign(size, position);
+            float position = normal_position();
+            return normal_at(position, normal_piece(math::bits_of(position)));
         } else if constexpr (numerics == 1) {
             T radius = math::sqrt(2 * exponential<T>()); // Box and Muller
             return radius * math::cospi(uniform<T>());

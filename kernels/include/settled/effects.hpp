@@ -11,6 +11,7 @@ struct Effects {
     const Block& block;
     bool tallying;
     Cause cause = Cause::none;
+    Cause first_cause = Cause::none;
     u32 subject = 0; // which output component or tally
     double value = 0;
     const char* text = "";
@@ -20,10 +21,16 @@ struct Effects {
 
     SETTLED_INLINE void fail(Cause why, u32 what = 0, double seen = 0, const char* words = "") {
         if (failed()) return;
-        cause = why;
+        cause = first_cause = why;
         subject = what;
         value = seen;
         text = words;
+    }
+
+    // The same for a trace. The sampling loop is left with one assignment, and no test before it.
+    SETTLED_INLINE void fail_cheaply(Cause why, u32 what, double seen) {
+        fail(why, what, seen);
+        cause = why;
     }
 
     SETTLED_INLINE void witness(double seen) {

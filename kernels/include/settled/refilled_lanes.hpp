@@ -7,18 +7,25 @@ namespace settled {
 
 constexpr bool lanes_pay = model::steps_between_refills > 0;
 
+// Keeps what is seldom used out of the registers.
+template <class T> SETTLED_INLINE T& in_memory(T& object) {
+    T* address = &object;
+    asm("" : "+l"(address));
+    return *address;
+}
+
 template <class = void>
 SETTLED_INLINE void draw_in_lanes(const Block& block, const Inputs& p, const Span& span) {
     Accumulator<1> sums(*block.launch.totals);
     sums.clear(0);
-    Accumulator<1> parked = sums;
+    Accumulator<1> parking = sums, &parked = in_memory(parking);
     model::Outputs place;
     Sample s(block, {}, 0, true, &place);
     model::State state{};
     model::Arrays arrays;
     u64 first = 0;
     u32 position = 0, length = 0;
-    bool going = false, under_way = false;
+    int going = false, under_way = false; // a bool would cost instructions
 
     auto begin_strand = [&](u64 tile) {
         first = tile + first_own_lane() * u32(span.strand);
@@ -28,7 +35,7 @@ SETTLED_INLINE void draw_in_lanes(const Block& block, const Inputs& p, const Spa
     };
 
     u64 tile = claim_warp_tile(block, span), next = none64;
-    bool ahead = false, has_next = false; // the lane's, and the warp's
+    int ahead = false, has_next = false; // the lane's, and the warp's
     for (begin_strand(tile); tile != none64;) {
         do {
             if (!going && position < length) {
@@ -44,12 +51,10 @@ SETTLED_INLINE void draw_in_lanes(const Block& block, const Inputs& p, const Spa
                 }
             }
             warp_sync();
-            SETTLED_UNROLLED
-            for (int i = 0; i < model::steps_between_refills; ++i) {
-                if (!going) break;
-                going = model::step(p, state, arrays, s);
-            }
-            going &= !s.effects.failed(); // a NaN after a fault could keep it going
+            // A NaN after a fault could keep it going.
+            if (going)
+                going = model::step<model::steps_between_refills>(p, state, arrays, s) &&
+                        !s.effects.failed();
         } while (!warp_any(position >= length && !ahead));
 
         if (!has_next) next = claim_warp_tile(block, span);

@@ -28,7 +28,7 @@ SETTLED_INLINE void record_probe(Sample& s) {
 
 SETTLED_INLINE void record_fault(const Effects& effects) {
     Progress& progress = effects.block.progress();
-    progress.fault_cause = u64(effects.cause);
+    progress.fault_cause = u64(effects.failed() ? effects.first_cause : Cause::none);
     progress.fault_subject = effects.subject;
     progress.fault_value = effects.value;
     for (u32 i = 0; i + 1 < sizeof progress.fault_text && effects.text[i]; ++i) {

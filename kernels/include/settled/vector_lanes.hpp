@@ -1,6 +1,7 @@
 // A split model on a CPU. The steps of many strands run as vectors. A lane whose strand has ended
 // takes the next one, of a new tile if need be, and a tile is committed when its last strand ends.
 #pragma once
+#include "normal_lanes.hpp"
 #include "sliced.hpp"
 #include "tile_tree.hpp"
 
@@ -45,7 +46,8 @@ template <class Sums = Accumulator<32>> class VectorLanes {
 
     const Block& block;
     const Span span;
-    py::Lanes<u32, count> a{}, b{}, c{}, counter{}, spare{};
+    Sliced<Sfc32, count> streams{};
+    Sliced<Sfc32, 32> seeds; // of the newest tile's strands
     py::Lanes<double, count> held_normal{};
     py::Lanes<bool, count> holds_normal{}, failed{};
     model::States<count> states{};
@@ -55,15 +57,6 @@ template <class Sums = Accumulator<32>> class VectorLanes {
     u32 idle = 0;
     bool exhausted = false;
 
-    SETTLED_INLINE Sfc32 stream(int lane) const {
-        return {a.get(lane), b.get(lane), c.get(lane), counter.get(lane), spare.get(lane)};
-    }
-
-    SETTLED_INLINE void keep(int lane, const Sfc32& stream) {
-        a.set(lane, stream.a), b.set(lane, stream.b), c.set(lane, stream.c);
-        counter.set(lane, stream.counter), spare.set(lane, stream.spare_bits);
-    }
-
     SETTLED_INLINE void take_up(int lane, Sample& s) const {
         s.effects.cause = Cause(failed.get(lane));
         if constexpr (model::holds_normals)
@@ -71,30 +64,53 @@ template <class Sums = Accumulator<32>> class VectorLanes {
     }
 
     SETTLED_INLINE void put_down(int lane, const Sample& s, const model::State& state) {
-        keep(lane, s.generator);
+        streams.set(lane, s.generator);
         states.set(lane, state);
         failed.set(lane, s.effects.failed());
         if constexpr (model::holds_normals)
             held_normal.set(lane, s.held_normal), holds_normal.set(lane, s.holds_normal);
     }
 
+    // The normal that each lane would draw after this many words.
+    SETTLED_INLINE void look_ahead(int words, float (&normals)[count]) const {
+        float positions[count];
+        for (int lane = 0; lane < count; ++lane) {
+            Sample s(block, streams.get(lane), 0, false);
+#pragma GCC unroll 16
+            for (int word = 0; word < words; ++word) s.bits32();
+            positions[lane] = s.normal_position();
+        }
+        normals_at(positions, normals);
+    }
+
     // Gives the lanes whose loop has ended. Idle ones step too, which has no effect.
     __attribute__((noinline, flatten)) u32 step_all(const Inputs p) {
         const Block& block = this->block;
-        u32 ended = 0;
-        do {
+        constexpr int foreseen = model::foreseen_normals;
+        for (;;) {
+            float normals[foreseen + 1][count];
+#pragma GCC unroll 16
+            for (int i = 0; i < foreseen; ++i)
+                look_ahead(model::words_before_normal[i], normals[i]);
+            // With a type this narrow, the compiler interleaves two vectors, whose latencies
+            // overlap.
+            short ended[count];
             SETTLED_LANES_ARE_INDEPENDENT
             for (int lane = 0; lane < count; ++lane) {
-                Sample s(block, stream(lane), 0, false);
+                Sample s(block, streams.get(lane), 0, false);
                 if constexpr (model::holds_normals) take_up(lane, s);
                 model::State state = states.get(lane);
-                model::Arrays none;
-                bool goes_on = model::step(p, state, none, s);
+                model::Arrays arrays;
+#pragma GCC unroll 16
+                for (int i = 0; i < foreseen; ++i) arrays.normals[i] = normals[i][lane];
+                bool goes_on = model::step<1, true>(p, state, arrays, s);
                 put_down(lane, s, state);
-                ended |= u32(!goes_on | s.effects.failed()) << lane;
+                ended[lane] = !goes_on | s.effects.failed();
             }
-        } while (!(ended & ~idle));
-        return ended;
+            u32 lanes = 0;
+            for (int lane = 0; lane < count; ++lane) lanes |= u32(ended[lane]) << lane;
+            if (lanes & ~idle) return lanes;
+        }
     }
 
     SETTLED_INLINE bool take_strand(int lane) {
@@ -104,6 +120,9 @@ template <class Sums = Accumulator<32>> class VectorLanes {
             for (newest = tiles; newest->strands;) ++newest;
             newest->sums = Sums(*block.launch.totals);
             for (int strand = 0; strand < 32; ++strand) newest->sums.clear(strand);
+            const u64 key = block.launch.key;
+            for (u32 strand = 0; strand < 32; ++strand)
+                seeds.set(strand, seed_stream(key, first + strand * u32(span.strand)));
             newest->first = first, newest->begun = newest->ended = 0;
             newest->strands =
                 u32((lesser(span.end - first, 32 * span.strand) - 1) / span.strand + 1);
@@ -111,7 +130,7 @@ template <class Sums = Accumulator<32>> class VectorLanes {
         u32 number = newest->begun++;
         u64 first = newest->first + number * span.strand;
         strands[lane] = {newest, first, number, 0, own_strand_length(span, first)};
-        keep(lane, seed_stream(block.launch.key, first));
+        streams.set(lane, seeds.get(number));
         return true;
     }
 
@@ -128,10 +147,10 @@ template <class Sums = Accumulator<32>> class VectorLanes {
         model::Arrays none;
         for (;; under_way = true) {
             if (under_way) {
-                Sample s(block, stream(lane), strand.first + strand.position, true);
+                Sample s(block, streams.get(lane), strand.first + strand.position, true);
                 take_up(lane, s);
                 if (!s.effects.failed()) model::finish(p, state, none, s);
-                keep(lane, s.generator);
+                streams.set(lane, s.generator);
                 u32 last = strand.position++;
                 Sums& sums = strand.tile->sums;
                 sums.add(strand.number, s, last);
@@ -142,7 +161,7 @@ template <class Sums = Accumulator<32>> class VectorLanes {
                     if (!take_strand(lane)) return false;
                 }
             }
-            Sample s(block, stream(lane), 0, true);
+            Sample s(block, streams.get(lane), 0, true);
             s.begin(strand.first + strand.position);
             bool in_loop = model::start(p, state, none, s) && !s.effects.failed();
             put_down(lane, s, state);

@@ -11,7 +11,8 @@ import numpy as np
 
 from settled.translator.form import Block, Fault, Parameter, Storage, Var, storages
 from settled.translator.operations import constant
-from settled.translator.passes.lifting import lift
+from settled.translator.passes.lifting import hoist_checks, lift
+from settled.translator.passes.shortcuts import compare_words, divide_freely, spread_constants
 from settled.translator.passes.pruning import flatten_jumps, prune
 from settled.translator.passes.ranges import use_ranges
 from settled.translator.passes.splitting import split
@@ -119,9 +120,12 @@ def translate(
         raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)
     body = b.block
     flatten_jumps(body)
+    spread_constants(body)
     prune(body)
     lifted = lift(body)
-    use_ranges(lifted, body)
+    hoist_checks(lifted, body)
+    divide_freely(body, use_ranges(lifted, body))
+    compare_words(lifted, body)
     prune(lifted, body)
     _refuse_large_arrays(b, body, sources[0])
     parts = split(lifted, body) if options.split and not lessons.team else None

@@ -44,6 +44,12 @@ template <class T> SETTLED_INLINE T exp_near_zero(T x) {
     return fma(fma(exp_series(x), x, T(1)), x, T(1));
 }
 
+// Without a branch, which a CPU's vectors would have to take both ways.
+template <class T> SETTLED_INLINE T exp_of_any(T x) {
+    Reduced<T> reduced = reduce_by_ln2(clamp_magnitude(x, T(same<T, float> ? 110 : 750)));
+    return scale(exp_near_zero(reduced.rest), reduced.exponent);
+}
+
 template <class T> SETTLED_INLINE T exp(T x) {
     if constexpr (approximate<T>) return SETTLED_NATIVE(expf)(x);
     if constexpr (same<T, float>) {
@@ -53,8 +59,7 @@ template <class T> SETTLED_INLINE T exp(T x) {
                                 (u32(reduced.exponent) << 23));
         }
     }
-    Reduced<T> reduced = reduce_by_ln2(clamp_magnitude(x, T(same<T, float> ? 110 : 750)));
-    return scale(exp_near_zero(reduced.rest), reduced.exponent);
+    return exp_of_any(x);
 }
 
 SETTLED_INLINE double exp2(double x) {

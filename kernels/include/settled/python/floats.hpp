@@ -13,16 +13,48 @@ using math::cbrt, math::hypot, math::sqrt;
 using math::ceil, math::copysign, math::floor, math::fmod, math::rint, math::trunc;
 using math::cos, math::cosh, math::sin, math::sinh, math::tan, math::tanh;
 using math::erf, math::erfc, math::ndtr, math::ndtri, math::stdtr, math::stdtrit;
-using math::exp, math::exp2, math::expm1;
+using math::exp2, math::expm1;
 using math::isfinite, math::isinf, math::isnan;
 using math::log, math::log10, math::log1p, math::log2, math::log_normal;
 using settled::greater, settled::lesser;
 
+// As constant expressions, for tables.
+#if SETTLED_GPU
+template <class T> constexpr T infinity = T(__builtin_bit_cast(float, 0x7f800000u));
+template <class T> constexpr T not_a_number = T(__builtin_bit_cast(float, 0x7fc00000u));
+#else
 template <class T> constexpr T infinity = T(__builtin_huge_val());
 template <class T> constexpr T not_a_number = T(__builtin_nan(""));
+#endif
+
+template <class T> SETTLED_INLINE T exp(T x) {
+    return SETTLED_GPU ? math::exp(x) : math::exp_of_any(x);
+}
 
 template <class T> SETTLED_INLINE T select(bool condition, T a, T b) { return condition ? a : b; }
 template <class T> SETTLED_INLINE T divide(T a, T b) { return a / b; }
+
+// Far from overflow and underflow, one correction of a b^-1 gives the rounded quotient (Markstein,
+// 1990). These are the steps of the GPU's own division, without its test for the other cases.
+SETTLED_INLINE float corrected_quotient(float a, float b, float inverse) {
+    float near = a * inverse;
+    return math::fma(inverse, math::fma(-b, near, a), near);
+}
+template <class T> SETTLED_INLINE T divide_by_constant(T a, T b) {
+    if constexpr (SETTLED_GPU && !SETTLED_FAST && same<T, float>)
+        return corrected_quotient(a, b, 1 / b);
+    return a / b;
+}
+template <class T> SETTLED_INLINE T divide_moderate(T a, T b) {
+#if SETTLED_GPU && !SETTLED_FAST
+    if constexpr (same<T, float>) {
+        float rough;
+        asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(b));
+        return corrected_quotient(a, b, math::fma(rough, math::fma(-b, rough, 1.0f), rough));
+    }
+#endif
+    return a / b;
+}
 
 template <class T> SETTLED_INLINE T absolute(T x) {
     if constexpr (is_float<T>) return math::fabs(x);
@@ -73,9 +105,7 @@ template <class T> SETTLED_INLINE T power(T x, T y) {
 template <class T> SETTLED_INLINE bool stays_finite(T x, T result) {
     return !isinf(result) | isinf(x);
 }
-// exp has the same test for its usual case, so that this one costs nothing there.
 template <class T> SETTLED_INLINE bool exp_stays_finite(T x, T result) {
-    if (SETTLED_GPU && __builtin_expect(math::fabs(x) < 86, true)) return true;
     return stays_finite(x, result);
 }
 

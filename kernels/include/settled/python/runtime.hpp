@@ -22,8 +22,43 @@ namespace settled::py {
 
 // `fault` numbers a message of the translator's, and `shown` goes into it.
 template <class T> SETTLED_INLINE bool check(Element& s, bool holds, u32 fault, T shown) {
-    if (__builtin_expect(!holds, false)) s.effects.fail(Cause::python, fault, double(shown));
+    if (__builtin_expect(!holds, false))
+        s.effects.fail_cheaply(Cause::python, fault, double(shown));
     return holds;
+}
+
+// exp has the same test for its usual case, so that on a GPU the check costs nothing there.
+template <class T> SETTLED_INLINE T checked_exp(Element& s, T x, u32 fault) {
+    if (SETTLED_GPU && same<T, float> && __builtin_expect(math::fabs(x) < 86, true)) return exp(x);
+    T result = exp(x);
+    check(s, stays_finite(x, result), fault, x);
+    return result;
+}
+
+using settled::uniform_of;
+
+// Of the words whose uniform is below the limit (or also equal to it), how many there are.
+inline u64 words_below(float limit, bool inclusive) {
+    u64 count = 0;
+    SETTLED_ROLLED
+    for (u64 more = 1ull << 32; more; more /= 2) {
+        float u = uniform_of(u32(count + more - 1));
+        if (count + more <= 1ull << 32 && (inclusive ? u <= limit : u < limit)) count += more;
+    }
+    return count;
+}
+
+// The last of those words, or with `below` false the first of the others.
+SETTLED_INLINE u32 edge_word(float limit, bool inclusive, bool below) {
+    return u32(words_below(limit, inclusive) - below);
+}
+SETTLED_INLINE bool has_edge_word(float limit, bool inclusive, bool below) {
+    return !isnan(limit) && words_below(limit, inclusive) != (below ? 0 : 1ull << 32);
+}
+
+template <bool Foreseen> SETTLED_INLINE float next_normal(Element& s, const float& foreseen) {
+    if constexpr (Foreseen) return s.bits32(), foreseen;
+    else return s.normal<float>();
 }
 
 SETTLED_INLINE bool has_failed(const Element& s) { return s.effects.failed(); }

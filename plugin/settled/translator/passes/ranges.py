@@ -205,7 +205,8 @@ def _cheaper(statement: Assign, args: list[Range]) -> str:
     return operation
 
 
-def use_ranges(lifted: Block, body: Block) -> None:
+def use_ranges(lifted: Block, body: Block) -> dict[Statement, list[Range]]:
+    """Gives the ranges of each statement's arguments."""
     found = _Analysis([*lifted, *body])
     for var, values in found.assigned.items():
         var.narrow = var.type.dtype == "int64" and within(values, _NARROW)
@@ -224,3 +225,4 @@ def use_ranges(lifted: Block, body: Block) -> None:
 
     rewrite(lifted)
     rewrite(body)
+    return found.arguments

@@ -1,5 +1,6 @@
 """Cuts a sample in three at its main loop, so that each lane can go at its own pace."""
 
+import math
 from dataclasses import dataclass
 
 from settled.translator.form import (
@@ -22,7 +23,7 @@ from settled.translator.form import (
 from settled.translator.operations import CHEAP
 
 _SHORT_LOOP = 8
-_VECTOR_DRAWS = ("uniform", "normal", "exponential")
+_VECTOR_DRAWS = ("uniform", "normal", "exponential", "bits32")
 _CALLED = (
     "sin",
     "cos",
@@ -43,6 +44,8 @@ _CALLED = (
     "remainder",
 )
 _MOST_LANE_VARIABLES = 32
+_STEPS_BY_COST = ((50, 8), (300, 4), (math.inf, 1))  # between refills
+_MOST_FORESEEN_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Split:
     kept: list[Var]  # from one part, or step, to the next
     steps_between_refills: int  # on a GPU; zero if refilling would not pay
     side_by_side: bool  # a CPU can run the step of many lanes as vectors
+    foreseen: dict[Draw, int]  # float32 normals, with the number of words drawn before each
 
 
 def cost(block: Block) -> int:
@@ -113,6 +117,60 @@ def _vectorises(statement: Statement) -> bool:
     return not isinstance(statement, Loop | Load)  # an idle lane's index may be any
 
 
+def _foreseen(step: Block) -> dict[Draw, int]:
+    """As far as every path through the step has drawn equally many words."""
+    found, words, jumps = {}, 0, dict[Label, int]()
+    for statement in step:
+        if isinstance(statement, Draw):
+            double = statement.target.type.dtype == "float64"
+            if statement.law == "normal":
+                if double:
+                    break
+                found[statement] = words
+            words += 1 + double
+        elif any(isinstance(each, Draw) for each in walk([statement])):
+            break
+        for each in walk([statement]):
+            if isinstance(each, Jump):
+                jumps.setdefault(each.label, words)
+        if isinstance(statement, Label) and jumps.get(statement, words) != words:
+            break
+    return {draw: before for draw, before in found.items() if before < _MOST_FORESEEN_WORDS}
+
+
+def _opening_test(step: Block) -> Block:
+    """The statements with which the loop decides whether to go on, if it begins with such."""
+    for count, statement in enumerate(step, 1):
+        if isinstance(statement, If):
+            arms = [*statement.then, *statement.otherwise]
+            leaves = bool(arms) and isinstance(arms[-1], Jump) and arms[-1].label not in step
+            plain = all(isinstance(each, Assign) for each in arms[:-1])
+            return (
+                step[:count]
+                if leaves and plain and not (statement.then and statement.otherwise)
+                else []
+            )
+        if not isinstance(statement, Assign):
+            break
+    return []
+
+
+def _kept(start: Block, step: Block, finish: Block, test: Block) -> list[Var]:
+    def is_carried(var: Var) -> bool:
+        first = next(each for each in walk(step) if var in each.args or var in each.targets())
+        return var in first.args
+
+    before, inside, after = map(variables, (start, step, finish))
+    own = {var for each in walk(test) for var in each.targets()} - set(
+        variables(step[: -len(test) or None])
+    )
+    return [
+        var
+        for var in before | inside
+        if var in after or (var in inside and var not in own and (var in before or is_carried(var)))
+    ]
+
+
 def split(lifted: Block, body: Block) -> Split | None:
     loops = [
         loop
@@ -122,34 +180,24 @@ def split(lifted: Block, body: Block) -> Split | None:
     if not loops:
         return None
     loop = max(loops, key=lambda each: cost([each]))
-    flat = _opened(body, loop)
-    start, finish = flat[: flat.index(loop)], flat[flat.index(loop) + 1 :]
-    fixed, step_cost = variables(lifted), cost(loop.body)
+    flat, fixed, step_cost = _opened(body, loop), variables(lifted), cost(loop.body)
+    # With its test at the end, a step has no path that skips its work.
+    test = _opening_test(loop.body)
+    start, finish = [*flat[: flat.index(loop)], *test], flat[flat.index(loop) + 1 :]
+    step = [*loop.body[len(test) :], *test]
     # The rest runs with few lanes at a time, so it has to be small.
     if cost(start) + cost(finish) > 100 + 4 * step_cost:
         return None
-    before, inside, after = map(variables, (start, loop.body, finish))
-    kept = [
-        var
-        for var in before | inside
-        if var not in fixed
-        and (var in after or (var in before and var in inside) or _is_carried(var, loop))
-    ]
-    steps = 8 if step_cost < 40 else 4 if step_cost < 200 else 1
+    kept = [var for var in _kept(start, step, finish, test) if var not in fixed]
     side_by_side = (
-        all(map(_vectorises, walk(loop.body)))
+        all(map(_vectorises, walk(step)))
         and len(kept) <= _MOST_LANE_VARIABLES
         and not any(storage.is_local for storage in storages(body))
     )
+    steps = next(steps for most, steps in _STEPS_BY_COST if step_cost < most)
     refills = steps if _is_uneven(loop, fixed) else 0
-    return (
-        Split(start, loop.body, finish, kept, refills, side_by_side)
-        if refills or side_by_side
-        else None
+    if not (refills or side_by_side):
+        return None
+    return Split(
+        start, step, finish, kept, refills, side_by_side, _foreseen(step) if side_by_side else {}
     )
-
-
-def _is_carried(var: Var, loop: Loop) -> bool:
-    """Whether a step reads it before it assigns it."""
-    first = next((s for s in walk(loop.body) if var in s.args or var in s.targets()), None)
-    return first is not None and var in first.args

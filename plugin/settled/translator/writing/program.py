@@ -37,6 +37,12 @@ def _declared(writer: Writer, things: Iterable[Var | Storage], start: str = "") 
             yield f"{TYPES[thing.type.dtype]} {writer.name(thing)}[{max(thing.capacity, 1)}];"
 
 
+def _as_words(writer: Writer, members: list[Var]) -> Iterator[str]:
+    """A bool in a struct costs a GPU an instruction at each use, and keeps a CPU from vectors."""
+    for var in members:
+        yield f"{'int' if var.type.is_bool else type_of(var)} {writer.name(var)};"
+
+
 def _function(
     writer: Writer,
     opening: str,
@@ -61,13 +67,14 @@ def _lifted(writer: Writer, lifted: Block, body: Block) -> Iterator[str]:
     arrays = {array: writer.field_name(array.parameter) for array in outside if array.parameter}
     used = variables(body)
     members = [var for var in variables(lifted) if var in used]
+    writer.homes.update(dict.fromkeys(members, ""))
     making = (
         *_declared(writer, (var for var in variables(lifted) if var not in used)),
         *(f"{writer.name(array)} = given.{name}.items;" for array, name in arrays.items()),
         *writer.lines(lifted),
     )
     lines = (
-        *_declared(writer, members),
+        *_as_words(writer, members),
         *(f"const {TYPES[array.type.dtype]}* {writer.name(array)};" for array in arrays),
         *_braced("SETTLED_INLINE Lifted([[maybe_unused]] const Params& given)", making),
     )
@@ -101,18 +108,26 @@ def _parts(writer: Writer, split: Split) -> Iterator[str]:
     pairs = (s for s in early if isinstance(s, Draw) and s.target.type.dtype == "float64")
     holds = any(draw.law not in ("uniform", "exponential") for draw in pairs)
     yield f"constexpr bool holds_normals = {str(holds).lower()};"
-    yield from _braced("struct State", ("int exit;", *_declared(writer, split.kept)), "};")
+    yield f"constexpr int foreseen_normals = {len(split.foreseen)};"
+    yield f"constexpr int words_before_normal[] = {{{', '.join(map(str, [*split.foreseen.values(), 0]))}}};"
+    yield from _braced("struct State", ("int exit;", *_as_words(writer, split.kept)), "};")
     yield from _lanes(["exit", *map(writer.name, split.kept)])
-    yield from _braced("struct Arrays", _declared(writer, arrays), "};")
+    yield from _braced(
+        "struct Arrays", ("float normals[foreseen_normals + 1];", *_declared(writer, arrays)), "};"
+    )
     exits: dict[Label, str] = {
         label: f"{{ state.exit = {number}; return false; }}" for number, label in enumerate(ends)
     }
     homes = writer.homes | dict.fromkeys(arrays, "arrays.") | dict.fromkeys(split.kept, "state.")
     writer = replace(writer, homes=homes)
-    going = replace(writer, elsewhere=exits, leave="return false;")
+    going = replace(writer, elsewhere=exits, foreseen=tuple(split.foreseen), leave="return false;")
     given = "(const Lifted& p, State& state, Arrays& arrays, Sample& s)"
-    for name, block in (("start", split.start), ("step", split.step)):
-        yield from _function(going, f"bool {name}{given}", block, last=["return true;"])
+    yield from _function(going, f"bool start{given}", split.start, last=["return true;"])
+    yield "template <int Steps, bool Foreseen = false>"
+    repeated = ("SETTLED_UNROLLED", "for (int done = 0; done < Steps; ++done) {")
+    yield from _function(
+        going, f"bool step{given}", split.step, first=repeated, last=["}", "return true;"]
+    )
     jumps = [f"if (state.exit == {n}) goto {writer.name(label)};" for n, label in enumerate(ends)]
     if jumps:
         jumps[-1] = jumps[-1].partition(") ")[2]

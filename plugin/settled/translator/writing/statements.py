@@ -64,6 +64,7 @@ class Writer:
     homes: dict[Var | Storage, str] = field(default_factory=dict)  # such as `p.`
     elsewhere: dict[Label, str] = field(default_factory=dict)  # how to reach those of another part
     numbers: dict[object, int] = field(default_factory=dict)
+    foreseen: tuple[Draw, ...] = ()  # normals that a CPU works out before the step
     leave: str = "return;"
     in_team: bool = False  # and outside its loops
 
@@ -76,12 +77,28 @@ class Writer:
 
     def value(self, x: Operand, type: str | None = None) -> str:
         text = literal(x.value, x.type.dtype) if isinstance(x, Const) else self.place(x)
-        typed = isinstance(x, Var) or not x.type.is_integer
+        typed = (
+            not (x in self.homes and x.type.is_bool)
+            if isinstance(x, Var)
+            else not x.type.is_integer
+        )
         return text if typed and type in (None, type_of(x)) else f"{type or type_of(x)}({text})"
 
     def lines(self, block: Block) -> Iterator[str]:
-        for statement in block:
-            yield from self._statement(statement)
+        at = 0
+        while at < len(block):
+            match block[at : at + 3]:
+                case [
+                    Assign(operation="exp") as exp,
+                    Assign(operation="exp_stays_finite"),
+                    Check() as check,
+                ]:
+                    given = f"s, {self.value(exp.args[0])}, {check.fault}"
+                    yield f"{self.place(exp.target)} = py::checked_exp({given});"
+                    at += 3
+                case _:
+                    yield from self._statement(block[at])
+                    at += 1
 
     def _arguments(self, args: Iterable[Operand]) -> str:
         return ", ".join(map(self.value, args))
@@ -92,7 +109,7 @@ class Writer:
             return self.value(args[0], type_of(target))
         if operation == "cast":
             return f"py::cast<{type_of(target)}>({self.value(args[0])})"
-        if operation in COMPARISONS:
+        if operation in (*COMPARISONS, "edge_word", "has_edge_word"):
             return f"py::{operation}({self._arguments(args)})"
         condition, args = (args[:1], args[1:]) if operation == "select" else ((), args)
         narrow = all(map(is_narrow, (target, *args))) and "shift" not in operation
@@ -103,6 +120,8 @@ class Writer:
     def _draw(self, statement: Draw) -> str:
         if statement.law == "index":
             return "whole.index"
+        if statement in self.foreseen:
+            return f"py::next_normal<Foreseen>(s, arrays.normals[{self.foreseen.index(statement)}])"
         typed = f"<{type_of(statement.target)}>" * (statement.law in _TYPED_DRAWS)
         return f"s.{statement.law}{typed}({self._arguments(statement.args)})"
 
