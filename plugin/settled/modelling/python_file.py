@@ -58,11 +58,9 @@ def imported(path: Path) -> Iterator[ModuleType]:
         sys.dont_write_bytecode = writes_none
         sys.path.remove(str(folder))
         for name in sys.modules.keys() - before:
-            file = Path(getattr(sys.modules[name], "__file__", None) or "/")
-            if name == _MODULE or folder / name.partition(".")[0] in (
-                file.with_suffix(""),
-                *file.parents,
-            ):
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            beside = folder / name.partition(".")[0]
+            if name == _MODULE or file == Path(f"{beside}.py") or file.is_relative_to(beside):
                 del sys.modules[name]
 
 
