@@ -7,22 +7,26 @@ from settled.cli.schema import schema_text
 from settled.errors import SettledError
 from settled.store.files import writing_to
 
+_TEMPLATE = Path(__file__).parent / "template"
+
 
 def _files_under(folder: Path) -> dict[Path, str]:
     return {
         path.relative_to(folder): path.read_text("utf-8")
         for path in sorted(folder.rglob("*"))
-        if path.is_file()
+        if path.is_file() and path.parent.name != "__pycache__"
     }
 
 
-def write_project(folder: Path) -> None:
-    files = _files_under(Path(__file__).parent / "template")
+def write_project(folder: Path, cpp: bool) -> None:
+    language, model = ("cpp", "model/") if cpp else ("python", "model.py")
+    files = _files_under(_TEMPLATE / "common") | _files_under(_TEMPLATE / language)
     files |= {
         "profiles" / path: text
         for path, text in _files_under(resources.WORKFLOW / "profiles").items()
     }
-    files |= {Path(f"schemas/{which}.json"): schema_text(which) for which in ("config", "model")}
+    schemas = ("config", "model") if cpp else ("config",)
+    files |= {Path(f"schemas/{which}.json"): schema_text(which) for which in schemas}
     files[Path(".gitignore")] = "results/\n.snakemake/\n"
     if existing := [
         str(path) for path in files if (folder / path).exists() and path.name != ".gitignore"
@@ -37,6 +41,6 @@ def write_project(folder: Path) -> None:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_text(text, "utf-8")
     print(
-        f"Wrote a project in {folder}. Its model is in model/, and its sweep in "
+        f"Wrote a project in {folder}. Its model is in {model}, and its sweep in "
         f"config/config.yaml. Next:\n  cd {folder}\n  settled run config/config.yaml"
     )

@@ -46,16 +46,21 @@ def run(
 
 
 @app.command()
-def init(folder: Annotated[Path, Argument(help="Where to write the project.")]) -> None:
+def init(
+    folder: Annotated[Path, Argument(help="Where to write the project.")],
+    cpp: Annotated[bool, Option("--cpp", help="Write the model in C++, not Python.")] = False,
+) -> None:
     """Write a new project: a Snakefile, a config, a model to edit, and profiles."""
     from settled.cli.init import write_project
 
-    write_project(folder)
+    write_project(folder, cpp)
 
 
 @app.command()
 def models(
-    name: Annotated[str | None, Argument(help="One built-in model, or a model's folder.")] = None,
+    name: Annotated[
+        str | None, Argument(help="One built-in model, a Python file, or a C++ model's folder.")
+    ] = None,
 ) -> None:
     """List the built-in models with their parameters."""
     from settled.cli.models import list_models

@@ -1,9 +1,14 @@
 """settled models"""
 
+import inspect
 from collections.abc import Iterable
+from pathlib import Path
 
+from settled.decorator import keys_of
+from settled.errors import SettledError
 from settled.modelling.declaration import Parameter
 from settled.modelling.model import built_in_names, load_model
+from settled.modelling.python_file import function_in, imported, python_file
 from settled.progress.terminal import print_table
 from settled.report.text_table import TextTable
 
@@ -19,7 +24,24 @@ def _row(name: str, parameter: Parameter) -> list[str]:
     return [name, kind, default, ", ".join(limits), parameter.description]
 
 
+def _show_function(path: Path, name: str) -> None:
+    """Its signature only: the types and the outputs can depend on a config's values."""
+    with imported(path) as module:
+        function = function_in(module, path, name)
+    if not inspect.isfunction(function := getattr(function, "py_func", function)):
+        raise SettledError(f"model: `{name}` in {path} is not a function.")
+    print(f"{function.__name__}{inspect.signature(function)}")
+    if description := inspect.getdoc(function):
+        print(description.partition("\n")[0])
+    if inspect.isfunction(prepare := (keys_of(function) or {}).get("prepare")):
+        print(f"prepare: {prepare.__name__}{inspect.signature(prepare)}")
+    print("A config's values decide its types and outputs; try one with `settled check CONFIG`.")
+
+
 def list_models(only: str | None) -> None:
+    if only and (file := python_file(only)):
+        _show_function(*file)
+        return
     for name in [only] if only else built_in_names():
         declaration = load_model(name).declaration
         print(f"{name} (form: {declaration.form}): {declaration.description}")
