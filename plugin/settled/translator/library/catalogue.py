@@ -5,23 +5,41 @@ import difflib
 from settled.translator.form import Const, Var
 from settled.translator.library import (  # noqa: F401  (they fill the registry)
     builtin,
+    choices,
+    classes,
     containers,
+    distributions,
     draws,
     engine,
     functions,
+    iterators,
+    joining,
     making,
     reductions,
     shapes,
+    toolkit,
 )
 from settled.translator.library.registry import ENTRIES, Handler, Written
-from settled.translator.library.written import algebra, distributions, searching  # noqa: F401
+from settled.translator.library.written import (  # noqa: F401
+    algebra,
+    calculus,
+    counting,
+    editing,
+    formulas,
+    grids,
+    heaps,
+    integers,
+    products,
+    searching,
+    statistics,
+)
 from settled.translator.places import Refusal
 from settled.translator.typing import values
 from settled.translator.typing.values import described
 
 _AS_METHODS = (
-    "all any argmax argmin argsort clip copy cumprod cumsum dot max mean min nonzero prod ravel "
-    "repeat round searchsorted squeeze std sum take trace var"
+    "all any argmax argmin argpartition argsort clip copy cumprod cumsum diagonal dot max mean min "
+    "nonzero prod ravel repeat round searchsorted squeeze std sum swapaxes take trace var"
 )
 _OWN_STREAM = "it draws from another stream than the sample's. Use the method of `rng`."
 _WAYS_OUT = {
@@ -54,6 +72,8 @@ def find(name: str) -> Handler | Written:
 
 def method_name(method: values.Method) -> str:
     match method.owner:
+        case Const() | Var() if f"number.{method.name}" in ENTRIES:
+            home = "number"
         case values.View() | values.Lazy() | Const() | Var():
             home = "numpy" if method.name in _AS_METHODS.split() else "ndarray"
         case values.List() | tuple():

@@ -1,9 +1,8 @@
-"""The methods of lists and dicts."""
+"""The methods of lists and dicts. A deque is a list."""
 
 from functools import partial
 
-from settled.translator.library.registry import Written, enter, handles
-from settled.translator.library.written import sequences
+from settled.translator.library.registry import enter, handles
 from settled.translator.places import Refusal
 from settled.translator.typing import lists
 from settled.translator.typing.builder import MINUS_ONE, ONE, ZERO, Builder
@@ -54,7 +53,8 @@ def _clear(b: Builder, items: Value, /) -> None:
 
 
 enter("copy", gathered, "list")
-enter("sort", Written(sequences.sort_list), "list")
+enter("popleft", lambda b, items, /: _pop(b, items, ZERO), "list")
+enter("deque", lambda b, iterable=(): gathered(b, iterable), "collections")
 
 
 @of_dicts("keys")

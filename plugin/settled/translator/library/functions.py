@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
-from typing import Any
 
 from settled.translator.form import Operand
-from settled.translator.library.registry import Handler, enter, handles
+from settled.translator.library.registry import Handler, Written, enter, handles
+from settled.translator.library.written import editing, products
 from settled.translator.operations import constant
 from settled.translator.places import Refusal
 from settled.translator.scalars import BOOL, INT, promoted
@@ -16,7 +16,7 @@ from settled.translator.typing.arithmetic import as_float, cast, compare, number
 from settled.translator.typing.arrays import elementwise
 from settled.translator.typing.builder import Builder
 from settled.translator.typing.operators import ARITHMETIC
-from settled.translator.typing.values import Library, Value, is_number
+from settled.translator.typing.values import Lazy, Library, Value
 
 OnNumbers = Callable[..., Operand]
 
@@ -28,7 +28,6 @@ _OUTSIDE: dict[str, list[tuple[str, float]]] = {
     **{name: [("less", -1), ("greater", 1)] for name in ("asin", "acos")},
     "acosh": [("less", 1)],
     "atanh": [("less_equal", -1), ("greater_equal", 1)],
-    **{name: [("equal", math.inf), ("equal", -math.inf)] for name in ("sin", "cos", "tan")},
 }
 _OVERFLOWING = ("exp", "exp2", "expm1", "sinh", "cosh", "tgamma", "lgamma")
 _PLAIN = "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh cbrt copysign hypot"
@@ -39,7 +38,7 @@ _ARGUMENTS = {"betainc": 3} | dict.fromkeys(
 )
 
 
-def floats(b: Builder, *given: Operand) -> list[Operand]:
+def _floats(b: Builder, *given: Operand) -> list[Operand]:
     type = reduce(lambda x, y: promoted(x, y, b.real), (x.type for x in given), b.real)
     return [cast(b, x, type) for x in given]
 
@@ -49,10 +48,12 @@ def _domain_error(b: Builder, name: str, undefined: Operand, x: Operand) -> None
     b.check_float(b.test("logical_not", undefined), text, x)
 
 
-def applied(name: str, b: Builder, *given: Operand) -> Operand:
-    x, *others = floats(b, *given)
+def _applied(name: str, b: Builder, *given: Operand) -> Operand:
+    x, *others = _floats(b, *given)
     for how, limit in _OUTSIDE.get(name, ()):
         _domain_error(b, name, compare(b, how, x, constant(limit, x.type)), x)
+    if name in ("sin", "cos", "tan"):
+        _domain_error(b, name, b.test("isinf", x), x)
     if name == "fmod":
         _domain_error(b, name, compare(b, "equal", others[0], b.number(0)), x)
     result = b.op(name, x, *others)
@@ -62,8 +63,8 @@ def applied(name: str, b: Builder, *given: Operand) -> Operand:
 
 
 def _with_arguments(name: str, count: int, function: Handler) -> Handler:
-    def handler(b: Builder, *arguments: Value) -> Value:
-        if len(arguments) != count:
+    def handler(b: Builder, /, *arguments: Value, **keywords: Value) -> Value:
+        if len(arguments) != count or keywords:
             raise Refusal(f"`{name}` takes {count} here. Use that many arguments, by position.")
         return function(b, *arguments)
 
@@ -76,7 +77,7 @@ def _of_math(name: str, b: Builder, *given: Value) -> Operand:
     ]
     if b.real.dtype == "float64":
         numbers = [cast(b, x, b.real) for x in numbers]
-    result = applied(name, b, *numbers)
+    result = _applied(name, b, *numbers)
     if name in _OVERFLOWING:
         fine = b.test("exp_stays_finite" if name == "exp" else "stays_finite", numbers[0], result)
         b.check_float(fine, f"OverflowError: math range error in {name}({{}})", numbers[0])
@@ -86,7 +87,7 @@ def _of_math(name: str, b: Builder, *given: Value) -> Operand:
 def universal(function: OnNumbers, b: Builder, *given: Value) -> Value:
     """As a NumPy function: over arrays too, and with a NumPy number as its result."""
     result = elementwise(b, function, *given)
-    return cast(b, result, result.type.numpy) if is_number(result) else result
+    return result if isinstance(result, Lazy) else cast(b, result, result.type.numpy)
 
 
 def _enter_universal(names: str, count: int, function: OnNumbers, home: str = "numpy") -> None:
@@ -98,9 +99,14 @@ def _rounded(name: str, b: Builder, x: Operand) -> Operand:
 
 
 def _whole(name: str, b: Builder, x: Value) -> Operand:
-    return arithmetic.converted(
-        b, _rounded(name, b, x) if (x := number(b, x)).type.is_float else x, INT
-    )
+    return arithmetic.converted(b, _rounded(name, b, number(b, x)), INT)
+
+
+def _fmod(b: Builder, x: Operand, y: Operand) -> Operand:
+    if x.type.is_float or y.type.is_float:
+        return _applied("fmod", b, x, y)
+    rest = arithmetic.arithmetic(b, "remainder", *(arithmetic.absolute(b, n) for n in (x, y)))
+    return select(b, compare(b, "less", x, b.number(0)), arithmetic.negative(b, rest), rest)
 
 
 def _tested(name: str, b: Builder, x: Operand) -> Operand:
@@ -140,26 +146,32 @@ def _operator(how: str, b: Builder, x: Operand, y: Operand) -> Operand:
     return arithmetic.arithmetic(b, how, x, y)
 
 
+def _method_of(method: Written, function: Library, b: Builder, /, *arguments: Value) -> Value:
+    return b.call(method, function, *arguments)
+
+
 def _fill_tables() -> None:
     renamed = {"gamma": "tgamma", "gammaln": "lgamma"}
     for name in f"{_PLAIN} {_INVERSE} erf erfc gamma lgamma fmod".split():
         of_math = partial(_of_math, renamed.get(name, name))
         enter(name, _with_arguments(name, _ARGUMENTS.get(name, 1), of_math), "math")
-    for name in f"{_PLAIN} {_INVERSE} fmod".split():
+    for name in f"{_PLAIN} {_INVERSE}".split():
         own = f"arc{name[1:]}" if name in _INVERSE.split() else name
-        _enter_universal(own, _ARGUMENTS.get(name, 1), partial(applied, name))
+        _enter_universal(own, _ARGUMENTS.get(name, 1), partial(_applied, name))
     for name in f"{_SPECIAL} gamma gammaln".split():
-        function = partial(applied, renamed.get(name, name))
-        _enter_universal(name, _ARGUMENTS.get(name, 1), function, "scipy.special")
+        special = partial(_applied, renamed.get(name, name))
+        _enter_universal(name, _ARGUMENTS.get(name, 1), special, "scipy.special")
     for name in ("floor", "ceil", "trunc", "rint"):
         _enter_universal(name, 1, partial(_rounded, name))
+    for name in ("floor", "ceil", "trunc"):
         enter(name, _with_arguments(name, 1, partial(_whole, name)), "math")
     for name in ("isnan", "isinf", "isfinite"):
         _enter_universal(name, 1, partial(_tested, name))
-        enter(name, lambda b, x, name=name: _tested(name, b, number(b, x)), "math")
+        enter(name, partial(lambda name, b, x, /: _tested(name, b, number(b, x)), name), "math")
     for names, factor in (("radians deg2rad", math.pi / 180), ("degrees rad2deg", 180 / math.pi)):
         _enter_universal(names, 1, partial(_scaled, factor))
-        enter(names.split()[0], lambda b, x, f=factor: _scaled(f, b, number(b, x)), "math")
+        scaled = partial(lambda factor, b, x, /: _scaled(factor, b, number(b, x)), factor)
+        enter(names.split()[0], scaled, "math")
     aliases = {"shift_left": "left_shift", "shift_right": "right_shift"}
     for how in set(ARITHMETIC.values()) - {"matmul"}:
         name = aliases.get(how, how.replace("bit_", "bitwise_"))
@@ -179,6 +191,11 @@ def _fill_tables() -> None:
     }
     for name, function in unary.items():
         _enter_universal(name, 1, function)
+    for name in ("add", "subtract", "multiply", "minimum", "maximum"):
+        ufunc = Library(f"numpy.{name}")
+        enter(f"{name}.at", partial(_method_of, Written(editing.at), ufunc))
+        enter(f"{name}.outer", partial(_method_of, Written(products.of_pairs), ufunc))
+    _enter_universal("fmod", 2, _fmod)
     _enter_universal("minimum", 2, partial(extreme, "lesser"))
     _enter_universal("maximum", 2, partial(extreme, "greater"))
 
@@ -195,18 +212,18 @@ def _log(b: Builder, x: Value, base: Value = None, /) -> Operand:
 
 
 @handles("hypot", "math")
-def _hypot(b: Builder, first: Value, /, *others: Value) -> Any:
+def _hypot(b: Builder, first: Value, /, *others: Value) -> Operand:
     return reduce(partial(_of_math, "hypot", b), others, _fabs(b, first))
 
 
 @handles("fabs", "math")
 def _fabs(b: Builder, x: Value, /) -> Operand:
-    return b.op("absolute", b.call(Library("builtins.float"), x))
+    return b.op("absolute", cast(b, number(b, x), b.real))
 
 
 @handles("pow", "math")
 def _pow(b: Builder, x: Value, y: Value, /) -> Operand:
-    base, exponent = (b.call(Library("builtins.float"), each) for each in (x, y))
+    base, exponent = (cast(b, number(b, each), b.real) for each in (x, y))
     return arithmetic.arithmetic(b, "power", base, exponent)
 
 
@@ -220,6 +237,7 @@ def _clip(
     a_min: Value = None,
     a_max: Value = None,
 ) -> Value:
+    a = universal(lambda b, x: x, b, a)  # a new array, even without limits
     for how, limit in (("greater", min), ("greater", a_min), ("lesser", max), ("lesser", a_max)):
         a = a if limit is None else universal(partial(extreme, how), b, a, limit)
     return a

@@ -3,11 +3,11 @@
 from functools import partial
 
 from settled.translator.form import Const, Operand
+from settled.translator.library.arguments import flag, shape_given, type_named
 from settled.translator.library.registry import enter, handles
-from settled.translator.operations import constant
 from settled.translator.places import Refusal
-from settled.translator.scalars import BOOL, DTYPES, INT, Type, promoted, sized
-from settled.translator.typing import arrays, memory
+from settled.translator.scalars import BOOL, DTYPES, INT, promoted
+from settled.translator.typing import arrays, indexing, memory
 from settled.translator.typing.arithmetic import (
     arithmetic,
     as_float,
@@ -18,42 +18,17 @@ from settled.translator.typing.arithmetic import (
     select,
 )
 from settled.translator.typing.arrays import as_array, assignable, elementwise, is_array_like
-from settled.translator.typing.builder import ONE, ZERO, Builder
+from settled.translator.typing.builder import ONE, TRUE, ZERO, Builder
 from settled.translator.typing.indexing import range_length
-from settled.translator.typing.iteration import gathered, spelt_out
-from settled.translator.typing.values import (
-    Array,
-    Counted,
-    Index,
-    Library,
-    Value,
-    View,
-    described,
-    is_number,
-)
-
-
-def type_named(b: Builder, given: Value, default: Type) -> Type:
-    if given is None or isinstance(given, Type):
-        return given or default
-    name = given.name.rpartition(".")[2] if isinstance(given, Library) else given
-    plain = {"float": b.real.numpy, "int": INT.numpy, "bool": BOOL.numpy}
-    if isinstance(name, str) and (name in plain or name in DTYPES):
-        return plain.get(name) or sized(name)
-    raise Refusal(
-        f"{described(given)} is not a dtype that a model can use. Use bool, int, float, or one of "
-        "NumPy's integers, np.float32 or np.float64."
-    )
-
-
-def shape_given(b: Builder, given: Value) -> Index:
-    lengths = [given] if is_number(given) else spelt_out(b, given)
-    return tuple(memory.length_of(b, integer(b, length)) for length in lengths)
+from settled.translator.typing.iteration import gathered
+from settled.translator.typing.values import Array, Counted, Index, Value, View, is_number
 
 
 @handles("astype", "ndarray")
-def astype(b: Builder, a: Value, dtype: Value, copy: Value = None) -> Value:
+def astype(b: Builder, a: Value, dtype: Value, *, copy: Value = TRUE) -> Value:
     type = type_named(b, dtype, b.real.numpy)
+    if not flag(b, copy, "copy") and isinstance(a, View) and a.type.dtype == type.dtype:
+        return a
     return elementwise(b, lambda b, x: assignable(b, x, type), a)
 
 
@@ -98,13 +73,17 @@ def asarray(b: Builder, a: Value, dtype: Value = None) -> Value:
         return memory.stored(b, astype(b, array, type))
     if isinstance(array, View) and array is not a:
         return memory.copied(b, array)  # of a list
-    return cast(b, array, array.type.numpy) if is_number(array) else memory.stored(b, array)
+    return memory.stored(b, array)
 
 
-@handles("array copy")
-def _array(b: Builder, object: Value, dtype: Value = None, copy: Value = None) -> Value:
+@handles("array")
+def _array(b: Builder, object: Value, dtype: Value = None, *, copy: Value = TRUE) -> Value:
     array = asarray(b, object, dtype)
-    return memory.copied(b, array) if array is object and isinstance(array, View) else array
+    shared = array is object and isinstance(array, View)
+    return memory.copied(b, array) if flag(b, copy, "copy") and shared else array
+
+
+enter("copy", lambda b, a: _array(b, a))
 
 
 @handles("atleast_1d")
@@ -112,9 +91,20 @@ def _atleast_1d(b: Builder, a: Value, /) -> Value:
     return asarray(b, a if is_array_like(a) else (a,))
 
 
+@handles("atleast_2d")
+def _atleast_2d(b: Builder, a: Value, /) -> Value:
+    array = _atleast_1d(b, a)
+    return array if len(array.shape) > 1 else indexing.read(b, array, None)
+
+
 @handles("fromiter")
 def _fromiter(b: Builder, iter: Value, dtype: Value, count: Value = None) -> Value:
-    return asarray(b, gathered(b, iter), dtype)
+    array = asarray(b, gathered(b, iter), dtype)
+    if count is None or ((fixed := b.known(integer(b, count))) and fixed.value < 0):
+        return array
+    # NumPy stops early, and so would not make the later items' draws.
+    arrays.require_shape(b, shape := shape_given(b, count), array.shape)
+    return View(array.storage, array.offset, shape, array.strides)
 
 
 @handles("arange")
@@ -162,13 +152,17 @@ def _linspace(
     return memory.lazy(b, step.type, (count,), [], at)
 
 
-@handles("eye identity")
-def _eye(b: Builder, N: Value, dtype: Value = None) -> Array:
-    type, length = type_named(b, dtype, b.real.numpy), memory.length_of(b, integer(b, N))
-    one, zero = constant(1, type), constant(0, type)
-    return memory.lazy(
-        b, type, (length, length), [], lambda i: b.op("select", b.test("equal", *i), one, zero)
-    )
+@handles("eye")
+def _eye(b: Builder, N: Value, M: Value = None, k: Value = ZERO, dtype: Value = None) -> Array:
+    type, shift = type_named(b, dtype, b.real.numpy), integer(b, k)
+
+    def at(index: Index) -> Operand:
+        return cast(b, b.test("equal", b.op("add", index[0], shift), index[1]), type)
+
+    return memory.lazy(b, type, shape_given(b, (N, N if M is None else M)), [], at)
+
+
+enter("identity", lambda b, n, dtype=None: _eye(b, n, dtype=dtype))
 
 
 @handles("fill", "ndarray")
@@ -187,5 +181,7 @@ def _tolist(b: Builder, a: Value, /) -> Value:
 
 @handles("item", "ndarray")
 def _item(b: Builder, a: Value, /) -> Operand:
-    x = number(b, a)
+    array = arrays.flattened(b, as_array(b, a))
+    arrays.require_shape(b, (ONE,), array.shape)
+    x = memory.item(b, array, (ZERO,))
     return converted(b, x, BOOL if x.type.is_bool else INT if x.type.is_integer else b.real)

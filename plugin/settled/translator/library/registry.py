@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from inspect import Parameter, Signature
 from typing import Any, TypeVar
 
+from settled.translator.typing.builder import Builder
 from settled.translator.typing.values import Value
 
 Handler = Callable[..., Value]  # takes the builder, and then the call's arguments
@@ -38,3 +40,22 @@ def written(names: str, home: str = "numpy") -> Callable[[F], F]:
         return function
 
     return register
+
+
+class WithParameters:
+    """A handler with these parameters. Its body gets them all by position."""
+
+    def __init__(self, body: Handler, /, *required: str, **optional: Value) -> None:
+        either = Parameter.POSITIONAL_OR_KEYWORD
+        self._body = body
+        self.__signature__ = Signature(
+            [
+                Parameter("builder", Parameter.POSITIONAL_ONLY),
+                *(Parameter(name, either) for name in required),
+                *(Parameter(name, either, default=x) for name, x in optional.items()),
+            ]
+        )
+
+    def __call__(self, b: Builder, /, *arguments: Value, **keywords: Value) -> Value:
+        (bound := self.__signature__.bind(b, *arguments, **keywords)).apply_defaults()
+        return self._body(*(b.number(x) if isinstance(x, int | float) else x for x in bound.args))

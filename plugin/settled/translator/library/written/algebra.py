@@ -1,147 +1,165 @@
-"""Products, differences and linear algebra."""
-
-import numpy as np
+"""Factorisations of small matrices, and what they solve."""
 
 from settled.translator.library.registry import written
-from settled.translator.library.written import Array, Number
+from settled.translator.library.written import Array, Number, np, require
+from settled.translator.library.written.products import sum_of_products
+
+_MOST_SWEEPS = 40  # Jacobi's methods need about 10
 
 
-@written("matmul dot")
-def matmul(a: Array, b: Array, /) -> Array:
-    left, right = np.asarray(a), np.asarray(b)
-    if np.ndim(left) == 0 or np.ndim(right) == 0:
-        return left * right
-    if left.ndim > 2 or right.ndim > 2:
-        raise ValueError("`@` takes vectors and matrices only; loop over the other axes")
-    if left.shape[-1] != right.shape[0]:
-        raise ValueError("the lengths in `@` do not match")
-    zero = np.zeros(1, left.dtype) * np.zeros(1, right.dtype)
-    if left.ndim == 1 and right.ndim == 1:
-        return _inner(left, right, zero[0])
-    rows = left if left.ndim == 2 else left[None]
-    columns = right.T if right.ndim == 2 else right[None]
-    result = np.empty((len(rows), len(columns)), zero.dtype)
-    for i in range(len(rows)):
-        for j in range(len(columns)):
-            result[i, j] = _inner(rows[i], columns[j], zero[0])
-    return result[0] if left.ndim == 1 else result[:, 0] if right.ndim == 1 else result
+def _square(a: Array) -> Array:
+    require(
+        np.ndim(a) == 2 and np.shape(a)[0] == np.shape(a)[1],
+        "this needs one square matrix. Check its shape, or loop over the other axes.",
+    )
+    return a
 
 
-def _inner(left: Array, right: Array, result: Number) -> Number:
-    for x, y in zip(left, right, strict=False):
-        result = np.add(result, x * y)
-    return result
-
-
-@written("outer")
-def outer(a: Array, b: Array) -> Array:
-    return np.ravel(a)[:, None] * np.ravel(b)
-
-
-@written("cross")
-def cross(a: Array, b: Array) -> Array:
-    (a0, a1, a2), (b0, b1, b2) = a, b
-    return np.array([a1 * b2 - a2 * b1, a2 * b0 - a0 * b2, a0 * b1 - a1 * b0])
-
-
-@written("diag")
-def diag(v: Array) -> Array:
-    v = np.asarray(v)
-    if v.ndim == 1:
-        return np.where(np.eye(len(v), dtype=bool), v, 0)
-    steps = np.arange(min(v.shape[0], v.shape[1]))
-    return v[steps, steps]
-
-
-@written("trace")
-def trace(a: Array) -> Number:
-    return diag(a).sum()
-
-
-@written("fill_diagonal")
-def fill_diagonal(a: Array, val: Number) -> None:
-    steps = np.arange(min(a.shape[0], a.shape[1]))
-    a[steps, steps] = val
-
-
-@written("diff")
-def diff(a: Array, *, axis: int = -1, prepend: Number = None, append: Number = None) -> Array:
-    a = np.asarray(a)
-    if prepend is not None:
-        return diff(np.hstack((prepend, a)), append=append)
-    if append is not None:
-        return diff(np.hstack((a, append)))
-    if axis == -1 or axis == a.ndim - 1:
-        return a[..., 1:] - a[..., :-1]
-    if axis != 0:
-        raise ValueError("np.diff works along the first or the last axis")
-    return a[1:] - a[:-1]
-
-
-@written("trapezoid")
-def trapezoid(y: Array, x: Array = None, dx: Number = 1.0) -> Number:
-    y = np.asarray(y)
-    return ((dx if x is None else diff(x)) * (y[..., 1:] + y[..., :-1]) / 2).sum(axis=-1)
-
-
-@written("average")
-def average(a: Array, *, weights: Array = None) -> Number:
-    return np.mean(a) if weights is None else np.sum(np.multiply(a, weights)) / np.sum(weights)
-
-
-@written("polyval")
-def polyval(p: Array, x: Number) -> Number:
-    result = np.multiply(x, 0)
-    for coefficient in p:
-        result = np.asarray(result * x + coefficient)
-    return result
-
-
-@written("logaddexp")
-def logaddexp(x1: Number, x2: Number, /) -> Number:
-    gap = np.where(np.equal(x1, x2), 0.0, np.abs(np.subtract(x1, x2)))
-    return np.maximum(x1, x2) + np.log1p(np.exp(-gap))
-
-
-@written("norm", "numpy.linalg")
-def norm(x: Array, *, axis: Number = None, keepdims: bool = False) -> Number:
-    return np.sqrt(np.sum(np.square(np.multiply(x, 1.0)), axis=axis, keepdims=keepdims))
+def _floats(a: Array) -> Array:
+    return np.array(np.multiply(a, 1.0))
 
 
 @written("cholesky", "numpy.linalg")
-def cholesky(a: Array) -> Array:
-    factor = np.zeros(np.shape(a))
+def cholesky(a: Array, /) -> Array:
+    factor = _floats(_square(a))
     for i in range(len(factor)):
         for j in range(i + 1):
-            rest = a[i][j] - _inner(factor[i, :j], factor[j, :j], 0.0)
+            rest = factor[i, j] - sum_of_products(factor[i, :j], factor[j, :j])
             if i == j and not rest > 0:
                 raise ValueError("the matrix is not positive definite")
             factor[i, j] = np.sqrt(rest) if i == j else rest / factor[j, j]
+        factor[i, i + 1 :] = 0
     return factor
+
+
+def _eliminate(matrix: Array) -> int:
+    """Gauss's, with partial pivoting. Gives the sign of the rows' order, or 0 if it is singular."""
+    sign = 1
+    for i in range(len(matrix)):
+        pivot = i
+        for row in range(i + 1, len(matrix)):
+            pivot = row if abs(matrix[row, i]) > abs(matrix[pivot, i]) else pivot
+        if matrix[pivot, i] == 0:
+            return 0
+        if pivot != i:
+            sign = -sign
+            for j in range(i, matrix.shape[1]):
+                matrix[i, j], matrix[pivot, j] = matrix[pivot, j], matrix[i, j]
+        for row in range(i + 1, len(matrix)):
+            share = matrix[row, i] / matrix[i, i]
+            for j in range(i + 1, matrix.shape[1]):
+                matrix[row, j] -= share * matrix[i, j]
+    return sign
+
+
+def _require_values(a: Array, b: Array) -> None:
+    require(
+        np.ndim(a) == 2 and 1 <= np.ndim(b) <= 2 and len(b) == len(a),
+        "the right side does not match the matrix. Give it an item, or a row, for each row.",
+    )
 
 
 @written("solve", "numpy.linalg")
 def solve(a: Array, b: Array) -> Array:
-    """Gaussian elimination with partial pivoting."""
-    matrix, x = np.array(a, float), np.array(b, float)
-    if matrix.shape != (len(x), len(x)):
-        raise ValueError("np.linalg.solve needs a square matrix with a row for each value")
-    for i in range(len(x)):
-        pivot = i + np.argmax(np.abs(matrix[i:, i]))
-        if matrix[pivot, i] == 0:
-            raise ValueError("the matrix is singular")
-        matrix[[i, pivot]], x[[i, pivot]] = np.array(matrix[[pivot, i]]), np.array(x[[pivot, i]])
-        for row in range(i + 1, len(x)):
-            share = matrix[row, i] / matrix[i, i]
-            matrix[row] -= share * matrix[i]
-            x[row] -= share * x[i]
-    for i in range(len(x) - 1, -1, -1):
-        for column in range(i + 1, len(x)):
-            x[i] -= matrix[i, column] * x[column]
-        x[i] /= matrix[i, i]
+    _require_values(_square(a), b)
+    both, size = _floats(np.column_stack((a, b))), len(a)
+    if _eliminate(both) == 0:
+        raise ValueError("the matrix is singular")
+    x = np.empty(np.shape(b), both.dtype)
+    columns = x[:, None] if x.ndim == 1 else x
+    for j in range(columns.shape[1]):
+        for i in range(size - 1, -1, -1):
+            known = sum_of_products(both[i, i + 1 : size], columns[i + 1 :, j])
+            columns[i, j] = (both[i, size + j] - known) / both[i, i]
     return x
 
 
 @written("inv", "numpy.linalg")
 def inv(a: Array) -> Array:
-    return solve(a, np.eye(len(a)))
+    return solve(a, np.eye(len(a), dtype=np.asarray(a).dtype))
+
+
+@written("det", "numpy.linalg")
+def det(a: Array) -> Number:
+    matrix = _floats(_square(a))
+    return _eliminate(matrix) * np.diagonal(matrix).prod()
+
+
+@written("matrix_power", "numpy.linalg")
+def matrix_power(a: Array, n: int) -> Array:
+    require(n >= 0, "the power cannot be negative here. Use np.linalg.inv first.")
+    square = np.array(_square(a))
+    result = np.array(np.eye(len(square), dtype=square.dtype))
+    while n > 0:
+        if n & 1:
+            result[:] = result @ square
+        n >>= 1
+        if n > 0:
+            square[:] = square @ square
+    return result
+
+
+def _rotation(first: Number, second: Number, between: Number) -> tuple[Number, Number]:
+    """The cosine and sine that make a symmetric 2 x 2 matrix diagonal."""
+    ratio = (second - first) / (2 * between)
+    tangent = np.copysign(1, ratio) / (abs(ratio) + np.hypot(1, ratio))
+    cosine = 1 / np.hypot(1, tangent)
+    return cosine, cosine * tangent
+
+
+def _rotate(rows: Array, i: int, j: int, cosine: Number, sine: Number) -> None:
+    for k in range(rows.shape[1]):
+        x, y = rows[i, k], rows[j, k]
+        rows[i, k], rows[j, k] = cosine * x - sine * y, sine * x + cosine * y
+
+
+@written("eigvalsh", "numpy.linalg")
+def eigvalsh(a: Array) -> Array:
+    """Jacobi's cyclic method, on the lower triangle."""
+    matrix = _floats(np.tril(_square(a)) + np.tril(a, -1).T)
+    noise = np.finfo(matrix.dtype).eps * np.abs(matrix).max()
+    for _ in range(_MOST_SWEEPS):
+        settled = True
+        for j in range(len(matrix)):
+            for i in range(j):
+                if abs(matrix[i, j]) > noise:
+                    cosine, sine = _rotation(matrix[i, i], matrix[j, j], matrix[i, j])
+                    _rotate(matrix, i, j, cosine, sine)
+                    _rotate(matrix.T, i, j, cosine, sine)
+                    matrix[i, j] = matrix[j, i] = 0
+                    settled = False
+        if settled:
+            break
+    return np.sort(np.diagonal(matrix))
+
+
+def _orthogonalise(rows: Array) -> Array:
+    """Hestenes's one-sided Jacobi method. Gives the rotation that it has applied."""
+    turned = np.array(np.eye(len(rows), dtype=rows.dtype))
+    for _ in range(_MOST_SWEEPS):
+        settled = True
+        for j in range(len(rows)):
+            for i in range(j):
+                first, second, between = rows[i] @ rows[i], rows[j] @ rows[j], rows[i] @ rows[j]
+                if abs(between) > 4 * np.finfo(rows.dtype).eps * np.sqrt(first) * np.sqrt(second):
+                    cosine, sine = _rotation(first, second, between)
+                    _rotate(rows, i, j, cosine, sine)
+                    _rotate(turned, i, j, cosine, sine)
+                    settled = False
+        if settled:
+            break
+    return turned
+
+
+@written("lstsq", "numpy.linalg")
+def lstsq(a: Array, b: Array, rcond: Number = None) -> Array:
+    _require_values(a, b)
+    rows = _floats(np.transpose(a))
+    turned, (unknowns, equations) = _orthogonalise(rows), rows.shape
+    singular, eps = np.linalg.norm(rows, axis=1), np.finfo(rows.dtype).eps
+    least = eps * max(unknowns, equations) if rcond is None else eps if rcond < 0 else rcond
+    used = np.asarray(singular > least * singular.max())
+    x = (turned.T * np.where(used, 1 / singular**2, 0)) @ (rows @ b)
+    residuals, rank = np.atleast_1d(((np.matmul(a, x) - b) ** 2).sum(axis=0)), used.sum()
+    shown = len(residuals) if rank == unknowns < equations else 0
+    return x, residuals[:shown], np.int32(rank), np.sort(singular)[::-1][:equations]

@@ -1,13 +1,17 @@
 """Draws that are made of simpler ones."""
 
-import numpy as np
-
-from settled.translator.library.written import Array, Number, Rng
+from settled.translator.library.written import Function, Number, Rng, np
 
 
 def _not_negative(x: Number) -> Number:
     if not x >= 0:
-        raise ValueError("a scale cannot be negative")
+        raise ValueError("this parameter of the draw cannot be negative")
+    return x
+
+
+def _positive(x: Number) -> Number:
+    if not x > 0:
+        raise ValueError("this parameter of the draw must be positive")
     return x
 
 
@@ -30,7 +34,19 @@ def rayleigh(rng: Rng, scale: Number = 1.0) -> Number:
 
 
 def pareto(rng: Rng, a: Number) -> Number:
-    return np.expm1(rng.standard_exponential() / _not_negative(a))
+    return np.expm1(rng.standard_exponential() / _positive(a))
+
+
+def power(rng: Rng, a: Number) -> Number:
+    return np.exp(-rng.standard_exponential() / _positive(a))
+
+
+def f(rng: Rng, dfnum: Number, dfden: Number) -> Number:
+    return (rng.chisquare(dfnum) / dfnum) / (rng.chisquare(dfden) / dfden)
+
+
+def noncentral_chisquare(rng: Rng, df: Number, nonc: Number) -> Number:
+    return rng.chisquare(_positive(df) + 2 * rng.poisson(_not_negative(nonc) / 2))
 
 
 def standard_cauchy(rng: Rng) -> Number:
@@ -52,86 +68,63 @@ def negative_binomial(rng: Rng, n: Number, p: Number) -> Number:
     return rng.poisson(rng.gamma(n, (1 - p) / p))
 
 
-OF_NUMBERS = (
+def wald(rng: Rng, mean: Number, scale: Number) -> Number:
+    """By Michael, Schucany and Haas (1976), with the root in a form that does not cancel."""
+    half = _positive(mean) * rng.standard_normal() ** 2 / (2 * _positive(scale))
+    ratio = 1 + half + np.sqrt(half) * np.sqrt(2 + half)
+    return mean / ratio if rng.random() * (1 + ratio) <= ratio else mean * ratio
+
+
+def vonmises(rng: Rng, mu: Number, kappa: Number) -> Number:
+    """Best and Fisher's rejection from a wrapped Cauchy law (1979), in the half-angle's tangent."""
+    # With this width, the ratio of the densities is proportional to c * exp(-c).
+    squared_width = 1 / (2 * _not_negative(kappa) + np.hypot(1, 2 * kappa))
+    while True:
+        tangent = np.sqrt(squared_width) * np.tan(np.pi * (rng.random() - 0.5))
+        c = (1 + squared_width) / 2 + 2 * kappa * tangent**2 / (1 + tangent**2)
+        if rng.random() <= c * np.exp(1 - c):
+            return (mu + 2 * np.arctan(tangent) + np.pi) % (2 * np.pi) - np.pi
+
+
+def zipf(rng: Rng, a: Number) -> Number:
+    """Devroye's rejection from a Pareto law (1986). Like NumPy's, it is cut off at an int64."""
+    if not a > 1:
+        raise ValueError("a Zipf draw needs a > 1")
+    while True:
+        x = np.floor(np.exp(rng.standard_exponential() / (a - 1)))
+        if x < 2.0**63:
+            height = -x * np.expm1((1 - a) * np.log1p(1 / x))
+            if rng.random() * height <= -np.expm1((1 - a) * np.log(2)):
+                return int(x)
+
+
+def hypergeometric(rng: Rng, ngood: Number, nbad: Number, nsample: Number) -> Number:
+    """Empties the urn ball by ball. The law is symmetric, so the smallest of its margins serves."""
+    good, taken, total = int(ngood), int(nsample), int(ngood) + int(nbad)
+    if not (0 <= good <= total and 0 <= taken <= total):
+        raise ValueError("a hypergeometric draw needs counts with nsample <= ngood + nbad")
+    few_good, few_taken = min(good, total - good), min(taken, total - taken)
+    found = 0
+    for i in range(min(few_good, few_taken)):
+        found += int(rng.integers(total - i) < max(few_good, few_taken) - found)
+    found = found if few_good == good else few_taken - found
+    return found if few_taken == taken else good - found
+
+
+OF_NUMBERS: tuple[Function, ...] = (
     laplace,
     logistic,
     gumbel,
     rayleigh,
     pareto,
+    power,
+    f,
+    noncentral_chisquare,
     standard_cauchy,
     triangular,
     negative_binomial,
+    wald,
+    vonmises,
+    zipf,
+    hypergeometric,
 )
-
-
-def check_probabilities(p: Array) -> None:
-    rounding = 1e-4 if (p[0] * 0 + 1) + 1e-10 == 1 else 1.5e-8  # float32, or float64
-    if p.min() < 0 or not abs(p.sum() - 1) <= rounding:
-        raise ValueError("the probabilities must not be negative, and must sum to 1")
-
-
-def by_weight(rng: Rng, weights: Array, total: Number) -> int:
-    position, chosen = rng.random() * total, 0
-    for i, weight in enumerate(weights):
-        if weight > 0:
-            chosen = i
-        position -= weight
-        if position < 0:
-            break
-    return chosen
-
-
-def distinct(rng: Rng, options: int, count: int, p: Array) -> Array:
-    if count > (options if p is None else np.count_nonzero(p)):
-        raise ValueError("there are too few options to choose from without replacement")
-    chosen = np.empty(count, int)
-    if p is not None:
-        left = np.array(p)
-        for i in range(count):
-            chosen[i] = by_weight(rng, left, left.sum())
-            left[chosen[i]] = 0
-        return chosen
-    # Floyd's method, with each item put at a random place: no memory for the options is needed.
-    for i in range(count):
-        newest = options - count + i
-        item, place = rng.integers(newest + 1), rng.integers(i + 1)
-        item = newest if item in chosen[:i] else item
-        chosen[i] = chosen[place]
-        chosen[place] = item
-    return chosen
-
-
-def multinomial(rng: Rng, counts: Array, n: int, p: Array) -> None:
-    if p.min() < 0 or not p[:-1].sum() <= 1 + 1e-6:
-        raise ValueError("the probabilities must not be negative, or sum to more than 1")
-    left = 1.0
-    for i in range(len(p) - 1):
-        counts[i] = rng.binomial(n, p[i] / left if p[i] < left else 1.0)
-        n, left = n - counts[i], left - p[i]
-    counts[-1] = n
-
-
-def dirichlet(rng: Rng, shares: Array, alpha: Array) -> None:
-    shares[:] = rng.log_gamma(alpha)
-    shares[:] = np.exp(shares - shares.max())
-    shares /= shares.sum()
-
-
-def covariance_factor(cov: Array) -> Array:
-    """Cholesky's, for a matrix that may be singular."""
-    factor = np.zeros(np.shape(cov))
-    for i in range(len(factor)):
-        for j in range(i + 1):
-            rest = cov[i][j] - (factor[i, :j] * factor[j, :j]).sum()
-            noise = 1e-6 * np.sqrt(abs(cov[i][i] * cov[j][j]))
-            if i > j and factor[j, j] > 0:
-                factor[i, j] = rest / factor[j, j]
-            elif i == j and rest > 0:
-                factor[i, j] = np.sqrt(rest)
-            elif not abs(rest) <= noise:
-                raise ValueError("the covariance is not positive semidefinite")
-    return factor
-
-
-def multivariate_normal(rng: Rng, x: Array, mean: Array, factor: Array) -> None:
-    x[:] = mean + factor @ rng.standard_normal(len(x))

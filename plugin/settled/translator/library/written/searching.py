@@ -1,171 +1,116 @@
-"""Sorting, searching and counting."""
-
-import numpy as np
+"""Finding items, and their places."""
 
 from settled.translator.library.registry import written
-from settled.translator.library.written import Array, Number
+from settled.translator.library.written import (
+    Array,
+    Function,
+    Number,
+    flat,
+    mapped,
+    np,
+    precedes,
+    require,
+    stored,
+)
+from settled.translator.library.written.sorting import before
 
 
-def _before(x: Number, y: Number) -> Number:
-    """NaNs come last."""
-    return (x < y) | ((y != y) & (x == x))
-
-
-def _gaps(length: int) -> int:
-    """The first gap of Shell's sort, from Knuth's sequence."""
-    gap = 1
-    while gap < length // 9:
-        gap = 3 * gap + 1
-    return gap
-
-
-def sorted_copy(line: Array) -> Array:
-    items = np.array(line)
-    gap = _gaps(len(items))
-    while gap > 0:
-        for i in range(gap, len(items)):
-            x, at = items[i], i
-            while at >= gap and _before(x, items[at - gap]):
-                items[at] = items[at - gap]
-                at -= gap
-            items[at] = x
-        gap //= 3
-    return items
-
-
-def sorting_order(line: Array) -> Array:
-    """Equal items keep their order."""
-    keys, order = np.asarray(line), np.asarray(np.arange(len(line)))
-    gap = _gaps(len(order))
-    while gap > 0:
-        for i in range(gap, len(order)):
-            own, at = order[i], i
-            while at >= gap:
-                other = order[at - gap]
-                x, y = keys[own], keys[other]
-                if _before(y, x) or (not _before(x, y) and other < own):
-                    break
-                order[at] = other
-                at -= gap
-            order[at] = own
-        gap //= 3
-    return order
-
-
-def _quantile(ordered: Array, q: Number) -> Number:
-    if not 0 <= q <= 1 or len(ordered) == 0:
-        raise ValueError("a quantile needs some data, and a probability from 0 to 1")
-    position = q * (len(ordered) - 1)
-    below = int(position)
-    low, high = ordered[below] * 1.0, ordered[min(below + 1, len(ordered) - 1)] * 1.0
-    if ordered[-1] != ordered[-1]:
-        return ordered[-1] * 1.0
-    return low if position == below else low + (high - low) * (position - below)
-
-
-def median(line: Array) -> Number:
-    return _quantile(sorted_copy(line), 0.5)
-
-
-def _each(function: Array, given: Array, dtype: Array) -> Array:
-    """Of a number, or of each item of an array."""
-    if np.ndim(given) == 0:
-        return dtype(function(given))
-    results = np.empty(np.size(given), dtype)
-    for i, x in enumerate(np.ravel(given)):
-        results[i] = function(x)
-    return results.reshape(np.shape(given))
-
-
-@written("quantile")
-def quantile(a: Array, q: Number) -> Number:
-    ordered = sorted_copy(np.ravel(a))
-    return _each(lambda each: _quantile(ordered, each), q, np.asarray(1.0).dtype)
-
-
-@written("percentile")
-def percentile(a: Array, q: Number) -> Number:
-    return quantile(a, np.divide(q, 100))
-
-
-def _place(ordered: Array, x: Number, right: bool) -> int:
-    low, high = 0, len(ordered)
+def _bisection(low: int, high: int, is_beyond: Function) -> int:
     while low < high:
         middle = (low + high) // 2
-        if not _before(x, ordered[middle]) if right else _before(ordered[middle], x):
-            low = middle + 1
-        else:
+        if is_beyond(middle):
             high = middle
+        else:
+            low = middle + 1
     return low
+
+
+def place_among(ordered: Array, x: Number, right: bool) -> int:
+    return _bisection(
+        0, len(ordered), lambda i: before(x, ordered[i]) if right else not before(ordered[i], x)
+    )
 
 
 @written("searchsorted")
 def searchsorted(a: Array, v: Number, side: str = "left") -> Number:
-    return _each(lambda x: _place(a, x, side == "right"), v, np.asarray(1).dtype)
+    require(side in ("left", "right"), "this is no side. Use 'left' or 'right'.")
+    require(np.ndim(a) == 1, "only a 1-D array can be searched. Loop over the other axes.")
+    return mapped(lambda x: place_among(a, x, side == "right"), v)
 
 
-@written("interp")
-def interp(x: Number, xp: Array, fp: Array, left: Number = None, right: Number = None) -> Number:
-    def at(x: Number) -> Number:
-        above = _place(xp, x, True)
-        if x != x:
-            return x
-        if above == 0:
-            return fp[0] if left is None else left
-        if above == len(xp):
-            return fp[-1] if right is None or x == xp[-1] else right
-        slope = (fp[above] - fp[above - 1]) / (xp[above] - xp[above - 1])
-        return slope * (x - xp[above - 1]) + fp[above - 1]
+@written("digitize")
+def digitize(x: Array, bins: Array, right: bool = False) -> Array:
+    def place(x: Number) -> int:
+        if len(edges) > 1 and edges[0] > edges[-1]:
+            return len(edges) - place_among(edges[::-1], x, not right)
+        return place_among(edges, x, not right)
 
-    if len(xp) != len(fp):
-        raise ValueError("fp and xp differ in length")
-    return _each(at, x, np.asarray(1.0).dtype)
+    edges = np.asarray(bins)
+    if np.any(edges[1:] < edges[:-1]) and np.any(edges[1:] > edges[:-1]):
+        raise ValueError("the bins must rise or fall throughout")
+    return mapped(place, x)
+
+
+@written("bisect_left", "bisect")
+def bisect_left(a: Array, x: Number, lo: int = 0, hi: Number = None) -> int:
+    return _bisection(lo, len(a) if hi is None else hi, lambda i: not precedes(a[i], x))
+
+
+@written("bisect_right", "bisect")
+def bisect_right(a: Array, x: Number, lo: int = 0, hi: Number = None) -> int:
+    return _bisection(lo, len(a) if hi is None else hi, lambda i: precedes(x, a[i]))
+
+
+@written("insort_left", "bisect")
+def insort_left(a: Array, x: Number) -> None:
+    a.insert(bisect_left(a, x), x)
+
+
+@written("insort_right", "bisect")
+def insort_right(a: Array, x: Number) -> None:
+    a.insert(bisect_right(a, x), x)
 
 
 @written("flatnonzero")
 def flatnonzero(a: Array) -> Array:
-    flat = np.ravel(a)
-    found, count = np.empty_like(flat, int), 0
-    for i, x in enumerate(flat):
+    items = flat(a)
+    found, count = np.empty_like(items, int), 0
+    for i, x in enumerate(items):
         if x:
             found[count] = i
             count += 1
     return found[:count]
 
 
-@written("unravel_index")
-def unravel_index(indices: Number, shape: Array) -> Array:
+def _unravelled(places: Array, shape: Array) -> Array:
     if len(shape) == 1:
-        return (indices,)
-    outer, last = divmod(indices, shape[-1])
-    return (*unravel_index(np.asarray(outer), shape[:-1]), np.asarray(last))
+        return (places,)
+    outer, last = divmod(places, shape[-1])
+    return (*_unravelled(stored(outer), shape[:-1]), stored(last))
+
+
+@written("unravel_index")
+def unravel_index(indices: Array, shape: Array) -> Array:
+    places = np.array(indices)
+    if np.any((places < 0) | (places >= np.prod(shape))):
+        raise ValueError("an index is out of range for this shape")
+    return _unravelled(places, tuple(shape))
 
 
 @written("nonzero")
 def nonzero(a: Array) -> Array:
-    return unravel_index(flatnonzero(a), np.shape(a))
+    return _unravelled(flatnonzero(a), np.shape(a))
 
 
-@written("bincount")
-def bincount(x: Array, weights: Array = None, minlength: int = 0) -> Array:
-    x = np.asarray(x)
-    if len(x) and x.min() < 0:
-        raise ValueError("np.bincount of a negative number")
-    length = max(x.max() + 1 if len(x) else 0, minlength)
-    counts = np.zeros(max(minlength, length), int if weights is None else float)
-    for i, bin in enumerate(x):
-        counts[bin] += 1 if weights is None else weights[i]
-    return counts
+@written("argwhere")
+def argwhere(a: Array) -> Array:
+    return np.column_stack(nonzero(a))
 
 
-@written("unique")
-def unique(ar: Array) -> Array:
-    items, count = sorted_copy(np.ravel(ar)), 0
-    for i in range(len(items)):
-        if count == 0 or _before(items[count - 1], items[i]):
-            items[count] = items[i]
-            count += 1
-    return items[:count]
+@written("isin")
+def isin(element: Array, test_elements: Array, *, invert: bool = False) -> Array:
+    options = stored(flat(test_elements))
+    return mapped(lambda x: (x in options) != invert, element)
 
 
 @written("array_equal")
@@ -173,13 +118,21 @@ def array_equal(a1: Array, a2: Array) -> bool:
     return np.shape(a1) == np.shape(a2) and bool(np.all(np.equal(a1, a2)))
 
 
-@written("isclose")
-def isclose(a: Array, b: Array, rtol: float = 1e-5, atol: float = 1e-8) -> Array:
-    return ((np.abs(np.subtract(a, b)) <= atol + rtol * np.abs(b)) & np.isfinite(b)) | np.equal(
-        a, b
-    )
+def _selected(conditions: Array, choices: Array, default: Array) -> Array:
+    if not conditions:
+        return default
+    return np.where(conditions[0], choices[0], _selected(conditions[1:], choices[1:], default))
 
 
-@written("allclose")
-def allclose(a: Array, b: Array, rtol: float = 1e-5, atol: float = 1e-8) -> bool:
-    return bool(np.all(isclose(a, b, rtol, atol)))
+@written("select")
+def select(condlist: Array, choicelist: Array, default: Array = 0) -> Array:
+    require(len(condlist) == len(choicelist), "the lists differ in length. Pair their items.")
+    return _selected(tuple(condlist), tuple(choicelist), default)
+
+
+@written("take_along_axis")
+def take_along_axis(arr: Array, indices: Array, axis: int = -1) -> Array:
+    require(np.ndim(arr) == np.ndim(indices), "the indices' rank is not the array's. Match them.")
+    lines, places = np.moveaxis(arr, axis, -1), np.moveaxis(indices, axis, -1)
+    others = np.indices((*lines.shape[:-1], 1), sparse=True)[:-1]
+    return np.moveaxis(lines[(*others, places)], -1, axis)

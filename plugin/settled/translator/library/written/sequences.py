@@ -1,23 +1,55 @@
 """Built-in functions and list methods that loop."""
 
-import numpy as np
-
 from settled.translator.library.registry import written
-from settled.translator.library.written import Array, Number
+from settled.translator.library.written import Array, Function, Number, np, precedes, stored
+from settled.translator.library.written.sorting import stable_order
+
+_MOST_PARTIALS = 64
 
 
 @written("sum", "builtins")
-@written("fsum", "math")
 def total(iterable: Array, /, start: Number = 0) -> Number:
     for item in iterable:
-        start = start + item
+        start = stored(start + item)
     return start
 
 
+@written("fsum", "math")
+def fsum(seq: Array, /) -> float:
+    """The exact sum, as partials that do not overlap (Shewchuk, 1997), rounded once."""
+    partials, count, not_finite = np.empty(_MOST_PARTIALS), 0, 0.0
+    for item in seq:
+        x, kept = float(item), 0
+        if not np.isfinite(x):
+            not_finite += x
+            continue
+        for i in range(count):
+            x, error = _two_sum(x, float(partials[i]))
+            if error:
+                partials[kept] = error
+                kept += 1
+        partials[kept], count = x, kept + 1
+    high = low = 0.0
+    while count and not low:
+        count -= 1
+        high, low = _two_sum(high, float(partials[count]))
+    # What looks like a tie is none if smaller partials lie on the same side.
+    if count and (low < 0) == (partials[count - 1] < 0) and high + 2 * low - high == 2 * low:
+        high += 2 * low
+    return not_finite or high
+
+
+def _two_sum(x: float, y: float) -> tuple[float, float]:
+    """Knuth's: the rounded sum, and its error."""
+    rounded = x + y
+    share = rounded - x
+    return rounded, (x - (rounded - share)) + (y - share)
+
+
 @written("prod", "math")
-def product(iterable: Array, /, start: Number = 1) -> Number:
+def product(iterable: Array, /, *, start: Number = 1) -> Number:
     for item in iterable:
-        start = start * item
+        start = stored(start * item)
     return start
 
 
@@ -37,29 +69,29 @@ def all_true(iterable: Array, /) -> bool:
     return True
 
 
-def extreme(items: Array, key: Array, greatest: bool, default: Number) -> Number:
+def extreme(items: Array, key: Function, greatest: bool, defaults: Array) -> Number:
     best = best_rank = None
     for item in items:
         rank = item if key is None else key(item)
-        if best_rank is None or (rank > best_rank if greatest else rank < best_rank):
+        if best_rank is None or precedes(*((best_rank, rank) if greatest else (rank, best_rank))):
             best, best_rank = item, rank
     if best is None:
-        if default is None:
+        if not defaults:
             raise ValueError("min() or max() of nothing")
-        return default
+        return defaults[0]
     return best
 
 
 @written("sorted", "builtins")
-def sorted_list(iterable: Array, /, *, key: Array = None, reverse: bool = False) -> Array:
+def sorted_list(iterable: Array, /, *, key: Function = None, reverse: bool = False) -> Array:
     items = list(iterable)
-    ranks = np.array(items if key is None else [key(item) for item in items])
-    # Turned before and after, so that equal items keep their order.
-    order = len(ranks) - 1 - np.argsort(ranks[::-1])[::-1] if reverse else np.argsort(ranks)
+    ranks = items if key is None else [key(item) for item in items]
+    order = stable_order(ranks, lambda x, y: precedes(y, x) if reverse else precedes(x, y))
     return [items[i] for i in order]
 
 
-def sort_list(items: Array, /, *, key: Array = None, reverse: bool = False) -> None:
+@written("sort", "list")
+def sort(items: Array, /, *, key: Function = None, reverse: bool = False) -> None:
     for i, item in enumerate(sorted(items, key=key, reverse=reverse)):
         items[i] = item
 
@@ -96,6 +128,11 @@ def insert(items: Array, at: int, item: Number, /) -> None:
     items[at] = item
 
 
+@written("appendleft", "list")
+def appendleft(items: Array, item: Number, /) -> None:
+    insert(items, 0, item)
+
+
 @written("reverse", "list")
 def reverse(items: Array, /) -> None:
     for i in range(len(items) // 2):
@@ -110,44 +147,17 @@ def joined(first: Array, second: Array, /) -> Array:
     ]
 
 
-@written("gcd", "math")
-def gcd(a: int, b: int, /) -> int:
-    while b:
-        a, b = b, a % b
-    return abs(a)
+@written("accumulate", "itertools")
+def accumulate(iterable: Array, func: Function = None, *, initial: Number = None) -> Array:
+    results = [] if initial is None else [initial]
+    for item in iterable:
+        if results:
+            item = results[-1] + item if func is None else func(results[-1], item)
+        results.append(item)
+    return results
 
 
-@written("isqrt", "math")
-def isqrt(n: int, /) -> int:
-    root = min(int(np.sqrt(np.float64(n))), 3037000499)
-    while root * root > n:
-        root -= 1
-    while root < 3037000499 and (root + 1) * (root + 1) <= n:
-        root += 1
-    return root
-
-
-@written("factorial", "math")
-def factorial(n: int, /) -> int:
-    if n < 0:
-        raise ValueError("factorial() of a negative number")
-    result = 1
-    for factor in range(2, n + 1):
-        result *= factor
-    return result
-
-
-@written("comb", "math")
-def comb(n: int, k: int, /) -> int:
-    if n < 0 or k < 0:
-        raise ValueError("comb() of a negative number")
-    result = int(k <= n)
-    for i in range(min(k, n - k)):
-        result = result * (n - i) // (i + 1)
-    return result
-
-
-@written("isclose", "math")
-def isclose(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
-    close = abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol)
-    return bool(a == b or (close and np.isfinite(a - b)))
+@written("pairwise", "itertools")
+def pairwise(iterable: Array, /) -> Array:
+    items = list(iterable)
+    return [(items[i], items[i + 1]) for i in range(len(items) - 1)]

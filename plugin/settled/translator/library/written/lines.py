@@ -1,8 +1,6 @@
 """Reductions and running results of a 1-D array."""
 
-import numpy as np
-
-from settled.translator.library.written import Array, Number
+from settled.translator.library.written import Array, Function, Number, np
 
 
 def total(line: Array, result: Number) -> Number:
@@ -31,17 +29,10 @@ def running_product(line: Array, result: Number) -> Array:
     return results
 
 
-def running_least(line: Array) -> Array:
+def running(line: Array, function: Function) -> Array:
     results = np.array(line)
     for i in range(1, len(results)):
-        results[i] = np.minimum(results[i - 1], results[i])
-    return results
-
-
-def running_greatest(line: Array) -> Array:
-    results = np.array(line)
-    for i in range(1, len(results)):
-        results[i] = np.maximum(results[i - 1], results[i])
+        results[i] = function(results[i - 1], results[i])
     return results
 
 
@@ -113,3 +104,12 @@ def variance(line: Array, ddof: Number) -> Number:
 
 def deviation(line: Array, ddof: Number) -> Number:
     return np.sqrt(variance(line, ddof))
+
+
+def without_nans(line: Array) -> Array:
+    kept, count = np.empty_like(line), 0
+    for x in line:
+        if x == x:
+            kept[count] = x
+            count += 1
+    return kept[:count]

@@ -1,0 +1,139 @@
+"""The methods of numpy.random.Generator that choose, shuffle, or draw whole vectors."""
+
+from functools import partial
+
+from settled.translator.form import Const, Operand
+from settled.translator.library.arguments import flag, shape_given
+from settled.translator.library.draws import UNNOTED, draw, method, noted, sized
+from settled.translator.library.registry import Written
+from settled.translator.library.written import vectors
+from settled.translator.places import Refusal
+from settled.translator.scalars import INT, Type
+from settled.translator.typing import arrays, indexing, iteration, lists, memory
+from settled.translator.typing.arithmetic import integer
+from settled.translator.typing.builder import ONE, TRUE, ZERO, Builder
+from settled.translator.typing.control import count_up
+from settled.translator.typing.values import (
+    Generator,
+    Index,
+    Items,
+    Lazy,
+    Library,
+    List,
+    Value,
+    View,
+    Word,
+    is_number,
+)
+
+_ROUNDING = {"float32": 1e-4}  # how far probabilities may sum from 1; NumPy's for float64 is below
+_DOUBLE_ROUNDING = 1.5e-8
+
+
+def _vector(b: Builder, given: Value, name: str) -> View:
+    view: View = memory.stored(b, arrays.as_array(b, given))
+    if len(view.shape) != 1:
+        raise Refusal(f"`{name}` must have one axis here. Loop over the others.")
+    return view
+
+
+def _places(
+    b: Builder, rng: Generator, count: Operand, size: Value, again: bool, p: Value
+) -> Value:
+    b.insist(b.test("less", ZERO, count), "ValueError: there is nothing to choose from")
+    if p is not None:
+        arrays.require_shape(b, (count,), (p := _vector(b, p, "p")).shape)
+        rounding = b.number(_ROUNDING.get(p.type.dtype, _DOUBLE_ROUNDING))
+        b.call(Written(vectors.check_probabilities), p, rounding)
+    if size is not None and not again:
+        shape = shape_given(b, size)
+        drawn = b.call(Written(vectors.distinct), UNNOTED, count, memory.size_of(b, shape), p)
+        return noted(b, rng, arrays.reshaped(b, drawn, shape))
+    if p is None:
+        return sized(b, rng, lambda b: draw(b, "below", INT, count), size)
+    return sized(b, rng, lambda b: b.call(Written(vectors.by_weight), UNNOTED, p, ONE), size)
+
+
+@method("choice")
+def _choice(
+    b: Builder, rng: Generator, a: Value, size: Value = None, replace: Value = TRUE, p: Value = None
+) -> Value:
+    places = partial(_places, b, rng, size=size, again=flag(b, replace, "replace"), p=p)
+    if is_number(a):
+        return places(integer(b, a))
+    if isinstance(a, tuple) and a and all(isinstance(each, str) for each in a):
+        if size is not None:
+            raise Refusal("an array cannot hold strings. Choose one at a time, or choose numbers.")
+        return Word(indexing.read(b, tuple(map(b.word, a)), places(Const(len(a), INT))))
+    options = memory.stored(b, arrays.as_array(b, a))
+    chosen = indexing.read(b, options, places(iteration.length_of(b, options)))
+    return chosen if is_number(chosen) else memory.copied(b, chosen)
+
+
+@method("shuffle")
+def _shuffle(b: Builder, rng: Generator, x: Value) -> None:
+    """Fisher and Yates's, from the end."""
+    if isinstance(x, Items | List):
+        views = lists.filled(b, lists.before_change(b, x))
+    elif isinstance(x, View | Lazy):
+        views = [memory.stored(b, x)]
+        memory.note_change(b, views[0].storage)
+    else:
+        raise Refusal("only an array or a list can be shuffled. Use rng.permutation.")
+    last = b.op("subtract", iteration.length_of(b, views[0]), ONE)
+
+    def step(done: Operand) -> None:
+        here = b.op("subtract", last, done)
+        there = noted(b, rng, draw(b, "below", INT, b.op("add", here, ONE)))
+        for view in views:
+            memory.each_index(b, view.shape[1:], partial(swap, view, here, there))
+
+    def swap(view: View, here: Operand, there: Operand, rest: Index) -> None:
+        first, second = (memory.item(b, view, (at, *rest)) for at in (here, there))
+        memory.put(b, view, (here, *rest), second)
+        memory.put(b, view, (there, *rest), first)
+
+    count_up(b, lambda: last, step)
+
+
+@method("permutation")
+def _permutation(b: Builder, rng: Generator, x: Value) -> View:
+    given = b.call(Library("numpy.arange"), integer(b, x)) if is_number(x) else x
+    _shuffle(b, rng, made := memory.copied(b, arrays.as_array(b, given)))
+    return made
+
+
+def _vectors(
+    b: Builder, rng: Generator, law: Value, size: Value, type: Type, first: View, *more: Value
+) -> Value:
+    """Each is as long as `first`, and is filled by law(rng, vector, first, *more)."""
+    shape: Index = () if size is None else shape_given(b, size)
+    made = memory.allocate(b, type, (*shape, *first.shape))
+
+    def one(index: Index) -> None:
+        vector = View(made.storage, memory.offset_of(b, made, index), first.shape, (1,))
+        b.call(Written(law), UNNOTED, vector, first, *more)
+
+    memory.each_index(b, shape, one)
+    return noted(b, rng, made)
+
+
+@method("multinomial")
+def _multinomial(b: Builder, rng: Generator, n: Value, pvals: Value, size: Value = None) -> Value:
+    chances = _vector(b, pvals, "pvals")
+    return _vectors(b, rng, vectors.multinomial, size, INT.numpy, chances, integer(b, n))
+
+
+@method("dirichlet")
+def _dirichlet(b: Builder, rng: Generator, alpha: Value, size: Value = None) -> Value:
+    return _vectors(b, rng, vectors.dirichlet, size, b.real.numpy, _vector(b, alpha, "alpha"))
+
+
+@method("multivariate_normal")
+def _multivariate_normal(
+    b: Builder, rng: Generator, mean: Value, cov: Value, size: Value = None
+) -> Value:
+    centre, matrix = _vector(b, mean, "mean"), memory.stored(b, arrays.as_array(b, cov))
+    arrays.require_shape(b, centre.shape * 2, matrix.shape)
+    factor = b.call(Written(vectors.covariance_factor), matrix)
+    return _vectors(b, rng, vectors.multivariate_normal, size, b.real.numpy, centre, factor)

@@ -1,0 +1,76 @@
+"""Questions about types, which are all answered before the run."""
+
+import builtins
+import numbers
+
+import numpy as np
+
+from settled.translator.form import Const, Var
+from settled.translator.library.arguments import type_named
+from settled.translator.library.registry import handles
+from settled.translator.operations import constant
+from settled.translator.places import Refusal
+from settled.translator.scalars import INT, Type
+from settled.translator.typing import values
+from settled.translator.typing.builder import Builder
+from settled.translator.typing.values import Library, Named, Value, described, is_number
+
+_HOMES = {"builtins": builtins, "numbers": numbers, "numpy": np}
+
+
+def _class_of(b: Builder, value: Value) -> type:
+    match value:
+        case Const() | Var() if value.type.python:
+            return {"b": bool, "i": int, "f": float}[value.type.kind]
+        case Const() | Var():
+            # Whatever the precision, the model's own floats are CPython's float64.
+            return np.dtype("float64" if value.type == b.real.numpy else value.type.dtype).type
+        case values.View() | values.Lazy():
+            return np.ndarray
+        case values.List() | values.Items():
+            return list
+        case tuple():
+            return tuple
+        case values.Record():
+            return dict
+        case str() | values.Word():
+            return str
+        case None:
+            return type(None)
+    raise Refusal(f"the class of {described(value)} is not known. Test for None first, with `is`.")
+
+
+def _class_named(given: Value) -> type:
+    home, _, name = given.name.rpartition(".") if isinstance(given, Library) else ("", "", "")
+    if not (home in _HOMES and isinstance(found := getattr(_HOMES[home], name, None), type)):
+        raise Refusal(f"{described(given)} cannot be tested for. Use a class of Python or NumPy.")
+    return found
+
+
+@handles("isinstance", "builtins")
+def _isinstance(b: Builder, value: Value, classes: Value, /) -> Const:
+    named = tuple(map(_class_named, classes if isinstance(classes, tuple) else [classes]))
+    return b.number(issubclass(_class_of(b, value), named))
+
+
+@handles("isscalar")
+def _isscalar(b: Builder, element: Value) -> Const:
+    return b.number(is_number(element) or _class_of(b, element) is str)
+
+
+def _type_of_kind(b: Builder, given: Value, kinds: str, wanted: str) -> Type:
+    if (type := type_named(b, given, b.real.numpy)).kind not in kinds:
+        raise Refusal(f"{type.dtype} has no such limits. Use {wanted}.")
+    return type
+
+
+@handles("finfo")
+def _finfo(b: Builder, dtype: Value) -> Named:
+    type, fields = _type_of_kind(b, dtype, "f", "np.iinfo"), ("eps", "max", "min", "tiny")
+    return Named((constant(getattr(np.finfo(type.dtype), name), type) for name in fields), fields)
+
+
+@handles("iinfo")
+def _iinfo(b: Builder, int_type: Value) -> Named:
+    limits = _type_of_kind(b, int_type, "iu", "np.finfo").limits
+    return Named((Const(limit, INT) for limit in limits), ("min", "max"))

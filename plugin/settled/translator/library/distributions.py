@@ -1,0 +1,65 @@
+"""Enters the distributions of scipy.stats, from their standard forms in written/densities.py."""
+
+from functools import partial
+from inspect import signature
+
+from settled.translator.library.registry import WithParameters, Written, enter
+from settled.translator.library.written import densities
+from settled.translator.places import Refusal
+from settled.translator.typing.builder import ONE, ZERO, Builder
+from settled.translator.typing.values import Generator, Value
+
+# Each method: the standard form's function that it needs, and how `loc` and `scale` change that.
+_SHARED = {"cdf": ("cdf", densities.probability), "sf": ("sf", densities.probability)}
+_OF_COUNTS = _SHARED | {
+    "pmf": ("logpmf", densities.density),
+    "logpmf": ("logpmf", densities.log_density),
+}
+_CONTINUOUS = _SHARED | {
+    "pdf": ("logpdf", densities.density),
+    "logpdf": ("logpdf", densities.log_density),
+    "ppf": ("ppf", densities.point),
+    "isf": ("isf", densities.point),
+}
+
+
+def _method(located: Value, standard: Value, b: Builder, x: Value, *given: Value) -> Value:
+    *shapes, loc, scale = given
+    return b.call(Written(densities.at_each), Written(located), standard, x, loc, scale, *shapes)
+
+
+def _rvs(standard: Value, b: Builder, *given: Value) -> Value:
+    *shapes, loc, scale, size, rng = given
+    if not isinstance(rng, Generator):
+        raise Refusal("this draws from another stream than the sample's. Give `random_state=rng`.")
+    return b.call(Written(densities.variates), standard, rng, size, loc, scale, *shapes)
+
+
+def _unscaled(body: Value, after: int, b: Builder, *given: Value) -> Value:
+    """A count has no `scale`, which would stand before this many arguments."""
+    at = len(given) - after
+    return body(b, *given[:at], ONE, *given[at:])
+
+
+def _enter(name: str) -> None:
+    forms = {
+        key.removeprefix(f"{name}_"): Written(function)
+        for key, function in vars(densities).items()
+        if key.startswith(f"{name}_")
+    }
+    first, *shapes = signature(forms["cdf"].function).parameters
+    counts, home = "logpmf" in forms, f"scipy.stats.{name}"
+    placing = {"loc": ZERO} if counts else {"loc": ZERO, "scale": ONE}
+    for method, (form, located) in (_OF_COUNTS if counts else _CONTINUOUS).items():
+        if form in forms:
+            body: Value = partial(_method, located, forms[form])
+            body = partial(_unscaled, body, 0) if counts else body
+            argument = "q" if located is densities.point else first
+            enter(method, WithParameters(body, argument, *shapes, **placing), home)
+    body = partial(_rvs, forms["rvs"])
+    body = partial(_unscaled, body, 2) if counts else body
+    enter("rvs", WithParameters(body, *shapes, **placing, size=None, random_state=None), home)
+
+
+for _name in densities.NAMES.split():
+    _enter(_name)

@@ -1,0 +1,79 @@
+"""Draws of an index, or of a vector."""
+
+from settled.translator.library.written import Array, Number, Rng, np
+
+
+def check_probabilities(p: Array, rounding: Number) -> None:
+    if p.min() < 0 or not abs(p.sum() - 1) <= rounding:
+        raise ValueError("the probabilities must not be negative, and must sum to 1")
+
+
+def by_weight(rng: Rng, weights: Array, total: Number) -> int:
+    position, chosen = rng.random() * total, 0
+    for i, weight in enumerate(weights):
+        if weight > 0:
+            chosen = i
+        position -= weight
+        if position < 0:
+            break
+    return chosen
+
+
+def distinct(rng: Rng, options: int, count: int, p: Array) -> Array:
+    if count > (options if p is None else np.count_nonzero(p)):
+        raise ValueError("there are too few options to choose from without replacement")
+    chosen = np.empty(count, int)
+    if p is not None:
+        left = np.array(p)
+        for i in range(count):
+            chosen[i] = by_weight(rng, left, left.sum())
+            left[chosen[i]] = 0
+        return chosen
+    # Floyd's method, with each item put at a random place: no memory for the options is needed.
+    for i in range(count):
+        newest = options - count + i
+        item, place = rng.integers(newest + 1), rng.integers(i + 1)
+        item = newest if item in chosen[:i] else item
+        chosen[i] = chosen[place]
+        chosen[place] = item
+    return chosen
+
+
+def multinomial(rng: Rng, counts: Array, p: Array, n: int) -> None:
+    if n < 0:
+        raise ValueError("the number of trials cannot be negative")
+    if not (p.min() >= 0 and p.max() <= 1 and p[:-1].sum() <= 1 + 1e-6):
+        raise ValueError("the probabilities must not be negative, or sum to more than 1")
+    left = 1.0
+    for i in range(len(p) - 1):
+        counts[i] = rng.binomial(n, p[i] / left if p[i] < left else 1.0)
+        n, left = n - counts[i], left - p[i]
+    counts[-1] = n
+
+
+def dirichlet(rng: Rng, shares: Array, alpha: Array) -> None:
+    shares[:] = rng.log_gamma(alpha)
+    shares[:] = np.exp(shares - shares.max())
+    shares /= shares.sum()
+
+
+def covariance_factor(cov: Array) -> Array:
+    """Cholesky's, for a matrix that may be singular."""
+    factor = np.zeros(np.shape(cov))
+    for i in range(len(factor)):
+        for j in range(i + 1):
+            rest = cov[i, j] - (factor[i, :j] * factor[j, :j]).sum()
+            noise = 1e-6 * np.sqrt(abs(cov[i, i] * cov[j, j]))
+            if not abs(cov[i, j] - cov[j, i]) <= noise:
+                raise ValueError("the covariance is not symmetric")
+            if i > j and factor[j, j] > 0:
+                factor[i, j] = rest / factor[j, j]
+            elif i == j and rest > 0:
+                factor[i, j] = np.sqrt(rest)
+            elif not abs(rest) <= noise:
+                raise ValueError("the covariance is not positive semidefinite")
+    return factor
+
+
+def multivariate_normal(rng: Rng, x: Array, mean: Array, factor: Array) -> None:
+    x[:] = mean + factor @ rng.standard_normal(len(x))
