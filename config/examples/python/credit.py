@@ -26,7 +26,7 @@ def read_portfolio(portfolio: Path, correlation: float):
 
 
 @settled.model(prepare=read_portfolio, derived={"shortfall": "tail_loss / exceeds"})
-def credit(rng, cholesky, downturn, sector, exposure, loading, threshold, level: float, shift=2.5):
+def credit(rng, cholesky, downturn, sector, exposure, loading, threshold, level: float, shift=1.5):
     """Chance that a portfolio of loans loses more than a level, by importance sampling"""
     # Draw the economy from a downturn, and weight the sample by the likelihood ratio.
     centre = shift * downturn

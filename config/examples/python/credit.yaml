@@ -4,4 +4,4 @@ params: {portfolio: config/examples/python/credit_portfolio.csv}
 sweep:
   level: [30, 45, 60]
   correlation: [0.3, 0.7]
-stop: {outputs: [exceeds, shortfall], rtol: 0.03}
+stop: {outputs: [exceeds, shortfall], rtol: 0.05}
