@@ -1,14 +1,18 @@
 """The Python examples, each against a truth that is found in another way, and the notebook."""
 
 import itertools
+import json
+import re
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from jupyter_client.manager import run_kernel
 from scipy import stats
 
+import settled
 from settled.config.overrides import read_config
 from support import ROOT, row, run
 
@@ -22,12 +26,12 @@ def study(backend):
     return lambda name, **changes: run(read_config([EXAMPLES / f"{name}.yaml"]), backend, **changes)
 
 
-def assert_agrees(results, output, truth):
+def assert_agrees(results, output, truth, slack=0):
     """`truth` takes a row of the summary."""
     rows = results.summary.query("output == @output")
     assert set(rows["status"]) == {"converged"}
     for _, found in rows.iterrows():
-        assert found["mean"] == pytest.approx(truth(found), abs=4 * found["stderr"] + 1e-5)
+        assert found["mean"] == pytest.approx(truth(found), abs=4 * found["stderr"] + slack)
 
 
 def decoded_by_min_sum(parity, received, iterations):
@@ -90,8 +94,7 @@ def test_credit_against_quadrature(study):
         loss = np.arange(len(law))
         return law @ (loss**power * (loss > at["level"]))
 
-    for _, found in results.summary.query("output == 'exceeds'").iterrows():
-        assert found["mean"] == pytest.approx(tail(found, 0), abs=4 * found["stderr"])
+    assert_agrees(results, "exceeds", lambda at: tail(at, 0))
     assert_agrees(results, "shortfall", lambda at: tail(at, 1) / tail(at, 0))
 
 
@@ -103,7 +106,7 @@ def test_the_t_tests_power_against_the_noncentral_t(study):
 
     results = study("t_test")
     assert power(row(results, "power", n=64, effect=0.5)) == pytest.approx(0.801460, abs=1e-6)
-    assert_agrees(results, "power", power)
+    assert_agrees(results, "power", power, slack=1e-5)  # a power near 1 may show no miss
 
 
 def final_sizes_and_duration(r0, population):
@@ -143,3 +146,28 @@ def test_percolation_against_duality(study):
 def test_the_smallest_percolation_is_wheatstones_bridge(study):
     results = study("percolation", sweep={"n": [2]}, stop={"atol": 0.004})
     assert_agrees(results, "crossed", lambda at: np.polyval([2, -5, 2, 2, 0, 0], at["p"]))
+
+
+def test_the_tour_runs_in_a_real_kernel(monkeypatch):
+    for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR"):
+        monkeypatch.setenv(name, str(Path(name).absolute()))
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    cells = json.loads((ROOT / "docs/tour.ipynb").read_text())["cells"]
+    assert not any(cell.get("outputs") for cell in cells)
+    sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    shown = []
+    with run_kernel(kernel_name="python3") as kernel:
+        for source in sources:
+            reply = kernel.execute_interactive(
+                source, output_hook=lambda message: shown.append(message["content"]), timeout=300
+            )["content"]
+            assert reply["status"] == "ok", "\n".join(reply["traceback"])
+    printed = "".join(each.get("text", "") for each in shown)
+    failed = re.search(r"sample (\d+): ZeroDivisionError.*len\(waits\)", printed)
+    assert f"sample={failed[1]})" in "".join(sources)
+    assert printed.count("the waits:") == 1
+    assert "the waits: []\nPython agrees" in printed
+    assert sum("image/png" in each.get("data", {}) for each in shown) == 3
+    # A long day nears the steady state, in which those who wait do so for 1 / (1 - load).
+    found = row(settled.load(), "wait_if_delayed", load=0.3, customers=100)
+    assert found["mean"] == pytest.approx(1 / 0.7, rel=0.02)
