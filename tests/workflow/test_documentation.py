@@ -13,8 +13,9 @@ from settled.aggregate.schemas import RESERVED
 from settled.config.overrides import read_config
 from settled.config.schema import Config, Execution, Plots, Stop
 from settled.modelling.model import built_in_names
+from settled.plan.python_binding import Keys
 from settled.report.page import write_report
-from support import ROOT, SETTLED, call, covers, row, run, snakemake
+from support import ROOT, SETTLED, call, cli, covers, drawn, row, run, snakemake
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -35,11 +36,20 @@ def write_files(page):
     assert [code for _, code in blocks(page) if write_if_named(code)]
 
 
+def run_scripts(page):
+    """The page's Python blocks that are not files, as one script."""
+    scripts = [code for kind, code in blocks(page) if not write_if_named(code) and kind == "python"]
+    Path("script.py").write_text("\n".join(scripts))
+    return call(sys.executable, "script.py", env={"MPLBACKEND": "agg"})
+
+
 def test_the_tutorial():
     for language, code in blocks("docs/tutorial.md"):
+        if write_if_named(code):
+            continue
         if language == "python":
             assert "ci_high" in call(sys.executable, "-c", code).stdout
-        elif not write_if_named(code):
+        else:
             for line in code.splitlines():
                 if line.startswith("cd "):
                     os.chdir(line[3:])
@@ -51,9 +61,50 @@ def test_the_tutorial():
 
 
 def test_the_readmes_model_and_config():
-    write_files("README.md")
-    found = row(run(read_config([Path("walk.yaml")])), "reached", barrier=1, steps=1)
+    run_scripts("README.md")
+    results = settled.load()
+    cli("run", "walk.yaml")
+    again = settled.load()
+    assert (again.digest, drawn(again)) == (results.digest, drawn(results))
+    found = row(results, "reached", barrier=1, steps=1)
     assert found["mean"] == pytest.approx(0.158655, abs=4 * found["stderr"])
+
+
+@pytest.mark.parametrize("page", ["python", "results"])
+def test_the_scripts(page):
+    run_scripts(f"docs/{page}.md")
+    assert set(settled.load().summary["status"]) == {"converged"}
+
+
+def test_the_fault_that_the_manual_shows():
+    write_files("docs/python.md")
+    (message,) = (code for language, code in blocks("docs/python.md") if language == "text")
+    with pytest.raises(settled.SettledError, match=re.escape(message.strip())):
+        run({"model": "ratio.py", "params": {"mean": 9}, "stop": {"max_samples": 1e5}})
+    with pytest.raises(ZeroDivisionError):
+        settled.replay(
+            "ratio.py", params={"mean": 9}, sample=re.search(r"sample (\d+)", message)[1]
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "output", "truth"),
+    [
+        ("ruin", {"win": 0.5}, "rounds", 100),
+        ("circle", {}, "pi", math.pi),
+        ("maximum", {"correlation": 0.5}, "value", math.sqrt(0.5 / math.pi)),
+        ("largest_gap", {}, "gap", sum(1 / k for k in range(1, 201)) / 201),
+    ],
+)
+def test_the_example_models_in_python(name, params, output, truth):
+    write_files("docs/python.md")
+    stop = {"max_samples": 1000, "confidence": 0.999}
+    assert covers(row(run({"model": f"{name}.py", "params": params, "stop": stop}), output), truth)
+
+
+def test_the_manual_names_every_key_of_the_decorator():
+    text = (ROOT / "docs/python.md").read_text()
+    assert not [key for key in Keys.model_fields.keys() - {"form"} if f"`{key}`" not in text]
 
 
 @pytest.mark.parametrize(
@@ -110,4 +161,6 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
