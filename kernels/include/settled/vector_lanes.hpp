@@ -16,6 +16,7 @@ template <class Sums = Accumulator<32>> class VectorLanes {
 
     SETTLED_INLINE void run(const Inputs& p) {
         for (int lane = 0; lane < count; ++lane) {
+            streams.set(lane, Sfc32{}); // even an idle lane's draws look up a table
             if (!take_strand(lane) || !refill(p, lane, false)) idle |= 1u << lane;
         }
         while (idle != none32) {
@@ -46,7 +47,7 @@ template <class Sums = Accumulator<32>> class VectorLanes {
 
     const Block& block;
     const Span span;
-    Sliced<Sfc32, count> streams{};
+    Sliced<Sfc32, count> streams;
     Sliced<Sfc32, 32> seeds; // of the newest tile's strands
     py::Lanes<double, count> held_normal{};
     py::Lanes<bool, count> holds_normal{}, failed{};

@@ -163,6 +163,7 @@ class Parallel(Statement):
     body: Block
     draws: bool  # so it takes the next of the team's streams
     reduction: tuple[str, Var] | None = None
+    race: int | None = None  # the fault, in a debug build, if two elements meet at an item
 
     def blocks(self) -> tuple[Block, ...]:
         return (self.body,)

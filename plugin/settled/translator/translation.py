@@ -11,10 +11,11 @@ import numpy as np
 
 from settled.translator.form import Block, Fault, Parameter, Storage, Var, storages
 from settled.translator.operations import constant
+from settled.translator.passes.jumps import thread_jumps
 from settled.translator.passes.lifting import hoist_checks, lift
-from settled.translator.passes.shortcuts import compare_words, divide_freely, spread_constants
 from settled.translator.passes.pruning import flatten_jumps, prune
 from settled.translator.passes.ranges import use_ranges
+from settled.translator.passes.shortcuts import compare_words, divide_freely, spread_constants
 from settled.translator.passes.splitting import split
 from settled.translator.places import Refusal
 from settled.translator.reading.capsule import Source
@@ -122,6 +123,7 @@ def translate(
     flatten_jumps(body)
     spread_constants(body)
     prune(body)
+    thread_jumps(body)
     lifted = lift(body)
     hoist_checks(lifted, body)
     divide_freely(body, use_ranges(lifted, body))
@@ -129,6 +131,13 @@ def translate(
     prune(lifted, body)
     _refuse_large_arrays(b, body, sources[0])
     parts = split(lifted, body) if options.split and not lessons.team else None
-    code = write_model(lifted, body, parts, lessons.team, field_name)
+    code = write_model(
+        lifted,
+        body,
+        parts,
+        lessons.team,
+        {name: each.length for name, each in outputs.items()},
+        field_name,
+    )
     form = "team" if lessons.team else "split" if parts else "sample"
     return Translation(code, form, outputs, b.event, list(b.faults))

@@ -74,6 +74,25 @@ template <class T, class Value> SETTLED_INLINE void store_together(T& item, Valu
     block_sync();
 }
 
+#if SETTLED_DEBUG
+// Who has used one item of a team's array in the current loop.
+struct Watch {
+    u32 loop;
+    int first;
+    bool several, written;
+
+    void visit(Element& s, u32 now, int element, bool writes, u32 fault) {
+        if (loop != now) *this = {now, element, false, false};
+        several |= element != first;
+        written |= writes;
+        check(s, !(several && written), fault, element);
+    }
+};
+#define SETTLED_WATCHING(...) __VA_ARGS__
+#else
+#define SETTLED_WATCHING(...)
+#endif
+
 // `element` is that of a team's loop, or -1.
 template <class T>
 SETTLED_INLINE void note([[maybe_unused]] int element, [[maybe_unused]] T drawn) {
@@ -81,6 +100,12 @@ SETTLED_INLINE void note([[maybe_unused]] int element, [[maybe_unused]] T drawn)
     if (printing && settled_hear_draw)
         settled_hear_draw(element, is_float<T>, cast<i64>(drawn), double(drawn));
 #endif
+}
+
+// An array that is returned lies in its output from the start, if they have one type.
+template <class T, class Item> SETTLED_INLINE T* place_of(Item* output, T* own) {
+    if constexpr (same<T, Item>) return output;
+    else return own;
 }
 
 // One value for each of a CPU's lanes. Vectors want none narrower than a word.

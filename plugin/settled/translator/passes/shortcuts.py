@@ -12,8 +12,10 @@ from settled.translator.form import (
     Const,
     Draw,
     Effect,
+    Load,
     Operand,
     Statement,
+    Storage,
     Var,
     walk,
 )
@@ -120,3 +122,21 @@ def divide_freely(body: Block, ranges: Mapping[Statement, list[Range]]) -> None:
             if (tame or _is_moderate(dividend)) and _is_moderate(divisor):
                 constant = isinstance(each.args[1], Const)
                 each.operation = "divide_by_constant" if constant else "divide_moderate"
+
+
+def returned_arrays(body: Block, lengths: Mapping[str, int | None]) -> dict[Storage, str]:
+    """The sample's own arrays that an output is a plain copy of."""
+    loads = {each.target: each for each in walk(body) if isinstance(each, Load)}
+    found: dict[Storage, str] = {}
+    for each in walk(body):
+        match each:
+            case Effect(kind="output", names=(name,), args=(Var() as index, Var() as value)):
+                load = loads.get(value)
+                if (
+                    load
+                    and load.args[0] is index
+                    and load.storage.is_local
+                    and load.storage.capacity == lengths[name]
+                ):
+                    found.setdefault(load.storage, name)
+    return found

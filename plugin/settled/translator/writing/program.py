@@ -14,6 +14,7 @@ from settled.translator.form import (
     variables,
     walk,
 )
+from settled.translator.passes.shortcuts import returned_arrays
 from settled.translator.passes.splitting import Split
 from settled.translator.writing.statements import TYPES, Writer, indented, literal, type_of
 
@@ -53,7 +54,8 @@ def _function(
 ) -> Iterator[str]:
     """Everything is declared first, as a jump may not pass a declaration."""
     local = [storage for storage in storages(block) if storage.is_local]
-    own = [thing for thing in (*variables(block), *local) if thing not in writer.homes]
+    used: list[Var | Storage] = [*variables(block), *local]
+    own = [thing for thing in used if thing not in writer.homes]
     lines = (*_SURROUNDINGS, *_declared(writer, own, "{}"), *first, *writer.lines(block), *last)
     return _braced(f"SETTLED_INLINE {opening}", lines)
 
@@ -63,7 +65,8 @@ def _lifted(writer: Writer, lifted: Block, body: Block) -> Iterator[str]:
     for table in outside:
         if table.content is not None:
             items = ", ".join(literal(x, table.type.dtype) for x in table.content.tolist() or [0])
-            yield f"SETTLED_CONSTANTS {TYPES[table.type.dtype]} {writer.name(table)}[] = {{{items}}};"
+            declared = f"{TYPES[table.type.dtype]} {writer.name(table)}[]"
+            yield f"SETTLED_CONSTANTS {declared} = {{{items}}};"
     arrays = {array: writer.field_name(array.parameter) for array in outside if array.parameter}
     used = variables(body)
     members = [var for var in variables(lifted) if var in used]
@@ -109,7 +112,8 @@ def _parts(writer: Writer, split: Split) -> Iterator[str]:
     holds = any(draw.law not in ("uniform", "exponential") for draw in pairs)
     yield f"constexpr bool holds_normals = {str(holds).lower()};"
     yield f"constexpr int foreseen_normals = {len(split.foreseen)};"
-    yield f"constexpr int words_before_normal[] = {{{', '.join(map(str, [*split.foreseen.values(), 0]))}}};"
+    words = ", ".join(map(str, [*split.foreseen.values(), 0]))
+    yield f"constexpr int words_before_normal[] = {{{words}}};"
     yield from _braced("struct State", ("int exit;", *_as_words(writer, split.kept)), "};")
     yield from _lanes(["exit", *map(writer.name, split.kept)])
     yield from _braced(
@@ -135,13 +139,27 @@ def _parts(writer: Writer, split: Split) -> Iterator[str]:
 
 
 def write_model(
-    lifted: Block, body: Block, split: Split | None, team: bool, field_name: Callable[[str], str]
+    lifted: Block,
+    body: Block,
+    split: Split | None,
+    team: bool,
+    lengths: dict[str, int | None],
+    field_name: Callable[[str], str],
 ) -> str:
-    writer = Writer(field_name, in_team=team)
+    writer = Writer(
+        field_name, returned={} if team else returned_arrays(body, lengths), in_team=team
+    )
     lines = list(_lifted(writer, lifted, body))
     if team:
         shared = [storage for storage in storages(body) if storage.shared]
-        lines += _braced("struct Workspace", _declared(writer, shared), "};")
+        watches = (
+            f"py::Watch {writer.name(each)}_watch[{max(each.capacity, 1)}];" for each in shared
+        )
+        lines += _braced(
+            "struct Workspace",
+            (*_declared(writer, shared), f"SETTLED_WATCHING(uint32_t loop; {' '.join(watches)})"),
+            "};",
+        )
         writer.homes.update(dict.fromkeys(shared, "w."))
     given = "Workspace& w, Team& s" if team else "Sample& s"
     lines += _function(writer, f"void sample(const Lifted& p, {given})", body)

@@ -63,9 +63,11 @@ class Writer:
     field_name: Callable[[str], str]  # of a parameter, an output, an event's field or a tally
     homes: dict[Var | Storage, str] = field(default_factory=dict)  # such as `p.`
     elsewhere: dict[Label, str] = field(default_factory=dict)  # how to reach those of another part
+    returned: dict[Storage, str] = field(default_factory=dict)  # with their outputs
     numbers: dict[object, int] = field(default_factory=dict)
     foreseen: tuple[Draw, ...] = ()  # normals that a CPU works out before the step
     leave: str = "return;"
+    race: int | None = None  # of the team's loop
     in_team: bool = False  # and outside its loops
 
     def name(self, thing: Var | Storage | Label) -> str:
@@ -73,7 +75,10 @@ class Writer:
         return f"{type(thing).__name__.lower()}{number}"
 
     def place(self, thing: Var | Storage) -> str:
-        return self.homes.get(thing, "") + self.name(thing)
+        own = self.homes.get(thing, "") + self.name(thing)
+        if isinstance(thing, Storage) and thing in self.returned:
+            return f"py::place_of(s.out.{self.field_name(self.returned[thing])}, {own})"
+        return own
 
     def value(self, x: Operand, type: str | None = None) -> str:
         text = literal(x.value, x.type.dtype) if isinstance(x, Const) else self.place(x)
@@ -152,6 +157,7 @@ class Writer:
     def _parallel(self, loop: Parallel) -> Iterator[str]:
         count, *term = loop.args
         opening = f"({self.value(count, 'int')}, [&](int element, Element& s)"
+        yield "SETTLED_WATCHING(++w.loop;)"
         if not loop.draws:
             yield "s.spare_next_streams();"
         if loop.reduction:
@@ -159,7 +165,9 @@ class Writer:
             yield f"{self.place(result)} = s.{kind}{opening} -> {type_of(result)} {{"
         else:
             yield f"s.for_each{opening} {{"
-        inner = replace(self, leave="return 0;" if term else "return;", in_team=False)
+        inner = replace(
+            self, leave="return 0;" if term else "return;", in_team=False, race=loop.race
+        )
         yield f"    {self.place(loop.index)} = element;"
         yield from indented(inner.lines(loop.body))
         yield from (f"    return {self.value(x)};" for x in term)
@@ -167,6 +175,14 @@ class Writer:
 
     def _statement(self, statement: Statement) -> Iterator[str]:
         args = statement.args
+        if (
+            isinstance(statement, Load | Store)
+            and statement.storage.shared
+            and self.race is not None
+        ):
+            watch = f"w.{self.name(statement.storage)}_watch[{self.value(args[0])}]"
+            given = f"s, w.loop, element, {int(isinstance(statement, Store))}, {self.race}"
+            yield f"SETTLED_WATCHING({watch}.visit({given});)"
         match statement:
             case Assign():
                 yield f"{self.place(statement.target)} = {self._operation(statement)};"
