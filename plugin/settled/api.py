@@ -20,7 +20,7 @@ from settled.pipeline.direct import run_directly
 from settled.pipeline.resolving import resolve_in_folder, sweeps_at
 from settled.plan.arrays import Arrays
 from settled.plan.sweep import Sweep
-from settled.progress.display import Display, choose_display
+from settled.progress.display import Display, choose_display, in_notebook
 from settled.reading.yaml_text import parse_yaml
 from settled.results import Results
 
@@ -82,6 +82,8 @@ class _Call:
         function = content["model"] if callable(content.get("model")) else None
         if function:
             content["model"] = getattr(function, "__name__", "model").strip("<>")
+            if in_notebook():  # where they would take most of the wait, and go unseen
+                content.setdefault("plots", {"enabled": False})
         return cls(config_text(content, arrays.hold), place, arrays, function)
 
     def resolved(self) -> Sweep:

@@ -132,8 +132,12 @@ class Notebook(Display):
         )
 
 
-def choose_display(otherwise: type[Display]) -> Display:
+def in_notebook() -> bool:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if hasattr(shell, "kernel"):
+    return hasattr(shell, "kernel")
+
+
+def choose_display(otherwise: type[Display]) -> Display:
+    if in_notebook():
         return Notebook()
     return Terminal() if sys.stderr.isatty() else otherwise()
