@@ -108,8 +108,8 @@ class Program:
         if self.model.is_translated:
             kept = cached(f"{hash_json(log)[:16]}.log", log.encode)
             return SettledError(
-                f"the kernel of `{self.model.name}` cannot be built. The fault is the compiler's or "
-                f"settled's, and not the model's; the details are in {kept}."
+                f"the kernel of `{self.model.name}` cannot be built. The fault is the compiler's "
+                f"or settled's, and not the model's; the details are in {kept}."
             )
         if not re.search(rf"{re.escape(posixpath.normpath(self.model.folder))}\S*[:(]\d+", text):
             declaration = self.model.declaration

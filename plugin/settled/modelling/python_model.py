@@ -69,17 +69,15 @@ class PythonModel(Model):
 
     @cached_property
     def identity(self) -> str:
-        # Which strings a parameter may have is a limit, like `min` and `max`.
-        params = {
-            name: Parameter(type="text") if each.choices else each
-            for name, each in self.kernel_declaration.params.items()
-        }
-        plain = self.declaration.model_copy(update={"params": params})
-        return identity_of(plain, self.code)
+        return identity_of(self.kernel_declaration, self.code)
 
     @cached_property
     def kernel_declaration(self) -> Declaration:
-        params = self.declaration.params | self.prepared_params
+        # Strings are compiled in, so the kernel needs no list of choices.
+        params = {
+            name: Parameter(type="text") if each.choices else each
+            for name, each in (self.declaration.params | self.prepared_params).items()
+        }
         return self.declaration.model_copy(update={"params": params})
 
     @cached_property

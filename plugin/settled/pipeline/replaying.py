@@ -120,7 +120,8 @@ class Replayer:
         )
 
     def warn_of_differences(self, replay: Replay, result: Any) -> None:
-        assert isinstance(model := self._setup.model, PythonModel)
+        model = self._setup.model
+        assert isinstance(model, PythonModel)
         found, expected = flat_outputs(result), replay.trace.outputs
         rounding = _ROUNDING[model.options.precision]
         apart = [

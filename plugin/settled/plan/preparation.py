@@ -1,5 +1,6 @@
 """Runs a Python model's `prepare` for each point, and keeps its results by content."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import reduce
@@ -36,7 +37,8 @@ class Earlier:
 def _checked(name: str, value: object, slots: Mapping[str, Slot]) -> Any:
     if name not in slots:
         raise SettledError(
-            f"`prepare` gave `{name}`, which is no argument of the model. {suggestion(str(name), slots)}"
+            f"`prepare` gave `{name}`, which is no argument of the model. "
+            + suggestion(str(name), slots)
         )
     if isinstance(value, str):
         return value
@@ -65,53 +67,51 @@ def _is_same_but_for_rounding(new: dict[str, Any], old: dict[str, Any]) -> bool:
     return new.keys() == old.keys() and all(close(new[name], old[name]) for name in new)
 
 
+def _call(
+    prepare: Callable[..., Any], model: PythonModel, point: Point, arrays: Arrays
+) -> Mapping[str, object]:
+    given: dict[str, Any] = {name: point.values[name] for name in model.prepare_takes}
+    for name, value in given.items():
+        if (parameter := model.declaration.params[name]).is_array:
+            given[name] = arrays.load(name, parameter, value).copy()
+        elif inspect.signature(prepare).parameters[name].annotation in (Path, "Path"):
+            given[name] = Path(value)
+    with users_code(f"`prepare` at {point}"):
+        found = prepare(**given)
+    if not isinstance(found, Mapping) or not found:
+        raise SettledError("`prepare` must return a dict, whose keys are arguments of the model.")
+    return found
+
+
 def prepare_points(
     prepare: Callable[..., Any],
     model: PythonModel,
     slots: Mapping[str, Slot],
     points: list[Point],
     arrays: Arrays,
-    earlier: Callable[[], Earlier | None],
-) -> tuple[dict[str, dict[str, Value]], dict[str, Kind]]:
-    """The results for each distinct input, and what they hold. `slots` are the model's."""
-    real, params, before = (
-        Type(model.options.precision, python=True),
-        model.declaration.params,
-        earlier(),
-    )
-    results: dict[str, dict[str, Any]] = {}
+    earlier: Earlier | None,
+) -> dict[str, dict[str, Any]]:
+    """The results for each distinct input. `slots` are the model's."""
+    results = {}
     for key, point in {model.preparation_key(point.values): point for point in points}.items():
-        given = {
-            name: arrays.load(name, params[name], value).copy() if params[name].is_array else value
-            for name, value in point.values.items()
-            if name in model.prepare_takes
-        }
-        given |= {
-            n: Path(x)
-            for n, x in given.items()
-            if getattr(prepare, "__annotations__", {}).get(n) in (Path, "Path")
-        }
-        with users_code(f"`prepare` at {point}"):
-            found = prepare(**given)
-        if not isinstance(found, Mapping) or not found:
-            raise SettledError(
-                "`prepare` must return a dict, whose keys are arguments of the model."
-            )
-        found = {name: _checked(name, value, slots) for name, value in found.items()}
+        given = _call(prepare, model, point, arrays)
+        found = {name: _checked(name, value, slots) for name, value in given.items()}
         # Another machine's libraries round differently, which would make all stored work useless.
-        if before and _is_same_but_for_rounding(found, stored := before.values(key)):
-            found = stored
-        results[key] = found
+        stored = earlier.values(key) if earlier else {}
+        results[key] = stored if _is_same_but_for_rounding(found, stored) else found
+    return results
+
+
+def kinds_prepared(
+    results: list[dict[str, Any]], slots: Mapping[str, Slot], real: Type
+) -> dict[str, Kind]:
     kinds = {}
-    for name in dict.fromkeys(name for found in results.values() for name in found):
-        each = [kind_of_value(found[name], real) for found in results.values() if name in found]
+    for name in dict.fromkeys(name for found in results for name in found):
+        each = [kind_of_value(found[name], real) for found in results if name in found]
         if len(each) < len(results) or len({(kind.rank, kind.text) for kind in each}) > 1:
             raise SettledError(f"`prepare` must give `{name}` at every point, and with one rank.")
-        kind, wish = reduce(lambda a, b: widened(a, b, real), each), slots[name].annotated
-        agrees = wish and wish.type and bool(wish.rank is None) == bool(kind.rank) and kind.type
-        kinds[name] = Kind(wish.type, kind.rank) if wish and agrees else kind
-    held = {
-        key: {name: arrays.hold(x) if isinstance(x, np.ndarray) else x for name, x in found.items()}
-        for key, found in results.items()
-    }
-    return held, kinds
+        kinds[name] = kind = reduce(lambda a, b: widened(a, b, real), each)
+        wish = slots[name].annotated
+        if wish and wish.type and kind.type and (wish.rank is None) == bool(kind.rank):
+            kinds[name] = Kind(wish.type, kind.rank)
+    return kinds

@@ -7,6 +7,7 @@ from functools import reduce
 from types import FunctionType
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import Field
 
 from settled.config.schema import Config
@@ -17,7 +18,7 @@ from settled.modelling.python_model import PythonModel, variant_key
 from settled.modelling.signature import Kind, slots_of
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Point
-from settled.plan.preparation import Earlier, prepare_points
+from settled.plan.preparation import Earlier, kinds_prepared, prepare_points
 from settled.plan.python_params import kind_of, values_given
 from settled.plan.space import Space
 from settled.plan.values import typed_value
@@ -186,9 +187,10 @@ class Binding:
     ) -> None:
         takes = tuple(name for name in self._prepares if name in self._params)
         self._model = replace(self._model, prepare_takes=takes)
-        prepared, kinds = prepare_points(
-            prepare, self._draft(), self._own, points, self._arrays, earlier
+        prepared = prepare_points(
+            prepare, self._draft(), self._own, points, self._arrays, earlier()
         )
+        kinds = kinds_prepared(list(prepared.values()), self._own, self._real)
         given = values_given(self._config, self._prepares | self._own)
         params = {name: Parameter(**kind.declared) for name, kind in kinds.items()}
         for name, parameter in params.items():
@@ -198,7 +200,8 @@ class Binding:
                 )
             self._params.pop(name, None)
             for found in prepared.values():
-                found[name] = typed_value(parameter, found[name], f"`prepare` gave {name}")
+                value = self._arrays.hold(found[name]) if np.ndim(found[name]) else found[name]
+                found[name] = typed_value(parameter, value, f"`prepare` gave {name}")
         self._kinds |= kinds
         self._model = replace(self._model, prepared_params=params, prepared=prepared)
 
@@ -208,9 +211,9 @@ class Binding:
             variants = dict.fromkeys(draft.variant(point.values, self._arrays) for point in points)
             if len(variants) > _MOST_VARIANTS:
                 raise SettledError(
-                    f"the sweep needs {len(variants):,} kernels, and the limit is {_MOST_VARIANTS:,}. "
-                    f"Each value of {', '.join(sorted(draft.compiled_in)) or 'a string'} needs its own, "
-                    "as does each shape of an array; use fewer."
+                    f"the sweep needs {len(variants):,} kernels, and the limit is "
+                    f"{_MOST_VARIANTS:,}. Each shape of an array needs its own, and so does each "
+                    f"value of {', '.join(sorted(draft.compiled_in)) or 'a string'}; use fewer."
                 )
             try:
                 return {variant_key(variant): draft.translation(variant) for variant in variants}
@@ -246,6 +249,10 @@ class Binding:
         if len(teams) > 1:
             raise SettledError("the model must use rng.parallel at every point, or at none.")
         team = teams.pop()
+        if keys.form not in (None, "team" if team else "sample"):
+            raise SettledError(
+                f"{place}: form: a model is a team if it uses rng.parallel. Leave it out."
+            )
         content = {
             "description": self._description,
             "form": "team" if team else "sample",

@@ -69,13 +69,6 @@ def kind_of(name: str, slot: Slot, given: list[Any], arrays: Arrays, real: Type)
     )
     if known:
         return Kind(known.type or (found.type or real).numpy, found.rank or 1)
-    is_float = (
-        found.rank
-        and np.asarray(slot.default, object).size
-        and any(isinstance(x, float) for x in np.asarray(slot.default, object).flat)
-    )
-    return (
-        replace(found, type=real.numpy)
-        if is_float and found.type and not found.type.is_float
-        else found
-    )
+    has_floats = any(isinstance(x, float) for x in np.asarray(slot.default, object).flat)
+    whole = found.rank and found.type and not found.type.is_float
+    return replace(found, type=real.numpy) if whole and has_floats else found
