@@ -2,6 +2,7 @@
 
 import builtins
 import numbers
+from types import GeneratorType
 
 import numpy as np
 
@@ -35,6 +36,10 @@ def _class_of(b: Builder, value: Value) -> type:
             return dict
         case str() | values.Word():
             return str
+        case values.Counted(once=False):
+            return range
+        case values.Counted() | values.Stream():
+            return GeneratorType
         case None:
             return type(None)
     raise Refusal(f"the class of {described(value)} is not known. Test for None first, with `is`.")

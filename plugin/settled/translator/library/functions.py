@@ -181,7 +181,7 @@ def _fill_tables() -> None:
     for how in ("and", "or", "xor"):
         _enter_universal(f"logical_{how}", 2, partial(_logical, f"bit_{how}"))
     unary: dict[str, OnNumbers] = {
-        "absolute": arithmetic.absolute,
+        "absolute": lambda b, x: arithmetic.absolute(b, cast(b, x, x.type.numpy)),
         "fabs": lambda b, x: b.op("absolute", as_float(b, x)),
         "negative": arithmetic.negative,
         "invert": lambda b, x: arithmetic.inverted(b, cast(b, x, x.type.numpy)),

@@ -80,7 +80,7 @@ def _tile(b: Builder, A: Value, reps: Value) -> Array:
 def _repeat(b: Builder, a: Value, repeats: Value, axis: Value = None) -> Value:
     array, at = _with_axis(b, a, axis)
     if is_number(repeats):
-        return _copies(b, array, at, *shape_given(b, repeats), whole=False)
+        return _copies(b, array, at, shape_given(b, repeats)[0], whole=False)
     arrays.require_shape(b, (array.shape[at],), as_array(b, repeats).shape)
     return _take(b, array, b.call(Written(editing.repeated_places), repeats), Const(at, INT))
 

@@ -23,6 +23,8 @@ from settled.translator.typing.indexing import range_length
 from settled.translator.typing.iteration import gathered
 from settled.translator.typing.values import Array, Counted, Index, Value, View, is_number
 
+_FIFTY = Const(50, INT)
+
 
 @handles("astype", "ndarray")
 def astype(b: Builder, a: Value, dtype: Value, *, copy: Value = TRUE) -> Value:
@@ -122,9 +124,12 @@ def _arange(
         # NumPy takes the step from its first two items.
         step = arithmetic(b, "subtract", arithmetic(b, "add", as_float(b, first), step), first)
     else:
-        b.insist(b.test("not_equal", integer(b, step), ZERO), "ZeroDivisionError: the step is zero")
-        count = range_length(b, integer(b, first), integer(b, last), integer(b, step))
-    wanted = type_named(b, dtype, type.numpy)
+        first, last, step = (integer(b, each) for each in (first, last, step))
+        b.insist(b.test("not_equal", step, ZERO), "ZeroDivisionError: the step is zero")
+        count = range_length(b, first, last, step)
+    wanted = type_named(b, dtype, type.numpy if type.is_float else INT.numpy)
+    if type.is_float and not wanted.is_float:
+        raise Refusal("NumPy would round the step too. Give integers, or use .astype(int).")
 
     def at(index: Index) -> Operand:
         x = arithmetic(b, "add", first, arithmetic(b, "multiply", index[0], step))
@@ -135,7 +140,7 @@ def _arange(
 
 @handles("linspace")
 def _linspace(
-    b: Builder, start: Value, stop: Value, num: Value = Const(50, INT), endpoint: Value = ONE
+    b: Builder, start: Value, stop: Value, num: Value = _FIFTY, endpoint: Value = ONE
 ) -> Array:
     first, last = (as_float(b, number(b, each)) for each in (start, stop))
     count, closed = memory.length_of(b, integer(b, num)), cast(b, number(b, endpoint), BOOL)

@@ -28,10 +28,10 @@ def _unpacked(b: Builder, given: tuple[Value, ...]) -> list[Value]:
 
 
 def _in_shape(b: Builder, array: Array, shape: Index) -> Array:
-    if isinstance(array, View) and len(array.shape) == 1:
-        if all(isinstance(length, Const) for length in shape[1:]):
-            strides = tuple(step * array.strides[0] for step in memory.row_major(shape))
-            return replace(array, shape=shape, strides=strides)
+    rows_are_fixed = all(isinstance(length, Const) for length in shape[1:])
+    if isinstance(array, View) and len(array.shape) == 1 and rows_are_fixed:
+        strides = tuple(step * array.strides[0] for step in memory.row_major(shape))
+        return replace(array, shape=shape, strides=strides)
     result = reshaped(b, array, shape)
     if isinstance(array, View) and isinstance(result, Lazy) and array.storage.is_local:
         # NumPy may have no need of this copy, so neither may change while both are in use.

@@ -99,6 +99,7 @@ def unravel_index(indices: Array, shape: Array) -> Array:
 
 @written("nonzero")
 def nonzero(a: Array) -> Array:
+    require(np.ndim(a) > 0, "a number has no places. Give an array, or use `if`.")
     return _unravelled(flatnonzero(a), np.shape(a))
 
 

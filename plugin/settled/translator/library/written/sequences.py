@@ -9,6 +9,8 @@ _MOST_PARTIALS = 64
 
 @written("sum", "builtins")
 def total(iterable: Array, /, start: Number = 0) -> Number:
+    if isinstance(iterable, np.ndarray) and iterable.ndim > 1:
+        start = stored(start + np.zeros(iterable.shape[1:], iterable.dtype))
     for item in iterable:
         start = stored(start + item)
     return start
