@@ -1,0 +1,139 @@
+"""Everything that a Python model can call gives what NumPy, SciPy or CPython gives."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from library_cases import CASES
+from library_support import differences, faults_of, lines_of, model_of, spelling
+from python_support import sweep_of, write_python
+from settled import SettledError
+from settled.translator.library import catalogue
+
+REFERENCE = Path(__file__).parents[2] / "docs" / "python-library.md"
+# The operators `in` and `+` of lists are entries too, but no model names them.
+PUBLIC = [
+    name
+    for name in catalogue.ENTRIES
+    if not name.startswith("toolkit.") and name not in ("list.contains", "list.joined")
+]
+
+
+@pytest.mark.parametrize("topic", CASES)
+def test_calls_agree_with_cpython(topic):
+    assert differences(CASES[topic]) == {}
+
+
+def test_every_function_has_a_case():
+    text = "\n".join(case for cases in CASES.values() for case in cases)
+    drawn_or_engine = ("Generator.", "tally.")  # see test_draws.py
+    assert [
+        name
+        for name in PUBLIC
+        if not name.startswith(drawn_or_engine)
+        and not re.search(r"(?<![\w.])" * (spelling(name)[0] != ".") + _call(name), text)
+    ] == []
+
+
+def _call(name):
+    return re.escape(f"{spelling(name)}(")
+
+
+def test_the_reference_names_every_function():
+    """A section's heading gives the prefixes that its names leave out."""
+    named = set()
+    for section in REFERENCE.read_text().split("\n## "):
+        heading, _, body = section.partition("\n")
+        prefixes = ["", *re.findall(r"`([\w.]+\.)`", heading)]
+        for code in body.split("`")[1::2]:
+            names = code.partition("(")[0].split()
+            named |= {prefix + name for prefix in prefixes for name in names}
+    for laws, methods in re.findall(
+        r"^\| `([\w ]+)` \| `([\w ]+)` \|", REFERENCE.read_text(), re.M
+    ):
+        named |= {f"stats.{law}.{method}" for law in laws.split() for method in methods.split()}
+    assert [name for name in PUBLIC if spelling(name) not in named] == []
+
+
+def _pairs(text):
+    return [tuple(line.split("  -> ")) for line in lines_of(text)]
+
+
+REFUSED = _pairs("""
+    m @ m  -> lengths in `@` do not match
+    np.matmul(z, x)  -> takes vectors and matrices
+    cube @ m  -> takes vectors and matrices
+    np.searchsorted(x, z, side="middle")  -> Use 'left' or 'right'
+    np.sort(x, kind="bubble")  -> not a kind of sort
+    np.pad(x, 1, "mean")  -> mode is not supported
+    np.convolve(x, y, "half")  -> no mode
+    np.cross(x, y)  -> vectors of 3
+    np.trace(x)  -> from a matrix
+    np.linalg.solve(m, xs)  -> square matrix
+    np.linalg.norm(m, 2)  -> only Frobenius's
+    np.average(m, weights=xs)  -> weights do not match
+    np.bincount(x)  -> array of integers
+    np.histogram(x, "auto")  -> Give a number, or edges
+    np.arange(0, 5, 0.5, dtype=int)  -> would round the step
+    np.nonzero(z)  -> a number has no places
+    np.squeeze(some)  -> Give `axis`
+    m.sum(axis=0, keepdims=z > 0)  -> `keepdims` must be one number, known before the run
+    m.sum(axis=2)  -> from -2 to 1
+    np.add(x, y, out=x)  -> by position
+    np.quantile(x, 0.5, method="lower")  -> unexpected keyword argument 'method'
+    math.gcd(z, 2)  -> must be an integer
+    collections.deque(xs, maxlen=2)  -> unexpected keyword argument 'maxlen'
+    stats.norm.rvs()  -> Give `random_state=rng`
+    stats.ttest_1samp(x, 0, alternative="more")  -> no alternative
+    rng.choice(["a", "b"], size=2)  -> cannot hold strings
+    rng.shuffle((z, u))  -> only an array or a list
+    rng.multinomial(3, m)  -> `pvals` must have one axis
+    rng.integers(3, dtype=float)  -> these draws are integers
+    a = m.copy(); b = a.T.reshape(3, 2, 1); b[0] = 1; a  -> known by another name
+    np.nanprod(x)  -> Write it as a function with loops
+    """)
+
+
+@pytest.mark.parametrize(("case", "message"), REFUSED)
+def test_a_mistake_that_is_known_before_the_run_is_refused(case, message):
+    with pytest.raises(SettledError, match=rf"(?s)model.py:\d+: .*{re.escape(message)}.*\^"):
+        sweep_of(write_python(model_of([case])) + ":model")
+
+
+def test_a_mistake_that_only_the_run_shows_fails_with_its_line():
+    expected = dict(
+        _pairs("""
+        some[:2] @ some  -> lengths in `@` do not match
+        x[x > 9].max()  -> an empty array
+        np.median(x[x > 9])  -> an empty array
+        np.quantile(x, 1 + u)  -> from 0 to 1
+        np.bincount(k + 3, minlength=3)  -> `minlength` is np.bincount's length
+        np.bincount(k - 9)  -> a negative number
+        np.unravel_index(i + 6, (2, 3))  -> out of range
+        np.delete(x, i + 6)  -> out of range
+        np.linalg.inv(square * 0)  -> singular
+        np.linalg.cholesky(-square @ square.T)  -> not positive definite
+        math.sin(z * math.inf)  -> math domain error
+        math.factorial(i + 20)  -> OverflowError
+        math.isqrt(-i)  -> a negative number
+        stats.norm.cdf(z, 0, -u)  -> must be positive
+        stats.t.ppf(u, -u)  -> must be positive
+        heapq.heappop(list(x[x > 9]))  -> pop from an empty list
+        """)
+    )
+    for (case, message), fault in zip(expected.items(), faults_of(expected), strict=True):
+        assert message in fault
+        assert fault.endswith(f"`{case}`")
+
+
+def test_counts_with_a_least_length_are_outputs():
+    code = """
+        import numpy as np
+        def model(rng, sides: int = 6):
+            rolls = rng.integers(sides, size=rng.poisson(9))
+            counts, edges = np.histogram(rolls, 3, (0, 6))
+            return {"a": np.bincount(rolls, minlength=sides), "b": counts}
+        """
+    sweep = sweep_of(write_python(code))
+    assert sweep.model.lengths(sweep.setup.variant(sweep.points[0])) == {"a": 6, "b": 3}
