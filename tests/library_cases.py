@@ -265,5 +265,6 @@ CASES = {
         t = 0.0 ;; for a, b in itertools.combinations(x, 2): t += a * b * t + a ;; t
         list(itertools.accumulate(x)), list(itertools.accumulate(k, max, initial=i))
         list(itertools.pairwise(xs))
+        t = 0 ;; for n, v in enumerate(rng.random() for _ in x): t += n * v * rng.random() ;; t
         """),
 }

@@ -84,6 +84,7 @@ REFUSED = _pairs("""
     np.quantile(x, 0.5, method="lower")  -> unexpected keyword argument 'method'
     math.gcd(z, 2)  -> must be an integer
     collections.deque(xs, maxlen=2)  -> unexpected keyword argument 'maxlen'
+    stats.norm(0, 1).cdf(z)  -> a frozen distribution
     stats.norm.rvs()  -> Give `random_state=rng`
     stats.ttest_1samp(x, 0, alternative="more")  -> no alternative
     rng.choice(["a", "b"], size=2)  -> cannot hold strings
@@ -115,6 +116,8 @@ def test_a_mistake_that_only_the_run_shows_fails_with_its_line():
         np.linalg.inv(square * 0)  -> singular
         np.linalg.cholesky(-square @ square.T)  -> not positive definite
         math.sin(z * math.inf)  -> math domain error
+        np.where(mask, math.log(-u), 0)  -> math domain error
+        len(range(0, -2**63 + i - i, -2**62))  -> the range is too long
         math.factorial(i + 20)  -> OverflowError
         math.isqrt(-i)  -> a negative number
         stats.norm.cdf(z, 0, -u)  -> must be positive

@@ -12,7 +12,7 @@ from settled.translator.typing import arithmetic, iteration
 from settled.translator.typing.arithmetic import alike, cast, converted, integer, number, present
 from settled.translator.typing.arrays import elementwise
 from settled.translator.typing.builder import ZERO, Builder
-from settled.translator.typing.expressions import lasting
+from settled.translator.typing.evaluation import lasting
 from settled.translator.typing.indexing import key_of
 from settled.translator.typing.iteration import gathered, spelt_out
 from settled.translator.typing.operators import binary

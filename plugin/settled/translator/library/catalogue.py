@@ -58,6 +58,11 @@ def find(name: str) -> Handler | Written:
     if name in ENTRIES:
         return ENTRIES[name]
     home, _, last = name.rpartition(".")
+    if f"{name}.cdf" in ENTRIES:
+        raise Refusal(
+            f"a frozen distribution is not supported. Write `{last}.cdf(x, ...)` or the like, with "
+            "its parameters."
+        )
     if not (way_out := _WAYS_OUT.get(name) or _WAYS_OUT.get(home)):
         beside = [n.rpartition(".")[2] for n in ENTRIES if n.rpartition(".")[0] == home]
         close = difflib.get_close_matches(last, beside, n=1, cutoff=0.8)

@@ -77,10 +77,13 @@ def _of_math(name: str, b: Builder, *given: Value) -> Operand:
     ]
     if b.real.dtype == "float64":
         numbers = [cast(b, x, b.real) for x in numbers]
-    result = _applied(name, b, *numbers)
-    if name in _OVERFLOWING:
-        fine = b.test("exp_stays_finite" if name == "exp" else "stays_finite", numbers[0], result)
-        b.check_float(fine, f"OverflowError: math range error in {name}({{}})", numbers[0])
+    with b.setting(quiet=False):  # np.errstate has no say in `math`
+        result = _applied(name, b, *numbers)
+        if name in _OVERFLOWING:
+            test, x = "exp_stays_finite" if name == "exp" else "stays_finite", numbers[0]
+            b.check_float(
+                b.test(test, x, result), f"OverflowError: math range error in {name}({{}})", x
+            )
     return result
 
 
@@ -208,7 +211,8 @@ def _log(b: Builder, x: Value, base: Value = None, /) -> Operand:
     natural = _of_math("log", b, x)
     if base is None:
         return natural
-    return arithmetic.arithmetic(b, "divide", natural, _of_math("log", b, base))
+    with b.setting(quiet=False):
+        return arithmetic.arithmetic(b, "divide", natural, _of_math("log", b, base))
 
 
 @handles("hypot", "math")
@@ -224,7 +228,8 @@ def _fabs(b: Builder, x: Value, /) -> Operand:
 @handles("pow", "math")
 def _pow(b: Builder, x: Value, y: Value, /) -> Operand:
     base, exponent = (cast(b, number(b, each), b.real) for each in (x, y))
-    return arithmetic.arithmetic(b, "power", base, exponent)
+    with b.setting(quiet=False):
+        return arithmetic.arithmetic(b, "power", base, exponent)
 
 
 @handles("clip")

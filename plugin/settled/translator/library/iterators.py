@@ -28,13 +28,38 @@ def _range(b: Builder, first: Value, stop: Value = None, step: Value = ONE, /) -
     b.insist(b.test("not_equal", step, ZERO), "ValueError: the step of a range is zero")
     if start is not ZERO:
         b.check(b.test("subtract_fits", end, start), "OverflowError: the range is too long")
+    if step is not ONE:
+        b.check(b.test("subtract_fits", start, end), "OverflowError: the range is too long")
     count = range_length(b, start, end, step)
     return Counted(lambda: count, lambda i: b.op("add", start, b.op("multiply", i, step)), False)
+
+
+def _stream(feed: Callable[[Body], None], spell_out: Callable[[], list[Value]]) -> Stream:
+    stream: Stream = Stream(feed, spell_out, lambda: stream)
+    return stream
+
+
+def _numbered(b: Builder, items: Stream, first: Operand) -> Stream:
+    """An item is made only when the loop asks for it, as it may draw."""
+
+    def feed(body: Body) -> None:
+        memory.put(b, counter := memory.allocate(b, INT, ()), (), first)
+
+        def visit(item: Value) -> None:
+            number = memory.load(b, counter.storage, ZERO)
+            memory.put(b, counter, (), b.op("add", number, ONE))
+            body((number, item))
+
+        items.feed(visit)
+
+    return _stream(feed, lambda: list(_enumerate(b, tuple(items.spell_out()), first)))
 
 
 @builtin("enumerate")
 def _enumerate(b: Builder, iterable: Value, start: Value = ZERO) -> Value:
     first = integer(b, start)
+    if isinstance(iterable, Stream):
+        return _numbered(b, iterable, first)
     if is_spelt_out(b, iterable):
         numbered = enumerate(spelt_out(b, iterable))
         return tuple((b.op("add", first, Const(i, INT)), item) for i, item in numbered)
@@ -78,11 +103,6 @@ def _pool(b: Builder, iterable: Value) -> Value:
     """itertools reads its arguments first, so what a loop does to them has no effect on it."""
     is_range = isinstance(iterable, Counted) and not iterable.once
     return iterable if is_range else gathered(b, memory.stored(b, iterable))
-
-
-def _stream(feed: Callable[[Body], None], spell_out: Callable[[], list[Value]]) -> Stream:
-    stream: Stream = Stream(feed, spell_out, lambda: stream)
-    return stream
 
 
 @handles("product", "itertools")
