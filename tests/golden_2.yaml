@@ -49,3 +49,18 @@ wide_step:
 wide_team:
   digest: 4451512632269467d0a1aa87e5e12b0cf7f9fc7ed8dbea530fe3b162af426186
   config: {model: wide_team, params: {jitter: 1, n: 341}, stop: {max_samples: 200}}
+python_passage:
+  config: {model: "in_python.py:passage", sweep: {barrier: [1, 2]}, stop: {max_samples: 1200001}}
+  digest: 789cf5c0bd9b6b99670cedcbbdbe65a0a9c2634fe23058bdffeff7fba2e8dede
+python_growth:
+  config: {model: "in_python.py:growth", stop: {max_samples: 1200001}}
+  digest: b719d389fc489b121a88e662e650ae688ab9d83651197abd9865631be554720f
+python_scattering:
+  config: {model: "in_python.py:scattering", seeds: 2, stop: {max_samples: 1200001}}
+  digest: 1d46ef606536d427f25ddd4b4d8ff9037969a263e25491e9a153b1f340910bf4
+python_lattice:
+  config: {model: "in_python.py:lattice", stop: {max_samples: 20001}}
+  digest: ede1ceb3c1e5fcf94e15059bb3db1ade06bcaafc1afcfdfde3c4969362034a41
+python_relaxation:
+  config: {model: "in_python.py:relaxation", stop: {max_samples: 200, min_samples: 64}}
+  digest: 6d98cf7d0ceb0fa9716790e47a8df2ba03840aa7b31f168ab0cfd60e78b02ca3

@@ -12,5 +12,5 @@ for name, entry in GOLDEN_2.items():
     entry["config"] = (entry.get("config") or GOLDEN[name]["config"]) | {"numerics": 2}
 EVERY_GOLDEN = GOLDEN | {f"{name}_2": entry for name, entry in GOLDEN_2.items()}
 for entry in EVERY_GOLDEN.values():
-    if Path(folder := model(entry["config"]["model"])).is_dir():
-        entry["config"]["model"] = folder
+    if Path(path := model(entry["config"]["model"])).is_dir() or ".py:" in path:
+        entry["config"]["model"] = path

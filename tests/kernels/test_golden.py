@@ -27,7 +27,9 @@ def test_digest_on_the_gpu_at_three_grid_sizes(name):
 
 
 @pytest.mark.parametrize("compiler", ["clang++", "g++ -march=x86-64"])
-@pytest.mark.parametrize("name", ["asian_option", "laws", "laws_2", "wide_step_2"])
+@pytest.mark.parametrize(
+    "name", ["asian_option", "laws", "laws_2", "wide_step_2", "python_growth_2"]
+)
 def test_digest_with_another_compiler_or_instruction_set(name, compiler, monkeypatch):
     if not shutil.which(compiler.split()[0]) or (
         "x86" in compiler and "x86" not in call("uname", "-m").stdout
@@ -80,6 +82,9 @@ SANITIZED = {
     "wide_step_2": {"stop": {"max_samples": 201}},
     "wide_team_2": {"stop": {"max_samples": 5}},
     "ledger_2": {"stop": {"max_samples": 3_001}, "execution": {"chunks_per_job": 2}},
+    "python_scattering_2": {"stop": {"max_samples": 2_001}},
+    "python_lattice_2": {"stop": {"max_samples": 101}},
+    "python_relaxation_2": {"stop": {"max_samples": 3, "min_samples": 2}},
 }
 
 

@@ -43,6 +43,20 @@ def test_the_model_library_compiles(name, params):
     assert b"settled_run" in cubin(config)
 
 
+@pytest.mark.parametrize(
+    ("name", "architecture", "math"),
+    [
+        ("scattering", 75, "exact"),
+        ("scattering", 120, "fast"),
+        ("lattice", 90, "exact"),
+        ("relaxation", 90, "exact"),
+    ],
+)
+def test_a_translated_model_compiles(name, architecture, math):
+    config = {"model": model(f"in_python.py:{name}"), "math": math}
+    assert b"settled_run" in cubin(config, architecture)
+
+
 def test_an_error_points_at_the_users_line():
     with pytest.raises(SettledError, match=r"model/model\.hpp\(3\).*misspelt"):
         cubin(

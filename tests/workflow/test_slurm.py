@@ -6,6 +6,7 @@ import socket
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 
@@ -16,9 +17,11 @@ from support import (
     TESTS,
     call,
     cli,
+    covers,
     drawn,
     fresh,
     model,
+    row,
     sampling_jobs,
     started,
     stored_files,
@@ -149,3 +152,20 @@ def test_a_chunk_that_fails_by_itself_is_reported_and_not_submitted_again():
         in cli("run", "config.yaml", "--profile", "slurm", ok=False).stderr
     )
     assert len(call("squeue", "--noheader", "--states=all").stdout.splitlines()) == 2
+
+
+@pytest.mark.usefixtures("cluster")
+def test_a_function_that_no_node_can_import_runs_on_one():
+    sides = np.arange(1, 7)
+
+    @settled.model(prepare=lambda bias: {"chances": sides**bias / (sides**bias).sum()})
+    def die(rng, chances):
+        return rng.choice(sides, p=chances)
+
+    config = {"params": {"bias": 1.0}, "stop": {"max_samples": 9000}, "plots": {"enabled": False}}
+    config["execution"] = {"backend": "cpu"}
+    write_profile()
+    results = settled.run(die, snakemake_args=["--profile", "profiles/slurm"], **config)
+    assert call("squeue", "--noheader", "--states=all").stdout
+    assert results.digest == settled.run(die, outdir="here", **config).digest
+    assert covers(row(results, "value"), 91 / 21)
