@@ -32,7 +32,7 @@ _MONOTONE: dict[str, Callable[..., Any]] = {
     "lesser": min,
     "greater": max,
 }
-_MONOTONE_ON_FLOATS = {
+_MONOTONE_ON_FLOATS: dict[str, Callable[..., Any]] = {
     **_MONOTONE,
     "floor": np.floor,
     "ceil": np.ceil,
@@ -43,6 +43,16 @@ _MONOTONE_ON_FLOATS = {
 
 def whole(type: Type) -> Range:
     return ANY if type.is_float else type.limits
+
+
+def clear_of_far(found: Range) -> Range:
+    """FAR holds a count only if that starts well below it, so a nearer end is put beyond it."""
+    low, high = found
+    if isinstance(low, int) and low is not FAR_BELOW and FAR_BELOW <= low < FAR_BELOW // 2:
+        low = FAR_BELOW - 1
+    if isinstance(high, int) and high is not FAR and FAR // 2 < high <= FAR:
+        high = FAR + 1
+    return low, high
 
 
 def union(a: Range, b: Range) -> Range:
@@ -162,4 +172,4 @@ def result_range(operation: str, args: list[Range], given: Type, type: Type) -> 
         found = int(args[0][0]), int(args[0][1])
     else:
         found = args[0]
-    return found if within(found, type.limits) else type.limits
+    return clear_of_far(found) if within(found, type.limits) else type.limits

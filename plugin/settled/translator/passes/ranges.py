@@ -1,7 +1,6 @@
 """Finds each number's range, and with it drops checks, narrows integers and picks cheaper code."""
 
 import math
-from collections import Counter
 
 from settled.translator.form import (
     Assign,
@@ -29,6 +28,7 @@ from settled.translator.passes.intervals import (
     FAR_BELOW,
     YES,
     Range,
+    clear_of_far,
     result_range,
     union,
     whole,
@@ -49,11 +49,23 @@ _LAWS = {
 State = dict[Var, Range]
 
 
+def _merging_variables(block: Block) -> set[Var]:
+    """Those assigned in several places, or after a place that reads them in a loop's next round."""
+    seen: set[Operand] = set()
+    found: set[Var] = set()
+    for statement in walk(block):
+        seen.update(statement.args[:1] if isinstance(statement, Parallel) else statement.args)
+        found.update(var for var in statement.targets() if var in seen)
+        seen.update(statement.targets())
+    return found
+
+
 class _Analysis:
     def __init__(self, block: Block) -> None:
-        assignments = Counter(target for statement in walk(block) for target in statement.targets())
-        self._merging = {var for var, count in assignments.items() if count > 1}
-        self._definitions = {s.target: s for s in walk(block) if isinstance(s, Assign)}
+        self._merging = _merging_variables(block)
+        self._definitions: dict[Operand, Assign] = {
+            s.target: s for s in walk(block) if isinstance(s, Assign)
+        }
         self._latest: State = {}
         self._heads: dict[Loop, State] = {}
         self._arrivals: dict[Label, State | None] = {}
@@ -63,7 +75,7 @@ class _Analysis:
 
     def _range(self, x: Operand, state: State) -> Range:
         if isinstance(x, Const):
-            return (x.value, x.value) if math.isfinite(x.value) else ANY
+            return clear_of_far((x.value, x.value)) if math.isfinite(x.value) else ANY
         return state.get(x) or (x not in self._merging and self._latest.get(x)) or whole(x.type)
 
     def _set(self, var: Var, found: Range, state: State) -> None:
@@ -88,7 +100,7 @@ class _Analysis:
         return state
 
     def _narrow(self, condition: Operand, holds: bool, state: State) -> None:
-        test = self._definitions.get(condition)  # type: ignore[arg-type]
+        test = self._definitions.get(condition)
         if not test or condition in self._merging:
             return
         if test.operation == "logical_not":
@@ -101,9 +113,9 @@ class _Analysis:
             gap = int((test.operation == "less") == holds)
             low, high = self._range(x, state), self._range(y, state)
             if isinstance(x, Var) and low[0] <= high[1] - gap < low[1] and high[1] is not FAR:
-                state[x] = low[0], high[1] - gap
+                state[x] = clear_of_far((low[0], high[1] - gap))
             if isinstance(y, Var) and high[0] < low[0] + gap <= high[1] and low[0] is not FAR_BELOW:
-                state[y] = low[0] + gap, high[1]
+                state[y] = clear_of_far((low[0] + gap, high[1]))
 
     def _defined(self, statement: Definition, args: list[Range]) -> Range:
         type = statement.target.type
@@ -114,11 +126,11 @@ class _Analysis:
                 return -SMALL, SMALL
             case Load(storage=storage) if storage.content is not None and storage.content.size:
                 ends = storage.content.min().item(), storage.content.max().item()
-                return ends if all(map(math.isfinite, ends)) else ANY
+                return clear_of_far(ends) if all(map(math.isfinite, ends)) else ANY
             case Draw(law="uniform"):
                 return _UNIFORM[type.dtype]
             case Draw(law="below"):
-                return 0, max(args[0][1] - 1, 0)
+                return clear_of_far((0, max(args[0][1] - 1, 0)))
             case Draw():
                 return _LAWS.get(statement.law, whole(type))
         return whole(type)
