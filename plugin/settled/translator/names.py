@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 Names = frozenset[str]
+Comprehension = ast.ListComp | ast.GeneratorExp | ast.DictComp
 
 
 def names(nodes: Iterable[ast.AST | None], context: type[ast.expr_context]) -> Names:
@@ -35,8 +36,8 @@ def read_by(node: ast.AST) -> Names:
     """The names that it reads from the scope that it stands in."""
     inner = frozenset().union(*map(read_by, ast.iter_child_nodes(node)))
     match node:
-        case ast.Name(ctx=ast.Load()) | ast.AugAssign(target=ast.Name()):
-            return inner | {getattr(node, "target", node).id}  # type: ignore[attr-defined]
+        case ast.Name(name, ast.Load()) | ast.AugAssign(target=ast.Name(name)):
+            return inner | {name}
         case ast.Nonlocal():
             return frozenset(node.names)
         case ast.ListComp() | ast.GeneratorExp() | ast.DictComp() | ast.SetComp():

@@ -9,6 +9,8 @@ import numpy as np
 from settled.translator.form import Const
 from settled.translator.scalars import Type
 
+_LARGEST_EXPONENT = 4096  # of a constant that is worked out in full
+
 COMPARISONS: dict[str, Callable[..., Any]] = {
     "less": operator.lt,
     "less_equal": operator.le,
@@ -35,9 +37,9 @@ _EXACT: dict[str, Callable[..., Any]] = {
     "bit_xor": operator.xor,
     "invert": operator.inv,
     "logical_not": operator.not_,
-    "shift_left": lambda a, b: a << min(max(b, 0), 1024),
+    "shift_left": lambda a, b: a << max(b, 0),
     "shift_right": lambda a, b: a >> max(b, 0),
-    "integer_power": lambda a, b: a ** min(max(b, 0), 1024 + b % 2),
+    "integer_power": lambda a, b: a ** max(b, 0),
     "sqrt": np.sqrt,
     "floor": np.floor,
     "ceil": np.ceil,
@@ -76,6 +78,8 @@ def folded(operation: str, args: list[Const], type: Type) -> Const | None:
         return constant(values[0] if finite else 0, type)
     if operation == "integer_power" and not type.python:
         return constant(pow(values[0], max(values[1], 0), 2**64), type)
+    if operation.startswith(("integer_power", "shift_left")) and values[1] > _LARGEST_EXPONENT:
+        return None
     if operation.endswith("_fits"):
         low, high = args[0].type.limits
         exact = _EXACT[operation.removesuffix("_fits")](*values)

@@ -25,7 +25,7 @@ class Tape:
         if not draws or type(draws[0]) is not kind:
             raise SettledError(
                 "CPython asks for a draw that the kernel did not make. Either the sample had "
-                "failed before it, or a last digit's rounding has sent the two down different paths."
+                "failed before it, or a last digit's rounding has sent the two different ways."
             )
         return draws.popleft()
 
@@ -46,7 +46,7 @@ class _Tally:
 
 
 class TapeGenerator(np.random.Generator):
-    """NumPy's own generator checks each call's arguments, and gives its result a shape and a type."""
+    """NumPy's own generator checks each call's arguments, and shapes and types its result."""
 
     def __init__(self, tape: Tape, index: int) -> None:
         super().__init__(np.random.PCG64(0))
@@ -77,7 +77,7 @@ class TapeGenerator(np.random.Generator):
         # The kernel has checked the sum, in its own precision.
         p = p if p is None or abs(np.sum(p) - 1) > 1e-4 else np.divide(p, np.sum(p), dtype=float)
         chosen = self._drawn("choice", count, size, replace, p)
-        return chosen if np.ndim(a) == 0 else np.asarray(a)[chosen]
+        return chosen if np.ndim(a) == 0 else np.take(a, chosen, axis=0)
 
     def shuffle(self, x: Any) -> None:  # type: ignore[override]
         for here in range(len(x) - 1, 0, -1):

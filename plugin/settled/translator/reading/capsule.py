@@ -10,6 +10,7 @@ import dataclasses
 import enum
 import importlib
 import inspect
+import random
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,6 +32,7 @@ from settled.translator.typing.values import Library
 Constant = Any
 Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs
 
+TOO_DEEP = "an expression or a constant is nested too deeply. Split it into several statements."
 _LIBRARIES = {"numpy", "scipy", "pandas", "numba", "matplotlib", *sys.stdlib_module_names}
 _HOMES = (
     "builtins",
@@ -79,7 +81,7 @@ def _library_name(value: object) -> str | None:
     for home in _HOMES:
         if isinstance(name, str) and vars(sys.modules.get(home, enum)).get(name) is value:
             return f"{home}.{name}"
-    home = getattr(value, "__module__", "")
+    home = "random" if value is random.random else getattr(value, "__module__", "")
     if callable(value) and isinstance(name, str) and is_library(sys.modules.get(home)):
         return f"{home.lstrip('_')}.{name}"
     return None
@@ -150,7 +152,7 @@ class _Capture:
         return self._numbers[function]
 
     def constant(self, value: Any, paths: Paths) -> Constant:
-        if id(value) in self._open:
+        if id(value) in self._open and not isinstance(value, FunctionType):
             return {"opaque": "an object that contains itself"}
         self._open.append(id(value))
         try:
@@ -190,7 +192,8 @@ class _Capture:
 
     def _object(self, value: Any, paths: Paths) -> Constant:
         if isinstance(value, type) and hasattr(value, "_fields"):
-            defaults = {k: self.constant(v, {}) for k, v in value._field_defaults.items()}
+            given = getattr(value, "_field_defaults", {})
+            defaults = {k: self.constant(v, {}) for k, v in given.items()}
             return {"class": value.__name__, "fields": list(value._fields), "defaults": defaults}
         if not isinstance(value, ModuleType) and (name := _library_name(value)):
             return {"library": name}
@@ -218,7 +221,11 @@ class _Capture:
 def capture(function: FunctionType) -> list[Source]:
     """The function comes first, and then those that it uses."""
     found = _Capture()
-    found.function(function)
+    try:
+        found.function(function)
+    except RecursionError:
+        code = function.__code__
+        raise SettledError(f"{code.co_filename}:{code.co_firstlineno}: {TOO_DEEP}") from None
     return found.sources
 
 

@@ -6,6 +6,7 @@ import linecache
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
+from typing import TypeGuard
 
 from settled.errors import SettledError
 
@@ -73,13 +74,12 @@ def text_of(code: CodeType) -> tuple[str, int]:
     node = nodes[0]
     if isinstance(node, ast.Lambda):
         return f"({ast.get_source_segment(''.join(lines), node)})", node.lineno
-    assert isinstance(node, ast.FunctionDef)
     return "".join(lines[node.lineno - 1 : node.end_lineno]), node.lineno
 
 
-def _defines(node: ast.AST, code: CodeType) -> bool:
+def _defines(node: ast.AST, code: CodeType) -> TypeGuard[Function]:
     if isinstance(node, ast.FunctionDef):
-        first = min(each.lineno for each in (node, *node.decorator_list))
+        first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
         return (node.name, first) == (code.co_name, code.co_firstlineno)
     if not isinstance(node, ast.Lambda) or code.co_name != "<lambda>":
         return False
@@ -115,7 +115,8 @@ def tree_of(text: str, line: int) -> Function:
     module = _Essentials().visit(ast.parse("if 1:\n" * indented + text))
     ast.increment_lineno(module, line - 1 - indented)
     node = module.body[0].body[0] if indented else module.body[0]
-    function: Function = node.value if isinstance(node, ast.Expr) else node
+    function = node.value if isinstance(node, ast.Expr) else node
+    assert isinstance(function, Function)
     function.args.defaults = []
     function.args.kw_defaults = [None] * len(function.args.kwonlyargs)
     return function

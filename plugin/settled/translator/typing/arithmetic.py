@@ -23,9 +23,9 @@ def present(b: Builder, value: Value) -> Value:
 
 
 def number(b: Builder, value: Value) -> Operand:
-    if not is_number(value := present(b, value)):
-        raise Refusal(f"this must be a number, and it is {described(value)}.")
-    return value  # type: ignore[no-any-return]
+    if is_number(value := present(b, value)):
+        return value
+    raise Refusal(f"this must be a number, and it is {described(value)}. Use a number here.")
 
 
 def integer(b: Builder, value: Value) -> Operand:
@@ -42,7 +42,7 @@ def cast(b: Builder, x: Operand, type: Type) -> Operand:
     if x.type == type:
         return x
     if isinstance(x, Const) and type.is_float and abs(x.value) > 1e308 and x.type.is_integer:
-        raise Refusal("this integer is too large for a float.")
+        raise Refusal("this integer is too large for a float. Use a smaller one, or logarithms.")
     return b.op("cast", x, type=type)
 
 
@@ -55,8 +55,8 @@ def converted(b: Builder, x: Operand, type: Type) -> Operand:
         fits = b.both(above, b.test("less", whole, constant(high + 1, x.type)))
         b.check(fits, f"ValueError: cannot convert {{}} to an integer of {type.size * 8} bits", x)
     elif type.is_integer and x.type.is_integer and not type.holds(x.type):
-        low, high = (Const(limit, INT) for limit in type.limits)
-        fits = b.both(compare(b, "less_equal", low, x), compare(b, "less_equal", x, high))
+        least, most = (Const(limit, INT) for limit in type.limits)
+        fits = b.both(compare(b, "less_equal", least, x), compare(b, "less_equal", x, most))
         b.check(fits, f"OverflowError: {{}} is out of bounds for {type.dtype}", x)
     return cast(b, x, type)
 
@@ -100,15 +100,11 @@ def compare(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
     return b.op(how, x, y, type=result)  # integers of two types compare exactly
 
 
-def _nonzero(b: Builder, x: Operand) -> Operand:
-    return b.test("not_equal", x, constant(0, x.type))
-
-
 def _on_integers(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
     type, zero = x.type, constant(0, x.type)
     overflow = f"OverflowError: the result does not fit in {type.size * 8} bits"
-    if how in ("floor_divide", "remainder"):
-        b.check(_nonzero(b, y), _BY_ZERO)
+    if how in ("floor_divide", "remainder") and not b.quiet:
+        b.check(truth(b, y), _BY_ZERO)
     elif how in _SHIFTS:
         b.check(b.test("less_equal", zero, y), "ValueError: negative shift count")
     elif how == "integer_power":
@@ -156,14 +152,19 @@ def arithmetic(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
             x, y = as_float(b, x), as_float(b, y)
         type = replace(b.real, python=type.python)
     x, y = converted(b, x, type), converted(b, y, type)
-    if type.is_integer:
-        return _on_integers(b, "integer_power" if how == "power" else how, x, y)
+    with b.setting(quiet=b.quiet and not type.python):  # NumPy cannot silence Python's own errors
+        if type.is_integer:
+            return _on_integers(b, "integer_power" if how == "power" else how, x, y)
+        return _on_floats(b, how, x, y)
+
+
+def _on_floats(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
     if how in (*_BITWISE, *_SHIFTS):
         raise Refusal("this operator takes integers or bools, and not floats. Use int(...).")
     if how == "power":
         return _power(b, x, y)
     if how in ("divide", "floor_divide", "remainder"):
-        b.check_float(_nonzero(b, y), _BY_ZERO)
+        b.check_float(truth(b, y), _BY_ZERO)
     return b.op(how, x, y)
 
 

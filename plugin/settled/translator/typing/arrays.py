@@ -21,6 +21,7 @@ from settled.translator.typing.memory import (
     fill,
     item,
     lazy,
+    length_of,
     note_change,
     put,
     row_major,
@@ -65,11 +66,11 @@ def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
         case tuple():
             return _stacked(b, list(value), type)
         case Counted() if not value.once:
-            count = b.known(value.count()) or value.count()
+            count = length_of(b, value.count())
             return lazy(b, INT, (count,), [], lambda index: value.item(index[0]))
         case Const() | Var():
             return lazy(b, value.type, (), [], lambda _: value)
-    raise Refusal(f"this must be an array or a list of numbers, and it is {described(value)}.")
+    raise Refusal(f"this must be an array, and it is {described(value)}. Use an array or a list.")
 
 
 def _constants(value: Value) -> Any:
@@ -89,7 +90,8 @@ def content_of(view: View) -> Any:
 
 
 def _stacked(b: Builder, items: list[Value], type: Type | None) -> View:
-    rows = [x if is_number(x) else as_array(b, x, type) for x in (present(b, x) for x in items)]
+    items = [present(b, each) for each in items]
+    rows: list[Value] = [x if is_number(x) else as_array(b, x, type) for x in items]
     types = [each.type.numpy for each in rows] or [b.real.numpy]
     type = type or reduce(lambda x, y: promoted(x, y, b.real), types)
     shapes = [() if is_number(each) else each.shape for each in rows] or [()]
@@ -147,11 +149,11 @@ def reader(b: Builder, value: Operand | Array, shape: Index) -> Callable[[Index]
     """Gives the value's items as if it had this shape."""
     if isinstance(value, Const | Var):
         return lambda _: value
-    own, skipped = value.shape, len(shape) - len(value.shape)
+    array, own, skipped = value, value.shape, len(shape) - len(value.shape)
     if skipped or [*map(is_one, own)] != [*map(is_one, shape)]:
-        value = stored(b, value)  # each item is going to be read several times
+        array = stored(b, array)  # each item is going to be read several times
     return lambda index: item(
-        b, value, tuple(ZERO if is_one(n) else i for n, i in zip(own, index[skipped:], strict=True))
+        b, array, tuple(ZERO if is_one(n) else i for n, i in zip(own, index[skipped:], strict=True))
     )
 
 
@@ -206,8 +208,8 @@ def assign_all(b: Builder, to: View, value: Value) -> None:
 def transposed(b: Builder, array: Array, axes: list[int] | None = None) -> View:
     view: View = stored(b, array)
     order = range(len(view.shape))[::-1] if axes is None else axes
-    shape, strides = (tuple(each[axis] for axis in order) for each in (view.shape, view.strides))
-    return View(view.storage, view.offset, shape, strides)  # type: ignore[arg-type]
+    shape = tuple(view.shape[axis] for axis in order)
+    return View(view.storage, view.offset, shape, tuple(view.strides[axis] for axis in order))
 
 
 def reshaped(b: Builder, array: Array, shape: Index) -> Array:

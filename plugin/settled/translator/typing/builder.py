@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from settled.translator.form import Assign, Block, Check, Const, Fault, Operand, Var
 from settled.translator.operations import constant, folded
 from settled.translator.places import Place, Refusal
-from settled.translator.scalars import BOOL, INT, Type
+from settled.translator.scalars import BOOL, DOUBLE, INT, Type
 from settled.translator.typing.values import ItemForm, Site, Value
 
 if TYPE_CHECKING:
@@ -29,6 +29,12 @@ class Ended(Exception):
 
 class Restart(Exception):
     """The walk has learnt something that it needed earlier. See Lessons."""
+
+    def __init__(self, lists: frozenset[Site] = frozenset()) -> None:
+        self.lists = lists
+
+    def stays_inside(self, call: Site) -> bool:
+        return bool(self.lists) and all(site[: len(call)] == call != site for site in self.lists)
 
 
 class NeedsValues(Exception):
@@ -63,6 +69,7 @@ class Level:
     """A loop or a branch that the walk is inside."""
 
     trips: Operand | None = None  # of a counted loop
+    steady: tuple[Value, ...] = ()  # the values of the variables that a loop does not assign
 
 
 class Builder:
@@ -83,7 +90,7 @@ class Builder:
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
         self.tallies: dict[str, int] = {}  # the declared ones, with their ranks
-        self.quiet = False  # about floats, as under np.errstate
+        self.quiet = False  # about what NumPy only warns of, as under np.errstate
         self.in_library = False
         self.in_element = False
         self.new_scope = count().__next__
@@ -145,8 +152,9 @@ class Builder:
         if isinstance(holds, Const) and holds.value:
             return
         fault = self.faults.setdefault(Fault(self.place, text), len(self.faults))
-        shown = constant(value.value, Type("float64")) if isinstance(value, Const) else value
-        self.block.append(Check((holds, shown), fault, leaves))
+        if isinstance(value, Const):
+            value = constant(value.value if value.type.is_float else _clamped(value.value), DOUBLE)
+        self.block.append(Check((holds, value), fault, leaves))
 
     def check(self, holds: Operand, text: str, value: Operand = ZERO) -> None:
         if self.options.checked:
@@ -161,6 +169,10 @@ class Builder:
         if isinstance(value, Var) and value.params:
             raise NeedsValues(value.params)
         return value if isinstance(value, Const) else None
+
+
+def _clamped(number: int) -> int:
+    return max(-(2**1023), min(number, 2**1023))
 
 
 def fitting(operand: Operand) -> Operand:

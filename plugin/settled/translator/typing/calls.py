@@ -14,8 +14,9 @@ from settled.translator.names import locals_of
 from settled.translator.places import Refusal
 from settled.translator.reading.capsule import capture
 from settled.translator.scalars import Type
-from settled.translator.typing.builder import Builder, Ended
-from settled.translator.typing.expressions import kept
+from settled.translator.typing.builder import Builder, Ended, Restart
+from settled.translator.typing.evaluation import kept
+from settled.translator.typing.expressions import value_of
 from settled.translator.typing.merging import Join
 from settled.translator.typing.scopes import Closure, Scope, Unit
 from settled.translator.typing.statements import run
@@ -26,11 +27,13 @@ from settled.translator.typing.values import (
     Named,
     Namespace,
     Record,
+    Site,
     TupleClass,
     Value,
     described,
 )
 
+_MOST_RESTARTS = 100
 _captured = cache(capture)
 _signature = cache(inspect.signature)
 
@@ -70,6 +73,7 @@ class Caller:
     def __init__(self, b: Builder) -> None:
         self._b = b
         self._active: list[ast.AST] = []
+        self._walked: list[Site] = []
         self._written: Callable[[FunctionType], Closure] = cache(
             lambda function: Unit(b, _captured(function), is_library=True).function(0)
         )
@@ -121,12 +125,36 @@ class Caller:
         given = _bound(name, signature_of(node.args, function.defaults), *arguments, **keywords)
         if node.args.kwarg:
             given[node.args.kwarg.arg] = Record(given[node.args.kwarg.arg], frozenset([object()]))
+        if not (users and b.site) or b.site in self._walked:
+            return self._walk(function, given)
+        # What is learnt of a call's own lists concerns nothing before it, so only it starts again.
+        self._walked.append(b.site)
+        variables, statements, calls = b.variables, len(b.block), len(self._walked)
+        for _ in range(_MOST_RESTARTS):
+            b.variables = dict(variables)
+            try:
+                return self._walk(function, given)
+            except Restart as restart:
+                if not restart.stays_inside(b.site):
+                    raise
+                del b.block[statements:], self._walked[calls:]
+        raise Restart
+
+    def _walk(self, function: Closure, given: dict[str, Value]) -> Value:
+        b, node = self._b, function.node
         callers = (b.place, *b.caller.callers) if b.caller else ()
         self._active.append(node)
         try:
             with Join(b) as returns, b.setting(changing=set()):
                 scope = Scope(
-                    b, function, locals_of(node), function.around, b.site, callers, returns
+                    b,
+                    value_of,
+                    function,
+                    locals_of(node),
+                    function.around,
+                    b.site,
+                    callers,
+                    returns,
                 )
                 b.variables |= {(scope.number, key): value for key, value in given.items()}
                 with suppress(Ended):

@@ -8,15 +8,20 @@ from settled.translator.operations import CHEAP
 from settled.translator.places import Refusal
 from settled.translator.scalars import INT
 from settled.translator.typing.arithmetic import select
-from settled.translator.typing.builder import ONE, ZERO, Builder, Ended, Level
+from settled.translator.typing.builder import ONE, ZERO, Builder, Ended, Level, Variables
 from settled.translator.typing.merging import Join, Merge
-from settled.translator.typing.values import Value, is_number
+from settled.translator.typing.values import Value, is_number, storages_in
 
 _MOST_ROUNDS = 12
 
 
 def _only_cheap(block: Block) -> bool:
     return len(block) <= 8 and all(isinstance(s, Assign) and s.operation in CHEAP for s in block)
+
+
+def _convert_freely(x: Operand, y: Operand) -> bool:
+    """Otherwise the one that is not chosen could fail."""
+    return x.type.dtype == y.type.dtype or not (x.type.is_integer and y.type.is_integer)
 
 
 def branch(
@@ -36,6 +41,7 @@ def branch(
         if (
             len(results) == 2
             and all(map(is_number, results))
+            and _convert_freely(*results)
             and all(edge.keeps(before) for edge in join.edges)
             and all(_only_cheap(block[:-1]) for block in arms)
         ):
@@ -52,20 +58,26 @@ def when(b: Builder, condition: Operand, then: Callable[[], Value]) -> None:
     branch(b, condition, without_result, lambda: None)
 
 
+def _twins_among(variables: Variables) -> int:
+    """A new pair may forbid a write that the round has already made."""
+    held = storages_in(variables.values())
+    return sum(len(storage.twins & held) for storage in held)
+
+
 def repeat(b: Builder, step: Callable[[], None], trips: Operand | None = None) -> None:
     """Walks the step until the types at the loop's head stand. It leaves by a jump."""
     entry, merge = b.variables, Merge(b, in_loop=True)
     head = {
         key: merge.loosened(value) if key in b.changing else value for key, value in entry.items()
     }
+    level = Level(trips, tuple(value for key, value in entry.items() if key not in b.changing))
     counts = [len(join.edges) for join in b.open_joins]
     for _ in range(_MOST_ROUNDS):
         entering: Block = []
         with b.setting(block=entering, variables={}):
             merge.move_variables(head, entry)
-        merge.take_news()
-        loop, levels = Loop((), [], trips, written=not b.in_library), [*b.levels, Level(trips)]
-        wider = head
+        loop, levels = Loop((), [], trips, written=not b.in_library), [*b.levels, level]
+        wider, twins = head, _twins_among(head)
         with (
             b.setting(block=loop.body, variables=dict(head), levels=levels, changing=set()),
             suppress(Ended),
@@ -73,7 +85,7 @@ def repeat(b: Builder, step: Callable[[], None], trips: Operand | None = None) -
             step()
             if (wider := merge.widened_variables(head, b.variables)) is head:
                 merge.move_variables(head, b.variables)
-        if wider is head and not merge.take_news():
+        if wider is head and twins == _twins_among(head):
             b.block += [*entering, loop]
             return
         head = wider

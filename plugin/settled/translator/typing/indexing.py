@@ -86,6 +86,8 @@ def _keys(b: Builder, given: Value, rank: int) -> list[Value]:
     keys = [arrays.as_array(b, k) if arrays.is_array_like(k) else k for k in listed]
     if any(is_number(key) and key.type.is_bool for key in keys):
         raise Refusal("NumPy takes a bool as a mask, and not as 0 or 1. Write int(...).")
+    if sum(key is ... for key in keys) > 1:
+        raise Refusal("an index can have only one `...`. Write `:` for the other axes.")
     used = sum(len(k.shape) if _is_mask(k) else k is not None and k is not ... for k in keys)
     if used > rank:
         raise Refusal(f"this array has {rank} axes, and there are {used} indices. Drop one.")
@@ -166,7 +168,7 @@ def key_of(b: Builder, key: Value) -> Value:
         return tuple(key_of(b, each) for each in key)
     if is_number(key) and (fixed := b.known(key)):
         return fixed.value
-    if isinstance(key, str):
+    if isinstance(key, str | None):
         return key
     raise Refusal("a dict's keys must be constants. Use an array, indexed by an integer code.")
 
@@ -187,7 +189,7 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
                 fixed[2] and not fixed[2].value
             ):
                 return read(b, lists.as_table(b, owner), key)
-            part = owner[slice(*(end and end.value for end in fixed))]
+            part = owner[slice(*[end.value if end else None for end in fixed])]
             return lists.list_of(b, list(part)) if isinstance(owner, Items) else part
         case tuple():
             position = integer(b, key)

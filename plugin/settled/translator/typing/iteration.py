@@ -21,6 +21,7 @@ from settled.translator.typing.values import (
     TeamRange,
     Value,
     View,
+    Word,
     described,
     is_number,
 )
@@ -32,7 +33,7 @@ _MOST_SPELT_OUT = 1024
 def key_value(b: Builder, key: Value) -> Value:
     if isinstance(key, tuple):
         return tuple(key_value(b, each) for each in key)
-    return key if isinstance(key, str) else b.number(key)
+    return b.number(key) if isinstance(key, int | float) else key
 
 
 def counted(b: Builder, value: Value) -> Counted:
@@ -45,7 +46,9 @@ def counted(b: Builder, value: Value) -> Counted:
             at = partial(lists.read_item, b, value)
             return Counted(lambda: lists.length(b, value), at, once=False, held=(value,))
         case View() | Lazy() if value.shape:
-            array = value if b.in_library and len(value.shape) == 1 else memory.stored(b, value)
+            array: Value = (
+                value if b.in_library and len(value.shape) == 1 else memory.stored(b, value)
+            )
 
             def part(i: Operand) -> Value:
                 return lists.row(b, array, i) if array.shape[1:] else memory.item(b, array, (i,))
@@ -70,9 +73,12 @@ def each(b: Builder, value: Value, body: Callable[[Value], None]) -> None:
         value.feed(body)
     elif is_spelt_out(b, value):
         items = spelt_out(b, value)
+        key = b.new_scope(), "what the loop runs over"
         with b.setting(levels=[*b.levels, Level(Const(len(items), INT))]):
-            for each_item in items:
+            for place, each_item in enumerate(items, 1):
+                b.variables[key] = tuple(items[place:])  # they may be this one by other names
                 body(each_item)
+        b.variables.pop(key, None)
     else:
         sequence = counted(b, value)
         count_up(b, sequence.count, lambda i: body(sequence.item(i)), sequence)
@@ -151,6 +157,8 @@ def truth_of(b: Builder, value: Value) -> Operand:
         return truth(b, value)
     if isinstance(value, Maybe):
         return b.both(value.present, truth_of(b, value.value))
+    if isinstance(value, Word):
+        return b.test("not_equal", value.code, b.word(""))
     if isinstance(value, View | Lazy):
         raise Refusal("an array is neither true nor false. Use .any(), .all() or .size > 0.")
     if isinstance(value, tuple | str | Record | List | Counted):

@@ -11,7 +11,7 @@ from settled.translator.form import Const, Operand
 from settled.translator.places import Refusal
 from settled.translator.scalars import BOOL, INT, joined
 from settled.translator.typing.arithmetic import present
-from settled.translator.typing.builder import ONE, ZERO, Builder, ListLesson, Restart
+from settled.translator.typing.builder import FALSE, ONE, ZERO, Builder, Ended, ListLesson, Restart
 from settled.translator.typing.memory import (
     TOO_LONG,
     allocate,
@@ -20,6 +20,7 @@ from settled.translator.typing.memory import (
     load,
     note_change,
     offset_of,
+    pair_up,
     put,
 )
 from settled.translator.typing.values import (
@@ -47,8 +48,8 @@ def _form_of(b: Builder, value: Value) -> ItemForm | None:
         row = tuple(length.value for length in lengths if length)
         return ItemForm((value.type,), row=row) if all(lengths) else None
     if isinstance(value, List) and not value.counter and value.form.fields is None:
-        row = _form_of(b, value.columns[0])
-        return row and replace(row, types=value.form.types, nested=True)
+        whole = _form_of(b, value.columns[0])
+        return whole and replace(whole, types=value.form.types, nested=True)
     if isinstance(value, Items):
         inner = common_form(b, value)
         plain = inner and inner.fields is None
@@ -89,17 +90,12 @@ def _learn(b: Builder, sites: frozenset[Site], **news: Value) -> NoReturn:
         b.lessons.lists[site] = replace(b.lessons.lists.get(site, ListLesson()), **news)
     if b.lessons.lists == before:
         raise Refusal("this list is a constant, and cannot be changed. Change `list(...)` of it.")
-    raise Restart
+    raise Restart(sites)
 
 
 def _growth(b: Builder, sites: frozenset[Site]) -> dict[Site, int | None]:
     lessons = (b.lessons.lists.get(site, ListLesson()) for site in sites)
     return {place: count for lesson in lessons for place, count in lesson.growth}
-
-
-def make_changeable(b: Builder, given: Value) -> None:
-    if isinstance(given, Items) or given.columns[0].storage.read_only:
-        _learn(b, given.sites)
 
 
 def empty_list(b: Builder, form: ItemForm | None, length: int) -> List:
@@ -115,7 +111,9 @@ def empty_list(b: Builder, form: ItemForm | None, length: int) -> List:
     counter = allocate(b, INT, (ONE,)) if lesson.growth else None
     if counter:
         put(b, counter, (ZERO,), Const(length, INT))
-    return List(form, columns, counter and counter.storage, frozenset([b.site]), len(b.levels))
+    return List(
+        form, columns, counter.storage if counter else None, frozenset([b.site]), len(b.levels)
+    )
 
 
 def list_of(b: Builder, items: list[Value]) -> Items | List:
@@ -173,6 +171,9 @@ def row(b: Builder, view: View, position: Operand) -> View:
 
 
 def read_item(b: Builder, given: List, position: Operand) -> Value:
+    if given.form is _NO_ITEM_YET:  # the walk starts again if it meets a write further on
+        b.insist(FALSE, "IndexError: the list is empty")
+        raise Ended
     form, rows = given.form, [row(b, column, position) for column in given.columns]
     if form.nested:
         inner = ItemForm(form.types, row=form.row[1:], nested=len(form.row) > 1)
@@ -195,6 +196,9 @@ def write_item(b: Builder, given: List, position: Operand, value: Value) -> None
         is_row = given.depth == -2
         whole = next(filter(None, taught), None) if is_row else None
         _learn(b, given.sites, form=replace(whole, types=wider.types) if whole else wider)
+    loops = b.levels[max(given.depth, 0) :]
+    if wider.row and any(value is each for level in loops for each in level.steady):
+        pair_up(given.columns[0].storage, given.columns[0].storage)  # its rows are one object
     if not wider.row:
         numbers = [value] if wider.fields is None else value
         for column, each in zip(given.columns, numbers, strict=True):
@@ -206,19 +210,20 @@ def write_item(b: Builder, given: List, position: Operand, value: Value) -> None
         source = value.columns[0] if isinstance(value, List) else value
         copy_into(b, row(b, given.columns[0], position), source)
         if isinstance(source, View):
-            source.storage.twins.add(given.columns[0].storage)
-            given.columns[0].storage.twins.add(source.storage)
+            pair_up(source.storage, given.columns[0].storage)
 
 
 def before_change(b: Builder, given: Value, moves_items: bool = True) -> List:
-    make_changeable(b, given)
+    if not isinstance(given, List) or given.columns[0].storage.read_only:
+        _learn(b, given.sites)
     if any(site not in b.lessons.lists for site in given.sites):
         _learn(b, given.sites, form=None)
     if moves_items and given.form.row:
         raise Refusal("a list's rows cannot be replaced. Use a 2-D NumPy array.")
-    for column in given.columns:
-        note_change(b, column.storage)
-    return given  # type: ignore[no-any-return]
+    # A new row leaves alone the arrays that earlier rows were copied from.
+    for view in given.memory[len(given.columns) if given.form.row else 0 :]:
+        note_change(b, view.storage)
+    return given
 
 
 def _most_appends(b: Builder, given: List) -> int | None:
@@ -251,19 +256,19 @@ def resize(b: Builder, given: Value, change: int) -> Operand:
 
 def set_length(b: Builder, given: List, count: Operand) -> None:
     assert given.counter
-    put(b, View(given.counter, ZERO, (ONE,), (1,)), (ZERO,), count)
+    put(b, given.memory[-1], (ZERO,), count)
 
 
 def append(b: Builder, given: Value, value: Value) -> None:
     write_item(b, given, resize(b, given, 1), value)
 
 
-def make_alike(b: Builder, first: Value, second: Value) -> None:
+def make_alike(b: Builder, first: List | Items, second: List | Items) -> tuple[List, List]:
     """Starts again, unless the two lists can be copied into the same memory."""
     sites = first.sites | second.sites
     if isinstance(first, Items) or isinstance(second, Items):
         _learn(b, sites)
-    if first.form != second.form:
+    if first.form != second.form or (first.form is _NO_ITEM_YET) != (second.form is _NO_ITEM_YET):
         forms = [each.form for each in (first, second) if each.form is not _NO_ITEM_YET]
         if not (form := _joined_form(b, forms[0], forms[-1])):
             _refuse_items([read_item(b, each, ZERO) for each in (first, second)])
@@ -271,3 +276,4 @@ def make_alike(b: Builder, first: Value, second: Value) -> None:
     rooms = {bound(each.columns[0].shape[0]) for each in (first, second)}
     if len(rooms) > 1 or bool(first.counter) != bool(second.counter):
         _learn(b, sites, growth=tuple((_growth(b, sites) | {(): None}).items()))
+    return first, second

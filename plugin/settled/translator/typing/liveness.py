@@ -2,7 +2,7 @@
 
 import ast
 
-from settled.translator.names import Names, names, read_by
+from settled.translator.names import Names, assigned, read_by
 
 
 class Liveness:
@@ -40,15 +40,14 @@ class Liveness:
                 )
             case ast.While() | ast.For():
                 return self._loop(node, live, self._block(node.orelse, live, broken, continued))
-            case ast.Assign() | ast.AnnAssign(value=ast.expr()):
-                targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-                return (live - names(targets, ast.Store)) | read_by(node)
+            case ast.Assign():
+                return live.difference(*map(assigned, node.targets)) | read_by(node)
         return live | read_by(node)
 
     def _loop(self, node: ast.While | ast.For, after: Names, exhausted: Names) -> Names:
         forever = isinstance(node, ast.While) and getattr(node.test, "value", None) is True
         own = node.test if isinstance(node, ast.While) else node.target
-        bound = names([own], ast.Store) if isinstance(node, ast.For) else frozenset()
+        bound = assigned(own) if isinstance(node, ast.For) else frozenset()
         head = read_by(own) | (frozenset() if forever else exhausted)
         if isinstance(node, ast.For) and any(
             isinstance(each, ast.GeneratorExp) for each in ast.walk(node.iter)

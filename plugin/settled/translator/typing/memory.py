@@ -120,11 +120,11 @@ def each_index(b: Builder, shape: Index, body: Callable[[Index], None], index: I
     if len(index) == len(shape):
         return body(index)
     length = shape[len(index)]
-    if isinstance(length, Const) and len(index) + 1 == len(shape):
-        if length.value <= _MOST_UNROLLED:
-            for position in range(length.value):
-                body((*index, Const(position, INT)))
-            return None
+    innermost = len(index) + 1 == len(shape)
+    if innermost and isinstance(length, Const) and length.value <= _MOST_UNROLLED:
+        for position in range(length.value):
+            body((*index, Const(position, INT)))
+        return None
     counter, done, loop = Var(INT), Label(()), Loop((), [], length, written=False)
     with b.setting(block=loop.body):
         b.block.append(If((b.test("less", counter, length),), [], [Jump((), done, [])]))
@@ -168,6 +168,12 @@ def copied(b: Builder, array: Array) -> View:
 def stored(b: Builder, value: Value) -> Value:
     """With its items in memory, if it is an array."""
     return copied(b, value) if isinstance(value, Lazy) else value
+
+
+def pair_up(first: Storage, second: Storage) -> None:
+    """Two copies of what is one object in Python."""
+    first.twins.add(second)
+    second.twins.add(first)
 
 
 def note_change(b: Builder, storage: Storage) -> None:

@@ -1,5 +1,6 @@
 """Where paths meet, values that differ are moved into variables that stand for either."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from itertools import combinations
 from typing import Any, NoReturn, Self
 
 from settled.translator.form import Assign, Const, Jump, Label, Operand, Storage, Var
-from settled.translator.places import Refusal
+from settled.translator.places import Place, Refusal
 from settled.translator.scalars import INT, Type, joined
 from settled.translator.typing import values
 from settled.translator.typing.arithmetic import converted
@@ -21,7 +22,7 @@ from settled.translator.typing.builder import (
     params_of,
 )
 from settled.translator.typing.lists import filled, make_alike
-from settled.translator.typing.memory import allocate, copied, copy_into, stored
+from settled.translator.typing.memory import allocate, copied, copy_into, pair_up, stored
 from settled.translator.typing.values import (
     Items,
     List,
@@ -38,6 +39,7 @@ from settled.translator.typing.values import (
 )
 
 _RESULT = (-1, "the result")
+_MADE_IN_LOOP = object()
 
 
 def _same(a: Value, b: Value) -> bool:
@@ -59,14 +61,9 @@ class Merge:
     def __init__(self, b: Builder, in_loop: bool = False) -> None:
         self._b, self._in_loop = b, in_loop
         self._own: set[Var | Storage] = set()
-        self._news = False
+        self._aliased: dict[object, object] = {}
         self._numbers: list[tuple[Var, Operand]] = []
         self._arrays: list[tuple[View, View]] = []
-
-    def take_news(self) -> bool:
-        """Whether twins were found since the last call."""
-        news, self._news = self._news, False
-        return news
 
     def loosened(self, value: Value) -> Value:
         """Spares a round of the walk for a number that a loop is going to change."""
@@ -75,6 +72,9 @@ class Merge:
     def widened_variables(self, held: Variables, new: Variables) -> Variables:
         """Gives `held` itself if it can stand for `new`."""
         wider = {}
+        if self._in_loop:
+            older, shared = _origins(held), (x for x, n in _origins(new).items() if n > 1)
+            self._aliased = {each: each if each in older else _MADE_IN_LOOP for each in shared}
         for key in {**held, **new}:
             with _about(key[1]):
                 wider[key] = self._widened(held.get(key, Unbound), new.get(key, Unbound))
@@ -93,7 +93,7 @@ class Merge:
         for to, source in arrays:
             copy_into(b, to, source)
         moves = [(var, x) for var, x in numbers if x is not var]
-        stages = {x: Var(x.type) for _, x in moves if x in self._own}
+        stages: dict[Operand, Var] = {x: Var(x.type) for _, x in moves if x in self._own}
         b.block += [Assign((x,), stage, "copy") for x, stage in stages.items()]
         b.block += [Assign((stages.get(x, x),), var, "copy") for var, x in moves]
         for var, x in numbers:
@@ -126,15 +126,21 @@ class Merge:
                 return self._widened_list(held, new)
             case tuple(), tuple() if _alike(held, new):
                 items = [self._widened(*pair) for pair in zip(held, new, strict=True)]
-                if isinstance(held, Items) and not new.sites <= held.sites:
+                if isinstance(held, Items) and isinstance(new, Items) and new.sites - held.sites:
                     return Items(items, held.sites | new.sites)
                 return held if all(map(_same, items, held)) else like(held, items)
             case Record(), Record() if held.entries.keys() == new.entries.keys():
-                entries = {k: self._widened(v, new.entries[k]) for k, v in held.entries.items()}
-                if all(map(_same, entries.values(), held.entries.values())) and self._in_loop:
-                    return held
-                return Record(entries, held.origins | new.origins)
+                return self._widened_record(held, new)
         raise _Mismatch(held, new)
+
+    def _widened_record(self, held: Record, new: Record) -> Record:
+        entries = {k: self._widened(v, new.entries[k]) for k, v in held.entries.items()}
+        if not self._in_loop:
+            return Record(entries, held.origins | new.origins)
+        # Each round makes new origins, so only those that tell of a second name are kept.
+        origins = held.origins.union(self._aliased[x] for x in new.origins if x in self._aliased)
+        same = all(map(_same, entries.values(), held.entries.values()))
+        return held if same and origins == held.origins else Record(entries, origins)
 
     def _widened_maybe(self, held: Value, new: Value) -> Value:
         a, b = _as_maybe(held), _as_maybe(new)
@@ -197,13 +203,13 @@ class Merge:
         self._own.add((made := allocate(self._b, type, shape)).storage)
         return made
 
-    def _widened_list(self, held: Value, new: Value, apart: bool = False) -> List:
-        make_alike(self._b, held, new)
-        pairs = zip(_memory_of(held), _memory_of(new), strict=True)
+    def _widened_list(self, held: List | Items, new: List | Items, apart: bool = False) -> List:
+        held, new = make_alike(self._b, held, new)
+        pairs = zip(held.memory, new.memory, strict=True)
         memory = [self._widened_view(*pair, apart) for pair in pairs]
         columns = tuple(memory[: len(held.columns)])
         if all(map(_same, columns, held.columns)) and new.sites <= held.sites:
-            return held  # type: ignore[no-any-return]
+            return held
         counter = memory[-1].storage if held.counter else None
         return List(held.form, columns, counter, held.sites | new.sites, depth=-1)
 
@@ -232,7 +238,7 @@ class Merge:
                     if to.storage in self._own:
                         self._arrays.append((to, used))
                 if held.counter:
-                    self._plan_move(_memory_of(held)[-1], _memory_of(new)[-1])
+                    self._plan_move(held.memory[-1], new.memory[-1])
             case tuple():
                 for pair in zip(held, new, strict=True):
                     self._plan_move(*pair)
@@ -249,19 +255,17 @@ class Merge:
             if origins[a].is_local and (origins[a] is origins[b] or origins[a] in origins[b].twins)
         ]
         for a, b in found:
-            self._news |= b not in a.twins
-            a.twins.add(b)
-            b.twins.add(a)
+            pair_up(a, b)
+
+
+def _origins(variables: Variables) -> Counter[object]:
+    parts = (part for value in variables.values() for part in values.parts(value))
+    return Counter(origin for part in parts if isinstance(part, Record) for origin in part.origins)
 
 
 def _alike(a: Value, b: Value) -> bool:
     tuples = isinstance(a, tuple) and type(a) is type(b) and len(a) == len(b)
     return tuples and getattr(a, "fields", None) == getattr(b, "fields", None)
-
-
-def _memory_of(given: List) -> list[View]:
-    counter = [View(given.counter, Const(0, INT), (Const(1, INT),), (1,))] if given.counter else []
-    return [*given.columns, *counter]
 
 
 class _Mismatch(Exception):
@@ -286,6 +290,7 @@ class Edge:
     jump: Jump
     variables: Variables
     result: Value
+    place: Place
 
     def keeps(self, before: Variables) -> bool:
         return all(before.get(key) is value for key, value in self.variables.items())
@@ -310,7 +315,7 @@ class Join:
     def arrive(self, result: Value = None) -> None:
         result = stored(self._b, result)
         alive = {k: v for k, v in self._b.variables.items() if k[0] < self._inner_scopes}
-        self.edges.append(Edge(Jump((), self._label, []), alive, result))
+        self.edges.append(Edge(Jump((), self._label, []), alive, result, self._b.place))
         self._b.block.append(self.edges[-1].jump)
 
     def leave(self, result: Value = None) -> NoReturn:
@@ -324,8 +329,11 @@ class Join:
             raise Ended
         arrivals = [{**edge.variables, _RESULT: edge.result} for edge in self.edges]
         held = arrivals[0]
-        for arrival in arrivals[1:]:
+        place = b.place
+        for edge, arrival in zip(self.edges[1:], arrivals[1:], strict=True):
+            b.place = edge.place  # a refusal points at the path that differs
             held = merge.widened_variables(held, arrival)
+        b.place = place
         merge.depend_on(self._params)
         for edge, arrival in zip(self.edges, arrivals, strict=True):
             if len(arrivals) > 1:

@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 from settled.translator.form import Const, Operand
 from settled.translator.places import Refusal
-from settled.translator.scalars import INT
+from settled.translator.scalars import BOOL, INT
 from settled.translator.typing import arithmetic, arrays, lists
 from settled.translator.typing.arithmetic import integer, present
 from settled.translator.typing.builder import FALSE, TRUE, ZERO, Builder
@@ -125,7 +125,7 @@ def in_place(b: Builder, how: str, x: Value, y: Value) -> Value:
     """x += y. An array or a list is changed, and is itself the result."""
     x = present(b, x)
     if isinstance(x, Items | List) and how == "add" and not _is_array(y):
-        each(b, y, partial(lists.append, b, x))
+        each(b, gathered(b, y) if y is x else y, partial(lists.append, b, x))
         return x
     if isinstance(x, Items | List | Record) and not _is_array(y):
         raise Refusal(f"this operator cannot change {described(x)}. Write `x = x op y`.")
@@ -158,13 +158,16 @@ def equal(b: Builder, x: Value, y: Value) -> Value:
         return b.either(alike, b.both(_is_none(x, b), _is_none(y, b)))
     if isinstance(x, str | Word) or isinstance(y, str | Word):
         codes = [b.word(w) if isinstance(w, str) else getattr(w, "code", None) for w in (x, y)]
-        return b.test("equal", *codes) if all(codes) else FALSE  # type: ignore[arg-type]
+        return b.test("equal", *filter(None, codes)) if all(codes) else FALSE
     if isinstance(x, tuple) and isinstance(y, tuple):
         if len(x) != len(y) or isinstance(x, Items) != isinstance(y, Items):
             return FALSE
-        tests = (arithmetic.number(b, equal(b, *pair)) for pair in zip(x, y, strict=True))
-        return reduce(b.both, tests, TRUE)
+        return reduce(b.both, [TRUE, *map(partial(_same_item, b), x, y)])
     return _ordered(b, "equal", x, y)
+
+
+def _same_item(b: Builder, x: Value, y: Value) -> Operand:
+    return arithmetic.cast(b, arithmetic.number(b, equal(b, x, y)), BOOL)
 
 
 def _ordered(b: Builder, how: str, x: Value, y: Value) -> Value:
@@ -179,7 +182,7 @@ def _contains(b: Builder, whole: Value, part: Value) -> Value:
     if isinstance(whole, str) and isinstance(part, str):
         return b.number(part in whole)
     if isinstance(whole, tuple):
-        return reduce(b.either, (arithmetic.number(b, equal(b, part, x)) for x in whole), FALSE)
+        return reduce(b.either, [FALSE, *(_same_item(b, part, x) for x in whole)])
     return b.call(Library("list.contains"), whole, part)
 
 

@@ -1,7 +1,7 @@
 """Functions, the scopes of their calls, and the constants around them."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,7 +12,7 @@ from settled.translator.form import Const
 from settled.translator.names import Names
 from settled.translator.operations import constant
 from settled.translator.places import Place, Refusal
-from settled.translator.reading.capsule import Constant, Source, unpacked
+from settled.translator.reading.capsule import TOO_DEEP, Constant, Source, unpacked
 from settled.translator.reading.trees import Function
 from settled.translator.scalars import Type, of_data
 from settled.translator.typing import values
@@ -123,6 +123,7 @@ def usable(value: Value) -> Value:
 @dataclass(eq=False)
 class Scope:
     b: Builder
+    value_of: Callable[["Scope", ast.expr], Value]  # so that no part of it has to import it
     function: Closure
     own: Names
     around: "Scope | None"
@@ -136,11 +137,11 @@ class Scope:
 
     @property
     def liveness(self) -> Liveness:
-        return liveness_of(self.function.node)  # type: ignore[no-any-return]
+        return liveness_of(self.function.node)
 
     def inner(self, own: Names) -> "Scope":
         """For a comprehension."""
-        return Scope(self.b, self.function, own, self, self.site, self.callers)
+        return Scope(self.b, self.value_of, self.function, own, self, self.site, self.callers)
 
     def key(self, name: str) -> tuple[int, str] | None:
         if name in self.own:
@@ -153,6 +154,11 @@ class Scope:
                 raise Refusal(f"`{name}` is not defined. Define it, or import it, before the run.")
             return usable(self.function.unit.value(outside[name]))
         value = self.b.variables.get(key, Unbound)
+        if value is Unbound and self._has_ended(key[0]):
+            raise Refusal(
+                f"the function that made this one has returned. Pass `{name}` as an argument, or "
+                "make the function outside the model."
+            )
         if value is Unbound:
             raise Refusal(
                 f"`{name}` has no value here. Assign it first, or pass it as an argument."
@@ -161,6 +167,11 @@ class Scope:
             self.b.insist(value.present, f"UnboundLocalError: `{name}` has no value")
             return value.value
         return usable(value)
+
+    def _has_ended(self, number: int) -> bool:
+        if self.number != number:
+            return self.around is not None and self.around._has_ended(number)
+        return self.returns is not None and self.returns not in self.b.open_joins
 
     def write(self, name: str, value: Value) -> None:
         if (key := self.key(name)) is None:
@@ -189,6 +200,8 @@ class Scope:
                 raise
             if isinstance(error, Refusal):
                 raise error.at(b.place, self.callers) from None
+            if isinstance(error, RecursionError):
+                raise Refusal(TOO_DEEP).at(b.place) from None
             text = f"{UNFORESEEN}. Check the arguments' kinds, or split it into simpler statements."
             raise Refusal(text).at(b.place, self.callers) from error
         finally:

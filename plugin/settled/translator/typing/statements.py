@@ -4,24 +4,20 @@ import ast
 from collections.abc import Callable
 from contextlib import suppress
 
+from settled.translator.form import Operand
 from settled.translator.names import assigned
 from settled.translator.places import Refusal
 from settled.translator.typing import indexing, operators, teams
-from settled.translator.typing.builder import FALSE, Ended
+from settled.translator.typing.builder import FALSE, ZERO, Ended
 from settled.translator.typing.control import branch, repeat
-from settled.translator.typing.expressions import (
-    assign,
-    assign_item,
-    closure,
-    condition,
-    evaluate,
-    kept,
-)
+from settled.translator.typing.evaluation import condition, evaluate, kept
+from settled.translator.typing.expressions import closure
 from settled.translator.typing.iteration import each
 from settled.translator.typing.merging import Join
 from settled.translator.typing.scopes import Scope
 from settled.translator.typing.syntax import refuse_syntax
-from settled.translator.typing.values import Items, Library, List, TeamRange, Value, View
+from settled.translator.typing.targets import assign, assign_item
+from settled.translator.typing.values import Items, Library, List, TeamRange, Value, View, is_number
 
 
 def run(scope: Scope, body: list[ast.stmt]) -> None:
@@ -105,18 +101,25 @@ def _augmented(scope: Scope, node: ast.AugAssign) -> None:
     return None
 
 
-def _message(node: ast.expr | None) -> str:
-    if isinstance(node, ast.JoinedStr | ast.Constant):
-        text = node.value if isinstance(node, ast.Constant) else ast.unparse(node)[2:-1]
-        return f": {text}".replace("{}", "{ }")
-    return ""
+def _insist(scope: Scope, holds: Operand, kind: str, message: ast.expr | None) -> None:
+    """A fault carries one number, so only an f-string's first variable is filled in."""
+    text, shown = "", None
+    for part in message.values if isinstance(message, ast.JoinedStr) else [message]:
+        if isinstance(part, ast.Constant):
+            text += str(part.value).replace("{}", "{ }")
+        elif isinstance(part, ast.FormattedValue):
+            key = scope.key(source := ast.unparse(part.value))
+            if not shown and is_number(value := key and scope.b.variables.get(key)):
+                source, shown = "", value
+            text += f"{{{source}}}"
+    scope.b.insist(holds, f"{kind}: {text}" if text else kind, shown or ZERO)
 
 
 def _raise(scope: Scope, node: ast.Raise) -> None:
-    error, message = node.exc, ""
+    error, message = node.exc, None
     if isinstance(error, ast.Call):
-        error, message = error.func, _message(next(iter(error.args), None))
-    scope.b.insist(FALSE, (ast.unparse(error) if error else "RuntimeError") + message)
+        message, error = next(iter(error.args), None), error.func
+    _insist(scope, FALSE, ast.unparse(error) if error else "RuntimeError", message)
     raise Ended
 
 
@@ -125,7 +128,10 @@ def _with(scope: Scope, node: ast.With) -> None:
         called = getattr(item.context_expr, "func", None)
         if item.optional_vars or not called or evaluate(scope, called) != Library("numpy.errstate"):
             raise Refusal("`with` works only for np.errstate(...). Read files in `prepare`.")
-    with scope.b.setting(quiet=True):
+    raises = any(
+        getattr(each, "value", None) == "raise" for item in node.items for each in ast.walk(item)
+    )
+    with scope.b.setting(quiet=not raises):
         run(scope, node.body)
 
 
@@ -160,7 +166,7 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
             assert scope.returns
             scope.returns.leave(node.value and kept(scope, node.value))
         case ast.Assert():
-            b.insist(condition(scope, node.test), "AssertionError" + _message(node.msg))
+            _insist(scope, condition(scope, node.test), "AssertionError", node.msg)
         case ast.Raise():
             _raise(scope, node)
         case ast.With():

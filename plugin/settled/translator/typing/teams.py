@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from settled.translator.form import Const, Operand, Parallel, Var
+from settled.translator.form import Const, Fault, Operand, Parallel, Var
 from settled.translator.names import assigned
 from settled.translator.operations import constant
 from settled.translator.places import Refusal
@@ -12,13 +12,17 @@ from settled.translator.scalars import INT
 from settled.translator.typing import memory
 from settled.translator.typing.arithmetic import alike, arithmetic, cast, number, select
 from settled.translator.typing.builder import ZERO, Builder, Ended, Level, Restart
-from settled.translator.typing.expressions import evaluate
+from settled.translator.typing.evaluation import evaluate
 from settled.translator.typing.scopes import Scope
 from settled.translator.typing.values import Library, Value, is_number
 
 _EXTREMES = {"builtins.min": "min", "builtins.max": "max"}
 _WAYS = (
     "Use `+=`, `-=`, `x = min(x, ...)`, `x = max(x, ...)`, `x = True` or `x = False`, or an array."
+)
+_RACE = (
+    "element {} of a parallel loop uses an array's item that another element writes, or writes one "
+    "that another uses; a GPU runs them in no order, so read from one array and write to another"
 )
 
 
@@ -107,7 +111,8 @@ def parallel_loop(
             kinds[key] = _reduction(scope, node, name)
     zeros = {k: constant(0, before[k].type) for k, kind in kinds.items() if kind == "sum"}
 
-    loop = Parallel((count,), Var(INT), [], draws=True)
+    race = b.faults.setdefault(Fault(b.place, _RACE), len(b.faults))
+    loop = Parallel((count,), Var(INT), [], draws=True, race=race)
     terms = {key: zeros.get(key, before[key]) for key in kinds}
     levels = [*b.levels, Level()]
     with b.setting(block=loop.body, variables=before | terms, levels=levels, in_element=True):

@@ -5,17 +5,17 @@ A number is an operand of the typed form. Strings, None, slices and tuples stand
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 from settled.translator.form import Const, Operand, Storage, Var
-from settled.translator.scalars import Type
+from settled.translator.scalars import INT, Type
 
 Value = Any
 Index = tuple[Operand, ...]
 Site = tuple[object, ...]  # where a list is made: its node, and those of the calls that lead there
 
 
-def is_number(value: Value) -> bool:
+def is_number(value: Value) -> TypeGuard[Operand]:
     return isinstance(value, Const | Var)
 
 
@@ -87,6 +87,12 @@ class List:
     counter: Storage | None  # holds the length, if that can change
     sites: frozenset[Site]
     depth: int = 0  # of loops and branches, where it was made
+
+    @property
+    def memory(self) -> tuple[View, ...]:
+        if not self.counter:
+            return self.columns
+        return (*self.columns, View(self.counter, Const(0, INT), (Const(1, INT),), (1,)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,7 +207,7 @@ def parts(value: Value) -> Iterator[Value]:
         case Counted():
             inner = value.held
         case List():
-            inner = value.columns
+            inner = value.memory
         case Lazy():
             inner = value.reads
     for each in inner:

@@ -1,0 +1,52 @@
+"""`owner.name`."""
+
+from settled.errors import suggestion
+from settled.translator.form import Const, Draw, Var
+from settled.translator.places import Refusal
+from settled.translator.scalars import INT
+from settled.translator.typing import values
+from settled.translator.typing.arrays import transposed
+from settled.translator.typing.builder import Builder
+from settled.translator.typing.memory import size_of
+from settled.translator.typing.scopes import usable
+from settled.translator.typing.values import Lazy, Value, View
+
+
+def attribute(b: Builder, owner: Value, name: str) -> Value:
+    match owner, name:
+        case values.Namespace(), _:
+            if name not in owner.attributes:
+                raise Refusal(
+                    f"`{owner.name}` has no `{name}` that settled can see. Use its full name."
+                )
+            return usable(owner.attributes[name])
+        case values.Library(), _:
+            return values.Library(f"{owner.name}.{name}")
+        case values.Named(), _:
+            if name not in owner.fields:
+                raise Refusal(f"the tuple has no field `{name}`. {suggestion(name, owner.fields)}")
+            return owner[owner.fields.index(name)]
+        case View() | Lazy(), "shape":
+            return owner.shape
+        case View() | Lazy(), "size":
+            return size_of(b, owner.shape)
+        case View() | Lazy(), "ndim":
+            return Const(len(owner.shape), INT)
+        case View() | Lazy(), "T":
+            return transposed(b, owner)
+        case View() | Lazy(), "flat":
+            return b.call(values.Library("numpy.ravel"), owner)
+        case View() | Lazy() | Const() | Var(), "dtype":
+            return owner.type.numpy
+        case values.Generator(), "index":
+            b.block.append(Draw((), index := Var(INT), "index"))
+            b.insist(
+                b.test("less_equal", Const(0, INT), index),
+                "OverflowError: the index is 2**63 or more",
+            )
+            return index
+        case values.Generator(), "tally":
+            return values.Tallies()
+        case values.Tallies(name=None), _:
+            return values.Tallies(name)
+    return values.Method(owner, name)

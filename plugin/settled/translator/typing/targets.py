@@ -1,0 +1,62 @@
+"""What can be assigned to."""
+
+import ast
+from collections.abc import Iterable
+
+from settled.translator.places import Refusal
+from settled.translator.typing import indexing, lists, values
+from settled.translator.typing.builder import Builder
+from settled.translator.typing.evaluation import evaluate, lasting
+from settled.translator.typing.iteration import spelt_out
+from settled.translator.typing.scopes import Scope
+from settled.translator.typing.values import Record, Value
+
+
+def assign(scope: Scope, target: ast.expr, value: Value) -> None:
+    b = scope.b
+    with scope.at(target):
+        match target:
+            case ast.Name():
+                scope.write(target.id, lasting(b, value))
+            case ast.Tuple() | ast.List():
+                for inner, part in _unpacked(b, target.elts, value):
+                    assign(scope, inner, part)
+            case ast.Subscript():
+                owner = evaluate(scope, target.value)
+                assign_item(scope, target, owner, evaluate(scope, target.slice), value)
+            case _:
+                raise Refusal("an attribute cannot be assigned. Use a variable, or a dict's entry.")
+
+
+def _unpacked(
+    b: Builder, targets: list[ast.expr], value: Value
+) -> Iterable[tuple[ast.expr, Value]]:
+    stars = [i for i, target in enumerate(targets) if isinstance(target, ast.Starred)]
+    items = spelt_out(b, value, None if stars else len(targets))
+    for first in stars:
+        if (end := len(items) - (len(targets) - first - 1)) < first:
+            raise Refusal(f"{len(items)} values are too few to unpack here. Match the two.")
+        items[first:end] = [lists.list_of(b, items[first:end])]
+    return zip((t.value if isinstance(t, ast.Starred) else t for t in targets), items, strict=True)
+
+
+def assign_item(
+    scope: Scope, target: ast.Subscript, owner: Value, key: Value, value: Value
+) -> None:
+    b = scope.b
+    if getattr(target.value, "attr", "") == "flat":
+        raise Refusal("`.flat` cannot be assigned. Index each axis.")
+    if not isinstance(owner, Record):
+        return indexing.write(b, owner, key, value)
+    holders = [
+        part
+        for each in b.variables.values()
+        for part in values.parts(each)
+        if isinstance(part, Record) and part.origins & owner.origins
+    ]
+    if holders != [owner] or not isinstance(target.value, ast.Name):
+        raise Refusal(
+            "a dict can be changed only through the one local name that it has. Return a new "
+            "dict, or use an array."
+        )
+    return scope.write(target.value.id, indexing.with_entry(b, owner, key, lasting(b, value)))
