@@ -51,10 +51,13 @@ SETTLED_INLINE void draw_in_lanes(const Block& block, const Inputs& p, const Spa
                 }
             }
             warp_sync();
-            // A NaN after a fault could keep it going.
-            if (going)
-                going = model::step<model::steps_between_refills>(p, state, arrays, s) &&
-                        !s.effects.failed();
+            if (going) {
+                constexpr int steps = model::steps_between_refills;
+                going = model::is_tame(p)
+                            ? model::step<steps, model::has_tame_step>(p, state, arrays, s)
+                            : model::step<steps, false>(p, state, arrays, s);
+                going &= !s.effects.failed(); // a NaN after a fault could keep it going
+            }
         } while (!warp_any(position >= length && !ahead));
 
         if (!has_next) next = claim_warp_tile(block, span);

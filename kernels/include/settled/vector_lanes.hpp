@@ -20,7 +20,8 @@ template <class Sums = Accumulator<32>> class VectorLanes {
             if (!take_strand(lane) || !refill(p, lane, false)) idle |= 1u << lane;
         }
         while (idle != none32) {
-            for (u32 ended = step_all(p) & ~idle; ended; ended &= ended - 1) {
+            u32 ended = model::is_tame(p) ? step_all<model::has_tame_step>(p) : step_all<false>(p);
+            for (ended &= ~idle; ended; ended &= ended - 1) {
                 int lane = trailing_zeros(ended);
                 if (!refill(p, lane, true)) idle |= 1u << lane;
             }
@@ -85,7 +86,7 @@ template <class Sums = Accumulator<32>> class VectorLanes {
     }
 
     // Gives the lanes whose loop has ended. Idle ones step too, which has no effect.
-    __attribute__((noinline, flatten)) u32 step_all(const Inputs p) {
+    template <bool Tame> __attribute__((noinline, flatten)) u32 step_all(const Inputs p) {
         const Block& block = this->block;
         constexpr int foreseen = model::foreseen_normals;
         for (;;) {
@@ -104,7 +105,7 @@ template <class Sums = Accumulator<32>> class VectorLanes {
                 model::Arrays arrays;
 #pragma GCC unroll 16
                 for (int i = 0; i < foreseen; ++i) arrays.normals[i] = normals[i][lane];
-                bool goes_on = model::step<1, true>(p, state, arrays, s);
+                bool goes_on = model::step<1, Tame, true>(p, state, arrays, s);
                 put_down(lane, s, state);
                 ended[lane] = !goes_on | s.effects.failed();
             }

@@ -83,7 +83,7 @@ class PythonModel(Model):
     @cached_property
     def text_key(self) -> str:
         ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
-        return hash_json([[*map(vars, self.functions)], asdict(self.options), ranks])
+        return hash_json([[*map(asdict, self.functions)], asdict(self.options), ranks])
 
     @property
     def declared_in(self) -> str:

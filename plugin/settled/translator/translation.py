@@ -11,6 +11,7 @@ import numpy as np
 
 from settled.translator.form import Block, Fault, Parameter, Storage, Var, storages
 from settled.translator.operations import constant
+from settled.translator.passes.exponents import mark_tame_exponents
 from settled.translator.passes.jumps import thread_jumps
 from settled.translator.passes.lifting import hoist_checks, lift
 from settled.translator.passes.pruning import flatten_jumps, prune
@@ -126,7 +127,9 @@ def translate(
     thread_jumps(body)
     lifted = lift(body)
     hoist_checks(lifted, body)
-    divide_freely(body, use_ranges(lifted, body))
+    ranges = use_ranges(lifted, body)
+    divide_freely(body, ranges)
+    mark_tame_exponents(lifted, body, ranges)
     compare_words(lifted, body)
     prune(lifted, body)
     _refuse_large_arrays(b, body, sources[0])

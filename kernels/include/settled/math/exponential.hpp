@@ -50,14 +50,16 @@ template <class T> SETTLED_INLINE T exp_of_any(T x) {
     return scale(exp_near_zero(reduced.rest), reduced.exponent);
 }
 
+// The same bits in fewer instructions, for |x| < 86.
+SETTLED_INLINE float exp_of_tame(float x) {
+    Reduced<float> reduced = reduce_by_ln2(x);
+    return from_bits<float>(bits_of(exp_near_zero(reduced.rest)) + (u32(reduced.exponent) << 23));
+}
+
 template <class T> SETTLED_INLINE T exp(T x) {
     if constexpr (approximate<T>) return SETTLED_NATIVE(expf)(x);
     if constexpr (same<T, float>) {
-        if (__builtin_expect(fabs(x) < 86, true)) { // the same bits in fewer instructions
-            Reduced<T> reduced = reduce_by_ln2(x);
-            return from_bits<T>(bits_of(exp_near_zero(reduced.rest)) +
-                                (u32(reduced.exponent) << 23));
-        }
+        if (__builtin_expect(fabs(x) < 86, true)) return exp_of_tame(x);
     }
     return exp_of_any(x);
 }

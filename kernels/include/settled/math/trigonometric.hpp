@@ -38,13 +38,13 @@ SETTLED_COLD Angle<double> reduce_huge_angle(double x) {
     return x < 0 ? Angle<double>{-rest, -quadrant} : Angle<double>{rest, quadrant};
 }
 
-template <class T> SETTLED_INLINE Angle<T> reduce_near_angle(T x) {
+// x less n right angles.
+template <class T> SETTLED_INLINE T rest_of_angle(T x, T n) {
     constexpr T first = T(half_pi);
     constexpr T second = T(half_pi - first + half_pi_rest);
     constexpr T third =
         same<T, float> ? T(half_pi - first - second + half_pi_rest) : T(-0x1.f1976b7ed8fbcp-110);
-    T n = rint(x * T(1 / half_pi));
-    return {fma(n, -third, fma(n, -second, fma(n, -first, x))), int(n)};
+    return fma(n, -third, fma(n, -second, fma(n, -first, x)));
 }
 
 template <class T> SETTLED_INLINE Angle<T> reduce_angle(T x) {
@@ -52,7 +52,8 @@ template <class T> SETTLED_INLINE Angle<T> reduce_angle(T x) {
         Angle<double> angle = reduce_huge_angle(x);
         return {T(angle.rest), angle.quadrant};
     }
-    return reduce_near_angle(x);
+    T n = rint(x * T(1 / half_pi));
+    return {rest_of_angle(x, n), int(n)};
 }
 
 template <class T> SETTLED_INLINE T sine_of(T rest, int quadrant) {

@@ -27,8 +27,9 @@ template <class T> constexpr T infinity = T(__builtin_huge_val());
 template <class T> constexpr T not_a_number = T(__builtin_nan(""));
 #endif
 
-template <class T> SETTLED_INLINE T exp(T x) {
-    return SETTLED_GPU ? math::exp(x) : math::exp_of_any(x);
+template <bool Tame = false, class T> SETTLED_INLINE T exp(T x) {
+    if constexpr (Tame && !math::approximate<T>) return math::exp_of_tame(x);
+    else return SETTLED_GPU ? math::exp(x) : math::exp_of_any(x);
 }
 
 template <class T> SETTLED_INLINE T select(bool condition, T a, T b) { return condition ? a : b; }
@@ -120,16 +121,21 @@ template <class T> SETTLED_INLINE T round_decimal(T x, T scale) {
     return copysign(nearest / scale, x);
 }
 
-// For an angle that needs no long reduction. Without its call, a CPU can vectorise them.
+// The same bits for an angle that needs no long reduction, with no call and no conversion.
+template <class T> SETTLED_INLINE T near_sine(T x, u32 more_quadrants) {
+    T shifted = x * T(1 / math::half_pi) + math::rounder<T>;
+    u32 quadrant = u32(math::bits_of(shifted)) + more_quadrants;
+    T size = math::sine_of(math::rest_of_angle(x, shifted - math::rounder<T>), quadrant & 1);
+    using Bits = decltype(math::bits_of(x));
+    return math::from_bits<T>(math::bits_of(size) ^ Bits(quadrant >> 1) << (width<T> - 1));
+}
 template <class T> SETTLED_INLINE T near_sin(T x) {
-    if constexpr (math::approximate<T>) return sin(x);
-    math::Angle<T> angle = math::reduce_near_angle(x);
-    return x == 0 ? x : math::sine_of(angle.rest, angle.quadrant);
+    if constexpr (SETTLED_FAST && SETTLED_GPU) return sin(x);
+    return x == 0 ? x : near_sine(x, 0);
 }
 template <class T> SETTLED_INLINE T near_cos(T x) {
-    if constexpr (math::approximate<T>) return cos(x);
-    math::Angle<T> angle = math::reduce_near_angle(x);
-    return math::sine_of(angle.rest, angle.quadrant + 1);
+    if constexpr (SETTLED_FAST && SETTLED_GPU) return cos(x);
+    return near_sine(x, 1);
 }
 
 } // namespace settled::py

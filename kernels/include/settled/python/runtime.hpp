@@ -28,7 +28,8 @@ template <class T> SETTLED_INLINE bool check(Element& s, bool holds, u32 fault, 
 }
 
 // exp has the same test for its usual case, so that on a GPU the check costs nothing there.
-template <class T> SETTLED_INLINE T checked_exp(Element& s, T x, u32 fault) {
+template <bool Tame, class T> SETTLED_INLINE T checked_exp(Element& s, T x, u32 fault) {
+    if constexpr (Tame) return exp<true>(x);
     if (SETTLED_GPU && same<T, float> && __builtin_expect(math::fabs(x) < 86, true)) return exp(x);
     T result = exp(x);
     check(s, stays_finite(x, result), fault, x);

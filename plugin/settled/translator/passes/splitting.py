@@ -44,7 +44,7 @@ _CALLED = (
     "remainder",
 )
 _MOST_LANE_VARIABLES = 32
-_STEPS_BY_COST = ((30, 12), (60, 8), (300, 4), (math.inf, 1))  # between refills
+_STEPS_BY_COST = ((30, 12), (60, 8), (150, 5), (300, 3), (math.inf, 1))  # between refills
 _MOST_FORESEEN_WORDS = 8
 
 

@@ -14,6 +14,7 @@ from settled.translator.form import (
     variables,
     walk,
 )
+from settled.translator.passes.exponents import tame_condition
 from settled.translator.passes.shortcuts import returned_arrays
 from settled.translator.passes.splitting import Split
 from settled.translator.writing.statements import TYPES, Writer, indented, literal, type_of
@@ -127,7 +128,11 @@ def _parts(writer: Writer, split: Split) -> Iterator[str]:
     going = replace(writer, elsewhere=exits, foreseen=tuple(split.foreseen), leave="return false;")
     given = "(const Lifted& p, State& state, Arrays& arrays, Sample& s)"
     yield from _function(going, f"bool start{given}", split.start, last=["return true;"])
-    yield "template <int Steps, bool Foreseen = false>"
+    condition = tame_condition(split.step)
+    yield f"constexpr bool has_tame_step = {str(bool(condition)).lower()};"
+    is_tame = writer.value(condition) if condition else "false"
+    yield f"SETTLED_INLINE bool is_tame([[maybe_unused]] const Lifted& p) {{ return {is_tame}; }}"
+    yield "template <int Steps, bool tame, bool Foreseen = false>"
     repeated = ("SETTLED_UNROLLED", "for (int done = 0; done < Steps; ++done) {")
     yield from _function(
         going, f"bool step{given}", split.step, first=repeated, last=["}", "return true;"]
@@ -149,7 +154,7 @@ def write_model(
     writer = Writer(
         field_name, returned={} if team else returned_arrays(body, lengths), in_team=team
     )
-    lines = list(_lifted(writer, lifted, body))
+    lines = ["constexpr bool tame = false;", *_lifted(writer, lifted, body)]
     if team:
         shared = [storage for storage in storages(body) if storage.shared]
         watches = (

@@ -26,6 +26,7 @@ from settled.translator.form import (
     walk,
 )
 from settled.translator.operations import COMPARISONS
+from settled.translator.passes.exponents import tame_condition
 from settled.translator.passes.splitting import cost
 
 TYPES = {"bool": "bool", "float32": "float", "float64": "double"} | {
@@ -54,6 +55,10 @@ def literal(value: float, dtype: str) -> str:
     return f"{special}<{TYPES[dtype]}>"
 
 
+def _tame(call: Assign) -> str:
+    return "tame" if call.operation == "tame_exp" else "false"
+
+
 def indented(lines: Iterable[str]) -> Iterator[str]:
     return (f"    {line}" for line in lines)
 
@@ -66,13 +71,14 @@ class Writer:
     returned: dict[Storage, str] = field(default_factory=dict)  # with their outputs
     numbers: dict[object, int] = field(default_factory=dict)
     foreseen: tuple[Draw, ...] = ()  # normals that a CPU works out before the step
+    copied: frozenset[Label] = frozenset()  # of a loop that is written twice
     leave: str = "return;"
     race: int | None = None  # of the team's loop
     in_team: bool = False  # and outside its loops
 
     def name(self, thing: Var | Storage | Label) -> str:
         number = self.numbers.setdefault(thing, len(self.numbers))
-        return f"{type(thing).__name__.lower()}{number}"
+        return f"{type(thing).__name__.lower()}{number}{'_copy' * (thing in self.copied)}"
 
     def place(self, thing: Var | Storage) -> str:
         own = self.homes.get(thing, "") + self.name(thing)
@@ -94,12 +100,12 @@ class Writer:
         while at < len(block):
             match block[at : at + 3]:
                 case [
-                    Assign(operation="exp") as exp,
+                    Assign(operation="exp" | "tame_exp") as exp,
                     Assign(operation="exp_stays_finite"),
                     Check() as check,
                 ]:
                     given = f"s, {self.value(exp.args[0])}, {check.fault}"
-                    yield f"{self.place(exp.target)} = py::checked_exp({given});"
+                    yield f"{self.place(exp.target)} = py::checked_exp<{_tame(exp)}>({given});"
                     at += 3
                 case _:
                     yield from self._statement(block[at])
@@ -112,6 +118,8 @@ class Writer:
         operation, args, target = statement.operation, statement.args, statement.target
         if operation == "copy":
             return self.value(args[0], type_of(target))
+        if operation == "tame_exp":
+            return f"py::exp<{_tame(statement)}>({self.value(args[0])})"
         if operation == "cast":
             return f"py::cast<{type_of(target)}>({self.value(args[0])})"
         if operation in (*COMPARISONS, "edge_word", "has_edge_word"):
@@ -145,6 +153,15 @@ class Writer:
 
     def _loop(self, loop: Loop) -> Iterator[str]:
         innermost = not any(isinstance(each, Loop | Parallel) for each in walk(loop.body))
+        if innermost and (condition := tame_condition(loop.body)):
+            own = frozenset(each for each in walk(loop.body) if isinstance(each, Label))
+            yield f"if ({self.value(condition)}) {{"
+            yield "    constexpr bool tame = true;"
+            yield from indented(replace(self, copied=own)._rounds(loop, innermost))
+            yield "}"
+        yield from self._rounds(loop, innermost)
+
+    def _rounds(self, loop: Loop, innermost: bool) -> Iterator[str]:
         if loop.trips and innermost and cost(loop.body) * 4 <= _MOST_UNROLLED_COST:
             few = isinstance(loop.trips, Const) and loop.trips.value <= 16
             yield from () if few else ("SETTLED_UNROLLED_BY_FOUR",)
