@@ -14,9 +14,15 @@ from settled.translator.operations import constant
 from settled.translator.passes.exponents import mark_tame_exponents
 from settled.translator.passes.jumps import thread_jumps
 from settled.translator.passes.lifting import hoist_checks, lift
+from settled.translator.passes.overlay import overlay_arrays
 from settled.translator.passes.pruning import flatten_jumps, prune
 from settled.translator.passes.ranges import use_ranges
-from settled.translator.passes.shortcuts import compare_words, divide_freely, spread_constants
+from settled.translator.passes.shortcuts import (
+    compare_words,
+    divide_freely,
+    returned_arrays,
+    spread_constants,
+)
 from settled.translator.passes.splitting import split
 from settled.translator.places import Refusal
 from settled.translator.reading.capsule import Source
@@ -28,6 +34,7 @@ from settled.translator.typing.outputs import Output, write_outputs
 from settled.translator.typing.scopes import Unit
 from settled.translator.typing.values import Generator, Value
 from settled.translator.writing.program import write_model
+from settled.translator.writing.statements import Writer
 
 _MOST_RESTARTS = 500
 _MOST_THREAD_BYTES = 256 << 10  # a GPU reserves this for each of its threads
@@ -93,7 +100,7 @@ def _walk(
         raise refusal.at(b.place) from None
 
 
-def _refuse_large_arrays(b: Builder, body: Block, model: Source) -> None:
+def _refuse_large_arrays(body: Block, model: Source) -> None:
     own = [storage for storage in storages(body) if storage.is_local and not storage.shared]
     if (size := sum(storage.size for storage in own)) > _MOST_THREAD_BYTES:
         raise Refusal(
@@ -101,6 +108,22 @@ def _refuse_large_arrays(b: Builder, body: Block, model: Source) -> None:
             f"{_MOST_THREAD_BYTES >> 10}. A sample is one trial, and settled repeats it; use a "
             "loop in place of long arrays, or share them among a team with rng.parallel."
         ).at(model.place(model.tree))
+
+
+def _improve(body: Block) -> Block:
+    """Gives what it has lifted out."""
+    flatten_jumps(body)
+    spread_constants(body)
+    prune(body)
+    thread_jumps(body)
+    lifted = lift(body)
+    hoist_checks(lifted, body)
+    ranges = use_ranges(lifted, body)
+    divide_freely(body, ranges)
+    mark_tame_exponents(lifted, body, ranges)
+    compare_words(lifted, body)
+    prune(lifted, body)
+    return lifted
 
 
 def translate(
@@ -120,27 +143,13 @@ def translate(
             break
     else:
         raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)
-    body = b.block
-    flatten_jumps(body)
-    spread_constants(body)
-    prune(body)
-    thread_jumps(body)
-    lifted = lift(body)
-    hoist_checks(lifted, body)
-    ranges = use_ranges(lifted, body)
-    divide_freely(body, ranges)
-    mark_tame_exponents(lifted, body, ranges)
-    compare_words(lifted, body)
-    prune(lifted, body)
-    _refuse_large_arrays(b, body, sources[0])
-    parts = split(lifted, body) if options.split and not lessons.team else None
-    code = write_model(
-        lifted,
-        body,
-        parts,
-        lessons.team,
-        {name: each.length for name, each in outputs.items()},
-        field_name,
-    )
-    form = "team" if lessons.team else "split" if parts else "sample"
+    body, team = b.block, lessons.team
+    lifted = _improve(body)
+    lengths = {name: each.length for name, each in outputs.items()}
+    returned = {} if team else returned_arrays(body, lengths)
+    overlay_arrays(body, returned)
+    _refuse_large_arrays(body, sources[0])
+    parts = split(lifted, body) if options.split and not team else None
+    code = write_model(Writer(field_name, returned=returned, in_team=team), lifted, body, parts)
+    form = "team" if team else "split" if parts else "sample"
     return Translation(code, form, outputs, b.event, list(b.faults))

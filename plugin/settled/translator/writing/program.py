@@ -1,6 +1,6 @@
 """A whole model.hpp, for the forms sample, split and team."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from settled.translator.form import (
@@ -15,7 +15,6 @@ from settled.translator.form import (
     walk,
 )
 from settled.translator.passes.exponents import tame_condition
-from settled.translator.passes.shortcuts import returned_arrays
 from settled.translator.passes.splitting import Split
 from settled.translator.writing.statements import TYPES, Writer, indented, literal, type_of
 
@@ -143,17 +142,8 @@ def _parts(writer: Writer, split: Split) -> Iterator[str]:
     yield from _function(writer, f"void finish{given}", split.finish, first=jumps)
 
 
-def write_model(
-    lifted: Block,
-    body: Block,
-    split: Split | None,
-    team: bool,
-    lengths: dict[str, int | None],
-    field_name: Callable[[str], str],
-) -> str:
-    writer = Writer(
-        field_name, returned={} if team else returned_arrays(body, lengths), in_team=team
-    )
+def write_model(writer: Writer, lifted: Block, body: Block, split: Split | None) -> str:
+    team = writer.in_team
     lines = ["constexpr bool tame = false;", *_lifted(writer, lifted, body)]
     if team:
         shared = [storage for storage in storages(body) if storage.shared]
