@@ -6,7 +6,7 @@ from settled.translator.form import Const, Operand
 from settled.translator.operations import constant
 from settled.translator.places import Refusal
 from settled.translator.scalars import BOOL, INT, Type, joined, promoted
-from settled.translator.typing.builder import Builder
+from settled.translator.typing.builder import Builder, fitting
 from settled.translator.typing.values import Maybe, Value, described, is_number
 
 _BITWISE = ("bit_and", "bit_or", "bit_xor")
@@ -43,7 +43,7 @@ def cast(b: Builder, x: Operand, type: Type) -> Operand:
         return x
     if isinstance(x, Const) and type.is_float and abs(x.value) > 1e308 and x.type.is_integer:
         raise Refusal("this integer is too large for a float. Use a smaller one, or logarithms.")
-    return b.op("cast", x, type=type)
+    return b.op("cast", fitting(x) if type == INT.numpy else x, type=type)
 
 
 def converted(b: Builder, x: Operand, type: Type) -> Operand:

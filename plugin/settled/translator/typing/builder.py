@@ -10,7 +10,7 @@ from settled.translator.form import Assign, Block, Check, Const, Fault, Operand,
 from settled.translator.operations import constant, folded
 from settled.translator.places import Place, Refusal
 from settled.translator.scalars import BOOL, DOUBLE, INT, Type
-from settled.translator.typing.values import ItemForm, Site, Value
+from settled.translator.typing.values import ItemForm, Site, Value, is_number
 
 if TYPE_CHECKING:
     from settled.translator.typing.merging import Join
@@ -114,6 +114,7 @@ class Builder:
 
     def op(self, operation: str, *args: Operand, type: Type | None = None) -> Operand:
         """The result has the type of the last argument, unless one is given."""
+        assert all(map(is_number, args))
         type = type or args[-1].type
         constants = [arg for arg in args if isinstance(arg, Const)]
         if len(constants) == len(args) and (result := folded(operation, constants, type)):

@@ -20,7 +20,6 @@ from settled.translator.typing.evaluation import (
     kept,
     short_circuit,
 )
-from settled.translator.typing.evaluation import lasting as lasting
 from settled.translator.typing.iteration import truth_of
 from settled.translator.typing.scopes import Closure, Scope
 from settled.translator.typing.syntax import refuse_syntax
@@ -104,12 +103,8 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
         case ast.BinOp():
             left, right = evaluate(scope, node.left), evaluate(scope, node.right)
             minus = isinstance(getattr(node.right, "op", None), ast.USub)
-            if (
-                isinstance(node.op, ast.Pow)
-                and minus
-                and values.is_number(left)
-                and left.type.python
-            ):
+            plain = all(values.is_number(x) and x.type.python for x in (left, right))
+            if isinstance(node.op, ast.Pow) and minus and plain:
                 left = as_float(b, left)  # 2 ** -n
             return operators.binary(b, operators.ARITHMETIC[type(node.op)], left, right)
         case ast.UnaryOp(op=ast.Not()):

@@ -154,7 +154,7 @@ def equal(b: Builder, x: Value, y: Value) -> Value:
         return _is_none(y if x is None else x, b)
     if isinstance(x, Maybe) or isinstance(y, Maybe):
         maybe, other = (x, y) if isinstance(x, Maybe) else (y, x)
-        alike = b.both(maybe.present, equal(b, maybe.value, other))
+        alike = b.both(maybe.present, arithmetic.number(b, equal(b, maybe.value, other)))
         return b.either(alike, b.both(_is_none(x, b), _is_none(y, b)))
     if isinstance(x, str | Word) or isinstance(y, str | Word):
         codes = [b.word(w) if isinstance(w, str) else getattr(w, "code", None) for w in (x, y)]

@@ -32,7 +32,7 @@ def _is(node: ast.AST, name: str) -> bool:
 
 def _updates(scope: Scope, loop: ast.For, name: str) -> Iterator[tuple[str, int]]:
     """The kind of each statement that reduces into the variable, and how often it names that."""
-    for node in ast.walk(loop):
+    for node in (each for statement in loop.body for each in ast.walk(statement)):
         match node:
             case ast.AugAssign(op=ast.Add() | ast.Sub()) if _is(node.target, name):
                 yield "sum", 1
@@ -104,7 +104,8 @@ def parallel_loop(
     count = b.op("greater", ZERO, count, type=INT)
     scope.keep(scope.liveness.at_head[node])
     before, kinds = dict(b.variables), {}
-    for name in sorted(assigned(node) & scope.liveness.at_head[node]):
+    inside = assigned(node.target).union(*map(assigned, node.body))
+    for name in sorted(inside & scope.liveness.at_head[node]):
         if (key := scope.key(name)) not in before:
             raise Refusal(f"`{name}` is used after a parallel loop that assigns it. {_WAYS}")
         if is_number(before[key]):
