@@ -114,7 +114,7 @@ BRANCHES = _each(
         {pair}[0] ¦ {dict_name}["count"] ¦ Point({int}).count ¦ ARMS[{index}]
         ({int}, {int}, {int})[{index}] ¦ [{int}, {int}, {int}][{index}] ¦ {call}
         ({optional_name} if {0} is not None else {int}) ¦ ({optional_name} or {int}) ¦ {call}
-        ?({unsure_name} + 1) ¦ ?{unbound_name} ¦ sum({inner_int} for item in {items})
+        ?({unsure_name} + 1) ¦ ?(0+{unbound_name}) ¦ sum({inner_int} for item in {items})
         sum({inner_small} for item in {items} if {inner_bool}) ¦ (lambda x, y=2: x - y)({int})
     """,
     small="({int} % 9 - 4) ¦ ({int} & 7) ¦ max(min({int}, 40), -40)",

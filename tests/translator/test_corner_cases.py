@@ -136,6 +136,13 @@ def an_empty_list_may_meet_a_list_of_bools(rng):
     return flags[0] if flags else 2
 
 
+@case
+def a_float_may_enter_a_short_list_of_integer_rows(rng):
+    rows = [[0] * 3 for _ in range(3)]
+    rows[int(rng.integers(3))][1] = rng.random()
+    return rows[0][1] + rows[2][1]
+
+
 def model(rng):
     for place, function in enumerate(CASES):
         if rng.index // DRAWS == place:

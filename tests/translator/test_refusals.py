@@ -159,6 +159,8 @@ MISTAKES = {
     "row = [0, 0]\nrows = [row for _ in range(6)]\n«rows[k][0]» = 1\nx = rows[0][0]": ".copy()",
     "d = dict(n=0)\nfor e in (d, d): «e['n'] += 1»": "Return a new dict",
     "b = np.eye(2)\n«b.T.flat[1]» = x": "Index each axis",
+    "row = [1, 2]\nrows = [row, [3, 4]]\n«rows[k][0]» = 9\nx = row[0]": ".copy()",
+    "row = [1, 2]\nrows = [row, row]\n«rows[k][0]» = 9": ".copy()",
     "items = [1]\n«items.append('a')»": "Use numbers for codes",
     "g = «(i for i in a)»": "Wrap it in list",
     "«with open('file'): pass»": "Read files in `prepare`",

@@ -36,9 +36,12 @@ def _shown_file(source: Source) -> str:
 def _defined(source: Source) -> FunctionType:
     tree, names = _WithoutImports().visit(copy.deepcopy(source.tree)), dict[str, Any]()
     if isinstance(tree, ast.Lambda):
-        return eval(compile(ast.Expression(tree), _shown_file(source), "eval"), names)  # type: ignore[no-any-return]
-    exec(compile(ast.Module([tree], []), _shown_file(source), "exec"), names)
-    return names[source.name]  # type: ignore[no-any-return]
+        function = eval(compile(ast.Expression(tree), _shown_file(source), "eval"), names)
+    else:
+        exec(compile(ast.Module([tree], []), _shown_file(source), "exec"), names)
+        function = names[source.name]
+    assert isinstance(function, FunctionType)
+    return function
 
 
 def _revived(value: Constant, functions: list[FunctionType]) -> Any:

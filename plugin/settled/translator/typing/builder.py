@@ -13,7 +13,7 @@ from settled.translator.scalars import BOOL, DOUBLE, INT, Type
 from settled.translator.typing.values import ItemForm, Site, Value, is_number
 
 if TYPE_CHECKING:
-    from settled.translator.typing.merging import Join
+    from settled.translator.typing.joins import Join
     from settled.translator.typing.scopes import Scope
 
 Variables = dict[tuple[int, str], Value]  # by scope and name

@@ -17,7 +17,7 @@ from settled.translator.scalars import Type
 from settled.translator.typing.builder import Builder, Ended, Restart
 from settled.translator.typing.evaluation import kept
 from settled.translator.typing.expressions import value_of
-from settled.translator.typing.merging import Join
+from settled.translator.typing.joins import Join
 from settled.translator.typing.scopes import Closure, Scope, Unit
 from settled.translator.typing.statements import run
 from settled.translator.typing.values import (

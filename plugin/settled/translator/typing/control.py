@@ -9,7 +9,8 @@ from settled.translator.places import Refusal
 from settled.translator.scalars import INT
 from settled.translator.typing.arithmetic import select
 from settled.translator.typing.builder import ONE, ZERO, Builder, Ended, Level, Variables
-from settled.translator.typing.merging import Join, Merge
+from settled.translator.typing.joins import Join
+from settled.translator.typing.merging import Merge
 from settled.translator.typing.values import Value, is_number, storages_in
 
 _MOST_ROUNDS = 12

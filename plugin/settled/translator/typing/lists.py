@@ -35,6 +35,7 @@ from settled.translator.typing.values import (
     bound,
     described,
     is_number,
+    parts,
 )
 
 _NO_ITEM_YET = ItemForm((BOOL,))
@@ -122,11 +123,18 @@ def list_of(b: Builder, items: list[Value]) -> Items | List:
     return _in_memory(b, items)
 
 
+def _note_repeated_rows(given: List) -> None:
+    """A write to one would have to change the others."""
+    pair_up(given.columns[0].storage, given.columns[0].storage)
+
+
 def _in_memory(b: Builder, items: Iterable[Value]) -> List:
     items = [present(b, each) for each in items]
     if items and not common_form(b, items):
         _refuse_items(items)
     made = empty_list(b, common_form(b, items), len(items))
+    if made.form.row and len({*map(id, items)}) < len(items):
+        _note_repeated_rows(made)
     for position, each in enumerate(items):
         write_item(b, made, Const(position, INT), each)
     return made
@@ -177,7 +185,7 @@ def read_item(b: Builder, given: List, position: Operand) -> Value:
     form, rows = given.form, [row(b, column, position) for column in given.columns]
     if form.nested:
         inner = ItemForm(form.types, row=form.row[1:], nested=len(form.row) > 1)
-        return List(inner, tuple(rows), None, given.sites, depth=-2)
+        return List(inner, tuple(rows), None, given.sites, given.depth, given.whole or form)
     if form.row:
         return rows[0]
     numbers = [load(b, each.storage, each.offset) for each in rows]
@@ -186,24 +194,28 @@ def read_item(b: Builder, given: List, position: Operand) -> Value:
     return Named(numbers, form.fields) if form.fields else tuple(numbers)
 
 
+def _has_a_name(b: Builder, value: Value) -> bool:
+    return any(part is value for each in b.variables.values() for part in parts(each))
+
+
 def write_item(b: Builder, given: List, position: Operand, value: Value) -> None:
     form = _form_of(b, value := present(b, value))
-    taught = [known.form for site in given.sites if (known := b.lessons.lists.get(site))]
     blank = given.form is _NO_ITEM_YET
     if not (wider := form if blank else _joined_form(b, given.form, form)):
         _refuse_items([*([] if blank else [read_item(b, given, ZERO)]), value])
     if wider != given.form or blank:
-        is_row = given.depth == -2
-        whole = next(filter(None, taught), None) if is_row else None
+        whole = given.whole
         _learn(b, given.sites, form=replace(whole, types=wider.types) if whole else wider)
     loops = b.levels[max(given.depth, 0) :]
     if wider.row and any(value is each for level in loops for each in level.steady):
-        pair_up(given.columns[0].storage, given.columns[0].storage)  # its rows are one object
+        _note_repeated_rows(given)
     if not wider.row:
         numbers = [value] if wider.fields is None else value
         for column, each in zip(given.columns, numbers, strict=True):
             put(b, column, (position,), each)
     elif isinstance(value, Items):
+        if b.site and value.sites and _has_a_name(b, value):
+            _learn(b, value.sites)  # so that it has memory, of which the row is a twin
         for inner, each in enumerate(value):
             write_item(b, read_item(b, given, position), Const(inner, INT), each)
     else:
@@ -238,7 +250,7 @@ def _most_appends(b: Builder, given: List) -> int | None:
 def resize(b: Builder, given: Value, change: int) -> Operand:
     """Gives the length before."""
     given = before_change(b, given, moves_items=change < 0)
-    if given.depth == -2 or (given.counter and given.counter.shared and b.in_element):
+    if given.whole or (given.counter and given.counter.shared and b.in_element):
         raise Refusal("this list cannot change its length here. Use an array of a fixed size.")
     growth, most = _growth(b, given.sites), _most_appends(b, given) if change > 0 else 0
     if not given.counter or growth.get(b.site, -1) not in (most, None):

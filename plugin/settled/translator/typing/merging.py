@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
-from typing import Any, NoReturn, Self
 
-from settled.translator.form import Assign, Const, Jump, Label, Operand, Storage, Var
-from settled.translator.places import Place, Refusal
+from settled.translator.form import Assign, Const, Operand, Storage, Var
+from settled.translator.places import Refusal
 from settled.translator.scalars import INT, Type, joined
 from settled.translator.typing import values
 from settled.translator.typing.arithmetic import converted
@@ -16,13 +15,12 @@ from settled.translator.typing.builder import (
     FALSE,
     TRUE,
     Builder,
-    Ended,
     Variables,
     fitting,
     params_of,
 )
 from settled.translator.typing.lists import filled, make_alike
-from settled.translator.typing.memory import allocate, copied, copy_into, pair_up, stored
+from settled.translator.typing.memory import allocate, copied, copy_into, pair_up
 from settled.translator.typing.values import (
     Items,
     List,
@@ -38,7 +36,7 @@ from settled.translator.typing.values import (
     like,
 )
 
-_RESULT = (-1, "the result")
+RESULT = (-1, "the result")
 _MADE_IN_LOOP = object()
 
 
@@ -211,7 +209,9 @@ class Merge:
         if all(map(_same, columns, held.columns)) and new.sites <= held.sites:
             return held
         counter = memory[-1].storage if held.counter else None
-        return List(held.form, columns, counter, held.sites | new.sites, depth=-1)
+        return List(
+            held.form, columns, counter, held.sites | new.sites, -1, held.whole or new.whole
+        )
 
     def _plan_move(self, held: Value, new: Value) -> None:
         match held:
@@ -279,69 +279,7 @@ def _about(name: str) -> Iterator[None]:
     except _Mismatch as mismatch:
         first, second = map(described, mismatch.args)
         raise Refusal(
-            f"{name if name == _RESULT[1] else f'`{name}`'} is {first} on one path, and "
+            f"{name if name == RESULT[1] else f'`{name}`'} is {first} on one path, and "
             f"{'another' if first == second else second} on another. Give it the same form on "
             "every path."
         ) from None
-
-
-@dataclass(frozen=True)
-class Edge:
-    jump: Jump
-    variables: Variables
-    result: Value
-    place: Place
-
-    def keeps(self, before: Variables) -> bool:
-        return all(before.get(key) is value for key, value in self.variables.items())
-
-
-class Join:
-    """A place further on, to which several paths can jump."""
-
-    def __init__(self, b: Builder, params: frozenset[str] | None = None) -> None:
-        """`params` are all that decides the path."""
-        self._b, self._params = b, params
-        self._label, self.edges = Label(()), list[Edge]()
-        self._inner_scopes = b.new_scope()  # later ones have ended at the place
-
-    def __enter__(self) -> Self:
-        self._b.open_joins.append(self)
-        return self
-
-    def __exit__(self, *_: Any) -> None:
-        self._b.open_joins.pop()
-
-    def arrive(self, result: Value = None) -> None:
-        result = stored(self._b, result)
-        alive = {k: v for k, v in self._b.variables.items() if k[0] < self._inner_scopes}
-        self.edges.append(Edge(Jump((), self._label, []), alive, result, self._b.place))
-        self._b.block.append(self.edges[-1].jump)
-
-    def leave(self, result: Value = None) -> NoReturn:
-        self.arrive(result)
-        raise Ended
-
-    def close(self) -> Value:
-        """Goes on from the place, with the merged result."""
-        b, merge = self._b, Merge(self._b)
-        if not self.edges:
-            raise Ended
-        arrivals = [{**edge.variables, _RESULT: edge.result} for edge in self.edges]
-        held = arrivals[0]
-        place = b.place
-        for edge, arrival in zip(self.edges[1:], arrivals[1:], strict=True):
-            b.place = edge.place  # a refusal points at the path that differs
-            held = merge.widened_variables(held, arrival)
-        b.place = place
-        merge.depend_on(self._params)
-        for edge, arrival in zip(self.edges, arrivals, strict=True):
-            if len(arrivals) > 1:
-                with b.setting(block=edge.jump.moves, variables={}):
-                    merge.move_variables(held, arrival)
-        if b.block and b.block[-1] is self.edges[0].jump and len(arrivals) == 1:
-            b.block.pop()
-        else:
-            b.block.append(self._label)
-        b.variables = {key: value for key, value in held.items() if key != _RESULT}
-        return held[_RESULT]

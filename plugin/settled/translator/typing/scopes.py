@@ -17,9 +17,9 @@ from settled.translator.reading.trees import Function
 from settled.translator.scalars import Type, of_data
 from settled.translator.typing import values
 from settled.translator.typing.builder import Builder, Ended, NeedsValues, Restart
+from settled.translator.typing.joins import Join
 from settled.translator.typing.liveness import Liveness
 from settled.translator.typing.memory import constant_array
-from settled.translator.typing.merging import Join
 from settled.translator.typing.values import Maybe, Unbound, Value
 
 _LARGEST_CONSTANT = 1 << 20

@@ -13,7 +13,7 @@ from settled.translator.typing.control import branch, repeat
 from settled.translator.typing.evaluation import condition, evaluate, kept
 from settled.translator.typing.expressions import closure
 from settled.translator.typing.iteration import each
-from settled.translator.typing.merging import Join
+from settled.translator.typing.joins import Join
 from settled.translator.typing.scopes import Scope
 from settled.translator.typing.syntax import refuse_syntax
 from settled.translator.typing.targets import assign, assign_item

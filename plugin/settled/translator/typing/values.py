@@ -86,7 +86,8 @@ class List:
     columns: tuple[View, ...]  # one for each number of an item
     counter: Storage | None  # holds the length, if that can change
     sites: frozenset[Site]
-    depth: int = 0  # of loops and branches, where it was made
+    depth: int = 0  # of loops and branches, where it was made; -1 if paths differ on that
+    whole: ItemForm | None = None  # of the list whose row it is
 
     @property
     def memory(self) -> tuple[View, ...]:
