@@ -10,6 +10,7 @@ from typing import Any
 
 from settled.config.from_python import config_text
 from settled.config.overrides import merged, read_config
+from settled.config.schema import Stop
 from settled.engine.cpu import usable_cores
 from settled.errors import SettledError
 from settled.glue.scratch_config import scratch_config
@@ -17,7 +18,7 @@ from settled.glue.snakemake_process import run_snakemake
 from settled.modelling.python_file import python_file
 from settled.notes import Kind, Listener, listening
 from settled.pipeline.direct import run_directly
-from settled.pipeline.resolving import resolve_in_folder, sweeps_at
+from settled.pipeline.resolving import is_stored, resolve_in_folder, sweeps_at
 from settled.plan.arrays import Arrays
 from settled.plan.sweep import Sweep
 from settled.progress.display import Display, choose_display, in_notebook
@@ -66,6 +67,8 @@ class _Call:
     @classmethod
     def of(cls, config: Given, keys: dict[str, Any]) -> "_Call":
         arrays = Arrays()
+        for key in keys.keys() & Stop.model_fields.keys():
+            raise SettledError(f"`{key}` belongs to the stop rule. Write stop={{'{key}': ...}}.")
         if callable(config) or (
             isinstance(config, str | os.PathLike) and python_file(os.fspath(config))
         ):
@@ -145,13 +148,17 @@ def replay(
     from settled.pipeline.replaying import Replayer, pick_chunk, sample_index
 
     config = config.folder if isinstance(config, Results) else config
-    stored = (
-        isinstance(config, str | os.PathLike) and not keys and not python_file(os.fspath(config))
-    )
-    sweeps = sweeps_at(Path(config)) if stored else [_Call.of(config, keys).resolved()]  # type: ignore[arg-type]
-    setup, chunk = pick_chunk(
-        sweeps, json.loads(config_text({"params": point or {}}, Arrays().hold))["params"], seed
-    )
+    if isinstance(config, str | os.PathLike) and is_stored(Path(config)):
+        if keys:
+            raise SettledError(
+                f"{config} has its own config, so `{next(iter(keys))}` cannot be given. Pick one "
+                "of its points with point={name: value}."
+            )
+        sweeps = sweeps_at(Path(config))
+    else:
+        sweeps = [_Call.of(config, keys).resolved()]
+    wishes = json.loads(config_text({"params": point or {}}, Arrays().hold))["params"]
+    setup, chunk = pick_chunk(sweeps, wishes, seed)
     replayer = Replayer(setup, chunk)
     found = replayer.in_kernel(sample_index(setup, sample))
     if not isinstance(setup.model, PythonModel):

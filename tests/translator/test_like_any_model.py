@@ -168,3 +168,22 @@ def test_pdb_stops_in_a_scripts_model():
     lines = call("sh", "-c", f"{sys.executable} {write_python(script)} < keys").stdout
     largest = lines.split("largest ")[1].split()[0]
     assert f"('seen', {largest})" in lines
+
+
+def test_calls_that_mix_up_the_keywords_are_put_right():
+    with pytest.raises(settled.SettledError, match=r"Write stop=\{'rtol'"):
+        settled.run(inverse, rtol=0.1)
+    with pytest.raises(settled.SettledError, match="point="):
+        settled.replay(".", params={"sides": 2}, sample=0)
+    assert "model: model.py" in cli("run", write_python(WALK), ok=False).stderr
+
+
+def test_a_tallys_fault_names_its_line_and_raises_in_a_replay():
+    @settled.model(tallies={"counts": {"shape": [3]}})
+    def model(rng):
+        rng.tally.counts.add(3, 1.0)
+
+    with pytest.raises(settled.SettledError, match=r"out of bounds.*\.py:\d+: `rng.tally.counts.add"):
+        settled.run(model, **NO_PLOTS)
+    with pytest.raises(IndexError, match="counts"):
+        settled.replay(sample=0)

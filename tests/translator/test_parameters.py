@@ -188,6 +188,9 @@ def test_prepare_runs_for_each_point_and_is_known_by_its_results(backend, monkey
     found = row(changed, "product", rho=-0.5, shift=1)
     assert found["mean"] == pytest.approx(-1, abs=4 * found["stderr"])
 
+    with pytest.raises(settled.SettledError, match="`prepare` gave other results there"):
+        settled.run("model.py", **config, outdir="both", merge=["elsewhere"])
+
     shutil.copy("results/manifest.json", "manifest.json")
     for file in ("scales.txt", "model.py"):
         Path(file).unlink()

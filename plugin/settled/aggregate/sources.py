@@ -53,6 +53,14 @@ def _refuse_mismatch(place: str, own: Setup, other: Setup) -> None:
 
 
 def _refuse_pooling(place: str, first: Contributor, second: Contributor) -> None:
+    if first.sweep.model.prepared_at(first.sweep.points[0].values):
+        keys = {str(point.values): point.key for point in first.sweep.points}
+        for point in second.sweep.points:
+            if keys.get(str(point.values), point.key) != point.key:
+                raise SettledError(
+                    f"{place}: `prepare` gave other results there for {point}, so the tables would "
+                    "have two rows that nothing tells apart. Has a file that it reads changed?"
+                )
     streams = {chunk.point.key: chunk.stream for chunk in first.chunks}
     same = all(streams.get(c.point.key, c.stream) == c.stream for c in second.chunks)
     first.sweep.setup.domain.refuse_pooling(second.sweep.setup.domain, place, same)

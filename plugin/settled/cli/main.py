@@ -105,11 +105,13 @@ def replay(
     as_json: Annotated[
         bool, Option("--json", help="Print JSON, after the model's own output.")
     ] = False,
+    overrides: Overrides = None,
 ) -> None:
     """Run one sample again: a Python model's in CPython, a C++ model's in a debug build."""
     from settled.cli.replay import replay_sample
+    from settled.pipeline.resolving import sweeps_at
 
-    raise typer.Exit(replay_sample(path, point or [], seed, sample, as_json))
+    raise typer.Exit(replay_sample(sweeps_at(path, overrides), point or [], seed, sample, as_json))
 
 
 @app.command()

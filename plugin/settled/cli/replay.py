@@ -1,14 +1,13 @@
 """settled replay"""
 
 import json
-from pathlib import Path
 
 from settled.errors import SettledError
 from settled.modelling.python_file import users_code
 from settled.modelling.python_model import PythonModel
 from settled.notes import note
 from settled.pipeline.replaying import Replay, Replayer, pick_chunk, sample_index
-from settled.pipeline.resolving import sweeps_at
+from settled.plan.sweep import Sweep
 from settled.reading.yaml_text import parse_yaml
 
 
@@ -24,13 +23,13 @@ def _run_in_python(replayer: Replayer, replay: Replay) -> None:
 
 
 def replay_sample(
-    path: Path, wishes: list[str], seed: int | None, sample: str, as_json: bool
+    sweeps: list[Sweep], wishes: list[str], seed: int | None, sample: str, as_json: bool
 ) -> int:
     pairs = (wish.partition("=") for wish in wishes)
     point = {
         name: text if name == "label" else parse_yaml(text, "--point") for name, _, text in pairs
     }
-    setup, chunk = pick_chunk(sweeps_at(path), point, seed, "--")
+    setup, chunk = pick_chunk(sweeps, point, seed, "--")
     index, replayer = sample_index(setup, sample, "--"), Replayer(setup, chunk)
     trace = (replay := replayer.in_kernel(index)).trace
     if isinstance(setup.model, PythonModel):

@@ -39,10 +39,16 @@ def sweep_from_config(path: Path, overrides: list[str] | None = None) -> Sweep:
     return resolve_in_folder(read_config([path], overrides or ()), path)
 
 
-def sweeps_at(path: Path) -> list[Sweep]:
+def is_stored(path: Path) -> bool:
+    return path.is_dir() or path.name.endswith("manifest.json")
+
+
+def sweeps_at(path: Path, overrides: list[str] | None = None) -> list[Sweep]:
     """A config's sweep, all those that went into a result, or the one that a folder has begun."""
-    if not path.is_dir() and not path.name.endswith("manifest.json"):
-        return [sweep_from_config(path)]
+    if not is_stored(path):
+        return [sweep_from_config(path, overrides)]
+    if overrides:
+        raise SettledError(f"--config: {path} has its own config. Pick a point with --point.")
     folders = Folders(path)
     begun = not folders.output("manifest").exists() or tables_are_stale(folders)
     if begun and (plan := current_plan(folders)):

@@ -48,6 +48,8 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
+    if path.suffix == ".py":
+        raise SettledError(f"{path} is no config. Write one in YAML that says `model: {path}`.")
     content = parse_yaml(read_bytes(path), path)
     if not isinstance(content, dict):
         raise SettledError(f"{path} must hold `key: value` lines at its top level.")
