@@ -37,20 +37,21 @@ def _bad_output(component: Component, value: float) -> str:
 
 
 def _describe(progress: Progress, launcher: Launcher) -> str | None:
-    shape, declaration = launcher.shape, launcher.setup.declaration
+    shape, model = launcher.shape, launcher.setup.model.at(launcher.variant)
+    declaration = model.declaration
     subject, value = progress.fault_subject, progress.fault_value
     match Cause(progress.fault_cause):
         case Cause.model:
             return str(progress.fault_text.decode(errors="replace")) or "the model called fail()"
         case Cause.python:
-            return launcher.setup.model.at(launcher.variant).fault_text(subject, value)
+            return model.fault_text(subject, value)
         case Cause.output:
             return _bad_output(shape.components[subject], value)
         case Cause.tally_index:
             tally, axis = shape.tallies[subject // MAX_TALLY_RANK], subject % MAX_TALLY_RANK
             return (
                 f"index {value:.0f} is out of bounds on axis {axis} of the tally `{tally.name}`, "
-                f"whose shape is {list(tally.extents)}"
+                f"whose shape is {list(tally.extents)}{model.where_tallied(tally.name)}"
             )
         case Cause.tally_weight:
             tally = shape.tallies[subject]
@@ -58,6 +59,7 @@ def _describe(progress: Progress, launcher: Launcher) -> str | None:
                 f"the weight {value:.9g} overflows the tally `{tally.name}`, which takes "
                 "finite weights "
                 f"under {tally.resolution * 2**62:.3g}; raise its `resolution` for larger ones"
+                + model.where_tallied(tally.name)
             )
         case Cause.max_steps:
             return f"it has not ended after max_steps ({declaration.max_steps}) steps"

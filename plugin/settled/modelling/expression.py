@@ -98,7 +98,9 @@ def parse_expression(
                 name in _FUNCTIONS
             ):
                 return [*walk(argument, depth), (name, 0.0)]
-        raise ValueError(f"may use only numbers, names of scalars, + - * / ** and {', '.join(_FUNCTIONS)}")
+        raise ValueError(
+            f"may use only numbers, names of scalars, + - * / ** and {', '.join(_FUNCTIONS)}"
+        )
 
     def guard(word: re.Match[str]) -> str:
         return word[0] + _KEYWORD_SUFFIX if keyword.iskeyword(word[0]) else word[0]

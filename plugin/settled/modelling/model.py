@@ -104,6 +104,10 @@ class Model:
         """What the kernel is given besides the point's own values."""
         return {}
 
+    def where_tallied(self, name: str) -> str:
+        """To end a message with, if that is known."""
+        return ""
+
     def fault_text(self, number: int, value: float) -> str:
         raise NotImplementedError  # only translated code numbers its faults
 

@@ -12,8 +12,8 @@ from settled.modelling.cxx_names import cxx_name
 from settled.modelling.declaration import Declaration, Parameter
 from settled.modelling.model import ArraySource, Model, Variant, identity_of
 from settled.modelling.sources import MAIN
-from settled.translator.form import Fault
 from settled.translator.passes.ranges import SMALL
+from settled.translator.places import Place
 from settled.translator.reading.capsule import Source
 from settled.translator.reading.identity import normal_form
 from settled.translator.scalars import Type
@@ -24,25 +24,29 @@ _MOST_TRANSLATIONS_KEPT = 256
 _translations: dict[tuple[str, Variant], Translation] = {}
 
 
+def _at(place: Place) -> str:
+    return f"at {place}: `{place.text.strip()}`"
+
+
 @dataclass(frozen=True)
 class Translated(Model):
     """One variant of a Python model, as C++."""
 
-    form: str = "sample"
-    faults: list[Fault] = field(default_factory=list)
+    translation: Translation
 
     is_translated = True
 
     @property
     def engine_form(self) -> str:
-        return self.form
+        return self.translation.form
 
     def fault_text(self, number: int, value: float) -> str:
-        fault = self.faults[number]
-        text = fault.text.replace(
-            "{}", f"{value:.0f}" if value.is_integer() and abs(value) < 1e20 else f"{value:.9g}"
-        )
-        return f"{text}, at {fault.place}: `{fault.place.text.strip()}`"
+        fault, whole = self.translation.faults[number], value.is_integer() and abs(value) < 1e20
+        text = fault.text.replace("{}", format(value, ".0f" if whole else ".9g"))
+        return f"{text}, {_at(fault.place)}"
+
+    def where_tallied(self, name: str) -> str:
+        return ", " + " or ".join(map(_at, self.translation.tally_places[name]))
 
 
 @dataclass(frozen=True)
@@ -130,9 +134,7 @@ class PythonModel(Model):
 
     def at(self, variant: Variant) -> Model:
         found = self.translation(variant)
-        return Translated(
-            self.name, "", self.kernel_declaration, {MAIN: found.code}, found.form, found.faults
-        )
+        return Translated(self.name, "", self.kernel_declaration, {MAIN: found.code}, found)
 
     def refuse_unportable_code(self) -> None:
         pass

@@ -98,7 +98,8 @@ class Replayer:
             trace = trace_sample(self._launcher, 0, index - self._setup.domain.origin)
         finally:
             slot.value = None
-        return Replay(trace, tape, TapeGenerator(tape, index))
+        tallies = {each.name: each.extents for each in self._launcher.shape.tallies}
+        return Replay(trace, tape, TapeGenerator(tape, index, tallies))
 
     def in_python(self, replay: Replay) -> Any:
         """What the function returns. Its exceptions pass, so that a debugger can have them."""
@@ -125,9 +126,9 @@ class Replayer:
         found, expected = flat_outputs(result), replay.trace.outputs
         rounding = _ROUNDING[model.options.precision]
         apart = [
-            f"`{name}` is {found.get(name)} here, and {value} in the kernel"
+            f"`{name}` is {found.get(name, 0)} here, and {value} in the kernel"
             for name, value in expected.items()
-            if not np.isclose(found.get(name, np.nan), value, rounding, rounding, equal_nan=True)
+            if not np.isclose(found.get(name, 0), value, rounding, rounding, equal_nan=True)
         ]
         if replay.trace.fault:
             note("warning", f"in the kernel this sample fails: {replay.trace.fault}.")
@@ -144,8 +145,16 @@ def flat_outputs(result: Any) -> dict[str, float]:
     elif isinstance(result, tuple):
         result = {f"value_{place}": value for place, value in enumerate(result)}
     named = result if isinstance(result, dict) else {} if result is None else {"value": result}
+    real = {}
+    for name, value in named.items():
+        if isinstance(value, str):
+            real[f"{name}={value}"] = 1
+        elif np.iscomplexobj(value):
+            real |= {f"{name}_real": value.real, f"{name}_imag": value.imag}
+        else:
+            real[name] = value
     return {
         f"{name}[{place}]" if np.ndim(value) else str(name): item
-        for name, value in named.items()
+        for name, value in real.items()
         for place, item in enumerate(np.asarray(value, float).ravel().tolist())
     }

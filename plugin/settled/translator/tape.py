@@ -2,7 +2,9 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -34,26 +36,30 @@ class Tape:
         return sum(map(len, self._draws.values()))
 
 
+@dataclass(frozen=True)
 class _Tally:
-    def __init__(self, added: list[tuple[Any, ...]], name: str = "") -> None:
-        self._added, self._name = added, name
-
-    def __getattr__(self, name: str) -> "_Tally":
-        return _Tally(self._added, name)
+    name: str
+    shape: tuple[int, ...]
+    added: list[tuple[Any, ...]]
 
     def add(self, *arguments: Any) -> None:
-        self._added.append((self._name, *arguments))
+        index = arguments[:-1]
+        if not all(0 <= i < length for i, length in zip(index, self.shape, strict=True)):
+            raise IndexError(f"{index} is outside the tally `{self.name}`, of shape {self.shape}")
+        self.added.append((self.name, *arguments))
 
 
 class TapeGenerator(np.random.Generator):
     """NumPy's own generator checks each call's arguments, and shapes and types its result."""
 
-    def __init__(self, tape: Tape, index: int) -> None:
+    def __init__(self, tape: Tape, index: int, tallies: dict[str, tuple[int, ...]]) -> None:
         super().__init__(np.random.PCG64(0))
         self._tape, self._model, self.index = tape, np.random.default_rng(0), index
         self.events: list[dict[str, Any]] = []
         self.tallied: list[tuple[Any, ...]] = []
-        self.tally = _Tally(self.tallied)
+        self.tally = SimpleNamespace(
+            **{name: _Tally(name, shape, self.tallied) for name, shape in tallies.items()}
+        )
         own = vars(TapeGenerator).keys() | {"bit_generator", "spawn"}
         for name in vars(np.random.Generator).keys() - own:
             if not name.startswith("_"):

@@ -24,7 +24,7 @@ from settled.translator.passes.shortcuts import (
     spread_constants,
 )
 from settled.translator.passes.splitting import split
-from settled.translator.places import Refusal
+from settled.translator.places import Place, Refusal
 from settled.translator.reading.capsule import Source
 from settled.translator.scalars import Type
 from settled.translator.typing.builder import Builder, Ended, Lessons, Options, Restart
@@ -57,6 +57,7 @@ class Translation:
     outputs: dict[str, Output]
     event: dict[str, Type]
     faults: list[Fault]
+    tally_places: dict[str, dict[Place, None]]
 
 
 def _given(b: Builder, name: str, argument: Argument) -> Value:
@@ -152,4 +153,4 @@ def translate(
     parts = split(lifted, body) if options.split and not team else None
     code = write_model(Writer(field_name, returned=returned, in_team=team), lifted, body, parts)
     form = "team" if team else "split" if parts else "sample"
-    return Translation(code, form, outputs, b.event, list(b.faults))
+    return Translation(code, form, outputs, b.event, list(b.faults), b.tally_places)

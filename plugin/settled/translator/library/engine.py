@@ -32,6 +32,7 @@ def _add(b: Builder, tally: Tallies, /, *arguments: Value) -> None:
         )
     if len(arguments) != (rank := b.tallies[tally.name]) + 1:
         raise Refusal(f"this tally has {rank} axes. Give an index for each, and then the weight.")
+    b.tally_places.setdefault(tally.name, {})[b.place] = None
     given = (*(integer(b, each) for each in arguments[:-1]), number(b, arguments[-1]))
     b.block.append(Effect(tuple(map(fitting, given)), "tally", (tally.name,)))
 

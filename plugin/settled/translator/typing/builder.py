@@ -90,6 +90,7 @@ class Builder:
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
         self.tallies: dict[str, int] = {}  # the declared ones, with their ranks
+        self.tally_places: dict[str, dict[Place, None]] = {}
         self.quiet = False  # about what NumPy only warns of, as under np.errstate
         self.in_library = False
         self.in_element = False
