@@ -248,6 +248,7 @@ CASES = {
         a = [z]; a.append(u); a.extend(x); a.insert(j, 1.5); a.reverse(); a.pop(), a.pop(i), a
         a.remove(1.5) if 1.5 in a else None; a.sort(key=abs); a.index(a[i]), a.count(z), a + xs
         b = a.copy(); a.clear(); len(a), b
+        q = set([i, 2]); q.add(j); q.discard(2); q.add(9); q.remove(9); len(q), abs(complex(u, i))
         q = collections.deque([i]); q.append(j); q.appendleft(4); q.popleft(), q.pop(), list(q)
         sorted(some), sorted(k, key=lambda v: v % 2, reverse=True), sorted(zip(k, x))
         """),

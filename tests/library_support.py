@@ -103,7 +103,7 @@ def differences(cases, samples=6):
 def spelling(entry):
     """How a model calls an entry of the registry."""
     home, _, name = entry.partition(".")
-    if home in ("list", "dict", "ndarray", "number", "tally"):
+    if home in ("list", "set", "dict", "ndarray", "number", "tally"):
         return f".{name}"
     prefixes = {"builtins": "", "scipy": "", "numpy": "np.", "Generator": "rng."}
     return prefixes.get(home, f"{home}.") + name

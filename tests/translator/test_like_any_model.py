@@ -183,7 +183,9 @@ def test_a_tallys_fault_names_its_line_and_raises_in_a_replay():
     def model(rng):
         rng.tally.counts.add(3, 1.0)
 
-    with pytest.raises(settled.SettledError, match=r"out of bounds.*\.py:\d+: `rng.tally.counts.add"):
+    with pytest.raises(
+        settled.SettledError, match=r"out of bounds.*\.py:\d+: `rng.tally.counts.add"
+    ):
         settled.run(model, **NO_PLOTS)
     with pytest.raises(IndexError, match="counts"):
         settled.replay(sample=0)

@@ -61,6 +61,7 @@ SUPPORTED = [
     "x = +x - -x * x / 2 // 3 % 4 ** 2 + a @ a + (k << 1 >> 1 | 1 ^ 2 & ~k)",
     "x = (x < 1 <= k == 2 != k > 0 >= x) and not x is None or x is not None",
     "x = (k in (1, 2)) + (k not in {1, 2}) + (y := 2) + (lambda: 1)() if k else a[1:].sum()",
+    "x = len({1, k}) + len({i for i in a}) + abs(1j)",
     "x = sum([i for i in range(k)]) + sum(i for i in a) + {f'a{i}': i for i in (1, 2)}['a1']",
 ]
 
@@ -75,9 +76,8 @@ REFUSED_SYNTAX = {
     "«async def f():»\n    await x\n    async for i in x: pass\n    async with x: pass": "plain",
     "«yield x»": "Fill a list",
     "«yield from a»": "Fill a list",
-    "x = len(«{1, k}»)": "Use an array of bools",
-    "x = len(«{i for i in a}»)": "Use an array of bools",
-    "x = «1j»": "Use two floats",
+    "x = «sum({1, k})»": "Use a range, an array or a list",
+    "x = «list({i for i in a})»": "Use a range, an array or a list",
     "x = «b'a'»": "integers",
 }
 if sys.version_info >= (3, 12):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 Names = frozenset[str]
-Comprehension = ast.ListComp | ast.GeneratorExp | ast.DictComp
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
 def names(nodes: Iterable[ast.AST | None], context: type[ast.expr_context]) -> Names:

@@ -12,6 +12,7 @@ from settled.translator.typing import arithmetic, iteration
 from settled.translator.typing.arithmetic import alike, cast, converted, integer, number, present
 from settled.translator.typing.arrays import elementwise
 from settled.translator.typing.builder import ZERO, Builder
+from settled.translator.typing.complexes import paired
 from settled.translator.typing.evaluation import lasting
 from settled.translator.typing.indexing import key_of
 from settled.translator.typing.iteration import gathered, spelt_out
@@ -33,6 +34,11 @@ def _float(b: Builder, x: Value = ZERO, /) -> Operand:
     if isinstance(x, str) and x.lower().lstrip("+-") in ("inf", "infinity", "nan"):
         return constant(float(x), b.real)
     return cast(b, number(b, x), b.real)
+
+
+@builtin("complex")
+def _complex(b: Builder, real: Value = ZERO, imag: Value = ZERO) -> Value:
+    return paired(b, _float(b, real), _float(b, imag))
 
 
 @builtin("bool")

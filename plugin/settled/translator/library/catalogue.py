@@ -45,9 +45,10 @@ _OWN_STREAM = "it draws from another stream than the sample's. Use the method of
 _WAYS_OUT = {
     "numpy.random": _OWN_STREAM,
     "random": _OWN_STREAM,
-    "numpy.fft": "a model has no complex numbers. Use sums of sines and cosines.",
-    "builtins.complex": "a model has no complex numbers. Use two floats.",
-    "builtins.set": "a model has no sets. Use an array of bools, or a list with `in`.",
+    "numpy.fft": "Use sums of sines and cosines.",
+    "Generator.randn": "Use rng.normal(size=...).",
+    "Generator.rand": "Use rng.random(size).",
+    "Generator.randint": "Use rng.integers(low, high).",
     "builtins.open": "a sample cannot read files. Use `prepare`.",
     "builtins.map": "Use a comprehension.",
     "builtins.filter": "Use a comprehension with `if`.",
@@ -83,6 +84,8 @@ def method_name(method: values.Method) -> str:
             home = "numpy" if method.name in _AS_METHODS.split() else "ndarray"
         case values.List() | tuple():
             home = "list"
+        case values.Set():
+            home = "set"
         case values.Record():
             home = "dict"
         case values.Generator():

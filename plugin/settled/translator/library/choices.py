@@ -64,7 +64,9 @@ def _choice(
     if isinstance(a, tuple) and a and all(isinstance(each, str) for each in a):
         if size is not None:
             raise Refusal("an array cannot hold strings. Choose one at a time, or choose numbers.")
-        return Word(indexing.read(b, tuple(map(b.word, a)), places(Const(len(a), INT))))
+        return Word(
+            indexing.read(b, tuple(map(b.word, a)), places(Const(len(a), INT))), frozenset(a)
+        )
     options = memory.stored(b, arrays.as_array(b, a))
     chosen = indexing.read(b, options, places(iteration.length_of(b, options)))
     return chosen if is_number(chosen) else memory.copied(b, chosen)

@@ -32,6 +32,8 @@ def _class_of(b: Builder, value: Value) -> type:
             return list
         case tuple():
             return tuple
+        case values.Set():
+            return set
         case values.Record():
             return dict
         case str() | values.Word():

@@ -1,15 +1,17 @@
-"""The methods of lists and dicts. A deque is a list."""
+"""The methods of lists, sets and dicts. A deque is a list."""
 
+import ast
 from functools import partial
 
 from settled.translator.library.registry import enter, handles
 from settled.translator.places import Refusal
 from settled.translator.typing import lists
 from settled.translator.typing.builder import MINUS_ONE, ONE, ZERO, Builder
-from settled.translator.typing.control import count_up
+from settled.translator.typing.control import count_up, when
 from settled.translator.typing.indexing import key_of, position_in
 from settled.translator.typing.iteration import each, gathered, key_value
-from settled.translator.typing.values import Items, List, Record, Value
+from settled.translator.typing.operators import comparison
+from settled.translator.typing.values import Items, Library, List, Record, Set, Value
 
 of_lists, of_dicts = partial(handles, home="list"), partial(handles, home="dict")
 
@@ -55,6 +57,30 @@ def _clear(b: Builder, items: Value, /) -> None:
 enter("copy", gathered, "list")
 enter("popleft", lambda b, items, /: _pop(b, items, ZERO), "list")
 enter("deque", lambda b, iterable=(): gathered(b, iterable), "collections")
+
+
+@handles("set", "builtins")
+def _set(b: Builder, iterable: Value = (), /) -> Set:
+    made = Set(lists.list_of(b, []))
+    each(b, iterable, partial(_add, b, made))
+    return made
+
+
+@handles("add", "set")
+def _add(b: Builder, given: Set, member: Value, /) -> None:
+    new = comparison(b, ast.NotIn(), member, given)
+    when(b, new, lambda: lists.append(b, given.members, member))
+
+
+@handles("discard", "set")
+def _discard(b: Builder, given: Set, member: Value, /) -> None:
+    when(b, comparison(b, ast.In(), member, given), lambda: _remove(b, given, member))
+
+
+@handles("remove", "set")
+def _remove(b: Builder, given: Set, member: Value, /) -> None:
+    b.insist(comparison(b, ast.In(), member, given), "KeyError: it is not in the set")
+    b.call(Library("list.remove"), given.members, member)
 
 
 @of_dicts("keys")

@@ -87,6 +87,22 @@ def _library_name(value: object) -> str | None:
     return None
 
 
+def _is_plain_dataclass(value: Any) -> bool:
+    """One whose objects only hold what they are given, as a NamedTuple's do."""
+    if not (isinstance(value, type) and dataclasses.is_dataclass(value)):
+        return False
+    generated = getattr(getattr(value.__init__, "__code__", None), "co_filename", "") == "<string>"
+    special = any(
+        hasattr(value, name)
+        for name in ("__post_init__", "__bool__", "__len__", "__iter__", "__getitem__")
+    )
+    fields = dataclasses.fields(value)
+    plain = all(
+        f.init and not f.kw_only and f.default_factory is dataclasses.MISSING for f in fields
+    )
+    return generated and plain and not special
+
+
 def packed(array: NDArray[Any]) -> Constant:
     little = array.astype(array.dtype.newbyteorder("<"))
     text = base64.b64encode(little.tobytes()).decode()
@@ -195,6 +211,14 @@ class _Capture:
             given = getattr(value, "_field_defaults", {})
             defaults = {k: self.constant(v, {}) for k, v in given.items()}
             return {"class": value.__name__, "fields": list(value._fields), "defaults": defaults}
+        if _is_plain_dataclass(value):
+            taken = inspect.signature(value).parameters.items()
+            defaults = {
+                k: self.constant(p.default, {}) for k, p in taken if p.default is not p.empty
+            }
+            return {"class": value.__name__, "fields": [k for k, _ in taken], "defaults": defaults}
+        if isinstance(value, complex):
+            return {"complex": [value.real, value.imag]}
         if not isinstance(value, ModuleType) and (name := _library_name(value)):
             return {"library": name}
         if isinstance(value, FunctionType):

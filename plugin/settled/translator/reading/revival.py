@@ -61,6 +61,8 @@ def _revived(value: Constant, functions: list[FunctionType]) -> Any:
             return each(items)
         case {"dict": items, "keys": keys}:
             return dict(zip(each(keys), each(items), strict=True))
+        case {"complex": parts}:
+            return complex(*parts)
         case {"range": ends}:
             return range(*ends)
         case {"class": name, "fields": fields, "defaults": defaults}:

@@ -26,6 +26,12 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
             if name not in owner.fields:
                 raise Refusal(f"the tuple has no field `{name}`. {suggestion(name, owner.fields)}")
             return owner[owner.fields.index(name)]
+        case values.Complex(), "real" | "imag":
+            return getattr(owner, name)
+        case values.Complex(), "shape" | "size" | "ndim":
+            return attribute(b, owner.real, name)
+        case values.Complex(), "T":
+            return values.Complex(*(transposed(b, part) for part in (owner.real, owner.imag)))
         case View() | Lazy(), "shape":
             return owner.shape
         case View() | Lazy(), "size":

@@ -15,12 +15,14 @@ from settled.translator.places import Refusal
 from settled.translator.reading.capsule import capture
 from settled.translator.scalars import Type
 from settled.translator.typing.builder import Builder, Ended, Restart
+from settled.translator.typing.complexes import complex_call
 from settled.translator.typing.evaluation import kept
 from settled.translator.typing.expressions import value_of
 from settled.translator.typing.joins import Join
 from settled.translator.typing.scopes import Closure, Scope, Unit
 from settled.translator.typing.statements import run
 from settled.translator.typing.values import (
+    Complex,
     Generator,
     Library,
     Method,
@@ -34,6 +36,7 @@ from settled.translator.typing.values import (
 )
 
 _MOST_RESTARTS = 100
+_TAKING_COMPLEX = ("builtins.abs", "builtins.len", "cmath.exp")
 _captured = cache(capture)
 _signature = cache(inspect.signature)
 
@@ -84,6 +87,14 @@ class Caller:
                 return self._inline(function, arguments, keywords)
             case Written():
                 return self._inline(self._written(function.function), arguments, keywords)
+            case Method(owner=Complex() as z):
+                return complex_call(self._b, function.name, z, *arguments, **keywords)
+            case Library(name=name) if (
+                arguments
+                and isinstance(arguments[0], Complex)
+                and (name.startswith("numpy.") or name in _TAKING_COMPLEX)
+            ):
+                return complex_call(self._b, name.partition(".")[2], *arguments, **keywords)
             case Method():
                 return self(Library(method_name(function)), function.owner, *arguments, **keywords)
             case Type():

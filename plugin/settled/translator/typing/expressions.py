@@ -90,6 +90,13 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
             return b.number(number)
         case ast.Constant(value=str() | None) | ast.Constant(value=EllipsisType()):
             return node.value
+        case ast.Constant(value=complex() as number):
+            return values.Complex(b.number(number.real), b.number(number.imag))
+        case ast.Set():
+            return b.call(values.Library("builtins.set"), tuple(items_of(scope, node.elts)))
+        case ast.SetComp():
+            members = stream_of(scope, node, lambda inner: kept(inner, node.elt))
+            return b.call(values.Library("builtins.set"), members)
         case ast.Name():
             return scope.read(node.id)
         case ast.Attribute():
@@ -112,6 +119,8 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
         case ast.UnaryOp():
             if isinstance(operand := evaluate(scope, node.operand), tuple | values.List):
                 raise Refusal("lists and tuples have no such arithmetic. Use np.array(...).")
+            if isinstance(operand, values.Complex) and isinstance(node.op, ast.USub):
+                return operators.binary(b, "multiply", operand, b.number(-1))
             return elementwise(b, operators.UNARY[type(node.op)], operand)
         case ast.BoolOp():
             return short_circuit(scope, node.op, node.values, evaluate)

@@ -11,9 +11,11 @@ from settled.translator.scalars import INT
 from settled.translator.typing import arrays, lists, memory
 from settled.translator.typing.arithmetic import integer, present
 from settled.translator.typing.builder import MINUS_ONE, ONE, ZERO, Builder
+from settled.translator.typing.complexes import write_parts
 from settled.translator.typing.control import when
 from settled.translator.typing.values import (
     Array,
+    Complex,
     Counted,
     Index,
     Items,
@@ -177,6 +179,10 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
     match owner := present(b, owner):
         case View() | Lazy():
             return _from_array(b, owner, key)
+        case Complex():
+            return Complex(
+                *(memory.stored(b, read(b, part, key)) for part in (owner.real, owner.imag))
+            )
         case Record():
             if (name := key_of(b, key)) not in owner.entries:
                 known = [str(each) for each in owner.entries]
@@ -255,6 +261,9 @@ def write(b: Builder, owner: Value, key: Value, value: Value) -> None:
     match owner := present(b, owner):
         case View() | Lazy():
             _into_array(b, memory.stored(b, owner), key, value)
+        case Complex():
+            key = memory.stored(b, key)
+            write_parts(b, owner, value, lambda part, given: write(b, part, key, given))
         case List() | Items() if not isinstance(key, slice):
             given = lists.before_change(b, owner)
             lists.write_item(b, given, position_in(b, key, lists.length(b, given)), value)

@@ -11,12 +11,14 @@ from settled.translator.typing.arithmetic import present, truth
 from settled.translator.typing.builder import ZERO, Builder, Level, ListLesson
 from settled.translator.typing.control import count_up
 from settled.translator.typing.values import (
+    Complex,
     Counted,
     Items,
     Lazy,
     List,
     Maybe,
     Record,
+    Set,
     Stream,
     TeamRange,
     Value,
@@ -145,6 +147,8 @@ def length_of(b: Builder, value: Value) -> Operand:
             return Const(len(value.entries), INT)
         case View() | Lazy() if value.shape:
             return value.shape[0]
+        case Set():
+            return length_of(b, value.members)
         case List():
             return lists.length(b, value)
         case Counted() if not value.once:
@@ -159,8 +163,10 @@ def truth_of(b: Builder, value: Value) -> Operand:
         return b.both(value.present, truth_of(b, value.value))
     if isinstance(value, Word):
         return b.test("not_equal", value.code, b.word(""))
+    if isinstance(value, Complex):
+        return b.either(truth_of(b, value.real), truth_of(b, value.imag))
     if isinstance(value, View | Lazy):
         raise Refusal("an array is neither true nor false. Use .any(), .all() or .size > 0.")
-    if isinstance(value, tuple | str | Record | List | Counted):
+    if isinstance(value, tuple | str | Record | List | Counted | Set):
         return b.test("less", ZERO, length_of(b, value))
     return b.number(value is not None)

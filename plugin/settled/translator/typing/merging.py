@@ -22,6 +22,7 @@ from settled.translator.typing.builder import (
 from settled.translator.typing.lists import filled, make_alike
 from settled.translator.typing.memory import allocate, copied, copy_into, pair_up
 from settled.translator.typing.values import (
+    Complex,
     Items,
     List,
     Maybe,
@@ -116,8 +117,18 @@ class Merge:
             return self._widened_maybe(held, new)
         match held, new:
             case str() | Word(), str() | Word():
+                options = _options(held) | _options(new)
                 own = isinstance(held, Word) and held.code in self._own
-                return held if own else Word(self._variable(INT))
+                return (
+                    held
+                    if own and options == _options(held)
+                    else Word(self._variable(INT), options)
+                )
+            case Complex(), Complex():
+                parts = self._widened(held.real, new.real), self._widened(held.imag, new.imag)
+                return held if all(map(_same, parts, (held.real, held.imag))) else Complex(*parts)
+            case (Complex(), Const() | Var()) | (Const() | Var(), Complex()):
+                return self._widened(*map(self._as_complex, (held, new)))
             case View(), View() if len(held.shape) == len(new.shape):
                 return self._widened_view(held, new)
             case List() | Items(), List() | Items() if not _alike(held, new):
@@ -130,6 +141,9 @@ class Merge:
             case Record(), Record() if held.entries.keys() == new.entries.keys():
                 return self._widened_record(held, new)
         raise _Mismatch(held, new)
+
+    def _as_complex(self, value: Value) -> Complex:
+        return value if isinstance(value, Complex) else Complex(value, self._b.number(0.0))
 
     def _widened_record(self, held: Record, new: Record) -> Record:
         entries = {k: self._widened(v, new.entries[k]) for k, v in held.entries.items()}
@@ -172,7 +186,9 @@ class Merge:
                     self._carried(value.value), self._carried(value.present), value.unbound
                 )
             case Word():
-                return Word(self._variable(INT))
+                return Word(self._variable(INT), value.options)
+            case Complex():
+                return Complex(self._carried(value.real), self._carried(value.imag))
         return value
 
     def _widened_length(self, held: Operand, new: Operand, apart: bool = False) -> Operand:
@@ -219,6 +235,9 @@ class Merge:
                 self._numbers.append((held, new))
             case Word():
                 self._plan_move(held.code, self._b.word(new) if isinstance(new, str) else new.code)
+            case Complex():
+                given = self._as_complex(new)
+                self._plan_move((held.real, held.imag), (given.real, given.imag))
             case Maybe():
                 self._plan_move(held.present, (other := _as_maybe(new)).present)
                 if other.value is not Unbound:
@@ -261,6 +280,10 @@ class Merge:
 def _origins(variables: Variables) -> Counter[object]:
     parts = (part for value in variables.values() for part in values.parts(value))
     return Counter(origin for part in parts if isinstance(part, Record) for origin in part.origins)
+
+
+def _options(value: str | Word) -> frozenset[str]:
+    return value.options if isinstance(value, Word) else frozenset([value])
 
 
 def _alike(a: Value, b: Value) -> bool:

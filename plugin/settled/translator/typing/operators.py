@@ -10,10 +10,12 @@ from settled.translator.scalars import BOOL, INT
 from settled.translator.typing import arithmetic, arrays, lists
 from settled.translator.typing.arithmetic import integer, present
 from settled.translator.typing.builder import FALSE, TRUE, ZERO, Builder
+from settled.translator.typing.complexes import complex_binary, write_parts
 from settled.translator.typing.indexing import key_of
 from settled.translator.typing.iteration import counted, each, gathered
 from settled.translator.typing.memory import stored
 from settled.translator.typing.values import (
+    Complex,
     Counted,
     Items,
     Lazy,
@@ -21,6 +23,7 @@ from settled.translator.typing.values import (
     List,
     Maybe,
     Record,
+    Set,
     Value,
     View,
     Word,
@@ -101,6 +104,8 @@ def _joined(b: Builder, x: Value, y: Value) -> Value:
 
 def binary(b: Builder, how: str, x: Value, y: Value) -> Value:
     x, y = present(b, x), present(b, y)
+    if isinstance(x, Complex) or isinstance(y, Complex):
+        return complex_binary(b, how, x, y)
     if how == "matmul":
         return b.call(Library("numpy.matmul"), x, y)
     if how == "add" and isinstance(x, str) and isinstance(y, str):
@@ -130,8 +135,13 @@ def in_place(b: Builder, how: str, x: Value, y: Value) -> Value:
     if isinstance(x, Items | List | Record) and not _is_array(y):
         raise Refusal(f"this operator cannot change {described(x)}. Write `x = x op y`.")
     result = binary(b, how, x, y)
+    if isinstance(x, Complex) and isinstance(x.real, View):
+        write_parts(b, x, result, partial(arrays.assign_all, b))
+        return x
     if not isinstance(x, View):
         return stored(b, result)
+    if isinstance(result, Complex):
+        raise Refusal("NumPy will not put complex results into a real array. Write `x = x op y`.")
     if "bif".index(result.type.kind.replace("u", "i")) > "bif".index(x.type.kind.replace("u", "i")):
         raise Refusal(
             f"NumPy will not put {result.type.dtype} results into an array of {x.type.dtype}. "
@@ -181,6 +191,10 @@ def _contains(b: Builder, whole: Value, part: Value) -> Value:
         return b.number(key_of(b, part) in whole.entries)
     if isinstance(whole, str) and isinstance(part, str):
         return b.number(part in whole)
+    if isinstance(whole, Word) and isinstance(part, str):
+        return _contains(b, tuple(each for each in sorted(whole.options) if part in each), whole)
+    if isinstance(whole, Set):
+        return _contains(b, whole.members, part)
     if isinstance(whole, tuple):
         return reduce(b.either, [FALSE, *(_same_item(b, part, x) for x in whole)])
     return b.call(Library("list.contains"), whole, part)

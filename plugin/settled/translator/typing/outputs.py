@@ -8,13 +8,16 @@ from settled.translator.places import Refusal
 from settled.translator.scalars import INT, Type
 from settled.translator.typing import arrays, memory
 from settled.translator.typing.builder import Builder, fitting
+from settled.translator.typing.operators import equal
 from settled.translator.typing.values import (
+    Complex,
     Index,
     Items,
     Maybe,
     Named,
     Record,
     Value,
+    Word,
     bound,
     described,
     is_number,
@@ -40,11 +43,23 @@ def _named(result: Value) -> dict[str, Value]:
     return {"value": result}
 
 
+def _real_parts(b: Builder, name: str, value: Value) -> dict[str, Value]:
+    if isinstance(value, Word):
+        return {f"{name}={each}": equal(b, value, each) for each in sorted(value.options)}
+    if isinstance(value, Complex):
+        return {f"{name}_real": value.real, f"{name}_imag": value.imag}
+    return {name: value}
+
+
 def _write(b: Builder, name: str, value: Value) -> Output:
     if not re.fullmatch(r"[^/\\\x00-\x1f\x7f-\x9f]+", name):
         raise Refusal(f"an output cannot be called {name!r}. Use a name without slashes.")
     if isinstance(value, Maybe):
-        b.insist(value.present, f"TypeError: the output `{name}` is None")
+        b.insist(
+            value.present,
+            f"TypeError: the output `{name}` is None, which has no mean; return 0 and a flag, and "
+            "derive their ratio",
+        )
         value = value.value
     if not is_number(value) and not arrays.is_array_like(value):
         raise Refusal(
@@ -74,4 +89,10 @@ def write_outputs(b: Builder, result: Value) -> dict[str, Output]:
     if isinstance(result, Maybe):
         b.insist(result.present, "TypeError: the model ended without returning its outputs")
         result = result.value
-    return {name: _write(b, name, value) for name, value in _named(result).items()}
+    outputs: dict[str, Output] = {}
+    for whole, returned in _named(result).items():
+        for name, value in _real_parts(b, whole, returned).items():
+            if name in outputs:
+                raise Refusal(f"two outputs are called `{name}`. Rename one.")
+            outputs[name] = _write(b, name, value)
+    return outputs

@@ -92,6 +92,8 @@ class Unit:
             case {"dict": items, "keys": keys}:
                 entries = zip(map(_key, map(self.value, keys)), map(self.value, items), strict=True)
                 return values.Record(dict(entries))
+            case {"complex": parts}:
+                return values.Complex(*map(self.value, parts))
             case {"range": ends}:
                 return self._b.call(values.Library("builtins.range"), *map(self.value, ends))
             case {"class": name, "fields": fields, "defaults": defaults}:

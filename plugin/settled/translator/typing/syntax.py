@@ -7,7 +7,6 @@ from settled.translator.places import Refusal
 
 _NO_HANDLERS = "`try` is not supported. Test the condition with `if`; an error fails the chunk."
 _NO_ASYNC = "`async` and `await` are not supported. Use plain functions and loops."
-_NO_SETS = "sets are not supported. Use an array of bools, or a list with `in`."
 _NO_YIELD = "`yield` is not supported. Fill a list or an array, and return it."
 
 WAYS_OUT = {
@@ -17,8 +16,6 @@ WAYS_OUT = {
     "AsyncFor": _NO_ASYNC,
     "AsyncWith": _NO_ASYNC,
     "Await": _NO_ASYNC,
-    "Set": _NO_SETS,
-    "SetComp": _NO_SETS,
     "Yield": _NO_YIELD,
     "YieldFrom": _NO_YIELD,
     "ClassDef": "a class cannot be defined here. Use a dict, or a NamedTuple defined outside.",
@@ -27,7 +24,7 @@ WAYS_OUT = {
     "Delete": "`del` is not supported. Leave it out, or use `.pop(i)` for a list's item.",
     "TypeAlias": "`type` is not supported inside a model. Move it outside the function.",
     "Starred": "`*` works only in a call, a list or a tuple. Write the items out.",
-    "Constant": "complex numbers and bytes are not supported. Use two floats, or integers.",
+    "Constant": "bytes are not supported. Use integers.",
 }
 
 

@@ -118,6 +118,22 @@ class Word:
     """One of several strings."""
 
     code: Operand
+    options: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Complex:
+    """Two numbers, or two arrays in memory."""
+
+    real: Value
+    imag: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Set:
+    """It cannot be looped over, as the order would not be CPython's."""
+
+    members: Value  # a list
 
 
 @dataclass(frozen=True)
@@ -203,6 +219,10 @@ def parts(value: Value) -> Iterator[Value]:
             inner = value.entries.values()
         case Maybe():
             inner = (value.value,)
+        case Complex():
+            inner = (value.real, value.imag)
+        case Set():
+            inner = (value.members,)
         case Method():
             inner = (value.owner,)
         case Counted():
@@ -232,6 +252,10 @@ def described(value: Value) -> str:
             return f"a tuple of {len(value)}"
         case Record():
             return f"a dict with the keys {list(value.entries)}"
+        case Complex():
+            return "complex"
+        case Set():
+            return "a set"
         case str() | Word():
             return "a string"
         case Library() | Namespace() | TupleClass():
@@ -244,6 +268,8 @@ def described(value: Value) -> str:
             return f"{described(value.value)} or None"
         case None:
             return "None"
+        case Method():
+            return f"the method or unknown attribute `.{value.name}`"
         case slice():
             return "a slice"
     return "a function"
