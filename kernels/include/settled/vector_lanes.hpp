@@ -7,8 +7,9 @@
 
 namespace settled {
 
-// Events are numbered within their sample, and the lanes keep no such count.
-constexpr bool lanes_pay = model::runs_side_by_side && !declared::has_event;
+// The lanes keep no count by which to number events, and each of their tiles has all the sums.
+constexpr bool lanes_pay =
+    model::runs_side_by_side && !declared::has_event && declared::component_count <= 64;
 
 template <class Sums = Accumulator<32>> class VectorLanes {
   public:
@@ -17,19 +18,19 @@ template <class Sums = Accumulator<32>> class VectorLanes {
     SETTLED_INLINE void run(const Inputs& p) {
         for (int lane = 0; lane < count; ++lane) {
             streams.set(lane, Sfc32{}); // even an idle lane's draws look up a table
-            if (!take_strand(lane) || !refill(p, lane, false)) idle |= 1u << lane;
+            if (!take_strand(lane) || !refill(p, lane, false)) idle |= 1ull << lane;
         }
-        while (idle != none32) {
-            u32 ended = model::is_tame(p) ? step_all<model::has_tame_step>(p) : step_all<false>(p);
+        while (idle != none64) {
+            u64 ended = model::is_tame(p) ? step_all<model::has_tame_step>(p) : step_all<false>(p);
             for (ended &= ~idle; ended; ended &= ended - 1) {
-                int lane = trailing_zeros(ended);
-                if (!refill(p, lane, true)) idle |= 1u << lane;
+                int lane = __builtin_ctzll(ended);
+                if (!refill(p, lane, true)) idle |= 1ull << lane;
             }
         }
     }
 
   private:
-    static constexpr int count = 32;
+    static constexpr int count = 64;
 
     struct Tile {
         union {
@@ -56,7 +57,7 @@ template <class Sums = Accumulator<32>> class VectorLanes {
     Strand strands[count];
     Tile tiles[count + 1]; // one for each lane, and the one whose strands are being handed out
     Tile* newest = nullptr;
-    u32 idle = 0;
+    u64 idle = 0;
     bool exhausted = false;
 
     SETTLED_INLINE void take_up(int lane, Sample& s) const {
@@ -86,7 +87,7 @@ template <class Sums = Accumulator<32>> class VectorLanes {
     }
 
     // Gives the lanes whose loop has ended. Idle ones step too, which has no effect.
-    template <bool Tame> __attribute__((noinline, flatten)) u32 step_all(const Inputs p) {
+    template <bool Tame> __attribute__((noinline, flatten)) u64 step_all(const Inputs p) {
         const Block& block = this->block;
         constexpr int foreseen = model::foreseen_normals;
         for (;;) {
@@ -109,8 +110,10 @@ template <class Sums = Accumulator<32>> class VectorLanes {
                 put_down(lane, s, state);
                 ended[lane] = !goes_on | s.effects.failed();
             }
-            u32 lanes = 0;
-            for (int lane = 0; lane < count; ++lane) lanes |= u32(ended[lane]) << lane;
+            u32 low = 0, high = 0; // in two words, as vectors of them are twice as long
+            for (int lane = 0; lane < 32; ++lane)
+                low |= u32(ended[lane]) << lane, high |= u32(ended[lane + 32]) << lane;
+            u64 lanes = u64(high) << 32 | low;
             if (lanes & ~idle) return lanes;
         }
     }

@@ -33,6 +33,8 @@ _COMMON = [
     "-DSETTLED_REGISTERS=0",
     "-DSETTLED_LONG_STEP=0",
 ]
+# Without these, g++ on x86 leaves a step's long chains of vector instructions one after another.
+_INTERLEAVING = ["-fschedule-insns", "-fsched-pressure"]
 _SANITIZERS = "-fsanitize=address,undefined,float-cast-overflow"
 _BUILDS = {
     "release": ["-O3", "-Wl,--no-undefined"],
@@ -115,6 +117,8 @@ def _compile(program: Program, compiler: Compiler, flags: list[str], debug: bool
 def build_library(program: Program, build: Build) -> Path:
     compiler = require_compiler()
     flags = ["-shared", *_BUILDS[build]]
+    if program.model.engine_form == "split" and "__clang__" not in compiler.macros:
+        flags += _INTERLEAVING
     place = "" if build == "release" else program.model.folder  # debug information names it
     key = program.key(compiler.command, compiler.macros, _COMMON, flags, place)
     return cached(f"{key}.so", lambda: _compile(program, compiler, flags, build != "release"))

@@ -11,8 +11,9 @@
 namespace settled {
 
 SETTLED_INLINE void draw_span(const Block& block, const Inputs& p, const Span& span) {
-    // Wide outputs are summed in rounds, which all lanes end together.
-    if constexpr (lanes_pay && !declared::sums_in_rounds) draw_in_lanes(block, p, span);
+    // Wide outputs are summed in rounds or batches, which all lanes end together.
+    constexpr bool is_wide = declared::sums_in_rounds || declared::holds_batches;
+    if constexpr (lanes_pay && !is_wide) draw_in_lanes(block, p, span);
     else draw_whole_samples(block, p, span);
 }
 
