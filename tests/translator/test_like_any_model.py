@@ -10,7 +10,7 @@ import pytest
 
 import settled
 from python_support import write_python
-from support import assert_same_tables, call, cli, covers, drawn, row, write_config
+from support import assert_same_tables, call, cli, covers, drawn, row, snakemake, write_config
 
 NO_PLOTS = {"plots": {"enabled": False}}
 
@@ -189,3 +189,23 @@ def test_a_tallys_fault_names_its_line_and_raises_in_a_replay():
         settled.run(model, **NO_PLOTS)
     with pytest.raises(IndexError, match="counts"):
         settled.replay(sample=0)
+
+
+def test_a_rule_makes_the_file_that_prepare_reads():
+    code = """
+        import settled
+
+        @settled.model(prepare=lambda file: {"level": float(open(file).read())})
+        def model(rng, level):
+            return level
+    """
+    Path("points.csv").write_text("file\nlevel.h5\n")
+    write_config({"model": write_python(code), "points": "points.csv", "stop": {"max_samples": 64}})
+    Path("Snakefile").write_text(
+        'import settled\nconfigfile: "config.yaml"\n'
+        "module sweep:\n    snakefile: settled.SNAKEFILE\n    config: config\n"
+        "use rule * from sweep\n"
+        'rule measure:\n    output: "level.h5"\n    shell: "echo 7 > {output}"\n'
+    )
+    snakemake("results/summary.csv")
+    assert row(settled.load(), "value")["mean"] == 7

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from settled.errors import SettledError, suggestion
@@ -13,6 +14,7 @@ from settled.reading.yaml_text import read_bytes
 
 LABEL = "label"
 
+_DELIMITERS = ",;\t|"
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _TOTAL = re.compile(r"(grand )?total:?|sum:?", re.IGNORECASE)
@@ -42,11 +44,20 @@ def _split(text: str, delimiter: str) -> list[Line]:
     return [(number, cells) for number, cells in lines if any(cells)]
 
 
+def possible_cells(path: Path) -> list[str]:
+    """Under every delimiter, for a caller that does not know the columns."""
+    text, cells = _decode(path), []
+    for delimiter in _DELIMITERS:
+        with suppress(csv.Error):
+            cells += [cell for _, line in _split(text, delimiter) for cell in line]
+    return cells
+
+
 def _from_header_on(path: Path, names: list[str]) -> tuple[str, list[Line]]:
     """The delimiter and the header are those that recognise the most column names."""
     text = _decode(path)
     best: tuple[int, str, list[Line]] = (0, "", [])
-    for delimiter in ",;\t|":
+    for delimiter in _DELIMITERS:
         try:
             lines = _split(text, delimiter)
         except csv.Error:

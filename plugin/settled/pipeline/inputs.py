@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from settled.config.points_table import read_points_table
+from settled.config.points_table import possible_cells, read_points_table
 from settled.config.schema import Config
 from settled.errors import SettledError
 from settled.modelling.model import model_folder, read_declaration
@@ -15,45 +15,37 @@ from settled.plan.array_names import array_file
 from settled.store.folders import Folders
 
 
+def _strings_in(given: object) -> Iterator[str]:
+    if isinstance(given, dict | list):
+        for item in given.values() if isinstance(given, dict) else given:
+            yield from _strings_in(item)
+    elif isinstance(given, str | Path):
+        yield str(given)
+
+
 def _arrays_in(given: object) -> Iterator[Path]:
-    if isinstance(given, dict | list):
-        for item in given.values() if isinstance(given, dict) else given:
-            yield from _arrays_in(item)
-    elif isinstance(given, str | Path) and (file := array_file(str(given))):
-        yield file.path
+    return (file.path for file in map(array_file, _strings_in(given)) if file)
 
 
-def _files_named(given: object) -> Iterator[Path]:
-    """The strings that `prepare` may take for files."""
-    if isinstance(given, dict | list):
-        for item in given.values() if isinstance(given, dict) else given:
-            yield from _files_named(item)
-    elif isinstance(given, str | Path) and re.search(r"\.[A-Za-z]{2,8}$", str(given).strip()):
-        yield Path(str(given).strip()).expanduser()
+def _files_in(given: object) -> list[Path]:
+    """Also any other string with a file's ending, which `prepare` may read."""
+    named = (text for text in _strings_in(given) if re.search(r"\.[A-Za-z]\w*$", text))
+    return [*_arrays_in(given), *(Path(text).expanduser() for text in named)]
 
 
 def input_stages(config: Config) -> Iterator[list[Path]]:
     """Each stage has the files that earlier ones name. Ask for it once those are up to date."""
-    folder = model_folder(config.model)
     tables = [Path(config.points).expanduser()] if isinstance(config.points, str) else []
     merged = [Folders(Path(name).expanduser()).output("manifest") for name in config.merge]
-    sources = [folder / MAIN]
-    arrays = _arrays_in([config.params, config.sweep, config.points])
+    values = [config.params, config.sweep, config.points]
     if file := python_file(config.model):
-        yield [
-            file[0],
-            *tables,
-            *merged,
-            *arrays,
-            *_files_named([config.params, config.sweep, config.points]),
-        ]
-        with suppress(OSError):  # resolving the sweep will say what is wrong
-            cells = [
-                re.split(r"[,;|\t\r\n\"]", table.read_text(errors="replace")) for table in tables
-            ]
-            yield [*_arrays_in(cells), *_files_named(cells)]
+        yield list(dict.fromkeys([file[0], *tables, *merged, *_files_in(values)]))
+        with suppress(SettledError):  # resolving the sweep will say what is wrong
+            yield list(dict.fromkeys(_files_in([possible_cells(table) for table in tables])))
         return
-    yield [folder / "model.yaml", *sources, *tables, *merged, *arrays]
+    folder = model_folder(config.model)
+    sources = [folder / MAIN]
+    yield [folder / "model.yaml", *sources, *tables, *merged, *_arrays_in(values)]
 
     with suppress(SettledError):  # resolving the sweep will say what is wrong
         params = read_declaration(folder).params
