@@ -252,12 +252,14 @@ def test_deep_nesting_is_refused():
     assert "Split it" in refusal("x = " + " + ".join(["x"] * 900))
 
 
-def test_an_edited_file_is_noticed(monkeypatch):
+@pytest.mark.parametrize(("old", "new"), [("+ 1", "+ 10"), (" and ", " or "), ("y =", "x =")])
+def test_an_edited_file_is_noticed(old, new, monkeypatch):
+    code = "def model(rng, x=0, y=0):\n    y = rng.random() + 1\n    return x and y\n"
     monkeypatch.syspath_prepend(Path.cwd())
-    write_python("def model(rng):\n    return rng.random() + 1\n", "edited.py")
+    write_python(code, "edited.py")
     model = importlib.import_module("edited").model
     del sys.modules["edited"]
-    write_python("def model(rng):\n    return rng.random() + 10\n", "edited.py")
+    write_python(code.replace(old, new) + "# and longer\n", "edited.py")
     with pytest.raises(SettledError, match=r"edited\.py has changed .* Import it again"):
         sweep_of(model)
 

@@ -12,7 +12,18 @@ from settled.errors import SettledError
 
 Function = ast.FunctionDef | ast.Lambda
 
-_TELLING = ("BINARY_OP", "COMPARE_OP", "UNARY_N", "LOAD_FAST", "LOAD_GLOBAL", "CONTAINS_OP")
+_TELLING = (
+    "_OP",
+    "UNARY",
+    "JUMP",
+    "_FAST",
+    "_DEREF",
+    "_GLOBAL",
+    "_CONST",
+    "_INT",
+    "_ATTR",
+    "_METHOD",
+)
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -22,15 +33,21 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
+def _gist(step: dis.Instruction) -> object:
+    if "JUMP" in step.opname:  # its distance depends on how calls were compiled
+        return step.opname
+    if isinstance(step.argval, CodeType | frozenset):
+        return None
+    return step.opname.partition("_")[0], repr(step.argval), step.argrepr * ("_OP" in step.opname)
+
+
 def _outline(code: CodeType) -> list[object]:
     """What an edit changes, and a notebook's way of compiling does not."""
     return [
-        (step.opname.partition("_")[0], repr(step.argval), step.argrepr * ("_OP" in step.opname))
+        _gist(step)
         for each in _codes(code)
         for step in dis.get_instructions(each)
-        if step.opname.startswith(_TELLING)
-        or step.opname.endswith(("_CONST", "_SMALL_INT", "_ATTR", "_METHOD"))
-        if not isinstance(step.argval, CodeType | frozenset)
+        if any(part in step.opname for part in _TELLING)
     ]
 
 
