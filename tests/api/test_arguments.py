@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import settled
-from settled.cli.replay import _matches
 from settled.cli.verify import verify_results
 from settled.config.from_python import config_text
 from settled.glue.scratch_config import scratch_config
+from settled.pipeline.replaying import pick_chunk
 from settled.plan.arrays import Arrays
 from settled.plan.sweep import Sweep, resolve
 from support import fresh, write_config, write_model
@@ -45,7 +45,10 @@ def test_an_array_gives_its_files_digest_and_needs_no_file(config, flags):
     assert verify_results(Path("results"), 1, "cpu") == 0
     name = results.summary["H"][0]
     assert name.startswith("array 70x80 #")
-    assert _matches(Sweep.from_json(results.manifest), [f"H={name}"])
+    assert (
+        pick_chunk([Sweep.from_json(results.manifest)], {"H": name}, None)[1].point.values["H"]
+        == name
+    )
     np.savez("a.npz", H=MATRIX, v=MATRIX[0])
     assert results.digest == fresh(config, params={"H": "a.npz:H", "v": "a.npz:v"}).digest
 
@@ -81,7 +84,7 @@ def test_a_dataframe_keeps_its_integers_labels_and_arrays(config):
 
 
 def test_a_cluster_can_see_the_scratch_config():
-    with scratch_config("{}", Arrays()) as path:
+    with scratch_config("{}", Arrays(), None) as path:
         assert path.is_relative_to(Path(".snakemake").absolute())
 
 

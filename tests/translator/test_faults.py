@@ -93,6 +93,8 @@ def test_unchecked_models_have_no_implicit_checks():
     sweep = sweep_of(unchecked, params={"fault": 0})
     model = sweep.model.at(sweep.model.variant({"fault": 0}, None))
     kinds = {
-        fault.text.partition(":")[0] for fault in model.faults if "the index" not in fault.text
+        fault.text.partition(":")[0]
+        for fault in model.translation.faults
+        if "the index" not in fault.text
     }
     assert kinds == {"AssertionError", "KeyError", "UnboundLocalError", "MemoryError", "TypeError"}

@@ -85,8 +85,8 @@ def test_mistakes_are_refused_before_any_job_starts():
     Path("config.yaml").write_text("model: pie\n")
     assert cli("run", "config.yaml", ok=False).stderr.splitlines() == [
         (
-            "settled: error: model: `pie` is neither a folder with a model.yaml nor a built-in "
-            "model. Did you mean `pi`?"
+            "settled: error: model: `pie` is neither a .py file, a folder with a model.yaml "
+            "nor a built-in model. Did you mean `pi`?"
         )
     ]
     shutil.copytree(model("given"), "model")
