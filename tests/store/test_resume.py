@@ -116,7 +116,7 @@ def test_draw_order_is_caught_by_resume_and_by_check():
 
 
 KILLED_AT_A_STEP = """
-import itertools, os, signal, sys, yaml, support
+import itertools, os, shutil, signal, sys, yaml, support
 from pathlib import Path
 
 config, steps = yaml.safe_load(open("config.yaml")), itertools.count(1)
@@ -132,13 +132,18 @@ def fatal(call, step):
         return result
     return wrapped
 
-for step in itertools.count(1):
+def killed_at(step):
+    shutil.rmtree(f"killed{step}", ignore_errors=True)
     if not (child := os.fork()):
         for owner, name in ((os, "fsync"), (Path, "replace"), (Path, "unlink")):
             setattr(owner, name, fatal(getattr(owner, name), step))
         support.simulate(config | {"outdir": f"killed{step}"})
         os._exit(0)
-    if not os.WIFSIGNALED(os.waitpid(child, 0)[1]):
+    return os.WIFSIGNALED(os.waitpid(child, 0)[1])
+
+# How often a run commits depends on thread timing, so one short run must not end the search.
+for step in itertools.count(1):
+    if not any(killed_at(step) for _ in range(20 if step <= 50 else 1)):
         print(step)
         break
 """
