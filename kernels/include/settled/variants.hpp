@@ -9,10 +9,14 @@ namespace settled {
 
 #if !SETTLED_TRANSLATED
 // Calls work(variant, inputs) for each run, while that gives true.
-template <class Work> SETTLED_INLINE void each_variant(const Given& p, Work&& work) {
-    SETTLED_UNROLLED
-    for (int variant = declared::variant_count; variant >= 0; --variant) {
-        if (!work(variant, p.of[variant])) return;
+template <int First = declared::variant_count, class Work>
+SETTLED_INLINE void each_variant(const Given& p, Work&& work) {
+    if constexpr (SETTLED_GPU) {
+        // Inside a loop, even an unrolled one, NVRTC tests the model's loops after every step.
+        if (!work(First, p.of[First])) return;
+        if constexpr (First > 0) each_variant<First - 1>(p, work);
+    } else {
+        for (int variant = First; variant >= 0 && work(variant, p.of[variant]);) --variant;
     }
 }
 #endif
