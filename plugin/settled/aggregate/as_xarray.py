@@ -10,6 +10,7 @@ from settled.aggregate.result_tables import ResultTables
 from settled.aggregate.schemas import COLUMNS
 from settled.errors import SettledError, suggestion
 from settled.modelling.declaration import Declaration
+from settled.plan.variant_values import axis_places
 
 _POINT = "point"
 
@@ -78,7 +79,7 @@ def as_dataset(results: ResultTables, column: str) -> Any:
             places = np.full(values.shape, np.nan)
             for number, length in enumerate(rows.groupby("/number").size()):
                 own = {n: points[column_of[n]][number] for n in declaration.params}
-                places[number, :length] = axis.values(length, own)
+                places[number, :length] = axis_places(declaration, name, length, own)
             taken = axis.name in coordinates or axis.name in set(summary["output"])
             coordinates[f"{name}_{axis.name}" if taken else axis.name] = coordinate(places, inner)
     dataset = xarray.Dataset(variables, coordinates, {"digest": results.digest, "column": column})

@@ -220,6 +220,10 @@ class Declaration(Section):
         """Without the variants'."""
         return list(self.outputs)[: len(self.outputs) // (1 + len(self.variants))]
 
+    def run_of(self, output: str) -> int:
+        """Zero for the point's own output; otherwise its variant's number, from one."""
+        return list(self.outputs).index(output) // len(self.own_outputs)
+
     @property
     def array_params(self) -> list[str]:
         return [name for name, parameter in self.params.items() if parameter.is_array]

@@ -7,7 +7,6 @@ from typing import Any
 from settled.config.schema import Config, Execution
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.modelling.axis import Axis
 from settled.modelling.declaration import PER_POINT, Declaration
 from settled.modelling.layout import Layout
 from settled.modelling.model import Flavour, Model
@@ -19,7 +18,7 @@ from settled.plan.domain import Domain, domain_of
 from settled.plan.point_keys import PointKeys
 from settled.plan.solve_grid import SolveGrid, solve_grid
 from settled.plan.stop_rule import StopRule, stop_rule_for
-from settled.plan.variant_values import variant_values
+from settled.plan.variant_values import axis_places, variant_values
 from settled.statistics.estimator import Estimator
 from settled.statistics.interval import Estimate
 from settled.statistics.moments import Sums
@@ -114,8 +113,8 @@ class Setup:
         ]
 
     @cached_property
-    def _axes(self) -> dict[str, Axis]:
-        return {name: each.axis for name, each in self.declaration.outputs.items() if each.axis}
+    def _outputs_with_axes(self) -> list[str]:
+        return [name for name, each in self.declaration.outputs.items() if each.axis]
 
     @cached_property
     def _has_open_lengths(self) -> bool:
@@ -195,9 +194,9 @@ class Setup:
     def check(self, point: Point) -> None:
         """Refuses now what would otherwise fail in a job."""
         self.shape(point)
-        for name, axis in self._axes.items():
+        for name in self._outputs_with_axes:
             try:
-                axis.values(2, point.values)
+                axis_places(self.declaration, name, 2, point.values)
             except ValueError as error:
                 raise SettledError(f"outputs.{name}.axis: {error}, at {point}.") from None
         for tail in self.declaration.tails:

@@ -4,8 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from settled.errors import SettledError
-from settled.modelling.declaration import Parameter
+from settled.modelling.declaration import Declaration, Parameter
 from settled.modelling.expression import formula_value
 from settled.modelling.variants import Changes, is_formula
 from settled.plan.chunk import Point
@@ -35,3 +38,13 @@ def variant_values(
         }
         found.append(point.values | changed)
     return found
+
+
+def axis_places(
+    declaration: Declaration, output: str, length: int, values: dict[str, Value]
+) -> NDArray[np.float64]:
+    """Of an output that has an axis. A variant's follows that variant's parameters."""
+    axis = declaration.outputs[output].axis
+    assert axis
+    runs = variant_values(declaration.params, declaration.variants, Point("", values))
+    return axis.values(length, runs[declaration.run_of(output)])

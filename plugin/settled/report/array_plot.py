@@ -1,5 +1,6 @@
 """An array output against its axis, for a few points."""
 
+from settled.plan.variant_values import axis_places
 from settled.report import style
 from settled.report.canvas import Canvas
 from settled.report.marks import draw_band, use_log_values
@@ -15,7 +16,10 @@ def plot_array(canvas: Canvas, scene: Scene, name: str, title: str) -> None:
     known, log = reference_rows(scene, name, x), scene.wishes.yscale == "log"
     by_point = bool(set(known) & set(scene.varying))
     for (point, curve), colour in zip(curves, style.colours(len(curves)), strict=True):
-        places = axis.values(len(curve), scene.values(curve)) if axis else curve["index"]
+        values = scene.values(curve)
+        places = (
+            axis_places(scene.declaration, name, len(curve), values) if axis else curve["index"]
+        )
         shown = curve.assign(mean=curve["mean"].where(curve["mean"] > 0)) if log else curve
         capped = bool(curve[CAPPED].any())
         line = draw_band(axes, places, shown, colour, (point + " (hit the cap)" * capped).strip())
