@@ -91,6 +91,17 @@ def test_greeks_have_paired_intervals(backend):
     assert delta["stderr"] < row(results, "up.price")["stderr"] / 20
 
 
+def test_a_float32_step_is_the_one_that_the_model_takes(backend):
+    code = "void sample(const Params& p, Sample& s) { s.out.y = (p.t - 293.0) * s.exponential(); }"
+    declaration = {"params": {"t": "float32"}, "outputs": {"y": "float64"}}
+    config = {"model": write_model(declaration, code), "params": {"t": 293.15}}
+    config |= {"variants": {"up": {"t": "t + 1e-4"}}}  # which rounds to 9.2e-5
+    config |= {"derived": {"slope": "(up.y - y) / (up.t - t)"}}
+    slope = row(run(config, backend, stop={"outputs": ["slope"], "atol": 0.02}), "slope")
+    assert covers(slope, 1)
+    assert 0.015 < slope["ci_high"] - slope["mean"] <= 0.02
+
+
 @pytest.mark.parametrize("numerics", [1, 2])
 def test_a_variant_that_draws_more_does_not_reach_the_next_samples_draws(numerics):
     code = """void sample(const Params& p, Sample& s) {

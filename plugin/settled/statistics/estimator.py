@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from settled.modelling.declaration import Declaration
 from settled.modelling.expression import Tail
 from settled.modelling.shape import Shape
@@ -60,7 +62,9 @@ class Estimator:
             if expression.is_one_tail:
                 found += [replace(own, name=name) for own in inputs.values()]
             else:
-                found.append(estimate_derived(name, expression, inputs, sums, self.params, self.z))
+                found.append(
+                    estimate_derived(name, expression, inputs, sums, self.constants, self.z)
+                )
         return found
 
     @cached_property
@@ -68,6 +72,15 @@ class Estimator:
         """Each input of the derived quantities: the components, and then the tails."""
         tails = enumerate(self.declaration.tails, len(self.shape.components))
         return self.shape.first_component | {tail.name: number for number, tail in tails}
+
+    @cached_property
+    def constants(self) -> dict[str, Any]:
+        """The parameters for a formula. A variant's step is the one that the model takes."""
+        declared, variants = self.declaration.params, self.declaration.variants
+        changed = {name for changes in variants.values() for name in changes}
+        prefixes = ["", *(f"{variant}." for variant in variants)]
+        rounded = [p + n for n in changed if declared[n].type == "float32" for p in prefixes]
+        return {**self.params, **{name: float(np.float32(self.params[name])) for name in rounded}}
 
     def level_of(self, tail: Tail) -> float:
         return tail.level.evaluate(self.params)[0]
@@ -105,7 +118,7 @@ class Estimator:
             program: list[tuple[str, Any]] = [("input", number_of[n]) for n in expression.inputs]
             for op, operand in expression.steps:
                 if op == "parameter":
-                    program.append(("constant", self.params[str(operand)]))
+                    program.append(("constant", self.constants[str(operand)]))
                 else:
                     program.append((op, number_of[str(operand)] if op == "mean" else operand))
             yield Watch(name, 0, program, *tolerances)

@@ -67,5 +67,5 @@ def history(
             known[estimator.number_of[tail.name]] = reading
         for name, expression in watched.items():
             inputs = {n: known[n] for n in map(estimator.number_of.__getitem__, expression.inputs)}
-            found.append(estimate_derived(name, expression, inputs, sums, estimator.params, z))
+            found.append(estimate_derived(name, expression, inputs, sums, estimator.constants, z))
         yield from ((sums.count, int(rung["events"]), estimate) for estimate in found)
