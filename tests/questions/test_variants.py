@@ -183,6 +183,7 @@ def test_the_config_derives_from_outputs_and_from_earlier_quantities():
         ("asian_option", {"up": {"spot": "log(-spot)"}}, r"has no value"),
         ("asian_option", {"up": {"steps": "steps / 3"}}, r"variants.up.steps.*whole"),
         ("asian_option", {"up": {"kind": "straddle"}}, r"not a choice"),
+        ("asian_option", {"up": {"spot": "+1"}}, r"For a step, write `spot \+1`"),
         ("asian_option", {"up": {}}, r"changes no parameter"),
         ("asian_option", {"a.b": {"spot": 1}}, r"is not a name"),
         ("ising", {"large": {"size": 32}}, r"`size` is static"),

@@ -37,6 +37,11 @@ def check_changes(
                     f"{where}: `{name}` is static, and a C++ model's variants cannot change a "
                     "static parameter. Sweep it, or take `static` off it."
                 )
+            if params[name].is_number and str(given).lstrip().startswith("+"):
+                raise SettledError(
+                    f"{where}.{name}: `{given}` could be a step or a value. For a step, write "
+                    f"`{name} {given}`; for a value, leave the + out."
+                )
             try:
                 if is_formula(params[name], given):
                     parse_formula(given, [], numeric)

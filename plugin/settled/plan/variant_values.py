@@ -23,6 +23,11 @@ def _changed(parameter: Parameter, given: Any, point: Point, place: str) -> Valu
         if not abs(number) < (_EXACT_INTEGERS if parameter.is_integer else math.inf):
             raise SettledError(f"{place}: `{given}` has no value, or one too large for a formula.")
         given = f"{number:.15g}"  # so that 1.1 * 100 is whole, and the same on every machine
+        if parameter.is_integer and not float(given).is_integer():
+            raise SettledError(
+                f"{place}: {given} is not a whole number, and the parameter is an integer. A "
+                "Python model can annotate it as `float`."
+            )
     return typed_value(parameter, given, place)
 
 
