@@ -174,6 +174,21 @@ def test_the_config_derives_from_outputs_and_from_earlier_quantities():
     assert means["gap"] == means["pi"] - means["b.pi"]
 
 
+def test_a_formula_that_uses_a_shared_name_says_which_it_takes(capsys):
+    source = "def twice(rng, a: float, b: float):\n    return {'a': 2 * a + 0 * rng.random()}"
+    config = {"model": write_python(source), "sweep": {"a": [1, 3], "b": [5, 7]}}
+    config |= {"derived": {"b": "10 * a", "c": "a + b"}, "stop": {"max_samples": 9}}
+    grid, said = run(config).to_xarray(), capsys.readouterr().err
+    assert grid["c"].sel(param_a=3, param_b=5) == 6 + 5
+    assert "derived.c: `a` is both a parameter and an output. The formula takes the output" in said
+    assert "derived.c: `b` is both a parameter and a derived quantity" in said
+
+
+def test_a_missing_function_says_what_to_write():
+    with pytest.raises(SettledError, match=r"no median\(\): write quantile\(x, 0.5\)"):
+        run({"model": "pi", "derived": {"middle": "median(hit)"}})
+
+
 @pytest.mark.parametrize(
     ("name", "variants", "message"),
     [

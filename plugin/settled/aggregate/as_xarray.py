@@ -82,11 +82,17 @@ def as_dataset(results: ResultTables, column: str) -> Any:
                 places[number, :length] = axis_places(declaration, name, length, own)
             taken = axis.name in coordinates or axis.name in set(summary["output"])
             coordinates[f"{name}_{axis.name}" if taken else axis.name] = coordinate(places, inner)
-    dataset = xarray.Dataset(variables, coordinates, {"digest": results.digest, "column": column})
+    attributes = {"digest": results.digest, "column": column}
+    # A parameter gives way to an output of the same name.
+    dataset = xarray.Dataset(coords=coordinates, attrs=attributes)
+    renamed = {name: f"param_{name}" for name in coordinates.keys() & variables.keys()}
+    dataset = dataset.rename(renamed).assign(
+        {n: ([renamed.get(d, d) for d in dims], data) for n, (dims, data) in variables.items()}
+    )
     # An axis that is the same at every point can stand in for the index.
     alone = {
         c.dims[0]: n
         for n, c in dataset.coords.items()
-        if c.ndim == 1 and c.dims[0] not in dimensions
+        if c.ndim == 1 and c.dims[0] not in (*dimensions, *renamed.values())
     }
     return dataset.swap_dims(alone)

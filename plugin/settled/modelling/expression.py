@@ -26,6 +26,13 @@ _OPERATORS = {
 LEAVES = ("constant", "parameter", "mean")
 _TAILS = ("quantile", "tail_mean")
 _KEYWORD_SUFFIX = "__name"
+VALUE_NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]*+(?!\s*[(=])")  # neither a call nor a keyword
+_INSTEAD = {
+    "mean": "an output's name alone stands for its mean",
+    "median": "write quantile(x, 0.5)",
+    "std": "return x * x as an output x2, and write sqrt(x2 - x ** 2)",
+    "var": "return x * x as an output x2, and write x2 - x ** 2",
+}
 
 # The value and the derivative of each function.
 _FUNCTIONS: dict[str, Callable[[float], tuple[float, float]]] = {
@@ -169,6 +176,8 @@ def parse_formula(
                 return [*walk(argument, depth), (name, 0.0)]
             case ast.Call(func=ast.Name(id=name)) if name in _TAILS and outputs:
                 return tail(node, name)
+            case ast.Call(func=ast.Name(id=name)) if name in _INSTEAD and outputs:
+                raise ValueError(f"there is no {name}(): {_INSTEAD[name]}")
         raise ValueError(
             "may use only numbers, names of scalars, + - * / ** and "
             + ", ".join([*_FUNCTIONS, *_TAILS * bool(outputs)])

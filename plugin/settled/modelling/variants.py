@@ -6,14 +6,12 @@ from typing import Any
 
 from settled.errors import SettledError, suggestion
 from settled.modelling.declaration import Declaration, Parameter
-from settled.modelling.expression import parse_formula
+from settled.modelling.expression import VALUE_NAME, parse_formula
 from settled.reading.scalars import NUMBER
 
 MAX_VARIANTS = 16
 
 Changes = Mapping[str, Any]  # by parameter: a value, or a formula's text
-
-_VALUE_NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]*+(?!\s*[(=])")  # neither a call nor a keyword
 
 
 def is_formula(parameter: Parameter, given: object) -> bool:
@@ -81,9 +79,9 @@ def derived_for_each(derived: Mapping[str, str], variants: list[str]) -> dict[st
     comparing: set[str] = set()
     for name, text in derived.items():
         found[name] = text
-        if any("." in used or used in comparing for used in _VALUE_NAME.findall(text)):
+        if any("." in used or used in comparing for used in VALUE_NAME.findall(text)):
             comparing.add(name)
             continue
         for variant in variants:
-            found[f"{variant}.{name}"] = _VALUE_NAME.sub(rf"{variant}.\g<0>", text)
+            found[f"{variant}.{name}"] = VALUE_NAME.sub(rf"{variant}.\g<0>", text)
     return found

@@ -11,6 +11,7 @@ from settled.config.schema import Config
 from settled.errors import SettledError
 from settled.modelling.model import Model, load_model
 from settled.modelling.python_file import function_in, imported, python_file
+from settled.modelling.shared_names import shared_name_warnings
 from settled.notes import note
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Chunk, Point
@@ -152,4 +153,6 @@ def resolve(
         raise SettledError(f"{place}: {error}") from None
     for remark in sweep.space.remarks:
         note("advice", remark)
+    for text in shared_name_warnings(model.declaration):
+        note("warning", text)
     return sweep
