@@ -223,3 +223,17 @@ def test_weights_that_do_not_average_one_are_named_for_both_kinds_of_quantile(fa
     results = run(own, derived={"q": "quantile(x, 0.9, weight=w)"})
     for found in (row(results, "q"), row(results, "x"), results.quantiles.iloc[0]):
         assert ("unnormalised weights" in found["warnings"]) == (factor != 1)
+
+
+def test_a_stray_factor_shows_in_heavy_tailed_weights_too():
+    code = """void sample(const Params& p, Sample& s) {
+        s.out.x = 2.5f + s.normal();
+        s.out.w = p.factor * exp(2.5f * (1.25f - s.out.x));
+    }"""
+    declaration = {"params": {"factor": "float32"}, "outputs": {"x": "float32", "w": "float32"}}
+    own = {"model": write_model(declaration, code), "sweep": {"factor": [1, 2]}, "seeds": 60}
+    results = run(own, derived={"q": "quantile(x, 0.999, weight=w)"}, stop={"max_samples": 65536})
+    rows = results.chunks.query("output == 'q'")
+    warned = rows["warnings"].str.contains("unnormalised weights").groupby(rows["factor"]).mean()
+    assert warned[1] == 0
+    assert warned[2] > 0.85

@@ -10,10 +10,11 @@ _ROUNDING = 1e-6
 def weight_warnings(weight: Estimate) -> list[RowWarning]:
     assert weight.moments
     constant = weight.moments.lowest[0] == weight.moments.highest[0]
-    margin = _ROUNDING + (0 if constant else _CLEARLY * weight.half_width)
     # A deep tail's sampler seldom draws its largest weights, and their mean then falls short.
-    explained = weight.mean < 1 and has_heavy_tail(weight.moments)
-    if explained or not abs(weight.mean - 1) > margin:
+    # When it does draw one, the interval grows faster than the mean.
+    heavy = has_heavy_tail(weight.moments)
+    margin = _ROUNDING + (0 if constant else weight.half_width * (1 if heavy else _CLEARLY))
+    if (heavy and weight.mean < 1) or not abs(weight.mean - 1) > margin:
         return []
     text = (
         f"`{weight.name}` averages {weight.mean:.3g}, and a weighted quantile takes it to average "
