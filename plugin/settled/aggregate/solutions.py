@@ -90,7 +90,7 @@ class Solutions:
         end = f"already at {grid.name} = {grid.low:g}, so any crossing lies below that"
         if away < 0:
             end = f"still at {grid.name} = {grid.high:g}, so any crossing lies above that"
-        return RowWarning("no crossing", f"{text} {end}")
+        return RowWarning("no crossing", f"{text} {end}, unless the curve turns within the range")
 
     def _too_wide(self, line: dict[float, _Seen]) -> RowWarning:
         solve = self._solve
@@ -119,7 +119,7 @@ class Solutions:
             if against > first.half_width + second.half_width:
                 text = (
                     f"`{self._solve.output}` {'falls' if rises else 'rises'} from {a:g} to {b:g}, "
-                    "so there may be other crossings"
+                    "so this may be a pole, or one of several crossings"
                 )
                 return [RowWarning("not monotone", text)]
         return []

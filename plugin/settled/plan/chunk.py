@@ -34,7 +34,8 @@ class Chunk:
         return f"{self.point.key}{self.stream:016x}"
 
     def __str__(self) -> str:
-        return f"{self.point}, seed {self.seed}"
+        named = self.point.values or self.point.label
+        return f"{self.point}, seed {self.seed}" if named else f"seed {self.seed}"
 
 
 def _brief(value: Value) -> str:

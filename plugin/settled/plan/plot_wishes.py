@@ -26,8 +26,9 @@ def _refuse_unknown(key: str, names: list[str | None], known: list[str]) -> None
     for name in names:
         if name is not None and name not in known:
             hint = "It names the parameter that tells curves apart. " * (key == "color")
+            kind = "parameter " * (key in ("x", "color"))
             raise SettledError(
-                f"plots.{key}: the model has no `{name}`. {hint}{suggestion(name, known)}"
+                f"plots.{key}: the model has no {kind}`{name}`. {hint}{suggestion(name, known)}"
             )
 
 
