@@ -1,7 +1,7 @@
 """A results folder's tables and plots."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from html import escape
 from pathlib import Path
@@ -35,10 +35,16 @@ class Results(ResultTables):
                 self._plots = open_plan(plan).read("plots")
 
     def plot(
-        self, name: str, ax: Any = None, *, where: Mapping[str, Any] | None = None, **wishes: Any
+        self,
+        name: str | Sequence[str],
+        ax: Any = None,
+        *,
+        where: Mapping[str, Any] | None = None,
+        **wishes: Any,
     ) -> Any:
         """Draws one of the report's plots, on `ax` or in a new figure, and gives the axes.
 
+        A list of outputs or derived quantities draws them together.
         A plot with facets takes and gives an array of axes. `where` picks points by their values.
         Other keywords are keys of the config's `plots`.
         """

@@ -102,6 +102,10 @@ def test_theory_is_a_line_and_measurements_have_bars():
     assert axes.containers[0].lines[2][0].get_segments()[0][:, 1].tolist() == [0.5, 1.5]
     with pytest.warns(UserWarning, match="no row of plots.reference"):
         results.plot("price", reference=[{"strike": 90, "rate": 0.3, "price": 1}])
+    with pytest.warns(UserWarning, match="no row of plots.reference"):
+        run(ASIAN, sweep={"strike": [90, 95, 100], "rate": [0, 0.1]}).plot(
+            "price", reference=[{"strike": 90, "rate": 0.3, "price": 1}]
+        )
 
 
 def test_an_edited_reference_redraws_the_plots_in_their_format_and_draws_no_sample():
@@ -236,3 +240,40 @@ def test_a_variants_array_has_the_axis_of_its_own_parameters():
     logarithmic = {"name": "r", "start": "r0 - 1", "stop": 9, "spacing": "log"}
     with pytest.raises(SettledError, match=r"outputs.low.infected.axis: .* from 0 to 9"):
         run(config, variants={"low": {"r0": 1}}, outputs={"infected": {"axis": logarithmic}})
+
+
+def test_a_list_draws_a_variant_beside_its_base_on_one_scale():
+    config = {"model": write_model(*RARE), "variants": {"far": {"edge": "edge + 2.5"}}}
+    results = run(config, sweep={"edge": [0, 0.5, 1]}, stop={"max_samples": 1e5})
+    axes = results.plot(["excess", "far.excess"], labels={"excess": "loss"})
+    own, far = (marks(axes, name)[:, 1] for name in ("loss", "loss (far)"))
+    assert far.tolist() == results.summary.query("output == 'far.excess'")["mean"].tolist()
+    assert (axes.get_yscale(), axes.get_ylabel()) == ("log", "loss")
+    assert axes.get_ylim()[0] < far.min() < own.max() < axes.get_ylim()[1]
+    assert legend(axes)[:2] == ["loss", "loss (far)"]
+    assert len({line.get_color() for line in axes.lines if line.get_gid() == "curve"}) == 2
+    with pytest.raises(SettledError, match="`histogram-excess` is neither"):
+        results.plot(["excess", "histogram-excess"])
+
+
+def test_colours_follow_a_numeric_parameters_values():
+    rates = np.random.default_rng(1).permutation(12) / 50
+    design = run(
+        ASIAN, points=[{"strike": 90 + i, "rate": r} for i, r in enumerate(rates.tolist())]
+    )
+    axes = design.plot("price", x="strike", color="rate", yscale="linear")
+    dots = [line.get_color() for line in axes.lines if line.get_gid() is None]
+    np.testing.assert_allclose(dots, mpl.colormaps["viridis"](rates / rates.max()))
+    assert axes.figure.axes[-1].get_ylabel() == "rate"
+    grid = run(ASIAN, sweep={"strike": [90, 95, 100], "rate": rates.tolist()})
+    names = legend(grid.plot("price", x="strike", kind="curves"))[:12]
+    assert names == [f"rate = {rate:g}" for rate in sorted(rates)]
+
+
+def test_an_integers_crossing_lies_on_a_linear_curve():
+    code = "void sample(const Params& p, Sample& s) { s.out.y = p.n * p.n * s.exponential(); }"
+    config = {"model": write_model({"params": {"n": "int32"}, "outputs": {"y": "float32"}}, code)}
+    results = run(config, solve={"for": "n", "between": [1, 20], "output": "y", "equals": 210})
+    axes = results.plot("y")
+    assert axes.get_yscale() == "linear"
+    assert marks(axes, "crossing").tolist() == [[15, row(results, "y", n=15)["mean"]]]

@@ -15,7 +15,8 @@ def plot_array(canvas: Canvas, scene: Scene, name: str, title: str) -> None:
     x = axis.name if axis else "index"
     known, log = reference_rows(scene, name, x), scene.wishes.yscale == "log"
     by_point = bool(set(known) & set(scene.varying))
-    for (point, curve), colour in zip(curves, style.colours(len(curves)), strict=True):
+    pens = canvas.pens([point for point, _ in curves])
+    for (_, curve), (point, colour) in zip(curves, pens, strict=True):
         values = scene.values(curve)
         places = (
             axis_places(scene.declaration, name, len(curve), values) if axis else curve["index"]

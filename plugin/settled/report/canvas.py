@@ -10,6 +10,8 @@ from settled.report import style
 
 _INCHES_A_CHARACTER, _INCHES_A_ROW = 0.07, 0.2  # of a legend
 
+Pen = tuple[str, Any]  # a curve's name in the legend, and its colour
+
 
 class Canvas:
     """A figure of the plot's own: a new one, unless an empty one is given."""
@@ -21,6 +23,9 @@ class Canvas:
     def panels(self, number: int, title: str, *, share: bool = True) -> list[Axes]:
         self.grid = style.panels(self.figure, number, title, share)
         return self.grid
+
+    def pens(self, curves: list[str]) -> list[Pen]:
+        return list(zip(curves, style.colours(len(curves)), strict=True))
 
     def add_legend(self) -> None:
         if entries := style.legend_entries(self.grid):
@@ -62,3 +67,26 @@ class GivenAxes(Canvas):
     def add_legend(self) -> None:
         if entries := style.legend_entries(self.grid):
             self.grid[-1].legend(entries.values(), entries, fontsize=9)
+
+
+class Layer(Canvas):
+    """For one of several quantities that share another canvas's axes, and its legend."""
+
+    def __init__(self, under: Canvas, names: list[str], number: int) -> None:
+        super().__init__(under.figure)
+        self._under, self._names, self._number = under, names, number
+
+    def panels(self, number: int, title: str, *, share: bool = True) -> list[Axes]:
+        if not self._number:
+            self._under.panels(number, title, share=share)
+        self.grid = self._under.grid
+        return self.grid
+
+    def pens(self, curves: list[str]) -> list[Pen]:
+        layers = len(self._names)
+        names = (", ".join(filter(None, [self._names[self._number], each])) for each in curves)
+        colours = style.colours(len(curves) * layers)[self._number :: layers]
+        return list(zip(names, colours, strict=True))
+
+    def add_legend(self) -> None:
+        pass

@@ -70,8 +70,11 @@ def draw_band(
 
 def use_log_values(axes: Axes, *values: Any) -> None:
     """An interval that reaches zero runs off the bottom, and does not stretch the axis."""
+    set_before = axes.get_yscale() == "log" and not axes.get_autoscaley_on()
+    earlier = axes.get_ylim() if set_before else ()  # for curves that are there already
     style.use_log(axes.yaxis)
     shown = np.concatenate([np.asarray(each, float) for each in values])
     if len(shown := shown[shown > 0]):
         margin = max((shown.max() / shown.min()) ** 0.06, 1.5)
-        axes.set_ylim(shown.min() / margin, shown.max() * margin)
+        ends = [shown.min() / margin, shown.max() * margin, *earlier]
+        axes.set_ylim(min(ends), max(ends))

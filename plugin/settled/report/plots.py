@@ -1,7 +1,7 @@
 """Chooses the plots that suit a sweep, and draws them."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,10 @@ from settled.config.plots import Plots
 from settled.errors import SettledError, suggestion
 from settled.report import style
 from settled.report.arrangement import arrange
-from settled.report.array_plot import plot_array
 from settled.report.canvas import Canvas, GivenAxes
 from settled.report.convergence_plot import MOST_WATCHED, plot_convergence, rungs_of, watched_names
 from settled.report.distribution_plots import plot_exceedance, plot_histogram, tail_ends
+from settled.report.output_plots import plot_output, together
 from settled.report.scene import CAPPED, Scene
 from settled.report.sweep_plots import SweepPlot
 from settled.report.table import asked_for
@@ -33,16 +33,6 @@ Drawings = dict[str, Callable[[Canvas], None]]
 def _has_values(scene: Scene, name: str) -> bool:
     rows = scene.rows(name)
     return bool(rows["index"].notna().any() or np.isfinite(rows["mean"]).any())
-
-
-def _plot_output(canvas: Canvas, scene: Scene, name: str) -> None:
-    rows = scene.rows(name)
-    is_array = rows["index"].notna().any()
-    bare = (scene.layout.heatmap and not is_array) or rows["ci_low"].isna().all()
-    title = scene.naming.of(name) + scene.with_intervals * (not bare)
-    if is_array:
-        return plot_array(canvas, scene, name, title)
-    return SweepPlot(scene, rows, name, scene.layout).draw(canvas, title)
 
 
 def _plot_events(canvas: Canvas, scene: Scene) -> None:
@@ -64,7 +54,7 @@ def _plot_solutions(canvas: Canvas, scene: Scene) -> None:
 
 def _outputs(scene: Scene, names: list[str]) -> Drawings:
     shown = (name for name in names if _has_values(scene, name))
-    return {name: partial(_plot_output, scene=scene, name=name) for name in shown}
+    return {name: partial(plot_output, scene=scene, name=name) for name in shown}
 
 
 def _others(scene: Scene, converging: list[str]) -> Drawings:
@@ -100,11 +90,7 @@ def figures(results: ResultTables, wishes: Plots) -> Iterator[tuple[str, Figure]
         yield name, canvas.figure
 
 
-def show_plot(
-    results: ResultTables, wishes: Plots, name: str, axes: Any, where: Mapping[str, Any] | None
-) -> Any:
-    """On these axes, or in a new figure of pyplot's. Gives the axes that it drew on."""
-    scene = Scene(results, wishes, where)
+def _named(scene: Scene, name: str) -> Callable[[Canvas], None]:
     quantities = [*scene.declaration.outputs, *scene.declaration.derived]
     if name in quantities and not _has_values(scene, name):
         raise SettledError(f"`{name}` has no finite value to plot.")
@@ -112,6 +98,19 @@ def show_plot(
     known = _solutions(scene) | _others(scene, converging) | _outputs(scene, quantities)
     if name not in known:
         raise SettledError(f"there is no plot `{name}`. {suggestion(name, known)}")
+    return known[name]
+
+
+def show_plot(
+    results: ResultTables,
+    wishes: Plots,
+    name: str | Sequence[str],
+    axes: Any,
+    where: Mapping[str, Any] | None,
+) -> Any:
+    """On these axes, or in a new figure of pyplot's. Gives the axes that it drew on."""
+    scene = Scene(results, wishes, where)
+    draw = _named(scene, name) if isinstance(name, str) else together(scene, list(name))
     if axes is None:
         from matplotlib import pyplot
 
@@ -120,7 +119,7 @@ def show_plot(
     else:
         canvas = GivenAxes(list(np.ravel(axes)))
     with mpl.rc_context(style.STYLE):  # type: ignore[arg-type]
-        known[name](canvas)
+        draw(canvas)
     return canvas.grid[0] if len(canvas.grid) == 1 else np.array(canvas.grid, object)
 
 

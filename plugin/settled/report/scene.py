@@ -73,8 +73,8 @@ class Scene:
         for column in set(table) & set(self.column_of.values()) - {*self.varying, self.layout.x}:
             if column in self.points:
                 table = table[table[column].isna() | table[column].isin(self.points[column])]
-        if self.wishes.reference and table.empty:
-            warnings.warn("no row of plots.reference has the sweep's fixed values.", stacklevel=2)
+        if self.wishes.reference and not self._on_curves(table).any():
+            warnings.warn("no row of plots.reference has the values of a curve.", stacklevel=2)
         return table
 
     def chosen(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -105,6 +105,13 @@ class Scene:
     def values(self, rows: pd.DataFrame) -> dict[str, Any]:
         """All parameters of the first row's point, by their own names."""
         return {name: rows[self.column_of[name]].tolist()[0] for name in self.declaration.params}
+
+    def _on_curves(self, table: pd.DataFrame) -> "pd.Series[bool]":
+        layout, found = self.layout, pd.Series(True, table.index)
+        if layout.x and not self.solve:  # the plot of the solutions has other curves
+            for column in {layout.color, *layout.facets} & set(table):
+                found &= table[column].isna() | table[column].isin(self.points[column])
+        return found
 
     @cached_property
     def _telling(self) -> list[str]:

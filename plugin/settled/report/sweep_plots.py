@@ -1,16 +1,20 @@
 """A quantity against the sweep's parameters: as curves, side by side, or scattered."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LogNorm, Normalize
+from pandas.api.types import is_integer_dtype
 
 from settled.config.table_header import LABEL
 from settled.report import style
 from settled.report.arrangement import Arrangement, is_number, looks_geometric, wants_log
-from settled.report.canvas import Canvas
+from settled.report.canvas import Canvas, Pen
 from settled.report.heatmap import draw_heatmaps
 from settled.report.marks import draw_curve, use_log_values
 from settled.report.naming import labels_name, short
@@ -36,28 +40,45 @@ class SweepPlot:
             )
             columns = layout.scattered[:_MOST_SCATTERS]
             for axes, x in zip(canvas.panels(len(columns), title + remark), columns, strict=True):
-                self._draw_scatter(axes, x)
+                self._draw_scatter(canvas, axes, x)
+            if self._shades and layout.color:
+                label = naming.of(layout.color)
+                canvas.figure.colorbar(self._shades, ax=canvas.grid, label=label)
             return self._finish(canvas)
         facets, remark = naming.some_groups(self.rows, layout.facets, _MOST_FACETS)
         colour_by = [layout.color] if layout.color else []
-        curves, curve_remark = naming.some_groups(self.rows, colour_by, 2 * style.MOST_CURVES)
+        ordered = self.rows.sort_values(colour_by, kind="stable") if self._shades else self.rows
+        curves, curve_remark = naming.some_groups(ordered, colour_by, 2 * style.MOST_CURVES)
         grid = canvas.panels(len(facets), title + (remark or curve_remark * (not layout.heatmap)))
         for axes, (facet, rows) in zip(grid, facets, strict=True):
             if facet:
                 axes.set_title(facet)
             if layout.x and not layout.heatmap:
-                self._draw_curves(axes, rows, curves)
+                self._draw_curves(canvas, axes, rows, curves)
             elif not layout.x:
-                self._draw_side_by_side(axes)
+                self._draw_side_by_side(axes, canvas.pens([""])[0])
         if not layout.heatmap:
             return self._finish(canvas)
         parts = [rows for _, rows in facets]
         draw_heatmaps(grid, parts, naming.of(self.name), layout, naming, self._log)
         return canvas.add_legend()
 
-    @property
+    @cached_property
+    def _shades(self) -> ScalarMappable | None:
+        """For a numeric `color` with more values than there are distinct colours."""
+        values = self.rows[self.layout.color] if self.layout.color else None
+        if values is None or not is_number(values) or values.nunique() <= style.MOST_CURVES:
+            return None
+        norm = LogNorm if looks_geometric(values) else Normalize
+        return ScalarMappable(norm(values.min(), values.max()), "viridis")
+
+    @cached_property
     def _log(self) -> bool:
-        return wants_log(self.rows["mean"], self.rows["ci_high"], self.scene.wishes.yscale)
+        solve, wish = self.scene.solve, self.scene.wishes.yscale
+        if solve and solve.output == self.name and wish == "auto":
+            # The far end of the range may lie decades lower, and is of little interest.
+            wish = "auto" if 0 < solve.equals < self.rows["mean"].max() / 10 else "linear"
+        return wants_log(self.rows["mean"], self.rows["ci_high"], wish)
 
     def _known(self, x: str | None) -> pd.DataFrame:
         table = reference_rows(self.scene, self.name, x)
@@ -93,12 +114,15 @@ class SweepPlot:
             style.whole_ticks(axes.xaxis)
         axes.set_xlabel(self.scene.naming.of(column) * (column != LABEL))
 
-    def _draw_curves(self, axes: Axes, facet: pd.DataFrame, curves: list[Any]) -> None:
+    def _draw_curves(
+        self, canvas: Canvas, axes: Axes, facet: pd.DataFrame, curves: list[Any]
+    ) -> None:
         x, color = self.layout.x, self.layout.color
         assert x
         numeric = is_number(self.rows[x])
         known = beside(self._known(x), facet, self.layout.facets)
-        for (name, curve), colour in zip(curves, style.colours(len(curves)), strict=True):
+        pens = canvas.pens([name for name, _ in curves])
+        for (_, curve), (name, colour) in zip(curves, pens, strict=True):
             if (curve := curve[curve.index.isin(facet.index)]).empty:
                 continue
             curve = curve.sort_values(x) if numeric else curve
@@ -130,24 +154,30 @@ class SweepPlot:
         axes.axhline(solve.equals, color="0.45", linewidth=0.8, linestyle=":")
         axes.hlines(level, found["ci_low"], found["ci_high"], color="black", zorder=5)
         look: dict[str, Any] = {"markersize": 13, "markeredgecolor": "black", "color": colour}
+        if is_integer_dtype(curve[self.layout.x]):  # the first value to reach it lies beyond it
+            means = curve.set_index(self.layout.x)["mean"]
+            level = found["value"].map(means).fillna(solve.equals).to_numpy()
         if found["value"].notna().any():
             axes.plot(found["value"], level, "*", **look, zorder=6, **style.legend_key("crossing"))
 
-    def _draw_side_by_side(self, axes: Axes) -> None:
-        rows, places = self.rows, np.arange(len(self.rows))
-        draw_curve(axes, places, rows, style.colours(1)[0], "", joined=False, log=self._log)
+    def _draw_side_by_side(self, axes: Axes, pen: Pen) -> None:
+        rows, places, (name, colour) = self.rows, np.arange(len(self.rows)), pen
+        draw_curve(axes, places, rows, colour, name, joined=False, log=self._log)
         known = self._known(None)
         for place in places if len(known) else ():
             own = beside(known, rows[place:], self.scene.varying)
             draw_reference(axes, self.scene, place, own, self.name, "black", joined=False)
         groups = self.scene.naming.groups(rows, [c for c in self.scene.varying if c in rows])
-        style.name_ticks(axes.xaxis, [name for name, _ in groups])
+        style.name_ticks(axes.xaxis, [point for point, _ in groups])
         axes.set_xlim(-0.5, len(rows) - 0.5)
 
-    def _draw_scatter(self, axes: Axes, x: str) -> None:
+    def _draw_scatter(self, canvas: Canvas, axes: Axes, x: str) -> None:
         color = self.layout.color
         groups = self.scene.naming.groups(self.rows, [color] if color else [])
-        for (name, rows), colour in zip(groups, style.colours(len(groups)), strict=True):
+        pens = canvas.pens([name for name, _ in groups])
+        if self._shades:
+            pens = [("", self._shades.to_rgba(rows[color].iloc[0])) for _, rows in groups]
+        for (_, rows), (name, colour) in zip(groups, pens, strict=True):
             name = name * (len(groups) <= 2 * style.MOST_CURVES)
             draw_curve(axes, self._places(x, rows), rows, colour, name, joined=False, log=self._log)
         known = self._known(x)
