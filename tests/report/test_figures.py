@@ -14,6 +14,7 @@ import settled
 from settled import SettledError
 from settled.config.plots import Plots
 from settled.report.page import write_report
+from settled.report.table import terminal_table
 from support import cli, drawn, model, row, run, write_config, write_model
 
 RISK = {"model": model("risk"), "numerics": 2}
@@ -219,6 +220,14 @@ def test_the_answer_is_what_was_asked_for():
     html = run(config, points=[{"label": "<b>"}, {"label": "a", "rate": 0}], params={"rate": 1})
     cells = re.findall(r"<td>(.*?)</td>", html._repr_html_())
     assert (cells.count("delta"), cells.count("price"), cells[0]) == (2, 0, "&lt;b&gt;")
+
+
+def test_a_crowded_terminal_keeps_what_was_asked_for():
+    config = ASIAN | {"variants": {"up": {"spot": 101}}, "derived": {"delta": "up.price - price"}}
+    results = run(config, sweep={"strike": [90, 100, 110]})
+    whole, cut = (terminal_table(results.arrow("summary"), results.manifest, n) for n in (9, 8))
+    assert (len(whole.rows), whole.left_out, cut.left_out) == (9, 0, 6)
+    assert [cells[:2] for cells in cut.rows] == [[k, "delta"] for k in ("90", "100", "110")]
 
 
 def test_facets_can_go_on_given_axes():

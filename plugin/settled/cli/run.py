@@ -22,7 +22,7 @@ _BAD_USAGE, _INTERRUPTED = 2, 130
 
 def _print_results(folders: Folders) -> None:
     from settled.aggregate.manifest import read_manifest
-    from settled.report.table import read_table, solutions_table, summary_table
+    from settled.report.table import read_table, solutions_table, terminal_table
 
     manifest = read_manifest(folders.outdir)
     if "solve" in manifest.content["config"]:
@@ -31,8 +31,8 @@ def _print_results(folders: Folders) -> None:
         )
         print_table(table, f" in {folders.output('solutions')}")
     else:
-        table = summary_table(
-            read_table(folders.outdir, "summary"), manifest.content, _MOST_RESULT_ROWS, brief=True
+        table = terminal_table(
+            read_table(folders.outdir, "summary"), manifest.content, _MOST_RESULT_ROWS
         )
         print_table(table, f" in {folders.output('csv')}")
     print(f"\ndigest {manifest.digest}\nreport {folders.output('html')}")

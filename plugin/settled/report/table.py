@@ -1,6 +1,7 @@
 """The summary as text cells, for the terminal and for the report."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,14 @@ def answer_table(read: Callable[[str], Any], manifest: dict[str, Any], most_rows
     if "solve" in manifest["config"]:
         return solutions_table(read("solutions"), manifest, most_rows)
     return summary_table(read("summary"), manifest, most_rows, brief=True, only=asked_for(manifest))
+
+
+def terminal_table(summary: Any, manifest: dict[str, Any], most_rows: int) -> TextTable:
+    """Where not all fit, those that were asked for."""
+    crowded = summary["index"].null_count > most_rows
+    only = asked_for(manifest) if crowded else ()
+    table = summary_table(summary, manifest, most_rows, brief=True, only=only)
+    return replace(table, left_out=summary.num_rows - len(table.rows))
 
 
 def summary_table(
