@@ -140,7 +140,7 @@ def test_the_report_is_self_contained_and_has_every_kind_of_plot():
     }
     assert set(re.findall(r'<img alt="([^"]*)" src="data:image/png', page)) == names
     assert not re.search(r'(src|href)="(?!data:)', page)
-    for text in (results.digest, "cap reached", "centre.hpp", "Quantiles"):
+    for text in (results.digest, "cap reached</b>: <code>", "centre.hpp", "Quantiles"):
         assert text in page
 
 
