@@ -12,15 +12,17 @@ LOWEST_TESTS := tests/config/test_written_tables.py tests/report tests/api/test_
 	tests/store/test_formats.py tests/cli/test_projects.py
 SNAKEFILES := Snakefile workflow plugin/settled/cli/template benchmarks/plain_snakemake
 
-.PHONY: run test test-lowest lint format lock
+.PHONY: run test test-slow test-lowest lint format lock
 
 run: .venv/with-slurm $(GPU)
 	$(BIN)/settled run $(CONFIG)
 
 # The tests start hundreds of interpreters, which may not be allowed to keep their bytecode.
-test: .venv/with-slurm .venv/with-dev $(GPU)
+test: MARKS = not slow
+test-slow: MARKS = slow
+test test-slow: .venv/with-slurm .venv/with-dev $(GPU)
 	$(BIN)/python -m compileall -q plugin
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup $(TESTS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup -m '$(MARKS)' $(TESTS)
 
 # With each dependency at the lower bound that pyproject.toml states.
 test-lowest: | $(BIN)/python

@@ -110,6 +110,7 @@ def test_check_estimates_the_sweep(backend):
     assert samples == pytest.approx(10 * 1.96**2 * (4 / np.pi - 1) / 1e-12, rel=0.2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("statement", "finding"),
     [
@@ -129,6 +130,7 @@ def test_check_finds_undefined_behaviour(statement, finding):
     assert finding in cli("check", write_config({"model": folder}), ok=False).stderr
 
 
+@pytest.mark.slow
 def test_check_estimates_the_disk():
     config = LEDGER | {"params": {"rate": 0.5}, "stop": {"max_samples": 2e5}}
     said = cli("check", write_config(config)).stdout.split("disk: about ")[1].split()
@@ -154,6 +156,7 @@ def test_a_terminal_gets_live_progress_and_no_chatter():
     assert "rule simulate" in Path("results/logs/snakemake.log").read_text()
 
 
+@pytest.mark.slow
 def test_a_run_on_numerics_1_says_once_when_2_would_be_much_faster():
     def advice(**config):
         return cli(

@@ -122,6 +122,7 @@ def test_every_static_value_is_compiled_before_any_job():
         check_model(resolve({"model": "ising", "sweep": {"size": [4, 5]}}))
 
 
+@pytest.mark.slow
 def test_code_is_cached_by_content_and_by_instruction_set(monkeypatch):
     first = library(copy_model("ledger", "a"))
     built = first.stat().st_mtime_ns
@@ -138,6 +139,7 @@ def test_code_is_cached_by_content_and_by_instruction_set(monkeypatch):
         ).stdout.strip() != str(first)
 
 
+@pytest.mark.slow
 def test_eight_jobs_compile_into_a_cold_cache_and_a_damaged_entry_is_rebuilt(monkeypatch):
     monkeypatch.setenv("SETTLED_CACHE_DIR", "cold")
     monkeypatch.setenv("PYTHONPATH", str(TESTS))

@@ -145,6 +145,7 @@ def test_auto_warns_when_a_gpu_cannot_be_used():
     assert "libcuda.so.1" in output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("executor", "jobs_per_gpu"), [("local", 1), ("local", 2), ("settled", 1)])
 def test_running_jobs_share_a_device_only_if_asked_to(executor, jobs_per_gpu):
     config = {"model": model("patient"), "seeds": 5, "stop": {"max_samples": 1e6}}

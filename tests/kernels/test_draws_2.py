@@ -17,6 +17,7 @@ WEIGHTS = np.float32([0, 1e-5, 3, 0, 0, 0.5, 2e-4, 7, 1, 0, 1e-3, 0]).astype(flo
 PRODUCT = SimpleNamespace(cdf=lambda x: 0.5 + np.sign(x) * special.iti0k0(abs(x))[1] / np.pi)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("law", "a", "truth"),
     [

@@ -26,6 +26,7 @@ def test_digest_on_the_gpu_at_three_grid_sizes(name):
         assert set(results.runs["backend"]) == {"gpu"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["clang++", "g++ -march=x86-64"])
 @pytest.mark.parametrize(
     "name", ["asian_option", "laws", "laws_2", "wide_step_2", "python_growth_2"]

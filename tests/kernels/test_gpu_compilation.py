@@ -31,6 +31,7 @@ def cubin(config, architecture=90):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", built_in_names())
 @pytest.mark.parametrize(
     ("architecture", "math"), [(75, "exact"), (90, "exact"), (120, "exact"), (90, "fast")]

@@ -12,6 +12,7 @@ LEDGER = {"model": "model", "stop": {"outputs": ["u"], "rtol": 0.01}}
 CODE, DECLARATION = "model/model.hpp", "model/model.yaml"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "old", "new"),
     [

@@ -25,6 +25,7 @@ def found(statements, output="float64", **keys):
     return dict(once.pilot_warnings(resolve(config_of(statements, output, **keys))))
 
 
+@pytest.mark.slow
 def test_a_finding_is_said_once_and_goes_on_every_row():
     statements = "float t; if (s.uniform() > 0.5f) { t = s.normal(); } s.out.y = t;"
     config = write_config(config_of(statements, sweep={"mean": [1, 2]}))
@@ -57,6 +58,7 @@ def test_a_sanitizers_finding_names_the_line_and_goes_with_the_parameters():
     assert not found(statements)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("statements", "output", "text"),
     [
@@ -69,6 +71,7 @@ def test_narrowing_is_named_only_at_points_where_it_happens(statements, output, 
     assert text in found(statements, output, params={"mean": 3e9})["narrowing"]
 
 
+@pytest.mark.slow
 def test_a_sound_model_is_piloted_once_for_each_content(monkeypatch):
     piloted, compare = [], once.compare_runs
     monkeypatch.setattr(once, "compare_runs", lambda *given: piloted.append(1) or compare(*given))

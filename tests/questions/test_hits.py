@@ -74,6 +74,7 @@ def test_a_search_stops_at_its_hits():
     assert (found["samples"], found["status"]) == (512, "enough_hits")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stop", "text"), [({"hits": {"block": 100}}, "block"), ({"events": 100}, "events")]
 )

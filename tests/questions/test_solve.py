@@ -72,6 +72,7 @@ def test_the_signal_for_one_error_in_a_hundred_thousand():
     assert covers(found, 9.587858)
 
 
+@pytest.mark.slow
 def test_the_group_size_for_eighty_percent_power():
     solve = {"for": "n", "between": [48, 80], "output": "power", "equals": 0.8}
     config = {"model": str(ROOT / "config/examples/python/t_test.py"), "params": {"effect": 0.5}}

@@ -59,6 +59,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_a_variant_is_the_model_at_other_values_on_the_same_draws(form, backend):
     config, name, own, other, samples = FORMS[form]
@@ -102,6 +103,7 @@ def test_a_float32_step_is_the_one_that_the_model_takes(backend):
     assert 0.015 < slope["ci_high"] - slope["mean"] <= 0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("numerics", [1, 2])
 def test_a_variant_that_draws_more_does_not_reach_the_next_samples_draws(numerics):
     code = """void sample(const Params& p, Sample& s) {

@@ -52,6 +52,7 @@ def test_the_device_and_the_host_give_the_same_interval(backend):
     assert kinds == {"cap reached", "nonlinear", "no interval"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

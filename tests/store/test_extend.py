@@ -101,6 +101,7 @@ def histories(configs):
     return st.lists(st.tuples(configs, optional(None, *MODEL_EDITS)), min_size=2, max_size=5)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(histories(sweeps) | histories(searches))
 def test_after_any_edits_the_result_is_the_fresh_one(history):

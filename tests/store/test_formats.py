@@ -90,6 +90,7 @@ def test_every_stored_table_carries_its_versions(config):
         assert pq.read_metadata(path).metadata.keys() >= {b"settled_format", b"settled_numerics"}
 
 
+@pytest.mark.slow
 def test_a_newer_format_is_refused_and_left_alone(config):
     Path("finished/store/format.json").write_text('{"format": 99}')
     assert (

@@ -95,6 +95,7 @@ def p_value(numbers, law):
     return stats.kstest(numbers, law.cdf).pvalue
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("precision", ["float64", "float32"])
 def test_draws_follow_their_laws(precision, backend):
     body = []

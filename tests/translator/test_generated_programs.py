@@ -15,11 +15,13 @@ def test_programs_agree_with_cpython(first):
     assert len(batch.samples) / 2 < batch.endings["returned"] < len(batch.samples)
 
 
+@pytest.mark.slow
 def test_the_optimised_build_gives_the_same_values(backend):
     assert not Batch(range(3)).differences_when_optimised(backend)
 
 
 # In turn: double normals and a tally; float32, events and common numbers; a local array.
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [9, 28, 3])
 def test_splitting_keeps_the_digest(backend, seed):
     split, whole, form = split_and_whole(seed, backend)

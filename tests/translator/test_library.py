@@ -20,6 +20,7 @@ PUBLIC = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("topic", CASES)
 def test_calls_agree_with_cpython(topic):
     assert differences(CASES[topic]) == {}

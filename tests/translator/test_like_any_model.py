@@ -41,6 +41,7 @@ def test_extending_and_merging_give_what_one_run_would():
     assert last["mean"] == pytest.approx(10, abs=4 * last["stderr"])
 
 
+@pytest.mark.slow
 def test_the_commands():
     config = write_config({"model": write_python(WALK), "stop": {"max_samples": 1000}})
     assert "sanitizers: clean" in cli("check", config).stdout
@@ -56,6 +57,7 @@ def test_the_commands():
     assert "warning" not in shown.stderr
 
 
+@pytest.mark.slow
 def test_a_function_without_a_file_of_its_own_runs_under_snakemake():
     scale = np.arange(20.0)
 

@@ -7,6 +7,8 @@ import pytest
 import settled
 from support import SNAKEMAKE, call, fresh, snakemake, write_config
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"model": "pi", "stop": {"max_samples": 1000}}
 TWO_SWEEPS = """
 import settled

@@ -11,7 +11,7 @@ import pytest
 import settled
 from support import ROOT, call
 
-pytestmark = pytest.mark.install
+pytestmark = [pytest.mark.slow, pytest.mark.install]
 
 
 def committed_copy():

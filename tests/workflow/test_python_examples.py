@@ -16,6 +16,8 @@ import settled
 from settled.config.overrides import read_config
 from support import ROOT, row, run
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path("config/examples/python")
 
 

@@ -10,6 +10,8 @@ import pytest
 import settled
 from support import contents, fresh, jobs_listed, snakemake, write_config
 
+pytestmark = pytest.mark.slow
+
 SNAKEFILE = """
 import settled
 

@@ -96,6 +96,7 @@ def test_a_storm_of_signals_cannot_deadlock_the_executor():
         assert process.wait(60) != 0
 
 
+@pytest.mark.slow
 def test_a_second_run_is_refused_and_status_sees_the_first(backend):
     write_config(ENDLESS, execution={"backend": backend})
     with started(*SETTLED_RUN) as process:
@@ -126,6 +127,7 @@ CROSSING = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", [sweep_for("cpu", 3), CROSSING], ids=["sweep", "crossing"])
 def test_random_kills_end_on_the_uninterrupted_tables(config):
     rng, landed, expected = random.Random(1), 0, fresh(config)

@@ -32,7 +32,7 @@ from support import (
     write_config,
 )
 
-pytestmark = [pytest.mark.slurm, pytest.mark.xdist_group("slurm")]
+pytestmark = [pytest.mark.slow, pytest.mark.slurm, pytest.mark.xdist_group("slurm")]
 
 RUN = ["run", "config.yaml", "--profile", "slurm"]
 SMALL = {"model": model("patient"), "stop": {"max_samples": 1000}}

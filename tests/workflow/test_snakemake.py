@@ -50,6 +50,7 @@ def test_a_users_config_inherits_nothing_from_the_example_and_overrides_work():
     assert not Path("dry").exists()
 
 
+@pytest.mark.slow
 def test_tables_follow_the_config_even_without_snakemakes_memory():
     digests = []
     for seeds in ([0, 1], [1], [0, 1]):
@@ -66,6 +67,7 @@ def test_tables_follow_the_config_even_without_snakemakes_memory():
     assert settled.load().runs["started"].tolist() == started
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("disguised", [False, True])
 def test_damage_to_finished_work_is_repaired_by_the_same_command(disguised):
     cli("run", write_config(LEDGER))
@@ -105,6 +107,7 @@ def test_a_users_own_files_are_not_replaced():
     assert Path("results/plots/mine.txt").exists()
 
 
+@pytest.mark.slow
 def test_tables_of_an_earlier_config_are_never_passed_off_as_current():
     cli("run", write_config(LEDGER))
     assert (
@@ -157,6 +160,7 @@ def test_a_deferred_pandas_is_loaded_by_its_first_use():
     assert call(sys.executable, "-c", script).stdout.split() == ["False", "3", "True"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [[*SETTLED, "run"], [*SNAKEMAKE, "-c1", "--configfile"]])
 def test_an_unwritable_home_is_no_obstacle(command, monkeypatch):
     Path("home").write_text("a file, so that not even root can make a folder in it")

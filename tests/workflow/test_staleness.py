@@ -11,6 +11,8 @@ from settled.bookkeeping.plan_file import current_plan
 from settled.store.folders import OUTPUTS, Folders
 from support import cli, contents, copy_model, edit, fresh, jobs_listed, model, write_config
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"model": model("ledger"), "seeds": 2, "stop": {"max_samples": 2000}}
 FOLDERS = Folders(Path("results"))
 

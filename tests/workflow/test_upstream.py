@@ -24,6 +24,8 @@ from support import (
     write_config,
 )
 
+pytestmark = pytest.mark.slow
+
 SNAKEFILE = """
 import settled
 
