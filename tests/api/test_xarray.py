@@ -44,3 +44,9 @@ def test_an_array_output_has_its_axis():
         )
     times = run(config, sweep={"duration": [1, 2]}).to_xarray()["time"]
     assert times.sel(duration=2).values[-1] == 2
+
+
+def test_a_variants_array_has_a_coordinate_of_its_own():
+    config = {"model": "epidemic", "params": {"duration": 10}, "stop": {"max_samples": 64}}
+    grid = run(config, variants={"long": {"duration": "4 * duration"}}).to_xarray()
+    assert (grid["time"][-1], grid["long.infected_time"][-1]) == (10, 40)

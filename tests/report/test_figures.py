@@ -244,8 +244,6 @@ def test_a_variants_array_has_the_axis_of_its_own_parameters():
     results = run(config, variants={"long": {"duration": "4 * duration"}})
     ends = [results.plot(name).lines[0].get_xdata()[-1] for name in ("infected", "long.infected")]
     assert ends == [10, 40]
-    grid = results.to_xarray()
-    assert (grid["time"][-1], grid["long.infected_time"][-1]) == (10, 40)
     logarithmic = {"name": "r", "start": "r0 - 1", "stop": 9, "spacing": "log"}
     with pytest.raises(SettledError, match=r"outputs.low.infected.axis: .* from 0 to 9"):
         run(config, variants={"low": {"r0": 1}}, outputs={"infected": {"axis": logarithmic}})
