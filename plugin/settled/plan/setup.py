@@ -7,6 +7,7 @@ from typing import Any
 from settled.config.schema import Config, Execution
 from settled.errors import SettledError
 from settled.hashing import hash_json
+from settled.modelling.axis import Axis
 from settled.modelling.declaration import PER_POINT, Declaration
 from settled.modelling.layout import Layout
 from settled.modelling.model import Flavour, Model
@@ -18,7 +19,7 @@ from settled.plan.domain import Domain, domain_of
 from settled.plan.point_keys import PointKeys
 from settled.plan.solve_grid import SolveGrid, solve_grid
 from settled.plan.stop_rule import StopRule, stop_rule_for
-from settled.plan.variant_values import axis_places, variant_values
+from settled.plan.variant_values import variant_values
 from settled.statistics.estimator import Estimator
 from settled.statistics.interval import Estimate
 from settled.statistics.moments import Sums
@@ -113,8 +114,8 @@ class Setup:
         ]
 
     @cached_property
-    def _outputs_with_axes(self) -> list[str]:
-        return [name for name, each in self.declaration.outputs.items() if each.axis]
+    def _axes(self) -> dict[str, Axis]:
+        return {name: each.axis for name, each in self.declaration.outputs.items() if each.axis}
 
     @cached_property
     def _has_open_lengths(self) -> bool:
@@ -194,9 +195,10 @@ class Setup:
     def check(self, point: Point) -> None:
         """Refuses now what would otherwise fail in a job."""
         self.shape(point)
-        for name in self._outputs_with_axes:
+        runs = self._runs(point)
+        for name, axis in self._axes.items():
             try:
-                axis_places(self.declaration, name, 2, point.values)
+                axis.values(2, runs[self.declaration.run_of(name)])
             except ValueError as error:
                 raise SettledError(f"outputs.{name}.axis: {error}, at {point}.") from None
         for tail in self.declaration.tails:
@@ -207,7 +209,7 @@ class Setup:
                     f"derived: the level of {tail.name} is {level:g} at {point}. It must lie "
                     "between 0 and 1, as 0.999 does for 99.9%."
                 )
-        for variant, values in zip(self.declaration.variants, self._runs(point)[1:], strict=True):
+        for variant, values in zip(self.declaration.variants, runs[1:], strict=True):
             for name in self._sizing_params:
                 if values[name] != point.values[name]:
                     raise SettledError(
