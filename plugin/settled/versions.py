@@ -2,10 +2,10 @@
 
 from settled.errors import SettledError
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"
 
 # The layout of stored files. A later release reads every earlier format.
-FORMAT = 3
+FORMAT = 4
 
 # A numerics version covers the generator, the draws, the math functions, the strand layout and the
 # sums: all that decides a result's bits. Each has its own part of a store.

@@ -133,6 +133,7 @@ enum class Op : u64 {
     input,
     constant,
     mean,
+    coefficient, // of a control; its regression's inputs follow, with that control last
     add,
     subtract,
     multiply,
@@ -195,6 +196,8 @@ struct Launch {
     char* pool;
     u64* under_way; // the first sample of each warp's tile
     Mailbox* mailbox;
+    const u32* sobol_table;
+    char* carried; // what each replicate takes from one tile to its next
 };
 
 // On the CPU, neighbouring marks in `under_way` would fight over a cache line.
@@ -207,7 +210,7 @@ constexpr u64 entries_bytes = 56 << 10;
 struct Sizes {
     u64 threads; // of a block; zero if the host may choose
     u64 shared, shared_per_warp, pool_per_warp, pool_per_block, pool_per_grid;
-    u64 staged_weighted_bin, most_chunks, words_per_mark;
+    u64 staged_weighted_bin, most_chunks, words_per_mark, carried;
 };
 
 // Tiles that a CPU thread has claimed together, and not yet begun.

@@ -2,7 +2,7 @@
 #pragma once
 #include "histogram.hpp"
 #include "output_sums.hpp"
-#include "sample.hpp"
+#include "replicate_sums.hpp"
 #include "tail_bins.hpp"
 
 namespace settled {
@@ -29,6 +29,7 @@ inline void hand_in_totals(const Block& block) {
         for (int i = 0; i < declared::pair_count; ++i)
             totals.products[i].take_from(own.products[i]);
         own = {};
+        hand_in_replicate_totals(block);
     }
 }
 
@@ -138,10 +139,20 @@ template <int Lanes, bool Wide = true> struct Accumulator {
         }
     }
 
+    SETTLED_INLINE void commit_to_replicate(const Block& block, int lane, u32 replicate) {
+        if constexpr (declared::replicates > 0) {
+            if (block.launch.mode != Mode::draw) return;
+            each([&](auto& component, const ComponentSpec& spec) {
+                add_to_replicate(block, spec.index, replicate, component.total(lane));
+            });
+        }
+    }
+
     // For the forms whose tile is one strand.
     SETTLED_INLINE void commit_strand(const Block& block, int lane, u64 first_sample) {
         if (report(block, lane, first_sample)) return;
         commit(block, first_sample, true, [&](auto partial_of) { return partial_of(lane, 0); });
+        commit_to_replicate(block, lane, seat_of(first_sample).replicate);
     }
 
   private:

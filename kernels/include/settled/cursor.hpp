@@ -35,7 +35,9 @@ inline u64 next_tile(const Block& block, const Span& span) {
         clock_gettime(CLOCK_MONOTONIC, &clock);
         double now = clock.tv_sec + 1e-9 * clock.tv_nsec;
         u64 size = now - batch.claimed_at < batch_seconds ? 2 * batch.size : batch.size / 2;
-        size = greater(lesser(size, span.tiles / (16 * block.count)), 1ull);
+        // A chain's tile waits for its predecessor, which another batch must not hold up.
+        u64 most = declared::has_chains ? declared::replicates / 2 : span.tiles / 16;
+        size = greater(lesser(size, most / block.count), 1ull);
         u64 first = atomic_add(block.progress().cursor, size);
         visit_mailbox(block, span, first);
         if (first >= span.tiles) return first;

@@ -1,6 +1,7 @@
 // The interval of a function of several means.
 // settled/statistics/derived.py has the same formulas, and the reasons for them.
 #pragma once
+#include "controls.hpp"
 #include "interval.hpp"
 
 namespace settled {
@@ -41,13 +42,25 @@ struct Steps {
     const Instruction *first, *end;
 };
 
+SETTLED_INLINE bool is_constant(Op op) {
+    return op == Op::constant || (declared::has_controls && op == Op::coefficient);
+}
+
+// Moves `step` to the constant's last instruction.
+SETTLED_INLINE double take_constant(const Rung& rung, const Instruction*& step) {
+    if (!declared::has_controls || step->op == Op::constant) return step->operand;
+    double coefficient = control_coefficient(rung, step + 1);
+    while (step[1].op == Op::input) ++step;
+    return coefficient;
+}
+
 // `mean(index)` gives the Dual of a component.
-template <class Mean> SETTLED_INLINE Dual evaluate(Steps steps, Mean mean) {
+template <class Mean> SETTLED_INLINE Dual evaluate(const Rung& rung, Steps steps, Mean mean) {
     Dual stack[max_stack_depth];
     int depth = 0;
     for (const Instruction* step = steps.first; step < steps.end; ++step) {
-        if (step->op == Op::constant) {
-            stack[depth++] = {step->operand, 0};
+        if (is_constant(step->op)) {
+            stack[depth++] = {take_constant(rung, step), 0};
         } else if (step->op == Op::mean) {
             stack[depth++] = mean(int(step->operand));
         } else {
@@ -66,7 +79,7 @@ struct Means {
 
     SETTLED_INLINE double mean(int index) const {
         if (is_reading(index)) return readings[index - declared::component_count].value;
-        return rung.components[index].shift + rung.components[index].power[0] / rung.samples;
+        return mean_at(rung, index);
     }
 
     SETTLED_INLINE Estimate own(int index) const {
@@ -75,23 +88,19 @@ struct Means {
 
     SETTLED_INLINE Dual differentiate(Steps steps, int by) const {
         return out_of_line([=]() -> Dual {
-            return evaluate(steps,
+            return evaluate(rung, steps,
                             [&](int index) { return Dual{mean(index), double(index == by)}; });
         });
     }
 
-    // The sum of the two components' products about their means.
-    SETTLED_INLINE double central_product(int a, int b) const {
-        if (is_reading(a) || is_reading(b)) return 0;
-        const RungComponent* parts = rung.components;
-        double products = a == b ? parts[a].power[1] : rung.products[declared::pair_of(a, b)];
-        return products - parts[b].power[0] / rung.samples * parts[a].power[0];
+    SETTLED_INLINE double product(int a, int b) const {
+        return is_reading(a) || is_reading(b) ? 0 : noise_product(rung, a, b);
     }
 
     // The delta method, plus each input's guard against unseen jumps.
     SETTLED_INLINE Estimate linearise(Steps steps) const {
         return out_of_line([=]() -> Estimate {
-            double n = rung.samples, variance = 0, guards = 0;
+            double n = rung.count(), variance = 0, guards = 0;
             bool trusted = true;
             for (const Instruction* input = inputs; input->op == Op::input; ++input) {
                 int index = int(input->operand);
@@ -104,7 +113,7 @@ struct Means {
                      ++earlier) {
                     int other = int(earlier->operand);
                     variance += 2 * slope * differentiate(steps, other).slope *
-                                central_product(other, index) / (n * (n - 1));
+                                product(other, index) / (n * (n - 1));
                 }
             }
             double error = math::sqrt(greater(variance, 0.0));
@@ -118,9 +127,9 @@ struct Means {
             double sum = 0;
             for (const Instruction* input = inputs; input->op == Op::input; ++input) {
                 int other = int(input->operand);
-                sum += central_product(other, index) * differentiate(steps, other).slope;
+                sum += product(other, index) * differentiate(steps, other).slope;
             }
-            return sum / (rung.samples * (rung.samples - 1));
+            return sum / (rung.count() * (rung.count() - 1));
         });
     }
 };
@@ -168,8 +177,8 @@ SETTLED_INLINE double reach_of(const Means& means, Steps steps) {
         int depth = 0;
         for (const Instruction* step = steps.first; step < steps.end; ++step) {
             Op op = step->op;
-            if (op == Op::constant) {
-                stack[depth++] = {step, step->operand, 0, 0};
+            if (is_constant(op)) {
+                stack[depth++] = {step, take_constant(means.rung, step), 0, 0};
                 continue;
             }
             if (op == Op::mean) {
@@ -209,7 +218,7 @@ SETTLED_INLINE bool is_straight_at_ends(const Means& means, Steps steps, const E
         double allowed = means.z * line.standard_error + bend_at_ends * line.half_width;
         for (int side = -1; side <= 1; side += 2) {
             double scale = side * means.z / line.standard_error;
-            Dual moved = evaluate(steps, [&](int index) {
+            Dual moved = evaluate(means.rung, steps, [&](int index) {
                 return Dual{means.mean(index) + scale * means.pull(index, steps), 0};
             });
             if (!(math::fabs(moved.value - line.mean) <= allowed)) return false;

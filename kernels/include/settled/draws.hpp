@@ -1,11 +1,13 @@
 // The distributions that a model can draw from.
 #pragma once
 #include "array.hpp"
+#include "bridge.hpp"
 #include "counts.hpp"
-#include "generator.hpp"
+#include "math/distributions.hpp"
 #include "math/exponential.hpp"
 #include "math/trigonometric.hpp"
 #include "normal_table.hpp"
+#include "sobol.hpp"
 
 #if !SETTLED_GPU
 // Of the counts that a build for debugging has drawn. The pilot asks whether the model can hold it.
@@ -48,6 +50,11 @@ SETTLED_INLINE float normal_at(float position, const Cubic& piece) {
     return math::copysign(size, position);
 }
 
+// Its size over 2^31 is a float normal's two-sided tail probability, resolved down to 2^-54.
+SETTLED_INLINE float normal_position_of(u32 word, u32 spare) {
+    return float(i32(word)) + math::from_bits<float>(spare);
+}
+
 SETTLED_INLINE float uniform_of(u32 word) {
     return math::fma(truncate_to_float(word), 0x1p-32f, 0x1p-33f);
 }
@@ -56,8 +63,13 @@ SETTLED_INLINE float uniform_of(u32 word) {
 template <class... Number>
 using DrawnAs = typename Pick<(same<Number, double> || ...), double, float>::type;
 
+// Defined where it is needed, in sobol_normals.hpp.
+template <class Stream> struct NormalsInBlocks;
+
 // `Owner` derives from this, and has a `fail(text)` for impossible arguments.
 template <class Owner, class Generator = Sfc32> struct Draws {
+    static constexpr bool on_points = same<Generator, SobolStream>;
+
     Generator generator;
     // Numerics 2 keeps the second of a pair of double normals, to the end of a sample or a step.
     double held_normal = 0;
@@ -69,6 +81,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
 
     SETTLED_INLINE u64 bits64() {
         u64 high = bits32();
+        OffThePoint<Generator> low_word(generator);
         return high << 32 | bits32();
     }
 
@@ -82,16 +95,16 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         }
     }
 
-    // Its size over 2^31 is a float normal's two-sided tail probability, resolved down to 2^-54.
     SETTLED_INLINE float normal_position() {
-        float position = float(i32(bits32()));
-        return position + spare_between_one_and_two();
+        return normal_position_of(bits32(), generator.spare());
     }
 
     template <class T = float> SETTLED_INLINE T normal() {
         if constexpr (same<T, float>) {
             float position = normal_position();
             return normal_at(position, normal_piece(math::bits_of(position)));
+        } else if constexpr (on_points) {
+            return math::ndtri(uniform<T>());
         } else if constexpr (numerics == 1) {
             T radius = math::sqrt(2 * exponential<T>()); // Box and Muller
             return radius * math::cospi(uniform<T>());
@@ -164,6 +177,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         if (!require(shape > 0 && math::isfinite(T(shape)), "gamma(shape) needs shape > 0"))
             return T(0);
         Rejoin rejoin;
+        OffThePoint<Generator> by_rejection(generator);
         T boost = shape < 1 ? math::exp(-exponential<T>() / T(shape)) : 1;
         T d = (shape < 1 ? T(shape) + 1 : T(shape)) - T(1.0 / 3);
         T c = 1 / math::sqrt(9 * d);
@@ -241,8 +255,10 @@ template <class Owner, class Generator = Sfc32> struct Draws {
     i64 poisson(double mean) {
         if (!require(mean >= 0 && mean <= 1e15, "poisson(mean) needs 0 <= mean <= 1e15")) return 0;
         Rejoin rejoin;
-        if (mean >= (numerics == 1 ? 10 : 20))
+        if (mean >= (numerics == 1 ? 10 : 20)) {
+            OffThePoint<Generator> by_rejection(generator);
             return noted(counts::poisson_by_rejection(*this, mean));
+        }
         if constexpr (numerics >= 2) return counts::poisson_by_inversion(*this, mean);
         return counts::poisson_by_division(*this, mean);
     }
@@ -253,7 +269,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         Rejoin rejoin;
         double rarer = lesser(p, 1 - p);
         i64 count = n * rarer < 10 ? counts::binomial_by_inversion(*this, n, rarer)
-                                   : counts::binomial_by_rejection(*this, n, rarer);
+                                   : binomial_by_rejection(n, rarer);
         return noted(p > 0.5 ? n - count : count);
     }
 
@@ -310,7 +326,35 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         permutation(items.begin(), items.size());
     }
 
+    // Fills the path with a standard Brownian motion at the times 1 / n, 2 / n, ..., 1.
+    template <class T> SETTLED_INLINE void brownian(T* path, int n) { bridge<false, 31>(path, n); }
+    template <class T, int N> SETTLED_INLINE void brownian(T (&path)[N]) { fixed_bridge<N>(path); }
+    template <class Path> SETTLED_INLINE void brownian(Path& path) {
+        fixed_bridge<sizeof path / sizeof path[0]>(path.begin());
+    }
+
   private:
+    // A short path can stay in a GPU's registers.
+    template <int N, class T> SETTLED_INLINE void fixed_bridge(T* path) {
+        constexpr bool is_short = sizeof(T) * N <= 256;
+        bridge<is_short, is_short ? 6 : 31>(path, N);
+    }
+
+    template <bool Unrolled, int Levels, class T> SETTLED_INLINE void bridge(T* path, int n) {
+        if (!require(n > 0, "brownian(path, n) needs n > 0")) return;
+        if constexpr (on_points && same<T, float> && !SETTLED_GPU) {
+            build_bridge<Unrolled, Levels>(path, n, NormalsInBlocks<Generator>(generator, n));
+        } else {
+            build_bridge<Unrolled, Levels>(path, n,
+                                           [&]() SETTLED_INLINE_LAMBDA { return normal<T>(); });
+        }
+    }
+
+    SETTLED_INLINE i64 binomial_by_rejection(i64 n, double p) {
+        OffThePoint<Generator> by_rejection(generator);
+        return counts::binomial_by_rejection(*this, n, p);
+    }
+
     // A gamma draw is bulk * exp(-decay / shape). Neither part underflows.
     template <class T> struct GammaParts {
         T bulk, decay;

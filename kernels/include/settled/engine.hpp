@@ -46,13 +46,26 @@ using Inputs = Given;
 
 namespace settled {
 
+#if SETTLED_CHAINS
+constexpr u64 carried_bytes = declared::replicates * sizeof(OwnChain);
+#else
+constexpr u64 carried_bytes = exact_replicate_bytes;
+#endif
+
 constexpr bool has_tail_cache = declared::counts_tails;
 constexpr u64 fixed_shared_bytes =
     normal_table_bytes + form_shared_bytes + (has_tail_cache ? 8 * tail_cache_entries : 0);
 
-constexpr Sizes sizes{form_threads,     fixed_shared_bytes, shared_per_warp,
-                      pool_per_warp,    pool_per_block,     pool_per_grid,
-                      4 * window_words, most_chunks,        words_per_mark};
+constexpr Sizes sizes{form_threads,
+                      fixed_shared_bytes,
+                      shared_per_warp,
+                      pool_per_warp,
+                      pool_per_block + sampler_pool_per_block,
+                      pool_per_grid + sampler_pool_per_grid,
+                      4 * window_words,
+                      most_chunks,
+                      words_per_mark,
+                      carried_bytes};
 
 SETTLED_INLINE u32* staged_in(char* shared) { return pinned((u32*)(shared + fixed_shared_bytes)); }
 
@@ -68,6 +81,7 @@ SETTLED_INLINE void run_chunk(const Block& block, const Inputs& p) {
     for (u32 i = thread_rank(); i < staged_word_count(launch); i += block_threads())
         block.staged[i] = 0;
     if constexpr (has_tail_cache) clear_tail_cache(block);
+    prepare_sampler(block);
     block_sync();
     mark_tile(block, 0);
     inspect(block, p);

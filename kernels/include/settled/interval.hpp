@@ -1,7 +1,7 @@
 // The confidence interval of an output's mean.
 // settled/statistics/interval.py has the same formulas, for pooled seeds.
 #pragma once
-#include "rung.hpp"
+#include "scatter.hpp"
 
 namespace settled {
 
@@ -16,7 +16,7 @@ constexpr double least_spread = 1e-70; // fourth powers underflow below this
 inline Estimate estimate_component(const Rung& rung, int index, double z) {
     const RungComponent& component = rung.components[index];
     const double* sum = component.power;
-    double n = rung.samples, offset = sum[0] / n;
+    double n = rung.count(), offset = sum[0] / n;
     double m2 = greater(sum[1] - offset * sum[0], 0.0);
     double m4 = sum[3] - offset * (4 * sum[2] - offset * (6 * sum[1] - 3 * offset * sum[0]));
     double range = declared::component_facts(index).range;
@@ -25,11 +25,12 @@ inline Estimate estimate_component(const Rung& rung, int index, double z) {
         n > 1 && !underflow && (range > 0 || (m2 > 0 && component.nonzero >= fewest_nonzero));
 
     // Wilson's interval, with the range (or a stand-in for it) as the size of an unseen jump.
-    double jump = range > 0 ? range : math::sqrt(greater(m4, 0.0) / m2);
-    double guard = z * z * jump / (2 * n);
-    double variance = m2 / (n * (n - 1));
-    double half_width = guard + math::sqrt(guard * guard + z * z * variance);
-    return {component.shift + offset, math::sqrt(variance), half_width, trusted};
+    Noise noise = noise_of(rung, index, m2);
+    double jump = range > 0 ? range : greater(math::sqrt(greater(m4, 0.0) / m2), noise.least_jump);
+    double guard = z * z * jump / (2 * n) * noise.jumps;
+    double half_width = guard + math::sqrt(guard * guard + z * z * noise.variance);
+    return {component.shift + offset, math::sqrt(noise.variance), half_width,
+            trusted && noise.mixed};
 }
 
 // A reading's covariances are unknown, so all of its half-width counts as a guard.

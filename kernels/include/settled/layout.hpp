@@ -1,5 +1,5 @@
 // How samples fall into strands, tiles and rungs: a function of the sample's number alone.
-// settled/modelling/layout.py mirrors tile_samples().
+// settled/modelling/layout.py mirrors it.
 #pragma once
 #include "platform.hpp"
 
@@ -27,10 +27,25 @@ SETTLED_INLINE u64 next_growth(u64 sample) {
     return strand == declared::strand_cap ? none64 : 4 * strand * strand << declared::growth_octave;
 }
 
+// Strands go to the replicates in turn.
+struct Seat {
+    u32 replicate;
+    u64 index; // among the replicate's own samples
+};
+
+SETTLED_INLINE Seat seat_of(u64 sample) {
+    constexpr u64 count = greater(declared::replicates, 1u);
+    u64 strand = strand_samples(sample);
+    return {u32((sample >> (63 - leading_zeros(strand))) % count),
+            (sample / count & -strand) | (sample & (strand - 1))};
+}
+
 // The first rung above `sample`. An octave has four: 19, 23, 27 and 32 sixteenths of its start.
+// Replicates double in length instead.
 inline u64 next_rung(u64 sample) {
     if (sample >> 63) return none64;
     u64 octave = 1ull << (63 - leading_zeros(sample | 1));
+    if constexpr (declared::replicates > 0) return greater(2 * octave, declared::first_rung);
     for (u64 sixteenths = 19; sixteenths <= 27; sixteenths += 4) {
         u64 rung = octave < 16 ? octave * sixteenths / 16 : octave / 16 * sixteenths;
         if (tile_ceiling(rung) > sample) return tile_ceiling(rung);

@@ -8,12 +8,15 @@
 #define SETTLED_COLD inline __noinline__
 #define SETTLED_ROLLED _Pragma("unroll 1")
 #define SETTLED_UNROLLED _Pragma("unroll")
+#define SETTLED_PRAGMA(text) _Pragma(#text)
+#define SETTLED_UNROLLED_BY(count) SETTLED_PRAGMA(unroll count)
 #else
 #define SETTLED_GPU 0
 #define SETTLED_INLINE inline __attribute__((always_inline))
 #define SETTLED_COLD inline __attribute__((noinline))
 #define SETTLED_ROLLED
 #define SETTLED_UNROLLED
+#define SETTLED_UNROLLED_BY(count) (void)count;
 #include <sched.h>
 #include <stdio.h>
 #include <time.h>
@@ -84,6 +87,9 @@ SETTLED_INLINE int leading_zeros(u32 x) { return __clz(x); }
 SETTLED_INLINE int leading_zeros(u64 x) { return __clzll(x); }
 SETTLED_INLINE int trailing_zeros(u32 x) { return __ffs(x) - 1; }
 SETTLED_INLINE int count_ones(u32 x) { return __popc(x); }
+SETTLED_INLINE u32 reversed_bits(u32 x) { return __brev(x); }
+// A word that nothing changes during the launch.
+SETTLED_INLINE u32 fixed(const u32& word) { return __ldg(&word); }
 // These pass over a NaN in `x`, and may give a zero of either sign.
 template <class T> SETTLED_INLINE T least_number(T so_far, T x) { return ::fmin(so_far, x); }
 template <class T> SETTLED_INLINE T greatest_number(T so_far, T x) { return ::fmax(so_far, x); }
@@ -171,6 +177,12 @@ SETTLED_INLINE int leading_zeros(u32 x) { return x ? __builtin_clz(x) : 32; }
 SETTLED_INLINE int leading_zeros(u64 x) { return x ? __builtin_clzll(x) : 64; }
 SETTLED_INLINE int trailing_zeros(u32 x) { return __builtin_ctz(x); }
 SETTLED_INLINE int count_ones(u32 x) { return __builtin_popcount(x); }
+SETTLED_INLINE u32 reversed_bits(u32 x) {
+    x = (x >> 1 & 0x55555555) | (x & 0x55555555) << 1;
+    x = (x >> 2 & 0x33333333) | (x & 0x33333333) << 2;
+    return __builtin_bswap32((x >> 4 & 0x0f0f0f0f) | (x & 0x0f0f0f0f) << 4);
+}
+constexpr u32 fixed(u32 word) { return word; }
 template <class T> SETTLED_INLINE T least_number(T so_far, T x) { return lesser(so_far, x); }
 template <class T> SETTLED_INLINE T greatest_number(T so_far, T x) { return greater(so_far, x); }
 SETTLED_INLINE void assume(bool fact) {

@@ -12,9 +12,36 @@ struct Rung {
     double samples, events;
     RungComponent components[greater(declared::component_count, 1)];
     double products[greater(declared::pair_count, 1)];
+#if SETTLED_REPLICATES
+    // Each replicate's sum of a component, and then the component's highest value.
+    double replicates[greater(declared::component_count, 1)][declared::replicates + 1];
+#endif
+
+    // How many samples the sums cover. Chains forget all that came before the previous rung.
+    SETTLED_INLINE double count() const {
+        return declared::has_chains && samples > declared::first_rung ? samples / 2 : samples;
+    }
 };
 
 SETTLED_INLINE Rung* rungs_of(const Launch& launch) { return (Rung*)launch.rungs; }
+
+#if SETTLED_REPLICATES
+SETTLED_INLINE double& chain_sum(const Launch& launch, int component, u32 chain) {
+    return rungs_of(launch)[launch.progress->rungs].replicates[component][chain];
+}
+
+inline void take_replicates(const Launch& launch, Rung& rung) {
+    for (u32 i = thread_rank(); i < exact_replicate_sums; i += block_threads()) {
+        ExactSum& sum = replicate_totals(launch)[i];
+        sum.carry();
+        rung.replicates[i / sobol_replicates][i % sobol_replicates] = sum.approximate();
+    }
+    for (u32 i = thread_rank(); i < declared::component_count; i += block_threads())
+        rung.replicates[i][declared::replicates] = launch.totals->components[i].highest.value();
+}
+#else
+SETTLED_INLINE void take_replicates(const Launch&, Rung&) {}
+#endif
 
 SETTLED_INLINE Reading* readings_at(const Launch& launch, const Rung& rung) {
     return launch.readings + (&rung - rungs_of(launch)) * launch.reading_count;
@@ -22,6 +49,17 @@ SETTLED_INLINE Reading* readings_at(const Launch& launch, const Rung& rung) {
 
 SETTLED_INLINE bool is_reading(int input) {
     return declared::has_tails && input >= declared::component_count;
+}
+
+SETTLED_INLINE double mean_at(const Rung& rung, int index) {
+    return rung.components[index].shift + rung.components[index].power[0] / rung.count();
+}
+
+// The sum of two components' products about their means.
+SETTLED_INLINE double central_product(const Rung& rung, int a, int b) {
+    const RungComponent* parts = rung.components;
+    double products = a == b ? parts[a].power[1] : rung.products[declared::pair_of(a, b)];
+    return products - parts[b].power[0] / rung.count() * parts[a].power[0];
 }
 
 // Propagates every sum's carries, and rounds it into `rung`. For all threads of one block.
@@ -48,6 +86,7 @@ inline void take_rung(const Launch& launch, Rung& rung) {
             rounded.spread = component.highest.value() + component.negated_lowest.value();
         }
     }
+    take_replicates(launch, rung);
 }
 
 } // namespace settled

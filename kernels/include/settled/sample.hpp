@@ -3,12 +3,25 @@
 #include "draws.hpp"
 #include "effects.hpp"
 #include "events.hpp"
+#include "layout.hpp"
 #include "printing.hpp"
+#if !SETTLED_GPU
+#include "sobol_normals.hpp"
+#endif
 
 namespace settled {
 
+using Stream = Pick<declared::on_sobol_points, SobolStream, Sfc32>::type;
+
+SETTLED_INLINE u32* scrambles_of(const Launch& launch) { return (u32*)launch.pool; }
+
+SETTLED_INLINE void aim(Sfc32&, const Launch&, Seat) {}
+SETTLED_INLINE void aim(SobolStream& stream, const Launch& launch, Seat seat) {
+    stream.aim(launch.sobol_table, scrambles_of(launch), seat.replicate, u32(seat.index));
+}
+
 // Can draw, tally and fail: a sample, or one element of a parallel loop.
-struct Element : Draws<Element> {
+struct Element : Draws<Element, Stream> {
     Effects effects;
     model::Tallies tally; // must follow `effects` directly
 
@@ -65,8 +78,12 @@ struct Sample : Element {
         take_number(number);
     }
 
+    // A sample finds its seat by itself. A loop that knows it can spare that work.
+    SETTLED_INLINE void take_seat(Seat seat) { aim(generator, effects.block.launch, seat); }
+
     SETTLED_INLINE void begin_variant(int variant) {
         generator = seed_stream(effects.block.launch.key, number());
+        take_seat(seat_of(number()));
         drop_held_normal();
         effects.variant = variant;
         announce_variant(variant);
@@ -85,6 +102,7 @@ struct Sample : Element {
         const Launch& launch = effects.block.launch;
         index = launch.origin + number;
         emitted = 0;
+        take_seat(seat_of(number));
         drop_held_normal();
         effects.cause = Cause::none;
         effects.tallying = acts && number >= launch.tally_from;

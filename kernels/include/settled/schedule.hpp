@@ -11,13 +11,18 @@ SETTLED_INLINE u64 next_due_rung(const Launch& launch, u64 samples) {
     return next_rung(greater(samples, launch.min_samples - 1));
 }
 
+// Chains start their sums again at every rung, whether or not it is judged.
+SETTLED_INLINE u64 next_kept_rung(const Launch& launch, u64 samples) {
+    return declared::has_chains ? next_rung(samples) : next_due_rung(launch, samples);
+}
+
 inline void plan_span(const Launch& launch, u64 samples, Status status, bool halted) {
     Span span{samples, samples, strand_samples(samples), 0};
     if (status == Status::running && !halted && samples < lesser(launch.end, launch.pause)) {
         u64 tile = tile_samples(samples);
         span.end = lesser(samples + ExactSum::headroom * tile, next_growth(samples));
         if (launch.mode == Mode::draw) {
-            span.end = lesser(span.end, next_due_rung(launch, samples));
+            span.end = lesser(span.end, next_kept_rung(launch, samples));
             span.end = lesser(span.end, tile_start(launch.end));
             if (launch.pause < span.end) span.end = tile_ceiling(launch.pause);
         }
@@ -55,10 +60,13 @@ SETTLED_COLD Status settle(const Launch& launch, u64 samples, bool new_rung) {
     }
     bool at_end = samples == launch.end;
     Status status = Status::running;
-    if (new_rung || (at_end && samples >= launch.min_samples)) {
-        if constexpr (declared::has_tails)
-            take_readings(launch, double(samples), readings_at(launch, rung));
-        status = judge(launch, rung);
+    // Replicates are judged only when all are equally long.
+    if (new_rung || (at_end && samples >= launch.min_samples && !declared::replicates)) {
+        if constexpr (declared::has_tails) {
+            block_sync();
+            take_readings(launch, rung);
+        }
+        if (samples >= launch.min_samples) status = judge(launch, rung);
     }
     return status == Status::running && at_end ? Status::max_samples : status;
 }
@@ -106,7 +114,7 @@ SETTLED_COLD void close_span(const Launch& launch) {
     }
     Status status = Status::running;
     if (launch.mode == Mode::draw && progress.first_fault == none64) {
-        status = settle(launch, samples, samples == next_due_rung(launch, span.begin));
+        status = settle(launch, samples, samples == next_kept_rung(launch, span.begin));
     }
     plan_span(launch, samples, status, halted);
 }

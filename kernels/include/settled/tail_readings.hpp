@@ -1,6 +1,7 @@
 // The values and half-widths of quantile() and tail_mean() at a rung.
 // settled/statistics/tails.py has the same formulas, and the reasons for them.
 #pragma once
+#include "scatter.hpp"
 #include "tail_view.hpp"
 
 namespace settled {
@@ -94,14 +95,23 @@ inline Reading read_tail_mean(const TailView& view, double wanted, double n, dou
 }
 
 // For all threads of one block.
-SETTLED_COLD void take_readings(const Launch& launch, double n, Reading* readings) {
+SETTLED_COLD void take_readings(const Launch& launch, const Rung& rung) {
+    const double n = rung.count();
+    Reading* readings = readings_at(launch, rung);
     for (u32 i = 0; i < launch.reading_count; ++i) {
         const TailQuestion& question = launch.tail_questions[i];
         bool from_top = question.is_mean || question.level > 0.5;
         TailView view(launch, int(question.table), from_top);
         double wanted = n * (from_top ? 1 - question.level : question.level);
-        Reading reading = question.is_mean ? read_tail_mean(view, wanted, n, launch.z)
-                                           : read_quantile(view, wanted, n, launch.z);
+        Noise noise{};
+        if constexpr (declared::has_chains) {
+            int index = view.spec.component;
+            noise = noise_of(rung, index, central_product(rung, index, index));
+        }
+        double z = launch.z * math::sqrt(noise.jumps);
+        Reading reading = question.is_mean ? read_tail_mean(view, wanted, n, z)
+                                           : read_quantile(view, wanted, n, z);
+        if (!noise.mixed) reading.half_width = math::infinity<double>();
         if (thread_rank() == 0) readings[i] = reading;
     }
 }

@@ -56,6 +56,8 @@ SETTLED_INLINE bool commit_tile(const Block& block, Sums& sums, u64 tile, u32 st
     if (warp_any(faulty)) return false;
     sums.commit(block, tile, first_own_lane() == 0,
                 [&](auto partial_of) { return merge_strands(partial_of, strand); });
+    for (int own = 0; own < own_lanes; ++own)
+        sums.commit_to_replicate(block, own, first_own_lane() + own);
     return true;
 }
 

@@ -18,7 +18,9 @@ SETTLED_INLINE void record_probe(Sample& s) {
     const Launch& launch = s.effects.block.launch;
     visit_values(s.out, [&](auto value, const ComponentSpec& spec) {
         s.effects.witness(double(value));
-        if (s.number() == 0 && !same<decltype(value), bool>) {
+        // The host moves a chain's shift as the chain leaves its start.
+        bool sets_shift = s.number() == 0 && !(declared::has_chains && launch.progress->samples);
+        if (sets_shift && !same<decltype(value), bool>) {
             launch.totals->components[spec.index].shift = within(value, spec) ? double(value) : 0;
         }
     });

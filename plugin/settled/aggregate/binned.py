@@ -12,6 +12,8 @@ from settled.statistics.bins import Bins, PooledBins
 from settled.statistics.histogram import Distribution
 from settled.statistics.interval import estimate_component
 from settled.statistics.moments import Sums
+from settled.statistics.replicate_warnings import binned_warnings, widening
+from settled.statistics.scatter import Noise
 from settled.statistics.warnings import RowWarning, joined
 from settled.statistics.weights import weight_warnings
 
@@ -36,6 +38,7 @@ class BinnedPoint:
             found = self._distribution(slots, sums)
             edges, size = found.edges, len(found.counts)
             poor = poor_weights.poor_bins(found).astype(int)
+            remarks = list(binned_warnings(sums, self._noise(slots.name, sums)))
             histograms.add_columns(
                 np.full(size, self._number),
                 pa.repeat(slots.name, size),
@@ -45,12 +48,12 @@ class BinnedPoint:
                 found.counts,
                 found.weights / found.samples,
                 found.stderr(found.weights, found.squared_weights),
-                pa.array(["", str(poor_weights.POOR_BIN)]).take(poor),
+                pa.array([joined(remarks), joined([poor_weights.POOR_BIN, *remarks])]).take(poor),
             )
             levels = {level: found.quantile(level, z) for level in slots.histogram.quantiles}
             doubts = self._weight_warnings(slots, sums, z) if levels else []
             for level, quantile in levels.items():
-                text = joined(poor_weights.quantile_warnings(found, quantile) + doubts)
+                text = joined(poor_weights.quantile_warnings(found, quantile) + doubts + remarks)
                 quantiles.add(self._number, slots.name, level, *quantile[:3], text)
             warnings[slots.name] = poor_weights.output_warnings(found, levels) + doubts
         return warnings
@@ -84,7 +87,11 @@ class BinnedPoint:
         if (name := slots.histogram.weight) is None:
             return []
         moments = sums.components[self._shape.first_component[name]]
-        return weight_warnings(estimate_component(name, None, moments, None, z))
+        noise = self._noise(name, sums)
+        return weight_warnings(estimate_component(name, None, moments, None, z, noise))
+
+    def _noise(self, name: str, sums: Sums) -> Noise | None:
+        return sums.noise(self._shape.first_component[name])
 
     def _distribution(self, slots: HistogramSlots, sums: Sums) -> Distribution:
         size = slots.histogram.bins + 2
@@ -104,4 +111,5 @@ class BinnedPoint:
             squares,
             moments.lowest[0],
             moments.highest[0],
+            widening(self._noise(slots.name, sums)),
         )

@@ -51,6 +51,11 @@ class ChunkResult:
             self.event_count += piece.state.events
             self.coarse_weights += piece.state.coarse_weights
 
+    @property
+    def drawn(self) -> int:
+        """With the steps that chains have left out."""
+        return self.pieces[0].state.samples if self.setup.layout.forgets else self.samples
+
     @cached_property
     def status(self) -> str:
         if self.samples == self.setup.domain.size:
@@ -95,6 +100,9 @@ class ChunkResult:
             [str(total) for total in (*self.sums.products.values(), *self.weighted_bins)],
         ]
         exact += [[key, counts.digest] for key, counts in self.sums.tails.items()]
+        if replicates := (state := self.pieces[0].state).replicates:
+            last = replicates.sums[len(state.rungs) - 1]
+            exact.append([hashlib.sha256(last.astype("<f8").tobytes()).hexdigest()])
         return Fingerprint(
             self.chunk.key,
             self.chunk.seed,

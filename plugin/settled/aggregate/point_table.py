@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from settled.aggregate.schemas import RESERVED
+from settled.aggregate.schemas import reserved_names
 from settled.modelling.declaration import Declaration, Parameter
 from settled.plan.chunk import Point
 from settled.versions import stamp
 
 
 def column_names(declaration: Declaration) -> dict[str, str]:
-    names: dict[str, str] = {}
+    names, reserved = dict[str, str](), reserved_names(declaration)
     for name in declaration.params:
         column = name
         while (
-            column in RESERVED
+            column in reserved
             or column in declaration.event
             or (column != name and column in declaration.params)
         ):

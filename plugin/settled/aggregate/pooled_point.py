@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from settled.aggregate.chunk_result import STATUSES, ChunkResult
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
-from settled.plan.stop_rule import requested_targets
+from settled.plan.stop_rule import normal_quantile, requested_targets
 from settled.statistics.burn_in import burn_in_warnings
 from settled.statistics.interval import Estimate
 from settled.statistics.moments import Sums
@@ -53,6 +53,18 @@ class PooledPoint:
     @property
     def seeds(self) -> int:
         return len(self._seeds)
+
+    def statistics(self, row: Row, count: int) -> tuple[object, ...]:
+        """With the columns of replicates, if there are any. The row is of `count` samples."""
+        e, declaration = row.estimate, self._setup.declaration
+        if not declaration.replicates:
+            return row.statistics()
+        if declaration.kind.has_chains:
+            effective = (e.std / e.stderr) ** 2 if e.stderr > 0 and e.std > 0 else math.nan
+            return *row.statistics(), effective, count / effective, e.noise and e.noise.r_hat
+        # So many independent samples would give this interval, guard and all.
+        spread = normal_quantile(self._setup.config.stop.confidence) * e.std
+        return *row.statistics(), (spread / e.half_width) ** 2 if e.half_width > 0 else math.nan
 
     def add(self, result: ChunkResult) -> list[Row]:
         """Returns the chunk's own rows."""
@@ -122,7 +134,10 @@ class PooledPoint:
         if result.status != "max_samples":
             return None
         if stop.targets:
-            return tolerance_shortfall(self._seeds[-1], result.samples, stop.targets, stop.z)
+            unjudged = stop.end < stop.min_samples or not result.setup.layout.forgets
+            return tolerance_shortfall(
+                self._seeds[-1], result.drawn, stop.targets, stop.z, unjudged
+            )
         for name, wanted in stop.hits.items():
             row = result.shape.first_component[name]
             if (found := result.sums.components[row].nonzero) < wanted:

@@ -71,11 +71,15 @@ class ResultTables:
 
     @cached_property
     def solutions(self) -> pd.DataFrame:
-        return self._table_of_format3("solutions")
+        return self._table_since(3, "solutions")
 
     @cached_property
     def exceedance(self) -> pd.DataFrame:
-        return self._table_of_format3("exceedance")
+        return self._table_since(3, "exceedance")
+
+    @cached_property
+    def chain_means(self) -> pd.DataFrame:
+        return self._table_since(4, "chain_means")
 
     def arrow(self, name: str) -> Any:
         """One of the tables, for this package's own use."""
@@ -133,8 +137,8 @@ class ResultTables:
     def _point_columns(self) -> list[str]:
         return list(takewhile(lambda column: column != "output", self.summary.columns))
 
-    def _table_of_format3(self, name: str) -> pd.DataFrame:
-        if self.manifest["format"] < 3:
+    def _table_since(self, version: int, name: str) -> pd.DataFrame:
+        if self.manifest["format"] < version:
             return pd.DataFrame(columns=[column for column, _ in COLUMNS[name]])
         return self._table(name)
 

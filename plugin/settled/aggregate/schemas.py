@@ -4,7 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from settled.modelling.declaration import MAX_TALLY_RANK
+from settled.modelling.declaration import MAX_TALLY_RANK, Declaration
 
 
 def _columns(**names_by_type: str) -> list[tuple[str, Any]]:
@@ -49,7 +49,26 @@ COLUMNS = {
     + _columns(string="output", int64="samples", float64="mean stderr ci_low ci_high")
     + _columns(int64="index nonzero events"),
     "exceedance": _columns(string="name", float64="value probability ci_low ci_high"),
+    "chain_means": _SEED
+    + _columns(string="output", int64="index chain_length chain", float64="mean"),
 }
+# A parameter of any other model keeps such a name.
+_OF_CHAINS = ("chain_length", "chain")
+
+
+def replicate_columns(declaration: Declaration) -> list[str]:
+    """Those that follow the statistics of a row."""
+    of_chains = ["autocorrelation_time", "r_hat"] * declaration.kind.has_chains
+    return ["effective_samples", *of_chains] * bool(declaration.replicates)
+
+
+def table_columns(name: str, declaration: Declaration) -> list[tuple[str, Any]]:
+    columns = COLUMNS[name]
+    if name not in ("summary", "chunks"):
+        return columns
+    end = columns.index(_STATISTICS[-1]) + 1
+    more = _columns(float64=" ".join(replicate_columns(declaration)))
+    return [*columns[:end], *more, *columns[end:]]
 
 
 def tally_columns(rank: int) -> list[tuple[str, Any]]:
@@ -59,4 +78,8 @@ def tally_columns(rank: int) -> list[tuple[str, Any]]:
 
 RESERVED = frozenset(
     ["label", "sample", *AXES, *(name for table in COLUMNS.values() for name, _ in table)]
-)
+).difference(_OF_CHAINS)
+
+
+def reserved_names(declaration: Declaration) -> frozenset[str]:
+    return RESERVED.union(replicate_columns(declaration), _OF_CHAINS * declaration.kind.has_chains)

@@ -37,6 +37,14 @@ class Contributor:
 
 def _refuse_mismatch(place: str, own: Setup, other: Setup) -> None:
     ours, theirs = own.model, other.model
+    for key, here, there in (
+        ("sampler", own.declaration.sampler, other.declaration.sampler),
+        ("chains", own.declaration.chains, other.declaration.chains),
+        ("math", own.math, other.math),
+        ("numerics", own.numerics, other.numerics),
+    ):
+        if here != there and theirs.code == ours.code:
+            raise SettledError(f"{place} used {key}: {there}, and this sweep uses {key}: {here}.")
     if theirs.identity != ours.identity:
         files = sorted(
             n for n in {*ours.code, *theirs.code} if ours.code.get(n) != theirs.code.get(n)
@@ -45,12 +53,6 @@ def _refuse_mismatch(place: str, own: Setup, other: Setup) -> None:
             f"{place} has a different model: its `{theirs.name}` and this `{ours.name}` differ in "
             f"{', '.join(files) or 'model.yaml'}."
         )
-    for key, here, there in (
-        ("math", own.math, other.math),
-        ("numerics", own.numerics, other.numerics),
-    ):
-        if here != there:
-            raise SettledError(f"{place} used {key}: {there}, and this sweep uses {key}: {here}.")
 
 
 def _refuse_pooling(place: str, first: Contributor, second: Contributor) -> None:

@@ -22,13 +22,14 @@ from settled.aggregate.writers import BATCH_ROWS, Dataset, csv_file, parquet_fil
 from settled.bookkeeping.seals import TABLES_SEAL
 from settled.plan.sweep import Sweep
 from settled.statistics.exceedance import tail_curves
-from settled.statistics.history import history
+from settled.statistics.history import chain_means, history
 from settled.statistics.warnings import RowWarning, joined
 from settled.store.crossings import as_visited
 from settled.store.files import writing_to
 from settled.store.folders import TABLES, Folders
 
 _POINTS_WITH_CONVERGENCE = 8
+_CHAINS_SHOWN = 32
 _REPEATED_WITH_THE_CONFIG = ("summary", "quantiles")  # the others hold each point once
 
 
@@ -45,7 +46,9 @@ class _Tables:
         self._points = PointTable(declaration, sweep.rows, merged, sweep.setup.numerics)
         spill = Spill(sweep.outdir, scratch)
         self._rows = {
-            name: OrderedRows(schemas.COLUMNS[name], len(self._points.points), spill)
+            name: OrderedRows(
+                schemas.table_columns(name, declaration), len(self._points.points), spill
+            )
             for name in TABLES
         }
         fields = [(name, pa.type_for_alias(kind)) for name, kind in declaration.event.items()]
@@ -97,7 +100,8 @@ class _Tables:
         if self._solutions:
             self._solutions.add(point, pooled.sums, rows)
         for row in rows:  # the warnings follow once all points are known
-            self._rows["summary"].add(number, *row.statistics(), *counts, row.status, None)
+            statistics = pooled.statistics(row, pooled.sums.count)
+            self._rows["summary"].add(number, *statistics, *counts, row.status, None)
 
     def finish(self) -> Manifest:
         self._events.close()
@@ -161,6 +165,15 @@ class _Tables:
             self._rows["convergence"].add(
                 number, chunk.seed, e.name, samples, e.mean, e.stderr, *e.interval, *counts
             )
+        for part, length, means in (
+            chain_means(setup.estimator(chunk.point), state, targets)
+            if setup.layout.forgets
+            else ()
+        ):
+            for chain, mean in enumerate(means[:_CHAINS_SHOWN].tolist()):
+                self._rows["chain_means"].add(
+                    number, chunk.seed, part.name, part.index, length, chain, mean
+                )
 
     def _add_chunk(self, number: int, found: Found, pooled: PooledPoint, bins: Any) -> None:
         result = found.result
@@ -184,7 +197,7 @@ class _Tables:
             self._rows["chunks"].add(
                 number,
                 seed,
-                *row.statistics(),
+                *pooled.statistics(row, result.samples),
                 result.samples,
                 result.event_count,
                 nonzero,

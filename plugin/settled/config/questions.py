@@ -1,8 +1,9 @@
-"""Writes the config's `outputs`, `variants` and `derived` into a model's declaration."""
+"""Writes the config's keys that a model could have declared into its declaration."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
+from settled.config.controls import controlled_quantities
 from settled.config.output_settings import OutputSettings
 from settled.config.overrides import overlaid
 from settled.config.schema import Config
@@ -11,7 +12,7 @@ from settled.modelling.declaration import Declaration
 from settled.modelling.model import Model
 from settled.modelling.variants import check_changes, derived_for_each, with_variants
 
-DECLARED_KEYS = {"outputs", "variants", "derived"}
+DECLARED_KEYS = {"outputs", "variants", "derived", "controls", "sampler", "chains"}
 
 
 def _with_settings(
@@ -31,7 +32,7 @@ def _with_settings(
 def with_questions(model: Model, config: Config, place: object) -> Model:
     """The model as it would be had it declared these itself."""
     settings, variants = config.outputs or {}, config.variants or {}
-    if not (settings or variants or config.derived):
+    if not any(getattr(config, key) for key in DECLARED_KEYS):
         return model
     derived = derived_for_each(model.declaration.derived | (config.derived or {}), list(variants))
     for name in sorted(settings.keys() & derived.keys()):
@@ -46,7 +47,13 @@ def with_questions(model: Model, config: Config, place: object) -> Model:
     declaration = _with_settings(model.declaration, first, place)
     content = declaration.model_dump(exclude_defaults=True)
     if variants:
+        if declaration.kind.has_chains:
+            raise SettledError(f"{place}: variants: a chain cannot have them. Sweep the parameter.")
         check_changes(variants, declaration.params, place)
         content = with_variants(declaration, variants)
+    if config.controls:
+        plain = Declaration.parse(content | {"derived": {}}, place)
+        derived = controlled_quantities(config.controls, plain, place) | derived
+    content |= config.model_dump(include={"sampler", "chains"}, exclude_none=True)
     declaration = Declaration.parse(content | {"derived": derived}, place)
     return replace(model, declaration=_with_settings(declaration, later, place))

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, mo
 
 from settled.config.output_settings import OutputSettings
 from settled.config.plots import Plots
+from settled.modelling.declaration import Chains, Sampler
 from settled.modelling.variants import MAX_VARIANTS
 from settled.reading.scalars import (
     NUMBER,
@@ -90,6 +91,8 @@ class Stop(Tolerance):
     confidence: Real = Field(default=0.95, ge=0.5, lt=1)
     min_samples: Whole | None = Field(default=None, ge=1, le=2**62)
     """No rung before this. The default is the model's, or 65536."""
+    min_length: Whole | None = Field(default=None, ge=1, le=2**40)
+    """No rung before each chain has taken this many steps. The default is the model's, or 1024."""
     max_samples: Cap | None = None
     """The default is 1e10, or no cap for a search."""
     events: Whole | None = Field(default=None, ge=1, le=2**53)
@@ -229,6 +232,12 @@ class Config(Section):
     """By name, changes to the parameters. Each sample runs again with them, on the same draws."""
     derived: dict[str, str] | None = None
     """For a name, a formula in the outputs' means, quantile() and tail_mean()."""
+    controls: dict[str, dict[str, Real | str]] | None = None
+    """For an output's name, other outputs with their known means, as numbers or formulas."""
+    sampler: Sampler | None = None
+    """`sobol` spreads the draws evenly. The default is the model's, or `random`."""
+    chains: Chains | None = None
+    """How many each chunk of a chain model has. The default is the model's, or 32."""
     stop: Stop = Stop()
     solve: Solve | None = None
     range: Range | None = None
@@ -260,6 +269,17 @@ class Config(Section):
                 "that the tolerance applies to, use `stop.outputs`"
             )
         return {name: own for name, own in given.items() if not is_null(own)}
+
+    @field_validator("controls", mode="before")
+    @classmethod
+    def _with_means(cls, given: Any) -> Any:
+        named = given if isinstance(given, dict) else {"": []}
+        named = {name: own for name, own in named.items() if not is_null(own)}
+        if not all(isinstance(own, dict) and own for own in named.values()):
+            raise ValueError(
+                "give an output's controls with their known means, as in {price: {geometric: 5.62}}"
+            )
+        return named
 
     @field_validator("variants", "derived", mode="before")
     @classmethod

@@ -29,7 +29,9 @@ Cause = IntEnum(
     start=0,
 )
 Op = IntEnum(
-    "Op", "input constant mean add subtract multiply divide power sqrt exp log abs", start=0
+    "Op",
+    "input constant mean coefficient add subtract multiply divide power sqrt exp log abs",
+    start=0,
 )
 
 
@@ -92,14 +94,14 @@ class Launch(ctypes.Structure):
         ("tallies", TallyShape * MAX_TALLIES),
         *_words("ended progress totals whole_tiles bins weighted_bins rungs"),
         *_words("targets program hit_goals tail_questions tail_bins tail_scratch readings"),
-        *_words("traced events pool under_way mailbox"),
+        *_words("traced events pool under_way mailbox sobol_table carried"),
     ]
 
 
 class Sizes(ctypes.Structure):
     _fields_ = [
         *_words("threads shared shared_per_warp pool_per_warp pool_per_block pool_per_grid"),
-        *_words("staged_weighted_bin most_chunks words_per_mark"),
+        *_words("staged_weighted_bin most_chunks words_per_mark carried"),
     ]
 
 
@@ -128,8 +130,11 @@ def totals_dtype(components: int, pairs: int) -> np.dtype[Any]:
     return np.dtype([("components", COMPONENT_TOTALS, (max(components, 1),)), sums])
 
 
-def device_rung_dtype(components: int, pairs: int) -> np.dtype[Any]:
-    return rung_dtype(max(components, 1), max(pairs, 1))
+@cache
+def device_rung_dtype(components: int, pairs: int, replicates: int) -> np.dtype[Any]:
+    plain = rung_dtype(max(components, 1), max(pairs, 1))
+    own = ("replicates", "f8", (max(components, 1), replicates + 1))
+    return np.dtype([*plain.descr, own]) if replicates else plain
 
 
 def _array_words(parameter: Parameter) -> str:

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from settled.engine import abi
+from settled.engine import abi, sobol_points
 from settled.modelling import tail_bins
 from settled.modelling.cxx_names import cxx_name
-from settled.modelling.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration
-from settled.modelling.expression import MAX_DEPTH
+from settled.modelling.declaration import MAX_TALLIES, MAX_TALLY_RANK, SOBOL_REPLICATES, Declaration
+from settled.modelling.expression import MAX_CONTROLS, MAX_DEPTH
+from settled.modelling.mixing import FEWEST_AUTOCORRELATION_TIMES
 from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
 from settled.statistics.state import DIGITS
 
@@ -27,7 +28,10 @@ def _layout(struct: str, dtype: np.dtype[Any]) -> Iterator[str]:
 
 def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
     counts = len(shape.components), len(shape.pairs)
-    rung, event = abi.device_rung_dtype(*counts), abi.event_dtype(declaration)
+    rung, event = (
+        abi.device_rung_dtype(*counts, declaration.replicates),
+        abi.event_dtype(declaration),
+    )
     structs = (
         abi.TallyShape,
         abi.Mailbox,
@@ -65,6 +69,9 @@ def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
     yield f"tail_side_slots == {tail_bins.SIDE_SLOTS} && tail_octaves == {tail_bins.OCTAVES}"
     yield f"tail_weight_words == {tail_bins.WEIGHT_WORDS}"
     yield f"tail_unit_bits == {tail_bins.UNIT_BITS}"
+    yield f"sobol_dimensions == {sobol_points.DIMENSIONS} && sobol_replicates == {SOBOL_REPLICATES}"
+    yield f"sobol_index_bytes == {sobol_points.INDEX_BYTES} && max_controls == {MAX_CONTROLS}"
+    yield f"fewest_autocorrelation_times == {FEWEST_AUTOCORRELATION_TIMES}"
     yield f"known_answer_count == {abi.ANSWER_COUNT}"
     yield f"always_staged_bins == {ALWAYS_STAGED_BINS}"
     yield f"max_stack_depth == {MAX_DEPTH} && ExactSum::digit_count == {DIGITS}"

@@ -7,6 +7,14 @@ from settled.engine.trace import describe_stray, trace_sample
 _NOT_REPEATED = "but not when repeated; look for uninitialised variables"
 
 
+def _named(launcher: Launcher, number: int) -> str:
+    layout, name = launcher.setup.layout, f"sample {launcher.setup.domain.origin + number}"
+    if not layout.forgets:
+        return name
+    chain, step = layout.seat(number)
+    return f"{name} (step {step} of chain {chain})"
+
+
 def _has_failed(progress: Progress) -> bool:
     return bool(progress.abandoned or progress.first_fault != NONE)
 
@@ -29,11 +37,15 @@ def fault_of(launcher: Launcher, slot: int, progress: Progress, probe_samples: i
     origin, span = launcher.setup.domain.origin, progress.span
     if not progress.abandoned:
         fault = trace_sample(launcher, slot, progress.first_fault).fault
-        return f"sample {origin + progress.first_fault}: {fault or f'it failed, {_NOT_REPEATED}'}."
+        return (
+            f"{_named(launcher, progress.first_fault)}: {fault or f'it failed, {_NOT_REPEATED}'}."
+        )
     suspects = range(span.begin, span.end) if span.tiles else range(probe_samples)
+    if launcher.setup.layout.forgets:  # their steps cannot be drawn again
+        return f"a step of a chain: {describe_stray(progress.stray, launcher)}."
     number = _first_to_fail(launcher, slot, suspects)
     if fault := trace_sample(launcher, slot, number).fault:
-        return f"sample {origin + number}: {fault}."
+        return f"{_named(launcher, number)}: {fault}."
     return (
         f"{describe_stray(progress.stray, launcher)}. That happened in a sample from "
         f"{origin + suspects[0]} to {origin + suspects[-1]}, {_NOT_REPEATED}."

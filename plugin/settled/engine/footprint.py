@@ -14,6 +14,7 @@ from settled.statistics.state import DIGITS
 _AUTO_EVENT_BYTES = 64 << 20  # for all the chunks together
 _SIDE_BY_SIDE_BYTES = 256 << 20
 _USABLE_MEMORY = 0.9
+_CARRIED_BYTES = 32 << 10
 
 
 def event_capacity(setup: Setup, chunks: int) -> int:
@@ -25,12 +26,13 @@ def event_capacity(setup: Setup, chunks: int) -> int:
 
 def chunk_bytes(setup: Setup, shape: Shape, events: int) -> dict[str, int]:
     """Of each buffer that a chunk has to itself."""
-    counts = len(shape.components), len(shape.pairs)
+    counts, replicates = (len(shape.components), len(shape.pairs)), setup.layout.replicates
+    rungs = (setup.stop.end // replicates).bit_length() + 1 if replicates else abi.MAX_RUNGS
     return {
         **dict.fromkeys(("totals", "whole_tiles"), abi.totals_dtype(*counts).itemsize),
         "bins": shape.bin_count * abi.BIN.itemsize,
         "weighted_bins": shape.weighted_bin_count * 2 * DIGITS * 8,
-        "rungs": abi.MAX_RUNGS * abi.device_rung_dtype(*counts).itemsize,
+        "rungs": rungs * abi.device_rung_dtype(*counts, replicates).itemsize,
         "tail_bins": shape.tail_words * 8,
         "tail_scratch": abi.TAIL_SCRATCH_BYTES * bool(shape.tail_tables),
         "readings": abi.MAX_RUNGS * len(setup.declaration.tails) * abi.READING.itemsize,
@@ -43,7 +45,9 @@ def most_side_by_side(setup: Setup, point: Point) -> int:
     if setup.declaration.kind.strands_at_once(1) is None:
         return 1
     own = chunk_bytes(setup, setup.shape(point), event_capacity(setup, MOST_SIDE_BY_SIDE))
-    return max(1, min(MOST_SIDE_BY_SIDE, _SIDE_BY_SIDE_BYTES // sum(own.values())))
+    # Only the kernel knows what replicates carry. This is an allowance.
+    each = sum(own.values()) + setup.layout.replicates * _CARRIED_BYTES
+    return max(1, min(MOST_SIDE_BY_SIDE, _SIDE_BY_SIDE_BYTES // each))
 
 
 def _size(count: int) -> str:
@@ -78,6 +82,7 @@ def blocks_that_fit(
     least = with_blocks(1) | {"arrays": new_arrays, "local": local}
     parts = {"tallies": "bins", "workspace": "pool", "event buffer": "events", "arrays": "arrays"}
     parts["bins of the quantiles"] = "tail_bins"
+    parts["states of the replicates"] = "carried"
     parts["local variables of all threads"] = "local"
     listed = ", ".join(
         f"{name} {_size(least[part])}" for name, part in parts.items() if least[part]

@@ -70,8 +70,9 @@ class GpuKernel(Kernel):
         self._geometries: dict[int, Geometry] = {}
         rows = nvrtc.FEWEST_WARPS * self.sizes.shared_per_warp
         room = backend.shared_bytes - self.sizes.shared - rows - ALIGNMENT
-        # Each block has its own copy, and a team's blocks are small and many.
-        self.staging_bytes = min(room, nvrtc.TEAM_STAGING_BYTES) if self._form.cooperative else room
+        # Each block has its own copy, and the blocks of teams and of chains are small and many.
+        small = self._form.cooperative or self._form.has_chains
+        self.staging_bytes = min(room, nvrtc.TEAM_STAGING_BYTES) if small else room
 
     def local_bytes(self) -> int:
         """The driver reserves them for every thread that the device could hold, and keeps them."""

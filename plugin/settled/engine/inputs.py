@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from settled.engine import abi
 from settled.engine.memory import Memory
+from settled.engine.sobol_points import TABLE_BYTES, TABLE_KEY, sobol_table
 from settled.modelling.cxx_names import cxx_name
 from settled.modelling.declaration import Parameter
 from settled.plan.chunk import Point
@@ -92,7 +93,14 @@ def array_bytes(setup: Setup, points: list[Point]) -> dict[str, int]:
     names = setup.model.kernel_declaration.array_params
     given = (values for point in points if names for values in setup.kernel_values(point))
     arrays = (_Array(setup, name, values[name]) for values in given for name in names)
-    return {array.key: array.most_bytes for array in arrays}
+    table = {TABLE_KEY: TABLE_BYTES} if setup.declaration.sampler == "sobol" else {}
+    return {array.key: array.most_bytes for array in arrays} | table
+
+
+def sobol_table_address(memory: Memory, setup: Setup) -> int:
+    if setup.declaration.sampler != "sobol":
+        return 0
+    return memory.array(TABLE_KEY, lambda: [sobol_table()])[0].address
 
 
 def pack_params(memory: Memory, setup: Setup, points: list[Point]) -> NDArray[Any]:

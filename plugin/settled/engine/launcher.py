@@ -10,7 +10,13 @@ from numpy.typing import DTypeLike, NDArray
 
 from settled.engine import abi, footprint
 from settled.engine.backend import Backend
-from settled.engine.inputs import array_bytes, encode_tails, encode_watches, pack_params
+from settled.engine.inputs import (
+    array_bytes,
+    encode_tails,
+    encode_watches,
+    pack_params,
+    sobol_table_address,
+)
 from settled.engine.memory import ALIGNMENT, aligned
 from settled.errors import ChunkError
 from settled.modelling.shape import ALWAYS_STAGED_BINS
@@ -20,6 +26,7 @@ from settled.plan.setup import Setup
 _POLL_SECONDS = 0.02
 _STAGED_BIN_BYTES = 8
 _CHEAPER_THAN_A_CALL_BYTES = 64 << 10  # to copy from a GPU
+_SUMS = ("totals", "bins", "weighted_bins", "tail_bins")
 _WORD_OF = {name: getattr(abi.Launch, name).offset // 8 for name, *_ in abi.Launch._fields_}
 
 
@@ -39,6 +46,9 @@ class Launcher:
         self.kernel = backend.kernel(setup, points[0])
         self.launches = [0] * len(chunks)
         self._running: tuple[list[int], int] = [], 0  # the slots, and the blocks of each
+        counts = len(self.shape.components), len(self.shape.pairs)
+        self.rung_dtype = abi.device_rung_dtype(*counts, setup.layout.replicates)
+        self.state_layout = setup.state_layout(points[0])
         self.event_dtype = abi.event_dtype(setup.declaration)
         self.event_capacity = footprint.event_capacity(setup, len(chunks))
         if event_capacity and self.event_capacity:
@@ -55,6 +65,7 @@ class Launcher:
         inputs["hit_goals"] = np.array([goals] * len(chunks), abi.HIT_GOAL)
         inputs["tail_questions"] = encode_tails(self.estimators)
         self._bytes = footprint.chunk_bytes(setup, self.shape, self.event_capacity)
+        self._bytes["carried"] = self.kernel.sizes.carried
         self._strides = {purpose: aligned(size) for purpose, size in self._bytes.items()}
         self._strides |= {purpose: rows[0].nbytes for purpose, rows in inputs.items()}
 
@@ -63,7 +74,7 @@ class Launcher:
         for purpose, rows in inputs.items():
             if rows.nbytes:
                 backend.upload(self._addresses[purpose], rows)
-        for purpose in ("totals", "bins", "weighted_bins", "tail_bins"):
+        for purpose in (*_SUMS, *("carried", "rungs") * bool(setup.layout.replicates)):
             if size := self._strides[purpose] * len(chunks):
                 backend.clear(self._addresses[purpose], size)
         ctypes.memset(backend.mailboxes, 0, len(chunks) * ctypes.sizeof(abi.Mailbox))
@@ -74,7 +85,9 @@ class Launcher:
         at_once = self.setup.declaration.kind.strands_at_once(self.geometry.threads)
         if at_once is None:
             return self.geometry.blocks
-        at_once = max(at_once, self.setup.layout.tile_strands)
+        layout = self.setup.layout
+        samples = min(samples, layout.replicates) if layout.forgets else samples
+        at_once = max(at_once, layout.tile_strands)
         return max(1, min(-(-samples // at_once), self.geometry.blocks))
 
     def run(self, requests: list[Request], blocks: int, watch: Callable[[], None]) -> None:
@@ -135,6 +148,10 @@ class Launcher:
             raise ChunkError(f"the stored {purpose} do not fit this model")
         if array.nbytes:
             self.backend.upload(self._address(purpose, slot), array)
+
+    def clear_sums(self, slot: int) -> None:
+        for purpose in filter(self._bytes.get, _SUMS):
+            self.backend.clear(self._address(purpose, slot), self._bytes[purpose])
 
     def read(
         self, slots: list[int], purpose: str, dtype: DTypeLike, count: int | None = None
@@ -228,6 +245,7 @@ class Launcher:
             **staged,
             "ended": self._addresses["progress"],
             "mailbox": mailboxes,
+            "sobol_table": sobol_table_address(self.backend, setup),
             **{name: self._addresses[name] + step * slots for name, step in self._strides.items()},
         }
         launches = entries["launch"]

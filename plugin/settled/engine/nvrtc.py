@@ -109,9 +109,10 @@ def build_cubin(
     flags.append(f"-DSETTLED_LOOPS={int(loops)}")
     copies = 0
     # `beta` is a common name for a parameter, so only a call counts.
-    normals = r"\b(normal|gamma|lognormal|log_gamma|chisquare|standard_t)\b|\bbeta\s*\("
+    normals = r"\b(normal|brownian|gamma|lognormal|log_gamma|chisquare|standard_t)\b|\bbeta\s*\("
     if mentions(program.model.sources, normals):
-        crowded = program.model.declaration.kind.cooperative or program.sampling.sums_in_rounds
+        kind = program.model.declaration.kind
+        crowded = kind.cooperative or kind.has_chains or program.sampling.sums_in_rounds
         copies = 1 if crowded or shared_bytes < _ROOM_FOR_EIGHT_TABLES else 8
 
     def build() -> bytes:

@@ -56,6 +56,8 @@ def run_briefly(
     digest = hashlib.sha256(state.probe_hash.to_bytes(8))
     for array in (state.totals.components, state.totals.products, state.weighted_bins, bins):
         digest.update(array.tobytes())
+    if state.replicates:
+        digest.update(state.replicates.sums.tobytes())
     for counts in state.tails.values():
         digest.update(counts.digest.encode())
     if events:

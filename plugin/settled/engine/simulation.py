@@ -10,6 +10,7 @@ from settled.engine.abi import NONE, Mailbox, Mode, Progress, Status
 from settled.engine.drain import Sink, drain, samples_that_fit
 from settled.engine.faults import fault_of
 from settled.engine.launcher import Launcher, Request
+from settled.engine.replicate_transfer import read_replicates, restore_replicates, start_sums_again
 from settled.engine.tail_transfer import read_readings, read_tail_counts, restore_tails
 from settled.engine.transfer import memory_of, totals_from
 from settled.errors import ChunkError
@@ -48,19 +49,20 @@ class Simulation:
         return int(self.progress.stops_at)
 
     def request(self, yield_at_ended: int = NONE) -> Request:
-        last = self.progress
+        last, has_chains = self.progress, self._setup.layout.forgets
+        is_later_part = self.begin and not has_chains
         self.progress = Progress(last.samples, last.rungs, last.probe_hash, last.coarse_weights)
         fields = {
             "mode": Mode.draw,
             "end": self.end,
-            "pause": self._pause,
+            "pause": self._next_rung_of_chains(last.rungs) if has_chains else self._pause,
             "probe_samples": 0 if self.launches else self.probe_samples,
             "tally_from": self.samples,
             "emit_from": self.samples,
             "emit_to": NONE,
             "earlier_events": self.events,
             # A later part of a search has no rungs: its sums are not those of the whole.
-            "min_samples": NONE if self.begin else self._setup.stop.min_samples,
+            "min_samples": NONE if is_later_part else self._setup.stop.min_samples,
             "yield_at_ended": yield_at_ended,
         }
         return Request(self.slot, self.progress, fields)
@@ -84,6 +86,16 @@ class Simulation:
         self.events += progress.appended
         return status
 
+    def _next_rung_of_chains(self, rungs: int) -> int:
+        """They pause at each, and forget the steps before it if they go on."""
+        layout = self._setup.layout
+        if layout.is_doubling(self.samples):
+            if not self.launches:  # this rule may stop the stored state where it is
+                return self.samples
+            start_sums_again(self.launcher, self.slot, rungs, self.samples - self.begin)
+            self.begin = self.samples
+        return layout.next_doubling(self.samples)
+
     def _restore(self, start: State, bins: Bins) -> None:
         components, pairs = len(self.launcher.shape.components), len(self.launcher.shape.pairs)
         memory: dict[str, NDArray[Any]] = {
@@ -94,6 +106,8 @@ class Simulation:
                 start.rungs, max(components, 1), max(pairs, 1), list(range(pairs))
             ),
         }
+        if start.replicates:
+            restore_replicates(self.launcher, self.slot, start.replicates, memory.pop("rungs"))
         for purpose, content in memory.items():
             self.launcher.write(self.slot, purpose, content)
         self.incomplete_readings = restore_tails(self.launcher, self.slot, start)
@@ -128,7 +142,7 @@ def snapshots(simulations: list[Simulation]) -> list[tuple[State, Bins]]:
         for purpose, wanted in (("totals", True), ("whole_tiles", any(partial)))
     )
     most = max(simulation.progress.rungs for simulation in simulations)
-    rungs = launcher.read(slots, "rungs", abi.device_rung_dtype(*counts), most)
+    rungs = launcher.read(slots, "rungs", launcher.rung_dtype, most)
     rungs = resized_rungs(rungs.ravel(), *counts, list(range(counts[1]))).reshape(rungs.shape)
     weighted = launcher.read(slots, "weighted_bins", np.int64)
     states = (
@@ -148,6 +162,7 @@ def snapshots(simulations: list[Simulation]) -> list[tuple[State, Bins]]:
             readings=read_readings(
                 launcher, each.slot, each.progress.rungs, each.incomplete_readings
             ),
+            replicates=read_replicates(launcher, each.slot, each.progress.rungs),
         )
         for row, each in enumerate(simulations)
     )

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -22,6 +23,15 @@ class Order(NamedTuple):
     span: range
     start: Record | None
     bins: Bins | None  # the start's
+
+    @classmethod
+    def reading(cls, chunk: Chunk, span: range, start: Record | None) -> "Order":
+        """With all that a record reads on demand, since its file may not last."""
+        if start and (replicates := start.state.replicates):
+            carried = replicates.carried()
+            state = replace(start.state, replicates=replace(replicates, carried=lambda: carried))
+            start = replace(start, state=state)
+        return cls(chunk, span, start, start.bins() if start else None)
 
 
 class Batch:

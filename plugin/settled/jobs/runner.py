@@ -19,6 +19,7 @@ from settled.jobs.witness import Witness
 from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job
 from settled.plan.setup import Setup
+from settled.store.demands import can_go_on
 from settled.store.folders import Folders
 from settled.store.journal import Journal
 from settled.store.segment import forget_bins
@@ -120,7 +121,7 @@ class JobRunner:
             for _ in range(_MOST_READS):
                 try:
                     span, start = self._needs_of(chunk).send(outcome)
-                    return Order(chunk, span, start, start.bins() if start else None)
+                    return Order.reading(chunk, span, start)
                 except StopIteration:
                     del self._needs[chunk.key]
                     return None
@@ -138,6 +139,7 @@ class JobRunner:
     def _needs_of(self, chunk: Chunk) -> Needs:
         if chunk.key not in self._needs:
             records = [r for r in self._store.serving(chunk) if r.platform == self._platform]
+            records = [r for r in records if can_go_on(self._setup, chunk.point, r)]
             span, selection = range(self._job.begin, self._job.end), selection_for(self._setup)
             self._needs[chunk.key] = selection.needs(records, span, self.journal.keep)
         return self._needs[chunk.key]

@@ -10,7 +10,13 @@ from pydantic.json_schema import SkipJsonSchema
 
 from settled.errors import suggestion
 from settled.modelling.axis import Axis
-from settled.modelling.expression import Expression, Tail, parse_expression, parse_formula
+from settled.modelling.expression import (
+    CONTROLLED,
+    Expression,
+    Tail,
+    parse_expression,
+    parse_formula,
+)
 from settled.modelling.forms import FORMS, Form, FormName
 from settled.reading.scalars import Number, Numerics, Real, Truth, Whole, whole_number
 from settled.reading.sections import Section
@@ -21,6 +27,9 @@ PER_POINT = "*"  # the length of a Python model's array output, which its transl
 MAX_TALLIES, MAX_TALLY_RANK = 8, 4  # as in abi.hpp
 
 MAX_TAIL_TABLES = 64
+SOBOL_REPLICATES = 32
+
+Sampler = Literal["random", "sobol"]
 
 _ITEM_TYPES = (*get_args(Scalar), "int8", "int16", "uint8", "uint16")
 _PARAMETER_TYPE = rf"^(({'|'.join(_ITEM_TYPES)})(\[\])*|choice|text)$"
@@ -48,6 +57,13 @@ def _extent(given: object) -> int | str:
     return whole_number(given)
 
 
+def _chain_count(count: int) -> int:
+    if not 16 <= count <= 65536 or count.bit_count() != 1:
+        raise ValueError(f"must be a power of two from 16 to 65536, not {count}")
+    return count
+
+
+Chains = Annotated[Whole, AfterValidator(_chain_count)]
 Name = Annotated[str, AfterValidator(_name)]
 Extent = Annotated[int | str, BeforeValidator(_extent)]
 ParameterType = Annotated[
@@ -179,6 +195,14 @@ class Declaration(Section):
 
     description: str = ""
     form: FormName = "sample"
+    by: Literal["thread", "team"] = "thread"
+    """form: chain. What runs each chain."""
+    chains: Chains = 32
+    """form: chain. The default of the config's `chains`."""
+    min_length: Whole = Field(default=1024, ge=1, le=2**40)
+    """form: chain. The default of stop.min_length."""
+    sampler: Sampler = "random"
+    """The default of the config's `sampler`."""
     numerics: Numerics | None = None
     """The default of the config's `numerics`."""
     params: dict[Name, Parameter] = {}
@@ -203,8 +227,17 @@ class Declaration(Section):
     variants: SkipJsonSchema[dict[str, dict[str, Any]]] = {}  # a config's; `outputs` has theirs
 
     @property
+    def form_name(self) -> str:
+        return "team_chain" if self.by == "team" else self.form
+
+    @property
     def kind(self) -> Form:
-        return FORMS[self.form]
+        return FORMS[self.form_name]
+
+    @property
+    def replicates(self) -> int:
+        """Whose scatter gives the intervals; none if the samples are independent."""
+        return self.chains if self.kind.has_chains else SOBOL_REPLICATES * (self.sampler == "sobol")
 
     @property
     def budget(self) -> int:
@@ -242,10 +275,14 @@ class Declaration(Section):
         return list(dict.fromkeys(each.axis.name if each.axis else "index" for each in outputs))
 
     @cached_property
-    def expressions(self) -> dict[str, Expression]:
+    def numeric_names(self) -> list[str]:
+        """The parameters that a derived quantity can use."""
         numeric = [name for name, p in self.params.items() if p.is_number]
-        numeric += [f"{variant}.{name}" for variant in self.variants for name in numeric]
-        parsed: dict[str, Expression] = {}
+        return numeric + [f"{variant}.{name}" for variant in self.variants for name in numeric]
+
+    @cached_property
+    def expressions(self) -> dict[str, Expression]:
+        numeric, parsed = self.numeric_names, dict[str, Expression]()
         for name, text in self.derived.items():
             try:
                 parsed[name] = parse_expression(text, self.scalar_outputs, numeric, parsed)
@@ -273,14 +310,45 @@ class Declaration(Section):
         together = itertools.combinations(self.scalar_outputs, 2)
         return [pair for pair in together if any(used.issuperset(pair) for used in inputs)]
 
+    @cached_property
+    def watched_by_default(self) -> list[str]:
+        """The outputs. One that has controls is watched by its controlled estimate."""
+        named = (each for name, each in self.expressions.items() if name.endswith(CONTROLLED))
+        controls = [control for each in named for control in each.controls]
+        better = {
+            c.output: name for c in controls if (name := c.output + CONTROLLED) in self.derived
+        }
+        known = {control.name for control in controls if control.output in better} - better.keys()
+        return [better.get(name, name) for name in self.outputs if name not in known]
+
+    def _check_replicates(self) -> None:
+        if self.form != "chain":
+            for key in sorted(self.model_fields_set & {"by", "chains", "min_length"}):
+                raise ValueError(
+                    f"{key}: is only for a model of `form: chain`, or a Python function that yields"
+                )
+        elif self.event or self.burn_in or not self.outputs:
+            raise ValueError(
+                "a chain needs outputs, and has neither events nor `burn_in`: the first half of "
+                "its steps is left out"
+            )
+        elif "min_samples" in self.model_fields_set:
+            raise ValueError("min_samples: a chain has `min_length`, its least number of steps")
+        if self.sampler == "sobol" and self.form not in ("sample", "step"):
+            raise ValueError(
+                f"sampler: `sobol` is for a sample that one thread draws, and this model is a "
+                f"{self.form}"
+            )
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not (self.outputs or self.event or self.tallies):
             raise ValueError("declare at least one of `outputs`, `event` and `tallies`")
-        if self.strand and (self.strand.bit_count() != 1 or self.kind.cooperative):
+        if self.strand and (self.strand.bit_count() != 1 or self.form in ("team", "queue")):
             raise ValueError(
-                "strand: must be a power of two, and only for the forms sample and step"
+                "strand: must be a power of two, and only for the forms sample, step and chain"
             )
+        self._check_replicates()
         for name in self.expressions.keys() & self.outputs.keys():
             raise ValueError(f"derived.{name}: an output has that name already")
         if len({(tail.output, tail.weight) for tail in self.tails}) > MAX_TAIL_TABLES:

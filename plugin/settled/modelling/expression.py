@@ -1,6 +1,7 @@
 """Derived quantities: parsed into a postfix program, and never executed as code."""
 
 import ast
+import json
 import keyword
 import math
 import re
@@ -23,7 +24,9 @@ _OPERATORS = {
     ast.Div: "divide",
     ast.Pow: "power",
 }
-LEAVES = ("constant", "parameter", "mean")
+LEAVES = ("constant", "parameter", "mean", "coefficient")
+MAX_CONTROLS = 8
+CONTROLLED = ".controlled"  # ends the name of an output's estimate with its controls
 _TAILS = ("quantile", "tail_mean")
 _KEYWORD_SUFFIX = "__name"
 VALUE_NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]*+(?!\s*[(=])")  # neither a call nor a keyword
@@ -58,9 +61,24 @@ class Tail:
 
 
 @dataclass(frozen=True)
+class Control:
+    """An output whose mean is known, and on which another is regressed."""
+
+    name: str
+    output: str  # that other
+    known: "Expression"  # of the parameters
+
+
+def regression_of(coefficient: object) -> list[str]:
+    """From a step's operand: the output, the other controls, and the control in question."""
+    return list(json.loads(str(coefficient)))
+
+
+@dataclass(frozen=True)
 class Expression:
     steps: tuple[Step, ...]
     tails: tuple[Tail, ...] = ()
+    controls: tuple[Control, ...] = ()
 
     @property
     def is_one_tail(self) -> bool:
@@ -76,7 +94,7 @@ class Expression:
         for op, operand in self.steps:
             if op == "constant":
                 stack.append((float(operand), 0.0))
-            elif op in ("mean", "parameter"):
+            elif op in LEAVES:
                 stack.append((values[str(operand)], float(op == "mean" and operand == by)))
             else:
                 right = stack.pop() if is_binary(op) else (0.0, 0.0)
@@ -127,7 +145,22 @@ def parse_formula(
     earlier: Mapping[str, Expression] | None = None,
 ) -> Expression:
     """It may also name the `earlier` derived quantities."""
-    derived, tails = earlier or {}, list[Tail]()
+    derived, tails, controls = earlier or {}, list[Tail](), list[Control]()
+
+    def controlled(arguments: list[ast.expr]) -> list[Step]:
+        """They are an output, and then each control with its known mean."""
+        output, *names = map(_spelling, [arguments[0], *arguments[1::2]])
+        steps: list[Step] = [("mean", output)]
+        if not {output, *names} <= set(outputs) or not 0 < 2 * len(names) == len(arguments) - 1:
+            raise ValueError("give controls by the config's key `controls`")
+        for name, given in zip(names, arguments[2::2], strict=True):
+            controls.append(Control(name, output, known := Expression(tuple(walk(given, 3)))))
+            if known.inputs or len(names) > MAX_CONTROLS:
+                raise ValueError(f"give at most {MAX_CONTROLS} controls, with means in parameters")
+            regression = [output, *(other for other in names if other != name), name]
+            steps += [("coefficient", json.dumps(regression)), ("mean", name), *known.steps]
+            steps += [("subtract", 0.0), ("multiply", 0.0), ("subtract", 0.0)]
+        return steps
 
     def tail(call: ast.Call, kind: str) -> list[Step]:
         weights = [_spelling(each.value) for each in call.keywords if each.arg == "weight"]
@@ -150,6 +183,7 @@ def parse_formula(
             return [("mean" if name in outputs else "parameter", name)]
         if name in derived:
             tails.extend(derived[name].tails)
+            controls.extend(derived[name].controls)
             return list(derived[name].steps)
         kinds = "a scalar output or " * bool(outputs) + "a numeric parameter"
         raise ValueError(
@@ -164,7 +198,7 @@ def parse_formula(
                 if number > sys.float_info.max:
                     raise ValueError("has a number above 1.8e308, the largest float64")
                 return [("constant", float(number))]
-            case ast.Name() | ast.Attribute(value=ast.Name()):
+            case ast.Name() | ast.Attribute(value=ast.Name() | ast.Attribute()):
                 return named(_spelling(node))
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return [("constant", 0.0), *walk(operand, depth + 1), ("subtract", 0.0)]
@@ -176,6 +210,8 @@ def parse_formula(
                 return [*walk(argument, depth), (name, 0.0)]
             case ast.Call(func=ast.Name(id=name)) if name in _TAILS and outputs:
                 return tail(node, name)
+            case ast.Call(func=ast.Name(id="controlled"), args=[_, *_], keywords=[]) if outputs:
+                return controlled(node.args)
             case ast.Call(func=ast.Name(id=name)) if name in _INSTEAD and outputs:
                 raise ValueError(f"there is no {name}(): {_INSTEAD[name]}")
         raise ValueError(
@@ -202,7 +238,7 @@ def parse_formula(
     steps = walk(tree.body, 1)
     if len(steps) > 3 * MAX_OPERATIONS or _depth(steps) > MAX_DEPTH:
         raise ValueError("is too long or too deep with the quantities that it names written out")
-    return Expression(tuple(steps), tuple(dict.fromkeys(tails)))
+    return Expression(tuple(steps), tuple(dict.fromkeys(tails)), tuple(dict.fromkeys(controls)))
 
 
 @lru_cache(maxsize=256)

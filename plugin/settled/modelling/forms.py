@@ -4,7 +4,7 @@ from typing import Literal
 
 from settled.modelling.layout import Layout
 
-FormName = Literal["sample", "step", "team", "queue"]
+FormName = Literal["sample", "step", "team", "queue", "chain"]
 
 
 class Form:
@@ -13,6 +13,7 @@ class Form:
     cooperative = False  # a block's threads share one sample, so there are no strands
     samples_to_fill_a_gpu = 1 << 17  # a large one, roughly
     lanes_run_freely = False  # each has a tile of its own
+    has_chains = False
 
     def layout(self, strand: int | None) -> Layout:
         return Layout(1, 1, 0, 1)
@@ -62,4 +63,28 @@ class Queue(Form):
         return None
 
 
-FORMS: dict[FormName, Form] = {"sample": Sample(), "step": Step(), "team": Team(), "queue": Queue()}
+class Chain(Form):
+    signature = (
+        "struct State, State start(const Params&, Sample&) and void advance(const Params&, "
+        "State&, Sample&)"
+    )
+    has_chains = True
+
+    def layout(self, strand: int | None) -> Layout:
+        return Layout(1, strand or 256, 4, 16, forgets=True)
+
+
+class TeamChain(Team):
+    signature = (
+        "struct Workspace, and start and advance, each as void(const Params&, Workspace&, Team&)"
+    )
+    has_chains = True
+
+    def layout(self, strand: int | None) -> Layout:
+        return Layout(1, strand or 16, 4, 1, forgets=True)
+
+
+FORMS: dict[str, Form] = {
+    **{"sample": Sample(), "step": Step(), "team": Team(), "queue": Queue()},
+    **{"chain": Chain(), "team_chain": TeamChain()},
+}

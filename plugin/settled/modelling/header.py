@@ -5,6 +5,7 @@ from typing import Any
 
 from settled.modelling.cxx_names import cxx_name, enum_names
 from settled.modelling.declaration import Declaration, Output, Parameter
+from settled.modelling.mixing import mixing_limits
 from settled.modelling.sampling import Sampling
 from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
 from settled.modelling.slot_guess import slot_guess
@@ -99,6 +100,18 @@ def _tail_specs(shape: Shape) -> Iterable[str]:
             bounds[1].hex() if bounds else "math::infinity<double>()",
         )
         yield f"if (table == {number}) return {{{', '.join(map(str, fields))}}};"
+
+
+def _replicates(declaration: Declaration, shape: Shape, sampling: Sampling) -> list[str]:
+    layout, limits = sampling.layout, mixing_limits(declaration.chains, len(shape.components))
+    controls = any(each.controls for each in declaration.expressions.values())
+    return [
+        f"constexpr u32 replicates = {layout.replicates};",
+        f"constexpr u64 first_rung = {layout.first_rung};",
+        f"constexpr bool on_sobol_points = {int(declaration.sampler == 'sobol')};",
+        f"constexpr bool has_chains = {int(layout.forgets)}, has_controls = {int(controls)};",
+        f"constexpr double most_drift = {limits.drift}, most_memory = {limits.memory};",
+    ]
 
 
 def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> list[str]:
@@ -278,11 +291,14 @@ def generate_header(
             "#pragma once",
             f"#define SETTLED_HAS_BINS {int(has_bins)}",
             f"#define SETTLED_VARIANTS {int(bool(declaration.variants))}",
+            f"#define SETTLED_REPLICATES {int(bool(declaration.replicates))}",
+            f"#define SETTLED_CHAINS {int(declaration.kind.has_chains)}",
             *(f"#undef {cxx_name(name)}" for name in dict.fromkeys(names) if name != "defined"),
             "namespace vocabulary::model {",
             *_model_structs(declaration, shape, static),
             "}\nnamespace settled::declared {",
             *_constants(declaration, shape, sampling),
+            *_replicates(declaration, shape, sampling),
             *_visitors(declaration, shape, sampling.wide),
             _setting_aside(declaration, shape),
             "}\n",

@@ -20,7 +20,7 @@ from settled.reading.yaml_text import read_mapping
 # Parts of the declaration that cannot change what a sample computes.
 _EACH = "__all__"
 _NOT_IDENTITY: dict[str, Any] = {
-    **dict.fromkeys(("description", "numerics", "derived", "min_samples"), True),
+    **dict.fromkeys(("description", "numerics", "derived", "min_samples", "min_length"), True),
     **dict.fromkeys(("max_steps", "max_updates", "checked", "burn_in"), True),
     "params": {_EACH: {"description", "default", "min", "max"}},
     "outputs": {
@@ -84,7 +84,12 @@ class Model:
     @property
     def engine_form(self) -> str:
         """The name of its file in forms/."""
-        return self.declaration.form
+        return self.declaration.form_name
+
+    @property
+    def state_layout(self) -> str:
+        """What decides the meaning of a chain's stored bytes, besides the identity."""
+        return ""
 
     @cached_property
     def _static_params(self) -> list[str]:

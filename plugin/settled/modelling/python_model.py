@@ -40,7 +40,12 @@ class Translated(Model):
     @property
     def engine_form(self) -> str:
         form = self.translations[0].form
-        return "sample" if form == "split" and len(self.translations) > 1 else form
+        whole = len(self.translations) > 1 or self.declaration.sampler == "sobol"
+        return "sample" if form == "split" and whole else form
+
+    @cached_property
+    def state_layout(self) -> str:
+        return hash_json(self.sources)[:16]
 
     def fault_text(self, variant: int, number: int, value: float) -> str:
         fault = self.translations[variant].faults[number]

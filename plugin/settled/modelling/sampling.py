@@ -1,6 +1,6 @@
 """The ways of drawing and summing among which a model's shape and numerics version choose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from settled.modelling.declaration import Declaration
 from settled.modelling.forms import FORMS
@@ -25,12 +25,17 @@ def _takes_rounds_at_every_point(declaration: Declaration, numerics: int) -> boo
     lengths = [length for output in declaration.outputs.values() for length in output.shape]
     numbers = [length for length in lengths if isinstance(length, int)]
     may_be_wide = numbers != lengths or sum(numbers) > _MOST_NARROW_COMPONENTS
-    return numerics >= 2 and may_be_wide and declaration.kind.lanes_run_freely
+    free = declaration.kind.lanes_run_freely and not declaration.replicates
+    return numerics >= 2 and may_be_wide and free
 
 
 def layout_of(declaration: Declaration, numerics: int) -> Layout:
     rounds = _takes_rounds_at_every_point(declaration, numerics)
-    return (FORMS["sample"] if rounds else declaration.kind).layout(declaration.strand)
+    layout = (FORMS["sample"] if rounds else declaration.kind).layout(declaration.strand)
+    # A chain's strands grow with its own length.
+    later = declaration.chains.bit_length() - 1 if layout.forgets else 0
+    octave = layout.growth_octave + later
+    return replace(layout, replicates=declaration.replicates, growth_octave=octave)
 
 
 def sampling_of(declaration: Declaration, shape: Shape, numerics: int, common: bool) -> Sampling:
@@ -39,7 +44,7 @@ def sampling_of(declaration: Declaration, shape: Shape, numerics: int, common: b
     arrays = [component.name for component in shape.components if component.index is not None]
     wide = len(arrays) > _MOST_NARROW_COMPONENTS
     wide |= _takes_rounds_at_every_point(declaration, numerics)
-    by_warps = wide and layout.tile_strands > 1
+    by_warps = wide and layout.tile_strands > 1 and not layout.replicates  # those mix strands
     return Sampling(
         layout,
         wide=tuple(dict.fromkeys(arrays)) if wide else (),

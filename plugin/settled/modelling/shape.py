@@ -11,6 +11,7 @@ from settled.modelling.expression import Tail
 from settled.modelling.tail_bins import TailTable
 
 MAX_COMPONENTS = 1024
+_MOST_REPLICATE_SUMS = 1 << 20
 ALWAYS_STAGED_BINS = 1024  # in a block's shared memory, on any device
 
 
@@ -101,6 +102,11 @@ def shape_at(
             bins += histogram.bins + 2
             weighted_bins += histogram.bins + 2 if histogram.weight else 0
 
+    if len(components) * declaration.replicates > _MOST_REPLICATE_SUMS:
+        raise SettledError(
+            f"chains: {declaration.chains:,} are too many for {len(components)} components; "
+            f"their product can be at most {_MOST_REPLICATE_SUMS:,}."
+        )
     pairs = [(first_component[a], first_component[b]) for a, b in declaration.pairs]
 
     # Small tallies come first, because the first bins are the ones staged in shared memory.

@@ -79,7 +79,9 @@ def derived_for_each(derived: Mapping[str, str], variants: list[str]) -> dict[st
     comparing: set[str] = set()
     for name, text in derived.items():
         found[name] = text
-        if any("." in used or used in comparing for used in VALUE_NAME.findall(text)):
+        used = VALUE_NAME.findall(text)
+        # A variant would change the known mean of a control.
+        if "controlled(" in text or any("." in each or each in comparing for each in used):
             comparing.add(name)
             continue
         for variant in variants:

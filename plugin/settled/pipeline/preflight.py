@@ -47,7 +47,7 @@ def _points_can_drift_apart(sweep: Sweep) -> bool:
 def advise_numerics(sweep: Sweep) -> None:
     """For a run that has samples to draw."""
     setup, sources = sweep.setup, sweep.model.sources
-    if setup.numerics != 1:
+    if setup.numerics != 1 or setup.layout.replicates:
         return
     if _points_can_drift_apart(sweep):
         note(

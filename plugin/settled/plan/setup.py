@@ -1,5 +1,6 @@
 """What all chunks of a sweep have in common."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -67,7 +68,9 @@ class Setup:
 
     @cached_property
     def stop(self) -> StopRule:
-        return stop_rule_for(self.config, self.declaration, self.domain, self.seed_count)
+        return stop_rule_for(
+            self.config, self.declaration, self.domain, self.seed_count, self.layout
+        )
 
     @cached_property
     def key(self) -> str:
@@ -188,6 +191,9 @@ class Setup:
     def flavour(self, point: Point) -> Flavour:
         return self.model.flavour(self._runs(point), self.arrays)
 
+    def state_layout(self, point: Point) -> str:
+        return self.model.at(self.flavour(point)).state_layout if self.layout.forgets else ""
+
     def kernel_values(self, point: Point) -> list[dict[str, Any]]:
         """The point's own, and then each variant's."""
         return [values | self.model.prepared_at(values) for values in self._runs(point)]
@@ -208,6 +214,12 @@ class Setup:
                 raise SettledError(
                     f"derived: the level of {tail.name} is {level:g} at {point}. It must lie "
                     "between 0 and 1, as 0.999 does for 99.9%."
+                )
+        for control in (c for each in self.declaration.expressions.values() for c in each.controls):
+            if not math.isfinite(control.known.evaluate(self.estimator(point).constants)[0]):
+                raise SettledError(
+                    f"controls.{control.output}: the mean of `{control.name}` has no value at "
+                    f"{point}."
                 )
         for variant, values in zip(self.declaration.variants, runs[1:], strict=True):
             for name in self._sizing_params:

@@ -1,20 +1,22 @@
 """The stop rule of one chunk, from the config's `stop` section."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 
-from settled.config.schema import MAX_SAMPLES, Config
+from settled.config.schema import MAX_SAMPLES, Config, Stop
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
 from settled.modelling.declaration import Declaration
+from settled.modelling.layout import Layout
 from settled.plan.domain import Domain
 from settled.statistics.bisection import deciding_z
 from settled.statistics.estimator import definitions
 from settled.statistics.interval import Targets
 
 DEFAULT_CAP = 10**10
+_MOST_SOBOL_POINTS = 2**32  # of one replicate
 
 
 def normal_quantile(confidence: float) -> float:
@@ -22,10 +24,17 @@ def normal_quantile(confidence: float) -> float:
     return round(NormalDist().inv_cdf(0.5 + confidence / 2), 10)
 
 
+def student_quantile(confidence: float, freedom: int) -> float:
+    from scipy.special import stdtrit  # slow to import, and only replicates need it
+
+    # Rounded further, because SciPy's versions differ in their last digits.
+    return float(f"{stdtrit(freedom, 0.5 + confidence / 2):.5g}")
+
+
 @dataclass(frozen=True)
 class StopRule:
     targets: Targets
-    z: float
+    z: float  # Student's, for replicates
     min_samples: int
     end: int
     events: int
@@ -87,7 +96,7 @@ def requested_targets(config: Config, declaration: Declaration) -> Targets:
                 "stop: the model has no outputs for a tolerance; use `events` or `max_samples`."
             )
         return dict.fromkeys(
-            declaration.outputs if stop.rtol or stop.atol else (),
+            declaration.watched_by_default if stop.rtol or stop.atol else (),
             (stop.rtol or 0.0, stop.atol or 0.0),
         )
     targets = {}
@@ -109,10 +118,35 @@ def requested_targets(config: Config, declaration: Declaration) -> Targets:
     return targets
 
 
+def _least_samples(stop: Stop, declaration: Declaration) -> int:
+    if not declaration.kind.has_chains:
+        if stop.min_length:
+            raise SettledError("stop.min_length: is only for chains; use `min_samples`.")
+        return stop.min_samples or declaration.min_samples
+    length = stop.min_length or (0 if stop.min_samples else declaration.min_length)
+    return max(stop.min_samples or 0, length * declaration.chains)
+
+
+def _for_replicates(rule: StopRule, confidence: float, layout: Layout) -> StopRule:
+    """Replicates double in length, so the cap comes down to a power of two."""
+    if rule.end < layout.least_judged:
+        raise SettledError(
+            f"stop.max_samples: must be at least {layout.least_judged:,}, as the samples are "
+            f"shared among {layout.replicates:,} {'chains' if layout.forgets else 'replicates'}."
+        )
+    end = 1 << rule.end.bit_length() - 1
+    end = end if layout.forgets else min(end, layout.replicates * _MOST_SOBOL_POINTS)
+    least = min(rule.min_samples, end) if rule.min_samples <= rule.end else rule.min_samples
+    z = student_quantile(confidence, layout.replicates - 1)
+    return replace(rule, z=z, end=end, min_samples=max(least, layout.least_judged))
+
+
 def stop_rule_for(
-    config: Config, declaration: Declaration, domain: Domain, seed_count: int
+    config: Config, declaration: Declaration, domain: Domain, seed_count: int, layout: Layout
 ) -> StopRule:
     stop = config.stop
+    if layout.replicates and not domain.random:
+        raise SettledError("a search over a `range` can use neither Sobol points nor chains.")
     if any(own.rtol or own.atol for own in (stop, *(stop.outputs or {}).values())):
         domain.refuse_tolerance()
     targets = requested_targets(config, declaration)
@@ -130,15 +164,16 @@ def stop_rule_for(
     cap = MAX_SAMPLES if stop.max_samples == "unlimited" else stop.max_samples
     sharers = seed_count if stop.per == "point" else 1
     widening = math.sqrt(sharers)
-    return StopRule(
+    rule = StopRule(
         targets={
             name: (rtol * widening, atol * widening) for name, (rtol, atol) in targets.items()
         },
         z=normal_quantile(stop.confidence),
-        min_samples=stop.min_samples or declaration.min_samples,
+        min_samples=_least_samples(stop, declaration),
         end=domain.cap(cap, DEFAULT_CAP),
         events=-(-(stop.events or 0) // sharers),
         hits={name: -(-count // sharers) for name, count in hits.items()},
         exhaustive=not (domain.random or stop.events or hits),
         threshold=config.solve.equals if config.solve else None,
     )
+    return _for_replicates(rule, stop.confidence, layout) if layout.replicates else rule

@@ -18,7 +18,9 @@ def tolerances(scene: Scene) -> dict[str, tuple[float, float]]:
     stop, seeds = scene.stop, scene.results.manifest["config"].get("seeds", 1)
     sharers = (len(seeds) if isinstance(seeds, list) else seeds) if stop.per == "point" else 1
     found = {}
-    for name, own in (stop.outputs or dict.fromkeys(scene.declaration.outputs, stop)).items():
+    for name, own in (
+        stop.outputs or dict.fromkeys(scene.declaration.watched_by_default, stop)
+    ).items():
         rtol = stop.rtol if own.rtol is None else own.rtol
         atol = stop.atol if own.atol is None else own.atol
         if rtol or atol:

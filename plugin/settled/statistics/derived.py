@@ -1,11 +1,12 @@
 """The interval of a function of several means. derived.hpp has the same formulas."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from settled.modelling.expression import LEAVES, Expression, Step, apply, is_binary
+from settled.statistics.controls import coefficients, control_warnings
 from settled.statistics.interval import Estimate
 from settled.statistics.moments import Sums
 
@@ -13,6 +14,9 @@ from settled.statistics.moments import Sums
 # own ends, and anywhere in the inputs' intervals. A bend across the gradient does less harm.
 _BEND_AT_ENDS = 0.15
 _BEND_ANYWHERE = 0.75
+
+
+Products = Mapping[tuple[str, str], float]
 
 
 class Linearised(NamedTuple):
@@ -28,25 +32,30 @@ class Means:
 
     inputs: Mapping[str, Estimate]
     count: int
-    products: Mapping[tuple[str, str], float]  # sums, about the means
-    values: Mapping[str, Any]  # the means and the parameters
+    products: Products  # sums, about the means
+    noises: Products  # the means' covariances, times n (n - 1); the same for independent samples
+    values: Mapping[str, Any]  # the means, the parameters and the controls' coefficients
     z: float
 
     def linearise(self, expression: Expression) -> Linearised:
         """The delta method, plus each input's guard against unseen jumps."""
         slopes = {name: expression.evaluate(self.values, name)[1] for name in expression.inputs}
-        spread = sum(slopes[a] * self.products[a, b] * slopes[b] for a in slopes for b in slopes)
-        std = math.sqrt(max(spread, 0.0) / (self.count - 1)) if self.count > 1 else math.nan
-        stderr = std / math.sqrt(self.count)
+        std = self._deviation(slopes, self.products)
+        noise = std if self.noises is self.products else self._deviation(slopes, self.noises)
+        stderr = noise / math.sqrt(self.count)
         guards = sum(
             abs(slope) * (self.inputs[name].half_width - self.z * self.inputs[name].stderr)
             for name, slope in slopes.items()
         )
         return Linearised(slopes, std, stderr, self.z * stderr + guards)
 
+    def _deviation(self, slopes: Mapping[str, float], products: Products) -> float:
+        spread = sum(slopes[a] * products[a, b] * slopes[b] for a in slopes for b in slopes)
+        return math.sqrt(max(spread, 0.0) / (self.count - 1)) if self.count > 1 else math.nan
+
     def pull(self, name: str, slopes: Mapping[str, float]) -> float:
         """The covariance of one mean with a linear function of them all."""
-        total = sum(self.products[name, other] * slope for other, slope in slopes.items())
+        total = sum(self.noises[name, other] * slope for other, slope in slopes.items())
         return total / (self.count * (self.count - 1))
 
 
@@ -168,15 +177,21 @@ def estimate_derived(
 ) -> Estimate:
     """`inputs` are by their number. Those after the components are tails."""
     last = len(sums.components)
-    products = {
-        (first.name, second.name): sums.central_product(a, b) if max(a, b) < last else 0.0
-        for a, first in inputs.items()
-        for b, second in inputs.items()
-    }
+
+    def of_each_pair(product: Callable[[int, int], float]) -> Products:
+        return {
+            (first.name, second.name): product(a, b) if max(a, b) < last else 0.0
+            for a, first in inputs.items()
+            for b, second in inputs.items()
+        }
+
+    products = of_each_pair(sums.central_product)
+    noises = of_each_pair(sums.noise_product) if sums.scatter else products
     values = {**params, **{own.name: own.mean for own in inputs.values()}}
+    values |= coefficients(expression, products)
     # A tail's covariances are unknown, so all of its half-width counts as a guard.
     known = {own.name: own if own.moments else replace(own, stderr=0) for own in inputs.values()}
-    means = Means(known, sums.count, products, values, z)
+    means = Means(known, sums.count, products, noises, values, z)
     line = means.linearise(expression)
     half_width = _half_width(expression, means, line)
     return Estimate(
@@ -189,4 +204,5 @@ def estimate_derived(
         all(own.trusted for own in inputs.values()),
         inputs=tuple(inputs.values()),
         bends=line.half_width > 0 and half_width != line.half_width,
+        remarks=tuple(control_warnings(expression, known, params, z)),
     )

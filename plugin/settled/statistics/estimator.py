@@ -1,4 +1,4 @@
-"""How one point's sums are read: as means of independent samples.
+"""How one point's sums are read.
 
 The device's side is stop_rule.hpp, which gets what `Estimator.watches` gives.
 """
@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from settled.modelling.declaration import Declaration
-from settled.modelling.expression import Tail
+from settled.modelling.expression import Tail, regression_of
 from settled.modelling.shape import Shape
 from settled.statistics.derived import estimate_derived
 from settled.statistics.interval import Estimate, Targets, estimate_component
 from settled.statistics.moments import Sums
+from settled.statistics.replicate_warnings import binned_warnings, replicate_warnings, widening
 from settled.statistics.tails import TailReader
 from settled.statistics.weights import weight_warnings
 
@@ -52,10 +53,7 @@ class Estimator:
 
     def estimates(self, sums: Sums) -> list[Estimate]:
         """Each component of each output, then each derived quantity."""
-        found = [
-            estimate_component(part.name, part.index, moments, part.output.bounds, self.z)
-            for part, moments in zip(self.shape.components, sums.components, strict=True)
-        ]
+        found = [self.of_component(number, sums) for number in range(len(sums.components))]
         known = found + [self._estimate_tail(tail, sums, found) for tail in self.declaration.tails]
         for name, expression in self.declaration.expressions.items():
             inputs = {n: known[n] for n in map(self.number_of.__getitem__, expression.inputs)}
@@ -65,6 +63,14 @@ class Estimator:
                 found.append(
                     estimate_derived(name, expression, inputs, sums, self.constants, self.z)
                 )
+        return found
+
+    def of_component(self, number: int, sums: Sums) -> Estimate:
+        part, moments = self.shape.components[number], sums.components[number]
+        bounds, noise = part.output.bounds, sums.noise(number)
+        found = estimate_component(part.name, part.index, moments, bounds, self.z, noise)
+        if noise:
+            found.remarks = tuple(replicate_warnings(found, part.output.type))
         return found
 
     @cached_property
@@ -98,7 +104,11 @@ class Estimator:
     def _estimate_tail(self, tail: Tail, sums: Sums, components: list[Estimate]) -> Estimate:
         table, moments = self.shape.table_of(tail), sums.components[self.number_of[tail.output]]
         reader = TailReader(tail, self.level_of(tail), table, sums.tails[table.key], moments)
-        found = reader.estimate(self.z)
+        noise = components[self.number_of[tail.output]].noise
+        found = reader.estimate(self.z * widening(noise))
+        if noise:
+            found.stderr, found.remarks = found.half_width / self.z, binned_warnings(sums, noise)
+            found.trusted &= not noise.unmixed
         if tail.weight:
             doubts = weight_warnings(components[self.number_of[tail.weight]])
             found.tail_warnings = (*(found.tail_warnings or ()), *doubts)
@@ -119,6 +129,9 @@ class Estimator:
             for op, operand in expression.steps:
                 if op == "parameter":
                     program.append(("constant", self.constants[str(operand)]))
+                elif op == "coefficient":
+                    program.append((op, 0))
+                    program += [("input", number_of[n]) for n in regression_of(operand)]
                 else:
                     program.append((op, number_of[str(operand)] if op == "mean" else operand))
             yield Watch(name, 0, program, *tolerances)

@@ -37,6 +37,7 @@ class Distribution:
     squared_weights: Floats
     lowest: float
     highest: float
+    widening: float = 1  # of the errors, for samples that are not independent
 
     @property
     def edges(self) -> Floats:
@@ -46,7 +47,7 @@ class Distribution:
 
     def stderr(self, weights: Floats, squared_weights: Floats) -> Floats:
         variance = np.maximum(squared_weights / self.samples - (weights / self.samples) ** 2, 0)
-        return np.asarray(np.sqrt(variance / (self.samples - 1 or np.nan)))
+        return np.asarray(np.sqrt(variance / (self.samples - 1 or np.nan)) * self.widening)
 
     def quantile(self, probability: float, z: float) -> Quantile:
         """Its value, and the bin edges that enclose it with the confidence that z stands for.
@@ -68,6 +69,7 @@ class Distribution:
         typical = np.sqrt(np.divide(squared, counts, out=np.zeros_like(squared), where=counts > 0))
         first_seen = typical[counts > 0][0]
         guard = z * z * np.where(counts > 0, typical, first_seen) / (2 * self.samples)
+        guard *= self.widening**2
         half_width = guard + np.hypot(guard, z * self.stderr(weights, squared))
 
         crossing = _first(mass >= wanted)

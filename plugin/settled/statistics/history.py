@@ -4,18 +4,25 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from settled.modelling.shape import Component
 from settled.statistics.derived import estimate_derived
 from settled.statistics.estimator import Estimator
-from settled.statistics.interval import Estimate, Targets, estimate_component
+from settled.statistics.interval import Estimate, Targets
 from settled.statistics.moments import Exact, Moments, Sums, about_zero, in_units, read_sums
+from settled.statistics.scatter import covered, replicate_means, scatter_at
 from settled.statistics.state import State
 
 _UNREAD = Moments(1, 0, 0, (0, 0, 0, 0), (0, 0), (0, 0))
 
 
-def _moments(samples: int, part: Any) -> Moments:
+def _moments(samples: int, part: Any, highest: float) -> Moments:
     bits, powers = about_zero(samples, float(part["shift"]), [in_units(p) for p in part["power"]])
-    return Moments(samples, int(part["nonzero"]), bits, powers, (0, 0), (part["spread"], 0))
+    return Moments(
+        samples, int(part["nonzero"]), bits, powers, (highest - part["spread"], 0), (highest, 0)
+    )
 
 
 def _shown_components(estimator: Estimator, state: State, targets: Targets) -> list[int]:
@@ -30,16 +37,19 @@ def _shown_components(estimator: Estimator, state: State, targets: Targets) -> l
     return shown
 
 
-def _sums(estimator: Estimator, state: State, rung: Any, shown: list[int]) -> Sums:
-    n, parts, shape = int(rung["samples"]), rung["components"], estimator.shape
+def _sums(estimator: Estimator, state: State, place: int, shown: list[int]) -> Sums:
+    rung, n, shape = state.rungs[place], covered(state, place), estimator.shape
+    parts = rung["components"]
+    # Only replicates need more of the extremes than their distance.
+    highest = state.replicates.sums[place, :, -1] if state.replicates else parts["spread"]
     components = [_UNREAD] * len(parts)
     for number in shown:
-        components[number] = _moments(n, parts[number])
-    sums = Sums(n, components, {})
+        components[number] = _moments(n, parts[number], float(highest[number]))
+    sums = Sums(n, components, {}, scatter=scatter_at(state, place, n, shape.pairs))
     for a, b in shape.pairs:
-        place = state.pairs.index((shape.components[a].name, shape.components[b].name))
+        pair = state.pairs.index((shape.components[a].name, shape.components[b].name))
         shifts = parts["shift"][[a, b]].tolist()
-        sums.add_product(a, b, Exact.of(float(rung["products"][place])), *shifts)
+        sums.add_product(a, b, Exact.of(float(rung["products"][pair])), *shifts)
     return sums
 
 
@@ -47,18 +57,14 @@ def history(
     estimator: Estimator, state: State, least: int, targets: Targets
 ) -> Iterator[tuple[int, int, Estimate]]:
     """The samples, the events and an estimate, of each scalar output and all that is watched."""
-    declaration, shape, z = estimator.declaration, estimator.shape, estimator.z
+    declaration, z = estimator.declaration, estimator.z
     shown = _shown_components(estimator, state, targets)
     watched = {name: each for name, each in declaration.expressions.items() if name in targets}
     for place, rung in enumerate(state.rungs):
         if rung["samples"] < max(least, 2):
             continue
-        sums, known = _sums(estimator, state, rung, shown), {}
-        for number in shown:
-            part, moments = shape.components[number], sums.components[number]
-            known[number] = estimate_component(
-                part.name, part.index, moments, part.output.bounds, z
-            )
+        sums = _sums(estimator, state, place, shown)
+        known = {number: estimator.of_component(number, sums) for number in shown}
         found = list(known.values())
         for tail in (tail for each in watched.values() for tail in each.tails):
             value, width = state.readings[estimator.reading_key(tail)][place].tolist()
@@ -68,4 +74,14 @@ def history(
         for name, expression in watched.items():
             inputs = {n: known[n] for n in map(estimator.number_of.__getitem__, expression.inputs)}
             found.append(estimate_derived(name, expression, inputs, sums, estimator.constants, z))
-        yield from ((sums.count, int(rung["events"]), estimate) for estimate in found)
+        yield from ((int(rung["samples"]), int(rung["events"]), estimate) for estimate in found)
+
+
+def chain_means(
+    estimator: Estimator, state: State, targets: Targets
+) -> Iterator[tuple[Component, int, NDArray[np.float64]]]:
+    """At each rung: the chains' length, and each one's mean over its latest half."""
+    for number in _shown_components(estimator, state, targets):
+        for place, rung in enumerate(state.rungs):
+            means = rung["components"]["shift"][number] + replicate_means(state, place)[number]
+            yield estimator.shape.components[number], int(rung["samples"]) // len(means), means

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from settled.statistics.moments import Moments
+from settled.statistics.scatter import Noise
 
 Targets = dict[str, tuple[float, float]]  # rtol and atol, by output or derived quantity
 
@@ -34,6 +35,8 @@ class Estimate:
     inputs: tuple["Estimate", ...] = ()  # of a derived quantity
     bends: bool = False  # too much for a first-order interval
     tail_warnings: tuple[RowWarning, ...] | None = None  # only a quantile or a tail mean has them
+    noise: Noise | None = None  # of an output whose samples are not independent
+    remarks: tuple[RowWarning, ...] = ()  # about how it was estimated
 
     @property
     def label(self) -> str:
@@ -72,17 +75,33 @@ def underflows(moments: Moments) -> bool:
 
 
 def estimate_component(
-    name: str, index: int | None, moments: Moments, bounds: tuple[float, float] | None, z: float
+    name: str,
+    index: int | None,
+    moments: Moments,
+    bounds: tuple[float, float] | None,
+    z: float,
+    noise: Noise | None = None,
 ) -> Estimate:
     """Wilson's interval, with the range (or a stand-in for it) as the size of an unseen jump."""
     n, (m2, _, m4) = moments.count, moments.central
     measurable = n > 1 and not underflows(moments) and (bounds is not None or m2 > 0)
     stderr = half_width = math.nan
     if measurable:
-        guard = z * z * (bounds[1] - bounds[0] if bounds else math.sqrt(m4 / m2)) / (2 * n)
-        stderr = math.sqrt(m2 / (n * (n - 1)))
+        own = noise or Noise(m2 / (n * (n - 1)))
+        jump = bounds[1] - bounds[0] if bounds else max(math.sqrt(m4 / m2), own.least_jump)
+        guard, stderr = z * z * jump / (2 * n) * own.jumps, math.sqrt(own.variance)
         half_width = guard + math.hypot(guard, z * stderr)
     trusted = measurable and (bounds is not None or moments.nonzero >= FEWEST_NONZERO)
+    trusted &= not (noise and noise.unmixed)
     return Estimate(
-        name, index, moments.mean, stderr, half_width, moments.std, trusted, bounds, moments
+        name,
+        index,
+        moments.mean,
+        stderr,
+        half_width,
+        moments.std,
+        trusted,
+        bounds,
+        moments,
+        noise=noise,
     )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.modelling.shape import Shape
+from settled.statistics.scatter import Noise, Scatter, scatter_at
 from settled.statistics.state import DIGITS, State
 from settled.statistics.tail_counts import TailCounts
 
@@ -105,6 +106,7 @@ class Sums:
     components: list[Moments]
     products: dict[tuple[int, int], Exact]
     tails: dict[str, TailCounts] = field(default_factory=dict)
+    scatter: Scatter | None = None  # of replicates, with the pairs in the order of `products`
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(
@@ -112,6 +114,7 @@ class Sums:
             [a + b for a, b in zip(self.components, other.components, strict=True)],
             {pair: total + other.products[pair] for pair, total in self.products.items()},
             {key: counts + other.tails[key] for key, counts in self.tails.items()},
+            self.scatter + other.scatter if self.scatter and other.scatter else None,
         )
 
     def add_product(self, a: int, b: int, stored: Exact, shift_a: float, shift_b: float) -> None:
@@ -127,6 +130,24 @@ class Sums:
         return (product + self.components[a].sums[0] * self.components[b].sums[0] * -1).over(
             self.count
         )
+
+    def noise_product(self, a: int, b: int) -> float:
+        """The covariance of two means, times n (n - 1)."""
+        if not self.scatter:
+            return self.central_product(a, b)
+        if a == b:
+            of_totals = self.scatter.variances[a]
+        else:
+            of_totals = self.scatter.covariances[list(self.products).index((min(a, b), max(a, b)))]
+        return float(of_totals) * (1 - 1 / self.count)
+
+    def noise(self, number: int) -> Noise | None:
+        """None for independent samples."""
+        if not self.scatter:
+            return None
+        own = self.components[number]
+        lopsidedness = abs(own.highest[0] - own.mean - (own.mean - own.lowest[0]))
+        return self.scatter.noise(number, self.count, own.std**2, lopsidedness)
 
 
 def _whole_numbers(digits: NDArray[np.int64]) -> list[int]:
@@ -180,4 +201,5 @@ def read_sums(shape: Shape, state: State) -> Sums:
         place = state.pairs.index((shape.components[a].name, shape.components[b].name))
         (product,) = read_exact_sums(state.totals.products[place])
         sums.add_product(a, b, product, *stored["shift"][[a, b]].tolist())
+    sums.scatter = scatter_at(state, len(state.rungs) - 1, count, shape.pairs)
     return sums

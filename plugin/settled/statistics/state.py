@@ -1,5 +1,6 @@
 """A chunk's state between launches, free of any backend's or file's layout."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -60,6 +61,17 @@ class Totals:
 
 
 @dataclass(frozen=True)
+class Replicates:
+    are_chains: bool
+    # By rung and component: each replicate's sum about the shift, and then the highest value.
+    # Chains have one more row, with the sums since their last rung.
+    sums: NDArray[np.float64]
+    # The chains' states, or the exact sums of Sobol replicates. Large, so read on demand.
+    carried: Callable[[], NDArray[np.uint64]]
+    layout: str  # of the states
+
+
+@dataclass(frozen=True)
 class State:
     """Covers samples [begin, samples). Tallies and events are kept beside it."""
 
@@ -78,6 +90,7 @@ class State:
     # Fine bins are kept only as they are now. So that another rule can be replayed, these have
     # each tail's value and half-width at every rung.
     readings: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    replicates: Replicates | None = None
 
     def keeping(self, pairs: list[Pair]) -> "State":
         """As it would be had only these of its pairs been summed."""

@@ -47,6 +47,7 @@ def distribution_warnings(estimate: Estimate, z: float) -> Iterator[RowWarning]:
         yield from _derived_warnings(estimate, z)
     elif found := _output_warning(estimate, estimate.moments, z):
         yield found
+    yield from estimate.remarks
 
 
 def has_heavy_tail(moments: Moments) -> bool:
@@ -71,7 +72,7 @@ def _output_warning(estimate: Estimate, moments: Moments, z: float) -> RowWarnin
     if moments.nonzero < FEWEST_NONZERO:
         return RowWarning("few events", f"all but {moments.nonzero} of the samples are zero")
     if estimate.bounds:
-        free = estimate_component(estimate.name, estimate.index, moments, None, z).half_width
+        free = estimate_component(estimate.name, None, moments, None, z, estimate.noise).half_width
         if estimate.half_width > _WIDE_RANGE * free:
             low, high = estimate.bounds
             text = (
@@ -128,7 +129,7 @@ def disagreement_warnings(
 
 
 def tolerance_shortfall(
-    estimates: Sequence[Estimate], samples: int, targets: Targets, z: float
+    estimates: Sequence[Estimate], samples: int, targets: Targets, z: float, unjudged: bool
 ) -> Shortfall:
     excesses = {
         row: e.excess(*targets[e.name]) for row, e in enumerate(estimates) if e.name in targets
@@ -147,10 +148,14 @@ def tolerance_shortfall(
         need = "has no interval to judge; put that right, or leave it out of `stop.outputs`"
     elif estimate.mean == 0 and not targets[estimate.name][1]:
         need = "has a mean of zero, which no `rtol` can meet; add `stop.atol`"
+    elif any(found.kind == "not mixed" for found in distribution_warnings(estimate, z)):
+        need = "has not mixed"
     elif math.isinf(excess):
         need = "has shown too little to tell how many samples it needs"
-    elif excess <= 1:
+    elif excess <= 1 and unjudged:
         need = "was not judged, because max_samples is below min_samples"
+    elif excess <= 1:
+        need = "is precise enough, but a test of mixing left a doubt; longer chains would settle it"
     else:
         growth = estimate.growth_to(estimate.half_width / excess, z)
         need = f"needs about {samples * (growth - 1):.2g} more samples a seed"

@@ -50,5 +50,12 @@ def serves(setup: Setup, point: Point, record: Record) -> bool:
     return setup.stop.exhaustive or due.issubset(record.state.rungs["samples"].tolist())
 
 
+def can_go_on(setup: Setup, point: Point, record: Record) -> bool:
+    """Or need not. Another translation of a Python chain cannot read this one's states."""
+    stored = record.state.replicates
+    finished = record.stop_key == setup.stop_key
+    return not stored or finished or stored.layout == setup.state_layout(point)
+
+
 def usable(setup: Setup, point: Point, records: list[Record]) -> list[Record]:
     return [rejudged(setup, point, each) for each in records if serves(setup, point, each)]

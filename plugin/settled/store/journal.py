@@ -61,6 +61,8 @@ class Journal:
         state = record.state
         arrays = (record.bins(), state.totals.components, state.weighted_bins, state.rungs)
         self._pending_bytes += sum(array.nbytes for array in arrays)
+        if state.replicates:
+            self._pending_bytes += state.replicates.sums.nbytes + state.replicates.carried().nbytes
         if self._pending_bytes > _MOST_PENDING_BYTES:
             self.commit()
 

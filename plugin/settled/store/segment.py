@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from settled.store import format2, format3
+from settled.store import format2, format3, format4
 from settled.store.files import drafting, publish
 from settled.store.record import Record
 from settled.versions import refuse_newer, stamp
@@ -19,28 +19,32 @@ Decoder = Callable[[format2.Columns], format2.Columns]
 
 # In every format, `bins` has the 128-bit little-endian counts of the histograms and tallies.
 _PIECE_BYTES = 4 << 20  # Parquet cannot hold a very large value
+_ON_DEMAND = ("bins", "carried")
 
 
-def _bins_column(records: list[Record]) -> Any:
-    buffers = [pa.py_buffer(record.bins()) for record in records]
+def _words_column(rows: list[NDArray[np.uint64]]) -> Any:
+    buffers = list(map(pa.py_buffer, rows))
     if sum(map(len, buffers)) <= _PIECE_BYTES:  # a copy is quicker than an array for each row
         cells = [[data.to_pybytes()] if data.size else [] for data in buffers]
         return pa.array(cells, pa.large_list(pa.large_binary()))
-    rows = []
+    arrays = []
     for data in buffers:
         edges = np.append(np.arange(0, data.size, _PIECE_BYTES), data.size)
         pieces = pa.Array.from_buffers(
             pa.large_binary(), len(edges) - 1, [None, pa.py_buffer(edges), data]
         )
-        rows.append(pa.LargeListArray.from_arrays([0, len(pieces)], pieces))
-    return pa.chunked_array(rows)
+        arrays.append(pa.LargeListArray.from_arrays([0, len(pieces)], pieces))
+    return pa.chunked_array(arrays)
 
 
 def write_segment(folder: Path, records: list[Record], numerics: int) -> Path:
     """Its name begins with the least and the greatest key in it."""
-    schema = pa.schema(format3.COLUMNS, metadata=stamp(numerics))
-    table = pa.Table.from_pydict(format3.encode(records), schema)
-    table = table.append_column("bins", _bins_column(records))
+    schema = pa.schema(format4.COLUMNS, metadata=stamp(numerics))
+    table = pa.Table.from_pydict(format4.encode(records), schema)
+    table = table.append_column("bins", _words_column([record.bins() for record in records]))
+    replicates, nothing = (record.state.replicates for record in records), np.empty(0, np.uint64)
+    carried = [each.carried() if each else nothing for each in replicates]
+    table = table.append_column("carried", _words_column(carried))
     keys = [record.key for record in records]
     with drafting(folder) as draft:
         pq.write_table(
@@ -54,18 +58,18 @@ def write_segment(folder: Path, records: list[Record], numerics: int) -> Path:
         return publish(draft, f"{min(keys)}-{max(keys)}")
 
 
-@lru_cache(maxsize=1)
-def _read_bins_column(path: Path) -> Any:
+@lru_cache(maxsize=len(_ON_DEMAND))
+def _read_column(path: Path, name: str) -> Any:
     with pq.ParquetFile(path) as file:
-        return file.read(["bins"], use_threads=False).column(0)
+        return file.read([name], use_threads=False).column(0)
 
 
 def forget_bins() -> None:
-    _read_bins_column.cache_clear()
+    _read_column.cache_clear()
 
 
-def _read_bins(path: Path, row: int) -> NDArray[np.uint64]:
-    pieces = _read_bins_column(path)[row].values
+def _read_words(path: Path, name: str, row: int) -> NDArray[np.uint64]:
+    pieces = _read_column(path, name)[row].values
     if not len(pieces):
         return np.empty(0, np.uint64)
     _, edges, data = pieces.buffers()
@@ -76,9 +80,14 @@ def _read_bins(path: Path, row: int) -> NDArray[np.uint64]:
 def read_segment(path: Path, decode_format1: Decoder | None = None) -> list[Record]:
     with pq.ParquetFile(path) as file:
         refuse_newer(version := int(file.metadata.metadata[b"settled_format"]), path)
-        names = [name for name in file.schema_arrow.names if name != "bins"]
+        names = [name for name in file.schema_arrow.names if name not in _ON_DEMAND]
         table = file.read(names, use_threads=False)
-    decode = {1: decode_format1, 3: format3.decode}.get(version) or format2.decode
-    bins = [partial(_read_bins, path, row) for row in range(table.num_rows)]
-    in_file: format2.Columns = {"bins": bins, "segment": [path] * len(bins)}
-    return format2.instances(Record, decode(table.to_pydict()) | in_file)
+    decode = {1: decode_format1, 3: format3.decode, 4: format4.decode}.get(
+        version
+    ) or format2.decode
+    rows = range(table.num_rows)
+    in_file: format2.Columns = {
+        name: [partial(_read_words, path, name, row) for row in rows] for name in _ON_DEMAND
+    }
+    in_file["segment"] = [path] * len(rows)
+    return format2.instances(Record, decode(table.to_pydict() | in_file) | in_file)

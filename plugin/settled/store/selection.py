@@ -48,7 +48,8 @@ class Selection:
         yield span, None
 
     def _prefixes(self, records: list[Record]) -> list[Record]:
-        return sorted((r for r in records if not r.state.begin), key=lambda r: -r.state.samples)
+        from_the_start = (r for r in records if self.setup.layout.forgets or not r.state.begin)
+        return sorted(from_the_start, key=lambda r: -r.state.samples)
 
     def _whole(self, records: list[Record]) -> list[Record]:
         return [r for r in self._prefixes(records) if r.stop_key == self.setup.stop_key][:1]

@@ -248,10 +248,12 @@ __attribute__((flatten)) inline void step_side_by_side(const Block& block, const
 }
 
 inline void draw_span(const Block& block, const Inputs& p, const Span& span) {
-    // Side by side, every step copies the state and the outputs, and events have no running count.
+    // Side by side, every step copies the state and the outputs, and neither events nor the
+    // dimensions of a point have a running count.
     constexpr bool small = sizeof(walk::State) + sizeof(model::Outputs) <= 128;
     if constexpr (declared::sums_in_rounds) draw_in_rounds<SteppedSample>(block, p, span);
-    else if constexpr (small && !declared::has_event) step_side_by_side(block, p, span);
+    else if constexpr (small && !declared::has_event && !declared::on_sobol_points)
+        step_side_by_side(block, p, span);
     else step_lanes(block, p, span);
 }
 

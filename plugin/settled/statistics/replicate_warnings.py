@@ -1,0 +1,41 @@
+"""What rows must say when their samples are not independent."""
+
+import math
+from collections.abc import Iterator
+
+from settled.statistics.interval import Estimate, RowWarning
+from settled.statistics.moments import Sums
+from settled.statistics.scatter import ChainScatter, Noise
+
+_FLOAT32_BIAS = 2.0**-21  # a few roundings, all in one direction
+
+
+def _unmixed(noise: Noise) -> Iterator[RowWarning]:
+    if noise.unmixed:
+        yield RowWarning("not mixed", f"{noise.unmixed}; do not trust the interval")
+
+
+def replicate_warnings(estimate: Estimate, type: str) -> Iterator[RowWarning]:
+    assert estimate.noise
+    yield from _unmixed(estimate.noise)
+    if type == "float32" and estimate.half_width < _FLOAT32_BIAS * abs(estimate.mean):
+        text = (
+            "the interval is as narrow as the rounding of a float32, which it does not include; "
+            "compute in float64"
+        )
+        yield RowWarning("rounding", text)
+
+
+def widening(noise: Noise | None) -> float:
+    """Of the intervals that are read from an output's bins, which no replicate has to itself."""
+    return math.sqrt(noise.jumps) if noise else 1
+
+
+def binned_warnings(sums: Sums, noise: Noise | None) -> tuple[RowWarning, ...]:
+    if not noise:
+        return ()
+    if not isinstance(sums.scatter, ChainScatter):
+        text = "the interval is that of independent samples; Sobol points are usually closer"
+        return (RowWarning("conservative", text),)
+    text = "the interval is that of independent samples, widened for the output's autocorrelation"
+    return *_unmixed(noise), RowWarning("approximate", text)
