@@ -1,7 +1,7 @@
 """Runs one sample again: in a debug build, and a Python model's also in CPython."""
 
 import ctypes
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -125,9 +125,17 @@ class Replayer:
             arguments[name] = value
         function = revive(model.functions)
         by_place = function.__code__.co_varnames[1 : function.__code__.co_posonlyargcount]
-        return function(
+        result = function(
             replay.rng, *(arguments.pop(n) for n in by_place if n in arguments), **arguments
         )
+        return self._up_to_step(result, replay.rng) if setup.layout.forgets else result
+
+    def _up_to_step(self, steps: Iterator[Any], rng: TapeGenerator) -> Any:
+        chain, last = self._setup.layout.seat(rng.index)
+        for step in range(last + 1):
+            rng.index = self._setup.layout.sample_at(chain, step)
+            outputs = next(steps)
+        return outputs
 
     def warn_of_differences(self, replay: Replay, result: Any) -> None:
         model = self._setup.model

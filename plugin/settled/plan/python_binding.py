@@ -34,7 +34,16 @@ from settled.translator.translation import Translation
 from settled.translator.typing.builder import NeedsValues, Options
 
 _MOST_FLAVOURS = 2000
-_DECLARED = {"description", "derived", "burn_in", "min_samples", "strand", "numerics", "tallies"}
+_DECLARED = {
+    *("description", "derived", "burn_in", "min_samples", "strand", "numerics", "tallies"),
+    *("sampler", "chains", "min_length"),
+}
+_FORMS: dict[str, dict[str, Any]] = {
+    "sample": {"form": "sample"},
+    "team": {"form": "team", "min_samples": 1024},
+    "chain": {"form": "chain"},
+    "team_chain": {"form": "chain", "by": "team"},
+}
 
 
 class Keys(Section):
@@ -45,7 +54,7 @@ class Keys(Section):
     checked: Truth = True
     max_length: Whole = Field(default=1024, ge=1, le=2**24)
     split: Truth = True
-    form: Literal["sample", "team"] | None = None  # the function itself decides
+    form: Literal["sample", "team", "chain"] | None = None  # the function itself decides
     description: Any = None
     params: dict[str, Any] = {}
     outputs: dict[str, Any] = {}
@@ -56,6 +65,9 @@ class Keys(Section):
     min_samples: Any = None
     strand: Any = None
     numerics: Any = 2
+    sampler: Any = None
+    chains: Any = None
+    min_length: Any = None
 
 
 def _stored_type(type: Type) -> str:
@@ -277,18 +289,19 @@ class Binding:
             raise SettledError(
                 f"`{self._model.name}` returns nothing. Return a number, or a dict of them."
             )
-        teams = {found.form == "team" for found in translations}
-        if len(teams) > 1:
-            raise SettledError("the model must use rng.parallel at every point, or at none.")
-        team = teams.pop()
-        if keys.form not in (None, "team" if team else "sample"):
+        forms = {found.form.replace("split", "sample") for found in translations}
+        if len(forms) > 1:
+            what = "yield" if len({"chain" in form for form in forms}) > 1 else "use rng.parallel"
+            raise SettledError(f"the model must {what} at every point, or at none.")
+        form = _FORMS[forms.pop()]
+        if keys.form not in (None, form["form"]):
             raise SettledError(
-                f"{place}: form: a model is a team if it uses rng.parallel. Leave it out."
+                f"{place}: form: a model is a team if it uses rng.parallel, and a chain if it "
+                "yields. Leave it out."
             )
         content = {
             "description": self._description,
-            "form": "team" if team else "sample",
-            "min_samples": 1024 if team else None,
+            **form,
             "params": self._params,
             "outputs": outputs,
             "event": {name: each["type"] for name, each in event.items()},

@@ -108,7 +108,7 @@ class Store(Statement):
 
 @dataclass(eq=False)
 class Effect(Statement):
-    kind: str  # note, emit, tally or output
+    kind: str  # note, emit, tally, output or yield
     names: tuple[str, ...] = ()
 
 
@@ -187,6 +187,10 @@ def variables(block: Block) -> dict[Var, None]:
         for operand in (*statement.targets(), *statement.args)
         if isinstance(operand, Var)
     )
+
+
+def is_yield(statement: Statement) -> bool:
+    return isinstance(statement, Effect) and statement.kind == "yield"
 
 
 def storages(block: Block) -> list[Storage]:

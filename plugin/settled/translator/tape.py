@@ -78,6 +78,11 @@ class TapeGenerator(np.random.Generator):
     def log_gamma(self, shape: Any, size: Any = None) -> Any:
         return self._drawn("standard_gamma", shape, size)
 
+    def brownian(self, n: int) -> Any:
+        if n <= 0:
+            raise ValueError(f"a path cannot have {n} steps")
+        return self._drawn("standard_normal", n)
+
     def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:  # type: ignore[override]
         count = a if np.ndim(a) == 0 else len(a)
         # The kernel has checked the sum, in its own precision.

@@ -29,11 +29,12 @@ from settled.translator.reading.capsule import Source
 from settled.translator.scalars import Type
 from settled.translator.typing.builder import Builder, Ended, Lessons, Options, Restart
 from settled.translator.typing.calls import Caller
+from settled.translator.typing.chains import fail_at_end
 from settled.translator.typing.memory import constant_array, outside_array
 from settled.translator.typing.outputs import Output, write_outputs
 from settled.translator.typing.scopes import Unit
 from settled.translator.typing.values import Generator, Value
-from settled.translator.writing.program import write_model
+from settled.translator.writing.program import write_chain, write_model
 from settled.translator.writing.statements import Writer
 
 _MOST_RESTARTS = 500
@@ -78,7 +79,7 @@ def _walk(
     b: Builder, sources: list[Source], arguments: Mapping[str, Argument]
 ) -> dict[str, Output]:
     model = sources[0]
-    b.call, b.place = Caller(b), model.place(model.tree)
+    b.call, b.place, b.model = Caller(b), model.place(model.tree), model.tree
     given = {name: _given(b, name, argument) for name, argument in arguments.items()}
     function = Unit(b, sources).function(0)
     by_place = [
@@ -91,7 +92,11 @@ def _walk(
             result = b.call(function, Generator(), *by_place, **given)
             returns = [node for node in ast.walk(model.tree) if isinstance(node, ast.Return)]
             b.place = model.place(max(returns, key=lambda node: node.lineno, default=model.tree))
-            return write_outputs(b, result)
+            if not b.yielded:
+                return write_outputs(b, result)
+            fail_at_end(b)
+        if b.yielded:
+            return b.yielded
         for fault in list(b.faults)[-1:]:
             raise Refusal(f"every sample fails with {fault.text}. Check the parameters.").at(
                 fault.place
@@ -144,13 +149,17 @@ def translate(
             break
     else:
         raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)
-    body, team = b.block, lessons.team
+    body, team, chain = b.block, lessons.team, bool(b.yielded)
     lifted = _improve(body)
     lengths = {name: each.length for name, each in outputs.items()}
-    returned = {} if team else returned_arrays(body, lengths)
+    returned = {} if team or chain else returned_arrays(body, lengths)
     overlay_arrays(body, returned)
     _refuse_large_arrays(body, sources[0])
-    parts = split(lifted, body) if options.split and not team else None
-    code = write_model(Writer(field_name, returned=returned, in_team=team), lifted, body, parts)
-    form = "team" if team else "split" if parts else "sample"
+    writer = Writer(field_name, returned=returned, in_team=team)
+    if chain:
+        code, form = write_chain(writer, lifted, body), "team_chain" if team else "chain"
+    else:
+        parts = split(lifted, body) if options.split and not team else None
+        code = write_model(writer, lifted, body, parts)
+        form = "team" if team else "split" if parts else "sample"
     return Translation(code, form, outputs, b.event, list(b.faults), b.tally_places)

@@ -62,10 +62,14 @@ template <class Team> SETTLED_INLINE bool team_has_failed(const Team& team) {
 }
 
 // Outside a team's loops, all its threads have read the old value and will read the new one.
+template <class Write> SETTLED_INLINE void save_together(Write&& write) {
+    block_sync();
+    if (thread_rank() == 0) write();
+    block_sync();
+}
+
 template <class T, class Value> SETTLED_INLINE void store_together(T& item, Value value) {
-    block_sync();
-    if (thread_rank() == 0) item = T(value);
-    block_sync();
+    save_together([&]() SETTLED_INLINE_LAMBDA { item = T(value); });
 }
 
 #if SETTLED_DEBUG

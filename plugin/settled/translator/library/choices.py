@@ -139,3 +139,12 @@ def _multivariate_normal(
     arrays.require_shape(b, centre.shape * 2, matrix.shape)
     factor = b.call(Written(vectors.covariance_factor), matrix)
     return _vectors(b, rng, vectors.multivariate_normal, size, b.real.numpy, centre, factor)
+
+
+@method("brownian")
+def _brownian(b: Builder, rng: Generator, n: Value) -> Value:
+    length = integer(b, n)
+    b.insist(b.test("less", ZERO, length), "ValueError: a path cannot have {} steps", length)
+    path = memory.allocate(b, b.real.numpy, (memory.length_of(b, length),))
+    b.call(Written(vectors.brownian), UNNOTED, path)
+    return noted(b, rng, path)

@@ -75,6 +75,7 @@ class Level:
 class Builder:
     call: Callable[..., Value]  # (function, *arguments, **keywords)
     place: Place
+    model: object  # its function's syntax tree
 
     def __init__(self, options: Options, lessons: Lessons) -> None:
         self.options, self.lessons = options, lessons
@@ -89,6 +90,7 @@ class Builder:
         self.faults: dict[Fault, int] = {}
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
+        self.yielded: dict[str, Any] = {}  # a chain's outputs
         self.tallies: dict[str, int] = {}  # the declared ones, with their ranks
         self.tally_places: dict[str, dict[Place, None]] = {}
         self.quiet = False  # about what NumPy only warns of, as under np.errstate

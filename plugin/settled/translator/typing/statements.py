@@ -7,7 +7,7 @@ from contextlib import suppress
 from settled.translator.form import Operand
 from settled.translator.names import assigned
 from settled.translator.places import Refusal
-from settled.translator.typing import indexing, operators, teams
+from settled.translator.typing import chains, indexing, operators, teams
 from settled.translator.typing.builder import FALSE, ZERO, Ended
 from settled.translator.typing.control import branch, repeat
 from settled.translator.typing.evaluation import condition, evaluate, kept
@@ -145,6 +145,8 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
                 assign(scope, target, value)
         case ast.AugAssign():
             _augmented(scope, node)
+        case ast.Expr(value=ast.Yield() as step):
+            chains.yield_step(scope, step)
         case ast.Expr():
             evaluate(scope, node.value)
         case ast.If():

@@ -7,7 +7,6 @@ from settled.translator.places import Refusal
 
 _NO_HANDLERS = "`try` is not supported. Test the condition with `if`; an error fails the chunk."
 _NO_ASYNC = "`async` and `await` are not supported. Use plain functions and loops."
-_NO_YIELD = "`yield` is not supported. Fill a list or an array, and return it."
 
 WAYS_OUT = {
     "Try": _NO_HANDLERS,
@@ -16,8 +15,8 @@ WAYS_OUT = {
     "AsyncFor": _NO_ASYNC,
     "AsyncWith": _NO_ASYNC,
     "Await": _NO_ASYNC,
-    "Yield": _NO_YIELD,
-    "YieldFrom": _NO_YIELD,
+    "Yield": "nothing is sent to a chain. Write `yield outputs` as a statement of its own.",
+    "YieldFrom": "`yield from` is not supported. Fill a list and return it, or yield in a loop.",
     "ClassDef": "a class cannot be defined here. Use a dict, or a NamedTuple defined outside.",
     "Match": "`match` is not supported. Use `if` and `elif`.",
     "Global": "samples run in no fixed order, so they cannot share a variable. Return the value.",

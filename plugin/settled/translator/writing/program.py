@@ -1,4 +1,4 @@
-"""A whole model.hpp, for the forms sample, split and team."""
+"""A whole model.hpp, for the forms sample, split, team and chain."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,12 +10,14 @@ from settled.translator.form import (
     Label,
     Storage,
     Var,
+    is_yield,
     storages,
     variables,
     walk,
 )
 from settled.translator.passes.exponents import tame_condition
 from settled.translator.passes.splitting import Split
+from settled.translator.passes.suspension import kept_across_yields
 from settled.translator.writing.statements import TYPES, Writer, indented, literal, type_of
 
 _SURROUNDINGS = (
@@ -142,20 +144,44 @@ def _parts(writer: Writer, split: Split) -> Iterator[str]:
     yield from _function(writer, f"void finish{given}", split.finish, first=jumps)
 
 
-def write_model(writer: Writer, lifted: Block, body: Block, split: Split | None) -> str:
-    team = writer.in_team
+def _workspace(writer: Writer, body: Block, *more: str) -> Iterator[str]:
+    shared = [storage for storage in storages(body) if storage.shared]
+    watches = (f"py::Watch {writer.name(each)}_watch[{max(each.capacity, 1)}];" for each in shared)
+    watching = f"SETTLED_WATCHING(uint32_t loop; {' '.join(watches)})"
+    yield from _braced("struct Workspace", (*more, *_declared(writer, shared), watching), "};")
+    writer.homes.update(dict.fromkeys(shared, "w."))
+
+
+def write_chain(writer: Writer, lifted: Block, body: Block) -> str:
+    """`advance` goes on from the yield at which it last stopped. The state starts as zeros."""
     lines = ["constexpr bool tame = false;", *_lifted(writer, lifted, body)]
-    if team:
-        shared = [storage for storage in storages(body) if storage.shared]
-        watches = (
-            f"py::Watch {writer.name(each)}_watch[{max(each.capacity, 1)}];" for each in shared
-        )
-        lines += _braced(
-            "struct Workspace",
-            (*_declared(writer, shared), f"SETTLED_WATCHING(uint32_t loop; {' '.join(watches)})"),
-            "};",
-        )
-        writer.homes.update(dict.fromkeys(shared, "w."))
-    given = "Workspace& w, Team& s" if team else "Sample& s"
+    kept = [var for var in kept_across_yields(body) if var not in writer.homes]
+    fields, names = ["int resume;", *_declared(writer, kept)], [*map(writer.name, kept)]
+    saving = [f"w.{name} = {name};" for name in ("resume", *names)]
+    if writer.in_team:
+        given = "(const Lifted& p, Workspace& w, Team& s)"
+        lines += [*_workspace(writer, body, *fields), f"SETTLED_INLINE void start{given} {{}}"]
+        saving = ["py::save_together([&] {", *indented(saving), "});"]
+    else:
+        given = "(const Lifted& p, State& w, Sample& s)"
+        arrays = [storage for storage in storages(body) if storage.is_local]
+        lines += _braced("struct State", (*fields, *_declared(writer, arrays)), "};")
+        lines.append("SETTLED_INLINE State start(const Lifted&, Sample&) { return {}; }")
+        writer.homes.update(dict.fromkeys(arrays, "w."))
+    writer = replace(writer, yields=tuple(filter(is_yield, walk(body))))
+    resuming = (
+        "int resume = w.resume;",
+        *(f"{name} = w.{name};" for name in names),
+        *(f"if (resume == {n}) goto resume{n};" for n in range(1, len(writer.yields) + 1)),
+    )
+    last = ["return;", "suspend:", *saving]
+    lines += _function(writer, f"void advance{given}", body, first=resuming, last=last)
+    return "\n".join([*lines, ""])
+
+
+def write_model(writer: Writer, lifted: Block, body: Block, split: Split | None) -> str:
+    lines = ["constexpr bool tame = false;", *_lifted(writer, lifted, body)]
+    lines += _workspace(writer, body) if writer.in_team else ()
+    given = "Workspace& w, Team& s" if writer.in_team else "Sample& s"
     lines += _function(writer, f"void sample(const Lifted& p, {given})", body)
     return "\n".join([*lines, *(_parts(writer, split) if split else ()), ""])

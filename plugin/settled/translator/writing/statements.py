@@ -23,6 +23,7 @@ from settled.translator.form import (
     Storage,
     Store,
     Var,
+    is_yield,
     walk,
 )
 from settled.translator.operations import COMPARISONS
@@ -72,6 +73,7 @@ class Writer:
     numbers: dict[object, int] = field(default_factory=dict)
     foreseen: tuple[Draw, ...] = ()  # normals that a CPU works out before the step
     copied: frozenset[Label] = frozenset()  # of a loop that is written twice
+    yields: tuple[Statement, ...] = ()  # of a chain
     leave: str = "return;"
     race: int | None = None  # of the team's loop
     in_team: bool = False  # and outside its loops
@@ -143,6 +145,9 @@ class Writer:
         match statement.kind:
             case "note":
                 return f"py::note(element, {self.value(args[0])});"
+            case "yield":
+                number = 1 + self.yields.index(statement)
+                return f"resume = {number}; goto suspend; resume{number}:;"
             case "tally":
                 return f"s.tally.{names[0]}.add({self._arguments(args)});"
             case "emit":
@@ -152,7 +157,8 @@ class Writer:
         return f"s.out.{names[0]}{index} = {self.value(args[-1])};"
 
     def _loop(self, loop: Loop) -> Iterator[str]:
-        innermost = not any(isinstance(each, Loop | Parallel) for each in walk(loop.body))
+        # Only such a loop is copied or unrolled. A chain resumes at one place.
+        innermost = not any(isinstance(s, Loop | Parallel) or is_yield(s) for s in walk(loop.body))
         if innermost and (condition := tame_condition(loop.body)):
             own = frozenset(each for each in walk(loop.body) if isinstance(each, Label))
             yield f"if ({self.value(condition)}) {{"

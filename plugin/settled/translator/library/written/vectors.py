@@ -77,3 +77,23 @@ def covariance_factor(cov: Array) -> Array:
 
 def multivariate_normal(rng: Rng, x: Array, mean: Array, factor: Array) -> None:
     x[:] = mean + factor @ rng.standard_normal(len(x))
+
+
+def brownian(rng: Rng, path: Array) -> None:
+    """By the bridge, in the order of bridge.hpp."""
+    n, gap = len(path), 1
+    path[n - 1] = rng.standard_normal()
+    while 2 * gap < n:
+        gap *= 2
+    while 0 < gap < n:
+        left, deviation = 0.0, np.sqrt(gap / (2 * n))
+        for at in range(gap, n - gap + 1, 2 * gap):
+            right = path[at + gap - 1]
+            path[at - 1] = (left + right) / 2 + deviation * rng.standard_normal()
+            left = right
+        at = n - n % (2 * gap) + gap
+        if at < n:
+            share = gap / (n - at + gap)
+            spread = np.sqrt(share * (n - at) / n)
+            path[at - 1] = left + share * (path[n - 1] - left) + spread * rng.standard_normal()
+        gap //= 2
