@@ -16,6 +16,7 @@ from settled.errors import SettledError, suggestion
 from settled.report import style
 from settled.report.arrangement import arrange
 from settled.report.canvas import Canvas, GivenAxes
+from settled.report.chain_plot import chain_rows, plot_chains
 from settled.report.convergence_plot import MOST_WATCHED, plot_convergence, rungs_of, watched_names
 from settled.report.distribution_plots import plot_exceedance, plot_histogram, tail_ends
 from settled.report.output_plots import plot_output, together
@@ -69,6 +70,9 @@ def _others(scene: Scene, converging: list[str]) -> Drawings:
         found[f"tally-{name}"] = partial(plot_tally, scene=scene, name=name)
     for name in converging:
         found[f"convergence-{name}"] = partial(plot_convergence, scene=scene, name=name)
+    inputs = (e.inputs if (e := declaration.expressions.get(n)) else [n] for n in converging)
+    for name in (name for names in inputs for name in names if len(chain_rows(scene, name))):
+        found[f"chains-{name}"] = partial(plot_chains, scene=scene, name=name)
     return found
 
 

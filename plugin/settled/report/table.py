@@ -1,9 +1,10 @@
 """The summary as text cells, for the terminal and for the report."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,6 +21,15 @@ def cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
     return "" if value is None else str(value)
+
+
+def _is_number(value: float | None) -> TypeGuard[float]:
+    return value is not None and math.isfinite(value)
+
+
+def _rounded(value: float | None, divisor: float = 1, unit: str = "") -> str:
+    """To two digits."""
+    return f"{float(f'{value / divisor:.2g}'):,.15g}{unit}" if _is_number(value) else ""
 
 
 def read_table(folder: Path, name: str) -> Any:
@@ -82,6 +92,11 @@ def summary_table(
             row["mean"], row["ci_low"], row["ci_high"]
         )
     columns["samples"] = lambda row: count(row["samples"])
+    if declared.get("sampler") == "sobol" and declared.get("outputs"):
+        columns["saving"] = lambda row: _rounded(row["effective_samples"], row["samples"], "x")
+    if declared.get("form") == "chain":
+        columns["autocorrelation"] = lambda row: _rounded(row["autocorrelation_time"])
+        columns["R-hat"] = lambda row: f"{row['r_hat']:.3f}" if _is_number(row["r_hat"]) else ""
     if declared.get("event"):
         columns["events"] = lambda row: f"{row['events']:,}"
     columns["status"] = lambda row: row["status"]
