@@ -3,6 +3,7 @@
 import math
 from statistics import fmean
 
+from settled.cli.sobol_advice import sobol_advice
 from settled.engine.backend import Backend
 from settled.engine.choice import open_backend
 from settled.engine.cpu import CpuBackend, usable_cores
@@ -105,8 +106,9 @@ def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
         for needed, pilot in zip(samples, pilots, strict=True)
     ]
     total = len(sweep.chunks)
+    about = "at most about" if setup.declaration.sampler == "sobol" else "about"
     print(
-        f"estimate: about {count(fmean(samples) * total)} samples and "
+        f"estimate: {about} {count(fmean(samples) * total)} samples and "
         f"{duration(fmean(seconds) * total)} of "
         f"sampling on {backend.device}, from pilots at {len(chunks)} of {len(sweep.points):,} "
         "points"
@@ -119,6 +121,10 @@ def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
         note(
             "warning", f"a chunk may reach max_samples ({count(setup.stop.end)}) before its target."
         )
+    costliest = samples.index(max(samples))
+    can_save = samples[costliest] > setup.stop.min_samples
+    if can_save and (advice := sobol_advice(backend, setup, chunks[costliest], pilots[costliest])):
+        note("advice", advice)
 
 
 def check_sweep(sweep: Sweep) -> None:
