@@ -63,8 +63,11 @@ SETTLED_INLINE float uniform_of(u32 word) {
 template <class... Number>
 using DrawnAs = typename Pick<(same<Number, double> || ...), double, float>::type;
 
-// Defined where it is needed, in sobol_normals.hpp.
-template <class Stream> struct NormalsInBlocks;
+#if !SETTLED_GPU
+// In normal_runs.hpp. It gives what `count` calls of normal<float>() would, and writes whole runs.
+constexpr int normals_in_a_run = 32;
+template <class Stream> SETTLED_INLINE void draw_normals(Stream& stream, float* normals, int count);
+#endif
 
 // `Owner` derives from this, and has a `fail(text)` for impossible arguments.
 template <class Owner, class Generator = Sfc32> struct Draws {
@@ -104,7 +107,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
             float position = normal_position();
             return normal_at(position, normal_piece(math::bits_of(position)));
         } else if constexpr (on_points) {
-            return math::ndtri(uniform<T>());
+            return math::ndtri_of_draw(uniform<T>());
         } else if constexpr (numerics == 1) {
             T radius = math::sqrt(2 * exponential<T>()); // Box and Muller
             return radius * math::cospi(uniform<T>());
@@ -342,12 +345,16 @@ template <class Owner, class Generator = Sfc32> struct Draws {
 
     template <bool Unrolled, int Levels, class T> SETTLED_INLINE void bridge(T* path, int n) {
         if (!require(n > 0, "brownian(path, n) needs n > 0")) return;
-        if constexpr (on_points && same<T, float> && !SETTLED_GPU) {
-            build_bridge<Unrolled, Levels>(path, n, NormalsInBlocks<Generator>(generator, n));
-        } else {
-            build_bridge<Unrolled, Levels>(path, n,
-                                           [&]() SETTLED_INLINE_LAMBDA { return normal<T>(); });
+#if !SETTLED_GPU
+        if (same<T, float> && n <= int(sobol_dimensions)) {
+            alignas(32) float normals[sobol_dimensions];
+            draw_normals(generator, normals, n);
+            const float* next = normals;
+            return build_bridge<Unrolled, Levels>(path, n, [&] { return *next++; });
         }
+#endif
+        build_bridge<Unrolled, Levels>(path, n,
+                                       [&]() SETTLED_INLINE_LAMBDA { return normal<T>(); });
     }
 
     SETTLED_INLINE i64 binomial_by_rejection(i64 n, double p) {

@@ -26,7 +26,11 @@ inline Estimate estimate_component(const Rung& rung, int index, double z) {
 
     // Wilson's interval, with the range (or a stand-in for it) as the size of an unseen jump.
     Noise noise = noise_of(rung, index, m2);
-    double jump = range > 0 ? range : greater(math::sqrt(greater(m4, 0.0) / m2), noise.least_jump);
+    double jump = range > 0 ? range : math::sqrt(greater(m4, 0.0) / m2);
+    if (declared::on_sobol_points && range == 0) {
+        double tail = noise.lopsidedness;
+        jump = greater(jump, 1.5 * tail * (tail / math::sqrt(math::sqrt(m4))));
+    }
     double guard = z * z * jump / (2 * n) * noise.jumps;
     double half_width = guard + math::sqrt(guard * guard + z * z * noise.variance);
     return {component.shift + offset, math::sqrt(noise.variance), half_width,

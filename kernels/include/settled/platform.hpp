@@ -16,7 +16,9 @@
 #define SETTLED_COLD inline __attribute__((noinline))
 #define SETTLED_ROLLED
 #define SETTLED_UNROLLED
-#define SETTLED_UNROLLED_BY(count) (void)count;
+#define SETTLED_UNROLLED_BY(count)                                                                 \
+    (void)count;                                                                                   \
+    _Pragma("GCC unroll 8")
 #include <sched.h>
 #include <stdio.h>
 #include <time.h>

@@ -24,13 +24,14 @@ SETTLED_INLINE ExactSum* own_replicate_totals(const Block& block) {
     return (ExactSum*)(block.launch.pool + scrambles_bytes + block.index * sampler_pool_per_block);
 }
 
-SETTLED_INLINE double& chain_sum(const Launch& launch, int component, u32 chain);
-
+#if SETTLED_CHAINS
+// In rung.hpp.
+SETTLED_INLINE void add_to_replicate(const Block& block, int component, u32 chain, double sum);
+#else
 SETTLED_INLINE void add_to_replicate(const Block& block, int component, u32 replicate, double sum) {
-    if constexpr (declared::on_sobol_points)
-        own_replicate_totals(block)[component * sobol_replicates + replicate].add(sum);
-    else chain_sum(block.launch, component, replicate) += sum;
+    own_replicate_totals(block)[component * sobol_replicates + replicate].add(sum);
 }
+#endif
 
 // For all threads of a block, before it draws.
 SETTLED_INLINE void prepare_sampler(const Block& block) {

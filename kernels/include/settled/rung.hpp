@@ -25,11 +25,13 @@ struct Rung {
 
 SETTLED_INLINE Rung* rungs_of(const Launch& launch) { return (Rung*)launch.rungs; }
 
-#if SETTLED_REPLICATES
-SETTLED_INLINE double& chain_sum(const Launch& launch, int component, u32 chain) {
-    return rungs_of(launch)[launch.progress->rungs].replicates[component][chain];
+#if SETTLED_CHAINS
+SETTLED_INLINE void add_to_replicate(const Block& block, int component, u32 chain, double sum) {
+    rungs_of(block.launch)[block.progress().rungs].replicates[component][chain] += sum;
 }
+#endif
 
+#if SETTLED_REPLICATES
 inline void take_replicates(const Launch& launch, Rung& rung) {
     for (u32 i = thread_rank(); i < exact_replicate_sums; i += block_threads()) {
         ExactSum& sum = replicate_totals(launch)[i];

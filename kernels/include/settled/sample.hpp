@@ -6,7 +6,7 @@
 #include "layout.hpp"
 #include "printing.hpp"
 #if !SETTLED_GPU
-#include "sobol_normals.hpp"
+#include "normal_runs.hpp"
 #endif
 
 namespace settled {
@@ -15,9 +15,10 @@ using Stream = Pick<declared::on_sobol_points, SobolStream, Sfc32>::type;
 
 SETTLED_INLINE u32* scrambles_of(const Launch& launch) { return (u32*)launch.pool; }
 
-SETTLED_INLINE void aim(Sfc32&, const Launch&, Seat) {}
-SETTLED_INLINE void aim(SobolStream& stream, const Launch& launch, Seat seat) {
+SETTLED_INLINE void aim(Sfc32&, const Launch&, Seat, u32) {}
+SETTLED_INLINE void aim(SobolStream& stream, const Launch& launch, Seat seat, u32 later) {
     stream.aim(launch.sobol_table, scrambles_of(launch), seat.replicate, u32(seat.index));
+    stream.move_on(later);
 }
 
 // Can draw, tally and fail: a sample, or one element of a parallel loop.
@@ -78,8 +79,10 @@ struct Sample : Element {
         take_number(number);
     }
 
-    // A sample finds its seat by itself. A loop that knows it can spare that work.
-    SETTLED_INLINE void take_seat(Seat seat) { aim(generator, effects.block.launch, seat); }
+    // A sample finds its seat by itself. A loop over a group of 32 can spare most of that work.
+    SETTLED_INLINE void take_seat(Seat seat, u32 later = 0) {
+        aim(generator, effects.block.launch, seat, later);
+    }
 
     SETTLED_INLINE void begin_variant(int variant) {
         generator = seed_stream(effects.block.launch.key, number());

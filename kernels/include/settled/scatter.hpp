@@ -7,9 +7,9 @@ namespace settled {
 
 // What an interval needs besides the samples' own moments.
 struct Noise {
-    double variance;       // of the mean
-    double least_jump = 0; // the guard's, unless a range is declared
-    double jumps = 1;      // how many samples an unseen jump would last
+    double variance;         // of the mean
+    double lopsidedness = 0; // how much further one extreme lies from the mean than the other
+    double jumps = 1;        // how many samples an unseen jump would last
     bool mixed = true;
 };
 
@@ -51,7 +51,7 @@ inline Noise noise_of(const Rung& rung, int index, double m2) {
         noise.mixed = has_mixed(rung, index, between, variance);
     } else {
         double above = rung.replicates[index][declared::replicates] - mean_at(rung, index);
-        noise.least_jump = math::fabs(2 * above - rung.components[index].spread);
+        noise.lopsidedness = math::fabs(2 * above - rung.components[index].spread);
     }
     return noise;
 }

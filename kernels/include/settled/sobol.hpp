@@ -40,10 +40,14 @@ struct SobolStream : Sfc32 {
         dimension = 0;
     }
 
-    SETTLED_INLINE u32 coordinate(u64 k) const {
-        u32 point = fixed(rows[0][k]) ^ fixed(rows[1][k]) ^ fixed(rows[2][k]) ^ fixed(rows[3][k]);
-        return scrambled(point, seeds[k * sobol_replicates]);
+    // To a point whose index differs only in its lowest byte.
+    SETTLED_INLINE void move_on(u32 points) { rows[0] += points * sobol_dimensions; }
+
+    SETTLED_INLINE u32 unscrambled(u64 k) const {
+        return fixed(rows[0][k]) ^ fixed(rows[1][k]) ^ fixed(rows[2][k]) ^ fixed(rows[3][k]);
     }
+    SETTLED_INLINE u32 seed(u64 k) const { return seeds[k * sobol_replicates]; }
+    SETTLED_INLINE u32 coordinate(u64 k) const { return scrambled(unscrambled(k), seed(k)); }
 
     SETTLED_INLINE u32 next() {
         return __builtin_expect(dimension < sobol_dimensions, true) ? coordinate(dimension++)

@@ -58,7 +58,7 @@ SETTLED_INLINE void draw_strands(const Block& block, const Inputs& p, const Span
             for (u32 position = group; position < group + count; ++position) {
                 s.begin(first + position);
                 s.effects.tallying = position >= tallied; // the same, in 32 bits
-                s.take_seat({first_own_lane(), u32(tile / 32) + position});
+                s.take_seat({first_own_lane(), u32(tile / 32) + group}, position - group);
                 companions.sample(p, s);
                 sums.add(0, s, position);
             }
@@ -128,7 +128,7 @@ SETTLED_INLINE void draw_strands(const Block& block, const Inputs& p, const Span
                              declared::stream_per_sample ? seed_stream(key, number)
                                                          : streams.get(lane),
                              number, true);
-                    s.take_seat({u32(lane), tile / 32 + position});
+                    s.take_seat({u32(lane), tile / 32 + group}, position - group);
                     run_sample(p, s);
                     sums.add(lane, s, position);
                     streams.set(lane, s.generator);

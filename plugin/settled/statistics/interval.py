@@ -74,6 +74,15 @@ def underflows(moments: Moments) -> bool:
     return 0 < moments.highest[0] - moments.lowest[0] < LEAST_SPREAD
 
 
+def _unseen_jump(m2: float, m4: float, tail: float) -> float:
+    """With Sobol points, a replicate's error can come mostly from its one most extreme sample.
+
+    A long `tail` on one side then skews it. That counts as far as it carries the fourth moment,
+    with a factor that is fitted to lognormal laws.
+    """
+    return max(math.sqrt(m4 / m2), 1.5 * tail * (tail / m4**0.25) if m4 else 0)
+
+
 def estimate_component(
     name: str,
     index: int | None,
@@ -88,7 +97,7 @@ def estimate_component(
     stderr = half_width = math.nan
     if measurable:
         own = noise or Noise(m2 / (n * (n - 1)))
-        jump = bounds[1] - bounds[0] if bounds else max(math.sqrt(m4 / m2), own.least_jump)
+        jump = bounds[1] - bounds[0] if bounds else _unseen_jump(m2, m4, own.lopsidedness)
         guard, stderr = z * z * jump / (2 * n) * own.jumps, math.sqrt(own.variance)
         half_width = guard + math.hypot(guard, z * stderr)
     trusted = measurable and (bounds is not None or moments.nonzero >= FEWEST_NONZERO)

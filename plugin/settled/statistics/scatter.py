@@ -24,7 +24,7 @@ class Noise(NamedTuple):
     """What an interval needs besides the samples' own moments."""
 
     variance: float  # of the mean
-    least_jump: float = 0  # the guard's, unless a range is declared
+    lopsidedness: float = 0  # how much further one extreme lies from the mean than the other
     jumps: float = 1  # how many samples an unseen jump would last
     r_hat: float = math.nan
     unmixed: str = ""  # why the chains do not seem to have mixed
@@ -41,9 +41,7 @@ class Scatter:
         return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
 
     def noise(self, number: int, n: int, variance: float, lopsidedness: float) -> Noise:
-        """A replicate's error comes mostly from its one most extreme sample. With a long tail on
-        one side it is skewed, and Student's interval needs a guard as large as that tail."""
-        return Noise(float(self.variances[number]) / n / n, least_jump=lopsidedness)
+        return Noise(float(self.variances[number]) / n / n, lopsidedness)
 
 
 @dataclass(frozen=True)

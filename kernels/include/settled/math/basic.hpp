@@ -89,7 +89,11 @@ SETTLED_INLINE double polynomial(double x, const double (&terms)[Terms]) {
 // The same as a loop, which costs nothing to compile where it is not used.
 template <int Terms> SETTLED_INLINE double horner(double x, const double (&terms)[Terms]) {
     double sum = terms[Terms - 1];
-    SETTLED_UNROLLED
+#if SETTLED_GPU
+#pragma unroll
+#else
+#pragma GCC unroll 32
+#endif
     for (int i = Terms - 2; i >= 0; --i) sum = fma(sum, x, terms[i]);
     return sum;
 }

@@ -31,6 +31,13 @@ SETTLED_INLINE double ndtri(double p) {
     });
 }
 
+// For a draw, which lies strictly inside (0, 1). Only one in a hundred leaves the inlined part.
+SETTLED_INLINE double ndtri_of_draw(double p) {
+    double w = -log_normal(4 * fma(-p, p, p));
+    return __builtin_expect(w < 4, true) ? fma(2.0, p, -1.0) * ndtri_centre_series(w - 2)
+                                         : ndtri(p);
+}
+
 // From here on, Student's law and the normal one round to the same numbers.
 constexpr double normal_from_df = 1e25;
 
