@@ -11,9 +11,12 @@ SETTLED_INLINE u64 next_due_rung(const Launch& launch, u64 samples) {
     return next_rung(greater(samples, launch.min_samples - 1));
 }
 
-// Chains start their sums again at every rung, whether or not it is judged.
+// Some rungs are not judged. Chains start their sums again at each, and replicates have an interval
+// only at one.
 SETTLED_INLINE u64 next_kept_rung(const Launch& launch, u64 samples) {
-    return declared::has_chains ? next_rung(samples) : next_due_rung(launch, samples);
+    if (declared::has_chains) return next_rung(samples);
+    if (declared::replicates && launch.end < launch.min_samples) return launch.end;
+    return next_due_rung(launch, samples);
 }
 
 inline void plan_span(const Launch& launch, u64 samples, Status status, bool halted) {
