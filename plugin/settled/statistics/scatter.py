@@ -57,13 +57,12 @@ class ChainScatter(Scatter):
     def noise(self, number: int, n: int, variance: float, lopsidedness: float) -> Noise:
         of_mean, between = float(self.variances[number]) / n / n, float(self.between[number]) / n
         length = n / self.chains
-        within = (variance - between * (1 - 1 / self.chains)) * length / max(length - 1, 1)
+        inside = (n - 1) * variance - length * (self.chains - 1) * between  # a sum of squares
+        ratio = between * (n - self.chains) / inside if inside > 0 < length - 1 else math.nan
         return Noise(
             of_mean,
             jumps=max(n * of_mean / variance, 1) if variance > 0 else 1,
-            r_hat=math.sqrt(1 - 1 / length + between / within)
-            if within > 0 < length - 1
-            else math.nan,
+            r_hat=math.sqrt(1 - 1 / length + ratio),
             unmixed=self._doubt(number, variance, between),
         )
 
