@@ -52,3 +52,17 @@ def first_uniforms(key, count):
         words.append(np.stack([next(stream) for _ in range(length)], axis=1).ravel())
         first, length = last, 2 * length
     return uniform(np.concatenate(words)[:count])
+
+
+def reversed_bits(words):
+    return sum((words >> np.uint64(bit) & np.uint64(1)) << np.uint64(31 - bit) for bit in range(32))
+
+
+def scrambled(points, key, replicate):
+    """Of words by point and dimension: Burley's hash, with a stream for each 32 dimensions."""
+    streams = sfc32(philox(key, replicate, 1, np.arange(0, points.shape[1], 32)))
+    seeds = np.stack([next(streams) for _ in range(32)], axis=1).ravel()[: points.shape[1]]
+    words = reversed_bits(points) + seeds & MASK
+    for factor in (0x6C50B47C, 0xB82F1E52, 0xC7AFE638, 0x8D22F6E6):
+        words ^= words * np.uint64(factor) & MASK
+    return reversed_bits(words)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
+import pytest
 import yaml
 
 import settled
@@ -22,6 +23,7 @@ from settled.aggregate.tables import aggregate
 from settled.config.overrides import merged
 from settled.engine.choice import open_backend
 from settled.hashing import hash_file
+from settled.jobs.serving import Interrupted
 from settled.jobs.solving import runner_for
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
@@ -66,6 +68,13 @@ def simulate(config, backend="cpu", threads=2, interrupted=lambda: False):
     if failures:
         raise settled.SettledError("\n".join(failures))
     return sweep
+
+
+def interrupt(config, backend="cpu", after=1):
+    """Runs until the job has asked this many times whether to stop."""
+    asked = itertools.count(1)
+    with pytest.raises(Interrupted):
+        simulate(config, backend, interrupted=lambda: next(asked) > after)
 
 
 def run(config, backend="cpu", threads=2, **changes):

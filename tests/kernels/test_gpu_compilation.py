@@ -66,7 +66,18 @@ def test_a_translated_model_compiles(name, architecture, math):
     assert b"settled_run" in cubin(config, architecture)
 
 
-@pytest.mark.parametrize("name", ["variants", "stepped_variants", "team_variants", "tails"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "variants",
+        "stepped_variants",
+        "team_variants",
+        "tails",
+        "sobol",
+        "controls",
+        "python_team_chain",
+    ],
+)
 def test_what_a_config_can_ask_compiles(name):
     assert b"settled_run" in cubin(GOLDEN_2[name]["config"], 75)
 

@@ -73,3 +73,33 @@ def relaxation(rng, n: int = 70):
         heat[0] += 0.001
         rounds += 1
     return {"rounds": rounds, "total": total}
+
+
+def bridged(rng, steps: int = 11):
+    path = rng.brownian(steps)
+    return {"top": path.max(), "end": path[-1], "area": np.exp(path).mean()}
+
+
+def queueing(rng, load: float = 0.6):
+    waiting, clock = [], 0
+    while True:
+        for _ in range(3):
+            clock += 1
+            if rng.random() < load / (1 + load) and len(waiting) < 30:
+                waiting.append(clock)
+                yield {"length": len(waiting), "wait": 0}
+            else:
+                since = waiting.pop(0) if waiting else clock
+                yield {"length": len(waiting), "wait": (clock - since) / 2}
+
+
+def diffusing(rng, n: int = 70):
+    heat, updated, level = rng.normal(0, 5, n), np.zeros(n), rng.random()
+    while True:
+        total = 0.0
+        for i in rng.parallel(n):
+            updated[i] = 0.3 * (heat[i - 1] + heat[i]) + level * rng.normal()
+            total += updated[i] ** 2
+        heat[:] = updated
+        level = 0.5 * level + rng.random()
+        yield {"square": total / n, "first": heat[:2]}

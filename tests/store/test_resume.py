@@ -2,7 +2,6 @@
 
 import errno
 import fcntl
-import itertools
 import os
 import resource
 import subprocess
@@ -17,7 +16,6 @@ from goldens import GOLDEN
 from settled import SettledError
 from settled.bookkeeping.locks import lock_folder
 from settled.config.overrides import merged
-from settled.jobs.serving import Interrupted
 from settled.store.folders import Folders
 from settled.store.segment import read_segment, write_segment
 from support import (
@@ -25,6 +23,7 @@ from support import (
     call,
     drawn,
     fresh,
+    interrupt,
     model,
     run,
     simulate,
@@ -45,14 +44,18 @@ LONG = {
     "step": {"model": model("collatz"), "range": {"start": 1, "stop": 1e6}},
     "team": {"model": model("median"), "stop": {"max_samples": 3000}},
     "queue": {"model": model("clusters"), "stop": {"max_samples": 1500}},
+    "sobol": {"model": model("even"), "sampler": "sobol", "stop": {"max_samples": 2**20}},
+    "chain": {
+        "model": model("walkers"),
+        "params": {"spin": 20_000},
+        "stop": {"max_samples": 2**15},
+    },
+    "team chain": {
+        "model": model("rod"),
+        "params": {"cells": 3000},
+        "stop": {"max_samples": 2**14},
+    },
 }
-
-
-def interrupt(config, backend="cpu", after=1):
-    """Runs until the job has asked this many times whether to stop."""
-    asked = itertools.count(1)
-    with pytest.raises(Interrupted):
-        simulate(config, backend, interrupted=lambda: next(asked) > after)
 
 
 @pytest.mark.parametrize("form", LONG)
@@ -67,7 +70,8 @@ def test_a_chunk_goes_on_from_its_checkpoint_on_either_backend(form, first, seco
     interrupt(merged(LONG[form], {"execution": {"blocks": 1, "event_buffer": 500}}), first)
     results = run(LONG[form], second)
     assert results.runs["backend"].tolist() == [first, second]
-    assert 0 < results.runs["samples_from"][1] < drawn(results) == results.summary["samples"][0]
+    counted = results.summary["samples"][0] * (2 if "chain" in form else 1)
+    assert 0 < results.runs["samples_from"][1] < drawn(results) == counted
     assert results.digest == fresh(LONG[form]).digest
     assert len(stored_files("segments")) == 1
 

@@ -74,7 +74,7 @@ REFUSED_SYNTAX = {
     "«global count»\ncount += 1": "Return the value",
     "«del x»": "Leave it out",
     "«async def f():»\n    await x\n    async for i in x: pass\n    async with x: pass": "plain",
-    "«yield x»": "Fill a list",
+    "x = («yield x»)": "statement of its own",
     "«yield from a»": "Fill a list",
     "x = «sum({1, k})»": "Use a range, an array or a list",
     "x = «list({i for i in a})»": "Use a range, an array or a list",

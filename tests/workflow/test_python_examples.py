@@ -173,3 +173,19 @@ def test_the_tour_runs_in_a_real_kernel(monkeypatch):
     # A long day nears the steady state, in which those who wait do so for 1 / (1 - load).
     found = row(settled.load(), "wait_if_delayed", load=0.3, customers=100)
     assert found["mean"] == pytest.approx(1 / 0.7, rel=0.02)
+
+
+def test_asian_against_a_density_recursion(study):
+    results = study("asian", sweep={"strike": [100]})
+    assert_agrees(results, "price", lambda _: 5.83684762)
+    assert row(results, "price")["effective_samples"] > 100 * row(results, "price")["samples"]
+
+
+def test_the_posterior_is_a_gamma_law(study):
+    def exact(found):
+        return stats.gamma(found["shape"] + 41, scale=1 / 9)
+
+    results = study("posterior")
+    assert_agrees(results, "rate", lambda found: exact(found).mean())
+    assert_agrees(results, "low", lambda found: exact(found).ppf(0.025))
+    assert_agrees(results, "high", lambda found: exact(found).ppf(0.975))

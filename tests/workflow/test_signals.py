@@ -127,8 +127,21 @@ CROSSING = {
 }
 
 
+TORMENTED = {
+    "sweep": sweep_for("cpu", 3),
+    "crossing": CROSSING,
+    "sobol": sweep_for("cpu", 1) | {"sampler": "sobol", "stop": {"outputs": ["u"], "atol": 1e-6}},
+    "chains": {
+        "model": model("walkers"),
+        "params": {"spin": 500},
+        "seeds": 2,
+        "stop": {"outputs": ["x"], "atol": 0.006},
+    },
+}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("config", [sweep_for("cpu", 3), CROSSING], ids=["sweep", "crossing"])
+@pytest.mark.parametrize("config", TORMENTED.values(), ids=TORMENTED)
 def test_random_kills_end_on_the_uninterrupted_tables(config):
     rng, landed, expected = random.Random(1), 0, fresh(config)
     while landed < 6:  # a fast machine needs several sweeps for them
