@@ -75,9 +75,7 @@ CHAIN_CASES = {
     "time 300 under noise of 10": Case(_chain(time=300, noise=10), 0, (10, 0.3, 0.1)),
     "the same, 512 chains": Case(_chain(chains=512, time=300, noise=10), 0, (10, 0.3, 0.1)),
     "the same, 32 chains of 1,024 steps": Case(_chain(1024, time=300, noise=10), 0, (10, 0.3, 0.1)),
-    "time 1e5 under noise of 100, likewise": Case(
-        _chain(1024, time=1e5, noise=100), 0, (10, 3, 1)
-    ),
+    "time 1e5 under noise of 100, likewise": Case(_chain(1024, time=1e5, noise=100), 0, (10, 3, 1)),
 }
 CASES = SOBOL_CASES | CHAIN_CASES
 

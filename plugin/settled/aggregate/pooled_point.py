@@ -42,7 +42,7 @@ class PooledPoint:
     def __init__(self, setup: Setup, point: Point, standing: list[RowWarning]) -> None:
         """The `standing` warnings hold for all of its rows."""
         self._setup, self._estimator, self._standing = setup, setup.estimator(point), standing
-        self._watched = set(setup.declaration.outputs) | set(setup.declaration.derived)
+        self._watched = set(setup.declaration.quantities)
         self._seeds: list[list[Estimate]] = []
         self._shortfalls: list[Shortfall] = []
         self._coarse_weights = 0
@@ -62,9 +62,8 @@ class PooledPoint:
         if declaration.kind.has_chains:
             effective = (e.std / e.stderr) ** 2 if e.stderr > 0 and e.std > 0 else math.nan
             return *row.statistics(), effective, count / effective, e.noise and e.noise.r_hat
-        # So many independent samples would give this interval, guard and all.
-        spread = normal_quantile(self._setup.config.stop.confidence) * e.std
-        return *row.statistics(), (spread / e.half_width) ** 2 if e.half_width > 0 else math.nan
+        z = normal_quantile(self._setup.config.stop.confidence)
+        return *row.statistics(), e.as_independent(z)
 
     def add(self, result: ChunkResult) -> list[Row]:
         """Returns the chunk's own rows."""

@@ -33,7 +33,7 @@ def sobol_advice(backend: Backend, setup: Setup, chunk: Chunk, pilot: ShortRun) 
     state = run_briefly(backend, even, chunk, samples, math.inf).state
     estimates = even.estimator(chunk.point).estimates(read_sums(even.shape(chunk.point), state))
     savings = [
-        (setup.stop.z * each.std / each.half_width) ** 2 / state.samples
+        each.as_independent(setup.stop.z) / state.samples
         for each in estimates
         if each.name in targets and each.half_width != 0
     ]

@@ -258,6 +258,11 @@ class Declaration(Section):
         return list(self.outputs).index(output) // len(self.own_outputs)
 
     @property
+    def quantities(self) -> list[str]:
+        """All that has rows in the summary."""
+        return [*self.outputs, *self.derived]
+
+    @property
     def array_params(self) -> list[str]:
         return [name for name, parameter in self.params.items() if parameter.is_array]
 

@@ -172,9 +172,6 @@ class PythonModel(Model):
     def refuse_unportable_code(self) -> None:
         pass
 
-    def draw_order_warnings(self) -> list[str]:
-        return []
-
     def to_json(self) -> dict[str, Any]:
         python = {
             "functions": [asdict(source) for source in self.functions],

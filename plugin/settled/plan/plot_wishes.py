@@ -44,7 +44,7 @@ def _refuse_bad_mathematics(name: str, label: str) -> None:
 def _reference_rows(
     plots: Plots, declaration: Declaration, solved: str | None
 ) -> list[dict[str, Any]]:
-    quantities = [*declaration.outputs, *declaration.derived]
+    quantities = declaration.quantities
     numbers = [*declaration.axis_names, *quantities, *(n + ERROR_SUFFIX for n in quantities)]
     # A curve of theory may run between a parameter's whole values, and past its limits.
     columns = dict.fromkeys(numbers, _REAL) | {
@@ -79,7 +79,7 @@ def _reference_rows(
 
 def resolved_plots(plots: Plots, declaration: Declaration, solved: str | None) -> Plots:
     """With the reference's rows in place of its file. `solved` is the parameter of `solve`."""
-    axes, quantities = [*declaration.params, LABEL], [*declaration.outputs, *declaration.derived]
+    axes, quantities = [*declaration.params, LABEL], declaration.quantities
     _refuse_unknown("x", [plots.x], axes)
     _refuse_unknown("color", [plots.color], axes)
     _refuse_unknown("outputs", [*(plots.outputs or ())], quantities)

@@ -76,7 +76,7 @@ class StopRule:
 
 def requested_targets(config: Config, declaration: Declaration) -> Targets:
     stop = config.stop
-    known = [*declaration.outputs, *declaration.derived]
+    known = declaration.quantities
     if solve := config.solve:
         if solve.output not in (scalars := [*declaration.scalar_outputs, *declaration.derived]):
             raise SettledError(

@@ -42,7 +42,7 @@ def _needs_all_colours(scene: Scene) -> bool:
 
 def together(scene: Scene, names: list[str]) -> Callable[[Canvas], None]:
     """It gives the scene one scale for all of them."""
-    quantities = [*scene.declaration.outputs, *scene.declaration.derived]
+    quantities = scene.declaration.quantities
     for name in (name for name in names if name not in quantities):
         raise SettledError(
             f"a list may name outputs and derived quantities, and `{name}` is neither. "

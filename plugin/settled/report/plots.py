@@ -84,7 +84,7 @@ def _solutions(scene: Scene) -> Drawings:
 def figures(results: ResultTables, wishes: Plots) -> Iterator[tuple[str, Figure]]:
     """Those of the report, with what was asked for first."""
     scene = Scene(results, wishes)
-    every = [*asked_for(results.manifest), *scene.declaration.outputs, *scene.declaration.derived]
+    every = [*asked_for(results.manifest), *scene.declaration.quantities]
     names = wishes.outputs or list(dict.fromkeys(every))[:_MOST_OUTPUTS]
     converging = [] if scene.solve else watched_names(scene)[:MOST_WATCHED]
     for name, draw in (
@@ -95,7 +95,7 @@ def figures(results: ResultTables, wishes: Plots) -> Iterator[tuple[str, Figure]
 
 
 def _named(scene: Scene, name: str) -> Callable[[Canvas], None]:
-    quantities = [*scene.declaration.outputs, *scene.declaration.derived]
+    quantities = scene.declaration.quantities
     if name in quantities and not _has_values(scene, name):
         raise SettledError(f"`{name}` has no finite value to plot.")
     converging = [each for each in quantities if len(rungs_of(scene, each))]

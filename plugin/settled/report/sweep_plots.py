@@ -82,7 +82,7 @@ class SweepPlot:
 
     def _known(self, x: str | None) -> pd.DataFrame:
         table = reference_rows(self.scene, self.name, x)
-        quantities = [*self.scene.declaration.outputs, *self.scene.declaration.derived]
+        quantities = self.scene.declaration.quantities
         if self.name in quantities:
             return table
         # It is the solved parameter. A row that has an output's value lies on that one's curve.

@@ -61,6 +61,10 @@ class Estimate:
         usable = self.trusted and tolerance > 0 and math.isfinite(self.half_width)
         return self.half_width / tolerance if usable else math.inf
 
+    def as_independent(self, z: float) -> float:
+        """How many independent samples would give this interval. `z` is the normal quantile."""
+        return (z * self.std / self.half_width) ** 2 if self.half_width > 0 else math.nan
+
     def growth_to(self, half_width: float, z: float) -> float:
         """The factor on the samples that would give this half-width."""
         excess, noise = self.half_width / half_width, z * self.stderr / self.half_width
