@@ -69,10 +69,8 @@ def test_every_kind_of_result_forgets_the_start():
     assert found["autocorrelation_time"] == pytest.approx(9, rel=0.4)
     assert (found["max"] < 6, found["warnings"]) == (True, "")
     assert bins["count"].sum() == found["samples"]
-    plain = np.sqrt(bins["mean"] * (1 - bins["mean"]) / (found["samples"] - 1))
-    assert bins["stderr"].tolist() == pytest.approx(
-        list(plain * found["autocorrelation_time"] ** 0.5)
-    )
+    plain = bins["mean"] * (1 - bins["mean"]) / (found["samples"] - 1)
+    assert list(bins["stderr"] ** 2) == pytest.approx(list(plain * found["autocorrelation_time"]))
     assert row(results, "top")["warnings"].startswith("approximate")
     assert results.tally("side").sum() == pytest.approx(1)
 
@@ -104,6 +102,39 @@ def test_chains_that_have_not_mixed_never_converge(expression, reason):
     found = row(results, "x")["warnings"]
     assert reason in found.partition("not mixed")[2]
     assert "cap reached: `x` has not mixed" in found
+
+
+def test_a_stuck_output_holds_back_those_that_are_watched():
+    outputs = {"x": "float64", "stuck": "bool", "constant": "float64"}
+    folder = counting("s.normal(), s.out.stuck = k % 2, s.out.constant = 1", outputs=outputs)
+    config = {"model": folder, "stop": {"max_samples": 2**17}}
+    found = row(run(config, stop={"outputs": ["x"], "atol": 1}), "x")
+    assert found["warnings"] == "cap reached: `x` cannot be trusted while `stuck` has not mixed"
+    assert row(run(config, stop={"hits": {"stuck": 1}}), "x")["status"] == "max_samples"
+    counting("s.normal(), s.out.stuck = s.bernoulli(0.5), s.out.constant = 1", outputs=outputs)
+    assert row(run(config, stop={"outputs": ["x"], "atol": 1}), "x")["status"] == "converged"
+
+
+@pytest.mark.parametrize("name", ["x.controlled", "gap"])
+def test_a_formula_that_uncovers_stuck_chains_is_not_mixed(name, backend):
+    outputs = {"x": "float64", "noise": "float64"}
+    folder = counting("k % 2 + (s.out.noise = 300 * s.normal())", outputs=outputs)
+    asked = {"controls": {"x": {"noise": 0}}, "derived": {"gap": "x - noise"}}
+    stop = {"outputs": [name], "atol": 10, "max_samples": 2**17}
+    results = run({"model": folder, "stop": stop} | asked, backend)
+    assert row(results, "x")["warnings"] == ""
+    assert row(results, name)["status"] == "max_samples"
+    assert row(results, name)["warnings"].startswith("not mixed: the latest half of a chain")
+
+
+def test_a_quantile_allows_for_chains_that_swing_from_side_to_side():
+    config = WALKERS | {"params": {"memory": -0.98, "start": 0}, "seeds": 60}
+    stop = {"outputs": ["top"], "atol": 0.1, "min_length": 32}
+    derived = {"top": "quantile(x, 0.9)"}
+    chunks = run(config, derived=derived, stop=stop, execution={"chunks_per_job": 60}).chunks
+    found = chunks.query("output == 'top'")
+    assert set(found["status"]) == {"converged"}
+    assert sum(covers(each, stats.norm.ppf(0.9)) for _, each in found.iterrows()) >= 56
 
 
 def test_the_least_length_holds_a_chain_back():

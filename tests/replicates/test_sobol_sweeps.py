@@ -38,6 +38,7 @@ def test_the_interval_comes_from_the_replicates_means():
     assert found["effective_samples"] == pytest.approx(as_precise, rel=1e-3)
 
 
+@pytest.mark.slow
 def test_every_kind_of_result_is_right():
     asked = {"up": {"scale": 2}}, {"gap": "up.z - 2 * z", "top": "quantile(z, 0.9)"}
     results = run(EVEN, seeds=4, variants=asked[0], derived=asked[1], stop={"max_samples": 2**15})

@@ -143,7 +143,8 @@ template <int Lanes, bool Wide = true> struct Accumulator {
         if constexpr (declared::replicates > 0) {
             if (block.launch.mode != Mode::draw) return;
             each([&](auto& component, const ComponentSpec& spec) {
-                add_to_replicate(block, spec.index, replicate, component.total(lane));
+                add_to_replicate(block, spec.index, replicate, component.total(lane, 0),
+                                 component.total(lane, 1));
             });
         }
     }

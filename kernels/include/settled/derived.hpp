@@ -227,10 +227,34 @@ SETTLED_INLINE bool is_straight_at_ends(const Means& means, Steps steps, const E
     });
 }
 
+#if SETTLED_CHAINS
+// A function can cancel the noise that hid a slow part of its inputs.
+SETTLED_INLINE bool function_has_mixed(const Means& means, Steps steps) {
+    return out_of_line([=, &means]() -> bool {
+        Mixing mixing;
+        double uncancelled = 0;
+        for (const Instruction* first = means.inputs; first < steps.first; ++first) {
+            const int a = int(first->operand);
+            if (is_reading(a)) continue;
+            const double slope = means.differentiate(steps, a).slope;
+            uncancelled += slope * slope * central_product(means.rung, a, a) / means.rung.count();
+            for (const Instruction* second = means.inputs; second < steps.first; ++second) {
+                if (const int b = int(second->operand); !is_reading(b))
+                    mixing.add(means.rung, a, slope, b, means.differentiate(steps, b).slope);
+            }
+        }
+        return mixing.variance <= cancelled * uncancelled || mixing.passes();
+    });
+}
+#else
+constexpr bool function_has_mixed(const Means&, Steps) { return true; }
+#endif
+
 inline Estimate estimate_derived(const Means& means, const Instruction* end) {
     Steps steps{means.inputs, end};
     while (steps.first->op == Op::input) ++steps.first;
     Estimate found = means.linearise(steps);
+    found.trusted = found.trusted && function_has_mixed(means, steps);
     if constexpr (declared::has_tails) {
         bool exact = true; // as an integer's quantile can be
         for (const Instruction* input = means.inputs; input < steps.first; ++input)

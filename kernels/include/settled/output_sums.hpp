@@ -141,7 +141,7 @@ template <class Value, int Lanes> struct StrandSums {
     }
 
     SETTLED_INLINE void fold(int, u32, u32) {}
-    SETTLED_INLINE double total(int lane) const { return power[0][lane]; }
+    SETTLED_INLINE double total(int lane, int k) const { return power[k][lane]; }
 
     SETTLED_INLINE Partial<T> partial(int lane, u32 offset) const {
         return {{power[0][lane], power[1][lane], power[2][lane], power[3][lane]},
@@ -185,7 +185,7 @@ template <int Lanes> struct StrandSums<bool, Lanes> {
             first_false[lane] = first + leading_zeros(falses);
     }
 
-    SETTLED_INLINE double total(int lane) const { return nonzero[lane]; }
+    SETTLED_INLINE double total(int lane, int) const { return nonzero[lane]; }
 
     SETTLED_INLINE Partial<bool> partial(int lane, u32 offset) const {
         return {nonzero[lane], moved(first_false[lane], offset), moved(first_true[lane], offset)};

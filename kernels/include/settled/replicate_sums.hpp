@@ -26,9 +26,11 @@ SETTLED_INLINE ExactSum* own_replicate_totals(const Block& block) {
 
 #if SETTLED_CHAINS
 // In rung.hpp.
-SETTLED_INLINE void add_to_replicate(const Block& block, int component, u32 chain, double sum);
+SETTLED_INLINE void add_to_replicate(const Block& block, int component, u32 chain, double sum,
+                                     double squares);
 #else
-SETTLED_INLINE void add_to_replicate(const Block& block, int component, u32 replicate, double sum) {
+SETTLED_INLINE void add_to_replicate(const Block& block, int component, u32 replicate, double sum,
+                                     double) {
     own_replicate_totals(block)[component * sobol_replicates + replicate].add(sum);
 }
 #endif

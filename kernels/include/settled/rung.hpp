@@ -8,13 +8,15 @@ struct RungComponent {
     double power[4], shift, nonzero, spread;
 };
 
+constexpr u32 replicate_columns = declared::replicates * (declared::has_chains ? 2 : 1);
+
 struct Rung {
     double samples, events;
     RungComponent components[greater(declared::component_count, 1)];
     double products[greater(declared::pair_count, 1)];
 #if SETTLED_REPLICATES
-    // Each replicate's sum of a component, and then the component's highest value.
-    double replicates[greater(declared::component_count, 1)][declared::replicates + 1];
+    // By component: each replicate's sum, each chain's sum of squares, and the highest value.
+    double replicates[greater(declared::component_count, 1)][replicate_columns + 1];
 #endif
 
     // How many samples the sums cover. Chains forget all that came before the previous rung.
@@ -26,8 +28,11 @@ struct Rung {
 SETTLED_INLINE Rung* rungs_of(const Launch& launch) { return (Rung*)launch.rungs; }
 
 #if SETTLED_CHAINS
-SETTLED_INLINE void add_to_replicate(const Block& block, int component, u32 chain, double sum) {
-    rungs_of(block.launch)[block.progress().rungs].replicates[component][chain] += sum;
+SETTLED_INLINE void add_to_replicate(const Block& block, int component, u32 chain, double sum,
+                                     double squares) {
+    double* own = rungs_of(block.launch)[block.progress().rungs].replicates[component];
+    own[chain] += sum;
+    own[declared::replicates + chain] += squares;
 }
 #endif
 
@@ -39,7 +44,7 @@ inline void take_replicates(const Launch& launch, Rung& rung) {
         rung.replicates[i / sobol_replicates][i % sobol_replicates] = sum.approximate();
     }
     for (u32 i = thread_rank(); i < declared::component_count; i += block_threads())
-        rung.replicates[i][declared::replicates] = launch.totals->components[i].highest.value();
+        rung.replicates[i][replicate_columns] = launch.totals->components[i].highest.value();
 }
 #else
 SETTLED_INLINE void take_replicates(const Launch&, Rung&) {}

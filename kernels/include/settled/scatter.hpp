@@ -14,43 +14,65 @@ struct Noise {
 };
 
 constexpr double fewest_autocorrelation_times = 25;
+constexpr double cancelled = 1e-12; // the share of a variance below which only rounding is left
 
 #if SETTLED_REPLICATES
 
-// Of the replicates' means of two components, each at a rung of its own.
-SETTLED_INLINE double replicate_covariance(const Rung& first, int a, const Rung& second, int b) {
+// Of the replicates' means of two components, each at a rung of its own. With `power` 1 it is that
+// of their squares, which only chains keep.
+SETTLED_INLINE double replicate_covariance(const Rung& first, int a, const Rung& second, int b,
+                                           int power = 0) {
     return out_of_line([=, &first, &second]() -> double {
-        constexpr double count = declared::replicates;
-        double centre_a = first.components[a].power[0] / count;
-        double centre_b = second.components[b].power[0] / count, sum = 0;
+        constexpr u32 count = declared::replicates;
+        const double *x = first.replicates[a] + power * count,
+                     *y = second.replicates[b] + power * count;
+        double centre_x = first.components[a].power[power] / count;
+        double centre_y = second.components[b].power[power] / count, sum = 0;
         SETTLED_ROLLED
-        for (u32 k = 0; k < declared::replicates; ++k)
-            sum += (first.replicates[a][k] - centre_a) * (second.replicates[b][k] - centre_b);
+        for (u32 k = 0; k < count; ++k) sum += (x[k] - centre_x) * (y[k] - centre_y);
         return sum / (count - 1) * (count / first.count()) * (count / second.count());
     });
 }
 
-inline bool has_mixed(const Rung& rung, int index, double between, double variance) {
+// What the tests of mixing read, of a linear function of the components.
+struct Mixing {
+    double variance = 0, between = 0, earlier = 0, remembered = 0, moved = 0;
+
+    // Takes in the term of one ordered pair. There must be a rung before this one.
+    void add(const Rung& rung, int a, double slope_a, int b, double slope_b) {
+        const Rung& before = (&rung)[-1];
+        const double weight = slope_a * slope_b;
+        variance += weight * central_product(rung, a, b) / (rung.count() - 1);
+        between += weight * replicate_covariance(rung, a, rung, b);
+        earlier += weight * replicate_covariance(before, a, before, b);
+        remembered += weight * replicate_covariance(rung, a, before, b);
+        if (a == b) moved += slope_a * (mean_at(rung, a) - mean_at(before, a));
+    }
+
+    bool passes() const {
+        double drift =
+            declared::most_drift * math::sqrt((between + earlier) / declared::replicates);
+        return variance > 0 && variance >= fewest_autocorrelation_times * between &&
+               math::fabs(moved) <= drift &&
+               remembered <= declared::most_memory * math::sqrt(between) * math::sqrt(earlier);
+    }
+};
+
+inline bool has_mixed(const Rung& rung, int index) {
     if (rung.samples <= declared::first_rung) return false;
-    const Rung& before = (&rung)[-1];
-    double earlier = replicate_covariance(before, index, before, index);
-    double moved = mean_at(rung, index) - mean_at(before, index);
-    double remembered = replicate_covariance(rung, index, before, index);
-    double drift = declared::most_drift * math::sqrt((between + earlier) / declared::replicates);
-    return variance > 0 && variance >= fewest_autocorrelation_times * between &&
-           math::fabs(moved) <= drift &&
-           remembered <= declared::most_memory * math::sqrt(between) * math::sqrt(earlier);
+    Mixing mixing;
+    mixing.add(rung, index, 1, index, 1);
+    return mixing.passes();
 }
 
 inline Noise noise_of(const Rung& rung, int index, double m2) {
-    double n = rung.count(), between = replicate_covariance(rung, index, rung, index);
-    Noise noise{between / declared::replicates};
+    double n = rung.count();
+    Noise noise{replicate_covariance(rung, index, rung, index) / declared::replicates};
     if constexpr (declared::has_chains) {
-        double variance = m2 / (n - 1);
-        noise.jumps = variance > 0 ? greater(n * noise.variance / variance, 1.0) : 1;
-        noise.mixed = has_mixed(rung, index, between, variance);
+        noise.jumps = m2 > 0 ? greater(n * noise.variance / (m2 / (n - 1)), 1.0) : 1;
+        noise.mixed = has_mixed(rung, index);
     } else {
-        double above = rung.replicates[index][declared::replicates] - mean_at(rung, index);
+        double above = rung.replicates[index][replicate_columns] - mean_at(rung, index);
         noise.lopsidedness = math::fabs(2 * above - rung.components[index].spread);
     }
     return noise;
@@ -71,6 +93,35 @@ SETTLED_INLINE Noise noise_of(const Rung& rung, int, double m2) {
 SETTLED_INLINE double noise_product(const Rung& rung, int a, int b) {
     return central_product(rung, a, b);
 }
+
+#endif
+
+#if SETTLED_CHAINS
+
+// For what is read from a component's bins. It goes by the slower of the value and its square.
+inline Noise noise_of_bins(const Rung& rung, int index) {
+    Noise noise = noise_of(rung, index, central_product(rung, index, index));
+    const double n = rung.count(), *power = rung.components[index].power;
+    double variance = power[3] / n - power[1] / n * (power[1] / n);
+    if (!(variance > cancelled * power[3] / n)) return noise;
+    double between = replicate_covariance(rung, index, rung, index, 1);
+    noise.jumps = greater(noise.jumps, n / declared::replicates * between / variance);
+    noise.mixed &= variance >= fewest_autocorrelation_times * between;
+    return noise;
+}
+
+// One output that is stuck puts all in doubt. For all threads of a block, each with its own part.
+inline bool some_output_is_unmixed(const Rung& rung) {
+    bool found = false;
+    for (int i = thread_rank(); i < declared::component_count; i += block_threads())
+        found |= rung.components[i].spread > 0 && !has_mixed(rung, i);
+    return found;
+}
+
+#else
+
+SETTLED_INLINE Noise noise_of_bins(const Rung&, int) { return {}; }
+constexpr bool some_output_is_unmixed(const Rung&) { return false; }
 
 #endif
 

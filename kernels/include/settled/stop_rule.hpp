@@ -68,10 +68,11 @@ SETTLED_COLD Status judge(const Launch& launch, const Rung& rung) {
     }
     if (worst) atomic_max(progress.worst, worst);
     unmet = block_any(unmet);
+    const bool unmixed = declared::has_chains && block_any(some_output_is_unmixed(rung));
     if (worst && worst == load(progress.worst)) {
         Mailbox& mailbox = *launch.mailbox;
         store(mailbox.worst_target, u64(u32(worst)));
-        store(mailbox.worst_excess, own_worst.excess);
+        store(mailbox.worst_excess, unmixed ? math::infinity<double>() : own_worst.excess);
         store(mailbox.worst_mean, own_worst.estimate.mean);
         store(mailbox.worst_half_width, own_worst.estimate.half_width);
     }
@@ -80,8 +81,8 @@ SETTLED_COLD Status judge(const Launch& launch, const Rung& rung) {
         store(launch.mailbox->judged_events, rung.events);
     }
     block_sync();
-    if (launch.target_count && !unmet) return Status::converged;
-    if (has_enough_hits(launch, rung)) return Status::enough_hits;
+    if (launch.target_count && !unmet && !unmixed) return Status::converged;
+    if (has_enough_hits(launch, rung) && !unmixed) return Status::enough_hits;
     bool enough = launch.event_goal && rung.events >= double(launch.event_goal);
     return enough ? Status::enough_events : Status::running;
 }

@@ -103,11 +103,7 @@ SETTLED_COLD void take_readings(const Launch& launch, const Rung& rung) {
         bool from_top = question.is_mean || question.level > 0.5;
         TailView view(launch, int(question.table), from_top);
         double wanted = n * (from_top ? 1 - question.level : question.level);
-        Noise noise{};
-        if constexpr (declared::has_chains) {
-            int index = view.spec.component;
-            noise = noise_of(rung, index, central_product(rung, index, index));
-        }
+        Noise noise = noise_of_bins(rung, view.spec.component);
         double z = launch.z * math::sqrt(noise.jumps);
         Reading reading = question.is_mean ? read_tail_mean(view, wanted, n, z)
                                            : read_quantile(view, wanted, n, z);

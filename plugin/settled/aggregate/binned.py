@@ -87,11 +87,11 @@ class BinnedPoint:
         if (name := slots.histogram.weight) is None:
             return []
         moments = sums.components[self._shape.first_component[name]]
-        noise = self._noise(name, sums)
+        noise = sums.noise(self._shape.first_component[name])
         return weight_warnings(estimate_component(name, None, moments, None, z, noise))
 
     def _noise(self, name: str, sums: Sums) -> Noise | None:
-        return sums.noise(self._shape.first_component[name])
+        return sums.noise_of_bins(self._shape.first_component[name])
 
     def _distribution(self, slots: HistogramSlots, sums: Sums) -> Distribution:
         size = slots.histogram.bins + 2

@@ -131,10 +131,10 @@ def totals_dtype(components: int, pairs: int) -> np.dtype[Any]:
 
 
 @cache
-def device_rung_dtype(components: int, pairs: int, replicates: int) -> np.dtype[Any]:
+def device_rung_dtype(components: int, pairs: int, replicate_columns: int) -> np.dtype[Any]:
     plain = rung_dtype(max(components, 1), max(pairs, 1))
-    own = ("replicates", "f8", (max(components, 1), replicates + 1))
-    return np.dtype([*plain.descr, own]) if replicates else plain
+    own = ("replicates", "f8", (max(components, 1), replicate_columns + 1))
+    return np.dtype([*plain.descr, own]) if replicate_columns else plain
 
 
 def _array_words(parameter: Parameter) -> str:

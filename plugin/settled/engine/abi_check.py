@@ -11,7 +11,7 @@ from settled.modelling import tail_bins
 from settled.modelling.cxx_names import cxx_name
 from settled.modelling.declaration import MAX_TALLIES, MAX_TALLY_RANK, SOBOL_REPLICATES, Declaration
 from settled.modelling.expression import MAX_CONTROLS, MAX_DEPTH
-from settled.modelling.mixing import FEWEST_AUTOCORRELATION_TIMES
+from settled.modelling.mixing import CANCELLED, FEWEST_AUTOCORRELATION_TIMES
 from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
 from settled.statistics.state import DIGITS
 
@@ -29,7 +29,7 @@ def _layout(struct: str, dtype: np.dtype[Any]) -> Iterator[str]:
 def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
     counts = len(shape.components), len(shape.pairs)
     rung, event = (
-        abi.device_rung_dtype(*counts, declaration.replicates),
+        abi.device_rung_dtype(*counts, declaration.replicate_columns),
         abi.event_dtype(declaration),
     )
     structs = (
@@ -72,6 +72,7 @@ def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
     yield f"sobol_dimensions == {sobol_points.DIMENSIONS} && sobol_replicates == {SOBOL_REPLICATES}"
     yield f"sobol_index_bytes == {sobol_points.INDEX_BYTES} && max_controls == {MAX_CONTROLS}"
     yield f"fewest_autocorrelation_times == {FEWEST_AUTOCORRELATION_TIMES}"
+    yield f"cancelled == {CANCELLED}"
     yield f"known_answer_count == {abi.ANSWER_COUNT}"
     yield f"always_staged_bins == {ALWAYS_STAGED_BINS}"
     yield f"max_stack_depth == {MAX_DEPTH} && ExactSum::digit_count == {DIGITS}"

@@ -27,12 +27,13 @@ def event_capacity(setup: Setup, chunks: int) -> int:
 def chunk_bytes(setup: Setup, shape: Shape, events: int) -> dict[str, int]:
     """Of each buffer that a chunk has to itself."""
     counts, replicates = (len(shape.components), len(shape.pairs)), setup.layout.replicates
+    columns = setup.declaration.replicate_columns
     rungs = (setup.stop.end // replicates).bit_length() + 1 if replicates else abi.MAX_RUNGS
     return {
         **dict.fromkeys(("totals", "whole_tiles"), abi.totals_dtype(*counts).itemsize),
         "bins": shape.bin_count * abi.BIN.itemsize,
         "weighted_bins": shape.weighted_bin_count * 2 * DIGITS * 8,
-        "rungs": rungs * abi.device_rung_dtype(*counts, replicates).itemsize,
+        "rungs": rungs * abi.device_rung_dtype(*counts, columns).itemsize,
         "tail_bins": shape.tail_words * 8,
         "tail_scratch": abi.TAIL_SCRATCH_BYTES * bool(shape.tail_tables),
         "readings": abi.MAX_RUNGS * len(setup.declaration.tails) * abi.READING.itemsize,

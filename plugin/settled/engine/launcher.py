@@ -47,7 +47,7 @@ class Launcher:
         self.launches = [0] * len(chunks)
         self._running: tuple[list[int], int] = [], 0  # the slots, and the blocks of each
         counts = len(self.shape.components), len(self.shape.pairs)
-        self.rung_dtype = abi.device_rung_dtype(*counts, setup.layout.replicates)
+        self.rung_dtype = abi.device_rung_dtype(*counts, setup.declaration.replicate_columns)
         self.state_layout = setup.state_layout(points[0])
         self.event_dtype = abi.event_dtype(setup.declaration)
         self.event_capacity = footprint.event_capacity(setup, len(chunks))

@@ -240,6 +240,11 @@ class Declaration(Section):
         return self.chains if self.kind.has_chains else SOBOL_REPLICATES * (self.sampler == "sobol")
 
     @property
+    def replicate_columns(self) -> int:
+        """The sums that a rung keeps of a component. A chain has that of the squares too."""
+        return self.replicates * (1 + self.kind.has_chains)
+
+    @property
     def budget(self) -> int:
         """The work past which a sample fails; zero if the form has no such limit."""
         return int(getattr(self, self.kind.budget)) if self.kind.budget else 0

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 FEWEST_AUTOCORRELATION_TIMES = 25  # in the latest half of each chain
+CANCELLED = 1e-12  # the share of a variance below which only rounding is left
 
 # Two stretches of a chain that has mixed are still this alike, since one follows the other.
 _ADJACENT = 0.05

@@ -9,6 +9,7 @@ from settled.modelling.expression import LEAVES, Expression, Step, apply, is_bin
 from settled.statistics.controls import coefficients, control_warnings
 from settled.statistics.interval import Estimate
 from settled.statistics.moments import Sums
+from settled.statistics.replicate_warnings import unmixed_warnings
 
 # The share of the first-order half-width by which the function may overshoot it: at the interval's
 # own ends, and anywhere in the inputs' intervals. A bend across the gradient does less harm.
@@ -194,6 +195,8 @@ def estimate_derived(
     means = Means(known, sums.count, products, noises, values, z)
     line = means.linearise(expression)
     half_width = _half_width(expression, means, line)
+    slopes = {a: line.slopes[own.name] for a, own in inputs.items() if a < last}
+    doubt = sums.doubt_of_mixing(slopes, line.std) if sums.scatter else ""
     return Estimate(
         name,
         None,
@@ -201,8 +204,8 @@ def estimate_derived(
         half_width / z if expression.tails else line.stderr,
         half_width,
         math.nan if expression.tails else line.std,
-        all(own.trusted for own in inputs.values()),
+        all(own.trusted for own in inputs.values()) and not doubt,
         inputs=tuple(inputs.values()),
         bends=line.half_width > 0 and half_width != line.half_width,
-        remarks=tuple(control_warnings(expression, known, params, z)),
+        remarks=(*unmixed_warnings(doubt), *control_warnings(expression, known, params, z)),
     )

@@ -104,7 +104,7 @@ class Estimator:
     def _estimate_tail(self, tail: Tail, sums: Sums, components: list[Estimate]) -> Estimate:
         table, moments = self.shape.table_of(tail), sums.components[self.number_of[tail.output]]
         reader = TailReader(tail, self.level_of(tail), table, sums.tails[table.key], moments)
-        noise = components[self.number_of[tail.output]].noise
+        noise = sums.noise_of_bins(self.number_of[tail.output])
         found = reader.estimate(self.z * widening(noise))
         if noise:
             found.stderr, found.remarks = found.half_width / self.z, binned_warnings(sums, noise)

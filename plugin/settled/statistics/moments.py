@@ -1,14 +1,17 @@
 """An output's sums as exact numbers, so that pooling loses nothing."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations_with_replacement
 
 import numpy as np
 from numpy.typing import NDArray
 
+from settled.modelling.mixing import CANCELLED
 from settled.modelling.shape import Shape
-from settled.statistics.scatter import Noise, Scatter, scatter_at
+from settled.statistics.scatter import ChainScatter, Noise, Scatter, scatter_at
 from settled.statistics.state import DIGITS, State
 from settled.statistics.tail_counts import TailCounts
 
@@ -135,11 +138,7 @@ class Sums:
         """The covariance of two means, times n (n - 1)."""
         if not self.scatter:
             return self.central_product(a, b)
-        if a == b:
-            of_totals = self.scatter.variances[a]
-        else:
-            of_totals = self.scatter.covariances[list(self.products).index((min(a, b), max(a, b)))]
-        return float(of_totals) * (1 - 1 / self.count)
+        return float(self.scatter.of_totals[self._entry(a, b)]) * (1 - 1 / self.count)
 
     def noise(self, number: int) -> Noise | None:
         """None for independent samples."""
@@ -148,6 +147,26 @@ class Sums:
         own = self.components[number]
         lopsidedness = abs(own.highest[0] - own.mean - (own.mean - own.lowest[0]))
         return self.scatter.noise(number, self.count, own.std**2, lopsidedness)
+
+    def noise_of_bins(self, number: int) -> Noise | None:
+        """For what is read from a component's histogram or fine bins."""
+        own = self.noise(number)
+        return self.scatter.noise_of_bins(number, self.count, own) if self.scatter and own else None
+
+    def doubt_of_mixing(self, slopes: Mapping[int, float], std: float) -> str:
+        """Of a function of components. It can cancel the noise that hid a slow part of them."""
+        uncancelled = sum((slope * self.components[a].std) ** 2 for a, slope in slopes.items())
+        if not (isinstance(self.scatter, ChainScatter) and std**2 > CANCELLED * uncancelled):
+            return ""
+        weights = {
+            self._entry(a, b): slopes[a] * slopes[b] * (1 + (a != b))
+            for a, b in combinations_with_replacement(slopes, 2)
+        }
+        return self.scatter.doubt(weights, slopes, self.count, std**2)
+
+    def _entry(self, a: int, b: int) -> int:
+        pair = min(a, b), max(a, b)
+        return a if a == b else len(self.components) + list(self.products).index(pair)
 
 
 def _whole_numbers(digits: NDArray[np.int64]) -> list[int]:

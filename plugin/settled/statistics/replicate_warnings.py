@@ -10,14 +10,14 @@ from settled.statistics.scatter import ChainScatter, Noise
 _FLOAT32_BIAS = 2.0**-21  # a few roundings, all in one direction
 
 
-def _unmixed(noise: Noise) -> Iterator[RowWarning]:
-    if noise.unmixed:
-        yield RowWarning("not mixed", f"{noise.unmixed}; do not trust the interval")
+def unmixed_warnings(doubt: str) -> Iterator[RowWarning]:
+    if doubt:
+        yield RowWarning("not mixed", f"{doubt}; do not trust the interval")
 
 
 def replicate_warnings(estimate: Estimate, type: str) -> Iterator[RowWarning]:
     assert estimate.noise
-    yield from _unmixed(estimate.noise)
+    yield from unmixed_warnings(estimate.noise.unmixed)
     if type == "float32" and estimate.half_width < _FLOAT32_BIAS * abs(estimate.mean):
         text = (
             "the interval is as narrow as the rounding of a float32, which it does not include; "
@@ -37,5 +37,5 @@ def binned_warnings(sums: Sums, noise: Noise | None) -> tuple[RowWarning, ...]:
     if not isinstance(sums.scatter, ChainScatter):
         text = "the interval is that of independent samples; Sobol points are usually closer"
         return (RowWarning("conservative", text),)
-    text = "the interval is that of independent samples, widened for the output's autocorrelation"
-    return *_unmixed(noise), RowWarning("approximate", text)
+    text = "the interval is that of independent samples, widened for the chains' autocorrelation"
+    return *unmixed_warnings(noise.unmixed), RowWarning("approximate", text)

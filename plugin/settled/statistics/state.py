@@ -63,12 +63,16 @@ class Totals:
 @dataclass(frozen=True)
 class Replicates:
     are_chains: bool
-    # By rung and component: each replicate's sum about the shift, and then the highest value.
-    # Chains have one more row, with the sums since their last rung.
+    # By rung and component: each replicate's sum about the shift, each chain's sum of squares, and
+    # the highest value. Chains have one more row, with the sums since their last rung.
     sums: NDArray[np.float64]
     # The chains' states, or the exact sums of Sobol replicates. Large, so read on demand.
     carried: Callable[[], NDArray[np.uint64]]
     layout: str  # of the states
+
+    @property
+    def count(self) -> int:
+        return int(self.sums.shape[2] - 1) // (1 + self.are_chains)
 
 
 @dataclass(frozen=True)

@@ -128,6 +128,10 @@ def disagreement_warnings(
         yield RowWarning("seeds disagree", text)
 
 
+def _is_unmixed(estimate: Estimate, z: float) -> bool:
+    return any(found.kind == "not mixed" for found in distribution_warnings(estimate, z))
+
+
 def tolerance_shortfall(
     estimates: Sequence[Estimate], samples: int, targets: Targets, z: float, unjudged: bool
 ) -> Shortfall:
@@ -148,8 +152,10 @@ def tolerance_shortfall(
         need = "has no interval to judge; put that right, or leave it out of `stop.outputs`"
     elif estimate.mean == 0 and not targets[estimate.name][1]:
         need = "has a mean of zero, which no `rtol` can meet; add `stop.atol`"
-    elif any(found.kind == "not mixed" for found in distribution_warnings(estimate, z)):
+    elif _is_unmixed(estimate, z):
         need = "has not mixed"
+    elif stuck := [e for e in estimates if e.noise and e.noise.unmixed and e.std > 0]:
+        need = f"cannot be trusted while `{stuck[0].label}` has not mixed"
     elif math.isinf(excess):
         need = "has shown too little to tell how many samples it needs"
     elif excess <= 1 and unjudged:
