@@ -84,8 +84,9 @@ def plot_convergence(canvas: Canvas, scene: Scene, name: str) -> None:
     _, measure, goal = _watched(scene, name, rows)
     if goal:
         errors.axhline(goal, color="black", linewidth=1, linestyle=":", **style.legend_key("stop"))
-    drift.set(xlabel="samples", ylabel="(estimate - last estimate) / half-width")
-    errors.set(xlabel="samples", ylabel=measure)
+    counted = "steps of all chains" if scene.declaration.kind.has_chains else "samples"
+    drift.set(xlabel=counted, ylabel="(estimate - last estimate) / half-width")
+    errors.set(xlabel=counted, ylabel=measure)
     for axis in (drift.xaxis, errors.xaxis, errors.yaxis):
         style.use_log(axis)
     canvas.add_legend()

@@ -16,7 +16,7 @@ from settled.errors import SettledError, suggestion
 from settled.report import style
 from settled.report.arrangement import arrange
 from settled.report.canvas import Canvas, GivenAxes
-from settled.report.chain_plot import chain_rows, plot_chains
+from settled.report.chain_plot import plot_chains, slowest_outputs
 from settled.report.convergence_plot import MOST_WATCHED, plot_convergence, rungs_of, watched_names
 from settled.report.distribution_plots import plot_exceedance, plot_histogram, tail_ends
 from settled.report.output_plots import plot_output, together
@@ -58,7 +58,7 @@ def _outputs(scene: Scene, names: list[str]) -> Drawings:
     return {name: partial(plot_output, scene=scene, name=name) for name in shown}
 
 
-def _others(scene: Scene, converging: list[str]) -> Drawings:
+def _others(scene: Scene, converging: list[str], chains: list[str]) -> Drawings:
     declaration, found = scene.declaration, Drawings()
     if declaration.event and not declaration.outputs:
         found["events"] = partial(_plot_events, scene=scene)
@@ -70,8 +70,7 @@ def _others(scene: Scene, converging: list[str]) -> Drawings:
         found[f"tally-{name}"] = partial(plot_tally, scene=scene, name=name)
     for name in converging:
         found[f"convergence-{name}"] = partial(plot_convergence, scene=scene, name=name)
-    inputs = (e.inputs if (e := declaration.expressions.get(n)) else [n] for n in converging)
-    for name in (name for names in inputs for name in names if len(chain_rows(scene, name))):
+    for name in chains:
         found[f"chains-{name}"] = partial(plot_chains, scene=scene, name=name)
     return found
 
@@ -87,8 +86,9 @@ def figures(results: ResultTables, wishes: Plots) -> Iterator[tuple[str, Figure]
     every = [*asked_for(results.manifest), *scene.declaration.quantities]
     names = wishes.outputs or list(dict.fromkeys(every))[:_MOST_OUTPUTS]
     converging = [] if scene.solve else watched_names(scene)[:MOST_WATCHED]
+    chains = slowest_outputs(scene)[:MOST_WATCHED]
     for name, draw in (
-        _solutions(scene) | _outputs(scene, names) | _others(scene, converging)
+        _solutions(scene) | _outputs(scene, names) | _others(scene, converging, chains)
     ).items():
         draw(canvas := Canvas())
         yield name, canvas.figure
@@ -99,7 +99,8 @@ def _named(scene: Scene, name: str) -> Callable[[Canvas], None]:
     if name in quantities and not _has_values(scene, name):
         raise SettledError(f"`{name}` has no finite value to plot.")
     converging = [each for each in quantities if len(rungs_of(scene, each))]
-    known = _solutions(scene) | _others(scene, converging) | _outputs(scene, quantities)
+    others = _others(scene, converging, slowest_outputs(scene))
+    known = _solutions(scene) | others | _outputs(scene, quantities)
     if name not in known:
         raise SettledError(f"there is no plot `{name}`. {suggestion(name, known)}")
     return known[name]
