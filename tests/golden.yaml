@@ -50,3 +50,13 @@ median:
 clusters:
   digest: 29997c8bbac66d0d7d41f9e3b321cfb7e05dc4c0fc3c9bd9f11f016b6c4d6812
   config: {model: clusters, stop: {max_samples: 12}}
+sobol:
+  config: {model: even, sampler: sobol, seeds: 2, stop: {outputs: [inside, ratio], atol: 1e-4}}
+  digest: c4a1fae813e76d34a42accf990c2e7478598cb5973d74fd100b7380347b4433b
+chain:
+  config:
+    model: walkers
+    chains: 64
+    derived: {top: "quantile(x, 0.9)"}
+    stop: {outputs: [variance, top], atol: 0.03}
+  digest: 4439abd140be021cd186945ab91c7cf353153c9a601d4c35ca3d0231cd89e444

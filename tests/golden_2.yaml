@@ -98,3 +98,38 @@ solve:
 hits:
   config: {model: bit_errors, sweep: {ebn0_db: [4, 8]}, stop: {hits: {error: 100}, min_samples: 32}}
   digest: 017b6f0a028765cda2fe6939af80433b5a6eb431e777df15daf22b8764017d8e
+sobol:
+  digest: 396b5eab43d45c2a58cd7b3c67e07af3effe4aac2a91cdf7870ae562c1a042b0
+chain:
+  digest: 4439abd140be021cd186945ab91c7cf353153c9a601d4c35ca3d0231cd89e444
+stepped_sobol:
+  config:
+    model: photon_slab
+    sampler: sobol
+    variants: {thick: {thickness: 0.05}}
+    stop: {max_samples: 524288}
+  digest: 6a1ef2bbb6f0ec6a173941194575a2a30a4f87ec951c45e8ae96f034da76ec13
+python_sobol:
+  config: {model: "in_python.py:bridged", sampler: sobol, stop: {max_samples: 2097152}}
+  digest: 576bda6d83e535feb62af87c51ecc5e22f36b0dd863de09546bb9c9541b605c1
+controls:
+  config:
+    model: "in_python.py:bridged"
+    controls: {top: {end: 0, area: 1.32715325}}
+    stop: {outputs: [top.controlled], atol: 1e-3}
+  digest: 61e7ade43f2632c02106d4783fda2c2e1116c86188373433d2fecc1e9bd7859c
+team_chain:
+  config: {model: rod, chains: 16, seeds: 2, stop: {outputs: [square], atol: 2e-3, min_length: 64}}
+  digest: 9e675044876bf00085beede56035b03a7ee62fdd8c43e383aca07786c4e05e6c
+ising_chain:
+  config:
+    model: ising_chain
+    sweep: {temperature: [2, 3]}
+    stop: {outputs: [binder], atol: 0.05, min_length: 64}
+  digest: 5dc586ceb1dbff7b7a4d83e15bdb6f291165aeaaba23d4479ff10bf61818acb9
+python_chain:
+  config: {model: "in_python.py:queueing", chains: 16, seeds: 2, stop: {rtol: 0.02}}
+  digest: 576b29cadb1978204902243390fa5dce290e921a84b2d8aae2d95aa9b0eabebf
+python_team_chain:
+  config: {model: "in_python.py:diffusing", stop: {max_samples: 16384}}
+  digest: 796c3db835c044f7725c9c7ff9a61646e0eaac330a2bc7898b8f2b77d4110bea

@@ -29,7 +29,16 @@ def test_digest_on_the_gpu_at_three_grid_sizes(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["clang++", "g++ -march=x86-64"])
 @pytest.mark.parametrize(
-    "name", ["asian_option", "laws", "laws_2", "wide_step_2", "python_growth_2"]
+    "name",
+    [
+        "asian_option",
+        "laws",
+        "laws_2",
+        "wide_step_2",
+        "python_growth_2",
+        "sobol_2",
+        "python_chain_2",
+    ],
 )
 def test_digest_with_another_compiler_or_instruction_set(name, compiler, monkeypatch):
     if not shutil.which(compiler.split()[0]) or (
@@ -91,11 +100,20 @@ SANITIZED = {
     "team_variants_2": {"stop": {"max_samples": 3, "min_samples": 2}},
     "tails_2": {"params": {"level": 0.9}, "stop": {"max_samples": 3_001, "min_samples": 2_900}},
 }
+SANITIZED_REPLICATES = {
+    "sobol_2": {"seeds": 1, "stop": {"max_samples": 2048, "min_samples": 1024}},
+    "stepped_sobol_2": {"stop": {"max_samples": 512}},
+    "controls_2": {"stop": {"max_samples": 1_001, "min_samples": 900}},
+    "chain_2": {"stop": {"max_samples": 8192, "min_length": 32}},
+    "team_chain_2": {"seeds": 1, "stop": {"max_samples": 2048}},
+    "python_team_chain_2": {"chains": 16, "stop": {"max_samples": 512}},
+}
 
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
-def test_compute_sanitizer_is_clean(tool):
+@pytest.mark.parametrize("cases", [SANITIZED, SANITIZED_REPLICATES], ids=["plain", "replicates"])
+def test_compute_sanitizer_is_clean(tool, cases):
     if not shutil.which("compute-sanitizer"):
         pytest.skip("needs compute-sanitizer, from the CUDA toolkit")
     configs = [
@@ -105,7 +123,7 @@ def test_compute_sanitizer_is_clean(tool):
             outdir=name,
             execution={"blocks": 3},
         )
-        for name, small in SANITIZED.items()
+        for name, small in cases.items()
     ]
     script = (
         "import sys, yaml, support\nfor path in sys.argv[1:]: "
@@ -124,5 +142,5 @@ def test_compute_sanitizer_is_clean(tool):
         *configs,
         env=search,
     ).stdout
-    assert all(name in output for name in SANITIZED)
+    assert all(name in output for name in cases)
     assert "SUMMARY: 0 errors" in output or "SUMMARY: 0 hazards" in output

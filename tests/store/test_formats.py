@@ -110,3 +110,17 @@ def test_a_newer_format_is_refused_and_left_alone(config):
     with pytest.raises(settled.SettledError, match="format version 99"):
         run(config, outdir="interrupted")
     assert segment.exists()
+
+
+@pytest.mark.parametrize("name", ["walkers", "rod", "queueing"])
+def test_stored_chains_open_and_go_on(name):
+    shutil.copytree(TESTS / "fixtures/chains4", ".", dirs_exist_ok=True)
+    in_python = name == "queueing"
+    config = {"model": name + ".py" * in_python, "chains": 16, "stop": {"max_samples": 4096}}
+    old = settled.load(f"{name}_finished")
+    assert run(config, outdir=f"{name}_finished").runs.equals(old.runs)
+    resumed = run(config, outdir=f"{name}_interrupted")
+    assert resumed.digest == old.digest
+    assert in_python or drawn(resumed) == 4096  # a later translation may have to start again
+    longer = {"stop": {"max_samples": 8192}}
+    assert run(config, outdir=f"{name}_finished", **longer).digest == fresh(config, **longer).digest
