@@ -83,6 +83,7 @@ LAWS = {
     "rng.dirichlet([0.5, 2, 3])[1]": stats.beta(2, 3.5),
     "rng.multivariate_normal([1, 2], [[2, -1], [-1, 3]], 2)[1].sum()": stats.norm(3, math.sqrt(3)),
     "rng.multivariate_normal([0, 0], cov=[[1, 2], [2, 4]])[1]": stats.norm(0, 2),
+    "rng.brownian(7)[4]": stats.norm(0, math.sqrt(5 / 7)),
 }
 
 
