@@ -127,6 +127,7 @@ def test_a_formula_that_uncovers_stuck_chains_is_not_mixed(name, backend):
     assert row(results, name)["warnings"].startswith("not mixed: the latest half of a chain")
 
 
+@pytest.mark.slow
 def test_a_quantile_allows_for_chains_that_swing_from_side_to_side():
     config = WALKERS | {"params": {"memory": -0.98, "start": 0}, "seeds": 60}
     stop = {"outputs": ["top"], "atol": 0.1, "min_length": 32}

@@ -44,6 +44,7 @@ def test_it_is_the_least_squares_fit_at_the_known_means(config):
         assert row(results, "half", width=width)["mean"] == pytest.approx(fit[0] / 2, rel=1e-8)
 
 
+@pytest.mark.slow
 def test_a_control_that_repeats_another_or_never_varies_changes_nothing(config):
     one = row(fresh(config | {"controls": {"y": {"u": 0.5}}}), "y.controlled")
     more = config | {"controls": {"y": {"fixed": 1, "twice": 1, "u": 0.5}}}
@@ -79,6 +80,7 @@ def test_a_wrong_mean_is_flagged_and_put_right_at_no_cost(config):
     assert drawn(right) == 4096
 
 
+@pytest.mark.slow
 def test_a_variant_gets_only_the_controls_that_it_is_given(config):
     config |= {"variants": {"wide": {"width": 2}}}
     assert list(resolve(config).model.declaration.derived) == ["y.controlled"]

@@ -116,6 +116,7 @@ def test_a_path_has_the_covariances_of_brownian_motion(sampler):
         assert (abs(errors) < 2.5 * (rows["ci_high"] - rows["mean"])).all()
 
 
+@pytest.mark.slow
 def test_both_languages_build_the_same_path():
     def path(rng, n: int):
         return rng.brownian(n)

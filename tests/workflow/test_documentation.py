@@ -81,6 +81,20 @@ def test_the_scripts(page):
     assert set(settled.load().summary["status"]) == {"converged"}
 
 
+def test_the_sobol_page():
+    run_scripts("docs/sobol.md")
+    for folder, name in (("results", "payoff"), ("controlled", "payoff.controlled")):
+        found = row(settled.load(folder), name, strike=100)
+        assert found["mean"] == pytest.approx(10.4505836, abs=4 * found["stderr"])
+
+
+def test_the_chains_page():
+    run_scripts("docs/chains.md")
+    assert _agrees(settled.load(), "energy", [0.25, 1])
+    in_cpp = run({"model": "relaxing", "stop": {"rtol": 0.02}, "outdir": "relaxed"})
+    assert _agrees(in_cpp, "square", 1 / (1 - 0.9**2))
+
+
 def _rows(results, output):
     return results.summary[results.summary["output"] == output]
 
