@@ -8,9 +8,23 @@ import pytest
 from scipy import stats
 
 from settled import SettledError
+from settled.engine.simulation import Simulation
+from settled.jobs.serving import Interrupted
 from settled.plan.sweep import resolve
 from settled.report.page import write_report
-from support import cli, covers, drawn, fresh, model, row, run, write_config, write_model
+from support import (
+    assert_same_tables,
+    cli,
+    covers,
+    drawn,
+    fresh,
+    model,
+    row,
+    run,
+    simulate,
+    write_config,
+    write_model,
+)
 
 EVEN = {"model": model("even"), "sampler": "sobol", "numerics": 2}
 
@@ -85,6 +99,22 @@ def test_the_cap_comes_down_to_a_power_of_two():
     results = run(EVEN, stop={"atol": 10, "min_samples": 5000, "max_samples": 5000})
     assert (row(results, "u")["samples"], row(results, "u")["status"]) == (4096, "converged")
     assert resolve(EVEN | {"stop": {"rtol": 0.1, "max_samples": "unlimited"}}).stop.end == 2**37
+
+
+def test_a_checkpoint_at_a_new_cap_below_min_samples_gets_its_interval(monkeypatch):
+    config = {"model": "pi", "sampler": "sobol", "stop": {"max_samples": 2**20}}
+    request, launches = Simulation.request, []
+
+    def pausing(simulation, *given):
+        simulation._pause = 4096
+        launches.append(simulation)
+        return request(simulation, *given)
+
+    with monkeypatch.context() as patch, pytest.raises(Interrupted):  # noqa: PT012
+        patch.setattr(Simulation, "request", pausing)
+        simulate(config, interrupted=lambda: bool(launches))
+    capped = {"max_samples": 4096}
+    assert_same_tables(run(config, stop=capped), fresh(config, stop=capped))
 
 
 def test_solve_finds_a_crossing():

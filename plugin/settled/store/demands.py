@@ -45,6 +45,8 @@ def serves(setup: Setup, point: Point, record: Record) -> bool:
     if unreadable(setup, point, record) or record.budget > setup.declaration.budget:
         return False
     due = setup.layout.rungs(setup.stop.min_samples, record.state.samples)
+    if setup.layout.replicates and record.state.samples == setup.stop.end:
+        due |= {setup.stop.end}  # their interval comes from it, even below min_samples
     if due and setup.declaration.tails and _lacks_readings(setup, point, record):
         return False
     return setup.stop.exhaustive or due.issubset(record.state.rungs["samples"].tolist())
