@@ -12,7 +12,7 @@ from settled import SettledError
 from settled.config.schema import Config
 from settled.engine.nvrtc import build_cubin
 from settled.engine.program import Program
-from settled.modelling.declaration import Parameter
+from settled.modelling.parts import Parameter
 from settled.pipeline.inputs import input_stages
 from settled.plan.array_names import names_an_array
 from settled.plan.arrays import Arrays

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from settled.aggregate.schemas import reserved_names
-from settled.modelling.declaration import Declaration, Parameter
+from settled.modelling.declaration import Declaration
+from settled.modelling.parts import Parameter
 from settled.plan.chunk import Point
 from settled.versions import stamp
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from settled.modelling.declaration import MAX_TALLY_RANK, Declaration
+from settled.modelling.declaration import Declaration
+from settled.modelling.parts import MAX_TALLY_RANK
 
 
 def _columns(**names_by_type: str) -> list[tuple[str, Any]]:

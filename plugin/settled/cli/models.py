@@ -6,8 +6,8 @@ from pathlib import Path
 
 from settled.decorator import keys_of
 from settled.errors import SettledError
-from settled.modelling.declaration import Parameter
 from settled.modelling.model import built_in_names, load_model
+from settled.modelling.parts import Parameter
 from settled.modelling.python_file import function_in, imported, python_file
 from settled.progress.terminal import print_table
 from settled.report.text_table import TextTable

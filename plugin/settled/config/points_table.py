@@ -16,7 +16,7 @@ from settled.config.row_names import (
 from settled.config.schema import MAX_CHUNKS
 from settled.config.table_header import LABEL, Header, find_header, unknown_column
 from settled.errors import SettledError
-from settled.modelling.declaration import Parameter
+from settled.modelling.parts import Parameter
 from settled.reading.scalars import quoted
 from settled.reading.sheets import SPACES, Line, sheets_of
 

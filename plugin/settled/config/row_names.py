@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from settled.config.table_header import NUMBER_LIKE, Header
-from settled.modelling.declaration import Parameter
+from settled.modelling.parts import Parameter
 from settled.reading.sheets import SPACES, Line
 
 # As reset_index() and read.csv name it.

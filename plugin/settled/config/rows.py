@@ -8,7 +8,7 @@ from typing import Any
 from settled.config.points_table import PointsTable, read_points_table
 from settled.config.schema import MAX_CHUNKS, Config, Grid
 from settled.errors import SettledError
-from settled.modelling.declaration import Parameter
+from settled.modelling.parts import Parameter
 
 INDEX = "/index"  # the key, which no parameter can have, of a DataFrame's named index in each row
 

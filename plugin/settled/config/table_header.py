@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from settled.errors import SettledError, suggestion
-from settled.modelling.declaration import Parameter
+from settled.modelling.parts import Parameter
 from settled.reading.scalars import quoted, truth
 from settled.reading.sheets import SPACES, Line, Sheet
 

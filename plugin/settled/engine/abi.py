@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from settled.modelling.cxx_names import cxx_name
-from settled.modelling.declaration import MAX_TALLIES, MAX_TALLY_RANK, Declaration, Parameter
+from settled.modelling.declaration import Declaration
+from settled.modelling.parts import MAX_TALLIES, MAX_TALLY_RANK, Parameter
 from settled.statistics.state import DIGITS, rung_dtype
 
 NONE = 2**64 - 1

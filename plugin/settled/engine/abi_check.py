@@ -9,9 +9,10 @@ import numpy as np
 from settled.engine import abi, sobol_points
 from settled.modelling import tail_bins
 from settled.modelling.cxx_names import cxx_name
-from settled.modelling.declaration import MAX_TALLIES, MAX_TALLY_RANK, SOBOL_REPLICATES, Declaration
+from settled.modelling.declaration import SOBOL_REPLICATES, Declaration
 from settled.modelling.expression import MAX_CONTROLS, MAX_DEPTH
 from settled.modelling.mixing import CANCELLED, FEWEST_AUTOCORRELATION_TIMES
+from settled.modelling.parts import MAX_TALLIES, MAX_TALLY_RANK
 from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
 from settled.statistics.state import DIGITS
 

@@ -12,7 +12,7 @@ from settled.engine import abi
 from settled.engine.memory import Memory
 from settled.engine.sobol_points import TABLE_BYTES, TABLE_KEY, sobol_table
 from settled.modelling.cxx_names import cxx_name
-from settled.modelling.declaration import Parameter
+from settled.modelling.parts import Parameter
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
 from settled.statistics.estimator import Estimator, Watch

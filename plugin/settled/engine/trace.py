@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from settled.engine.abi import AMONG_AXES, AMONG_ITEMS, Cause, Mode, Progress, Stray
 from settled.engine.launcher import Launcher
-from settled.modelling.declaration import MAX_TALLY_RANK
 from settled.modelling.header import LARGEST_OUTPUT
+from settled.modelling.parts import MAX_TALLY_RANK
 from settled.modelling.shape import Component
 from settled.modelling.tail_bins import LARGEST_WEIGHT
 

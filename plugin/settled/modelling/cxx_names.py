@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from settled.errors import SettledError
-from settled.modelling.declaration import PER_POINT, Declaration
+from settled.modelling.declaration import Declaration
+from settled.modelling.parts import PER_POINT
 
 _CPP_KEYWORDS = frozenset(
     re.findall(

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from settled.modelling.cxx_names import cxx_name, enum_names
-from settled.modelling.declaration import Declaration, Output, Parameter
+from settled.modelling.declaration import Declaration
 from settled.modelling.mixing import mixing_limits
+from settled.modelling.parts import Output, Parameter
 from settled.modelling.sampling import Sampling
 from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
 from settled.modelling.slot_guess import slot_guess

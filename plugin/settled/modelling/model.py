@@ -12,7 +12,8 @@ from settled import resources
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
 from settled.modelling.cxx_names import check_for_cxx
-from settled.modelling.declaration import Declaration, Parameter
+from settled.modelling.declaration import Declaration
+from settled.modelling.parts import Parameter
 from settled.modelling.sources import escapes, mentions, read_sources
 from settled.modelling.tokens import tokens_of
 from settled.reading.yaml_text import read_mapping

@@ -9,9 +9,10 @@ from typing import Any
 from settled.errors import SettledError
 from settled.hashing import hash_json
 from settled.modelling.cxx_names import cxx_name
-from settled.modelling.declaration import Declaration, Parameter
+from settled.modelling.declaration import Declaration
 from settled.modelling.joined_flavours import joined_code
 from settled.modelling.model import ArraySource, Flavour, Model, identity_of
+from settled.modelling.parts import Parameter
 from settled.modelling.sources import MAIN
 from settled.translator.passes.ranges import SMALL
 from settled.translator.places import Place

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from settled.errors import SettledError
-from settled.modelling.declaration import PER_POINT, Declaration, Histogram, Output
+from settled.modelling.declaration import Declaration
 from settled.modelling.expression import Tail
+from settled.modelling.parts import PER_POINT, Histogram, Output
 from settled.modelling.tail_bins import TailTable
 
 MAX_COMPONENTS = 1024

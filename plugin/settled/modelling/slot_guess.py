@@ -2,7 +2,7 @@
 
 import math
 
-from settled.modelling.declaration import Histogram
+from settled.modelling.parts import Histogram
 
 # Relative to the sizes of the terms: above the errors of a logarithm (2^-22 on a GPU, 2.4 units of
 # the last place on a CPU) and of the three roundings around it.

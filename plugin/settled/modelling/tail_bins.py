@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.modelling.declaration import Output
+from settled.modelling.parts import Output
 
 FRACTION_BITS, OCTAVES = 12, 128
 SIDE_SLOTS = (OCTAVES << FRACTION_BITS) + 2

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from settled.errors import SettledError, suggestion
-from settled.modelling.declaration import Declaration, Parameter
+from settled.modelling.declaration import Declaration
 from settled.modelling.expression import VALUE_NAME, parse_formula
+from settled.modelling.parts import Parameter
 from settled.reading.scalars import NUMBER
 
 MAX_VARIANTS = 16

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.modelling.declaration import Parameter
+from settled.modelling.parts import Parameter
 from settled.plan.values import INTEGER_RANGES, at_index, check_rank, scalar_value
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.modelling.declaration import Parameter
+from settled.modelling.parts import Parameter
 from settled.plan.array_cast import cast_array
 from settled.plan.array_files import read_array
 from settled.plan.array_names import array_file, held_name, is_held, shape_text

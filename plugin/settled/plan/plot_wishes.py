@@ -7,7 +7,8 @@ from settled.config.plots import Plots
 from settled.config.points_table import read_points_table
 from settled.config.table_header import LABEL
 from settled.errors import SettledError, suggestion
-from settled.modelling.declaration import Declaration, Parameter
+from settled.modelling.declaration import Declaration
+from settled.modelling.parts import Parameter
 from settled.plan.values import typed_value
 
 ERROR_SUFFIX = "_error"

@@ -15,7 +15,8 @@ from settled.config.schema import Config
 from settled.config.table_header import LABEL, advice_on_unknown
 from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
-from settled.modelling.declaration import PER_POINT, Declaration, Parameter
+from settled.modelling.declaration import Declaration
+from settled.modelling.parts import PER_POINT, Parameter
 from settled.modelling.python_model import PythonModel, flavour_key, output_lengths
 from settled.modelling.signature import Kind, Slot, slots_of
 from settled.modelling.variants import check_changes

@@ -13,7 +13,7 @@ import numpy as np
 from settled.config.rows import given_rows
 from settled.config.schema import Config, Grid
 from settled.errors import SettledError
-from settled.modelling.declaration import Parameter
+from settled.modelling.parts import Parameter
 from settled.modelling.signature import Kind, Slot, kind_of_value, widened
 from settled.plan.array_names import names_an_array
 from settled.plan.arrays import Arrays

@@ -9,9 +9,10 @@ from settled.config.schema import Config, Execution
 from settled.errors import SettledError
 from settled.hashing import hash_json
 from settled.modelling.axis import Axis
-from settled.modelling.declaration import PER_POINT, Declaration
+from settled.modelling.declaration import Declaration
 from settled.modelling.layout import Layout
 from settled.modelling.model import Flavour, Model
+from settled.modelling.parts import PER_POINT
 from settled.modelling.sampling import Sampling, layout_of, sampling_of
 from settled.modelling.shape import Shape, shape_at
 from settled.plan.arrays import Arrays

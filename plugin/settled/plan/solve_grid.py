@@ -5,7 +5,8 @@ from decimal import Decimal, localcontext
 
 from settled.config.schema import Solve
 from settled.errors import SettledError, suggestion
-from settled.modelling.declaration import Declaration, Parameter
+from settled.modelling.declaration import Declaration
+from settled.modelling.parts import Parameter
 from settled.plan.values import typed_value
 from settled.statistics.bisection import Steps
 

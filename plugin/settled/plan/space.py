@@ -8,8 +8,8 @@ from settled.config.schema import MAX_CHUNKS as MAX_CHUNKS
 from settled.config.schema import Config, Grid
 from settled.config.table_header import LABEL, advice_on_unknown
 from settled.errors import SettledError, suggestion
-from settled.modelling.declaration import Parameter
 from settled.modelling.model import Model
+from settled.modelling.parts import Parameter
 from settled.plan.array_names import is_held
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Point

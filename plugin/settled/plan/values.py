@@ -9,7 +9,7 @@ from typing import Any
 
 from settled.config.schema import Grid
 from settled.errors import SettledError, suggestion
-from settled.modelling.declaration import Parameter
+from settled.modelling.parts import Parameter
 from settled.plan.array_names import is_held, names_an_array
 from settled.reading.scalars import quoted, real_number, shortened, truth, whole_number
 

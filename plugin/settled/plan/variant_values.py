@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.errors import SettledError
-from settled.modelling.declaration import Declaration, Parameter
+from settled.modelling.declaration import Declaration
 from settled.modelling.expression import formula_value
+from settled.modelling.parts import Parameter
 from settled.modelling.variants import Changes, is_formula
 from settled.plan.chunk import Point
 from settled.plan.values import Value, typed_value

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.modelling.declaration import Histogram
+from settled.modelling.parts import Histogram
 
 Floats = NDArray[np.float64]
 
