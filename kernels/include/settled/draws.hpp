@@ -350,7 +350,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
             alignas(32) float normals[sobol_dimensions];
             draw_normals(generator, normals, n);
             const float* next = normals;
-            return build_bridge<Unrolled, Levels>(path, n, [&] { return *next++; });
+            return build_bridge<Unrolled, Levels>(path, n, [&] { return T(*next++); });
         }
 #endif
         build_bridge<Unrolled, Levels>(path, n,
