@@ -3,10 +3,11 @@
 #include "array.hpp"
 #include "bridge.hpp"
 #include "counts.hpp"
+#include "gammas.hpp"
 #include "math/distributions.hpp"
 #include "math/exponential.hpp"
 #include "math/trigonometric.hpp"
-#include "normal_table.hpp"
+#include "normal_pieces.hpp"
 #include "sobol.hpp"
 
 #if !SETTLED_GPU
@@ -17,43 +18,6 @@ __attribute__((visibility("default"))) settled::u64 settled_largest_count;
 #endif
 
 namespace settled {
-
-// With eight copies in shared memory, the lanes of a quarter warp never share a bank.
-constexpr u32 normal_table_bytes = SETTLED_NORMAL_COPIES * sizeof(normal_table);
-
-SETTLED_INLINE void stage_normal_table(char* shared) {
-    if constexpr (SETTLED_NORMAL_COPIES > 0) {
-        for (u32 i = thread_rank(); i < normal_table_bytes / sizeof(Cubic); i += block_threads()) {
-            ((Cubic*)shared)[i] = normal_table[i / greater(SETTLED_NORMAL_COPIES, 1)];
-        }
-    }
-}
-
-// The piece for a float's magnitude: its exponent and first three fraction bits pick it.
-SETTLED_INLINE Cubic normal_piece(u32 bits) {
-#if SETTLED_NORMAL_COPIES > 0
-    constexpr u32 stride = SETTLED_NORMAL_COPIES * sizeof(Cubic);
-    u32 own_copy = __cvta_generic_to_shared(shared_memory()) + threadIdx.x * 16 % stride;
-    u32 address = opaque(own_copy - first_normal_piece * stride) +
-                  opaque(bits & 0x7ff00000) / ((1 << 20) / stride);
-    return *(const Cubic*)__cvta_shared_to_generic(address);
-#else
-    // Plain floats at an int index are what a CPU's compiler can gather.
-    const float* table = &normal_table[0].c0;
-    int at = 4 * (int(bits >> 20 & 0x7ff) - first_normal_piece);
-    return {table[at], table[at + 1], table[at + 2], table[at + 3]};
-#endif
-}
-
-SETTLED_INLINE float normal_at(float position, const Cubic& piece) {
-    float size = math::polynomial(math::fabs(position), piece.c0, piece.c1, piece.c2, piece.c3);
-    return math::copysign(size, position);
-}
-
-// Its size over 2^31 is a float normal's two-sided tail probability, resolved down to 2^-54.
-SETTLED_INLINE float normal_position_of(u32 word, u32 spare) {
-    return float(i32(word)) + math::from_bits<float>(spare);
-}
 
 SETTLED_INLINE float uniform_of(u32 word) {
     return math::fma(truncate_to_float(word), 0x1p-32f, 0x1p-33f);
@@ -174,39 +138,21 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         }
     }
 
-    // Unit scale, in the precision of `shape` (Marsaglia and Tsang, 2000).
+    // Unit scale, in the precision of `shape`.
     template <class Number> auto gamma(Number shape) {
         using T = DrawnAs<Number>;
         if (!require(shape > 0 && math::isfinite(T(shape)), "gamma(shape) needs shape > 0"))
             return T(0);
         Rejoin rejoin;
         OffThePoint<Generator> by_rejection(generator);
-        T boost = shape < 1 ? math::exp(-exponential<T>() / T(shape)) : 1;
-        T d = (shape < 1 ? T(shape) + 1 : T(shape)) - T(1.0 / 3);
-        T c = 1 / math::sqrt(9 * d);
-        for (;;) {
-            T x = normal<T>(), step = c * x;
-            if (step <= -1) continue;
-            bool accepted;
-            if constexpr (numerics == 1) {
-                T cube_less_one = step * (3 + step * (3 + step));
-                T log_acceptance = x * x / 2 + d * (3 * math::log1p(step) - cube_less_one);
-                accepted = -exponential<T>() < log_acceptance;
-            } else {
-                // The chance of rejection is at most 3 d step^4 / (4 min(1, 1 + step)).
-                T u = uniform<T>(), square = step * step;
-                accepted = u * lesser(1 + step, T(1)) > T(0.75) * d * (square * square) ||
-                           gamma_accepts(u, d, step);
-            }
-            if (accepted) return d * (1 + step) * (1 + step) * (1 + step) * boost;
-        }
+        return gammas::by_rejection(*this, T(shape));
     }
 
     // The logarithm of a gamma draw, which for a small shape would itself underflow.
     template <class Number> auto log_gamma(Number shape) {
         using T = DrawnAs<Number>;
         if (!require(is_positive(T(shape)), "log_gamma(shape) needs shape > 0")) return T(0);
-        GammaParts<T> parts = gamma_parts(T(shape));
+        auto parts = gammas::parts(*this, T(shape));
         return math::log(parts.bulk) - parts.decay / T(shape);
     }
 
@@ -214,15 +160,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         using T = DrawnAs<A, B>;
         if (!require(is_positive(T(a)) && is_positive(T(b)), "beta(a, b) needs a > 0 and b > 0"))
             return T(0);
-        GammaParts<T> x = gamma_parts(T(a));
-        GammaParts<T> y = gamma_parts(T(b));
-        T least = lesser(T(a), T(b)), odds = y.bulk / x.bulk;
-        if (least >= 1) return 1 / (1 + odds);
-        // Dividing last keeps two infinities from meeting.
-        T decay = (x.decay * (least / T(a)) - y.decay * (least / T(b))) / least;
-        T log_odds = math::log(y.bulk) - math::log(x.bulk) + decay;
-        T small = math::exp(-math::fabs(log_odds)), share = small / (1 + small);
-        return log_odds > 0 ? share : 1 - share;
+        return gammas::beta(*this, T(a), T(b));
     }
 
     template <class Number> auto chisquare(Number df) {
@@ -235,7 +173,7 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         using T = DrawnAs<Number>;
         T shape = T(df) / 2;
         if (!require(is_positive(shape), "standard_t(df) needs a finite df > 0")) return T(0);
-        GammaParts<T> parts = gamma_parts(shape);
+        auto parts = gammas::parts(*this, shape);
         T t = normal<T>() * math::sqrt(shape / parts.bulk);
         return shape < 1 ? t * math::exp(parts.decay / T(df)) : t;
     }
@@ -362,16 +300,6 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         return counts::binomial_by_rejection(*this, n, p);
     }
 
-    // A gamma draw is bulk * exp(-decay / shape). Neither part underflows.
-    template <class T> struct GammaParts {
-        T bulk, decay;
-    };
-
-    template <class T> SETTLED_INLINE GammaParts<T> gamma_parts(T shape) {
-        T decay = shape < 1 ? exponential<T>() : 0;
-        return {gamma(shape < 1 ? shape + 1 : shape), decay};
-    }
-
     static SETTLED_INLINE i64 noted(i64 count) {
 #if SETTLED_DEBUG
         atomic_max(settled_largest_count, u64(greater(count, 0ll)));
@@ -422,12 +350,6 @@ template <class Owner, class Generator = Sfc32> struct Draws {
             word = bits32();
         }
         return word < threshold;
-    }
-
-    // Out of line, as it is seldom needed and slow to compile.
-    template <class T> static SETTLED_COLD bool gamma_accepts(T u, T d, T step) {
-        T series = step * math::fma(step, math::fma(step, T(1.0 / 3), T(-0.5)), T(1));
-        return math::log1p(-u) < 3 * d * (math::log1p(step) - series);
     }
 };
 
