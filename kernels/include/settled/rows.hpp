@@ -82,7 +82,7 @@ struct LocalRows {
         return [=](u32 row) { return square[33 * row + lane]; };
     }
 
-    SETTLED_INLINE void clear(u32) const { own = {}; }
+    SETTLED_INLINE void clear(u32) const { declared::clear_outputs(own); }
 };
 
 using Rows = Pick<rows_are_local, LocalRows, CommonRows>::type;

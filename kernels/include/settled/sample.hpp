@@ -49,7 +49,7 @@ struct Sample : Element {
     SETTLED_INLINE Sample(const Block& block, Sfc32 stream, u64 number, bool acts,
                           model::Outputs* place = nullptr)
         : Element(block, stream, false), out(outputs_at(place)), acts(acts) {
-        out = {};
+        declared::clear_outputs(out);
         take_number(number);
     }
 
@@ -69,7 +69,7 @@ struct Sample : Element {
 
     // Moves on to another sample of the same strand.
     SETTLED_INLINE void begin(u64 number) {
-        out = {};
+        declared::clear_outputs(out);
         begin_in_cleared_row(number);
     }
 

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from settled.modelling.cxx_names import cxx_name, enum_names
+from settled.modelling.cxx_text import block
 from settled.modelling.declaration import Declaration
 from settled.modelling.mixing import mixing_limits
 from settled.modelling.parts import Output, Parameter
 from settled.modelling.sampling import Sampling
 from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
 from settled.modelling.slot_guess import slot_guess
+from settled.modelling.variant_outputs import clearing, own_assignment, setting_aside
 
 # Beyond this the sum of fourth powers could overflow.
 LARGEST_OUTPUT = 1e70
@@ -51,16 +53,8 @@ def _fields(declaration: Declaration, static: Mapping[str, Any]) -> Iterable[str
             yield _field(cxx_name(name), ctype, parameter, static.get(name))
 
 
-def _block(opening: str, lines: Iterable[str], closing: str = "}") -> str:
-    return "\n".join([opening + " {", *(f"    {line}" for line in lines), closing, ""])
-
-
-def _length(shape: Shape, name: str) -> int:
-    return sum(component.name == name for component in shape.components)
-
-
 def _dimension(shape: Shape, name: str, output: Output) -> str:
-    return f"[{_length(shape, name)}]" if output.shape else ""
+    return f"[{shape.length_of(name)}]" if output.shape else ""
 
 
 def _model_structs(declaration: Declaration, shape: Shape, static: Mapping[str, Any]) -> list[str]:
@@ -74,21 +68,21 @@ def _model_structs(declaration: Declaration, shape: Shape, static: Mapping[str, 
     )
     return [
         *(
-            _block(
+            block(
                 f"enum class {enum}",
                 [", ".join(map(cxx_name, declaration.params[name].choices))],
                 "};",
             )
             for name, enum in enum_names(declaration).items()
         ),
-        _block("struct Params", _fields(declaration, static), "};"),
-        _block("struct Outputs", outputs, "};"),
-        _block(
+        block("struct Params", _fields(declaration, static), "};"),
+        block("struct Outputs", [*outputs, *own_assignment(declaration, shape)], "};"),
+        block(
             "struct Event",
             (f"{_TYPES[kind]} {cxx_name(name)};" for name, kind in declaration.event.items()),
             "};",
         ),
-        _block("struct Tallies", tallies, "};"),
+        block("struct Tallies", tallies, "};"),
     ]
 
 
@@ -120,7 +114,7 @@ def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> li
     facts = []
     for name, output in declaration.outputs.items():
         low, high = output.bounds or (0.0, 0.0)
-        end = shape.first_component[name] + _length(shape, name)
+        end = shape.first_component[name] + shape.length_of(name)
         boolean = int(output.type == "bool")
         facts.append(f"if (component < {end}) return {{{boolean}, {(high - low).hex()}}};")
     pairs = [
@@ -135,7 +129,7 @@ def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> li
     )
     checked = int(declaration.checked and bool(declaration.array_params))
     return [
-        _block(  # a translated model has checks of its own
+        block(  # a translated model has checks of its own
             "constexpr bool checks_indices()",
             [f"return !SETTLED_TRANSLATED && (SETTLED_DEBUG || {checked});"],
         ),
@@ -147,7 +141,7 @@ def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> li
             f"constexpr bool {name} = {int(getattr(sampling, name))};"
             for name in ("sums_in_rounds", "holds_batches", "stream_per_sample")
         ),
-        _block("SETTLED_INLINE double per_resolution(int tally)", [*scales, "return 0;"]),
+        block("SETTLED_INLINE double per_resolution(int tally)", [*scales, "return 0;"]),
         f"constexpr int component_count = {len(shape.components)};",
         f"constexpr int pair_count = {len(shape.pairs)};",
         (
@@ -164,11 +158,11 @@ def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> li
             f"constexpr bool has_event = {int(bool(declaration.event))}, has_derived = "
             f"{int(bool(declaration.derived))};"
         ),
-        _block("inline ComponentFacts component_facts(int component)", [*facts, "return {};"]),
+        block("inline ComponentFacts component_facts(int component)", [*facts, "return {};"]),
         f"constexpr bool has_tails = {int(bool(shape.tail_tables))};",
         f"constexpr bool counts_tails = {int(any(not t.weight for t in shape.tail_tables))};",
-        _block("SETTLED_INLINE TailSpec tail_spec(int table)", [*_tail_specs(shape), "return {};"]),
-        _block("inline int pair_of(int a, int b)", [*pairs, "return 0;"]),
+        block("SETTLED_INLINE TailSpec tail_spec(int table)", [*_tail_specs(shape), "return {};"]),
+        block("inline int pair_of(int a, int b)", [*pairs, "return 0;"]),
     ]
 
 
@@ -182,7 +176,7 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
         for name, output in declaration.outputs.items():
             loop, item, spec = "", "", _spec(shape, name, output)
             if output.shape:
-                loop = f"for (int i = 0; i < {_length(shape, name)}; ++i) "
+                loop = f"for (int i = 0; i < {shape.length_of(name)}; ++i) "
                 how = "if constexpr (Sums::_wide) SETTLED_ROLLED" if wide else "SETTLED_UNROLLED"
                 loop, item, spec = f"{how} {loop}", "[i]", f"{spec}.plus(i)"
             fields = "".join(f"{o}.{cxx_name(name)}{item}, " for o in objects)
@@ -212,14 +206,14 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
             for name in ("Sums", "Out", "Visit")
             if f"{name}&" in f"{arguments} Visit&"
         )
-        return _block(
+        return block(
             f"template <{template}> SETTLED_INLINE void {name}({arguments}, Visit&& visit)", lines
         )
 
     cells = [
         f"_Cell<{_TYPES[output.type]}, _Lanes> {cxx_name(name)}"
         + (
-            f"[_Wide ? {_length(shape, name)} : 1];"
+            f"[_Wide ? {shape.length_of(name)} : 1];"
             if name in wide
             else f"{_dimension(shape, name, output)};"
         )
@@ -227,7 +221,7 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
     ]
     arrays = {name: declaration.outputs[name] for name in wide}
     wide_cells = (
-        f"_Cell<{_TYPES[o.type]}, {_length(shape, n)}> {cxx_name(n)};" for n, o in arrays.items()
+        f"_Cell<{_TYPES[o.type]}, {shape.length_of(n)}> {cxx_name(n)};" for n, o in arrays.items()
     )
     each_array = (
         f"visit(sums.{cxx_name(n)}, &model::Outputs::{cxx_name(n)}, {_spec(shape, n, o)});"
@@ -242,12 +236,12 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
     )
     cell = "template <class, int> class _Cell"
     return [
-        _block(
+        block(
             f"template <{cell}, int _Lanes, bool _Wide> struct PerOutput",
             ["static constexpr bool _wide = _Wide;", *cells],
             "};",
         ),
-        _block(f"template <{cell}> struct PerWideOutput", wide_cells, "};"),
+        block(f"template <{cell}> struct PerWideOutput", wide_cells, "};"),
         visitor("visit_wide", "Sums& sums", each_array),
         visitor("visit_sums", "Sums& sums", each_component("sums")),
         visitor("visit_outputs", "Sums& sums, Out& out", each_component("sums", "out")),
@@ -260,25 +254,6 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
             (f"visit(event.{cxx_name(n)});" for n in declaration.event),
         ),
     ]
-
-
-def _setting_aside(declaration: Declaration, shape: Shape) -> str:
-    def moves(variant: str) -> Iterable[str]:
-        for name in declaration.own_outputs:
-            own, aside = f"out.{cxx_name(name)}", f"out.{cxx_name(f'{variant}.{name}')}"
-            loop = ""
-            if declaration.outputs[name].shape:
-                loop = f"for (int i = 0; i < {_length(shape, name)}; ++i) "
-                own, aside = f"{own}[i]", f"{aside}[i]"
-            yield f"{loop}{aside} = {own}, {own} = 0;"
-
-    return _block(
-        "SETTLED_INLINE void set_outputs_aside(int variant, model::Outputs& out)",
-        (
-            _block(f"if (variant == {number})", moves(variant))
-            for number, variant in enumerate(declaration.variants, 1)
-        ),
-    )
 
 
 def generate_header(
@@ -301,7 +276,8 @@ def generate_header(
             *_constants(declaration, shape, sampling),
             *_replicates(declaration, shape, sampling),
             *_visitors(declaration, shape, sampling.wide),
-            _setting_aside(declaration, shape),
+            setting_aside(declaration, shape),
+            clearing(declaration, shape),
             "}\n",
         ]
     )

@@ -63,6 +63,9 @@ class Shape:
     def tail_words(self) -> int:
         return max((table.words.stop for table in self.tail_tables), default=0)
 
+    def length_of(self, output: str) -> int:
+        return sum(component.name == output for component in self.components)
+
     def table_of(self, tail: Tail) -> TailTable:
         return next(t for t in self.tail_tables if (t.name, t.weight) == (tail.output, tail.weight))
 
