@@ -110,18 +110,18 @@ inline Noise noise_of_bins(const Rung& rung, int index) {
     return noise;
 }
 
-// One output that is stuck puts all in doubt. For all threads of a block, each with its own part.
-inline bool some_output_is_unmixed(const Rung& rung) {
-    bool found = false;
-    for (int i = thread_rank(); i < declared::component_count; i += block_threads())
-        found |= rung.components[i].spread > 0 && !has_mixed(rung, i);
-    return found;
+// One output that is stuck puts all in doubt. Gives the first of every `stride`th, or none32.
+inline u32 first_unmixed(const Rung& rung, u32 first, u32 stride) {
+    for (u32 i = first; i < declared::component_count; i += stride) {
+        if (rung.components[i].spread > 0 && !has_mixed(rung, i)) return i;
+    }
+    return none32;
 }
 
 #else
 
 SETTLED_INLINE Noise noise_of_bins(const Rung&, int) { return {}; }
-constexpr bool some_output_is_unmixed(const Rung&) { return false; }
+constexpr u32 first_unmixed(const Rung&, u32, u32) { return none32; }
 
 #endif
 

@@ -49,6 +49,11 @@ SETTLED_INLINE bool has_enough_hits(const Launch& launch, const Rung& rung) {
     return enough;
 }
 
+SETTLED_INLINE void count_held_rung(Mailbox& mailbox, const Rung& rung, bool held) {
+    if (held) store(mailbox.unmixed_component, u64(first_unmixed(rung, 0, 1)));
+    store(mailbox.rungs_held, held ? load(mailbox.rungs_held) + 1 : 0);
+}
+
 // For all threads of one block, which all get the answer.
 SETTLED_COLD Status judge(const Launch& launch, const Rung& rung) {
     Progress& progress = *launch.progress;
@@ -68,7 +73,8 @@ SETTLED_COLD Status judge(const Launch& launch, const Rung& rung) {
     }
     if (worst) atomic_max(progress.worst, worst);
     unmet = block_any(unmet);
-    const bool unmixed = declared::has_chains && block_any(some_output_is_unmixed(rung));
+    const bool unmixed = declared::has_chains &&
+                         block_any(first_unmixed(rung, thread_rank(), block_threads()) != none32);
     if (worst && worst == load(progress.worst)) {
         Mailbox& mailbox = *launch.mailbox;
         store(mailbox.worst_target, u64(u32(worst)));
@@ -82,7 +88,10 @@ SETTLED_COLD Status judge(const Launch& launch, const Rung& rung) {
     }
     block_sync();
     if (launch.target_count && !unmet && !unmixed) return Status::converged;
-    if (has_enough_hits(launch, rung) && !unmixed) return Status::enough_hits;
+    const bool enough_hits = has_enough_hits(launch, rung);
+    if (enough_hits && !unmixed) return Status::enough_hits;
+    if (declared::has_chains && thread_rank() == 0)
+        count_held_rung(*launch.mailbox, rung, enough_hits || (launch.target_count && !unmet));
     bool enough = launch.event_goal && rung.events >= double(launch.event_goal);
     return enough ? Status::enough_events : Status::running;
 }

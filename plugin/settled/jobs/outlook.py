@@ -12,6 +12,8 @@ from settled.statistics.warnings import range_remedy
 from settled.store.disk_use import event_bytes, free_bytes
 from settled.store.folders import Folders
 
+_PATIENCE_RUNGS = 4  # an output that is merely slower than the watched ones often mixes by then
+
 
 def samples_needed(simulation: Simulation) -> float | None:
     """None while nothing shows where its rule will stop it."""
@@ -53,6 +55,7 @@ class Outlook:
         self._folders, self._setup, self._chunks_left = folders, setup, chunks_left
         self._warn = warn
         self._without_interval: set[str] = set()
+        self._unmixed: set[str] = set()
         self._disk_is_short = False
 
     def warn_of_no_interval(self, effort: Effort) -> None:
@@ -96,6 +99,20 @@ class Outlook:
             self._warn(
                 f"`{name}` may never meet its tolerance in the chunk {effort.chunk}: "
                 f"{coarse_bins_remedy(tail.output)}, or loosen the tolerance."
+            )
+
+    def warn_of_unmixed_output(self, effort: Effort) -> None:
+        simulation, mailbox = effort.simulation, effort.simulation.mailbox
+        if mailbox.rungs_held < _PATIENCE_RUNGS:
+            return
+        component = simulation.launcher.shape.components[mailbox.unmixed_component]
+        if component.name not in self._unmixed:
+            self._unmixed.add(component.name)
+            self._warn(
+                f"the chunk {effort.chunk} goes on only because `{component}` has not mixed after "
+                f"{count(mailbox.judged_samples)} steps of all chains. Unless that changes, it "
+                f"runs to max_samples ({count(simulation.end)}). Give the chain better moves, or "
+                f"take `{component.name}` out of the model if it cannot settle."
             )
 
     def warn_of_full_disk(self, simulation: Simulation, has_ended: bool) -> None:

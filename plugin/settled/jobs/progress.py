@@ -49,6 +49,7 @@ class ProgressReporter:
         for each in batch.unfinished:
             self.outlook.warn_of_no_interval(each)
             self.outlook.warn_of_coarse_bins(each)
+            self.outlook.warn_of_unmixed_output(each)
         effort = batch.unfinished[0]
         self.outlook.warn_of_full_disk(effort.simulation, has_ended=False)
         simulation, mailbox = effort.simulation, effort.simulation.mailbox
