@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import NormalDist
 
 from settled.config.schema import MAX_SAMPLES, Config, Stop
@@ -19,6 +19,7 @@ DEFAULT_CAP = 10**10
 _MOST_SOBOL_POINTS = 2**32  # of one replicate
 
 
+@cache
 def normal_quantile(confidence: float) -> float:
     # Rounded, because the last bit could depend on the machine's math library.
     return round(NormalDist().inv_cdf(0.5 + confidence / 2), 10)

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from settled.modelling.expression import Expression, regression_of
-from settled.statistics.interval import Estimate, RowWarning
+from settled.statistics.interval import SURE_SIGMAS, Estimate, RowWarning
 
 # Controls that repeat each other then share their coefficient, whatever their order.
 _RIDGE = 1e-9
-_CLEARLY = 4.75  # standard errors; one false alarm in a million rows
 
 
 def coefficients(
@@ -38,7 +37,7 @@ def control_warnings(
 ) -> Iterator[RowWarning]:
     for control in expression.controls:
         known, found = control.known.evaluate(params)[0], inputs[control.name]
-        if found.trusted and abs(found.mean - known) > _CLEARLY / z * found.half_width:
+        if found.trusted and abs(found.mean - known) > SURE_SIGMAS / z * found.half_width:
             text = (
                 f"the mean of `{control.name}` is given as {known:.9g}, and its samples give "
                 f"{found.mean:.9g} ± {found.half_width:.2g}; this estimate is off in proportion"

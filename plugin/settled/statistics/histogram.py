@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.modelling.parts import Histogram
-
-Floats = NDArray[np.float64]
+from settled.modelling.tail_bins import Floats
 
 _CLEARLY = 5  # standard errors
 

@@ -10,6 +10,7 @@ from settled.statistics.scatter import Noise
 Targets = dict[str, tuple[float, float]]  # rtol and atol, by output or derived quantity
 
 FEWEST_NONZERO = 16
+SURE_SIGMAS = 4.75  # one false alarm in a million rows
 LEAST_SPREAD = 1e-70  # fourth powers underflow below this
 
 

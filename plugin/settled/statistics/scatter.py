@@ -9,12 +9,11 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from settled.modelling.mixing import CANCELLED, FEWEST_AUTOCORRELATION_TIMES, mixing_limits
+from settled.modelling.tail_bins import Floats
 from settled.statistics.state import State
 
-Floats = NDArray[np.float64]
 Pairs = list[tuple[int, int]]
 
 # A stop rule can wait for a better rung. A warning has one look, and should seldom be false.
@@ -143,13 +142,14 @@ def _covariances(first: Floats, second: Floats, pairs: Pairs) -> Floats:
 def _of_chains(state: State, place: int, pairs: Pairs, now: Floats) -> list[Any]:
     """The fields of a ChainScatter from `earlier` on, for one sample."""
     before, squares = replicate_means(state, place - 1), replicate_means(state, place, 1)
-    moved = spread = now.mean(axis=1) - before.mean(axis=1)
-    if place > 0:
-        earlier, latest = state.rungs["components"][place - 1 : place + 1]
-        moved = moved + (latest["shift"] - earlier["shift"])
-        _, second, _, fourth = latest["power"].T / covered(state, place)
-        spread = np.where(fourth - second**2 > CANCELLED * fourth, fourth - second**2, 0)
     across = [_covariances(each, before, pairs) for each in (before, now)]
+    if place <= 0:
+        unknown = np.full(len(now), np.nan)
+        return [*across, unknown, squares.var(axis=1, ddof=1), unknown]
+    earlier, latest = state.rungs["components"][place - 1 : place + 1]
+    moved = now.mean(axis=1) - before.mean(axis=1) + (latest["shift"] - earlier["shift"])
+    _, second, _, fourth = latest["power"].T / covered(state, place)
+    spread = np.where(fourth - second**2 > CANCELLED * fourth, fourth - second**2, 0)
     return [*across, moved, squares.var(axis=1, ddof=1), spread]
 
 

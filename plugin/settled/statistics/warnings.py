@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from settled.statistics.interval import (
     FEWEST_NONZERO,
+    SURE_SIGMAS,
     Estimate,
     Targets,
     estimate_component,
@@ -17,7 +18,6 @@ from settled.statistics.moments import Moments
 _HEAVY_TAIL = 0.02  # the relative variance of the variance
 _LEAST_KURTOSIS = 10  # which a small normal sample does not reach; an exponential's is 9
 _WIDE_RANGE = 2
-_DISAGREEMENT_SIGMAS = 4.75  # one false alarm in a million rows
 
 
 def joined(warnings: Sequence[RowWarning]) -> str:
@@ -123,7 +123,7 @@ def disagreement_warnings(
     ratio = sum(distance * distance for distance in distances) / freedom
     # Wilson and Hilferty: the cube root of a chi-square is nearly normal.
     variance = 2 / (9 * freedom)
-    if (math.cbrt(ratio) - 1 + variance) / math.sqrt(variance) > _DISAGREEMENT_SIGMAS:
+    if (math.cbrt(ratio) - 1 + variance) / math.sqrt(variance) > SURE_SIGMAS:
         text = f"they scatter {math.sqrt(ratio):.1f} times as far as their errors allow"
         yield RowWarning("seeds disagree", text)
 
