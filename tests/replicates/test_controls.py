@@ -52,6 +52,13 @@ def test_a_control_that_repeats_another_or_never_varies_changes_nothing(config):
     assert found[["mean", "stderr"]].tolist() == pytest.approx(one[["mean", "stderr"]].tolist())
 
 
+def test_a_constant_control_that_removes_the_interval_is_named(config):
+    code = "void sample(const Params&, Sample& s) { s.out.y = s.normal(), s.out.one = 1; }"
+    folder = write_model({"outputs": dict.fromkeys(("y", "one"), "float32")}, code)
+    found = row(run(config | {"model": folder, "controls": {"y": {"one": 1}}}), "y.controlled")
+    assert "wrong control: `one` has not varied" in found["warnings"]
+
+
 @pytest.mark.parametrize("sampler", ["random", "sobol"])
 def test_the_device_stops_where_the_hosts_interval_allows(config, sampler, backend):
     config |= {"sampler": sampler, "stop": config["stop"] | {"outputs": ["y.controlled"]}}

@@ -1,5 +1,6 @@
 """Control variates. controls.hpp has the same formulas, for the stop rule."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -37,7 +38,10 @@ def control_warnings(
 ) -> Iterator[RowWarning]:
     for control in expression.controls:
         known, found = control.known.evaluate(params)[0], inputs[control.name]
-        if found.trusted and abs(found.mean - known) > SURE_SIGMAS / z * found.half_width:
+        if math.isnan(found.half_width) and found.std == 0:
+            text = f"`{control.name}` has not varied, so it is of no use; take it out of `controls`"
+            yield RowWarning("wrong control", text)
+        elif found.trusted and abs(found.mean - known) > SURE_SIGMAS / z * found.half_width:
             text = (
                 f"the mean of `{control.name}` is given as {known:.9g}, and its samples give "
                 f"{found.mean:.9g} ± {found.half_width:.2g}; this estimate is off in proportion"
