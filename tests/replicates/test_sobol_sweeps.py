@@ -101,6 +101,16 @@ def test_the_cap_comes_down_to_a_power_of_two():
     assert resolve(EVEN | {"stop": {"rtol": 0.1, "max_samples": "unlimited"}}).stop.end == 2**37
 
 
+@pytest.mark.parametrize("excess", [1.01, 3])
+def test_the_cap_that_a_warning_asks_for_is_enough(excess):
+    config = EVEN | {"stop": {"outputs": ["u"], "atol": 1e-9, "max_samples": 2**16}}
+    first = row(run(config), "u")
+    stop = {"atol": float(first["ci_high"] - first["mean"]) / excess}
+    warnings = row(run(config, stop=stop), "u")["warnings"]
+    cap = float(warnings.partition("`u` needs a `max_samples` of at most about ")[2])
+    assert row(run(config, stop=stop | {"max_samples": cap}), "u")["status"] == "converged"
+
+
 def test_a_checkpoint_at_a_new_cap_below_min_samples_gets_its_interval(monkeypatch):
     config = {"model": "pi", "sampler": "sobol", "stop": {"max_samples": 2**20}}
     request, launches = Simulation.request, []

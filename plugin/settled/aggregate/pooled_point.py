@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container
 from dataclasses import dataclass, replace
+from functools import partial
 
 from settled.aggregate.chunk_result import STATUSES, ChunkResult
 from settled.plan.chunk import Point
@@ -17,6 +18,7 @@ from settled.statistics.warnings import (
     count_shortfall,
     disagreement_warnings,
     distribution_warnings,
+    samples_advice,
     tolerance_shortfall,
 )
 
@@ -134,9 +136,8 @@ class PooledPoint:
             return None
         if stop.targets:
             unjudged = stop.end < stop.min_samples or not result.setup.layout.forgets
-            return tolerance_shortfall(
-                self._seeds[-1], result.drawn, stop.targets, stop.z, unjudged
-            )
+            needs = partial(samples_advice, result.setup.declaration, result.drawn)
+            return tolerance_shortfall(self._seeds[-1], stop.targets, stop.z, unjudged, needs)
         for name, wanted in stop.hits.items():
             row = result.shape.first_component[name]
             if (found := result.sums.components[row].nonzero) < wanted:

@@ -1,9 +1,12 @@
 """Reasons to distrust a row."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from settled.modelling.declaration import Declaration
 from settled.statistics.interval import (
     FEWEST_NONZERO,
     SURE_SIGMAS,
@@ -132,9 +135,24 @@ def _is_unmixed(estimate: Estimate, z: float) -> bool:
     return any(found.kind == "not mixed" for found in distribution_warnings(estimate, z))
 
 
+def samples_advice(declaration: Declaration, samples: int, growth: float) -> str:
+    if not declaration.replicates:
+        return f"needs about {samples * (growth - 1):.2g} more samples a seed"
+    # A cap is rounded down to a power of two, so two digits must not fall short of that.
+    cap = 1.05 * samples * np.exp2(np.ceil(np.log2(growth)))
+    # The growth is that of a square root law, which Sobol points usually beat.
+    about = "at most about" if declaration.sampler == "sobol" else "about"
+    return f"needs a `max_samples` of {about} {cap:.2g}"
+
+
 def tolerance_shortfall(
-    estimates: Sequence[Estimate], samples: int, targets: Targets, z: float, unjudged: bool
+    estimates: Sequence[Estimate],
+    targets: Targets,
+    z: float,
+    unjudged: bool,
+    needs: Callable[[float], str],
 ) -> Shortfall:
+    """needs() says what a factor on the samples comes to."""
     excesses = {
         row: e.excess(*targets[e.name]) for row, e in enumerate(estimates) if e.name in targets
     }
@@ -163,8 +181,7 @@ def tolerance_shortfall(
     elif excess <= 1:
         need = "is precise enough, but a test of mixing left a doubt; longer chains would settle it"
     else:
-        growth = estimate.growth_to(estimate.half_width / excess, z)
-        need = f"needs about {samples * (growth - 1):.2g} more samples a seed"
+        need = needs(estimate.growth_to(estimate.half_width / excess, z))
     return Shortfall(excess, row, f"`{estimate.label}` {need}")
 
 
