@@ -145,6 +145,7 @@ def test_its_points_are_ordinary_chunks():
 def test_it_runs_under_snakemake_and_can_be_watched_cleaned_verified_and_merged():
     path = write_config(LINE, sweep={"scale": [1, 2]})
     assert "offset where x = 2" in cli("run", path).stdout
+    assert "offset where x = 2" in cli("status").stdout
     results = settled.load("results")
     assert_same_tables(results, fresh(LINE, sweep={"scale": [1, 2]}))
     assert "identical" in cli("verify", "results").stdout

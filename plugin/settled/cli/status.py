@@ -8,10 +8,12 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
+from settled.aggregate.manifest import read_manifest
 from settled.aggregate.so_far import estimates_so_far
 from settled.bookkeeping.failures import Failure, read_failure
 from settled.bookkeeping.plan_file import PlanFile, current_plan, open_plan
 from settled.bookkeeping.receipts import read_receipt
+from settled.bookkeeping.seals import tables_are_stale
 from settled.config.overrides import read_config
 from settled.config.schema import Config
 from settled.errors import SettledError
@@ -23,6 +25,7 @@ from settled.plan.sweep import Sweep
 from settled.progress.terminal import print_table
 from settled.progress.watcher import Watcher
 from settled.report.numbers import count, with_interval
+from settled.report.table import read_table, solutions_table
 from settled.report.text_table import TextTable
 from settled.store.crossings import as_visited
 from settled.store.folders import Folders
@@ -91,6 +94,14 @@ def _print_estimates(estimates: Iterator[dict[str, Any]]) -> None:
         print("\nA provisional estimate can be biased: seeds that finish first are not typical.")
 
 
+def _print_solutions(folders: Folders) -> None:
+    if folders.output("manifest").exists() and not tables_are_stale(folders):
+        solutions, manifest = read_table(folders.outdir, "solutions"), read_manifest(folders.outdir)
+        print()
+        table = solutions_table(solutions, manifest.content, _MOST_ROWS)
+        print_table(table, f" in {folders.output('solutions')}")
+
+
 def show_status(path: Path, as_json: bool) -> None:
     if path.is_file():
         path = Path(Config.parse(read_config([path]), path).outdir).expanduser()
@@ -135,5 +146,7 @@ def show_status(path: Path, as_json: bool) -> None:
         for text in snapshot.warnings[:_MOST_ROWS]:
             print(format_note("warning", text))
     _print_estimates(estimates)
+    if sweep.config.solve:
+        _print_solutions(folders)
     if failed:
         _print_failures(failed)
