@@ -6,7 +6,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-from harness import UNREACHABLE, Spread, compare, model, run_job, timed
+from harness import HERE, UNREACHABLE, Spread, compare, model, run_job, timed
 from replicate_coverage import ASIAN_PRICE
 from settled.engine.backend import Backend
 from settled.engine.choice import open_backend
@@ -14,11 +14,14 @@ from settled.plan.stop_rule import normal_quantile
 
 REPEATS = 5
 BRIDGE = model("asian_bridge")
+EXAMPLE = HERE.parent / "config/examples/python/asian.py"
 # With the samples for a GPU and for a CPU.
 COSTS = {
     "pi": ("pi", 2**36, 2**28),
     "Asian, in order": ("asian_option", 2**31, 2**21),
     "Asian, by the bridge": (BRIDGE, 2**30, 2**21),
+    "Python's float64, in order": (f"{model('doubles.py')}:asian", 2**30, 2**20),
+    "Python's float64, by the bridge": (str(EXAMPLE), 2**29, 2**20),
 }
 
 
