@@ -220,7 +220,7 @@ WHOLE_ASSIGNMENT = {
         struct State {};
         State start(const Params&, Sample& s) { return s.out = {}, State{}; }
         bool step(const Params& p, State&, Sample& s) {
-            Outputs found{.y = p.a, .row = {1, 2 * p.a}};
+            Outputs found{p.a, {1, 2 * p.a}};
             return s.out = found, false;
         }""",
     "team": """
@@ -230,20 +230,21 @@ WHOLE_ASSIGNMENT = {
 
 
 @pytest.mark.parametrize(
-    ("form", "length"),
+    ("form", "length", "numerics"),
     [
-        ("sample", 2),
-        pytest.param("sample", 300, marks=pytest.mark.slow),
-        pytest.param("step", 2, marks=pytest.mark.slow),
-        pytest.param("team", 2, marks=pytest.mark.slow),
+        ("sample", 2, 2),
+        pytest.param("sample", 20, 1, marks=pytest.mark.slow),
+        pytest.param("sample", 300, 2, marks=pytest.mark.slow),
+        pytest.param("step", 2, 2, marks=pytest.mark.slow),
+        pytest.param("team", 2, 2, marks=pytest.mark.slow),
     ],
 )
-def test_assigning_all_outputs_at_once_leaves_the_variants_theirs(form, length, backend):
+def test_assigning_all_outputs_at_once_leaves_the_variants_theirs(form, length, numerics, backend):
     outputs = {"y": "float64", "row": {"type": "float64", "shape": [length]}}
     declaration = {"form": form, "params": {"a": "float64"}, "outputs": outputs}
     config = {"model": write_model(declaration, WHOLE_ASSIGNMENT[form]), "params": {"a": 3}}
     config |= {"variants": {"up": {"a": 4}, "down": {"a": 2}}, "stop": {"max_samples": 100}}
-    means = run(config, backend).summary.groupby("output")["mean"].agg(list)
+    means = run(config, backend, numerics=numerics).summary.groupby("output")["mean"].agg(list)
     for prefix, a in {"": 3, "up.": 4, "down.": 2}.items():
         assert means[f"{prefix}y"] == [a]
         assert means[f"{prefix}row"] == [1, 2 * a] + [0] * (length - 2)
