@@ -33,6 +33,7 @@ def test_events_of_a_point_that_never_ran_are_not_taken_for_none():
     assert results.events(seed=0, sample=10**9, **{"lambda": 1}).empty
 
 
+@pytest.mark.slow
 def test_a_later_run_or_a_deleted_folder_does_not_change_it():
     first, second, expected = settled.run(FIRST), settled.run(SECOND), fresh(FIRST)
     shutil.rmtree("results")
@@ -43,6 +44,7 @@ def test_a_later_run_or_a_deleted_folder_does_not_change_it():
     assert set(second.summary["lambda"]) == set(second.events()["lambda"]) == {3}
 
 
+@pytest.mark.slow
 def test_what_is_too_large_to_hold_is_refused_once_replaced(monkeypatch):
     monkeypatch.setattr("settled.aggregate.held.MOST_HELD_BYTES", 0)
     first = settled.run(FIRST)

@@ -70,6 +70,7 @@ def test_a_config_may_hold_numpy_values_and_paths():
         settled.run({"model": "pi", "sedes": 2})
 
 
+@pytest.mark.slow
 def test_a_warm_worker_follows_the_folder_the_model_and_its_arrays(backend):
     config = SMALL | {"model": "model", "params": {"table": "a.npy"}}
     config["execution"] = {"backend": backend}
@@ -118,6 +119,7 @@ def test_threads_and_forked_processes_may_call_it():
     assert digest_at(4) == expected[4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_the_callers_end_keeps_the_work_and_leaves_no_worker(number):
     config = write_config({"model": model("patient"), "stop": {"max_samples": 1e6}})
@@ -174,6 +176,7 @@ def test_a_crash_in_a_pack_names_its_chunk_and_keeps_the_others():
     assert set(Path("results").glob("store/models/*/segments/*")) == kept
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "warnings"),
     [

@@ -21,6 +21,7 @@ LEDGER = {
 }
 
 
+@pytest.mark.slow
 def test_verify_needs_only_the_manifest(backend):
     np.save("small.npy", [5, 6])
     run(
@@ -101,6 +102,7 @@ def test_replay_works_for_every_form(name, field):
     assert report["events"] == [{field: event[field]}]
 
 
+@pytest.mark.slow
 def test_check_estimates_the_sweep(backend):
     config = {"model": "pi", "seeds": 10, "stop": {"rtol": 1e-6, "max_samples": "unlimited"}}
     output = cli("check", write_config(config, execution={"backend": backend})).stdout

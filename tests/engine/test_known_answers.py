@@ -23,6 +23,7 @@ def bits():
     return run_briefly(CpuBackend(1), sweep.setup, sweep.chunks[0], 5000, 1e9).bits
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", ["g++ -ffast-math", "g++ -Ofast -funsigned-char", "clang++ -ffast-math", "icpx"]
 )

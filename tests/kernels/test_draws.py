@@ -158,6 +158,7 @@ def test_common_random_numbers_share_streams_among_points_only(backend):
     assert means[1][0] != means[1][1]
 
 
+@pytest.mark.slow
 def test_a_chunk_of_more_than_2_to_the_32_samples_counts_exactly_and_repeats_no_stream(backend):
     samples = 2**32 + 2**27 + 5
     config = {"model": model("rare"), "stop": {"max_samples": samples}}

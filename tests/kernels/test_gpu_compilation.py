@@ -43,6 +43,7 @@ def test_every_built_in_model_compiles(name, architecture, math, numerics):
     assert b"settled_run" in code
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "params"),
     [("library_functions", {"function": "ndtr", "bits": [0]}), ("library_draws", {"law": "beta"})],
@@ -52,6 +53,7 @@ def test_the_model_library_compiles(name, params):
     assert b"settled_run" in cubin(config)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "architecture", "math"),
     [
@@ -66,6 +68,7 @@ def test_a_translated_model_compiles(name, architecture, math):
     assert b"settled_run" in cubin(config, architecture)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

@@ -83,6 +83,7 @@ def test_a_weighted_sum_whose_words_are_full_wraps_without_loss(backend, sign):
     assert sums_of_one_slot(state, "wide_linear", 10)[0] == before + 64 * Fraction(weights[0])
 
 
+@pytest.mark.slow
 def test_one_block_counts_past_2_to_the_32_in_one_slot(backend):
     histogram = {"min": 0, "max": 4, "bins": 4}
     outputs = {"x": {"type": "bool", "histogram": histogram}}

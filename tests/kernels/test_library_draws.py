@@ -29,6 +29,7 @@ def fits(values, edges, below):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("single", [False, True])
 @pytest.mark.parametrize(
     ("law", "a", "b", "truth"),

@@ -40,6 +40,7 @@ def test_an_edit_that_cannot_change_a_sample_draws_nothing(path, old, new):
     assert_same_tables(results, fresh(LEDGER))
 
 
+@pytest.mark.slow
 def test_a_covariance_that_was_not_kept_is_drawn_and_one_that_was_is_not(backend):
     copy_model("ledger")
     once = drawn(run(LEDGER, backend))

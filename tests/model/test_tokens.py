@@ -51,6 +51,7 @@ def test_a_program_that_can_see_its_layout_keeps_it(text):
     assert tokens_of(text) is None
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("clang++"), reason="needs clang++")
 def test_the_tokens_are_clangs():
     compared = 0

@@ -36,6 +36,7 @@ def test_a_finding_is_said_once_and_goes_on_every_row():
     assert cli("status").stdout.count("uninitialised") == 2
 
 
+@pytest.mark.slow
 def test_a_python_model_has_no_pilot_and_no_check_of_its_code(tmp_path):
     coin = write_python("def coin(rng):\n    return rng.uniform() < 0.5\n")
     cli("run", write_config({"model": coin, "stop": {"max_samples": 1000}}))

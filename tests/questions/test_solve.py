@@ -96,6 +96,7 @@ def test_each_point_of_the_sweep_is_one_job_and_one_row():
     assert set(results.summary["seeds"]) == {3}
 
 
+@pytest.mark.slow
 def test_a_quantile_and_a_paired_difference_can_be_solved_for(backend):
     derived = {"var": "quantile(x, 0.9)", "gain": "big.x - x"}
     config = LINE | {"derived": derived, "variants": {"big": {"scale": "2 * scale"}}}
@@ -142,6 +143,7 @@ def test_its_points_are_ordinary_chunks():
     assert len(stored_files("segments")) == len(before) + 1
 
 
+@pytest.mark.slow
 def test_it_runs_under_snakemake_and_can_be_watched_cleaned_verified_and_merged():
     path = write_config(LINE, sweep={"scale": [1, 2]})
     assert "offset where x = 2" in cli("run", path).stdout

@@ -109,6 +109,7 @@ def test_theory_is_a_line_and_measurements_have_bars():
         )
 
 
+@pytest.mark.slow
 def test_an_edited_reference_redraws_the_plots_in_their_format_and_draws_no_sample():
     plots = {"enabled": True, "format": "SVG", "reference": "theory.csv"}
     path, pictures = write_config(ASIAN, sweep={"strike": [90, 100]}, plots=plots), []

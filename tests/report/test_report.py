@@ -144,6 +144,7 @@ def test_the_report_is_self_contained_and_has_every_kind_of_plot():
         assert text in page
 
 
+@pytest.mark.slow
 def test_plots_are_redrawn_only_when_something_changed_and_snakemake_reports_them():
     config = {
         "model": "pi",

@@ -18,6 +18,7 @@ def law(name, **params):
     return {"model": model("laws"), "params": {"law": name, **params}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in LAWS if "1e-6" not in name])
 def test_intervals_cover_the_truth(name):
     # Ten times fewer samples than in the full study, which is harder on the rule.
@@ -29,6 +30,7 @@ def test_intervals_cover_the_truth(name):
     assert cost < (2 if "lognormal" in name else 1.5)
 
 
+@pytest.mark.slow
 def test_intervals_of_rare_events_cover_the_truth():
     rare = replace(
         LAWS["Bernoulli 1e-6"],

@@ -158,6 +158,7 @@ def test_a_looser_rule_is_recomputed_and_the_longer_work_is_kept(backend):
     assert (again.digest, drawn(again)) == (tight, drawn(loose))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edited", ["model/model.hpp", "model/parts/centre.hpp", "table.npy"])
 def test_a_changed_input_recomputes_and_a_touched_one_does_not(edited):
     np.save("table.npy", [1, 2])
@@ -194,6 +195,7 @@ def test_merge_takes_the_longer_copy_and_other_points():
     assert summary[summary["lambda"] > 1]["mean"].tolist() == longer["mean"].tolist()
 
 
+@pytest.mark.slow
 def test_merge_refuses_what_cannot_be_pooled():
     changed = copy_model("ledger")
     Path(changed, "parts/centre.hpp").write_text("inline double centre(float u) { return u; }")

@@ -35,6 +35,7 @@ def config(request):
     return read_config([Path("config.yaml")])
 
 
+@pytest.mark.slow
 def test_a_finished_folder_opens_verifies_and_is_reused(config):
     old = settled.load("finished")
     summary, events, runs, grid = old.summary, old.events(), old.runs, old.tally("grid")
@@ -63,6 +64,7 @@ def test_a_checkpoint_is_continued(config, backend):
     assert drawn(results) == results.summary["samples"][0]
 
 
+@pytest.mark.slow
 def test_stored_work_survives_edits_that_cannot_change_a_sample(config):
     started = settled.load("finished").runs["started"].tolist()
     edit("model/model.hpp", "\nvoid", "// A note.\n\nvoid")
@@ -73,6 +75,7 @@ def test_stored_work_survives_edits_that_cannot_change_a_sample(config):
         assert_same_tables(results, fresh(config))
 
 
+@pytest.mark.slow
 def test_it_can_be_merged_watched_and_cleaned(config):
     assert json.loads(cli("status", "finished", "--json").stdout)["estimates"]
     before = contents("finished")

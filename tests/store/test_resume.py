@@ -153,6 +153,7 @@ for step in itertools.count(1):
 """
 
 
+@pytest.mark.slow
 def test_a_kill_at_each_step_of_a_commit_loses_nothing():
     config = merged(STUTTERING, {"stop": {"max_samples": 16_001}})
     write_config(config)

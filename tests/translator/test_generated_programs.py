@@ -6,6 +6,7 @@ from generated_programs import PROGRAMS_PER_MODEL, Batch
 from loop_programs import split_and_whole
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", [0, 10])
 def test_programs_agree_with_cpython(first):
     batch = Batch(range(first, first + PROGRAMS_PER_MODEL))

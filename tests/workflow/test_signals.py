@@ -35,6 +35,7 @@ def wait_for_sampling():
     return json.loads(wait_until(sampling_jobs)[0].read_text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "target", "number"),
     [
@@ -62,6 +63,7 @@ def test_a_signal_ends_the_run_with_a_checkpoint_and_no_orphan(command, target, 
     assert estimate["samples"] >= seen > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [SETTLED_RUN, PLAIN])
 def test_a_run_under_nohup_outlives_a_hang_up(command):
     write_config({"model": model("patient"), "stop": {"max_samples": 1e6}})
@@ -74,6 +76,7 @@ def test_a_run_under_nohup_outlives_a_hang_up(command):
     assert len(settled.load().runs) == 1
 
 
+@pytest.mark.slow
 def test_a_kill_does_not_leave_snakemakes_database_locked():
     write_config({"model": model("patient"), "stop": {"max_samples": 1e6}})
     command = [*SETTLED_RUN, "--persistence-backend", "db"]
@@ -187,6 +190,7 @@ def test_failed_and_crashed_chunks_are_named_and_the_others_are_kept(backend, ex
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("killed", "left"), [(True, "0"), (False, "02")])
 def test_only_a_dead_runs_lock_on_this_sweeps_files_is_cleared(killed, left):
     locks = Path(".snakemake/locks")

@@ -29,6 +29,7 @@ def test_the_workflow_gives_the_golden_digest(backend, executor):
     assert "Nothing to be done" in snakemake("--executor", executor).stderr
 
 
+@pytest.mark.slow
 def test_a_users_config_inherits_nothing_from_the_example_and_overrides_work():
     shutil.copytree(ROOT / "config", "config")
     root = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", 2]
@@ -81,6 +82,7 @@ def test_damage_to_finished_work_is_repaired_by_the_same_command(disguised):
     assert settled.load().digest == digest
 
 
+@pytest.mark.slow
 def test_mistakes_are_refused_before_any_job_starts():
     Path("config.yaml").write_text("model: pi\nseeds: 1\nseeds: 2\n")
     assert "`seeds` is given twice" in snakemake(ok=False).stderr
