@@ -115,6 +115,23 @@ def test_a_stuck_output_holds_back_those_that_are_watched():
     assert row(run(config, stop={"outputs": ["x"], "atol": 1}), "x")["status"] == "converged"
 
 
+def test_solve_waits_for_an_output_that_it_does_not_watch():
+    code = """struct State { double z; };
+    State start(const Params&, Sample&) { return {1}; }
+    void advance(const Params& p, State& state, Sample& s) {
+        s.out.z = state.z = (1 - 1e-4) * state.z + 1e-3 * s.normal();
+        s.out.y = p.mu + 0.02 * state.z + s.normal();
+    }"""
+    declared = {"params": {"mu": "float64"}, "outputs": {"y": "float64", "z": "float64"}}
+    solve = {"for": "mu", "between": [0, 2], "output": "y", "equals": 1, "tolerance": 0.05}
+    config = {"model": write_model(declared | {"form": "chain"}, code), "solve": solve}
+    early = run(config, stop={"max_samples": 2**18}).solutions.iloc[0]
+    assert early["status"] == "max_samples"
+    assert "not mixed: `y` cannot be trusted while `z` has not mixed" in early["warnings"]
+    found = run(config, stop={"max_samples": 2**27}).solutions.iloc[0]
+    assert (found["status"], covers(found, 1)) == ("solved", True)
+
+
 @pytest.mark.parametrize("name", ["x.controlled", "gap"])
 def test_a_formula_that_uncovers_stuck_chains_is_not_mixed(name, backend):
     outputs = {"x": "float64", "noise": "float64"}

@@ -40,9 +40,11 @@ class Solutions:
         line, value = self._lines.get(self._line(point)), point.values[self._grid.name]
         assert isinstance(value, int | float)
         if line is not None and self._grid.low <= value <= self._grid.high:
-            estimate, threshold = self._setup.crossing_estimate(point, sums)
-            (warnings,) = (row.warnings for row in rows if row.estimate.name == estimate.name)
-            line[value] = _Seen(estimate, Side.of(estimate, threshold), warnings)
+            (row,) = (row for row in rows if row.estimate.name == self._solve.output)
+            capped = row.status in ("undecided", "max_samples")
+            estimate, threshold = self._setup.crossing_estimate(point, sums, capped)
+            doubts = [w for w in estimate.remarks if w.kind == "not mixed"]
+            line[value] = _Seen(estimate, Side.of(estimate, threshold), row.warnings + doubts)
 
     def found(self) -> list[tuple[Point, Solution]]:
         """With the lower end of each crossing."""

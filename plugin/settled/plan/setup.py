@@ -179,12 +179,11 @@ class Setup:
         values = point.values | {self.solve_grid.name: value}
         return PointKeys(self.model, self.arrays).point(values, point.label)
 
-    def crossing_estimate(self, point: Point, sums: Sums) -> tuple[Estimate, float]:
+    def crossing_estimate(self, point: Point, sums: Sums, capped: bool) -> tuple[Estimate, float]:
         """Of the quantity that `solve` watches, with the value that it is to cross."""
         solve = self.config.solve
         assert solve
-        found = self.judge(point).estimates(sums)
-        return next(each for each in found if each.name == solve.output), solve.equals
+        return self.judge(point).judged(solve.output, sums, capped), solve.equals
 
     def _runs(self, point: Point) -> list[dict[str, Any]]:
         return variant_values(self.declaration.params, self.declaration.variants, point)

@@ -15,9 +15,14 @@ from settled.modelling.declaration import Declaration
 from settled.modelling.expression import Tail, regression_of
 from settled.modelling.shape import Shape
 from settled.statistics.derived import estimate_derived
-from settled.statistics.interval import Estimate, Targets, estimate_component
+from settled.statistics.interval import Estimate, RowWarning, Targets, estimate_component
 from settled.statistics.moments import Sums
-from settled.statistics.replicate_warnings import binned_warnings, replicate_warnings, widening
+from settled.statistics.replicate_warnings import (
+    binned_warnings,
+    first_unmixed,
+    replicate_warnings,
+    widening,
+)
 from settled.statistics.tails import TailReader
 from settled.statistics.weights import weight_warnings
 
@@ -64,6 +69,22 @@ class Estimator:
                     estimate_derived(name, expression, inputs, sums, self.constants, self.z)
                 )
         return found
+
+    def judged(self, name: str, sums: Sums, capped: bool) -> Estimate:
+        """A scalar's estimate, which is trusted only where the stop rule would trust it.
+
+        Chunks that the rule stopped have passed its tests of mixing, and `capped` ones have not.
+        """
+        if capped and sums.scatter:
+            sums = replace(sums, scatter=sums.scatter.as_judged())
+        found = self.estimates(sums)
+        own = next(each for each in found if each.name == name)
+        if (stuck := first_unmixed(found)) and own.trusted:
+            text = f"`{name}` cannot be trusted while `{stuck.label}` has not mixed"
+            return replace(
+                own, trusted=False, remarks=(*own.remarks, RowWarning("not mixed", text))
+            )
+        return own
 
     def of_component(self, number: int, sums: Sums) -> Estimate:
         part, moments = self.shape.components[number], sums.components[number]

@@ -1,7 +1,7 @@
 """What rows must say when their samples are not independent."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from settled.statistics.interval import Estimate, RowWarning
 from settled.statistics.moments import Sums
@@ -13,6 +13,11 @@ _FLOAT32_BIAS = 2.0**-21  # a few roundings, all in one direction
 def unmixed_warnings(doubt: str) -> Iterator[RowWarning]:
     if doubt:
         yield RowWarning("not mixed", f"{doubt}; do not trust the interval")
+
+
+def first_unmixed(estimates: Iterable[Estimate]) -> Estimate | None:
+    """An output that varies and has not mixed puts all the others in doubt."""
+    return next((e for e in estimates if e.noise and e.noise.unmixed and e.std > 0), None)
 
 
 def replicate_warnings(estimate: Estimate, type: str) -> Iterator[RowWarning]:

@@ -6,7 +6,7 @@ scatter.hpp has the same formulas, for the stop rule. All that is kept here adds
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -15,9 +15,6 @@ from settled.modelling.tail_bins import Floats
 from settled.statistics.state import State
 
 Pairs = list[tuple[int, int]]
-
-# A stop rule can wait for a better rung. A warning has one look, and should seldom be false.
-_LENIENCY_OF_A_WARNING = 2
 
 
 class Noise(NamedTuple):
@@ -45,9 +42,16 @@ class Scatter:
     def noise_of_bins(self, number: int, n: int, own: Noise) -> Noise:
         return own
 
+    def as_judged(self) -> "Scatter":
+        """With the stop rule's own tests of mixing."""
+        return self
+
 
 @dataclass(frozen=True)
 class ChainScatter(Scatter):
+    # A stop rule can wait for a better rung. A warning has one look, and should seldom be false.
+    leniency: ClassVar[int] = 2
+
     chains: int
     # Each of these is times the count. By entry, covariances of the chains' means:
     between: Floats
@@ -98,13 +102,20 @@ class ChainScatter(Scatter):
             return "it has not changed, so nothing shows how slowly it does"
         if short := _too_short(variance, between):
             return short
-        limits = mixing_limits(self.chains, len(self.moved), _LENIENCY_OF_A_WARNING)
+        limits = mixing_limits(self.chains, len(self.moved), self.leniency)
         between, earlier = max(between, 0), max(earlier, 0)
         if abs(moved) > limits.drift * math.sqrt((between + earlier) / self.chains):
             return "its mean has moved since the chains were half as long"
         if remembered > limits.memory * math.sqrt(between) * math.sqrt(earlier):
             return "the chains that were high when half as long are still high"
         return ""
+
+    def as_judged(self) -> Scatter:
+        return _JudgedChainScatter(**vars(self))
+
+
+class _JudgedChainScatter(ChainScatter):
+    leniency = 0
 
 
 def _too_short(variance: float, between: float) -> str:

@@ -17,6 +17,7 @@ from settled.statistics.interval import (
 )
 from settled.statistics.interval import RowWarning as RowWarning
 from settled.statistics.moments import Moments
+from settled.statistics.replicate_warnings import first_unmixed
 
 _HEAVY_TAIL = 0.02  # the relative variance of the variance
 _LEAST_KURTOSIS = 10  # which a small normal sample does not reach; an exponential's is 9
@@ -172,8 +173,8 @@ def tolerance_shortfall(
         need = "has a mean of zero, which no `rtol` can meet; add `stop.atol`"
     elif _is_unmixed(estimate, z):
         need = "has not mixed"
-    elif stuck := [e for e in estimates if e.noise and e.noise.unmixed and e.std > 0]:
-        need = f"cannot be trusted while `{stuck[0].label}` has not mixed"
+    elif stuck := first_unmixed(estimates):
+        need = f"cannot be trusted while `{stuck.label}` has not mixed"
     elif math.isinf(excess):
         need = "has shown too little to tell how many samples it needs"
     elif excess <= 1 and unjudged:

@@ -28,7 +28,8 @@ class Visit(NamedTuple):
         if not all(found):
             return None
         each = (read_sums(self.setup.shape(point), pieces[0].state) for pieces in found)
-        return Side.of(*self.setup.crossing_estimate(point, reduce(operator.add, each)))
+        capped = any(selection.status(pieces) == "max_samples" for pieces in found)
+        return Side.of(*self.setup.crossing_estimate(point, reduce(operator.add, each), capped))
 
 
 def follow(
