@@ -92,6 +92,8 @@ def test_a_variant_gets_only_the_controls_that_it_is_given(config):
     config |= {"variants": {"wide": {"width": 2}}}
     assert list(resolve(config).model.declaration.derived) == ["y.controlled"]
     named = {"wide.y": {"wide.u": "wide.width / 2"}}
+    with pytest.raises(SettledError, match=r"point's own value.*Write `wide.width`"):
+        resolve(config | {"controls": {"wide.y": {"wide.u": "width / 2"}}})
     results = run(config, controls=named, derived={"gap": "wide.y.controlled - y.controlled"})
     assert covers(row(results, "gap"), math.expm1(2) / 2 - math.expm1(1))
 

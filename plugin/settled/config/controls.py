@@ -4,7 +4,18 @@ from collections.abc import Mapping
 
 from settled.errors import SettledError, suggestion
 from settled.modelling.declaration import Declaration
-from settled.modelling.expression import CONTROLLED, MAX_CONTROLS, parse_formula
+from settled.modelling.expression import CONTROLLED, MAX_CONTROLS, VALUE_NAME, parse_formula
+
+
+def _check_whose_parameters(control: str, mean: str, declaration: Declaration) -> None:
+    """After a small step, the samples could not show that the mean is the point's own."""
+    variant, used = control.partition(".")[0], VALUE_NAME.findall(mean)
+    for name in declaration.variants.get(variant, ()) if "." in control else ():
+        if name in used and f"{variant}.{name}" not in used:
+            raise ValueError(
+                f"`{name}` is the point's own value, and `{variant}` changes it. Write "
+                f"`{variant}.{name}`."
+            )
 
 
 def controlled_quantities(
@@ -25,6 +36,7 @@ def controlled_quantities(
         for name, mean in known.items():
             try:
                 parse_formula(str(mean), [], declaration.numeric_names)
+                _check_whose_parameters(name, str(mean), declaration)
             except ValueError as error:
                 raise SettledError(f"{where}.{name}: {error}") from None
         pairs = ", ".join(f"{name}, {mean}" for name, mean in known.items())
