@@ -5,6 +5,7 @@ import pytest
 import settled
 from python_support import write_python
 from settled.pilot import once
+from settled.pilot.copied_state import copied_states
 from settled.plan.sweep import resolve
 from support import cli, write_config, write_model
 
@@ -83,3 +84,31 @@ def test_a_sound_model_is_piloted_once_for_each_content(monkeypatch):
     assert len(piloted) == 1
     assert list(found("s.out.y = s.uniform() - s.normal();")) == ["draw order"]
     assert len(piloted) == 2
+
+
+def test_a_chain_that_changes_a_copy_of_its_state_is_named():
+    code = """struct State { float x; };
+    State start(const Params&, Sample&) { return {0}; }
+    void advance(const Params&, State state, Sample& s) { s.out.x = state.x += s.normal(); }"""
+    folder = write_model({"form": "chain", "outputs": {"x": "float32"}}, code)
+    warnings = dict(once.pilot_warnings(resolve({"model": folder, "stop": {"atol": 1}})))
+    assert warnings["copied state"].startswith("model/model.hpp:3: `advance` gets a copy")
+
+
+@pytest.mark.parametrize(
+    ("form", "code", "count"),
+    [
+        ("step", "bool step(const Params& p,\n State st, Sample& s);", 1),
+        ("team", "void sample(Params const&, Workspace w, Team& team);", 1),
+        ("queue", "void update(const Params& p, Workspace w, Task& task);", 1),
+        ("step", "bool step(const Params&, State& st, Sample& s);", 0),
+        ("step", "bool step(const Params&, const State st, Sample& s);", 0),
+        ("step", "bool step(const Params&, State, Sample& s);", 0),
+        ("step", "State moved(const Params&, State st, Sample& s);", 0),
+        ("step", "// bool step(const Params&, State st, Sample& s);", 0),
+    ],
+)
+def test_only_a_forms_own_function_that_could_change_a_copy_is_named(form, code, count):
+    folder = write_model({"form": form, "outputs": {"x": "float32"}}, code)
+    sweep = resolve({"model": folder, "stop": {"atol": 1}})
+    assert len(list(copied_states(sweep.model))) == count

@@ -8,6 +8,7 @@ from settled.engine.cxx import Compiler
 from settled.engine.program import Program
 from settled.errors import SettledError
 from settled.modelling.sources import mentions
+from settled.pilot.copied_state import copied_states
 from settled.pilot.diagnostics import diagnostics
 from settled.pilot.draw_order import unordered_draws
 from settled.pilot.trials import Crash, TooSlow, build_for, run_trials
@@ -46,6 +47,7 @@ def ask_compiler(programs: list[Program], compiler: Compiler) -> Findings:
         RowWarning("draw order", f"{place}: two draws in one expression; {remedy}")
         for place in open_orders
     ]
+    warnings += copied_states(programs[0].model)
     narrowings = {
         each.place
         for each in said
