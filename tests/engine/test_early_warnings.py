@@ -65,17 +65,20 @@ def test_an_element_without_an_interval_is_named_with_a_remedy_that_works(backen
     assert set(results.summary["status"]) == {"converged"}
 
 
-@pytest.mark.parametrize("stop", [{"outputs": ["x"], "atol": 1}, {"hits": {"high": 1}}])
-def test_an_unwatched_output_that_holds_chains_back_is_named(stop, backend):
+@pytest.mark.parametrize(
+    "stop", [{"outputs": ["x"], "atol": 1}, {"outputs": ["side"], "atol": 1}, {"hits": {"high": 1}}]
+)
+def test_an_output_that_holds_chains_back_is_named(stop, backend):
     code = """struct State { bool odd; };
     State start(const Params&, Sample& s) { return {s.index % 2 == 1}; }
     void advance(const Params&, State& state, Sample& s) {
-        s.out.x = s.normal(), s.out.high = s.out.x > 0, s.out.side[1] = state.odd;
+        s.out.x = s.normal(), s.out.high = s.out.x > 0, s.out.side[0] = s.normal();
+        s.out.side[1] = state.odd;
     }"""
     outputs = {"x": "float32", "high": "bool", "side": {"type": "float32", "shape": [2]}}
     folder = write_model({"form": "chain", "outputs": outputs}, code)
     text = first_warning({"model": folder, "stop": stop | {"max_samples": 2**40}}, backend)
-    assert "goes on only because `side[1]` has not mixed" in text
+    assert text.startswith("`side[1]` has not mixed after")
 
 
 def test_events_that_will_not_fit_are_warned_of():

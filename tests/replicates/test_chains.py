@@ -14,6 +14,7 @@ from settled.store.folders import Folders
 from settled.store.store import Store
 from support import (
     assert_same_tables,
+    cli,
     covers,
     drawn,
     fresh,
@@ -21,6 +22,7 @@ from support import (
     model,
     row,
     run,
+    write_config,
     write_model,
 )
 
@@ -113,6 +115,15 @@ def test_a_stuck_output_holds_back_those_that_are_watched():
     assert row(run(config, stop={"hits": {"stuck": 1}}), "x")["status"] == "max_samples"
     counting("s.normal(), s.out.stuck = s.bernoulli(0.5), s.out.constant = 1", outputs=outputs)
     assert row(run(config, stop={"outputs": ["x"], "atol": 1}), "x")["status"] == "converged"
+
+
+@pytest.mark.slow
+def test_check_does_not_promise_a_stop_that_an_unwatched_output_prevents():
+    folder = counting("s.normal(), s.out.t = t", outputs={"x": "float64", "t": "float64"})
+    stop = {"outputs": ["x"], "atol": 1, "max_samples": 2**40}
+    said = cli("check", write_config({"model": folder, "stop": stop}))
+    assert "`t` had not mixed" in said.stderr
+    assert "estimate: about 1.1e12 samples" in said.stdout
 
 
 def test_solve_waits_for_an_output_that_it_does_not_watch():

@@ -61,9 +61,7 @@ struct Mailbox {
     double worst_excess, worst_mean, worst_half_width, judged_samples, judged_events;
     u64 lagging_goal; // of the goals for hits; counted from one
     double lagging_hits;
-    // How many rungs in a row only the tests of mixing held the chunk back, and one that failed
-    // them.
-    u64 rungs_held, unmixed_component;
+    u64 unmixed_rungs, unmixed_component; // how many in a row, and the first at the latest
 };
 
 struct Barrier {

@@ -49,9 +49,9 @@ SETTLED_INLINE bool has_enough_hits(const Launch& launch, const Rung& rung) {
     return enough;
 }
 
-SETTLED_INLINE void count_held_rung(Mailbox& mailbox, const Rung& rung, bool held) {
-    if (held) store(mailbox.unmixed_component, u64(first_unmixed(rung, 0, 1)));
-    store(mailbox.rungs_held, held ? load(mailbox.rungs_held) + 1 : 0);
+SETTLED_INLINE void report_mixing(Mailbox& mailbox, const Rung& rung, bool unmixed) {
+    if (unmixed) store(mailbox.unmixed_component, u64(first_unmixed(rung, 0, 1)));
+    store(mailbox.unmixed_rungs, unmixed ? load(mailbox.unmixed_rungs) + 1 : 0);
 }
 
 // For all threads of one block, which all get the answer.
@@ -85,13 +85,11 @@ SETTLED_COLD Status judge(const Launch& launch, const Rung& rung) {
     if (thread_rank() == 0) {
         store(launch.mailbox->judged_samples, rung.samples);
         store(launch.mailbox->judged_events, rung.events);
+        if (declared::has_chains) report_mixing(*launch.mailbox, rung, unmixed);
     }
     block_sync();
     if (launch.target_count && !unmet && !unmixed) return Status::converged;
-    const bool enough_hits = has_enough_hits(launch, rung);
-    if (enough_hits && !unmixed) return Status::enough_hits;
-    if (declared::has_chains && thread_rank() == 0)
-        count_held_rung(*launch.mailbox, rung, enough_hits || (launch.target_count && !unmet));
+    if (has_enough_hits(launch, rung) && !unmixed) return Status::enough_hits;
     bool enough = launch.event_goal && rung.events >= double(launch.event_goal);
     return enough ? Status::enough_events : Status::running;
 }

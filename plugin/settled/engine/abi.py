@@ -54,7 +54,7 @@ class Mailbox(ctypes.Structure):
         *_words("worst_excess worst_mean worst_half_width judged_samples judged_events", c_double),
         ("lagging_goal", c_uint64),
         ("lagging_hits", c_double),
-        *_words("rungs_held unmixed_component"),
+        *_words("unmixed_rungs unmixed_component"),
     ]
 
 

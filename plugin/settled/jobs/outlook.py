@@ -7,12 +7,13 @@ from settled.engine.simulation import Simulation
 from settled.jobs.effort import Effort
 from settled.plan.setup import Setup
 from settled.report.numbers import count, size
+from settled.statistics.replicate_warnings import mixing_remedy
 from settled.statistics.tails import coarse_bins_remedy
 from settled.statistics.warnings import range_remedy
 from settled.store.disk_use import event_bytes, free_bytes
 from settled.store.folders import Folders
 
-_PATIENCE_RUNGS = 4  # an output that is merely slower than the watched ones often mixes by then
+_PATIENCE_RUNGS = 8  # in which the chains grow 128 times as long
 
 
 def samples_needed(simulation: Simulation) -> float | None:
@@ -103,16 +104,15 @@ class Outlook:
 
     def warn_of_unmixed_output(self, effort: Effort) -> None:
         simulation, mailbox = effort.simulation, effort.simulation.mailbox
-        if mailbox.rungs_held < _PATIENCE_RUNGS:
+        if mailbox.unmixed_rungs < _PATIENCE_RUNGS or not self._setup.stop.has_goal:
             return
         component = simulation.launcher.shape.components[mailbox.unmixed_component]
         if component.name not in self._unmixed:
             self._unmixed.add(component.name)
             self._warn(
-                f"the chunk {effort.chunk} goes on only because `{component}` has not mixed after "
-                f"{count(mailbox.judged_samples)} steps of all chains. Unless that changes, it "
-                f"runs to max_samples ({count(simulation.end)}). Give the chain better moves, or "
-                f"take `{component.name}` out of the model if it cannot settle."
+                f"`{component}` has not mixed after {count(mailbox.judged_samples)} steps of all "
+                f"chains in the chunk {effort.chunk}, which cannot stop before max_samples "
+                f"({count(simulation.end)}) unless it does; {mixing_remedy(component.name)}."
             )
 
     def warn_of_full_disk(self, simulation: Simulation, has_ended: bool) -> None:

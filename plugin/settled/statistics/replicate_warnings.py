@@ -15,6 +15,10 @@ def unmixed_warnings(doubt: str) -> Iterator[RowWarning]:
         yield RowWarning("not mixed", f"{doubt}; do not trust the interval")
 
 
+def mixing_remedy(name: str) -> str:
+    return f"try longer chains or better moves, or take `{name}` out if it can never settle"
+
+
 def first_unmixed(estimates: Iterable[Estimate]) -> Estimate | None:
     """An output that varies and has not mixed puts all the others in doubt."""
     return next((e for e in estimates if e.noise and e.noise.unmixed and e.std > 0), None)
