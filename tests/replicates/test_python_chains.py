@@ -98,6 +98,18 @@ def test_states_of_another_translation_are_not_continued():
     assert longer.digest == fresh(config, stop={"max_samples": 2**12}).digest
 
 
+def test_a_history_that_outgrows_its_room_is_told_what_a_chain_should_keep():
+    code = """
+    def chain(rng):
+        history = [0.0]
+        while True:
+            history.append(history[-1] / 2 + rng.normal())
+            yield history[-1]
+    """
+    with pytest.raises(SettledError, match="In a chain, keep only the latest steps"):
+        run({"model": write_python(code), "stop": {"max_samples": 2**16}})
+
+
 def test_the_decorator_gives_the_defaults():
     code = """
     import settled

@@ -1,8 +1,10 @@
 """Appends statements to the typed form, and holds what the walk knows at that place."""
 
+import ast
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -75,7 +77,7 @@ class Level:
 class Builder:
     call: Callable[..., Value]  # (function, *arguments, **keywords)
     place: Place
-    model: object  # its function's syntax tree
+    model: ast.AST  # its function's
 
     def __init__(self, options: Options, lessons: Lessons) -> None:
         self.options, self.lessons = options, lessons
@@ -98,6 +100,10 @@ class Builder:
         self.in_element = False
         self.new_scope = count().__next__
         self._emitted = 0
+
+    @cached_property
+    def is_chain(self) -> bool:
+        return any(isinstance(node, ast.Yield) for node in ast.walk(self.model))
 
     @contextmanager
     def setting(self, **changes: Any) -> Iterator[None]:

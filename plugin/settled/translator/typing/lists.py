@@ -259,7 +259,8 @@ def resize(b: Builder, given: Value, change: int) -> Operand:
     before, room = length(b, given), given.columns[0].shape[0]
     after = b.op("add", before, Const(change, INT))
     if change > 0:
-        b.insist(b.test("less_equal", after, Const(bound(room), INT)), TOO_LONG, after)
+        text = TOO_LONG + ". In a chain, keep only the latest steps" * b.is_chain
+        b.insist(b.test("less_equal", after, Const(bound(room), INT)), text, after)
     else:
         b.insist(b.test("less_equal", ZERO, after), "IndexError: pop from an empty list")
     set_length(b, given, after)
