@@ -199,3 +199,8 @@ def test_status_gives_an_estimate_the_warnings_of_its_row_in_the_summary():
     assert shown == settled.load().summary["warnings"].tolist()
     for kind in ("undefined", "few samples", "cap reached"):
         assert kind in cli("status").stdout
+
+
+def test_status_says_which_arrays_its_table_leaves_out():
+    settled.run(model=model("ledger"), stop={"max_samples": 100}, outdir="drawn")
+    assert "--json also gives the items of `pair`" in cli("status", "drawn").stdout

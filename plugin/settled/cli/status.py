@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -69,7 +68,15 @@ def _print_failures(failed: list[_FailedJob]) -> None:
 
 
 def _print_estimates(estimates: Iterator[dict[str, Any]]) -> None:
-    scalars = list(islice((e for e in estimates if e["index"] is None), _MOST_ROWS + 1))
+    arrays: dict[str, None] = {}
+    scalars: list[dict[str, Any]] = []
+    for each in estimates:
+        if each["index"] is not None:
+            arrays[f"`{each['output']}`"] = None
+            continue
+        scalars.append(each)
+        if len(scalars) > _MOST_ROWS:
+            break
     rows = [
         [
             e["point"],
@@ -88,6 +95,8 @@ def _print_estimates(estimates: Iterator[dict[str, Any]]) -> None:
         print_table(TextTable(["point", "output", "estimate", "samples", ""], rows, 0))
     if len(scalars) > _MOST_ROWS:
         print("… --json gives every row.")
+    elif arrays:
+        print(f"\n--json also gives the items of {', '.join(arrays)}.")
     if any(e["warnings"] for e in scalars):
         print("\n--json gives each warning in full.")
     if any(e["provisional"] for e in scalars):
