@@ -166,6 +166,15 @@ def test_a_quantile_allows_for_chains_that_swing_from_side_to_side():
     assert sum(covers(each, stats.norm.ppf(0.9)) for _, each in found.iterrows()) >= 56
 
 
+def test_a_capped_chain_is_told_what_would_stop_it():
+    config = {"model": counting("s.normal()"), "stop": {"max_samples": 2**16}}
+    short = row(run(config, stop={"atol": 1, "min_length": 3000}), "x")["warnings"]
+    assert short.endswith("max_samples is below the 131,072 that `min_length` needs")
+    enough = run(config, stop={"atol": 1, "min_length": 3000, "max_samples": 131_072})
+    assert row(enough, "x")["status"] == "converged"
+    assert row(run(config, stop={"rtol": 0.1}), "x")["warnings"].endswith("add `stop.atol`")
+
+
 def test_the_least_length_holds_a_chain_back():
     config = {"model": counting("s.normal()", min_length=128), "stop": {"atol": 100}}
     cases = [{}, {"min_length": 3000}, {"min_samples": 2**14}]
@@ -246,6 +255,7 @@ def test_a_checkpoint_between_rungs_has_an_estimate():
         (WALKERS | {"stop": {"max_samples": 1000}}, "at least 1,024, as the samples are shared"),
         (WALKERS | {"variants": {"a": {"start": 0}}}, "a chain cannot have them"),
         (WALKERS | {"range": {"stop": 2048}}, "neither Sobol points nor chains"),
+        (WALKERS | {"stop": {"min_length": 10}}, "min_length: must be greater than or equal to 32"),
         ({"model": "pi", "chains": 64}, "chains: is only for a model of `form: chain`"),
         ({"model": "pi", "stop": {"min_length": 64}}, "only for chains"),
     ],

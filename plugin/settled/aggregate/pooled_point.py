@@ -135,7 +135,10 @@ class PooledPoint:
         if result.status != "max_samples":
             return None
         if stop.targets:
-            unjudged = stop.end < stop.min_samples or not result.setup.layout.forgets
+            unjudged = "min_samples"
+            if result.setup.layout.forgets:
+                least = 1 << (stop.min_samples - 1).bit_length()
+                unjudged = f"the {least:,} that `min_length` needs" * (stop.end < least)
             needs = partial(samples_advice, result.setup.declaration, result.drawn)
             return tolerance_shortfall(self._seeds[-1], stop.targets, stop.z, unjudged, needs)
         for name, wanted in stop.hits.items():

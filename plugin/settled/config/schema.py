@@ -91,7 +91,7 @@ class Stop(Tolerance):
     confidence: Real = Field(default=0.95, ge=0.5, lt=1)
     min_samples: Whole | None = Field(default=None, ge=1, le=2**62)
     """No rung before this. The default is the model's, or 65536."""
-    min_length: Whole | None = Field(default=None, ge=1, le=2**40)
+    min_length: Whole | None = Field(default=None, ge=32, le=2**40)
     """No rung before each chain has taken this many steps. The default is the model's, or 1024."""
     max_samples: Cap | None = None
     """The default is 1e10, or no cap for a search."""

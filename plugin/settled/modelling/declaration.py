@@ -53,7 +53,7 @@ class Declaration(Section):
     """form: chain. What runs each chain."""
     chains: Chains = 32
     """form: chain. The default of the config's `chains`."""
-    min_length: Whole = Field(default=1024, ge=1, le=2**40)
+    min_length: Whole = Field(default=1024, ge=32, le=2**40)
     """form: chain. The default of stop.min_length."""
     sampler: Sampler = "random"
     """The default of the config's `sampler`."""

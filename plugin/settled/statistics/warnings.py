@@ -17,7 +17,7 @@ from settled.statistics.interval import (
 )
 from settled.statistics.interval import RowWarning as RowWarning
 from settled.statistics.moments import Moments
-from settled.statistics.replicate_warnings import first_unmixed
+from settled.statistics.replicate_warnings import first_unmixed, mixing_remedy
 
 _HEAVY_TAIL = 0.02  # the relative variance of the variance
 _LEAST_KURTOSIS = 10  # which a small normal sample does not reach; an exponential's is 9
@@ -150,10 +150,10 @@ def tolerance_shortfall(
     estimates: Sequence[Estimate],
     targets: Targets,
     z: float,
-    unjudged: bool,
+    unjudged: str,
     needs: Callable[[float], str],
 ) -> Shortfall:
-    """needs() says what a factor on the samples comes to."""
+    """`unjudged` names a least count above the cap. needs() words a factor on the samples."""
     excesses = {
         row: e.excess(*targets[e.name]) for row, e in enumerate(estimates) if e.name in targets
     }
@@ -172,17 +172,19 @@ def tolerance_shortfall(
     elif estimate.mean == 0 and not targets[estimate.name][1]:
         need = "has a mean of zero, which no `rtol` can meet; add `stop.atol`"
     elif _is_unmixed(estimate, z):
-        need = "has not mixed"
+        need = f"has not mixed; {mixing_remedy(estimate.name)}"
     elif stuck := first_unmixed(estimates):
         need = f"cannot be trusted while `{stuck.label}` has not mixed"
     elif math.isinf(excess):
         need = "has shown too little to tell how many samples it needs"
     elif excess <= 1 and unjudged:
-        need = "was not judged, because max_samples is below min_samples"
+        need = f"was not judged, because max_samples is below {unjudged}"
     elif excess <= 1:
         need = "is precise enough, but a test of mixing left a doubt; longer chains would settle it"
     else:
         need = needs(estimate.growth_to(estimate.half_width / excess, z))
+        if estimate.half_width > abs(estimate.mean) and not targets[estimate.name][1]:
+            need += ", and if its mean is zero no `rtol` can be met; add `stop.atol`"
     return Shortfall(excess, row, f"`{estimate.label}` {need}")
 
 
