@@ -7,7 +7,17 @@ from python_support import write_python
 from settled.pilot import once
 from settled.pilot.copied_state import copied_states
 from settled.plan.sweep import resolve
-from support import cli, write_config, write_model
+from support import (
+    SETTLED,
+    cli,
+    descendants,
+    is_alive,
+    model,
+    started,
+    wait_until,
+    write_config,
+    write_model,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -112,3 +122,13 @@ def test_only_a_forms_own_function_that_could_change_a_copy_is_named(form, code,
     folder = write_model({"form": form, "outputs": {"x": "float32"}}, code)
     sweep = resolve({"model": folder, "stop": {"atol": 1}})
     assert len(list(copied_states(sweep.model))) == count
+
+
+@pytest.mark.slow
+def test_a_trial_does_not_outlive_the_process_that_asked_for_it():
+    config = {"model": model("faults"), "params": {"fault": "endless", "first": 3}}
+    with started(*SETTLED, "check", write_config(config, stop={"max_samples": 100})) as process:
+        (trial,) = wait_until(lambda: descendants(process, "settled.pilot.trial"))
+        wait_until(lambda: "/cache/" in "".join(each.path for each in trial.memory_maps()))
+        process.kill()
+        wait_until(lambda: not is_alive(trial), 15)  # its own alarm comes after 30

@@ -9,11 +9,12 @@ from typing import get_args
 
 from settled.bookkeeping.receipts import write_receipt
 from settled.errors import NodeFault
-from settled.jobs.lifeline import heeded_signals, when_orphaned
+from settled.jobs.lifeline import heeded_signals
 from settled.jobs.pool import Pool
 from settled.jobs.supervisor import Supervisor
 from settled.jobs.task import Step, Task
 from settled.notes import note
+from settled.orphans import when_orphaned
 
 TRY_AGAIN = 75  # EX_TEMPFAIL
 

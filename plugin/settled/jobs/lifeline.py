@@ -6,6 +6,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from settled.orphans import when_orphaned
+
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGURG, signal.SIGHUP)
 
 _POLL_SECONDS = 0.05
@@ -17,15 +19,6 @@ def heeded_signals() -> list[signal.Signals]:
     """Under nohup a hang-up stays ignored. A handler would undo that, for our children too."""
     nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     return [number for number in STOP_SIGNALS if not (nohup and number == signal.SIGHUP)]
-
-
-def when_orphaned(parent: int, action: Callable[[], object]) -> None:
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(_POLL_SECONDS)
-        action()
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 class Lifeline:

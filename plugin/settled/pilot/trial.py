@@ -3,6 +3,7 @@
 import ctypes
 import json
 import math
+import os
 import signal
 import sys
 from typing import Any
@@ -11,10 +12,11 @@ from settled.engine.cpu import CpuBackend, CpuKernel
 from settled.engine.short_run import run_briefly
 from settled.errors import SettledError
 from settled.imports import keep_out_pandas
+from settled.orphans import when_orphaned
 from settled.plan.jobs import Job
 from settled.plan.setup import Setup
 
-_MOST_SECONDS = 30  # a sample may never end, and nobody may be left to stop it
+_MOST_SECONDS = 30  # a sample may never end
 
 
 def _results(request: dict[str, Any]) -> list[dict[str, Any]]:
@@ -40,4 +42,6 @@ def _results(request: dict[str, Any]) -> list[dict[str, Any]]:
 if __name__ == "__main__":
     signal.alarm(_MOST_SECONDS)
     keep_out_pandas()
-    print(json.dumps(_results(json.load(sys.stdin))))
+    asked = json.load(sys.stdin)
+    when_orphaned(asked["parent"], lambda: os._exit(1))
+    print(json.dumps(_results(asked)))

@@ -68,6 +68,7 @@ def run_trials(
         "setup": setup.to_json(),
         "job": Job("", chunks, 0, 0).to_json(),
         "build": build,
+        "parent": os.getpid(),
         "threads": 2 if like else 1,
         "samples": [trial.samples for trial in like] or [_MOST_SAMPLES] * len(chunks),
         "seconds": 0 if like else _SECONDS / len(chunks),
