@@ -137,7 +137,7 @@ class PooledPoint:
         if stop.targets:
             unjudged = "min_samples"
             if result.setup.layout.forgets:
-                least = 1 << (stop.min_samples - 1).bit_length()
+                least = result.setup.layout.next_doubling(stop.min_samples - 1)
                 unjudged = f"the {least:,} that `min_length` needs" * (stop.end < least)
             needs = partial(samples_advice, result.setup.declaration, result.drawn)
             return tolerance_shortfall(self._seeds[-1], stop.targets, stop.z, unjudged, needs)
