@@ -18,7 +18,6 @@ from settled.plan.jobs import plan_jobs
 from settled.plan.setup import Setup
 from settled.plan.sweep import Sweep
 from settled.report.numbers import count, duration, size
-from settled.statistics.interval import Estimate
 from settled.statistics.moments import read_sums
 from settled.statistics.replicate_warnings import first_unmixed
 from settled.store.disk_use import event_bytes, free_bytes, statistics_bytes
@@ -65,18 +64,13 @@ def _compare_bits(gpu: Backend, setup: Setup, chunks: list[Chunk]) -> None:
     print(f"bits: the GPU and the CPU agree over {count(compared)} samples")
 
 
-def _unmixed_output(setup: Setup, chunk: Chunk, pilot: ShortRun) -> Estimate | None:
-    if pilot.finished or not setup.declaration.kind.has_chains or not setup.stop.has_goal:
-        return None
-    sums = read_sums(setup.shape(chunk.point), pilot.state)
-    return first_unmixed(setup.estimator(chunk.point).estimates(sums))
-
-
 def _samples_needed(setup: Setup, chunk: Chunk, pilot: ShortRun) -> float:
     rule, state, shape = setup.stop, pilot.state, setup.shape(chunk.point)
     if pilot.finished:
         return state.samples
-    if stuck := _unmixed_output(setup, chunk, pilot):
+    judged = rule.targets or (rule.has_goal and setup.declaration.kind.has_chains)
+    estimates = setup.estimator(chunk.point).estimates(read_sums(shape, state)) if judged else []
+    if stuck := first_unmixed(estimates):
         note(
             "warning",
             f"`{stuck.label}` had not mixed after the pilot's {count(state.samples)} steps in the "
@@ -85,7 +79,6 @@ def _samples_needed(setup: Setup, chunk: Chunk, pilot: ShortRun) -> float:
         return rule.end
     needed = math.inf
     if rule.targets:
-        estimates = setup.estimator(chunk.point).estimates(read_sums(shape, state))
         excess = max(e.excess(*rule.targets[e.name]) for e in estimates if e.name in rule.targets)
         needed = state.samples * excess * excess
     if rule.events and state.events:
