@@ -17,7 +17,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 HAS_GPU = bool(visible_devices()) and importlib.util.find_spec("cupy") is not None
-HAS_SLURM = os.geteuid() == 0 and all(
+HAS_SLURM = all(
     shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
     for name in ("slurmctld", "slurmd", "sbatch", "munged")
 )
@@ -34,7 +34,7 @@ def pytest_runtest_setup(item):
         pytest.skip("needs an NVIDIA GPU and CuPy")
     if item.get_closest_marker("slurm") and not HAS_SLURM:
         refuse = pytest.fail if os.environ.get("SETTLED_REQUIRE_SLURM") else pytest.skip
-        refuse("needs root and Slurm: apt-get install slurmctld slurmd slurm-client munge")
+        refuse("needs Slurm: apt-get install slurmctld slurmd slurm-client munge")
 
 
 @pytest.fixture(autouse=True)

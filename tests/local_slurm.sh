@@ -1,5 +1,5 @@
 #!/bin/bash
-# A throwaway Slurm cluster on loopback, with two nodes of two fake GPUs each. Needs root.
+# A throwaway Slurm cluster on loopback, with two nodes of two fake GPUs each, run by the caller.
 # Usage: local_slurm.sh up|down FOLDER. The folder's path must be short, because it holds a socket.
 # PORT, MIN_JOB_AGE and PREEMPT_MODE in the environment change its settings.
 set -euo pipefail
@@ -32,7 +32,8 @@ up() {
     cd "$folder"
     cat >slurm.conf <<CONF
 ClusterName=test
-SlurmUser=root
+SlurmUser=$(id -un)
+SlurmdUser=$(id -un)
 SlurmctldHost=$host(127.0.0.1)
 SlurmctldPort=$port
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
