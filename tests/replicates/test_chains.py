@@ -175,6 +175,14 @@ def test_a_capped_chain_is_told_what_would_stop_it():
     assert row(run(config, stop={"rtol": 0.1}), "x")["warnings"].endswith("add `stop.atol`")
 
 
+@pytest.mark.parametrize(("key", "least"), [("min_length", 3000), ("min_samples", 96_000)])
+def test_a_cap_that_rounds_down_does_not_lower_the_least_length(key, least):
+    stop = {"atol": 1, key: least, "max_samples": 100_000}
+    found = row(run({"model": counting("s.normal()"), "stop": stop}), "x")
+    assert found["status"] == "max_samples"
+    assert found["warnings"].endswith(f"max_samples is below the 131,072 that `{key}` needs")
+
+
 def test_the_least_length_holds_a_chain_back():
     config = {"model": counting("s.normal()", min_length=128), "stop": {"atol": 100}}
     cases = [{}, {"min_length": 3000}, {"min_samples": 2**14}]

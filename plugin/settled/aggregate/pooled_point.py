@@ -138,7 +138,9 @@ class PooledPoint:
             unjudged = "min_samples"
             if result.setup.layout.forgets:
                 least = result.setup.layout.next_doubling(stop.min_samples - 1)
-                unjudged = f"the {least:,} that `min_length` needs" * (stop.end < least)
+                by_samples = result.setup.config.stop.min_samples == stop.min_samples
+                key = "min_samples" if by_samples else "min_length"
+                unjudged = f"the {least:,} that `{key}` needs" * (stop.end < least)
             needs = partial(samples_advice, result.setup.declaration, result.drawn)
             return tolerance_shortfall(self._seeds[-1], stop.targets, stop.z, unjudged, needs)
         for name, wanted in stop.hits.items():

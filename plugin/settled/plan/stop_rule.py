@@ -136,8 +136,11 @@ def _for_replicates(rule: StopRule, confidence: float, layout: Layout) -> StopRu
             f"shared among {layout.replicates:,} {'chains' if layout.forgets else 'replicates'}."
         )
     end = 1 << rule.end.bit_length() - 1
-    end = end if layout.forgets else min(end, layout.replicates * _MOST_SOBOL_POINTS)
-    least = min(rule.min_samples, end) if rule.min_samples <= rule.end else rule.min_samples
+    least = rule.min_samples
+    # A chain keeps its least length, which guards against slow mixing.
+    if not layout.forgets:
+        end = min(end, layout.replicates * _MOST_SOBOL_POINTS)
+        least = min(least, end) if least <= rule.end else least
     z = student_quantile(confidence, layout.replicates - 1)
     return replace(rule, z=z, end=end, min_samples=max(least, layout.least_judged))
 
