@@ -217,7 +217,7 @@ def test_jobs_that_preemption_cancels_or_that_squeue_forgets_are_not_waited_for(
     Path("hold").touch()
     # Slurm takes some seconds to forget a job, during which the head must not see it end.
     wrap(cluster, "squeue", f'[ -n "$HEAD" ] && [ -e {Path("outage").absolute()} ] && exit 1')
-    with started(*SETTLED, *RUN, env={"HEAD": "1", "SQUEUE_USERS": "root"}) as head:
+    with started(*SETTLED, *RUN, env={"HEAD": "1", "SQUEUE_NAMES": "hides-every-job"}) as head:
         wait_until(lambda: sampling(2) and len(stored_files("segments")) >= 2)
         first = running()
         preempt(first[min(first)])
