@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
@@ -17,6 +18,8 @@ from settled.store.files import drafting
 POINT = ("_point", pa.int64())
 BATCH_ROWS = 1 << 19
 _ROWS_A_FILE = 1 << 25
+# Some spreadsheets trim a cell first, and some take the full-width signs too.
+_FORMULA_START = r"^(?:[\t\r\n]|[\s\pZ]*[-=+@\x{FF0B}\x{FF0D}\x{FF1D}\x{FF20}])"
 
 Write = Callable[[Any], None]  # takes an Arrow table
 
@@ -47,15 +50,14 @@ def csv_file(path: Path) -> Iterator[Write]:
         yield lambda table: write(_without_formulas(table))
 
 
+def _as_text(texts: Any) -> Any:
+    """A spreadsheet would run a cell that begins like a formula, even within quotes."""
+    return pc.replace_substring_regex(texts, _FORMULA_START, r"'\0")
+
+
 def _without_formulas(table: Any) -> Any:
-    """A spreadsheet would run a label that begins like a formula."""
-    if "label" not in table.column_names:
-        return table
-    labels = [
-        f"'{label}" if label and label[0] in "=+-@\t\r" else label
-        for label in table["label"].to_pylist()
-    ]
-    return table.set_column(0, "label", pa.array(labels, pa.string()))
+    columns = [_as_text(each) if pa.types.is_string(each.type) else each for each in table.columns]
+    return pa.table(columns, names=_as_text(pa.array(table.column_names)).to_pylist())
 
 
 class Dataset:
