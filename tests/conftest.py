@@ -27,6 +27,7 @@ def pytest_configure(config):
     # Compiled models are kept from one test run to the next, apart from the user's own.
     os.environ.setdefault("SETTLED_CACHE_DIR", str(config.rootpath / ".pytest_cache" / "compiled"))
     os.environ["SETTLED_PILOT"] = "0"  # its own tests turn it on
+    os.environ["SETTLED_STRICT_PLOTS"] = "1"  # a plot that cannot be drawn is an error
 
 
 def pytest_runtest_setup(item):

@@ -6,9 +6,10 @@ import matplotlib as mpl
 import pytest
 
 from settled.config.plots import Plots
+from settled.report.canvas import Canvas
 from settled.report.numbers import with_error, with_interval
 from settled.report.page import write_report
-from settled.report.plots import figures
+from settled.report.plots import report_drawings
 from settled.report.style import STYLE
 from support import SNAKEMAKE, call, cli, model, run, write_config
 
@@ -36,7 +37,8 @@ def test_no_events_reads_as_a_bound():
 def plot(config, name, **wishes):
     results = run(config, stop={"max_samples": config.pop("samples", 300)})
     with mpl.rc_context(STYLE):
-        return next(figure for key, figure in figures(results, Plots(**wishes)) if key == name)
+        report_drawings(results, Plots(**wishes))[name](canvas := Canvas())
+    return canvas.figure
 
 
 def legend(figure):

@@ -90,6 +90,8 @@ class Supervisor:
             killed = death.code == -signal.SIGKILL
             if killed and (kills := kills + 1) < _MOST_KILLS:
                 outcome.say("warning", f"the worker of {task} was killed; a new one takes over.")
+            elif task.step == "report" and not crashed:
+                crashed.append(death.cause)  # the next worker leaves the plots out
             elif killed or not death.chunk_key or death.chunk_key in crashed:
                 outcome.node_fault = killed or not death.chunk_key
                 at = death.chunk_name and f" at the chunk {death.chunk_name}"

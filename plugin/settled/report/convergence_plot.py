@@ -34,9 +34,11 @@ def _half_width(rows: pd.DataFrame) -> Any:
 
 def _watched(scene: Scene, name: str, rows: pd.DataFrame) -> tuple[Any, str, float | None]:
     """The measure that the rule goes by, its name, and where it stops a chunk."""
-    if own := tolerances(scene).get(name):
+    own = tolerances(scene).get(name)
+    # An rtol allows nothing for a mean of zero. All that there is to show is its falling bound.
+    if own and (own[1] or rungs_of(scene, name)["mean"].any()):
         allowed = np.maximum(own[1], own[0] * rows["mean"].abs())
-        return _half_width(rows) / allowed, "half-width / tolerance", 1
+        return _half_width(rows) / allowed.where(allowed > 0), "half-width / tolerance", 1
     shared = scene.stop.per == "point"
     if hits := (scene.stop.hits or {}).get(name):
         return rows["nonzero"], "hits", None if shared else hits
@@ -58,7 +60,7 @@ def watched_names(scene: Scene) -> list[str]:
     def last_excess(name: str) -> float:
         rows = rungs_of(scene, name)
         last = rows.groupby(scene.varying or ["seed"], dropna=False).tail(1)
-        return float(_watched(scene, name, last)[0].max())
+        return float(_watched(scene, name, last)[0].fillna(np.inf).max())
 
     def has_history(name: str) -> bool:
         return bool(rungs_of(scene, name)["samples"].nunique() > 1)

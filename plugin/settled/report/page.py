@@ -9,6 +9,8 @@ import yaml
 from settled.aggregate.result_tables import ResultTables
 from settled.bookkeeping.seals import files_in
 from settled.config.plots import Plots
+from settled.notes import note
+from settled.report.gallery import Gallery
 from settled.report.numbers import count, duration
 from settled.report.table import answer_file, answer_table, cell, summary_table, warning_groups
 from settled.report.text_table import TextTable
@@ -45,18 +47,32 @@ def _work_table(results: ResultTables) -> TextTable:
     return TextTable(["device", "compiler", "samples drawn", "time"], rows, 0)
 
 
-def write_report(outdir: Path, wishes: Plots) -> None:
-    results, folder = ResultTables(outdir), Folders(outdir).output("plots")
-    manifest = results.manifest
+def _draw(results: ResultTables, wishes: Plots, folder: Path, crash: str) -> Gallery:
     with writing_to(folder):
         folder.mkdir(exist_ok=True)
         for stale in files_in(folder):
             stale.unlink()
-        plots = []
-        if wishes.enabled:
+    gallery = Gallery()
+    if wishes.enabled and crash:
+        gallery.add_failure("the plots", f"their process ended with {crash}")
+    elif wishes.enabled:
+        with gallery.attempt("the plots"):
             from settled.report.plots import draw_plots  # Matplotlib takes a second to import
 
-            plots = draw_plots(results, wishes, folder)
+            draw_plots(results, wishes, folder, gallery)
+    for failure in gallery.failures:
+        note("warning", f"{failure}. The tables and the rest of the report are whole.")
+    return gallery
+
+
+def write_report(outdir: Path, wishes: Plots, crash: str = "") -> bool:
+    """Tells whether it has all its plots. After the `crash` of an earlier try, it draws none."""
+    results = ResultTables(outdir)
+    manifest, gallery = (
+        results.manifest,
+        _draw(results, wishes, Folders(outdir).output("plots"), crash),
+    )
+    undrawn = {"plot not drawn": gallery.failures} if gallery.failures else {}
     template = jinja2.Template(
         (Path(__file__).parent / "page.html").read_text("utf-8"), autoescape=True
     )
@@ -73,15 +89,18 @@ def write_report(outdir: Path, wishes: Plots) -> None:
             )
         ),
         chunks=sum(len(source["chunks"]) for source in (manifest, *manifest["merged"])),
-        plots=[(name, base64.b64encode(png).decode(), wide) for name, png, wide in plots],
+        plots=[
+            (name, base64.b64encode(png).decode(), wide) for name, png, wide in gallery.pictures
+        ],
         answer=answer_table(results.arrow, manifest, _MOST_ANSWERS),
         answer_file=answer_file(manifest),
         summary=summary_table(results.arrow("summary"), manifest, _MOST_ROWS, brief=False),
         quantiles=_quantile_table(results),
-        warnings=warning_groups(outdir, manifest),
+        warnings=warning_groups(outdir, manifest) | undrawn,
         work=_work_table(results),
         config=config
         if len(config) < _LONGEST_CONFIG
         else config[:_LONGEST_CONFIG] + "\n… (whole in manifest.json)",
     )
     write_text(Folders(outdir).output("html"), page)
+    return not gallery.failures

@@ -1,7 +1,7 @@
 """Chooses the plots that suit a sweep, and draws them."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from settled.report.canvas import Canvas, GivenAxes
 from settled.report.chain_plot import plot_chains, slowest_outputs
 from settled.report.convergence_plot import MOST_WATCHED, plot_convergence, rungs_of, watched_names
 from settled.report.distribution_plots import plot_exceedance, plot_histogram, tail_ends
+from settled.report.gallery import Gallery, Picture
 from settled.report.output_plots import plot_output, together
 from settled.report.scene import CAPPED, Scene
 from settled.report.sweep_plots import SweepPlot
@@ -80,18 +81,14 @@ def _solutions(scene: Scene) -> Drawings:
     return {"solutions": partial(_plot_solutions, scene=scene)} if several else {}
 
 
-def figures(results: ResultTables, wishes: Plots) -> Iterator[tuple[str, Figure]]:
-    """Those of the report, with what was asked for first."""
+def report_drawings(results: ResultTables, wishes: Plots) -> Drawings:
+    """With what was asked for first."""
     scene = Scene(results, wishes)
     every = [*asked_for(results.manifest), *scene.declaration.quantities]
     names = wishes.outputs or list(dict.fromkeys(every))[:_MOST_OUTPUTS]
     converging = [] if scene.solve else watched_names(scene)[:MOST_WATCHED]
     chains = slowest_outputs(scene)[:MOST_WATCHED]
-    for name, draw in (
-        _solutions(scene) | _outputs(scene, names) | _others(scene, converging, chains)
-    ).items():
-        draw(canvas := Canvas())
-        yield name, canvas.figure
+    return _solutions(scene) | _outputs(scene, names) | _others(scene, converging, chains)
 
 
 def _named(scene: Scene, name: str) -> Callable[[Canvas], None]:
@@ -135,16 +132,20 @@ def warm_up() -> None:
         Figure(figsize=(1, 1)).text(0, 0, "0").figure.savefig(io.BytesIO())  # type: ignore[union-attr]
 
 
-def draw_plots(results: ResultTables, wishes: Plots, folder: Path) -> list[tuple[str, bytes, bool]]:
-    """Writes their files. Gives each one's name, its PNG, and whether it is wide."""
-    pictures = []
-    with mpl.rc_context(style.STYLE):  # type: ignore[arg-type]
-        for name, figure in figures(results, wishes):
-            figure.savefig(picture := io.BytesIO(), format="png")
-            pictures.append((name, picture.getvalue(), figure.get_figwidth() > style.SIZE[0] + 2))
-            path = folder / f"{name}.{wishes.format}"
-            if wishes.format == "png":
-                path.write_bytes(picture.getvalue())
-            else:
-                figure.savefig(path, metadata=_UNDATED[wishes.format])
-    return pictures
+def draw_plots(results: ResultTables, wishes: Plots, folder: Path, gallery: Gallery) -> None:
+    """Writes their files, and adds them to the gallery."""
+    # A matplotlibrc may ask for TeX, which would read users' text as commands.
+    with mpl.rc_context(style.STYLE | {"text.usetex": False}):  # type: ignore[arg-type]
+        for name, draw in report_drawings(results, wishes).items():
+            with gallery.attempt(f"the plot `{name}`"):
+                draw(canvas := Canvas())
+                png = _rendered(canvas.figure, "png")
+                wide = canvas.figure.get_figwidth() > style.SIZE[0] + 2
+                gallery.pictures.append(Picture(name, png, wide))
+                content = png if wishes.format == "png" else _rendered(canvas.figure, wishes.format)
+                (folder / f"{name}.{wishes.format}").write_bytes(content)
+
+
+def _rendered(figure: Figure, kind: str) -> bytes:
+    figure.savefig(file := io.BytesIO(), format=kind, metadata=_UNDATED.get(kind))
+    return file.getvalue()

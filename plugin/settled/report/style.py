@@ -64,7 +64,9 @@ def panels(figure: Figure, number: int, title: str, share: bool) -> list[Axes]:
 
 
 def use_log(axis: Any) -> None:
-    """With plain tick labels."""
+    """With plain tick labels. An axis with nothing above zero to show stays linear."""
+    if not np.isfinite(axis.get_minpos()):
+        return
     (axis.axes.set_xscale if axis.axis_name == "x" else axis.axes.set_yscale)("log")
     plain_log_labels(axis)
 
