@@ -57,7 +57,9 @@ def _class_named(given: Value) -> type:
 @handles("isinstance", "builtins")
 def _isinstance(b: Builder, value: Value, classes: Value, /) -> Const:
     named = tuple(map(_class_named, classes if isinstance(classes, tuple) else [classes]))
-    return b.number(issubclass(_class_of(b, value), named))
+    answer = issubclass(_class_of(b, value), named)
+    b.depends_on_type(f"isinstance gives {answer}")
+    return b.number(answer)
 
 
 @handles("isscalar")

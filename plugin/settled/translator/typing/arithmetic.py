@@ -41,6 +41,8 @@ def cast(b: Builder, x: Operand, type: Type) -> Operand:
     """As C does: an integer wraps."""
     if x.type == type:
         return x
+    if x.type.is_float and type.is_integer:
+        b.depends_on_type("truncation")
     if isinstance(x, Const) and type.is_float and abs(x.value) > 1e308 and x.type.is_integer:
         raise Refusal("this integer is too large for a float. Use a smaller one, or logarithms.")
     return b.op("cast", fitting(x) if type == INT.numpy else x, type=type)
@@ -103,6 +105,10 @@ def compare(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
 def _on_integers(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
     type, zero = x.type, constant(0, x.type)
     overflow = f"OverflowError: the result does not fit in {type.size * 8} bits"
+    if type.wraps and how in ("add", "subtract", "multiply", "integer_power", "shift_left"):
+        b.depends_on_type(f"wrapping in {type.dtype}")
+    if how == "integer_power" and not isinstance(y, Const):
+        b.depends_on_type("integer power")
     if how in ("floor_divide", "remainder") and not b.quiet:
         b.check(truth(b, y), _BY_ZERO)
     elif how in _SHIFTS:

@@ -90,6 +90,8 @@ class Builder:
         self.site: Site = ()
         self.caller: Scope | None = None
         self.faults: dict[Fault, int] = {}
+        self.corrections: set[str] = set()  # what it uses that an earlier release could get wrong
+        self.type_effects: set[tuple[Place, str]] = set()
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
         self.yielded: dict[str, Any] = {}  # a chain's outputs
@@ -113,6 +115,10 @@ class Builder:
             yield
         finally:
             vars(self).update(before)
+
+    def depends_on_type(self, effect: str) -> None:
+        """Here the same number in another type could give another result."""
+        self.type_effects.add((self.place, effect))
 
     def number(self, value: bool | int | float) -> Const:
         kind = BOOL if isinstance(value, bool) else INT if isinstance(value, int) else self.real
