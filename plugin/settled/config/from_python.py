@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,20 +11,22 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from settled.config.points_table import too_many_rows
+from settled.config.python_arrays import refuse_masked, refuse_unlike_array
 from settled.config.rows import INDEX
-from settled.config.schema import MAX_CHUNKS
+from settled.config.schema import LONGEST_LISTED, MAX_CHUNKS
 from settled.config.table_header import LABEL, UNNAMED
 from settled.errors import SettledError
 
 Hold = Callable[[NDArray[Any]], str]
 
-_LONGEST_LISTED = 16
 _ARRAYS = np.ndarray | pd.Series | pd.Index | pd.DataFrame
 
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars
         return value.tolist()
+    if hasattr(value, "__array__"):
+        return np.asarray(value).tolist()
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, range):
@@ -35,21 +38,54 @@ def _plain(value: Any) -> Any:
     raise SettledError(f"a config cannot hold a {type(value).__name__}.")
 
 
-def _value(given: Any, hold: Hold) -> Any:
-    """One parameter's value. An array stays a list only where that means what its file would."""
-    if not isinstance(given, _ARRAYS):
-        return given
-    array = np.asanyarray(given)
-    if array.ndim == 0 or array.dtype.kind not in "biuf":
-        return array.tolist()
-    short = array.ndim == 1 and array.size <= _LONGEST_LISTED and array.dtype.kind != "b"
-    return array.tolist() if short and not np.signbit(array[array == 0]).any() else hold(array)
+def _means_its_list(array: NDArray[Any]) -> bool:
+    short = array.ndim == 1 and array.size <= LONGEST_LISTED
+    usual = array.dtype.kind == "f" or array.dtype == np.int64
+    return short and usual and not np.signbit(array[array == 0]).any()
 
 
-def _values(given: Any, hold: Hold) -> Any:
-    if not isinstance(given, Mapping):
-        return given
-    return {name: _value(value, hold) for name, value in given.items()}
+@dataclass(frozen=True)
+class _Values:
+    """Makes JSON of parameters' values. An array stays a list only where that means the same."""
+
+    hold: Hold
+    for_python: bool
+
+    def one(self, given: Any, place: str) -> Any:
+        self._check(given, place)
+        if not isinstance(given, _ARRAYS):
+            return given
+        array = np.asarray(given)
+        if array.ndim == 0 or array.dtype.kind not in "biuf" or _means_its_list(array):
+            return array.tolist()
+        return self.hold(array)
+
+    def by_name(self, given: Any, place: str) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        return {
+            name: value if name == LABEL else self.one(value, f"{place}{name}")
+            for name, value in given.items()
+        }
+
+    def axis(self, given: Any, place: str) -> Any:
+        _refuse_long(given, place)
+        if hasattr(given, "__array__") and np.ndim(given):
+            refuse_masked(given, place)
+            given = list(np.asanyarray(given))
+        if not isinstance(given, list | tuple):
+            self._check(given, place)
+            return given
+        return [self.one(item, f"{place}: a value") for item in given]
+
+    def _check(self, given: Any, place: str) -> None:
+        if isinstance(given, int | float | str):
+            return
+        refuse_unlike_array(given, place, self.for_python)
+        if isinstance(given, np.ndarray) and given.dtype == object:
+            given = given.tolist()
+        for row in given if isinstance(given, list | tuple) else ():
+            self._check(row, place)
 
 
 def _refuse_long(given: Any, place: str) -> None:
@@ -57,13 +93,6 @@ def _refuse_long(given: Any, place: str) -> None:
     has_rows = isinstance(given, list | tuple) or (isinstance(given, _ARRAYS) and given.ndim)
     if has_rows and len(given) > MAX_CHUNKS:
         raise too_many_rows(place, MAX_CHUNKS)
-
-
-def _axis(name: str, given: Any, hold: Hold) -> Any:
-    _refuse_long(given, f"sweep.{name}")
-    if isinstance(given, _ARRAYS) and given.ndim:
-        given = list(np.asanyarray(given))
-    return [_value(item, hold) for item in given] if isinstance(given, list | tuple) else given
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
@@ -103,21 +132,29 @@ def _refuse_misplaced_tables(content: Mapping[str, Any]) -> None:
         )
 
 
-def config_text(config: Mapping[str, Any], hold: Hold) -> str:
-    """hold() takes each array that is not written out, and gives its name."""
-    content = dict(config)
+def config_text(config: Mapping[str, Any], hold: Hold, *, for_python: bool = False) -> str:
+    """hold() takes each array that is not written out, and gives its name.
+
+    `for_python` says that the model is a Python function, to which an object's class matters.
+    """
+    content, values = dict(config), _Values(hold, for_python)
     _refuse_misplaced_tables(content)
     _refuse_long(content.get("points"), "points")
     if "params" in content:
-        content["params"] = _values(content["params"], hold)
+        content["params"] = values.by_name(content["params"], "params.")
     if isinstance(variants := content.get("variants"), Mapping):
-        content["variants"] = {name: _values(own, hold) for name, own in variants.items()}
+        content["variants"] = {
+            name: values.by_name(own, f"variants.{name}.") for name, own in variants.items()
+        }
     if isinstance(axes := content.get("sweep"), Mapping):
-        content["sweep"] = {name: _axis(name, axis, hold) for name, axis in axes.items()}
+        content["sweep"] = {name: values.axis(axis, f"sweep.{name}") for name, axis in axes.items()}
     if isinstance(content.get("points"), pd.DataFrame):
         content["points"] = _rows(content["points"])
     if isinstance(content.get("points"), list | tuple):
-        content["points"] = [_values(row, hold) for row in content["points"]]
+        content["points"] = [
+            values.by_name(row, f"points, row {number}: ")
+            for number, row in enumerate(content["points"], 1)
+        ]
     if isinstance(plots := content.get("plots"), Mapping):
         if isinstance(reference := plots.get("reference"), pd.DataFrame):
             named = [name for name in reference.index.names if name]

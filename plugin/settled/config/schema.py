@@ -23,6 +23,7 @@ from settled.reading.scalars import (
 from settled.reading.sections import Section, is_null
 
 MAX_CHUNKS = 2_000_000
+LONGEST_LISTED = 16  # of the arrays from memory that show in the tables item by item
 MAX_SAMPLES = 2**63 - 2**32  # what `unlimited` means; a whole number of tiles
 
 
