@@ -11,6 +11,7 @@ from settled import versions
 from settled.aggregate.chunk_result import Fingerprint
 from settled.errors import SettledError
 from settled.hashing import hash_json
+from settled.plan.arrays import located
 from settled.reading.yaml_text import read_bytes
 from settled.store.files import write_text
 from settled.store.folders import Folders
@@ -29,6 +30,7 @@ class Source:
 @dataclass(frozen=True)
 class Manifest:
     content: dict[str, Any]
+    home: Path = Path()  # the folder that it lies in
 
     @property
     def digest(self) -> str:
@@ -36,15 +38,17 @@ class Manifest:
 
     @property
     def sources(self) -> list[Source]:
-        return [
-            Source(
-                entry.get("folder", "."),
-                {key: entry[key] for key in ("config", "inputs", "model")}
-                | {"visits": entry.get("visits")},
-                [Fingerprint(*row) for row in entry["chunks"]],
-            )
-            for entry in (self.content, *self.content["merged"])
-        ]
+        return [self._source(entry) for entry in (self.content, *self.content["merged"])]
+
+    def _source(self, entry: dict[str, Any]) -> Source:
+        folder = entry.get("folder", ".")
+        sweep = {
+            "config": entry["config"],
+            "inputs": located(entry["inputs"], Folders(self.home / folder).arrays),
+            "model": entry["model"],
+            "visits": entry.get("visits"),
+        }
+        return Source(folder, sweep, [Fingerprint(*row) for row in entry["chunks"]])
 
     def refuse_unknown_numerics(self, place: object) -> None:
         if (found := self.content["numerics"]) not in versions.NUMERICS:
@@ -74,7 +78,7 @@ def write_manifest(path: Path, sources: list[Source], extras: dict[str, Any]) ->
     }
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
-    return Manifest(content)
+    return Manifest(content, path.parent)
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -86,7 +90,7 @@ def read_manifest(path: Path) -> Manifest:
     try:
         content = json.loads(read_bytes(path))
         refuse_newer(content["format"], path)
-        manifest = Manifest(content)
+        manifest = Manifest(content, path.parent)
         intact = manifest.digest == digest_of(
             [c for source in manifest.sources for c in source.chunks]
         )

@@ -13,10 +13,12 @@ from typing import Any
 
 from settled.bookkeeping.failures import forget_other_failures
 from settled.errors import NodeFault, SettledError
+from settled.plan.arrays import located
 from settled.store.files import CHECKSUM_DIGITS, drafting, signature, write_text
 from settled.store.folders import Folders
 
 _CURRENT = "current.json"
+_ARRAYS_UNDER = {"sweep": "inputs", "setup": "arrays"}
 
 
 def pack_plan(folders: Folders, members: dict[str, Any]) -> tuple[Path, bytes]:
@@ -31,15 +33,18 @@ def pack_plan(folders: Folders, members: dict[str, Any]) -> tuple[Path, bytes]:
 
 class PlanFile:
     def __init__(self, path: Path) -> None:
-        self._archive = zipfile.ZipFile(path)
+        self._path, self._archive = path, zipfile.ZipFile(path)
 
     def read(self, member: str) -> Any:
         try:
-            return json.loads(self._archive.read(f"{member}.json"))
+            content = json.loads(self._archive.read(f"{member}.json"))
         except KeyError:
             raise SettledError(
                 f"job {member} is no longer planned: the config has changed since it was submitted."
             ) from None
+        if (key := _ARRAYS_UNDER.get(member)) and content.get(key):
+            content[key] = located(content[key], Folders.of_plan(self._path).arrays)
+        return content
 
 
 @lru_cache(maxsize=8)

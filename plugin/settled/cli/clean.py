@@ -1,16 +1,19 @@
 """settled clean"""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import typer
 from rich.filesize import decimal
 
+from settled.aggregate.manifest import read_manifest
 from settled.bookkeeping.live import read_live
 from settled.bookkeeping.locks import lock_folder
-from settled.bookkeeping.plan_file import current_plan
+from settled.bookkeeping.plan_file import current_plan, open_plan
 from settled.errors import SettledError
 from settled.pipeline.agenda import Agenda, survey
+from settled.plan.arrays import Arrays
 from settled.plan.sweep import Sweep
 from settled.report.numbers import count
 from settled.store.cleaning import Unused, find_unused, remove_unused, size_of
@@ -32,6 +35,7 @@ def _describe(unused: Unused) -> list[str]:
         )
     for paths, what in (
         (unused.event_files, "event files that no remaining chunk uses"),
+        (unused.arrays, "arrays that no remaining point uses"),
         (unused.leftovers, "old plans, receipts, logs, drafts and damaged files"),
     ):
         if paths:
@@ -59,6 +63,17 @@ def _outdated_notes(folders: Folders, agenda: Agenda) -> list[Path]:
     return [path for path in ours if path.stem not in needed]
 
 
+def _array_files(folders: Folders, sweep: Sweep) -> set[str]:
+    """With those of the last plan and the last tables, which can still be verified and replayed."""
+    known = [sweep.setup.arrays.known]
+    with suppress(SettledError):
+        known.append(read_manifest(folders.outdir).content["inputs"])
+    with suppress(SettledError):
+        if plan := current_plan(folders):
+            known.append(open_plan(plan).read("sweep")["inputs"])
+    return {file for each in known for file in Arrays(each).held.files.values()}
+
+
 def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
     folders = Folders(sweep.outdir)
     if not folders.store.is_dir():
@@ -71,11 +86,7 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
             )
         keys = {chunk.key for chunk in as_visited(sweep).chunks}
         store = Store(folders, sweep.setup)
-        unused = find_unused(
-            folders,
-            store,
-            keys,
-        )
+        unused = find_unused(folders, store, keys, _array_files(folders, sweep))
         unused.leftovers += _outdated_notes(folders, survey(sweep))
         if not (lines := _describe(unused)):
             print("Nothing to remove.")

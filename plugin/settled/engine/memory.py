@@ -1,5 +1,6 @@
 """A device's buffers, which are reused from chunk to chunk, and the arrays that stay on it."""
 
+import math
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable, Collection
@@ -25,6 +26,8 @@ class Buffer(NamedTuple):
 
 
 class Memory(ABC):
+    most_kept_bytes: float = math.inf  # of the arrays that are not in use
+
     def __init__(self) -> None:
         self._buffers: dict[str, Buffer] = {}
         self._arrays: OrderedDict[str, list[Buffer]] = OrderedDict()  # the latest used last
@@ -66,7 +69,7 @@ class Memory(ABC):
         held, count = sum(sizes), len(others)
         room = _ALWAYS_KEPT_BYTES
         if held > room:
-            room = int(_SHARE_FOR_KEPT_ARRAYS * self.free_bytes())
+            room = int(min(_SHARE_FOR_KEPT_ARRAYS * self.free_bytes(), self.most_kept_bytes))
         for key, size in zip(others, sizes, strict=True):
             if all_others or held > room or count > _MOST_KEPT_ARRAYS:
                 del self._arrays[key]

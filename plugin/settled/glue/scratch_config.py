@@ -10,6 +10,7 @@ from typing import Any
 from settled.modelling.model import Model
 from settled.plan.arrays import Arrays
 from settled.reading.yaml_text import read_bytes
+from settled.store.arrays import write_arrays
 from settled.store.files import writing_to
 
 # It names a file of their own, because Snakemake and YAML are slow with a long config.
@@ -26,6 +27,7 @@ def scratch_config(text: str, arrays: Arrays, model: Model | None) -> Iterator[P
     with folder as scratch:
         config, held = Path(scratch, "config.json"), Path(scratch, "held.json")
         content = json.loads(text) | {_HELD_KEY: str(held)}
+        write_arrays(arrays.held, Path(scratch, "arrays"))
         with writing_to(parent):
             held.write_text(
                 json.dumps({"arrays": arrays.known, "model": model and model.to_json()})

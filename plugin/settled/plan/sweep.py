@@ -96,7 +96,7 @@ class Sweep:
         ]
 
     def to_json(self) -> dict[str, Any]:
-        """Everything that is needed to compute it again, except the content of large files."""
+        """Everything that is needed to compute it again, except the content of large arrays."""
         config = self.config.model_dump(mode="json", exclude=DECLARED_KEYS, exclude_none=True)
         config |= {"params": self.space.fixed, "sweep": self.space.axes}
         if self.config.points is not None:
@@ -104,7 +104,7 @@ class Sweep:
         content = {
             "config": config,
             "model": self.model.to_json(),
-            "inputs": self.setup.arrays.known,
+            "inputs": self.setup.arrays.contents,
         }
         return content | ({"visits": self._visits} if self._visits else {})
 

@@ -1,6 +1,7 @@
 """Finds and removes stored work that a sweep does not name."""
 
 import shutil
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +16,7 @@ class Unused:
     chunks: dict[str, int] = field(default_factory=dict)  # the most samples stored of each
     segments: list[Path] = field(default_factory=list)  # those that hold such chunks
     event_files: list[Path] = field(default_factory=list)
+    arrays: list[Path] = field(default_factory=list)
     leftovers: list[Path] = field(default_factory=list)
 
 
@@ -23,7 +25,8 @@ def size_of(paths: list[Path]) -> int:
     return sum(file.stat().st_size for file in files if file.is_file())
 
 
-def find_unused(folders: Folders, store: Store, keys: set[str]) -> Unused:
+def find_unused(folders: Folders, store: Store, keys: set[str], arrays: Collection[str]) -> Unused:
+    """`keys` are those of the chunks to keep, and `arrays` the names of the arrays' files."""
     unused = Unused([path for path in folders.models.glob("*") if path not in store.homes])
     needed = set()
     for path in store.segments:
@@ -42,7 +45,8 @@ def find_unused(folders: Folders, store: Store, keys: set[str]) -> Unused:
             unused.segments.append(path)
     events = (path for home in store.homes for path in home.glob("events/*.parquet"))
     unused.event_files = [path for path in events if path not in needed]
-    inner = (path for home in store.homes for path in home.glob("*/"))
+    unused.arrays = [path for path in folders.arrays.glob("*.npy") if path.name not in arrays]
+    inner = (folders.arrays, *(path for home in store.homes for path in home.glob("*/")))
     for folder in (folders.outdir, folders.store, folders.receipts, folders.failures, *inner):
         unused.leftovers += [*folder.glob(f"{DRAFT_PREFIX}*"), *folder.glob(f"*{DAMAGED_SUFFIX}")]
     return unused
@@ -54,7 +58,7 @@ def remove_unused(store: Store, unused: Unused, keys: set[str]) -> None:
         if kept := [record for record in store.read(path) if record.key in keys]:
             store.write(kept)
         path.unlink()
-    for path in (*unused.event_files, *unused.leftovers):
+    for path in (*unused.event_files, *unused.arrays, *unused.leftovers):
         path.unlink(missing_ok=True)
     for path in unused.other_models:
         shutil.rmtree(path)

@@ -43,6 +43,11 @@ class Folders:
         return self.store / "models"
 
     @property
+    def arrays(self) -> Path:
+        """Holds the large arrays that came from memory or from `prepare`."""
+        return self.store / "arrays"
+
+    @property
     def plans(self) -> Path:
         return self.store / "plans"
 
