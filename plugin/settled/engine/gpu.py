@@ -16,17 +16,17 @@ from settled.engine import nvrtc
 from settled.engine.abi import ANSWER_COUNT, Mailbox, Sizes
 from settled.engine.backend import MOST_SIDE_BY_SIDE, Backend, Geometry, Kernel
 from settled.engine.cpu import usable_cores
+from settled.engine.cuda_errors import launch_fault, machine_fault
 from settled.engine.known_answers import refuse_wrong_answers
 from settled.engine.memory import ALIGNMENT
 from settled.engine.nvrtc_library import nvrtc_for
 from settled.engine.program import Program
-from settled.errors import ChunkError, DeviceFault, NodeFault, SettledError
+from settled.errors import ChunkError, SettledError
 
 _OLDEST_ARCHITECTURE = 70
 _WATCHDOG_LAUNCH_SECONDS = 0.5
 _SPIN_SECONDS = 0.005  # a short chunk would lose much of its time to a sleep
 _NOT_READY = 600
-_BROKEN_DEVICE = (46, 214, 220, 999)  # unavailable, memory error, NVLink error, unknown
 _MOST_LOCAL_BYTES = 511 << 10  # of a thread
 _BLOCK_SIZES = [512, 256, 128, *range(1024, 0, -32)]  # among equally full ones, the first wins
 
@@ -36,10 +36,7 @@ def _asked_to(action: str) -> Iterator[None]:
     try:
         yield
     except (runtime.CUDARuntimeError, driver.CUDADriverError) as error:
-        raise NodeFault(
-            f"the GPU failed to {action} ({error}). See with nvidia-smi whether another process "
-            "is using it, and run the same command again; committed work is intact."
-        ) from None
+        raise machine_fault(action, error.status, str(error)) from None
 
 
 class GpuKernel(Kernel):
@@ -129,13 +126,10 @@ class GpuKernel(Kernel):
                 return False
             if now - self._started > _SPIN_SECONDS:
                 time.sleep(0.0002)
-        if status in _BROKEN_DEVICE:
-            with _asked_to("run the kernel"):
-                runtime.check_status(status)
         try:
             runtime.check_status(status)
         except runtime.CUDARuntimeError as error:
-            raise DeviceFault(str(error)) from None
+            raise launch_fault(status, str(error)) from None
         return True
 
 
