@@ -21,6 +21,7 @@ _EXECUTABLE = 4
 _ERROR_IN_THE_SOURCE = 6
 _LONG_STEP_BYTES = 10 << 10  # of four further copies: 160 instructions each
 _HARMLESS_SPILL_BYTES = 96
+_FIRST_TO_CACHE = (12, 9)  # earlier ones refuse the option --no-cache
 
 
 class _Built(NamedTuple):
@@ -64,6 +65,16 @@ def _code_bytes(cubin: bytes) -> int:
     return sum(length for flags, length in sections if flags & _EXECUTABLE)
 
 
+def _spilled_bytes(nvrtc: Nvrtc, log: str) -> int:
+    """Only the log has them: a cubin's frame holds spills and the model's arrays alike."""
+    if spills := re.search(r"for settled_run\s.*?(\d+) bytes spill stores", log, re.DOTALL):
+        return int(spills[1])
+    raise NodeFault(
+        f"{nvrtc} does not report the kernel's spills, from which its registers are chosen. "
+        "Install the NVRTC of settled's `cuda13` or `cuda12` extra."
+    )
+
+
 def _tuned_build(nvrtc: Nvrtc, program: Program, options: list[str]) -> _Built:
     """Builds the sampling loop alone first, to learn what suits it."""
 
@@ -74,9 +85,7 @@ def _tuned_build(nvrtc: Nvrtc, program: Program, options: list[str]) -> _Built:
     # Rows leave room for so few warps that registers are not what limits them.
     registers = 128 if program.sampling.sums_in_rounds else 64
     cubin, _, log = compiled(registers=registers, sampling_only=True, long_step=True)
-    spills = re.search(r"for settled_run\s.*?(\d+) bytes spill stores", log, re.DOTALL)
-    spilled = int(spills[1]) if spills else 0
-    if spilled > _HARMLESS_SPILL_BYTES:
+    if (spilled := _spilled_bytes(nvrtc, log)) > _HARMLESS_SPILL_BYTES:
         registers = 128 if registers == 64 and spilled <= _SPILL_BYTES_THAT_128_HOLD else 255
     long_step = False
     if program.model.declaration.kind.lanes_run_freely:
@@ -102,6 +111,8 @@ def build_cubin(
         "-w",
         "--ptxas-options=-v",
     ]
+    if (nvrtc.major, nvrtc.minor) >= _FIRST_TO_CACHE:
+        flags.append("--no-cache")  # a hit in the driver's cache leaves the log blank
     flags.append("--use_fast_math" if program.fast else "--fmad=false")
     # These change the speed and never the bits, so guesses from the text will do.
     looping = r"\b(for|while|goto|powmod|choice|sort|shuffle|permutation)\b"
