@@ -41,6 +41,7 @@ COMMON_FLAGS = [
 _INTERLEAVING = ["-fschedule-insns", "-fsched-pressure"]
 _SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 _UNSET_AS_A_PATTERN = "-ftrivial-auto-var-init=pattern"  # from g++ 12 on
+_NAMES_A_PROCESSOR = re.compile(r"-m(arch|cpu)=|-x[A-Z]|-xhost")  # -x is Intel's
 _BUILDS = {
     "release": ["-O3"],
     "debug": ["-O0", "-g"],
@@ -72,9 +73,15 @@ class Compiler:
         return [*intel, *gnu, *COMMON_FLAGS]
 
     @property
+    def name(self) -> str:
+        """Without the launchers before it, such as ccache."""
+        programs = [word for word in self.command[1:] if word[:1] != "-" and shutil.which(word)]
+        return Path([self.command[0], *programs][-1]).name
+
+    @property
     def version(self) -> str:
         found = re.search(r'__VERSION__ "(.*)"', self.macros)
-        return f"{Path(self.command[0]).name} {found[1] if found else ''}".strip()
+        return f"{self.name} {found[1] if found else ''}".strip()
 
     def accepts(self, flag: str) -> bool:
         return self.run(flag, "-x", "c++", "-fsyntax-only", os.devnull).returncode == 0
@@ -88,18 +95,22 @@ class Compiler:
             stdin=subprocess.DEVNULL,
         )
         if result.returncode < 0:  # its silence must not pass for a verdict on the model
-            raise NodeFault(f"{self.command[0]} was ended by signal {-result.returncode}.")
+            raise NodeFault(f"{self.name} was ended by signal {-result.returncode}.")
         return result
 
 
 @cache
 def _probe(command: str) -> Compiler | None:
-    words = shlex.split(command)
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise NodeFault(f"CXX is `{command}`, which is not a command: {error}.") from None
     if not shutil.which(words[0]):
         return None
-    for tuning in (["-march=native"], ["-mcpu=native"], []):
-        # Options in CXX come last, so that -march=x86-64-v2 there wins.
-        candidate = Compiler([words[0], *tuning, *words[1:]], "")
+    native = [] if any(map(_NAMES_A_PROCESSOR.match, words)) else ["-march=native", "-mcpu=native"]
+    # Only the end is sure to reach the compiler: CXX may begin with a launcher and its options.
+    for tuned in (*([*words, option] for option in native), words):
+        candidate = Compiler(tuned, "")
         result = candidate.run("-x", "c++", "-E", "-dM", os.devnull)
         if result.returncode == 0:
             return Compiler(candidate.command, "\n".join(sorted(result.stdout.splitlines())))
@@ -114,8 +125,11 @@ def find_compiler() -> Compiler | None:
 def require_compiler() -> Compiler:
     if compiler := find_compiler():
         return compiler
+    given = os.environ.get("CXX", "").strip()
+    problem = f", and CXX, which is `{given}`, does not run one" * bool(given)
     raise NodeFault(
-        "the CPU backend needs a C++17 compiler. Install g++ or clang++, or set CXX to one."
+        f"the CPU backend needs a C++17 compiler{problem}. Install g++ or clang++, or set CXX to "
+        "one."
     )
 
 
