@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -71,6 +71,7 @@ class PythonModel(Model):
     prepared_params: dict[str, Parameter] = field(default_factory=dict)
     prepared: dict[str, dict[str, Any]] = field(default_factory=dict)  # by preparation_key()
     lengths_by_flavour: dict[str, dict[str, int]] = field(default_factory=dict)
+    corrections: frozenset[str] = frozenset()  # those of all its sweep's translations
 
     is_translated = True
     chooses = False
@@ -80,7 +81,9 @@ class PythonModel(Model):
         fixed = sorted(self.functions[0].defaults.keys() - self.arguments.keys())
         types = {name: type and asdict(type) for name, type in self.arguments.items()}
         options = [self.options.precision, self.options.checked]
-        return {"their Python": [normal_form(self.functions, fixed), types, options]}
+        # Work that was stored before a correction may be wrong, so it is another model's.
+        corrected = {"their translation": sorted(self.corrections)} if self.corrections else {}
+        return {"their Python": [normal_form(self.functions, fixed), types, options], **corrected}
 
     @cached_property
     def identity(self) -> str:
@@ -164,6 +167,12 @@ class PythonModel(Model):
             )
         return _translations[key]
 
+    def translated_as(self, translations: Mapping[str, Translation]) -> "PythonModel":
+        """With what is kept of its sweep's translations, which are by flavour_key()."""
+        lengths = {key: output_lengths(found) for key, found in translations.items()}
+        corrections = frozenset(name for each in translations.values() for name in each.corrections)
+        return replace(self, lengths_by_flavour=lengths, corrections=corrections)
+
     def at(self, flavour: Flavour) -> Model:
         found = list(map(self.translation, self._of_each_run(flavour)))
         codes = [each.code for each in found]
@@ -183,6 +192,7 @@ class PythonModel(Model):
             "prepared_params": {name: each.type for name, each in self.prepared_params.items()},
             "prepared": self.prepared,
             "lengths": self.lengths_by_flavour,
+            "corrections": sorted(self.corrections),
         }
         return {**super().to_json(), "python": python}
 
@@ -201,6 +211,7 @@ class PythonModel(Model):
             {name: Parameter(type=type) for name, type in python["prepared_params"].items()},
             python["prepared"],
             python["lengths"],
+            frozenset(python.get("corrections", ())),
         )
 
 

@@ -17,7 +17,7 @@ from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
 from settled.modelling.declaration import Declaration
 from settled.modelling.parts import PER_POINT, Parameter
-from settled.modelling.python_model import PythonModel, flavour_key, output_lengths
+from settled.modelling.python_model import PythonModel, flavour_key
 from settled.modelling.signature import Kind, Slot, slots_of
 from settled.modelling.variants import check_changes
 from settled.plan.arrays import Arrays
@@ -153,9 +153,8 @@ class Binding:
         arguments = {name: self._kinds[name].type for name in self._own if name in self._kinds}
         self._model = replace(self._model, arguments=arguments)
         translations = self._translate(points)
-        lengths = {key: output_lengths(found) for key, found in translations.items()}
         declaration = self._declaration(list(translations.values()))
-        return replace(self._model, declaration=declaration, lengths_by_flavour=lengths)
+        return replace(self._model, declaration=declaration).translated_as(translations)
 
     def _with_variants(self, points: list[Point]) -> list[Point]:
         if not (variants := self._config.variants):

@@ -59,6 +59,8 @@ class Translation:
     event: dict[str, Type]
     faults: list[Fault]
     tally_places: dict[str, dict[Place, None]]
+    corrections: frozenset[str]  # these two are explained in Builder
+    type_effects: frozenset[tuple[Place, str]]
 
 
 def _given(b: Builder, name: str, argument: Argument) -> Value:
@@ -162,4 +164,5 @@ def translate(
         parts = split(lifted, body) if options.split and not team else None
         code = write_model(writer, lifted, body, parts)
         form = "team" if team else "split" if parts else "sample"
-    return Translation(code, form, outputs, b.event, list(b.faults), b.tally_places)
+    noted = frozenset(b.corrections), frozenset(b.type_effects)
+    return Translation(code, form, outputs, b.event, list(b.faults), b.tally_places, *noted)
