@@ -12,6 +12,7 @@ from settled.engine.footprint import most_side_by_side
 from settled.engine.launcher import Launcher
 from settled.errors import ChunkError
 from settled.jobs.batch import Batch, Order
+from settled.jobs.fault_watch import FaultWatch
 from settled.jobs.other_jobs import OtherJobs
 from settled.jobs.progress import ProgressReporter
 from settled.jobs.serving import Interrupted
@@ -25,6 +26,7 @@ from settled.store.journal import Journal
 from settled.store.segment import forget_bins
 from settled.store.selection import Needs, selection_for
 from settled.store.store import Store
+from settled.store.verdict import refuse, verdict_path
 
 _MOST_READS = 3
 
@@ -45,6 +47,7 @@ class JobRunner:
         self._platform = backend.platform(setup)
         self._store = Store(folders, setup)
         self._witness = Witness(self._store, backend, lambda: others.chunks() or job.chunks)
+        self._watch = FaultWatch(verdict_path(folders, setup))
         self.journal = Journal(self._store, partial(self._witness.confirm, job.chunks))
         self._reporter = ProgressReporter(folders, setup, job, backend, others)
         self._upcoming = [*(chunk.point for chunk in job.chunks), *others.static_points(backend)]
@@ -91,11 +94,12 @@ class JobRunner:
         self._commit_due = time.monotonic() + self._setup.execution.checkpoint_seconds
 
     def _should_commit(self) -> bool:
-        return self._interrupted() or time.monotonic() >= self._commit_due
+        return self._interrupted() or time.monotonic() >= self._commit_due or self._watch.sees_any()
 
     def _after_commit(self) -> None:
         if self._interrupted():
             raise Interrupted
+        refuse(self._watch.faults)
         self._restart_clock()
 
     def _complete(self, chunks: list[Chunk]) -> None:
