@@ -115,6 +115,9 @@ template <class Owner, class Generator = Sfc32> struct Draws {
         return Integer(high_product(word, u64(n)));
     }
 
+    // An integer in [0, most], which may be all that 64 bits hold.
+    SETTLED_INLINE u64 up_to(u64 most) { return most + 1 ? below(most + 1) : bits64(); }
+
     // An integer in [low, high).
     template <class Low, class High> SETTLED_INLINE i64 integers(Low low, High high) {
         static_assert(Low(0.5) == 0 && High(0.5) == 0, "integers(low, high) takes integers");

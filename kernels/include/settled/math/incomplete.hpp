@@ -120,8 +120,10 @@ struct BetaPoint {
     SETTLED_INLINE double peak() const {
         return gamma_peak(greater(a, b)) / gamma_peak(a + b) * gamma_peak(lesser(a, b));
     }
-    SETTLED_INLINE double height() const {
-        return exp(-deviance(a, (a + b) * x, -gap) - deviance(b, (a + b) * y, gap));
+    SETTLED_INLINE double height() const { return exp(-depth()); }
+
+    SETTLED_INLINE double depth() const {
+        return deviance(a, (a + b) * x, -gap) + deviance(b, (a + b) * y, gap);
     }
 
     SETTLED_INLINE bool is_beside_pole() const { return a < 1 && x <= 0.5 && b * x <= 1; }
@@ -170,18 +172,22 @@ SETTLED_INLINE Tails beta_tails(BetaPoint point) {
     });
 }
 
-SETTLED_INLINE double betainc(double a, double b, double x) {
+SETTLED_INLINE Tails beta_tails(double a, double b, double x) {
     bool all_at_zero = a == 0 || isinf(b), all_at_one = b == 0 || isinf(a);
     if (!(a >= 0 && b >= 0 && x >= 0 && x <= 1) || (all_at_zero && all_at_one))
-        return not_a_number<double>();
-    if (all_at_zero || all_at_one) return all_at_zero ? x > 0 : x == 1;
-    return beta_tails(BetaPoint::at(a, b, x, 1 - x)).lower;
+        return {not_a_number<double>(), not_a_number<double>()};
+    if (all_at_zero || all_at_one)
+        return (all_at_zero ? x > 0 : x == 1) ? Tails{1, 0} : Tails{0, 1};
+    return beta_tails(BetaPoint::at(a, b, x, 1 - x));
 }
+
+SETTLED_INLINE double betainc(double a, double b, double x) { return beta_tails(a, b, x).lower; }
 
 SETTLED_INLINE float betainc(float a, float b, float x) {
     return float(betainc(double(a), double(b), double(x)));
 }
 
+template <class T> SETTLED_INLINE T betaincc(T a, T b, T x) { return T(beta_tails(a, b, x).upper); }
 template <class T> SETTLED_INLINE T gammainc(T a, T x) { return T(gamma_tails(a, x).lower); }
 template <class T> SETTLED_INLINE T gammaincc(T a, T x) { return T(gamma_tails(a, x).upper); }
 

@@ -1,5 +1,6 @@
 // Python's operations on floats, and those that take either kind of number.
 #pragma once
+#include "../math/densities.hpp"
 #include "../math/distributions.hpp"
 #include "../math/special.hpp"
 #include "../math/trigonometric.hpp"
@@ -8,7 +9,7 @@
 namespace settled::py {
 
 using math::acos, math::acosh, math::asin, math::asinh, math::atan, math::atan2, math::atanh;
-using math::betainc, math::gammainc, math::gammaincc, math::lgamma, math::tgamma;
+using math::betainc, math::betaincc, math::gammainc, math::gammaincc, math::lgamma, math::tgamma;
 using math::cbrt, math::hypot, math::sqrt;
 using math::ceil, math::copysign, math::floor, math::fmod, math::rint, math::trunc;
 using math::cos, math::cosh, math::sin, math::sinh, math::tan, math::tanh;
@@ -16,6 +17,7 @@ using math::erf, math::erfc, math::ndtr, math::ndtri, math::stdtr, math::stdtrit
 using math::exp2, math::expm1;
 using math::isfinite, math::isinf, math::isnan;
 using math::log, math::log10, math::log1p, math::log2, math::log_normal;
+using math::log_beta, math::log_beta_density, math::log_poisson_mass;
 using settled::greater, settled::lesser;
 
 // As constant expressions, for tables.
