@@ -37,6 +37,7 @@ CASES = {
         math.acosh(1 + u), np.arccosh(1 + y), math.atan2(z, u), np.arctan2(x, y)
         math.log(u, 3), math.hypot(u, z, i), math.pow(i, 2), math.dist(xs, (1, u, 2))
         math.isclose(u, u + 1e-12), math.isclose(u, z, abs_tol=0.5), math.isclose(u, math.inf)
+        special.betaincc(i, 2, y)
         special.betainc(i, 2, y), special.logit([0, 1]), special.xlogy(0, 0), special.expit(-999)
         np.rint(x * 9), np.deg2rad(x), np.rad2deg(x), np.sqrt(single), np.sinc(k / 3)
         np.round(x, 2), np.around(x * 9), x.round(1), round(z * 9), round(z, 2), np.round(k)
@@ -225,6 +226,54 @@ CASES = {
         "stats.poisson.rvs(y, random_state=rng), stats.binom.rvs(9, u, size=2, random_state=rng)",
         "stats.norm.rvs(x, random_state=rng), stats.norm.cdf(holes), stats.poisson.pmf(u, 1)",
     ],
+    "narrow arguments": lines_of("""
+        special.betaln(byte, byte[0]), special.logit(mask), special.xlog1py(byte, byte[0])
+        special.logsumexp(byte), special.ndtr(few), special.expit(small), special.gammaln(byte)
+        np.float64(np.logaddexp(np.uint32(few), np.uint32(byte))), np.sinc(byte)
+        math.dist(byte[:3], byte[3:]), math.isclose(byte.min(), byte.max(), rel_tol=0.6)
+        math.gcd(1000, few), math.lcm(byte[0], byte[1]), math.comb(byte[0], few), math.isqrt(few)
+        np.average(byte, weights=byte), np.average(mask, weights=small > -200), np.var(byte)
+        np.interp(small, np.int8([-120, 120]), byte[:2]), np.gradient(byte, byte[0])
+        np.dot(200, byte), np.inner(byte, 2), np.outer(200, byte), np.dot(small, 0.5)
+        np.isclose(-128.1, np.int8(-128), rtol=u), np.fmod(np.int8(-128), small | 1)
+        np.fmod(small, np.int8(-7)), np.fmod(byte, few), np.median(byte), np.quantile(small, u)
+        *np.unravel_index(byte, (2, 300)), *np.triu_indices(4, np.int8(few)), np.eye(few, k=few - 1)
+        a = np.arange(300); np.delete(a, few)[3], np.insert(a, np.uint8(255), [1, 2])[256]
+        bisect.bisect(a, 240, np.uint8(200), np.uint8(250)), np.pad(a, np.uint8(2))[-3:]
+        np.histogram(small, 4, (np.int8(-100), np.int8(100)))[0], np.polyval(xs, byte)
+        statistics.mean(k) * 1.0, statistics.fmean(byte), np.corrcoef(byte, small)
+        *stats.ttest_ind(byte, small), *stats.ttest_1samp(byte, few), *stats.ttest_ind(mask, k)
+        """),
+    "narrow arguments of distributions": [
+        *(
+            f"stats.{law}.pdf(few, {shapes}3, 2), stats.{law}.sf(small, {shapes}-100, 300)"
+            for law, shapes in _LAWS.items()
+        ),
+        *lines_of("""
+        stats.norm.cdf(few, loc=4), stats.norm.cdf(2, byte, 200), stats.norm.cdf(few, np.uint8(4))
+        stats.norm.logpdf(single * 9), stats.expon.ppf(u, byte, byte), stats.norm.cdf(mask)
+        stats.poisson.pmf(few, 2, loc=4), stats.poisson.cdf(byte, 200), stats.poisson.sf(-1, few)
+        stats.binom.cdf(few, np.uint8(255), 0.01), stats.beta.cdf(0.5, byte, byte[0])
+        stats.t.cdf(z, np.uint8(255)), stats.gamma.sf(byte, byte[0]), stats.chi2.cdf(few, few)
+        """),
+    ],
+    "edges": lines_of("""
+        stats.norm.rvs(z, 0, random_state=rng), rng.random()
+        stats.expon.rvs(1, i - 1, 2, random_state=rng), rng.random()
+        stats.norm.rvs(0, k, random_state=rng), stats.poisson.rvs(2, u, size=2, random_state=rng)
+        stats.t.pdf(z, math.inf), stats.uniform.pdf(0.5, holes), stats.expon.cdf(1, holes)
+        stats.binom.pmf(k, 10**15, 1e-15), stats.binom.pmf(k, 10**6, 0), stats.binom.pmf(0, 0, u)
+        stats.binom.cdf(k, 2.0, u), stats.beta.pdf([0, 1], 1, 10**6), special.betaln(np.inf, u)
+        rng.choice(0, 0), rng.choice(x[x > 9], size=0), rng.choice(x[x > 9], 0, replace=False)
+        rng.choice(2, p=np.float32([0.5, 0.5003])), rng.integers(i, i, size=0), rng.permutation(0)
+        rng.integers(2, dtype=bool), rng.integers(i - 1, 256, dtype=np.uint8), rng.integers(2**63)
+        rng.integers(-(2**63), 2**63 - 1, 2, endpoint=True), rng.integers(np.uint64(i), 2**63)
+        rng.dirichlet([0, 0]), rng.dirichlet(k), rng.multinomial(1e3, [u, 1 - u])
+        rng.multinomial(k[:2], [u, 1 - u], (3, 2)), rng.vonmises(u, math.inf), rng.zipf(math.inf)
+        rng.multivariate_normal(xs, np.zeros((3, 3)), check_valid="raise", method="eigh")
+        *stats.ttest_ind(x[:1], y), *stats.ttest_ind(x * 0, y * 0 + 1, equal_var=False)
+        statistics.stdev([u] * 10) == 0, statistics.variance([u] * 7) == 0
+        """),
     "built-in functions": lines_of("""
         any(mask), all(v > -1 for v in xs), list(range(j, 12, i)), tuple(xs)[1]
         [n * v for n, v in enumerate(xs, 1)], [a * b for a, b in zip(x, xs)], list(reversed(xs))

@@ -26,6 +26,8 @@ INPUTS = {
     "y": "rng.uniform(0.1, 0.9, 6)",
     "k": "rng.integers(0, 5, 6)",
     "small": "rng.integers(-100, 100, 6, dtype=np.int8)",
+    "byte": "rng.integers(128, 256, 6, dtype=np.uint8)",
+    "few": "np.uint8(rng.integers(1, 4))",
     "single": "rng.integers(1, 9, 6).astype(np.float32)",
     "mask": "rng.random(6) < 0.5",
     "holes": "np.where(np.arange(6) % 3 == rng.integers(3), np.nan, rng.normal(size=6))",

@@ -18,6 +18,7 @@ from settled.translator.library import (  # noqa: F401  (they fill the registry)
     reductions,
     shapes,
     toolkit,
+    whole_draws,
 )
 from settled.translator.library.registry import ENTRIES, Handler, Written
 from settled.translator.library.written import (  # noqa: F401
@@ -32,6 +33,7 @@ from settled.translator.library.written import (  # noqa: F401
     products,
     searching,
     statistics,
+    t_tests,
 )
 from settled.translator.places import Refusal
 from settled.translator.typing import values

@@ -1,16 +1,17 @@
 """The methods of numpy.random.Generator that choose, shuffle, or draw whole vectors."""
 
+from collections.abc import Callable
 from functools import partial
 
-from settled.translator.form import Const, Operand
+from settled.translator.form import Const, Operand, Var
 from settled.translator.library.arguments import flag, shape_given
 from settled.translator.library.draws import UNNOTED, draw, method, noted, sized
 from settled.translator.library.registry import Written
-from settled.translator.library.written import vectors
+from settled.translator.library.written import covariances, vectors
 from settled.translator.places import Refusal
-from settled.translator.scalars import INT, Type
+from settled.translator.scalars import DOUBLE, INT, Type
 from settled.translator.typing import arrays, indexing, iteration, lists, memory
-from settled.translator.typing.arithmetic import integer
+from settled.translator.typing.arithmetic import converted, integer, number
 from settled.translator.typing.builder import ONE, TRUE, ZERO, Builder
 from settled.translator.typing.control import count_up
 from settled.translator.typing.values import (
@@ -26,8 +27,9 @@ from settled.translator.typing.values import (
     is_number,
 )
 
-_ROUNDING = {"float32": 1e-4}  # how far probabilities may sum from 1; NumPy's for float64 is below
+_ROUNDING = {"float32": 3.45e-4}  # how far NumPy lets probabilities sum from 1
 _DOUBLE_ROUNDING = 1.5e-8
+_TOLERANCE = Const(1e-8, DOUBLE)  # NumPy's, for a covariance
 
 
 def _vector(b: Builder, given: Value, name: str) -> View:
@@ -40,18 +42,19 @@ def _vector(b: Builder, given: Value, name: str) -> View:
 def _places(
     b: Builder, rng: Generator, count: Operand, size: Value, again: bool, p: Value
 ) -> Value:
-    b.insist(b.test("less", ZERO, count), "ValueError: there is nothing to choose from")
+    wanted = ONE if size is None else memory.size_of(b, shape_given(b, size))
+    enough = b.either(b.test("less", ZERO, count), b.test("equal", wanted, ZERO))
+    b.insist(enough, "ValueError: there is nothing to choose from")
     if p is not None:
         arrays.require_shape(b, (count,), (p := _vector(b, p, "p")).shape)
         rounding = b.number(_ROUNDING.get(p.type.dtype, _DOUBLE_ROUNDING))
-        b.call(Written(vectors.check_probabilities), p, rounding)
+        total = b.call(Written(vectors.total_of), p, rounding)
     if size is not None and not again:
-        shape = shape_given(b, size)
-        drawn = b.call(Written(vectors.distinct), UNNOTED, count, memory.size_of(b, shape), p)
-        return noted(b, rng, arrays.reshaped(b, drawn, shape))
+        drawn = b.call(Written(vectors.distinct), UNNOTED, count, wanted, p)
+        return noted(b, rng, arrays.reshaped(b, drawn, shape_given(b, size)))
     if p is None:
         return sized(b, rng, lambda b: draw(b, "below", INT, count), size)
-    return sized(b, rng, lambda b: b.call(Written(vectors.by_weight), UNNOTED, p, ONE), size)
+    return sized(b, rng, lambda b: b.call(Written(vectors.by_weight), UNNOTED, p, total), size)
 
 
 @method("choice")
@@ -105,16 +108,25 @@ def _permutation(b: Builder, rng: Generator, x: Value) -> View:
     return made
 
 
+def _shape(b: Builder, size: Value) -> Index:
+    return () if size is None else shape_given(b, size)
+
+
 def _vectors(
-    b: Builder, rng: Generator, law: Value, size: Value, type: Type, first: View, *more: Value
+    b: Builder,
+    rng: Generator,
+    law: Value,
+    shape: Index,
+    type: Type,
+    first: View,
+    more: Callable[[Index], tuple[Value, ...]],
 ) -> Value:
-    """Each is as long as `first`, and is filled by law(rng, vector, first, *more)."""
-    shape: Index = () if size is None else shape_given(b, size)
+    """Each is as long as `first`, and is filled by law(rng, vector, first, *more(index))."""
     made = memory.allocate(b, type, (*shape, *first.shape))
 
     def one(index: Index) -> None:
         vector = View(made.storage, memory.offset_of(b, made, index), first.shape, (1,))
-        b.call(Written(law), UNNOTED, vector, first, *more)
+        b.call(Written(law), UNNOTED, vector, first, *more(index))
 
     memory.each_index(b, shape, one)
     return noted(b, rng, made)
@@ -122,23 +134,44 @@ def _vectors(
 
 @method("multinomial")
 def _multinomial(b: Builder, rng: Generator, n: Value, pvals: Value, size: Value = None) -> Value:
-    chances = _vector(b, pvals, "pvals")
-    return _vectors(b, rng, vectors.multinomial, size, INT.numpy, chances, integer(b, n))
+    chances, trials = _vector(b, pvals, "pvals"), arrays.number_or_array(b, n)
+    own: Index = () if isinstance(trials, Const | Var) else trials.shape
+    shape = own if size is None else shape_given(b, size)
+    arrays.require_shape(b, shape, arrays.common_shape(b, shape, own))
+    read = arrays.reader(b, trials, shape)
+
+    def count(index: Index) -> tuple[Operand]:
+        return (converted(b, read(index), INT),)
+
+    return _vectors(b, rng, vectors.multinomial, shape, INT.numpy, chances, count)
 
 
 @method("dirichlet")
 def _dirichlet(b: Builder, rng: Generator, alpha: Value, size: Value = None) -> Value:
-    return _vectors(b, rng, vectors.dirichlet, size, b.real.numpy, _vector(b, alpha, "alpha"))
+    shapes = _vector(b, alpha, "alpha")
+    return _vectors(b, rng, vectors.dirichlet, _shape(b, size), b.real.numpy, shapes, lambda _: ())
 
 
 @method("multivariate_normal")
 def _multivariate_normal(
-    b: Builder, rng: Generator, mean: Value, cov: Value, size: Value = None
+    b: Builder,
+    rng: Generator,
+    mean: Value,
+    cov: Value,
+    size: Value = None,
+    check_valid: Value = "warn",
+    tol: Value = _TOLERANCE,
+    *,
+    method: Value = "svd",
 ) -> Value:
+    """Every method gives one law, and a matrix that is no covariance gives none."""
+    if check_valid not in ("warn", "raise", "ignore") or method not in ("svd", "eigh", "cholesky"):
+        raise Refusal("NumPy has no such `check_valid` or `method`. Leave them out.")
     centre, matrix = _vector(b, mean, "mean"), memory.stored(b, arrays.as_array(b, cov))
     arrays.require_shape(b, centre.shape * 2, matrix.shape)
-    factor = b.call(Written(vectors.covariance_factor), matrix)
-    return _vectors(b, rng, vectors.multivariate_normal, size, b.real.numpy, centre, factor)
+    factor = b.call(Written(covariances.factor_of), matrix, number(b, tol))
+    law, shape = vectors.multivariate_normal, _shape(b, size)
+    return _vectors(b, rng, law, shape, b.real.numpy, centre, lambda _: (factor,))
 
 
 @method("brownian")

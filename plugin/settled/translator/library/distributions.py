@@ -3,8 +3,9 @@
 from functools import partial
 from inspect import signature
 
+from settled.translator.library.promotion import narrow_type, widened
 from settled.translator.library.registry import WithParameters, Written, enter
-from settled.translator.library.written import densities
+from settled.translator.library.written import Double, densities
 from settled.translator.places import Refusal
 from settled.translator.typing.builder import ONE, ZERO, Builder
 from settled.translator.typing.values import Generator, Value
@@ -23,16 +24,24 @@ _CONTINUOUS = _SHARED | {
 }
 
 
-def _method(located: Value, standard: Value, b: Builder, x: Value, *given: Value) -> Value:
+def _method(
+    name: str, check: Value, located: Value, standard: Value, b: Builder, x: Value, *given: Value
+) -> Value:
     *shapes, loc, scale = given
-    return b.call(Written(densities.at_each), Written(located), standard, x, loc, scale, *shapes)
+    # SciPy subtracts two narrow integers as they are, so their difference wraps there too.
+    both_narrow = all((type := narrow_type(b, each)) and not type.is_float for each in (x, loc))
+    if located is densities.point or not both_narrow:
+        x, loc = (widened(b, each, name, Double) for each in (x, loc))
+    scale, *shapes = (widened(b, each, name, Double) for each in (scale, *shapes))
+    forms = (check, Written(located), standard)
+    return b.call(Written(densities.at_each), *forms, x, loc, scale, *shapes)
 
 
-def _rvs(standard: Value, b: Builder, *given: Value) -> Value:
+def _rvs(check: Value, standard: Value, b: Builder, *given: Value) -> Value:
     *shapes, loc, scale, size, rng = given
     if not isinstance(rng, Generator):
         raise Refusal("this draws from another stream than the sample's. Give `random_state=rng`.")
-    return b.call(Written(densities.variates), standard, rng, size, loc, scale, *shapes)
+    return b.call(Written(densities.variates), check, standard, rng, size, loc, scale, *shapes)
 
 
 def _unscaled(body: Value, after: int, b: Builder, *given: Value) -> Value:
@@ -49,14 +58,15 @@ def _enter(name: str) -> None:
     }
     first, *shapes = signature(forms["cdf"].function).parameters
     counts, home = "logpmf" in forms, f"scipy.stats.{name}"
+    check = forms.get("check", Written(densities.all_positive))
     placing = {"loc": ZERO} if counts else {"loc": ZERO, "scale": ONE}
     for method, (form, located) in (_OF_COUNTS if counts else _CONTINUOUS).items():
         if form in forms:
-            body: Value = partial(_method, located, forms[form])
+            body: Value = partial(_method, f"{name}.{method}", check, located, forms[form])
             body = partial(_unscaled, body, 0) if counts else body
             argument = "q" if located is densities.point else first
             enter(method, WithParameters(body, argument, *shapes, **placing), home)
-    body = partial(_rvs, forms["rvs"])
+    body = partial(_rvs, check, forms["rvs"])
     body = partial(_unscaled, body, 2) if counts else body
     enter("rvs", WithParameters(body, *shapes, **placing, size=None, random_state=None), home)
 

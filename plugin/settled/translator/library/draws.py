@@ -6,14 +6,15 @@ from inspect import signature
 
 from settled.translator.form import Const, Draw, Effect, Operand, Var
 from settled.translator.library.arguments import shape_given, type_named
-from settled.translator.library.registry import WithParameters, Written, enter, handles
+from settled.translator.library.promotion import Widening
+from settled.translator.library.registry import WithParameters, enter, handles
 from settled.translator.library.toolkit import tried
 from settled.translator.library.written import laws
 from settled.translator.places import Refusal
 from settled.translator.scalars import DOUBLE, INT, Type
 from settled.translator.typing import arrays, memory
-from settled.translator.typing.arithmetic import arithmetic, cast, compare, converted, number, truth
-from settled.translator.typing.builder import FALSE, ONE, ZERO, Builder, fitting
+from settled.translator.typing.arithmetic import arithmetic, cast, compare, converted
+from settled.translator.typing.builder import ONE, ZERO, Builder, fitting
 from settled.translator.typing.values import Generator, Index, Value, is_number
 
 Law = Callable[..., Operand]  # draws one number, from the builder and numbers
@@ -109,6 +110,9 @@ def _law(one: Law) -> Law:
 def _uniform(b: Builder, low: Operand = ZERO, high: Operand = ONE) -> Operand:
     width = high if low is ZERO else arithmetic(b, "subtract", _plain(b, high), _plain(b, low))
     _require(b, "high - low", width, "greater_equal", 0)
+    if b.options.checked and width.type.is_float:
+        finite = b.test("logical_not", b.test("isinf", width))
+        b.insist(finite, "OverflowError: `high - low` is infinite", leaves=False)
     return _scaled(b, draw(b, "uniform", b.real), width, low)
 
 
@@ -199,35 +203,9 @@ def _geometric(b: Builder, p: Operand) -> Operand:
 
 
 def _by_written(function: Value, b: Builder, *given: Operand) -> Operand:
-    drawn = b.call(Written(function), UNNOTED, *given)
+    drawn = Widening(function.__name__, function)(b, UNNOTED, *given)
     return cast(b, drawn, b.real if drawn.type.is_float else INT)
 
 
 for _written in laws.OF_NUMBERS:
     _enter_law(_written.__name__, partial(_by_written, _written), _written)
-
-
-@method("integers")
-def _integers(
-    b: Builder,
-    rng: Generator,
-    low: Value,
-    high: Value = None,
-    size: Value = None,
-    dtype: Value = None,
-    endpoint: Value = FALSE,
-) -> Value:
-    if (type := type_named(b, dtype, INT.numpy)).is_float:
-        raise Refusal("these draws are integers. Use an integer dtype, or rng.uniform.")
-    closed = cast(b, truth(b, number(b, endpoint)), INT)
-
-    def one(b: Builder, first: Operand, last: Operand) -> Operand:
-        first, last = converted(b, first, INT), converted(b, last, INT)
-        count = arithmetic(b, "add", arithmetic(b, "subtract", last, first), closed)
-        b.insist(b.test("less", ZERO, count), "ValueError: low >= high")
-        drawn = draw(b, "below", INT, count)
-        if isinstance(count, Const) and 1 < count.value <= b.options.max_length:
-            drawn.most = count.value - 1  # an array of this length needs no more room
-        return converted(b, b.op("add", first, drawn), type)
-
-    return sized(b, rng, one, size, *((ZERO, low) if high is None else (low, high)))

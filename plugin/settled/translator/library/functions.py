@@ -32,8 +32,9 @@ _OUTSIDE: dict[str, list[tuple[str, float]]] = {
 _OVERFLOWING = ("exp", "exp2", "expm1", "sinh", "cosh", "tgamma", "lgamma")
 _PLAIN = "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh cbrt copysign hypot"
 _INVERSE = "asin acos atan atan2 asinh acosh atanh"
-_SPECIAL = "erf erfc cbrt ndtr ndtri gammainc gammaincc betainc stdtr stdtrit"
-_ARGUMENTS = {"betainc": 3} | dict.fromkeys(
+_SPECIAL = "erf erfc cbrt ndtr ndtri gammainc gammaincc betainc betaincc stdtr stdtrit"
+_NAN_OUTSIDE = "ndtri gammainc gammaincc betainc betaincc stdtr stdtrit tgamma"  # their domains
+_ARGUMENTS = {"betainc": 3, "betaincc": 3} | dict.fromkeys(
     ("copysign", "hypot", "atan2", "gammainc", "gammaincc", "stdtr", "stdtrit", "fmod"), 2
 )
 
@@ -57,7 +58,7 @@ def _applied(name: str, b: Builder, *given: Operand) -> Operand:
     if name == "fmod":
         _domain_error(b, name, compare(b, "equal", others[0], b.number(0)), x)
     result = b.op(name, x, *others)
-    if name in ("ndtri", "gammainc", "gammaincc", "betainc", "stdtr", "stdtrit", "tgamma"):
+    if name in _NAN_OUTSIDE.split():
         _domain_error(b, name, b.test("isnan", result), x)
     return result
 
@@ -108,8 +109,13 @@ def _whole(name: str, b: Builder, x: Value) -> Operand:
 def _fmod(b: Builder, x: Operand, y: Operand) -> Operand:
     if x.type.is_float or y.type.is_float:
         return _applied("fmod", b, x, y)
-    rest = arithmetic.arithmetic(b, "remainder", *(arithmetic.absolute(b, n) for n in (x, y)))
-    return select(b, compare(b, "less", x, b.number(0)), arithmetic.negative(b, rest), rest)
+    x, y = _promoted(b, x, y)
+    if x.type.wraps and x.type.kind == "i":
+        b.corrections.add(f"fmod of {x.type.dtype}")
+    rest = arithmetic.arithmetic(b, "remainder", x, y)  # which has the sign of y
+    unlike = b.test("bit_xor", *(compare(b, "less", n, b.number(0)) for n in (x, y)))
+    excess = b.op("select", b.both(unlike, truth(b, rest)), y, constant(0, y.type))
+    return b.op("subtract", rest, cast(b, excess, rest.type))
 
 
 def _tested(name: str, b: Builder, x: Operand) -> Operand:

@@ -34,14 +34,6 @@ def handles(names: str, home: str = "numpy") -> Callable[[F], F]:
     return register
 
 
-def written(names: str, home: str = "numpy") -> Callable[[F], F]:
-    def register(function: F) -> F:
-        enter(names, Written(function), home)
-        return function
-
-    return register
-
-
 class WithParameters:
     """A handler with these parameters. Its body gets them all by position."""
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
-from inspect import signature
 
 from settled.translator.form import Const, Operand, Var
 from settled.translator.library.arguments import fixed
-from settled.translator.library.registry import F, WithParameters, Written, enter, handles
+from settled.translator.library.registry import enter, handles
 from settled.translator.places import Refusal
+from settled.translator.scalars import DOUBLE, promoted
 from settled.translator.typing import arrays, memory
-from settled.translator.typing.arithmetic import cast, compare, number, present
+from settled.translator.typing.arithmetic import as_float, cast, compare, number, present
 from settled.translator.typing.builder import Builder
 from settled.translator.typing.iteration import truth_of
 from settled.translator.typing.values import Value
+
+_CANCELS_BEYOND = {"float64": 100_000, "float32": 100}  # where 1e-9 and 1e-4 are lost
 
 tool = partial(handles, home="toolkit")
 
@@ -29,6 +31,36 @@ def _require(b: Builder, condition: Value, text: str) -> None:
     if isinstance(holds := truth_of(b, condition), Const) and not holds.value:
         raise Refusal(text)
     b.insist(holds, f"ValueError: {text.removesuffix('.')}")
+
+
+@tool("undefined")
+def _undefined(b: Builder, condition: Value, text: str) -> None:
+    """Fails the sample where NumPy or SciPy gives a NaN, unless np.errstate asks for that."""
+    b.check_float(b.test("logical_not", truth_of(b, condition)), f"ValueError: {text}")
+
+
+@tool("corrected")
+def corrected(b: Builder, name: str, condition: Value) -> Operand:
+    """Gives the condition, under which earlier releases got this wrong. See Builder."""
+    if not isinstance(holds := truth_of(b, condition), Const) or holds.value:
+        b.corrections.add(name)
+    return holds
+
+
+@tool("cancels")
+def _cancels(b: Builder, name: str, size: Operand) -> Operand:
+    """Whether terms like lgamma(size) are so large that their sum loses too many digits."""
+    limit = _CANCELS_BEYOND[as_float(b, size).type.dtype]
+    return corrected(b, name, compare(b, "greater", size, b.number(limit)))
+
+
+def _in_double(operation: str, b: Builder, *given: Operand) -> Operand:
+    type = reduce(partial(promoted, real=b.real), (x.type for x in given), b.real)
+    return cast(b, b.op(operation, *(cast(b, x, DOUBLE) for x in given)), type.numpy)
+
+
+for _name in ("log_beta", "log_beta_density", "log_poisson_mass"):
+    enter(_name, partial(_in_double, _name), "toolkit")
 
 
 @tool("precedes")
@@ -63,16 +95,3 @@ def mapped(b: Builder, function: Value, *given: Value) -> Value:
     readers = [arrays.reader(b, x, shape) for x in values]
     memory.fill(b, made, lambda index: b.call(function, *(read(index) for read in readers)))
     return made
-
-
-def elementwise(names: str, home: str = "numpy") -> Callable[[F], F]:
-    """Enters a written function of numbers, so that it takes arrays too."""
-
-    def register(function: F) -> F:
-        def body(b: Builder, *given: Value) -> Value:
-            return mapped(b, Written(function), *given)
-
-        enter(names, WithParameters(body, *signature(function).parameters), home)
-        return function
-
-    return register

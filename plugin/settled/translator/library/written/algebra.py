@@ -1,6 +1,6 @@
 """Factorisations of small matrices, and what they solve."""
 
-from settled.translator.library.registry import written
+from settled.translator.library.promotion import written
 from settled.translator.library.written import Array, Number, np, require
 from settled.translator.library.written.products import sum_of_products
 

@@ -1,9 +1,11 @@
 """Differences, integrals, interpolation, convolution and polynomials."""
 
-from settled.translator.library.registry import written
+from settled.translator.library.promotion import written
 from settled.translator.library.written import (
     Array,
+    Double,
     Number,
+    Real,
     fixed,
     kind,
     mapped,
@@ -43,7 +45,7 @@ def diff(
 
 
 @written("gradient")
-def gradient(f: Array, spacing: Number = 1.0, /) -> Array:
+def gradient(f: Array, spacing: Real = 1.0, /) -> Array:
     require(
         np.ndim(f) == 1 and np.ndim(spacing) == 0,
         "np.gradient takes a 1-D array and one spacing here. Use np.diff.",
@@ -63,7 +65,7 @@ def trapezoid(y: Array, x: Array = None, dx: Number = 1.0, axis: int = -1) -> Nu
 
 
 @written("interp")
-def interp(x: Number, xp: Array, fp: Array, left: Number = None, right: Number = None) -> Number:
+def interp(x: Double, xp: Double, fp: Array, left: Number = None, right: Number = None) -> Number:
     def at(x: Number) -> float:
         above = place_among(xp, x, True)
         if x != x:

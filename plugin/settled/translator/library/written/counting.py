@@ -1,8 +1,9 @@
 """Counting an array's values."""
 
-from settled.translator.library.registry import written
+from settled.translator.library.promotion import written
 from settled.translator.library.written import (
     Array,
+    Real,
     fixed,
     flat,
     is_fixed,
@@ -10,6 +11,7 @@ from settled.translator.library.written import (
     np,
     require,
     stored,
+    whole,
 )
 from settled.translator.library.written.searching import place_among
 from settled.translator.library.written.sorting import before, sorted_copy, sorting_order
@@ -58,12 +60,14 @@ def _even_edges(values: Array, bins: int, ends: Array) -> Array:
 
 @written("histogram")
 def histogram(
-    a: Array, bins: Array = 10, range: Array = None, density: bool = False, weights: Array = None
+    a: Array, bins: Array = 10, range: Real = None, density: bool = False, weights: Array = None
 ) -> Array:
     _require_weights(a, weights)
     require(not isinstance(bins, str), "no rule chooses the bins here. Give a number, or edges.")
     values = stored(flat(a))
-    edges = np.array(bins if np.ndim(bins) else _even_edges(values, bins, range))
+    edges = np.array(
+        bins if np.ndim(bins) else _even_edges(values, whole(bins, "histogram"), range)
+    )
     if np.any(edges[1:] < edges[:-1]):
         raise ValueError("a histogram's edges must rise")
     shares = None if weights is None else stored(flat(weights))

@@ -1,15 +1,17 @@
 """Removing, inserting and updating an array's items."""
 
-from settled.translator.library.registry import written
+from settled.translator.library.promotion import written
 from settled.translator.library.written import (
     Array,
     Function,
     Number,
+    Whole,
     flat,
     kind,
     np,
     require,
     stored,
+    whole,
 )
 
 
@@ -29,6 +31,7 @@ def repeated_places(repeats: Array) -> Array:
 def delete(arr: Array, obj: Array, axis: Number = None) -> Array:
     lines = np.moveaxis(flat(arr) if axis is None else arr, axis or 0, 0)
     if np.ndim(obj) == 0:
+        obj = whole(obj, "delete")
         require(-len(lines) <= obj < len(lines), "the index to delete is out of range. Check it.")
         places = np.arange(len(lines) - 1)
         return np.moveaxis(lines[places + (places >= obj % len(lines))], 0, axis or 0)
@@ -84,7 +87,7 @@ def _padded(array: Array, axis: int, widths: Array, mode: str, values: Array) ->
 
 @written("pad")
 def pad(
-    array: Array, pad_width: Array, mode: str = "constant", *, constant_values: Array = 0
+    array: Array, pad_width: Whole, mode: str = "constant", *, constant_values: Array = 0
 ) -> Array:
     require(
         mode in ("constant", "edge", "wrap", "reflect", "symmetric"),

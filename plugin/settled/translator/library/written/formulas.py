@@ -1,12 +1,23 @@
 """The functions of numbers that are short formulas of others."""
 
-from settled.translator.library.registry import written
-from settled.translator.library.toolkit import elementwise
-from settled.translator.library.written import Array, Number, gammaln, kind, np, require
+from settled.translator.library.promotion import elementwise, written
+from settled.translator.library.written import (
+    Array,
+    Double,
+    Number,
+    Real,
+    cancels,
+    gammaln,
+    kind,
+    log_beta,
+    np,
+    require,
+    undefined,
+)
 
 
 @elementwise("logaddexp")
-def logaddexp(x1: Number, x2: Number) -> Number:
+def logaddexp(x1: Real, x2: Real) -> Number:
     gap = 0.0 if x1 == x2 else abs(x1 - x2)
     return np.maximum(x1, x2) + np.log1p(np.exp(-gap))
 
@@ -52,7 +63,7 @@ def nan_to_num(
 
 @written("isclose")
 def isclose(
-    a: Array, b: Array, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+    a: Array, b: Real, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> Array:
     near = np.abs(np.multiply(a, 1.0) - np.multiply(b, 1.0)) <= atol + rtol * np.abs(b)
     return (near & np.isfinite(b)) | np.equal(a, b) | (equal_nan & np.isnan(a) & np.isnan(b))
@@ -60,19 +71,19 @@ def isclose(
 
 @written("allclose")
 def allclose(
-    a: Array, b: Array, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+    a: Array, b: Real, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> bool:
     return bool(np.all(isclose(a, b, rtol, atol, equal_nan)))
 
 
 @written("isclose", "math")
-def numbers_close(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
+def numbers_close(a: Double, b: Double, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
     close = abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol)
     return bool(a == b or (close and np.isfinite(a - b)))
 
 
 @written("dist", "math")
-def dist(p: Array, q: Array, /) -> float:
+def dist(p: Double, q: Double, /) -> float:
     require(len(p) == len(q), "the points differ in length. Give both the same coordinates.")
     return float(np.linalg.norm(np.subtract(p, q)))
 
@@ -106,6 +117,15 @@ def xlog1py(x: Number, y: Number) -> Number:
     return x * (-np.inf if y == -1 else np.log1p(y))
 
 
-@elementwise("betaln", "scipy.special")
-def betaln(a: Number, b: Number) -> Number:
+def log_of_beta(name: str, a: Number, b: Number) -> Number:
+    """`name` is that of the function which the model calls."""
+    if cancels(name, a) | cancels(name, b):
+        return log_beta(a, b)
     return gammaln(a) + gammaln(b) - gammaln(a + b)
+
+
+@elementwise("betaln", "scipy.special")
+def betaln(a: Real, b: Real) -> Number:
+    result = log_of_beta("betaln", a, b)
+    undefined((result != result) & (a == a) & (b == b), "math domain error in betaln")
+    return result

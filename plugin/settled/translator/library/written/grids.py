@@ -1,7 +1,18 @@
 """Grids, diagonals and triangles."""
 
-from settled.translator.library.registry import written
-from settled.translator.library.written import Array, Number, fixed, flat, kind, np, require, stored
+from settled.translator.library.promotion import written
+from settled.translator.library.written import (
+    Array,
+    Number,
+    Real,
+    Whole,
+    fixed,
+    flat,
+    kind,
+    np,
+    require,
+    stored,
+)
 
 
 def _grids(lines: Array, axes: Array, sparse: bool) -> Array:
@@ -45,7 +56,7 @@ def logspace(
 
 
 @written("geomspace")
-def geomspace(start: Number, stop: Number, num: int = 50, endpoint: bool = True) -> Array:
+def geomspace(start: Real, stop: Real, num: int = 50, endpoint: bool = True) -> Array:
     require(np.sign(start) * np.sign(stop) > 0, "the ends must have one sign. Keep clear of zero.")
     points = stored(
         np.sign(start) * logspace(np.log10(abs(start)), np.log10(abs(stop)), num, endpoint)
@@ -112,12 +123,12 @@ def _places(inside: Array, count: int) -> Array:
 
 
 @written("triu_indices")
-def triu_indices(n: int, k: int = 0, m: Number = None) -> Array:
+def triu_indices(n: int, k: int = 0, m: Whole = None) -> Array:
     m = n if m is None else m
     return _places(_offsets(n, m) >= k, _upper_count(n, m, k))
 
 
 @written("tril_indices")
-def tril_indices(n: int, k: int = 0, m: Number = None) -> Array:
+def tril_indices(n: int, k: int = 0, m: Whole = None) -> Array:
     m = n if m is None else m
     return _places(_offsets(n, m) <= k, n * m - _upper_count(n, m, k + 1))

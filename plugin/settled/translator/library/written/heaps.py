@@ -1,6 +1,6 @@
 """heapq, on lists of numbers or of tuples. The items lie as CPython's would."""
 
-from settled.translator.library.registry import written
+from settled.translator.library.promotion import written
 from settled.translator.library.written import Array, Number, precedes
 
 

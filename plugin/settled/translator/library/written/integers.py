@@ -1,7 +1,6 @@
 """The functions of whole numbers."""
 
-from settled.translator.library.registry import written
-from settled.translator.library.toolkit import elementwise
+from settled.translator.library.promotion import elementwise, written
 from settled.translator.library.written import Number, kind, np, require
 
 _LARGEST_ROOT = 3037000499  # of an int64

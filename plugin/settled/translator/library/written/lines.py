@@ -1,6 +1,8 @@
 """Reductions and running results of a 1-D array."""
 
-from settled.translator.library.written import Array, Function, Number, np
+from settled.translator.library.written import Array, Function, Number, kind, np
+
+_ROUNDINGS = 8  # last places by which data may differ, and still count as constant
 
 
 def total(line: Array, result: Number) -> Number:
@@ -104,6 +106,18 @@ def variance(line: Array, ddof: Number) -> Number:
 
 def deviation(line: Array, ddof: Number) -> Number:
     return np.sqrt(variance(line, ddof))
+
+
+def rounding_of(data: Array) -> Number:
+    """How far apart the rounding of a few operations can leave equal numbers of this size."""
+    if kind(data) != "f":
+        return 0
+    size = np.abs(data).max()
+    return _ROUNDINGS * np.finfo(size.dtype).eps * size if np.isfinite(size) else 0
+
+
+def is_constant(line: Array, rounding: Number) -> Number:
+    return extent(line * 1.0) <= rounding
 
 
 def without_nans(line: Array) -> Array:

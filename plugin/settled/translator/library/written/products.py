@@ -1,7 +1,16 @@
 """Products of vectors and matrices."""
 
-from settled.translator.library.registry import written
-from settled.translator.library.written import Array, Function, Number, fixed, flat, np, require
+from settled.translator.library.promotion import written
+from settled.translator.library.written import (
+    Array,
+    Function,
+    Number,
+    as_arrays,
+    fixed,
+    flat,
+    np,
+    require,
+)
 
 
 def sum_of_products(left: Array, right: Array) -> Number:
@@ -36,7 +45,9 @@ def matmul(a: Array, b: Array, /) -> Array:
 
 @written("dot")
 def dot(a: Array, b: Array) -> Array:
-    return np.multiply(a, b) if np.ndim(a) == 0 or np.ndim(b) == 0 else matmul(a, b)
+    if np.ndim(a) and np.ndim(b):
+        return matmul(a, b)
+    return np.multiply(*as_arrays("dot", a, b))
 
 
 @written("inner")

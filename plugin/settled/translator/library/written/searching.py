@@ -1,10 +1,11 @@
 """Finding items, and their places."""
 
-from settled.translator.library.registry import written
+from settled.translator.library.promotion import written
 from settled.translator.library.written import (
     Array,
     Function,
     Number,
+    Whole,
     flat,
     mapped,
     np,
@@ -52,12 +53,12 @@ def digitize(x: Array, bins: Array, right: bool = False) -> Array:
 
 
 @written("bisect_left", "bisect")
-def bisect_left(a: Array, x: Number, lo: int = 0, hi: Number = None) -> int:
+def bisect_left(a: Array, x: Number, lo: int = 0, hi: Whole = None) -> int:
     return _bisection(lo, len(a) if hi is None else hi, lambda i: not precedes(a[i], x))
 
 
 @written("bisect_right", "bisect")
-def bisect_right(a: Array, x: Number, lo: int = 0, hi: Number = None) -> int:
+def bisect_right(a: Array, x: Number, lo: int = 0, hi: Whole = None) -> int:
     return _bisection(lo, len(a) if hi is None else hi, lambda i: precedes(x, a[i]))
 
 
@@ -90,7 +91,7 @@ def _unravelled(places: Array, shape: Array) -> Array:
 
 
 @written("unravel_index")
-def unravel_index(indices: Array, shape: Array) -> Array:
+def unravel_index(indices: Whole, shape: Array) -> Array:
     places = np.array(indices)
     if np.any((places < 0) | (places >= np.prod(shape))):
         raise ValueError("an index is out of range for this shape")

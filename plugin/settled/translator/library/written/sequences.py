@@ -1,6 +1,6 @@
 """Built-in functions and list methods that loop."""
 
-from settled.translator.library.registry import written
+from settled.translator.library.promotion import written
 from settled.translator.library.written import Array, Function, Number, np, precedes, stored
 from settled.translator.library.written.sorting import stable_order
 

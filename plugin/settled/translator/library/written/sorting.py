@@ -1,6 +1,6 @@
 """Sorting, and the statistics of order."""
 
-from settled.translator.library.registry import written
+from settled.translator.library.promotion import written
 from settled.translator.library.written import Array, Function, Number, along, mapped, np, require
 
 

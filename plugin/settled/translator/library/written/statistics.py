@@ -1,19 +1,27 @@
 """Statistics of samples, from NumPy, SciPy and the standard library."""
 
-from typing import NamedTuple
-
-from settled.translator.library.registry import written
+from settled.translator.library.promotion import written
 from settled.translator.library.written import (
     Array,
     Number,
+    Real,
+    Whole,
     along,
+    corrected,
     fixed,
+    kind,
     np,
+    real,
     require,
-    stdtr,
     stored,
+    undefined,
 )
-from settled.translator.library.written.lines import without_nans
+from settled.translator.library.written.lines import is_constant, rounding_of, without_nans
+
+_NO_CORRELATION = (
+    "a variable's data are constant, so it has no correlation. Give such samples a result of "
+    "their own first"
+)
 
 
 @written("cumulative_sum")
@@ -28,6 +36,8 @@ def cumulative_sum(x: Array, /, *, axis: Number = None, include_initial: bool = 
 def average(a: Array, axis: Number = None, weights: Array = None) -> Number:
     if weights is None:
         return np.mean(a, axis)
+    if kind(a) != "f" and kind(weights) != "f":
+        a = real(a, "average")
     if axis is not None and np.ndim(weights) == 1 and np.ndim(a) > 1:
         require(len(weights) == np.shape(a)[axis], "the weights do not match the axis. Check them.")
         return np.sum(np.moveaxis(a, axis, -1) * np.asarray(weights), -1) / np.sum(weights)
@@ -76,13 +86,16 @@ def _variables(data: Array, in_rows: bool) -> Array:
     return rows if fixed(in_rows, "rowvar") or np.ndim(data) == 1 else rows.T
 
 
+def _rows(m: Array, y: Array, in_rows: bool) -> Array:
+    rows = _variables(m, in_rows)
+    return rows if y is None else np.concatenate((rows, _variables(y, in_rows)))
+
+
 @written("cov")
 def cov(
-    m: Array, y: Array = None, rowvar: bool = True, bias: bool = False, ddof: Number = None
+    m: Array, y: Array = None, rowvar: bool = True, bias: bool = False, ddof: Whole = None
 ) -> Array:
-    rows = _variables(m, rowvar)
-    if y is not None:
-        rows = np.concatenate((rows, _variables(y, rowvar)))
+    rows = _rows(m, y, rowvar)
     centred = stored(rows - rows.mean(axis=1, keepdims=True))
     lost = int(not bias) if ddof is None else ddof
     result = centred @ centred.T / max(rows.shape[1] - lost, 0)
@@ -91,10 +104,14 @@ def cov(
 
 @written("corrcoef")
 def corrcoef(x: Array, y: Array = None, rowvar: bool = True) -> Array:
-    matrix = cov(x, y, rowvar)
+    corrected("corrcoef", kind(x) == "f" or (y is not None and kind(y) == "f"))
+    rows = _rows(x, y, rowvar)
+    constant = along(lambda line: is_constant(line, rounding_of(line)), rows, 1)
+    undefined(constant.any(), _NO_CORRELATION)
+    matrix = cov(rows)
     if np.ndim(matrix) == 0:
-        return matrix / matrix
-    deviations = stored(np.sqrt(np.diagonal(matrix)))
+        return np.where(constant[0], np.nan, matrix / matrix)
+    deviations = stored(np.where(constant, np.nan, np.sqrt(np.diagonal(matrix))))
     return np.clip(matrix / deviations[:, None] / deviations, -1, 1)
 
 
@@ -109,14 +126,33 @@ def logsumexp(a: Array, axis: Number = None, *, keepdims: bool = False) -> Numbe
 
 
 @written("softmax", "scipy.special")
-def softmax(x: Array, axis: Number = None) -> Array:
+def softmax(x: Real, axis: Number = None) -> Array:
     weights = stored(np.exp(np.subtract(x, np.max(x, axis, keepdims=True))))
     return weights / weights.sum(axis, keepdims=True)
 
 
-@written("mean fmean", "statistics")
-def mean(data: Array) -> float:
+def _in_type_of(items: Array, result: Number) -> float:
+    """CPython converts a result to its data's type, which cuts it off for NumPy's integers."""
+    cut = corrected("statistics of NumPy integers", isinstance(items[0], np.integer))
+    return float(np.trunc(result) if cut else result)
+
+
+def _exact_variance(items: Array, ddof: int) -> float:
+    """CPython's has no rounding error, so that of constant data is zero."""
+    result = float(np.var(items, ddof=ddof))
+    floats = corrected("statistics of constant data", kind(items) == "f")
+    return 0.0 if floats and is_constant(np.asarray(items), 0) else result
+
+
+@written("fmean", "statistics")
+def fmean(data: Array) -> float:
     return float(np.mean(list(data)))
+
+
+@written("mean", "statistics")
+def mean(data: Array) -> float:
+    items = list(data)
+    return _in_type_of(items, np.mean(items))
 
 
 @written("median", "statistics")
@@ -126,59 +162,15 @@ def median(data: Array) -> float:
 
 @written("variance", "statistics")
 def variance(data: Array) -> float:
-    return float(np.var(list(data), ddof=1))
+    items = list(data)
+    return _in_type_of(items, _exact_variance(items, 1))
 
 
 @written("stdev", "statistics")
 def stdev(data: Array) -> float:
-    return float(np.std(list(data), ddof=1))
+    return float(np.sqrt(_exact_variance(list(data), 1)))
 
 
 @written("pstdev", "statistics")
 def pstdev(data: Array) -> float:
-    return float(np.std(list(data)))
-
-
-class Test(NamedTuple):
-    statistic: Number
-    pvalue: Number
-
-
-def _t_test(t: Number, df: Number, alternative: str) -> Test:
-    if alternative == "two-sided":
-        return Test(t, 2 * stdtr(df, -abs(t)))
-    require(
-        alternative in ("less", "greater"),
-        "this is no alternative. Use 'two-sided', 'less' or 'greater'.",
-    )
-    return Test(t, stdtr(df, t if alternative == "less" else -t))
-
-
-def _count(a: Array) -> int:
-    require(np.ndim(a) == 1, "a t-test takes 1-D arrays here. Loop over the other axes.")
-    return len(a)
-
-
-@written("ttest_1samp", "scipy.stats")
-def ttest_1samp(a: Array, popmean: Number, *, alternative: str = "two-sided") -> Test:
-    t = (np.mean(a) - popmean) / np.sqrt(np.var(a, ddof=1) / _count(a))
-    return _t_test(t, len(a) - 1, alternative)
-
-
-@written("ttest_rel", "scipy.stats")
-def ttest_rel(a: Array, b: Array, *, alternative: str = "two-sided") -> Test:
-    return ttest_1samp(np.subtract(a, b), 0, alternative=alternative)
-
-
-@written("ttest_ind", "scipy.stats")
-def ttest_ind(
-    a: Array, b: Array, *, equal_var: bool = True, alternative: str = "two-sided"
-) -> Test:
-    m, n, u, v = _count(a), _count(b), np.var(a, ddof=1), np.var(b, ddof=1)
-    if equal_var:
-        df = m + n - 2.0
-        square = ((m - 1) * u + (n - 1) * v) / df * (1 / m + 1 / n)
-    else:
-        square = u / m + v / n
-        df = square**2 / ((u / m) ** 2 / (m - 1) + (v / n) ** 2 / (n - 1))
-    return _t_test((np.mean(a) - np.mean(b)) / np.sqrt(square), df, alternative)
+    return float(np.sqrt(_exact_variance(list(data), 0)))

@@ -3,9 +3,12 @@
 from settled.translator.library.written import Array, Number, Rng, np
 
 
-def check_probabilities(p: Array, rounding: Number) -> None:
-    if p.min() < 0 or not abs(p.sum() - 1) <= rounding:
+def total_of(p: Array, rounding: Number) -> Number:
+    """NumPy divides by the probabilities' sum. That is 1 if only its own rounding differs."""
+    total = p.sum() * 1.0
+    if p.min() < 0 or not abs(total - 1) <= rounding:
         raise ValueError("the probabilities must not be negative, and must sum to 1")
+    return total if abs(total - 1) > len(p) * np.finfo(total.dtype).eps else 1.0
 
 
 def by_weight(rng: Rng, weights: Array, total: Number) -> int:
@@ -42,7 +45,8 @@ def distinct(rng: Rng, options: int, count: int, p: Array) -> Array:
 def multinomial(rng: Rng, counts: Array, p: Array, n: int) -> None:
     if n < 0:
         raise ValueError("the number of trials cannot be negative")
-    if not (p.min() >= 0 and p.max() <= 1 and p[:-1].sum() <= 1 + 1e-6):
+    rounding = 1e-12 + (len(p) + 8) * np.finfo(float).eps  # NumPy's, and that of the sum
+    if not (p.min() >= 0 and p.max() <= 1 and p[:-1].sum(dtype=float) <= 1 + rounding):
         raise ValueError("the probabilities must not be negative, or sum to more than 1")
     left = 1.0
     for i in range(len(p) - 1):
@@ -52,27 +56,13 @@ def multinomial(rng: Rng, counts: Array, p: Array, n: int) -> None:
 
 
 def dirichlet(rng: Rng, shares: Array, alpha: Array) -> None:
-    shares[:] = rng.log_gamma(alpha)
+    for i, shape in enumerate(alpha):
+        shares[i] = -np.inf if shape == 0 else rng.log_gamma(shape)
+    if not np.any(alpha):
+        shares[:] = 0
+        return
     shares[:] = np.exp(shares - shares.max())
     shares /= shares.sum()
-
-
-def covariance_factor(cov: Array) -> Array:
-    """Cholesky's, for a matrix that may be singular."""
-    factor = np.zeros(np.shape(cov))
-    for i in range(len(factor)):
-        for j in range(i + 1):
-            rest = cov[i, j] - (factor[i, :j] * factor[j, :j]).sum()
-            noise = 1e-6 * np.sqrt(abs(cov[i, i] * cov[j, j]))
-            if not abs(cov[i, j] - cov[j, i]) <= noise:
-                raise ValueError("the covariance is not symmetric")
-            if i > j and factor[j, j] > 0:
-                factor[i, j] = rest / factor[j, j]
-            elif i == j and rest > 0:
-                factor[i, j] = np.sqrt(rest)
-            elif not abs(rest) <= noise:
-                raise ValueError("the covariance is not positive semidefinite")
-    return factor
 
 
 def multivariate_normal(rng: Rng, x: Array, mean: Array, factor: Array) -> None:

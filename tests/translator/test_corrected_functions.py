@@ -1,0 +1,90 @@
+"""Whole runs of library functions that once gave wrong answers, and what becomes of those."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import special, stats
+
+from library_support import faults_of
+from python_support import write_python
+from settled import SettledError
+from support import covers, row, run
+
+SCORES = """
+    import numpy as np
+    from scipy import stats
+
+    def model(rng, unit: float, careful: bool = False):
+        a = unit * (1 + (rng.random(10) < 0.05))
+        b = unit * (1 + (rng.random(30) < 0.05))
+        if careful and np.ptp(np.append(a, b)) == 0:
+            return {"reject": False}
+        return {"reject": stats.ttest_ind(a, b).pvalue < 0.05}
+    """
+
+
+def chance_of_rejection():
+    """Over the counts of high scores, with the statistic from those counts."""
+    i, j = np.mgrid[:11, :31]
+    pooled = (i * (1 - i / 10) + j * (1 - j / 30)) / 38 * (1 / 10 + 1 / 30)
+    rejects = (i / 10 - j / 30) ** 2 > stats.t.isf(0.025, 38) ** 2 * pooled
+    return (stats.binom.pmf(i, 10, 0.05) * stats.binom.pmf(j, 30, 0.05))[rejects].sum()
+
+
+@pytest.mark.parametrize("unit", [0.1, 1.0])
+def test_a_t_test_of_constant_data_fails_in_any_unit_and_its_remedy_works(unit):
+    config = {"model": write_python(SCORES), "stop": {"max_samples": 40_000}}
+    with pytest.raises(SettledError, match="the data are constant"):
+        run(config, params={"unit": unit})
+    results = run(config, params={"unit": unit, "careful": True})
+    assert covers(row(results, "reject"), chance_of_rejection())
+
+
+def test_no_statistic_is_made_of_rounding_error():
+    cases = [
+        "stats.ttest_1samp(np.full(10, 0.1 * 3), 0.3)",
+        "stats.ttest_rel(x + 0.1 - 0.1, x)",
+        "stats.ttest_ind(np.full(10, u), np.full(30, u), equal_var=False)",
+        "stats.ttest_ind(np.full(10, i), np.full(30, i))",
+        "np.corrcoef(np.full(6, 0.1), x)",
+    ]
+    assert ["constant" in fault for fault in faults_of(cases)] == [True] * len(cases)
+
+
+def test_a_zipf_draw_beyond_an_int64_fails_and_its_remedy_has_the_tail():
+    code = """
+        import numpy as np
+        def model(rng, a: float, as_float: bool = False):
+            k = np.floor(1 + rng.pareto(a - 1)) if as_float else rng.zipf(a)
+            return {"far": k > 10**9, "farther": k > 10**18}
+        """
+    config = {"model": write_python(code), "params": {"a": 1.05}, "stop": {"max_samples": 40_000}}
+    with pytest.raises(SettledError, match=r"int64 holds.*np.floor\(1 \+ rng.pareto\(a - 1\)\)"):
+        run(config)
+    results = run(config, params={"as_float": True})
+    fall = row(results, "farther")["mean"] / row(results, "far")["mean"]
+    assert fall == pytest.approx(special.zeta(1.05, 1e18) / special.zeta(1.05, 1e9), abs=0.02)
+
+
+@pytest.mark.slow
+def test_draws_have_the_laws_that_numpy_gives_them_at_the_edges():
+    code = """
+        import numpy as np
+        T = np.linspace(0, 1, 20)
+        SMOOTH = np.exp(-((T[:, None] - T) ** 2) / (2 * 0.3**2))
+        def model(rng):
+            field = rng.multivariate_normal(np.zeros(20), SMOOTH)
+            return {
+                "square": field[-1] ** 2,
+                "product": field[0] * field[5],
+                "last": rng.choice(3, p=np.float32([0.5, 0.5, 3e-4])) == 2,
+                "narrow": rng.triangular(np.int8(-100), np.int8(20), np.int8(110)),
+                "odd": rng.integers(2**64, dtype=np.uint64) % 2 == 1,
+            }
+        """
+    exact = {"square": 1, "product": math.exp(-((5 / 19) ** 2) / 0.18), "last": 3e-4 / 1.0003}
+    stop = {"max_samples": 60_000, "confidence": 0.999}
+    results = run({"model": write_python(code), "stop": stop})
+    for name, truth in (exact | {"narrow": 10, "odd": 0.5}).items():
+        assert covers(row(results, name), truth), name
