@@ -1,14 +1,18 @@
 """Finds a model's function in a file, and runs the user's Python on the host."""
 
+import linecache
 import sys
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from types import FunctionType, ModuleType
+from typing import Any
 
 from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
+from settled.modelling.own_modules import Imports
 from settled.reading.yaml_text import read_bytes
 
 _MODULE = "_settled_model"
@@ -36,32 +40,40 @@ def users_code(doing: str) -> Iterator[None]:
         raise SettledError(f"{doing} failed:\n{''.join(lines).rstrip()}") from None
 
 
+@dataclass(frozen=True)
+class Original:
+    """The user's own function object, and what must be in place while it is called."""
+
+    function: Any
+    surroundings: Callable[[], AbstractContextManager[object]] = nullcontext
+
+
 @contextmanager
-def imported(path: Path) -> Iterator[ModuleType]:
-    """As it is now, with its neighbours. Nothing of them stays loaded."""
+def imported(path: Path, imports: Imports | None = None) -> Iterator[ModuleType]:
+    """As it is now, with the user's modules that it imports. Nothing of them stays loaded."""
     if _MODULE in sys.modules:
         raise SettledError(
             f"{path} runs a sweep while it is being read as a model. Put that call under "
             '`if __name__ == "__main__":`.'
         )
-    text, folder, before = read_bytes(path), path.resolve().parent, set(sys.modules)
-    module = sys.modules[_MODULE] = ModuleType(_MODULE)
-    module.__file__ = str(path)
-    sys.path.insert(0, str(folder))
-    # A neighbour's cached bytecode can hide an edit that was made within the same second.
-    writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        with users_code(f"reading {path}"):
-            exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
-        yield module
-    finally:
-        sys.dont_write_bytecode = writes_none
-        sys.path.remove(str(folder))
-        for name in sys.modules.keys() - before:
-            file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            beside = folder / name.partition(".")[0]
-            if name == _MODULE or file == Path(f"{beside}.py") or file.is_relative_to(beside):
-                del sys.modules[name]
+    text = read_bytes(path)
+    linecache.cache.pop(str(path), None)
+    with (imports or Imports(path.resolve().parent)).in_place():
+        module = sys.modules[_MODULE] = ModuleType(_MODULE)
+        module.__file__ = str(path)
+        try:
+            with users_code(f"reading {path}"):
+                exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
+            yield module
+        finally:
+            del sys.modules[_MODULE]
+
+
+@contextmanager
+def original_in(path: Path, name: str) -> Iterator[Original]:
+    imports = Imports(path.resolve().parent)
+    with imported(path, imports) as module:
+        yield Original(function_in(module, path, name), imports.in_place)
 
 
 def function_in(module: ModuleType, path: Path, name: str) -> object:
