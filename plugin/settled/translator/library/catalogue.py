@@ -18,6 +18,7 @@ from settled.translator.library import (  # noqa: F401  (they fill the registry)
     reductions,
     shapes,
     toolkit,
+    ways_out,
     whole_draws,
 )
 from settled.translator.library.registry import ENTRIES, Handler, Written
@@ -40,21 +41,9 @@ from settled.translator.typing import values
 from settled.translator.typing.values import described
 
 _AS_METHODS = (
-    "all any argmax argmin argpartition argsort clip copy cumprod cumsum diagonal dot max mean min "
+    "all any argmax argmin argpartition argsort clip cumprod cumsum diagonal dot max mean min "
     "nonzero prod ravel repeat round searchsorted squeeze std sum swapaxes take trace var"
 )
-_OWN_STREAM = "it draws from another stream than the sample's. Use the method of `rng`."
-_WAYS_OUT = {
-    "numpy.random": _OWN_STREAM,
-    "random": _OWN_STREAM,
-    "numpy.fft": "Use sums of sines and cosines.",
-    "Generator.randn": "Use rng.normal(size=...).",
-    "Generator.rand": "Use rng.random(size).",
-    "Generator.randint": "Use rng.integers(low, high).",
-    "builtins.open": "a sample cannot read files. Use `prepare`.",
-    "builtins.map": "Use a comprehension.",
-    "builtins.filter": "Use a comprehension with `if`.",
-}
 
 
 def find(name: str) -> Handler | Written:
@@ -66,7 +55,7 @@ def find(name: str) -> Handler | Written:
             f"a frozen distribution is not supported. Write `{last}.cdf(x, ...)` or the like, with "
             "its parameters."
         )
-    if not (way_out := _WAYS_OUT.get(name) or _WAYS_OUT.get(home)):
+    if not (way_out := ways_out.way_out(name)):
         beside = [n.rpartition(".")[2] for n in ENTRIES if n.rpartition(".")[0] == home]
         close = difflib.get_close_matches(last, beside, n=1, cutoff=0.8)
         way_out = f"Did you mean `{close[0]}`? " if close else ""

@@ -175,7 +175,9 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
             _with(scope, node)
         case ast.FunctionDef():
             if node.decorator_list:
-                raise Refusal("a function inside a model cannot have a decorator. Leave it out.")
+                raise Refusal(
+                    "a nested function cannot have a decorator. Define it outside the model."
+                )
             scope.write(node.name, closure(scope, node))
         case ast.Nonlocal() if node not in getattr(scope.function.node, "body", ()):
             raise Refusal("`nonlocal` must stand at the top of its function. Move it there.")

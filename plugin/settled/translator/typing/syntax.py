@@ -17,10 +17,17 @@ WAYS_OUT = {
     "Await": _NO_ASYNC,
     "Yield": "nothing is sent to a chain. Write `yield outputs` as a statement of its own.",
     "YieldFrom": "`yield from` is not supported. Fill a list and return it, or yield in a loop.",
-    "ClassDef": "a class cannot be defined here. Use a dict, or a NamedTuple defined outside.",
+    "ClassDef": (
+        "a class cannot be defined here. Define a NamedTuple outside the model, and write its "
+        "methods as functions."
+    ),
     "Match": "`match` is not supported. Use `if` and `elif`.",
     "Global": "samples run in no fixed order, so they cannot share a variable. Return the value.",
-    "Delete": "`del` is not supported. Leave it out, or use `.pop(i)` for a list's item.",
+    "Delete": (
+        "`del` is not supported. For a variable, leave it out. Write `items.pop(i)` for a list's "
+        "item, `items = items[:i] + items[j:]` for a slice, and `d = {k: d[k] for k in d if k != "
+        "key}` for a dict's entry."
+    ),
     "TypeAlias": "`type` is not supported inside a model. Move it outside the function.",
     "Starred": "`*` works only in a call, a list or a tuple. Write the items out.",
     "Constant": "bytes are not supported. Use integers.",
