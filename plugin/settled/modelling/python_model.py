@@ -83,7 +83,10 @@ class PythonModel(Model):
         options = [self.options.precision, self.options.checked]
         # Work that was stored before a correction may be wrong, so it is another model's.
         corrected = {"their translation": sorted(self.corrections)} if self.corrections else {}
-        return {"their Python": [normal_form(self.functions, fixed), types, options], **corrected}
+        return {
+            "their Python": [normal_form(self.functions, fixed, self.corrections), types, options],
+            **corrected,
+        }
 
     @cached_property
     def identity(self) -> str:

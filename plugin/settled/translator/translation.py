@@ -34,6 +34,7 @@ from settled.translator.typing.memory import constant_array, outside_array
 from settled.translator.typing.outputs import Output, write_outputs
 from settled.translator.typing.scopes import Unit
 from settled.translator.typing.values import Generator, Value
+from settled.translator.typing.widening import refuse_lost_effects
 from settled.translator.writing.program import write_chain, write_model
 from settled.translator.writing.statements import Writer
 
@@ -148,6 +149,7 @@ def translate(
         b.tallies = tallies
         with suppress(Restart):
             outputs = _walk(b, sources, arguments)
+            refuse_lost_effects(b)
             break
     else:
         raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)

@@ -7,21 +7,22 @@ from settled.translator.library.functions import rounded_to
 from settled.translator.library.registry import Written, enter, handles
 from settled.translator.library.written import sequences
 from settled.translator.operations import constant
+from settled.translator.places import Refusal
 from settled.translator.scalars import BOOL, INT
 from settled.translator.typing import arithmetic, iteration
 from settled.translator.typing.arithmetic import alike, cast, converted, integer, number, present
-from settled.translator.typing.arrays import elementwise
 from settled.translator.typing.builder import ZERO, Builder
 from settled.translator.typing.complexes import paired
 from settled.translator.typing.evaluation import lasting
 from settled.translator.typing.indexing import key_of
 from settled.translator.typing.iteration import gathered, spelt_out
-from settled.translator.typing.operators import binary
-from settled.translator.typing.values import Record, Value
+from settled.translator.typing.operators import absolute, binary
+from settled.translator.typing.values import Record, Value, Word, behaviour_of
 
 builtin = partial(handles, home="builtins")
 
 enter("len", iteration.length_of, "builtins")
+enter("abs", absolute, "builtins")
 
 
 @builtin("int")
@@ -46,11 +47,6 @@ def _bool(b: Builder, x: Value = ZERO, /) -> Operand:
     return cast(b, iteration.truth_of(b, x), BOOL)
 
 
-@builtin("abs")
-def _abs(b: Builder, x: Value, /) -> Value:
-    return elementwise(b, arithmetic.absolute, x)
-
-
 @builtin("round")
 def _round(b: Builder, number: Value, ndigits: Value = None) -> Operand:
     x = arithmetic.number(b, number)
@@ -62,6 +58,8 @@ def _round(b: Builder, number: Value, ndigits: Value = None) -> Operand:
 @builtin("divmod")
 @handles("divmod")
 def _divmod(b: Builder, x: Value, y: Value, /) -> Value:
+    if behaviour_of(x) or behaviour_of(y):
+        raise Refusal("`divmod` takes numbers and arrays. Use `//` and `%`.")
     return binary(b, "floor_divide", x, y), binary(b, "remainder", x, y)
 
 
@@ -79,7 +77,7 @@ def _pow(b: Builder, base: Value, exp: Value, mod: Value = None) -> Value:
 def _extreme(
     how: str, b: Builder, first: Value, /, *others: Value, key: Value = None, default: Value = ...
 ) -> Value:
-    if others and key is None and not isinstance(first, tuple):
+    if others and key is None and not isinstance(first, tuple | str | Word):
         numbers = [number(b, each) for each in (first, *others)]
         return reduce(lambda x, y: b.op(how, *alike(b, x, y)), numbers)
     items, defaults = (first, *others) if others else first, () if default is ... else (default,)

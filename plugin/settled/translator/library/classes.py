@@ -11,6 +11,7 @@ from settled.translator.library.arguments import type_named
 from settled.translator.library.registry import handles
 from settled.translator.operations import constant
 from settled.translator.places import Refusal
+from settled.translator.reading.capsule import OWN_CLASSES
 from settled.translator.scalars import INT, Type
 from settled.translator.typing import values
 from settled.translator.typing.builder import Builder
@@ -26,10 +27,15 @@ def _class_of(b: Builder, value: Value) -> type:
         case Const() | Var():
             # Whatever the precision, the model's own floats are CPython's float64.
             return np.dtype("float64" if value.type == b.real.numpy else value.type.dtype).type
+        case values.Listed() if not b.in_library:
+            raise Refusal("this parameter is held as an array. Annotate it as np.ndarray.")
         case values.View() | values.Lazy():
             return np.ndarray
         case values.List() | values.Items():
             return list
+        case _ if values.is_dataclass_object(value) or isinstance(value, values.Member):
+            b.corrections.add(OWN_CLASSES)
+            return object
         case tuple():
             return tuple
         case values.Set():
@@ -56,9 +62,17 @@ def _class_named(given: Value) -> type:
 
 @handles("isinstance", "builtins")
 def _isinstance(b: Builder, value: Value, classes: Value, /) -> Const:
+    if isinstance(classes, values.TupleClass) and classes.behaviour:
+        # Another of the user's classes may be a subclass.
+        if values.behaviour_of(value) == classes.behaviour:
+            return b.number(True)
+        if not isinstance(value, Named) and _class_of(b, value):
+            return b.number(False)
     named = tuple(map(_class_named, classes if isinstance(classes, tuple) else [classes]))
     answer = issubclass(_class_of(b, value), named)
     b.depends_on_type(f"isinstance gives {answer}")
+    if not b.in_library:
+        b.needs_its_type(f"`isinstance` gives {answer}")
     return b.number(answer)
 
 

@@ -1,17 +1,19 @@
 """The methods of lists, sets and dicts. A deque is a list."""
 
 import ast
+from collections.abc import Iterable
 from functools import partial
 
 from settled.translator.library.registry import enter, handles
 from settled.translator.places import Refusal
 from settled.translator.typing import lists
 from settled.translator.typing.builder import MINUS_ONE, ONE, ZERO, Builder
+from settled.translator.typing.comparisons import comparison
 from settled.translator.typing.control import count_up, when
 from settled.translator.typing.indexing import key_of, position_in
 from settled.translator.typing.iteration import each, gathered, key_value
-from settled.translator.typing.operators import comparison
-from settled.translator.typing.values import Items, Library, List, Record, Set, Value
+from settled.translator.typing.objects import refuse_as_key
+from settled.translator.typing.values import Entries, Items, Library, List, Record, Set, Value
 
 of_lists, of_dicts = partial(handles, home="list"), partial(handles, home="dict")
 
@@ -68,6 +70,7 @@ def _set(b: Builder, iterable: Value = (), /) -> Set:
 
 @handles("add", "set")
 def _add(b: Builder, given: Set, member: Value, /) -> None:
+    refuse_as_key(member)
     new = comparison(b, ast.NotIn(), member, given)
     when(b, new, lambda: lists.append(b, given.members, member))
 
@@ -83,19 +86,24 @@ def _remove(b: Builder, given: Set, member: Value, /) -> None:
     b.call(Library("list.remove"), given.members, member)
 
 
+def _view(record: Record, items: Iterable[Value]) -> Entries:
+    (view := Entries(items)).record = record
+    return view
+
+
 @of_dicts("keys")
 def _keys(b: Builder, record: Record, /) -> Value:
-    return tuple(key_value(b, key) for key in record.entries)
+    return _view(record, (key_value(b, key) for key in record.entries))
 
 
 @of_dicts("values")
 def _values(b: Builder, record: Record, /) -> Value:
-    return tuple(record.entries.values())
+    return _view(record, record.entries.values())
 
 
 @of_dicts("items")
 def _items(b: Builder, record: Record, /) -> Value:
-    return tuple(zip(_keys(b, record), _values(b, record), strict=True))
+    return _view(record, zip(_keys(b, record), _values(b, record), strict=True))
 
 
 @of_dicts("get")

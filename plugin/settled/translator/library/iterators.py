@@ -15,6 +15,7 @@ from settled.translator.typing.builder import FALSE, ONE, ZERO, Builder
 from settled.translator.typing.control import count_up
 from settled.translator.typing.indexing import range_length
 from settled.translator.typing.iteration import counted, each, gathered, is_spelt_out, spelt_out
+from settled.translator.typing.one_shot import one_shot, taken
 from settled.translator.typing.values import Counted, Stream, Value
 
 builtin = partial(handles, home="builtins")
@@ -52,12 +53,15 @@ def _numbered(b: Builder, items: Stream, first: Operand) -> Stream:
 
         items.feed(visit)
 
-    return _stream(feed, lambda: list(_enumerate(b, tuple(items.spell_out()), first)))
+    return _stream(feed, lambda: list(_enumerated(b, tuple(items.spell_out()), first)))
 
 
 @builtin("enumerate")
 def _enumerate(b: Builder, iterable: Value, start: Value = ZERO) -> Value:
-    first = integer(b, start)
+    return one_shot(b, _enumerated(b, taken(b, iterable), integer(b, start)))
+
+
+def _enumerated(b: Builder, iterable: Value, first: Operand) -> Value:
     if isinstance(iterable, Stream):
         return _numbered(b, iterable, first)
     if is_spelt_out(b, iterable):
@@ -69,7 +73,11 @@ def _enumerate(b: Builder, iterable: Value, start: Value = ZERO) -> Value:
 
 @builtin("zip")
 def _zip(b: Builder, first: Value, /, *others: Value, strict: Value = FALSE) -> Value:
-    given, exact = (first, *others), flag(b, strict, "strict")
+    given = [taken(b, each) for each in (first, *others)]
+    return one_shot(b, _zipped(b, given, flag(b, strict, "strict")))
+
+
+def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
     if any(isinstance(each, Stream) for each in given):
         raise Refusal("`zip` cannot take a generator expression. Use a list comprehension.")
     if any(
@@ -92,6 +100,12 @@ def _zip(b: Builder, first: Value, /, *others: Value, strict: Value = FALSE) -> 
 
 @builtin("reversed")
 def _reversed(b: Builder, sequence: Value, /) -> Value:
+    if isinstance(sequence, Stream) and not b.in_library:
+        raise Refusal("an iterator cannot be reversed. Wrap it in list(...).")
+    return one_shot(b, _backwards(b, sequence))
+
+
+def _backwards(b: Builder, sequence: Value) -> Value:
     if is_spelt_out(b, sequence):
         return tuple(spelt_out(b, sequence))[::-1]
     items = counted(b, sequence)

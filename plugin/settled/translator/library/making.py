@@ -1,10 +1,12 @@
 """NumPy's ways to make an array, and its types."""
 
+from dataclasses import replace
 from functools import partial
 
 from settled.translator.form import Const, Operand
 from settled.translator.library.arguments import flag, shape_given, type_named
 from settled.translator.library.registry import enter, handles
+from settled.translator.library.shapes import contiguous
 from settled.translator.places import Refusal
 from settled.translator.scalars import BOOL, DTYPES, INT, promoted
 from settled.translator.typing import arrays, indexing, memory
@@ -15,13 +17,25 @@ from settled.translator.typing.arithmetic import (
     converted,
     integer,
     number,
+    present,
     select,
 )
 from settled.translator.typing.arrays import as_array, assignable, elementwise, is_array_like
 from settled.translator.typing.builder import ONE, TRUE, ZERO, Builder
 from settled.translator.typing.indexing import range_length
 from settled.translator.typing.iteration import gathered
-from settled.translator.typing.values import Array, Counted, Index, Value, View, is_number
+from settled.translator.typing.values import (
+    Array,
+    Counted,
+    Index,
+    Lazy,
+    Listed,
+    Maybe,
+    Value,
+    View,
+    as_listed,
+    is_number,
+)
 
 _FIFTY = Const(50, INT)
 
@@ -29,13 +43,21 @@ _FIFTY = Const(50, INT)
 @handles("astype", "ndarray")
 def astype(b: Builder, a: Value, dtype: Value, *, copy: Value = TRUE) -> Value:
     type = type_named(b, dtype, b.real.numpy)
-    if not flag(b, copy, "copy") and isinstance(a, View) and a.type.dtype == type.dtype:
-        return a
+    if not flag(b, copy, "copy"):
+        a = _plain(b, a)
+        if isinstance(a, View) and a.type.dtype == type.dtype:
+            return a
     return elementwise(b, lambda b, x: assignable(b, x, type), a)
 
 
+def _in_type(dtype: str, b: Builder, x: Value, /) -> Value:
+    result = astype(b, x, dtype)
+    is_itself = isinstance(x, View) and x.storage.is_local and x.type.dtype == result.type.dtype
+    return replace(result, same_as=x.storage) if is_itself else result
+
+
 for _name in DTYPES:
-    enter(_name, partial(lambda name, b, x, /: astype(b, x, name), _name))
+    enter(_name, partial(_in_type, _name))
 
 
 @handles("full")
@@ -67,8 +89,9 @@ for _name, _value in (("zeros", ZERO), ("empty", ZERO), ("ones", ONE)):
     enter(f"{_name}_like", partial(_filled_like, _value))
 
 
-@handles("asarray ascontiguousarray")
+@handles("asarray")
 def asarray(b: Builder, a: Value, dtype: Value = None) -> Value:
+    a = _plain(b, a)
     type = None if dtype is None else type_named(b, dtype, b.real.numpy)
     array = arrays.number_or_array(b, as_array(b, a, type))
     if type and array.type.dtype != type.dtype:
@@ -78,8 +101,30 @@ def asarray(b: Builder, a: Value, dtype: Value = None) -> Value:
     return memory.stored(b, array)
 
 
+def _plain(b: Builder, given: Value) -> Value:
+    """An array that may be None, or that stands for a list, as the array that it is."""
+    if isinstance(given, Maybe) and isinstance(given.value, View):
+        b.corrections.add("np.asarray")
+    given = present(b, given)
+    return as_array(b, given) if isinstance(given, View) else given
+
+
+@handles("ascontiguousarray")
+def _ascontiguousarray(b: Builder, a: Value, dtype: Value = None) -> Value:
+    if is_number(array := asarray(b, a, dtype)):
+        b.corrections.add("np.ascontiguousarray")
+        return asarray(b, (array,))
+    if (result := contiguous(b, array)) is not array:
+        b.parted.update(dict.fromkeys((array.storage, result.storage), "np.ascontiguousarray"))
+    return result
+
+
 @handles("array")
 def _array(b: Builder, object: Value, dtype: Value = None, *, copy: Value = TRUE) -> Value:
+    if isinstance(object := present(b, object), View):
+        object = as_array(b, object)
+    elif isinstance(object, Lazy):
+        object = replace(object, same_as=None)
     array = asarray(b, object, dtype)
     shared = array is object and isinstance(array, View)
     return memory.copied(b, array) if flag(b, copy, "copy") and shared else array
@@ -88,9 +133,17 @@ def _array(b: Builder, object: Value, dtype: Value = None, *, copy: Value = TRUE
 enter("copy", lambda b, a: _array(b, a))
 
 
+@handles("copy", "ndarray")
+def _copy(b: Builder, a: Value, /) -> Value:
+    """Unlike np.copy's, this one lies by rows."""
+    if isinstance(made := _array(b, a), View):
+        b.unordered.discard(made.storage)
+    return as_listed(made) if isinstance(a, Listed) else made
+
+
 @handles("atleast_1d")
 def _atleast_1d(b: Builder, a: Value, /) -> Value:
-    return asarray(b, a if is_array_like(a) else (a,))
+    return asarray(b, a if is_array_like(a := _plain(b, a)) else (a,))
 
 
 @handles("atleast_2d")

@@ -22,22 +22,34 @@ def _viewable(b: Builder, given: Value) -> Array:
     return memory.copied(b, array) if isinstance(given, List) else array
 
 
+def contiguous(b: Builder, view: View) -> View:
+    """The array itself if it lies by rows without gaps in NumPy, and otherwise a copy."""
+    if memory.is_contiguous(b, view):
+        return view
+    # An axis may turn out to have one item, and ours have gaps where NumPy's lengths vary.
+    if view.storage in b.unordered or not all(isinstance(n, Const) for n in view.shape):
+        return memory.perhaps_copied(b, view, view)
+    memory.copy_into(b, made := memory.allocate(b, view.type, view.shape), view)
+    return made
+
+
 def _unpacked(b: Builder, given: tuple[Value, ...]) -> list[Value]:
     """f(2, 3) is f((2, 3))."""
     return one_or_more(b, given[0]) if len(given) == 1 else list(given)
 
 
 def _in_shape(b: Builder, array: Array, shape: Index) -> Array:
+    if isinstance(array, View) and len(array.shape) > 1 and array.storage in b.unordered:
+        # NumPy may have to copy where we do not.
+        result = reshaped(b, array, shape)
+        return memory.perhaps_copied(b, array, result) if array.storage.is_local else result
     rows_are_fixed = all(isinstance(length, Const) for length in shape[1:])
     if isinstance(array, View) and len(array.shape) == 1 and rows_are_fixed:
         strides = tuple(step * array.strides[0] for step in memory.row_major(shape))
         return replace(array, shape=shape, strides=strides)
     result = reshaped(b, array, shape)
     if isinstance(array, View) and isinstance(result, Lazy) and array.storage.is_local:
-        # NumPy may have no need of this copy, so neither may change while both are in use.
-        result = memory.copied(b, result)
-        result.storage.twins.add(array.storage)
-        array.storage.twins.add(result.storage)
+        return memory.perhaps_copied(b, array, result)  # NumPy may have no need of a copy
     return result
 
 
@@ -58,7 +70,7 @@ def _reshape(b: Builder, a: Value, /, *shape: Value) -> Array:
 def _ravel(b: Builder, a: Value) -> Array:
     array = _viewable(b, a)
     if isinstance(array, View) and len(array.shape) == 1:
-        return array if array.strides == (1,) else memory.copied(b, array)
+        return contiguous(b, array)
     return _in_shape(b, array, (memory.size_of(b, array.shape),))
 
 

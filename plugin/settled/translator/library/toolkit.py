@@ -9,8 +9,9 @@ from settled.translator.library.registry import enter, handles
 from settled.translator.places import Refusal
 from settled.translator.scalars import DOUBLE, promoted
 from settled.translator.typing import arrays, memory
-from settled.translator.typing.arithmetic import as_float, cast, compare, number, present
+from settled.translator.typing.arithmetic import as_float, cast, compare, number
 from settled.translator.typing.builder import Builder
+from settled.translator.typing.comparisons import precedes
 from settled.translator.typing.iteration import truth_of
 from settled.translator.typing.values import Value
 
@@ -19,6 +20,7 @@ _CANCELS_BEYOND = {"float64": 100_000, "float32": 100}  # where 1e-9 and 1e-4 ar
 tool = partial(handles, home="toolkit")
 
 enter("fixed", fixed, "toolkit")
+enter("precedes", precedes, "toolkit")
 enter("stored", memory.stored, "toolkit")
 enter("flat", lambda b, a: arrays.flattened(b, arrays.as_array(b, a)), "toolkit")
 enter("kind", lambda b, a: arrays.as_array(b, a).type.kind, "toolkit")
@@ -61,19 +63,6 @@ def _in_double(operation: str, b: Builder, *given: Operand) -> Operand:
 
 for _name in ("log_beta", "log_beta_density", "log_poisson_mass"):
     enter(_name, partial(_in_double, _name), "toolkit")
-
-
-@tool("precedes")
-def _precedes(b: Builder, x: Value, y: Value) -> Operand:
-    """x < y, of numbers or of tuples."""
-    x, y = present(b, x), present(b, y)
-    if not (isinstance(x, tuple) and isinstance(y, tuple)):
-        return compare(b, "less", number(b, x), number(b, y))
-    found: Operand = b.number(len(x) < len(y))
-    for first, second in reversed(list(zip(x, y, strict=False))):
-        tied = b.test("logical_not", _precedes(b, second, first))
-        found = b.either(_precedes(b, first, second), b.both(tied, found))
-    return found
 
 
 def tried(b: Builder, walk: Callable[[], Value]) -> Value:

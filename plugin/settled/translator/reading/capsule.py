@@ -1,6 +1,7 @@
 """A function with all that it refers to, as plain data.
 
 A constant is its own JSON value if it has one, and otherwise a dict whose first key is its kind.
+What it has under TRAITS matters only to some uses of it, and is part of an identity only then.
 """
 
 import ast
@@ -10,13 +11,14 @@ import dataclasses
 import enum
 import importlib
 import inspect
-import random
 import sys
-from collections.abc import Iterator
+import typing
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
-from types import FunctionType, ModuleType, SimpleNamespace
+from functools import cached_property, partial
+from types import FunctionType, ModuleType, SimpleNamespace, UnionType
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ from numpy.typing import NDArray
 from settled.errors import SettledError
 from settled.translator.names import read_by
 from settled.translator.places import Place
+from settled.translator.reading import classes
 from settled.translator.reading.trees import Function, text_of, tree_of
 from settled.translator.scalars import DTYPES
 from settled.translator.typing.values import Library
@@ -32,8 +35,13 @@ from settled.translator.typing.values import Library
 Constant = Any
 Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs
 
+# No attribute has such a name.
+TRAITS, MEMBER = "its traits", "enum member"
+OWN_CLASSES = "reading of classes"  # the correction that makes the traits matter
 TOO_DEEP = "an expression or a constant is nested too deeply. Split it into several statements."
 _LIBRARIES = {"numpy", "scipy", "pandas", "numba", "matplotlib", *sys.stdlib_module_names}
+_KINDS = {np.matrix: "matrix", partial: "wrapper"}
+_BUILT_IN = int | float | complex | str | tuple | list | dict | enum.Enum | np.generic
 _HOMES = (
     "builtins",
     "math",
@@ -42,6 +50,7 @@ _HOMES = (
     "numpy.random",
     "scipy.special",
     "scipy.stats",
+    "random",
 )
 
 
@@ -53,6 +62,7 @@ class Source:
     text: str
     outside: dict[str, Constant] = field(default_factory=dict)  # by the names that it reads
     defaults: dict[str, Constant] = field(default_factory=dict)
+    sequences: list[str] = field(default_factory=list)  # parameters that are lists or tuples
 
     @property
     def tree(self) -> Function:
@@ -77,30 +87,75 @@ def is_library(module: ModuleType | None) -> bool:
 
 
 def _library_name(value: object) -> str | None:
+    """Only of the library's own object, as a wrapper takes the name of what it wraps."""
     name = getattr(value, "__name__", None) or getattr(value, "name", None)
-    for home in _HOMES:
-        if isinstance(name, str) and vars(sys.modules.get(home, enum)).get(name) is value:
-            return f"{home}.{name}"
-    home = "random" if value is random.random else getattr(value, "__module__", "")
-    if callable(value) and isinstance(name, str) and is_library(sys.modules.get(home)):
-        return f"{home.lstrip('_')}.{name}"
+    if not isinstance(name, str):
+        return None
+    if isinstance(value, FunctionType) and not _is_from_library(value):
+        return None  # even if it has been put in the library's place
+    own = getattr(value, "__module__", "")
+    homes = (*_HOMES, own) if callable(value) and is_library(sys.modules.get(own)) else _HOMES
+    for home in homes:
+        if vars(sys.modules.get(home, enum)).get(name) is value:
+            return f"{home.lstrip('_')}.{name}"
     return None
 
 
-def _is_plain_dataclass(value: Any) -> bool:
-    """One whose objects only hold what they are given, as a NamedTuple's do."""
-    if not (isinstance(value, type) and dataclasses.is_dataclass(value)):
-        return False
-    generated = getattr(getattr(value.__init__, "__code__", None), "co_filename", "") == "<string>"
-    special = any(
-        hasattr(value, name)
-        for name in ("__post_init__", "__bool__", "__len__", "__iter__", "__getitem__")
-    )
-    fields = dataclasses.fields(value)
-    plain = all(
-        f.init and not f.kw_only and f.default_factory is dataclasses.MISSING for f in fields
-    )
-    return generated and plain and not special
+def _is_from_library(function: FunctionType) -> bool:
+    return is_library(sys.modules.get(function.__globals__.get("__name__", "")))
+
+
+def _is_library_object(value: object) -> bool:
+    return is_library(sys.modules.get(type(value).__module__))
+
+
+def without_numba(value: Any) -> Any:
+    is_numbas = type(value).__module__.partition(".")[0] == "numba"
+    return getattr(value, "py_func", value) if is_numbas else value
+
+
+def _is_sequence(annotation: Any) -> bool:
+    origin, inner = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin in (typing.Annotated, typing.Union, UnionType):
+        kinds = inner[:1] if origin is typing.Annotated else inner
+        return any(map(_is_sequence, kinds))
+    return (origin or annotation) in (list, tuple, Sequence)
+
+
+def _sequences(function: FunctionType) -> list[str]:
+    """The arguments that are lists or tuples by their annotations, or else by their defaults."""
+    found = []
+    for name, parameter in inspect.signature(function, follow_wrapped=False).parameters.items():
+        annotation = parameter.annotation
+        if isinstance(annotation, str):
+            with suppress(Exception):  # it may name what is imported only for type checkers
+                annotation = eval(annotation, function.__globals__)
+        if _is_sequence(type(parameter.default) if annotation is parameter.empty else annotation):
+            found.append(name)
+    return found
+
+
+def _opaque(description: str, kind: str) -> Constant:
+    """The kind decides what a message advises."""
+    return {"opaque": description, TRAITS: {"kind": kind}}
+
+
+def _foreign(value: Any) -> Constant:
+    kind = _KINDS.get(type(value), "other")
+    if isinstance(value, np.ndarray) and hasattr(value, "mask"):
+        kind = "masked"
+    elif hasattr(value, "__wrapped__") or isinstance(value, np.vectorize):
+        kind = "wrapper"
+    elif not _is_library_object(value.__self__ if inspect.ismethod(value) else value):
+        kind = "other" if isinstance(value, np.ndarray) else "class"
+    return _opaque(f"a {type(value).__name__}", kind)
+
+
+def _with_its_own(value: object, own: list[str]) -> Constant:
+    cls = value if isinstance(value, type) else type(value)
+    what = "the class" if cls is value else "an object of the class"
+    kind = "class" if classes.is_record_class(cls) else "subclass"
+    return _opaque(f"{what} `{cls.__name__}`, with its own `{own[0]}`", kind)
 
 
 def packed(array: NDArray[Any]) -> Constant:
@@ -141,6 +196,7 @@ class _Capture:
         self.sources: list[Source] = []
         self._numbers: dict[FunctionType, int] = {}
         self._open: list[int] = []
+        self._classes: dict[type, int] = {}
 
     def function(self, function: FunctionType) -> int:
         if function in self._numbers:
@@ -167,8 +223,21 @@ class _Capture:
             source.defaults[name] = self.constant(value, paths.get(name, {}))
         return self._numbers[function]
 
+    def model(self, function: FunctionType) -> None:
+        if _is_from_library(function) and hasattr(function, "__wrapped__"):
+            raise SettledError(
+                f"model: `{function.__name__}` is under a library's decorator. Leave that out; "
+                "write `with np.errstate(...):` inside the function."
+            )
+        self.function(function)
+        layer: Any = function
+        while layer in self._numbers:
+            self.sources[self._numbers[layer]].sequences.extend(_sequences(layer))
+            layer = getattr(layer, "__wrapped__", None)
+
     def constant(self, value: Any, paths: Paths) -> Constant:
-        if id(value) in self._open and not isinstance(value, FunctionType):
+        is_code = isinstance(value, FunctionType) or classes.is_record_class(value)
+        if id(value) in self._open and not is_code:
             return {"opaque": "an object that contains itself"}
         self._open.append(id(value))
         try:
@@ -176,52 +245,85 @@ class _Capture:
         finally:
             self._open.pop()
 
-    def _data(self, value: Any, paths: Paths) -> Constant:
-        def each(items: Any) -> list[Constant]:
-            return [self.constant(item, {}) for item in items]
+    def _each(self, items: Any) -> list[Constant]:
+        return [self.constant(item, {}) for item in items]
 
+    def _data(self, value: Any, paths: Paths) -> Constant:
+        if isinstance(value, tuple) and classes.is_record_class(cls := type(value)):
+            if own := classes.unsupported_in(cls, making=False):
+                return _with_its_own(value, own)
+            fields = list(cls._fields)  # type: ignore[attr-defined]
+            named = self._each(getattr(value, name) for name in fields)
+            return {"named": named, "fields": fields, **self._traits(cls)}
+        if value is None or isinstance(value, bool):
+            return value
+        if isinstance(value, _BUILT_IN) and (own := classes.changed_methods(value)):
+            return _with_its_own(value, own)
         match value:
             case np.ndarray() | np.generic() if value.dtype.name in DTYPES:
                 if type(value) is np.ndarray or not isinstance(value, np.ndarray):
-                    return packed(np.asarray(value))
-            case enum.Enum() if not isinstance(value, int | str):
-                return str(value)
-            case None | bool():
-                return value
+                    ordered = {} if value.flags.c_contiguous else {TRAITS: {"in_order": False}}
+                    return packed(np.asarray(value)) | ordered
             case int() | float():
                 return int(value) if isinstance(value, int) else float(value)
             case str():
                 return str.__str__(value)
-            case tuple() if hasattr(value, "_fields"):
-                return {"named": each(value), "fields": list(value._fields)}
             case tuple() | list():
-                return {"tuple" if isinstance(value, tuple) else "list": each(value)}
+                return {"tuple" if isinstance(value, tuple) else "list": self._each(value)}
+            case enum.Enum():
+                is_unique = sum(str(each) == str(value) for each in type(value)) == 1
+                return {MEMBER: str(value)} if is_unique else _with_its_own(value, ["__str__"])
             case dict():
-                return {"dict": each(value.values()), "keys": each(value)}
+                counts = {TRAITS: {"counts": True}} if isinstance(value, Counter) else {}
+                return {"dict": self._each(value.values()), "keys": self._each(value), **counts}
             case range():
                 return {"range": [value.start, value.stop, value.step]}
             case Library():
                 return {"library": value.name}
             case np.dtype():
                 return self.constant(value.type, {})
-        return self._object(getattr(value, "py_func", value), paths)  # through Numba's decorator
+        return self._object(without_numba(value), paths)
+
+    def _method(self, name: str, method: Any) -> Constant:
+        """One that cannot be read is refused only if the model calls it."""
+        if isinstance(method, list):
+            return method
+        if isinstance(method, FunctionType) and not _is_from_library(method):
+            before = len(self.sources)
+            try:
+                return {"function": self.function(method)}
+            except SettledError:
+                del self.sources[before:]
+                self._numbers = {key: n for key, n in self._numbers.items() if n < before}
+        return _opaque(f"a `{name}` that is not a plain function of yours", "class")
+
+    def _traits(self, cls: type) -> Constant:
+        is_tuple, operators = issubclass(cls, tuple), classes.operators_of(cls)
+        if is_tuple and not operators:
+            return {}
+        number = self._classes.setdefault(cls, len(self._classes))
+        methods = {name: self._method(name, each) for name, each in operators.items()}
+        return {TRAITS: {"number": number, "is_tuple": is_tuple, "methods": methods}}
+
+    def _record_class(self, cls: Any) -> Constant:
+        taken = inspect.signature(cls).parameters.items()
+        defaults = {k: self.constant(p.default, {}) for k, p in taken if p.default is not p.empty}
+        fields = [k for k, _ in taken]
+        return {"class": cls.__name__, "fields": fields, "defaults": defaults, **self._traits(cls)}
 
     def _object(self, value: Any, paths: Paths) -> Constant:
-        if isinstance(value, type) and hasattr(value, "_fields"):
-            given = getattr(value, "_field_defaults", {})
-            defaults = {k: self.constant(v, {}) for k, v in given.items()}
-            return {"class": value.__name__, "fields": list(value._fields), "defaults": defaults}
-        if _is_plain_dataclass(value):
-            taken = inspect.signature(value).parameters.items()
-            defaults = {
-                k: self.constant(p.default, {}) for k, p in taken if p.default is not p.empty
-            }
-            return {"class": value.__name__, "fields": [k for k, _ in taken], "defaults": defaults}
+        if classes.is_record_class(value):
+            if not (own := classes.unsupported_in(value, making=True)):
+                return self._record_class(value)
+            if not paths:
+                return _with_its_own(value, own)
         if isinstance(value, complex):
             return {"complex": [value.real, value.imag]}
         if not isinstance(value, ModuleType) and (name := _library_name(value)):
             return {"library": name}
         if isinstance(value, FunctionType):
+            if _is_from_library(value) and hasattr(value, "__wrapped__"):
+                return _opaque(f"`{value.__name__}` under a library's decorator", "wrapper")
             return {"function": self.function(value)}
         names = list(paths)
         if isinstance(value, SimpleNamespace):
@@ -229,9 +331,9 @@ class _Capture:
         elif dataclasses.is_dataclass(value) and not isinstance(value, type):
             names += (each.name for each in dataclasses.fields(value))
         elif not isinstance(value, ModuleType | type) and (
-            callable(value) or is_library(sys.modules.get(type(value).__module__)) or not names
+            callable(value) or _is_library_object(value) or not names
         ):
-            return {"opaque": f"a {type(value).__name__}"}
+            return _foreign(value)
         attributes = {
             name: self.constant(getattr(value, name), paths.get(name, {}))
             for name in sorted(set(names))
@@ -239,14 +341,16 @@ class _Capture:
         }
         importable = isinstance(value, ModuleType) and is_library(value)
         title = getattr(value, "__name__", type(value).__name__)
-        return {"namespace": title, "attributes": attributes, "importable": importable}
+        found = {"namespace": title, "attributes": attributes, "importable": importable}
+        has_truth = any(hasattr(type(value), name) for name in ("__bool__", "__len__"))
+        return found | ({TRAITS: {"has_truth": True}} if has_truth else {})
 
 
 def capture(function: FunctionType) -> list[Source]:
     """The function comes first, and then those that it uses."""
     found = _Capture()
     try:
-        found.function(function)
+        found.model(function)
     except RecursionError:
         code = function.__code__
         raise SettledError(f"{code.co_filename}:{code.co_firstlineno}: {TOO_DEEP}") from None

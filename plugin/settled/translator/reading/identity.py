@@ -1,17 +1,18 @@
 """A model's Python without its layout, comments and local names. It must not vary with Python's."""
 
 import ast
+from collections.abc import Collection
 from typing import Any
 
 from settled.translator.names import locals_of
-from settled.translator.reading.capsule import Constant, Source
+from settled.translator.reading.capsule import MEMBER, OWN_CLASSES, TRAITS, Constant, Source
 
 _SILENT_FIELDS = ("ctx", "kind", "type_comment", "type_params", "conversion", "format_spec")
 
 
 class _NormalForm:
-    def __init__(self, sources: list[Source]) -> None:
-        self._sources, self.order = sources, [0]
+    def __init__(self, sources: list[Source], with_traits: bool) -> None:
+        self._sources, self._with_traits, self.order = sources, with_traits, [0]
         nodes = [node for source in sources for node in ast.walk(source.tree)]
         # An argument's name matters if some call can give it by keyword.
         self._keywords = {node.arg for node in nodes if isinstance(node, ast.keyword)}
@@ -46,7 +47,10 @@ class _NormalForm:
             if number not in self.order:
                 self.order.append(number)
             return {"function": self.order.index(number)}
-        return {key: self.constant(each) for key, each in value.items()}
+        if MEMBER in value:
+            return value[MEMBER]
+        kept = (key for key in value if key != TRAITS or self._with_traits)
+        return {key: self.constant(value[key]) for key in kept}
 
     def _name(self, name: str) -> object:
         if name in self._kept and name in self._arguments:
@@ -103,8 +107,10 @@ class _NormalForm:
         ]
 
 
-def normal_form(sources: list[Source], fixed: list[str]) -> list[object]:
+def normal_form(
+    sources: list[Source], fixed: list[str], corrections: Collection[str]
+) -> list[object]:
     """`fixed` are the model's arguments that keep their defaults, as they are no parameters."""
-    form = _NormalForm(sources)
+    form = _NormalForm(sources, OWN_CLASSES in corrections)
     defaults = {name: form.constant(sources[0].defaults[name]) for name in fixed}
     return [defaults, *(form.function(number) for number in form.order)]

@@ -3,13 +3,23 @@
 import ast
 import collections
 import copy
+import dataclasses
 import importlib
 import linecache
+import operator
 from contextlib import suppress
+from functools import partialmethod
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
-from settled.translator.reading.capsule import Constant, Source, library_object, unpacked
+from settled.translator.reading.capsule import (
+    MEMBER,
+    TRAITS,
+    Constant,
+    Source,
+    library_object,
+    unpacked,
+)
 
 
 class _WithoutImports(ast.NodeTransformer):
@@ -44,17 +54,50 @@ def _defined(source: Source) -> FunctionType:
     return function
 
 
-def _revived(value: Constant, functions: list[FunctionType]) -> Any:
+def _by_fields(self: Any, method: str, fields: list[str], other: Any) -> Any:
+    """A comparison that `dataclass` has written."""
+    if type(self) is not type(other):
+        return NotImplemented
+    return getattr(operator, method)(*([getattr(x, n) for n in fields] for x in (self, other)))
+
+
+def _record_class(value: Constant, functions: list[FunctionType], made: dict[int, type]) -> Any:
+    name, fields, traits = value.get("class", "Named"), value["fields"], value.get(TRAITS)
+    if not traits:
+        return collections.namedtuple(name, fields)
+    if traits["number"] not in made:
+        methods = {
+            key: partialmethod(_by_fields, key, each)
+            if isinstance(each, list)
+            else _revived(each, functions, made)
+            for key, each in traits["methods"].items()
+        }
+        if traits["is_tuple"]:
+            base: type = collections.namedtuple(name, fields)
+        else:
+            base = dataclasses.make_dataclass(name, fields, eq=False)
+            methods |= {"_asdict": lambda self: vars(self), "__hash__": _hash_of_fields}
+        made[traits["number"]] = type(name, (base,), methods)
+    return made[traits["number"]]
+
+
+def _hash_of_fields(self: Any) -> int:
+    return hash(tuple(vars(self).values()))
+
+
+def _revived(value: Constant, functions: list[FunctionType], classes: dict[int, type]) -> Any:
     def each(items: Any) -> Any:
         if isinstance(items, dict):
-            return {name: _revived(item, functions) for name, item in items.items()}
-        return [_revived(item, functions) for item in items]
+            return {name: _revived(item, functions, classes) for name, item in items.items()}
+        return [_revived(item, functions, classes) for item in items]
 
     match value:
         case {"array": _}:
             return unpacked(value)[()]
-        case {"named": items, "fields": fields}:
-            return collections.namedtuple("Named", fields)(*each(items))
+        case dict() if MEMBER in value:
+            return value[MEMBER]
+        case {"named": items}:
+            return _record_class(value, functions, classes)(*each(items))
         case {"tuple": items}:
             return tuple(each(items))
         case {"list": items}:
@@ -65,8 +108,11 @@ def _revived(value: Constant, functions: list[FunctionType]) -> Any:
             return complex(*parts)
         case {"range": ends}:
             return range(*ends)
-        case {"class": name, "fields": fields, "defaults": defaults}:
-            return collections.namedtuple(name, fields, defaults=each(defaults.values()))
+        case {"class": _, "defaults": defaults}:
+            made = _record_class(value, functions, classes)
+            maker = made.__new__ if issubclass(made, tuple) else made.__init__
+            maker.__defaults__ = tuple(each(defaults.values()))
+            return made
         case {"function": number}:
             return functions[number]
         case {"library": name}:
@@ -79,10 +125,10 @@ def _revived(value: Constant, functions: list[FunctionType]) -> Any:
 
 
 def revive(sources: list[Source]) -> FunctionType:
-    functions = [_defined(source) for source in sources]
+    functions, classes = [_defined(source) for source in sources], dict[int, type]()
     for source, function in zip(sources, functions, strict=True):
         outside, defaults = (
-            {name: _revived(value, functions) for name, value in part.items()}
+            {name: _revived(value, functions, classes) for name, value in part.items()}
             for part in (source.outside, source.defaults)
         )
         function.__globals__.update(outside)

@@ -144,6 +144,8 @@ def arithmetic(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
         if how in _BITWISE:
             return b.op(how, x, y, type=type)
         if not type.python and how in ("add", "multiply"):
+            if how == "add":
+                b.needs_its_type("bools are added as `or`")
             return b.op("bit_or" if how == "add" else "bit_and", x, y, type=type)
         if not type.python and how == "subtract":
             raise Refusal("NumPy cannot subtract bools. Use `^`, or convert one to int.")
@@ -191,6 +193,8 @@ def inverted(b: Builder, x: Operand) -> Operand:
         raise Refusal("`~` makes -1 or -2 of a Python bool. Use `not`.")
     if x.type.is_float:
         raise Refusal("`~` takes an integer or a bool. Use int(...).")
+    if x.type.is_bool:
+        b.needs_its_type("`~` takes a bool")
     return b.op("logical_not" if x.type.is_bool else "invert", x)
 
 

@@ -35,12 +35,15 @@ from settled.translator.typing.values import (
     Index,
     Lazy,
     List,
+    Listed,
     Value,
     View,
     bound,
     described,
     is_number,
+    refuse_as_sequence,
 )
+from settled.translator.typing.widening import refuse_widened
 
 _MISMATCH = "ValueError: the arrays' lengths differ; one is {}"
 
@@ -55,7 +58,12 @@ def is_one(length: Operand) -> bool:
 
 def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
     """Without a copy where none is needed. `type` is for numbers that have no array yet."""
-    match value := present(b, value):
+    refuse_as_sequence(value := present(b, value))
+    match value:
+        case Listed():
+            return View(value.storage, value.offset, value.shape, value.strides)
+        case List() if value.form.words or not getattr(value.form.behaviour, "is_tuple", True):
+            raise Refusal("this list does not hold plain numbers. Make a list of one field.")
         case View() | Lazy():
             return value
         case List() if value.form.fields is None:
@@ -188,6 +196,8 @@ def scattered(arrays: list[Array]) -> list[Array]:
 
 def assignable(b: Builder, value: Operand, type: Type) -> Operand:
     """NumPy refuses a Python integer that does not fit, and wraps one of its own."""
+    if (value.type.is_float and not type.is_float) or (type.is_bool and not value.type.is_bool):
+        b.needs_its_type(f"it is cut to {type.dtype}")
     wraps = value.type.is_integer and not value.type.python and type.wraps
     return cast(b, value, type) if wraps else converted(b, value, type)
 
@@ -200,6 +210,7 @@ def assign_all(b: Builder, to: View, value: Value) -> None:
         require_shape(b, to.shape, common_shape(b, to.shape, given.shape))
         if any(view.storage is to.storage and view is not to for view in reads(given)):
             given = copied(b, given)
+    refuse_widened(b, to, given)
     read = reader(b, given, to.shape)
     fill(b, to, lambda index: assignable(b, read(index), to.type))
     note_change(b, to.storage)

@@ -8,7 +8,7 @@ from settled.translator.typing import values
 from settled.translator.typing.arrays import transposed
 from settled.translator.typing.builder import Builder
 from settled.translator.typing.memory import size_of
-from settled.translator.typing.scopes import usable
+from settled.translator.typing.objects import usable
 from settled.translator.typing.values import Lazy, Value, View
 
 
@@ -24,7 +24,10 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
             return values.Library(f"{owner.name}.{name}")
         case values.Named(), _:
             if name not in owner.fields:
-                raise Refusal(f"the tuple has no field `{name}`. {suggestion(name, owner.fields)}")
+                raise Refusal(
+                    f"this has no field `{name}`, and a model cannot use a class's methods or "
+                    f"properties. Write those as functions. {suggestion(name, owner.fields)}"
+                )
             return owner[owner.fields.index(name)]
         case values.Complex(), "real" | "imag":
             return getattr(owner, name)
@@ -41,7 +44,7 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
         case View() | Lazy(), "T":
             return transposed(b, owner)
         case View() | Lazy(), "flat":
-            return b.call(values.Library("numpy.ravel"), owner)
+            return b.call(values.Library("numpy.reshape"), owner, Const(-1, INT))
         case View() | Lazy() | Const() | Var(), "dtype":
             return owner.type.numpy
         case values.Generator(), "index":

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from settled.translator.form import Assign, Block, Check, Const, Fault, Operand, Var
+from settled.translator.form import Assign, Block, Check, Const, Fault, Operand, Storage, Var
 from settled.translator.operations import constant, folded
 from settled.translator.places import Place, Refusal
 from settled.translator.scalars import BOOL, DOUBLE, INT, Type
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 Variables = dict[tuple[int, str], Value]  # by scope and name
 
+# It holds a set of (iterator, is_spent). Nothing is known of an iterator that it lacks.
+ITERATORS = (-2, "an iterator")
 ZERO, ONE, MINUS_ONE = Const(0, INT), Const(1, INT), Const(-1, INT)
 TRUE, FALSE = Const(True, BOOL), Const(False, BOOL)
 _MOST_STATEMENTS = 1_000_000  # with those of the attempts at a loop that were dropped
@@ -56,6 +58,8 @@ class ListLesson:
 class Lessons:
     lists: dict[Site, ListLesson] = field(default_factory=dict)  # those that change
     team: bool = False
+    effects: dict[tuple[Place, str], None] = field(default_factory=dict)  # of types, in any walk
+    float_arrays: dict[Site, bool] = field(default_factory=dict)  # as lists first made them
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ class Builder:
         self.options, self.lessons = options, lessons
         self.real = Type(options.precision, python=True)
         self.block: Block = []
-        self.variables: Variables = {}
+        self.variables: Variables = {ITERATORS: frozenset()}
         self.changing: set[tuple[int, str]] = set()  # those that the next loop assigns
         self.open_joins: list[Join] = []
         self.levels: list[Level] = []
@@ -92,11 +96,15 @@ class Builder:
         self.faults: dict[Fault, int] = {}
         self.corrections: set[str] = set()  # what it uses that an earlier release could get wrong
         self.type_effects: set[tuple[Place, str]] = set()
+        self.standing_effects: frozenset[tuple[Place, str]] = frozenset()  # see widening.py
+        self.widened: set[Storage] = set()  # floats here, and integers in Python
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
         self.yielded: dict[str, Any] = {}  # a chain's outputs
         self.tallies: dict[str, int] = {}  # the declared ones, with their ranks
         self.tally_places: dict[str, dict[Place, None]] = {}
+        self.unordered: set[Storage] = set()  # those that NumPy may not lay out by rows
+        self.parted: dict[Storage, str] = {}  # a write to one of these needs that correction
         self.quiet = False  # about what NumPy only warns of, as under np.errstate
         self.in_library = False
         self.in_element = False
@@ -119,6 +127,11 @@ class Builder:
     def depends_on_type(self, effect: str) -> None:
         """Here the same number in another type could give another result."""
         self.type_effects.add((self.place, effect))
+
+    def needs_its_type(self, effect: str) -> None:
+        """Here a wider type would give another result."""
+        self.lessons.effects[self.place, effect] = None
+        self.standing_effects |= {(self.place, effect)}
 
     def number(self, value: bool | int | float) -> Const:
         kind = BOOL if isinstance(value, bool) else INT if isinstance(value, int) else self.real

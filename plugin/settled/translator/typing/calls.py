@@ -19,6 +19,9 @@ from settled.translator.typing.complexes import complex_call
 from settled.translator.typing.evaluation import kept
 from settled.translator.typing.expressions import value_of
 from settled.translator.typing.joins import Join
+from settled.translator.typing.memory import ordered_like
+from settled.translator.typing.objects import WITHOUT_CLASSES, call_own, own_method
+from settled.translator.typing.one_shot import one_shot
 from settled.translator.typing.scopes import Closure, Scope, Unit
 from settled.translator.typing.statements import run
 from settled.translator.typing.values import (
@@ -32,11 +35,16 @@ from settled.translator.typing.values import (
     Site,
     TupleClass,
     Value,
+    View,
+    as_listed,
     described,
 )
+from settled.translator.typing.widening import note_array_of_list
 
 _MOST_RESTARTS = 100
 _TAKING_COMPLEX = ("builtins.abs", "builtins.len", "cmath.exp")
+_GIVING_ITERATORS = ("itertools.accumulate", "itertools.pairwise")
+_GIVING_ROWS = ("ndarray.copy", "numpy.ascontiguousarray")  # whatever their argument's layout
 _captured = cache(capture)
 _signature = cache(inspect.signature)
 
@@ -75,7 +83,7 @@ def _bound(
 class Caller:
     def __init__(self, b: Builder) -> None:
         self._b = b
-        self._active: list[ast.AST] = []
+        self._active: list[tuple[ast.AST, int]] = []
         self._walked: list[Site] = []
         self._written: Callable[[FunctionType], Closure] = cache(
             lambda function: Unit(b, _captured(function), is_library=True).function(0)
@@ -109,18 +117,29 @@ class Caller:
                     for n in function.fields
                 ]
                 given = _bound(function.name, Signature(fields), *arguments, **keywords)
-                return Named(given.values(), function.fields)
+                return Named(given.values(), function.fields, function.behaviour)
             case Library():
-                name = function.name.rpartition(".")[2]
-                if isinstance(handler := find(function.name), Written):
-                    return self._inline(self._written(handler.function), arguments, keywords, name)
-                _bound(name, _signature(handler), self._b, *arguments, **keywords)
-                return handler(self._b, *arguments, **keywords)
+                result = self._from_library(function.name, arguments, keywords)
+                if function.name in _GIVING_ITERATORS:
+                    return one_shot(self._b, result)
+                if self._b.in_library or function.name in _GIVING_ROWS:
+                    return result
+                note_array_of_list(self._b, result, inputs := [*arguments, *keywords.values()])
+                return ordered_like(self._b, result, inputs)
+            case Named() if own_method(function, "call"):
+                return call_own(self._b, "call", function, *arguments, **keywords)
             case Namespace():
-                raise Refusal(
-                    f"`{function.name}` is a class or an object. Use a dict or a NamedTuple."
-                )
+                raise Refusal(f"`{function.name}` is a class or an object. {WITHOUT_CLASSES}")
         raise Refusal(f"{described(function)} cannot be called. Call a function.")
+
+    def _from_library(
+        self, full_name: str, arguments: tuple[Value, ...], keywords: dict[str, Value]
+    ) -> Value:
+        name = full_name.rpartition(".")[2]
+        if isinstance(handler := find(full_name), Written):
+            return self._inline(self._written(handler.function), arguments, keywords, name)
+        _bound(name, _signature(handler), self._b, *arguments, **keywords)
+        return handler(self._b, *arguments, **keywords)
 
     def _inline(
         self,
@@ -131,9 +150,13 @@ class Caller:
     ) -> Value:
         b, node, users = self._b, function.node, not function.unit.is_library
         name = name or getattr(node, "name", "lambda")
-        if users and node in self._active:
+        if users and (node, id(function.source)) in self._active:
             raise Refusal(f"`{name}` calls itself. Use a loop, with a list as its stack.")
         given = _bound(name, signature_of(node.args, function.defaults), *arguments, **keywords)
+        if not function.around:
+            for each in given.keys() & function.source.sequences:
+                if isinstance(given[each], View) and not given[each].storage.is_local:
+                    given[each] = as_listed(given[each])
         if node.args.kwarg:
             given[node.args.kwarg.arg] = Record(given[node.args.kwarg.arg], frozenset([object()]))
         if not (users and b.site) or b.site in self._walked:
@@ -141,8 +164,9 @@ class Caller:
         # What is learnt of a call's own lists concerns nothing before it, so only it starts again.
         self._walked.append(b.site)
         variables, statements, calls = b.variables, len(b.block), len(self._walked)
+        effects = b.standing_effects
         for _ in range(_MOST_RESTARTS):
-            b.variables = dict(variables)
+            b.variables, b.standing_effects = dict(variables), effects
             try:
                 return self._walk(function, given)
             except Restart as restart:
@@ -154,7 +178,7 @@ class Caller:
     def _walk(self, function: Closure, given: dict[str, Value]) -> Value:
         b, node = self._b, function.node
         callers = (b.place, *b.caller.callers) if b.caller else ()
-        self._active.append(node)
+        self._active.append((node, id(function.source)))  # two wrappers may share their text
         try:
             with Join(b) as returns, b.setting(changing=set()):
                 scope = Scope(

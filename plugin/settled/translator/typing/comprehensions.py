@@ -14,7 +14,7 @@ from settled.translator.typing.iteration import spelt_out
 from settled.translator.typing.memory import stored
 from settled.translator.typing.scopes import Scope
 from settled.translator.typing.targets import assign
-from settled.translator.typing.values import Stream, Value
+from settled.translator.typing.values import OneShot, Stream, Value
 
 
 def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value]) -> Stream:
@@ -60,7 +60,12 @@ def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value
         return value
 
     def simplified() -> Value:
-        if len(loops) > 1 or loops[0].ifs or isinstance(outermost, Stream):
+        nonlocal outermost
+        if len(loops) > 1 or loops[0].ifs:
+            return stream
+        if isinstance(outermost, OneShot):
+            outermost = outermost.simplified()
+        if isinstance(outermost, Stream):
             return stream
         if iteration.is_spelt_out(b, outermost):
             return tuple(spell_out())

@@ -73,6 +73,7 @@ def repeat(b: Builder, step: Callable[[], None], trips: Operand | None = None) -
     }
     level = Level(trips, tuple(value for key, value in entry.items() if key not in b.changing))
     counts = [len(join.edges) for join in b.open_joins]
+    effects = b.standing_effects
     for _ in range(_MOST_ROUNDS):
         entering: Block = []
         with b.setting(block=entering, variables={}):
@@ -89,7 +90,7 @@ def repeat(b: Builder, step: Callable[[], None], trips: Operand | None = None) -
         if wider is head and twins == _twins_among(head):
             b.block += [*entering, loop]
             return
-        head = wider
+        head, b.standing_effects = wider, effects
         for join, count in zip(b.open_joins, counts, strict=True):
             del join.edges[count:]
     raise Refusal("a variable grows in type or size on every round. Give it one of each.")

@@ -26,7 +26,7 @@ def kept(scope: Scope, node: ast.expr) -> Value:
 
 
 def lasting(b: Builder, value: Value) -> Value:
-    if b.in_library:
+    if b.in_library or isinstance(value, values.OneShot):
         return value
     if isinstance(value, Stream) or (isinstance(value, Counted) and value.once):
         raise Refusal("an iterator must be used where it is made. Wrap it in list(...).")

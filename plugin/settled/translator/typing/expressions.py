@@ -6,9 +6,9 @@ from types import EllipsisType
 from settled.translator.places import Refusal
 from settled.translator.typing import indexing, iteration, lists, operators, values
 from settled.translator.typing.arithmetic import as_float, present
-from settled.translator.typing.arrays import elementwise
 from settled.translator.typing.attributes import attribute
 from settled.translator.typing.builder import FALSE
+from settled.translator.typing.comparisons import comparison
 from settled.translator.typing.comprehensions import stream_of
 from settled.translator.typing.control import branch
 from settled.translator.typing.debugging import FOR_DEBUGGING, skim
@@ -33,7 +33,7 @@ def _chain(scope: Scope, left: Value, links: list[tuple[ast.cmpop, ast.expr]]) -
         right: Value = tuple(items_of(scope, node.elts))
     else:
         right = evaluate(scope, node)
-    found = operators.comparison(scope.b, how, left, right)
+    found = comparison(scope.b, how, left, right)
     if not rest:
         return found
     holds = truth_of(scope.b, found)
@@ -117,11 +117,7 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
         case ast.UnaryOp(op=ast.Not()):
             return b.test("logical_not", condition(scope, node.operand))
         case ast.UnaryOp():
-            if isinstance(operand := evaluate(scope, node.operand), tuple | values.List):
-                raise Refusal("lists and tuples have no such arithmetic. Use np.array(...).")
-            if isinstance(operand, values.Complex) and isinstance(node.op, ast.USub):
-                return operators.binary(b, "multiply", operand, b.number(-1))
-            return elementwise(b, operators.UNARY[type(node.op)], operand)
+            return operators.unary(b, node.op, evaluate(scope, node.operand))
         case ast.BoolOp():
             return short_circuit(scope, node.op, node.values, evaluate)
         case ast.Compare():

@@ -13,6 +13,7 @@ from settled.translator.typing.arithmetic import integer, present
 from settled.translator.typing.builder import MINUS_ONE, ONE, ZERO, Builder
 from settled.translator.typing.complexes import write_parts
 from settled.translator.typing.control import when
+from settled.translator.typing.objects import refuse_as_key
 from settled.translator.typing.values import (
     Array,
     Complex,
@@ -22,13 +23,17 @@ from settled.translator.typing.values import (
     Lazy,
     Library,
     List,
+    Listed,
     Record,
     Value,
     View,
+    as_listed,
     bound,
     described,
     is_number,
+    refuse_as_sequence,
 )
+from settled.translator.typing.widening import refuse_widened
 
 
 def position_in(b: Builder, given: Value, length: Operand) -> Operand:
@@ -110,6 +115,7 @@ def _selection(b: Builder, view: View, given: Value) -> tuple[View, dict[int, Va
         if key is None:
             shape, strides = [*shape, ONE], [*strides, 0]
         elif _is_mask(key):
+            b.needs_its_type("the index is a mask")
             lengths, steps = zip(*(next(axes) for _ in key.shape), strict=True)
             arrays.require_shape(b, lengths, key.shape)
             chosen |= dict(enumerate(b.call(Library("numpy.nonzero"), key), len(shape)))
@@ -161,11 +167,15 @@ def _from_array(b: Builder, array: Array, key: Value) -> Value:
         return view if view.shape else memory.item(b, view, ())
     shape, source = _gathering(b, view, chosen)
     sources = arrays.scattered([view, *(k for k in chosen.values() if isinstance(k, View))])
-    return memory.lazy(b, view.type, shape, sources, lambda i: memory.item(b, view, source(i)))
+    found = memory.lazy(b, view.type, shape, sources, lambda i: memory.item(b, view, source(i)))
+    # In NumPy's memory the picked axes come first.
+    given = [view, *(k for k in chosen.values() if isinstance(k, View))]
+    return replace(found, in_order=0 in chosen and all(memory.is_in_order(b, x) for x in given))
 
 
 def key_of(b: Builder, key: Value) -> Value:
     """A dict's key, which is a constant."""
+    refuse_as_key(key)
     if isinstance(key, tuple):
         return tuple(key_of(b, each) for each in key)
     if is_number(key) and (fixed := b.known(key)):
@@ -176,7 +186,10 @@ def key_of(b: Builder, key: Value) -> Value:
 
 
 def read(b: Builder, owner: Value, key: Value) -> Value:
-    match owner := present(b, owner):
+    refuse_as_sequence(owner := present(b, owner))
+    match owner:
+        case Listed() if is_number(key) or isinstance(key, slice):
+            return as_listed(_from_array(b, owner, key))
         case View() | Lazy():
             return _from_array(b, owner, key)
         case Complex():
@@ -232,8 +245,9 @@ def _write_masked(b: Builder, view: View, mask: Array, value: Operand) -> None:
 
 
 def _into_array(b: Builder, whole: View, key: Value, value: Value) -> None:
-    value = arrays.number_or_array(b, value)
+    refuse_widened(b, whole, value := arrays.number_or_array(b, value))
     if _is_mask(key) and is_number(value) and len(key.shape) == len(whole.shape):
+        b.needs_its_type("the index is a mask")
         return _write_masked(b, whole, key, arrays.assignable(b, value, whole.type))
     view, chosen = _selection(b, whole, key)
     if not chosen:

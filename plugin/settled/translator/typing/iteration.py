@@ -8,15 +8,22 @@ from settled.translator.places import Refusal
 from settled.translator.scalars import INT
 from settled.translator.typing import lists, memory
 from settled.translator.typing.arithmetic import present, truth
-from settled.translator.typing.builder import ZERO, Builder, Level, ListLesson
-from settled.translator.typing.control import count_up
+from settled.translator.typing.builder import FALSE, TRUE, ZERO, Builder, Level, ListLesson
+from settled.translator.typing.control import branch, count_up
+from settled.translator.typing.objects import call_own, own_method
 from settled.translator.typing.values import (
     Complex,
     Counted,
+    Generator,
     Items,
     Lazy,
     List,
+    Listed,
     Maybe,
+    Member,
+    Method,
+    Namespace,
+    OneShot,
     Record,
     Set,
     Stream,
@@ -24,8 +31,11 @@ from settled.translator.typing.values import (
     Value,
     View,
     Word,
+    as_listed,
     described,
+    is_dataclass_object,
     is_number,
+    refuse_as_sequence,
 )
 
 _MOST_UNROLLED = 8  # of a tuple that a loop could index instead
@@ -39,7 +49,8 @@ def key_value(b: Builder, key: Value) -> Value:
 
 
 def counted(b: Builder, value: Value) -> Counted:
-    match value := present(b, value):
+    refuse_as_sequence(value := present(b, value))
+    match value:
         case Counted():
             return value
         case tuple():
@@ -53,9 +64,14 @@ def counted(b: Builder, value: Value) -> Counted:
             )
 
             def part(i: Operand) -> Value:
-                return lists.row(b, array, i) if array.shape[1:] else memory.item(b, array, (i,))
+                if not array.shape[1:]:
+                    return memory.item(b, array, (i,))
+                row = lists.row(b, array, i)
+                return as_listed(row) if isinstance(array, Listed) else row
 
             return Counted(lambda: array.shape[0], part, once=False, held=(array,))
+        case OneShot():
+            return counted(b, value.simplified())
         case Stream():
             return counted(b, gathered(b, value))
         case TeamRange():
@@ -88,11 +104,14 @@ def each(b: Builder, value: Value, body: Callable[[Value], None]) -> None:
 
 def spelt_out(b: Builder, value: Value, wanted: int | None = None) -> list[Value]:
     """The items, whose number must be known before the run unless it is given."""
-    match value := present(b, value):
+    refuse_as_sequence(value := present(b, value))
+    match value:
         case tuple() | str():
             items = list(value)
         case Record():
             items = [key_value(b, key) for key in value.entries]
+        case OneShot():
+            return spelt_out(b, value.simplified(), wanted)
         case Stream():
             items = value.spell_out()
         case _:
@@ -140,7 +159,8 @@ def gathered(b: Builder, value: Value) -> Items | List:
 
 
 def length_of(b: Builder, value: Value) -> Operand:
-    match value := present(b, value):
+    refuse_as_sequence(value := present(b, value))
+    match value:
         case tuple() | str():
             return Const(len(value), INT)
         case Record():
@@ -159,6 +179,17 @@ def length_of(b: Builder, value: Value) -> Operand:
 def truth_of(b: Builder, value: Value) -> Operand:
     if is_number(value):
         return truth(b, value)
+    if isinstance(value, Maybe) and own_method(value.value, "bool"):
+        found: Operand = branch(b, value.present, lambda: truth_of(b, value.value), lambda: FALSE)
+        return found
+    if own_method(value, "bool"):
+        return truth_of(b, call_own(b, "bool", value))
+    if is_dataclass_object(value) or isinstance(value, Member):
+        return TRUE
+    if (isinstance(value, Namespace) and value.has_truth) or (
+        isinstance(value, Method) and not isinstance(value.owner, Generator)
+    ):
+        raise Refusal(f"settled cannot tell whether {described(value)} is true. Test a number.")
     if isinstance(value, Maybe):
         return b.both(value.present, truth_of(b, value.value))
     if isinstance(value, Word):

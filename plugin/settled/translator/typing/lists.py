@@ -32,9 +32,13 @@ from settled.translator.typing.values import (
     Site,
     Value,
     View,
+    Word,
+    behaviour_of,
     bound,
     described,
     is_number,
+    like,
+    options_of,
     parts,
 )
 
@@ -58,30 +62,56 @@ def _form_of(b: Builder, value: Value) -> ItemForm | None:
             replace(inner, row=(len(value), *inner.row), nested=True) if inner and plain else None
         )
     if isinstance(value, tuple) and value and all(map(is_number, value)):
-        return ItemForm(tuple(x.type for x in value), getattr(value, "fields", ()))
+        types = tuple(x.type for x in value)
+        return ItemForm(types, getattr(value, "fields", ()), behaviour=behaviour_of(value))
     return None
+
+
+def _coded(b: Builder, value: Value) -> Value:
+    """With numbers in place of its strings."""
+    if isinstance(value, str | Word):
+        return b.word(value) if isinstance(value, str) else value.code
+    is_tuple = isinstance(value, tuple) and not isinstance(value, Items)
+    return like(value, (_coded(b, x) for x in value)) if is_tuple else value
+
+
+def _stored_form(b: Builder, value: Value) -> ItemForm | None:
+    """In memory an item may have strings too."""
+    columns = enumerate(value if isinstance(value, tuple) else [value])
+    words = tuple((i, options_of(x)) for i, x in columns if isinstance(x, str | Word))
+    form = _form_of(b, _coded(b, value))
+    return form and replace(form, words=words)
 
 
 def _joined_form(b: Builder, a: ItemForm | None, other: ItemForm | None) -> ItemForm | None:
     if not (a and other) or len(a.types) != len(other.types):
         return None
     types = tuple(joined(x, y, b.real) for x, y in zip(a.types, other.types, strict=True))
-    return replace(a, types=types) if replace(other, types=a.types) == a else None
+    options = dict(other.words)
+    if replace(other, types=a.types, words=a.words) != a or options.keys() != dict(a.words).keys():
+        return None
+    return replace(a, types=types, words=tuple((i, own | options[i]) for i, own in a.words))
 
 
-def common_form(b: Builder, items: Iterable[Value]) -> ItemForm | None:
-    form, *others = [_form_of(b, each) for each in items] or [None]
+def common_form(b: Builder, items: Iterable[Value], strings: bool = False) -> ItemForm | None:
+    form, *others = [(_stored_form if strings else _form_of)(b, each) for each in items] or [None]
     for other in others:
         form = _joined_form(b, form, other)
     return form
 
 
+def _described_in_full(item: Value) -> str:
+    if isinstance(item, tuple) and not isinstance(item, Items):
+        return f"a tuple of ({', '.join(map(described, item))})"
+    return described(item)
+
+
 def _refuse_items(items: Iterable[Value]) -> NoReturn:
-    kinds = " and ".join(dict.fromkeys(map(described, items)))
+    kinds = " and ".join(dict.fromkeys(map(_described_in_full, items)))
     raise Refusal(
-        "a list that changes, or is indexed by a variable, holds numbers, tuples of numbers, or "
-        f"rows of one length. This one would hold {kinds}. Use numbers for codes, and one list "
-        "for each field."
+        "a list that changes, or is indexed by a variable, holds items of one kind: numbers, "
+        f"strings, flat tuples of those, or rows of one length. This one would hold {kinds}. Use "
+        "numbers for codes, and give every tuple the same fields."
     )
 
 
@@ -130,9 +160,9 @@ def _note_repeated_rows(given: List) -> None:
 
 def _in_memory(b: Builder, items: Iterable[Value]) -> List:
     items = [present(b, each) for each in items]
-    if items and not common_form(b, items):
+    if not (form := common_form(b, items, strings=True)) and items:
         _refuse_items(items)
-    made = empty_list(b, common_form(b, items), len(items))
+    made = empty_list(b, form, len(items))
     if made.form.row and len({*map(id, items)}) < len(items):
         _note_repeated_rows(made)
     for position, each in enumerate(items):
@@ -188,10 +218,12 @@ def read_item(b: Builder, given: List, position: Operand) -> Value:
         return List(inner, tuple(rows), None, given.sites, given.depth, given.whole or form)
     if form.row:
         return rows[0]
-    numbers = [load(b, each.storage, each.offset) for each in rows]
+    numbers: list[Value] = [load(b, each.storage, each.offset) for each in rows]
+    for column, options in form.words:
+        numbers[column] = Word(numbers[column], options)
     if form.fields is None:
         return numbers[0]
-    return Named(numbers, form.fields) if form.fields else tuple(numbers)
+    return Named(numbers, form.fields, form.behaviour) if form.fields else tuple(numbers)
 
 
 def _has_a_name(b: Builder, value: Value) -> bool:
@@ -199,7 +231,7 @@ def _has_a_name(b: Builder, value: Value) -> bool:
 
 
 def write_item(b: Builder, given: List, position: Operand, value: Value) -> None:
-    form = _form_of(b, value := present(b, value))
+    form = _stored_form(b, value := present(b, value))
     blank = given.form is _NO_ITEM_YET
     if not (wider := form if blank else _joined_form(b, given.form, form)):
         _refuse_items([*([] if blank else [read_item(b, given, ZERO)]), value])
@@ -210,7 +242,7 @@ def write_item(b: Builder, given: List, position: Operand, value: Value) -> None
     if wider.row and any(value is each for level in loops for each in level.steady):
         _note_repeated_rows(given)
     if not wider.row:
-        numbers = [value] if wider.fields is None else value
+        numbers = [_coded(b, value)] if wider.fields is None else _coded(b, value)
         for column, each in zip(given.columns, numbers, strict=True):
             put(b, column, (position,), each)
     elif isinstance(value, Items):

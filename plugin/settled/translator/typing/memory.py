@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -33,6 +34,7 @@ from settled.translator.typing.values import (
     Value,
     View,
     bound,
+    parts,
     storages_in,
 )
 
@@ -162,12 +164,54 @@ def copy_into(b: Builder, to: View, source: Array) -> None:
 
 def copied(b: Builder, array: Array) -> View:
     copy_into(b, made := allocate(b, array.type, array.shape), array)
+    if not is_in_order(b, array):
+        b.unordered.add(made.storage)
+    return made
+
+
+def is_in_order(b: Builder, array: Array) -> bool:
+    """NumPy lays a new array out like those that it is made from. Here each lies by rows."""
+    if len(array.shape) < 2:
+        return True
+    if isinstance(array, Lazy):
+        return array.in_order
+    pairs = zip(array.shape, array.strides, strict=False)
+    steps = [abs(stride) for length, stride in pairs if stride and bound(length) > 1]
+    return array.storage not in b.unordered and steps == sorted(steps, reverse=True)
+
+
+def is_contiguous(b: Builder, view: View) -> bool:
+    """Whether NumPy's array is known to lie by rows, without gaps."""
+    steps = zip(view.shape, view.strides, row_major(view.shape), strict=True)
+    return view.storage not in b.unordered and all(x == y or bound(n) == 1 for n, x, y in steps)
+
+
+def ordered_like(b: Builder, result: Value, arguments: list[Value]) -> Value:
+    """Notes that a function's result may have taken its layout from its arguments."""
+    given = [x for each in arguments for x in parts(each) if isinstance(x, View | Lazy)]
+    if all(is_in_order(b, each) for each in given):
+        return result
+    new = (x for x in parts(result) if isinstance(x, View) and len(x.shape) > 1)
+    b.unordered |= {view.storage for view in new} - storages_in(arguments)
+    return replace(result, in_order=False) if isinstance(result, Lazy) else result
+
+
+def perhaps_copied(b: Builder, view: View, items: Array) -> View:
+    """Where NumPy may or may not copy, so that neither may change while both are in use."""
+    copy_into(b, made := allocate(b, items.type, items.shape), items)
+    if view.storage.is_local:
+        pair_up(made.storage, view.storage)
     return made
 
 
 def stored(b: Builder, value: Value) -> Value:
     """With its items in memory, if it is an array."""
-    return copied(b, value) if isinstance(value, Lazy) else value
+    if not isinstance(value, Lazy):
+        return value
+    made = copied(b, value)
+    if value.same_as and not b.in_library:
+        pair_up(made.storage, value.same_as)
+    return made
 
 
 def pair_up(first: Storage, second: Storage) -> None:
@@ -188,6 +232,8 @@ def note_change(b: Builder, storage: Storage) -> None:
             "this array may also be known by another name that is still in use, and settled "
             "keeps the two apart. Write `.copy()` where the one is assigned to the other."
         )
+    if storage in b.parted:
+        b.corrections.add(b.parted[storage])
     storage.version += 1
 
 
@@ -206,4 +252,4 @@ def lazy(b: Builder, type: Type, shape: Index, of: list[Array], at: Callable[...
         with b.setting(**here):
             return cast(b, at(index), type.numpy)
 
-    return Lazy(type.numpy, shape, later, reads)
+    return Lazy(type.numpy, shape, later, reads, all(is_in_order(b, each) for each in of))

@@ -20,21 +20,24 @@ from settled.translator.typing.builder import (
     params_of,
 )
 from settled.translator.typing.lists import filled, make_alike
-from settled.translator.typing.memory import allocate, copied, copy_into, pair_up
+from settled.translator.typing.memory import allocate, copied, copy_into, is_contiguous, pair_up
 from settled.translator.typing.values import (
     Complex,
     Items,
     List,
+    Listed,
     Maybe,
     Record,
     Unbound,
     Value,
     View,
     Word,
+    as_listed,
     bound,
     described,
     is_number,
     like,
+    options_of,
 )
 
 RESULT = (-1, "the result")
@@ -116,12 +119,14 @@ class Merge:
         if any(x is None or x is Unbound or isinstance(x, Maybe) for x in (held, new)):
             return self._widened_maybe(held, new)
         match held, new:
+            case frozenset(), frozenset():  # what is known of the iterators
+                return held if held <= new else held & new
             case str() | Word(), str() | Word():
-                options = _options(held) | _options(new)
+                options = options_of(held) | options_of(new)
                 own = isinstance(held, Word) and held.code in self._own
                 return (
                     held
-                    if own and options == _options(held)
+                    if own and options == options_of(held)
                     else Word(self._variable(INT), options)
                 )
             case Complex(), Complex():
@@ -215,7 +220,9 @@ class Merge:
                 else replace(held, offset=offset, shape=shape)
             )
         self._own.add((made := allocate(self._b, type, shape)).storage)
-        return made
+        if not all(is_contiguous(self._b, each) for each in (held, new)):
+            self._b.unordered.add(made.storage)
+        return as_listed(made) if isinstance(held, Listed) or isinstance(new, Listed) else made
 
     def _widened_list(self, held: List | Items, new: List | Items, apart: bool = False) -> List:
         held, new = make_alike(self._b, held, new)
@@ -282,13 +289,12 @@ def _origins(variables: Variables) -> Counter[object]:
     return Counter(origin for part in parts if isinstance(part, Record) for origin in part.origins)
 
 
-def _options(value: str | Word) -> frozenset[str]:
-    return value.options if isinstance(value, Word) else frozenset([value])
-
-
 def _alike(a: Value, b: Value) -> bool:
-    tuples = isinstance(a, tuple) and type(a) is type(b) and len(a) == len(b)
-    return tuples and getattr(a, "fields", None) == getattr(b, "fields", None)
+    kinds = {tuple if isinstance(x, values.Entries) else type(x) for x in (a, b)}
+    tuples = isinstance(a, tuple) and len(kinds) == 1 and len(a) == len(b)
+    return tuples and all(
+        getattr(a, name, None) == getattr(b, name, None) for name in ("fields", "behaviour")
+    )
 
 
 class _Mismatch(Exception):

@@ -1,19 +1,19 @@
-"""Python's operators on any values."""
+"""Python's arithmetic operators on any values."""
 
 import ast
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 
 from settled.translator.form import Const, Operand
 from settled.translator.places import Refusal
-from settled.translator.scalars import BOOL, INT
+from settled.translator.scalars import INT
 from settled.translator.typing import arithmetic, arrays, lists
 from settled.translator.typing.arithmetic import integer, present
-from settled.translator.typing.builder import FALSE, TRUE, ZERO, Builder
+from settled.translator.typing.builder import ZERO, Builder
 from settled.translator.typing.complexes import complex_binary, write_parts
-from settled.translator.typing.indexing import key_of
 from settled.translator.typing.iteration import counted, each, gathered
 from settled.translator.typing.memory import stored
+from settled.translator.typing.objects import call_either, call_own, own_method, special_name
 from settled.translator.typing.values import (
     Complex,
     Counted,
@@ -21,14 +21,13 @@ from settled.translator.typing.values import (
     Lazy,
     Library,
     List,
-    Maybe,
+    Listed,
     Record,
-    Set,
     Value,
     View,
-    Word,
     described,
     is_number,
+    refuse_as_sequence,
 )
 
 ARITHMETIC: dict[type[ast.operator], str] = {
@@ -46,34 +45,37 @@ ARITHMETIC: dict[type[ast.operator], str] = {
     ast.BitXor: "bit_xor",
     ast.MatMult: "matmul",
 }
-_ORDERS: dict[type[ast.cmpop], str] = {
-    ast.Lt: "less",
-    ast.LtE: "less_equal",
-    ast.Gt: "greater",
-    ast.GtE: "greater_equal",
-    ast.Eq: "equal",
-    ast.NotEq: "not_equal",
+_UNARY: dict[type[ast.unaryop], tuple[str, Callable[[Builder, Operand], Operand]]] = {
+    ast.USub: ("neg", arithmetic.negative),
+    ast.UAdd: ("pos", arithmetic.positive),
+    ast.Invert: ("invert", arithmetic.inverted),
 }
-UNARY: dict[type[ast.unaryop], Callable[[Builder, Operand], Operand]] = {
-    ast.USub: arithmetic.negative,
-    ast.UAdd: arithmetic.positive,
-    ast.Invert: arithmetic.inverted,
-}
+_NO_ARITHMETIC = "lists, tuples and ranges have no such arithmetic. Use np.array(...)."
 
 
-def _is_array(value: Value) -> bool:
+def is_array(value: Value) -> bool:
     return isinstance(value, View | Lazy)
 
 
-def _is_sequence(value: Value) -> bool:
+def is_sequence(value: Value) -> bool:
     return isinstance(value, tuple | List)
+
+
+def refuse_listed(b: Builder, x: Value, y: Value) -> None:
+    """For an operator that means one thing for lists, and another for arrays."""
+    arrays_too = any(is_array(each) and not isinstance(each, Listed) for each in (x, y))
+    if any(isinstance(each, Listed) for each in (x, y)) and not (arrays_too or b.in_library):
+        raise Refusal(
+            "this parameter is a list or a tuple, for which this operator does not work item by "
+            "item. Write np.array(...) around it for NumPy's meaning, or list(...) for Python's."
+        )
 
 
 def _repeated(b: Builder, items: Value, times: Value) -> Value:
     count = integer(b, times)
     if isinstance(items, List):
         items = lists.list_of(b, [lists.read_item(b, items, ZERO)]) if _has_one(b, items) else None
-    if items is None or any(_is_array(x) or isinstance(x, Items | List) for x in items):
+    if items is None or any(is_array(x) or isinstance(x, Items | List) for x in items):
         raise Refusal("only a literal of numbers can be repeated. Use a comprehension, or np.tile.")
     if not isinstance(items, Items):
         if not (fixed := b.known(count)):
@@ -103,7 +105,14 @@ def _joined(b: Builder, x: Value, y: Value) -> Value:
 
 
 def binary(b: Builder, how: str, x: Value, y: Value) -> Value:
-    x, y = present(b, x), present(b, y)
+    x, y, name = present(b, x), present(b, y), special_name(how)
+    if own_method(x, name) or own_method(y, f"r{name}"):
+        return call_either(b, name, f"r{name}", x, y)
+    for one, other in ((x, y), (y, x)):
+        refuse_as_sequence(one)
+        repeats = how == "multiply" and is_number(other) and not other.type.is_float
+        if repeats or (how == "add" and not is_number(one) and not is_number(other)):
+            refuse_listed(b, x, y)
     if isinstance(x, Complex) or isinstance(y, Complex):
         return complex_binary(b, how, x, y)
     if how == "matmul":
@@ -111,15 +120,18 @@ def binary(b: Builder, how: str, x: Value, y: Value) -> Value:
     if how == "add" and isinstance(x, str) and isinstance(y, str):
         return x + y
     if how == "bit_or" and isinstance(x, Record) and isinstance(y, Record):
+        if x.counts and y.counts:
+            raise Refusal("a Counter's `|` is not supported. Combine the two outside the model.")
         return Record(x.entries | y.entries, frozenset([object()]))
-    if how == "add" and _is_sequence(x) and _is_sequence(y):
+    if how == "add" and is_sequence(x) and is_sequence(y):
         return _joined(b, x, y)
-    if not (_is_array(x) or _is_array(y)):
+    if not (is_array(x) or is_array(y)):
         for items, other in ((x, y), (y, x)):
-            if _is_sequence(items) and how == "multiply" and is_number(other):
+            if is_sequence(items) and how == "multiply" and is_number(other):
                 return _repeated(b, items, other)
-            if _is_sequence(items) and not (is_number(other) and not other.type.python):
-                raise Refusal("lists and tuples have no such arithmetic. Use np.array(...).")
+            with_numpy = is_number(other) and not other.type.python
+            if (is_sequence(items) or isinstance(items, Counted)) and not with_numpy:
+                raise Refusal(_NO_ARITHMETIC)
         bools = all(is_number(each) and each.type.is_bool for each in (x, y))
         if how == "add" and bools and not (x.type.python and y.type.python):
             raise Refusal("NumPy adds two bools as `or`. Write `|`, or int(a) + int(b).")
@@ -128,11 +140,12 @@ def binary(b: Builder, how: str, x: Value, y: Value) -> Value:
 
 def in_place(b: Builder, how: str, x: Value, y: Value) -> Value:
     """x += y. An array or a list is changed, and is itself the result."""
-    x = present(b, x)
-    if isinstance(x, Items | List) and how == "add" and not _is_array(y):
+    if own_method(x := present(b, x), name := f"i{special_name(how)}"):
+        return call_own(b, name, x, y)
+    if isinstance(x, Items | List) and how == "add" and not is_array(y):
         each(b, gathered(b, y) if y is x else y, partial(lists.append, b, x))
         return x
-    if isinstance(x, Items | List | Record) and not _is_array(y):
+    if isinstance(x, Items | List | Record) and not is_array(y):
         raise Refusal(f"this operator cannot change {described(x)}. Write `x = x op y`.")
     result = binary(b, how, x, y)
     if isinstance(x, Complex) and isinstance(x.real, View):
@@ -151,67 +164,20 @@ def in_place(b: Builder, how: str, x: Value, y: Value) -> Value:
     return x
 
 
-def _is_none(value: Value, b: Builder) -> Operand:
-    return (
-        b.test("logical_not", value.present)
-        if isinstance(value, Maybe)
-        else b.number(value is None)
-    )
+def unary(b: Builder, how: ast.unaryop, x: Value) -> Value:
+    name, of_number = _UNARY[type(how)]
+    if own_method(x := present(b, x), name):
+        return call_own(b, name, x)
+    if is_sequence(x) or isinstance(x, Counted):
+        raise Refusal(_NO_ARITHMETIC)
+    if isinstance(x, Complex) and name == "neg":
+        return binary(b, "multiply", x, b.number(-1))
+    return arrays.elementwise(b, of_number, x)
 
 
-def equal(b: Builder, x: Value, y: Value) -> Value:
-    if x is None or y is None:
-        return _is_none(y if x is None else x, b)
-    if isinstance(x, Maybe) or isinstance(y, Maybe):
-        maybe, other = (x, y) if isinstance(x, Maybe) else (y, x)
-        alike = b.both(maybe.present, arithmetic.number(b, equal(b, maybe.value, other)))
-        return b.either(alike, b.both(_is_none(x, b), _is_none(y, b)))
-    if isinstance(x, str | Word) or isinstance(y, str | Word):
-        codes = [b.word(w) if isinstance(w, str) else getattr(w, "code", None) for w in (x, y)]
-        return b.test("equal", *filter(None, codes)) if all(codes) else FALSE
-    if isinstance(x, tuple) and isinstance(y, tuple):
-        if len(x) != len(y) or isinstance(x, Items) != isinstance(y, Items):
-            return FALSE
-        return reduce(b.both, [TRUE, *map(partial(_same_item, b), x, y)])
-    return _ordered(b, "equal", x, y)
-
-
-def _same_item(b: Builder, x: Value, y: Value) -> Operand:
-    return arithmetic.cast(b, arithmetic.number(b, equal(b, x, y)), BOOL)
-
-
-def _ordered(b: Builder, how: str, x: Value, y: Value) -> Value:
-    if any(map(_is_sequence, (x, y))) and not any(map(_is_array, (x, y))):
-        raise Refusal("lists cannot be compared so. Use arrays, with np.array_equal or .all().")
-    return arrays.elementwise(b, lambda b, x, y: arithmetic.compare(b, how, x, y), x, y)
-
-
-def _contains(b: Builder, whole: Value, part: Value) -> Value:
-    if isinstance(whole, Record):
-        return b.number(key_of(b, part) in whole.entries)
-    if isinstance(whole, str) and isinstance(part, str):
-        return b.number(part in whole)
-    if isinstance(whole, Word) and isinstance(part, str):
-        return _contains(b, tuple(each for each in sorted(whole.options) if part in each), whole)
-    if isinstance(whole, Set):
-        return _contains(b, whole.members, part)
-    if isinstance(whole, tuple):
-        return reduce(b.either, [FALSE, *(_same_item(b, part, x) for x in whole)])
-    return b.call(Library("list.contains"), whole, part)
-
-
-def comparison(b: Builder, how: ast.cmpop, x: Value, y: Value) -> Value:
-    match how:
-        case ast.Eq():
-            return equal(b, x, y)
-        case ast.NotEq():
-            return arrays.elementwise(b, lambda b, x: b.op("logical_not", x), equal(b, x, y))
-        case ast.Is() | ast.IsNot() if x is None or y is None:
-            found = equal(b, x, y)
-        case ast.Is() | ast.IsNot():
-            raise Refusal("`is` works only with None. Use `==`.")
-        case ast.In() | ast.NotIn():
-            found = _contains(b, y, x)
-        case _:
-            return _ordered(b, _ORDERS[type(how)], x, y)
-    return b.test("logical_not", found) if isinstance(how, ast.IsNot | ast.NotIn) else found
+def absolute(b: Builder, x: Value, /) -> Value:
+    if own_method(x := present(b, x), "abs"):
+        return call_own(b, "abs", x)
+    if is_sequence(x) or isinstance(x, Counted):
+        raise Refusal(_NO_ARITHMETIC)
+    return arrays.elementwise(b, arithmetic.absolute, x)

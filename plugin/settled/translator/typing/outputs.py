@@ -8,7 +8,7 @@ from settled.translator.places import Refusal
 from settled.translator.scalars import INT, Type
 from settled.translator.typing import arrays, memory
 from settled.translator.typing.builder import Builder, fitting
-from settled.translator.typing.operators import equal
+from settled.translator.typing.comparisons import equal
 from settled.translator.typing.values import (
     Complex,
     Index,

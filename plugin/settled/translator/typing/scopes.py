@@ -12,7 +12,7 @@ from settled.translator.form import Const
 from settled.translator.names import Names
 from settled.translator.operations import constant
 from settled.translator.places import Place, Refusal
-from settled.translator.reading.capsule import TOO_DEEP, Constant, Source, unpacked
+from settled.translator.reading.capsule import MEMBER, TOO_DEEP, TRAITS, Constant, Source, unpacked
 from settled.translator.reading.trees import Function
 from settled.translator.scalars import Type, of_data
 from settled.translator.typing import values
@@ -20,6 +20,7 @@ from settled.translator.typing.builder import Builder, Ended, NeedsValues, Resta
 from settled.translator.typing.joins import Join
 from settled.translator.typing.liveness import Liveness
 from settled.translator.typing.memory import constant_array
+from settled.translator.typing.objects import Opaque, usable
 from settled.translator.typing.values import Maybe, Unbound, Value
 
 _LARGEST_CONSTANT = 1 << 20
@@ -37,13 +38,6 @@ class Closure:
     unit: "Unit"
     defaults: dict[str, Value]
     around: "Scope | None" = None
-
-
-@dataclass(frozen=True)
-class Opaque:
-    """A constant that no kernel can hold. It is refused only where it is used."""
-
-    description: str
 
 
 def data_type(b: Builder, dtype: str) -> Type:
@@ -76,50 +70,55 @@ class Unit:
     def _each(self, given: dict[str, Constant]) -> dict[str, Value]:
         return {name: self.value(each) for name, each in given.items()}
 
+    def _behaviour(self, traits: Constant) -> values.Behaviour | None:
+        if not traits:
+            return None
+        return values.Behaviour(**traits | {"methods": self._each(traits["methods"])})
+
     def _new(self, given: Constant) -> Value:
+        traits = given.get(TRAITS, {})
+        if MEMBER in given:
+            return values.Member(given[MEMBER])
         match given:
             case {"array": dtype}:
                 array, type = unpacked(given), data_type(self._b, dtype)
                 if array.size > _LARGEST_CONSTANT:
                     return Opaque(f"an array of more than {_LARGEST_CONSTANT:,} items")
-                return constant_array(array, type) if array.shape else constant(array, type)
+                if not array.shape:
+                    return constant(array, type)
+                made = constant_array(array, type)
+                if not traits.get("in_order", True):
+                    self._b.unordered.add(made.storage)
+                return made
             case {"named": items, "fields": fields}:
-                return values.Named(map(self.value, items), tuple(fields))
+                return values.Named(map(self.value, items), tuple(fields), self._behaviour(traits))
             case {"tuple": items}:
                 return tuple(map(self.value, items))
             case {"list": items}:
                 return values.Items(map(self.value, items), frozenset())
             case {"dict": items, "keys": keys}:
                 entries = zip(map(_key, map(self.value, keys)), map(self.value, items), strict=True)
-                return values.Record(dict(entries))
+                return values.Record(dict(entries), **traits)
             case {"complex": parts}:
                 return values.Complex(*map(self.value, parts))
             case {"range": ends}:
                 return self._b.call(values.Library("builtins.range"), *map(self.value, ends))
             case {"class": name, "fields": fields, "defaults": defaults}:
-                return values.TupleClass(name, tuple(fields), self._each(defaults))
+                behaviour = self._behaviour(traits)
+                return values.TupleClass(name, tuple(fields), self._each(defaults), behaviour)
             case {"function": number}:
                 return self.function(number)
             case {"library": name}:
                 return values.Library(name)
             case {"namespace": name, "attributes": attributes}:
-                return values.Namespace(name, self._each(attributes))
-        return Opaque(given["opaque"])
+                return values.Namespace(name, self._each(attributes), **traits)
+        return Opaque(given["opaque"], **traits)
 
 
 def _key(value: Value) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_key, value))
     return value.value if isinstance(value, Const) else value
-
-
-def usable(value: Value) -> Value:
-    if isinstance(value, Opaque):
-        raise Refusal(
-            f"this is {value.description}, which a model cannot use as a constant. Use numbers, "
-            "arrays and plain functions; pass a large array as a parameter, and draw from `rng`."
-        )
-    return value
 
 
 @dataclass(eq=False)

@@ -8,6 +8,7 @@ from settled.translator.typing import indexing, lists, values
 from settled.translator.typing.builder import Builder
 from settled.translator.typing.evaluation import evaluate, lasting
 from settled.translator.typing.iteration import spelt_out
+from settled.translator.typing.objects import WITHOUT_CLASSES
 from settled.translator.typing.scopes import Scope
 from settled.translator.typing.values import Record, Value
 
@@ -25,7 +26,7 @@ def assign(scope: Scope, target: ast.expr, value: Value) -> None:
                 owner = evaluate(scope, target.value)
                 assign_item(scope, target, owner, evaluate(scope, target.slice), value)
             case _:
-                raise Refusal("an attribute cannot be assigned. Use a variable, or a dict's entry.")
+                raise Refusal(f"an attribute cannot be assigned. {WITHOUT_CLASSES}")
 
 
 def _unpacked(
@@ -57,6 +58,6 @@ def assign_item(
     if holders != [owner] or not isinstance(target.value, ast.Name):
         raise Refusal(
             "a dict can be changed only through the one local name that it has. Return a new "
-            "dict, or use an array."
+            "dict, or use an array; and wrap a `.values()` that you keep in list(...)."
         )
     return scope.write(target.value.id, indexing.with_entry(b, owner, key, lasting(b, value)))

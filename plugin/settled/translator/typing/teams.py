@@ -11,7 +11,7 @@ from settled.translator.places import Refusal
 from settled.translator.scalars import INT
 from settled.translator.typing import memory
 from settled.translator.typing.arithmetic import alike, arithmetic, cast, number, select
-from settled.translator.typing.builder import ZERO, Builder, Ended, Level, Restart
+from settled.translator.typing.builder import ITERATORS, ZERO, Builder, Ended, Level, Restart
 from settled.translator.typing.evaluation import evaluate
 from settled.translator.typing.scopes import Scope
 from settled.translator.typing.values import Library, Value, is_number
@@ -121,7 +121,12 @@ def parallel_loop(
             body(loop.index)
             terms = {key: number(b, b.variables[key]) for key in kinds}
             for key, value in before.items():
-                if key not in kinds and b.variables.get(key, value) is not value:
+                if key == ITERATORS:
+                    if not value <= b.variables[key]:
+                        raise Refusal(
+                            "the elements cannot share an iterator. Wrap it in list(...)."
+                        )
+                elif key not in kinds and b.variables.get(key, value) is not value:
                     raise Refusal(
                         f"the elements of a parallel loop cannot change `{key[1]}`. {_WAYS}"
                     )

@@ -4,10 +4,11 @@ A number is an operand of the typed form. Strings, None, slices and tuples stand
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self, TypeGuard
 
 from settled.translator.form import Const, Operand, Storage, Var
+from settled.translator.places import Refusal
 from settled.translator.scalars import INT, Type
 
 Value = Any
@@ -35,6 +36,15 @@ class View:
         return self.storage.type.numpy
 
 
+class Listed(View):
+    """A parameter that the function takes for a list or a tuple. It is held as an array."""
+
+
+def as_listed(value: Value) -> Value:
+    is_view = isinstance(value, View)
+    return Listed(value.storage, value.offset, value.shape, value.strides) if is_view else value
+
+
 @dataclass(frozen=True, eq=False)
 class Lazy:
     """An array whose items are worked out where they are used, so that loops fuse."""
@@ -43,20 +53,61 @@ class Lazy:
     shape: Index
     item: Callable[[Index], Operand]
     reads: tuple[View, ...]
+    in_order: bool = True  # NumPy is known to lay it out by rows
+    same_as: Storage | None = None  # NumPy gives that array itself
 
 
 Array = View | Lazy
 
 
+@dataclass(frozen=True)
+class Behaviour:
+    """Of a dataclass, or of a NamedTuple that has operators of its own."""
+
+    number: int
+    is_tuple: bool
+    # Functions; or for a comparison that `dataclass` has written, a list of the fields' names.
+    methods: dict[str, Value] = field(compare=False)
+
+
 class Named(tuple[Value, ...]):
-    """A NamedTuple."""
+    """A NamedTuple, or a dataclass's object."""
 
     fields: tuple[str, ...]
+    behaviour: Behaviour | None
 
-    def __new__(cls, items: Iterable[Value], fields: tuple[str, ...]) -> Self:
+    def __new__(
+        cls, items: Iterable[Value], fields: tuple[str, ...], behaviour: Behaviour | None = None
+    ) -> Self:
         made = super().__new__(cls, items)
-        made.fields = fields
+        made.fields, made.behaviour = fields, behaviour
         return made
+
+
+class Member(str):
+    """Of an Enum. It is equal to itself alone, and has no order."""
+
+
+def behaviour_of(value: Value) -> Behaviour | None:
+    return value.behaviour if isinstance(value, Named) else None
+
+
+def is_dataclass_object(value: Value) -> bool:
+    return (behaviour := behaviour_of(value)) is not None and not behaviour.is_tuple
+
+
+def refuse_as_sequence(value: Value) -> None:
+    """For what is held as a tuple or a string, and is none."""
+    if is_dataclass_object(value):
+        raise Refusal("a dataclass is not a sequence. Use its fields by name.")
+    if isinstance(value, Member):
+        raise Refusal("an Enum's member is not a string. Compare it with `==`.")
+
+
+class Entries(tuple[Value, ...]):
+    """A dict's keys, values or items, which in Python follow its changes."""
+
+    record: "Record"
 
 
 class Items(tuple[Value, ...]):
@@ -72,12 +123,14 @@ class Items(tuple[Value, ...]):
 
 @dataclass(frozen=True)
 class ItemForm:
-    """What a list holds: numbers, tuples of numbers, or rows of one shape."""
+    """What a list holds: numbers or strings, tuples of those, or rows of one shape."""
 
     types: tuple[Type, ...]
     fields: tuple[str, ...] | None = None  # of a tuple; empty if it has no names
     row: tuple[int, ...] = ()
     nested: bool = False  # the rows are lists
+    behaviour: Behaviour | None = None
+    words: tuple[tuple[int, frozenset[str]], ...] = ()  # the columns of strings, and their options
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +155,7 @@ class Record:
 
     entries: dict[Any, Value]
     origins: frozenset[object] = frozenset()  # shared by records that may be one object
+    counts: bool = False  # a Counter, whose operators are not a dict's
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +173,10 @@ class Word:
 
     code: Operand
     options: frozenset[str]
+
+
+def options_of(value: str | Word) -> frozenset[str]:
+    return value.options if isinstance(value, Word) else frozenset([value])
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +207,7 @@ class Namespace:
 
     name: str
     attributes: dict[str, Any]
+    has_truth: bool = False  # its class decides whether it is true
 
 
 @dataclass(frozen=True)
@@ -156,6 +215,7 @@ class TupleClass:
     name: str
     fields: tuple[str, ...]
     defaults: dict[str, Value]
+    behaviour: Behaviour | None = None
 
 
 @dataclass(frozen=True)
@@ -193,6 +253,13 @@ class Stream:
     simplified: Callable[[], Value]  # to a tuple or a Counted, if it has one loop and no condition
 
 
+@dataclass(frozen=True, eq=False)
+class OneShot(Stream):
+    """An iterator that can have a name. The variable ITERATORS knows whether it is spent."""
+
+    items: Value
+
+
 @dataclass(frozen=True)
 class TeamRange:
     count: Operand
@@ -204,7 +271,7 @@ class Unbound:
 
 def like(model: tuple[Value, ...], items: Iterable[Value]) -> tuple[Value, ...]:
     if isinstance(model, Named):
-        return Named(items, model.fields)
+        return Named(items, model.fields, model.behaviour)
     return Items(items, model.sites) if isinstance(model, Items) else tuple(items)
 
 
@@ -213,6 +280,8 @@ def parts(value: Value) -> Iterator[Value]:
     yield value
     inner: Iterable[Value] = ()
     match value:
+        case Entries():
+            inner = (value.record,)
         case tuple():
             inner = value
         case Record():
@@ -227,6 +296,8 @@ def parts(value: Value) -> Iterator[Value]:
             inner = (value.owner,)
         case Counted():
             inner = value.held
+        case OneShot():
+            inner = (value.items,)
         case List():
             inner = value.memory
         case Lazy():
@@ -248,6 +319,8 @@ def described(value: Value) -> str:
             return f"an array of shape ({', '.join(lengths)})"
         case List() | Items():
             return "a list"
+        case Named() if value.behaviour:
+            return f"an object with the fields {list(value.fields)}"
         case tuple():
             return f"a tuple of {len(value)}"
         case Record():

@@ -75,7 +75,9 @@ def extreme(items: Array, key: Function, greatest: bool, defaults: Array) -> Num
     best = best_rank = None
     for item in items:
         rank = item if key is None else key(item)
-        if best_rank is None or precedes(*((best_rank, rank) if greatest else (rank, best_rank))):
+        if best_rank is None or (
+            precedes(best_rank, rank, "gt") if greatest else precedes(rank, best_rank)
+        ):
             best, best_rank = item, rank
     if best is None:
         if not defaults:

@@ -1,0 +1,111 @@
+"""Short programs, each a line, run both as the kernel and as the user's own Python.
+
+` ;; ` stands for a line break. The last statement is an expression, on the names of INPUTS.
+"""
+
+import ast
+import textwrap
+import warnings
+
+import numpy as np
+
+from python_support import replayer_of, sweep_of, write_python
+from settled import SettledError
+
+INPUTS = {
+    "u": "rng.uniform(0.1, 0.9)",
+    "i": "int(rng.integers(1, 3))",
+    "x": "rng.normal(size=4)",
+    "k": "rng.integers(1, 4, 4)",
+    "m": "rng.normal(size=(2, 3))",
+    "square": "rng.normal(size=(3, 3))",
+    "cube": "rng.normal(size=(2, 2, 2))",
+}
+_ARGUMENTS = "rng, listed, data"
+_PARAMS = {"listed": [1.0, 2.0], "data": np.array([3.0, 5.0])}
+_HEADER = """\
+import bisect, collections, dataclasses, enum, functools, heapq, itertools, math, random
+from typing import NamedTuple
+import numpy as np
+import settled
+
+def show(rng, value):
+    for part in value if isinstance(value, tuple) else (value,):
+        for number in np.ravel(part):
+            rng.emit(number=float(number))
+"""
+
+
+def lines_of(text):
+    lines = map(str.strip, text.splitlines())
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _function(name, case):
+    *first, last = ast.parse(case.replace(" ;; ", "\n")).body
+    used = {n.id for part in (*first, last) for n in ast.walk(part) if isinstance(n, ast.Name)}
+    inputs = [f"{key} = {value}" for key, value in INPUTS.items() if key in used]
+    body = "\n".join([*inputs, *map(ast.unparse, first), f"return {ast.unparse(last)}"])
+    return f"def {name}({_ARGUMENTS}):\n{textwrap.indent(body, '    ')}\n"
+
+
+def source_of(cases, prelude):
+    """The sample's index picks the case."""
+    lines = [_HEADER, prelude, *(_function(f"case_{n}", case) for n, case in enumerate(cases))]
+    lines += ["@settled.model(max_length=32)", "def model(rng, listed: list[float], data):"]
+    for n in range(len(cases)):
+        lines.append(f"    if rng.index % {len(cases)} == {n}: show(rng, case_{n}({_ARGUMENTS}))")
+    return "\n".join([*lines, "    return 0\n"])
+
+
+def _loaded(text):
+    exec(compile(text, write_python(text), "exec"), names := {"__name__": __name__})
+    return names
+
+
+def translated(case, prelude=""):
+    return sweep_of(_loaded(source_of([case], prelude))["model"], params=_PARAMS).model
+
+
+def refusal_of(case, prelude=""):
+    """The message's first line, or nothing."""
+    try:
+        translated(case, prelude)
+    except SettledError as error:
+        return str(error).partition("\n")[0]
+    return ""
+
+
+def in_cpython(case, prelude="", seed=0):
+    value = _loaded(source_of([case], prelude))["case_0"](np.random.default_rng(seed), **_PARAMS)
+    parts = value if isinstance(value, tuple) else (value,)
+    return [float(number) for part in parts for number in np.ravel(part)]
+
+
+def _numbers(replay):
+    return [event["number"] for event in replay.rng.events]
+
+
+def differences(cases, prelude="", rounds=3):
+    """One compilation serves all the cases. A replay, which revives the capsule, must agree too."""
+    model, found = _loaded(source_of(cases, prelude))["model"], {}
+    replayer = replayer_of(model, params=_PARAMS)
+    for index in range(rounds * len(cases)):
+        replay, case = replayer.in_kernel(index), cases[index % len(cases)]
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                model(replay.rng, **_PARAMS)
+        except Exception as error:
+            if not (replay.trace.fault or "").startswith(type(error).__name__):
+                found[case] = f"CPython raises {error!r}, and the kernel {replay.trace.fault}"
+            continue
+        own = replay.trace.events["number"].tolist()
+        expected = _numbers(replay)
+        if replay.trace.fault or len(own) != len(expected) or not np.allclose(own, expected, 1e-9):
+            found[case] = f"{replay.trace.fault or own} and not {expected}"
+        elif index < len(cases):
+            with warnings.catch_warnings(action="ignore"):
+                replayer.in_python(again := replayer.in_kernel(index))
+            if _numbers(again) != expected:
+                found[case] = f"a replay gives {_numbers(again)} and not {expected}"
+    return found

@@ -1,0 +1,42 @@
+"""A model means what the user's function means, or is refused."""
+
+import pytest
+
+import program_meanings as programs
+from program_cases import differences, lines_of, refusal_of, translated
+from program_meanings import PRELUDE
+from settled.translator.typing.scopes import UNFORESEEN
+
+KINDS = ("CLASSES", "DECORATORS", "ARRAYS", "ITERATORS", "LATER_TYPES", "LISTS")
+CASES = [case for kind in KINDS for case in lines_of(getattr(programs, kind))]
+
+
+def test_it_means_what_it_does_in_cpython():
+    assert not differences([case for case in CASES if case[0] != "!"], PRELUDE)
+
+
+@pytest.mark.parametrize("case", [case[2:] for case in CASES if case[0] == "!"])
+def test_what_would_differ_is_refused(case):
+    message = refusal_of(case, PRELUDE)
+    assert message.startswith("model.py:")
+    assert UNFORESEEN not in message
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "(Vec(u, 2.0) + Vec(3.0, 4.0))[0]",
+        "Job(u, 1.0) == Job(u, 2.0)",
+        "c = np.ascontiguousarray(m[:, 0]) ;; c *= 10 ;; m",
+        "back = reversed([1, 2, 3]) ;; sum(back) + sum(back)",
+    ],
+)
+def test_work_from_a_wrong_translation_is_not_reused(case):
+    assert translated(case, PRELUDE).corrections
+
+
+def test_an_operator_is_part_of_the_identity_only_if_it_is_used():
+    edited = PRELUDE.replace("self.x + other.x", "self.x - other.x")
+    for case, is_used in (("UNIT + UNIT", True), ("UNIT.x + Vec(u, u).y", False)):
+        first, second = (translated(case, text).identity for text in (PRELUDE, edited))
+        assert (first != second) == is_used
