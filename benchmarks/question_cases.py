@@ -123,5 +123,5 @@ def outcomes(question: Question, repeats: int, backend: str = "cpu") -> dict[str
         "covered": (
             (rows["ci_low"] <= question.truth) & (question.truth <= rows["ci_high"])
         ).mean(),
-        "stopped": rows["status"].isin(["converged", "solved"]).mean(),
+        "stopped": rows["status"].isin(["converged", "doubtful", "solved"]).mean(),
     }

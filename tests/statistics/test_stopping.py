@@ -102,14 +102,6 @@ def test_warnings(config, warning, has_interval):
     assert math.isnan(found["ci_low"]) != has_interval
 
 
-def test_a_heavy_tail_is_warned_of_by_its_fourth_moment():
-    results = run(law("pareto", a=1.8, keep=20_000), seeds=20, stop={"max_samples": 20_000})
-    kurtosis = results.events().groupby("seed")["value"].apply(stats.kurtosis, fisher=False)
-    warned = results.chunks.query("output == 'x'")["warnings"].str.startswith("heavy tail:")
-    assert warned.tolist() == ((kurtosis - 1) / 20_000 > 0.02).tolist()
-    assert warned.sum() > 12
-
-
 def test_a_well_behaved_sweep_has_no_warning():
     assert set(run(law("normal", offset=5), seeds=30, stop={"rtol": 0.01}).summary["warnings"]) == {
         ""

@@ -1,6 +1,7 @@
 """Pools one point's chunks by count, and judges the result."""
 
 import math
+from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,6 +13,7 @@ from settled.plan.stop_rule import normal_quantile, requested_targets
 from settled.statistics.burn_in import burn_in_warnings
 from settled.statistics.interval import Estimate
 from settled.statistics.moments import Sums
+from settled.statistics.trust import DOUBTFUL, HEAVY_TAIL, distrusts
 from settled.statistics.warnings import (
     RowWarning,
     Shortfall,
@@ -39,6 +41,14 @@ class Row:
         extrema = (moments.lowest[0], moments.highest[0]) if moments else (None, None)
         return e.name or None, e.index, e.mean, e.stderr, *e.interval, e.std, *extrema
 
+    @property
+    def heavy_tails(self) -> list[RowWarning]:
+        return [warning for warning in self.warnings if warning.kind == HEAVY_TAIL.kind]
+
+    def as_believed(self) -> "Row":
+        doubtful = self.status == "converged" and distrusts(self.warnings)
+        return replace(self, status=DOUBTFUL) if doubtful else self
+
 
 class PooledPoint:
     def __init__(self, setup: Setup, point: Point, standing: list[RowWarning]) -> None:
@@ -47,6 +57,7 @@ class PooledPoint:
         self._watched = set(setup.declaration.quantities)
         self._seeds: list[list[Estimate]] = []
         self._shortfalls: list[Shortfall] = []
+        self._heavy_seeds: Counter[tuple[int, RowWarning]] = Counter()  # by row
         self._coarse_weights = 0
         self.sums: Sums
         self._status = STATUSES[-1]
@@ -79,6 +90,7 @@ class PooledPoint:
         self._watched.intersection_update(watched := result.setup.stop.targets)
         rows = self._rows(sums, result.status, result.coarse_weights, watched)
         self._seeds.append([row.estimate for row in rows])
+        self._heavy_seeds.update((n, own) for n, row in enumerate(rows) for own in row.heavy_tails)
         if shortfall := self._shortfall(result):
             if result.setup.stop_key != self._setup.stop_key:
                 shortfall = shortfall._replace(
@@ -86,12 +98,16 @@ class PooledPoint:
                 )
             rows[shortfall.row].warnings.append(shortfall.warning)
             self._shortfalls.append(shortfall)
-        return rows
+        return [row.as_believed() for row in rows]
 
     def rows(self) -> list[Row]:
         rows = self._rows(self.sums, self._status, self._coarse_weights, self._watched)
         if worst := max(self._shortfalls, key=lambda shortfall: shortfall.size, default=None):
             rows[worst.row].warnings.append(worst.warning)
+        for (number, warning), count in self._heavy_seeds.items():
+            # One seed in many has a chance outlier. Most of them show what the law is like.
+            if 2 * count >= self.seeds and warning not in rows[number].warnings:
+                rows[number].warnings.insert(0, warning)
         config, declaration = self._setup.config, self._setup.declaration
         targets = requested_targets(config, declaration) if config.stop.per == "point" else {}
         for row, seeds in zip(rows, zip(*self._seeds, strict=True), strict=True):
@@ -101,7 +117,7 @@ class PooledPoint:
             if tolerances and not worst and (excess := row.estimate.excess(*tolerances)) > 1:
                 text = f"the pooled half-width is {excess:.3g} times the tolerance"
                 row.warnings.append(RowWarning("target missed", text))
-        return rows
+        return [row.as_believed() for row in rows]
 
     def _row(self, estimate: Estimate, status: str, watched: Container[str]) -> Row:
         if status == "exhausted":  # every candidate was seen, so nothing is estimated

@@ -10,9 +10,9 @@ from settled.modelling.tail_bins import TailTable
 from settled.statistics.interval import Estimate, RowWarning
 from settled.statistics.moments import Moments
 from settled.statistics.tail_counts import TailCounts
+from settled.statistics.trust import HEAVY_TAIL, few_carry_variance
 
 _FEWEST, _FEWEST_WEIGHTED, _FEWEST_IN_EXCESS = 16, 100, 50
-_HEAVY_TAIL = 0.02  # as for an output's mean
 
 # Added to z^2 where one bin holds more than the margin. There the interval shrinks in a jump, and
 # a stop rule that looks at every rung would wait for a lucky one.
@@ -32,6 +32,8 @@ class _Excess(NamedTuple):
     second: float
     fourth: float
     blur: float  # bounds the error of `first` from the bins' widths
+    count: float  # of the samples above the level
+    farthest: float  # the largest y
 
 
 def _guarded(jump: float, central_square: float, z: float) -> float:
@@ -73,7 +75,10 @@ class TailView:
         second = squares * distance**2
         blur = (weights * (high - low)).sum() / 2 + weights[-1] * (level - self.inner[end.at])
         terms = (weights * distance, second, second * (typical * distance) ** 2, blur)
-        return _Excess(*(float(each.sum()) for each in terms))
+        farthest = float((typical * distance).max())
+        return _Excess._make(
+            [*(float(each.sum()) for each in (*terms, weights / typical)), farthest]
+        )
 
 
 class TailReader:
@@ -134,9 +139,8 @@ class TailReader:
             return self._too_few(value, effective)
         else:
             jump = math.sqrt(wide.fourth / wide.second)
-            if wide.fourth > _HEAVY_TAIL * wide.second**2:
-                text = "a few samples carry the variance, so the interval may be too narrow"
-                warnings = [RowWarning("heavy tail", text)]
+            if few_carry_variance(wide.count, wide.second, wide.fourth, wide.farthest):
+                warnings = [HEAVY_TAIL]
         spread = _guarded(jump, wide.second - wide.first**2 / self._n, z)
         half_width = (spread + self._view.excess_above(end).blur) / self._wanted
         return self._with_interval(value, half_width, z, None, *warnings)

@@ -18,9 +18,8 @@ from settled.statistics.interval import (
 from settled.statistics.interval import RowWarning as RowWarning
 from settled.statistics.moments import Moments
 from settled.statistics.replicate_warnings import first_unmixed, mixing_remedy
+from settled.statistics.trust import HEAVY_TAIL, few_carry_variance
 
-_HEAVY_TAIL = 0.02  # the relative variance of the variance
-_LEAST_KURTOSIS = 10  # which a small normal sample does not reach; an exponential's is 9
 _WIDE_RANGE = 2
 
 
@@ -55,8 +54,10 @@ def distribution_warnings(estimate: Estimate, z: float) -> Iterator[RowWarning]:
 
 
 def has_heavy_tail(moments: Moments) -> bool:
-    n, (m2, _, m4) = moments.count, moments.central
-    return m2 > 0 and n * (m4 / m2 / m2) > max(_LEAST_KURTOSIS, 1 + _HEAVY_TAIL * n)
+    """An output that is mostly zero is judged by its other samples."""
+    m2, _, m4 = moments.central
+    farthest = max(moments.highest[0] - moments.mean, moments.mean - moments.lowest[0])
+    return few_carry_variance(moments.nonzero, m2, m4, farthest)
 
 
 def _output_warning(estimate: Estimate, moments: Moments, z: float) -> RowWarning | None:
@@ -86,8 +87,7 @@ def _output_warning(estimate: Estimate, moments: Moments, z: float) -> RowWarnin
             )
             return RowWarning("wide range", text)
     elif has_heavy_tail(moments):
-        text = "a few samples carry the variance, so the interval may be too narrow"
-        return RowWarning("heavy tail", text)
+        return HEAVY_TAIL
     return None
 
 
