@@ -56,6 +56,8 @@ struct Product {
 // Without `Wide`, the wide arrays are left to the caller.
 template <int Lanes, bool Wide = true> struct Accumulator {
     declared::PerOutput<StrandSums, Lanes, Wide> sums;
+    StrandSums<double, declared::contrast_count ? Lanes : 1>
+        contrasts[greater(declared::contrast_count, 1)];
     double products[greater(declared::pair_count, 1)][Lanes];
     u32 first_fault[Lanes];
 
@@ -88,6 +90,10 @@ template <int Lanes, bool Wide = true> struct Accumulator {
         declared::visit_pairs(sums, s.out, [&](int pair, double first, double second) {
             products[pair][lane] = math::fma(first, second, products[pair][lane]);
         });
+        const Instruction* weights = s.effects.block.launch.program;
+        declared::visit_contrasts(s.out, weights, [&](int number, double value) {
+            ordinary &= contrasts[number].add_ordinary(lane, value);
+        });
         // A value out of range is a new extreme too. Lanes in a CPU's vector cannot skip this.
         if (!SETTLED_GPU || __builtin_expect(!ordinary, false)) {
             keep_branch();
@@ -97,6 +103,9 @@ template <int Lanes, bool Wide = true> struct Accumulator {
                                         sound &= within(value, spec);
                                         component.note_extreme(lane, value, position);
                                     });
+            declared::visit_contrasts(s.out, weights, [&](int number, double value) {
+                contrasts[number].note_extreme(lane, value, position);
+            });
             first_fault[lane] = lesser(first_fault[lane], sound ? none32 : position);
         }
         declared::visit_histograms(s.out, [&](const HistogramSpec& spec, auto value, auto weight) {
@@ -159,6 +168,9 @@ template <int Lanes, bool Wide = true> struct Accumulator {
   private:
     template <class Visit> SETTLED_INLINE void each(Visit&& visit) {
         declared::visit_sums(sums, visit);
+        SETTLED_UNROLLED
+        for (int i = 0; i < declared::contrast_count; ++i)
+            visit(contrasts[i], ComponentSpec{declared::first_contrast + i, 0, 0});
     }
 };
 

@@ -1,8 +1,8 @@
 // The interval of a function of several means.
 // settled/statistics/derived.py has the same formulas, and the reasons for them.
 #pragma once
+#include "contrasts.hpp"
 #include "controls.hpp"
-#include "interval.hpp"
 
 namespace settled {
 
@@ -76,6 +76,7 @@ struct Means {
     const Reading* readings;
     const Instruction* inputs; // a program begins with a list of them
     double z;
+    const Instruction* weights = nullptr; // of the contrasts, if the program has any
 
     SETTLED_INLINE double mean(int index) const {
         if (is_reading(index)) return readings[index - declared::component_count].value;
@@ -83,7 +84,11 @@ struct Means {
     }
 
     SETTLED_INLINE Estimate own(int index) const {
-        return out_of_line([=]() -> Estimate { return estimate_input(rung, readings, index, z); });
+        return out_of_line([=]() -> Estimate {
+            Estimate found = estimate_input(rung, readings, index, z);
+            if (lacks_covariances(rung, weights, index)) found.standard_error = 0;
+            return found;
+        });
     }
 
     SETTLED_INLINE Dual differentiate(Steps steps, int by) const {
@@ -94,7 +99,9 @@ struct Means {
     }
 
     SETTLED_INLINE double product(int a, int b) const {
-        return is_reading(a) || is_reading(b) ? 0 : noise_product(rung, a, b);
+        if (is_reading(a) || is_reading(b)) return 0;
+        if (is_contrast(a) || is_contrast(b)) return contrast_product(rung, weights, a, b);
+        return noise_product(rung, a, b);
     }
 
     // The delta method, plus each input's guard against unseen jumps.
@@ -250,7 +257,7 @@ SETTLED_INLINE bool function_has_mixed(const Means& means, Steps steps) {
 constexpr bool function_has_mixed(const Means&, Steps) { return true; }
 #endif
 
-inline Estimate estimate_derived(const Means& means, const Instruction* end) {
+inline Estimate estimate_function(const Means& means, const Instruction* end) {
     Steps steps{means.inputs, end};
     while (steps.first->op == Op::input) ++steps.first;
     Estimate found = means.linearise(steps);
@@ -267,6 +274,34 @@ inline Estimate estimate_derived(const Means& means, const Instruction* end) {
     if (!serves) found.half_width = 2 * reach - line;
     found.trusted &= found.half_width > 0;
     return found;
+}
+
+// A quantity with contrasts has the length of its program, their weights, that program, and a
+// second one in the contrasts.
+inline Estimate estimate_derived(const Means& means, const Instruction* end) {
+    if constexpr (declared::contrast_count == 0) {
+        return estimate_function(means, end);
+    } else {
+        auto estimate = [&](const Instruction* first, const Instruction* last) {
+            return out_of_line([=, &means]() -> Estimate {
+                return estimate_function(
+                    {means.rung, means.readings, first, means.z, means.inputs + 1}, last);
+            });
+        };
+        if (means.inputs->op == Op::input) return estimate(means.inputs, end);
+        const Instruction* weights = means.inputs + 1;
+        const Instruction* first = weights + declared::first_term(declared::contrast_count);
+        const Instruction* second = first + int(means.inputs->operand);
+        const Estimate plain = estimate(first, second);
+        for (const Instruction* input = second; input->op == Op::input; ++input) {
+            const int index = int(input->operand);
+            if (is_contrast(index) && !is_believed(means.rung, weights, index, means.z))
+                return plain;
+        }
+        const Estimate found = estimate(second, end);
+        const bool no_gain = plain.trusted && plain.half_width <= least_gain * found.half_width;
+        return found.trusted && math::isfinite(found.half_width) && !no_gain ? found : plain;
+    }
 }
 
 } // namespace settled

@@ -24,6 +24,10 @@ SETTLED_INLINE void record_probe(Sample& s) {
             launch.totals->components[spec.index].shift = within(value, spec) ? double(value) : 0;
         }
     });
+    declared::visit_contrasts(s.out, launch.program, [&](int number, double value) {
+        if (s.number() == 0 && math::isfinite(value))
+            launch.totals->components[declared::first_contrast + number].shift = value;
+    });
     s.effects.witness(s.generator.a);
     atomic_add(launch.progress->probe_sum, s.effects.hash);
 }

@@ -21,6 +21,7 @@ from settled.plan.sweep import Sweep
 from settled.store.folders import Folders
 from settled.store.selection import selection_for
 from settled.store.store import Store
+from settled.store.without_contrasts import without_contrasts
 
 _CHUNKS_AT_ONCE = 16
 
@@ -80,6 +81,8 @@ def verify_results(path: Path, share: float, backend_choice: str) -> int:
             )
         for setup, batch in _batches(sweep, chunks):
             for chunk, found in zip(batch, _recompute(setup, batch, backend), strict=True):
+                if found != recorded[chunk.key] and (rule := without_contrasts(setup, chunk.point)):
+                    (found,) = _recompute(rule, [chunk], backend)
                 for field, old, new in zip(
                     Fingerprint._fields, recorded[chunk.key], found, strict=True
                 ):

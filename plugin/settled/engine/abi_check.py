@@ -14,6 +14,7 @@ from settled.modelling.expression import MAX_CONTROLS, MAX_DEPTH
 from settled.modelling.mixing import CANCELLED, FEWEST_AUTOCORRELATION_TIMES
 from settled.modelling.parts import MAX_TALLIES, MAX_TALLY_RANK
 from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
+from settled.statistics.contrasts import FEWEST_STRADDLES, LEAST_GAIN
 from settled.statistics.state import DIGITS
 
 _PADDING = re.compile(r"_[a-z]")
@@ -28,7 +29,7 @@ def _layout(struct: str, dtype: np.dtype[Any]) -> Iterator[str]:
 
 
 def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
-    counts = len(shape.components), len(shape.pairs)
+    counts = shape.counts
     rung, event = (
         abi.device_rung_dtype(*counts, declaration.replicate_columns),
         abi.event_dtype(declaration),
@@ -74,6 +75,7 @@ def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
     yield f"sobol_index_bytes == {sobol_points.INDEX_BYTES} && max_controls == {MAX_CONTROLS}"
     yield f"fewest_autocorrelation_times == {FEWEST_AUTOCORRELATION_TIMES}"
     yield f"cancelled == {CANCELLED}"
+    yield f"fewest_straddles == {FEWEST_STRADDLES} && least_gain == {LEAST_GAIN}"
     yield f"known_answer_count == {abi.ANSWER_COUNT}"
     yield f"always_staged_bins == {ALWAYS_STAGED_BINS}"
     yield f"max_stack_depth == {MAX_DEPTH} && ExactSum::digit_count == {DIGITS}"

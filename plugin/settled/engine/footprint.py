@@ -26,7 +26,7 @@ def event_capacity(setup: Setup, chunks: int) -> int:
 
 def chunk_bytes(setup: Setup, shape: Shape, events: int) -> dict[str, int]:
     """Of each buffer that a chunk has to itself."""
-    counts, replicates = (len(shape.components), len(shape.pairs)), setup.layout.replicates
+    counts, replicates = shape.counts, setup.layout.replicates
     columns = setup.declaration.replicate_columns
     rungs = (setup.stop.end // replicates).bit_length() + 1 if replicates else abi.MAX_RUNGS
     return {

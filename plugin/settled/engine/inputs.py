@@ -18,10 +18,12 @@ from settled.plan.setup import Setup
 from settled.statistics.estimator import Estimator, Watch
 
 
-def encode_watches(watches: list[list[Watch]]) -> dict[str, NDArray[Any]]:
-    """A row for each chunk."""
+def encode_watches(
+    watches: list[list[Watch]], estimators: list[Estimator]
+) -> dict[str, NDArray[Any]]:
+    """A row for each chunk. Its program begins with the weights of the contrasts."""
     targets: list[list[tuple[Any, ...]]] = [[] for _ in watches]
-    programs: list[list[tuple[int, float]]] = [[] for _ in watches]
+    programs = [[(abi.Op.constant, weight) for weight in own.weights] for own in estimators]
     for own, own_targets, program in zip(watches, targets, programs, strict=True):
         for _, component, steps, *tolerances in own:
             own_targets.append((len(program) if steps else component, len(steps), *tolerances))

@@ -46,8 +46,8 @@ class Launcher:
         self.kernel = backend.kernel(setup, points[0])
         self.launches = [0] * len(chunks)
         self._running: tuple[list[int], int] = [], 0  # the slots, and the blocks of each
-        counts = len(self.shape.components), len(self.shape.pairs)
-        self.rung_dtype = abi.device_rung_dtype(*counts, setup.declaration.replicate_columns)
+        columns = setup.declaration.replicate_columns
+        self.rung_dtype = abi.device_rung_dtype(*self.shape.counts, columns)
         self.state_layout = setup.state_layout(points[0])
         self.event_dtype = abi.event_dtype(setup.declaration)
         self.event_capacity = footprint.event_capacity(setup, len(chunks))
@@ -60,7 +60,7 @@ class Launcher:
         self.estimators = [estimators[point.key] for point in points]
         watches = {key: list(own.watches(targets)) for key, own in estimators.items()}
         self.target_names = [watch.name for watch in watches[points[0].key]]
-        inputs = encode_watches([watches[point.key] for point in points])
+        inputs = encode_watches([watches[point.key] for point in points], self.estimators)
         goals = [(self.shape.first_component[name], n) for name, n in setup.stop.hits.items()]
         inputs["hit_goals"] = np.array([goals] * len(chunks), abi.HIT_GOAL)
         inputs["tail_questions"] = encode_tails(self.estimators)

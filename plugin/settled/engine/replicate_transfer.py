@@ -32,7 +32,7 @@ def read_replicates(launcher: Launcher, slot: int, rungs: int) -> Replicates | N
         return None
     (rows,) = launcher.read([slot], "rungs", launcher.rung_dtype, rungs + layout.forgets)
     (carried,) = launcher.read([slot], "carried", np.uint64)
-    sums = rows["replicates"][:, : len(launcher.shape.components)]
+    sums = rows["replicates"][:, : launcher.shape.counts[0]]
     return Replicates(layout.forgets, sums, lambda: carried, launcher.state_layout)
 
 

@@ -14,6 +14,7 @@ from settled.engine.replicate_transfer import read_replicates, restore_replicate
 from settled.engine.tail_transfer import read_readings, read_tail_counts, restore_tails
 from settled.engine.transfer import memory_of, totals_from
 from settled.errors import ChunkError
+from settled.statistics.contrast_state import as_in_kernel, as_stored
 from settled.statistics.state import DIGITS, State, resized_rungs
 
 Bins = NDArray[np.uint64]  # the low and the high word of each
@@ -33,7 +34,12 @@ class Simulation:
         self._pause = NONE
         self.incomplete_readings: set[str] = set()
         if stored:
-            self._restore(stored[0].keeping(setup.declaration.pairs), stored[1])
+            start = stored[0].keeping(setup.declaration.pairs)
+            self._restore(as_in_kernel(start, self.contrast_keys), stored[1])
+
+    @property
+    def contrast_keys(self) -> list[str]:
+        return [weighted.key for _, weighted in self.launcher.estimators[self.slot].contrasts]
 
     @property
     def launches(self) -> int:
@@ -97,7 +103,7 @@ class Simulation:
         return layout.next_doubling(self.samples)
 
     def _restore(self, start: State, bins: Bins) -> None:
-        components, pairs = len(self.launcher.shape.components), len(self.launcher.shape.pairs)
+        components, pairs = self.launcher.shape.counts
         memory: dict[str, NDArray[Any]] = {
             "totals": memory_of(start.whole_tiles or start.totals),
             "bins": bins,
@@ -133,7 +139,7 @@ def snapshots(simulations: list[Simulation]) -> list[tuple[State, Bins]]:
     if not simulations:
         return []
     launcher, slots = simulations[0].launcher, [simulation.slot for simulation in simulations]
-    setup, counts = launcher.setup, (len(launcher.shape.components), len(launcher.shape.pairs))
+    setup, counts = launcher.setup, launcher.shape.counts
     partial = [setup.layout.tile_start(each.samples) != each.samples for each in simulations]
     totals, whole_tiles = (
         totals_from(launcher.read(slots, purpose, abi.totals_dtype(*counts))[:, 0], *counts)
@@ -166,4 +172,5 @@ def snapshots(simulations: list[Simulation]) -> list[tuple[State, Bins]]:
         )
         for row, each in enumerate(simulations)
     )
-    return list(zip(states, launcher.read(slots, "bins", np.uint64), strict=True))
+    stored = map(as_stored, states, (each.contrast_keys for each in simulations))
+    return list(zip(stored, launcher.read(slots, "bins", np.uint64), strict=True))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from settled.modelling.contrast_code import contrast_code
 from settled.modelling.cxx_names import cxx_name, enum_names
 from settled.modelling.cxx_text import block
 from settled.modelling.declaration import Declaration
@@ -142,7 +143,7 @@ def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> li
             for name in ("sums_in_rounds", "holds_batches", "stream_per_sample")
         ),
         block("SETTLED_INLINE double per_resolution(int tally)", [*scales, "return 0;"]),
-        f"constexpr int component_count = {len(shape.components)};",
+        f"constexpr int component_count = {shape.counts[0]};",
         f"constexpr int pair_count = {len(shape.pairs)};",
         (
             f"constexpr int weighted_bin_count = {shape.weighted_bin_count}, growth_octave = "
@@ -276,6 +277,7 @@ def generate_header(
             *_constants(declaration, shape, sampling),
             *_replicates(declaration, shape, sampling),
             *_visitors(declaration, shape, sampling.wide),
+            *contrast_code(shape),
             setting_aside(declaration, shape),
             clearing(declaration, shape),
             "}\n",

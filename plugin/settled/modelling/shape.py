@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from settled.errors import SettledError
+from settled.modelling.contrasts import Contrasts, contrasts_of
 from settled.modelling.declaration import Declaration
 from settled.modelling.expression import Tail
 from settled.modelling.parts import PER_POINT, Histogram, Output
@@ -58,6 +59,12 @@ class Shape:
     bin_count: int
     weighted_bin_count: int
     tail_tables: list[TailTable]
+    contrasts: Contrasts
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """Of the components that the kernel sums, with the contrasts last, and of the pairs."""
+        return len(self.components) + len(self.contrasts.each), len(self.pairs)
 
     @property
     def tail_words(self) -> int:
@@ -73,6 +80,12 @@ class Shape:
         """The longest run of whole histograms and tallies, from the first, within the limit."""
         starts = [h.first_bin for h in self.histograms] + [t.first_bin for t in self.tallies]
         return max(end for end in (0, *starts, self.bin_count) if end <= limit)
+
+
+# A contrast's sums are read as those of a model's only output.
+OF_CONTRAST = Shape(
+    [Component("", None, Output(type="float64"))], {}, [], [], [], 0, 0, [], Contrasts()
+)
 
 
 def shape_at(
@@ -126,5 +139,6 @@ def shape_at(
         first_word = tables[-1].words.stop if tables else 0
         tables.append(TailTable(name, weight or None, declaration.outputs[name], first_word))
     return Shape(
-        components, first_component, pairs, histograms, tallies, bins, weighted_bins, tables
+        *(components, first_component, pairs, histograms, tallies, bins, weighted_bins, tables),
+        contrasts_of(declaration),
     )

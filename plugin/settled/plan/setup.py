@@ -9,6 +9,7 @@ from settled.config.schema import Config, Execution
 from settled.errors import SettledError
 from settled.hashing import hash_json
 from settled.modelling.axis import Axis
+from settled.modelling.contrasts import contrasts_of
 from settled.modelling.declaration import Declaration
 from settled.modelling.layout import Layout
 from settled.modelling.model import Flavour, Model
@@ -99,6 +100,7 @@ class Setup:
         ranges = [output.range for output in model.outputs.values()]
         demands: list[object] = [self.stop.min_samples, model.pairs, ranges, model.budget]
         demands += sorted({(tail.output, tail.weight or "") for tail in model.tails})
+        demands += [each.formula.steps for each in contrasts_of(model).each]
         return hash_json([self.key, self.stop_key, demands])[:16]
 
     @cached_property

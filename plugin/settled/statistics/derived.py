@@ -168,14 +168,13 @@ def _half_width(expression: Expression, means: Means, line: Linearised) -> float
     return half_width if 0 < half_width < math.inf else math.nan
 
 
-def estimate_derived(
-    name: str,
+def means_of(
     expression: Expression,
     inputs: Mapping[int, Estimate],
     sums: Sums,
     params: Mapping[str, Any],
     z: float,
-) -> Estimate:
+) -> Means:
     """`inputs` are by their number. Those after the components are tails."""
     last = len(sums.components)
 
@@ -192,20 +191,49 @@ def estimate_derived(
     values |= coefficients(expression, products)
     # A tail's covariances are unknown, so all of its half-width counts as a guard.
     known = {own.name: own if own.moments else replace(own, stderr=0) for own in inputs.values()}
-    means = Means(known, sums.count, products, noises, values, z)
+    return Means(known, sums.count, products, noises, values, z)
+
+
+def _is_of_no_concern(own: Estimate, slope: float, half_width: float) -> bool:
+    """An output with bounds has a sound interval, so its warnings only tell why that is wide."""
+    is_minor = abs(slope) * own.half_width <= half_width / 2
+    return bool(own.bounds) and own.trusted and not own.remarks and is_minor
+
+
+def estimate_function(
+    name: str, expression: Expression, means: Means, inputs: Mapping[str, Estimate]
+) -> Estimate:
+    """The row gets the warnings of those `inputs` that bear on it."""
     line = means.linearise(expression)
     half_width = _half_width(expression, means, line)
-    slopes = {a: line.slopes[own.name] for a, own in inputs.items() if a < last}
-    doubt = sums.doubt_of_mixing(slopes, line.std) if sums.scatter else ""
     return Estimate(
         name,
         None,
-        expression.evaluate(values)[0],
-        half_width / z if expression.tails else line.stderr,
+        expression.evaluate(means.values)[0],
+        half_width / means.z if expression.tails else line.stderr,
         half_width,
         math.nan if expression.tails else line.std,
-        all(own.trusted for own in inputs.values()) and not doubt,
-        inputs=tuple(inputs.values()),
+        all(own.trusted for own in means.inputs.values()),
+        inputs=tuple(
+            own
+            for each, own in inputs.items()
+            if half_width != line.half_width
+            or not _is_of_no_concern(own, line.slopes[each], half_width)
+        ),
         bends=line.half_width > 0 and half_width != line.half_width,
-        remarks=(*unmixed_warnings(doubt), *control_warnings(expression, known, params, z)),
     )
+
+
+def estimate_derived(
+    name: str, expression: Expression, inputs: Mapping[int, Estimate], sums: Sums, means: Means
+) -> Estimate:
+    found = estimate_function(name, expression, means, {own.name: own for own in inputs.values()})
+    doubt = ""
+    if sums.scatter:
+        line, last = means.linearise(expression), len(sums.components)
+        slopes = {a: line.slopes[own.name] for a, own in inputs.items() if a < last}
+        doubt = sums.doubt_of_mixing(slopes, line.std)
+    wrong = control_warnings(expression, means.inputs, means.values, means.z)
+    found.trusted &= not doubt
+    found.remarks = (*unmixed_warnings(doubt), *wrong)
+    return found

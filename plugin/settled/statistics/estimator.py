@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from settled.modelling.contrasts import Contrast, Weighted
 from settled.modelling.declaration import Declaration
-from settled.modelling.expression import Tail, regression_of
+from settled.modelling.expression import Expression, Tail, regression_of
 from settled.modelling.shape import Shape
-from settled.statistics.derived import estimate_derived
+from settled.statistics.contrasts import with_contrasts
+from settled.statistics.derived import estimate_derived, means_of
 from settled.statistics.interval import Estimate, RowWarning, Targets, estimate_component
 from settled.statistics.moments import Sums
 from settled.statistics.replicate_warnings import (
@@ -26,13 +28,15 @@ from settled.statistics.replicate_warnings import (
 from settled.statistics.tails import TailReader
 from settled.statistics.weights import weight_warnings
 
+Program = list[tuple[str, Any]]
+
 
 class Watch(NamedTuple):
     """One quantity of a stop rule: an input, or a derived quantity's postfix program."""
 
     name: str
     component: int
-    program: list[tuple[str, Any]]
+    program: Program
     rtol: float
     atol: float
 
@@ -55,19 +59,29 @@ class Estimator:
     shape: Shape
     params: Mapping[str, Any]
     z: float
+    uses_contrasts: bool = True
 
     def estimates(self, sums: Sums) -> list[Estimate]:
         """Each component of each output, then each derived quantity."""
         found = [self.of_component(number, sums) for number in range(len(sums.components))]
-        known = found + [self._estimate_tail(tail, sums, found) for tail in self.declaration.tails]
-        for name, expression in self.declaration.expressions.items():
-            inputs = {n: known[n] for n in map(self.number_of.__getitem__, expression.inputs)}
-            if expression.is_one_tail:
-                found += [replace(own, name=name) for own in inputs.values()]
-            else:
-                found.append(
-                    estimate_derived(name, expression, inputs, sums, self.constants, self.z)
-                )
+        if not self.declaration.derived:
+            return found
+        known = dict(enumerate(found))
+        for tail in self.declaration.tails:
+            known[self.number_of[tail.name]] = self._estimate_tail(tail, sums, found)
+        return found + [self.of_derived(name, known, sums) for name in self.declaration.derived]
+
+    def of_derived(self, name: str, known: Mapping[int, Estimate], sums: Sums) -> Estimate:
+        """`known` has its inputs, by their number."""
+        expression = self.declaration.expressions[name]
+        inputs = {n: known[n] for n in map(self.number_of.__getitem__, expression.inputs)}
+        if expression.is_one_tail:
+            return replace(*inputs.values(), name=name)
+        means = means_of(expression, inputs, sums, self.constants, self.z)
+        found = estimate_derived(name, expression, inputs, sums, means)
+        if contrasts := self.contrasts_in(name):
+            rewritten = self.shape.contrasts.expressions[name]
+            found = with_contrasts(found, means, rewritten, contrasts, sums)
         return found
 
     def judged(self, name: str, sums: Sums, capped: bool) -> Estimate:
@@ -96,9 +110,24 @@ class Estimator:
 
     @cached_property
     def number_of(self) -> dict[str, int]:
-        """Each input of the derived quantities: the components, and then the tails."""
-        tails = enumerate(self.declaration.tails, len(self.shape.components))
-        return self.shape.first_component | {tail.name: number for number, tail in tails}
+        """Each input of the derived quantities: the components, the contrasts, and the tails."""
+        later = [each.name for each in self.shape.contrasts.each]
+        later += [tail.name for tail in self.declaration.tails]
+        numbered = enumerate(later, len(self.shape.components))
+        return self.shape.first_component | {name: number for number, name in numbered}
+
+    @cached_property
+    def contrasts(self) -> list[tuple[Contrast, Weighted]]:
+        return [(each, each.at(self.constants)) for each in self.shape.contrasts.each]
+
+    @property
+    def weights(self) -> list[float]:
+        """Of all the contrasts' terms."""
+        return [weight for _, each in self.contrasts for weight in each.weights.values()]
+
+    def contrasts_in(self, name: str) -> list[tuple[Contrast, Weighted]]:
+        rewritten = self.shape.contrasts.expressions.get(name) if self.uses_contrasts else None
+        return [each for each in self.contrasts if rewritten and each[0].name in rewritten.inputs]
 
     @cached_property
     def constants(self) -> dict[str, Any]:
@@ -146,13 +175,28 @@ class Estimator:
             if expression.is_one_tail:
                 yield Watch(name, number_of[expression.inputs[0]], [], *tolerances)
                 continue
-            program: list[tuple[str, Any]] = [("input", number_of[n]) for n in expression.inputs]
-            for op, operand in expression.steps:
-                if op == "parameter":
-                    program.append(("constant", self.constants[str(operand)]))
-                elif op == "coefficient":
-                    program.append((op, 0))
-                    program += [("input", number_of[n]) for n in regression_of(operand)]
-                else:
-                    program.append((op, number_of[str(operand)] if op == "mean" else operand))
-            yield Watch(name, 0, program, *tolerances)
+            yield Watch(name, 0, self._programs(name, expression), *tolerances)
+
+    def _programs(self, name: str, expression: Expression) -> Program:
+        """With contrasts: the first program's length, the weights, and a second program in them."""
+        plain = self._program(expression, self.constants)
+        if not (contrasts := self.contrasts_in(name)):
+            return plain
+        constants = dict(self.constants)
+        for contrast, weighted in contrasts:
+            constants |= contrast.constants(weighted)
+        opening = [("constant", number) for number in (len(plain), *self.weights)]
+        return opening + plain + self._program(self.shape.contrasts.expressions[name], constants)
+
+    def _program(self, expression: Expression, constants: Mapping[str, Any]) -> Program:
+        number_of = self.number_of
+        program: Program = [("input", number_of[n]) for n in expression.inputs]
+        for op, operand in expression.steps:
+            if op == "parameter":
+                program.append(("constant", constants[str(operand)]))
+            elif op == "coefficient":
+                program.append((op, 0))
+                program += [("input", number_of[n]) for n in regression_of(operand)]
+            else:
+                program.append((op, number_of[str(operand)] if op == "mean" else operand))
+        return program

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.modelling.shape import Component
-from settled.statistics.derived import estimate_derived
+from settled.modelling.shape import OF_CONTRAST, Component, Shape
+from settled.statistics.contrast_state import contrast_states
 from settled.statistics.estimator import Estimator
 from settled.statistics.interval import Estimate, Targets
 from settled.statistics.moments import Exact, Moments, Sums, about_zero, in_units, read_sums
@@ -37,8 +37,8 @@ def _shown_components(estimator: Estimator, state: State, targets: Targets) -> l
     return shown
 
 
-def _sums(estimator: Estimator, state: State, place: int, shown: list[int]) -> Sums:
-    rung, n, shape = state.rungs[place], covered(state, place), estimator.shape
+def _sums(shape: Shape, state: State, place: int, shown: list[int]) -> Sums:
+    rung, n = state.rungs[place], covered(state, place)
     parts = rung["components"]
     # Only replicates need more of the extremes than their distance.
     highest = state.replicates.sums[place, :, -1] if state.replicates else parts["spread"]
@@ -60,10 +60,12 @@ def history(
     declaration, z = estimator.declaration, estimator.z
     shown = _shown_components(estimator, state, targets)
     watched = {name: each for name, each in declaration.expressions.items() if name in targets}
+    contrasts = contrast_states(state)
     for place, rung in enumerate(state.rungs):
         if rung["samples"] < max(least, 2):
             continue
-        sums = _sums(estimator, state, place, shown)
+        sums = _sums(estimator.shape, state, place, shown)
+        sums.contrasts = {k: _sums(OF_CONTRAST, own, place, [0]) for k, own in contrasts.items()}
         known = {number: estimator.of_component(number, sums) for number in shown}
         found = list(known.values())
         for tail in (tail for each in watched.values() for tail in each.tails):
@@ -71,9 +73,7 @@ def history(
             width = width if math.isfinite(width) else math.nan
             reading = Estimate(tail.name, None, value, width / z, width, math.nan, width >= 0)
             known[estimator.number_of[tail.name]] = reading
-        for name, expression in watched.items():
-            inputs = {n: known[n] for n in map(estimator.number_of.__getitem__, expression.inputs)}
-            found.append(estimate_derived(name, expression, inputs, sums, estimator.constants, z))
+        found += [estimator.of_derived(name, known, sums) for name in watched]
         yield from ((int(rung["samples"]), int(rung["events"]), estimate) for estimate in found)
 
 

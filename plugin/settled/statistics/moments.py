@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.modelling.mixing import CANCELLED
-from settled.modelling.shape import Shape
+from settled.modelling.shape import OF_CONTRAST, Shape
+from settled.statistics.contrast_state import contrast_states
 from settled.statistics.scatter import ChainScatter, Noise, Scatter, scatter_at
 from settled.statistics.state import DIGITS, State
 from settled.statistics.tail_counts import TailCounts
@@ -110,6 +111,7 @@ class Sums:
     products: dict[tuple[int, int], Exact]
     tails: dict[str, TailCounts] = field(default_factory=dict)
     scatter: Scatter | None = None  # of replicates, with the pairs in the order of `products`
+    contrasts: dict[str, "Sums"] = field(default_factory=dict)  # by key; each has one component
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(
@@ -118,6 +120,11 @@ class Sums:
             {pair: total + other.products[pair] for pair, total in self.products.items()},
             {key: counts + other.tails[key] for key, counts in self.tails.items()},
             self.scatter + other.scatter if self.scatter and other.scatter else None,
+            {
+                k: own + other.contrasts[k]
+                for k, own in self.contrasts.items()
+                if k in other.contrasts
+            },
         )
 
     def add_product(self, a: int, b: int, stored: Exact, shift_a: float, shift_b: float) -> None:
@@ -221,4 +228,5 @@ def read_sums(shape: Shape, state: State) -> Sums:
         (product,) = read_exact_sums(state.totals.products[place])
         sums.add_product(a, b, product, *stored["shift"][[a, b]].tolist())
     sums.scatter = scatter_at(state, len(state.rungs) - 1, count, shape.pairs)
+    sums.contrasts = {k: read_sums(OF_CONTRAST, own) for k, own in contrast_states(state).items()}
     return sums

@@ -6,6 +6,9 @@ import numpy as np
 
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
+from settled.statistics.contrast_state import stored_keys
+from settled.statistics.contrasts import is_mostly_guard
+from settled.statistics.moments import read_sums
 from settled.store.record import Record
 from settled.store.rejudging import rejudged
 
@@ -41,8 +44,28 @@ def _lacks_readings(setup: Setup, point: Point, record: Record) -> bool:
     return any(key not in record.state.readings for key in keys)
 
 
+def _needs_contrasts(setup: Setup, point: Point, record: Record) -> bool:
+    """Work that has no contrasts goes on by its outputs' guards, unless those swamp an answer."""
+    if not ((shape := setup.shape(point)).contrasts.each and setup.domain.random):
+        return False
+    estimator, stored = setup.estimator(point), stored_keys(record.state)
+    lacking = {
+        name
+        for name in shape.contrasts.expressions
+        if any(weighted.key not in stored for _, weighted in estimator.contrasts_in(name))
+    }
+    if not lacking or (record.stop_key, record.status) == (setup.stop_key, "converged"):
+        return False
+    if stored and lacking & setup.stop.targets.keys():
+        return True
+    estimates = estimator.estimates(read_sums(shape, record.state))
+    return any(is_mostly_guard(each, estimator.z) for each in estimates if each.name in lacking)
+
+
 def serves(setup: Setup, point: Point, record: Record) -> bool:
     if unreadable(setup, point, record) or record.budget > setup.declaration.budget:
+        return False
+    if record.state.samples > record.state.begin and _needs_contrasts(setup, point, record):
         return False
     due = setup.layout.rungs(setup.stop.min_samples, record.state.samples)
     if setup.layout.replicates and record.state.samples == setup.stop.end:
