@@ -1,6 +1,7 @@
 """Places in the user's Python, and refusals that point at them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from settled.errors import SettledError
 
@@ -22,6 +23,14 @@ class Place:
         before, marked = encoded[: self.start].decode().lstrip(), encoded[self.start : self.end]
         carets = "^" * max(1, len(marked.decode().strip()))
         return f"    {self.text.strip()}\n    {' ' * len(before)}{carets}"
+
+
+class TypeEffect(NamedTuple):
+    """Where the same number in another type could give another result."""
+
+    place: Place
+    path: tuple[tuple[int, int], ...]  # the lines and columns of the calls that lead there
+    what: str
 
 
 class Refusal(Exception):

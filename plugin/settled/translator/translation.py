@@ -24,7 +24,7 @@ from settled.translator.passes.shortcuts import (
     spread_constants,
 )
 from settled.translator.passes.splitting import split
-from settled.translator.places import Place, Refusal
+from settled.translator.places import Place, Refusal, TypeEffect
 from settled.translator.reading.capsule import Source
 from settled.translator.scalars import Type
 from settled.translator.typing.builder import Builder, Ended, Lessons, Options, Restart
@@ -61,7 +61,7 @@ class Translation:
     faults: list[Fault]
     tally_places: dict[str, dict[Place, None]]
     corrections: frozenset[str]  # these two are explained in Builder
-    type_effects: frozenset[tuple[Place, str]]
+    type_effects: frozenset[TypeEffect]
 
 
 def _given(b: Builder, name: str, argument: Argument) -> Value:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from settled.translator.form import Assign, Block, Check, Const, Fault, Operand, Storage, Var
 from settled.translator.operations import constant, folded
-from settled.translator.places import Place, Refusal
+from settled.translator.places import Place, Refusal, TypeEffect
 from settled.translator.scalars import BOOL, DOUBLE, INT, Type
 from settled.translator.typing.values import ItemForm, Site, Value, is_number
 
@@ -95,8 +95,8 @@ class Builder:
         self.caller: Scope | None = None
         self.faults: dict[Fault, int] = {}
         self.corrections: set[str] = set()  # what it uses that an earlier release could get wrong
-        self.type_effects: set[tuple[Place, str]] = set()
-        self.standing_effects: frozenset[tuple[Place, str]] = frozenset()  # see widening.py
+        self.type_effects: set[TypeEffect] = set()
+        self.standing_effects: frozenset[TypeEffect] = frozenset()  # see widening.py
         self.widened: set[Storage] = set()  # floats here, and integers in Python
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
@@ -126,7 +126,9 @@ class Builder:
 
     def depends_on_type(self, effect: str) -> None:
         """Here the same number in another type could give another result."""
-        self.type_effects.add((self.place, effect))
+        nodes = (node for node in self.site if isinstance(node, ast.expr | ast.stmt))
+        path = tuple((node.lineno, node.col_offset) for node in nodes)
+        self.type_effects.add(TypeEffect(self.place, path, effect))
 
     def needs_its_type(self, effect: str) -> None:
         """Here a wider type would give another result."""
