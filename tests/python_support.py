@@ -20,7 +20,8 @@ def write_python(code, name="model.py"):
 def sweep_of(model, **config):
     """`model` is a function, or a file's name."""
     arrays, function = Arrays(), model if callable(model) else None
-    text = config_text({"model": "model" if function else model, **config}, arrays.hold)
+    content = {"model": "model" if function else model, **config}
+    text = config_text(content, arrays.hold, arrays.classes)
     return resolve(parse_yaml(text, "the config"), "the config", arrays, function)
 
 

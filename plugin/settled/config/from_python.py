@@ -11,14 +11,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from settled.config.points_table import too_many_rows
-from settled.config.python_arrays import refuse_masked, refuse_unlike_array
+from settled.config.python_arrays import class_of, refuse_unlike_numbers
 from settled.config.rows import INDEX
-from settled.config.schema import LONGEST_LISTED, MAX_CHUNKS
+from settled.config.schema import MAX_CHUNKS
 from settled.config.table_header import LABEL, UNNAMED
 from settled.errors import SettledError
 
 Hold = Callable[[NDArray[Any]], str]
+Classes = dict[str, set[str]]  # those of the values of each parameter
 
+_LONGEST_LISTED = 16  # of the arrays that show in the tables item by item
 _ARRAYS = np.ndarray | pd.Series | pd.Index | pd.DataFrame
 
 
@@ -39,9 +41,8 @@ def _plain(value: Any) -> Any:
 
 
 def _means_its_list(array: NDArray[Any]) -> bool:
-    short = array.ndim == 1 and array.size <= LONGEST_LISTED
-    usual = array.dtype.kind == "f" or array.dtype == np.int64
-    return short and usual and not np.signbit(array[array == 0]).any()
+    short = array.ndim == 1 and array.size <= _LONGEST_LISTED and array.dtype.kind != "b"
+    return short and not np.signbit(array[array == 0]).any()
 
 
 @dataclass(frozen=True)
@@ -49,43 +50,36 @@ class _Values:
     """Makes JSON of parameters' values. An array stays a list only where that means the same."""
 
     hold: Hold
-    for_python: bool
+    classes: Classes | None
 
-    def one(self, given: Any, place: str) -> Any:
-        self._check(given, place)
+    def one(self, name: str, given: Any, place: str) -> Any:
+        if not isinstance(given, int | float | str):
+            refuse_unlike_numbers(given, place)
+        if self.classes is not None:
+            self.classes.setdefault(name, set()).add(class_of(given, place))
         if not isinstance(given, _ARRAYS):
             return given
         array = np.asarray(given)
-        if array.ndim == 0 or array.dtype.kind not in "biuf" or _means_its_list(array):
-            return array.tolist()
-        return self.hold(array)
+        listed = array.ndim == 0 or array.dtype.kind not in "biuf" or _means_its_list(array)
+        return array.tolist() if listed else self.hold(array)
 
     def by_name(self, given: Any, place: str) -> Any:
         if not isinstance(given, Mapping):
             return given
         return {
-            name: value if name == LABEL else self.one(value, f"{place}{name}")
+            name: value if name in (LABEL, INDEX) else self.one(name, value, f"{place}{name}")
             for name, value in given.items()
         }
 
-    def axis(self, given: Any, place: str) -> Any:
-        _refuse_long(given, place)
-        if hasattr(given, "__array__") and np.ndim(given):
-            refuse_masked(given, place)
-            given = list(np.asanyarray(given))
+    def axis(self, name: str, given: Any) -> Any:
+        _refuse_long(given, place := f"sweep.{name}")
         if not isinstance(given, list | tuple):
-            self._check(given, place)
-            return given
-        return [self.one(item, f"{place}: a value") for item in given]
-
-    def _check(self, given: Any, place: str) -> None:
-        if isinstance(given, int | float | str):
-            return
-        refuse_unlike_array(given, place, self.for_python)
-        if isinstance(given, np.ndarray) and given.dtype == object:
-            given = given.tolist()
-        for row in given if isinstance(given, list | tuple) else ():
-            self._check(row, place)
+            if not (hasattr(given, "__array__") and np.ndim(given)):
+                return self.one(name, given, place)
+            refuse_unlike_numbers(given, place)
+            array = np.asanyarray(given)
+            given = array.tolist() if array.ndim == 1 else list(array)
+        return [self.one(name, item, f"{place}: a value") for item in given]
 
 
 def _refuse_long(given: Any, place: str) -> None:
@@ -132,12 +126,12 @@ def _refuse_misplaced_tables(content: Mapping[str, Any]) -> None:
         )
 
 
-def config_text(config: Mapping[str, Any], hold: Hold, *, for_python: bool = False) -> str:
+def config_text(config: Mapping[str, Any], hold: Hold, classes: Classes | None = None) -> str:
     """hold() takes each array that is not written out, and gives its name.
 
-    `for_python` says that the model is a Python function, to which an object's class matters.
+    `classes` is filled in. Give it for a Python model, to which an object's class matters.
     """
-    content, values = dict(config), _Values(hold, for_python)
+    content, values = dict(config), _Values(hold, classes)
     _refuse_misplaced_tables(content)
     _refuse_long(content.get("points"), "points")
     if "params" in content:
@@ -147,7 +141,7 @@ def config_text(config: Mapping[str, Any], hold: Hold, *, for_python: bool = Fal
             name: values.by_name(own, f"variants.{name}.") for name, own in variants.items()
         }
     if isinstance(axes := content.get("sweep"), Mapping):
-        content["sweep"] = {name: values.axis(axis, f"sweep.{name}") for name, axis in axes.items()}
+        content["sweep"] = {name: values.axis(name, axis) for name, axis in axes.items()}
     if isinstance(content.get("points"), pd.DataFrame):
         content["points"] = _rows(content["points"])
     if isinstance(content.get("points"), list | tuple):

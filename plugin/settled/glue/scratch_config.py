@@ -28,10 +28,13 @@ def scratch_config(text: str, arrays: Arrays, model: Model | None) -> Iterator[P
         config, held = Path(scratch, "config.json"), Path(scratch, "held.json")
         content = json.loads(text) | {_HELD_KEY: str(held)}
         write_arrays(arrays.held, Path(scratch, "arrays"))
+        handed = {
+            "arrays": arrays.known,
+            "classes": {name: sorted(each) for name, each in arrays.classes.items()},
+            "model": model and model.to_json(),
+        }
         with writing_to(parent):
-            held.write_text(
-                json.dumps({"arrays": arrays.known, "model": model and model.to_json()})
-            )
+            held.write_text(json.dumps(handed))
             config.write_text(json.dumps(content, ensure_ascii=False), "utf-8")
         yield config
 
@@ -44,4 +47,6 @@ def handed_over(content: dict[str, Any]) -> tuple[Arrays, Model | None]:
     if not (path := content.get(_HELD_KEY)):
         return Arrays(), None
     held = json.loads(read_bytes(Path(path)))
-    return Arrays(held["arrays"]), held["model"] and Model.from_json(held["model"])
+    arrays = Arrays(held["arrays"])
+    arrays.classes = {name: set(each) for name, each in held["classes"].items()}
+    return arrays, held["model"] and Model.from_json(held["model"])

@@ -44,6 +44,7 @@ class Arrays:
         self._entries = dict(known or {})  # for each parameter, and each name that it was given
         folder = self._entries.pop(_FOLDER, None)
         self.held = HeldArrays(self._entries.pop(_HELD, {}), folder and Path(folder))
+        self.classes: dict[str, set[str]] = {}  # of each parameter's values, if they were Python's
 
     @property
     def contents(self) -> dict[str, Any]:
