@@ -3,7 +3,14 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    WithJsonSchema,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from settled.config.output_settings import OutputSettings
 from settled.config.plots import Plots
@@ -16,6 +23,8 @@ from settled.reading.scalars import (
     Real,
     Truth,
     Whole,
+    any_number,
+    is_spelt_whole,
     real_number,
     shortened,
     whole_number,
@@ -23,7 +32,6 @@ from settled.reading.scalars import (
 from settled.reading.sections import Section, is_null
 
 MAX_CHUNKS = 2_000_000
-LONGEST_LISTED = 16  # of the arrays from memory that show in the tables item by item
 MAX_SAMPLES = 2**63 - 2**32  # what `unlimited` means; a whole number of tiles
 
 
@@ -51,11 +59,20 @@ CountOrAuto = Annotated[int | Literal["auto"], _count_or("auto"), _count_schema(
 Cap = Annotated[int | Literal["unlimited"], _count_or("unlimited"), _count_schema("unlimited")]
 
 
+def _as_spelt(given: object) -> int | float:
+    """1.0 stays a float, unless a float would lose some of its digits."""
+    number = any_number(given)
+    return number if is_spelt_whole(given) or float(number) != number else float(number)
+
+
+End = Annotated[Number, WrapValidator(lambda given, _: _as_spelt(given))]
+
+
 class Grid(Section):
     """Evenly spaced values, both ends included."""
 
-    start: Number
-    stop: Number
+    start: End
+    stop: End
     num: Whole = Field(ge=1)
     spacing: Literal["linear", "log"] = "linear"
 
@@ -160,7 +177,7 @@ class Solve(Section):
     """Finds where a monotone quantity crosses a value, at each point of the sweep."""
 
     parameter: str = Field(alias="for")
-    between: tuple[Number, Number]
+    between: tuple[End, End]
     """The parameter's least and greatest value."""
     output: str
     """A scalar output, or a derived quantity."""

@@ -23,7 +23,7 @@ _EACH = "__all__"
 _NOT_IDENTITY: dict[str, Any] = {
     **dict.fromkeys(("description", "numerics", "derived", "min_samples", "min_length"), True),
     **dict.fromkeys(("max_steps", "max_updates", "checked", "burn_in"), True),
-    "params": {_EACH: {"description", "default", "min", "max"}},
+    "params": {_EACH: {"description", "default", "min", "max", "as_given"}},
     "outputs": {
         _EACH: {"description": True, "range": True, "axis": True, "histogram": {"quantiles"}}
     },

@@ -4,6 +4,7 @@ import re
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from settled.modelling.axis import Axis
 from settled.reading.scalars import Number, Real, Truth, Whole, whole_number
@@ -60,6 +61,8 @@ class Parameter(Section):
     static: Truth = False
     """Compile the value in, so that it can size an array."""
     description: str = ""
+    as_given: SkipJsonSchema[bool] = False
+    """Of a Python model's float: a value that is written as an integer stays one."""
 
     @classmethod
     def from_shorthand(cls, given: Any) -> Any:

@@ -112,6 +112,7 @@ class Space:
     def _axis_values(self, name: str, axis: Grid | list[object]) -> list[Value]:
         given = grid_values(axis, self._params[name].is_integer) if isinstance(axis, Grid) else axis
         values: dict[str, Value] = {}
+        wholes: set[str] = set()  # the integers among floats, as floats
         for item in given:
             if not self._params[name].is_array and (isinstance(item, list) or is_held(str(item))):
                 raise SettledError(
@@ -122,13 +123,22 @@ class Space:
             value = self._typed(name, item, "sweep")
             if (identity := self._keys.identity(name, value)) in values:
                 kind = self._params[name].type
+                if isinstance(axis, Grid) and axis.start != axis.stop:
+                    raise SettledError(
+                        f"sweep.{name}: the grid is finer than a {kind} can hold, so {item} is "
+                        "the same as its neighbour. Lower `num`, or widen the grid."
+                    )
                 same = (
                     "is listed twice"
                     if values[identity] == value
                     else f"is the same {kind} as {values[identity]}"
                 )
                 raise SettledError(f"sweep.{name}: {item} {same}; keep one.")
+            if self._params[name].as_given and isinstance(value, int):
+                wholes.add(self._keys.identity(name, float(value)))
             values[identity] = value
+        for identity in wholes & values.keys():
+            raise SettledError(f"sweep.{name}: {values[identity]} is listed twice; keep one.")
         return list(values.values())
 
     def _refuse_overlaps(self) -> None:

@@ -1,17 +1,24 @@
 """Parameter values, checked against their declared types."""
 
-import re
 import struct
 from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal, localcontext
+from itertools import pairwise
 from typing import Any
 
 from settled.config.schema import Grid
 from settled.errors import SettledError, suggestion
 from settled.modelling.parts import Parameter
 from settled.plan.array_names import is_held, names_an_array
-from settled.reading.scalars import quoted, real_number, shortened, truth, whole_number
+from settled.reading.scalars import (
+    is_spelt_whole,
+    quoted,
+    real_number,
+    shortened,
+    truth,
+    whole_number,
+)
 
 # A choice is its name. An array is a nested list, or a string that names one.
 Value = bool | int | float | str | list[Any]
@@ -20,6 +27,7 @@ INTEGER_RANGES = {
     **{f"int{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)},
     **{f"uint{bits}": (0, 2**bits - 1) for bits in (8, 16, 32, 64)},
 }
+_GRID_DIGITS, _DIGITS_OF_A_STEP = 12, 4
 _FLOAT32_OVERFLOW = 2.0**128 - 2.0**103  # the least that rounds to infinity
 
 
@@ -44,6 +52,8 @@ def scalar_value(parameter: Parameter, given: object) -> bool | int | float:
         fits = INTEGER_RANGES[kind][0] <= value <= INTEGER_RANGES[kind][1]
     else:
         value = real_number(given)
+        if parameter.as_given and is_spelt_whole(given) and abs(value) < 2**63:
+            value = whole_number(given)
         vanishes = 0 < abs(value) < 2**-149 and not parameter.is_array
         fits = kind == "float64" or (abs(value) < _FLOAT32_OVERFLOW and not vanishes)
     if not fits:
@@ -57,7 +67,7 @@ def scalar_value(parameter: Parameter, given: object) -> bool | int | float:
 
 def untyped_item(given: object) -> bool | int | float:
     """An array's item, with the type that its spelling suggests."""
-    if re.fullmatch(r"[+-]?[0-9_]+", str(given).strip()):
+    if is_spelt_whole(given):
         return whole_number(given)
     with suppress(ValueError):
         return truth(given)
@@ -129,7 +139,11 @@ def typed_value(parameter: Parameter, given: object, place: str) -> Value:
 
 
 def grid_values(grid: Grid, whole: bool) -> list[Decimal]:
-    """In decimal arithmetic and to 12 digits, so that a generated 0.3 is the typed 0.3."""
+    """In decimal arithmetic and to 12 digits, so that a generated 0.3 is the typed 0.3.
+
+    A grid that is too fine for that gets more. A whole value is spelt as an integer if it is an end
+    that was, or lies between two such.
+    """
     start, stop, steps = Decimal(str(grid.start)), Decimal(str(grid.stop)), max(grid.num - 1, 1)
     with localcontext(prec=40):
         if grid.spacing == "log":
@@ -137,5 +151,16 @@ def grid_values(grid: Grid, whole: bool) -> list[Decimal]:
             exact = [start * (log_step * i).exp() for i in range(grid.num)]
         else:
             exact = [start + (stop - start) * i / steps for i in range(grid.num)]
-    with localcontext(prec=24 if whole else 12):
-        return [+value for value in exact]
+    steps_apart = (
+        max(abs(a), abs(b)).adjusted() - (b - a).adjusted() for a, b in pairwise(exact) if a != b
+    )
+    digits = max(_GRID_DIGITS, max(steps_apart, default=0) + _DIGITS_OF_A_STEP)
+    with localcontext(prec=24 if whole else digits):
+        values = [+value for value in exact]
+    first, last = (isinstance(end, int) for end in (grid.start, grid.stop))
+    as_integers = [first, *[first and last] * (grid.num - 2), last]
+    return list(map(_spelt_as, values, as_integers))
+
+
+def _spelt_as(value: Decimal, integer: bool) -> Decimal:
+    return value if value != int(value) else Decimal(f"{int(value)}{'' if integer else '.0'}")

@@ -18,7 +18,7 @@ from settled.plan.values import Value, typed_value
 _EXACT_INTEGERS = 1e15
 
 
-def _changed(parameter: Parameter, given: Any, point: Point, place: str) -> Value:
+def _changed(name: str, parameter: Parameter, given: Any, point: Point, place: str) -> Value:
     if is_formula(parameter, given):
         number = formula_value(given, point.values)
         if not abs(number) < (_EXACT_INTEGERS if parameter.is_integer else math.inf):
@@ -29,6 +29,8 @@ def _changed(parameter: Parameter, given: Any, point: Point, place: str) -> Valu
                 f"{place}: {given} is not a whole number, and the parameter is an integer. A "
                 "Python model can annotate it as `float`."
             )
+        if parameter.as_given and isinstance(point.values[name], float):
+            given = float(given)
     return typed_value(parameter, given, place)
 
 
@@ -39,7 +41,9 @@ def variant_values(
     found = [point.values]
     for variant, changes in variants.items():
         changed = {
-            name: _changed(params[name], given, point, f"variants.{variant}.{name}, at {point}")
+            name: _changed(
+                name, params[name], given, point, f"variants.{variant}.{name}, at {point}"
+            )
             for name, given in changes.items()
         }
         found.append(point.values | changed)

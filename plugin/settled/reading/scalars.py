@@ -41,6 +41,11 @@ def exact_number(value: object) -> Decimal:
     return Decimal(text)
 
 
+def is_spelt_whole(value: object) -> bool:
+    """As 10 is, and 10.0 and 1e1 are not."""
+    return bool(re.fullmatch(r"[+\-\N{MINUS SIGN}]?[0-9_]+", _spelt(value).strip()))
+
+
 def whole_number(value: object) -> int:
     number = exact_number(value)
     if number != number.to_integral_value():
