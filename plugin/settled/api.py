@@ -18,9 +18,9 @@ from settled.glue.snakemake_process import run_snakemake
 from settled.modelling.python_file import python_file
 from settled.notes import Kind, Listener, listening
 from settled.pipeline.direct import run_directly
-from settled.pipeline.resolving import is_stored, resolve_in_folder, sweeps_at
+from settled.pipeline.resolving import is_stored, sweeps_at
 from settled.plan.arrays import Arrays
-from settled.plan.sweep import Sweep
+from settled.plan.sweep import Sweep, resolve
 from settled.progress.display import Display, choose_display, in_notebook
 from settled.reading.limits import refuse_oversized
 from settled.reading.yaml_text import parse_yaml
@@ -91,13 +91,15 @@ class _Call:
             content["model"] = getattr(function, "__name__", "model").strip("<>")
             if in_notebook():  # where they would take most of the wait, and go unseen
                 content.setdefault("plots", {"enabled": False})
-        return cls(config_text(content, arrays.hold), place, arrays, function)
+        in_python = function or python_file(str(content.get("model")))
+        text = config_text(content, arrays.hold, arrays.classes if in_python else None)
+        return cls(text, place, arrays, function)
 
     def resolved(self) -> Sweep:
         source, place = self.source, self.place
         # Through YAML, so that a mapping means what it would in a file.
         content = read_config([source]) if isinstance(source, Path) else parse_yaml(source, place)
-        return resolve_in_folder(content, place, self.arrays, self.function)
+        return resolve(content, place, self.arrays, self.function)
 
     def as_file(self) -> AbstractContextManager[Path]:
         if isinstance(self.source, Path):

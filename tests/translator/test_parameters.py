@@ -179,9 +179,9 @@ def test_prepare_runs_for_each_point_and_is_known_by_its_results(backend, monkey
     assert found["mean"] == pytest.approx(0, abs=4 * found["stderr"])
     assert row(first, "product", rho=0.25, shift=0)["mean"] > 0.3
 
-    monkeypatch.setenv("ROUNDING", "1e-14")  # as another machine's library would
-    assert settled.run("model.py", **config).digest == first.digest
-    assert settled.run("model.py", **config, outdir="elsewhere").digest != first.digest
+    monkeypatch.setenv("ROUNDING", "1e-14")  # nothing tells an edit from another machine's library
+    fresh = settled.run("model.py", **config, outdir="elsewhere")
+    assert settled.run("model.py", **config).digest == fresh.digest != first.digest
 
     Path("scales.txt").write_text("1 4")
     changed = settled.run("model.py", **config)

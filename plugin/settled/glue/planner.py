@@ -21,7 +21,8 @@ from settled.notes import note
 from settled.pilot.once import start_pilot
 from settled.pipeline.agenda import Agenda, survey
 from settled.pipeline.preflight import advise_numerics, announce_backend, check_model
-from settled.pipeline.resolving import resolve_in_folder
+from settled.plan.sweep import resolve
+from settled.store.arrays import store_arrays
 from settled.store.folders import Folders
 
 _YEAR_SECONDS = 365 * 86400
@@ -89,12 +90,14 @@ class Planner:
             )
 
     def _plan(self, intent: Intent) -> None:
-        sweep = resolve_in_folder(own_keys(self.content), self._place, *handed_over(self.content))
+        sweep = resolve(own_keys(self.content), self._place, *handed_over(self.content))
         self.folders.read_mark()
         if intent.executes:
             refuse_unsafe_outdir(self.folders)
             check_model(sweep)
         self._lock(intent)
+        if intent.executes or intent.touches:
+            store_arrays(sweep)
         self._agenda = agenda = survey(
             sweep,
             redo=intent.executes and self.workflow.dag_settings.forceall,

@@ -18,11 +18,12 @@ from settled.translator.passes.ranges import SMALL
 from settled.translator.places import Place
 from settled.translator.reading.capsule import Source
 from settled.translator.reading.identity import normal_form
-from settled.translator.scalars import Type
+from settled.translator.scalars import INT, Type
 from settled.translator.translation import Argument, Translation, translate
 from settled.translator.typing.builder import Options
 
 _MOST_TRANSLATIONS_KEPT = 256
+_EXACT_IN_ANY_FLOAT = 2**24
 _translations: dict[tuple[str, Flavour], Translation] = {}
 
 
@@ -138,6 +139,8 @@ class PythonModel(Model):
                     tuple(arrays.load(name, parameter, value).ravel().tolist()) if fixed else None
                 )
                 return Argument(type, arrays.shape(name, parameter, value), items)
+            if type and type.is_float and isinstance(value, int):
+                type, fixed = INT, fixed or abs(value) > _EXACT_IN_ANY_FLOAT  # its field is a float
             if fixed or type is None:
                 return Argument(type, value=value)
             return Argument(type, small=type.dtype == "int64" and abs(value) <= SMALL)

@@ -5,8 +5,9 @@ import typing
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import PurePath
-from types import NoneType, UnionType
+from types import FunctionType, NoneType, UnionType
 from typing import Any, Literal
 
 import numpy as np
@@ -22,6 +23,12 @@ class Kind:
     rank: int | None = 0
     text: bool = False
     choices: tuple[str, ...] = ()
+    others: frozenset[Type] = frozenset()  # the types of those values that were given in another
+
+    @property
+    def has_integers(self) -> bool:
+        """Among floats."""
+        return not self.rank and INT in self.others
 
     @property
     def declared(self) -> dict[str, Any]:
@@ -94,15 +101,34 @@ def _annotated(annotation: Any, real: Type) -> Kind | None:
     return None
 
 
-def slots_of(function: Callable[..., Any], real: Type) -> dict[str, Slot]:
-    slots = {}
+def annotations_of(function: Callable[..., Any]) -> dict[str, Any]:
+    found = {}
     for name, parameter in inspect.signature(function, follow_wrapped=False).parameters.items():
-        annotation = parameter.annotation
-        if isinstance(annotation, str):
+        found[name] = parameter.annotation
+        if isinstance(found[name], str):
             with suppress(Exception):  # it may name what is imported only for type checkers
-                annotation = eval(annotation, getattr(function, "__globals__", {}))
-        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-            slots[name] = Slot(_annotated(annotation, real), parameter.default)
+                found[name] = eval(found[name], getattr(function, "__globals__", {}))
+    return found
+
+
+def slots_of(function: Callable[..., Any], real: Type) -> dict[str, Slot]:
+    annotations = annotations_of(function)
+    return {
+        name: Slot(_annotated(annotations[name], real), each.default)
+        for name, each in inspect.signature(function, follow_wrapped=False).parameters.items()
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    }
+
+
+def model_slots(function: Callable[..., Any], real: Type) -> dict[str, Slot]:
+    """Those after the generator, with those that a decorator's wrapper takes by keyword."""
+    code = function.__code__
+    slots = dict(list(slots_of(function, real).items())[bool(code.co_argcount) :])
+    inner = getattr(function, "__wrapped__", None)
+    if code.co_flags & inspect.CO_VARKEYWORDS and isinstance(inner, FunctionType):
+        # What the config omits stays omitted, as in a call of the wrapper.
+        for name, slot in model_slots(inner, real).items():
+            slots.setdefault(name, replace(slot, default=None))
     return slots
 
 
@@ -116,7 +142,7 @@ def kind_of_value(value: object, real: Type) -> Kind:
     return Kind(_scalar(type(value), real))
 
 
-def widened(a: Kind, b: Kind, real: Type) -> Kind:
+def _widened(a: Kind, b: Kind, real: Type) -> Kind:
     """What holds the values of both, as far as there is such a thing. Typing them will tell."""
     if not (a.type and b.type):
         return a
@@ -124,3 +150,9 @@ def widened(a: Kind, b: Kind, real: Type) -> Kind:
         order = [each.is_float * 2 + each.is_integer for each in (a.type, b.type)]
         return replace(a, type=b.type) if order[1] > order[0] else a
     return replace(a, type=joined(a.type, b.type, real))
+
+
+def common_kind(kinds: Sequence[Kind], real: Type) -> Kind:
+    found = reduce(lambda a, b: _widened(a, b, real), kinds)
+    alike = (each.type for each in kinds if each.type and each.rank == found.rank)
+    return replace(found, others=frozenset(type for type in alike if type != found.type))

@@ -1,37 +1,37 @@
 """Runs a Python model's `prepare` for each point, and keeps its results by content."""
 
-import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import reduce
+import typing
+from collections.abc import Callable, Collection, Mapping
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from settled.config.python_arrays import (
+    LABELLED_SERIES,
+    PANDAS_ADVICE,
+    SERIES,
+    class_of,
+    refuse_unlike_numbers,
+)
 from settled.errors import SettledError, suggestion
 from settled.modelling.python_file import users_code
 from settled.modelling.python_model import PythonModel
-from settled.modelling.signature import Kind, Slot, kind_of_value, widened
-from settled.plan.array_names import is_held
+from settled.modelling.signature import Kind, Slot, annotations_of, common_kind, kind_of_value
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Point
 from settled.plan.values import Value
 from settled.translator.scalars import DTYPES, Type
 
-_ROUNDING = 1e-11
+
+class Result(NamedTuple):
+    value: Value  # an array by its name
+    kind: Kind
 
 
-@dataclass(frozen=True)
-class Earlier:
-    """What `prepare` gave for the last run in the same folder."""
-
-    prepared: dict[str, dict[str, Value]]
-    arrays: Arrays
-
-    def values(self, key: str) -> dict[str, Any]:
-        stored = self.prepared.get(key, {}).items()
-        return {name: self.arrays.peek(x) if is_held(str(x)) else x for name, x in stored}
+Results = dict[str, Result]
 
 
 def _checked(name: str, value: object, slots: Mapping[str, Slot]) -> Any:
@@ -41,12 +41,13 @@ def _checked(name: str, value: object, slots: Mapping[str, Slot]) -> Any:
             + suggestion(str(name), slots)
         )
     if isinstance(value, str):
-        return value
+        return str(value)
+    refuse_unlike_numbers(value, f"`prepare`'s result `{name}`")
     try:
         array = np.asarray(value)
     except ValueError:
         array = np.asarray(None)
-    if array.dtype.name not in DTYPES or np.ma.is_masked(value):
+    if array.dtype.name not in DTYPES:
         raise SettledError(
             f"`prepare` gave a {type(value).__name__} as `{name}`. Give a number, a string, or a "
             "dense array of numbers."
@@ -56,62 +57,83 @@ def _checked(name: str, value: object, slots: Mapping[str, Slot]) -> Any:
     return array if array.ndim else array.item()
 
 
-def _is_same_but_for_rounding(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    def close(a: Any, b: Any) -> bool:
-        if np.shape(a) != np.shape(b) or np.asarray(a).dtype != np.asarray(b).dtype:
-            return False
-        if np.asarray(a).dtype.kind != "f":
-            return bool(np.all(a == b))
-        return bool(np.allclose(a, b, rtol=_ROUNDING, atol=0))
-
-    return new.keys() == old.keys() and all(close(new[name], old[name]) for name in new)
-
-
-def _call(
-    prepare: Callable[..., Any], model: PythonModel, point: Point, arrays: Arrays
-) -> Mapping[str, object]:
-    given: dict[str, Any] = {name: point.values[name] for name in model.prepare_takes}
-    for name, value in given.items():
-        if (parameter := model.declaration.params[name]).is_array:
-            given[name] = arrays.load(name, parameter, value).copy()
-        elif inspect.signature(prepare).parameters[name].annotation in (Path, "Path"):
-            given[name] = Path(value)
-    with users_code(f"`prepare` at {point}"):
-        found = prepare(**given)
-    if not isinstance(found, Mapping) or not found:
-        raise SettledError("`prepare` must return a dict, whose keys are arguments of the model.")
-    return found
+def _in_own_class(name: str, array: NDArray[Any], annotation: Any, classes: Collection[str]) -> Any:
+    """An argument of `prepare`, as it is annotated, or else as the Series that it came as."""
+    wanted = typing.get_origin(annotation) or annotation
+    if wanted in (list, tuple):
+        return wanted(array.tolist())
+    if wanted in (np.ndarray, NDArray) or not {SERIES, LABELLED_SERIES} & set(classes):
+        return array
+    if set(classes) != {SERIES}:
+        raise SettledError(f"`{name}` would reach `prepare` without its labels: {PANDAS_ADVICE}.")
+    return import_module("pandas").Series(array)
 
 
-def prepare_points(
-    prepare: Callable[..., Any],
-    model: PythonModel,
-    slots: Mapping[str, Slot],
-    points: list[Point],
-    arrays: Arrays,
-    earlier: Earlier | None,
-) -> dict[str, dict[str, Any]]:
-    """The results for each distinct input. `slots` are the model's."""
-    results = {}
-    for key, point in {model.preparation_key(point.values): point for point in points}.items():
-        given = _call(prepare, model, point, arrays)
-        found = {name: _checked(name, value, slots) for name, value in given.items()}
-        # Another machine's libraries round differently, which would make all stored work useless.
-        stored = earlier.values(key) if earlier else {}
-        results[key] = stored if _is_same_but_for_rounding(found, stored) else found
-    return results
+class Preparation:
+    """Calls it once for each distinct set of arguments. `slots` are the model's."""
 
+    def __init__(
+        self,
+        prepare: Callable[..., Any],
+        slots: Mapping[str, Slot],
+        real: Type,
+        check_constants: Callable[[], None],
+    ) -> None:
+        self._prepare, self._slots, self._real = prepare, slots, real
+        self._check_constants = check_constants
+        self._results: dict[str, Results] = {}
+        self._annotations = annotations_of(prepare)
+        self.classes: dict[str, set[str]] = {}  # of its results, by name
 
-def kinds_prepared(
-    results: list[dict[str, Any]], slots: Mapping[str, Slot], real: Type
-) -> dict[str, Kind]:
-    kinds = {}
-    for name in dict.fromkeys(name for found in results for name in found):
-        each = [kind_of_value(found[name], real) for found in results if name in found]
-        if len(each) < len(results) or len({(kind.rank, kind.text) for kind in each}) > 1:
-            raise SettledError(f"`prepare` must give `{name}` at every point, and with one rank.")
-        kinds[name] = kind = reduce(lambda a, b: widened(a, b, real), each)
-        wish = slots[name].annotated
-        if wish and wish.type and kind.type and (wish.rank is None) == bool(kind.rank):
-            kinds[name] = Kind(wish.type, kind.rank)
-    return kinds
+    def results(
+        self, model: PythonModel, points: list[Point], arrays: Arrays
+    ) -> dict[str, Results]:
+        """By the model's preparation_key()."""
+        taken = (model.declaration.params[name] for name in model.prepare_takes)
+        types = " ".join(each.type for each in taken if each.is_array)  # which the key lacks
+        distinct = {model.preparation_key(point.values): point for point in points}
+        for key, point in distinct.items():
+            if types + key not in self._results:
+                self._results[types + key] = self._call(model, point, arrays)
+                if len(self._results) == 1:
+                    self._check_constants()
+        self._check_constants()
+        return {key: self._results[types + key] for key in distinct}
+
+    def _call(self, model: PythonModel, point: Point, arrays: Arrays) -> Results:
+        given: dict[str, Any] = {name: point.values[name] for name in model.prepare_takes}
+        for name, value in given.items():
+            annotation = self._annotations[name]
+            if (parameter := model.declaration.params[name]).is_array:
+                array = arrays.load(name, parameter, value).copy()
+                given[name] = _in_own_class(name, array, annotation, arrays.classes.get(name, ()))
+            elif annotation in (Path, "Path"):
+                given[name] = Path(value)
+        with users_code(f"`prepare` at {point}"):
+            found = self._prepare(**given)
+        if not isinstance(found, Mapping) or not found:
+            raise SettledError(
+                "`prepare` must return a dict, whose keys are arguments of the model."
+            )
+        return {name: self._kept(name, value, arrays) for name, value in found.items()}
+
+    def _kept(self, name: str, given: Any, arrays: Arrays) -> Result:
+        """Now, since the next call may fill the same array again."""
+        kind = kind_of_value(value := _checked(name, given, self._slots), self._real)
+        own_class = class_of(given, f"`prepare`'s result `{name}`")
+        self.classes.setdefault(name, set()).add(own_class)
+        return Result(arrays.hold(value) if kind.rank else value, kind)
+
+    def kinds(self, results: list[Results]) -> dict[str, Kind]:
+        kinds = {}
+        for name in dict.fromkeys(name for found in results for name in found):
+            each = [found[name].kind for found in results if name in found]
+            if len(each) < len(results) or len({(kind.rank, kind.text) for kind in each}) > 1:
+                raise SettledError(
+                    f"`prepare` must give `{name}` at every point, and with one rank."
+                )
+            kinds[name] = kind = common_kind(each, self._real)
+            wish = self._slots[name].annotated
+            if wish and wish.type and kind.type and (wish.rank is None) == bool(kind.rank):
+                kinds[name] = Kind(wish.type, kind.rank)
+        return kinds

@@ -1,14 +1,14 @@
 """Makes a model of a function and a config: its parameters first, and then its outputs."""
 
 import inspect
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import reduce
 from types import FunctionType
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import Field
 
 from settled.config.schema import Config
@@ -16,14 +16,17 @@ from settled.config.table_header import LABEL, advice_on_unknown
 from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
 from settled.modelling.declaration import Declaration
+from settled.modelling.model import Flavour
 from settled.modelling.parts import PER_POINT, Parameter
 from settled.modelling.python_model import PythonModel, flavour_key
-from settled.modelling.signature import Kind, Slot, slots_of
+from settled.modelling.signature import Kind, Slot, model_slots, slots_of
 from settled.modelling.variants import check_changes
 from settled.plan.arrays import Arrays
 from settled.plan.chunk import Point
-from settled.plan.preparation import Earlier, kinds_prepared, prepare_points
-from settled.plan.python_params import kind_of, table_columns, values_given
+from settled.plan.given_classes import refuse_telling_classes
+from settled.plan.given_types import Typed, best_typed
+from settled.plan.preparation import Preparation
+from settled.plan.python_params import kinds_of, table_columns, values_given
 from settled.plan.space import Space
 from settled.plan.values import typed_value
 from settled.plan.variant_values import variant_values
@@ -117,19 +120,19 @@ class Binding:
                 f"model: a {type(function).__name__} cannot be a model. Give a plain function "
                 "`f(rng, ...)`, and fixed values under `params`."
             )
-        self._config, self._arrays = config, arrays
+        self._function, self._config, self._given_arrays = function, config, arrays
         self._place = f"{function.__code__.co_filename}: @settled.model"
         self._keys = keys = Keys.parse(keys_of(function) or {}, self._place)
         self._real = Type(keys.precision, python=True)
-        if not function.__code__.co_argcount:
+        if not (function.__code__.co_argcount or function.__code__.co_flags & inspect.CO_VARARGS):
             raise SettledError(f"model: `{function.__name__}` must take the generator `rng` first.")
-        self._own = dict(list(slots_of(function, self._real).items())[1:])
+        self._own = model_slots(function, self._real)
         self._prepares = (
             slots_of(keys.prepare, replace(DOUBLE, python=True)) if keys.prepare else {}
         )
         functions = capture(function)
         self._description = (inspect.getdoc(function) or "").partition("\n")[0]
-        self._model = PythonModel(
+        self._untyped = PythonModel(
             function.__name__.strip("<>"),
             functions[0].file,
             Declaration.model_construct(),
@@ -137,14 +140,31 @@ class Binding:
             functions,
             Options(keys.precision, keys.checked, keys.max_length, keys.split),
         )
+        self._preparation = keys.prepare and Preparation(
+            keys.prepare, self._own, self._real, self._refuse_changed_constants
+        )
+        self._unlike: set[str] = set()
+
+    def bound(self) -> PythonModel:
+        arrays = self._given_arrays
+        given = set(arrays.held.entries)
+        typed = best_typed(self._typed, self._unlike)
+        arrays.adopt(typed.arrays)
+        prepared = {x for found in typed.model.prepared.values() for x in found.values()}
+        arrays.held.forget(arrays.held.entries.keys() - given - prepared)
+        classes = arrays.classes | (self._preparation.classes if self._preparation else {})
+        refuse_telling_classes(typed, classes, self._own)
+        return typed.model
+
+    def _typed(self, usual: Collection[str] | None) -> Typed:
+        """`usual` names the values that get their usual type, whatever they were given in."""
+        self._usual, self._model, self._arrays = usual, self._untyped, self._given_arrays.fork()
         self._kinds: dict[str, Kind] = {}
         self._params: dict[str, Any] = {}
-
-    def bound(self, earlier: Callable[[], Earlier | None]) -> PythonModel:
         self._declare_params()
         points = self._with_variants(Space(self._config, self._draft(), self._arrays).points())
-        if self._keys.prepare:
-            self._prepare(self._keys.prepare, points, earlier)
+        if self._preparation:
+            self._prepare(self._preparation, points)
         for name, slot in self._own.items():
             if name not in self._kinds and not slot.has_default:
                 raise SettledError(
@@ -152,9 +172,32 @@ class Binding:
                 )
         arguments = {name: self._kinds[name].type for name in self._own if name in self._kinds}
         self._model = replace(self._model, arguments=arguments)
-        translations = self._translate(points)
+        flavours, translations = self._translate(points)
         declaration = self._declaration(list(translations.values()))
-        return replace(self._model, declaration=declaration).translated_as(translations)
+        model = replace(self._model, declaration=declaration).translated_as(translations)
+        return Typed(model, self._arrays, self._kinds, points, flavours)
+
+    def _declared(self, name: str, usual: Kind, own: Kind) -> dict[str, Any]:
+        """Takes one of the two kinds."""
+        keeps_integers = own.has_integers and name != self._config.solved
+        if keeps_integers or own.type != usual.type:
+            self._unlike.add(name)
+        if self._usual is None or name in self._usual:
+            self._kinds[name] = usual
+            return usual.declared
+        self._kinds[name] = own
+        return own.declared | {"as_given": keeps_integers}
+
+    def _refuse_changed_constants(self) -> None:
+        for old, new in zip(self._untyped.functions, capture(self._function), strict=False):
+            before, after = old.outside | old.defaults, new.outside | new.defaults
+            for name in before.keys() & after.keys():
+                if json.dumps(before[name]) != json.dumps(after[name]):
+                    raise SettledError(
+                        f"`prepare` changes `{name}`, which `{old.name}` reads as a constant, the "
+                        "same at every point. Return it from `prepare`, and make it an argument "
+                        "of the model."
+                    )
 
     def _with_variants(self, points: list[Point]) -> list[Point]:
         if not (variants := self._config.variants):
@@ -180,10 +223,20 @@ class Binding:
             )
         return slots
 
+    def _hides(self, name: str) -> bool:
+        """Whether only the function under a decorator has this argument."""
+        has_rest = self._function.__code__.co_flags & inspect.CO_VARARGS
+        return bool(has_rest) and name in inspect.signature(self._function).parameters
+
     def _declare_params(self) -> None:
         slots = self._slots()
         given = values_given(self._config, slots)
         for name in given.keys() - slots.keys() - {LABEL}:
+            if self._hides(str(name)):
+                raise SettledError(
+                    f"`{name}` cannot reach the model, because its decorator takes no keywords. "
+                    "Give the wrapper `**kwargs`, and pass them on."
+                )
             in_rows = name not in self._config.params | self._config.sweep
             advice = (advice_on_unknown if in_rows else suggestion)(str(name), slots)
             raise SettledError(f"the model has no parameter `{name}`. {advice}")
@@ -191,10 +244,9 @@ class Binding:
             needed = name in self._prepares and not slot.has_default
             if name in given or needed or slot.plain_default is not None:
                 real = self._real if name in self._own else replace(DOUBLE, python=True)
-                self._kinds[name] = kind_of(name, slot, given.get(name, []), self._arrays, real)
-                is_array = bool(self._kinds[name].rank)
-                self._params[name] = self._kinds[name].declared | {
-                    "default": None if is_array else slot.plain_default
+                kinds = kinds_of(name, slot, given.get(name, []), self._arrays, real)
+                self._params[name] = self._declared(name, *kinds) | {
+                    "default": None if self._kinds[name].rank else slot.plain_default
                 }
         self._params = _with_declared(self._params, self._keys.params, f"{self._place}: params")
         for name, parameter in self._params.items():
@@ -214,9 +266,7 @@ class Binding:
         }
         return replace(self._model, declaration=Declaration.parse(content, self._place))
 
-    def _prepare(
-        self, prepare: Any, points: list[Point], earlier: Callable[[], Earlier | None]
-    ) -> None:
+    def _prepare(self, preparation: Preparation, points: list[Point]) -> None:
         takes = tuple(name for name in self._prepares if name in self._params)
         if solve := self._config.solve:
             changes = (self._config.variants or {}).values()
@@ -229,38 +279,39 @@ class Binding:
                     "runs only before the jobs start. Move that work into the model."
                 )
         self._model = replace(self._model, prepare_takes=takes)
-        prepared = prepare_points(
-            prepare, self._draft(), self._own, points, self._arrays, earlier()
-        )
-        kinds = kinds_prepared(list(prepared.values()), self._own, self._real)
-        given = values_given(self._config, self._slots())
-        params = {name: Parameter(**kind.declared) for name, kind in kinds.items()}
-        for name, parameter in params.items():
+        results = preparation.results(self._draft(), points, self._arrays)
+        given, params = values_given(self._config, self._slots()), {}
+        for name, kind in preparation.kinds(list(results.values())).items():
             if name in given or name in takes:
                 raise SettledError(
                     f"`{name}` is both a parameter and a result of `prepare`; rename one."
                 )
             self._params.pop(name, None)
-            for found in prepared.values():
-                value = self._arrays.hold(found[name]) if np.ndim(found[name]) else found[name]
-                found[name] = typed_value(parameter, value, f"`prepare` gave {name}")
-        self._kinds |= kinds
+            params[name] = Parameter(**self._declared(name, kind, kind))
+        prepared = {
+            key: {
+                name: typed_value(params[name], result.value, f"`prepare` gave {name}")
+                for name, result in found.items()
+            }
+            for key, found in results.items()
+        }
         self._model = replace(self._model, prepared_params=params, prepared=prepared)
 
-    def _translate(self, points: list[Point]) -> dict[str, Translation]:
+    def _translate(self, points: list[Point]) -> tuple[list[Flavour], dict[str, Translation]]:
+        """Each point's flavour, and the translations by flavour_key()."""
         while True:
             draft = self._draft()
-            flavours = dict.fromkeys(
-                draft.run_flavour(point.values, self._arrays) for point in points
-            )
-            if len(flavours) > _MOST_FLAVOURS:
+            distinct: dict[Flavour, Flavour] = {}
+            every = (draft.run_flavour(point.values, self._arrays) for point in points)
+            flavours = [distinct.setdefault(flavour, flavour) for flavour in every]
+            if len(distinct) > _MOST_FLAVOURS:
                 raise SettledError(
-                    f"the sweep needs {len(flavours):,} kernels, and the limit is "
+                    f"the sweep needs {len(distinct):,} kernels, and the limit is "
                     f"{_MOST_FLAVOURS:,}. Each shape of an array needs its own, and so does each "
                     f"value of {', '.join(sorted(draft.compiled_in)) or 'a string'}; use fewer."
                 )
             try:
-                return {flavour_key(flavour): draft.translation(flavour) for flavour in flavours}
+                return flavours, {flavour_key(each): draft.translation(each) for each in distinct}
             except NeedsValues as need:
                 self._model = replace(self._model, compiled_in=draft.compiled_in | need.names)
 

@@ -1,10 +1,10 @@
 """A config, resolved against its model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from settled.config.questions import DECLARED_KEYS, with_questions
 from settled.config.schema import Config
@@ -19,11 +19,6 @@ from settled.plan.plot_wishes import resolved_plots
 from settled.plan.setup import Setup
 from settled.plan.space import Space
 from settled.plan.streams import Streams
-
-if TYPE_CHECKING:
-    from settled.plan.preparation import Earlier
-
-    FindEarlier = Callable[[Config], Earlier | None]
 
 Visits = list[list[tuple[float, int]]]  # for each crossing, each value with its cap
 
@@ -118,10 +113,10 @@ class Sweep:
         return sweep.visiting(content["visits"]) if content.get("visits") else sweep
 
 
-def _bound(function: object, config: Config, arrays: Arrays, earlier: "FindEarlier") -> Model:
+def _bound(function: object, config: Config, arrays: Arrays) -> Model:
     from settled.plan.python_binding import Binding  # a C++ model does without the translator
 
-    return Binding(function, config, arrays).bound(lambda: earlier(config))
+    return Binding(function, config, arrays).bound()
 
 
 def resolve(
@@ -129,7 +124,6 @@ def resolve(
     place: object = "the config",
     arrays: Arrays | None = None,
     model: object = None,
-    earlier: "FindEarlier" = lambda _: None,
 ) -> Sweep:
     """Validates all that can be validated without compiling.
 
@@ -138,11 +132,11 @@ def resolve(
     config, arrays = Config.parse(content, place), arrays or Arrays()
     if model is None and (file := python_file(config.model)):
         with imported(file[0]) as module:
-            model = _bound(function_in(module, *file), config, arrays, earlier)
+            model = _bound(function_in(module, *file), config, arrays)
     elif model is None:
         model = load_model(config.model)
     elif not isinstance(model, Model):
-        model = _bound(model, config, arrays, earlier)
+        model = _bound(model, config, arrays)
     model = with_questions(model, config, place)
     if config.math == "exact":
         model.refuse_unportable_code()
