@@ -69,6 +69,7 @@ class CpuKernel(Kernel):
 
 class CpuBackend(Backend):
     name = "cpu"
+    most_kept_bytes = 16 << 20  # each worker has its own, and loading one again is only a copy
 
     def __init__(self, threads: int, build: Build = "release") -> None:
         super().__init__()

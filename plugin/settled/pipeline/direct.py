@@ -20,6 +20,7 @@ from settled.pipeline.agenda import Agenda, survey
 from settled.pipeline.preflight import advise_numerics, announce_backend, check_model
 from settled.plan.sweep import Sweep
 from settled.results import Results
+from settled.store.arrays import store_arrays
 from settled.store.folders import Folders
 
 _TICK_SECONDS = 0.1
@@ -80,6 +81,7 @@ def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Resu
     refuse_unsafe_outdir(folders)
     check_model(sweep)
     with lock_folder(folders):
+        store_arrays(sweep)
         try:
             # Damage that only the aggregation can see has been set aside by the second round.
             for _ in range(2):

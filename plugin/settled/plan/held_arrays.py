@@ -22,7 +22,7 @@ from settled.plan.array_files import read_array
 from settled.plan.array_names import ArrayFile, held_name
 
 _ALWAYS_EMBEDDED_BYTES = 1 << 10  # about what a point takes anyway
-_MOST_EMBEDDED_BYTES = 1 << 40  # of all the longer ones together
+_MOST_EMBEDDED_BYTES = 1 << 20  # of all the longer ones together
 
 
 def hash_items(array: NDArray[Any]) -> str:
