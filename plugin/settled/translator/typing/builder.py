@@ -96,7 +96,7 @@ class Builder:
         self.faults: dict[Fault, int] = {}
         self.corrections: set[str] = set()  # what it uses that an earlier release could get wrong
         self.type_effects: set[TypeEffect] = set()
-        self.standing_effects: frozenset[TypeEffect] = frozenset()  # see widening.py
+        self.standing_effects: frozenset[tuple[Place, str]] = frozenset()  # see widening.py
         self.widened: set[Storage] = set()  # floats here, and integers in Python
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
