@@ -68,8 +68,9 @@ class Writer:
         from settled.report.page import write_report
 
         REPORT_SEAL.remove(folders := Folders.of_plan(path))
-        write_report(folders.outdir, Plots.parse(open_plan(path).read("plots"), "the plan"))
-        REPORT_SEAL.write(path)
+        wishes = Plots.parse(open_plan(path).read("plots"), "the plan")
+        if write_report(folders.outdir, wishes, *crashed):  # or else the next run tries again
+            REPORT_SEAL.write(path)
         return []
 
 
