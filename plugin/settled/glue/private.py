@@ -141,6 +141,16 @@ def excluded_nodes(slurm_executor: Any) -> set[str]:
     return nodes
 
 
+def read_sbatch_answers(number_in: Callable[[str], str | None]) -> None:
+    """Shows sbatch's whole answer to a function, which may give the job's number."""
+    with suppress(AttributeError, KeyError):
+        plugin: Any = sys.modules["snakemake_executor_plugin_slurm"]
+        own = plugin.validate_or_get_slurm_job_id
+        plugin.validate_or_get_slurm_job_id = lambda guess, answer: own(
+            number_in(answer) or guess, answer
+        )
+
+
 def record_params_without_pandas() -> None:
     """Snakemake would import it to ask whether a parameter is a table. None of our rules' is."""
     with suppress(AttributeError, ImportError):

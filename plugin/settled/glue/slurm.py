@@ -1,89 +1,92 @@
-"""What the Slurm plugin lacks: it waits for ever for some jobs that have ended.
+"""What the Slurm plugin lacks.
 
-Those are jobs that preemption has cancelled, those that Slurm has forgotten, and all of them once a
-round of its queries has failed.
+It waits for ever for some jobs that have ended: those that preemption has cancelled, those that
+Slurm has forgotten, and all of them once a round of its queries has failed. Nor does it keep
+which cluster a job went to, and it cancels no job that it is just submitting or asking about.
 """
 
 import asyncio
 import os
-import subprocess
+import re
+import signal
+import threading
+from collections import defaultdict
 from collections.abc import AsyncIterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
 
+from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 
-from settled.glue import private
+from settled.glue import private, slurm_commands
 from settled.glue.resubmission import Resubmitting
+from settled.glue.slurm_commands import EVERY_CLUSTER, FORGOTTEN, MAY_BE_THE_NODE, Listing
+from settled.notes import RELAY_VARIABLE, note
 
-_QUERY_SECONDS = 60
-_FORGOTTEN = "FORGOTTEN"  # our own word, for a job that squeue does not list
-_MAY_BE_THE_NODE = {"BOOT_FAIL", "FAILED", "NODE_FAIL"}
-_ENDED = _MAY_BE_THE_NODE | {
-    "CANCELLED",
-    "COMPLETED",
-    "DEADLINE",
-    "OUT_OF_MEMORY",
-    "PREEMPTED",
-    "TIMEOUT",
-    _FORGOTTEN,
-}
+_TICK_SECONDS = 0.2
 
 
-class _Listing(NamedTuple):
-    state: str = _FORGOTTEN
-    node: str = ""
-
-
-def _ask_squeue(infos: list[SubmittedJobInfo]) -> list[_Listing] | None:
-    """None if it does not answer, which says nothing of the jobs."""
-    command = ["squeue", "--noheader", "--all", "--array", "--states=all", "--format=%i|%T|%N"]
-    command.append(f"--user={os.getuid()}")
-    # A user's defaults for squeue may hide jobs.
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("SQUEUE_")}
-    clusters = [_cluster_of(info.job) for info in infos]
-    listed = {}
-    for cluster in set(clusters):
-        try:
-            answer = subprocess.run(
-                command + [f"--clusters={cluster}"] * bool(cluster),
-                capture_output=True,
-                text=True,
-                check=True,
-                timeout=_QUERY_SECONDS,
-                env=environment,
-            )
-        except (OSError, subprocess.SubprocessError):
-            return None
-        for number, *fields in (line.split("|") for line in answer.stdout.splitlines()):
-            listed[cluster, number] = _Listing(*fields)
-    return [
-        listed.get((cluster, info.external_jobid), _Listing())
-        for cluster, info in zip(clusters, infos, strict=True)
-    ]
-
-
-def _cluster_of(job: Any) -> str:
-    names = map(job.resources.get, ("cluster", "clusters", "slurm_cluster"))
-    return str(next(filter(None, names), ""))
+@dataclass
+class _Submission:
+    number: str
+    clusters: str
+    listing: Listing | None = None  # at the last look; None if nothing could be learned
+    was_listed: bool = False
+    ended_looks: int = 0  # in a row
+    over: bool = False  # it has ended, or has been cancelled
 
 
 class WatchingSlurm(Resubmitting):
     def __init__(self, workflow: Any, logger: Any) -> None:
-        self._seen_ended: set[str] = set()  # Slurm's numbers, at the last look
-        self._listings: dict[str, _Listing] = {}
+        self._submissions: dict[Any, _Submission] = {}  # each job's latest
+        self._answered = threading.local()  # the cluster that sbatch last named to this thread
+        self._clusters_of: dict[str, set[str]] = defaultdict(set)  # by number, for the whole run
+        self._unsure: set[str] = set()  # clusters that may have taken a job though sbatch failed
         self._unreported: dict[Any, SubmittedJobInfo] = {}  # of the look that is under way
         self._avoided: set[str] = set()
         self._restricted: set[Any] = set()  # the jobs that were submitted with nodes left out
+        self._heeds_term = self._ending = False
+        private.read_sbatch_answers(self._read_answer)
         super().__init__(workflow, logger)
 
     def run_jobs(self, jobs: list[Any]) -> None:
         (self._restricted.update if self._avoided else self._restricted.difference_update)(jobs)
+        self._end_on_term()
         super().run_jobs(jobs)
+
+    def _end_on_term(self) -> None:
+        """Snakemake would wait for the jobs, however long they queue. `settled run` stops them."""
+        in_main = threading.current_thread() is threading.main_thread()
+        if self._heeds_term or not (in_main and os.environ.get(RELAY_VARIABLE)):
+            return
+
+        def end_run(*_: object) -> None:
+            # In a thread, as the scheduler may be holding the lock that this takes.
+            report = self.workflow.scheduler.executor_error_callback
+            threading.Thread(target=report, args=[WorkflowError("stopped")]).start()
+
+        self._heeds_term = True
+        signal.signal(signal.SIGTERM, end_run)
+
+    def _read_answer(self, answer: str) -> str | None:
+        """The job's number, if sbatch names its cluster too."""
+        found = re.search(r"^(\d+); ?(\S+)\s*$", answer, re.MULTILINE)
+        number, self._answered.cluster = found.groups() if found else (None, "")
+        return number
+
+    def report_job_submission(self, info: SubmittedJobInfo, **options: Any) -> None:
+        number = info.external_jobid
+        answered = getattr(self._answered, "cluster", "")
+        clusters = answered or slurm_commands.clusters_asked_for(info.job)
+        self._clusters_of[number].add(clusters)
+        self._submissions[info.job] = _Submission(number, clusters)
+        super().report_job_submission(info, **options)
 
     def avoid_node(self, info: SubmittedJobInfo, named: str) -> str:
         """A job that fails without a word may have met a node on which nothing can start."""
-        listing = self._listings.get(info.external_jobid, _Listing())
-        node = named or (listing.node if listing.state in _MAY_BE_THE_NODE else "")
+        listing = self._submissions[info.job].listing or Listing()
+        node = named or (listing.node if listing.state in MAY_BE_THE_NODE else "")
         if node:
             self._avoided.add(node)
             private.excluded_nodes(self).add(node)
@@ -97,35 +100,85 @@ class WatchingSlurm(Resubmitting):
         private.excluded_nodes(self).difference_update(avoided)
         return True
 
+    def _look(self, submissions: list[_Submission]) -> None:
+        wanted = {each.clusters for each in submissions}
+        queues = {clusters: slurm_commands.queued(clusters, self.run_uuid) for clusters in wanted}
+        anywhere = cache(partial(slurm_commands.seen_anywhere, self.run_uuid))
+        for each in submissions:
+            queue = queues[each.clusters]
+            each.listing = None if queue is None else queue.get(each.number, Listing())
+            each.was_listed |= each.number in (queue or ())
+            if each.listing and not each.was_listed:
+                # It may have gone elsewhere than sbatch said, as a site's wrapper can send it.
+                each.listing = anywhere().get(each.number, each.listing)
+                each.clusters = each.clusters if each.listing.ended else EVERY_CLUSTER
+            each.ended_looks = each.ended_looks + 1 if each.listing and each.listing.ended else 0
+
     async def check_active_jobs(
         self, infos: list[SubmittedJobInfo]
     ) -> AsyncIterator[SubmittedJobInfo]:
-        listings = (await asyncio.to_thread(_ask_squeue, infos)) or []
-        self._listings = {i.external_jobid: each for i, each in zip(infos, listings, strict=False)}
-        ended = {number for number, each in self._listings.items() if each.state in _ENDED}
+        submissions = {info.job: self._submissions[info.job] for info in infos}
+        if submissions:  # the first call comes before the plugin has named the run
+            await asyncio.to_thread(self._look, list(submissions.values()))
         self._unreported = {info.job: info for info in infos}
-        async for _ in super().check_active_jobs(infos):
+        # The plugin would mix up two jobs that have the same number on two clusters.
+        distinct = [info for info in infos if len(self._clusters_of[info.external_jobid]) == 1]
+        async for _ in super().check_active_jobs(distinct):
             pass  # it leaves out the jobs that it could not ask about
         for info in list(self._unreported.values()):
             # At the second look, as Slurm may be about to requeue it, or sacct to tell more.
-            if info.external_jobid in ended & self._seen_ended:
-                self._report_end(info, self._listings[info.external_jobid].state)
+            if (own := submissions[info.job]).listing and own.ended_looks > 1:
+                self._report_end(info, own.listing.state)
             else:
                 yield info
-        self._seen_ended = ended
-        if ended:
+        if any(each.ended_looks for each in submissions.values()):
             self.next_seconds_between_status_checks = None  # the plugin's has grown to minutes
+
+    async def sleep(self) -> None:
+        """The end of the run waits for this."""
+        sleeping = asyncio.ensure_future(super().sleep())
+        while self.wait and not sleeping.done():
+            await asyncio.wait([sleeping], timeout=_TICK_SECONDS)
 
     def report_job_success(self, info: SubmittedJobInfo) -> None:
         self._unreported.pop(info.job, None)
+        self._submissions[info.job].over = True
         super().report_job_success(info)
 
     def report_job_error(self, info: SubmittedJobInfo, *message: Any, **details: Any) -> None:
         self._unreported.pop(info.job, None)
-        super().report_job_error(info, *message, **details)
+        if info.job in self.accepted:
+            self._submissions[info.job].over = True
+        else:
+            self._unsure.add(slurm_commands.clusters_asked_for(info.job))
+        if not self._ending:  # a job that we have cancelled has not failed
+            super().report_job_error(info, *message, **details)
+
+    def cancel_jobs(self, _: list[SubmittedJobInfo]) -> None:
+        """All that may live. The plugin would cancel their numbers on every cluster."""
+        self._ending, numbers = True, defaultdict(list)
+        for each in self._submissions.copy().values():
+            if not each.over:
+                each.over = True
+                numbers[each.clusters].append(each.number)
+        for clusters, own in numbers.items():
+            if not slurm_commands.cancel(clusters, self.run_uuid, own):
+                where = f" on {clusters}" * bool(clusters)
+                note(
+                    "warning", f"scancel failed, so Slurm's jobs {' '.join(own)}{where} may go on."
+                )
+        while self._unsure:
+            slurm_commands.cancel(self._unsure.pop(), self.run_uuid)
+
+    def shutdown(self) -> None:
+        self.cancel_jobs([])
+        try:
+            super().shutdown()
+        finally:
+            self.cancel_jobs([])  # those that were being submitted
 
     def _report_end(self, info: SubmittedJobInfo, state: str) -> None:
-        attempt, lost = self.attempts.get(info.job), state == _FORGOTTEN
+        attempt, lost = self.attempts.get(info.job), state == FORGOTTEN
         if state == "COMPLETED" or (lost and attempt and attempt.finished):
             return self.report_job_success(info)
         how = "is no longer known to squeue" if lost else f"ended as {state}"
