@@ -90,8 +90,9 @@ class Supervisor:
             killed = death.code == -signal.SIGKILL
             if killed and (kills := kills + 1) < _MOST_KILLS:
                 outcome.say("warning", f"the worker of {task} was killed; a new one takes over.")
-            elif task.step == "report" and not crashed:
-                crashed.append(death.cause)  # the next worker leaves the plots out
+            elif task.step != "simulate" and not crashed:
+                # Matplotlib may have ended the writer, even as it warmed up. The next does without.
+                crashed.append(death.cause)
             elif killed or not death.chunk_key or death.chunk_key in crashed:
                 outcome.node_fault = killed or not death.chunk_key
                 at = death.chunk_name and f" at the chunk {death.chunk_name}"
