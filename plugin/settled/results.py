@@ -65,7 +65,9 @@ class Results(ResultTables):
         table = answer_table(self.arrow, self.manifest, _MOST_SHOWN)
         rest = f"{table.left_out:,} more rows. " * bool(table.left_out)
         frame = pd.DataFrame(table.rows, columns=table.header)
-        return f"{frame.to_html(index=False)}<p><small>{rest}{escape(repr(self))}</small></p>"
+        # A notebook would set what lies between two dollar signs as mathematics.
+        html = frame.to_html(index=False, classes=["tex2jax_ignore", "mathjax_ignore"])
+        return f"{html}<p><small>{rest}{escape(repr(self))}</small></p>"
 
     def __repr__(self) -> str:
         return f"Results({str(self.folder)!r}, digest={self.digest[:12]})"

@@ -1,6 +1,7 @@
 """Numbers for people: each value rounded to its error."""
 
 import math
+from decimal import Decimal
 
 
 def _missing(value: float | None) -> bool:
@@ -11,6 +12,8 @@ def with_error(value: float | None, error: float | None) -> str:
     """To the error's second digit."""
     if value is None or _missing(value):
         return ""
+    if error == math.inf and math.isfinite(value):
+        return f"{value:.4g} ± inf"
     if error is None or not 0 < error < math.inf or math.isinf(value):
         return f"{value:.10g}"
     place = int(f"{error:.1e}".split("e")[1]) - 1
@@ -18,12 +21,13 @@ def with_error(value: float | None, error: float | None) -> str:
     if -4 < exponent < 6 or exponent - place > 7:
         digits = max(0, -place)
         return f"{round(value, -place) + 0.0:.{digits}f} ± {round(error, -place):.{digits}f}"
-    digits, unit = max(0, exponent - place), 10.0**exponent
-    return f"({value / unit:.{digits}f} ± {error / unit:.{digits}f})e{exponent}"
+    digits = max(0, exponent - place)
+    scaled, margin = (Decimal(number).scaleb(-exponent) for number in (value, error))
+    return f"({scaled:.{digits}f} ± {margin:.{digits}f})e{exponent}"
 
 
 def with_interval(mean: float | None, low: float | None, high: float | None) -> str:
-    if mean is None or low is None or high is None or _missing(low):
+    if mean is None or low is None or high is None or _missing(low) or _missing(high):
         return with_error(mean, None)
     if mean == low == 0 < high:
         return f"< {high:.2g}"
@@ -32,8 +36,12 @@ def with_interval(mean: float | None, low: float | None, high: float | None) -> 
 
 def with_ends(value: float | None, low: float | None, high: float | None) -> tuple[str, str]:
     """A value, and its interval, to the second digit of that one's width."""
-    if value is None or low is None or high is None:
+    if value is None or _missing(value):
         return "", ""
+    if low is None or high is None or _missing(low) or _missing(high):
+        return f"{value:.10g}", ""
+    if not math.isfinite(high - low):
+        return f"{value:.4g}", f"{low:.4g} to {high:.4g}"
     whole = all(float(number).is_integer() for number in (value, low, high))
     digits = 0 if whole or high == low else max(0, 1 - math.floor(math.log10(high - low)))
     return f"{value:.{digits}f}", f"{low:.{digits}f} to {high:.{digits}f}"

@@ -12,7 +12,7 @@ from settled.config.plots import Plots
 from settled.notes import note
 from settled.report.gallery import Gallery
 from settled.report.numbers import count, duration
-from settled.report.table import answer_file, answer_table, cell, summary_table, warning_groups
+from settled.report.table import answer_file, answer_table, cell, placed_warnings, summary_table
 from settled.report.text_table import TextTable
 from settled.store.files import write_text, writing_to
 from settled.store.folders import Folders
@@ -68,11 +68,11 @@ def _draw(results: ResultTables, wishes: Plots, folder: Path, crash: str) -> Gal
 def write_report(outdir: Path, wishes: Plots, crash: str = "") -> bool:
     """Tells whether it has all its plots. After the `crash` of an earlier try, it draws none."""
     results = ResultTables(outdir)
-    manifest, gallery = (
-        results.manifest,
-        _draw(results, wishes, Folders(outdir).output("plots"), crash),
-    )
-    undrawn = {"plot not drawn": gallery.failures} if gallery.failures else {}
+    manifest = results.manifest
+    gallery = _draw(results, wishes, Folders(outdir).output("plots"), crash)
+    warnings = placed_warnings(outdir, manifest)
+    if gallery.failures:
+        warnings["plot not drawn"] = [(failure, "") for failure in gallery.failures]
     template = jinja2.Template(
         (Path(__file__).parent / "page.html").read_text("utf-8"), autoescape=True
     )
@@ -96,7 +96,8 @@ def write_report(outdir: Path, wishes: Plots, crash: str = "") -> bool:
         answer_file=answer_file(manifest),
         summary=summary_table(results.arrow("summary"), manifest, _MOST_ROWS, brief=False),
         quantiles=_quantile_table(results),
-        warnings=warning_groups(outdir, manifest) | undrawn,
+        warnings=warnings,
+        doubtful="doubtful" in results.arrow("summary")["status"].unique().to_pylist(),
         work=_work_table(results),
         config=config
         if len(config) < _LONGEST_CONFIG

@@ -1,6 +1,7 @@
 """The summary as text cells, for the terminal and for the report."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +16,14 @@ from settled.report.text_table import TextTable
 from settled.store.folders import Folders
 
 _ROW = "/row"  # no parameter can have this name
+# A terminal would obey these, and an SVG file cannot hold them.
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
-    return "" if value is None else str(value)
+    return "" if value is None else _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(value))
 
 
 def _is_number(value: float | None) -> TypeGuard[float]:
@@ -140,9 +143,16 @@ def solutions_table(table: Any, manifest: dict[str, Any], most_rows: int) -> Tex
 
 
 def warning_groups(folder: Path, manifest: dict[str, Any]) -> dict[str, list[str]]:
+    return {
+        kind: [f"{text} ({place})" if place else text for text, place in group]
+        for kind, group in placed_warnings(folder, manifest).items()
+    }
+
+
+def placed_warnings(folder: Path, manifest: dict[str, Any]) -> dict[str, list[tuple[str, str]]]:
     """Each warning with its row's place, by kind."""
     varying = manifest["varying_columns"]
-    groups: dict[str, list[str]] = {}
+    groups: dict[str, list[tuple[str, str]]] = {}
     # A point far from its crossing is meant to be rough, so only the solutions' own count.
     solves = "solve" in manifest["config"]
     if not (warnings := manifest["solution_warnings" if solves else "warnings"]):
@@ -156,5 +166,5 @@ def warning_groups(folder: Path, manifest: dict[str, Any]) -> dict[str, list[str
         name = cell(row.get("output")) + ("" if row.get("index") is None else f"[{row['index']}]")
         values = (f"{column}={cell(row[column])}" for column in varying if column in row)
         place = ", ".join(filter(None, [name, *values]))
-        groups.setdefault(kind, []).append(f"{text} ({place})" if place else text)
+        groups.setdefault(kind, []).append((text, place))
     return groups
