@@ -110,8 +110,9 @@ def arrange(
 
 def wants_log(means: "pd.Series[float]", upper_ends: "pd.Series[float]", wish: str) -> bool:
     """Rare events span decades."""
-    shown = means.where(means != 0, upper_ends).dropna()
-    if shown.empty or not (shown > 0).any():
+    shown = means.where(means != 0, upper_ends)
+    shown = shown[np.isfinite(shown)]
+    if not (shown > 0).any():
         return False
     return wish == "log" or (
         wish == "auto" and bool((shown > 0).all() and shown.max() > 100 * shown.min())

@@ -3,9 +3,9 @@
 from settled.plan.variant_values import axis_places
 from settled.report import style
 from settled.report.canvas import Canvas
-from settled.report.marks import draw_band, use_log_values
+from settled.report.marks import draw_band, draw_bounds, use_log_values
 from settled.report.reference import beside, draw_reference, reference_rows
-from settled.report.scene import CAPPED, Scene
+from settled.report.scene import SHORTFALL, Scene
 
 
 def plot_array(canvas: Canvas, scene: Scene, name: str, title: str) -> None:
@@ -16,18 +16,19 @@ def plot_array(canvas: Canvas, scene: Scene, name: str, title: str) -> None:
     known, log = reference_rows(scene, name, x), scene.wishes.yscale == "log"
     by_point = bool(set(known) & set(scene.varying))
     pens = canvas.pens([point for point, _ in curves])
-    for (_, curve), (point, colour) in zip(curves, pens, strict=True):
+    for (_, curve), pen in zip(curves, pens, strict=True):
         values = scene.values(curve)
         places = (
             axis_places(scene.declaration, name, len(curve), values) if axis else curve["index"]
         )
         shown = curve.assign(mean=curve["mean"].where(curve["mean"] > 0)) if log else curve
-        capped = bool(curve[CAPPED].any())
-        line = draw_band(axes, places, shown, colour, (point + " (hit the cap)" * capped).strip())
-        line.set(linestyle="-." if capped else "-", marker="o" * (len(curve) <= 40), markersize=3)
+        if shortfalls := ", ".join(filter(None, curve[SHORTFALL].unique())):
+            pen = pen._replace(name=f"{pen.name} ({shortfalls})" if pen.name else shortfalls)
+        draw_band(axes, places, shown, pen).set_linestyle("-." if shortfalls else "-")
+        draw_bounds(axes, places, curve, color=pen.colour, markersize=4)
         if by_point:
             own = beside(known, curve, scene.varying)
-            draw_reference(axes, scene, own[x], own, name, colour, joined=True)
+            draw_reference(axes, scene, own[x], own, name, pen.colour, joined=True)
     if not by_point:
         draw_reference(axes, scene, known[x], known, name, "black", joined=True)
     if scene.wishes.xscale == "log" or (axis and axis.spacing == "log"):

@@ -7,10 +7,9 @@ from matplotlib.figure import Figure
 
 from settled.errors import SettledError
 from settled.report import style
+from settled.report.style import Pen
 
 _INCHES_A_CHARACTER, _INCHES_A_ROW = 0.07, 0.2  # of a legend
-
-Pen = tuple[str, Any]  # a curve's name in the legend, and its colour
 
 
 class Canvas:
@@ -25,7 +24,7 @@ class Canvas:
         return self.grid
 
     def pens(self, curves: list[str]) -> list[Pen]:
-        return list(zip(curves, style.colours(len(curves)), strict=True))
+        return style.pens(curves)
 
     def add_legend(self) -> None:
         if entries := style.legend_entries(self.grid):
@@ -83,10 +82,8 @@ class Layer(Canvas):
         return self.grid
 
     def pens(self, curves: list[str]) -> list[Pen]:
-        layers = len(self._names)
-        names = (", ".join(filter(None, [self._names[self._number], each])) for each in curves)
-        colours = style.colours(len(curves) * layers)[self._number :: layers]
-        return list(zip(names, colours, strict=True))
+        names = [", ".join(filter(None, [own, each])) for each in curves for own in self._names]
+        return style.pens(names)[self._number :: len(self._names)]
 
     def add_legend(self) -> None:
         pass

@@ -37,7 +37,7 @@ def _watched(scene: Scene, name: str, rows: pd.DataFrame) -> tuple[Any, str, flo
     own = tolerances(scene).get(name)
     # An rtol allows nothing for a mean of zero. All that there is to show is its falling bound.
     if own and (own[1] or rungs_of(scene, name)["mean"].any()):
-        allowed = np.maximum(own[1], own[0] * rows["mean"].abs())
+        allowed: Any = np.maximum(own[1], own[0] * rows["mean"].abs())
         return _half_width(rows) / allowed.where(allowed > 0), "half-width / tolerance", 1
     shared = scene.stop.per == "point"
     if hits := (scene.stop.hits or {}).get(name):
@@ -77,10 +77,10 @@ def plot_convergence(canvas: Canvas, scene: Scene, name: str) -> None:
     drift, errors = canvas.panels(2, f"Convergence of {text}{worst}, for one seed", share=False)
     curves, _ = scene.some_points(rows)
     drift.axhspan(-1, 1, color="0.92")
-    for (point, curve), colour in zip(curves, style.colours(len(curves)), strict=True):
-        line: dict[str, Any] = {"color": colour, "marker": "o", "markersize": 2.5, "linewidth": 1.1}
+    for (_, curve), pen in zip(curves, style.pens([point for point, _ in curves]), strict=True):
+        line: dict[str, Any] = pen.look(len(curve), 3.5) | {"linewidth": 1.1}
         moved = (curve["mean"] - curve["mean"].iloc[-1]) / _half_width(curve)
-        drift.plot(curve["samples"], moved, **line, **style.legend_entry(point))
+        drift.plot(curve["samples"], moved, **line)
         measure = _watched(scene, name, curve)[0]
         errors.plot(curve["samples"], measure.where(measure > 0), **line)
     _, measure, goal = _watched(scene, name, rows)

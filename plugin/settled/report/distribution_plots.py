@@ -12,6 +12,7 @@ from settled.report import style
 from settled.report.canvas import Canvas
 from settled.report.marks import draw_band, use_log_values
 from settled.report.scene import Scene
+from settled.report.style import Pen
 from settled.statistics.exceedance import curve_name, exceedance
 
 _MOST_STEMS = 60
@@ -37,23 +38,24 @@ def _per_integer(inner: pd.DataFrame) -> pd.DataFrame:
     return whole.assign(mean=inner["mean"] / held, stderr=inner["stderr"] / held)[held > 0]
 
 
-def _draw_stairs(axes: Axes, inner: pd.DataFrame, colour: Any, point: str) -> None:
+def _draw_stairs(axes: Axes, inner: pd.DataFrame, pen: Pen) -> None:
     starts = style.run_starts(len(inner))  # bins that a picture cannot tell apart are averaged
     edges = np.append(inner["low"].to_numpy()[starts], inner["high"].iloc[-1])
     mean = style.coarsened(inner["mean"].to_numpy())
     variance = style.coarsened(inner["stderr"].fillna(0).to_numpy() ** 2)
     stderr = np.sqrt(variance / np.diff(starts, append=len(inner)))
-    axes.stairs(
-        mean, edges, color=colour, linewidth=1.3, baseline=None, **style.legend_entry(point)
-    )
+    colour = pen.colour
+    axes.stairs(mean, edges, color=colour, linewidth=1.3, baseline=None)
+    if pen.name:
+        middles = (edges[1:] + edges[:-1]) / 2
+        axes.plot(middles, mean, linewidth=0, **pen.look(len(mean), dotted=False))
     axes.stairs(mean + stderr, edges, baseline=mean - stderr, fill=True, color=colour, alpha=0.25)
 
 
-def _draw_integers(axes: Axes, inner: pd.DataFrame, colour: Any, point: str) -> None:
+def _draw_integers(axes: Axes, inner: pd.DataFrame, pen: Pen) -> None:
     x, mean = inner["low"] + 0.5, inner["mean"]
-    look: dict[str, Any] = {"color": colour, "markersize": 4, "linewidth": 0.6}
-    axes.plot(x, mean.where(mean > 0), "o-", **look, **style.legend_entry(point))
-    axes.vlines(x, mean - inner["stderr"], mean + inner["stderr"], color=colour)
+    axes.plot(x, mean.where(mean > 0), linewidth=0.6, **pen.look(1))
+    axes.vlines(x, mean - inner["stderr"], mean + inner["stderr"], color=pen.colour)
 
 
 def plot_histogram(canvas: Canvas, scene: Scene, name: str) -> None:
@@ -77,8 +79,8 @@ def plot_histogram(canvas: Canvas, scene: Scene, name: str) -> None:
         and len(inners[0]) <= _MOST_STEMS
         and (inners[0]["high"] - inners[0]["low"]).max() == 1
     )
-    for (point, _), inner, colour in zip(curves, inners, style.colours(len(curves)), strict=True):
-        (_draw_integers if singly else _draw_stairs)(axes, inner, colour, point)
+    for inner, pen in zip(inners, style.pens([point for point, _ in curves]), strict=True):
+        (_draw_integers if singly else _draw_stairs)(axes, inner, pen)
     positive = seen["mean"][seen["mean"] > 0]
     wish = scene.wishes.yscale
     if wish == "log" or (wish == "auto" and positive.max() > 1000 * positive.min()):
@@ -165,17 +167,15 @@ def plot_exceedance(canvas: Canvas, scene: Scene, end: End) -> None:
     (axes,) = canvas.panels(1, title + scene.with_intervals + remark)
     curves, marked = [_curve(scene, end, rows) for _, rows in points], []
     whole = "float" not in scene.declaration.outputs[name].type
-    for (point, rows), curve, colour in zip(
-        points, curves, style.colours(len(points)), strict=True
-    ):
-        line = draw_band(axes, curve["value"], curve, colour, point, "probability")
-        line.set(marker="." * (whole and len(curve) <= _MOST_STEMS))
+    pens = style.pens([point for point, _ in points])
+    for (_, rows), curve, pen in zip(points, curves, pens, strict=True):
+        draw_band(axes, curve["value"], curve, pen, "probability", dotted=whole)
         for level, value, low, high in _quantiles(scene, end, rows):
             marked.append(chance := 1 - level if top else level)
             axes.axhline(chance, color="0.45", linewidth=0.8, linestyle=":")
             if np.isfinite([low, high]).all():
                 axes.hlines(chance, low, high, color="black", zorder=5)
-            look: dict[str, Any] = {"color": colour, "markeredgecolor": "black", "zorder": 6}
+            look: dict[str, Any] = {"color": pen.colour, "markeredgecolor": "black", "zorder": 6}
             axes.plot(value, chance, "D", **look, **style.legend_key("quantile"))
     # Under importance sampling the curve goes on for many decades below what was asked about.
     every = pd.concat(curves)

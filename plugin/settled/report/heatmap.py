@@ -13,6 +13,7 @@ from settled.report.marks import doubts, draw_hollow, is_bound
 from settled.report.naming import Naming, short
 
 _MOST_NAMED = 10
+_LEAST_GAP = 0.03  # of the axis, between ticks that can be read
 
 
 def _cell_edges(axis: Any, values: "pd.Series[float]", log: bool) -> Any:
@@ -25,9 +26,11 @@ def _cell_edges(axis: Any, values: "pd.Series[float]", log: bool) -> Any:
         [[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]]
     )
     if log:
-        style.use_log(axis)
-    if len(values) <= _MOST_NAMED:
-        axis.set_ticks(values.to_numpy(float), [f"{value:.4g}" for value in values])
+        style.set_log(axis)
+    if len(values) <= _MOST_NAMED and np.diff(centres).min() > _LEAST_GAP * np.ptp(edges):
+        ends = values.min(), values.max()
+        texts = [style.log_tick_text(each, *ends, 4) if log else f"{each:.4g}" for each in values]
+        axis.set_ticks(values.to_numpy(float), texts)
         axis.set_ticks([], minor=True)
     return np.exp(edges) if log else edges
 
@@ -67,12 +70,10 @@ def draw_heatmaps(
     log: bool,
 ) -> None:
     every = pd.concat(map(_shown, facets))
-    values = every[every > 0] if log else every
+    values = every[np.isfinite(every) & ((every > 0) | (not log))]
     norm = (LogNorm if log else Normalize)(values.min(), values.max())
     for axes, rows in zip(grid, facets, strict=True):
         mesh = _draw(axes, rows, layout, norm)
         axes.set(xlabel=naming.of(layout.x or ""), ylabel=naming.of(layout.color or ""))
     blank = " (blank: not above zero)" * bool(log and (every <= 0).any())
-    bar = grid[0].figure.colorbar(mesh, ax=grid, label=text + blank)
-    if log:
-        style.plain_log_labels(bar.ax.yaxis)
+    style.add_colour_bar(mesh, grid, text + blank)

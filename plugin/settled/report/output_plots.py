@@ -1,6 +1,6 @@
 """An output or a derived quantity, alone or with others on the same axes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from settled.errors import SettledError, suggestion
@@ -16,10 +16,12 @@ def _is_array(scene: Scene, name: str) -> bool:
     return name in scene.declaration.array_outputs
 
 
-def plot_output(canvas: Canvas, scene: Scene, name: str, heading: str = "") -> None:
-    rows, is_array = scene.rows(name), _is_array(scene, name)
+def plot_output(canvas: Canvas, scene: Scene, name: str, group: Sequence[str] = ()) -> None:
+    """`group` names all that share the axes with it."""
+    rows, is_array, group = scene.rows(name), _is_array(scene, name), group or [name]
     bare = (scene.layout.heatmap and not is_array) or rows["ci_low"].isna().all()
-    title = (heading or scene.naming.of(name)) + scene.with_intervals * (not bare)
+    of_means = all(each in scene.declaration.outputs for each in group)
+    title = scene.title(", ".join(map(scene.naming.of, group)), of_means=of_means, banded=not bare)
     if is_array:
         return plot_array(canvas, scene, name, title)
     return SweepPlot(scene, rows, name, scene.layout).draw(canvas, title)
@@ -28,7 +30,7 @@ def plot_output(canvas: Canvas, scene: Scene, name: str, heading: str = "") -> N
 def _plot_together(canvas: Canvas, scene: Scene, names: list[str]) -> None:
     texts = list(map(scene.naming.of, names))
     for number, name in enumerate(names):
-        plot_output(Layer(canvas, texts, number), scene, name, ", ".join(texts))
+        plot_output(Layer(canvas, texts, number), scene, name, names)
     shared = {name.rpartition(".")[2] for name in names}
     for axes in (axes for axes in canvas.grid if axes.get_ylabel()):
         axes.set_ylabel(scene.naming.of(min(shared)) if len(shared) == 1 else "")

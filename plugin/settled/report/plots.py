@@ -21,7 +21,7 @@ from settled.report.convergence_plot import MOST_WATCHED, plot_convergence, rung
 from settled.report.distribution_plots import plot_exceedance, plot_histogram, tail_ends
 from settled.report.gallery import Gallery, Picture
 from settled.report.output_plots import plot_output, together
-from settled.report.scene import CAPPED, Scene
+from settled.report.scene import Scene, with_shortfalls
 from settled.report.sweep_plots import SweepPlot
 from settled.report.table import asked_for
 from settled.report.tally_plot import plot_tally, points_with
@@ -45,7 +45,7 @@ def _plot_events(canvas: Canvas, scene: Scene) -> None:
 def _plot_solutions(canvas: Canvas, scene: Scene) -> None:
     assert scene.solve
     rows, solve = scene.chosen(scene.results.solutions), scene.solve
-    rows = rows.assign(mean=rows["value"], **{CAPPED: rows["status"] == "max_samples"})
+    rows = with_shortfalls(rows.assign(mean=rows["value"]))
     layout = arrange(rows, [n for n in scene.varying if n in rows], scene.wishes, scene.column_of)
     name, text = scene.column_of[solve.parameter], scene.naming.of(solve.output)
     missing = int(rows["value"].isna().sum())

@@ -18,7 +18,14 @@ from settled.report import style
 from settled.report.arrangement import Arrangement, arrange, independent
 from settled.report.naming import Group, Naming
 
-CAPPED = "/capped"  # a column that no parameter can be
+SHORTFALL = "/shortfall"  # why a row has not converged, or empty; no parameter can be this column
+CAPPED, DOUBTFUL = "hit the cap", "doubtful interval"
+
+
+def with_shortfalls(rows: pd.DataFrame, *, has_goal: bool = True) -> pd.DataFrame:
+    """Without a goal, the cap is just the number of samples that was asked for."""
+    words = {"max_samples": CAPPED * has_goal, "doubtful": DOUBTFUL}
+    return rows.assign(**{SHORTFALL: [words.get(status, "") for status in rows["status"]]})
 
 
 def declaration_of(results: ResultTables) -> Declaration:
@@ -47,9 +54,7 @@ class Scene:
         summary = summary.drop_duplicates([*self.varying, "output", "index"])  # repeated rows
         own = (self.stop, *(self.stop.outputs or {}).values())
         has_goal = any(each.rtol or each.atol for each in own) or self.stop.events or self.stop.hits
-        self.summary = summary.assign(
-            **{CAPPED: summary["status"].eq("max_samples") & bool(has_goal)}
-        )
+        self.summary = with_shortfalls(summary, has_goal=bool(has_goal))
         self.points = (
             self.summary.drop_duplicates(self.varying) if self.varying else self.summary[:1]
         )
@@ -57,6 +62,11 @@ class Scene:
     @property
     def with_intervals(self) -> str:
         return f", with {100 * self.stop.confidence:g}% intervals"
+
+    def title(self, subject: str, *, of_means: bool = True, banded: bool = True) -> str:
+        """A band could be taken for the spread of the samples, so this says what it is of."""
+        what = "mean" if of_means else "estimate"
+        return f"{subject}: {what}" + f" and its {100 * self.stop.confidence:g}% interval" * banded
 
     @cached_property
     def layout(self) -> Arrangement:

@@ -1,11 +1,14 @@
 """What all plots share."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from itertools import cycle
+from typing import Any, NamedTuple, TypeVar
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -14,6 +17,7 @@ from numpy.typing import NDArray
 T = TypeVar("T")
 
 MOST_CURVES = 8
+MOST_MARKERS = 40  # a longer curve does not have one at each value
 SIZE = (7.2, 4.4)
 STYLE = {
     "text.parse_math": True,
@@ -32,16 +36,43 @@ STYLE = {
 
 _MOST_TICKS = 25
 _MOST_PIXELS = 600
+_SPARSE_MARKERS = 12
 _CURVE, _KEY = "curve", "key"
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+# For print in grey. None is a bound's triangle, a crossing's star or the cross on the frame.
+_MARKERS = "os^DP<p>dhx+1234"
+
+
+class Pen(NamedTuple):
+    """How one curve is told from the others."""
+
+    name: str  # in the legend
+    colour: Any
+    marker: str
+
+    def look(self, length: int, size: float = 4, *, dotted: bool = True) -> dict[str, Any]:
+        """For a line through this many values. A short `dotted` one marks each of them."""
+        every = dotted and length <= MOST_MARKERS
+        step = 1 if every else max(length // _SPARSE_MARKERS, 1)
+        return {
+            "color": self.colour,
+            "marker": self.marker if every or self.name else "",
+            "markersize": size,
+            "markevery": (_MARKERS.index(self.marker) * 5 % step, step),  # apart, if curves meet
+            **legend_entry(self.name),
+        }
 
 
 def colours(number: int) -> list[Any]:
     if number <= len(_PALETTE):
         return _PALETTE[:number]
     return list(mpl.colormaps["viridis"](np.linspace(0, 0.9, number)))
+
+
+def pens(names: list[str]) -> list[Pen]:
+    return list(map(Pen, names, colours(len(names)), cycle(_MARKERS)))
 
 
 def spread(items: Sequence[T], most: int) -> list[T]:
@@ -64,26 +95,42 @@ def panels(figure: Figure, number: int, title: str, share: bool) -> list[Axes]:
 
 
 def use_log(axis: Any) -> None:
-    """With plain tick labels. An axis with nothing above zero to show stays linear."""
-    if not np.isfinite(axis.get_minpos()):
-        return
+    """For an axis that has been drawn on. With nothing above zero to show, it stays linear."""
+    if np.isfinite(axis.get_minpos()):
+        set_log(axis)
+
+
+def set_log(axis: Any) -> None:
     (axis.axes.set_xscale if axis.axis_name == "x" else axis.axes.set_yscale)("log")
-    plain_log_labels(axis)
+    _label_log_ticks(axis)
 
 
-def _tick_text(value: float) -> str:
-    mantissa, exponent = f"{value:e}".split("e")
-    return f"{value:g}" if 1e-3 <= value < 1e4 else f"{float(mantissa):g}e{int(exponent)}"
+def log_tick_text(value: float, low: float, high: float, digits: int = 6) -> str:
+    """The ends of the axis decide whether all of its ticks have an exponent, or none."""
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    if low >= 1e-4 and high < 1e5:
+        return f"{float(f'{mantissa}e{exponent}'):g}"
+    return f"{float(mantissa):g}e{int(exponent)}"
 
 
-def plain_log_labels(axis: Any) -> None:
+def _label_log_ticks(axis: Any) -> None:
+    def text(value: float, _: object) -> str:
+        low, high = sorted(axis.get_view_interval())
+        return log_tick_text(value, low, high) if np.isfinite(value) else ""
+
     def minor_text(value: float, _: object) -> str:
         low, high = sorted(axis.get_view_interval())
         shown = high < 4 * low or (high < 80 * low and f"{value:e}"[0] in "25")
-        return _tick_text(value) if shown else ""
+        return text(value, _) if shown else ""
 
-    axis.set_major_formatter(lambda value, _: _tick_text(value))
+    axis.set_major_formatter(text)
     axis.set_minor_formatter(minor_text)
+
+
+def add_colour_bar(shades: ScalarMappable, grid: list[Axes], label: str) -> None:
+    bar = grid[0].figure.colorbar(shades, ax=grid, label=label)
+    if isinstance(shades.norm, LogNorm):
+        _label_log_ticks(bar.ax.yaxis)
 
 
 def whole_ticks(axis: Any) -> None:
@@ -113,7 +160,7 @@ def coarsened(values: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def legend_entry(name: str) -> dict[str, Any]:
-    """For a curve, which its colour tells from the others."""
+    """For a curve, which its pen tells from the others."""
     return {"label": name, "gid": _CURVE} if name else {}
 
 

@@ -14,12 +14,13 @@ from pandas.api.types import is_integer_dtype
 from settled.config.table_header import LABEL
 from settled.report import style
 from settled.report.arrangement import Arrangement, is_number, looks_geometric, wants_log
-from settled.report.canvas import Canvas, Pen
+from settled.report.canvas import Canvas
 from settled.report.heatmap import draw_heatmaps
 from settled.report.marks import draw_curve, use_log_values
 from settled.report.naming import labels_name, short
 from settled.report.reference import beside, draw_reference, reference_rows
 from settled.report.scene import Scene
+from settled.report.style import Pen
 
 _MOST_FACETS = 9
 _MOST_SCATTERS = 16
@@ -43,7 +44,7 @@ class SweepPlot:
                 self._draw_scatter(canvas, axes, x)
             if self._shades and layout.color:
                 label = naming.of(layout.color)
-                canvas.figure.colorbar(self._shades, ax=canvas.grid, label=label)
+                style.add_colour_bar(self._shades, canvas.grid, label)
             return self._finish(canvas)
         facets, remark = naming.some_groups(self.rows, layout.facets, _MOST_FACETS)
         colour_by = [layout.color] if layout.color else []
@@ -122,13 +123,12 @@ class SweepPlot:
         numeric = is_number(self.rows[x])
         known = beside(self._known(x), facet, self.layout.facets)
         pens = canvas.pens([name for name, _ in curves])
-        for (_, curve), (name, colour) in zip(curves, pens, strict=True):
+        for (_, curve), pen in zip(curves, pens, strict=True):
             if (curve := curve[curve.index.isin(facet.index)]).empty:
                 continue
             curve = curve.sort_values(x) if numeric else curve
-            draw_curve(
-                axes, self._places(x, curve), curve, colour, name, joined=numeric, log=self._log
-            )
+            colour = pen.colour
+            draw_curve(axes, self._places(x, curve), curve, pen, joined=numeric, log=self._log)
             if color and color in known:
                 own = beside(known, curve, [color])
                 draw_reference(
@@ -161,8 +161,8 @@ class SweepPlot:
             axes.plot(found["value"], level, "*", **look, zorder=6, **style.legend_key("crossing"))
 
     def _draw_side_by_side(self, axes: Axes, pen: Pen) -> None:
-        rows, places, (name, colour) = self.rows, np.arange(len(self.rows)), pen
-        draw_curve(axes, places, rows, colour, name, joined=False, log=self._log)
+        rows, places = self.rows, np.arange(len(self.rows))
+        draw_curve(axes, places, rows, pen, joined=False, log=self._log)
         known = self._known(None)
         for place in places if len(known) else ():
             own = beside(known, rows[place:], self.scene.varying)
@@ -176,10 +176,11 @@ class SweepPlot:
         groups = self.scene.naming.groups(self.rows, [color] if color else [])
         pens = canvas.pens([name for name, _ in groups])
         if self._shades:
-            pens = [("", self._shades.to_rgba(rows[color].iloc[0])) for _, rows in groups]
-        for (_, rows), (name, colour) in zip(groups, pens, strict=True):
-            name = name * (len(groups) <= 2 * style.MOST_CURVES)
-            draw_curve(axes, self._places(x, rows), rows, colour, name, joined=False, log=self._log)
+            pens = [Pen("", self._shades.to_rgba(rows[color].iloc[0]), "o") for _, rows in groups]
+        elif len(groups) > 2 * style.MOST_CURVES:
+            pens = [pen._replace(name="") for pen in pens]
+        for (_, rows), pen in zip(groups, pens, strict=True):
+            draw_curve(axes, self._places(x, rows), rows, pen, joined=False, log=self._log)
         known = self._known(x)
         draw_reference(
             axes, self.scene, self._places(x, known), known, self.name, "black", joined=False

@@ -49,24 +49,18 @@ def plot_tally(canvas: Canvas, scene: Scene, name: str) -> None:
         if any(len(picture.shape) > 2 for picture in pictures)
         else ""
     )
-    title = f"Tally {scene.naming.of(name)}{summed}{remark}"
+    banded = any(picture.interval for picture in pictures)
+    title = scene.title(f"Tally {scene.naming.of(name)}", banded=banded) + summed + remark
     grid = canvas.panels(1 if lines else len(pictures), title, share=False)
-    for number, (picture, colour) in enumerate(
-        zip(pictures, style.colours(len(pictures)), strict=True)
-    ):
+    pens = style.pens([picture.point for picture in pictures])
+    for number, (picture, pen) in enumerate(zip(pictures, pens, strict=True)):
         axes, mean = grid[0 if lines else number], picture.mean
         if mean.ndim == 1:
             bins = np.linspace(0, picture.shape[0] - 1, len(mean))
-            axes.plot(
-                bins,
-                mean,
-                color=colour,
-                marker="." if len(mean) < 60 else "",
-                **style.legend_entry(picture.point),
-            )
+            axes.plot(bins, mean, **pen.look(len(mean)))
             if picture.interval:
                 low, high = picture.interval
-                axes.fill_between(bins, low, high, color=colour, alpha=0.25, linewidth=0)
+                axes.fill_between(bins, low, high, color=pen.colour, alpha=0.25, linewidth=0)
             axes.set(xlabel=f"bin on axis {picture.axes[0]}", ylabel="mean per sample")
             continue
         log = bool(mean.min() >= 0 and mean.max() > 0 and mean.max() > 100 * mean[mean > 0].min())
@@ -78,9 +72,7 @@ def plot_tally(canvas: Canvas, scene: Scene, name: str) -> None:
             norm=LogNorm() if log else None,
             interpolation="nearest",
         )
-        bar = axes.figure.colorbar(image, ax=axes, label="mean per sample")
-        if log:
-            style.plain_log_labels(bar.ax.yaxis)
+        style.add_colour_bar(image, [axes], "mean per sample")
         axes.set(
             title=picture.point,
             xlabel=f"bin on axis {picture.axes[1]}",
