@@ -75,6 +75,7 @@ def test_a_manifest_does_not_grow_with_many_smaller_tables():
     assert len(str(sweep.to_json())) < 1.5 * 2**20  # and the tables take 6.4 MB
 
 
+@pytest.mark.slow
 def test_an_array_that_its_caller_fills_again_is_kept_as_it_was():
     def model(rng, table):
         return table[-1]

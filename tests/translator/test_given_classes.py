@@ -86,18 +86,13 @@ def test_other_classes_are_refused_wherever_they_enter(given, remedy, way):
     assert remedy in str(caught.value)
 
 
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 def test_the_remedies_give_the_values_of_the_objects_themselves():
-    def model(rng, costs, data, frame, matrix, dense, metres, days):
+    def model(rng, costs, data, frame, matrix, dense, metres, days, items, row: np.ndarray):
+        lengths = len(list(items) + list(items)), len(np.array(items) * 2), len(row + row)
         squares = (matrix @ matrix)[0, 1], (dense @ dense)[1, 0]
-        return (
-            costs[0],
-            costs.std(ddof=1),
-            data.mean(),
-            frame[0, 1],
-            *squares,
-            metres[1, 1],
-            days[0],
-        )
+        plain = frame[0, 1], *squares, metres[1, 1], days[0]
+        return costs[0], costs.std(ddof=1), data.mean(), *plain, *lengths
 
     matrix, thin = SQUARE.view(np.matrix), sparse.csr_matrix(SQUARE)
     given = {
@@ -107,10 +102,12 @@ def test_the_remedies_give_the_values_of_the_objects_themselves():
         "matrix": np.asarray(matrix),
         "dense": thin.toarray(),
         "metres": np.asarray(SQUARE.view(type("Metres", (np.ndarray,), {}))),
+        "items": [1, 2],
+        "row": [1, 2],
         "days": np.array([36], "timedelta64[h]") / np.timedelta64(1, "D"),
     }
     squares = (matrix * matrix)[0, 1], (thin * thin)[1, 0]
-    expected = [SORTED[0], SORTED.std(), MASKED.mean(), 2, *squares, 4, 1.5]
+    expected = [SORTED[0], SORTED.std(), MASKED.mean(), 2, *squares, 4, 1.5, 4, 2, 2]
     assert list(settled.run(model, params=given, **QUICK).summary["mean"]) == expected
 
 
@@ -147,6 +144,19 @@ def test_prepare_gets_a_series_as_one_and_a_list_as_it_is_annotated():
     assert sweep.model.prepared_at(sweep.points[0].values) == {"a": 10, "b": 10, "c": 4}
     with pytest.raises(SettledError, match="`data` would reach `prepare` without its labels"):
         sweep_of(model, params=given | {"data": SORTED})
+
+
+@pytest.mark.parametrize("expression", ["len(x + x)", "len(x * 2)", "max(x + [9])", "x == [1, 2]"])
+def test_a_list_is_refused_where_its_array_would_differ(expression):
+    with pytest.raises(SettledError, match=r"(?s)model.py:3: .*`x` came as a list"):
+        sweep_of(model_of(expression), params={"x": [1, 2]})
+    assert sweep_of(model_of(expression), params={"x": np.array([1, 2])}).points
+
+
+def test_a_list_is_its_array_where_python_has_no_other_meaning():
+    model = model_of("(x * 0.5 + np.asarray(x) * 2)[0] + sum(x) + x[1] * 2")
+    listed, plain = (sweep_of(model, params={"x": x}) for x in ([1, 2], np.array([1, 2])))
+    assert (listed.model.identity, listed.points) == (plain.model.identity, plain.points)
 
 
 @pytest.mark.slow

@@ -125,6 +125,7 @@ def test_narrow_integers_wrap_as_they_do_in_numpy():
     assert tuple(found) == model(None, **given) == (144, -56)
 
 
+@pytest.mark.slow
 def test_arrays_of_two_types_are_refused_where_it_matters_until_one_is_named():
     def halved(row):
         own = row.copy()

@@ -1,12 +1,31 @@
 """Refuses a model that could tell its array from the list or the Series that it was given."""
 
 from collections.abc import Mapping, Set
+from dataclasses import replace
 
 from settled.config.python_arrays import LABELLED_SERIES, LIST, PANDAS_ADVICE, SERIES
 from settled.errors import SettledError
 from settled.modelling.signature import Slot
 from settled.plan.given_types import Typed
 from settled.plan.series_uses import refuse_telling_uses
+
+
+def _translate_with_lists(typed: Typed, names: list[str]) -> None:
+    """As if they were annotated so. That refuses what means one thing for each, such as `+`."""
+    first, *others = sources = typed.model.functions
+    if first.tree.args.kwarg:  # a decorator's wrapper, which passes them on
+        others = [replace(each, sequences=each.sequences + names) for each in sources[1:]]
+    first = replace(first, sequences=first.sequences + names)
+    model = replace(typed.model, functions=[first, *others])
+    try:
+        for flavour in dict.fromkeys(typed.flavours):
+            model.translation(flavour)
+    except SettledError as error:
+        listed = ", ".join(f"`{name}`" for name in names)
+        raise SettledError(
+            f"{error}\n{listed} came as a list. If the model is written for an array, annotate it "
+            "as `np.ndarray`."
+        ) from None
 
 
 def refuse_telling_classes(
@@ -23,12 +42,5 @@ def refuse_telling_classes(
     if series:
         refuse_telling_uses(model.functions[0], series, PANDAS_ADVICE)
     lists = [name for name, each in given.items() if LIST in each and not slots[name].annotated]
-    for flavour in dict.fromkeys(typed.flavours) if lists else ():
-        for place, _, effect in sorted(typed.effects(flavour), key=lambda each: each.path):
-            for name in lists:
-                if effect == f"`{name}` is no list":
-                    raise SettledError(
-                        f"{place}: this means one thing for a list and another for an array, and "
-                        f"`{name}` came as a list. Annotate it as `{name}: list` for Python's "
-                        f"meaning, or as `{name}: np.ndarray` for NumPy's.\n{place.quoted()}"
-                    )
+    if lists:
+        _translate_with_lists(typed, lists)
