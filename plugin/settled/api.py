@@ -18,6 +18,7 @@ from settled.glue.snakemake_process import run_snakemake
 from settled.modelling.python_file import python_file
 from settled.notes import Kind, Listener, listening
 from settled.pipeline.direct import run_directly
+from settled.pipeline.preflight import check_meaning
 from settled.pipeline.resolving import is_stored, sweeps_at
 from settled.plan.arrays import Arrays
 from settled.plan.sweep import Sweep, resolve
@@ -104,8 +105,10 @@ class _Call:
     def as_file(self) -> AbstractContextManager[Path]:
         if isinstance(self.source, Path):
             return nullcontext(self.source)
-        model = self.resolved().model if self.function else None
-        return scratch_config(self.source, self.arrays, model)
+        if not self.function:
+            return scratch_config(self.source, self.arrays, None)
+        check_meaning(sweep := self.resolved())  # Snakemake gets only the function's capsule
+        return scratch_config(self.source, self.arrays, sweep.model)
 
 
 def run(
@@ -166,7 +169,7 @@ def replay(
     refuse_oversized(point, "point")
     wishes = json.loads(config_text({"params": point or {}}, Arrays().hold))["params"]
     setup, chunk = pick_chunk(sweeps, wishes, seed)
-    replayer = Replayer(setup, chunk)
+    replayer = Replayer(setup, chunk, sweeps[0].original)
     found = replayer.in_kernel(sample_index(setup, sample))
     if not isinstance(setup.model, PythonModel):
         if found.trace.fault:

@@ -86,6 +86,9 @@ SETTLED_INLINE void run_chunk(const Block& block, const Inputs& p) {
     mark_tile(block, 0);
     inspect(block, p);
     mark_idle(block);
+#ifdef SETTLED_ONLY_TRACES
+    return; // the sampling loop is then not compiled
+#endif
     if (launch.mode == Mode::trace) return;
 
     grid_sync(block, [&] { open_launch(launch); });

@@ -12,6 +12,7 @@ from settled.engine.short_run import ShortRun, run_briefly
 from settled.errors import SettledError
 from settled.notes import note
 from settled.pilot.once import Pilot
+from settled.pipeline.crosscheck.once import THOROUGH, crosscheck
 from settled.pipeline.preflight import check_model
 from settled.plan.chunk import Chunk
 from settled.plan.jobs import plan_jobs
@@ -143,6 +144,8 @@ def check_sweep(sweep: Sweep) -> None:
     )
     check_model(sweep)
     print("model: compiles")
+    if crosscheck(sweep, THOROUGH):
+        print("meaning: the kernel and CPython agree")
     last = len(sweep.points) - 1
     numbers = sorted({last * i // (_ESTIMATED_POINTS - 1) for i in range(_ESTIMATED_POINTS)})
     chunks = [sweep.chunks[number * len(sweep.seeds)] for number in numbers]

@@ -30,7 +30,7 @@ def replay_sample(
         name: text if name == "label" else parse_yaml(text, "--point") for name, _, text in pairs
     }
     setup, chunk = pick_chunk(sweeps, point, seed, "--")
-    index, replayer = sample_index(setup, sample, "--"), Replayer(setup, chunk)
+    index, replayer = sample_index(setup, sample, "--"), Replayer(setup, chunk, sweeps[0].original)
     trace = (replay := replayer.in_kernel(index)).trace
     if isinstance(setup.model, PythonModel):
         _run_in_python(replayer, replay)

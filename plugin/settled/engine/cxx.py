@@ -14,7 +14,7 @@ from settled.engine.cache import cached
 from settled.engine.program import DRIVERS, Program
 from settled.errors import NodeFault
 
-Build = Literal["release", "debug", "sanitized"]
+Build = Literal["release", "debug", "traced", "sanitized"]
 
 COMMON_FLAGS = [
     "-std=c++17",
@@ -45,6 +45,7 @@ _NAMES_A_PROCESSOR = re.compile(r"-m(arch|cpu)=|-x[A-Z]|-xhost")  # -x is Intel'
 _BUILDS = {
     "release": ["-O3"],
     "debug": ["-O0", "-g"],
+    "traced": ["-O0", "-DSETTLED_ONLY_TRACES"],
     "sanitized": ["-O1", "-g"],
 }
 

@@ -13,6 +13,7 @@ from settled.bookkeeping.locks import lock_folder
 from settled.bookkeeping.ownership import refuse_unsafe_outdir
 from settled.bookkeeping.plan_file import take_up_plan
 from settled.config.schema import Config
+from settled.engine.cpu import usable_cores
 from settled.errors import SettledError
 from settled.glue.gate import Gate, Passage
 from settled.glue.intent import Intent, intent_of
@@ -20,7 +21,7 @@ from settled.glue.scratch_config import handed_over, own_keys
 from settled.notes import note
 from settled.pilot.once import start_pilot
 from settled.pipeline.agenda import Agenda, survey
-from settled.pipeline.preflight import advise_numerics, announce_backend, check_model
+from settled.pipeline.preflight import advise_numerics, announce_backend, check_meaning, check_model
 from settled.plan.sweep import resolve
 from settled.store.arrays import store_arrays
 from settled.store.folders import Folders
@@ -98,11 +99,14 @@ class Planner:
         self._lock(intent)
         if intent.executes or intent.touches:
             store_arrays(sweep)
-        self._agenda = agenda = survey(
+        agenda = survey(
             sweep,
             redo=intent.executes and self.workflow.dag_settings.forceall,
             locally=intent.locally,
         )
+        if intent.executes:
+            check_meaning(sweep, usable_cores() if intent.locally and agenda.unfinished else 0)
+        self._agenda = agenda
         if intent.executes and agenda.unfinished and not self._advised:
             self._advised = True
             start_pilot(sweep)

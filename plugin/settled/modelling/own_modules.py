@@ -44,6 +44,13 @@ def _attribute(module: object, name: str) -> str:
     return ""
 
 
+def is_installed_class(cls: type) -> bool:
+    name = str(cls.__module__)
+    is_standard = _root(name) in sys.stdlib_module_names and name != "__main__"
+    file = _attribute(sys.modules.get(name), "__file__")
+    return is_installed(file) if file else is_standard
+
+
 def _own_modules() -> Modules:
     """Those in Python, with the packages that hold them. An extension cannot be loaded twice."""
     loaded = dict(sys.modules)

@@ -3,15 +3,14 @@
 import linecache
 import sys
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
 
 from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
+from settled.modelling.original import Original
 from settled.modelling.own_modules import Imports
 from settled.reading.yaml_text import read_bytes
 
@@ -38,14 +37,6 @@ def users_code(doing: str) -> Iterator[None]:
         ]
         lines = [*traceback.format_list(theirs[:4]), *traceback.format_exception_only(error)]
         raise SettledError(f"{doing} failed:\n{''.join(lines).rstrip()}") from None
-
-
-@dataclass(frozen=True)
-class Original:
-    """The user's own function object, and what must be in place while it is called."""
-
-    function: Any
-    surroundings: Callable[[], AbstractContextManager[object]] = nullcontext
 
 
 @contextmanager

@@ -75,6 +75,7 @@ class PythonModel(Model):
     corrections: frozenset[str] = frozenset()  # those of all its sweep's translations
 
     is_translated = True
+    is_traced = False
     chooses = False
 
     @cached_property
@@ -105,7 +106,9 @@ class PythonModel(Model):
     @cached_property
     def text_key(self) -> str:
         ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
-        return hash_json([[*map(asdict, self.functions)], asdict(self.options), ranks])
+        return hash_json(
+            [[*map(asdict, self.functions)], asdict(self.options), ranks, self.is_traced]
+        )
 
     @property
     def declared_in(self) -> str:
@@ -169,7 +172,7 @@ class PythonModel(Model):
                 del _translations[next(iter(_translations))]
             ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
             _translations[key] = translate(
-                self.functions, dict(flavour), self.options, ranks, cxx_name
+                self.functions, dict(flavour), self.options, ranks, cxx_name, self.is_traced
             )
         return _translations[key]
 

@@ -17,7 +17,7 @@ from settled.jobs.supervisor import Supervisor
 from settled.jobs.task import Outcome, Step, Task, log_of, summarised
 from settled.pilot.once import start_pilot
 from settled.pipeline.agenda import Agenda, survey
-from settled.pipeline.preflight import advise_numerics, announce_backend, check_model
+from settled.pipeline.preflight import advise_numerics, announce_backend, check_meaning, check_model
 from settled.plan.sweep import Sweep
 from settled.results import Results
 from settled.store.arrays import store_arrays
@@ -75,6 +75,15 @@ def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list
     return []
 
 
+def _check_meaning(agenda: Agenda, cores: int) -> None:
+    """The workers start meanwhile."""
+    sweep = agenda.sweep
+    if sweep.original and agenda.unfinished:
+        _pool.prestart_sampler(sweep.config.execution.backend)
+        _pool.prestart_writer(sweep.config.plots.enabled)
+    check_meaning(sweep, cores if agenda.unfinished else 0)
+
+
 def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Results:
     """tick() is called often, with the plan."""
     folders = Folders(sweep.outdir)
@@ -85,7 +94,7 @@ def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Resu
         try:
             # Damage that only the aggregation can see has been set aside by the second round.
             for _ in range(2):
-                agenda = survey(sweep)
+                _check_meaning(agenda := survey(sweep), cores)
                 failed = [] if agenda.report else _carry_out(agenda, cores, tick)
                 if not any(outcome.found_damage for outcome in failed):
                     break

@@ -1,8 +1,10 @@
 """What is found out before any job starts."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from settled.engine.cpu import usable_cores
+from settled.engine.cxx import build_library
 from settled.engine.devices import INSTALL_HINT, gpus_to_use, visible_devices
 from settled.engine.program import Program
 from settled.engine.soundness import check_code
@@ -10,6 +12,7 @@ from settled.errors import SettledError
 from settled.modelling.model import Flavour
 from settled.modelling.sources import mentions
 from settled.notes import note
+from settled.plan.chunk import Chunk
 from settled.plan.sweep import Sweep
 
 _SLOW_DRAWS = {
@@ -35,6 +38,23 @@ def check_model(sweep: Sweep) -> None:
     check(next(iter(points)))  # most mistakes are in all of them
     with ThreadPoolExecutor(usable_cores()) as threads:
         list(threads.map(check, list(points)[1:]))
+
+
+def _build_ahead(sweep: Sweep, cores: int, chunks: list[Chunk]) -> None:
+    """The first jobs then find their kernels in the cache. They report any error."""
+    if not gpus_to_use(sweep.config.execution.backend):
+        programs = [Program.at(sweep.setup, chunk.point) for chunk in chunks[:cores]]
+        with ThreadPoolExecutor(cores) as threads:
+            for program in programs:
+                threads.submit(build_library, program, "release")
+
+
+def check_meaning(sweep: Sweep, cores: int = 0) -> None:
+    """Compares a translated model with CPython. `cores` are those that its jobs wait to use."""
+    if sweep.original:
+        from settled.pipeline.crosscheck.once import crosscheck  # it imports the translator
+
+        crosscheck(sweep, meanwhile=partial(_build_ahead, sweep, cores) if cores else None)
 
 
 def _points_can_drift_apart(sweep: Sweep) -> bool:

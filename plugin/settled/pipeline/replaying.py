@@ -1,16 +1,22 @@
 """Runs one sample again: in a debug build, and a Python model's also in CPython."""
 
 import ctypes
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
+from enum import Enum
+from functools import cached_property
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from settled.engine.cpu import CpuBackend, CpuKernel
+from settled.engine.cxx import Build
 from settled.engine.launcher import Launcher
 from settled.engine.trace import Trace, trace_sample
 from settled.errors import SettledError, suggestion
+from settled.modelling.original import Original
 from settled.modelling.python_model import PythonModel
 from settled.notes import note
 from settled.plan.chunk import Chunk, Point
@@ -76,25 +82,40 @@ def sample_index(setup: Setup, given: object, dashes: str = "") -> int:
 
 @dataclass(frozen=True)
 class Replay:
+    index: int
     trace: Trace
-    tape: Tape
+    tapes: dict[int, Tape]  # by variant, of those that have run
     rng: TapeGenerator
+
+    @property
+    def tape(self) -> Tape:
+        """Of the variant that failed, or else of the point's own."""
+        return self.tapes[self.trace.variant]
 
 
 class Replayer:
-    def __init__(self, setup: Setup, chunk: Chunk) -> None:
+    def __init__(
+        self, setup: Setup, chunk: Chunk, original: Original | None = None, build: Build = "debug"
+    ) -> None:
+        """Without the `original`, a Python model is made a function again from its capsule."""
         if setup.math == "fast":
             note("warning", "with math: fast, the CPU's values differ slightly from a GPU's.")
-        self._setup, self._point = setup, chunk.point
-        self._launcher = Launcher(CpuBackend(1, "debug"), setup, [chunk], _EVENT_CAPACITY)
+        self._setup, self._point, self._original = setup, chunk.point, original
+        self._launcher = Launcher(CpuBackend(1, build), setup, [chunk], _EVENT_CAPACITY)
+        self.tallies = {each.name: each.extents for each in self._launcher.shape.tallies}
 
     def in_kernel(self, index: int) -> Replay:
-        """The tape is of the variant that failed, or else of the point's own."""
-        tapes, kernel = [Tape()], self._launcher.kernel
+        tapes, kernel = defaultdict[int, Tape](Tape), self._launcher.kernel
         assert isinstance(kernel, CpuKernel)
+        tape = tapes[0]
+
+        def begin_variant(variant: int) -> None:
+            nonlocal tape
+            tape = tapes[variant]
+
         listeners = {
-            "settled_hear_draw": _HEAR_DRAW(lambda *draw: tapes[-1].hear(*draw)),
-            "settled_hear_variant": _HEAR_VARIANT(lambda _: tapes.append(Tape())),
+            "settled_hear_draw": _HEAR_DRAW(lambda *draw: tape.hear(*draw)),
+            "settled_hear_variant": _HEAR_VARIANT(begin_variant),
         }
         slots = [ctypes.c_void_p.in_dll(kernel.library, name) for name in listeners]
         for slot, listener in zip(slots, listeners.values(), strict=True):
@@ -104,31 +125,44 @@ class Replayer:
         finally:
             for slot in slots:
                 slot.value = None
-        runs = len(self._setup.declaration.variants)
-        tape = tapes[runs + 1 - trace.variant] if runs else tapes[0]
-        tallies = {each.name: each.extents for each in self._launcher.shape.tallies}
-        return Replay(trace, tape, TapeGenerator(tape, index, tallies))
+        return Replay(index, trace, tapes, TapeGenerator(tapes[trace.variant], index, self.tallies))
 
     def in_python(self, replay: Replay) -> Any:
         """What the function returns. Its exceptions pass, so that a debugger can have them."""
+        model = self._setup.model
+        assert isinstance(model, PythonModel)
+        with (self._original or Original(revive(model.functions))).ready() as function:
+            return self.call(function, replay.rng, replay.trace.variant)
+
+    @cached_property
+    def _arguments(self) -> list[dict[str, Any]]:
+        """By variant."""
         setup, model = self._setup, self._setup.model
         assert isinstance(model, PythonModel)
-        values = setup.kernel_values(self._point)[replay.trace.variant]
         params = model.kernel_declaration.params
-        arguments: dict[str, Any] = {}
-        for name, type in model.arguments.items():
-            value = values[name]
+
+        def typed(name: str, value: Any) -> Any:
             if params[name].is_array:
-                value = setup.arrays.load(name, params[name], value)
-            elif type and not type.python:
-                value = np.dtype(type.dtype).type(value)
-            arguments[name] = value
-        function = revive(model.functions)
+                return setup.arrays.load(name, params[name], value)
+            type = model.arguments[name]
+            return np.dtype(type.dtype).type(value) if type and not type.python else value
+
+        runs = setup.kernel_values(self._point)
+        return [{name: typed(name, values[name]) for name in model.arguments} for values in runs]
+
+    def call(self, function: FunctionType, rng: TapeGenerator, variant: int) -> Any:
+        arguments = dict(self._arguments[variant])
         by_place = function.__code__.co_varnames[1 : function.__code__.co_posonlyargcount]
-        result = function(
-            replay.rng, *(arguments.pop(n) for n in by_place if n in arguments), **arguments
-        )
-        return self._up_to_step(result, replay.rng) if setup.layout.forgets else result
+        result = function(rng, *(arguments.pop(n) for n in by_place if n in arguments), **arguments)
+        return self._up_to_step(result, rng) if self._setup.layout.forgets else result
+
+    def outputs_of(self, trace: Trace, variant: int) -> dict[str, float]:
+        """Those of one run, under the function's own names."""
+        prefixes = tuple(f"{name}." for name in self._setup.declaration.variants)
+        if not variant:
+            return {n: x for n, x in trace.outputs.items() if not n.startswith(prefixes)}
+        own = prefixes[variant - 1]
+        return {n.removeprefix(own): x for n, x in trace.outputs.items() if n.startswith(own)}
 
     def _up_to_step(self, steps: Iterator[Any], rng: TapeGenerator) -> Any:
         chain, last = self._setup.layout.seat(rng.index)
@@ -140,19 +174,19 @@ class Replayer:
     def warn_of_differences(self, replay: Replay, result: Any) -> None:
         model = self._setup.model
         assert isinstance(model, PythonModel)
-        found, expected = flat_outputs(result), replay.trace.outputs
+        found, expected = flat_outputs(result), self.outputs_of(replay.trace, 0)
         rounding = _ROUNDING[model.options.precision]
         apart = [
             f"`{name}` is {found.get(name, 0)} here, and {value} in the kernel"
             for name, value in expected.items()
-            if name.partition(".")[0] not in model.declaration.variants
-            and not np.isclose(found.get(name, 0), value, rounding, rounding, equal_nan=True)
+            if not np.isclose(found.get(name, 0), value, rounding, rounding, equal_nan=True)
         ]
         if replay.trace.fault:
             note("warning", f"in the kernel this sample fails: {replay.trace.fault}.")
         elif apart:
             note(
-                "warning", f"{apart[0]}. The two round differently, and this sample magnifies that."
+                "warning",
+                f"{apart[0]}. That may be rounding; `settled check` looks for other causes.",
             )
 
 
@@ -160,13 +194,17 @@ def flat_outputs(result: Any) -> dict[str, float]:
     """By the names of the components."""
     if hasattr(result, "_asdict"):
         result = result._asdict()
+    elif is_dataclass(result):
+        result = {each.name: getattr(result, each.name) for each in fields(result)}
     elif isinstance(result, tuple):
         result = {f"value_{place}": value for place, value in enumerate(result)}
     named = result if isinstance(result, dict) else {} if result is None else {"value": result}
     real = {}
     for name, value in named.items():
         if isinstance(value, str):
-            real[f"{name}={value}"] = 1
+            real[f"{name}={str.__str__(value)}"] = 1
+        elif isinstance(value, Enum) and not isinstance(value, int | float):
+            real[f"{name}={value!s}"] = 1
         elif np.iscomplexobj(value):
             real |= {f"{name}_real": value.real, f"{name}_imag": value.imag}
         else:

@@ -10,7 +10,8 @@ from settled.config.questions import DECLARED_KEYS, with_questions
 from settled.config.schema import Config
 from settled.errors import SettledError
 from settled.modelling.model import Model, load_model
-from settled.modelling.python_file import function_in, imported, python_file
+from settled.modelling.original import Original
+from settled.modelling.python_file import original_in, python_file
 from settled.modelling.shared_names import shared_name_warnings
 from settled.notes import note
 from settled.plan.arrays import Arrays
@@ -31,6 +32,8 @@ def _distinct(rows: list[Point]) -> list[Point]:
 
 
 class Sweep:
+    original: Original | None = None  # only where the user's function was read in this process
+
     def __init__(self, config: Config, model: Model, arrays: Arrays | None = None) -> None:
         self.config = config
         self.model = model
@@ -130,12 +133,14 @@ def resolve(
     `model` is a function, or a Model, that the config cannot name.
     """
     config, arrays = Config.parse(content, place), arrays or Arrays()
+    original = None
     if model is None and (file := python_file(config.model)):
-        with imported(file[0]) as module:
-            model = _bound(function_in(module, *file), config, arrays)
+        with original_in(*file) as original:
+            model = _bound(original.given, config, arrays)
     elif model is None:
         model = load_model(config.model)
     elif not isinstance(model, Model):
+        original = Original(model)
         model = _bound(model, config, arrays)
     model = with_questions(model, config, place)
     if config.math == "exact":
@@ -145,6 +150,7 @@ def resolve(
         sweep = Sweep(config.model_copy(update={"plots": plots}), model, arrays)
     except SettledError as error:
         raise SettledError(f"{place}: {error}") from None
+    sweep.original = original
     for remark in sweep.space.remarks:
         note("advice", remark)
     for text in shared_name_warnings(model.declaration):

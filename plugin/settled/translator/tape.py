@@ -1,9 +1,10 @@
 """The `rng` of a replay: NumPy's methods, which give the draws that the kernel made."""
 
+import zlib
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,7 +12,19 @@ import numpy as np
 
 from settled.errors import SettledError
 
+# A call's noted arguments are its mark, each one's place followed by its items, and an end.
+END_OF_ARGUMENTS = -1
+NOTED_LENGTH = 8  # along each axis
 _OUTSIDE_LOOPS = -1
+
+
+@cache
+def mark_of(method: str) -> int:
+    return -(2**62) - zlib.crc32(method.encode())
+
+
+class OffTape(SettledError):
+    """CPython has taken another path than the kernel."""
 
 
 class Tape:
@@ -25,18 +38,34 @@ class Tape:
     def take(self, kind: type) -> Any:
         draws = self._draws[self.element]
         if not draws or type(draws[0]) is not kind:
-            raise SettledError(
+            raise OffTape(
                 "CPython asks for a draw that the kernel did not make. Either the sample had "
                 "failed before it, or a last digit's rounding has sent the two different ways."
             )
         return draws.popleft()
+
+    def take_arguments(self, method: str) -> dict[int, list[float]]:
+        """By their places, if the kernel has noted any for a call of this method."""
+        draws, found = self._draws[self.element], dict[int, list[float]]()
+        if draws and draws[0] == mark_of(method):
+            draws.popleft()
+            while (place := self.take(int)) != END_OF_ARGUMENTS:
+                items = found[place] = []
+                while type(draws[0]) is float:
+                    items.append(draws.popleft())
+        return found
+
+    def copy(self) -> "Tape":
+        other = Tape()
+        other._draws.update({element: draws.copy() for element, draws in self._draws.items()})
+        return other
 
     @property
     def left(self) -> int:
         return sum(map(len, self._draws.values()))
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Tally:
     name: str
     shape: tuple[int, ...]
@@ -66,6 +95,8 @@ class TapeGenerator(np.random.Generator):
                 setattr(self, name, partial(self._drawn, name))
 
     def _like(self, model: Any) -> Any:
+        if type(model) in (float, int):
+            return self._tape.take(type(model))
         kind = float if np.asarray(model).dtype.kind == "f" else int
         if not isinstance(model, np.ndarray):
             return type(model)(self._tape.take(kind))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from settled.translator.form import Block, Fault, Parameter, Storage, Var, storages
+from settled.translator.noting import NotingCaller
 from settled.translator.operations import constant
 from settled.translator.passes.exponents import mark_tame_exponents
 from settled.translator.passes.jumps import thread_jumps
@@ -79,10 +80,10 @@ def _given(b: Builder, name: str, argument: Argument) -> Value:
 
 
 def _walk(
-    b: Builder, sources: list[Source], arguments: Mapping[str, Argument]
+    b: Builder, sources: list[Source], arguments: Mapping[str, Argument], caller: Caller
 ) -> dict[str, Output]:
     model = sources[0]
-    b.call, b.place, b.model = Caller(b), model.place(model.tree), model.tree
+    b.call, b.place, b.model = caller, model.place(model.tree), model.tree
     given = {name: _given(b, name, argument) for name, argument in arguments.items()}
     function = Unit(b, sources).function(0)
     by_place = [
@@ -141,14 +142,18 @@ def translate(
     options: Options,
     tallies: dict[str, int],
     field_name: Callable[[str], str],
+    is_traced: bool = False,
 ) -> Translation:
-    """Raises NeedsValues if more arguments have to be compiled in."""
+    """Raises NeedsValues if more arguments have to be compiled in.
+
+    Code that `is_traced` runs only on the CPU, to be compared with CPython.
+    """
     lessons = Lessons()
     for _ in range(_MOST_RESTARTS):
         b = Builder(options, lessons)
         b.tallies = tallies
         with suppress(Restart):
-            outputs = _walk(b, sources, arguments)
+            outputs = _walk(b, sources, arguments, NotingCaller(b) if is_traced else Caller(b))
             refuse_lost_effects(b)
             break
     else:
@@ -158,7 +163,8 @@ def translate(
     lengths = {name: each.length for name, each in outputs.items()}
     returned = {} if team or chain else returned_arrays(body, lengths)
     overlay_arrays(body, returned)
-    _refuse_large_arrays(body, sources[0])
+    if not is_traced:
+        _refuse_large_arrays(body, sources[0])
     writer = Writer(field_name, returned=returned, in_team=team)
     if chain:
         code, form = write_chain(writer, lifted, body), "team_chain" if team else "chain"

@@ -7,6 +7,7 @@ import dataclasses
 import importlib
 import linecache
 import operator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partialmethod
 from types import FunctionType, SimpleNamespace
@@ -43,8 +44,8 @@ def _shown_file(source: Source) -> str:
     return name
 
 
-def _defined(source: Source) -> FunctionType:
-    tree, names = _WithoutImports().visit(copy.deepcopy(source.tree)), dict[str, Any]()
+def _defined(source: Source, rewrite: Callable[[Any], Any], names: dict[str, Any]) -> FunctionType:
+    tree = rewrite(_WithoutImports().visit(copy.deepcopy(source.tree)))
     if isinstance(tree, ast.Lambda):
         function = eval(compile(ast.Expression(tree), _shown_file(source), "eval"), names)
     else:
@@ -124,8 +125,14 @@ def _revived(value: Constant, functions: list[FunctionType], classes: dict[int, 
     return None if isinstance(value, dict) else value
 
 
-def revive(sources: list[Source]) -> FunctionType:
-    functions, classes = [_defined(source) for source in sources], dict[int, type]()
+def revive(
+    sources: list[Source],
+    rewrite: Callable[[Any], Any] = lambda tree: tree,
+    names: dict[str, Any] | None = None,
+) -> FunctionType:
+    """`names` are further globals, for what rewrite() adds to each function's tree."""
+    functions = [_defined(source, rewrite, dict(names or {})) for source in sources]
+    classes: dict[int, type] = {}
     for source, function in zip(sources, functions, strict=True):
         outside, defaults = (
             {name: _revived(value, functions, classes) for name, value in part.items()}
