@@ -6,11 +6,16 @@
 import ast
 import textwrap
 import warnings
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from python_support import replayer_of, sweep_of, write_python
 from settled import SettledError
+from settled.translator.reading.capsule import capture
+from settled.translator.reading.revival import revive
 
 INPUTS = {
     "u": "rng.uniform(0.1, 0.9)",
@@ -21,6 +26,7 @@ INPUTS = {
     "square": "rng.normal(size=(3, 3))",
     "cube": "rng.normal(size=(2, 2, 2))",
 }
+_FOLDER = TemporaryDirectory()
 _ARGUMENTS = "rng, listed, data"
 _PARAMS = {"listed": [1.0, 2.0], "data": np.array([3.0, 5.0])}
 _HEADER = """\
@@ -49,22 +55,35 @@ def _function(name, case):
     return f"def {name}({_ARGUMENTS}):\n{textwrap.indent(body, '    ')}\n"
 
 
-def source_of(cases, prelude):
+def _source_of(cases):
     """The sample's index picks the case."""
-    lines = [_HEADER, prelude, *(_function(f"case_{n}", case) for n, case in enumerate(cases))]
+    lines = [_function(f"case_{n}", case) for n, case in enumerate(cases)]
     lines += ["@settled.model(max_length=32)", "def model(rng, listed: list[float], data):"]
     for n in range(len(cases)):
         lines.append(f"    if rng.index % {len(cases)} == {n}: show(rng, case_{n}({_ARGUMENTS}))")
     return "\n".join([*lines, "    return 0\n"])
 
 
-def _loaded(text):
-    exec(compile(text, write_python(text), "exec"), names := {"__name__": __name__})
+def _run(text, file, names):
+    exec(compile(text, file, "exec"), names)
     return names
 
 
+@cache
+def _prelude(text):
+    """Its file lasts, as each test has a folder of its own."""
+    file = Path(_FOLDER.name, f"prelude_{abs(hash(text))}.py")
+    file.write_text(text := _HEADER + text)
+    return _run(text, str(file), {"__name__": __name__})
+
+
+def _loaded(cases, prelude):
+    text = _source_of(cases)
+    return _run(text, write_python(text), dict(_prelude(prelude)))
+
+
 def translated(case, prelude=""):
-    return sweep_of(_loaded(source_of([case], prelude))["model"], params=_PARAMS).model
+    return sweep_of(_loaded([case], prelude)["model"], params=_PARAMS).model
 
 
 def refusal_of(case, prelude=""):
@@ -76,8 +95,9 @@ def refusal_of(case, prelude=""):
     return ""
 
 
-def in_cpython(case, prelude="", seed=0):
-    value = _loaded(source_of([case], prelude))["case_0"](np.random.default_rng(seed), **_PARAMS)
+def in_cpython(case, prelude=""):
+    with warnings.catch_warnings(action="ignore"):
+        value = _loaded([case], prelude)["case_0"](np.random.default_rng(0), **_PARAMS)
     parts = value if isinstance(value, tuple) else (value,)
     return [float(number) for part in parts for number in np.ravel(part)]
 
@@ -88,8 +108,8 @@ def _numbers(replay):
 
 def differences(cases, prelude="", rounds=3):
     """One compilation serves all the cases. A replay, which revives the capsule, must agree too."""
-    model, found = _loaded(source_of(cases, prelude))["model"], {}
-    replayer = replayer_of(model, params=_PARAMS)
+    model, found = _loaded(cases, prelude)["model"], {}
+    replayer, revived = replayer_of(model, params=_PARAMS), revive(capture(model))
     for index in range(rounds * len(cases)):
         replay, case = replayer.in_kernel(index), cases[index % len(cases)]
         try:
@@ -103,9 +123,9 @@ def differences(cases, prelude="", rounds=3):
         expected = _numbers(replay)
         if replay.trace.fault or len(own) != len(expected) or not np.allclose(own, expected, 1e-9):
             found[case] = f"{replay.trace.fault or own} and not {expected}"
-        elif index < len(cases):
+        else:
             with warnings.catch_warnings(action="ignore"):
-                replayer.in_python(again := replayer.in_kernel(index))
+                revived((again := replayer.in_kernel(index)).rng, **_PARAMS)
             if _numbers(again) != expected:
                 found[case] = f"a replay gives {_numbers(again)} and not {expected}"
     return found

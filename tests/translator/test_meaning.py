@@ -1,5 +1,7 @@
 """A model means what the user's function means, or is refused."""
 
+import re
+
 import pytest
 
 import program_meanings as programs
@@ -18,7 +20,7 @@ def test_it_means_what_it_does_in_cpython():
 @pytest.mark.parametrize("case", [case[2:] for case in CASES if case[0] == "!"])
 def test_what_would_differ_is_refused(case):
     message = refusal_of(case, PRELUDE)
-    assert message.startswith("model.py:")
+    assert re.match(r".*\.py:\d+: ", message)
     assert UNFORESEEN not in message
 
 

@@ -76,8 +76,8 @@ REFUSED_SYNTAX = {
     "«async def f():»\n    await x\n    async for i in x: pass\n    async with x: pass": "plain",
     "x = («yield x»)": "statement of its own",
     "«yield from a»": "Fill a list",
-    "x = «sum({1, k})»": "Use a range, an array or a list",
-    "x = «list({i for i in a})»": "Use a range, an array or a list",
+    "x = «sum({1, k})»": "Keep a list in its place",
+    "x = «list({i for i in a})»": "Keep a list in its place",
     "x = «b'a'»": "integers",
 }
 if sys.version_info >= (3, 12):

@@ -101,7 +101,7 @@ def _walk(
             fail_at_end(b)
         if b.yielded:
             return b.yielded
-        for fault in list(b.faults)[-1:]:
+        if fault := b.certain_fault:
             raise Refusal(f"every sample fails with {fault.text}. Check the parameters.").at(
                 fault.place
             )

@@ -1,6 +1,7 @@
 """Finds a function or a method, or says what to use in its place."""
 
 import difflib
+import pkgutil
 
 from settled.translator.form import Const, Var
 from settled.translator.library import (  # noqa: F401  (they fill the registry)
@@ -40,10 +41,25 @@ from settled.translator.places import Refusal
 from settled.translator.typing import values
 from settled.translator.typing.values import described
 
+_CLASSES = {
+    "Generator": "numpy.random.Generator",
+    "ndarray": "numpy.ndarray",
+    **{name: f"builtins.{name}" for name in ("list", "set", "dict")},
+}
 _AS_METHODS = (
     "all any argmax argmin argpartition argsort clip cumprod cumsum diagonal dot max mean min "
     "nonzero prod ravel repeat round searchsorted squeeze std sum swapaxes take trace var"
 )
+
+
+def _exists(name: str) -> bool:
+    """Then it is no slip of the pen, and a function with a similar name does something else."""
+    home, _, rest = name.partition(".")
+    try:
+        pkgutil.resolve_name(f"{_CLASSES.get(home, home)}.{rest}")
+    except (ImportError, AttributeError, ValueError):
+        return False
+    return True
 
 
 def find(name: str) -> Handler | Written:
@@ -57,7 +73,7 @@ def find(name: str) -> Handler | Written:
         )
     if not (way_out := ways_out.way_out(name)):
         beside = [n.rpartition(".")[2] for n in ENTRIES if n.rpartition(".")[0] == home]
-        close = difflib.get_close_matches(last, beside, n=1, cutoff=0.8)
+        close = [] if _exists(name) else difflib.get_close_matches(last, beside, n=1, cutoff=0.8)
         way_out = f"Did you mean `{close[0]}`? " if close else ""
         way_out += (
             "Write it as a function with loops; or, if it needs only parameters, call it in "

@@ -94,6 +94,7 @@ class Builder:
         self.site: Site = ()
         self.caller: Scope | None = None
         self.faults: dict[Fault, int] = {}
+        self.certain_fault: Fault | None = None  # the last that fails whenever it is reached
         self.corrections: set[str] = set()  # what it uses that an earlier release could get wrong
         self.type_effects: set[TypeEffect] = set()
         self.standing_effects: frozenset[tuple[Place, str]] = frozenset()  # see widening.py
@@ -183,6 +184,8 @@ class Builder:
         if isinstance(holds, Const) and holds.value:
             return
         fault = self.faults.setdefault(Fault(self.place, text), len(self.faults))
+        if isinstance(holds, Const):
+            self.certain_fault = Fault(self.place, text)
         if isinstance(value, Const):
             value = constant(value.value if value.type.is_float else _clamped(value.value), DOUBLE)
         self.block.append(Check((holds, value), fault, leaves))

@@ -74,6 +74,11 @@ def counted(b: Builder, value: Value) -> Counted:
             return counted(b, value.simplified())
         case Stream():
             return counted(b, gathered(b, value))
+        case Set():
+            raise Refusal(
+                "a set cannot be looped over, as its order would not be Python's. Keep a list in "
+                "its place, and append only what is `not in` it."
+            )
         case TeamRange():
             raise Refusal("rng.parallel(n) must stand directly in `for i in rng.parallel(n):`.")
     raise Refusal(f"{described(value)} cannot be looped over. Use a range, an array or a list.")

@@ -225,7 +225,7 @@ def note_change(b: Builder, storage: Storage) -> None:
     if storage.read_only:
         raise Refusal(
             "this array is a parameter, a constant or a temporary copy, and cannot be changed. "
-            "Change a copy of it: `x = x.copy()`."
+            "Change a copy of it, as in `own = x.copy()`."
         )
     if storage.twins and storage.twins & storages_in(b.variables.values()):
         raise Refusal(

@@ -48,7 +48,7 @@ def diff(
 def gradient(f: Array, spacing: Real = 1.0, /) -> Array:
     require(
         np.ndim(f) == 1 and np.ndim(spacing) == 0,
-        "np.gradient takes a 1-D array and one spacing here. Use np.diff.",
+        "np.gradient takes a 1-D array and one spacing here. Call it for each row.",
     )
     y = stored(np.multiply(f, 1.0))
     slopes = np.empty_like(y)

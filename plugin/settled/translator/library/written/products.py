@@ -87,7 +87,7 @@ def norm(x: Array, ord: Number = None, axis: Number = None, keepdims: bool = Fal
         return np.sqrt(np.sum(sizes * sizes, axis=axis, keepdims=keepdims))
     require(
         np.ndim(x) == 1 if axis is None else np.ndim(axis) == 0,
-        "of a matrix's norms there is only Frobenius's here. Leave `ord` out, or give one `axis`.",
+        "of a matrix's norms there is only Frobenius's here. Write the others as sums.",
     )
     ord = fixed(ord, "ord")
     if abs(ord) == np.inf:
