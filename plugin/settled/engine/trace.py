@@ -26,7 +26,13 @@ class Trace:
 
 def _bad_output(component: Component, value: float) -> str:
     if not math.isfinite(value):
-        return f"the output `{component}` is {'NaN' if math.isnan(value) else 'infinite'}"
+        is_scalar = component.index is None
+        mean = f"derive `{component} / seen`" if is_scalar else "divide the two means"
+        return (
+            f"the output `{component}` is {'NaN' if math.isnan(value) else 'infinite'}, and a mean "
+            "needs a number from every sample. If some samples are meant to have none, give 0 "
+            f"there, add a bool output `seen` that is true in the others, and {mean}"
+        )
     if component.output.range:
         return (
             f"the output `{component}` is {value:.9g}, outside its declared range "

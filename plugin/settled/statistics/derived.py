@@ -200,6 +200,22 @@ def _is_of_no_concern(own: Estimate, slope: float, half_width: float) -> bool:
     return bool(own.bounds) and own.trusted and not own.remarks and is_minor
 
 
+def _limits(expression: Expression, means: Means, line: Linearised) -> tuple[float, float] | None:
+    """Where few hits cut an input's interval: a monotone function's values at the inputs' ends."""
+    if not any(own.limits for own in means.inputs.values()):
+        return None
+    limits = []
+    for end in (0, 1):
+        corner = {n: means.inputs[n].interval[end ^ (s < 0)] for n, s in line.slopes.items()}
+        for name, slope in line.slopes.items():
+            value, there = expression.evaluate({**means.values, **corner}, name)
+            if not (math.isfinite(value) and there * slope >= 0 and (slope or not there)):
+                return None
+        limits.append(value)
+    centre = expression.evaluate(means.values)[0]
+    return (limits[0], limits[1]) if limits[0] < centre < limits[1] else None
+
+
 def estimate_function(
     name: str, expression: Expression, means: Means, inputs: Mapping[str, Estimate]
 ) -> Estimate:
@@ -221,6 +237,7 @@ def estimate_function(
             or not _is_of_no_concern(own, line.slopes[each], half_width)
         ),
         bends=line.half_width > 0 and half_width != line.half_width,
+        limits=_limits(expression, means, line) if half_width > 0 else None,
     )
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from settled.statistics.few_hits import limits_of_mean
 from settled.statistics.moments import Moments
 from settled.statistics.scatter import Noise
 
@@ -38,6 +39,7 @@ class Estimate:
     tail_warnings: tuple[RowWarning, ...] | None = None  # only a quantile or a tail mean has them
     noise: Noise | None = None  # of an output whose samples are not independent
     remarks: tuple[RowWarning, ...] = ()  # about how it was estimated
+    limits: tuple[float, float] | None = None  # ends from few hits, which may cut the interval
 
     @property
     def label(self) -> str:
@@ -48,6 +50,8 @@ class Estimate:
         low, high = self.bounds or (-math.inf, math.inf)
         if self.half_width == 0:
             return self.mean, self.mean
+        if self.limits:
+            low, high = max(low, self.limits[0]), min(high, self.limits[1])
         # Rounded outwards: a half-width below the mean's last digit must not vanish.
         return (
             max(math.nextafter(self.mean - self.half_width, -math.inf), low),
@@ -118,4 +122,5 @@ def estimate_component(
         bounds,
         moments,
         noise=noise,
+        limits=None if noise and noise.unmixed else limits_of_mean(moments, bounds, stderr, z),
     )

@@ -136,6 +136,14 @@ def _is_unmixed(estimate: Estimate, z: float) -> bool:
     return any(found.kind == "not mixed" for found in distribution_warnings(estimate, z))
 
 
+def _without_hits(estimate: Estimate) -> str:
+    """Names the output that has only been zero, if that is why this mean is zero."""
+    if estimate.moments:
+        return "" if estimate.moments.nonzero else "it"
+    unseen = (own for own in estimate.inputs if own.moments and not own.moments.nonzero)
+    return "" if estimate.mean else next((f"`{own.label}`" for own in unseen), "")
+
+
 def samples_advice(declaration: Declaration, samples: int, growth: float) -> str:
     if not declaration.replicates:
         return f"needs about {samples * (growth - 1):.2g} more samples a seed"
@@ -169,6 +177,11 @@ def tolerance_shortfall(
         need = "has too few samples in its tail to tell how many it needs"
     elif math.isnan(estimate.half_width):
         need = "has no interval to judge; put that right, or leave it out of `stop.outputs`"
+    elif (unseen := _without_hits(estimate)) and not targets[estimate.name][1]:
+        need = (
+            f"cannot meet an `rtol` before {unseen} has a hit; raise `stop.max_samples`, or make "
+            "hits commoner by importance sampling. `stop.atol` would end it with only a bound"
+        )
     elif estimate.mean == 0 and not targets[estimate.name][1]:
         need = "has a mean of zero, which no `rtol` can meet; add `stop.atol`"
     elif _is_unmixed(estimate, z):
@@ -183,7 +196,8 @@ def tolerance_shortfall(
         need = "is precise enough, but a test of mixing left a doubt; longer chains would settle it"
     else:
         need = needs(estimate.growth_to(estimate.half_width / excess, z))
-        if estimate.half_width > abs(estimate.mean) and not targets[estimate.name][1]:
+        low, high = estimate.interval
+        if low <= 0 <= high and not targets[estimate.name][1]:
             need += ", and if its mean is zero no `rtol` can be met; add `stop.atol`"
     return Shortfall(excess, row, f"`{estimate.label}` {need}")
 
