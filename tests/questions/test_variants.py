@@ -98,9 +98,9 @@ def test_a_float32_step_is_the_one_that_the_model_takes(backend):
     config = {"model": write_model(declaration, code), "params": {"t": 293.15}}
     config |= {"variants": {"up": {"t": "t + 1e-4"}}}  # which rounds to 9.2e-5
     config |= {"derived": {"slope": "(up.y - y) / (up.t - t)"}}
-    slope = row(run(config, backend, stop={"outputs": ["slope"], "atol": 0.02}), "slope")
+    slope = row(run(config, backend, stop={"outputs": ["slope"], "atol": 0.002}), "slope")
     assert covers(slope, 1)
-    assert 0.015 < slope["ci_high"] - slope["mean"] <= 0.02
+    assert 0.0015 < slope["ci_high"] - slope["mean"] <= 0.002
 
 
 @pytest.mark.slow
