@@ -181,14 +181,61 @@ def test_a_stretch_at_the_target_is_named():
     assert found["ci_low"] < 3 < 4 <= found["ci_high"]
 
 
-def test_a_curve_that_turns_back_is_named():
-    source = (
-        "from math import sin\ndef wave(rng, x: float):\n    return sin(x) + 0.1 * rng.normal()"
-    )
-    solve = {"for": "x", "between": [-0.5, 3.0], "output": "value", "equals": 0, "tolerance": 0.01}
-    found = solution(run({"model": write_python(source), "solve": solve}))
-    assert covers(found, 0)
-    assert "not monotone" in found["warnings"]
+CURVES = """
+    from math import sin
+
+    def curve(rng, x: float, shape: int, root: float = 0.0):
+        noise = rng.normal()
+        if shape == 0:
+            return x - root + 0.02 * noise
+        if shape == 1:
+            return sin(x) + 0.1 * noise
+        if shape == 2:
+            return 100 * x * (x - 0.2) - 0.1 + 0.1 * noise
+        if shape == 3:
+            return 1 / (x - root) + 0.1 * noise
+        return x + 0.01 * rng.standard_t(1.5)
+"""
+
+
+def on_curve(shape, between, tolerance=0.002, **config):
+    solve = {"for": "x", "between": between, "output": "value", "equals": 0, "tolerance": tolerance}
+    config |= {"model": write_python(CURVES), "solve": solve, "stop": {"min_samples": 4096}}
+    return run(config, params={"shape": shape})
+
+
+def test_the_answer_moves_with_the_root():
+    roots = [round(0.2060 + 0.0002 * step, 4) for step in range(8)]
+    found = on_curve(0, [0.1, 0.3], sweep={"root": roots}, seeds=4).solutions
+    assert set(found["status"]) == {"solved"}
+    assert found["value"].tolist() == pytest.approx(roots, abs=3e-4)
+    assert found["value"].is_unique
+    assert found["value"].between(found["ci_high"] - 0.002001, found["ci_low"] + 0.002001).all()
+    assert found["root"].between(found["ci_low"], found["ci_high"]).all()
+
+
+@pytest.mark.parametrize(
+    ("shape", "between", "root"), [(1, [-0.5, 3.0], 0), (2, [0.001, 0.3], 0.1 + math.sqrt(0.011))]
+)
+def test_a_curve_that_turns_back_is_given_a_range_in_which_it_does_not(shape, between, root):
+    found = solution(on_curve(shape, between))
+    assert covers(found, root)
+    assert found["warnings"].startswith("not monotone: `value` turns near x = ")
+    advised = json.loads(found["warnings"].partition("set `solve.between` to ")[2])
+    found = solution(on_curve(shape, advised))
+    assert (found["status"], found["warnings"], covers(found, root)) == ("solved", "", True)
+
+
+def test_a_pole_is_named():
+    found = solution(on_curve(3, [-1, 2], sweep={"root": [0.123]}))
+    assert covers(found, 0.123)
+    assert "a pole" in found["warnings"]
+
+
+def test_an_answer_that_rests_on_heavy_tails_is_doubtful():
+    found = solution(on_curve(4, [-1, 2], tolerance=0.01))
+    assert (found["status"], covers(found, 0)) == ("doubtful", True)
+    assert "heavy tail" in found["warnings"]
 
 
 @pytest.mark.parametrize(

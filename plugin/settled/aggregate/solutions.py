@@ -2,15 +2,15 @@
 
 import json
 import math
-from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from settled.aggregate.pooled_point import Row
 from settled.plan.chunk import Point
 from settled.plan.sweep import Sweep
-from settled.statistics.bisection import Side, first_bracket
+from settled.statistics.bisection import Side, first_bracket, interpolated, within_reach
 from settled.statistics.interval import Estimate
 from settled.statistics.moments import Sums
+from settled.statistics.trust import DOUBTFUL, distrusts
 from settled.statistics.warnings import RowWarning
 
 
@@ -26,6 +26,16 @@ class Solution(NamedTuple):
     high: float
     status: str
     warnings: list[RowWarning]
+
+
+def _turn(outwards: list[_Seen]) -> int | None:
+    """Which of these points, from a bracket's end on, is the last before the curve turns back."""
+    heights = [outwards[0].side.sign * seen.side.distance for seen in outwards]
+    widths = [seen.estimate.half_width for seen in outwards]
+    for later, height in enumerate(heights):
+        if any(heights[i] - height > widths[i] + widths[later] for i in range(later)):
+            return max(range(later), key=heights.__getitem__)
+    return None
 
 
 class Solutions:
@@ -58,8 +68,10 @@ class Solutions:
         sure = {value: seen.side.sign for value, seen in line.items() if seen.side.sure}
         found = first_bracket(sure)
         if not found and {grid.low, grid.high} <= sure.keys():
-            warning = self._no_crossing(line[grid.low], line[grid.high])
-            return Solution(math.nan, math.nan, math.nan, "no_crossing", [warning])
+            first, last = line[grid.low], line[grid.high]
+            doubts = dict.fromkeys(w for w in first.warnings + last.warnings if distrusts([w]))
+            warnings = [self._no_crossing(first, last), *doubts]
+            return Solution(math.nan, math.nan, math.nan, "no_crossing", warnings)
         if not found:
             text = (
                 f"`{solve.output}` cannot be told from {solve.equals:g} at an end; widen "
@@ -71,17 +83,18 @@ class Solutions:
             warnings = [RowWarning("cap reached", text), *dict.fromkeys(ends)]
             return Solution(math.nan, math.nan, math.nan, "max_samples", warnings)
         low, high = found
-        value = self._interpolated({x: line[x].estimate.mean for x in line if low <= x <= high})
+        value = interpolated({x: seen.side.distance for x, seen in line.items()}, low, high)
         warnings = list(dict.fromkeys([*line[low].warnings, *line[high].warnings]))
-        warnings += self._disorder(line, rises=sure[high] > 0)
+        warnings += self._disorder(line, low, high)
         if not (solved := grid.is_narrow(low, high)):
             warnings.append(self._too_wide(line))
         if grid.parameter.is_integer:
             low += 1
             value = max(math.ceil(value), low)
         elif solved:
-            value = min(max(value, high - grid.tolerance), low + grid.tolerance)
-        return Solution(value, low, high, "solved" if solved else "max_samples", warnings)
+            value = within_reach(value, low, high, grid.tolerance)
+        status = DOUBTFUL if distrusts(warnings) else "solved"
+        return Solution(value, low, high, status if solved else "max_samples", warnings)
 
     def _no_crossing(self, first: _Seen, last: _Seen) -> RowWarning:
         grid, solve = self._grid, self._solve
@@ -106,22 +119,26 @@ class Solutions:
         text = "the interval is wider than the tolerance; raise `stop.max_samples`"
         return RowWarning("cap reached", text)
 
-    def _interpolated(self, means: dict[float, float]) -> float:
-        known = sorted((x, m - self._solve.equals) for x, m in means.items() if math.isfinite(m))
-        return next(
-            a + (b - a) * before / (before - after)
-            for (a, before), (b, after) in pairwise(known)
-            if before and (not after or (before > 0) != (after > 0))
+    def _disorder(self, line: dict[float, _Seen], low: float, high: float) -> list[RowWarning]:
+        solve = self._solve
+        trusted = sorted(x for x, seen in line.items() if seen.estimate.trusted)
+        sides = [x for x in trusted[::-1] if x <= low], [x for x in trusted if x >= high]
+        turns = [_turn([line[x] for x in side]) for side in sides]
+        if turns == [None, None]:
+            return []
+        if turns == [0, 0]:
+            text = (
+                f"`{solve.output}` moves away from {solve.equals:g} on both sides as it nears the "
+                "answer, so that is a pole or a jump, where it changes sides without crossing"
+            )
+            return [RowWarning("not monotone", text)]
+        pairs = list(zip(sides, turns, strict=True))
+        places = " and ".join(f"{side[turn]:g}" for side, turn in pairs if turn is not None)
+        # The true turn may lie on either side of the point that showed it.
+        first, last = (side[-1 if turn is None else max(turn - 1, 0)] for side, turn in pairs)
+        text = (
+            f"`{solve.output}` turns near {self._grid.name} = {places}; this crossing holds, but "
+            f"there may be others beyond the turn. To ask for this one alone, set "
+            f"`solve.between` to [{first:.15g}, {last:.15g}]"
         )
-
-    def _disorder(self, line: dict[float, _Seen], rises: bool) -> list[RowWarning]:
-        trusted = sorted((x, seen.estimate) for x, seen in line.items() if seen.estimate.trusted)
-        for (a, first), (b, second) in combinations(trusted, 2):
-            against = (first.mean - second.mean) * (1 if rises else -1)
-            if against > first.half_width + second.half_width:
-                text = (
-                    f"`{self._solve.output}` {'falls' if rises else 'rises'} from {a:g} to {b:g}, "
-                    "so this may be a pole, or one of several crossings"
-                )
-                return [RowWarning("not monotone", text)]
-        return []
+        return [RowWarning("not monotone", text)]

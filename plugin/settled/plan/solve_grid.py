@@ -28,7 +28,7 @@ class SolveGrid:
             return Steps(int(self.high - self.low), int(self.tolerance))
         # With a little to spare for the rounding of the values.
         share = 1.998 * self.tolerance / (self.high - self.low)
-        return Steps(_REAL_STEPS, int(min(share, 1) * _REAL_STEPS))
+        return Steps(_REAL_STEPS, int(min(share, 1) * _REAL_STEPS), centred=True)
 
     def value(self, place: int) -> float:
         if self.parameter.is_integer:
