@@ -70,6 +70,8 @@ def test_beta_with_tiny_shapes(backend, a, b, single):
         (1e15, 3e-15),
         (1e15, 4e-14),
         (1e15, 0.4),
+        (9e18, 4e-18),
+        (9e18, 0.7),
     ],
 )
 def test_binomial(backend, n, p):
@@ -138,7 +140,6 @@ def test_laws_with_one_outcome(backend, law, a, b, certain):
         ("weibull", -1, 1),
         ("log_gamma", 0, 1),
         ("binomial", -1, 0.5),
-        ("binomial", 2e15, 0.5),
         ("binomial", 3, 1.5),
         ("geometric", 0, 1),
         ("geometric", 1e-30, 1),

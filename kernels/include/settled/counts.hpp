@@ -48,14 +48,17 @@ SETTLED_COLD bool poisson_accepts(double height, double k, double mean) {
 template <class Source> i64 poisson_by_rejection(Source& source, double mean) {
     double b = 0.931 + 2.53 * math::sqrt(mean), a = -0.059 + 0.02483 * b;
     double hat_area = 1.1239 + 1.1328 / (b - 3.4), squeeze = 0.9277 - 3.6224 / (b - 2);
+    // A larger count has too few bits left for a fraction, so it is counted from the mean.
+    double base = mean > 1e15 ? math::floor(mean) : 0, centre = mean - base;
     for (;;) {
         double u = uniform(source) - 0.5;
         double v = uniform(source);
         double margin = 0.5 - math::fabs(u);
-        double k = math::floor((2 * a / margin + b) * u + mean + 0.43);
-        if (margin >= 0.07 && v <= squeeze) return i64(k);
+        double offset = math::floor((2 * a / margin + b) * u + centre + 0.43), k = base + offset;
+        if (margin >= 0.07 && v <= squeeze) return i64(base) + i64(offset);
         if (k < 0 || (margin < 0.013 && v > margin)) continue;
-        if (poisson_accepts(v * hat_area / (a / (margin * margin) + b), k, mean)) return i64(k);
+        if (poisson_accepts(v * hat_area / (a / (margin * margin) + b), k, mean))
+            return i64(base) + i64(offset);
     }
 }
 
@@ -107,9 +110,9 @@ template <class Source> i64 binomial_by_rejection(Source& source, double n, doub
         double margin = 0.5 - math::fabs(u);
         double offset = math::floor((2 * a / margin + b) * u + centre), k = mode + offset;
         if (k < 0 || k > n) continue;
-        if (margin >= 0.07 && v <= squeeze) return i64(k);
+        if (margin >= 0.07 && v <= squeeze) return i64(mode) + i64(offset);
         if (binomial_accepts(v * hat_area / (a / (margin * margin) + b), n, p, mode, offset))
-            return i64(k);
+            return i64(mode) + i64(offset);
     }
 }
 

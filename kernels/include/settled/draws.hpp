@@ -197,7 +197,8 @@ template <class Owner, class Generator = Sfc32> struct Draws {
     }
 
     i64 poisson(double mean) {
-        if (!require(mean >= 0 && mean <= 1e15, "poisson(mean) needs 0 <= mean <= 1e15")) return 0;
+        bool valid = mean >= 0 && mean <= 9.223372e18; // 12 deviations below 2^63
+        if (!require(valid, "poisson(mean) needs 0 <= mean <= 9.223372e18")) return 0;
         Rejoin rejoin;
         if (mean >= (numerics == 1 ? 10 : 20)) {
             OffThePoint<Generator> by_rejection(generator);
@@ -208,8 +209,8 @@ template <class Owner, class Generator = Sfc32> struct Draws {
     }
 
     i64 binomial(i64 n, double p) {
-        bool valid = n >= 0 && n <= i64(1e15) && p >= 0 && p <= 1;
-        if (!require(valid, "binomial(n, p) needs 0 <= n <= 1e15 and 0 <= p <= 1")) return 0;
+        bool valid = n >= 0 && p >= 0 && p <= 1;
+        if (!require(valid, "binomial(n, p) needs n >= 0 and 0 <= p <= 1")) return 0;
         Rejoin rejoin;
         double rarer = lesser(p, 1 - p);
         i64 count = n * rarer < 10 ? counts::binomial_by_inversion(*this, n, rarer)

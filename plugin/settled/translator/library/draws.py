@@ -183,15 +183,15 @@ def _weibull(b: Builder, a: Operand) -> Operand:
 @_law
 def _poisson(b: Builder, lam: Operand = ONE) -> Operand:
     _require(b, "lam", lam, "greater_equal", 0)
-    _require(b, "lam", lam, "less_equal", 1e15)
+    _require(b, "lam", lam, "less_equal", 9.223372e18)
     return draw(b, "poisson", INT, cast(b, lam, DOUBLE))
 
 
 @_law
 def _binomial(b: Builder, n: Operand, p: Operand) -> Operand:
-    for name, x, most in (("n", n, 1e15), ("p", p, 1.0)):
-        _require(b, name, x, "greater_equal", 0)
-        _require(b, name, x, "less_equal", most)
+    _require(b, "n", n, "greater_equal", 0)
+    _require(b, "p", p, "greater_equal", 0)
+    _require(b, "p", p, "less_equal", 1.0)
     return draw(b, "binomial", INT, converted(b, n, INT), cast(b, p, DOUBLE))
 
 

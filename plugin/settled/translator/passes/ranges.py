@@ -38,12 +38,7 @@ from settled.translator.passes.intervals import (
 SMALL = 2**30  # a parameter within this of zero is compiled for as such
 _NARROW = (-(2**31), 2**31 - 1)
 _UNIFORM = {"float32": (2.0**-33, 1 - 2.0**-24), "float64": (2.0**-53, 1 - 2.0**-53)}
-_LAWS = {
-    "normal": (-9.0, 9.0),
-    "exponential": (0.0, 64.0),
-    "poisson": (0, 2**53),
-    "binomial": (0, 2**53),
-}
+_LAWS = {"normal": (-9.0, 9.0), "exponential": (0.0, 64.0)}
 
 # What is known on one path: the variables in which paths merge, and others that a test narrowed.
 State = dict[Var, Range]
@@ -131,6 +126,8 @@ class _Analysis:
                 return _UNIFORM[type.dtype]
             case Draw(law="below"):
                 return clear_of_far((0, max(args[0][1] - 1, 0)))
+            case Draw(law="poisson" | "binomial"):
+                return 0, (2**53 if args[0][1] <= 2**52 else type.limits[1])
             case Draw():
                 return _LAWS.get(statement.law, whole(type))
         return whole(type)
