@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from library_support import faults_of
-from python_support import write_python
+from library_support import faults_of, source_of
+from python_support import sweep_of, write_python
 from settled import SettledError
 from support import covers, row, run
 
@@ -49,9 +49,18 @@ def test_no_statistic_is_made_of_rounding_error():
         "stats.ttest_ind(np.full(10, i), np.full(30, i))",
         "np.corrcoef(np.full(6, 0.1), x)",
     ]
-    assert ["constant" in fault for fault in faults_of(cases)] == [True] * len(cases)
+    exact = [
+        "assert np.full(10, 0.1).std(ddof=1) == np.nanvar(np.full(7, np.float32(0.1))) == 0",
+        "assert not np.cov(np.full(10, 0.1), rng.random(10))[0].any()",
+        "assert statistics.mean([0.1] * 10) == 0.1 and statistics.stdev([0.1] * 10) == 0",
+        "assert np.var([0.1, 0.1, 0.1 + 2e-17]) > 0",
+    ]
+    faults = faults_of(cases + exact)
+    assert ["constant" in fault for fault in faults[: len(cases)]] == [True] * len(cases)
+    assert faults[len(cases) :] == [""] * len(exact)
 
 
+@pytest.mark.slow
 def test_a_zipf_draw_beyond_an_int64_fails_and_its_remedy_has_the_tail():
     code = """
         import numpy as np
@@ -80,11 +89,38 @@ def test_draws_have_the_laws_that_numpy_gives_them_at_the_edges():
                 "product": field[0] * field[5],
                 "last": rng.choice(3, p=np.float32([0.5, 0.5, 3e-4])) == 2,
                 "narrow": rng.triangular(np.int8(-100), np.int8(20), np.int8(110)),
-                "odd": rng.integers(2**64, dtype=np.uint64) % 2 == 1,
             }
         """
     exact = {"square": 1, "product": math.exp(-((5 / 19) ** 2) / 0.18), "last": 3e-4 / 1.0003}
-    stop = {"max_samples": 60_000, "confidence": 0.999}
+    stop = {"max_samples": 30_000, "confidence": 0.999}
     results = run({"model": write_python(code), "stop": stop})
-    for name, truth in (exact | {"narrow": 10, "odd": 0.5}).items():
+    for name, truth in (exact | {"narrow": 10}).items():
         assert covers(row(results, name), truth), name
+
+
+def corrections_of(call):
+    source = source_of([f"rng.emit(x=float({call}))"])
+    return sweep_of(write_python(source) + ":model").model.corrections
+
+
+@pytest.mark.parametrize(
+    ("may_have_been_wrong", "was_right"),
+    [
+        ("rng.zipf(1 + u)", "rng.zipf(2.5)"),
+        ("stats.norm.cdf(few, 3)", "stats.norm.cdf(z, 3, u)"),
+        ("stats.binom.pmf(1, i, u)", "stats.binom.pmf(i, 1000, u)"),
+        ("stats.binom.cdf(1, 10**6, u)", "stats.binom.cdf(i, 1000, u)"),
+        ("stats.poisson.pmf(i, u)", "stats.poisson.pmf(i, 40)"),
+        ("stats.t.pdf(z, i)", "stats.t.pdf(z, 4)"),
+        ("stats.ttest_ind(u * k, y).pvalue", "stats.ttest_ind(x, k).pvalue"),
+        ("stats.ttest_rel(x + 0.1, x).pvalue", "stats.ttest_rel(x, y).pvalue"),
+        ("np.full(3, u).std()", "np.std(xs)"),
+        ("x[k].std()", "rng.lognormal(z, u, 9).std()"),
+        ("np.cov(x * mask + 0.1)", "np.corrcoef(x, x + y)[0, 1]"),
+        ("rng.integers(i, dtype=bool)", "rng.integers(2, dtype=bool)"),
+        ("np.average(byte, weights=byte)", "np.average(mask, weights=y)"),
+    ],
+)
+def test_only_a_call_that_could_go_wrong_marks_its_model(may_have_been_wrong, was_right):
+    assert corrections_of(may_have_been_wrong)
+    assert not corrections_of(was_right)

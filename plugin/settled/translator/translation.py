@@ -25,6 +25,7 @@ from settled.translator.passes.shortcuts import (
     spread_constants,
 )
 from settled.translator.passes.splitting import split
+from settled.translator.passes.ties import take_out_data
 from settled.translator.places import Place, Refusal, TypeEffect
 from settled.translator.reading.capsule import Source
 from settled.translator.scalars import Type
@@ -159,6 +160,7 @@ def translate(
     else:
         raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)
     body, team, chain = b.block, lessons.team, bool(b.yielded)
+    b.corrections |= take_out_data(body)
     lifted = _improve(body)
     lengths = {name: each.length for name, each in outputs.items()}
     returned = {} if team or chain else returned_arrays(body, lengths)

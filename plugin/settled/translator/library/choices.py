@@ -48,6 +48,8 @@ def _places(
     if p is not None:
         arrays.require_shape(b, (count,), (p := _vector(b, p, "p")).shape)
         rounding = b.number(_ROUNDING.get(p.type.dtype, _DOUBLE_ROUNDING))
+        if p.type.dtype == "float32" != b.real.dtype:
+            b.corrections.add("choice by float32")
         total = b.call(Written(vectors.total_of), p, rounding)
     if size is not None and not again:
         drawn = b.call(Written(vectors.distinct), UNNOTED, count, wanted, p)

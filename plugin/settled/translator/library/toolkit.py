@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from settled.translator.form import Const, Operand, Var
+from settled.translator.form import Const, Effect, Operand, Var
 from settled.translator.library.arguments import fixed
 from settled.translator.library.registry import enter, handles
+from settled.translator.passes.ties import DATUM
 from settled.translator.places import Refusal
 from settled.translator.scalars import DOUBLE, promoted
 from settled.translator.typing import arrays, memory
@@ -47,6 +48,14 @@ def corrected(b: Builder, name: str, condition: Value) -> Operand:
     if not isinstance(holds := truth_of(b, condition), Const) or holds.value:
         b.corrections.add(name)
     return holds
+
+
+@tool("datum")
+def _datum(b: Builder, x: Operand) -> Operand:
+    """Gives x, an item of data that are tested for being constant."""
+    if x.type.is_float:
+        b.block.append(Effect((x,), DATUM))
+    return x
 
 
 @tool("cancels")

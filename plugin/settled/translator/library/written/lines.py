@@ -1,6 +1,6 @@
 """Reductions and running results of a 1-D array."""
 
-from settled.translator.library.written import Array, Function, Number, kind, np
+from settled.translator.library.written import Array, Function, Number, datum, kind, np
 
 _ROUNDINGS = 8  # last places by which data may differ, and still count as constant
 
@@ -99,8 +99,17 @@ def mean(line: Array) -> Number:
     return total(line, 0.0) / len(line)
 
 
-def variance(line: Array, ddof: Number) -> Number:
+def centre_of(line: Array) -> Number:
+    """The mean. That of equal numbers is exact, so they do not deviate from it in any unit."""
     centre = mean(line)
+    if kind(line) != "f":
+        return centre
+    is_near = abs(centre - line[0]) <= len(line) * np.finfo(centre.dtype).eps * abs(centre)
+    return line[0] if is_near and is_constant(line, 0) else centre
+
+
+def variance(line: Array, ddof: Number) -> Number:
+    centre = centre_of(line)
     return total((line - centre) ** 2, 0.0) / max(len(line) - ddof, 0)
 
 
@@ -117,7 +126,10 @@ def rounding_of(data: Array) -> Number:
 
 
 def is_constant(line: Array, rounding: Number) -> Number:
-    return extent(line * 1.0) <= rounding
+    low = high = _first(line) * 1.0
+    for x in line:
+        low, high = np.minimum(low, datum(x)), np.maximum(high, x)
+    return high - low <= rounding
 
 
 def without_nans(line: Array) -> Array:

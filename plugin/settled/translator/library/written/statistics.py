@@ -16,7 +16,12 @@ from settled.translator.library.written import (
     stored,
     undefined,
 )
-from settled.translator.library.written.lines import is_constant, rounding_of, without_nans
+from settled.translator.library.written.lines import (
+    centre_of,
+    is_constant,
+    rounding_of,
+    without_nans,
+)
 
 _NO_CORRELATION = (
     "a variable's data are constant, so it has no correlation. Give such samples a result of "
@@ -96,7 +101,7 @@ def cov(
     m: Array, y: Array = None, rowvar: bool = True, bias: bool = False, ddof: Whole = None
 ) -> Array:
     rows = _rows(m, y, rowvar)
-    centred = stored(rows - rows.mean(axis=1, keepdims=True))
+    centred = stored(rows - along(centre_of, rows, 1, True))
     lost = int(not bias) if ddof is None else ddof
     result = centred @ centred.T / max(rows.shape[1] - lost, 0)
     return result[0, 0] if fixed(len(rows), "the number of variables") == 1 else result
@@ -104,7 +109,6 @@ def cov(
 
 @written("corrcoef")
 def corrcoef(x: Array, y: Array = None, rowvar: bool = True) -> Array:
-    corrected("corrcoef", kind(x) == "f" or (y is not None and kind(y) == "f"))
     rows = _rows(x, y, rowvar)
     constant = along(lambda line: is_constant(line, rounding_of(line)), rows, 1)
     undefined(constant.any(), _NO_CORRELATION)
@@ -137,13 +141,6 @@ def _in_type_of(items: Array, result: Number) -> float:
     return float(np.trunc(result) if cut else result)
 
 
-def _exact_variance(items: Array, ddof: int) -> float:
-    """CPython's has no rounding error, so that of constant data is zero."""
-    result = float(np.var(items, ddof=ddof))
-    floats = corrected("statistics of constant data", kind(items) == "f")
-    return 0.0 if floats and is_constant(np.asarray(items), 0) else result
-
-
 @written("fmean", "statistics")
 def fmean(data: Array) -> float:
     return float(np.mean(list(data)))
@@ -152,7 +149,7 @@ def fmean(data: Array) -> float:
 @written("mean", "statistics")
 def mean(data: Array) -> float:
     items = list(data)
-    return _in_type_of(items, np.mean(items))
+    return _in_type_of(items, along(centre_of, items, None))
 
 
 @written("median", "statistics")
@@ -163,14 +160,14 @@ def median(data: Array) -> float:
 @written("variance", "statistics")
 def variance(data: Array) -> float:
     items = list(data)
-    return _in_type_of(items, _exact_variance(items, 1))
+    return _in_type_of(items, np.var(items, ddof=1))
 
 
 @written("stdev", "statistics")
 def stdev(data: Array) -> float:
-    return float(np.sqrt(_exact_variance(list(data), 1)))
+    return float(np.std(list(data), ddof=1))
 
 
 @written("pstdev", "statistics")
 def pstdev(data: Array) -> float:
-    return float(np.sqrt(_exact_variance(list(data), 0)))
+    return float(np.std(list(data)))

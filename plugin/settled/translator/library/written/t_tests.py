@@ -6,8 +6,6 @@ from settled.translator.library.promotion import written
 from settled.translator.library.written import (
     Array,
     Number,
-    corrected,
-    kind,
     np,
     require,
     stdtr,
@@ -38,7 +36,6 @@ def _t_test(t: Number, df: Number, alternative: str) -> Test:
 
 def _sample(a: Array) -> Array:
     require(np.ndim(a) == 1, "a t-test takes 1-D arrays here. Loop over the other axes.")
-    corrected("t-test", kind(a) == "f")
     return np.asarray(a)
 
 
