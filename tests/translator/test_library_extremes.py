@@ -4,6 +4,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 
+import library_edges
 from library_support import faults_of, lines_of, model_of
 from python_support import replayer_of, write_python
 from settled.translator.library.written import covariances
@@ -127,6 +128,19 @@ def test_an_invalid_argument_fails_even_where_the_formula_would_not_read_it():
     )
     for (case, message), fault in zip(expected.items(), faults_of(expected), strict=True):
         assert message in fault, case
+
+
+@pytest.mark.slow
+def test_a_draw_takes_the_arguments_that_numpy_takes():
+    outcomes = library_edges.outcomes(library_edges.draws())
+    unlike = [str(call) for call, own, numpy in outcomes if np.isnan(own) != np.isnan(numpy)]
+    assert unlike == ["('rng.vonmises', nan, 0)"]  # NumPy does not read `mu` where `kappa` is 0
+
+
+@pytest.mark.slow
+def test_a_distribution_has_scipys_value_or_none_at_the_edges():
+    outcomes = library_edges.outcomes(library_edges.distributions())
+    assert [each for each in outcomes if not np.isclose(*each[1:], 1e-9, 1e-12, True)] == []
 
 
 def smooth(n, length):
