@@ -100,6 +100,34 @@ def test_a_column_is_read_exactly(separator):
 
 
 @pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.CSV", "day,close\n1,1.5\n2,3\n"),
+        ("t.csv", "Day,Close\n1,1.5\n2,3\n"),
+        ("t.csv", "Close,close\n0,1.5\n0,3\n"),
+        ("t.csv", "close;note\r\n1.5;\r\n3;\r\n;\r\n  \r\n;\r\n"),
+    ],
+)
+def test_a_column_is_read_as_a_spreadsheet_saves_it(name, text):
+    Path(name).write_text(text)
+    assert Arrays().peek(f"{name}:close").tolist() == [1.5, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("day,close\n1,1.5\n2,3\nTotal,4.5\n", "total"),
+        ('day;close\r\n1;1.5\r\n"Grand total";1.5\r\n;\r\n', "total"),
+        ("day,close\n", "no rows"),
+    ],
+)
+def test_a_column_with_a_total_or_without_rows_is_refused(text, message):
+    Path("t.csv").write_text(text)
+    with pytest.raises(SettledError, match=message):
+        Arrays().peek("t.csv:close")
+
+
+@pytest.mark.parametrize(
     ("kind", "value", "message"),
     [
         ("float32[][]", [1, 2], "params.a: a float32[][] has rank 2, and this array has the shape"),

@@ -20,7 +20,7 @@ from settled.modelling.parts import Parameter
 from settled.reading.scalars import quoted
 from settled.reading.sheets import SPACES, Line, sheets_of
 
-_TOTAL = re.compile(r"(grand )?total:?|sum:?", re.IGNORECASE)
+TOTAL = re.compile(r"(grand )?total:?|sum:?", re.IGNORECASE)
 _MISSING_IN_R = "NA"
 _LINES_LISTED = 5
 _SURPLUS_HINTS = {
@@ -146,7 +146,7 @@ def read_points_table(
     hint = _SURPLUS_HINTS.get(delimiter or "", "")
     places = [f"{place}, line {line.number}" for line in lines]
     rows = [_row(at, line.cells, columns, hint) for at, line in zip(places, lines, strict=True)]
-    if len(rows) > 1 and any(map(_TOTAL.fullmatch, (rows[-1].get(LABEL, ""), row_names[-1]))):
+    if len(rows) > 1 and any(map(TOTAL.fullmatch, (rows[-1].get(LABEL, ""), row_names[-1]))):
         raise SettledError(
             f"{places[-1]}: this looks like a spreadsheet's total, and not a point. Delete the "
             "row, or change its label."

@@ -1,6 +1,7 @@
 """Reads an array from a .npy file, a .npz archive or a table's column."""
 
 import io
+import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from settled.config.points_table import TOTAL
 from settled.errors import SettledError, suggestion
 from settled.plan.array_names import ArrayFile
 from settled.reading.scalars import real_number
@@ -27,12 +29,27 @@ def _from_numpy(path: Path, member: str | None) -> NDArray[Any]:
     raise SettledError(f"{path} is not a numeric array in NumPy's {path.suffix} format.")
 
 
+def _without_empty_end(data: bytes) -> bytes:
+    """A spreadsheet writes separators for the empty rows that were once in use."""
+    end = len(data.rstrip(b"\r\n\t ,;"))
+    return data[:end] + re.split(rb"[\r\n]", data[end:], maxsplit=1)[0]
+
+
+def _refuse_total(path: Path, data: bytes, delimiter: str) -> None:
+    last = data[max(data.rfind(b"\n", 0, -1), data.rfind(b"\r")) + 1 :].decode(errors="replace")
+    if any(TOTAL.fullmatch(cell.strip('" \n')) for cell in last.split(delimiter)):
+        raise SettledError(
+            f"{path}: the last row looks like a spreadsheet's total, and not like data. Delete "
+            "the row, or change its label."
+        )
+
+
 def _cells(path: Path, column: str) -> Any:
     """As text, because a guessed type would round large integers."""
     import pyarrow as pa
     from pyarrow import compute, csv
 
-    data = path.read_bytes().rstrip(b"\r\n") + b"\n"
+    data = _without_empty_end(path.read_bytes()) + b"\n"
     header = data.partition(b"\n")[0]
     delimiter = chr(max(b",;\t", key=header.count))
     # In a table of one column, an empty line is an empty cell.
@@ -40,6 +57,7 @@ def _cells(path: Path, column: str) -> Any:
     try:
         names = csv.open_csv(io.BytesIO(data), parse_options=parsing).schema.names
         matches = [name for name in names if name.strip() == column]
+        matches = matches or [name for name in names if name.strip().lower() == column.lower()]
         if not matches:
             hint = suggestion(column, map(str.strip, names))
             raise SettledError(f"{path} has no column `{column}`. {hint}")
@@ -51,6 +69,9 @@ def _cells(path: Path, column: str) -> Any:
         table = csv.read_csv(io.BytesIO(data), parse_options=parsing, convert_options=as_text)
     except ValueError as error:
         raise SettledError(f"{path} is not a table in UTF-8 with a header: {error}.") from None
+    if not len(table):
+        raise SettledError(f"{path} has a header but no rows.")
+    _refuse_total(path, data, delimiter)
     return compute.utf8_trim_whitespace(table.column(0))
 
 
@@ -73,7 +94,7 @@ def _from_table(path: Path, column: str) -> NDArray[Any]:
 def read_array(file: ArrayFile) -> NDArray[Any]:
     """With the shape and the type that it has in the file."""
     try:
-        if file.member is not None and file.path.name.endswith(".csv"):
+        if file.member is not None and file.path.name.lower().endswith(".csv"):
             return _from_table(file.path, file.member)
         return _from_numpy(*file)
     except OSError as error:

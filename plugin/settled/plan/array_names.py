@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-_IN_FILE = re.compile(r"(.*?\.(?:npz|csv)):(.*)", re.DOTALL)
+_IN_FILE = re.compile(r"(.*?\.(?:npz|(?i:csv))):(.*)", re.DOTALL)
 _HELD = re.compile(r"array [0-9x]* #[0-9a-f]{12}")
 
 
