@@ -110,6 +110,19 @@ def test_a_count_may_be_written_as_floats_beside_a_value_that_must_stay_one():
     assert repr(sweep_of(model, sweep=axes).points[0].values) == "{'start': 1.0, 'steps': 10}"
 
 
+@pytest.mark.parametrize("axis", [["auto", 1], [1, "auto"]])
+def test_a_text_does_not_make_text_of_the_numbers_beside_it(axis):
+    def bare(rng, mode):
+        return mode == 1
+
+    def named(rng, mode: str):
+        return mode == "1"
+
+    with pytest.raises(settled.SettledError, match=r"`auto` is not a number.*`mode: str`"):
+        sweep_of(bare, sweep={"mode": axis})
+    assert values_of(named, sweep={"mode": axis}) == [repr(str(each)) for each in axis]
+
+
 def test_one_number_in_two_types_is_listed_twice():
     with pytest.raises(settled.SettledError, match="is listed twice"):
         sweep_of(balance, sweep={"start": [1, 1.0]})

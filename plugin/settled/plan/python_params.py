@@ -18,7 +18,7 @@ from settled.modelling.signature import Kind, Slot, common_kind, kind_of_value
 from settled.plan.array_names import names_an_array
 from settled.plan.arrays import Arrays
 from settled.plan.values import grid_values, untyped_item
-from settled.reading.scalars import NUMBER
+from settled.reading.scalars import NUMBER, quoted
 from settled.translator.scalars import DTYPES, Type, of_data
 
 
@@ -106,7 +106,7 @@ def kinds_of(
     known = slot.annotated or (Kind(text=True) if isinstance(slot.plain_default, str) else None)
     if known and known.rank is not None:
         return known, known
-    usual, own = [], []
+    usual, own, texts = [], [], []
     for each in {repr(each): each for each in given}.values():
         try:
             value = _read(each, arrays)
@@ -114,6 +114,12 @@ def kinds_of(
             raise SettledError(f"{name}: {error}") from None
         usual.append(kind_of_value(_in_usual_type(each, value, slot), real))
         own.append(kind_of_value(value, real))
+        texts += [value] * isinstance(value, str)
+    if texts and any(kind.type and not (kind.type.is_bool or kind.rank) for kind in own):
+        raise SettledError(
+            f"`{name}` has numbers among its values, and {quoted(texts[0])} is not a number. "
+            f"Correct that, or annotate it as `{name}: str` if they are all text."
+        )
     usual_kind, own_kind = (_kind_of_all(each, slot, known, real) for each in (usual, own))
     if known and known.type:
         return usual_kind, own_kind
