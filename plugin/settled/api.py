@@ -94,6 +94,9 @@ class _Call:
                 content.setdefault("plots", {"enabled": False})
         in_python = function or python_file(str(content.get("model")))
         text = config_text(content, arrays.hold, arrays.classes if in_python else None)
+        if in_python and isinstance(config, str | os.PathLike):  # a file's lists are arrays
+            arrays.classes.clear()
+            config_text(keys | {"model": None}, arrays.hold, arrays.classes)
         return cls(text, place, arrays, function)
 
     def resolved(self) -> Sweep:

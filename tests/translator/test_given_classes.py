@@ -8,6 +8,7 @@ from scipy import sparse
 import settled
 from python_support import sweep_of, write_python
 from settled import SettledError
+from support import write_config
 
 QUICK = {"stop": {"max_samples": 64}, "plots": {"enabled": False}}
 IN_ORDER = pd.Series([30.0, 20.0, 10.0])
@@ -157,6 +158,13 @@ def test_a_list_is_its_array_where_python_has_no_other_meaning():
     model = model_of("(x * 0.5 + np.asarray(x) * 2)[0] + sum(x) + x[1] * 2")
     listed, plain = (sweep_of(model, params={"x": x}) for x in ([1, 2], np.array([1, 2])))
     assert (listed.model.identity, listed.points) == (plain.model.identity, plain.points)
+
+
+def test_a_list_in_a_config_file_is_an_array():
+    path = write_config({"model": model_of("len(x + x)"), "params": {"x": [1, 2]}})
+    assert settled.replay(path, seeds=1, sample=0) == 2
+    with pytest.raises(SettledError, match="`x` came as a list"):
+        settled.run(path, params={"x": [3, 4]})
 
 
 @pytest.mark.slow
