@@ -21,6 +21,7 @@ from settled.translator.reading.identity import normal_form
 from settled.translator.scalars import INT, Type
 from settled.translator.translation import Argument, Translation, translate
 from settled.translator.typing.builder import Options
+from settled.translator.writing.tilted import TILT_EVENT, TILT_PARAMS
 
 _MOST_TRANSLATIONS_KEPT = 256
 _EXACT_IN_ANY_FLOAT = 2**24
@@ -187,6 +188,16 @@ class PythonModel(Model):
         codes = [each.code for each in found]
         code = joined_code(codes, found[0].form == "team") if len(found) > 1 else codes[0]
         return Translated(self.name, "", self.kernel_declaration, {MAIN: code}, found)
+
+    def tilted(self, flavour: Flavour) -> Model:
+        """One run as a probe for its rare branches."""
+        ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
+        found = translate(
+            self.functions, dict(flavour), self.options, ranks, cxx_name, is_tilted=True
+        )
+        params = self.kernel_declaration.params | TILT_PARAMS
+        declaration = Declaration.parse({"params": params, "event": TILT_EVENT}, self.folder)
+        return Translated(self.name, "", declaration, {MAIN: found.code}, [found])
 
     def refuse_unportable_code(self) -> None:
         pass

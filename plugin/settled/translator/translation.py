@@ -25,6 +25,7 @@ from settled.translator.passes.shortcuts import (
     spread_constants,
 )
 from settled.translator.passes.splitting import split
+from settled.translator.passes.thresholds import Thresholds, find_thresholds
 from settled.translator.passes.ties import take_out_data
 from settled.translator.places import Place, Refusal, TypeEffect
 from settled.translator.reading.capsule import Source
@@ -39,6 +40,7 @@ from settled.translator.typing.values import Generator, Value
 from settled.translator.typing.widening import refuse_lost_effects
 from settled.translator.writing.program import write_chain, write_model
 from settled.translator.writing.statements import Writer
+from settled.translator.writing.tilted import write_tilted
 
 _MOST_RESTARTS = 500
 _MOST_THREAD_BYTES = 256 << 10  # a GPU reserves this for each of its threads
@@ -64,6 +66,7 @@ class Translation:
     tally_places: dict[str, dict[Place, None]]
     corrections: frozenset[str]  # these two are explained in Builder
     type_effects: frozenset[TypeEffect]
+    thresholds: Thresholds
 
 
 def _given(b: Builder, name: str, argument: Argument) -> Value:
@@ -121,11 +124,14 @@ def _refuse_large_arrays(body: Block, model: Source) -> None:
         ).at(model.place(model.tree))
 
 
-def _improve(body: Block) -> Block:
-    """Gives what it has lifted out."""
+def _simplify(body: Block) -> None:
     flatten_jumps(body)
     spread_constants(body)
     prune(body)
+
+
+def _improve(body: Block) -> Block:
+    """Gives what it has lifted out."""
     thread_jumps(body)
     lifted = lift(body)
     hoist_checks(lifted, body)
@@ -137,6 +143,27 @@ def _improve(body: Block) -> Block:
     return lifted
 
 
+def _write(
+    b: Builder,
+    outputs: dict[str, Output],
+    team: bool,
+    field_name: Callable[[str], str],
+) -> tuple[str, str]:
+    """The code and its form."""
+    body, chain = b.block, bool(b.yielded)
+    lifted = _improve(body)
+    lengths = {name: each.length for name, each in outputs.items()}
+    returned = {} if team or chain else returned_arrays(body, lengths)
+    overlay_arrays(body, returned)
+    writer = Writer(field_name, returned=returned, in_team=team)
+    if chain:
+        return write_chain(writer, lifted, body), "team_chain" if team else "chain"
+    parts = split(lifted, body) if b.options.split and not team else None
+    return write_model(
+        writer, lifted, body, parts
+    ), "team" if team else "split" if parts else "sample"
+
+
 def translate(
     sources: list[Source],
     arguments: Mapping[str, Argument],
@@ -144,10 +171,12 @@ def translate(
     tallies: dict[str, int],
     field_name: Callable[[str], str],
     is_traced: bool = False,
+    is_tilted: bool = False,
 ) -> Translation:
     """Raises NeedsValues if more arguments have to be compiled in.
 
-    Code that `is_traced` runs only on the CPU, to be compared with CPython.
+    Code that `is_traced` runs only on the CPU, to be compared with CPython. Code that `is_tilted`
+    is a probe for rare branches.
     """
     lessons = Lessons()
     for _ in range(_MOST_RESTARTS):
@@ -161,18 +190,13 @@ def translate(
         raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)
     body, team, chain = b.block, lessons.team, bool(b.yielded)
     b.corrections |= take_out_data(body)
-    lifted = _improve(body)
-    lengths = {name: each.length for name, each in outputs.items()}
-    returned = {} if team or chain else returned_arrays(body, lengths)
-    overlay_arrays(body, returned)
-    if not is_traced:
-        _refuse_large_arrays(body, sources[0])
-    writer = Writer(field_name, returned=returned, in_team=team)
-    if chain:
-        code, form = write_chain(writer, lifted, body), "team_chain" if team else "chain"
+    _simplify(body)
+    thresholds = Thresholds() if team or chain else find_thresholds(body)
+    if is_tilted:
+        code, form = write_tilted(body, list(outputs), field_name), "sample"
     else:
-        parts = split(lifted, body) if options.split and not team else None
-        code = write_model(writer, lifted, body, parts)
-        form = "team" if team else "split" if parts else "sample"
-    noted = frozenset(b.corrections), frozenset(b.type_effects)
+        code, form = _write(b, outputs, team, field_name)
+    if not (is_traced or is_tilted):
+        _refuse_large_arrays(body, sources[0])
+    noted = frozenset(b.corrections), frozenset(b.type_effects), thresholds
     return Translation(code, form, outputs, b.event, list(b.faults), b.tally_places, *noted)

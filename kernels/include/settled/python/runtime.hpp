@@ -2,6 +2,7 @@
 #pragma once
 #include "../crew.hpp"
 #include "floats.hpp"
+#include "tilt.hpp"
 
 #if SETTLED_GPU
 #define SETTLED_CONSTANTS __device__ const

@@ -33,7 +33,7 @@ from settled.translator.passes.splitting import cost
 TYPES = {"bool": "bool", "float32": "float", "float64": "double"} | {
     f"{sign}int{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
-_TYPED_DRAWS = ("uniform", "normal", "exponential")
+TYPED_DRAWS = ("uniform", "normal", "exponential")
 _MOST_UNROLLED_COST = 300
 
 
@@ -137,7 +137,7 @@ class Writer:
             return "whole.index"
         if statement in self.foreseen:
             return f"py::next_normal<Foreseen>(s, arrays.normals[{self.foreseen.index(statement)}])"
-        typed = f"<{type_of(statement.target)}>" * (statement.law in _TYPED_DRAWS)
+        typed = f"<{type_of(statement.target)}>" * (statement.law in TYPED_DRAWS)
         return f"s.{statement.law}{typed}({self._arguments(statement.args)})"
 
     def _effect(self, statement: Effect) -> str:

@@ -1,0 +1,125 @@
+"""Finds the comparisons that a draw decides, with the arithmetic that leads to them.
+
+The result is data, from which the host can tell for any parameters how rarely each goes one way.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from settled.translator.form import (
+    Assign,
+    Block,
+    Check,
+    Const,
+    Draw,
+    Load,
+    Loop,
+    Operand,
+    Parameter,
+    Statement,
+    Storage,
+    Store,
+    Var,
+    walk,
+)
+from settled.translator.operations import COMPARISONS
+
+LAWS = ("uniform", "normal", "exponential", "below", "poisson", "binomial", "geometric")
+_COUNTS = ("poisson", "binomial")  # a count that is nearly always zero is a branch by itself
+_CHOOSING = {**{name: name for name in COMPARISONS}, "lesser": "crosses", "greater": "crosses"}
+_DEEPEST = 60
+_MOST_DRAWS = 4  # beyond this, no one draw decides a comparison
+
+
+class Step(NamedTuple):
+    """One value. Its `inputs` number earlier steps."""
+
+    kind: str  # an operation, a law, or one of those that rare_sites.py lists
+    inputs: tuple[int, ...] = ()
+    detail: Any = None  # a constant, a parameter's name, an array's items, or a draw's site
+    sites: frozenset[int] = frozenset()  # of the draws that it depends on
+    is_guess: bool = False  # it depends on something that changes as the sample runs
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    steps: tuple[Step, ...] = ()
+    tests: tuple[int, ...] = ()  # the steps that compare
+    repeated: frozenset[int] = frozenset()  # the sites that are in a loop
+
+
+def draw_sites(body: Block) -> dict[Draw, int]:
+    draws = (each for each in walk(body) if isinstance(each, Draw) and each.law in LAWS)
+    return {draw: site for site, draw in enumerate(draws)}
+
+
+class _Tracer:
+    def __init__(self, body: Block) -> None:
+        self.steps = [Step("unknown", is_guess=True)]
+        self.sites = draw_sites(body)
+        self._known: dict[Operand | Storage, int] = {}
+        self._sources: dict[Var | Storage, list[Statement]] = defaultdict(list)
+        for each in walk(body):
+            for target in (each.storage,) if isinstance(each, Store) else each.targets():
+                self._sources[target].append(each)
+
+    def add(self, kind: str, inputs: tuple[int, ...] = (), detail: Any = None) -> int:
+        earlier = [self.steps[number] for number in inputs]
+        sites = frozenset([detail] * (kind in LAWS)).union(*(each.sites for each in earlier))
+        is_guess = kind == "either" or any(each.is_guess for each in earlier)
+        self.steps.append(Step(kind, inputs, detail, sites, is_guess))
+        return len(self.steps) - 1
+
+    def trace(self, thing: Operand | Storage, depth: int = 0) -> int:
+        if thing not in self._known and depth < _DEEPEST:
+            self._known[thing] = 0  # what it was in a loop's previous round is unknown
+            self._known[thing] = self._first_trace(thing, depth + 1)
+        return self._known.get(thing, 0)
+
+    def _first_trace(self, thing: Operand | Storage, depth: int) -> int:
+        if isinstance(thing, Const):
+            return self.add("constant", detail=thing.value)
+        if isinstance(thing, Storage) and not thing.is_local:
+            return self.add("items", detail=thing.parameter or thing.content)
+        match self._sources[thing]:
+            case [only]:
+                return self._result(only, depth)
+            case [first, *_, last]:
+                return self.add("either", (self._result(first, depth), self._result(last, depth)))
+        return 0
+
+    def _result(self, statement: Statement, depth: int) -> int:
+        def inputs() -> tuple[int, ...]:
+            return tuple(self.trace(arg, depth) for arg in statement.args)
+
+        match statement:
+            case Parameter():
+                return self.add("parameter", detail=statement.name)
+            case Load():
+                return self.trace(statement.storage, depth)
+            case Store():
+                return self.trace(statement.args[1], depth)
+            case Assign(operation="cast"):
+                return self.add("cast", inputs(), statement.target.type.kind)
+            case Assign():
+                return self.add(statement.operation, inputs())
+            case Draw() if statement in self.sites:
+                return self.add(statement.law, inputs(), self.sites[statement])
+        return 0
+
+
+def find_thresholds(body: Block) -> Thresholds:
+    tracer, tests = _Tracer(body), []
+    used = {arg for each in walk(body) if not isinstance(each, Check) for arg in each.args}
+    for each in walk(body):
+        if isinstance(each, Assign) and each.operation in _CHOOSING and each.target in used:
+            tests.append(tracer.add(_CHOOSING[each.operation], tuple(map(tracer.trace, each.args))))
+        elif isinstance(each, Draw) and each.law in _COUNTS:
+            # A binomial's other end is its first argument.
+            inputs = tuple(map(tracer.trace, (each.target, *each.args[:-1])))
+            tests.append(tracer.add("leaves_end", inputs))
+    tests = [number for number in tests if 0 < len(tracer.steps[number].sites) <= _MOST_DRAWS]
+    loops = (each for each in walk(body) if isinstance(each, Loop))
+    repeated = frozenset(tracer.sites[draw] for loop in loops for draw in draw_sites(loop.body))
+    return Thresholds(tuple(tracer.steps), tuple(tests), repeated) if tests else Thresholds()

@@ -1,0 +1,58 @@
+"""A model as a probe for its rare branches: see python/tilt.hpp.
+
+It emits each component of its outputs with the sample's weight, and has no other effect.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from settled.translator.form import Block, Check, Draw, Effect, Parameter, Statement, Var
+from settled.translator.passes.lifting import lift
+from settled.translator.passes.overlay import overlay_arrays
+from settled.translator.passes.thresholds import draw_sites
+from settled.translator.scalars import Type
+from settled.translator.writing.program import write_model
+from settled.translator.writing.statements import TYPED_DRAWS, Writer, type_of
+
+# The fields of Tilt that the host sets, under names that no Python parameter can have.
+TILT_PARAMS = {"tilted sites": "uint64", "least tail": "float64"}
+TILT_EVENT = {"output": "int32", "item": "int32", "value": "float64", "weight": "float64"}
+
+
+@dataclass(frozen=True)
+class _TiltedWriter(Writer):
+    sites: dict[Draw, int] = field(default_factory=dict)
+    outputs: tuple[str, ...] = ()
+
+    def _draw(self, statement: Draw) -> str:
+        own = super()._draw(statement)
+        if statement not in self.sites:
+            return own
+        typed = f"<{type_of(statement.target)}>" * (statement.law in TYPED_DRAWS)
+        given = ", ".join(["s", *map(self.value, statement.args)])
+        return f"tilt.has({self.sites[statement]}) ? tilt.{statement.law}{typed}({given}) : {own}"
+
+    def _effect(self, statement: Effect) -> str:
+        if statement.kind == "tilt":
+            return f"py::Tilt tilt{{{self._arguments(statement.args)}}};"
+        if statement.kind != "output":
+            return ""
+        *index, value = statement.args
+        output, item = self.outputs.index(statement.names[0]), "0"
+        item = self.value(index[0], "int32_t") if index else item
+        return f"s.emit({{{output}, {item}, {self.value(value, 'double')}, tilt.weight}});"
+
+    def _statement(self, statement: Statement) -> Iterator[str]:
+        if isinstance(statement, Check):  # the run itself may never draw this sample
+            yield f"if (!{self.value(statement.args[0])}) return;"
+        else:
+            yield from super()._statement(statement)
+
+
+def write_tilted(body: Block, outputs: list[str], field_name: Callable[[str], str]) -> str:
+    writer = _TiltedWriter(field_name, sites=draw_sites(body), outputs=tuple(outputs))
+    settings = [Parameter((), Var(Type(dtype)), name) for name, dtype in TILT_PARAMS.items()]
+    body[:0] = [*settings, Effect(tuple(each.target for each in settings), "tilt")]
+    lifted = lift(body)
+    overlay_arrays(body, {})
+    return write_model(writer, lifted, body, None)
