@@ -172,6 +172,7 @@ struct Launch {
     double z;
     u64 has_threshold; // a target is then met once its interval excludes the threshold
     double threshold;
+    u64 doubted_octaves; // bit k: a probe distrusts the rungs from 2^k samples up to twice as many
 
     u64 yield_at_ended; // yield, to be given more blocks, once this many chunks have ended
 

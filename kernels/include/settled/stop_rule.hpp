@@ -75,10 +75,12 @@ SETTLED_COLD Status judge(const Launch& launch, const Rung& rung) {
     unmet = block_any(unmet);
     const bool unmixed = declared::has_chains &&
                          block_any(first_unmixed(rung, thread_rank(), block_threads()) != none32);
+    const int octave = int(math::bits_of(rung.samples) >> 52) - 1023;
+    const bool doubted = unmixed || (launch.doubted_octaves >> octave & 1);
     if (worst && worst == load(progress.worst)) {
         Mailbox& mailbox = *launch.mailbox;
         store(mailbox.worst_target, u64(u32(worst)));
-        store(mailbox.worst_excess, unmixed ? math::infinity<double>() : own_worst.excess);
+        store(mailbox.worst_excess, doubted ? math::infinity<double>() : own_worst.excess);
         store(mailbox.worst_mean, own_worst.estimate.mean);
         store(mailbox.worst_half_width, own_worst.estimate.half_width);
     }
@@ -88,8 +90,9 @@ SETTLED_COLD Status judge(const Launch& launch, const Rung& rung) {
         if (declared::has_chains) report_mixing(*launch.mailbox, rung, unmixed);
     }
     block_sync();
-    if (launch.target_count && !unmet && !unmixed) return Status::converged;
-    if (has_enough_hits(launch, rung) && !unmixed) return Status::enough_hits;
+    if (launch.target_count && !unmet && !doubted) return Status::converged;
+    if (has_enough_hits(launch, rung) && !(declared::has_chains && doubted))
+        return Status::enough_hits;
     bool enough = launch.event_goal && rung.events >= double(launch.event_goal);
     return enough ? Status::enough_events : Status::running;
 }

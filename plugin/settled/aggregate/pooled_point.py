@@ -114,7 +114,8 @@ class PooledPoint:
             if self._setup.domain.random:
                 row.warnings.extend(disagreement_warnings(row.estimate, seeds, self._estimator.z))
             tolerances = targets.get(row.estimate.name)
-            if tolerances and not worst and (excess := row.estimate.excess(*tolerances)) > 1:
+            excess = row.estimate.excess(*tolerances) if tolerances and not worst else 0
+            if 1 < excess < math.inf:
                 text = f"the pooled half-width is {excess:.3g} times the tolerance"
                 row.warnings.append(RowWarning("target missed", text))
         return [row.as_believed() for row in rows]

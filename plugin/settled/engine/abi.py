@@ -92,7 +92,7 @@ class Launch(ctypes.Structure):
         ("z", c_double),
         ("has_threshold", c_uint64),
         ("threshold", c_double),
-        *_words("yield_at_ended staged_bins staged_weighted_bins"),
+        *_words("doubted_octaves yield_at_ended staged_bins staged_weighted_bins"),
         ("tallies", TallyShape * MAX_TALLIES),
         *_words("ended progress totals whole_tiles bins weighted_bins rungs"),
         *_words("targets program hit_goals tail_questions tail_bins tail_scratch readings"),

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import TypeVar
 
 from settled.engine.abi import NONE
 from settled.engine.simulation import Simulation
@@ -10,6 +11,12 @@ from settled.engine.simulation import Simulation
 _LONG_SECONDS = 0.02
 _TILES_A_BLOCK_TO_FILL = 4
 _SPANS_AN_OCTAVE = 5
+
+Running = TypeVar("Running", bound=Simulation)
+
+
+class GaveUp(Exception):
+    """A probe was asked to stop, and has no answer."""
 
 
 def _fills_device(simulation: Simulation) -> bool:
@@ -34,9 +41,7 @@ class Sharing:
     def __init__(self) -> None:
         self._long: set[Simulation] = set()
 
-    def launch(
-        self, waiting: list[Simulation], should_yield: Callable[[], bool]
-    ) -> list[Simulation]:
+    def launch(self, waiting: list[Running], should_yield: Callable[[], bool]) -> list[Running]:
         """Runs some of these for a while. Gives those, each of which must then be concluded."""
         launcher = waiting[0].launcher
         candidates = [each for each in waiting if each not in self._long] or waiting[:1]

@@ -15,6 +15,7 @@ from settled.engine.tail_transfer import read_readings, read_tail_counts, restor
 from settled.engine.transfer import memory_of, totals_from
 from settled.errors import ChunkError
 from settled.statistics.contrast_state import as_in_kernel, as_stored
+from settled.statistics.doubts import Doubt, as_readings, octaves
 from settled.statistics.state import DIGITS, State, resized_rungs
 
 Bins = NDArray[np.uint64]  # the low and the high word of each
@@ -33,6 +34,7 @@ class Simulation:
         self.probe_samples, self.events = min(setup.layout.probe_samples, span.stop), 0
         self._pause = NONE
         self.incomplete_readings: set[str] = set()
+        self.doubts: list[Doubt] | None = None  # if a probe looks for them
         if stored:
             start = stored[0].keeping(setup.declaration.pairs)
             self._restore(as_in_kernel(start, self.contrast_keys), stored[1])
@@ -69,6 +71,7 @@ class Simulation:
             "earlier_events": self.events,
             # A later part of a search has no rungs: its sums are not those of the whole.
             "min_samples": NONE if is_later_part else self._setup.stop.min_samples,
+            "doubted_octaves": self._doubted_octaves(),
             "yield_at_ended": yield_at_ended,
         }
         return Request(self.slot, self.progress, fields)
@@ -91,6 +94,13 @@ class Simulation:
         self.samples = progress.samples
         self.events += progress.appended
         return status
+
+    def _doubted_octaves(self) -> int:
+        """Every output of a chain must have mixed. Others count only where the rule reads them."""
+        if not self.doubts or self._setup.layout.forgets:
+            return octaves(self.doubts or ())
+        read = self.launcher.estimators[self.slot].means_read(self._setup.stop.targets)
+        return octaves(doubt for doubt in self.doubts if doubt.component in read)
 
     def _next_rung_of_chains(self, rungs: int) -> int:
         """They pause at each, and forget the steps before it if they go on."""
@@ -167,7 +177,8 @@ def snapshots(simulations: list[Simulation]) -> list[tuple[State, Bins]]:
             tails=read_tail_counts(launcher, each.slot),
             readings=read_readings(
                 launcher, each.slot, each.progress.rungs, each.incomplete_readings
-            ),
+            )
+            | as_readings(each.doubts),
             replicates=read_replicates(launcher, each.slot, each.progress.rungs),
         )
         for row, each in enumerate(simulations)

@@ -17,6 +17,7 @@ from settled.modelling.expression import Expression, Tail, regression_of
 from settled.modelling.shape import Shape
 from settled.statistics.contrasts import with_contrasts
 from settled.statistics.derived import estimate_derived, means_of
+from settled.statistics.doubts import Doubt
 from settled.statistics.interval import Estimate, RowWarning, Targets, estimate_component
 from settled.statistics.moments import Sums
 from settled.statistics.replicate_warnings import (
@@ -26,6 +27,7 @@ from settled.statistics.replicate_warnings import (
     widening,
 )
 from settled.statistics.tails import TailReader
+from settled.statistics.trust import RARE_BRANCH
 from settled.statistics.weights import weight_warnings
 
 Program = list[tuple[str, Any]]
@@ -51,6 +53,13 @@ def definitions(declaration: Declaration, targets: Targets) -> list[object]:
         for tail in expression.tails if expression else ():
             found += [tail.level.steps, declaration.outputs[tail.output].bounds]
     return found
+
+
+def _in_doubt(estimate: Estimate, branch: Doubt | None) -> Estimate:
+    if branch:
+        estimate.remarks += (RowWarning(RARE_BRANCH, str(branch)),)
+        estimate.trusted = False
+    return estimate
 
 
 @dataclass(frozen=True)
@@ -106,7 +115,14 @@ class Estimator:
         found = estimate_component(part.name, part.index, moments, bounds, self.z, noise)
         if noise:
             found.remarks = tuple(replicate_warnings(found, part.output.type))
-        return found
+        return _in_doubt(found, sums.rare_branch(number))
+
+    def means_read(self, targets: Targets) -> set[int]:
+        """The components whose means, or tail means, these targets depend on."""
+        names = set(targets)
+        for expression in filter(None, map(self.declaration.expressions.get, targets)):
+            names.update(expression.inputs, (t.output for t in expression.tails if t.is_mean))
+        return {number for number, each in enumerate(self.shape.components) if each.name in names}
 
     @cached_property
     def number_of(self) -> dict[str, int]:
@@ -162,7 +178,9 @@ class Estimator:
         if tail.weight:
             doubts = weight_warnings(components[self.number_of[tail.weight]])
             found.tail_warnings = (*(found.tail_warnings or ()), *doubts)
-        return found
+        return _in_doubt(
+            found, sums.rare_branch(self.number_of[tail.output]) if tail.is_mean else None
+        )
 
     def watches(self, targets: Targets) -> Iterator[Watch]:
         number_of = self.number_of

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from settled.modelling.mixing import CANCELLED
 from settled.modelling.shape import OF_CONTRAST, Shape
 from settled.statistics.contrast_state import contrast_states
+from settled.statistics.doubts import Doubt, stored_doubts
 from settled.statistics.scatter import ChainScatter, Noise, Scatter, scatter_at
 from settled.statistics.state import DIGITS, State
 from settled.statistics.tail_counts import TailCounts
@@ -112,6 +113,7 @@ class Sums:
     tails: dict[str, TailCounts] = field(default_factory=dict)
     scatter: Scatter | None = None  # of replicates, with the pairs in the order of `products`
     contrasts: dict[str, "Sums"] = field(default_factory=dict)  # by key; each has one component
+    doubts: frozenset[Doubt] = frozenset()
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(
@@ -125,6 +127,7 @@ class Sums:
                 for k, own in self.contrasts.items()
                 if k in other.contrasts
             },
+            self.doubts | other.doubts,
         )
 
     def add_product(self, a: int, b: int, stored: Exact, shift_a: float, shift_b: float) -> None:
@@ -153,7 +156,14 @@ class Sums:
             return None
         own = self.components[number]
         lopsidedness = abs(own.highest[0] - own.mean - (own.mean - own.lowest[0]))
-        return self.scatter.noise(number, self.count, own.std**2, lopsidedness)
+        noise = self.scatter.noise(number, self.count, own.std**2, lopsidedness)
+        drifts = (doubt for doubt in self.doubts if doubt.component == number and not doubt.chance)
+        return noise._replace(unmixed=noise.unmixed or str(next(drifts, "")))
+
+    def rare_branch(self, number: int) -> Doubt | None:
+        """One that this many samples may have missed."""
+        own = (doubt for doubt in self.doubts if doubt.component == number and doubt.chance)
+        return min((doubt for doubt in own if doubt.holds(self.count)), default=None)
 
     def noise_of_bins(self, number: int) -> Noise | None:
         """For what is read from a component's histogram or fine bins."""
@@ -228,5 +238,8 @@ def read_sums(shape: Shape, state: State) -> Sums:
         (product,) = read_exact_sums(state.totals.products[place])
         sums.add_product(a, b, product, *stored["shift"][[a, b]].tolist())
     sums.scatter = scatter_at(state, len(state.rungs) - 1, count, shape.pairs)
+    # A drift is of one rung. A rare branch may matter only once seeds are pooled.
+    doubts = stored_doubts(state) or ()
+    sums.doubts = frozenset(each for each in doubts if each.chance or each.holds(state.samples))
     sums.contrasts = {k: read_sums(OF_CONTRAST, own) for k, own in contrast_states(state).items()}
     return sums

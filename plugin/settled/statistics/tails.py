@@ -32,7 +32,7 @@ class _Excess(NamedTuple):
     second: float
     fourth: float
     blur: float  # bounds the error of `first` from the bins' widths
-    count: float  # of the samples above the level
+    samples: float  # above the level
     farthest: float  # the largest y
 
 
@@ -139,7 +139,7 @@ class TailReader:
             return self._too_few(value, effective)
         else:
             jump = math.sqrt(wide.fourth / wide.second)
-            if few_carry_variance(wide.count, wide.second, wide.fourth, wide.farthest):
+            if few_carry_variance(wide.samples, wide.second, wide.fourth, wide.farthest):
                 warnings = [HEAVY_TAIL]
         spread = _guarded(jump, wide.second - wide.first**2 / self._n, z)
         half_width = (spread + self._view.excess_above(end).blur) / self._wanted

@@ -18,7 +18,7 @@ from settled.statistics.interval import (
 from settled.statistics.interval import RowWarning as RowWarning
 from settled.statistics.moments import Moments
 from settled.statistics.replicate_warnings import first_unmixed, mixing_remedy
-from settled.statistics.trust import HEAVY_TAIL, few_carry_variance
+from settled.statistics.trust import HEAVY_TAIL, RARE_BRANCH, few_carry_variance
 
 _WIDE_RANGE = 2
 
@@ -132,8 +132,8 @@ def disagreement_warnings(
         yield RowWarning("seeds disagree", text)
 
 
-def _is_unmixed(estimate: Estimate, z: float) -> bool:
-    return any(found.kind == "not mixed" for found in distribution_warnings(estimate, z))
+def _warns(kind: str, estimate: Estimate, z: float) -> bool:
+    return any(found.kind == kind for found in distribution_warnings(estimate, z))
 
 
 def _without_hits(estimate: Estimate) -> str:
@@ -184,7 +184,9 @@ def tolerance_shortfall(
         )
     elif estimate.mean == 0 and not targets[estimate.name][1]:
         need = "has a mean of zero, which no `rtol` can meet; add `stop.atol`"
-    elif _is_unmixed(estimate, z):
+    elif _warns(RARE_BRANCH, estimate, z):
+        need = "has too few samples for its rare branch; raise `max_samples`"
+    elif _warns("not mixed", estimate, z):
         need = f"has not mixed; {mixing_remedy(estimate.name)}"
     elif stuck := first_unmixed(estimates):
         need = f"cannot be trusted while `{stuck.label}` has not mixed"
