@@ -7,12 +7,14 @@ from functools import partial
 from typing import NamedTuple
 
 from settled.engine.abi import Status
+from settled.engine.drift_probe import hidden_drifts
 from settled.engine.launcher import Launcher
-from settled.engine.sharing import Sharing
+from settled.engine.sharing import GaveUp, Sharing
 from settled.engine.simulation import Bins, Simulation, snapshots
 from settled.errors import ChunkError
 from settled.jobs.effort import Effort
 from settled.plan.chunk import Chunk
+from settled.statistics.doubts import Doubt
 from settled.statistics.state import State
 from settled.store.journal import Journal
 from settled.store.record import CHECKPOINT, Record
@@ -34,6 +36,21 @@ class Order(NamedTuple):
         return cls(chunk, span, start, start.bins() if start else None)
 
 
+def _without_drifts(
+    ended: dict[Simulation, Status], gives_up: Callable[[], bool]
+) -> dict[Simulation, Status]:
+    """Chains that drift go on, unless they are at their cap."""
+    unprobed = [c for c in ended if not any(doubt.holds(c.samples) for doubt in c.doubts or ())]
+    try:
+        drifting = hidden_drifts(unprobed, gives_up)
+    except GaveUp:
+        return {}  # their checkpoints will stop at the same rung
+    for chunk, doubts in drifting.items():
+        chunk.doubts = [*(chunk.doubts or ()), *doubts]
+    capped = {chunk: Status.max_samples for chunk in drifting if chunk.samples == chunk.end}
+    return {chunk: status for chunk, status in ended.items() if chunk not in drifting} | capped
+
+
 class Batch:
     """`outcomes` gets an error for a chunk that failed, and a bound for one that overshot."""
 
@@ -41,6 +58,7 @@ class Batch:
         self,
         open_launcher: Callable[[list[Chunk]], Launcher],
         orders: list[Order],
+        doubts: list[list[Doubt] | None],
         journal: Journal,
     ) -> None:
         self._clock = time.monotonic()
@@ -53,6 +71,7 @@ class Batch:
             try:
                 stored = (start.state, bins) if start and bins is not None else None
                 simulation = Simulation(launcher, slot, span, stored)
+                simulation.doubts = doubts[slot]
                 self._efforts[simulation] = Effort(chunk, simulation, start)
             except ChunkError as error:
                 self.outcomes[chunk.key] = error
@@ -65,11 +84,12 @@ class Batch:
     def uncounted_seconds(self) -> float:
         return time.monotonic() - self._clock
 
-    def advance(self, should_yield: Callable[[], bool]) -> None:
-        """One launch."""
+    def advance(self, should_yield: Callable[[], bool], gives_up: Callable[[], bool]) -> None:
+        """One launch. A probe after it cannot yield, and ends only if it has to give up."""
         launched = self._sharing.launch(list(self._efforts), should_yield)
         before = [simulation.samples for simulation in launched]
         efforts = [self._efforts[simulation] for simulation in launched]
+        ended: dict[Simulation, Status] = {}
         for effort in efforts:
             simulation = effort.simulation
             try:
@@ -80,7 +100,11 @@ class Batch:
             if status == Status.overshot:
                 self.outcomes[self._efforts.pop(simulation).chunk.key] = simulation.stops_at
             elif status != Status.running:
-                self._stopped[self._efforts.pop(simulation)] = status
+                ended[simulation] = status
+        if launched[0].launcher.setup.layout.forgets:
+            ended = _without_drifts(ended, gives_up)
+        for simulation, status in ended.items():
+            self._stopped[self._efforts.pop(simulation)] = status
         if self._efforts:
             return self._count_time(efforts, before)
         states = snapshots([effort.simulation for effort in self._stopped])

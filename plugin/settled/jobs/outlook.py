@@ -57,6 +57,7 @@ class Outlook:
         self._warn = warn
         self._without_interval: set[str] = set()
         self._unmixed: set[str] = set()
+        self._doubted: set[str] = set()
         self._disk_is_short = False
 
     def warn_of_no_interval(self, effort: Effort) -> None:
@@ -114,6 +115,17 @@ class Outlook:
                 f"chains in the chunk {effort.chunk}, which cannot stop before max_samples "
                 f"({count(simulation.end)}) unless it does; {mixing_remedy(component.name)}."
             )
+
+    def warn_of_doubts(self, effort: Effort) -> None:
+        simulation = effort.simulation
+        for doubt in simulation.doubts or ():
+            component = simulation.launcher.shape.components[doubt.component]
+            if (
+                doubt.holds(simulation.mailbox.judged_samples)
+                and component.name not in self._doubted
+            ):
+                self._doubted.add(component.name)
+                self._warn(f"for `{component}` in the chunk {effort.chunk}, {doubt}.")
 
     def warn_of_full_disk(self, simulation: Simulation, has_ended: bool) -> None:
         if self._disk_is_short or not simulation.events:

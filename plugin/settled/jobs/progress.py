@@ -50,6 +50,7 @@ class ProgressReporter:
             self.outlook.warn_of_no_interval(each)
             self.outlook.warn_of_coarse_bins(each)
             self.outlook.warn_of_unmixed_output(each)
+            self.outlook.warn_of_doubts(each)
         effort = batch.unfinished[0]
         self.outlook.warn_of_full_disk(effort.simulation, has_ended=False)
         simulation, mailbox = effort.simulation, effort.simulation.mailbox

@@ -10,8 +10,10 @@ from settled.bookkeeping.live import withdraw_live
 from settled.engine.backend import Backend
 from settled.engine.footprint import most_side_by_side
 from settled.engine.launcher import Launcher
+from settled.engine.sharing import GaveUp
 from settled.errors import ChunkError
 from settled.jobs.batch import Batch, Order
+from settled.jobs.doubting import Doubting
 from settled.jobs.fault_watch import FaultWatch
 from settled.jobs.other_jobs import OtherJobs
 from settled.jobs.progress import ProgressReporter
@@ -50,6 +52,7 @@ class JobRunner:
         self._watch = FaultWatch(verdict_path(folders, setup))
         self.journal = Journal(self._store, partial(self._witness.confirm, job.chunks))
         self._reporter = ProgressReporter(folders, setup, job, backend, others)
+        self._doubting = Doubting(backend, setup, interrupted)
         self._upcoming = [*(chunk.point for chunk in job.chunks), *others.static_points(backend)]
         self._needs: dict[str, Needs] = {}
         self._failures: dict[str, str] = {}
@@ -77,6 +80,9 @@ class JobRunner:
                         self._complete(chunks)
                     self._reporter.chunks_done += len(chunks)
                 self.journal.commit()
+        except GaveUp:
+            self.journal.commit()
+            raise Interrupted from None
         finally:
             withdraw_live(self._folders, self._job.name)
             forget_bins()
@@ -110,7 +116,9 @@ class JobRunner:
             self._backend.kernel(self._setup, unsettled[0].point, self._upcoming)
             self._witness.confirm()
             try:
-                batch = Batch(partial(Launcher, self._backend, self._setup), orders, self.journal)
+                doubts = self._doubting.at_start([(o.chunk.point, o.start) for o in orders])
+                open_launcher = partial(Launcher, self._backend, self._setup)
+                batch = Batch(open_launcher, orders, doubts, self.journal)
             except ChunkError as error:
                 outcomes = {chunk.key: error for chunk in unsettled}
                 continue
@@ -143,6 +151,7 @@ class JobRunner:
     def _needs_of(self, chunk: Chunk) -> Needs:
         if chunk.key not in self._needs:
             records = [r for r in self._store.serving(chunk) if r.platform == self._platform]
+            records = [self._doubting.reopened(chunk.point, r) for r in records]
             records = [r for r in records if can_go_on(self._setup, chunk.point, r)]
             span, selection = range(self._job.begin, self._job.end), selection_for(self._setup)
             self._needs[chunk.key] = selection.needs(records, span, self.journal.keep)
@@ -153,9 +162,13 @@ class JobRunner:
             self._reporter.report(batch, size)
             return self._should_commit()
 
+        def gives_up() -> bool:
+            self._reporter.report(batch, size)
+            return self._interrupted()
+
         first = batch.unfinished[:1]
         while batch.unfinished:
-            batch.advance(should_yield)
+            batch.advance(should_yield, gives_up)
             if batch.unfinished and should_yield():
                 batch.checkpoint()
                 self._after_commit()

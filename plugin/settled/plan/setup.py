@@ -101,6 +101,7 @@ class Setup:
         demands: list[object] = [self.stop.min_samples, model.pairs, ranges, model.budget]
         demands += sorted({(tail.output, tail.weight or "") for tail in model.tails})
         demands += [each.formula.steps for each in contrasts_of(model).each]
+        demands += ["probed"] * (self.model.is_translated or self.layout.forgets)
         return hash_json([self.key, self.stop_key, demands])[:16]
 
     @cached_property

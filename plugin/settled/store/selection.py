@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from settled.plan.setup import Setup
+from settled.statistics.doubts import stored_doubts
 from settled.store.record import Record
 
 # Yields each span to draw, and a record to go on from. If the stop turns out to lie before that
@@ -49,7 +50,10 @@ class Selection:
 
     def _prefixes(self, records: list[Record]) -> list[Record]:
         from_the_start = (r for r in records if self.setup.layout.forgets or not r.state.begin)
-        return sorted(from_the_start, key=lambda r: -r.state.samples)
+        # Of two that are equally long, one may have been probed since.
+        return sorted(
+            from_the_start, key=lambda r: (-r.state.samples, stored_doubts(r.state) is None)
+        )
 
     def _whole(self, records: list[Record]) -> list[Record]:
         return [r for r in self._prefixes(records) if r.stop_key == self.setup.stop_key][:1]

@@ -1,0 +1,35 @@
+"""Which doubts hold a chunk back, and which stored stops were made before anything looked."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from settled.engine.backend import Backend
+from settled.engine.branch_probe import BranchProbe, has_branches_to_probe
+from settled.plan.chunk import Point
+from settled.plan.setup import Setup
+from settled.statistics.doubts import Doubt, stored_doubts
+from settled.store.record import Record
+
+
+class Doubting:
+    def __init__(self, backend: Backend, setup: Setup, gives_up: Callable[[], bool]) -> None:
+        self._setup = setup
+        self._probe = (
+            BranchProbe(backend, setup, gives_up) if has_branches_to_probe(setup) else None
+        )
+
+    def at_start(self, starts: list[tuple[Point, Record | None]]) -> list[list[Doubt] | None]:
+        """Of points that share a kernel. A chain keeps those of the rungs that it has passed."""
+        if self._setup.layout.forgets:
+            return [(record and stored_doubts(record.state)) or [] for _, record in starts]
+        if self._probe:
+            return [*self._probe.doubts([point for point, _ in starts])]
+        return [None] * len(starts)
+
+    def reopened(self, point: Point, record: Record) -> Record:
+        """A stop that no probe has seen is judged again, if a probe could overturn it."""
+        stopped = record.stop_key == self._setup.stop_key and record.status != "max_samples"
+        if not stopped or stored_doubts(record.state) is not None:
+            return record
+        is_open = self._setup.layout.forgets or (self._probe and self._probe.doubts([point])[0])
+        return replace(record, stop_key="") if is_open else record
