@@ -2,19 +2,23 @@
 
 import os
 import re
+import resource
 import shlex
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from settled.engine.cache import cached
 from settled.engine.program import DRIVERS, Program
 from settled.errors import NodeFault
 
-Build = Literal["release", "debug", "traced", "sanitized"]
+Build = Literal["release", "debug", "traced", "sanitized", "zeroed"]
+# With what each puts in a variable that is not set, which g++ can from version 12 on.
+SANITIZED = {"sanitized": "pattern", "zeroed": "zero"}
 
 COMMON_FLAGS = [
     "-std=c++17",
@@ -39,14 +43,18 @@ COMMON_FLAGS = [
 ]
 # Without these, g++ on x86 leaves a step's long chains of vector instructions one after another.
 _INTERLEAVING = ["-fschedule-insns", "-fsched-pressure"]
-_SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
-_UNSET_AS_A_PATTERN = "-ftrivial-auto-var-init=pattern"  # from g++ 12 on
+_UNDEFINED = [
+    "-fsanitize=undefined,float-cast-overflow",
+    "-fno-sanitize=shift-base",  # every compiler shifts a signed number as C++20 defines
+    "-fno-sanitize-recover=all",
+]
 _NAMES_A_PROCESSOR = re.compile(r"-m(arch|cpu)=|-x[A-Z]|-xhost")  # -x is Intel's
 _BUILDS = {
     "release": ["-O3"],
     "debug": ["-O0", "-g"],
     "traced": ["-O0", "-DSETTLED_ONLY_TRACES"],
     "sanitized": ["-O1", "-g"],
+    "zeroed": ["-O1", "-g"],
 }
 
 
@@ -134,11 +142,35 @@ def require_compiler() -> Compiler:
     )
 
 
-def address_sanitizer() -> Path | None:
-    """The library that a process must preload before it loads a sanitized build."""
+class Sanitizers(NamedTuple):
+    """Those that work here."""
+
+    names: str
+    flags: list[str]
+    environment: dict[str, str]  # of a process that loads such a build
+    gap: str = ""  # what is not checked, and why
+
+
+@cache
+def _sanitizers_with(library: Path) -> Sanitizers:
+    tracing = {"UBSAN_OPTIONS": "print_stacktrace=1"}
+    preloading = {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1"}
+    idle = [sys.executable, "-I", "-S", "-c", ""]
+    if subprocess.run(idle, env=os.environ | preloading, capture_output=True).returncode == 0:
+        flags = ["-fsanitize=address", *_UNDEFINED]
+        return Sanitizers("address, undefined behaviour", flags, tracing | preloading)
+    gap = "pointers were not checked, because the address sanitizer cannot start here"
+    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+        gap += ": it reserves terabytes of addresses, which `ulimit -v` forbids"
+    return Sanitizers("undefined behaviour", _UNDEFINED, tracing, gap)
+
+
+def sanitizers() -> Sanitizers:
     compiler = require_compiler()
-    path = Path(compiler.run("-print-file-name=libasan.so").stdout.strip())
-    return path if path.is_absolute() and not compiler.is_clang else None
+    library = Path(compiler.run("-print-file-name=libasan.so").stdout.strip())
+    if compiler.is_clang or not library.is_absolute():
+        return Sanitizers("", [], {}, "sanitizers skipped: they need g++ with its libasan")
+    return _sanitizers_with(library)
 
 
 def compile_program(program: Program, compiler: Compiler, flags: list[str], debug: bool) -> bytes:
@@ -159,9 +191,9 @@ def build_library(program: Program, build: Build) -> Path:
         flags += _INTERLEAVING
     if compiler.is_intel:
         flags.append("-static-intel")  # its libraries are seldom on a worker's search path
-    if build == "sanitized":
-        flags += _SANITIZERS * bool(address_sanitizer())
-        flags += [_UNSET_AS_A_PATTERN] * compiler.accepts(_UNSET_AS_A_PATTERN)
+    if build in SANITIZED:
+        filling = f"-ftrivial-auto-var-init={SANITIZED[build]}"
+        flags += sanitizers().flags + [filling] * compiler.accepts(filling)
     elif "__ELF__" in compiler.macros:
         flags.append("-Wl,--no-undefined")  # other linkers refuse by default
     place = "" if build == "release" else program.model.folder  # debug information names it
