@@ -5,12 +5,15 @@ import shutil
 import pytest
 
 from settled.engine.cxx import find_compiler
-from settled.engine.program import Program
+from settled.engine.program import Place, Program
 from settled.pilot.draw_order import unordered_draws
+from settled.pilot.draw_order.proof import in_both_orders
+from settled.pilot.trials import Trials
 from settled.plan.sweep import resolve
 from support import fresh, write_model
 
 DECLARATION = {
+    "params": {"chosen": {"type": "int32", "default": 0}},
     "outputs": {"x": "float64"},
     "event": {"a": "float32", "b": "float32"},
     "tallies": {"t": {"shape": [3]}},
@@ -73,12 +76,14 @@ ORDERED = [
     "while (u() < 0.5f) x += u();",
     "x += (u(), u());",
 ]
+# The order of these is open too, and cannot change the result by more than a rounding.
+HARMLESS = ["x += u() + u() + u();", "x += u() * u();", "x += max(u(), u());"]
 
 
 def model_with(statements, folder="model"):
     lines = [
         *HELPERS.splitlines(),
-        "void sample(const Params&, Sample& s) {",
+        "void sample(const Params& p, Sample& s) {",
         "auto u = [&] { return s.uniform(); };",
         "float x = 0, counts[3] = {}; std::array<float, 3> boxed{}; Vec vecs[3];",
         *statements,
@@ -99,6 +104,17 @@ def test_exactly_the_open_expressions_are_named(compiler, monkeypatch):
     places = unordered_draws(Program.at(sweep.setup, sweep.points[0]), find_compiler())
     assert [lines[place.line - 1] for place in places] == OPEN
     assert {place.file for place in places} == {f"{folder}/model.hpp"}
+
+
+def test_the_other_order_gives_other_results_exactly_where_it_matters():
+    statements = [*ORDERED, *HARMLESS, *OPEN]
+    config, lines = model_with([f"if (p.chosen == {n}) {s}" for n, s in enumerate(statements)])
+    chosen = {"chosen": list(range(len(statements)))}
+    sweep = resolve(config | {"sweep": chosen, "stop": {"max_samples": 64}})
+    everywhere = [Place("model/model.hpp", line) for line in range(len(lines))]
+    orders = in_both_orders(sweep.setup, Program.at(sweep.setup, sweep.points[0]), everywhere)
+    tried = zip(statements, *(Trials(o, sweep.chunks, "debug").run() for o in orders), strict=True)
+    assert [statement for statement, one, other in tried if one.bits != other.bits] == OPEN
 
 
 @pytest.mark.gpu

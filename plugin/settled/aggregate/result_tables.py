@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from settled.aggregate.disproved import refuse_disproved
 from settled.aggregate.held import hold_tables, identity_of
 from settled.aggregate.manifest import read_manifest
 from settled.aggregate.schemas import AXES, COLUMNS, TALLY_STATISTICS
@@ -31,7 +32,8 @@ class ResultTables:
         self.folder = folder
         folders = Folders(folder.absolute())
         before = identity_of(folders.output("manifest"))
-        self.manifest: dict[str, Any] = read_manifest(folder).content
+        refuse_disproved(manifest := read_manifest(folder), folder, folder)
+        self.manifest: dict[str, Any] = manifest.content
         self.digest: str = self.manifest["digest"]
         self._tables = hold_tables(folders)
         if identity_of(folders.output("manifest")) != before:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from settled.aggregate.chunk_result import ChunkResult
+from settled.aggregate.disproved import refuse_disproved
 from settled.aggregate.manifest import read_manifest
 from settled.errors import SettledError
 from settled.plan.chunk import Chunk
@@ -77,6 +78,7 @@ def contributors_of(sweep: Sweep) -> list[Contributor]:
             raise SettledError(f"{place} must be the results folder of another sweep.")
         manifest = read_manifest(folder)
         manifest.refuse_unknown_numerics(place)
+        refuse_disproved(manifest, folder, place)
         for source in manifest.sources:
             home = (folder / source.folder).resolve()
             if home == sweep.outdir.resolve():

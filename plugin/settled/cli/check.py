@@ -7,11 +7,11 @@ from settled.cli.sobol_advice import sobol_advice
 from settled.engine.backend import Backend
 from settled.engine.choice import open_backend
 from settled.engine.cpu import CpuBackend, usable_cores
-from settled.engine.cxx import address_sanitizer, find_compiler
+from settled.engine.cxx import find_compiler, sanitizers
 from settled.engine.short_run import ShortRun, run_briefly
 from settled.errors import SettledError
 from settled.notes import note
-from settled.pilot.once import Pilot
+from settled.pilot.pilot import Pilot
 from settled.pipeline.crosscheck.once import THOROUGH, crosscheck
 from settled.pipeline.preflight import check_model
 from settled.plan.chunk import Chunk
@@ -31,23 +31,16 @@ def _run_pilot(sweep: Sweep) -> None:
     if not (compiler := find_compiler()):
         return note("warning", "the pilot is skipped: it needs a C++ compiler.")
     pilot = Pilot(sweep, compiler)
-    if not sweep.model.is_translated:
-        compiled = pilot.compiled()
-        for warning in compiled.warnings + pilot.narrowed(compiled).warnings:
-            note("warning", f"{warning}.")
-    found = pilot.compared()
-    if found.report:
-        raise SettledError(f"the pilot failed under the sanitizers:\n{found.report}")
-    for warning in found.warnings:
-        raise SettledError(f"{warning.text}.")
-    if found.samples is None:
-        return note("warning", "sanitizers skipped: the first samples are too slow, or do not end.")
-    if not address_sanitizer():
-        return note("warning", "sanitizers skipped: they need g++ with its libasan.")
-    if found.samples:
-        print(
-            f"sanitizers: clean over {count(found.samples)} samples (address, undefined behaviour)"
-        )
+    pilot.say(verdict := pilot.verdict())
+    problems, compared, working = list(map(str, verdict.faults)), pilot.comparison, sanitizers()
+    if compared.report:
+        problems.append(f"the pilot failed under the sanitizers:\n{compared.report}")
+    if problems:
+        raise SettledError("\n".join(problems))
+    if working.gap:
+        note("warning", f"{working.gap}.")
+    if working.names and compared.samples:
+        print(f"sanitizers: clean over {count(compared.samples)} samples ({working.names})")
     return None
 
 

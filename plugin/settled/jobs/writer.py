@@ -32,8 +32,8 @@ def _write_tables(path: Path) -> list[str]:
         return [summarised(failures)]
     content = plan.read("sweep")
     sweep = Sweep.from_json(content, plan.read("setup")["folder"], outdir=str(folders.outdir))
-    findings = pilot_warnings(sweep)
     try:
+        findings = pilot_warnings(sweep, finished=True)
         manifest = aggregate(sweep, findings)
     except MissingWork:
         # The next survey finds which receipts name the lost files.

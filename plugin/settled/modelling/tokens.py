@@ -40,6 +40,13 @@ def blanked(text: str, *, literals: bool) -> str:
     return _TOKEN.sub(replace, text)
 
 
+def placed_tokens(text: str) -> Iterator[tuple[str, int]]:
+    """Each with its position."""
+    for token in _TOKEN.finditer(text):
+        if not (token["comment"] or token[0].isspace()):
+            yield token[0], token.start()
+
+
 def _lines(text: str) -> Iterator[list[str]]:
     line: list[str] = []
     spaced = False

@@ -23,3 +23,10 @@ def copied_states(model: Model) -> Iterator[RowWarning]:
                 f"{Path(model.folder, name)}:{line}: `{found['function']}` gets a copy, so what it "
                 f"changes is lost; write `{found['type']}&`",
             )
+
+
+def by_reference(text: str) -> str:
+    """The code as it would be with that remedy."""
+    for found in reversed(list(_BY_VALUE.finditer(blanked(text, literals=True)))):
+        text = f"{text[: found.end('type')]}&{text[found.end('type') :]}"
+    return text

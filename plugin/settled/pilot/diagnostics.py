@@ -1,6 +1,7 @@
 """Asks the compiler about a model's code, without building it."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,13 +9,20 @@ from typing import NamedTuple
 from settled.engine.cxx import Compiler
 from settled.engine.program import DRIVERS, Place, Program
 
-_PLAIN_MESSAGES = ["-fdiagnostics-color=never", "-fmessage-length=0"]
+_PLAIN_MESSAGES = ["-fdiagnostics-color=never", "-fmessage-length=0", "-ftabstop=1"]
 
 
 class Diagnostic(NamedTuple):
     option: str  # that turns it on, without -W
     place: Place
+    column: int
     text: str
+
+    @property
+    def converts_to_integer(self) -> bool:
+        target = self.text.partition(" to ")[2].partition(" from ")[0]
+        converts = re.search("conversion|shorten|overflow", self.option)
+        return bool(converts) and not re.search(r"\b(float|double|bool)\b", target)
 
 
 def ask(program: Program, compiler: Compiler, *flags: str) -> subprocess.CompletedProcess[str]:
@@ -24,11 +32,11 @@ def ask(program: Program, compiler: Compiler, *flags: str) -> subprocess.Complet
         )
 
 
-def _place_in(line: str, program: Program) -> Place | None:
+def _place_in(line: str, program: Program) -> tuple[Place, int] | None:
+    """With the column."""
     for file in program.origins.values():
-        number = line.removeprefix(f"{file}:").partition(":")[0]
-        if line.startswith(f"{file}:") and number.isdigit():
-            return Place(file, int(number))
+        if found := re.match(rf"{re.escape(file)}:(\d+):(\d*)", line):
+            return Place(file, int(found[1])), int(found[2] or 1)
     return None
 
 
@@ -43,7 +51,7 @@ def _parsed(log: str, program: Program) -> Iterator[Diagnostic]:
         elif not (unplaced and "uninitialized" in unplaced[0] and "declared here" in line):
             continue
         if place:
-            yield Diagnostic(unplaced[0], place, unplaced[1])
+            yield Diagnostic(unplaced[0], *place, unplaced[1])
             unplaced = None
 
 
@@ -55,4 +63,5 @@ def diagnostics(program: Program, compiler: Compiler) -> list[Diagnostic]:
     else:
         # g++ sees paths only when it optimises, and its constant propagation hides unset values.
         wanted += ["-S", "-O1", "-fno-tree-ccp", "-Wmaybe-uninitialized"]
+        wanted.append("-ftrack-macro-expansion=0")  # names a macro's use, as clang does
     return list(dict.fromkeys(_parsed(ask(program, compiler, *wanted).stderr, program)))

@@ -1,141 +1,136 @@
-"""What the compiler says of a model, and what comparing its runs shows."""
+"""What the compiler suspects in a model, and what its runs prove."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from settled.engine.cxx import Compiler
-from settled.engine.program import Program
+from settled.engine.program import Place, Program
 from settled.errors import SettledError
-from settled.modelling.sources import mentions
-from settled.pilot.copied_state import copied_states
+from settled.pilot.conversions import Conversion, conversions
+from settled.pilot.copied_state import by_reference, copied_states
 from settled.pilot.diagnostics import diagnostics
 from settled.pilot.draw_order import unordered_draws
-from settled.pilot.trials import Crash, TooSlow, build_for, run_trials
+from settled.pilot.draw_order.proof import where_order_matters
+from settled.pilot.expressions import with_sources
+from settled.pilot.trials import Crash, Trials, difference_between, first_difference
 from settled.plan.chunk import Chunk
 from settled.plan.setup import Setup
-from settled.plan.values import INTEGER_RANGES
 from settled.statistics.warnings import RowWarning
+from settled.store.verdict import Fault, Verdict
 
-_NARROW = ("int32", "uint32")
-_INTEGER_NARROWING = ("conversion", "shorten-64-to-32", "implicit-int-conversion")
 _REPORT_LINES = 14
+# A sanitized build needs far more stack and memory than the real one.
+_SHORTAGES = ("stack-overflow", "out-of-memory", "allocation-size-too-big")
+_ARITHMETIC = re.compile("runtime error:.*(shift|represent)")
+_GIVE_A_VALUE = "give it a value where it is declared"
+_PART_THE_DRAWS = "give each draw its own statement"
 
 
-@dataclass
-class Findings:
-    warnings: list[RowWarning] = field(default_factory=list)
-    converts: bool = False  # the code has a conversion that may change a value
-    narrowings: list[str] = field(default_factory=list)  # the places of those between integers
-    samples: int | None = None  # that were run; None if they were too slow
+@dataclass(frozen=True)
+class Suspicions:
+    unset: list[str] = field(default_factory=list)  # what the compiler says, with the place
+    open_orders: list[Place] = field(default_factory=list)
+    conversions: list[Conversion] = field(default_factory=list)
+
+    def warnings(self, setup: Setup) -> list[RowWarning]:
+        order = "two draws in one expression; compilers run them in different orders, so "
+        order += _PART_THE_DRAWS
+        return [
+            *(RowWarning("uninitialised", f"{text}; {_GIVE_A_VALUE}") for text in self.unset),
+            *(RowWarning("draw order", f"{place}: {order}") for place in self.open_orders),
+            *copied_states(setup.model),
+        ]
+
+
+@dataclass(frozen=True)
+class Comparison(Verdict):
+    samples: int = 0  # that ran under the sanitizers
     report: str = ""  # of a sanitizer
 
 
-def ask_compiler(programs: list[Program], compiler: Compiler) -> Findings:
+def ask_compiler(programs: list[Program], compiler: Compiler) -> Suspicions:
     with ThreadPoolExecutor() as threads:
         orders = threads.map(lambda program: unordered_draws(program, compiler), programs)
         asked = threads.map(lambda program: diagnostics(program, compiler), programs)
-        said = dict.fromkeys(each for of_program in asked for each in of_program)
+        said = list(dict.fromkeys(each for of_program in asked for each in of_program))
         open_orders = sorted({place for places in orders for place in places})
     unset = {each.place: each.text for each in said if "uninitialized" in each.option}
-    warnings = [
-        RowWarning("uninitialised", f"{place}: {text}; give it a value where it is declared")
-        for place, text in unset.items()
-    ]
-    remedy = "compilers run them in different orders, so give each draw its own statement"
-    warnings += [
-        RowWarning("draw order", f"{place}: two draws in one expression; {remedy}")
-        for place in open_orders
-    ]
-    warnings += copied_states(programs[0].model)
-    narrowings = {
-        each.place
-        for each in said
-        if each.option in _INTEGER_NARROWING and not ("float" in each.text or "double" in each.text)
-    }
-    return Findings(warnings, len(said) > len(unset), list(map(str, sorted(narrowings))))
+    texts = [f"{place}: {text}" for place, text in unset.items()]
+    return Suspicions(texts, open_orders, conversions(programs[0], said))
 
 
-def compare_runs(setup: Setup, chunks: list[Chunk]) -> Findings:
-    """The sanitized build fills unset variables with a pattern. It must agree with the real one."""
+def compare_orders(setup: Setup, chunks: list[Chunk], places: Sequence[Place]) -> Verdict:
+    if not (chunk := where_order_matters(setup, chunks, places)):
+        return Verdict()
+    text = (
+        f"{' or '.join(map(str, places))}: two draws in one expression give other results in "
+        f"another order, and each compiler chooses its own; {_PART_THE_DRAWS}"
+    )
+    return Verdict(faults=[Fault("draw order", text, chunk.point.key)])
+
+
+def compare_copies(setup: Setup, chunks: list[Chunk]) -> Verdict:
+    """Proves that a state which is taken by value loses changes that matter."""
+    sources = {name: by_reference(text) for name, text in setup.model.sources.items()}
+    both = (Trials(each, chunks, "debug") for each in (setup, with_sources(setup, sources)))
+    if not (chunk := difference_between(*both)):
+        return Verdict()
+    return Verdict(faults=[Fault(*each, chunk.point.key) for each in copied_states(setup.model)])
+
+
+def compare_runs(setup: Setup, chunks: list[Chunk], unset: Sequence[str] = ()) -> Comparison:
+    """The sanitized build fills unset variables with a pattern. It must agree with the real one.
+
+    The optimiser can agree with the pattern by chance, so suspected variables get zeros too.
+    Under fast math, only that second build need agree.
+    """
+    sanitized = Trials(setup, chunks, "sanitized")
+    rivals = [Trials(setup, chunks, "release")] * (setup.math == "exact")
+    rivals += [Trials(setup, chunks, "zeroed")] * bool(unset or not rivals)
     try:
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(build_for, setup, chunks, "release")
-            watched = run_trials(setup, chunks, "sanitized")
-        plain = run_trials(setup, chunks, "release", watched) if setup.math == "exact" else []
-    except TooSlow:
-        return Findings()
+            for rival in rivals[:1]:
+                thread.submit(rival.compile)
+            tried = sanitized.run()
+        found = next(filter(None, (first_difference(sanitized, tried, r) for r in rivals)), None)
     except Crash as crash:
-        return _crash_findings(str(crash), Program.at(setup, chunks[0].point))
-    found = Findings(samples=sum(trial.samples for trial in watched if not trial.failure))
-    for chunk, first, second in zip(chunks, watched, plain, strict=False):
-        if first.bits != second.bits:
-            text = f"two builds of the model give different results for the chunk {chunk}"
-            if not setup.model.is_translated:
-                text += "; look for a variable or an array item that is read before it is set"
-            if first.failure:
-                text += f". In the build for debugging, {first.failure.removesuffix('.')}"
-            return replace(found, warnings=[RowWarning("irreproducible", text)])
-    return found
+        return _of_crash(crash, Program.at(setup, crash.chunk.point))
+    if not found:
+        return Comparison(samples=sum(trial.samples for trial in tried))
+    kind, text = "irreproducible", f"two builds give different results for the chunk {found.chunk}"
+    if unset:
+        kind, text = "uninitialised", f"{'; '.join(unset)}, and {text}; {_GIVE_A_VALUE}"
+    elif not setup.model.is_translated:
+        text += (
+            f"; look in {setup.model.folder} for a variable or an array item that is read before "
+            f"it is set, and {_GIVE_A_VALUE}, as in `float a[9] = {{}};`"
+        )
+    if found.failure and not unset:
+        text += f". In the build for debugging, {found.failure.removesuffix('.')}"
+    return Comparison(faults=[Fault(kind, text, found.chunk.point.key)])
 
 
-def _crash_findings(output: str, program: Program) -> Findings:
-    lines = [line.strip() for line in output.splitlines() if line.strip(" =")]
+def _of_crash(crash: Crash, program: Program) -> Comparison:
+    """Only a sanitizer's finding in the model's own code is a proof."""
+    lines = [line.strip() for line in crash.output.splitlines() if line.strip(" =")]
     causes = [line for line in lines if "runtime error:" in line or line.startswith("SUMMARY:")]
     own = [line for line in lines if any(f"{file}:" in line for file in program.origins.values())]
-    if not (own or causes or len(lines) == 1):  # such as a sanitizer that cannot start here
-        raise SettledError(f"the pilot cannot run: {lines[-1]}")
-    text = (causes or lines)[0].removeprefix("SUMMARY: ")
-    if own and not any(f"{file}:" in text for file in program.origins.values()):
+    if not causes or any(word in causes[0] for word in _SHORTAGES):
+        raise SettledError(f"its trial could not run here: {(causes or lines)[-1]}")
+    text, report = causes[0].removeprefix("SUMMARY: "), "\n".join(lines[:_REPORT_LINES])
+    if own and causes[0] not in own:
         text += f", from {own[0].rpartition(' ')[2]}"
-    warning = RowWarning("undefined behaviour", f"{text}; `settled check` has the details")
-    return Findings([warning], samples=0, report="\n".join(lines[:_REPORT_LINES]))
-
-
-def could_narrow(setup: Setup, compiled: Findings) -> bool:
-    narrow = any(output.type in _NARROW for output in setup.declaration.outputs.values())
-    counts = mentions(setup.model.sources, r"\b(poisson|binomial|geometric)\b")
-    return (compiled.converts and narrow) or (bool(compiled.narrowings) and counts)
-
-
-def _widened(setup: Setup) -> Setup:
-    content = setup.declaration.model_dump(exclude_defaults=True)
-    for output in content.get("outputs", {}).values():
-        if output["type"] in _NARROW:
-            output.update(type="int64", range=None)
-    model = replace(setup.model, declaration=setup.declaration.parse(content, "the pilot"))
-    return Setup(setup.config, model, setup.arrays, setup.seed_count)
-
-
-def _narrowings(setup: Setup, chunks: list[Chunk], places: list[str]) -> Iterator[str]:
-    try:
-        build_for(wide := _widened(setup), chunks, "debug")
-    except SettledError:  # the code depends on an output's type
-        wide = setup
-    trials = list(zip(chunks, run_trials(wide, chunks, "debug"), strict=True))
-    for chunk, trial in trials:
-        for part, extremes in zip(
-            setup.shape(chunk.point).components, trial.extremes, strict=False
-        ):
-            if (kind := part.output.type) in _NARROW:
-                low, high = INTEGER_RANGES[kind]
-                for value in (value for value in extremes if not low <= value <= high):
-                    yield (
-                        f"the output `{part}` is given {value:,.0f} at {chunk.point}, which wraps "
-                        f"around in its type, {kind}; declare it int64"
-                    )
-    for chunk, trial in trials:
-        if places and trial.largest_count > INTEGER_RANGES["int32"][1]:
-            yield (
-                f"a draw counts {trial.largest_count:,} at {chunk.point}, which 32 bits may not "
-                f"hold, and an integer is narrowed at {', '.join(places)}; use int64_t there"
-            )
-
-
-def find_narrowing(setup: Setup, chunks: list[Chunk], compiled: Findings) -> Findings:
-    """By giving 64 bits to the outputs that have 32, and seeing whether they are needed."""
-    try:
-        text = next(_narrowings(setup, chunks, compiled.narrowings), None)
-    except (TooSlow, Crash):  # comparing the runs has met that too
-        return Findings()
-    return Findings([RowWarning("narrowing", text)] if text else [])
+    text += f", at {crash.chunk.point}"
+    # Arithmetic that overflows in the engine's own headers may be no fault of the model's.
+    if not own or (causes[0] not in own and _ARITHMETIC.search(causes[0])):
+        warning = RowWarning("undefined behaviour", f"{text}; `settled check` has the details")
+        return Comparison([warning], report=report)
+    text += (
+        "; give each variable a value, and keep each index within its array and each number "
+        "within its type. `settled check` has the details"
+    )
+    return Comparison(
+        faults=[Fault("undefined behaviour", text, crash.chunk.point.key)], report=report
+    )

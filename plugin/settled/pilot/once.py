@@ -1,42 +1,26 @@
-"""Runs the pilot once for each content of a model, and keeps what it found."""
+"""Runs the pilot as part of a sweep, stores its verdict, and acts on that."""
 
 import fcntl
-import json
 import os
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import copy_context
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 
 from settled import resources
-from settled.engine.cache import CHECKSUM_BYTES, cache_folder, cached
-from settled.engine.cxx import Compiler, find_compiler
-from settled.engine.program import Program
+from settled.engine.cache import cache_folder
+from settled.engine.cxx import find_compiler
 from settled.errors import SettledError
-from settled.hashing import hash_json
 from settled.notes import note
-from settled.pilot.findings import (
-    Findings,
-    ask_compiler,
-    compare_runs,
-    could_narrow,
-    find_narrowing,
-)
-from settled.pilot.trials import pilot_chunks
+from settled.pilot.pilot import Pilot
 from settled.plan.sweep import Sweep
 from settled.statistics.warnings import RowWarning
-from settled.versions import VERSION
+from settled.store.folders import Folders
+from settled.store.verdict import Verdict, read_verdict, refuse, verdict_path, write_verdict
 
 _SWITCH = "SETTLED_PILOT"
-
-
-def _kept(name: str, find: Callable[[], Findings]) -> Findings:
-    path = cached(f"{name}.json", lambda: json.dumps(asdict(find())).encode())
-    content = json.loads(path.read_bytes()[:-CHECKSUM_BYTES])
-    return Findings(**content | {"warnings": [RowWarning(*each) for each in content["warnings"]]})
 
 
 @contextmanager
@@ -49,74 +33,56 @@ def _alone(name: str) -> Iterator[None]:
         yield
 
 
-class Pilot:
-    def __init__(self, sweep: Sweep, compiler: Compiler) -> None:
-        self._setup, self._compiler, self.chunks = sweep.setup, compiler, pilot_chunks(sweep)
-        of_model = [self._setup.build_key, sweep.model.folder, compiler.macros, VERSION]
-        self._content = f"pilot-{hash_json(of_model)[:32]}"
-        self._at_points = f"{self._content}-{hash_json([c.point.key for c in self.chunks])[:16]}"
-
-    def compiled(self) -> Findings:
-        def find() -> Findings:
-            points = {self._setup.flavour(chunk.point): chunk.point for chunk in self.chunks}
-            programs = [Program.at(self._setup, point) for point in points.values()]
-            return ask_compiler(programs, self._compiler)
-
-        return _kept(f"{self._content}-compiled", find)
-
-    def compared(self) -> Findings:
-        return compare_runs(self._setup, self.chunks)
-
-    def narrowed(self, compiled: Findings) -> Findings:
-        """This depends so much on the parameters that it is repeated for new points."""
-        if not could_narrow(self._setup, compiled):
-            return Findings()
-        return _kept(
-            f"{self._at_points}-narrowed",
-            lambda: find_narrowing(self._setup, self.chunks, compiled),
-        )
-
-    def warnings(self) -> list[RowWarning]:
-        with _alone(self._content), ThreadPoolExecutor(1) as thread:
-            compared = thread.submit(self._compared_once)
-            compiled = self.compiled()
-            return compiled.warnings + self.narrowed(compiled).warnings + compared.result().warnings
-
-    def _compared_once(self) -> Findings:
-        """A fault may lie in the parameters, so only a clean result holds for other points."""
-        if (clean := cache_folder() / f"{self._content}.clean").exists():
-            return Findings()
-        if not (found := _kept(f"{self._at_points}-compared", self.compared)).warnings:
-            clean.touch()
-        return found
-
-
-def _compiler_to_ask(sweep: Sweep) -> Compiler | None:
-    """None for a model that needs no pilot, as translated and built-in ones do not."""
+def is_piloted(sweep: Sweep) -> bool:
+    """Translated and built-in models need no pilot."""
     model = sweep.model
-    built_in = resources.MODELS / model.name
-    if model.is_translated or Path(model.folder) == built_in or os.environ.get(_SWITCH) == "0":
-        return None
-    return find_compiler()
+    built_in = Path(model.folder) == resources.MODELS / model.name
+    return not (model.is_translated or built_in or os.environ.get(_SWITCH) == "0")
 
 
-def pilot_warnings(sweep: Sweep) -> list[RowWarning]:
-    """It also says them."""
-    if not (compiler := _compiler_to_ask(sweep)):
-        return []
-    try:
-        warnings = Pilot(sweep, compiler).warnings()
-    except (SettledError, OSError) as error:
-        note("warning", f"the model was not checked, because {error}")
-        return []
-    for warning in warnings:
-        note("warning", f"{warning}.")
-    return warnings
+def _recalled(sweep: Sweep, path: Path) -> Verdict:
+    """The stored verdict, as it bears on this sweep's points."""
+    stored = read_verdict(path) if is_piloted(sweep) else Verdict()
+    points = {point.key for point in sweep.points} if stored.proved else ()
+    faults = [fault for fault in stored.proved if fault.point in points]
+    return Verdict(stored.warnings, faults, [each for each in stored.proved if each not in faults])
+
+
+def _judged(sweep: Sweep, path: Path, finished: bool) -> Verdict:
+    recalled = _recalled(sweep, path)
+    if not (is_piloted(sweep) and (compiler := find_compiler())):
+        if is_piloted(sweep):
+            note("warning", "the model was not checked, because the pilot needs a C++ compiler.")
+        write_verdict(path, recalled)
+        return recalled
+    pilot = Pilot(sweep, compiler, {fault.point for fault in recalled.faults})
+    with _alone(pilot.name):
+        verdict = replace(pilot.verdict(finished=finished), earlier=recalled.earlier)
+        if pilot.unchecked and not verdict.faults:
+            verdict = replace(verdict, faults=recalled.faults)
+        write_verdict(path, verdict)
+    pilot.say(verdict)
+    return verdict
+
+
+def pilot_warnings(sweep: Sweep, *, finished: bool = False) -> list[RowWarning]:
+    """It also says them. It raises for a fault that is proved."""
+    verdict = _judged(sweep, verdict_path(Folders(sweep.outdir), sweep.setup), finished)
+    refuse(verdict.faults)
+    return verdict.warnings
 
 
 def start_pilot(sweep: Sweep) -> None:
-    """Beside the sweep."""
-    if _compiler_to_ask(sweep):
-        threading.Thread(
-            target=copy_context().run, args=(pilot_warnings, sweep), daemon=True
-        ).start()
+    """Beside the sweep, whose jobs stop at a fault; or before it, if one has been proved."""
+    path = verdict_path(Folders(sweep.outdir), sweep.setup)
+    if (recalled := _recalled(sweep, path)).faults:
+        pilot_warnings(sweep)
+        return
+    write_verdict(path, recalled)
+
+    def judge() -> None:
+        with suppress(SettledError, OSError):  # the tables meet it again, and report it
+            _judged(sweep, path, finished=False)
+
+    if is_piloted(sweep):
+        threading.Thread(target=copy_context().run, args=(judge,), daemon=True).start()

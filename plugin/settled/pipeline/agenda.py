@@ -12,6 +12,7 @@ from settled.bookkeeping.receipts import finished_under
 from settled.bookkeeping.seals import REPORT_SEAL, TABLES_SEAL, tables_are_stale
 from settled.engine.devices import gpus_to_use
 from settled.hashing import hash_json
+from settled.pilot.once import is_piloted
 from settled.plan.jobs import Job, plan_jobs
 from settled.plan.sweep import Sweep
 from settled.plan.values import Value
@@ -69,7 +70,7 @@ def _tables_key(sweep: Sweep) -> str:
             del resolved["config"][key]
         # As text, because the order of the axes decides the order of the rows.
         sources.append([json.dumps(resolved), source.digest, source.folder])
-    return hash_json([sources, VERSION])
+    return hash_json([sources, VERSION, is_piloted(sweep)])
 
 
 def survey(sweep: Sweep, *, redo: bool = False, locally: bool = True) -> Agenda:

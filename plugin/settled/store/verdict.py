@@ -16,6 +16,7 @@ KINDS = (
     *("draw order", "uninitialised", "copied state"),
     *("undefined behaviour", "irreproducible", "narrowing"),
 )
+_FILE = "pilot.json"
 
 
 class Fault(NamedTuple):
@@ -37,7 +38,7 @@ class Verdict:
 
     @property
     def proved(self) -> list[Fault]:
-        return self.faults + self.earlier
+        return list(dict.fromkeys(self.faults + self.earlier))
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Verdict":
@@ -54,7 +55,12 @@ def refuse(faults: Sequence[Fault]) -> None:
 
 
 def verdict_path(folders: Folders, setup: Setup) -> Path:
-    return folders.models.absolute() / setup.key / "pilot.json"
+    return folders.models.absolute() / setup.key / _FILE
+
+
+def has_faults(folders: Folders) -> bool:
+    """In any of its models."""
+    return any(read_verdict(path).proved for path in folders.models.glob(f"*/{_FILE}"))
 
 
 def write_verdict(path: Path, verdict: Verdict) -> None:
