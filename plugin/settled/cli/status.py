@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from textwrap import indent
@@ -17,7 +18,6 @@ from settled.config.overrides import read_config
 from settled.config.schema import Config
 from settled.errors import SettledError
 from settled.notes import format_note, note
-from settled.pilot.once import pilot_warnings
 from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job
 from settled.plan.sweep import Sweep
@@ -26,10 +26,12 @@ from settled.progress.watcher import Watcher
 from settled.report.numbers import count, with_interval
 from settled.report.table import read_table, solutions_table
 from settled.report.text_table import TextTable
+from settled.statistics.warnings import RowWarning
 from settled.store.crossings import as_visited
 from settled.store.folders import Folders
 from settled.store.selection import selection_for
 from settled.store.store import Store
+from settled.store.verdict import KINDS, Verdict, read_verdict, verdict_path
 
 _MOST_ROWS = 40
 
@@ -111,6 +113,17 @@ def _print_solutions(folders: Folders) -> None:
         print_table(table, f" in {folders.output('solutions')}")
 
 
+def _stored_verdict(folders: Folders, sweep: Sweep) -> Verdict:
+    """The tables have the pilot's warnings too, for a store that has no file of them."""
+    path = verdict_path(folders, sweep.setup)
+    if not (path.exists() or sweep.model.is_translated or tables_are_stale(folders)):
+        with suppress(SettledError):
+            listed = read_manifest(folders.outdir).content.get("warnings", ())
+            found = (RowWarning(kind, text) for _, kind, text in listed if kind in KINDS)
+            return Verdict(list(dict.fromkeys(found)))
+    return read_verdict(path)
+
+
 def show_status(path: Path, as_json: bool) -> None:
     if path.is_file():
         path = Path(Config.parse(read_config([path]), path).outdir).expanduser()
@@ -129,7 +142,11 @@ def show_status(path: Path, as_json: bool) -> None:
         return bool(selection.finished(store.serving(chunk)))
 
     watcher.count_stored(is_finished)
-    estimates = estimates_so_far(as_visited(sweep), store, pilot_warnings(sweep))
+    verdict = _stored_verdict(folders, sweep)
+    for warning in verdict.warnings:
+        note("warning", f"{warning}.")
+    findings = [RowWarning(fault.kind, fault.text) for fault in verdict.faults] + verdict.warnings
+    estimates = estimates_so_far(as_visited(sweep), store, findings)
     snapshot = watcher.look()
     busy = {live.job for live in snapshot.running}
     failed = list(_failed_jobs(folders, planned, busy, is_finished))
@@ -142,6 +159,7 @@ def show_status(path: Path, as_json: bool) -> None:
                     "done": snapshot.done,
                     "running": running,
                     "failed": list(map(asdict, failed)),
+                    "faults": list(map(str, verdict.faults)),
                     "estimates": list(estimates),
                 }
             )
@@ -157,5 +175,7 @@ def show_status(path: Path, as_json: bool) -> None:
     _print_estimates(estimates)
     if sweep.config.solve:
         _print_solutions(folders)
+    if verdict.faults:
+        print("\nThe pilot has proved the model wrong:", *verdict.faults, sep="\n")
     if failed:
         _print_failures(failed)

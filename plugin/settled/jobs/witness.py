@@ -82,6 +82,8 @@ class Witness:
         try:
             job = Job.from_json("", testimony["job"])
             setup = Setup.from_json(testimony["setup"])
+            if setup.key != self._store.setup.key:
+                return False  # a folder's own code is never run, unless it is this model's
             found = probe_hash(another_like(backend), setup, job.chunks[0], job.end)
         except NodeFault:
             raise
