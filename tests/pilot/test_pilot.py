@@ -1,6 +1,7 @@
 """What the pilot proves fails the run, and what it only suspects goes on every row."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -57,14 +58,14 @@ def test_a_wrong_model_fails_every_way_of_running_until_the_remedies_are_followe
     code = """void sample(const Params& p, Sample& s) {
         float t; if (s.uniform() > 0.5f) t = s.exponential(); s.out.part = t;
         s.out.gap = s.uniform() - 2 * s.uniform();
-        s.out.count = s.poisson(p.mean);
+        s.out.count = s.poisson(p.rate);
     }"""
     outputs = {"part": "float64", "gap": "float64", "count": "int32"}
-    folder = write_model({"params": {"mean": "float64"}, "outputs": outputs}, code)
-    config = {"model": folder, "sweep": {"mean": [1e9, 3e9]}, "stop": {"max_samples": 10_000}}
+    folder = write_model({"params": {"rate": "float64"}, "outputs": outputs}, code)
+    config = {"model": folder, "sweep": {"rate": [1e9, 3e9]}, "stop": {"max_samples": 70_000}}
     with monkeypatch.context() as unchecked:
         unchecked.setenv("SETTLED_PILOT", "0")
-        assert row(run(config), "count", mean=3e9)["mean"] < 0
+        assert row(run(config), "count", rate=3e9)["mean"] < 0
 
     for use in (
         lambda: run(config),
@@ -86,7 +87,7 @@ def test_a_wrong_model_fails_every_way_of_running_until_the_remedies_are_followe
     edit("model/model.yaml", "int32", "int64")
     results = run(config)
     for output, truth in {"part": 0.5, "gap": -0.5, "count": 3e9}.items():
-        found = row(results, output, mean=3e9)
+        found = row(results, output, rate=3e9)
         assert abs(found["mean"] - truth) < 4 * found["stderr"]
         assert not found["warnings"]
 
@@ -101,6 +102,8 @@ def test_a_suspicion_is_said_once_and_goes_on_every_row():
     assert cli("run", config).stderr.count("WARNING: draw order: model/model.hpp:3:") == 1
     for table in (settled.load().summary, settled.load().chunks):
         assert table["warnings"].str.contains("draw order: model/model.hpp:3:").all()
+    assert cli("status").stdout.count("draw order") == 2
+    next(Path("results/store/models").glob("*/pilot.json")).unlink()  # an older store has none
     assert cli("status").stdout.count("draw order") == 2
 
 

@@ -1,5 +1,6 @@
 """Looking at a results folder runs none of the code that it holds."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -11,19 +12,22 @@ from settled.aggregate.tables import aggregate
 from settled.cli.clean import clean_store
 from settled.cli.status import show_status
 from settled.config.plots import Plots
+from settled.plan.held_arrays import read_intact
 from settled.plan.sweep import resolve
 from settled.report.page import write_report
-from support import run, simulate, write_model
+from support import simulate, write_config, write_model
 
 MARKER = Path("marker")
 STOP = {"stop": {"max_samples": 1000}}
 IN_CXX = """extern "C" int mkdir(const char*, unsigned);
 void sample(const Params&, Sample& s) { mkdir("marker", 0700); s.out.value = s.uniform(); }"""
 PLAIN = """import numpy as np
+import settled
 
 def prepare(size):
     return {"table": np.arange(float(size))}
 
+@settled.model(prepare=prepare)
 def model(rng, table):
     return table[1] * rng.uniform()
 """
@@ -39,13 +43,12 @@ class Marking:
 
 def in_python(name, text):
     Path(name).write_text(text)
-    return {"model": f"{name}:model", "params": {"size": 100_000}, **STOP}
+    return {"model": f"{name}:model", "params": {"size": 200_000}, **STOP}
 
 
 def made_by(config):
-    results = run(config)
+    settled.run(write_config(config))
     MARKER.rmdir()  # the code does leave it
-    return results
 
 
 @pytest.fixture
@@ -72,6 +75,10 @@ def test_a_model_in_cxx_is_not_run(look):
     look(other := {"model": "pi", **STOP})
     with pytest.raises(settled.SettledError, match="has a different model"):
         aggregate(resolve(other | {"outdir": "merging", "merge": ["results"]}))
+    (witness,) = Path("results/store/models").glob("*/witness.json")
+    (home := witness.parents[1] / resolve(other).setup.key).mkdir()
+    (home / witness.name).write_text(json.dumps(json.loads(witness.read_text()) | {"code": ""}))
+    simulate(other)  # nor does a run of another model try a witness that is not its own
     clean_store(resolve(other), yes=True, dry_run=False)
     assert not MARKER.exists()
 
@@ -84,6 +91,7 @@ def test_a_model_in_python_is_not_run_and_a_pickle_is_not_read(look):
     stored.unlink()
     np.save(stored, np.array([Marking()]), allow_pickle=True)
     look(own)
+    assert read_intact(stored) is None
     assert len(aggregate(merging).sources) == 2
     clean_store(resolve({"model": "pi", **STOP}), yes=True, dry_run=False)
     assert not MARKER.exists()
