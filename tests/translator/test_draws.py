@@ -60,7 +60,7 @@ LAWS = {
     "rng.vonmises(1, kappa=0)": stats.uniform(-math.pi, 2 * math.pi),
     "rng.vonmises(1, 1e4)": stats.vonmises(1e4, loc=1),
     "rng.poisson(lam=[1, 40])[1]": stats.poisson(40),
-    "rng.poisson(9e18) - 9 * 10**18": stats.norm(0, 3e9),
+    "rng.poisson(2.0**62) - 2**62": stats.norm(0, 2**31),
     "rng.poisson(1e17) % 8": stats.randint(0, 8),
     "rng.binomial(2**62, 0.25) - 2**60": stats.norm(0, 2**29 * math.sqrt(3)),
     "rng.binomial(2**62, 0.5) % 8": stats.randint(0, 8),

@@ -6,15 +6,16 @@ import pytest
 
 import library_edges
 from library_support import faults_of, lines_of, model_of
-from python_support import replayer_of, write_python
+from python_support import write_python
 from settled.translator.library.written import covariances
+from support import run
 
 
-def values_of(cases, keys=""):
+def values_of(backend, cases, keys):
     """The numbers of each case, in one sample."""
-    trace = replayer_of(write_python(model_of(cases, keys)) + ":model").in_kernel(0).trace
-    assert trace.fault is None, trace.fault
-    found = [trace.events["number"][trace.events["case"] == n] for n in range(len(cases))]
+    config = {"model": write_python(model_of(cases, keys)) + ":model", "range": {"stop": 1}}
+    events = run(config, backend).events()
+    found = [group["number"].to_numpy(float) for _, group in events.groupby("case")]
     # Each array's shape comes first, and then a code for its type.
     return [each[np.argmax(each <= -1000) + 1 :] for each in found]
 
@@ -84,15 +85,16 @@ def large_arguments(sizes):
         pytest.param("float32", [50.0, 200.0, 1e4, 1e7], 1e-4, marks=pytest.mark.slow),
     ],
 )
-def test_densities_keep_their_digits_at_large_arguments(precision, sizes, tolerance):
+def test_densities_keep_their_digits_at_large_arguments(precision, sizes, tolerance, backend):
     functions = large_arguments(sizes)
     given = {name: np.array(rows, precision).tolist() for name, (_, rows) in functions.items()}
     calls = [
         f"{name}({', '.join(str(list(column)) for column in zip(*rows, strict=True))})"
         for name, rows in given.items()
     ]
+    values = values_of(backend, calls, f"precision={precision!r}")
     with mp.workdps(60):
-        for name, found in zip(given, values_of(calls, f"precision={precision!r}"), strict=True):
+        for name, found in zip(given, values, strict=True):
             exact = [float(functions[name][0](*map(mp.mpf, row))) for row in given[name]]
             np.testing.assert_allclose(found, exact, tolerance / 10, tolerance, err_msg=name)
 
