@@ -36,8 +36,9 @@ class Contributor:
     digest: str = ""
 
 
-def _refuse_mismatch(place: str, own: Setup, other: Setup) -> None:
-    ours, theirs = own.model, other.model
+def _refuse_mismatch(place: str, own: Setup, merged: Sweep) -> None:
+    other = merged.setup
+    ours, theirs = own.model.beside(other.model), other.model.beside(own.model)
     for key, here, there in (
         ("sampler", own.declaration.sampler, other.declaration.sampler),
         ("chains", own.declaration.chains, other.declaration.chains),
@@ -53,6 +54,11 @@ def _refuse_mismatch(place: str, own: Setup, other: Setup) -> None:
         raise SettledError(
             f"{place} has a different model: its `{theirs.name}` and this `{ours.name}` differ in "
             f"{', '.join(files) or 'model.yaml'}."
+        )
+    if own.model.corrects(other.model, map(other.flavour, merged.points)):
+        raise SettledError(
+            f"{place} comes from a release that could translate this model wrongly. Run that "
+            "sweep again."
         )
 
 
@@ -84,7 +90,7 @@ def contributors_of(sweep: Sweep) -> list[Contributor]:
             if home == sweep.outdir.resolve():
                 continue  # it has merged this folder in turn
             other = Sweep.from_json(source.sweep)
-            _refuse_mismatch(place, sweep.setup, other.setup)
+            _refuse_mismatch(place, sweep.setup, other)
             sweep.setup.learn_points(other.setup, other.points)
             keys = {chunk.key for chunk in source.chunks}
             store = Store(Folders(home), other.setup, own=False)

@@ -1,6 +1,6 @@
 """A model as a value: it no longer depends on the files that it was read from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -103,6 +103,14 @@ class Model:
     def at(self, flavour: Flavour) -> "Model":
         """In C++."""
         return self
+
+    def beside(self, other: "Model") -> "Model":
+        """As it is compared with the model of another sweep."""
+        return self
+
+    def corrects(self, stored: "Model", flavours: Iterable[Flavour]) -> bool:
+        """Whether an earlier release may have got the stored form of this model wrong."""
+        return False
 
     def lengths(self, flavour: Flavour) -> dict[str, int]:
         """Of the array outputs whose declaration leaves them open."""

@@ -1,7 +1,7 @@
 """A model in Python, with its types settled. It is translated once for each flavour."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -182,6 +182,18 @@ class PythonModel(Model):
         lengths = {key: output_lengths(found) for key, found in translations.items()}
         corrections = frozenset(name for each in translations.values() for name in each.corrections)
         return replace(self, lengths_by_flavour=lengths, corrections=corrections)
+
+    def beside(self, other: Model) -> Model:
+        """Two sweeps of one function can need other corrections, for their other flavours."""
+        more = other.corrections - self.corrections if isinstance(other, PythonModel) else None
+        return replace(self, corrections=self.corrections | more) if more else self
+
+    def corrects(self, stored: Model, flavours: Iterable[Flavour]) -> bool:
+        assert isinstance(stored, PythonModel)
+        runs = {run for flavour in flavours for run in self._of_each_run(flavour)}
+        if self.corrections <= stored.corrections:
+            runs = {run for run in runs if flavour_key(run) not in self.lengths_by_flavour}
+        return any(self.translation(run).corrections - stored.corrections for run in runs)
 
     def at(self, flavour: Flavour) -> Model:
         found = list(map(self.translation, self._of_each_run(flavour)))
