@@ -194,6 +194,20 @@ def test_the_commands_stop_too():
     assert not stored_files("segments")
 
 
+def test_elements_that_share_an_item_stop_the_run_and_the_remedy_works():
+    def smooth(rng, in_place: bool):
+        x, y = rng.random(8), np.zeros(8)
+        for i in rng.parallel(8):
+            y[i] = (x[i] + x[i - 1]) / 2
+            if in_place:
+                x[i] = y[i]
+        return y.sum()
+
+    with pytest.raises(settled.SettledError, match="read from one array and write to another"):
+        agrees(smooth, params={"in_place": True})
+    assert agrees(smooth, params={"in_place": False})
+
+
 class Side(enum.Enum):
     LOW = 1
     HIGH = 2

@@ -22,6 +22,7 @@ class Trace:
     event_count: int
     fault: str | None
     variant: int  # in which it failed, counted from one; or zero
+    check: int | None  # which of a translation's faults it is
 
 
 def _bad_output(component: Component, value: float) -> str:
@@ -119,4 +120,5 @@ def trace_sample(launcher: Launcher, slot: int, number: int) -> Trace:
         event_count=progress.appended,
         fault=fault,
         variant=progress.fault_variant,
+        check=progress.fault_subject if progress.fault_cause == Cause.python else None,
     )

@@ -16,6 +16,7 @@ from typing import NoReturn
 import numpy as np
 
 from settled.notes import listening
+from settled.orphans import when_orphaned
 from settled.pipeline.crosscheck.comparing import Verdict
 
 Allow = Callable[[float, Verdict], None]
@@ -51,17 +52,19 @@ class Apart:
     def __init__(self, work: Callable[[Allow], Verdict]) -> None:
         """Starts it."""
         self._said = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        parent = os.getpid()
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of threads
             self._process = os.fork()
         if not self._process:
-            self._work(work)
+            self._work(work, parent)
 
-    def _work(self, work: Callable[[Allow], Verdict]) -> NoReturn:
+    def _work(self, work: Callable[[Allow], Verdict], parent: int) -> NoReturn:
         try:
             gc.disable()  # it would finalise the user's objects, and copy every page
             signal.set_wakeup_fd(-1)
             for number in _ENDING_SIGNALS:
                 signal.signal(number, signal.SIG_DFL)
+            when_orphaned(parent, lambda: os._exit(1))  # it shares the folder's lock
             _silence()
             with listening(_nothing):
                 self._say(work(self._allow))

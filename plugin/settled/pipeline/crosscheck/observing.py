@@ -115,8 +115,8 @@ def _output_pairs(found: dict[str, float], expected: dict[str, float]) -> list[P
 
 def _raised(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    places = [f" at {f.filename}:{f.lineno}" for f in frames if not is_installed(f.filename)]
-    place = places[-1] if places else ""
+    own = [f for f in frames if not (is_installed(f.filename) or f.filename.endswith(".pyx"))]
+    place = f" at {own[-1].filename}:{own[-1].lineno}" if own else ""
     if isinstance(error, OffTape):
         return f"CPython asks for a draw{place} that the kernel does not make"
     text = traceback.format_exception_only(error)[0].strip()

@@ -119,6 +119,8 @@ def crosscheck(sweep: Sweep, effort: Effort = BRIEF, meanwhile: Meanwhile | None
             "Rounding cannot explain that. Write that part in another way, with plain numbers, "
             f"arrays and loops. If the kernel's value is the one that you mean, set {_SWITCH}=0."
         )
+    if "races" in texts:
+        raise SettledError(f"{texts['races']}.")
     if "failed" in texts:
         note("warning", f"`{name}` was not compared with CPython: {texts['failed']}.")
     elif "undecided" in texts and (are_new or effort == THOROUGH):

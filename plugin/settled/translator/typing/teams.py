@@ -20,7 +20,7 @@ _EXTREMES = {"builtins.min": "min", "builtins.max": "max"}
 _WAYS = (
     "Use `+=`, `-=`, `x = min(x, ...)`, `x = max(x, ...)`, `x = True` or `x = False`, or an array."
 )
-_RACE = (
+RACE = (
     "element {} of a parallel loop uses an array's item that another element writes, or writes one "
     "that another uses; a GPU runs them in no order, so read from one array and write to another"
 )
@@ -112,7 +112,7 @@ def parallel_loop(
             kinds[key] = _reduction(scope, node, name)
     zeros = {k: constant(0, before[k].type) for k, kind in kinds.items() if kind == "sum"}
 
-    race = b.faults.setdefault(Fault(b.place, _RACE), len(b.faults))
+    race = b.faults.setdefault(Fault(b.place, RACE), len(b.faults))
     loop = Parallel((count,), Var(INT), [], draws=True, race=race)
     terms = {key: zeros.get(key, before[key]) for key in kinds}
     levels = [*b.levels, Level()]
