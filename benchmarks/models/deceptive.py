@@ -20,3 +20,7 @@ def drift(rng, time: float):
     while True:  # x relaxes from 0 to 1, under ten times its own noise
         x = 1 + memory * (x - 1) + 0.1 * math.sqrt(1 - memory * memory) * rng.normal()
         yield x + rng.normal()
+
+
+def harmless(rng, p: float, centre: float):
+    return centre + rng.normal() + (rng.random() < p)

@@ -18,6 +18,7 @@ from settled.engine.launcher import Launcher
 from settled.engine.sharing import GaveUp, Sharing
 from settled.engine.simulation import Simulation
 from settled.errors import ChunkError
+from settled.modelling.model import Flavour
 from settled.modelling.python_model import PythonModel
 from settled.modelling.rare_sites import Tilting, tiltings
 from settled.plan.chunk import Chunk, Point
@@ -29,6 +30,7 @@ from settled.translator.writing.tilted import TILT_PARAMS
 _SHARE_OF_LEAST_SAMPLES = 32
 _FEWEST_SAMPLES, _MOST_SAMPLES = 256, 4096
 _FEWEST_TO_BE_RARE_IN = 2048  # a run that is shorter than this would be mostly probe
+_MOST_EVENTS = 1 << 20  # of the points that are probed together
 _STREAM = 0x7261_7265  # any key will do
 _RATES = {"random": 0.5, "sobol": 0.75}
 
@@ -41,26 +43,29 @@ def has_branches_to_probe(setup: Setup) -> bool:
 
 
 def _draw(
-    backend: Backend, probe: Setup, values: dict[str, Any], gives_up: Callable[[], bool]
-) -> NDArray[Any] | None:
-    """Its events, in order. None after a fault, which the run itself may never meet."""
-    chunk, events = Chunk(Point("probe", values), 0, _STREAM), list[NDArray[Any]]()
-    simulation = Simulation(Launcher(backend, probe, [chunk]), 0, range(probe.stop.end))
-    try:
-        while Sharing().launch([simulation], gives_up)[0].conclude(events.append) == Status.running:
-            if gives_up():
-                raise GaveUp
-    except ChunkError:
-        return None
-    if not events:
-        return None
-    found = np.concatenate(events)
-    return found[np.lexsort((found["sample"], found["item"], found["output"]))]
+    backend: Backend, probe: Setup, points: list[Point], gives_up: Callable[[], bool]
+) -> list[list[NDArray[Any]]]:
+    """Each one's events. It has none after a fault, which the run itself may never meet."""
+    launcher = Launcher(backend, probe, [Chunk(point, 0, _STREAM) for point in points])
+    waiting = [Simulation(launcher, slot, range(probe.stop.end)) for slot in range(len(points))]
+    events: list[list[NDArray[Any]]] = [[] for _ in points]
+    while waiting:
+        for simulation in Sharing().launch(waiting, gives_up):
+            try:
+                if simulation.conclude(events[simulation.slot].append) == Status.running:
+                    continue
+            except ChunkError:
+                events[simulation.slot].clear()
+            waiting.remove(simulation)
+        if waiting and gives_up():
+            raise GaveUp
+    return events
 
 
 def _doubts(setup: Setup, point: Point, run: int, events: NDArray[Any]) -> Iterator[Doubt]:
     declaration, shape = setup.declaration, setup.shape(point)
     names = [name for name in declaration.outputs if declaration.run_of(name) == run]
+    events = events[np.lexsort((events["sample"], events["item"], events["output"]))]
     changes = np.diff(events["output"]) | np.diff(events["item"])
     for own in np.split(events, 1 + np.flatnonzero(changes)):
         if not declaration.outputs[name := names[own["output"][0]]].bounds:
@@ -80,9 +85,8 @@ class BranchProbe:
         if new := list({p.key: p for p in points if p.key not in self._found}.values()):
             found: dict[str, list[Doubt]] = {point.key: [] for point in new}
             for run, values in enumerate(zip(*map(self._setup.kernel_values, new), strict=True)):
-                for point, own, tilting in zip(new, values, self._tiltings(values), strict=True):
-                    if tilting and (events := self._events(own, tilting)) is not None:
-                        found[point.key] += _doubts(self._setup, point, run, events)
+                for point, events in self._events(new, values):
+                    found[point.key] += _doubts(self._setup, point, run, events)
             self._found |= found
         return [self._found[point.key] for point in points]
 
@@ -106,12 +110,30 @@ class BranchProbe:
         samples = max(self._setup.stop.min_samples, _FEWEST_TO_BE_RARE_IN)
         return tiltings(thresholds, given, len(values), samples)
 
-    def _events(self, values: dict[str, Any], tilting: Tilting) -> NDArray[Any] | None:
-        probe = self._probe_setup(self._model.run_flavour(values, self._setup.arrays))
-        settings = dict(zip(TILT_PARAMS, tilting, strict=True))
-        return _draw(self._backend, probe, values | settings, self._gives_up)
+    def _events(
+        self, points: list[Point], values: tuple[dict[str, Any], ...]
+    ) -> Iterator[tuple[Point, NDArray[Any]]]:
+        """Of one run, for those of the points that may have a rare branch."""
+        tilted = {
+            number: Point(points[number].key, own | dict(zip(TILT_PARAMS, tilting, strict=True)))
+            for number, (own, tilting) in enumerate(
+                zip(values, self._tiltings(values), strict=True)
+            )
+            if tilting
+        }
+        if not tilted:
+            return
+        probe = self._probe_setup(self._model.run_flavour(values[0], self._setup.arrays))
+        each = probe.stop.end * len(self._setup.shape(points[0]).components)
+        numbers, size = list(tilted), max(1, _MOST_EVENTS // each)
+        for first in range(0, len(numbers), size):
+            own = numbers[first : first + size]
+            drawn = _draw(self._backend, probe, [tilted[n] for n in own], self._gives_up)
+            yield from (
+                (points[n], np.concatenate(e)) for n, e in zip(own, drawn, strict=True) if e
+            )
 
-    def _tilted(self, flavour: Any) -> Setup:
+    def _tilted(self, flavour: Flavour) -> Setup:
         setup = self._setup
         samples = setup.stop.min_samples // _SHARE_OF_LEAST_SAMPLES
         stop = Stop(max_samples=min(max(samples, _FEWEST_SAMPLES), _MOST_SAMPLES))

@@ -13,6 +13,7 @@ _Z, _USUAL_MISSES = 1.96, 0.05
 _MOST_ADDED_MISSES = 0.01
 _EXPECTED = 0.2 * 1.5 ** np.arange(9)  # samples of a run in each tail that is tried
 _LAST_OCTAVE = 62
+_NEAR = 0.3  # a sample that moves the mean by fewer standard errors than this can be missed
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
@@ -49,8 +50,10 @@ def doubts_of(
     """
     usable = np.isfinite(values) & (weights > 0)
     values, weights = values[usable], weights[usable] / weights[usable].sum()
-    if not (unit := np.abs(values).max(initial=0)):
+    distances = np.abs(values - weights @ values)
+    if distances.max(initial=0) <= _NEAR * (weights @ distances) * least ** (1 - rate):
         return
+    unit = np.abs(values).max()
     octaves = np.arange(least.bit_length() - 1, _LAST_OCTAVE)
     counts = np.ldexp(1.0, octaves)
     with np.errstate(all="ignore"):
