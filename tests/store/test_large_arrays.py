@@ -1,6 +1,7 @@
 """Large arrays from `prepare` or from memory are files of the results folder."""
 
 import shutil
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ import settled
 from python_support import sweep_of, write_python
 from settled.cli.clean import clean_store
 from settled.cli.verify import verify_results
+from settled.errors import NodeFault
+from settled.plan.arrays import Arrays
 from support import drawn
 
 QUICK = {"stop": {"max_samples": 64}, "plots": {"enabled": False}}
@@ -96,3 +99,13 @@ def test_snakemake_stores_the_arrays_too():
     given = {"params": {"table": np.arange(200_000)}, "snakemake_args": ["--quiet"]}
     assert settled.run(model, **given, **QUICK).summary["mean"].item() == 199_999
     assert verify_results(Path("results"), 1, "cpu") == 0
+
+
+def test_arrays_wait_in_the_temporary_folder(monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", "scratch")  # what TMPDIR sets
+    with pytest.raises(NodeFault, match="Set TMPDIR"):
+        Arrays().hold(np.arange(200_000))
+    Path("scratch").mkdir()
+    arrays = Arrays()
+    assert arrays.peek(arrays.hold(np.arange(200_000)))[-1] == 199_999
+    assert not list(Path("scratch").iterdir())

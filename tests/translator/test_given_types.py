@@ -1,5 +1,6 @@
 """A value means what it does in the type that it was given in, whatever the other points are."""
 
+from functools import wraps
 from pathlib import Path
 
 import numpy as np
@@ -166,3 +167,17 @@ def test_a_fine_grid_far_from_zero_keeps_its_steps():
     with pytest.raises(settled.SettledError, match="finer than a float64 can hold"):
         sweep_of(shift, sweep={"x": grid(1e9, 1e9 + 2e-7, 5)})
     assert len(values_of(shift, sweep={"x": grid(1e9, 1e9 + 2e-7, 2)})) == 2
+
+
+def test_a_decorator_passes_parameters_on_by_keyword():
+    @wraps(balance)
+    def by_place(*args):
+        return balance(*args)
+
+    @wraps(balance)
+    def by_name(*args, **kwargs):
+        return balance(*args, **kwargs)
+
+    with pytest.raises(settled.SettledError, match=r"Give the wrapper `\*\*kwargs`"):
+        sweep_of(by_place, params={"start": 1.5})
+    assert values_of(by_name, sweep={"start": [1, 1.5]}) == ["1", "1.5"]
