@@ -68,12 +68,9 @@ def marks(axes, label):
 
 def tick_texts(axis):
     low, high = sorted(axis.get_view_interval())
-    labels = zip(
-        [*axis.get_majorticklocs(), *axis.get_minorticklocs()],
-        axis.get_ticklabels(which="major") + axis.get_ticklabels(minor=True),
-        strict=True,
-    )
-    return {at: label.get_text() for at, label in labels if low <= at <= high and label.get_text()}
+    ticks = [*axis.get_major_ticks(), *axis.get_minor_ticks()]
+    texts = {tick.get_loc(): tick.label1.get_text() for tick in ticks}
+    return {at: text for at, text in texts.items() if text and low <= at <= high}
 
 
 def assert_one_tick_style(figure):

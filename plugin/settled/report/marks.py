@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from settled.report import style
-from settled.report.scene import CAPPED, DOUBTFUL, SHORTFALL
+from settled.report.scene import CAPPED, IN_DOUBT, SHORTFALL
 from settled.report.style import Pen
 
-_HOLLOW = {CAPPED: "s", DOUBTFUL: "d"}
+_HOLLOW = {CAPPED: "s", IN_DOUBT: "d"}
 
 
 def is_bound(rows: pd.DataFrame) -> "pd.Series[bool]":
@@ -63,7 +63,7 @@ def draw_curve(
     for (meaning, shape), which in doubts(rows).items():
         which = which & np.isfinite(mean)
         draw_hollow(axes, x[which], mean[which], meaning, shape, **look)
-    on_the_frame = {"transform": axes.get_xaxis_transform(), "clip_on": False}
+    on_the_frame = {"transform": axes.get_xaxis_transform(), "clip_on": False, "in_layout": False}
     floor = np.zeros(off_scale.sum())
     draw_hollow(axes, x[off_scale], floor, "not above zero", "X", **look, **on_the_frame)
 

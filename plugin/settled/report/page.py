@@ -14,6 +14,7 @@ from settled.report.gallery import Gallery
 from settled.report.numbers import count, duration
 from settled.report.table import answer_file, answer_table, cell, placed_warnings, summary_table
 from settled.report.text_table import TextTable
+from settled.statistics.trust import DOUBTFUL
 from settled.store.files import write_text, writing_to
 from settled.store.folders import Folders
 
@@ -97,7 +98,7 @@ def write_report(outdir: Path, wishes: Plots, crash: str = "") -> bool:
         summary=summary_table(results.arrow("summary"), manifest, _MOST_ROWS, brief=False),
         quantiles=_quantile_table(results),
         warnings=warnings,
-        doubtful="doubtful" in results.arrow("summary")["status"].unique().to_pylist(),
+        doubtful=DOUBTFUL in {*results.summary["status"], *results.solutions["status"]},
         work=_work_table(results),
         config=config
         if len(config) < _LONGEST_CONFIG

@@ -17,14 +17,15 @@ from settled.modelling.declaration import Declaration
 from settled.report import style
 from settled.report.arrangement import Arrangement, arrange, independent
 from settled.report.naming import Group, Naming
+from settled.statistics.trust import DOUBTFUL
 
 SHORTFALL = "/shortfall"  # why a row has not converged, or empty; no parameter can be this column
-CAPPED, DOUBTFUL = "hit the cap", "doubtful interval"
+CAPPED, IN_DOUBT = "hit the cap", "doubtful interval"
 
 
 def with_shortfalls(rows: pd.DataFrame, *, has_goal: bool = True) -> pd.DataFrame:
     """Without a goal, the cap is just the number of samples that was asked for."""
-    words = {"max_samples": CAPPED * has_goal, "doubtful": DOUBTFUL}
+    words = {"max_samples": CAPPED * has_goal, DOUBTFUL: IN_DOUBT}
     return rows.assign(**{SHORTFALL: [words.get(status, "") for status in rows["status"]]})
 
 
