@@ -93,20 +93,11 @@ def test_a_number_on_several_clusters_is_only_this_runs_job(site):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("resources", "environment", "number"),
-    [
-        ([], {"SBATCH_CLUSTERS": "far"}, signal.SIGTERM),
-        (
-            ["clusters=aside,far"],
-            {"MOCK_ANSWER": "Quota 7 of 9\n{number};{cluster}"},
-            signal.SIGINT,
-        ),
-        ([], {"MOCK_SENDS_TO": "far"}, signal.SIGHUP),
-    ],
+    ("variable", "number"), [("SBATCH_CLUSTERS", signal.SIGTERM), ("MOCK_SENDS_TO", signal.SIGHUP)]
 )
-def test_a_pending_job_is_submitted_once_and_cancelled_at_the_end(resources, environment, number):
+def test_a_pending_job_is_submitted_once_and_cancelled_at_the_end(variable, number):
     Path("site/down-sacct").touch()  # each answer would lengthen the plugin's pause by 10 s
-    with head(*resources, **environment) as process:
+    with head(**{variable: "far"}) as process:
         wait_until(ours)
         after_a_look()
         after_a_look()
@@ -118,7 +109,7 @@ def test_a_pending_job_is_submitted_once_and_cancelled_at_the_end(resources, env
 @pytest.mark.slow
 def test_a_job_is_submitted_again_only_once_it_is_known_to_have_ended(site):
     (site / "down-sacct").touch()
-    with head("slurm_extra='-M far'") as process:
+    with head("clusters=aside,far", MOCK_ANSWER="Quota 7 of 9\n{number};{cluster}") as process:
         wait_until(ours)
         after_a_look()
         (site / "down-squeue").touch()
@@ -128,7 +119,7 @@ def test_a_job_is_submitted_again_only_once_it_is_known_to_have_ended(site):
         assert ours() == [("far", "FORGOTTEN")]
         (site / "down-squeue").unlink()
         wait_until(lambda: len(ours()) == 2)
-        stop(process)
+        stop(process, signal.SIGINT)
     assert ours() == [("far", "FORGOTTEN"), ("far", "CANCELLED")]
 
 
