@@ -6,7 +6,9 @@ fails, so most programs have few of those.
 """
 
 PRELUDE = """\
+import functools
 import math
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,44 @@ ARMS = (4, -9, 0, 2**31, 17, 1, 2, 3, 5, 8)
 class Point(NamedTuple):
     count: int
     weight: float = 1.5
+
+
+class Step(NamedTuple):
+    along: int
+    across: int = 1
+
+    def __add__(self, other):
+        return Step(self.along + other.across, self.across - other.along)
+
+    def __rmul__(self, times):
+        return Step(self.across * times, self.along)
+
+    def __lt__(self, other):
+        return self.across < other.across
+
+    def __bool__(self):
+        return bool(self.along > 0)
+
+
+@dataclass(order=True)
+class Task:
+    due: int
+    size: int = field(compare=False)
+
+
+def capped(function):
+    @functools.wraps(function)
+    def wrapper(*given, **named):
+        return min(function(*given, **named), 4)
+
+    return wrapper
+
+
+capped_abs, capped_max = capped(abs), capped(capped(max))
+
+
+def twice(items):
+    return sum(item % 7 for item in items) + 50 * sum(1 for _ in items)
 
 
 def see(rng, whole=0, real=0.0):
@@ -70,6 +110,9 @@ WORDS = _each(
     place="0 ¦ 1 ¦ 2 ¦ -1 ¦ -3",
     stride="1 ¦ 2 ¦ -1 ¦ -2 ¦ 3",
     three=":3 ¦ 1:4 ¦ 2: ¦ ::2 ¦ -3: ¦ 3:0:-1 ¦ ::-2 ¦ [4, 0, -2]",
+    part=":3 ¦ 1:4 ¦ ::2 ¦ 3:0:-1",
+    line="1 ¦ :, 1 ¦ 1, ::-1",
+    alike="np.ascontiguousarray ¦ np.asarray ¦ np.array ¦ np.ravel ¦ np.flip ¦ np.atleast_1d",
     coin="(rng.random() < 0.5) ¦ (rng.random() < 0.8) ¦ (rng.normal() > 0.5)",
     die="int(rng.integers(6)) ¦ int(rng.integers(-4, 5)) ¦ rng.poisson(2.0) ¦ (rng.index % 7)",
     bit="int(rng.integers(2)) ¦ (rng.index % 2)",
@@ -90,6 +133,7 @@ LEAVES = _each(
     mask="({ints_name} {order} {digit}) ¦ (rng.random(5) < 0.5)",
     grid="{grid_name}",
     span="{ints_name}[{die}:]",
+    step="Step({small}) ¦ Step({small}, {small})",
     list="{list_name}",
     pair="{pair_name} ¦ ({int_read}, {float_name})",
 )
@@ -115,7 +159,13 @@ BRANCHES = _each(
         ({int}, {int}, {int})[{index}] ¦ [{int}, {int}, {int}][{index}] ¦ {call}
         ({optional_name} if {0} is not None else {int}) ¦ ({optional_name} or {int}) ¦ {call}
         ?({unsure_name} + 1) ¦ ?(0+{unbound_name}) ¦ sum({inner_int} for item in {items})
+        {step}.along ¦ {step}[1] ¦ capped_abs({int}) ¦ capped_max({int}, {int}) ¦ twice({items})
+        twice(reversed(({int}, {int}))) ¦ {extreme}(Task({small}, 1), Task({small}, 2)).size
         sum({inner_small} for item in {items} if {inner_bool}) ¦ (lambda x, y=2: x - y)({int})
+    """,
+    step="""
+        ({step} + {step}) ¦ (int({small}) * {step}) ¦ {extreme}({step}, {step}) ¦ ({step} or {step})
+        ({step} if {bool} else {step})
     """,
     small="({int} % 9 - 4) ¦ ({int} & 7) ¦ max(min({int}, 40), -40)",
     index="({int} % 3) ¦ (-1 - {int} % 3) ¦ min(abs({small}), 2)",
@@ -143,6 +193,7 @@ BRANCHES = _each(
         ({bool} and {coin} or {bool}) ¦ bool({int}) ¦ (not {float}) ¦ ({sized} {order} {int})
         ({int} in (1, 2, {int})) ¦ ({small} not in {list}) ¦ {mask}.any() ¦ {mask}.all()
         bool({list}) ¦ ({optional_name} is None) ¦ ({optional_name} == {small}) ¦ ({pair} == {pair})
+        ({step} > {step}) ¦ (not {step}) ¦ (Task({small}, 1) {order} Task({small}, {int}))
         {mask}[{index}] ¦ any({inner_bool} for item in {items})
         all({inner_bool} for item in {items}) ¦ math.isnan({float}) ¦ ({mixed_name} {order} {small})
         ({word_name} == "up")
@@ -264,6 +315,10 @@ STATEMENTS = _listed("""
     rng.shuffle({ints_name}) ¦ {ints_name}, {ints_name} = {1}, {0}
     {ints_name}, {ints_name} = {1} + 1, {0} - {1}
     view = {ints_name}[{three}]; view[{index}] = {int}; see(rng, view[0] ^ {0}[2])
+    view = {alike}({ints_name}[{part}]); view[{index}] = {int}; see(rng, view[0] ^ {1}[2])
+    grid = {grid}.copy(); view = {alike}(grid[{line}]); view ^= 1; see(rng, grid[1, 1] - view[1])
+    pairs = zip(({int}, 2), (3, {int})); see(rng, len(list(pairs))); see(rng, len(list(pairs)))
+    later = [{small}, 2]; made = np.array(later); later.append(0.5); see(rng, made[0], later[-1])
     view = {ints_name}; view += 1 ¦ ?{ints_name} = {ints_name} ¦ ?{ints_name} = {grid_name}[{index}]
     {ints_name}[{index}] = rough({float}) ¦ {ints_name}[:], {ints_name}[:] = {1}, {0} * 2
     {floats_name} = {floats} * 1 ¦ {floats_name} {ring}= {floats} ¦ {floats_name}[{index}] = {int}
