@@ -8,8 +8,6 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
-
 from program_generator import program
 from program_grammar import ARGUMENTS, PARAMS, PRELUDE
 from python_support import sweep_of, write_python
@@ -77,7 +75,7 @@ class Batch:
 
     def _in_python(self, rng):
         try:
-            self._function(rng, **PARAMS | {"table": np.array(PARAMS["table"])})
+            self._function(rng, **PARAMS)
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             return type(error).__name__, [f.lineno for f in frames if f.filename == self.file][-1]

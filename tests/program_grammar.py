@@ -5,6 +5,8 @@ comprehension's `item`, and `{0}` repeats the template's first part. A template 
 fails, so most programs have few of those.
 """
 
+import numpy as np
+
 PRELUDE = """\
 import functools
 import math
@@ -81,7 +83,7 @@ def bump(items, by=1):
 """
 
 ARGUMENTS = "rng, n, wide, w, flag, table"
-PARAMS = {"n": 3, "wide": 2**31 + 5, "w": 0.75, "flag": True, "table": [3, -1, 4, 0, 2]}
+PARAMS = {"n": 3, "wide": 2**31 + 5, "w": 0.75, "flag": True, "table": np.array([3, -1, 4, 0, 2])}
 SIZED = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "uint64")
 
 

@@ -156,6 +156,7 @@ ARRAYS = """
     ! a = m.T * 2 ;; b = a.ravel() ;; b[1] = 9 ;; a
     ! a = np.copy(BY_COLUMNS) ;; b = a.reshape(-1) ;; b[1] = 9 ;; a
     ! d = dict(a=u) ;; v = d.values() ;; d["a"] = 2.0 ;; sum(v)
+    ! t = divmod(x, 2) ;; t[0][0] = 9 ;; t[0]
     ! MATRIX * MATRIX
     ! MASKED.sum()
     ! np.sum(MASKED)
@@ -181,9 +182,14 @@ ITERATORS = """
 LATER_TYPES = """
     t = 0 ;; for z in x: t += z ;; a = np.array([t, t]) ;; a[0] = 0.5 ;; a
     z = [1, 2] ;; a = np.array(z) ;; a[0] = 7 ;; z.append(u) ;; b = np.array(z) ;; b[0] = u ;; a, b
+    t = 0 ;; for z in k.astype(np.int8): t += z; t += u ;; t
+    for z in (1, 0.5): a = np.full(2, z); a[0] = u ;; a
     a = k ;; for _ in range(i): a = a * u ;; b = a.copy() ;; b[0] = 0.5 ;; b
     ! zs = [1, 2] ;; a = np.array(zs) ;; a[0] = u ;; zs.append(u) ;; a
     ! zs = [1, 2] ;; a = np.zeros_like(zs) ;; zs.append(u) ;; a[0] = u ;; a
+    ! zs = [1, 2] ;; a = np.full(2, zs[0]) * 2 ;; zs.append(u) ;; a[0] = u ;; a
+    ! zs = [True] ;; a = np.array(zs) ;; zs.append(2) ;; a[0] = 5 ;; a
+    ! zs = [np.uint8(200)] ;; a = zs[0] + 100 ;; zs.append(u) ;; a
     ! zs = [1, 2] ;; whole = isinstance(zs[0], int) ;; zs[1] = u ;; whole
     ! zs = [True, False, True, True] ;; a = x[np.array(zs)].sum() ;; zs[0] = 2 ;; a
     ! zs = [True] ;; a = ~np.array(zs) ;; zs.append(2) ;; a

@@ -151,6 +151,7 @@ Give the size ¦ len(list(itertools.combinations(x, «-2→2»)))
 """
 ARRAYS = """
 .any() ¦ 1 if «x > 0→(x > 0).any()» else 0
+Unpack the tuple ¦ «t = divmod(x, 2) ;; t[0][0] = 9 ;; t[0]→q, _ = divmod(x, 2) ;; q[0] = 9 ;; q»
 Index each axis ¦ m«.flat[4]→[1, 1]» = u ;; m
 Assign a slice ¦ x[«0→:2»] = m[0, :2] ;; x
 Drop one ¦ x[1«, 0→»]

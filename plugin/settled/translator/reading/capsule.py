@@ -40,7 +40,7 @@ TRAITS, MEMBER = "its traits", "enum member"
 OWN_CLASSES = "reading of classes"  # the correction that makes the traits matter
 TOO_DEEP = "an expression or a constant is nested too deeply. Split it into several statements."
 _LIBRARIES = {"numpy", "scipy", "pandas", "numba", "matplotlib", *sys.stdlib_module_names}
-_KINDS = {np.matrix: "matrix", partial: "wrapper"}
+_KINDS: dict[type, str] = {np.matrix: "matrix", partial: "wrapper"}
 _BUILT_IN = int | float | complex | str | tuple | list | dict | enum.Enum | np.generic
 _HOMES = (
     "builtins",

@@ -111,7 +111,7 @@ def _revived(value: Constant, functions: list[FunctionType], classes: dict[int, 
             return range(*ends)
         case {"class": _, "defaults": defaults}:
             made = _record_class(value, functions, classes)
-            maker = made.__new__ if issubclass(made, tuple) else made.__init__
+            maker: Any = getattr(made, "__new__" if issubclass(made, tuple) else "__init__")
             maker.__defaults__ = tuple(each(defaults.values()))
             return made
         case {"function": number}:

@@ -11,6 +11,7 @@ from settled.translator.typing.values import Maybe, Value, described, is_number
 
 _BITWISE = ("bit_and", "bit_or", "bit_xor")
 _SHIFTS = ("shift_left", "shift_right")
+_WRAPPING = ("add", "subtract", "multiply", "power", "shift_left")
 _TURNED = {"greater": "less", "greater_equal": "less_equal"}
 _BY_ZERO = "ZeroDivisionError: division by zero"
 
@@ -159,6 +160,10 @@ def arithmetic(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
         ):
             x, y = as_float(b, x), as_float(b, y)
         type = replace(b.real, python=type.python)
+    # A sum that starts as Python's 0 may well become wider, and loses nothing by that.
+    starts = any(z.type.python and not (isinstance(z, Const) and z.value) for z in (x, y))
+    if type.wraps and type.size < 4 and how in _WRAPPING and not starts:
+        b.needs_its_type(f"integers wrap in {type.dtype}")
     x, y = converted(b, x, type), converted(b, y, type)
     with b.setting(quiet=b.quiet and not type.python):  # NumPy cannot silence Python's own errors
         if type.is_integer:

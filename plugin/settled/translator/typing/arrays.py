@@ -43,7 +43,7 @@ from settled.translator.typing.values import (
     is_number,
     refuse_as_sequence,
 )
-from settled.translator.typing.widening import refuse_widened
+from settled.translator.typing.widening import note_assignment, refuse_widened
 
 _MISMATCH = "ValueError: the arrays' lengths differ; one is {}"
 
@@ -196,8 +196,7 @@ def scattered(arrays: list[Array]) -> list[Array]:
 
 def assignable(b: Builder, value: Operand, type: Type) -> Operand:
     """NumPy refuses a Python integer that does not fit, and wraps one of its own."""
-    if (value.type.is_float and not type.is_float) or (type.is_bool and not value.type.is_bool):
-        b.needs_its_type(f"it is cut to {type.dtype}")
+    note_assignment(b, value.type, type)
     wraps = value.type.is_integer and not value.type.python and type.wraps
     return cast(b, value, type) if wraps else converted(b, value, type)
 

@@ -59,7 +59,7 @@ class Lessons:
     lists: dict[Site, ListLesson] = field(default_factory=dict)  # those that change
     team: bool = False
     effects: dict[tuple[Place, str], None] = field(default_factory=dict)  # of types, in any walk
-    float_arrays: dict[Site, bool] = field(default_factory=dict)  # as lists first made them
+    first_types: dict[Site, Type] = field(default_factory=dict)  # of the arrays that get names
 
 
 @dataclass(frozen=True)
@@ -97,8 +97,8 @@ class Builder:
         self.certain_fault: Fault | None = None  # the last that fails whenever it is reached
         self.corrections: set[str] = set()  # what it uses that an earlier release could get wrong
         self.type_effects: set[TypeEffect] = set()
-        self.standing_effects: frozenset[tuple[Place, str]] = frozenset()  # see widening.py
-        self.widened: set[Storage] = set()  # floats here, and integers in Python
+        self.standing_effects: frozenset[tuple[Place | Site, str]] = frozenset()  # see widening.py
+        self.widened: dict[Storage, Type] = {}  # with the type that Python gives it
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
         self.yielded: dict[str, Any] = {}  # a chain's outputs

@@ -39,7 +39,6 @@ from settled.translator.typing.values import (
     as_listed,
     described,
 )
-from settled.translator.typing.widening import note_array_of_list
 
 _MOST_RESTARTS = 100
 _TAKING_COMPLEX = ("builtins.abs", "builtins.len", "cmath.exp")
@@ -124,8 +123,7 @@ class Caller:
                     return one_shot(self._b, result)
                 if self._b.in_library or function.name in _GIVING_ROWS:
                     return result
-                note_array_of_list(self._b, result, inputs := [*arguments, *keywords.values()])
-                return ordered_like(self._b, result, inputs)
+                return ordered_like(self._b, result, [*arguments, *keywords.values()])
             case Named() if own_method(function, "call"):
                 return call_own(self._b, "call", function, *arguments, **keywords)
             case Namespace():

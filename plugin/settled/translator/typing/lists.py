@@ -226,7 +226,7 @@ def read_item(b: Builder, given: List, position: Operand) -> Value:
     return Named(numbers, form.fields, form.behaviour) if form.fields else tuple(numbers)
 
 
-def _has_a_name(b: Builder, value: Value) -> bool:
+def has_a_name(b: Builder, value: Value) -> bool:
     return any(part is value for each in b.variables.values() for part in parts(each))
 
 
@@ -246,7 +246,7 @@ def write_item(b: Builder, given: List, position: Operand, value: Value) -> None
         for column, each in zip(given.columns, numbers, strict=True):
             put(b, column, (position,), each)
     elif isinstance(value, Items):
-        if b.site and value.sites and _has_a_name(b, value):
+        if b.site and value.sites and has_a_name(b, value):
             _learn(b, value.sites)  # so that it has memory, of which the row is a twin
         for inner, each in enumerate(value):
             write_item(b, read_item(b, given, position), Const(inner, INT), each)

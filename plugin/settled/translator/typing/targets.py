@@ -11,6 +11,7 @@ from settled.translator.typing.iteration import spelt_out
 from settled.translator.typing.objects import WITHOUT_CLASSES
 from settled.translator.typing.scopes import Scope
 from settled.translator.typing.values import Record, Value
+from settled.translator.typing.widening import note_named
 
 
 def assign(scope: Scope, target: ast.expr, value: Value) -> None:
@@ -18,7 +19,8 @@ def assign(scope: Scope, target: ast.expr, value: Value) -> None:
     with scope.at(target):
         match target:
             case ast.Name():
-                scope.write(target.id, lasting(b, value))
+                note_named(b, value := lasting(b, value))
+                scope.write(target.id, value)
             case ast.Tuple() | ast.List():
                 for inner, part in _unpacked(b, target.elts, value):
                     assign(scope, inner, part)
@@ -47,6 +49,8 @@ def assign_item(
     b = scope.b
     if getattr(target.value, "attr", "") == "flat":
         raise Refusal("`.flat` cannot be assigned. Index each axis.")
+    if isinstance(owner, values.Lazy) and lists.has_a_name(b, owner) and not b.in_library:
+        raise Refusal("this array cannot be changed inside its tuple. Unpack the tuple first.")
     if not isinstance(owner, Record):
         return indexing.write(b, owner, key, value)
     holders = [

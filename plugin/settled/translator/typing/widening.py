@@ -5,8 +5,9 @@ does not happen with the final type, the model would differ from Python, and it 
 """
 
 from settled.translator.places import Refusal
+from settled.translator.scalars import Type
 from settled.translator.typing.builder import Builder
-from settled.translator.typing.values import Items, List, Value, View, parts, storages_in
+from settled.translator.typing.values import Value, View, storages_in
 
 _WIDENED = (
     "later code gives this a wider type, and a model's variable or list has one type throughout. "
@@ -21,15 +22,29 @@ def refuse_lost_effects(b: Builder) -> None:
             raise Refusal(f"in Python {effect} here, but {_WIDENED}").at(place)
 
 
-def note_array_of_list(b: Builder, result: Value, arguments: list[Value]) -> None:
+def note_named(b: Builder, value: Value) -> None:
     """The walk starts again where a list is widened, and may not have met this array's uses."""
-    of_lists = any(isinstance(x, Items | List) for each in arguments for x in parts(each))
-    if of_lists and isinstance(result, View) and result.storage not in storages_in(arguments):
-        was_float = b.lessons.float_arrays.setdefault(b.site, result.type.is_float)
-        if result.type.is_float and not was_float:
-            b.widened.add(result.storage)
+    if not isinstance(value, View) or b.in_library:
+        return
+    first = b.lessons.first_types.setdefault(b.site, value.type)
+    if not _is_cut(value.type, first):
+        b.standing_effects |= {(b.site, value.type.kind)}
+    # In a loop that is written out, both types may stand.
+    elif (b.site, first.kind) not in b.standing_effects and value.storage not in storages_in(
+        b.variables.values()
+    ):
+        b.widened[value.storage] = first
+
+
+def _is_cut(value: Type, to: Type) -> bool:
+    return (value.is_float and not to.is_float) or (to.is_bool and not value.is_bool)
+
+
+def note_assignment(b: Builder, value: Type, to: Type) -> None:
+    if _is_cut(value, to):
+        b.needs_its_type(f"it is cut to {to.dtype}")
 
 
 def refuse_widened(b: Builder, target: View, value: Value) -> None:
-    if target.storage in b.widened and value.type.is_float:
-        raise Refusal(f"in Python this array is made of a list of integers, but {_WIDENED}")
+    if (first := b.widened.get(target.storage)) and _is_cut(value.type, first):
+        raise Refusal(f"in Python this is an array of {first.dtype}, but {_WIDENED}")
