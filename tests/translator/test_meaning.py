@@ -7,6 +7,7 @@ import pytest
 import program_meanings as programs
 from program_cases import differences, lines_of, refusal_of, translated
 from program_meanings import PRELUDE
+from python_support import replayer_of, write_python
 from settled.translator.typing.scopes import UNFORESEEN
 
 KINDS = ("CLASSES", "DECORATORS", "ARRAYS", "ITERATORS", "LATER_TYPES", "LISTS")
@@ -35,6 +36,38 @@ def test_what_would_differ_is_refused(case):
 )
 def test_work_from_a_wrong_translation_is_not_reused(case):
     assert translated(case, PRELUDE).corrections
+
+
+WRAPPED = """
+import functools
+
+class Jitted:
+    __module__ = "numba.core.registry"
+
+    def __init__(self, function):
+        functools.update_wrapper(self, function)
+        self.py_func = function
+
+    def __call__(self, *args, **kwargs):
+        return self.py_func(*args, **kwargs)
+
+def doubled(f):
+    @functools.wraps(f)
+    def wrapper(*args, **kwargs):
+        return 2 * f(*args, **kwargs)
+    return wrapper
+
+@doubled
+@doubled
+@Jitted
+def wrapped(rng, shift=0.0):
+    return shift + rng.random()
+"""
+
+
+def test_a_decorated_model_keeps_its_wrappers():
+    replay = replayer_of(write_python(WRAPPED), params={"shift": 3.0}).in_kernel(0)
+    assert replay.trace.outputs == {"value": 4 * (3 + replay.rng.random())}
 
 
 def test_an_operator_is_part_of_the_identity_only_if_it_is_used():

@@ -11,6 +11,7 @@ from settled.modelling.parts import Parameter
 from settled.modelling.python_file import function_in, imported, python_file
 from settled.progress.terminal import print_table
 from settled.report.text_table import TextTable
+from settled.translator.reading.libraries import without_numba
 
 
 def _row(name: str, parameter: Parameter) -> list[str]:
@@ -28,7 +29,7 @@ def _show_function(path: Path, name: str) -> None:
     """Its signature only: the types and the outputs can depend on a config's values."""
     with imported(path) as module:
         function = function_in(module, path, name)
-    if not inspect.isfunction(function := getattr(function, "py_func", function)):
+    if not inspect.isfunction(function := without_numba(function)):
         raise SettledError(f"model: `{name}` in {path} is not a function.")
     print(f"{function.__name__}{inspect.signature(function)}")
     if description := inspect.getdoc(function):

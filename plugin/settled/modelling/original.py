@@ -84,7 +84,7 @@ class Original:
 
     @property
     def function(self) -> Any:
-        return getattr(self.given, "py_func", self.given)
+        return self.given.py_func if _is_jitted(self.given) else self.given
 
     def _objects(self) -> Iterator[object]:
         return islice(_reachable(self.function), _MOST_OBJECTS)

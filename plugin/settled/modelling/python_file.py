@@ -1,5 +1,6 @@
 """Finds a model's function in a file, and runs the user's Python on the host."""
 
+import inspect
 import linecache
 import sys
 import traceback
@@ -67,6 +68,11 @@ def original_in(path: Path, name: str) -> Iterator[Original]:
         yield Original(function_in(module, path, name), imports.in_place)
 
 
+def _takes_rng(function: FunctionType) -> bool:
+    layers = (getattr(each, "__code__", None) for each in (function, inspect.unwrap(function)))
+    return any(code and code.co_varnames[:1] == ("rng",) for code in layers)
+
+
 def function_in(module: ModuleType, path: Path, name: str) -> object:
     everything = vars(module)
     own = {
@@ -81,7 +87,7 @@ def function_in(module: ModuleType, path: Path, name: str) -> object:
     for found in (
         [n for n, f in own.items() if keys_of(f) is not None],
         [n for n in own if n == path.stem],
-        [n for n, f in own.items() if f.__code__.co_varnames[:1] == ("rng",) and n[0] != "_"],
+        [n for n, f in own.items() if _takes_rng(f) and n[0] != "_"],
         list(own),
     ):
         if len(found) == 1:

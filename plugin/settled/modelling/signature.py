@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from settled.translator.reading.libraries import without_numba
 from settled.translator.scalars import BOOL, DTYPES, INT, Type, joined, of_data, sized
 
 
@@ -124,7 +125,7 @@ def model_slots(function: Callable[..., Any], real: Type) -> dict[str, Slot]:
     """Those after the generator, with those that a decorator's wrapper takes by keyword."""
     code = function.__code__
     slots = dict(list(slots_of(function, real).items())[bool(code.co_argcount) :])
-    inner = getattr(function, "__wrapped__", None)
+    inner = without_numba(getattr(function, "__wrapped__", None))
     if code.co_flags & inspect.CO_VARKEYWORDS and isinstance(inner, FunctionType):
         # What the config omits stays omitted, as in a call of the wrapper.
         for name, slot in model_slots(inner, real).items():

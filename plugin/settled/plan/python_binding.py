@@ -33,6 +33,7 @@ from settled.plan.variant_values import variant_values
 from settled.reading.scalars import Truth, Whole
 from settled.reading.sections import Section
 from settled.translator.reading.capsule import capture
+from settled.translator.reading.libraries import without_numba
 from settled.translator.scalars import DOUBLE, Type, joined
 from settled.translator.translation import Translation
 from settled.translator.typing.builder import NeedsValues, Options
@@ -115,7 +116,7 @@ def _refuse_lossy(merged: dict[str, Any], inferred: dict[str, Any], place: str) 
 
 class Binding:
     def __init__(self, function: object, config: Config, arrays: Arrays) -> None:
-        if not isinstance(function := getattr(function, "py_func", function), FunctionType):
+        if not isinstance(function := without_numba(function), FunctionType):
             raise SettledError(
                 f"model: a {type(function).__name__} cannot be a model. Give a plain function "
                 "`f(rng, ...)`, and fixed values under `params`."

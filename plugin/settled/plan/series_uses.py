@@ -13,7 +13,8 @@ from enum import IntEnum
 import numpy as np
 
 from settled.errors import SettledError
-from settled.translator.reading.capsule import Source, library_object
+from settled.translator.reading.capsule import Source
+from settled.translator.reading.libraries import library_object
 
 _SIZES = {"shape", "size", "ndim", "dtype"}
 _REDUCTIONS = {"sum", "mean", "prod", "min", "max", "any", "all", "argmin", "argmax", "dot"}

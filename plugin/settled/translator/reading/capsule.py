@@ -9,9 +9,7 @@ import base64
 import builtins
 import dataclasses
 import enum
-import importlib
 import inspect
-import sys
 import typing
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -28,6 +26,13 @@ from settled.errors import SettledError
 from settled.translator.names import read_by
 from settled.translator.places import Place
 from settled.translator.reading import classes
+from settled.translator.reading.libraries import (
+    is_from_library,
+    is_library,
+    is_library_object,
+    library_name,
+    without_numba,
+)
 from settled.translator.reading.trees import Function, text_of, tree_of
 from settled.translator.scalars import DTYPES
 from settled.translator.typing.values import Library
@@ -39,19 +44,8 @@ Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs
 TRAITS, MEMBER = "its traits", "enum member"
 OWN_CLASSES = "reading of classes"  # the correction that makes the traits matter
 TOO_DEEP = "an expression or a constant is nested too deeply. Split it into several statements."
-_LIBRARIES = {"numpy", "scipy", "pandas", "numba", "matplotlib", *sys.stdlib_module_names}
 _KINDS: dict[type, str] = {np.matrix: "matrix", partial: "wrapper"}
-_BUILT_IN = int | float | complex | str | tuple | list | dict | enum.Enum | np.generic
-_HOMES = (
-    "builtins",
-    "math",
-    "numpy",
-    "numpy.linalg",
-    "numpy.random",
-    "scipy.special",
-    "scipy.stats",
-    "random",
-)
+_BUILT_IN = (int, float, complex, str, tuple, list, dict, enum.Enum, np.generic)
 
 
 @dataclass(frozen=True)
@@ -76,42 +70,6 @@ class Source:
         end = node.end_col_offset if node.end_lineno == node.lineno else None
         text = self._lines[node.lineno - self.line]
         return Place(self.file, node.lineno, text, node.col_offset, end)
-
-
-def is_library(module: ModuleType | None) -> bool:
-    """A user's file may have the name of a standard module, such as queue.py."""
-    root = getattr(module, "__name__", "").partition(".")[0]
-    file = getattr(module, "__file__", None) or sys.base_prefix
-    standard = root in sys.stdlib_module_names
-    return root in _LIBRARIES and (not standard or file.startswith(sys.base_prefix))
-
-
-def _library_name(value: object) -> str | None:
-    """Only of the library's own object, as a wrapper takes the name of what it wraps."""
-    name = getattr(value, "__name__", None) or getattr(value, "name", None)
-    if not isinstance(name, str):
-        return None
-    if isinstance(value, FunctionType) and not _is_from_library(value):
-        return None  # even if it has been put in the library's place
-    own = getattr(value, "__module__", "")
-    homes = (*_HOMES, own) if callable(value) and is_library(sys.modules.get(own)) else _HOMES
-    for home in homes:
-        if vars(sys.modules.get(home, enum)).get(name) is value:
-            return f"{home.lstrip('_')}.{name}"
-    return None
-
-
-def _is_from_library(function: FunctionType) -> bool:
-    return is_library(sys.modules.get(function.__globals__.get("__name__", "")))
-
-
-def _is_library_object(value: object) -> bool:
-    return is_library(sys.modules.get(type(value).__module__))
-
-
-def without_numba(value: Any) -> Any:
-    is_numbas = type(value).__module__.partition(".")[0] == "numba"
-    return getattr(value, "py_func", value) if is_numbas else value
 
 
 def _is_sequence(annotation: Any) -> bool:
@@ -146,7 +104,7 @@ def _foreign(value: Any) -> Constant:
         kind = "masked"
     elif hasattr(value, "__wrapped__") or isinstance(value, np.vectorize):
         kind = "wrapper"
-    elif not _is_library_object(value.__self__ if inspect.ismethod(value) else value):
+    elif not is_library_object(value.__self__ if inspect.ismethod(value) else value):
         kind = "other" if isinstance(value, np.ndarray) else "class"
     return _opaque(f"a {type(value).__name__}", kind)
 
@@ -224,7 +182,7 @@ class _Capture:
         return self._numbers[function]
 
     def model(self, function: FunctionType) -> None:
-        if _is_from_library(function) and hasattr(function, "__wrapped__"):
+        if is_from_library(function) and hasattr(function, "__wrapped__"):
             raise SettledError(
                 f"model: `{function.__name__}` is under a library's decorator. Leave that out; "
                 "write `with np.errstate(...):` inside the function."
@@ -233,7 +191,7 @@ class _Capture:
         layer: Any = function
         while layer in self._numbers:
             self.sources[self._numbers[layer]].sequences.extend(_sequences(layer))
-            layer = getattr(layer, "__wrapped__", None)
+            layer = without_numba(getattr(layer, "__wrapped__", None))
 
     def constant(self, value: Any, paths: Paths) -> Constant:
         is_code = isinstance(value, FunctionType) or classes.is_record_class(value)
@@ -288,7 +246,7 @@ class _Capture:
         """One that cannot be read is refused only if the model calls it."""
         if isinstance(method, list):
             return method
-        if isinstance(method, FunctionType) and not _is_from_library(method):
+        if isinstance(method, FunctionType) and not is_from_library(method):
             before = len(self.sources)
             try:
                 return {"function": self.function(method)}
@@ -319,10 +277,10 @@ class _Capture:
                 return _with_its_own(value, own)
         if isinstance(value, complex):
             return {"complex": [value.real, value.imag]}
-        if not isinstance(value, ModuleType) and (name := _library_name(value)):
+        if not isinstance(value, ModuleType) and (name := library_name(value)):
             return {"library": name}
         if isinstance(value, FunctionType):
-            if _is_from_library(value) and hasattr(value, "__wrapped__"):
+            if is_from_library(value) and hasattr(value, "__wrapped__"):
                 return _opaque(f"`{value.__name__}` under a library's decorator", "wrapper")
             return {"function": self.function(value)}
         names = list(paths)
@@ -331,7 +289,7 @@ class _Capture:
         elif dataclasses.is_dataclass(value) and not isinstance(value, type):
             names += (each.name for each in dataclasses.fields(value))
         elif not isinstance(value, ModuleType | type) and (
-            callable(value) or _is_library_object(value) or not names
+            callable(value) or is_library_object(value) or not names
         ):
             return _foreign(value)
         attributes = {
@@ -355,8 +313,3 @@ def capture(function: FunctionType) -> list[Source]:
         code = function.__code__
         raise SettledError(f"{code.co_filename}:{code.co_firstlineno}: {TOO_DEEP}") from None
     return found.sources
-
-
-def library_object(name: str) -> object:
-    home, _, last = name.rpartition(".")
-    return getattr(importlib.import_module(home), last)

@@ -9,7 +9,7 @@ import linecache
 import operator
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partialmethod
+from functools import partial, partialmethod
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
@@ -18,9 +18,11 @@ from settled.translator.reading.capsule import (
     TRAITS,
     Constant,
     Source,
-    library_object,
     unpacked,
 )
+from settled.translator.reading.libraries import library_object
+
+_PLAIN_DATACLASS = partial(dataclasses.make_dataclass, eq=False)
 
 
 class _WithoutImports(ast.NodeTransformer):
@@ -73,12 +75,10 @@ def _record_class(value: Constant, functions: list[FunctionType], made: dict[int
             else _revived(each, functions, made)
             for key, each in traits["methods"].items()
         }
-        if traits["is_tuple"]:
-            base: type = collections.namedtuple(name, fields)
-        else:
-            base = dataclasses.make_dataclass(name, fields, eq=False)
+        maker: Any = collections.namedtuple if traits["is_tuple"] else _PLAIN_DATACLASS
+        if not traits["is_tuple"]:
             methods |= {"_asdict": lambda self: vars(self), "__hash__": _hash_of_fields}
-        made[traits["number"]] = type(name, (base,), methods)
+        made[traits["number"]] = type(name, (maker(name, fields),), methods)
     return made[traits["number"]]
 
 

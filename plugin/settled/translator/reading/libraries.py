@@ -1,0 +1,61 @@
+"""Tells the objects of Python, NumPy and their like from the user's own."""
+
+import enum
+import importlib
+import sys
+from types import FunctionType, ModuleType
+from typing import Any
+
+_LIBRARIES = {"numpy", "scipy", "pandas", "numba", "matplotlib", *sys.stdlib_module_names}
+_HOMES = (
+    "builtins",
+    "math",
+    "numpy",
+    "numpy.linalg",
+    "numpy.random",
+    "scipy.special",
+    "scipy.stats",
+    "random",
+)
+
+
+def is_library(module: ModuleType | None) -> bool:
+    """A user's file may have the name of a standard module, such as queue.py."""
+    root = getattr(module, "__name__", "").partition(".")[0]
+    file = getattr(module, "__file__", None) or sys.base_prefix
+    standard = root in sys.stdlib_module_names
+    return root in _LIBRARIES and (not standard or file.startswith(sys.base_prefix))
+
+
+def library_name(value: object) -> str | None:
+    """Only of the library's own object, as a wrapper takes the name of what it wraps."""
+    name = getattr(value, "__name__", None) or getattr(value, "name", None)
+    if not isinstance(name, str):
+        return None
+    if isinstance(value, FunctionType) and not is_from_library(value):
+        return None  # even if it has been put in the library's place
+    own = getattr(value, "__module__", "")
+    homes = (*_HOMES, own) if callable(value) and is_library(sys.modules.get(own)) else _HOMES
+    for home in homes:
+        if vars(sys.modules.get(home, enum)).get(name) is value:
+            return f"{home.lstrip('_')}.{name}"
+    return None
+
+
+def is_from_library(function: FunctionType) -> bool:
+    return is_library(sys.modules.get(function.__globals__.get("__name__", "")))
+
+
+def is_library_object(value: object) -> bool:
+    return is_library(sys.modules.get(type(value).__module__))
+
+
+def without_numba(value: Any) -> Any:
+    """A wrapper copies `py_func` from what it wraps, so the attribute alone tells nothing."""
+    is_numbas = type(value).__module__.partition(".")[0] == "numba"
+    return getattr(value, "py_func", value) if is_numbas else value
+
+
+def library_object(name: str) -> object:
+    home, _, last = name.rpartition(".")
+    return getattr(importlib.import_module(home), last)
