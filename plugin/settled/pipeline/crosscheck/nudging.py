@@ -85,9 +85,13 @@ class Watch:
         elif _is_inexact(value):
             items = np.ravel(value).real
             self.trail += ((site, x) for x in items[:: 1 + items.size // _ITEMS_WATCHED].tolist())
-        if self._plain and len(self.trail) > 2 * len(self._plain.trail) + 10_000:
+        if self.is_endless:
             raise Endless
         return value
+
+    @property
+    def is_endless(self) -> bool:
+        return bool(self._plain and len(self.trail) > 2 * len(self._plain.trail) + 1000)
 
     def operator(self, site: int, name: str) -> Any:
         return self.function(site, name, getattr(operator, name))

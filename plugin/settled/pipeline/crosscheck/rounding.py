@@ -64,7 +64,9 @@ class Doubt:
             return True  # the second leaves nothing to measure with
         for nudge in (Nudge(power, sign) for power in _POWERS for sign in (1, -1)):
             nudged = self._sample.observe(watched(sources, watch := Watch(nudge, first)))
-            if _is_chaotic(first.trail, watch.trail) or self._is_settled_by(plain, nudged):
+            if _is_chaotic(first.trail, watch.trail):
+                return True
+            if not watch.is_endless and self._is_settled_by(plain, nudged):
                 return True
         return False
 
