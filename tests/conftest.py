@@ -27,6 +27,7 @@ def pytest_configure(config):
     # Compiled models are kept from one test run to the next, apart from the user's own.
     os.environ.setdefault("SETTLED_CACHE_DIR", str(config.rootpath / ".pytest_cache" / "compiled"))
     os.environ["SETTLED_PILOT"] = "0"  # its own tests turn it on
+    os.environ["SETTLED_CROSSCHECK"] = "0"  # likewise, and so do the docs' and the examples'
     os.environ["SETTLED_STRICT_PLOTS"] = "1"  # a plot that cannot be drawn is an error
 
 
@@ -41,6 +42,11 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def crosschecked(monkeypatch):
+    monkeypatch.delenv("SETTLED_CROSSCHECK")
 
 
 @pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])

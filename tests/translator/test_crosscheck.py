@@ -25,9 +25,8 @@ QUICK = Effort(0.05, 5)
 
 
 @pytest.fixture(autouse=True)
-def comparisons(monkeypatch):
+def comparisons(monkeypatch, crosschecked):
     """No verdict is kept from another test run. This lists the comparisons that were started."""
-    monkeypatch.delenv("SETTLED_CROSSCHECK", raising=False)
     started, apart = [], once.Apart
     monkeypatch.setattr(once, "VERSION", os.urandom(8).hex())
     monkeypatch.setattr(once, "Apart", lambda work: started.append(work) or apart(work))
@@ -123,6 +122,21 @@ def test_a_mistake_in_a_later_step_of_a_prepared_chain_is_found(misread):
     assert agrees(chain_with(3))
     with pytest.raises(settled.SettledError, match="`steps` is 3 in the kernel, and 4 in CPython"):
         agrees(chain_with(9))
+
+
+def test_a_loop_that_a_nudge_keeps_from_converging_excuses_nothing(misread):
+    def solver(factor):
+        def model(rng):
+            target, root = 1 + rng.random(), 1.0
+            while abs(root**3 - target) > 1e-14:
+                root -= (root**3 - target) / (3 * root * root)
+            return factor * root
+
+        return model
+
+    misread(solver(1.001))
+    with pytest.raises(settled.SettledError, match="In sample 0 "):
+        agrees(solver(1.0))
 
 
 def clipped(function, top):

@@ -20,7 +20,7 @@ from settled.plan.python_binding import Keys
 from settled.report.page import write_report
 from support import ROOT, SETTLED, call, cli, covers, drawn, row, run, snakemake
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("crosschecked")]
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
 

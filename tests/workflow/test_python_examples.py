@@ -16,7 +16,7 @@ import settled
 from settled.config.overrides import read_config
 from support import ROOT, row, run
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("crosschecked")]
 
 EXAMPLES = Path("config/examples/python")
 
