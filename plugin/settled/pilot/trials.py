@@ -106,10 +106,12 @@ class Trials:
             "orders": orders,
         }
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        if self.build in SANITIZED:
+            environment |= sanitizers().environment
         result = subprocess.run(
             [sys.executable, "-P", "-m", "settled.pilot.trial"],
             input=json.dumps(request),
-            env=environment | (sanitizers().environment if self.build in SANITIZED else {}),
+            env=environment,
             capture_output=True,
             text=True,
             errors="replace",
