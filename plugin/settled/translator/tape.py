@@ -98,10 +98,10 @@ class TapeGenerator(np.random.Generator):
         if type(model) in (float, int):
             return self._tape.take(type(model))
         kind = float if np.asarray(model).dtype.kind == "f" else int
-        if not isinstance(model, np.ndarray):
-            return type(model)(self._tape.take(kind))
-        items = [self._tape.take(kind) for _ in range(model.size)]
-        return np.array(items, model.dtype).reshape(model.shape)
+        items = np.array([self._tape.take(kind) for _ in range(np.size(model))], kind)
+        # The tape holds a uint64 as an int64, so the cast has to wrap.
+        drawn = items.astype(np.asarray(model).dtype).reshape(np.shape(model))
+        return drawn if isinstance(model, np.ndarray) else type(model)(drawn[()])
 
     def _drawn(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         return self._like(getattr(self._model, name)(*arguments, **keywords))
