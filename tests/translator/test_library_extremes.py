@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import library_edges
+import library_narrow
 from library_support import faults_of, lines_of, model_of
 from python_support import write_python
 from settled.translator.library.written import covariances
@@ -114,6 +115,7 @@ def test_an_invalid_argument_fails_even_where_the_formula_would_not_read_it():
         stats.beta.pdf(2, 1, -u)  -> must be positive
         stats.lognorm.cdf(0, -u)  -> must be positive
         stats.norm.rvs(0, -u, random_state=rng)  -> cannot be negative
+        special.logit(byte)  -> math domain error
         special.betaln(-3, 1 + i // 3)  -> math domain error
         rng.integers(0, 4 + i, dtype=bool)  -> high is out of bounds for bool
         rng.integers(0, 5, dtype=bool)  -> high is out of bounds for bool
@@ -143,6 +145,12 @@ def test_a_draw_takes_the_arguments_that_numpy_takes():
 def test_a_distribution_has_scipys_value_or_none_at_the_edges():
     outcomes = library_edges.outcomes(library_edges.distributions())
     assert [each for each in outcomes if not np.isclose(*each[1:], 1e-9, 1e-12, True)] == []
+
+
+@pytest.mark.slow
+def test_calls_on_bytes_agree_with_cpython():
+    calls = list(library_narrow.calls(["elementwise", "reductions", "algebra"]))
+    assert library_narrow.differences("uint8", calls[::9]) == {}
 
 
 def smooth(n, length):

@@ -99,7 +99,7 @@ def expit(x: Array, /) -> Array:
 
 
 @elementwise("logit", "scipy.special")
-def logit(p: Number) -> Number:
+def logit(p: Real) -> Number:
     return (p - 0.5) * np.inf if p == 0 or p == 1 else np.log(p / (1 - p))
 
 
