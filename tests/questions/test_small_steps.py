@@ -1,6 +1,7 @@
 """Differences whose terms nearly cancel get their interval from their own samples."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy.stats import norm
 from settled.cli.verify import verify_results
 from settled.modelling.contrasts import contrasts_of
 from settled.modelling.declaration import Declaration
+from settled.modelling.differences import with_differences
+from settled.modelling.expression import Expression, parse_formula
 from settled.statistics.contrast_state import as_stored
 from support import (
     assert_same_tables,
@@ -38,11 +41,14 @@ DERIVED = {
     "growth": "(u.price / price - 1) / h",
     "log_growth": "(log(u.price) - log(price)) / h",
     "convexity": "gamma / delta",
+    "spread": "(sqrt(u.smooth - u.price ** 2) - sqrt(smooth - price ** 2)) / h",
+    "share": "(u.price / u.smooth - price / smooth) / h",
 }
 D1, D_BARRIER = 0.35, (0.07 - math.log(1.3)) / 0.2
 PRICE = 100 * norm.cdf(D1) - 100 * math.exp(-0.05) * norm.cdf(D1 - 0.2)
 DELTA, GAMMA = norm.cdf(D1), norm.pdf(D1) / 20
 AT_BARRIER = math.exp(-0.05) * 30 * norm.pdf(D_BARRIER - 0.2) / 20
+SMOOTH = 1e4 * math.exp(0.14)
 TRUTH = {
     "gamma": GAMMA,
     "delta": DELTA,
@@ -52,6 +58,8 @@ TRUTH = {
     "growth": DELTA / PRICE,
     "log_growth": DELTA / PRICE,
     "convexity": GAMMA / DELTA,
+    "spread": (SMOOTH / 100 - PRICE * DELTA) / math.sqrt(SMOOTH - PRICE**2),
+    "share": (DELTA - PRICE / 50) / SMOOTH,
 }
 OUTPUTS = dict.fromkeys(("price", "barrier", "smooth"), "float64")
 
@@ -111,6 +119,15 @@ def test_a_difference_that_has_shown_too_little_keeps_the_outputs_guards():
     remedied = row(run(config, params={"h": 0.5}, stop={"outputs": ["gamma"]}), "gamma")
     assert (remedied["status"], remedied["warnings"]) == ("converged", "")
     assert abs(remedied["mean"] - GAMMA) < 2e-3
+
+
+@pytest.mark.slow
+def test_a_range_keeps_its_guard_and_says_so():
+    config = config_of(max_samples=2**20) | {"derived": {"gamma": DERIVED["gamma"]}}
+    found = row(run(config, outputs={"price": {"range": [0, 1000]}}), "gamma")
+    assert in_standard_errors(found) > 100
+    assert "leaving out the output's `range`" in found["warnings"]
+    assert in_standard_errors(row(run(config), "gamma")) < 2.3
 
 
 @pytest.mark.slow
@@ -199,3 +216,30 @@ def test_which_parts_are_contrasts(formula, weights):
     outputs = dict.fromkeys("abc", "float64") | {"flag": "bool"}
     found = contrasts_of(Declaration.parse(content | {"outputs": outputs}, "model.yaml"))
     assert [each.at({"k": 4}).weights for each in found.each] == weights
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *(
+            "a + k * b",
+            "k - a * b",
+            "a / b",
+            "k / a",
+            "a / k",
+            "sqrt(a - b / 4)",
+            "exp(a) * log(b)",
+        ),
+        *("a**k", "k**a", "abs(a) * b", "(a * b) ** 2 - 1"),
+    ],
+)
+@pytest.mark.parametrize("op", ["-", "/"])
+def test_a_rewritten_comparison_has_the_same_value(formula, op):
+    other = re.sub(r"\b([abk])\b", r"u.\1", formula)
+    values = {"a": 1.3, "b": 2.1, "k": 0.7, "u.a": 1.5, "u.b": 1.6, "u.k": 0.9}
+    for text in (other, other.replace("u.k", "k")):
+        written = parse_formula(
+            f"({text}) {op} ({formula})", ["a", "b", "u.a", "u.b"], ["k", "u.k"]
+        )
+        rewritten = Expression(tuple(with_differences(written.steps)))
+        assert rewritten.evaluate(values)[0] == pytest.approx(written.evaluate(values)[0])

@@ -7,7 +7,7 @@
 namespace settled {
 
 constexpr int max_stack_depth = 16;
-constexpr double bend_at_ends = 0.15, bend_anywhere = 0.75;
+constexpr double bend_at_ends = 0.15, bend_anywhere = 0.75, least_noise = 1e-4;
 
 // A value and its derivative by one mean.
 struct Dual {
@@ -221,7 +221,7 @@ SETTLED_INLINE double reach_of(const Means& means, Steps steps) {
 
 SETTLED_INLINE bool is_straight_at_ends(const Means& means, Steps steps, const Estimate& line) {
     return out_of_line([=, &means, &line]() -> bool {
-        if (!(line.standard_error > 0)) return false;
+        if (!(line.standard_error > least_noise * line.half_width)) return false;
         double allowed = means.z * line.standard_error + bend_at_ends * line.half_width;
         for (int side = -1; side <= 1; side += 2) {
             double scale = side * means.z / line.standard_error;

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from settled.modelling.declaration import Declaration
-from settled.modelling.expression import LEAVES, Expression, Step, is_binary
+from settled.modelling.differences import with_differences
+from settled.modelling.expression import LEAVES, MAX_DEPTH, Expression, Step, depth_of, is_binary
 
 _MOST_CONTRASTS = 64  # each costs as much as an output
 KEY_PREFIX = "contrast "
@@ -69,52 +70,6 @@ class Contrasts:
     expressions: dict[str, Expression] = field(default_factory=dict)
 
 
-class _Node(NamedTuple):
-    step: Step
-    operands: tuple["_Node", ...] = ()
-
-    @property
-    def steps(self) -> list[Step]:
-        found, pending = [], [self]
-        while pending:
-            found.append((node := pending.pop()).step)
-            pending += node.operands
-        return found[::-1]
-
-
-def _operation(op: str, *operands: _Node) -> _Node:
-    return _Node((op, 0.0), operands)
-
-
-def _are_copies(a: _Node, b: _Node) -> bool:
-    """One output, in two runs of a sample."""
-    first, second = (str(node.step[1]).rpartition(".")[2] for node in (a, b))
-    return a.step[0] == b.step[0] == "mean" and a != b and first == second
-
-
-def _as_difference(op: str, operands: tuple[_Node, ...]) -> _Node:
-    """A ratio of two runs, or a difference of their logarithms, hides their difference."""
-    if op == "divide" and _are_copies(*operands):
-        change = _operation("divide", _operation("subtract", *operands), operands[1])
-        return _operation("add", change, _Node(("constant", 1.0)))
-    if op == "subtract" and all(each.step[0] == "log" for each in operands):
-        arguments = tuple(each.operands[0] for each in operands)
-        if _are_copies(*arguments):
-            return _operation("log", _as_difference("divide", arguments))
-    return _operation(op, *operands)
-
-
-def _with_differences(expression: Expression) -> list[Step]:
-    stack: list[_Node] = []
-    for op, operand in expression.steps:
-        if op in LEAVES:
-            stack.append(_Node((op, operand)))
-        else:
-            count = 1 + is_binary(op)
-            stack[-count:] = [_as_difference(op, tuple(stack[-count:]))]
-    return stack[0].steps
-
-
 def _linear_sums(steps: list[Step], outputs: Mapping[str, float]) -> list[slice]:
     """The longest stretches that add multiples of these outputs, from the last to the first."""
     stack: list[tuple[int, int]] = []  # the first step, and the degree in the outputs
@@ -150,7 +105,9 @@ def contrasts_of(declaration: Declaration) -> Contrasts:
     found: dict[Expression, Contrast] = {}
     expressions = {}
     for name, expression in declaration.expressions.items():
-        steps = _with_differences(expression)
+        steps = with_differences(expression.steps)
+        if depth_of(steps) > MAX_DEPTH:
+            steps = list(expression.steps)
         for stretch in _linear_sums(steps, roundings):
             formula = Expression(tuple(steps[stretch]))
             if len(formula.inputs) > 1 and (formula in found or len(found) < _MOST_CONTRASTS):

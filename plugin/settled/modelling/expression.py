@@ -132,7 +132,7 @@ def _spelling(node: ast.expr) -> str:
     return ast.unparse(node).replace(_KEYWORD_SUFFIX, "")
 
 
-def _depth(steps: Iterable[Step]) -> int:
+def depth_of(steps: Iterable[Step]) -> int:
     """Of the stack."""
     changes = (1 if op in LEAVES else -is_binary(op) for op, _ in steps)
     return max(accumulate(changes))
@@ -236,7 +236,7 @@ def parse_formula(
     if operations > MAX_OPERATIONS:
         raise ValueError(f"has {operations:,} operations, and the limit is {MAX_OPERATIONS}")
     steps = walk(tree.body, 1)
-    if len(steps) > 3 * MAX_OPERATIONS or _depth(steps) > MAX_DEPTH:
+    if len(steps) > 3 * MAX_OPERATIONS or depth_of(steps) > MAX_DEPTH:
         raise ValueError("is too long or too deep with the quantities that it names written out")
     return Expression(tuple(steps), tuple(dict.fromkeys(tails)), tuple(dict.fromkeys(controls)))
 

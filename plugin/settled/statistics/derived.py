@@ -15,6 +15,7 @@ from settled.statistics.replicate_warnings import unmixed_warnings
 # own ends, and anywhere in the inputs' intervals. A bend across the gradient does less harm.
 _BEND_AT_ENDS = 0.15
 _BEND_ANYWHERE = 0.75
+_LEAST_NOISE = 1e-4  # of the half-width; a standard error below that may be only rounding
 
 
 Products = Mapping[tuple[str, str], float]
@@ -140,7 +141,7 @@ def _reach(steps: tuple[Step, ...], means: Means) -> float:
 
 def _is_straight_at_ends(expression: Expression, means: Means, line: Linearised) -> bool:
     """Where the means lie if the quantity is at either end of its first-order interval."""
-    if not line.stderr > 0:
+    if not line.stderr > _LEAST_NOISE * line.half_width:
         return False
     centre = expression.evaluate(means.values)[0]
     allowed = means.z * line.stderr + _BEND_AT_ENDS * line.half_width
