@@ -15,16 +15,12 @@ from settled.modelling.mixing import CANCELLED
 from settled.statistics.derived import Means, Products, estimate_function
 from settled.statistics.interval import Estimate, RowWarning, estimate_component
 from settled.statistics.moments import Sums
+from settled.statistics.small_steps import SMALL_STEP, is_mostly_guard
 
 # Two runs that differ by a share d of their scatter fall on the two sides of a jump in the model
 # about once in 1 / d samples. Such a jump can be most of the answer, however small d is.
 FEWEST_STRADDLES = 64
 LEAST_GAIN = 1.5  # for less, the outputs' own guards are kept
-_MOSTLY_GUARD = 10
-
-
-def is_mostly_guard(estimate: Estimate, z: float) -> bool:
-    return estimate.half_width > _MOSTLY_GUARD * z * estimate.stderr
 
 
 def _has_straddled(means: Means, a: str, b: str) -> bool:
@@ -106,7 +102,11 @@ def with_contrasts(
     for name, own in apart.items() if not expression.tails else ():
         slope = abs(expression.evaluate(values, name)[1])
         found.stderr, found.std = found.stderr + slope * own.stderr, found.std + slope * own.std
-    return replace(found, remarks=plain.remarks)
+    return replace(found, remarks=_other_remarks(plain))
+
+
+def _other_remarks(plain: Estimate) -> tuple[RowWarning, ...]:
+    return tuple(each for each in plain.remarks if each.kind != SMALL_STEP)
 
 
 def _explained(plain: Estimate, doubt: str, z: float) -> Estimate:
@@ -116,4 +116,4 @@ def _explained(plain: Estimate, doubt: str, z: float) -> Estimate:
         f"{doubt}, so the interval allows for a jump as large as the outputs' own; if they "
         "truly differ, a larger step or more samples narrow it"
     )
-    return replace(plain, remarks=(*plain.remarks, RowWarning("small step", text)))
+    return replace(plain, remarks=(*_other_remarks(plain), RowWarning(SMALL_STEP, text)))

@@ -10,6 +10,7 @@ from settled.statistics.controls import coefficients, control_warnings
 from settled.statistics.interval import Estimate
 from settled.statistics.moments import Sums
 from settled.statistics.replicate_warnings import unmixed_warnings
+from settled.statistics.small_steps import small_step_warnings
 
 # The share of the first-order half-width by which the function may overshoot it: at the interval's
 # own ends, and anywhere in the inputs' intervals. A bend across the gradient does less harm.
@@ -253,5 +254,6 @@ def estimate_derived(
         doubt = sums.doubt_of_mixing(slopes, line.std)
     wrong = control_warnings(expression, means.inputs, means.values, means.z)
     found.trusted &= not doubt
-    found.remarks = (*unmixed_warnings(doubt), *wrong)
+    wide = small_step_warnings(found, inputs.values(), means.count, means.z)
+    found.remarks = (*unmixed_warnings(doubt), *wrong, *wide)
     return found

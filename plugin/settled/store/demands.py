@@ -7,8 +7,8 @@ import numpy as np
 from settled.plan.chunk import Point
 from settled.plan.setup import Setup
 from settled.statistics.contrast_state import stored_keys
-from settled.statistics.contrasts import is_mostly_guard
 from settled.statistics.moments import read_sums
+from settled.statistics.small_steps import is_mostly_guard
 from settled.store.record import Record
 from settled.store.rejudging import rejudged
 
