@@ -15,7 +15,9 @@ import support
 from goldens import GOLDEN
 from settled import SettledError
 from settled.bookkeeping.locks import lock_folder
+from settled.cli.check import _compare_bits
 from settled.config.overrides import merged
+from settled.plan.sweep import resolve
 from settled.store.folders import Folders
 from settled.store.segment import read_segment, write_segment
 from support import (
@@ -113,10 +115,11 @@ def test_draw_order_is_caught_by_resume_and_by_check():
     run(config, "cpu")
     with pytest.raises(SettledError, match="likely cause is draw order"):
         run(config, "gpu", stop={"max_samples": 2000})
-    assert (
-        "different bits"
-        in support.cli("check", write_config(config, execution={"backend": "gpu"}), ok=False).stderr
-    )
+    checked = support.cli("check", write_config(config, execution={"backend": "gpu"}), ok=False)
+    assert "draw order: model/model.hpp:2" in checked.stderr
+    sweep = resolve(config)  # what the pilot misses, the next step of `check` can still catch
+    with pytest.raises(SettledError, match="different bits"):
+        _compare_bits(support.warm_backend("gpu"), sweep.setup, sweep.chunks)
 
 
 KILLED_AT_A_STEP = """
