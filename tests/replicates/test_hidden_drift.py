@@ -100,9 +100,10 @@ def test_a_probe_that_is_cut_short_loses_nothing(monkeypatch):
             raise GaveUp
         return {}
 
-    with monkeypatch.context() as patch, pytest.raises(Interrupted):
+    with monkeypatch.context() as patch:
         patch.setattr(batch, "hidden_drifts", cut_short)
-        simulate(config, interrupted=lambda: bool(asked_to_stop))
+        with pytest.raises(Interrupted):
+            simulate(config, interrupted=lambda: bool(asked_to_stop))
     resumed, whole = run(config), fresh(config)
     assert_same_tables(resumed, whole)
     assert resumed.runs["samples_drawn"].tolist() == [drawn(whole), 0]

@@ -143,9 +143,10 @@ def test_a_probe_that_is_cut_short_interrupts_the_job(monkeypatch):
     def cut_short(*_):
         raise GaveUp
 
-    with monkeypatch.context() as patch, pytest.raises(Interrupted):
+    with monkeypatch.context() as patch:
         patch.setattr(branch_probe, "_draw", cut_short)
-        simulate(jumping(max_samples=1e5))
+        with pytest.raises(Interrupted):
+            simulate(jumping(max_samples=1e5))
     assert "rare branch" in row(run(jumping(max_samples=1e5)), "x")["warnings"]
 
 
