@@ -239,7 +239,7 @@ CASES = {
         np.fmod(small, np.int8(-7)), np.fmod(byte, few), np.median(byte), np.quantile(small, u)
         *np.unravel_index(byte, (2, 300)), *np.triu_indices(4, np.int8(few)), np.eye(few, k=few - 1)
         a = np.arange(300); np.delete(a, few)[3], np.insert(a, np.uint8(255), [1, 2])[256]
-        bisect.bisect(a, 240, np.uint8(200), np.uint8(250)), np.pad(a, np.uint8(2))[-3:]
+        bisect.bisect(a, 240, np.uint8(200), np.uint8(250)), np.pad(a, np.int8(2))[-3:]
         np.histogram(small, 4, (np.int8(-100), np.int8(100)))[0], np.polyval(xs, byte)
         statistics.mean(k) * 1.0, statistics.fmean(byte), np.corrcoef(byte, small)
         *stats.ttest_ind(byte, small), *stats.ttest_1samp(byte, few), *stats.ttest_ind(mask, k)

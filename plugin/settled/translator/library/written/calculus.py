@@ -113,7 +113,8 @@ def correlate(a: Array, v: Array, mode: str = "valid") -> Array:
 @written("polyval")
 def polyval(p: Array, x: Number) -> Number:
     x, p = np.asarray(x), np.asarray(p)
-    result = stored(x * 0 if np.ndim(x) == 0 else np.zeros_like(x))
+    one = np.ones(1, p.dtype)[0]  # so that the result has its last type from the start
+    result = stored((x * 0 if np.ndim(x) == 0 else np.zeros_like(x)) * one)
     for coefficient in p:
         result = stored(result * x + coefficient)
     return result
