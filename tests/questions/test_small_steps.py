@@ -133,7 +133,7 @@ def test_a_range_keeps_its_guard_and_says_so():
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "atol"), [("gamma", 0.006), ("knock_out", 0.1)])
 def test_stopped_chunks_cover(name, atol, backend):
-    config = config_of(0.02, outputs=[name], atol=atol, min_samples=2**14)
+    config = config_of(0.05, outputs=[name], atol=atol, min_samples=2**14)
     config["derived"] = {each: DERIVED[each] for each in ("gamma", "knock_out")}
     rows = run(config, backend, seeds=200).chunks.query("output == @name")
     assert (rows["status"] == "converged").all()
@@ -161,7 +161,7 @@ def test_it_resumes_extends_and_pools(sampler, widest, backend):
 def test_it_holds_beside_a_wide_output(numerics, backend):
     code = CODE.replace("\n}", "\n    for (int i = 0; i < 100; ++i) s.out.wide[i] = end + i;\n}")
     outputs = OUTPUTS | {"wide": {"type": "float64", "shape": [100]}}
-    config = config_of(max_samples=2**18) | {"derived": {"gamma": DERIVED["gamma"]}}
+    config = config_of(max_samples=2**19) | {"derived": {"gamma": DERIVED["gamma"]}}
     write_model({"params": {"spot": "float64", "h": "float64"}, "outputs": outputs}, code)
     found = row(run(config, backend, numerics=numerics), "gamma")
     assert 1.95 < in_standard_errors(found) < 2.5

@@ -5,7 +5,7 @@
 
 namespace settled {
 
-constexpr double fewest_straddles = 64, least_gain = 1.5;
+constexpr double fewest_straddles = 64, fewest_carriers = 50, least_gain = 1.5;
 
 SETTLED_INLINE bool is_contrast(int input) {
     return declared::contrast_count > 0 && input >= declared::first_contrast &&
@@ -76,7 +76,8 @@ SETTLED_INLINE bool is_believed(const Rung& rung, const Instruction* weights, in
             });
         });
         double m4 = sum[3] - offset * (4 * sum[2] - offset * (6 * sum[1] - 3 * offset * sum[0]));
-        return believed && math::sqrt(m4 / central_product(rung, input, input)) > rounding;
+        const double m2 = central_product(rung, input, input);
+        return believed && math::sqrt(m4 / m2) > rounding && m2 * m2 >= fewest_carriers * m4;
     });
 }
 

@@ -14,7 +14,7 @@ from settled.modelling.expression import MAX_CONTROLS, MAX_DEPTH
 from settled.modelling.mixing import CANCELLED, FEWEST_AUTOCORRELATION_TIMES
 from settled.modelling.parts import MAX_TALLIES, MAX_TALLY_RANK
 from settled.modelling.shape import ALWAYS_STAGED_BINS, Shape
-from settled.statistics.contrasts import FEWEST_STRADDLES, LEAST_GAIN
+from settled.statistics.contrasts import FEWEST_CARRIERS, FEWEST_STRADDLES, LEAST_GAIN
 from settled.statistics.state import DIGITS
 
 _PADDING = re.compile(r"_[a-z]")
@@ -76,6 +76,7 @@ def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
     yield f"fewest_autocorrelation_times == {FEWEST_AUTOCORRELATION_TIMES}"
     yield f"cancelled == {CANCELLED}"
     yield f"fewest_straddles == {FEWEST_STRADDLES} && least_gain == {LEAST_GAIN}"
+    yield f"fewest_carriers == {FEWEST_CARRIERS}"
     yield f"known_answer_count == {abi.ANSWER_COUNT}"
     yield f"always_staged_bins == {ALWAYS_STAGED_BINS}"
     yield f"max_stack_depth == {MAX_DEPTH} && ExactSum::digit_count == {DIGITS}"

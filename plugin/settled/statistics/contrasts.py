@@ -20,6 +20,7 @@ from settled.statistics.small_steps import SMALL_STEP, is_mostly_guard
 # Two runs that differ by a share d of their scatter fall on the two sides of a jump in the model
 # about once in 1 / d samples. Such a jump can be most of the answer, however small d is.
 FEWEST_STRADDLES = 64
+FEWEST_CARRIERS = 50  # of its variance, as M2^2 / M4
 LEAST_GAIN = 1.5  # for less, the outputs' own guards are kept
 
 
@@ -39,7 +40,7 @@ def _doubt(contrast: Contrast, weighted: Weighted, own: Estimate, means: Means) 
         for name, weight in weighted.weights.items()
         for output in [means.inputs[name]]
     )
-    if not (own.trusted and math.sqrt(m4 / m2) > rounding):
+    if not (own.trusted and math.sqrt(m4 / m2) > rounding and m2 * m2 >= FEWEST_CARRIERS * m4):
         return f"`{weighted}` has changed by more than rounding in too few samples"
     for a, b in combinations(weighted.weights, 2):
         if not _has_straddled(means, a, b):
