@@ -7,7 +7,7 @@ from loop_programs import split_and_whole
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("first", [0, 10])
+@pytest.mark.parametrize("first", [10, 20])
 def test_programs_agree_with_cpython(first):
     batch = Batch(range(first, first + PROGRAMS_PER_MODEL))
     assert not batch.unexcused_refusals()

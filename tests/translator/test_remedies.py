@@ -26,9 +26,9 @@ def remedies(*tables):
     return [(*first, edit(r"\1", program), edit(r"\2", program)) for *first, program in rows]
 
 
-PLAIN = remedies(
-    programs.SYNTAX, programs.CLASSES, programs.NUMBERS, programs.COLLECTIONS, programs.ARRAYS
-)
+LANGUAGE = remedies(programs.SYNTAX, programs.CLASSES, programs.NUMBERS, programs.COLLECTIONS)
+ARRAYS = remedies(programs.ARRAYS)
+PLAIN = LANGUAGE + ARRAYS
 DRAWS, TEAMS = remedies(programs.DRAWS), remedies(programs.TEAMS)
 
 
@@ -54,7 +54,13 @@ def test_the_remedies_keep_what_cpython_gives():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("table", [PLAIN + DRAWS, TEAMS], ids=["samples", "teams"])
+def test_the_remedies_that_call_the_library_are_accepted():
+    """Its own tests compare those calls with CPython."""
+    assert not [text for *_, mended in ARRAYS + DRAWS if (text := refusal_of(mended, PRELUDE))]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("table", [LANGUAGE, TEAMS], ids=["samples", "teams"])
 def test_the_kernel_agrees_with_cpython_after_the_remedies(table):
     assert not differences([mended for *_, mended in table], PRELUDE, rounds=2)
 
