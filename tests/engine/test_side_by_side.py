@@ -84,7 +84,7 @@ def test_an_interrupted_pack_keeps_every_chunks_work(backend):
 def test_a_failing_chunk_is_named_and_its_neighbours_are_kept(backend):
     config = {"model": model("faults"), "stop": {"max_samples": 20_000}, "execution": PACKED}
     good = [{"fault": "none", "first": first} for first in range(4)]
-    with pytest.raises(settled.SettledError, match=r"^the chunk fault=nan.*sample 5000: .*NaN\.$"):
+    with pytest.raises(settled.SettledError, match=r"^the chunk fault=nan.*sample 5000: .*NaN,.*$"):
         run(config, backend, threads=4, points=[*good, {"fault": "nan", "first": 5000}])
     kept = set(Path("results").glob("store/models/*/segments/*"))
     run(config, backend, points=good)
