@@ -7,12 +7,17 @@ import operator
 from dataclasses import dataclass
 from functools import reduce
 from statistics import NormalDist, fmean
+from typing import NamedTuple
 
 from harness import model, run_chunks
 from question_cases import QUESTIONS, outcomes
 from settled.engine.choice import open_backend
 from settled.engine.cpu import usable_cores
 from settled.plan.stop_rule import normal_quantile
+from settled.statistics.interval import Estimate
+from settled.statistics.moments import Sums
+from settled.statistics.trust import distrusts
+from settled.statistics.warnings import distribution_warnings
 from strained_cases import CASES, shares
 
 POOL = 4
@@ -45,10 +50,14 @@ LAWS = {
 }
 
 
-def study(
-    law: Law, confidence: float, seeds: int, backend: str = "cpu", **stop: object
-) -> tuple[float, float, float]:
-    """Coverage of single chunks, coverage of pooled ones, and samples over the ideal count."""
+class Found(NamedTuple):
+    single: float  # the share of chunks that cover
+    pooled: float
+    samples: float  # over the ideal count
+    doubtful: float  # the share of chunks
+
+
+def study(law: Law, confidence: float, seeds: int, backend: str = "cpu", **stop: object) -> Found:
     z = normal_quantile(confidence)
     half_width = z * math.sqrt(law.variance / law.ideal_samples)
     # A relative tolerance ties the stop to the estimate, which is the harder case.
@@ -60,19 +69,22 @@ def study(
     )
     setup, point = results[0].setup, results[0].chunk.point
 
+    def estimate(sums: Sums) -> Estimate:
+        return next(e for e in setup.estimator(point).estimates(sums) if e.name == law.output)
+
     def coverage(size: int) -> float:
         covered = []
         for first in range(0, seeds - size + 1, size):
             sums = reduce(operator.add, (result.sums for result in results[first : first + size]))
-            estimates = setup.estimator(point).estimates(sums)
-            low, high = next(e for e in estimates if e.name == law.output).interval
+            low, high = estimate(sums).interval
             covered.append(low <= law.truth <= high)
         return fmean(covered)
 
-    return (
+    return Found(
         coverage(1),
         coverage(POOL),
         fmean(result.samples for result in results) / law.ideal_samples,
+        fmean(distrusts(distribution_warnings(estimate(each.sums), z)) for each in results),
     )
 
 
@@ -96,15 +108,17 @@ def main() -> None:
                 pool.apply_async(study, (LAWS[name], level, arguments.seeds, backend))
                 for level in levels
             ]
-        print(f"{arguments.seeds} seeds; single / pooled in fours at {levels}; samples / ideal")
+        print(f"{arguments.seeds} seeds; alone / in fours at {levels}; samples / ideal; doubtful")
         for name, row in pending.items():
             found = [cell.get() for cell in row]
-            cells = [f"{100 * single:.1f} / {100 * pooled:.1f}" for single, pooled, _ in found]
-            print(f"| {name} | {' | '.join(cells)} | {found[len(found) // 2][2]:.2f} |", flush=True)
+            cells = [f"{100 * single:.1f} / {100 * pooled:.1f}" for single, pooled, *_ in found]
+            middle = found[len(found) // 2]
+            cells += [f"{middle.samples:.2f}", f"{100 * middle.doubtful:.1f}"]
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
         pool, backend = (gpu, "auto") if arguments.gpu else (cpus, "cpu")
         for heading, cases, measure in (
             ("no interval; missed; warned; missed with no warning", CASES, shares),
-            ("covered; stopped before the cap", QUESTIONS, outcomes),
+            ("covered; stopped before the cap; doubtful", QUESTIONS, outcomes),
         ):
             print(f"At 95%: {heading}")
             rows = {

@@ -124,4 +124,5 @@ def outcomes(question: Question, repeats: int, backend: str = "cpu") -> dict[str
             (rows["ci_low"] <= question.truth) & (question.truth <= rows["ci_high"])
         ).mean(),
         "stopped": rows["status"].isin(["converged", "doubtful", "solved"]).mean(),
+        "doubtful": (rows["status"] == "doubtful").mean(),
     }

@@ -99,11 +99,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=1000)
     parser.add_argument("--case", choices=CASES, action="append")
+    parser.add_argument("--backend", default="cpu", help="the last case of chains needs `gpu`")
     arguments = parser.parse_args()
     with multiprocessing.get_context("spawn").Pool(usable_cores()) as pool:
         pending = {
             name: [
-                pool.apply_async(outcome, (CASES[name], tolerance, arguments.seeds))
+                pool.apply_async(
+                    outcome, (CASES[name], tolerance, arguments.seeds, arguments.backend)
+                )
                 for tolerance in CASES[name].tolerances
             ]
             for name in arguments.case or CASES

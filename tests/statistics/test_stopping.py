@@ -22,7 +22,7 @@ def law(name, **params):
 @pytest.mark.parametrize("name", [name for name in LAWS if "1e-6" not in name])
 def test_intervals_cover_the_truth(name):
     # Ten times fewer samples than in the full study, which is harder on the rule.
-    single, pooled, cost = study(
+    single, pooled, cost, _ = study(
         replace(LAWS[name], ideal_samples=2e4), 0.95, 600, min_samples=4096
     )
     assert 0.92 <= single <= 0.985
@@ -39,7 +39,7 @@ def test_intervals_of_rare_events_cover_the_truth():
         variance=1e-4,
         ideal_samples=4e5,
     )
-    single, _, cost = study(rare, 0.95, 300, min_samples=1024)
+    single, _, cost, _ = study(rare, 0.95, 300, min_samples=1024)
     assert single >= 0.92
     assert cost < 1.6
 
