@@ -11,7 +11,7 @@ from settled import versions
 from settled.aggregate.chunk_result import Fingerprint
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.plan.arrays import located
+from settled.plan.array_names import located
 from settled.reading.yaml_text import read_bytes
 from settled.store.files import write_text
 from settled.store.folders import Folders

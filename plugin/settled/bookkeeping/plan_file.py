@@ -13,7 +13,7 @@ from typing import Any
 
 from settled.bookkeeping.failures import forget_other_failures
 from settled.errors import NodeFault, SettledError
-from settled.plan.arrays import located
+from settled.plan.array_names import located
 from settled.store.files import CHECKSUM_DIGITS, drafting, signature, write_text
 from settled.store.folders import Folders
 

@@ -1,8 +1,11 @@
 """The strings that stand for an array: a place in a file, or the name of one held by content."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+HELD_KEY, FOLDER_KEY = "/held", "/folder"  # in what Arrays knows; no parameter has such a name
 
 _IN_FILE = re.compile(r"(.*?\.(?:npz|(?i:csv))):(.*)", re.DOTALL)
 _HELD = re.compile(r"array [0-9x]* #[0-9a-f]{12}")
@@ -33,3 +36,9 @@ def is_held(value: str) -> bool:
 
 def names_an_array(value: object) -> bool:
     return isinstance(value, str) and (is_held(value) or array_file(value) is not None)
+
+
+def located(known: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """What Arrays knew, with the folder in which its files are now."""
+    has_files = any("file" in entry for entry in known.get(HELD_KEY, {}).values())
+    return {**known, FOLDER_KEY: str(folder)} if has_files else dict(known)

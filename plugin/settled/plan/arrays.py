@@ -12,17 +12,11 @@ from settled.errors import SettledError
 from settled.modelling.parts import Parameter
 from settled.plan.array_cast import cast_array
 from settled.plan.array_files import read_array
-from settled.plan.array_names import array_file, is_held, shape_text
+from settled.plan.array_names import FOLDER_KEY, HELD_KEY, array_file, is_held, located, shape_text
 from settled.plan.held_arrays import HeldArrays, hash_items
 from settled.plan.values import Value, list_shape, map_items, untyped_item
 
 _LONGEST_EMBEDDED = 4096
-_HELD, _FOLDER = "/held", "/folder"  # keys of `known` that no parameter can have
-
-
-def located(known: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """What Arrays knew, with the folder in which its files are now."""
-    return {**known, _FOLDER: str(folder)} if Arrays(known).held.files else dict(known)
 
 
 def _from_list(items: Value, parameter: Parameter) -> NDArray[Any]:
@@ -42,14 +36,14 @@ class Arrays:
 
     def __init__(self, known: Mapping[str, Any] | None = None) -> None:
         self._entries = dict(known or {})  # for each parameter, and each name that it was given
-        folder = self._entries.pop(_FOLDER, None)
-        self.held = HeldArrays(self._entries.pop(_HELD, {}), folder and Path(folder))
+        folder = self._entries.pop(FOLDER_KEY, None)
+        self.held = HeldArrays(self._entries.pop(HELD_KEY, {}), folder and Path(folder))
         self.classes: dict[str, set[str]] = {}  # of each parameter's values, if they were Python's
 
     @property
     def contents(self) -> dict[str, Any]:
         """As JSON that stays true when the results folder is moved."""
-        return ({_HELD: self.held.entries} if self.held.entries else {}) | self._entries
+        return ({HELD_KEY: self.held.entries} if self.held.entries else {}) | self._entries
 
     @property
     def known(self) -> dict[str, Any]:
