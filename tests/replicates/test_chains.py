@@ -126,19 +126,24 @@ def test_check_does_not_promise_a_stop_that_an_unwatched_output_prevents():
     assert "estimate: about 1.1e12 samples" in said.stdout
 
 
-def test_solve_waits_for_an_output_that_it_does_not_watch():
+@pytest.mark.parametrize(
+    ("share", "doubt"),
+    [(0, "`y` cannot be trusted while `z` has not mixed"), (0.02, "a slow part of the chains")],
+)
+def test_solve_waits_for_an_output_that_it_does_not_watch(share, doubt):
     code = """struct State { double z; };
     State start(const Params&, Sample&) { return {1}; }
     void advance(const Params& p, State& state, Sample& s) {
         s.out.z = state.z = (1 - 1e-4) * state.z + 1e-3 * s.normal();
-        s.out.y = p.mu + 0.02 * state.z + s.normal();
+        s.out.y = p.mu + p.share * state.z + s.normal();
     }"""
-    declared = {"params": {"mu": "float64"}, "outputs": {"y": "float64", "z": "float64"}}
+    declared = {"outputs": {"y": "float64", "z": "float64"}}
+    declared["params"] = {"mu": "float64", "share": {"type": "float64", "default": share}}
     solve = {"for": "mu", "between": [0, 2], "output": "y", "equals": 1, "tolerance": 0.05}
     config = {"model": write_model(declared | {"form": "chain"}, code), "solve": solve}
     early = run(config, stop={"max_samples": 2**18}).solutions.iloc[0]
     assert early["status"] == "max_samples"
-    assert "not mixed: `y` cannot be trusted while `z` has not mixed" in early["warnings"]
+    assert f"not mixed: {doubt}" in early["warnings"]
     found = run(config, stop={"max_samples": 2**27}).solutions.iloc[0]
     assert (found["status"], covers(found, 1)) == ("solved", True)
 
