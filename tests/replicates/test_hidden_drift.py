@@ -5,7 +5,7 @@ import pytest
 from harness import model as benchmark_model
 from python_support import write_python
 from settled.engine.sharing import GaveUp
-from settled.jobs import batch
+from settled.jobs import batch, doubting
 from settled.jobs.serving import Interrupted
 from settled.statistics import doubts
 from support import assert_same_tables, covers, drawn, fresh, row, run, simulate
@@ -34,6 +34,7 @@ def statuses(results):
 
 def without_probes(patch):
     patch.setattr(batch, "hidden_drifts", lambda *_: {})
+    patch.setattr(doubting, "has_branches_to_probe", lambda setup: False)
     patch.setattr(doubts, "_KEY", "nothing")
 
 
@@ -48,6 +49,52 @@ def test_a_hidden_drift_never_converges(params, backend, monkeypatch):
     assert results.chunks["warnings"].str.startswith("not mixed").all()
     without_probes(monkeypatch)
     assert statuses(fresh(drifting(10, **params), backend)).get("converged", 0) > 0
+
+
+SEEN_THROUGH = """
+    import math
+
+    def model(rng, through: int, time: float):
+        x, storm = 0.0, False
+        while True:
+            x += (2 - x) / time + math.sqrt(2 / time) * rng.normal()
+            if through == 0:
+                yield float(rng.poisson(max(10 + x, 0.0)))
+            elif through == 1:
+                yield float(x + 2 * rng.normal() > 0)
+            else:
+                if rng.random() < (4 if storm else 1) / time:
+                    storm = not storm
+                yield 10 + rng.normal() + 5 * storm
+"""
+
+
+@pytest.mark.parametrize("through", range(3), ids=["a count", "a bool", "a rare switch"])
+def test_a_slow_state_that_seldom_shows_is_found(through, monkeypatch):
+    config = {"model": write_python(SEEN_THROUGH), "params": {"through": through, "time": 1e5}}
+    config |= {"stop": {"rtol": 0.1, "max_samples": 2**16}, "seeds": 30}
+    assert statuses(fresh(config)).get("converged", 0) <= 2
+    without_probes(monkeypatch)
+    assert statuses(fresh(config))["converged"] > 15
+
+
+def test_clocks_totals_and_angles_that_never_mix_hold_nothing_back(monkeypatch):
+    code = """
+        import math
+
+        def model(rng):
+            clock, angle, x, accepted, steps = 0.0, 0.0, 0.0, 1, 2
+            while True:
+                clock, angle, steps = clock + rng.exponential(), angle + rng.normal(), steps + 1
+                proposal = x + (1 + 2 * accepted / steps) * rng.normal()
+                if rng.random() < math.exp(min(x * x - proposal * proposal, 0.0) / 2):
+                    x, accepted = proposal, accepted + 1
+                yield {"x": x, "cos": math.cos(angle), "tick": clock % 1, "phase": x + steps % 5}
+    """
+    config = {"model": write_python(code), "stop": {"atol": 0.1}, "seeds": 30}
+    probed = fresh(config).chunks["samples"]
+    without_probes(monkeypatch)
+    assert (probed > fresh(config).chunks["samples"]).mean() <= 0.1
 
 
 def test_in_cxx_too(backend):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import settled
 from python_support import sweep_of, write_python
 from settled.engine import branch_probe
 from settled.engine.sharing import GaveUp
@@ -34,13 +35,25 @@ WAYS = [
     (1e-6, "(rng.random(100) < 1e-8).sum()"),
     (1e-6, "sum(rng.random() < 2e-7 * (1 + (t < 0)) for t in range(5))"),
     (1e-6, "rng.random() < 1e-6 * rng.exponential()"),
+    (2e4**-1.5, "2e4 * rng.weibull(1.5) < 1"),
+    (stats.gamma.cdf(0.012, 3), "rng.gamma(3, 1) < 0.012"),
+    (stats.chi2.sf(35, 3), "rng.chisquare(3) > 35"),
+    (stats.beta.sf(0.965, 2, 5), "rng.beta(2, 5) > 0.965"),
+    (stats.t.sf(31, 5), "rng.standard_t(5) > 31"),
+    (stats.binom.sf(46, 1000, 0.02), "rng.binomial(1000, 0.02) > 46"),
+    (3e-7, "rng.random() < 0.003 and rng.random() < 0.01 and rng.random() < 0.01"),
+    (0.007**3, "(rng.random(3) < 0.007).all()"),
+    (0.05**4, "sum(rng.random() > 0.05 for _ in range(4)) == 0"),
+    (stats.expon.cdf(1 / 20) ** 4, "rng.exponential(20, size=4).max() < 1"),
+    (1e-7, "np.searchsorted(np.cumsum([0.9, 0.09, 0.01 - 1e-7, 1e-7]), rng.random()) == 3"),
+    (1e-7, "rng.multinomial(1, [0.9, 0.09, 0.01 - 1e-7, 1e-7])[3]"),
 ]
 SHIFT = 0.1
 STOP = {"rtol": 0.01, "max_samples": 2**17}
 
 
 def test_each_way_to_write_a_rare_jump_is_measured(backend):
-    lines = ["def model(rng, way: int):", "    x = 1 + rng.normal()"]
+    lines = ["import numpy as np", "def model(rng, way: int):", "    x = 1 + rng.normal()"]
     for way, (chance, code) in enumerate(WAYS):
         lines += [f"    if way == {way}:", f"        x -= {SHIFT / chance} * ({code})"]
     config = {"model": write_python("\n".join([*lines, "    return x"])), "stop": STOP}
@@ -50,7 +63,7 @@ def test_each_way_to_write_a_rare_jump_is_measured(backend):
         said = re.search(r"rare branch: .* near (\S+) .* roughly (\S+);", found["warnings"])
         assert (found["status"], bool(said)) == ("max_samples", True), code
         ratios = np.array([float(said[1]) / chance, float(said[2]) / -SHIFT])
-        assert (np.abs(np.log10(ratios)) <= 1).all(), (code, said[0])
+        assert ((ratios > 1 / 5) & (ratios < 5)).all(), (code, said[0])
 
 
 JUMPING = """
@@ -160,6 +173,19 @@ def test_a_fault_that_only_the_probe_meets_fails_nothing():
     assert row(run({"model": write_python(code), "stop": STOP}), "value")["status"] == "converged"
 
 
+def test_a_team_waits_until_it_has_met_a_plain_rare_branch():
+    def model(rng):
+        total = 0.0
+        for _ in rng.parallel(2):
+            total += rng.normal()
+        return 10 + total + (1e4 if rng.random() < 1e-4 else 0.0)
+
+    config = {"stop": {"rtol": 0.3}, "seeds": 10, "plots": {"enabled": False}}
+    rows = settled.run(model, **config).chunks
+    assert rows["samples"].min() >= 8e4
+    assert rows.apply(covers, axis=1, truth=11).sum() >= 9
+
+
 def barrier(rng, steps: int = 50):
     x = 0.0
     for _ in range(steps):
@@ -186,4 +212,5 @@ def test_an_ordinary_model_needs_no_probe(function):
     (point,), setup = sweep.points, sweep.setup
     (translation,) = setup.model.at(setup.flavour(point)).translations
     assert translation.thresholds.tests
-    assert tiltings(translation.thresholds, lambda name: [point.values[name]], 1, 65536) == [None]
+    found = tiltings(translation.thresholds, ["value"], lambda n: [point.values[n]], 1, 65536)
+    assert found == [None]

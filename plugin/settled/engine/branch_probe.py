@@ -20,14 +20,14 @@ from settled.engine.simulation import Simulation
 from settled.errors import ChunkError
 from settled.modelling.model import Flavour
 from settled.modelling.python_model import PythonModel
-from settled.modelling.rare_sites import Tilting, tiltings
+from settled.modelling.rare_sites import MEETINGS, Tilting, plain_chances, tiltings
 from settled.plan.chunk import Chunk, Point
 from settled.plan.setup import Setup
 from settled.statistics.doubts import Doubt
 from settled.statistics.unseen_tails import doubts_of
 from settled.translator.writing.tilted import TILT_PARAMS
 
-_SHARE_OF_LEAST_SAMPLES = 32
+_SHARE_OF_LEAST_SAMPLES = 16
 _FEWEST_SAMPLES, _MOST_SAMPLES = 256, 4096
 _FEWEST_TO_BE_RARE_IN = 2048  # a run that is shorter than this would be mostly probe
 _MOST_EVENTS = 1 << 20  # of the points that are probed together
@@ -35,11 +35,14 @@ _STREAM = 0x7261_7265  # any key will do
 _RATES = {"random": 0.5, "sobol": 0.75}
 
 
+def _outputs_at_risk(setup: Setup) -> list[str]:
+    """A range allows for any jump that lasts one sample. A chain's may last for ever."""
+    outputs = setup.declaration.outputs.items()
+    return [name for name, output in outputs if setup.layout.forgets or not output.bounds]
+
+
 def has_branches_to_probe(setup: Setup) -> bool:
-    declaration = setup.declaration
-    unbounded = any(not output.bounds for output in declaration.outputs.values())
-    by_thread = declaration.form_name == "sample"
-    return setup.model.is_translated and by_thread and unbounded and bool(setup.stop.targets)
+    return bool(setup.model.is_translated and setup.stop.targets and _outputs_at_risk(setup))
 
 
 def _draw(
@@ -74,6 +77,14 @@ def _doubts(setup: Setup, point: Point, run: int, events: NDArray[Any]) -> Itera
             yield from doubts_of(number, own["value"], own["weight"], setup.stop.min_samples, rate)
 
 
+def _until_met(setup: Setup, point: Point, run: int, chance: float) -> Iterator[Doubt]:
+    """A chain or a team cannot be tilted, so what its branch adds is not known."""
+    names = [name for name in _outputs_at_risk(setup) if setup.declaration.run_of(name) == run]
+    for number, component in enumerate(setup.shape(point).components):
+        if component.name in names:
+            yield Doubt(number, 1, int(MEETINGS / chance), chance)
+
+
 class BranchProbe:
     def __init__(self, backend: Backend, setup: Setup, gives_up: Callable[[], bool]) -> None:
         self._backend, self._setup, self._gives_up = backend, setup, gives_up
@@ -85,8 +96,8 @@ class BranchProbe:
         if new := list({p.key: p for p in points if p.key not in self._found}.values()):
             found: dict[str, list[Doubt]] = {point.key: [] for point in new}
             for run, values in enumerate(zip(*map(self._setup.kernel_values, new), strict=True)):
-                for point, events in self._events(new, values):
-                    found[point.key] += _doubts(self._setup, point, run, events)
+                for point, doubts in self._of_run(new, run, values):
+                    found[point.key] += doubts
             self._found |= found
         return [self._found[point.key] for point in points]
 
@@ -95,30 +106,40 @@ class BranchProbe:
         assert isinstance(self._setup.model, PythonModel)
         return self._setup.model
 
-    def _tiltings(self, values: tuple[dict[str, Any], ...]) -> list[Tilting | None]:
-        model, arrays = self._model, self._setup.arrays
+    def _of_run(
+        self, points: list[Point], run: int, values: tuple[dict[str, Any], ...]
+    ) -> Iterator[tuple[Point, Iterator[Doubt]]]:
+        setup, model = self._setup, self._model
 
         def given(name: str) -> list[Any]:
             column, parameter = [own[name] for own in values], model.kernel_declaration.params[name]
             if not parameter.is_array:
                 return column
             distinct = {str(value): value for value in column}
-            loaded = {key: arrays.load(name, parameter, each) for key, each in distinct.items()}
+            loaded = {key: setup.arrays.load(name, parameter, x) for key, x in distinct.items()}
             return [loaded[str(value)] for value in column]
 
-        thresholds = model.translation(model.run_flavour(values[0], arrays)).thresholds
-        samples = max(self._setup.stop.min_samples, _FEWEST_TO_BE_RARE_IN)
-        return tiltings(thresholds, given, len(values), samples)
+        thresholds = model.translation(model.run_flavour(values[0], setup.arrays)).thresholds
+        if not thresholds.tests:
+            return
+        samples = max(setup.stop.min_samples, _FEWEST_TO_BE_RARE_IN)
+        if setup.declaration.form_name == "sample":
+            chosen = tiltings(thresholds, _outputs_at_risk(setup), given, len(points), samples)
+            for point, events in self._events(points, values, chosen):
+                yield point, _doubts(setup, point, run, events)
+            return
+        chances = plain_chances(thresholds, given, len(points))
+        for point, chance in zip(points, chances, strict=True):
+            if chance < MEETINGS / samples:
+                yield point, _until_met(setup, point, run, chance)
 
     def _events(
-        self, points: list[Point], values: tuple[dict[str, Any], ...]
+        self, points: list[Point], values: tuple[dict[str, Any], ...], chosen: list[Tilting | None]
     ) -> Iterator[tuple[Point, NDArray[Any]]]:
         """Of one run, for those of the points that may have a rare branch."""
         tilted = {
             number: Point(points[number].key, own | dict(zip(TILT_PARAMS, tilting, strict=True)))
-            for number, (own, tilting) in enumerate(
-                zip(values, self._tiltings(values), strict=True)
-            )
+            for number, (own, tilting) in enumerate(zip(values, chosen, strict=True))
             if tilting
         }
         if not tilted:

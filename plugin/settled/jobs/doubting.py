@@ -19,12 +19,16 @@ class Doubting:
         )
 
     def at_start(self, starts: list[tuple[Point, Record | None]]) -> list[list[Doubt] | None]:
-        """Of points that share a kernel. A chain keeps those of the rungs that it has passed."""
-        if self._setup.layout.forgets:
-            return [(record and stored_doubts(record.state)) or [] for _, record in starts]
-        if self._probe:
-            return [*self._probe.doubts([point for point, _ in starts])]
-        return [None] * len(starts)
+        """Of points that share a kernel. A chain keeps the drifts of its earlier rungs."""
+        if not (self._probe or self._setup.layout.forgets):
+            return [None] * len(starts)
+        points = [point for point, _ in starts]
+        branches = self._probe.doubts(points) if self._probe else [[] for _ in points]
+        stored = ((record and stored_doubts(record.state)) or [] for _, record in starts)
+        return [
+            [*own, *(doubt for doubt in earlier if not doubt.chance)]
+            for own, earlier in zip(branches, stored, strict=True)
+        ]
 
     def reopened(self, point: Point, record: Record) -> Record:
         """A stop that no probe has seen is judged again, if a probe could overturn it."""

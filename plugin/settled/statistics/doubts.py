@@ -20,7 +20,7 @@ class Doubt(NamedTuple):
     component: int
     since: int
     until: int
-    # Of a rare branch: its chance in a sample, and how far it moves the mean. A drift has neither.
+    # Of a rare branch: its chance in a sample, and how far it moves the mean if that is known.
     chance: float = 0
     shift: float = 0
 
@@ -30,10 +30,13 @@ class Doubt(NamedTuple):
     def __str__(self) -> str:
         if not self.chance:
             return "a slow part of the chains' state, which each step's noise hides, has not mixed"
-        # Two digits must not fall short of `until`.
+        effect = (
+            f"moves the mean by roughly {self.shift:.1g}" if self.shift else "may move the mean"
+        )
+        needed = 1.05 * self.until  # two digits must not fall short of it
         return (
-            f"a branch with a chance near {self.chance:.1g} moves the mean by roughly "
-            f"{self.shift:.1g}; it takes {1.05 * self.until:.2g} samples to be sure of meeting it"
+            f"a branch with a chance near {self.chance:.1g} {effect}; it takes {needed:.2g} "
+            "samples to be sure of meeting it"
         )
 
 

@@ -163,7 +163,9 @@ class Sums:
     def rare_branch(self, number: int) -> Doubt | None:
         """One that this many samples may have missed."""
         own = (doubt for doubt in self.doubts if doubt.component == number and doubt.chance)
-        return min((doubt for doubt in own if doubt.holds(self.count)), default=None)
+        return min(
+            (doubt for doubt in own if not doubt.shift or doubt.holds(self.count)), default=None
+        )
 
     def noise_of_bins(self, number: int) -> Noise | None:
         """For what is read from a component's histogram or fine bins."""
@@ -238,8 +240,8 @@ def read_sums(shape: Shape, state: State) -> Sums:
         (product,) = read_exact_sums(state.totals.products[place])
         sums.add_product(a, b, product, *stored["shift"][[a, b]].tolist())
     sums.scatter = scatter_at(state, len(state.rungs) - 1, count, shape.pairs)
-    # A drift is of one rung. A rare branch may matter only once seeds are pooled.
+    # A branch that was measured may matter only once seeds are pooled. The rest are of this chunk.
     doubts = stored_doubts(state) or ()
-    sums.doubts = frozenset(each for each in doubts if each.chance or each.holds(state.samples))
+    sums.doubts = frozenset(each for each in doubts if each.shift or each.holds(state.samples))
     sums.contrasts = {k: read_sums(OF_CONTRAST, own) for k, own in contrast_states(state).items()}
     return sums

@@ -188,10 +188,10 @@ def translate(
             break
     else:
         raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)
-    body, team, chain = b.block, lessons.team, bool(b.yielded)
+    body, team = b.block, lessons.team
     b.corrections |= take_out_data(body)
     _simplify(body)
-    thresholds = Thresholds() if team or chain else find_thresholds(body)
+    thresholds = find_thresholds(body)
     if is_tilted:
         code, form = write_tilted(body, list(outputs), field_name), "sample"
     else:

@@ -1,4 +1,4 @@
-"""Finds the comparisons that a draw decides, with the arithmetic that leads to them.
+"""Finds the comparisons that a draw decides, with the arithmetic behind them and the outputs.
 
 The result is data, from which the host can tell for any parameters how rarely each goes one way.
 """
@@ -13,40 +13,49 @@ from settled.translator.form import (
     Check,
     Const,
     Draw,
+    Effect,
     Load,
     Loop,
     Operand,
+    Parallel,
     Parameter,
     Statement,
     Storage,
     Store,
     Var,
+    is_yield,
     walk,
 )
 from settled.translator.operations import COMPARISONS
 
-LAWS = ("uniform", "normal", "exponential", "below", "poisson", "binomial", "geometric")
+LAWS = (
+    *("uniform", "normal", "exponential", "weibull", "gamma", "chisquare", "beta", "standard_t"),
+    *("below", "poisson", "binomial", "geometric"),
+)
 _COUNTS = ("poisson", "binomial")  # a count that is nearly always zero is a branch by itself
 _CHOOSING = {**{name: name for name in COMPARISONS}, "lesser": "crosses", "greater": "crosses"}
 _DEEPEST = 60
-_MOST_DRAWS = 4  # beyond this, no one draw decides a comparison
+_MOST_OPTIONS = 8
 
 
 class Step(NamedTuple):
     """One value. Its `inputs` number earlier steps."""
 
-    kind: str  # an operation, a law, or one of those that rare_sites.py lists
+    kind: str  # an operation, a law, or one of those that modelling/sketching.py lists
     inputs: tuple[int, ...] = ()
     detail: Any = None  # a constant, a parameter's name, an array's items, or a draw's site
     sites: frozenset[int] = frozenset()  # of the draws that it depends on
-    is_guess: bool = False  # it depends on something that changes as the sample runs
+    is_guess: bool = False  # it depends on the path that a sample takes
+    is_carried: bool = False  # it depends on a loop's earlier rounds, or on an item of a table
+    is_known: bool = True  # all of it could be traced
 
 
 @dataclass(frozen=True)
 class Thresholds:
     steps: tuple[Step, ...] = ()
     tests: tuple[int, ...] = ()  # the steps that compare
-    repeated: frozenset[int] = frozenset()  # the sites that are in a loop
+    outputs: tuple[tuple[str, int], ...] = ()  # their names and steps
+    repeated: frozenset[int] = frozenset()  # the sites in a loop, but for a chain's own
 
 
 def draw_sites(body: Block) -> dict[Draw, int]:
@@ -56,9 +65,9 @@ def draw_sites(body: Block) -> dict[Draw, int]:
 
 class _Tracer:
     def __init__(self, body: Block) -> None:
-        self.steps = [Step("unknown", is_guess=True)]
+        self.steps = [Step("unknown", is_guess=True, is_carried=True, is_known=False)]
         self.sites = draw_sites(body)
-        self._known: dict[Operand | Storage, int] = {}
+        self._traced: dict[Operand | Storage, int] = {}
         self._sources: dict[Var | Storage, list[Statement]] = defaultdict(list)
         for each in walk(body):
             for target in (each.storage,) if isinstance(each, Store) else each.targets():
@@ -66,16 +75,20 @@ class _Tracer:
 
     def add(self, kind: str, inputs: tuple[int, ...] = (), detail: Any = None) -> int:
         earlier = [self.steps[number] for number in inputs]
+        if kind == "select" and earlier[0].is_carried:
+            return self.add("either", inputs[1:])
         sites = frozenset([detail] * (kind in LAWS)).union(*(each.sites for each in earlier))
-        is_guess = kind == "either" or any(each.is_guess for each in earlier)
-        self.steps.append(Step(kind, inputs, detail, sites, is_guess))
+        is_guess = kind in ("either", "earlier") or any(each.is_guess for each in earlier)
+        is_carried = kind in ("items", "earlier") or any(each.is_carried for each in earlier)
+        is_known = (any if kind == "either" else all)(each.is_known for each in earlier)
+        self.steps.append(Step(kind, inputs, detail, sites, is_guess, is_carried, is_known))
         return len(self.steps) - 1
 
     def trace(self, thing: Operand | Storage, depth: int = 0) -> int:
-        if thing not in self._known and depth < _DEEPEST:
-            self._known[thing] = 0  # what it was in a loop's previous round is unknown
-            self._known[thing] = self._first_trace(thing, depth + 1)
-        return self._known.get(thing, 0)
+        if thing not in self._traced and depth < _DEEPEST:
+            self._traced[thing] = 0  # for whatever it depends on in turn
+            self._traced[thing] = self._first_trace(thing, depth + 1)
+        return self._traced.get(thing, 0)
 
     def _first_trace(self, thing: Operand | Storage, depth: int) -> int:
         if isinstance(thing, Const):
@@ -85,8 +98,11 @@ class _Tracer:
         match self._sources[thing]:
             case [only]:
                 return self._result(only, depth)
-            case [first, *_, last]:
-                return self.add("either", (self._result(first, depth), self._result(last, depth)))
+            case [first, *later]:
+                start = self._result(first, depth)
+                self._traced[thing] = self.add("earlier", (start,))  # a loop's first round
+                options = (self._result(each, depth) for each in later[-_MOST_OPTIONS:])
+                return self.add("either", (start, *options))
         return 0
 
     def _result(self, statement: Statement, depth: int) -> int:
@@ -113,13 +129,19 @@ def find_thresholds(body: Block) -> Thresholds:
     tracer, tests = _Tracer(body), []
     used = {arg for each in walk(body) if not isinstance(each, Check) for arg in each.args}
     for each in walk(body):
+        for target in each.targets():  # in order, so that few traces are deep
+            tracer.trace(target)
         if isinstance(each, Assign) and each.operation in _CHOOSING and each.target in used:
             tests.append(tracer.add(_CHOOSING[each.operation], tuple(map(tracer.trace, each.args))))
         elif isinstance(each, Draw) and each.law in _COUNTS:
             # A binomial's other end is its first argument.
             inputs = tuple(map(tracer.trace, (each.target, *each.args[:-1])))
             tests.append(tracer.add("leaves_end", inputs))
-    tests = [number for number in tests if 0 < len(tracer.steps[number].sites) <= _MOST_DRAWS]
-    loops = (each for each in walk(body) if isinstance(each, Loop))
-    repeated = frozenset(tracer.sites[draw] for loop in loops for draw in draw_sites(loop.body))
-    return Thresholds(tuple(tracer.steps), tuple(tests), repeated) if tests else Thresholds()
+    if not (tests := [number for number in tests if tracer.steps[number].sites]):
+        return Thresholds()
+    written = (each for each in walk(body) if isinstance(each, Effect) and each.kind == "output")
+    outputs = tuple((each.names[0], tracer.trace(each.args[-1])) for each in written)
+    loops = (each.body for each in walk(body) if isinstance(each, Loop | Parallel))
+    inner = (own for own in loops if not any(map(is_yield, walk(own))))
+    repeated = frozenset(tracer.sites[draw] for own in inner for draw in draw_sites(own))
+    return Thresholds(tuple(tracer.steps), tuple(tests), outputs, repeated)

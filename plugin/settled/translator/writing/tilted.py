@@ -15,7 +15,7 @@ from settled.translator.writing.program import write_model
 from settled.translator.writing.statements import TYPED_DRAWS, Writer, type_of
 
 # The fields of Tilt that the host sets, under names that no Python parameter can have.
-TILT_PARAMS = {"tilted sites": "uint64", "least tail": "float64"}
+TILT_PARAMS = {"tilted sites": "uint64", "farthest tail": "float64"}
 TILT_EVENT = {"output": "int32", "item": "int32", "value": "float64", "weight": "float64"}
 
 
@@ -29,18 +29,18 @@ class _TiltedWriter(Writer):
         if statement not in self.sites:
             return own
         typed = f"<{type_of(statement.target)}>" * (statement.law in TYPED_DRAWS)
-        given = ", ".join(["s", *map(self.value, statement.args)])
-        return f"tilt.has({self.sites[statement]}) ? tilt.{statement.law}{typed}({given}) : {own}"
+        given = self._arguments(statement.args)
+        return f"tilt.takes({self.sites[statement]}) ? tilt.{statement.law}{typed}({given}) : {own}"
 
     def _effect(self, statement: Effect) -> str:
         if statement.kind == "tilt":
-            return f"py::Tilt tilt{{{self._arguments(statement.args)}}};"
+            return f"py::Tilt tilt{{s, {self._arguments(statement.args)}}};"
         if statement.kind != "output":
             return ""
         *index, value = statement.args
         output, item = self.outputs.index(statement.names[0]), "0"
         item = self.value(index[0], "int32_t") if index else item
-        return f"s.emit({{{output}, {item}, {self.value(value, 'double')}, tilt.weight}});"
+        return f"s.emit({{{output}, {item}, {self.value(value, 'double')}, tilt.weight()}});"
 
     def _statement(self, statement: Statement) -> Iterator[str]:
         if isinstance(statement, Check):  # the run itself may never draw this sample
