@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from support import covers, fresh, model, row, run
+from support import covers, fresh, model, row, run, write_model
 
 
 def law(name, seeds, **params):
@@ -40,6 +40,20 @@ def test_a_heavy_tail_seldom_converges_and_misses(name, a, truth, rtol):
     assert (missed & (rows["status"] == "converged")).sum() <= 7
     assert rows.query("status == 'doubtful'")["warnings"].str.startswith("heavy tail:").all()
     assert row(results, "x")["status"] != "converged"
+
+
+def test_a_few_dozen_heavy_losses_seldom_converge_and_miss():
+    code = """void sample(const Params&, Sample& s) {
+        if (s.uniform() < 0x1p-11f) s.out.loss = exp(s.exponential<double>() / 1.2);
+    }"""
+    config = {"model": write_model({"outputs": {"loss": "float64"}}, code), "seeds": 100}
+    config |= {"stop": {"rtol": 1, "max_samples": 1e6}, "execution": {"chunks_per_job": 100}}
+    rows = run(config).chunks
+    missed = ~rows.apply(covers, axis=1, truth=6 / 2**11)
+    assert (missed.sum() > 20, (missed & (rows["status"] == "converged")).sum() <= 7) == (
+        True,
+        True,
+    )
 
 
 @pytest.mark.parametrize("name", ["normal", "exponential", "lognormal"])

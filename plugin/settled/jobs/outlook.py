@@ -125,7 +125,7 @@ class Outlook:
                 and component.name not in self._doubted
             ):
                 self._doubted.add(component.name)
-                self._warn(f"for `{component}` in the chunk {effort.chunk}, {doubt}.")
+                self._warn(f"for `{component}` at {effort.chunk.point}, {doubt}.")
 
     def warn_of_full_disk(self, simulation: Simulation, has_ended: bool) -> None:
         if self._disk_is_short or not simulation.events:

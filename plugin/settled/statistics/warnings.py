@@ -54,10 +54,9 @@ def distribution_warnings(estimate: Estimate, z: float) -> Iterator[RowWarning]:
 
 
 def has_heavy_tail(moments: Moments) -> bool:
-    """An output that is mostly zero is judged by its other samples."""
     m2, _, m4 = moments.central
     farthest = max(moments.highest[0] - moments.mean, moments.mean - moments.lowest[0])
-    return few_carry_variance(moments.nonzero, m2, m4, farthest)
+    return few_carry_variance(moments.count, m2, m4, farthest)
 
 
 def _output_warning(estimate: Estimate, moments: Moments, z: float) -> RowWarning | None:
