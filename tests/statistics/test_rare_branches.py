@@ -173,6 +173,24 @@ def test_a_fault_that_only_the_probe_meets_fails_nothing():
     assert row(run({"model": write_python(code), "stop": STOP}), "value")["status"] == "converged"
 
 
+@pytest.mark.slow
+def test_a_probe_leaves_a_loop_that_only_a_far_tail_makes_endless(backend):
+    code = """
+        import numpy as np
+        import settled
+
+        @settled.model(precision="float32")
+        def model(rng):
+            x = rng.beta(2, 3) + rng.gamma(2) + rng.weibull(2) + rng.standard_t(9) + rng.normal()
+            u = rng.random()
+            for _ in range(10**15 if u < 1e-9 else 1):
+                x = np.sin(x)
+            return x + (1e6 if u > 1 - 1e-6 and x > -2 else 0.0)
+    """
+    found = row(run({"model": write_python(code), "stop": STOP}, backend), "value")
+    assert "rare branch: a branch with a chance near" in found["warnings"]
+
+
 def test_a_team_waits_until_it_has_met_a_plain_rare_branch():
     def model(rng):
         total = 0.0

@@ -4,9 +4,9 @@ It emits each component of its outputs with the sample's weight, and has no othe
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from settled.translator.form import Block, Check, Draw, Effect, Parameter, Statement, Var
+from settled.translator.form import Block, Check, Draw, Effect, Loop, Parameter, Statement, Var
 from settled.translator.passes.lifting import lift
 from settled.translator.passes.overlay import overlay_arrays
 from settled.translator.passes.thresholds import draw_sites
@@ -17,6 +17,9 @@ from settled.translator.writing.statements import TYPED_DRAWS, Writer, type_of
 # The fields of Tilt that the host sets, under names that no Python parameter can have.
 TILT_PARAMS = {"tilted sites": "uint64", "farthest tail": "float64"}
 TILT_EVENT = {"output": "int32", "item": "int32", "value": "float64", "weight": "float64"}
+
+# A far tail can ask for more rounds of a loop than any run would meet.
+_LEAVE_LONG_LOOP = "if (++rounds % (1 << 22) == 0 && tilt.weight() < 0x1p-10) return;"
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,17 @@ class _TiltedWriter(Writer):
 
     def _effect(self, statement: Effect) -> str:
         if statement.kind == "tilt":
-            return f"py::Tilt tilt{{s, {self._arguments(statement.args)}}};"
+            return f"py::Tilt tilt{{s, {self._arguments(statement.args)}}}; uint32_t rounds = 0;"
         if statement.kind != "output":
-            return ""
+            return _LEAVE_LONG_LOOP * (statement.kind == "leave_long_loop")
         *index, value = statement.args
         output, item = self.outputs.index(statement.names[0]), "0"
         item = self.value(index[0], "int32_t") if index else item
         return f"s.emit({{{output}, {item}, {self.value(value, 'double')}, tilt.weight()}});"
+
+    def _loop(self, loop: Loop) -> Iterator[str]:
+        leave = Effect((), "leave_long_loop")
+        return super()._loop(replace(loop, body=[leave, *loop.body]))
 
     def _statement(self, statement: Statement) -> Iterator[str]:
         if isinstance(statement, Check):  # the run itself may never draw this sample
