@@ -39,8 +39,8 @@ def _operation(name: str, arguments: int) -> Any:
         from scipy import special  # slow to import
 
         return getattr(special, name)
-    own = getattr(np, name, None)
-    return _OPERATIONS.get(name, own if getattr(own, "nin", None) == arguments else None)
+    own, of_floats = getattr(np, name, None), {f"{'d' * arguments}->{kind}" for kind in "d?"}
+    return _OPERATIONS.get(name, own if of_floats & {*getattr(own, "types", ())} else None)
 
 
 def _extremes(items: NDArray[Any]) -> list[float]:
