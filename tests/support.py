@@ -210,6 +210,12 @@ def descendants(process, word=""):
     return found
 
 
+def _heed_signals():
+    """Tests that run in a shell's background, or under nohup, ignore these."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 @contextlib.contextmanager
 def started(*command, env=None, log="background.log"):
     """A command in its own process group, which does not outlive the test."""
@@ -221,8 +227,7 @@ def started(*command, env=None, log="background.log"):
             stdin=subprocess.DEVNULL,
             start_new_session=True,
             env=os.environ | (env or {}),
-            # A shell that runs the tests in the background makes them ignore Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=_heed_signals,
         )
     try:
         yield process
