@@ -10,7 +10,7 @@ import pytest
 
 import mock_slurm
 from settled.glue import slurm_commands
-from support import SETTLED, started, wait_until, write_config
+from support import SETTLED, call, started, wait_until, write_config
 
 # Another job of the user's, with the number that the run's first job gets elsewhere.
 BYSTANDER = {"cluster": "aside", "number": "101", "name": "thesis", "state": "RUNNING"}
@@ -89,6 +89,19 @@ def test_a_number_on_several_clusters_is_only_this_runs_job(site):
     (site / "down-squeue").touch()
     assert slurm_commands.queued("far", "run") is None
     assert slurm_commands.seen_anywhere("run")["101"].ended
+
+
+def test_a_signal_that_another_thread_takes_ends_the_main_threads_wait():
+    script = """if True:
+        import signal, threading
+        from settled.glue.waking import wake_on_signals
+        heard = threading.Event()
+        signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=heard.set).start())
+        wake_on_signals()
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGTERM]).start()
+        heard.wait()
+    """
+    call(sys.executable, "-c", script)
 
 
 @pytest.mark.slow

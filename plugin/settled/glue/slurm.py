@@ -22,6 +22,7 @@ from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 from settled.glue import private, slurm_commands
 from settled.glue.resubmission import Resubmitting
 from settled.glue.slurm_commands import EVERY_CLUSTER, FORGOTTEN, MAY_BE_THE_NODE, Listing
+from settled.glue.waking import wake_on_signals
 from settled.notes import RELAY_VARIABLE, note
 
 _TICK_SECONDS = 0.2
@@ -68,6 +69,7 @@ class WatchingSlurm(Resubmitting):
 
         self._heeds_term = True
         signal.signal(signal.SIGTERM, end_run)
+        wake_on_signals()
 
     def _read_answer(self, answer: str) -> str | None:
         """The job's number, if sbatch names its cluster too."""
