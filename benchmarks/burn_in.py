@@ -4,9 +4,9 @@ import math
 import sys
 
 from harness import run_job
-from settled.engine.choice import open_backend
-from settled.engine.cpu import usable_cores
-from settled.modelling.model import load_model
+from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.backends.cpu import usable_cores
+from settled.spec.model import load_model
 
 MULTIPLES, SETTLED_AFTER = (1, 2, 3), 10
 

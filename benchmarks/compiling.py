@@ -5,10 +5,10 @@ import tempfile
 from functools import partial
 
 from harness import model, timed
-from settled.engine.nvrtc import build_cubin
-from settled.engine.program import Program
-from settled.modelling.model import built_in_names
+from settled.engines.native.compiling.nvrtc import build_cubin
+from settled.engines.native.compiling.program import Program
 from settled.plan.sweep import resolve
+from settled.spec.model import built_in_names
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as cache:

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from harness import model, run_chunks
 from question_cases import QUESTIONS, outcomes
-from settled.engine.choice import open_backend
-from settled.engine.cpu import usable_cores
+from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.backends.cpu import usable_cores
 from settled.plan.stop_rule import normal_quantile
-from settled.statistics.interval import Estimate
-from settled.statistics.moments import Sums
-from settled.statistics.trust import distrusts
-from settled.statistics.warnings import distribution_warnings
+from settled.stats.interval import Estimate
+from settled.stats.moments import Sums
+from settled.stats.trust import distrusts
+from settled.stats.warnings import distribution_warnings
 from strained_cases import CASES, shares
 
 POOL = 4

@@ -7,7 +7,7 @@ import numpy as np
 
 from harness import Spread, compare, model, run_job, timed
 from peers.nvcc import build
-from settled.engine.choice import open_gpu
+from settled.engines.native.backends.choice import open_gpu
 
 SIDE, UNREACHED = 4096, 1 << 30
 

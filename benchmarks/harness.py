@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from settled.aggregate.chunk_result import ChunkResult
-from settled.engine.backend import Backend
-from settled.jobs.runner import JobRunner
+from settled.engines.native.backends.backend import Backend
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
+from settled.results.tables.chunk_result import ChunkResult
+from settled.running.jobs.runner import JobRunner
 from settled.store.folders import Folders
 from settled.store.record import Record
 from settled.store.selection import selection_for

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from harness import compare, model, run_job
-from settled.engine.choice import open_backend
+from settled.engines.native.backends.choice import open_backend
 
 SECONDS, REPEATS = 0.3, 5
 PARAMS = {

@@ -4,7 +4,7 @@ import csv
 import subprocess
 import sys
 
-from settled.engine.choice import open_gpu
+from settled.engines.native.backends.choice import open_gpu
 from throughput import compile_all
 from workloads import WORKLOADS, product
 

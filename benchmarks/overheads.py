@@ -1,8 +1,8 @@
 """On a GPU: what checks, checkpoints, events and small chunks cost."""
 
 from harness import UNREACHABLE, Spread, compare, model, run_job
-from settled.engine.backend import Backend
-from settled.engine.choice import open_gpu
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.backends.choice import open_gpu
 from workloads import WORKLOADS
 
 ONE_SECOND = {"pi": 2**40, "asian": 2**34, "photon": 2**33}

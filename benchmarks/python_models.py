@@ -5,7 +5,7 @@ import importlib
 from dataclasses import replace
 
 from harness import model
-from settled.engine.choice import open_backend
+from settled.engines.native.backends.choice import open_backend
 from throughput import compile_all, measure, print_ratios
 from workloads import WORKLOADS, peer, product
 

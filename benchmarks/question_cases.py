@@ -10,12 +10,12 @@ import pandas as pd
 from scipy import stats
 
 from harness import model
-from settled.aggregate.tables import aggregate
-from settled.engine.backend import Backend
-from settled.engine.choice import open_backend
-from settled.jobs.solving import runner_for
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.backends.choice import open_backend
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
+from settled.results.tables.tables import aggregate
+from settled.running.jobs.solving import runner_for
 from settled.store.folders import Folders
 
 _AT_ONCE = 50  # repeats that share a store

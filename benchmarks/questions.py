@@ -6,12 +6,12 @@ from typing import Any
 
 import settled
 from harness import compare, run_job, timed
-from settled.aggregate.tables import aggregate
-from settled.engine.backend import Backend
-from settled.engine.choice import open_backend
-from settled.jobs.solving import runner_for
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.backends.choice import open_backend
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
+from settled.results.tables.tables import aggregate
+from settled.running.jobs.solving import runner_for
 from settled.store.folders import Folders
 
 SECONDS, REPEATS = 1.0, 5

@@ -8,8 +8,8 @@ from statistics import NormalDist, fmean, median
 from typing import Any, NamedTuple
 
 from harness import model, run_chunks
-from settled.engine.choice import open_backend
-from settled.engine.cpu import usable_cores
+from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.backends.cpu import usable_cores
 
 ASIAN_PRICE = 5.83684762
 _Z = NormalDist().inv_cdf(0.975)

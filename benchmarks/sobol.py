@@ -8,8 +8,8 @@ from typing import Any
 
 from harness import HERE, UNREACHABLE, Spread, compare, model, run_job, timed
 from replicate_coverage import ASIAN_PRICE
-from settled.engine.backend import Backend
-from settled.engine.choice import open_backend
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.backends.choice import open_backend
 from settled.plan.stop_rule import normal_quantile
 
 REPEATS = 5

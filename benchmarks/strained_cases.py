@@ -9,11 +9,11 @@ from statistics import NormalDist
 import pandas as pd
 
 from harness import model
-from settled.aggregate.tables import aggregate
-from settled.engine.choice import open_backend
-from settled.jobs.runner import JobRunner
+from settled.engines.native.backends.choice import open_backend
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
+from settled.results.tables.tables import aggregate
+from settled.running.jobs.runner import JobRunner
 from settled.store.folders import Folders
 
 _FIXED = {"max_samples": 16384}

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from statistics import geometric_mean
 
 from harness import Spread
-from settled.engine.backend import Backend
-from settled.engine.choice import open_backend
-from settled.engine.cpu import usable_cores
-from settled.engine.program import Program
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.backends.cpu import usable_cores
+from settled.engines.native.compiling.program import Program
 from settled.plan.sweep import resolve
 from workloads import CLASSIC, EVERYDAY, WORKLOADS, Contestant, peer, product, samples_per_second
 

@@ -6,12 +6,12 @@ import sys
 import tempfile
 
 from harness import timed
-from settled.aggregate.tables import aggregate
-from settled.engine.choice import open_backend
-from settled.jobs.runner import JobRunner
+from settled.engines.native.backends.choice import open_backend
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import Sweep, resolve
-from settled.report.page import write_report
+from settled.results.report.page import write_report
+from settled.results.tables.tables import aggregate
+from settled.running.jobs.runner import JobRunner
 from settled.store.folders import Folders
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness import UNREACHABLE, Spread, model, run_job, timed
-from settled.aggregate.chunk_result import ChunkResult
-from settled.engine.backend import Backend
-from settled.statistics.bins import as_floats
+from settled.engines.native.backends.backend import Backend
+from settled.results.tables.chunk_result import ChunkResult
+from settled.stats.bins import as_floats
 
 # Runs about this many samples. Gives their answers, their real number, and the seconds taken.
 Contestant = Callable[[int], tuple[list[float], int, float]]

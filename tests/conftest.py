@@ -5,7 +5,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from settled.engine.devices import visible_devices
+from settled.engines.gpus.devices import visible_devices
 
 settings.register_profile(
     "seeded",

@@ -31,12 +31,12 @@ COMMANDS = [
 BLOWS = [
     ("group", signal.SIGKILL),
     ("snakemake", signal.SIGKILL),
-    ("settled.jobs.worker", signal.SIGKILL),
+    ("settled.running.jobs.worker", signal.SIGKILL),
     ("group", signal.SIGINT),
     ("head", signal.SIGKILL),
-    ("settled.jobs.command", signal.SIGKILL),
+    ("settled.running.jobs.command", signal.SIGKILL),
     ("group", signal.SIGTERM),
-    ("settled.jobs.worker", signal.SIGURG),
+    ("settled.running.jobs.worker", signal.SIGURG),
 ]
 
 
@@ -67,8 +67,8 @@ def torment(config, backend, rng, kills, longest_wait):
                 wait_until(
                     lambda: (
                         process.poll() is not None
-                        or descendants(process, "settled.jobs.worker")
-                        or descendants(process, "settled.jobs.writer")
+                        or descendants(process, "settled.running.jobs.worker")
+                        or descendants(process, "settled.running.jobs.writer")
                     )
                 )
             hit = False

@@ -12,9 +12,9 @@ from program_generator import program
 from program_grammar import ARGUMENTS, PARAMS, PRELUDE
 from python_support import sweep_of, write_python
 from settled import SettledError
-from settled.engine.launcher import Launcher
-from settled.engine.trace import trace_sample
-from settled.pipeline.replaying import Replayer
+from settled.checks.replaying import Replayer
+from settled.engines.native.launching.launcher import Launcher
+from settled.engines.native.launching.trace import trace_sample
 from strict_python import strict_function
 from support import warm_backend
 

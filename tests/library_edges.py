@@ -10,7 +10,7 @@ from scipy import stats
 
 from library_support import HEADER
 from python_support import replayer_of, write_python
-from settled.translator.library import catalogue
+from settled.frontends.python.translator.library import catalogue
 
 _OF_ARRAYS = "integers choice shuffle permutation multinomial dirichlet multivariate_normal"
 _NOT_ARGUMENTS = ("rng", "size", "dtype")

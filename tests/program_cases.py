@@ -14,8 +14,8 @@ import numpy as np
 
 from python_support import replayer_of, sweep_of, write_python
 from settled import SettledError
-from settled.translator.reading.capsule import capture
-from settled.translator.reading.revival import revive
+from settled.frontends.python.translator.reading.capsule import capture
+from settled.frontends.python.translator.reading.revival import revive
 
 INPUTS = {
     "u": "rng.uniform(0.1, 0.9)",

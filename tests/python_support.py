@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from settled.config.from_python import config_text
-from settled.pipeline.replaying import Replayer, flat_outputs
-from settled.plan.arrays import Arrays
+from settled.checks.replaying import Replayer, flat_outputs
 from settled.plan.sweep import resolve
-from settled.reading.yaml_text import parse_yaml
+from settled.spec.from_python import config_text
+from settled.spec.points.arrays import Arrays
+from settled.spec.text.yaml_text import parse_yaml
 
 
 def write_python(code, name="model.py"):

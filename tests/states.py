@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
-from settled.engine.launcher import Launcher
-from settled.engine.sharing import Sharing
-from settled.engine.simulation import Simulation, snapshots
+from settled.engines.native.launching.launcher import Launcher
+from settled.engines.native.launching.sharing import Sharing
+from settled.engines.native.launching.simulation import Simulation, snapshots
 from support import warm_backend
 
 

@@ -19,14 +19,14 @@ import pytest
 import yaml
 
 import settled
-from settled.aggregate.tables import aggregate
-from settled.config.overrides import merged
-from settled.engine.choice import open_backend
+from settled.engines.native.backends.choice import open_backend
 from settled.hashing import hash_file
-from settled.jobs.serving import Interrupted
-from settled.jobs.solving import runner_for
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
+from settled.results.tables.tables import aggregate
+from settled.running.jobs.serving import Interrupted
+from settled.running.jobs.solving import runner_for
+from settled.spec.config.overrides import merged
 from settled.store.folders import TABLES, Folders
 
 TESTS = Path(__file__).parent

@@ -8,24 +8,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from settled.config.from_python import config_text
-from settled.config.overrides import merged, read_config
-from settled.config.schema import Config, Stop
-from settled.engine.cpu import usable_cores
+from settled.checks.preflight import check_meaning
+from settled.engines.native.backends.cpu import usable_cores
 from settled.errors import SettledError
-from settled.glue.scratch_config import scratch_config
-from settled.glue.snakemake_process import run_snakemake
-from settled.modelling.python_file import python_file
+from settled.frontends.python.python_file import python_file
 from settled.notes import Kind, Listener, listening
-from settled.pipeline.direct import run_directly
-from settled.pipeline.preflight import check_meaning
-from settled.pipeline.resolving import is_stored, sweeps_at
-from settled.plan.arrays import Arrays
 from settled.plan.sweep import Sweep, resolve
-from settled.progress.display import Display, choose_display, in_notebook
-from settled.reading.limits import refuse_oversized
-from settled.reading.yaml_text import parse_yaml
-from settled.results import Results
+from settled.results.loaded import Results
+from settled.running.direct import run_directly
+from settled.running.progress.display import Display, choose_display, in_notebook
+from settled.running.resolving import is_stored, sweeps_at
+from settled.running.snakemake.scratch_config import scratch_config
+from settled.running.snakemake.snakemake_process import run_snakemake
+from settled.spec.config.overrides import merged, read_config
+from settled.spec.config.schema import Config, Stop
+from settled.spec.from_python import config_text
+from settled.spec.points.arrays import Arrays
+from settled.spec.text.limits import refuse_oversized
+from settled.spec.text.yaml_text import parse_yaml
 from settled.store.crossings import as_visited
 
 __all__ = ["Results", "load", "replay", "run"]
@@ -156,8 +156,8 @@ def replay(
     Give a results folder, or the arguments of run(). `point` picks one of several points. This
     returns what the function returns, or raises what it raises; of a C++ model, its outputs.
     """
-    from settled.modelling.python_model import PythonModel
-    from settled.pipeline.replaying import Replayer, pick_chunk, sample_index
+    from settled.checks.replaying import Replayer, pick_chunk, sample_index
+    from settled.frontends.python.python_model import PythonModel
 
     config = config.folder if isinstance(config, Results) else config
     if isinstance(config, str | os.PathLike) and is_stored(Path(config)):

@@ -12,7 +12,7 @@ from snakemake_interface_executor_plugins.executors.base import AbstractExecutor
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 from snakemake_interface_executor_plugins.settings import CommonSettings
 
-from settled.glue.snakemake_cache import move_cache_if_unwritable
+from settled.running.snakemake.snakemake_cache import move_cache_if_unwritable
 
 # Snakemake opens its cache before it reads a Snakefile, so no other code of ours runs in time.
 move_cache_if_unwritable()
@@ -30,8 +30,8 @@ _MOST_THREADS = 4096  # Snakemake's scheduler is what limits the jobs
 
 class Executor(AbstractExecutor):  # type: ignore[misc]
     def __init__(self, workflow: Any, logger: Any) -> None:
-        from settled.glue.head import POOL
-        from settled.jobs.supervisor import Supervisor
+        from settled.running.jobs.supervisor import Supervisor
+        from settled.running.snakemake.head import POOL
 
         super().__init__(workflow, logger)
         self._stock = ExecutorPluginRegistry().get_plugin("local").executor(workflow, logger)
@@ -40,7 +40,7 @@ class Executor(AbstractExecutor):  # type: ignore[misc]
         self._forwarding = False
 
     def run_job(self, job: Any) -> None:
-        from settled.glue.private import lift_default_rate_limit, prepared_task
+        from settled.running.snakemake.private import lift_default_rate_limit, prepared_task
 
         if (task := prepared_task(self.workflow, job)) is None:
             return self._stock.run_job(job)  # type: ignore[no-any-return]
@@ -67,7 +67,7 @@ class Executor(AbstractExecutor):  # type: ignore[misc]
         self._close()
 
     def _close(self) -> None:
-        from settled.glue.private import cancel_scheduler_timers
+        from settled.running.snakemake.private import cancel_scheduler_timers
 
         self._threads.shutdown()
         self._pool.close()
@@ -84,7 +84,7 @@ class Executor(AbstractExecutor):  # type: ignore[misc]
 
     def _forward_signals(self) -> None:
         """Not sooner, because the scheduler sets its own handler after it makes the executor."""
-        from settled.jobs.lifeline import heeded_signals
+        from settled.running.jobs.lifeline import heeded_signals
 
         if self._forwarding:
             return

@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 import settled
+from settled.checks.replaying import pick_chunk
 from settled.cli.verify import verify_results
-from settled.config.from_python import config_text
-from settled.glue.scratch_config import scratch_config
-from settled.pipeline.replaying import pick_chunk
-from settled.plan.arrays import Arrays
 from settled.plan.sweep import Sweep, resolve
+from settled.running.snakemake.scratch_config import scratch_config
+from settled.spec.from_python import config_text
+from settled.spec.points.arrays import Arrays
 from support import fresh, write_config, write_model
 
 QUICK = {"stop": {"max_samples": 50}, "plots": {"enabled": False}, "execution": {"backend": "cpu"}}

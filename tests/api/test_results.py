@@ -46,7 +46,7 @@ def test_a_later_run_or_a_deleted_folder_does_not_change_it():
 
 @pytest.mark.slow
 def test_what_is_too_large_to_hold_is_refused_once_replaced(monkeypatch):
-    monkeypatch.setattr("settled.aggregate.held.MOST_HELD_BYTES", 0)
+    monkeypatch.setattr("settled.results.tables.held.MOST_HELD_BYTES", 0)
     first = settled.run(FIRST)
     assert_same_tables(first, fresh(FIRST))
     events = first.events()

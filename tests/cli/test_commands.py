@@ -8,9 +8,9 @@ import pytest
 import reference
 import settled
 from goldens import GOLDEN
-from settled.aggregate.manifest import digest_of
-from settled.modelling.model import built_in_names
 from settled.plan.sweep import resolve
+from settled.results.tables.manifest import digest_of
+from settled.spec.model import built_in_names
 from support import SETTLED, cli, copy_model, model, on_a_terminal, run, write_config, write_model
 
 LEDGER = {

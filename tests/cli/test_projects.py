@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from settled.config.overrides import read_config
+from settled.spec.config.overrides import read_config
 from support import ROOT, cli, run
 
 

@@ -9,14 +9,14 @@ import pandas as pd
 import pytest
 
 from settled import SettledError
-from settled.config.schema import Config
-from settled.engine.nvrtc import build_cubin
-from settled.engine.program import Program
-from settled.modelling.parts import Parameter
-from settled.pipeline.inputs import input_stages
-from settled.plan.array_names import names_an_array
-from settled.plan.arrays import Arrays
+from settled.engines.native.compiling.nvrtc import build_cubin
+from settled.engines.native.compiling.program import Program
 from settled.plan.sweep import resolve
+from settled.running.inputs import input_stages
+from settled.spec.config.schema import Config
+from settled.spec.declaration.parts import Parameter
+from settled.spec.points.array_names import names_an_array
+from settled.spec.points.arrays import Arrays
 from support import cli, run, write_config, write_model
 
 SHAPED = {

@@ -8,10 +8,10 @@ import yaml
 
 from settled import SettledError
 from settled.cli.schema import schema_text
-from settled.modelling.model import load_model
-from settled.pipeline.resolving import sweep_from_config
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import Sweep, resolve
+from settled.running.resolving import sweep_from_config
+from settled.spec.model import load_model
 from support import ROOT, model, write_model
 
 

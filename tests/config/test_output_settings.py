@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import settled
-from settled.config.overrides import read_config
 from settled.plan.sweep import Sweep, resolve
+from settled.spec.config.overrides import read_config
 from support import assert_same_tables, drawn, fresh, run, write_config, write_model
 
 CODE = """

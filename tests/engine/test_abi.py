@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from settled import SettledError
-from settled.engine import abi
-from settled.engine.program import Program
-from settled.engine.soundness import check_code
+from settled.engines.native import abi
+from settled.engines.native.compiling.program import Program
+from settled.engines.native.compiling.soundness import check_code
 from settled.plan.sweep import resolve
 from support import model
 

@@ -6,12 +6,12 @@ import pytest
 
 from python_support import write_python
 from settled import SettledError
-from settled.engine.cache import cache_folder
-from settled.engine.cxx import build_library
-from settled.engine.program import Program
-from settled.engine.soundness import check_code
+from settled.checks.preflight import check_model
+from settled.engines.native.compiling.cache import cache_folder
+from settled.engines.native.compiling.cxx import build_library
+from settled.engines.native.compiling.program import Program
+from settled.engines.native.compiling.soundness import check_code
 from settled.errors import NodeFault
-from settled.pipeline.preflight import check_model
 from settled.plan.sweep import resolve
 from support import TESTS, call, copy_model, run, write_model
 

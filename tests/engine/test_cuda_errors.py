@@ -27,7 +27,7 @@ def end_with(monkeypatch):
     cuda = SimpleNamespace(runtime=runtime, driver=SimpleNamespace(CUDADriverError=CudaError))
     monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(cuda=cuda))
     monkeypatch.setitem(sys.modules, "cupy.cuda", cuda)
-    spec = importlib.util.find_spec("settled.engine.gpu")
+    spec = importlib.util.find_spec("settled.engines.native.backends.gpu")
     spec.loader.exec_module(gpu := importlib.util.module_from_spec(spec))
 
     def wait(status):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from settled.engine.cxx import require_compiler
+from settled.engines.native.compiling.cxx import require_compiler
 from settled.errors import NodeFault
 
 pytestmark = pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")

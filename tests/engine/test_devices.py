@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 import settled
-from settled.engine.claims import claim_device
-from settled.engine.devices import Device, visible_devices
+from settled.engines.gpus.claims import claim_device
+from settled.engines.gpus.devices import Device, visible_devices
 from support import (
     ROOT,
     SNAKEMAKE,
@@ -109,7 +109,8 @@ def test_a_device_has_one_holder(flock, monkeypatch):
 def test_no_idle_worker_holds_an_exclusive_device(mode, left):
     script = (
         f"import psutil, settled; settled.run({SMALL}, plots={{'enabled': False}})\n"
-        "print(sum('settled.jobs.worker' in p.cmdline() for p in psutil.Process().children()))"
+        "children = psutil.Process().children()\n"
+        "print(sum('settled.running.jobs.worker' in p.cmdline() for p in children))"
     )
     environment = fake_gpus(1, True, modes=f"GPU-00000000, {mode}") | {"CUDA_VISIBLE_DEVICES": "0"}
     assert int(call(sys.executable, "-c", script, env=environment).stdout) == left
@@ -158,10 +159,10 @@ def test_running_jobs_share_a_device_only_if_asked_to(executor, jobs_per_gpu):
     ) as process:
         while process.poll() is None:
             seen, full = {}, len(sampling_jobs()) >= 2 * jobs_per_gpu
-            for worker in descendants(process, "settled.jobs.worker"):
+            for worker in descendants(process, "settled.running.jobs.worker"):
                 with suppress(KeyError, psutil.Error):
                     # Not a compiler that a worker has forked and not yet started.
-                    if "settled.jobs.worker" not in worker.parent().cmdline():
+                    if "settled.running.jobs.worker" not in worker.parent().cmdline():
                         seen[worker] = worker.environ()["CUDA_VISIBLE_DEVICES"]
             crowds.append(sorted(device for worker, device in seen.items() if is_alive(worker)))
             workers |= {worker.pid for worker in seen}

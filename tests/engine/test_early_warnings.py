@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from settled import notes
-from settled.jobs.serving import Interrupted
+from settled.running.jobs.serving import Interrupted
 from support import TESTS, model, run, sampling_jobs, simulate, started, wait_until, write_model
 
 IMPATIENT = """
 import json, sys, support
-from settled.engine import stalls
+from settled.engines.native.launching import stalls
 stalls._LOOK_SECONDS, stalls._PATIENCE_SECONDS = 0.1, 1
 support.run(json.loads(sys.argv[1]), sys.argv[2])
 """

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from settled.engine.cpu import CpuBackend
-from settled.engine.cxx import require_compiler
-from settled.engine.short_run import run_briefly
+from settled.engines.native.backends.cpu import CpuBackend
+from settled.engines.native.compiling.cxx import require_compiler
+from settled.engines.native.launching.short_run import run_briefly
 from settled.errors import NodeFault
 from settled.plan.sweep import resolve
 from support import write_model

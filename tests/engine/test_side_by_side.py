@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import settled
-from settled.engine.cpu import CpuBackend
-from settled.jobs.runner import JobRunner
-from settled.jobs.serving import Interrupted
-from settled.plan import arrays
+from settled.engines.native.backends.cpu import CpuBackend
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
+from settled.running.jobs.runner import JobRunner
+from settled.running.jobs.serving import Interrupted
+from settled.spec.points import arrays
 from settled.store.folders import Folders
 from support import assert_same_tables, drawn, fresh, model, run, simulate, warm_backend
 

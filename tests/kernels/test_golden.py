@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from goldens import EVERY_GOLDEN as GOLDEN
-from settled.config.overrides import merged
-from settled.engine.cpu import CpuBackend
+from settled.engines.native.backends.cpu import CpuBackend
+from settled.spec.config.overrides import merged
 from support import TESTS, call, run, warm_backend, write_config
 
 

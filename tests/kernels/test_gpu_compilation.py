@@ -8,15 +8,15 @@ import pytest
 
 from goldens import GOLDEN_2
 from settled import SettledError
-from settled.engine import nvrtc_library
-from settled.engine.choice import open_gpu
-from settled.engine.nvrtc import build_cubin
-from settled.engine.nvrtc_library import nvrtc_for
-from settled.engine.program import Program
-from settled.engine.short_run import run_briefly
+from settled.engines.native.backends.choice import open_gpu
+from settled.engines.native.compiling import nvrtc_library
+from settled.engines.native.compiling.nvrtc import build_cubin
+from settled.engines.native.compiling.nvrtc_library import nvrtc_for
+from settled.engines.native.compiling.program import Program
+from settled.engines.native.launching.short_run import run_briefly
 from settled.errors import NodeFault
-from settled.modelling.model import built_in_names
 from settled.plan.sweep import resolve
+from settled.spec.model import built_in_names
 from support import model, run, warm_backend, write_model
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="NVRTC is for Linux")
@@ -135,7 +135,7 @@ def test_no_function_that_may_be_called_again_returns_its_numbers_in_registers()
 @pytest.mark.parametrize("name", ["asian_option", "photon_slab", "ising"])
 def test_ptx_gives_the_same_bits(name, monkeypatch):
     older = replace(nvrtc_for(75), minor=99, architectures=(75,))
-    monkeypatch.setattr("settled.engine.nvrtc.nvrtc_for", lambda *_: older)
+    monkeypatch.setattr("settled.engines.native.compiling.nvrtc.nvrtc_for", lambda *_: older)
     sweep = resolve({"model": name})
     on_gpu, on_cpu = (
         run_briefly(backend, sweep.setup, sweep.chunks[0], 2000, 1e9)

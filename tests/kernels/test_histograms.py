@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from settled.plan.sweep import resolve
-from settled.statistics.moments import read_exact_sums
+from settled.stats.moments import read_exact_sums
 from states import advance, exact
 from support import model, run, write_model
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from settled.engine import nvrtc
-from settled.engine.nvrtc_library import nvrtc_for
-from settled.engine.program import Program
+from settled.engines.native.compiling import nvrtc
+from settled.engines.native.compiling.nvrtc_library import nvrtc_for
+from settled.engines.native.compiling.program import Program
 from settled.errors import NodeFault
 from settled.plan.sweep import resolve
 from support import warm_backend, write_model

@@ -7,8 +7,8 @@ import pytest
 import reference
 from settled import SettledError
 from settled.plan.sweep import resolve
-from settled.statistics.moments import read_sums
-from settled.statistics.state import DIGITS
+from settled.stats.moments import read_sums
+from settled.stats.state import DIGITS
 from states import advance, exact
 from support import fresh, model, row, run, warm_backend
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from settled import SettledError
-from settled.modelling.cxx_names import cxx_name
-from settled.modelling.declaration import Declaration
-from settled.modelling.model import Model, load_model
+from settled.frontends.cpp.cxx_names import cxx_name
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.model import Model, load_model
 from support import row, run, write_model
 
 DECLARATION = {

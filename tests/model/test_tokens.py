@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from settled.modelling.tokens import tokens_of
+from settled.frontends.cpp.tokens import tokens_of
 from support import ROOT
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import settled
-from settled.engine.cxx import sanitizers
+from settled.engines.native.compiling.cxx import sanitizers
 from support import SETTLED, call, row, write_config, write_model
 
 pytestmark = pytest.mark.slow

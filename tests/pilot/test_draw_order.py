@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from settled.engine.cxx import find_compiler
-from settled.engine.program import Place, Program
-from settled.pilot.draw_order import unordered_draws
-from settled.pilot.draw_order.proof import in_both_orders
-from settled.pilot.trials import Trials
+from settled.checks.pilot.draw_order import unordered_draws
+from settled.checks.pilot.draw_order.proof import in_both_orders
+from settled.checks.pilot.trials import Trials
+from settled.engines.native.compiling.cxx import find_compiler
+from settled.engines.native.compiling.program import Place, Program
 from settled.plan.sweep import resolve
 from support import fresh, write_model
 

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from settled.engine.cxx import find_compiler
-from settled.engine.program import Program
-from settled.pilot.conversions import conversions
-from settled.pilot.diagnostics import diagnostics
-from settled.pilot.narrowing import find_narrowing
+from settled.checks.pilot.conversions import conversions
+from settled.checks.pilot.diagnostics import diagnostics
+from settled.checks.pilot.narrowing import find_narrowing
+from settled.engines.native.compiling.cxx import find_compiler
+from settled.engines.native.compiling.program import Program
 from settled.plan.sweep import resolve
 from support import write_model
 

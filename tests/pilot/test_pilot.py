@@ -7,9 +7,9 @@ import pytest
 
 import settled
 from python_support import write_python
-from settled.pilot import once
-from settled.pilot.copied_state import copied_states
-from settled.pilot.trials import pilot_chunks
+from settled.checks.pilot import once
+from settled.checks.pilot.copied_state import copied_states
+from settled.checks.pilot.trials import pilot_chunks
 from settled.plan.sweep import resolve
 from support import (
     SETTLED,
@@ -194,7 +194,7 @@ def test_only_a_forms_own_function_that_could_change_a_copy_is_named(form, code,
 def test_a_trial_does_not_outlive_the_process_that_asked_for_it():
     config = {"model": model("faults"), "params": {"fault": "endless", "first": 3}}
     with started(*SETTLED, "check", write_config(config, stop={"max_samples": 100})) as process:
-        (trial,) = wait_until(lambda: descendants(process, "settled.pilot.trial"))
+        (trial,) = wait_until(lambda: descendants(process, "settled.checks.pilot.trial"))
         wait_until(lambda: "/cache/" in "".join(each.path for each in trial.memory_maps()))
         process.kill()
         wait_until(lambda: not is_alive(trial), 15)  # its own alarm comes after 30

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from settled.statistics.bisection import (
+from settled.stats.bisection import (
     SPARE,
     Side,
     Steps,

@@ -9,11 +9,11 @@ import pytest
 from scipy.stats import norm
 
 from settled.cli.verify import verify_results
-from settled.modelling.contrasts import contrasts_of
-from settled.modelling.declaration import Declaration
-from settled.modelling.differences import with_differences
-from settled.modelling.expression import Expression, parse_formula
-from settled.statistics.contrast_state import as_stored
+from settled.spec.declaration.contrasts import contrasts_of
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.differences import with_differences
+from settled.spec.declaration.expression import Expression, parse_formula
+from settled.stats.contrast_state import as_stored
 from support import (
     assert_same_tables,
     covers,
@@ -171,9 +171,10 @@ def test_it_holds_beside_a_wide_output(numerics, backend):
 def run_without_contrasts(config, monkeypatch):
     """As a release did that had none."""
     with monkeypatch.context() as patch:
-        patch.setattr("settled.statistics.estimator.Estimator.contrasts_in", lambda *_: [])
+        patch.setattr("settled.stats.estimator.Estimator.contrasts_in", lambda *_: [])
         patch.setattr(
-            "settled.engine.simulation.as_stored", lambda *a: replace(as_stored(*a), tails={})
+            "settled.engines.native.launching.simulation.as_stored",
+            lambda *a: replace(as_stored(*a), tails={}),
         )
         return run(config)
 

@@ -10,13 +10,13 @@ from scipy import stats
 import settled
 from python_support import write_python
 from settled import SettledError
-from settled.bookkeeping.plan_file import take_up_plan
-from settled.glue.attempts import Attempt
-from settled.jobs.serving import Interrupted
-from settled.jobs.task import Task
-from settled.pipeline.agenda import survey
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
+from settled.running.agenda import survey
+from settled.running.jobs.serving import Interrupted
+from settled.running.jobs.task import Task
+from settled.running.snakemake.attempts import Attempt
+from settled.store.bookkeeping.plan_file import take_up_plan
 from support import (
     ROOT,
     assert_same_tables,

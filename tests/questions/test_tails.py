@@ -8,9 +8,9 @@ import pytest
 from scipy import stats
 
 from settled import SettledError
-from settled.jobs.serving import Interrupted
 from settled.plan.sweep import resolve
-from settled.statistics.moments import read_sums
+from settled.running.jobs.serving import Interrupted
+from settled.stats.moments import read_sums
 from settled.store.folders import Folders
 from settled.store.store import Store
 from support import cli, covers, drawn, fresh, model, row, run, simulate, write_model

@@ -8,8 +8,8 @@ from scipy import stats
 
 import settled
 from settled import SettledError
-from settled.aggregate.so_far import estimates_so_far
 from settled.plan.sweep import resolve
+from settled.results.tables.so_far import estimates_so_far
 from settled.store.folders import Folders
 from settled.store.store import Store
 from support import (

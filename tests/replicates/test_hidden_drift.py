@@ -4,10 +4,10 @@ import pytest
 
 from harness import model as benchmark_model
 from python_support import write_python
-from settled.engine.sharing import GaveUp
-from settled.jobs import batch, doubting
-from settled.jobs.serving import Interrupted
-from settled.statistics import doubts
+from settled.engines.native.launching.sharing import GaveUp
+from settled.running.jobs import batch, doubting
+from settled.running.jobs.serving import Interrupted
+from settled.stats import doubts
 from support import assert_same_tables, covers, drawn, fresh, row, run, simulate
 
 DRIFTING = """

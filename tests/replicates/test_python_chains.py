@@ -6,7 +6,7 @@ import pytest
 import settled
 from python_support import replayer_of, sweep_of, write_python
 from settled import SettledError
-from settled.pipeline.replaying import flat_outputs
+from settled.checks.replaying import flat_outputs
 from support import fresh, model, row, run
 
 

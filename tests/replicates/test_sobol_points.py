@@ -6,7 +6,7 @@ from scipy import special, stats
 
 import reference
 from python_support import assert_agrees_with_cpython, replayer_of
-from settled.engine.sobol_points import DIMENSIONS, sobol_table
+from settled.engines.native.sobol_points import DIMENSIONS, sobol_table
 from settled.plan.sweep import resolve
 from support import model, run, write_model
 

@@ -8,10 +8,10 @@ import pytest
 from scipy import stats
 
 from settled import SettledError
-from settled.engine.simulation import Simulation
-from settled.jobs.serving import Interrupted
+from settled.engines.native.launching.simulation import Simulation
 from settled.plan.sweep import resolve
-from settled.report.page import write_report
+from settled.results.report.page import write_report
+from settled.running.jobs.serving import Interrupted
 from support import (
     assert_same_tables,
     cli,

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 import settled
-from settled.aggregate.writers import csv_file
-from settled.progress.terminal import print_table
-from settled.report.table import terminal_table
+from settled.results.tables.writers import csv_file
+from settled.results.text.table import terminal_table
+from settled.running.progress.terminal import print_table
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", "\n=1", "  =1", "\uff1d1"]
 HARMLESS = ["a=1", "1-2", "'=1", 'say "x", =1', "é"]

@@ -16,13 +16,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import settled
-from settled.config.plots import Plots
-from settled.report.canvas import Canvas
-from settled.report.gallery import STRICT_VARIABLE
-from settled.report.numbers import with_ends, with_interval
-from settled.report.page import write_report
-from settled.report.plots import report_drawings
-from settled.report.style import STYLE, pens
+from settled.results.plots.canvas import Canvas
+from settled.results.plots.gallery import STRICT_VARIABLE
+from settled.results.plots.plots import report_drawings
+from settled.results.plots.style import STYLE, pens
+from settled.results.report.page import write_report
+from settled.results.text.numbers import with_ends, with_interval
+from settled.spec.config.plots import Plots
 from support import cli, row, run, write_config, write_model
 
 BINS = {"min": 0, "max": 8, "bins": 8, "quantiles": [0.999]}
@@ -244,7 +244,7 @@ def test_a_plot_that_fails_is_named_and_the_others_are_drawn(monkeypatch, capsys
     sweep(stop={"max_samples": 64})
     monkeypatch.delenv(STRICT_VARIABLE)
     few = {"broken": lambda _: 1 / 0, "y": report_drawings(settled.load(), Plots())["y"]}
-    monkeypatch.setattr("settled.report.plots.report_drawings", lambda *_: few)
+    monkeypatch.setattr("settled.results.plots.plots.report_drawings", lambda *_: few)
     assert not write_report(Path("results"), Plots())
     page = Path("results/report.html").read_text()
     assert "the plot <code>broken</code> could not be drawn (ZeroDivisionError" in page

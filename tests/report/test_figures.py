@@ -12,9 +12,9 @@ from scipy import stats
 
 import settled
 from settled import SettledError
-from settled.config.plots import Plots
-from settled.report.page import write_report
-from settled.report.table import terminal_table
+from settled.results.report.page import write_report
+from settled.results.text.table import terminal_table
+from settled.spec.config.plots import Plots
 from support import cli, drawn, model, row, run, write_config, write_model
 
 RISK = {"model": model("risk"), "numerics": 2}

@@ -5,12 +5,12 @@ from pathlib import Path
 import matplotlib as mpl
 import pytest
 
-from settled.config.plots import Plots
-from settled.report.canvas import Canvas
-from settled.report.numbers import with_error, with_interval
-from settled.report.page import write_report
-from settled.report.plots import report_drawings
-from settled.report.style import STYLE
+from settled.results.plots.canvas import Canvas
+from settled.results.plots.plots import report_drawings
+from settled.results.plots.style import STYLE
+from settled.results.report.page import write_report
+from settled.results.text.numbers import with_error, with_interval
+from settled.spec.config.plots import Plots
 from support import SNAKEMAKE, call, cli, model, run, write_config
 
 

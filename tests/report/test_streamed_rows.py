@@ -9,8 +9,8 @@ def test_small_batches_change_no_table(monkeypatch):
     config = {"model": model("ledger"), "sweep": {"lambda": [5, 1, 4, 2, 3]}}
     config |= {"outputs": {"u": {"histogram": {"min": 0, "max": 1, "bins": 7}}}}
     expected = fresh(CONFIG | config)
-    monkeypatch.setattr("settled.aggregate.ordered_rows.BATCH_ROWS", 5)
-    monkeypatch.setattr("settled.aggregate.ordered_rows._BLOCK_ROWS", 3)
+    monkeypatch.setattr("settled.results.tables.ordered_rows.BATCH_ROWS", 5)
+    monkeypatch.setattr("settled.results.tables.ordered_rows._BLOCK_ROWS", 3)
     found = run(CONFIG | config)
     assert_same_tables(found, expected)
     assert found.histograms["lambda"].unique().tolist() == [5, 1, 4, 2, 3]

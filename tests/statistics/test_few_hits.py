@@ -8,9 +8,9 @@ from scipy import stats
 
 from python_support import write_python
 from settled import SettledError
-from settled.statistics.interval import estimate_component
-from settled.statistics.moments import Moments
-from settled.statistics.scatter import Noise
+from settled.stats.interval import estimate_component
+from settled.stats.moments import Moments
+from settled.stats.scatter import Noise
 from support import row, run
 
 Z = stats.norm.ppf(0.975)

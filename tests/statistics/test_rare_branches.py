@@ -9,11 +9,11 @@ from scipy import stats
 
 import settled
 from python_support import sweep_of, write_python
-from settled.engine import branch_probe
-from settled.engine.sharing import GaveUp
-from settled.jobs import doubting
-from settled.jobs.serving import Interrupted
-from settled.modelling.rare_sites import tiltings
+from settled.engines.native.launching.sharing import GaveUp
+from settled.engines.native.probes import branch_probe
+from settled.frontends.python.rare_branches.rare_sites import tiltings
+from settled.running.jobs import doubting
+from settled.running.jobs.serving import Interrupted
 from support import assert_same_tables, covers, drawn, fresh, row, run, simulate
 
 # How often each way gives a jump, and its Python.

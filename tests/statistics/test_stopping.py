@@ -9,8 +9,8 @@ import pytest
 from scipy import stats
 
 from coverage_study import LAWS, study
-from settled.statistics.interval import Estimate
-from settled.statistics.warnings import disagreement_warnings
+from settled.stats.interval import Estimate
+from settled.stats.warnings import disagreement_warnings
 from support import covers, fresh, model, row, run, warm_backend
 
 

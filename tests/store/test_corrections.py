@@ -7,7 +7,7 @@ import pytest
 
 import settled
 from python_support import write_python
-from settled.modelling.python_model import PythonModel
+from settled.frontends.python.python_model import PythonModel
 from support import run
 
 MODEL = """

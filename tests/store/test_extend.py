@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from goldens import GOLDEN
 from settled import SettledError
-from settled.config.overrides import merged
+from settled.spec.config.overrides import merged
 from support import (
     assert_same_tables,
     cli,

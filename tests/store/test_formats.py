@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import settled
-from settled.config.overrides import merged, read_config
+from settled.spec.config.overrides import merged, read_config
 from settled.store.files import publish
 from support import (
     TESTS,

@@ -12,7 +12,7 @@ from python_support import sweep_of, write_python
 from settled.cli.clean import clean_store
 from settled.cli.verify import verify_results
 from settled.errors import NodeFault
-from settled.plan.arrays import Arrays
+from settled.spec.points.arrays import Arrays
 from support import drawn
 
 QUICK = {"stop": {"max_samples": 64}, "plots": {"enabled": False}}

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 import settled
-from settled.aggregate.tables import aggregate
 from settled.cli.clean import clean_store
 from settled.cli.status import show_status
-from settled.config.plots import Plots
-from settled.plan.held_arrays import read_intact
 from settled.plan.sweep import resolve
-from settled.report.page import write_report
+from settled.results.report.page import write_report
+from settled.results.tables.tables import aggregate
+from settled.spec.config.plots import Plots
+from settled.spec.points.held_arrays import read_intact
 from support import simulate, write_config, write_model
 
 MARKER = Path("marker")

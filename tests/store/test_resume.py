@@ -14,10 +14,10 @@ import pytest
 import support
 from goldens import GOLDEN
 from settled import SettledError
-from settled.bookkeeping.locks import lock_folder
 from settled.cli.check import _compare_bits
-from settled.config.overrides import merged
 from settled.plan.sweep import resolve
+from settled.spec.config.overrides import merged
+from settled.store.bookkeeping.locks import lock_folder
 from settled.store.folders import Folders
 from settled.store.segment import read_segment, write_segment
 from support import (

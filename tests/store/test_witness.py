@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from settled import SettledError
-from settled.engine.cpu import CpuBackend
-from settled.jobs.runner import JobRunner
+from settled.engines.native.backends.cpu import CpuBackend
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
+from settled.running.jobs.runner import JobRunner
 from settled.store.folders import Folders
 from support import stored_files, write_model
 

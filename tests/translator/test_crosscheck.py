@@ -12,12 +12,12 @@ import pytest
 
 import settled
 from python_support import sweep_of, write_python
+from settled.checks.crosscheck import once
+from settled.checks.crosscheck.comparing import Effort
+from settled.frontends.python import binding as python_binding
+from settled.frontends.python.translator.reading.capsule import capture
 from settled.notes import listening
-from settled.pipeline.crosscheck import once
-from settled.pipeline.crosscheck.comparing import Effort
-from settled.pipeline.resolving import sweep_from_config
-from settled.plan import python_binding
-from settled.translator.reading.capsule import capture
+from settled.running.resolving import sweep_from_config
 from support import cli, snakemake, stored_files, write_config
 
 ROOT = Path(__file__).parents[2]
@@ -182,9 +182,9 @@ def test_a_run_stops_before_it_stores_work_and_the_remedies_work(misread, monkey
 
 
 MISREAD_FILE = """
-    from settled.translator.library.registry import ENTRIES
+    from settled.frontends.python.translator.library.registry import ENTRIES
 
-    import settled.translator.translation  # which fills them
+    import settled.frontends.python.translator.translation  # which fills them
 
     ENTRIES["math.cos"] = ENTRIES["math.sin"]
 

@@ -8,7 +8,7 @@ from scipy import stats
 
 from library_support import differences, faults_of, source_of
 from python_support import write_python
-from settled.translator.library import catalogue
+from settled.frontends.python.translator.library import catalogue
 from support import run
 
 SAMPLES = 8192

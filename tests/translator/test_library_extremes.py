@@ -8,7 +8,7 @@ import library_edges
 import library_narrow
 from library_support import faults_of, lines_of, model_of
 from python_support import write_python
-from settled.translator.library.written import covariances
+from settled.frontends.python.translator.library.written import covariances
 from support import run
 
 

@@ -8,7 +8,7 @@ import program_meanings as programs
 from program_cases import differences, lines_of, refusal_of, translated
 from program_meanings import PRELUDE
 from python_support import replayer_of, write_python
-from settled.translator.typing.scopes import UNFORESEEN
+from settled.frontends.python.translator.typing.scopes import UNFORESEEN
 
 KINDS = ("CLASSES", "DECORATORS", "ARRAYS", "ITERATORS", "LATER_TYPES", "LISTS")
 CASES = [case for kind in KINDS for case in lines_of(getattr(programs, kind))]

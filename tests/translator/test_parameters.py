@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import settled
 from python_support import assert_agrees_with_cpython, sweep_of, write_python
-from settled.engine.program import Program
+from settled.engines.native.compiling.program import Program
 from support import cli, drawn, row
 
 QUICK = {"stop": {"max_samples": 2048}, "plots": {"enabled": False}}

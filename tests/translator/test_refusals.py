@@ -14,7 +14,7 @@ from program_generator import ill_typed_program
 from program_grammar import PARAMS, PRELUDE
 from python_support import sweep_of, write_python
 from settled import SettledError
-from settled.translator.typing.scopes import UNFORESEEN
+from settled.frontends.python.translator.typing.scopes import UNFORESEEN
 
 SURROUNDINGS = """\
 import math

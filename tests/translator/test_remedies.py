@@ -15,8 +15,8 @@ from program_cases import differences, in_cpython, lines_of, refusal_of
 from program_remedies import PRELUDE
 from python_support import sweep_of, write_python
 from settled import SettledError
-from settled.pipeline.replaying import flat_outputs
-from settled.translator.library.ways_out import NUMPYS_DRAWS, PYTHONS_DRAWS
+from settled.checks.replaying import flat_outputs
+from settled.frontends.python.translator.library.ways_out import NUMPYS_DRAWS, PYTHONS_DRAWS
 
 
 def remedies(*tables):

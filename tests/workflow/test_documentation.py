@@ -11,13 +11,13 @@ import pytest
 from scipy import stats
 
 import settled
-from settled.aggregate.schemas import RESERVED
-from settled.config.overrides import read_config
-from settled.config.plots import Plots
-from settled.config.schema import Config, Execution, Stop
-from settled.modelling.model import built_in_names
-from settled.plan.python_binding import Keys
-from settled.report.page import write_report
+from settled.frontends.python.binding import Keys
+from settled.results.report.page import write_report
+from settled.results.tables.schemas import RESERVED
+from settled.spec.config.overrides import read_config
+from settled.spec.config.plots import Plots
+from settled.spec.config.schema import Config, Execution, Stop
+from settled.spec.model import built_in_names
 from support import ROOT, SETTLED, call, cli, covers, drawn, row, run, snakemake
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("crosschecked")]

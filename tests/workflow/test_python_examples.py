@@ -13,7 +13,7 @@ from jupyter_client.manager import run_kernel
 from scipy import stats
 
 import settled
-from settled.config.overrides import read_config
+from settled.spec.config.overrides import read_config
 from support import ROOT, row, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("crosschecked")]

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import mock_slurm
-from settled.glue import slurm_commands
+from settled.running.snakemake import slurm_commands
 from support import SETTLED, call, started, wait_until, write_config
 
 # Another job of the user's, with the number that the run's first job gets elsewhere.
@@ -94,7 +94,7 @@ def test_a_number_on_several_clusters_is_only_this_runs_job(site):
 def test_a_signal_that_another_thread_takes_ends_the_main_threads_wait():
     script = """if True:
         import signal, threading
-        from settled.glue.waking import wake_on_signals
+        from settled.running.snakemake.waking import wake_on_signals
         heard = threading.Event()
         signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=heard.set).start())
         wake_on_signals()

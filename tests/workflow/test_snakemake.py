@@ -147,7 +147,10 @@ def test_lint_finds_only_what_the_docs_explain():
 
 
 def test_starting_snakemake_or_a_job_imports_nothing_heavy():
-    modules = "snakemake_executor_plugin_settled, settled.jobs.command, settled.glue.head"
+    modules = (
+        "snakemake_executor_plugin_settled, settled.running.jobs.command, "
+        "settled.running.snakemake.head"
+    )
     script = f"import sys, {modules}; print(*sys.modules)"
     assert not {"numpy", "pandas", "pyarrow", "cupy", "matplotlib"} & set(
         call(sys.executable, "-c", script).stdout.split()

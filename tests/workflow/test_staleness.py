@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import settled
-from settled.bookkeeping.plan_file import current_plan
+from settled.store.bookkeeping.plan_file import current_plan
 from settled.store.folders import OUTPUTS, Folders
 from support import cli, contents, copy_model, edit, fresh, jobs_listed, model, write_config
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import settled
-from settled.config.overrides import read_config
+from settled.spec.config.overrides import read_config
 from support import (
     assert_same_tables,
     copy_model,

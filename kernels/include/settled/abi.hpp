@@ -1,4 +1,4 @@
-// What the host and the kernel exchange. settled/engine/abi.py mirrors these structs.
+// What the host and the kernel exchange. settled/engines/native/abi.py mirrors these structs.
 #pragma once
 #include "platform.hpp"
 

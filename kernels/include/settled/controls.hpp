@@ -1,5 +1,5 @@
 // The regression coefficient of a control variate.
-// settled/statistics/controls.py has the same formulas, and the reasons for them.
+// settled/stats/controls.py has the same formulas, and the reasons for them.
 #pragma once
 #include "rung.hpp"
 

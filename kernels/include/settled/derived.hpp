@@ -1,5 +1,5 @@
 // The interval of a function of several means.
-// settled/statistics/derived.py has the same formulas, and the reasons for them.
+// settled/stats/derived.py has the same formulas, and the reasons for them.
 #pragma once
 #include "contrasts.hpp"
 #include "controls.hpp"

@@ -5,7 +5,7 @@
 namespace settled {
 
 // A line through the value, or its logarithm in base 2, that rises from 0 in the middle of the
-// first slot to 1 in the middle of the last. settled/modelling/slot_guess.py bounds its error.
+// first slot to 1 in the middle of the last. settled/engines/native/generated/slot_guess.py bounds its error.
 struct SlotGuess {
     float slope, intercept;
     float sure_within; // of a slot's middle, in slots; zero where there is no such bound

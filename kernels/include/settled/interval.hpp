@@ -1,5 +1,5 @@
 // The confidence interval of an output's mean.
-// settled/statistics/interval.py has the same formulas, for pooled seeds.
+// settled/stats/interval.py has the same formulas, for pooled seeds.
 #pragma once
 #include "scatter.hpp"
 

@@ -1,5 +1,5 @@
 // How samples fall into strands, tiles and rungs: a function of the sample's number alone.
-// settled/modelling/layout.py mirrors it.
+// settled/spec/declaration/layout.py mirrors it.
 #pragma once
 #include "platform.hpp"
 

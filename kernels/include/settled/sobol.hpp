@@ -1,5 +1,5 @@
 // Sobol points with Owen's scrambling, by the hash of Laine and Karras with Burley's constants
-// (2020). settled/engine/sobol_points.py makes the table of unscrambled points.
+// (2020). settled/engines/native/sobol_points.py makes the table of unscrambled points.
 #pragma once
 #include "generator.hpp"
 

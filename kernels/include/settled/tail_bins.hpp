@@ -1,5 +1,5 @@
 // The fine bins that quantile() and tail_mean() are read from. A value's slot comes from its own
-// sign, exponent and leading bits. settled/modelling/tail_bins.py has the same edges.
+// sign, exponent and leading bits. settled/spec/declaration/tail_bins.py has the same edges.
 #pragma once
 #include "abi.hpp"
 #include "math/exponential.hpp"

@@ -1,5 +1,5 @@
 // The values and half-widths of quantile() and tail_mean() at a rung.
-// settled/statistics/tails.py has the same formulas, and the reasons for them.
+// settled/stats/tails.py has the same formulas, and the reasons for them.
 #pragma once
 #include "scatter.hpp"
 #include "tail_view.hpp"

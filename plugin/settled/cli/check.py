@@ -3,24 +3,24 @@
 import math
 from statistics import fmean
 
+from settled.checks.crosscheck.once import THOROUGH, crosscheck
+from settled.checks.pilot.pilot import Pilot
+from settled.checks.preflight import check_model
 from settled.cli.sobol_advice import sobol_advice
-from settled.engine.backend import Backend
-from settled.engine.choice import open_backend
-from settled.engine.cpu import CpuBackend, usable_cores
-from settled.engine.cxx import find_compiler, sanitizers
-from settled.engine.short_run import ShortRun, run_briefly
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.backends.cpu import CpuBackend, usable_cores
+from settled.engines.native.compiling.cxx import find_compiler, sanitizers
+from settled.engines.native.launching.short_run import ShortRun, run_briefly
 from settled.errors import SettledError
 from settled.notes import note
-from settled.pilot.pilot import Pilot
-from settled.pipeline.crosscheck.once import THOROUGH, crosscheck
-from settled.pipeline.preflight import check_model
-from settled.plan.chunk import Chunk
 from settled.plan.jobs import plan_jobs
 from settled.plan.setup import Setup
 from settled.plan.sweep import Sweep
-from settled.report.numbers import count, duration, size
-from settled.statistics.moments import read_sums
-from settled.statistics.replicate_warnings import first_unmixed
+from settled.results.text.numbers import count, duration, size
+from settled.spec.points.chunk import Chunk
+from settled.stats.moments import read_sums
+from settled.stats.replicate_warnings import first_unmixed
 from settled.store.disk_use import event_bytes, free_bytes, statistics_bytes
 
 _ESTIMATED_POINTS = 3

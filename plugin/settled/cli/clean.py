@@ -7,15 +7,15 @@ from pathlib import Path
 import typer
 from rich.filesize import decimal
 
-from settled.aggregate.manifest import read_manifest
-from settled.bookkeeping.live import read_live
-from settled.bookkeeping.locks import lock_folder
-from settled.bookkeeping.plan_file import current_plan, open_plan
 from settled.errors import SettledError
-from settled.pipeline.agenda import Agenda, survey
-from settled.plan.arrays import Arrays
 from settled.plan.sweep import Sweep
-from settled.report.numbers import count
+from settled.results.tables.manifest import read_manifest
+from settled.results.text.numbers import count
+from settled.running.agenda import Agenda, survey
+from settled.spec.points.arrays import Arrays
+from settled.store.bookkeeping.live import read_live
+from settled.store.bookkeeping.locks import lock_folder
+from settled.store.bookkeeping.plan_file import current_plan, open_plan
 from settled.store.cleaning import Unused, find_unused, remove_unused, size_of
 from settled.store.crossings import as_visited
 from settled.store.files import writing_to

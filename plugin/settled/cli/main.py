@@ -74,7 +74,7 @@ def models(
 def check(config: ConfigPath = DEFAULT_CONFIG, overrides: Overrides = None) -> None:
     """Validate, compile, run a pilot under sanitizers, and estimate the sweep's cost."""
     from settled.cli.check import check_sweep
-    from settled.pipeline.resolving import sweep_from_config
+    from settled.running.resolving import sweep_from_config
 
     check_sweep(sweep_from_config(config, overrides))
 
@@ -113,7 +113,7 @@ def replay(
 ) -> None:
     """Run one sample again: a Python model's in CPython, a C++ model's in a debug build."""
     from settled.cli.replay import replay_sample
-    from settled.pipeline.resolving import sweeps_at
+    from settled.running.resolving import sweeps_at
 
     raise typer.Exit(replay_sample(sweeps_at(path, overrides), point or [], seed, sample, as_json))
 
@@ -141,7 +141,7 @@ def clean(
 ) -> None:
     """Remove stored work that the config no longer names."""
     from settled.cli.clean import clean_store
-    from settled.pipeline.resolving import sweep_from_config
+    from settled.running.resolving import sweep_from_config
 
     clean_store(sweep_from_config(config, overrides), yes, dry_run)
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from settled.decorator import keys_of
 from settled.errors import SettledError
-from settled.modelling.model import built_in_names, load_model
-from settled.modelling.parts import Parameter
-from settled.modelling.python_file import function_in, imported, python_file
-from settled.progress.terminal import print_table
-from settled.report.text_table import TextTable
-from settled.translator.reading.libraries import without_numba
+from settled.frontends.python.python_file import function_in, imported, python_file
+from settled.frontends.python.translator.reading.libraries import without_numba
+from settled.results.text.text_table import TextTable
+from settled.running.progress.terminal import print_table
+from settled.spec.declaration.parts import Parameter
+from settled.spec.model import built_in_names, load_model
 
 
 def _row(name: str, parameter: Parameter) -> list[str]:

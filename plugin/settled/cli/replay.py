@@ -2,13 +2,13 @@
 
 import json
 
+from settled.checks.replaying import Replay, Replayer, pick_chunk, sample_index
 from settled.errors import SettledError
-from settled.modelling.python_file import users_code
-from settled.modelling.python_model import PythonModel
+from settled.frontends.python.python_file import users_code
+from settled.frontends.python.python_model import PythonModel
 from settled.notes import note
-from settled.pipeline.replaying import Replay, Replayer, pick_chunk, sample_index
 from settled.plan.sweep import Sweep
-from settled.reading.yaml_text import parse_yaml
+from settled.spec.text.yaml_text import parse_yaml
 
 
 def _run_in_python(replayer: Replayer, replay: Replay) -> None:

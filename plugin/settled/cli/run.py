@@ -6,13 +6,13 @@ from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 
-from settled.bookkeeping.seals import tables_are_stale
 from settled.errors import SettledError
-from settled.glue.snakemake_process import run_snakemake
 from settled.imports import keep_out_pandas
 from settled.notes import Kind, format_note
-from settled.progress.display import Lines, choose_display
-from settled.progress.terminal import print_table
+from settled.running.progress.display import Lines, choose_display
+from settled.running.progress.terminal import print_table
+from settled.running.snakemake.snakemake_process import run_snakemake
+from settled.store.bookkeeping.seals import tables_are_stale
 from settled.store.folders import Folders
 
 _MOST_RESULT_ROWS = 60
@@ -21,8 +21,8 @@ _BAD_USAGE, _INTERRUPTED = 2, 130
 
 
 def _print_results(folders: Folders) -> None:
-    from settled.aggregate.manifest import read_manifest
-    from settled.report.table import read_table, solutions_table, terminal_table
+    from settled.results.tables.manifest import read_manifest
+    from settled.results.text.table import read_table, solutions_table, terminal_table
 
     manifest = read_manifest(folders.outdir)
     if "solve" in manifest.content["config"]:
@@ -48,7 +48,7 @@ def run_sweep(config: Path, flags: list[str]) -> int:
             display.hear(kind, text)
 
     def tick(plan: Path) -> None:
-        for module in ("settled.aggregate.manifest", "settled.report.table"):
+        for module in ("settled.results.tables.manifest", "settled.results.text.table"):
             import_module(module)  # now, so that the results do not have to wait for them
         display.tick(plan)
 

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from settled.config.schema import Config
-from settled.modelling.declaration import Declaration
+from settled.spec.config.schema import Config
+from settled.spec.declaration.declaration import Declaration
 
 
 def schema_text(which: str) -> str:

@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
-from settled.engine.backend import Backend
-from settled.engine.short_run import ShortRun, run_briefly
-from settled.modelling.declaration import Declaration
-from settled.plan.chunk import Chunk
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.launching.short_run import ShortRun, run_briefly
 from settled.plan.setup import Setup
-from settled.statistics.moments import read_sums
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.points.chunk import Chunk
+from settled.stats.moments import read_sums
 
 _SAMPLES, _FEWEST_SAMPLES = 1 << 18, 1 << 10
 _SECONDS = 1.0

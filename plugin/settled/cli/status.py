@@ -8,25 +8,25 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from settled.aggregate.manifest import read_manifest
-from settled.aggregate.so_far import estimates_so_far
-from settled.bookkeeping.failures import Failure, read_failure
-from settled.bookkeeping.plan_file import PlanFile, current_plan, open_plan
-from settled.bookkeeping.receipts import read_receipt
-from settled.bookkeeping.seals import tables_are_stale
-from settled.config.overrides import read_config
-from settled.config.schema import Config
 from settled.errors import SettledError
 from settled.notes import format_note, note
-from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job
 from settled.plan.sweep import Sweep
-from settled.progress.terminal import print_table
-from settled.progress.watcher import Watcher
-from settled.report.numbers import count, with_interval
-from settled.report.table import read_table, solutions_table
-from settled.report.text_table import TextTable
-from settled.statistics.warnings import RowWarning
+from settled.results.tables.manifest import read_manifest
+from settled.results.tables.so_far import estimates_so_far
+from settled.results.text.numbers import count, with_interval
+from settled.results.text.table import read_table, solutions_table
+from settled.results.text.text_table import TextTable
+from settled.running.progress.terminal import print_table
+from settled.running.progress.watcher import Watcher
+from settled.spec.config.overrides import read_config
+from settled.spec.config.schema import Config
+from settled.spec.points.chunk import Chunk
+from settled.stats.warnings import RowWarning
+from settled.store.bookkeeping.failures import Failure, read_failure
+from settled.store.bookkeeping.plan_file import PlanFile, current_plan, open_plan
+from settled.store.bookkeeping.receipts import read_receipt
+from settled.store.bookkeeping.seals import tables_are_stale
 from settled.store.crossings import as_visited
 from settled.store.folders import Folders
 from settled.store.selection import selection_for

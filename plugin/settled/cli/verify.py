@@ -7,21 +7,21 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from pathlib import Path
 
-from settled.aggregate.chunk_result import ChunkResult, Fingerprint
-from settled.aggregate.manifest import Manifest, read_manifest
-from settled.engine.backend import Backend
-from settled.engine.choice import open_backend
-from settled.engine.cpu import usable_cores
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.backends.cpu import usable_cores
 from settled.errors import SettledError
-from settled.jobs.runner import JobRunner
-from settled.plan.chunk import Chunk
 from settled.plan.jobs import Job
 from settled.plan.setup import Setup
 from settled.plan.sweep import Sweep
+from settled.results.tables.chunk_result import ChunkResult, Fingerprint
+from settled.results.tables.manifest import Manifest, read_manifest
+from settled.running.jobs.runner import JobRunner
+from settled.spec.points.chunk import Chunk
 from settled.store.folders import Folders
+from settled.store.migrations.without_contrasts import without_contrasts
 from settled.store.selection import selection_for
 from settled.store.store import Store
-from settled.store.without_contrasts import without_contrasts
 
 _CHUNKS_AT_ONCE = 16
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from settled.config.schema import Config
 from settled.errors import SettledError
+from settled.spec.config.schema import Config
 
 
 @dataclass(frozen=True)

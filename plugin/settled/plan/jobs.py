@@ -7,10 +7,10 @@ from typing import Any
 
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.plan.chunk import Chunk, Point
-from settled.plan.space import MAX_CHUNKS
 from settled.plan.streams import Streams
 from settled.plan.sweep import Sweep
+from settled.spec.points.chunk import Chunk, Point
+from settled.spec.points.space import MAX_CHUNKS
 
 _LARGEST_UNPACKED = 200
 _JOBS_WHEN_PACKED = 100

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from settled.config.plots import Plots
-from settled.config.points_table import read_points_table
-from settled.config.table_header import LABEL
 from settled.errors import SettledError, suggestion
-from settled.modelling.declaration import Declaration
-from settled.modelling.parts import Parameter
-from settled.plan.values import typed_value
+from settled.spec.config.plots import Plots
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.parts import Parameter
+from settled.spec.points.values import typed_value
+from settled.spec.tables.points_table import read_points_table
+from settled.spec.tables.table_header import LABEL
 
 ERROR_SUFFIX = "_error"
 REFERENCE = "reference"

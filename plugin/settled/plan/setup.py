@@ -5,27 +5,27 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from settled.config.schema import Config, Execution
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.modelling.axis import Axis
-from settled.modelling.contrasts import contrasts_of
-from settled.modelling.declaration import Declaration
-from settled.modelling.layout import Layout
-from settled.modelling.model import Flavour, Model
-from settled.modelling.parts import PER_POINT
-from settled.modelling.sampling import Sampling, layout_of, sampling_of
-from settled.modelling.shape import Shape, shape_at
-from settled.plan.arrays import Arrays
-from settled.plan.chunk import Point
 from settled.plan.domain import Domain, domain_of
-from settled.plan.point_keys import PointKeys
-from settled.plan.solve_grid import SolveGrid, solve_grid
 from settled.plan.stop_rule import StopRule, stop_rule_for
-from settled.plan.variant_values import variant_values
-from settled.statistics.estimator import Estimator
-from settled.statistics.interval import Estimate
-from settled.statistics.moments import Sums
+from settled.spec.config.schema import Config, Execution
+from settled.spec.declaration.axis import Axis
+from settled.spec.declaration.contrasts import contrasts_of
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.layout import Layout
+from settled.spec.declaration.parts import PER_POINT
+from settled.spec.declaration.sampling import Sampling, layout_of, sampling_of
+from settled.spec.declaration.shape import Shape, shape_at
+from settled.spec.model import Flavour, Model
+from settled.spec.points.arrays import Arrays
+from settled.spec.points.chunk import Point
+from settled.spec.points.point_keys import PointKeys
+from settled.spec.points.solve_grid import SolveGrid, solve_grid
+from settled.spec.points.variant_values import variant_values
+from settled.stats.estimator import Estimator
+from settled.stats.interval import Estimate
+from settled.stats.moments import Sums
 from settled.versions import DEFAULT_NUMERICS
 
 _KEYS = {

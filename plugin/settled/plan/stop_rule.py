@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from statistics import NormalDist
 
-from settled.config.schema import MAX_SAMPLES, Config, Stop
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
-from settled.modelling.declaration import Declaration
-from settled.modelling.layout import Layout
 from settled.plan.domain import Domain
-from settled.statistics.bisection import deciding_z
-from settled.statistics.estimator import definitions
-from settled.statistics.interval import Targets
+from settled.spec.config.schema import MAX_SAMPLES, Config, Stop
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.layout import Layout
+from settled.stats.bisection import deciding_z
+from settled.stats.estimator import definitions
+from settled.stats.interval import Targets
 
 DEFAULT_CAP = 10**10
 _MOST_SOBOL_POINTS = 2**32  # of one replicate

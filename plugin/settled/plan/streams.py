@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 
-from settled.plan.chunk import Chunk, Point
 from settled.plan.domain import Domain
+from settled.spec.points.chunk import Chunk, Point
 
 
 @dataclass(frozen=True)

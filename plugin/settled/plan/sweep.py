@@ -6,20 +6,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from settled.config.questions import DECLARED_KEYS, with_questions
-from settled.config.schema import Config
 from settled.errors import SettledError
-from settled.modelling.model import Model, load_model
-from settled.modelling.original import Original
-from settled.modelling.python_file import original_in, python_file
-from settled.modelling.shared_names import shared_name_warnings
+from settled.frontends.python.original import Original
+from settled.frontends.python.python_file import original_in, python_file
 from settled.notes import note
-from settled.plan.arrays import Arrays
-from settled.plan.chunk import Chunk, Point
 from settled.plan.plot_wishes import resolved_plots
+from settled.plan.questions import DECLARED_KEYS, with_questions
 from settled.plan.setup import Setup
-from settled.plan.space import Space
 from settled.plan.streams import Streams
+from settled.spec.config.schema import Config
+from settled.spec.declaration.shared_names import shared_name_warnings
+from settled.spec.model import Model, load_model
+from settled.spec.points.arrays import Arrays
+from settled.spec.points.chunk import Chunk, Point
+from settled.spec.points.space import Space
 
 Visits = list[list[tuple[float, int]]]  # for each crossing, each value with its cap
 
@@ -117,7 +117,7 @@ class Sweep:
 
 
 def _bound(function: object, config: Config, arrays: Arrays) -> Model:
-    from settled.plan.python_binding import Binding  # a C++ model does without the translator
+    from settled.frontends.python.binding import Binding  # a C++ model does without the translator
 
     return Binding(function, config, arrays).bound()
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from settled.plan.held_arrays import HeldArrays, read_intact
 from settled.plan.sweep import Sweep
+from settled.spec.points.held_arrays import HeldArrays, read_intact
 from settled.store.files import drafting
 from settled.store.folders import Folders
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
 
-from settled.plan.chunk import Chunk, Point
 from settled.plan.setup import Setup
 from settled.plan.streams import Streams
 from settled.plan.sweep import Sweep
-from settled.statistics.bisection import Side, bisection
-from settled.statistics.moments import read_sums
+from settled.spec.points.chunk import Chunk, Point
+from settled.stats.bisection import Side, bisection
+from settled.stats.moments import read_sums
 from settled.store.folders import Folders
 from settled.store.selection import selection_for
 from settled.store.store import Store

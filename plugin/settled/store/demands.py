@@ -4,13 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from settled.plan.chunk import Point
 from settled.plan.setup import Setup
-from settled.statistics.contrast_state import stored_keys
-from settled.statistics.moments import read_sums
-from settled.statistics.small_steps import is_mostly_guard
+from settled.spec.points.chunk import Point
+from settled.stats.contrast_state import stored_keys
+from settled.stats.moments import read_sums
+from settled.stats.small_steps import is_mostly_guard
+from settled.store.migrations.rejudging import rejudged
 from settled.store.record import Record
-from settled.store.rejudging import rejudged
 
 
 @lru_cache(maxsize=256)

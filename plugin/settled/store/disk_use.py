@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from settled.modelling.declaration import Declaration
-from settled.modelling.shape import Shape
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.shape import Shape
 
 _SAMPLE_NUMBER_BYTES = 2  # as a difference from the one before
 # About what compression leaves, in the store and the tables together.

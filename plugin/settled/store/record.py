@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.statistics.state import State
+from settled.stats.state import State
 
 CHECKPOINT = "checkpoint"
 

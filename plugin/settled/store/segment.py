@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from settled.store import format2, format3, format4
 from settled.store.files import drafting, publish
+from settled.store.migrations import format2, format3, format4
 from settled.store.record import Record
 from settled.versions import refuse_newer, stamp
 

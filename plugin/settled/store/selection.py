@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from settled.plan.setup import Setup
-from settled.statistics.doubts import stored_doubts
+from settled.stats.doubts import stored_doubts
 from settled.store.record import Record
 
 # Yields each span to draw, and a record to go on from. If the stop turns out to lie before that

@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import pyarrow.parquet as pq
 
 from settled.notes import note
-from settled.plan.chunk import Chunk
 from settled.plan.setup import Setup
-from settled.store import format1
+from settled.spec.points.chunk import Chunk
 from settled.store.demands import usable
 from settled.store.files import is_intact
 from settled.store.folders import Folders
+from settled.store.migrations import format1
 from settled.store.record import Record
 from settled.store.segment import read_segment, write_segment
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from settled.errors import SettledError
 from settled.plan.setup import Setup
-from settled.statistics.warnings import RowWarning
+from settled.stats.warnings import RowWarning
 from settled.store.files import write_text
 from settled.store.folders import Folders
 

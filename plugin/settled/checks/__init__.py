@@ -1,0 +1,1 @@
+"""Tries a model for faults before its results are trusted."""

@@ -1,0 +1,105 @@
+"""Compares samples of one kernel with CPython, until its time is up."""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from types import FunctionType
+from typing import Literal, NamedTuple
+
+from settled.checks.crosscheck.observing import Sample
+from settled.checks.crosscheck.rounding import Doubt
+from settled.checks.replaying import Replay, Replayer
+from settled.engines.native.launching.trace import Trace
+from settled.frontends.python.python_model import PythonModel, Translated
+from settled.frontends.python.translator.typing.teams import RACE
+from settled.frontends.python.twin import twin_of
+from settled.plan.setup import Setup
+from settled.spec.points.chunk import Chunk
+
+_MOST_SAMPLES = 1000
+_LAST_STEP = 64  # of a chain, which is run from its start for each
+_MOST_SECONDS = 60  # to translate, or to look into a difference
+
+
+class Effort(NamedTuple):
+    """In seconds of CPU time."""
+
+    sampling: float  # after which no further sample is begun
+    sample: float  # after which one is given up
+
+
+class Verdict(NamedTuple):
+    kind: Literal["agrees", "differs", "races", "faults", "undecided", "failed"]
+    text: str = ""
+
+
+def _sample_numbers(setup: Setup) -> Iterator[int]:
+    layout, end, spread = setup.layout, setup.stop.end, random.Random(0)
+    for number in range(min(end, _MOST_SAMPLES)):
+        if layout.forgets:
+            yield layout.sample_at(number % layout.replicates, min(2**number - 1, _LAST_STEP))
+        elif number % 2 and not setup.domain.random:  # a search's candidates grow
+            yield layout.tile_start(spread.randrange(end))
+        else:
+            yield number
+
+
+class Comparison:
+    def __init__(
+        self, setup: Setup, effort: Effort, allow: Callable[[float, Verdict], None]
+    ) -> None:
+        """allow(seconds, verdict) ends the process with that verdict if the next step overruns."""
+        assert isinstance(setup.model, PythonModel)
+        self._model, self._effort, self._allow = twin_of(setup.model), effort, allow
+        config = setup.config.model_copy(update={"math": "exact"})
+        self._setup = Setup(config, self._model, setup.arrays, setup.seed_count)
+        self._so_far = Verdict("undecided", "its samples are slow there")
+
+    def verdict(self, function: FunctionType, chunks: list[Chunk]) -> Verdict:
+        """The chunks share a kernel."""
+        spent, agreed = 0.0, False
+        for done, chunk in enumerate(chunks, 1):
+            if spent > self._effort.sampling:
+                break
+            self._allow(_MOST_SECONDS, self._so_far)
+            replayer = Replayer(self._setup, chunk, build="traced")
+            for number in _sample_numbers(self._setup):
+                index, started = self._setup.domain.origin + number, time.process_time()
+                self._allow(self._effort.sample, self._so_far)
+                replay, place = replayer.in_kernel(index), f"sample {index} of the chunk {chunk}"
+                if self._is_race(replay.trace, chunk):
+                    return Verdict("races", f"{place}: {replay.trace.fault}")
+                # For any other fault, the run gives no number and says why.
+                if not replay.trace.fault:
+                    if text := self._difference(function, replayer, replay):
+                        return Verdict("differs", f"In {place}, {text}")
+                    agreed = True
+                self._so_far = Verdict("agrees" if agreed else "faults")
+                spent += time.process_time() - started
+                if spent > self._effort.sampling * done / len(chunks):
+                    break
+        return self._so_far
+
+    def _is_race(self, trace: Trace, chunk: Chunk) -> bool:
+        """Only this build looks for one."""
+        if trace.check is None:
+            return False
+        model = self._model.at(self._setup.flavour(chunk.point))
+        assert isinstance(model, Translated)
+        return model.translations[trace.variant].faults[trace.check].text == RACE
+
+    def _difference(self, function: FunctionType, replayer: Replayer, replay: Replay) -> str:
+        for variant, name in enumerate(("", *self._model.declaration.variants)):
+            sample = Sample(replayer, replay, variant)
+            if not (seen := sample.observe(function)).differences:
+                continue
+            doubt, where = Doubt(sample, seen), f"under the variant `{name}`, " * bool(name)
+            unclear = f"{where}{doubt.remainder}, and it took too long to tell why"
+            self._allow(_MOST_SECONDS, Verdict("undecided", unclear))
+            if not (
+                doubt.is_explained_by_draws(function)
+                or doubt.is_explained_by_calls(self._model.functions)
+            ):
+                return where + doubt.remainder
+            return ""  # its other runs would only take as long again
+        return ""

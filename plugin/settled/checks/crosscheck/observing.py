@@ -1,0 +1,151 @@
+"""Runs one sample in CPython, and sets each number that it shows beside the kernel's."""
+
+import math
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import zip_longest
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from settled.checks.replaying import Replay, Replayer, flat_outputs
+from settled.frontends.python.own_modules import is_installed
+from settled.frontends.python.translator.tape import NOTED_LENGTH, OffTape, Tape, TapeGenerator
+
+_TOLERANCE = 1e-6  # above the errors of either side's functions, and below any run's precision
+
+
+class Argument(NamedTuple):
+    method: str
+    place: int
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"argument {self.place + 1} of `{self.method}` at {self.file}:{self.line}"
+
+
+class Pair(NamedTuple):
+    subject: Argument | str  # or an output's name
+    python: float | None  # none if that side has no such number
+    kernel: float | None
+
+    @property
+    def gap(self) -> float:
+        return distance(self.python, self.kernel)
+
+    @property
+    def differs(self) -> bool:
+        gap = self.gap
+        return gap == math.inf or gap > _TOLERANCE * abs(self.python or 0)
+
+    def __str__(self) -> str:
+        subject = self.subject
+        python, kernel = ("absent" if x is None else f"{x:.12g}" for x in self[1:])
+        title = f"the output `{subject}`" if isinstance(subject, str) else subject
+        return f"{title} is {kernel} in the kernel, and {python} in CPython"
+
+
+def distance(a: float | None, b: float | None) -> float:
+    if a == b or (a != a and b != b):
+        return 0
+    return math.inf if a is None or b is None or math.isnan(a - b) else abs(a - b)
+
+
+@dataclass
+class Observation:
+    pairs: list[Pair] = field(default_factory=list)  # the arguments in order, and then the outputs
+    parting: str = ""  # how CPython failed to end as the kernel did
+    unused: int = 0  # of the tape
+
+    @property
+    def differences(self) -> list[str]:
+        """The likely cause, and then the first output that shows it."""
+        apart = [pair for pair in self.pairs if pair.python != pair.kernel and pair.differs]
+        outputs = [pair for pair in apart if isinstance(pair.subject, str)]
+        found = list(dict.fromkeys(map(str, apart[:1] + outputs[:1])))
+        return found + [self.parting] * bool(self.parting)
+
+
+def _corner(value: Any) -> list[Any]:
+    """The items of an argument that the kernel notes."""
+    if isinstance(value, int | float):
+        return [value]
+    array = np.asarray(value[:NOTED_LENGTH] if isinstance(value, list | tuple) else value)
+    return list(np.ravel(array[(slice(NOTED_LENGTH),) * array.ndim]).tolist())
+
+
+class _ListeningGenerator(TapeGenerator):
+    def listen(self, pairs: list[Pair], change: Callable[[Any], Any] | None) -> None:
+        self._pairs, self._change = pairs, change
+        for name in dir(self):
+            if name[0] != "_" and name != "listen" and callable(method := getattr(self, name)):
+                setattr(self, name, partial(self._called, name, method))
+        for tally in vars(self.tally).values():
+            tally.add = partial(self._called, "add", tally.add)
+
+    def _called(self, name: str, method: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if (arguments or keywords) and (noted := self._tape.take_arguments(name)):
+            given, caller = (*arguments, *keywords.values()), sys._getframe(1)
+            for place, items in noted.items():
+                subject = Argument(name, place, caller.f_code.co_filename, caller.f_lineno)
+                own = _corner(given[place]) if place < len(given) else []
+                self._pairs += (Pair(subject, *both) for both in zip_longest(own, items))
+        result = method(*arguments, **keywords)
+        return self._change(result) if self._change else result
+
+
+def _output_pairs(found: dict[str, float], expected: dict[str, float]) -> list[Pair]:
+    def in_python(name: str) -> float | None:
+        """A string gives only its own flag, and what may be complex may also be real."""
+        if name in found:
+            return found[name]
+        if "_real" in name:
+            return found.get("".join(name.rsplit("_real", 1)))
+        return 0 if "=" in name or "_imag" in name else None
+
+    real = {"".join(name.rsplit("_real", 1)) for name in expected}
+    extra = [name for name in found if name not in expected and name not in real]
+    return [Pair(name, in_python(name), expected.get(name)) for name in (*expected, *extra)]
+
+
+def _raised(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [f for f in frames if not (is_installed(f.filename) or f.filename.endswith(".pyx"))]
+    place = f" at {own[-1].filename}:{own[-1].lineno}" if own else ""
+    if isinstance(error, OffTape):
+        return f"CPython asks for a draw{place} that the kernel does not make"
+    text = traceback.format_exception_only(error)[0].strip()
+    return f"CPython raises `{text}`{place}, and the kernel goes on"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One run of it: the point's own, or a variant's."""
+
+    replayer: Replayer
+    replay: Replay
+    variant: int
+
+    def observe(
+        self, function: FunctionType, change_draw: Callable[[Any], Any] | None = None
+    ) -> Observation:
+        tape: Tape = self.replay.tapes[self.variant].copy()
+        rng = _ListeningGenerator(tape, self.replay.index, self.replayer.tallies)
+        rng.listen((seen := Observation()).pairs, change_draw)
+        try:
+            found = flat_outputs(self.replayer.call(function, rng, self.variant))
+        except MemoryError:
+            raise
+        except Exception as error:
+            seen.parting = _raised(error)
+        else:
+            expected = self.replayer.outputs_of(self.replay.trace, self.variant)
+            seen.pairs += _output_pairs(found, expected)
+            seen.parting = "the kernel uses `rng` more often than CPython" * bool(tape.left)
+        seen.unused = tape.left
+        return seen

@@ -1,1 +1,0 @@
-"""The user's config and its points table."""

@@ -1,0 +1,1 @@
+"""Draws a chunk's samples."""

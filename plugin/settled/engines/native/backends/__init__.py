@@ -1,0 +1,1 @@
+"""The GPU and the CPU, behind one interface."""

@@ -1,0 +1,1 @@
+"""The compilers, and the cache of what they have built."""

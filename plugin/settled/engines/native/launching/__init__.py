@@ -1,0 +1,1 @@
+"""Moves chunks to a device, launches them side by side, and reads them back."""

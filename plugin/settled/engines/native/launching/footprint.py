@@ -1,0 +1,94 @@
+"""How much device memory chunks take, and how many of them fit side by side."""
+
+import numpy as np
+
+from settled.engines.native import abi
+from settled.engines.native.backends.backend import MOST_SIDE_BY_SIDE, Backend
+from settled.engines.native.backends.memory import aligned
+from settled.errors import ChunkError
+from settled.plan.setup import Setup
+from settled.spec.declaration.shape import Shape
+from settled.spec.points.chunk import Point
+from settled.stats.state import DIGITS
+
+_AUTO_EVENT_BYTES = 64 << 20  # for all the chunks together
+_SIDE_BY_SIDE_BYTES = 256 << 20
+_USABLE_MEMORY = 0.9
+_CARRIED_BYTES = 32 << 10
+
+
+def event_capacity(setup: Setup, chunks: int) -> int:
+    wanted, record = setup.execution.event_buffer, abi.event_dtype(setup.declaration)
+    if not setup.declaration.event:
+        return 0
+    return _AUTO_EVENT_BYTES // record.itemsize // chunks if wanted == "auto" else wanted
+
+
+def chunk_bytes(setup: Setup, shape: Shape, events: int) -> dict[str, int]:
+    """Of each buffer that a chunk has to itself."""
+    counts, replicates = shape.counts, setup.layout.replicates
+    columns = setup.declaration.replicate_columns
+    rungs = (setup.stop.end // replicates).bit_length() + 1 if replicates else abi.MAX_RUNGS
+    return {
+        **dict.fromkeys(("totals", "whole_tiles"), abi.totals_dtype(*counts).itemsize),
+        "bins": shape.bin_count * abi.BIN.itemsize,
+        "weighted_bins": shape.weighted_bin_count * 2 * DIGITS * 8,
+        "rungs": rungs * abi.device_rung_dtype(*counts, columns).itemsize,
+        "tail_bins": shape.tail_words * 8,
+        "tail_scratch": abi.TAIL_SCRATCH_BYTES * bool(shape.tail_tables),
+        "readings": abi.MAX_RUNGS * len(setup.declaration.tails) * abi.READING.itemsize,
+        "traced": len(shape.components) * np.dtype(np.float64).itemsize,
+        "events": events * abi.event_dtype(setup.declaration).itemsize,
+    }
+
+
+def most_side_by_side(setup: Setup, point: Point) -> int:
+    if setup.declaration.kind.strands_at_once(1) is None:
+        return 1
+    own = chunk_bytes(setup, setup.shape(point), event_capacity(setup, MOST_SIDE_BY_SIDE))
+    # Only the kernel knows what replicates carry. This is an allowance.
+    each = sum(own.values()) + setup.layout.replicates * _CARRIED_BYTES
+    return max(1, min(MOST_SIDE_BY_SIDE, _SIDE_BY_SIDE_BYTES // each))
+
+
+def _size(count: int) -> str:
+    return f"{count / 2**30:,.1f} GiB" if count >= 2**30 else f"{count / 2**20:,.1f} MiB"
+
+
+def blocks_that_fit(
+    backend: Backend,
+    sizes: dict[str, int],
+    arrays: dict[str, int],
+    local: int,
+    per_block: int,
+    blocks: int,
+) -> int:
+    """Makes room for the buffers and the arrays. Each block adds `per_block` to the pool."""
+    backend.trim_arrays(arrays)
+    new_arrays = sum(size for key, size in arrays.items() if not backend.has_array(key))
+
+    def with_blocks(count: int) -> dict[str, int]:
+        return sizes | {"pool": sizes["pool"] + aligned(per_block * count)}
+
+    def spare(count: int) -> int:
+        free = int(backend.free_bytes() * _USABLE_MEMORY)
+        return free - new_arrays - local - sum(with_blocks(count).values())
+
+    if (not (new_arrays or local) and backend.holds(with_blocks(blocks))) or spare(blocks) >= 0:
+        return blocks
+    backend.release_buffers()
+    backend.trim_arrays(arrays, all_others=True)
+    if (left := spare(1)) >= 0:
+        return min(blocks, 1 + left // per_block) if per_block else blocks
+    least = with_blocks(1) | {"arrays": new_arrays, "local": local}
+    parts = {"tallies": "bins", "workspace": "pool", "event buffer": "events", "arrays": "arrays"}
+    parts["bins of the quantiles"] = "tail_bins"
+    parts["states of the replicates"] = "carried"
+    parts["local variables of all threads"] = "local"
+    listed = ", ".join(
+        f"{name} {_size(least[part])}" for name, part in parts.items() if least[part]
+    )
+    raise ChunkError(
+        f"it needs {_size(sum(least.values()))} of memory ({listed}), and {backend.device} has "
+        f"{_size(sum(least.values()) + left)} to spare. Make the largest of these smaller."
+    )

@@ -1,0 +1,123 @@
+"""What the kernel reads of a point: its parameters, its arrays and its stop rule's targets."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settled.engines.native import abi
+from settled.engines.native.backends.memory import Memory
+from settled.engines.native.sobol_points import TABLE_BYTES, TABLE_KEY, sobol_table
+from settled.frontends.cpp.cxx_names import cxx_name
+from settled.plan.setup import Setup
+from settled.spec.declaration.parts import Parameter
+from settled.spec.points.chunk import Point
+from settled.stats.estimator import Estimator, Watch
+
+
+def encode_watches(
+    watches: list[list[Watch]], estimators: list[Estimator]
+) -> dict[str, NDArray[Any]]:
+    """A row for each chunk. Its program begins with the weights of the contrasts."""
+    targets: list[list[tuple[Any, ...]]] = [[] for _ in watches]
+    programs = [[(abi.Op.constant, weight) for weight in own.weights] for own in estimators]
+    for own, own_targets, program in zip(watches, targets, programs, strict=True):
+        for _, component, steps, *tolerances in own:
+            own_targets.append((len(program) if steps else component, len(steps), *tolerances))
+            program += [(abi.Op[op], operand) for op, operand in steps]
+    return {
+        "targets": np.array(targets, abi.TARGET),
+        "program": np.array(programs, abi.INSTRUCTION),
+    }
+
+
+def encode_tails(estimators: list[Estimator]) -> NDArray[Any]:
+    """A row for each chunk."""
+    rows = [
+        [
+            (own.shape.tail_tables.index(own.shape.table_of(t)), t.is_mean, own.level_of(t))
+            for t in own.declaration.tails
+        ]
+        for own in estimators
+    ]
+    return np.array(rows, abi.TAIL_QUESTION)
+
+
+@dataclass(frozen=True)
+class _Array:
+    """An array parameter with its value at one point."""
+
+    setup: Setup
+    name: str
+    value: Any
+
+    @cached_property
+    def _parameter(self) -> Parameter:
+        return self.setup.model.kernel_declaration.params[self.name]
+
+    @property
+    def key(self) -> str:
+        content = self.setup.arrays.fingerprint(self.name, self._parameter, self.value)
+        return f"{content} {self._parameter.item_type} {self.setup.model.chooses}"
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.setup.arrays.shape(self.name, self._parameter, self.value)
+
+    @property
+    def most_bytes(self) -> int:
+        item = np.dtype(self._parameter.item_type).itemsize
+        return math.prod(self.shape) * (item + 8 * self.setup.model.chooses)
+
+    def parts(self) -> list[NDArray[Any]]:
+        """The items, and their running sums if choice() could use them."""
+        items = self.setup.arrays.load(self.name, self._parameter, self.value).ravel()
+        if self.setup.model.chooses and items.size and items.min() >= 0:
+            with np.errstate(over="ignore"):
+                sums = np.cumsum(items, dtype=np.float64)  # in order, as the kernel would add them
+            if np.isfinite(sums[-1]):
+                return [items, sums]
+        return [items]
+
+    def fields(self, memory: Memory, number: int) -> tuple[int, ...]:
+        """Those of its struct in array.hpp."""
+        items, *sums = memory.array(self.key, self.parts)
+        summed = (items.address, sums[0].address) if sums else (0, 0)
+        shape = self.shape
+        return items.address, math.prod(shape), *summed, number, *(shape if len(shape) > 1 else ())
+
+
+def array_bytes(setup: Setup, points: list[Point]) -> dict[str, int]:
+    """The most that each of the points' arrays takes on a device, by its key."""
+    names = setup.model.kernel_declaration.array_params
+    given = (values for point in points if names for values in setup.kernel_values(point))
+    arrays = (_Array(setup, name, values[name]) for values in given for name in names)
+    table = {TABLE_KEY: TABLE_BYTES} if setup.declaration.sampler == "sobol" else {}
+    return {array.key: array.most_bytes for array in arrays} | table
+
+
+def sobol_table_address(memory: Memory, setup: Setup) -> int:
+    if setup.declaration.sampler != "sobol":
+        return 0
+    return memory.array(TABLE_KEY, lambda: [sobol_table()])[0].address
+
+
+def pack_params(memory: Memory, setup: Setup, points: list[Point]) -> NDArray[Any]:
+    """A row for each point, with its own and then each variant's."""
+    declaration = setup.model.kernel_declaration
+    given = [values for point in points for values in setup.kernel_values(point)]
+    packed = np.zeros(len(given), abi.params_dtype(declaration))
+    for name, parameter in declaration.params.items():
+        if parameter.static or parameter.is_text:
+            continue
+        column = [values[name] for values in given]
+        if parameter.is_array:
+            number = 1 + declaration.array_params.index(name)
+            column = [_Array(setup, name, value).fields(memory, number) for value in column]
+        elif parameter.choices:
+            column = [parameter.choices.index(str(value)) for value in column]
+        packed[cxx_name(name)] = column
+    return packed.reshape(len(points), -1)

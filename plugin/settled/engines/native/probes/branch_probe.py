@@ -1,0 +1,168 @@
+"""Measures what a translated model's rare branches add to its outputs, before a chunk meets them.
+
+A few samples are drawn with those branches made common, and weighted to make up for it. They
+depend on the point alone, and never enter a result.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settled.engines.native.abi import Status
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.launching.launcher import Launcher
+from settled.engines.native.launching.sharing import GaveUp, Sharing
+from settled.engines.native.launching.simulation import Simulation
+from settled.errors import ChunkError
+from settled.frontends.python.python_model import PythonModel
+from settled.frontends.python.rare_branches.rare_sites import (
+    MEETINGS,
+    Tilting,
+    plain_chances,
+    tiltings,
+)
+from settled.frontends.python.translator.writing.tilted import TILT_PARAMS
+from settled.plan.setup import Setup
+from settled.spec.config.schema import Stop
+from settled.spec.model import Flavour
+from settled.spec.points.chunk import Chunk, Point
+from settled.stats.doubts import Doubt
+from settled.stats.unseen_tails import doubts_of
+
+_SHARE_OF_LEAST_SAMPLES = 16
+_FEWEST_SAMPLES, _MOST_SAMPLES = 256, 4096
+_FEWEST_TO_BE_RARE_IN = 2048  # a run that is shorter than this would be mostly probe
+_MOST_EVENTS = 1 << 20  # of the points that are probed together
+_STREAM = 0x7261_7265  # any key will do
+_RATES = {"random": 0.5, "sobol": 0.75}
+
+
+def _outputs_at_risk(setup: Setup) -> list[str]:
+    """A range allows for any jump that lasts one sample. A chain's may last for ever."""
+    outputs = setup.declaration.outputs.items()
+    return [name for name, output in outputs if setup.layout.forgets or not output.bounds]
+
+
+def has_branches_to_probe(setup: Setup) -> bool:
+    return bool(setup.model.is_translated and setup.stop.targets and _outputs_at_risk(setup))
+
+
+def _draw(
+    backend: Backend, probe: Setup, points: list[Point], gives_up: Callable[[], bool]
+) -> list[list[NDArray[Any]]]:
+    """Each one's events. It has none after a fault, which the run itself may never meet."""
+    launcher = Launcher(backend, probe, [Chunk(point, 0, _STREAM) for point in points])
+    waiting = [Simulation(launcher, slot, range(probe.stop.end)) for slot in range(len(points))]
+    events: list[list[NDArray[Any]]] = [[] for _ in points]
+    while waiting:
+        for simulation in Sharing().launch(waiting, gives_up):
+            try:
+                if simulation.conclude(events[simulation.slot].append) == Status.running:
+                    continue
+            except ChunkError:
+                events[simulation.slot].clear()
+            waiting.remove(simulation)
+        if waiting and gives_up():
+            raise GaveUp
+    return events
+
+
+def _doubts(setup: Setup, point: Point, run: int, events: NDArray[Any]) -> Iterator[Doubt]:
+    declaration, shape = setup.declaration, setup.shape(point)
+    names = [name for name in declaration.outputs if declaration.run_of(name) == run]
+    events = events[np.lexsort((events["sample"], events["item"], events["output"]))]
+    changes = np.diff(events["output"]) | np.diff(events["item"])
+    for own in np.split(events, 1 + np.flatnonzero(changes)):
+        if not declaration.outputs[name := names[own["output"][0]]].bounds:
+            number = shape.first_component[name] + int(own["item"][0])
+            rate = _RATES[declaration.sampler]
+            yield from doubts_of(number, own["value"], own["weight"], setup.stop.min_samples, rate)
+
+
+def _until_met(setup: Setup, point: Point, run: int, chance: float) -> Iterator[Doubt]:
+    """A chain or a team cannot be tilted, so what its branch adds is not known."""
+    names = [name for name in _outputs_at_risk(setup) if setup.declaration.run_of(name) == run]
+    for number, component in enumerate(setup.shape(point).components):
+        if component.name in names:
+            yield Doubt(number, 1, int(MEETINGS / chance), chance)
+
+
+class BranchProbe:
+    def __init__(self, backend: Backend, setup: Setup, gives_up: Callable[[], bool]) -> None:
+        self._backend, self._setup, self._gives_up = backend, setup, gives_up
+        self._found: dict[str, list[Doubt]] = {}
+        self._probe_setup = cache(self._tilted)
+
+    def doubts(self, points: list[Point]) -> list[list[Doubt]]:
+        """Of points that share a kernel. It takes the backend's buffers, and may raise GaveUp."""
+        if new := list({p.key: p for p in points if p.key not in self._found}.values()):
+            found: dict[str, list[Doubt]] = {point.key: [] for point in new}
+            for run, values in enumerate(zip(*map(self._setup.kernel_values, new), strict=True)):
+                for point, doubts in self._of_run(new, run, values):
+                    found[point.key] += doubts
+            self._found |= found
+        return [self._found[point.key] for point in points]
+
+    @property
+    def _model(self) -> PythonModel:
+        assert isinstance(self._setup.model, PythonModel)
+        return self._setup.model
+
+    def _of_run(
+        self, points: list[Point], run: int, values: tuple[dict[str, Any], ...]
+    ) -> Iterator[tuple[Point, Iterator[Doubt]]]:
+        setup, model = self._setup, self._model
+
+        def given(name: str) -> list[Any]:
+            column, parameter = [own[name] for own in values], model.kernel_declaration.params[name]
+            if not parameter.is_array:
+                return column
+            distinct = {str(value): value for value in column}
+            loaded = {key: setup.arrays.load(name, parameter, x) for key, x in distinct.items()}
+            return [loaded[str(value)] for value in column]
+
+        thresholds = model.translation(model.run_flavour(values[0], setup.arrays)).thresholds
+        if not thresholds.tests:
+            return
+        samples = max(setup.stop.min_samples, _FEWEST_TO_BE_RARE_IN)
+        if setup.declaration.form_name == "sample":
+            chosen = tiltings(thresholds, _outputs_at_risk(setup), given, len(points), samples)
+            for point, events in self._events(points, values, chosen):
+                yield point, _doubts(setup, point, run, events)
+            return
+        chances = plain_chances(thresholds, given, len(points))
+        for point, chance in zip(points, chances, strict=True):
+            if chance < MEETINGS / samples:
+                yield point, _until_met(setup, point, run, chance)
+
+    def _events(
+        self, points: list[Point], values: tuple[dict[str, Any], ...], chosen: list[Tilting | None]
+    ) -> Iterator[tuple[Point, NDArray[Any]]]:
+        """Of one run, for those of the points that may have a rare branch."""
+        tilted = {
+            number: Point(points[number].key, own | dict(zip(TILT_PARAMS, tilting, strict=True)))
+            for number, (own, tilting) in enumerate(zip(values, chosen, strict=True))
+            if tilting
+        }
+        if not tilted:
+            return
+        probe = self._probe_setup(self._model.run_flavour(values[0], self._setup.arrays))
+        each = probe.stop.end * len(self._setup.shape(points[0]).components)
+        numbers, size = list(tilted), max(1, _MOST_EVENTS // each)
+        for first in range(0, len(numbers), size):
+            own = numbers[first : first + size]
+            drawn = _draw(self._backend, probe, [tilted[n] for n in own], self._gives_up)
+            yield from (
+                (points[n], np.concatenate(e)) for n, e in zip(own, drawn, strict=True) if e
+            )
+
+    def _tilted(self, flavour: Flavour) -> Setup:
+        setup = self._setup
+        samples = setup.stop.min_samples // _SHARE_OF_LEAST_SAMPLES
+        stop = Stop(max_samples=min(max(samples, _FEWEST_SAMPLES), _MOST_SAMPLES))
+        changes = {"stop": stop, "solve": None, "common_random_numbers": False}
+        config = setup.config.model_copy(update=changes)
+        return Setup(config, self._model.tilted(flavour), setup.arrays, 1)

@@ -1,0 +1,1 @@
+"""Makes a model of what the user wrote."""

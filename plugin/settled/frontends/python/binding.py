@@ -1,0 +1,362 @@
+"""Makes a model of a function and a config: its parameters first, and then its outputs."""
+
+import inspect
+import json
+import re
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import reduce
+from types import FunctionType
+from typing import Any, Literal
+
+from pydantic import Field
+
+from settled.decorator import keys_of
+from settled.errors import SettledError, suggestion
+from settled.frontends.python.given_classes import refuse_telling_classes
+from settled.frontends.python.given_types import Typed, best_typed
+from settled.frontends.python.params import kinds_of, table_columns, values_given
+from settled.frontends.python.preparation import Preparation
+from settled.frontends.python.python_model import PythonModel, flavour_key
+from settled.frontends.python.signature import Kind, Slot, model_slots, slots_of
+from settled.frontends.python.translator.reading.capsule import capture
+from settled.frontends.python.translator.reading.libraries import without_numba
+from settled.frontends.python.translator.scalars import DOUBLE, Type, joined
+from settled.frontends.python.translator.translation import Translation
+from settled.frontends.python.translator.typing.builder import NeedsValues, Options
+from settled.spec.config.schema import Config
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.parts import PER_POINT, Parameter
+from settled.spec.declaration.variants import check_changes
+from settled.spec.model import Flavour
+from settled.spec.points.arrays import Arrays
+from settled.spec.points.chunk import Point
+from settled.spec.points.space import Space
+from settled.spec.points.values import typed_value
+from settled.spec.points.variant_values import variant_values
+from settled.spec.tables.table_header import LABEL, advice_on_unknown
+from settled.spec.text.scalars import Truth, Whole
+from settled.spec.text.sections import Section
+
+_MOST_FLAVOURS = 2000
+_DECLARED = {
+    *("description", "derived", "burn_in", "min_samples", "strand", "numerics", "tallies"),
+    *("sampler", "chains", "min_length"),
+}
+_FORMS: dict[str, dict[str, Any]] = {
+    "sample": {"form": "sample"},
+    "team": {"form": "team", "min_samples": 1024},
+    "chain": {"form": "chain"},
+    "team_chain": {"form": "chain", "by": "team"},
+}
+
+
+class Keys(Section):
+    """Those of @settled.model."""
+
+    precision: Literal["float32", "float64"] = "float64"
+    prepare: Callable[..., Any] | None = None
+    checked: Truth = True
+    max_length: Whole = Field(default=1024, ge=1, le=2**24)
+    split: Truth = True
+    form: Literal["sample", "team", "chain"] | None = None  # the function itself decides
+    description: Any = None
+    params: dict[str, Any] = {}
+    outputs: dict[str, Any] = {}
+    event: dict[str, Any] = {}
+    tallies: Any = None
+    derived: Any = None
+    burn_in: Any = None
+    min_samples: Any = None
+    strand: Any = None
+    numerics: Any = 2
+    sampler: Any = None
+    chains: Any = None
+    min_length: Any = None
+
+
+def _stored_type(type: Type) -> str:
+    """Outputs and events have no narrow integers."""
+    return "int32" if type.is_integer and type.size < 4 else type.dtype
+
+
+def _with_declared(
+    inferred: dict[str, Any], declared: dict[str, Any], place: str
+) -> dict[str, Any]:
+    for name in declared.keys() - inferred.keys():
+        raise SettledError(f"{place}: the model has no `{name}`. {suggestion(name, inferred)}")
+    merged = dict(inferred)
+    for name, given in declared.items():
+        if not isinstance(given := {"type": given} if isinstance(given, str) else given, dict):
+            raise SettledError(f"{place}.{name}: must be a type's name, or a dict.")
+        merged[name] = inferred[name] | given
+    return merged
+
+
+def _joined_types(each: list[dict[str, Type]], real: Type, what: str) -> dict[str, dict[str, Any]]:
+    for other in each:
+        if other.keys() != each[0].keys():
+            raise SettledError(
+                f"the model's {what} are {list(each[0])} at one point, and {list(other)} at "
+                "another. Give it the same ones at every point."
+            )
+    types = {n: reduce(lambda a, b: joined(a, b, real), (one[n] for one in each)) for n in each[0]}
+    return {name: {"type": _stored_type(type)} for name, type in types.items()}
+
+
+def _refuse_lossy(merged: dict[str, Any], inferred: dict[str, Any], place: str) -> None:
+    for name, own in inferred.items():
+        wanted = merged[name]["type"]
+        if wanted not in (own["type"], "float32", "float64"):
+            raise SettledError(
+                f"{place}.{name}: the function gives {own['type']}, and not {wanted}. Convert the "
+                "value in the function, or leave the type out."
+            )
+
+
+class Binding:
+    def __init__(self, function: object, config: Config, arrays: Arrays) -> None:
+        if not isinstance(function := without_numba(function), FunctionType):
+            raise SettledError(
+                f"model: a {type(function).__name__} cannot be a model. Give a plain function "
+                "`f(rng, ...)`, and fixed values under `params`."
+            )
+        self._function, self._config, self._given_arrays = function, config, arrays
+        self._place = f"{function.__code__.co_filename}: @settled.model"
+        self._keys = keys = Keys.parse(keys_of(function) or {}, self._place)
+        self._real = Type(keys.precision, python=True)
+        if not (function.__code__.co_argcount or function.__code__.co_flags & inspect.CO_VARARGS):
+            raise SettledError(f"model: `{function.__name__}` must take the generator `rng` first.")
+        self._own = model_slots(function, self._real)
+        self._prepares = (
+            slots_of(keys.prepare, replace(DOUBLE, python=True)) if keys.prepare else {}
+        )
+        functions = capture(function)
+        self._description = (inspect.getdoc(function) or "").partition("\n")[0]
+        self._untyped = PythonModel(
+            function.__name__.strip("<>"),
+            functions[0].file,
+            Declaration.model_construct(),
+            {f"{each.file}:{each.line}": each.text for each in functions},
+            functions,
+            Options(keys.precision, keys.checked, keys.max_length, keys.split),
+        )
+        self._preparation = keys.prepare and Preparation(
+            keys.prepare, self._own, self._real, self._refuse_changed_constants
+        )
+        self._unlike: set[str] = set()
+
+    def bound(self) -> PythonModel:
+        arrays = self._given_arrays
+        given = set(arrays.held.entries)
+        typed = best_typed(self._typed, self._unlike)
+        arrays.adopt(typed.arrays)
+        prepared = {x for found in typed.model.prepared.values() for x in found.values()}
+        arrays.held.forget(arrays.held.entries.keys() - given - prepared)
+        classes = arrays.classes | (self._preparation.classes if self._preparation else {})
+        refuse_telling_classes(typed, classes, self._own)
+        return typed.model
+
+    def _typed(self, usual: Collection[str] | None) -> Typed:
+        """`usual` names the values that get their usual type, whatever they were given in."""
+        self._usual, self._model, self._arrays = usual, self._untyped, self._given_arrays.fork()
+        self._kinds: dict[str, Kind] = {}
+        self._params: dict[str, Any] = {}
+        self._declare_params()
+        points = self._with_variants(Space(self._config, self._draft(), self._arrays).points())
+        if self._preparation:
+            self._prepare(self._preparation, points)
+        for name, slot in self._own.items():
+            if name not in self._kinds and not slot.has_default:
+                raise SettledError(
+                    f"`{name}` has no default; give it under `params`, `sweep` or `points`."
+                )
+        arguments = {name: self._kinds[name].type for name in self._own if name in self._kinds}
+        self._model = replace(self._model, arguments=arguments)
+        flavours, translations = self._translate(points)
+        declaration = self._declaration(list(translations.values()))
+        model = replace(self._model, declaration=declaration).translated_as(translations)
+        return Typed(model, self._arrays, self._kinds, points, flavours)
+
+    def _declared(self, name: str, usual: Kind, own: Kind) -> dict[str, Any]:
+        """Takes one of the two kinds."""
+        keeps_integers = own.has_integers and name != self._config.solved
+        if keeps_integers or own.type != usual.type:
+            self._unlike.add(name)
+        if self._usual is None or name in self._usual:
+            self._kinds[name] = usual
+            return usual.declared
+        self._kinds[name] = own
+        return own.declared | {"as_given": keeps_integers}
+
+    def _refuse_changed_constants(self) -> None:
+        for old, new in zip(self._untyped.functions, capture(self._function), strict=False):
+            before, after = old.outside | old.defaults, new.outside | new.defaults
+            for name in before.keys() & after.keys():
+                if json.dumps(before[name]) != json.dumps(after[name]):
+                    raise SettledError(
+                        f"`prepare` changes `{name}`, which `{old.name}` reads as a constant, the "
+                        "same at every point. Return it from `prepare`, and make it an argument "
+                        "of the model."
+                    )
+
+    def _with_variants(self, points: list[Point]) -> list[Point]:
+        if not (variants := self._config.variants):
+            return points
+        params = self._draft().declaration.params
+        check_changes(variants, params, "the config")
+        return [
+            replace(point, values=values)
+            for point in points
+            for values in variant_values(params, variants, point)
+        ]
+
+    def table_columns(self) -> dict[str, Parameter]:
+        return table_columns(self._slots())
+
+    def _slots(self) -> dict[str, Slot]:
+        slots = self._prepares | self._own
+        for name in self._prepares.keys() & self._own.keys():
+            first, second = self._own[name], self._prepares[name]
+            default = first.default if first.has_default else second.default
+            slots[name] = replace(
+                first, annotated=first.annotated or second.annotated, default=default
+            )
+        return slots
+
+    def _hides(self, name: str) -> bool:
+        """Whether only the function under a decorator has this argument."""
+        has_rest = self._function.__code__.co_flags & inspect.CO_VARARGS
+        return bool(has_rest) and name in inspect.signature(self._function).parameters
+
+    def _declare_params(self) -> None:
+        slots = self._slots()
+        given = values_given(self._config, slots)
+        for name in given.keys() - slots.keys() - {LABEL}:
+            if self._hides(str(name)):
+                raise SettledError(
+                    f"`{name}` cannot reach the model, because its decorator takes no keywords. "
+                    "Give the wrapper `**kwargs`, and pass them on."
+                )
+            in_rows = name not in self._config.params | self._config.sweep
+            advice = (advice_on_unknown if in_rows else suggestion)(str(name), slots)
+            raise SettledError(f"the model has no parameter `{name}`. {advice}")
+        for name, slot in slots.items():
+            needed = name in self._prepares and not slot.has_default
+            if name in given or needed or slot.plain_default is not None:
+                real = self._real if name in self._own else replace(DOUBLE, python=True)
+                kinds = kinds_of(name, slot, given.get(name, []), self._arrays, real)
+                self._params[name] = self._declared(name, *kinds) | {
+                    "default": None if self._kinds[name].rank else slot.plain_default
+                }
+        self._params = _with_declared(self._params, self._keys.params, f"{self._place}: params")
+        for name, parameter in self._params.items():
+            if parameter["type"] != self._kinds[name].declared["type"] or parameter.pop(
+                "static", 0
+            ):
+                raise SettledError(
+                    f"{self._place}: params.{name}: the function decides a parameter's type, and "
+                    "whether it is static. Annotate its argument instead."
+                )
+
+    def _draft(self) -> PythonModel:
+        content = {
+            "params": self._params,
+            "outputs": {"value": "bool"},
+            "tallies": self._keys.tallies,
+        }
+        return replace(self._model, declaration=Declaration.parse(content, self._place))
+
+    def _prepare(self, preparation: Preparation, points: list[Point]) -> None:
+        takes = tuple(name for name in self._prepares if name in self._params)
+        if solve := self._config.solve:
+            changes = (self._config.variants or {}).values()
+            formulas = [str(each[name]) for each in changes for name in takes if name in each]
+            if solve.parameter in takes or any(
+                solve.parameter in re.findall(r"\w+", text) for text in formulas
+            ):
+                raise SettledError(
+                    f"`solve` cannot vary `{solve.parameter}`, because `prepare` depends on it and "
+                    "runs only before the jobs start. Move that work into the model."
+                )
+        self._model = replace(self._model, prepare_takes=takes)
+        results = preparation.results(self._draft(), points, self._arrays)
+        given, params = values_given(self._config, self._slots()), {}
+        for name, kind in preparation.kinds(list(results.values())).items():
+            if name in given or name in takes:
+                raise SettledError(
+                    f"`{name}` is both a parameter and a result of `prepare`; rename one."
+                )
+            self._params.pop(name, None)
+            params[name] = Parameter(**self._declared(name, kind, kind))
+        prepared = {
+            key: {
+                name: typed_value(params[name], result.value, f"`prepare` gave {name}")
+                for name, result in found.items()
+            }
+            for key, found in results.items()
+        }
+        self._model = replace(self._model, prepared_params=params, prepared=prepared)
+
+    def _translate(self, points: list[Point]) -> tuple[list[Flavour], dict[str, Translation]]:
+        """Each point's flavour, and the translations by flavour_key()."""
+        while True:
+            draft = self._draft()
+            distinct: dict[Flavour, Flavour] = {}
+            every = (draft.run_flavour(point.values, self._arrays) for point in points)
+            flavours = [distinct.setdefault(flavour, flavour) for flavour in every]
+            if len(distinct) > _MOST_FLAVOURS:
+                raise SettledError(
+                    f"the sweep needs {len(distinct):,} kernels, and the limit is "
+                    f"{_MOST_FLAVOURS:,}. Each shape of an array needs its own, and so does each "
+                    f"value of {', '.join(sorted(draft.compiled_in)) or 'a string'}; use fewer."
+                )
+            try:
+                return flavours, {flavour_key(each): draft.translation(each) for each in distinct}
+            except NeedsValues as need:
+                self._model = replace(self._model, compiled_in=draft.compiled_in | need.names)
+
+    def _declaration(self, translations: list[Translation]) -> Declaration:
+        keys, place, first = self._keys, self._place, translations[0]
+        types = [
+            {name: each.type for name, each in found.outputs.items()} for found in translations
+        ]
+        inferred = _joined_types(types, self._real, "outputs")
+        for name, output in first.outputs.items():
+            if any(
+                bool(found.outputs[name].length) != bool(output.length) for found in translations
+            ):
+                raise SettledError(
+                    f"the output `{name}` must be an array at every point, or at none."
+                )
+        outputs = _with_declared(inferred, keys.outputs, f"{place}: outputs")
+        for name, output in first.outputs.items():
+            outputs[name] = outputs[name] | {"shape": [PER_POINT] * bool(output.length)}
+        events = [found.event for found in translations if found.event] or [{}]
+        fields = _joined_types(events, self._real, "event's fields")
+        event = _with_declared(fields, keys.event, f"{place}: event")
+        _refuse_lossy(outputs, inferred, f"{place}: outputs")
+        _refuse_lossy(event, fields, f"{place}: event")
+        if not (outputs or event or keys.tallies):
+            raise SettledError(
+                f"`{self._model.name}` returns nothing. Return a number, or a dict of them."
+            )
+        forms = {found.form.replace("split", "sample") for found in translations}
+        if len(forms) > 1:
+            what = "yield" if len({"chain" in form for form in forms}) > 1 else "use rng.parallel"
+            raise SettledError(f"the model must {what} at every point, or at none.")
+        form = _FORMS[forms.pop()]
+        if keys.form not in (None, form["form"]):
+            raise SettledError(
+                f"{place}: form: a model is a team if it uses rng.parallel, and a chain if it "
+                "yields. Leave it out."
+            )
+        content = {
+            "description": self._description,
+            **form,
+            "params": self._params,
+            "outputs": outputs,
+            "event": {name: each["type"] for name, each in event.items()},
+            **{key: getattr(keys, key) for key in _DECLARED if getattr(keys, key) is not None},
+        }
+        return Declaration.parse(content, place)

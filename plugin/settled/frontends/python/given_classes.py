@@ -1,0 +1,46 @@
+"""Refuses a model that could tell its array from the list or the Series that it was given."""
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+
+from settled.errors import SettledError
+from settled.frontends.python.given_types import Typed
+from settled.frontends.python.series_uses import refuse_telling_uses
+from settled.frontends.python.signature import Slot
+from settled.spec.config.python_arrays import LABELLED_SERIES, LIST, PANDAS_ADVICE, SERIES
+
+
+def _translate_with_lists(typed: Typed, names: list[str]) -> None:
+    """As if they were annotated so. That refuses what means one thing for each, such as `+`."""
+    first, *others = sources = typed.model.functions
+    if first.tree.args.kwarg:  # a decorator's wrapper, which passes them on
+        others = [replace(each, sequences=each.sequences + names) for each in sources[1:]]
+    first = replace(first, sequences=first.sequences + names)
+    model = replace(typed.model, functions=[first, *others])
+    try:
+        for flavour in dict.fromkeys(typed.flavours):
+            model.translation(flavour)
+    except SettledError as error:
+        listed = ", ".join(f"`{name}`" for name in names)
+        raise SettledError(
+            f"{error}\n{listed} came as a list. If the model is written for an array, annotate it "
+            "as `np.ndarray`."
+        ) from None
+
+
+def refuse_telling_classes(
+    typed: Typed, classes: Mapping[str, Set[str]], slots: Mapping[str, Slot]
+) -> None:
+    """`classes` has those of each argument's values, if they came from Python."""
+    model = typed.model
+    given = {n: classes[n] for n in model.arguments if n in classes and typed.kinds[n].rank}
+    series = {
+        name: LABELLED_SERIES in each
+        for name, each in given.items()
+        if each & {SERIES, LABELLED_SERIES}
+    }
+    if series:
+        refuse_telling_uses(model.functions[0], series, PANDAS_ADVICE)
+    lists = [name for name, each in given.items() if LIST in each and not slots[name].annotated]
+    if lists:
+        _translate_with_lists(typed, lists)

@@ -1,0 +1,97 @@
+"""Finds a model's function in a file, and runs the user's Python on the host."""
+
+import inspect
+import linecache
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FunctionType, ModuleType
+
+from settled.decorator import keys_of
+from settled.errors import SettledError, suggestion
+from settled.frontends.python.original import Original
+from settled.frontends.python.own_modules import Imports
+from settled.spec.text.yaml_text import read_bytes
+
+_MODULE = "_settled_model"
+_OURS = str(Path(__file__).parents[2])
+
+
+def python_file(name: str) -> tuple[Path, str] | None:
+    """The file and the function of `walk.py` or `walk.py:walk`."""
+    file, _, function = (name, "", "") if name.endswith(".py") else name.rpartition(":")
+    path = Path(file).expanduser()
+    return (path, function) if file.endswith(".py") and not Path(name).is_dir() else None
+
+
+@contextmanager
+def users_code(doing: str) -> Iterator[None]:
+    """An exception becomes a message with the user's own lines."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [
+            f for f in frames if not f.filename.startswith((_OURS, "<frozen", sys.base_prefix))
+        ]
+        lines = [*traceback.format_list(theirs[:4]), *traceback.format_exception_only(error)]
+        raise SettledError(f"{doing} failed:\n{''.join(lines).rstrip()}") from None
+
+
+@contextmanager
+def imported(path: Path, imports: Imports | None = None) -> Iterator[ModuleType]:
+    """As it is now, with the user's modules that it imports. Nothing of them stays loaded."""
+    if _MODULE in sys.modules:
+        raise SettledError(
+            f"{path} runs a sweep while it is being read as a model. Put that call under "
+            '`if __name__ == "__main__":`.'
+        )
+    text = read_bytes(path)
+    linecache.cache.pop(str(path), None)
+    with (imports or Imports(path.resolve().parent)).in_place():
+        module = sys.modules[_MODULE] = ModuleType(_MODULE)
+        module.__file__ = str(path)
+        try:
+            with users_code(f"reading {path}"):
+                exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
+            yield module
+        finally:
+            del sys.modules[_MODULE]
+
+
+@contextmanager
+def original_in(path: Path, name: str) -> Iterator[Original]:
+    imports = Imports(path.resolve().parent)
+    with imported(path, imports) as module:
+        yield Original(function_in(module, path, name), imports.in_place)
+
+
+def _takes_rng(function: FunctionType) -> bool:
+    layers = (getattr(each, "__code__", None) for each in (function, inspect.unwrap(function)))
+    return any(code and code.co_varnames[:1] == ("rng",) for code in layers)
+
+
+def function_in(module: ModuleType, path: Path, name: str) -> object:
+    everything = vars(module)
+    own = {
+        n: f
+        for n, f in everything.items()
+        if isinstance(f, FunctionType) and f.__module__ == _MODULE
+    }
+    if name:
+        if name not in everything:
+            raise SettledError(f"model: {path} has no function `{name}`. {suggestion(name, own)}")
+        return everything[name]
+    for found in (
+        [n for n, f in own.items() if keys_of(f) is not None],
+        [n for n in own if n == path.stem],
+        [n for n, f in own.items() if _takes_rng(f) and n[0] != "_"],
+        list(own),
+    ):
+        if len(found) == 1:
+            return own[found[0]]
+    if not own:
+        raise SettledError(f"model: {path} defines no function. Write `def {path.stem}(rng, ...)`.")
+    raise SettledError(f"model: name one of the functions of {path}, as in {path}:{list(own)[-1]}.")

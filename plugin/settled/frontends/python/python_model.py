@@ -1,0 +1,255 @@
+"""A model in Python, with its types settled. It is translated once for each flavour."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from settled.errors import SettledError
+from settled.frontends.cpp.cxx_names import cxx_name
+from settled.frontends.cpp.sources import MAIN
+from settled.frontends.python.joined_flavours import joined_code
+from settled.frontends.python.translator.passes.ranges import SMALL
+from settled.frontends.python.translator.places import Place
+from settled.frontends.python.translator.reading.capsule import Source
+from settled.frontends.python.translator.reading.identity import normal_form
+from settled.frontends.python.translator.scalars import INT, Type
+from settled.frontends.python.translator.translation import Argument, Translation, translate
+from settled.frontends.python.translator.typing.builder import Options
+from settled.frontends.python.translator.writing.tilted import TILT_EVENT, TILT_PARAMS
+from settled.hashing import hash_json
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.parts import Parameter
+from settled.spec.model import ArraySource, Flavour, Model, identity_of
+
+_MOST_TRANSLATIONS_KEPT = 256
+_EXACT_IN_ANY_FLOAT = 2**24
+_translations: dict[tuple[str, Flavour], Translation] = {}
+
+
+def _at(place: Place) -> str:
+    return f"at {place}: `{place.text.strip()}`"
+
+
+@dataclass(frozen=True)
+class Translated(Model):
+    """One flavour of a Python model, as C++."""
+
+    translations: list[Translation]  # the point's own, and then each variant's
+
+    is_translated = True
+
+    @property
+    def engine_form(self) -> str:
+        form = self.translations[0].form
+        whole = len(self.translations) > 1 or self.declaration.sampler == "sobol"
+        return "sample" if form == "split" and whole else form
+
+    @cached_property
+    def state_layout(self) -> str:
+        return hash_json(self.sources)[:16]
+
+    def fault_text(self, variant: int, number: int, value: float) -> str:
+        fault = self.translations[variant].faults[number]
+        whole = value.is_integer() and abs(value) < 1e20
+        text = fault.text.replace("{}", format(value, ".0f" if whole else ".9g"))
+        return f"{text}, {_at(fault.place)}"
+
+    def where_tallied(self, name: str) -> str:
+        places = {at: None for each in self.translations for at in each.tally_places.get(name, ())}
+        return ", " + " or ".join(map(_at, places))
+
+
+@dataclass(frozen=True)
+class PythonModel(Model):
+    """Its `sources` are only for people to read."""
+
+    functions: list[Source] = field(default_factory=list)
+    options: Options = field(default_factory=Options)
+    arguments: dict[str, Type | None] = field(default_factory=dict)  # None for a string
+    compiled_in: frozenset[str] = frozenset()
+    prepare_takes: tuple[str, ...] = ()
+    prepared_params: dict[str, Parameter] = field(default_factory=dict)
+    prepared: dict[str, dict[str, Any]] = field(default_factory=dict)  # by preparation_key()
+    lengths_by_flavour: dict[str, dict[str, int]] = field(default_factory=dict)
+    corrections: frozenset[str] = frozenset()  # those of all its sweep's translations
+
+    is_translated = True
+    is_traced = False
+    chooses = False
+
+    @cached_property
+    def code(self) -> dict[str, object]:
+        fixed = sorted(self.functions[0].defaults.keys() - self.arguments.keys())
+        types = {name: type and asdict(type) for name, type in self.arguments.items()}
+        options = [self.options.precision, self.options.checked]
+        # Work that was stored before a correction may be wrong, so it is another model's.
+        corrected = {"their translation": sorted(self.corrections)} if self.corrections else {}
+        return {
+            "their Python": [normal_form(self.functions, fixed, self.corrections), types, options],
+            **corrected,
+        }
+
+    @cached_property
+    def identity(self) -> str:
+        return identity_of(self.kernel_declaration, self.code)
+
+    @cached_property
+    def kernel_declaration(self) -> Declaration:
+        # Strings are compiled in, so the kernel needs no list of choices.
+        params = {
+            name: Parameter(type="text") if each.choices else each
+            for name, each in (self.declaration.params | self.prepared_params).items()
+        }
+        return self.declaration.model_copy(update={"params": params})
+
+    @cached_property
+    def text_key(self) -> str:
+        ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
+        return hash_json(
+            [[*map(asdict, self.functions)], asdict(self.options), ranks, self.is_traced]
+        )
+
+    @property
+    def declared_in(self) -> str:
+        return self.folder
+
+    def preparation_key(self, values: Mapping[str, Any]) -> str:
+        return json.dumps([values[name] for name in self.prepare_takes])
+
+    def prepared_at(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        if not self.prepared_params:
+            return {}
+        if (found := self.prepared.get(self.preparation_key(values))) is None:
+            raise SettledError("`prepare` has not been run for this point; give it to settled.run.")
+        return found
+
+    def flavour(self, runs: Sequence[Mapping[str, Any]], arrays: ArraySource) -> Flavour:
+        """Those of its runs, one after another."""
+        return tuple(each for values in runs for each in self.run_flavour(values, arrays))
+
+    def _of_each_run(self, flavour: Flavour) -> list[Flavour]:
+        size, runs = len(self.arguments), range(1 + len(self.declaration.variants))
+        return [flavour[size * run : size * (run + 1)] for run in runs]
+
+    def run_flavour(self, values: Mapping[str, Any], arrays: ArraySource) -> Flavour:
+        given, params = {**values, **self.prepared_at(values)}, self.kernel_declaration.params
+
+        def argument(name: str, type: Type | None) -> Argument:
+            value, parameter, fixed = given[name], params[name], name in self.compiled_in
+            if parameter.is_array:
+                items = (
+                    tuple(arrays.load(name, parameter, value).ravel().tolist()) if fixed else None
+                )
+                return Argument(type, arrays.shape(name, parameter, value), items)
+            if type and type.is_float and isinstance(value, int):
+                type, fixed = INT, fixed or abs(value) > _EXACT_IN_ANY_FLOAT  # its field is a float
+            if fixed or type is None:
+                return Argument(type, value=value)
+            return Argument(type, small=type.dtype == "int64" and abs(value) <= SMALL)
+
+        return tuple((name, argument(name, type)) for name, type in self.arguments.items())
+
+    def lengths(self, flavour: Flavour) -> dict[str, int]:
+        own, *others = map(self._lengths_in_run, self._of_each_run(flavour))
+        lengths = dict(own)
+        for variant, other in zip(self.declaration.variants, others, strict=True):
+            if other != own:
+                raise SettledError(
+                    f"variants.{variant}: it changes the length of an array output, which a "
+                    "variant cannot do."
+                )
+            lengths |= {f"{variant}.{name}": length for name, length in own.items()}
+        return lengths
+
+    def _lengths_in_run(self, flavour: Flavour) -> dict[str, int]:
+        known = self.lengths_by_flavour.get(flavour_key(flavour))
+        return output_lengths(self.translation(flavour)) if known is None else known
+
+    def translation(self, flavour: Flavour) -> Translation:
+        if (key := (self.text_key, flavour)) not in _translations:
+            if len(_translations) >= _MOST_TRANSLATIONS_KEPT:
+                del _translations[next(iter(_translations))]
+            ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
+            _translations[key] = translate(
+                self.functions, dict(flavour), self.options, ranks, cxx_name, self.is_traced
+            )
+        return _translations[key]
+
+    def translated_as(self, translations: Mapping[str, Translation]) -> "PythonModel":
+        """With what is kept of its sweep's translations, which are by flavour_key()."""
+        lengths = {key: output_lengths(found) for key, found in translations.items()}
+        corrections = frozenset(name for each in translations.values() for name in each.corrections)
+        return replace(self, lengths_by_flavour=lengths, corrections=corrections)
+
+    def beside(self, other: Model) -> Model:
+        """Two sweeps of one function can need other corrections, for their other flavours."""
+        more = other.corrections - self.corrections if isinstance(other, PythonModel) else None
+        return replace(self, corrections=self.corrections | more) if more else self
+
+    def corrects(self, stored: Model, flavours: Iterable[Flavour]) -> bool:
+        assert isinstance(stored, PythonModel)
+        runs = {run for flavour in flavours for run in self._of_each_run(flavour)}
+        if self.corrections <= stored.corrections:
+            runs = {run for run in runs if flavour_key(run) not in self.lengths_by_flavour}
+        return any(self.translation(run).corrections - stored.corrections for run in runs)
+
+    def at(self, flavour: Flavour) -> Model:
+        found = list(map(self.translation, self._of_each_run(flavour)))
+        codes = [each.code for each in found]
+        code = joined_code(codes, found[0].form == "team") if len(found) > 1 else codes[0]
+        return Translated(self.name, "", self.kernel_declaration, {MAIN: code}, found)
+
+    def tilted(self, flavour: Flavour) -> Model:
+        """One run as a probe for its rare branches."""
+        ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
+        found = translate(
+            self.functions, dict(flavour), self.options, ranks, cxx_name, is_tilted=True
+        )
+        params = self.kernel_declaration.params | TILT_PARAMS
+        declaration = Declaration.parse({"params": params, "event": TILT_EVENT}, self.folder)
+        return Translated(self.name, "", declaration, {MAIN: found.code}, [found])
+
+    def refuse_unportable_code(self) -> None:
+        pass
+
+    def to_json(self) -> dict[str, Any]:
+        python = {
+            "functions": [asdict(source) for source in self.functions],
+            "options": asdict(self.options),
+            "arguments": {name: type and asdict(type) for name, type in self.arguments.items()},
+            "compiled_in": sorted(self.compiled_in),
+            "prepare_takes": self.prepare_takes,
+            "prepared_params": {name: each.type for name, each in self.prepared_params.items()},
+            "prepared": self.prepared,
+            "lengths": self.lengths_by_flavour,
+            "corrections": sorted(self.corrections),
+        }
+        return {**super().to_json(), "python": python}
+
+    @classmethod
+    def around(cls, plain: Model, python: dict[str, Any]) -> "PythonModel":
+        return cls(
+            plain.name,
+            plain.folder,
+            plain.declaration,
+            plain.sources,
+            [Source(**source) for source in python["functions"]],
+            Options(**python["options"]),
+            {name: type and Type(**type) for name, type in python["arguments"].items()},
+            frozenset(python["compiled_in"]),
+            tuple(python["prepare_takes"]),
+            {name: Parameter(type=type) for name, type in python["prepared_params"].items()},
+            python["prepared"],
+            python["lengths"],
+            frozenset(python.get("corrections", ())),
+        )
+
+
+def output_lengths(translation: Translation) -> dict[str, int]:
+    return {name: each.length for name, each in translation.outputs.items() if each.length}
+
+
+def flavour_key(flavour: Flavour) -> str:
+    return hash_json([[name, each.shape, each.value, each.small] for name, each in flavour])[:16]

@@ -1,0 +1,1 @@
+"""Finds the draws that may decide a branch which the first samples do not meet."""

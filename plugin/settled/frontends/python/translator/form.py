@@ -1,0 +1,197 @@
+"""The typed form: scalar operations, flat arrays, loops and forward jumps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
+
+from settled.frontends.python.translator.places import Place
+from settled.frontends.python.translator.scalars import Type
+
+
+@dataclass(frozen=True, eq=False)
+class Const:
+    value: Any
+    type: Type
+
+
+@dataclass(eq=False)
+class Var:
+    """Assigned once, unless paths merge in it."""
+
+    type: Type
+    params: frozenset[str] | None = None  # if it depends on nothing but these parameters
+    most: int | None = None  # a guess, for sizing arrays; of an array's length, a bound
+    narrow: bool = False  # a 64-bit integer that always fits in 32
+
+
+Operand = Const | Var
+
+
+@dataclass(eq=False)
+class Storage:
+    type: Type
+    capacity: int
+    parameter: str | None = None
+    content: NDArray[Any] | None = None  # of a constant
+    read_only: bool = False
+    shared: bool = False  # by a team's threads
+    version: int = 0  # counts the statements that write to it
+    twins: set["Storage"] = field(default_factory=set)  # copies of what is one object in Python
+
+    @property
+    def is_local(self) -> bool:
+        return self.parameter is None and self.content is None
+
+    @property
+    def size(self) -> int:
+        return self.capacity * self.type.size
+
+
+@dataclass(frozen=True)
+class Fault:
+    place: Place
+    text: str  # with {} for the check's value
+
+
+@dataclass(eq=False)
+class Statement:
+    args: tuple[Operand, ...]
+
+    def blocks(self) -> tuple[list["Statement"], ...]:
+        return ()
+
+    def targets(self) -> tuple[Var, ...]:
+        return ()
+
+
+Block = list[Statement]
+
+
+@dataclass(eq=False)
+class Definition(Statement):
+    target: Var
+
+    def targets(self) -> tuple[Var, ...]:
+        return (self.target,)
+
+
+@dataclass(eq=False)
+class Assign(Definition):
+    """Has no effect and is defined for all arguments, so it can be moved."""
+
+    operation: str
+
+
+@dataclass(eq=False)
+class Parameter(Definition):
+    name: str
+
+
+@dataclass(eq=False)
+class Load(Definition):
+    storage: Storage
+
+
+@dataclass(eq=False)
+class Draw(Definition):
+    """Also what else the engine supplies, such as the sample's index."""
+
+    law: str
+
+
+@dataclass(eq=False)
+class Store(Statement):
+    storage: Storage
+
+
+@dataclass(eq=False)
+class Effect(Statement):
+    kind: str  # note, emit, tally, output or yield
+    names: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
+class Check(Statement):
+    """Its arguments are a condition and a value for the message."""
+
+    fault: int
+    leaves: bool  # what follows relies on it; after any other, a failed sample can run on
+
+
+@dataclass(eq=False)
+class If(Statement):
+    then: Block
+    otherwise: Block
+
+    def blocks(self) -> tuple[Block, ...]:
+        return self.then, self.otherwise
+
+
+@dataclass(eq=False)
+class Loop(Statement):
+    """Repeats until a jump leaves it."""
+
+    body: Block
+    trips: Operand | None  # the most, if it is counted
+    written: bool = True  # by the user, and not for an array operation
+
+    def blocks(self) -> tuple[Block, ...]:
+        return (self.body,)
+
+
+@dataclass(eq=False)
+class Label(Statement):
+    pass
+
+
+@dataclass(eq=False)
+class Jump(Statement):
+    label: Label
+    moves: Block  # run first
+
+    def blocks(self) -> tuple[Block, ...]:
+        return (self.moves,)
+
+
+@dataclass(eq=False)
+class Parallel(Statement):
+    """A team's loop. Its arguments are the count, and the term if it reduces."""
+
+    index: Var
+    body: Block
+    draws: bool  # so it takes the next of the team's streams
+    reduction: tuple[str, Var] | None = None
+    race: int | None = None  # the fault, in a debug build, if two elements meet at an item
+
+    def blocks(self) -> tuple[Block, ...]:
+        return (self.body,)
+
+    def targets(self) -> tuple[Var, ...]:
+        return (self.index, self.reduction[1]) if self.reduction else (self.index,)
+
+
+def walk(block: Block) -> Iterator[Statement]:
+    for statement in block:
+        yield statement
+        for inner in statement.blocks():
+            yield from walk(inner)
+
+
+def variables(block: Block) -> dict[Var, None]:
+    """In the order of their first mention."""
+    return dict.fromkeys(
+        operand
+        for statement in walk(block)
+        for operand in (*statement.targets(), *statement.args)
+        if isinstance(operand, Var)
+    )
+
+
+def is_yield(statement: Statement) -> bool:
+    return isinstance(statement, Effect) and statement.kind == "yield"
+
+
+def storages(block: Block) -> list[Storage]:
+    return list(dict.fromkeys(s.storage for s in walk(block) if isinstance(s, Load | Store)))

@@ -1,0 +1,64 @@
+"""Reads the arguments that many functions share: flags, axes, shapes and dtypes."""
+
+from settled.frontends.python.translator.form import Const
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import BOOL, DTYPES, INT, Type, sized
+from settled.frontends.python.translator.typing import memory
+from settled.frontends.python.translator.typing.arithmetic import integer
+from settled.frontends.python.translator.typing.builder import Builder
+from settled.frontends.python.translator.typing.iteration import spelt_out, truth_of
+from settled.frontends.python.translator.typing.values import (
+    Index,
+    Library,
+    Value,
+    described,
+    is_number,
+)
+
+
+def fixed(b: Builder, given: Value, name: str) -> Const:
+    if not (is_number(given) and (found := b.known(given))):
+        raise Refusal(f"`{name}` must be one number, known before the run. Use a constant.")
+    return found
+
+
+def flag(b: Builder, given: Value, name: str) -> bool:
+    return bool(fixed(b, truth_of(b, given), name).value)
+
+
+def one_or_more(b: Builder, given: Value) -> list[Value]:
+    return [given] if is_number(given) else spelt_out(b, given)
+
+
+def axis_given(b: Builder, given: Value, rank: int) -> int:
+    found = b.known(integer(b, given)) if is_number(given) else None
+    if not found or not -rank <= found.value < rank:
+        raise Refusal(f"`axis` must be one constant, from {-rank} to {rank - 1}. Use such a one.")
+    return int(found.value % rank)
+
+
+def axes_given(b: Builder, given: Value, rank: int) -> list[int]:
+    """None stands for all."""
+    if given is None:
+        return list(range(rank))
+    axes = [axis_given(b, each, rank) for each in one_or_more(b, given)]
+    if len(set(axes)) < len(axes):
+        raise Refusal("an axis is named twice. Name each once.")
+    return axes
+
+
+def shape_given(b: Builder, given: Value) -> Index:
+    return tuple(memory.length_of(b, integer(b, length)) for length in one_or_more(b, given))
+
+
+def type_named(b: Builder, given: Value, default: Type) -> Type:
+    if given is None or isinstance(given, Type):
+        return given or default
+    name = given.name.rpartition(".")[2] if isinstance(given, Library) else given
+    plain = {"float": b.real.numpy, "int": INT.numpy, "bool": BOOL.numpy}
+    if isinstance(name, str) and (name in plain or name in DTYPES):
+        return plain.get(name) or sized(name)
+    raise Refusal(
+        f"{described(given)} is not a dtype that a model can use. Use bool, int, float, or one of "
+        "NumPy's integers, np.float32 or np.float64."
+    )

@@ -1,0 +1,115 @@
+"""Python's built-in functions."""
+
+from functools import partial, reduce
+
+from settled.frontends.python.translator.form import Operand
+from settled.frontends.python.translator.library.functions import rounded_to
+from settled.frontends.python.translator.library.registry import Written, enter, handles
+from settled.frontends.python.translator.library.written import sequences
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import BOOL, INT
+from settled.frontends.python.translator.typing import arithmetic, iteration
+from settled.frontends.python.translator.typing.arithmetic import (
+    alike,
+    cast,
+    converted,
+    integer,
+    number,
+    present,
+)
+from settled.frontends.python.translator.typing.builder import ZERO, Builder
+from settled.frontends.python.translator.typing.complexes import paired
+from settled.frontends.python.translator.typing.evaluation import lasting
+from settled.frontends.python.translator.typing.indexing import key_of
+from settled.frontends.python.translator.typing.iteration import gathered, spelt_out
+from settled.frontends.python.translator.typing.operators import absolute, binary
+from settled.frontends.python.translator.typing.values import Record, Value, Word, behaviour_of
+
+builtin = partial(handles, home="builtins")
+
+enter("len", iteration.length_of, "builtins")
+enter("abs", absolute, "builtins")
+
+
+@builtin("int")
+def _int(b: Builder, x: Value = ZERO, /) -> Operand:
+    return converted(b, number(b, x), INT)
+
+
+@builtin("float")
+def _float(b: Builder, x: Value = ZERO, /) -> Operand:
+    if isinstance(x, str) and x.lower().lstrip("+-") in ("inf", "infinity", "nan"):
+        return constant(float(x), b.real)
+    return cast(b, number(b, x), b.real)
+
+
+@builtin("complex")
+def _complex(b: Builder, real: Value = ZERO, imag: Value = ZERO) -> Value:
+    return paired(b, _float(b, real), _float(b, imag))
+
+
+@builtin("bool")
+def _bool(b: Builder, x: Value = ZERO, /) -> Operand:
+    return cast(b, iteration.truth_of(b, x), BOOL)
+
+
+@builtin("round")
+def _round(b: Builder, number: Value, ndigits: Value = None) -> Operand:
+    x = arithmetic.number(b, number)
+    if ndigits is not None:
+        return rounded_to(b, x, ndigits, "round_decimal" if x.type.python else "round_scaled")
+    return converted(b, b.op("rint", x) if x.type.is_float else x, INT)
+
+
+@builtin("divmod")
+@handles("divmod")
+def _divmod(b: Builder, x: Value, y: Value, /) -> Value:
+    if behaviour_of(x) or behaviour_of(y):
+        raise Refusal("`divmod` takes numbers and arrays. Use `//` and `%`.")
+    return binary(b, "floor_divide", x, y), binary(b, "remainder", x, y)
+
+
+@builtin("pow")
+def _pow(b: Builder, base: Value, exp: Value, mod: Value = None) -> Value:
+    if mod is None:
+        return binary(b, "power", base, exp)
+    x, power, modulus = (integer(b, each) for each in (base, exp, mod))
+    b.check(b.test("not_equal", modulus, ZERO), "ValueError: pow() with a modulus of zero")
+    text = "ValueError: pow() with the exponent {}; modular inverses are not supported"
+    b.check(b.test("less_equal", ZERO, power), text, power)
+    return b.op("modular_power", x, power, modulus)
+
+
+def _extreme(
+    how: str, b: Builder, first: Value, /, *others: Value, key: Value = None, default: Value = ...
+) -> Value:
+    if others and key is None and not isinstance(first, tuple | str | Word):
+        numbers = [number(b, each) for each in (first, *others)]
+        return reduce(lambda x, y: b.op(how, *alike(b, x, y)), numbers)
+    items, defaults = (first, *others) if others else first, () if default is ... else (default,)
+    found = b.call(Written(sequences.extreme), items, key, b.number(how == "greater"), defaults)
+    return found if default is None else present(b, found)
+
+
+enter("min", partial(_extreme, "lesser"), "builtins")
+enter("max", partial(_extreme, "greater"), "builtins")
+
+
+@builtin("list")
+def _list(b: Builder, iterable: Value = (), /) -> Value:
+    return gathered(b, iterable)
+
+
+@builtin("tuple")
+def _tuple(b: Builder, iterable: Value = (), /) -> Value:
+    return tuple(spelt_out(b, iterable))
+
+
+@builtin("dict")
+def _dict(b: Builder, pairs: Value = (), /, **entries: Value) -> Record:
+    if isinstance(pairs, Record):
+        first = pairs.entries
+    else:
+        first = {key_of(b, k): v for k, v in (spelt_out(b, x, 2) for x in spelt_out(b, pairs))}
+    return Record({k: lasting(b, v) for k, v in (first | entries).items()}, frozenset([object()]))

@@ -1,0 +1,107 @@
+"""Finds a function or a method, or says what to use in its place."""
+
+import difflib
+import pkgutil
+
+from settled.frontends.python.translator.form import Const, Var
+from settled.frontends.python.translator.library import (  # noqa: F401  (they fill the registry)
+    builtin,
+    choices,
+    classes,
+    containers,
+    distributions,
+    draws,
+    engine,
+    functions,
+    iterators,
+    joining,
+    making,
+    reductions,
+    shapes,
+    toolkit,
+    ways_out,
+    whole_draws,
+)
+from settled.frontends.python.translator.library.registry import ENTRIES, Handler, Written
+from settled.frontends.python.translator.library.written import (  # noqa: F401
+    algebra,
+    calculus,
+    counting,
+    editing,
+    formulas,
+    grids,
+    heaps,
+    integers,
+    products,
+    searching,
+    statistics,
+    t_tests,
+)
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.typing import values
+from settled.frontends.python.translator.typing.values import described
+
+_CLASSES = {
+    "Generator": "numpy.random.Generator",
+    "ndarray": "numpy.ndarray",
+    **{name: f"builtins.{name}" for name in ("list", "set", "dict")},
+}
+_AS_METHODS = (
+    "all any argmax argmin argpartition argsort clip cumprod cumsum diagonal dot max mean min "
+    "nonzero prod ravel repeat round searchsorted squeeze std sum swapaxes take trace var"
+)
+
+
+def _exists(name: str) -> bool:
+    """Then it is no slip of the pen, and a function with a similar name does something else."""
+    home, _, rest = name.partition(".")
+    try:
+        pkgutil.resolve_name(f"{_CLASSES.get(home, home)}.{rest}")
+    except (ImportError, AttributeError, ValueError):
+        return False
+    return True
+
+
+def find(name: str) -> Handler | Written:
+    if name in ENTRIES:
+        return ENTRIES[name]
+    home, _, last = name.rpartition(".")
+    if f"{name}.cdf" in ENTRIES:
+        raise Refusal(
+            f"a frozen distribution is not supported. Write `{last}.cdf(x, ...)` or the like, with "
+            "its parameters."
+        )
+    if not (way_out := ways_out.way_out(name)):
+        beside = [n.rpartition(".")[2] for n in ENTRIES if n.rpartition(".")[0] == home]
+        close = [] if _exists(name) else difflib.get_close_matches(last, beside, n=1, cutoff=0.8)
+        way_out = f"Did you mean `{close[0]}`? " if close else ""
+        way_out += (
+            "Write it as a function with loops; or, if it needs only parameters, call it in "
+            "`prepare`."
+        )
+    shown = name.removeprefix("builtins.").replace("Generator.", "rng.")
+    raise Refusal(f"`{shown}` is not supported{':' if way_out[0].islower() else '.'} {way_out}")
+
+
+def method_name(method: values.Method) -> str:
+    match method.owner:
+        case Const() | Var() if f"number.{method.name}" in ENTRIES:
+            home = "number"
+        case values.View() | values.Lazy() | Const() | Var():
+            home = "numpy" if method.name in _AS_METHODS.split() else "ndarray"
+        case values.List() | tuple():
+            home = "list"
+        case values.Set():
+            home = "set"
+        case values.Record():
+            home = "dict"
+        case values.Generator():
+            home = "Generator"
+        case values.Tallies():
+            home = "tally"
+        case _:
+            raise Refusal(
+                f"{described(method.owner)} has no method `{method.name}` in a model. Use numbers, "
+                "arrays, lists and dicts."
+            )
+    return f"{home}.{method.name}"

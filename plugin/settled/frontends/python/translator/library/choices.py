@@ -1,0 +1,185 @@
+"""The methods of numpy.random.Generator that choose, shuffle, or draw whole vectors."""
+
+from collections.abc import Callable
+from functools import partial
+
+from settled.frontends.python.translator.form import Const, Operand, Var
+from settled.frontends.python.translator.library.arguments import flag, shape_given
+from settled.frontends.python.translator.library.draws import UNNOTED, draw, method, noted, sized
+from settled.frontends.python.translator.library.registry import Written
+from settled.frontends.python.translator.library.written import covariances, vectors
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import DOUBLE, INT, Type
+from settled.frontends.python.translator.typing import arrays, indexing, iteration, lists, memory
+from settled.frontends.python.translator.typing.arithmetic import converted, integer, number
+from settled.frontends.python.translator.typing.builder import ONE, TRUE, ZERO, Builder
+from settled.frontends.python.translator.typing.control import count_up
+from settled.frontends.python.translator.typing.values import (
+    Generator,
+    Index,
+    Items,
+    Lazy,
+    Library,
+    List,
+    Value,
+    View,
+    Word,
+    is_number,
+)
+
+_ROUNDING = {"float32": 3.45e-4}  # how far NumPy lets probabilities sum from 1
+_DOUBLE_ROUNDING = 1.5e-8
+_TOLERANCE = Const(1e-8, DOUBLE)  # NumPy's, for a covariance
+
+
+def _vector(b: Builder, given: Value, name: str) -> View:
+    view: View = memory.stored(b, arrays.as_array(b, given))
+    if len(view.shape) != 1:
+        raise Refusal(f"`{name}` must have one axis here. Loop over the others.")
+    return view
+
+
+def _places(
+    b: Builder, rng: Generator, count: Operand, size: Value, again: bool, p: Value
+) -> Value:
+    wanted = ONE if size is None else memory.size_of(b, shape_given(b, size))
+    enough = b.either(b.test("less", ZERO, count), b.test("equal", wanted, ZERO))
+    b.insist(enough, "ValueError: there is nothing to choose from")
+    if p is not None:
+        arrays.require_shape(b, (count,), (p := _vector(b, p, "p")).shape)
+        rounding = b.number(_ROUNDING.get(p.type.dtype, _DOUBLE_ROUNDING))
+        if p.type.dtype == "float32" != b.real.dtype:
+            b.corrections.add("choice by float32")
+        total = b.call(Written(vectors.total_of), p, rounding)
+    if size is not None and not again:
+        drawn = b.call(Written(vectors.distinct), UNNOTED, count, wanted, p)
+        return noted(b, rng, arrays.reshaped(b, drawn, shape_given(b, size)))
+    if p is None:
+        return sized(b, rng, lambda b: draw(b, "below", INT, count), size)
+    return sized(b, rng, lambda b: b.call(Written(vectors.by_weight), UNNOTED, p, total), size)
+
+
+@method("choice")
+def _choice(
+    b: Builder, rng: Generator, a: Value, size: Value = None, replace: Value = TRUE, p: Value = None
+) -> Value:
+    places = partial(_places, b, rng, size=size, again=flag(b, replace, "replace"), p=p)
+    if is_number(a):
+        return places(integer(b, a))
+    if isinstance(a, tuple) and a and all(isinstance(each, str) for each in a):
+        if size is not None:
+            raise Refusal("an array cannot hold strings. Choose one at a time, or choose numbers.")
+        return Word(
+            indexing.read(b, tuple(map(b.word, a)), places(Const(len(a), INT))), frozenset(a)
+        )
+    options = memory.stored(b, arrays.as_array(b, a))
+    chosen = indexing.read(b, options, places(iteration.length_of(b, options)))
+    return chosen if is_number(chosen) else memory.copied(b, chosen)
+
+
+@method("shuffle")
+def _shuffle(b: Builder, rng: Generator, x: Value) -> None:
+    """Fisher and Yates's, from the end."""
+    if isinstance(x, Items | List):
+        views = lists.filled(b, lists.before_change(b, x))
+    elif isinstance(x, View | Lazy):
+        views = [memory.stored(b, x)]
+        memory.note_change(b, views[0].storage)
+    else:
+        raise Refusal("only an array or a list can be shuffled. Use rng.permutation.")
+    last = b.op("subtract", iteration.length_of(b, views[0]), ONE)
+
+    def step(done: Operand) -> None:
+        here = b.op("subtract", last, done)
+        there = noted(b, rng, draw(b, "below", INT, b.op("add", here, ONE)))
+        for view in views:
+            memory.each_index(b, view.shape[1:], partial(swap, view, here, there))
+
+    def swap(view: View, here: Operand, there: Operand, rest: Index) -> None:
+        first, second = (memory.item(b, view, (at, *rest)) for at in (here, there))
+        memory.put(b, view, (here, *rest), second)
+        memory.put(b, view, (there, *rest), first)
+
+    count_up(b, lambda: last, step)
+
+
+@method("permutation")
+def _permutation(b: Builder, rng: Generator, x: Value) -> View:
+    given = b.call(Library("numpy.arange"), integer(b, x)) if is_number(x) else x
+    _shuffle(b, rng, made := memory.copied(b, arrays.as_array(b, given)))
+    return made
+
+
+def _shape(b: Builder, size: Value) -> Index:
+    return () if size is None else shape_given(b, size)
+
+
+def _vectors(
+    b: Builder,
+    rng: Generator,
+    law: Value,
+    shape: Index,
+    type: Type,
+    first: View,
+    more: Callable[[Index], tuple[Value, ...]],
+) -> Value:
+    """Each is as long as `first`, and is filled by law(rng, vector, first, *more(index))."""
+    made = memory.allocate(b, type, (*shape, *first.shape))
+
+    def one(index: Index) -> None:
+        vector = View(made.storage, memory.offset_of(b, made, index), first.shape, (1,))
+        b.call(Written(law), UNNOTED, vector, first, *more(index))
+
+    memory.each_index(b, shape, one)
+    return noted(b, rng, made)
+
+
+@method("multinomial")
+def _multinomial(b: Builder, rng: Generator, n: Value, pvals: Value, size: Value = None) -> Value:
+    chances, trials = _vector(b, pvals, "pvals"), arrays.number_or_array(b, n)
+    own: Index = () if isinstance(trials, Const | Var) else trials.shape
+    shape = own if size is None else shape_given(b, size)
+    arrays.require_shape(b, shape, arrays.common_shape(b, shape, own))
+    read = arrays.reader(b, trials, shape)
+
+    def count(index: Index) -> tuple[Operand]:
+        return (converted(b, read(index), INT),)
+
+    return _vectors(b, rng, vectors.multinomial, shape, INT.numpy, chances, count)
+
+
+@method("dirichlet")
+def _dirichlet(b: Builder, rng: Generator, alpha: Value, size: Value = None) -> Value:
+    shapes = _vector(b, alpha, "alpha")
+    return _vectors(b, rng, vectors.dirichlet, _shape(b, size), b.real.numpy, shapes, lambda _: ())
+
+
+@method("multivariate_normal")
+def _multivariate_normal(
+    b: Builder,
+    rng: Generator,
+    mean: Value,
+    cov: Value,
+    size: Value = None,
+    check_valid: Value = "warn",
+    tol: Value = _TOLERANCE,
+    *,
+    method: Value = "svd",
+) -> Value:
+    """Every method gives one law, and a matrix that is no covariance gives none."""
+    if check_valid not in ("warn", "raise", "ignore") or method not in ("svd", "eigh", "cholesky"):
+        raise Refusal("NumPy has no such `check_valid` or `method`. Leave them out.")
+    centre, matrix = _vector(b, mean, "mean"), memory.stored(b, arrays.as_array(b, cov))
+    arrays.require_shape(b, centre.shape * 2, matrix.shape)
+    factor = b.call(Written(covariances.factor_of), matrix, number(b, tol))
+    law, shape = vectors.multivariate_normal, _shape(b, size)
+    return _vectors(b, rng, law, shape, b.real.numpy, centre, lambda _: (factor,))
+
+
+@method("brownian")
+def _brownian(b: Builder, rng: Generator, n: Value) -> Value:
+    length = integer(b, n)
+    b.insist(b.test("less", ZERO, length), "ValueError: a path cannot have {} steps", length)
+    path = memory.allocate(b, b.real.numpy, (memory.length_of(b, length),))
+    b.call(Written(vectors.brownian), UNNOTED, path)
+    return noted(b, rng, path)

@@ -1,0 +1,105 @@
+"""Questions about types, which are all answered before the run."""
+
+import builtins
+import numbers
+from types import GeneratorType
+
+import numpy as np
+
+from settled.frontends.python.translator.form import Const, Var
+from settled.frontends.python.translator.library.arguments import type_named
+from settled.frontends.python.translator.library.registry import handles
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.reading.capsule import OWN_CLASSES
+from settled.frontends.python.translator.scalars import INT, Type
+from settled.frontends.python.translator.typing import values
+from settled.frontends.python.translator.typing.builder import Builder
+from settled.frontends.python.translator.typing.values import (
+    Library,
+    Named,
+    Value,
+    described,
+    is_number,
+)
+
+_HOMES = {"builtins": builtins, "numbers": numbers, "numpy": np}
+
+
+def _class_of(b: Builder, value: Value) -> type:
+    match value:
+        case Const() | Var() if value.type.python:
+            return {"b": bool, "i": int, "f": float}[value.type.kind]
+        case Const() | Var():
+            # Whatever the precision, the model's own floats are CPython's float64.
+            return np.dtype("float64" if value.type == b.real.numpy else value.type.dtype).type
+        case values.Listed() if not b.in_library:
+            raise Refusal("this parameter is held as an array. Annotate it as np.ndarray.")
+        case values.View() | values.Lazy():
+            return np.ndarray
+        case values.List() | values.Items():
+            return list
+        case _ if values.is_dataclass_object(value) or isinstance(value, values.Member):
+            b.corrections.add(OWN_CLASSES)
+            return object
+        case tuple():
+            return tuple
+        case values.Set():
+            return set
+        case values.Record():
+            return dict
+        case str() | values.Word():
+            return str
+        case values.Counted(once=False):
+            return range
+        case values.Counted() | values.Stream():
+            return GeneratorType
+        case None:
+            return type(None)
+    raise Refusal(f"the class of {described(value)} is not known. Test for None first, with `is`.")
+
+
+def _class_named(given: Value) -> type:
+    home, _, name = given.name.rpartition(".") if isinstance(given, Library) else ("", "", "")
+    if not (home in _HOMES and isinstance(found := getattr(_HOMES[home], name, None), type)):
+        raise Refusal(f"{described(given)} cannot be tested for. Use a class of Python or NumPy.")
+    return found
+
+
+@handles("isinstance", "builtins")
+def _isinstance(b: Builder, value: Value, classes: Value, /) -> Const:
+    if isinstance(classes, values.TupleClass) and classes.behaviour:
+        # Another of the user's classes may be a subclass.
+        if values.behaviour_of(value) == classes.behaviour:
+            return b.number(True)
+        if not isinstance(value, Named) and _class_of(b, value):
+            return b.number(False)
+    named = tuple(map(_class_named, classes if isinstance(classes, tuple) else [classes]))
+    answer = issubclass(_class_of(b, value), named)
+    b.depends_on_type(f"isinstance gives {answer}")
+    if not b.in_library:
+        b.needs_its_type(f"`isinstance` gives {answer}")
+    return b.number(answer)
+
+
+@handles("isscalar")
+def _isscalar(b: Builder, element: Value) -> Const:
+    return b.number(is_number(element) or _class_of(b, element) is str)
+
+
+def _type_of_kind(b: Builder, given: Value, kinds: str, wanted: str) -> Type:
+    if (type := type_named(b, given, b.real.numpy)).kind not in kinds:
+        raise Refusal(f"{type.dtype} has no such limits. Use {wanted}.")
+    return type
+
+
+@handles("finfo")
+def _finfo(b: Builder, dtype: Value) -> Named:
+    type, fields = _type_of_kind(b, dtype, "f", "np.iinfo"), ("eps", "max", "min", "tiny")
+    return Named((constant(getattr(np.finfo(type.dtype), name), type) for name in fields), fields)
+
+
+@handles("iinfo")
+def _iinfo(b: Builder, int_type: Value) -> Named:
+    limits = _type_of_kind(b, int_type, "iu", "np.finfo").limits
+    return Named((Const(limit, INT) for limit in limits), ("min", "max"))

@@ -1,0 +1,124 @@
+"""The methods of lists, sets and dicts. A deque is a list."""
+
+import ast
+from collections.abc import Iterable
+from functools import partial
+
+from settled.frontends.python.translator.library.registry import enter, handles
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.typing import lists
+from settled.frontends.python.translator.typing.builder import MINUS_ONE, ONE, ZERO, Builder
+from settled.frontends.python.translator.typing.comparisons import comparison
+from settled.frontends.python.translator.typing.control import count_up, when
+from settled.frontends.python.translator.typing.indexing import key_of, position_in
+from settled.frontends.python.translator.typing.iteration import each, gathered, key_value
+from settled.frontends.python.translator.typing.objects import refuse_as_key
+from settled.frontends.python.translator.typing.values import (
+    Entries,
+    Items,
+    Library,
+    List,
+    Record,
+    Set,
+    Value,
+)
+
+of_lists, of_dicts = partial(handles, home="list"), partial(handles, home="dict")
+
+
+def _changeable(items: Value) -> Value:
+    if not isinstance(items, Items | List):
+        raise Refusal("a tuple cannot be changed. Use a list.")
+    return items
+
+
+@of_lists("append")
+def _append(b: Builder, items: Value, item: Value, /) -> None:
+    lists.append(b, _changeable(items), item)
+
+
+@of_lists("extend")
+def _extend(b: Builder, items: Value, more: Value, /) -> None:
+    each(b, gathered(b, more) if more is items else more, partial(_append, b, items))
+
+
+@of_lists("pop")
+def _pop(b: Builder, items: Value, index: Value = MINUS_ONE, /) -> Value:
+    before = lists.resize(b, _changeable(items), -1)
+    position = position_in(b, index, before)
+    taken = lists.read_item(b, items, position)
+    if index is not MINUS_ONE:
+        later = b.op("subtract", b.op("subtract", before, ONE), position)
+
+        def close_gap(i: Value) -> None:
+            gap = b.op("add", position, i)
+            lists.write_item(b, items, gap, lists.read_item(b, items, b.op("add", gap, ONE)))
+
+        count_up(b, lambda: later, close_gap)
+    return taken
+
+
+@of_lists("clear")
+def _clear(b: Builder, items: Value, /) -> None:
+    lists.resize(b, _changeable(items), 0)
+    lists.set_length(b, items, ZERO)
+
+
+enter("copy", gathered, "list")
+enter("popleft", lambda b, items, /: _pop(b, items, ZERO), "list")
+enter("deque", lambda b, iterable=(): gathered(b, iterable), "collections")
+
+
+@handles("set", "builtins")
+def _set(b: Builder, iterable: Value = (), /) -> Set:
+    made = Set(lists.list_of(b, []))
+    each(b, iterable, partial(_add, b, made))
+    return made
+
+
+@handles("add", "set")
+def _add(b: Builder, given: Set, member: Value, /) -> None:
+    refuse_as_key(member)
+    new = comparison(b, ast.NotIn(), member, given)
+    when(b, new, lambda: lists.append(b, given.members, member))
+
+
+@handles("discard", "set")
+def _discard(b: Builder, given: Set, member: Value, /) -> None:
+    when(b, comparison(b, ast.In(), member, given), lambda: _remove(b, given, member))
+
+
+@handles("remove", "set")
+def _remove(b: Builder, given: Set, member: Value, /) -> None:
+    b.insist(comparison(b, ast.In(), member, given), "KeyError: it is not in the set")
+    b.call(Library("list.remove"), given.members, member)
+
+
+def _view(record: Record, items: Iterable[Value]) -> Entries:
+    (view := Entries(items)).record = record
+    return view
+
+
+@of_dicts("keys")
+def _keys(b: Builder, record: Record, /) -> Value:
+    return _view(record, (key_value(b, key) for key in record.entries))
+
+
+@of_dicts("values")
+def _values(b: Builder, record: Record, /) -> Value:
+    return _view(record, record.entries.values())
+
+
+@of_dicts("items")
+def _items(b: Builder, record: Record, /) -> Value:
+    return _view(record, zip(_keys(b, record), _values(b, record), strict=True))
+
+
+@of_dicts("get")
+def _get(b: Builder, record: Record, key: Value, default: Value = None, /) -> Value:
+    return record.entries.get(key_of(b, key), default)
+
+
+@of_dicts("copy")
+def _copy(b: Builder, record: Record, /) -> Value:
+    return Record(record.entries, frozenset([object()]))

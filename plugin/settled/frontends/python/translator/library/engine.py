@@ -1,0 +1,49 @@
+"""What `rng` offers besides draws: events, tallies and teams."""
+
+from settled.errors import suggestion
+from settled.frontends.python.translator.form import Effect
+from settled.frontends.python.translator.library.registry import handles
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import joined
+from settled.frontends.python.translator.typing.arithmetic import integer, number
+from settled.frontends.python.translator.typing.builder import Builder, fitting
+from settled.frontends.python.translator.typing.values import Generator, Tallies, TeamRange, Value
+
+
+@handles("emit", "Generator")
+def _emit(b: Builder, rng: Value, /, **fields: Value) -> None:
+    if b.in_element:
+        raise Refusal("a parallel loop cannot emit. Store what you found, and emit after it.")
+    if not fields or (b.event and b.event.keys() != fields.keys()):
+        wanted = ", ".join(f"{name}=..." for name in b.event or "x")
+        raise Refusal(f"every event has the same named fields. Write rng.emit({wanted}).")
+    numbers = {name: fitting(number(b, value)) for name, value in fields.items()}
+    for name, x in numbers.items():
+        b.event[name] = joined(b.event.get(name, x.type), x.type, b.real)
+    b.block.append(Effect(tuple(numbers.values()), "emit", tuple(numbers)))
+
+
+@handles("add", "tally")
+def _add(b: Builder, tally: Tallies, /, *arguments: Value) -> None:
+    if tally.name not in b.tallies:
+        raise Refusal(
+            f"there is no tally `{tally.name}`. Declare it, as in @settled.model(tallies="
+            f"{{'{tally.name}': {{'shape': [100]}}}}). {suggestion(str(tally.name), b.tallies)}"
+        )
+    if len(arguments) != (rank := b.tallies[tally.name]) + 1:
+        raise Refusal(f"this tally has {rank} axes. Give an index for each, and then the weight.")
+    b.tally_places.setdefault(tally.name, {})[b.place] = None
+    given = (*(integer(b, each) for each in arguments[:-1]), number(b, arguments[-1]))
+    b.block.append(Effect(tuple(map(fitting, given)), "tally", (tally.name,)))
+
+
+@handles("parallel", "Generator")
+def _parallel(b: Builder, rng: Value, n: Value, /) -> TeamRange:
+    return TeamRange(integer(b, n))
+
+
+@handles("default_rng", "numpy.random")
+def _default_rng(b: Builder, seed: Value = None) -> Value:
+    if not isinstance(seed, Generator):
+        raise Refusal("a sample has one stream. Use the `rng` that the model is given.")
+    return seed

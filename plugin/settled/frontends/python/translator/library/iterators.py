@@ -1,0 +1,161 @@
+"""What a loop can run over, from the built-in functions and from itertools."""
+
+import itertools
+from collections.abc import Callable
+from functools import partial, reduce
+
+from settled.frontends.python.translator.form import Const, Operand
+from settled.frontends.python.translator.library.arguments import fixed, flag
+from settled.frontends.python.translator.library.registry import handles
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT
+from settled.frontends.python.translator.typing import lists, memory
+from settled.frontends.python.translator.typing.arithmetic import integer
+from settled.frontends.python.translator.typing.builder import FALSE, ONE, ZERO, Builder
+from settled.frontends.python.translator.typing.control import count_up
+from settled.frontends.python.translator.typing.indexing import range_length
+from settled.frontends.python.translator.typing.iteration import (
+    counted,
+    each,
+    gathered,
+    is_spelt_out,
+    spelt_out,
+)
+from settled.frontends.python.translator.typing.one_shot import one_shot, taken
+from settled.frontends.python.translator.typing.values import Counted, Stream, Value
+
+builtin = partial(handles, home="builtins")
+Body = Callable[[Value], None]
+
+
+@builtin("range")
+def _range(b: Builder, first: Value, stop: Value = None, step: Value = ONE, /) -> Counted:
+    start, end = (ZERO, first) if stop is None else (first, stop)
+    start, end, step = (integer(b, each) for each in (start, end, step))
+    b.insist(b.test("not_equal", step, ZERO), "ValueError: the step of a range is zero")
+    if start is not ZERO:
+        b.check(b.test("subtract_fits", end, start), "OverflowError: the range is too long")
+    if step is not ONE:
+        b.check(b.test("subtract_fits", start, end), "OverflowError: the range is too long")
+    count = range_length(b, start, end, step)
+    return Counted(lambda: count, lambda i: b.op("add", start, b.op("multiply", i, step)), False)
+
+
+def _stream(feed: Callable[[Body], None], spell_out: Callable[[], list[Value]]) -> Stream:
+    stream: Stream = Stream(feed, spell_out, lambda: stream)
+    return stream
+
+
+def _numbered(b: Builder, items: Stream, first: Operand) -> Stream:
+    """An item is made only when the loop asks for it, as it may draw."""
+
+    def feed(body: Body) -> None:
+        memory.put(b, counter := memory.allocate(b, INT, ()), (), first)
+
+        def visit(item: Value) -> None:
+            number = memory.load(b, counter.storage, ZERO)
+            memory.put(b, counter, (), b.op("add", number, ONE))
+            body((number, item))
+
+        items.feed(visit)
+
+    return _stream(feed, lambda: list(_enumerated(b, tuple(items.spell_out()), first)))
+
+
+@builtin("enumerate")
+def _enumerate(b: Builder, iterable: Value, start: Value = ZERO) -> Value:
+    return one_shot(b, _enumerated(b, taken(b, iterable), integer(b, start)))
+
+
+def _enumerated(b: Builder, iterable: Value, first: Operand) -> Value:
+    if isinstance(iterable, Stream):
+        return _numbered(b, iterable, first)
+    if is_spelt_out(b, iterable):
+        numbered = enumerate(spelt_out(b, iterable))
+        return tuple((b.op("add", first, Const(i, INT)), item) for i, item in numbered)
+    items = counted(b, iterable)
+    return Counted(items.count, lambda i: (b.op("add", first, i), items.item(i)), held=(items,))
+
+
+@builtin("zip")
+def _zip(b: Builder, first: Value, /, *others: Value, strict: Value = FALSE) -> Value:
+    given = [taken(b, each) for each in (first, *others)]
+    return one_shot(b, _zipped(b, given, flag(b, strict, "strict")))
+
+
+def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
+    if any(isinstance(each, Stream) for each in given):
+        raise Refusal("`zip` cannot take a generator expression. Use a list comprehension.")
+    if any(
+        is_spelt_out(b, x) and not (isinstance(x, tuple) and lists.common_form(b, x)) for x in given
+    ):
+        columns = [spelt_out(b, each) for each in given]
+        b.insist(
+            b.number(not exact or len({*map(len, columns)}) == 1), "ValueError: the lengths differ"
+        )
+        return tuple(zip(*columns, strict=False))
+    parts = [counted(b, each) for each in given]
+    for part in parts[1:] if exact else ():
+        b.insist(b.test("equal", part.count(), parts[0].count()), "ValueError: the lengths differ")
+
+    def count() -> Operand:
+        return reduce(lambda x, y: b.op("lesser", x, y, type=INT), (part.count() for part in parts))
+
+    return Counted(count, lambda i: tuple(part.item(i) for part in parts), held=tuple(parts))
+
+
+@builtin("reversed")
+def _reversed(b: Builder, sequence: Value, /) -> Value:
+    if isinstance(sequence, Stream) and not b.in_library:
+        raise Refusal("an iterator cannot be reversed. Wrap it in list(...).")
+    return one_shot(b, _backwards(b, sequence))
+
+
+def _backwards(b: Builder, sequence: Value) -> Value:
+    if is_spelt_out(b, sequence):
+        return tuple(spelt_out(b, sequence))[::-1]
+    items = counted(b, sequence)
+    last = b.op("subtract", count := items.count(), ONE)
+    return Counted(lambda: count, lambda i: items.item(b.op("subtract", last, i)), held=(items,))
+
+
+def _pool(b: Builder, iterable: Value) -> Value:
+    """itertools reads its arguments first, so what a loop does to them has no effect on it."""
+    is_range = isinstance(iterable, Counted) and not iterable.once
+    return iterable if is_range else gathered(b, memory.stored(b, iterable))
+
+
+@handles("product", "itertools")
+def _product(b: Builder, /, *iterables: Value, repeat: Value = ONE) -> Stream:
+    pools = [_pool(b, x) for x in iterables] * fixed(b, integer(b, repeat), "repeat").value
+
+    def feed(body: Body, chosen: tuple[Value, ...] = ()) -> None:
+        if len(chosen) == len(pools):
+            return body(chosen)
+        return each(b, pools[len(chosen)], lambda item: feed(body, (*chosen, item)))
+
+    return _stream(feed, lambda: list(itertools.product(*(spelt_out(b, x) for x in pools))))
+
+
+@handles("combinations", "itertools")
+def _combinations(b: Builder, iterable: Value, r: Value) -> Stream:
+    pool, size = _pool(b, iterable), fixed(b, integer(b, r), "r").value
+    if size < 0:
+        raise Refusal("`r` cannot be negative. Give the size of a combination.")
+
+    def feed(body: Body) -> None:
+        items = counted(b, pool)
+
+        def choose(chosen: tuple[Value, ...], first: Operand) -> None:
+            def step(i: Operand) -> None:
+                at = b.op("add", first, i)
+                choose((*chosen, items.item(at)), b.op("add", at, ONE))
+
+            if len(chosen) == size:
+                return body(chosen)
+            left = b.op("subtract", items.count(), first)
+            return count_up(b, lambda: left, step, items)
+
+        choose((), ZERO)
+
+    return _stream(feed, lambda: list(itertools.combinations(spelt_out(b, pool), size)))

@@ -1,0 +1,107 @@
+"""Enters written functions, whose annotations say which arguments are widened first.
+
+NumPy, SciPy and CPython convert these before they compute. A formula that got them as they are
+would wrap a narrow integer, as in `np.uint8(2) - 3`.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from inspect import Parameter, signature
+from typing import Any
+
+from settled.frontends.python.translator.library.registry import (
+    F,
+    WithParameters,
+    Written,
+    enter,
+    handles,
+)
+from settled.frontends.python.translator.library.toolkit import mapped, tried
+from settled.frontends.python.translator.library.written import Double, Real, Whole
+from settled.frontends.python.translator.scalars import INT, Type
+from settled.frontends.python.translator.typing import arrays
+from settled.frontends.python.translator.typing.arithmetic import cast, converted
+from settled.frontends.python.translator.typing.builder import Builder
+from settled.frontends.python.translator.typing.values import Value, is_number
+
+
+def narrow_type(b: Builder, value: Value) -> Type | None:
+    """Of a NumPy number or an array, unless it is that of the model's `int` or `float`."""
+    if not (is_number(value) or arrays.is_array_like(value)):
+        return None
+    type: Type = tried(b, lambda: arrays.as_array(b, value).type)
+    plain = type.dtype in (INT.dtype, b.real.dtype, "float64")
+    return None if plain or (is_number(value) and value.type.python) else type
+
+
+def widened(b: Builder, value: Value, name: str, annotation: Any) -> Value:
+    """`name` is the function's, which earlier releases gave the narrow value."""
+    if annotation not in (int, Whole, Real, Double) or not (type := narrow_type(b, value)):
+        return value
+    if type.is_float and annotation != Double:
+        return value
+    b.corrections.add(f"{name} of {type.dtype}")
+    if annotation in (int, Whole):
+        return arrays.elementwise(b, lambda b, x: converted(b, x, INT), value)
+    return arrays.elementwise(b, lambda b, x: cast(b, x, b.real.numpy), value)
+
+
+@handles("as_arrays", "toolkit")
+def as_arrays(b: Builder, name: str, *given: Value) -> tuple[Value, ...]:
+    """As after np.asarray: a Python number no longer takes the type of a narrow one."""
+    narrow = [type.dtype for each in given if (type := narrow_type(b, each)) and not type.is_bool]
+    plain = [is_number(each) and each.type.python for each in given]
+    if not (narrow and any(plain)):
+        return given
+    b.corrections.add(f"{name} of {narrow[0]}")
+    return tuple(cast(b, x, x.type.numpy) if is_number(x) else x for x in given)
+
+
+enter("real", partial(widened, annotation=Real), "toolkit")
+enter("whole", partial(widened, annotation=Whole), "toolkit")
+
+
+class Widening:
+    """A handler with the parameters of a written function."""
+
+    def __init__(self, name: str, function: Callable[..., Value]) -> None:
+        self._name, self._function, self._own = name, function, signature(function)
+        builder = Parameter("builder", Parameter.POSITIONAL_ONLY)
+        self.__signature__ = self._own.replace(parameters=[builder, *self._own.parameters.values()])
+
+    def __call__(self, b: Builder, /, *arguments: Value, **keywords: Value) -> Value:
+        bound = self._own.bind(*arguments, **keywords)
+        for key, value in bound.arguments.items():
+            parameter = self._own.parameters[key]
+            several = parameter.kind is Parameter.VAR_POSITIONAL
+            wide = tuple(
+                widened(b, each, self._name, parameter.annotation)
+                for each in (value if several else [value])
+            )
+            bound.arguments[key] = wide if several else wide[0]
+        return b.call(Written(self._function), *bound.args, **bound.kwargs)
+
+
+def written(names: str, home: str = "numpy") -> Callable[[F], F]:
+    def register(function: F) -> F:
+        enter(names, Widening(names.split()[0], function), home)
+        return function
+
+    return register
+
+
+def elementwise(name: str, home: str = "numpy") -> Callable[[F], F]:
+    """Enters a written function of numbers, so that it takes arrays too."""
+
+    def register(function: F) -> F:
+        parameters = signature(function).parameters
+
+        def body(b: Builder, *given: Value) -> Value:
+            pairs = zip(given, parameters.values(), strict=True)
+            wide = (widened(b, value, name, each.annotation) for value, each in pairs)
+            return mapped(b, Written(function), *wide)
+
+        enter(name, WithParameters(body, *parameters), home)
+        return function
+
+    return register

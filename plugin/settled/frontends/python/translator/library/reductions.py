@@ -1,0 +1,187 @@
+"""Applies the written functions of one axis to arrays of any rank."""
+
+from collections.abc import Callable
+from functools import partial
+
+from settled.frontends.python.translator.form import Const, Operand
+from settled.frontends.python.translator.library.arguments import axes_given, flag, type_named
+from settled.frontends.python.translator.library.making import astype
+from settled.frontends.python.translator.library.registry import Written, enter, handles
+from settled.frontends.python.translator.library.toolkit import tried
+from settled.frontends.python.translator.library.written import lines, sorting
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT, sized
+from settled.frontends.python.translator.typing import arrays, memory
+from settled.frontends.python.translator.typing.arithmetic import cast
+from settled.frontends.python.translator.typing.arrays import (
+    as_array,
+    flattened,
+    reshaped,
+    transposed,
+)
+from settled.frontends.python.translator.typing.builder import FALSE, MINUS_ONE, ONE, ZERO, Builder
+from settled.frontends.python.translator.typing.values import (
+    Array,
+    Index,
+    Lazy,
+    Library,
+    Value,
+    View,
+    is_number,
+)
+
+
+def _lane(b: Builder, array: Array, axis: int, others: Index) -> Array:
+    if isinstance(array, View):
+        offset = memory.offset_of(b, array, (*others[:axis], ZERO, *others[axis:]))
+        return View(array.storage, offset, (array.shape[axis],), (array.strides[axis],))
+
+    def at(index: Index) -> Operand:
+        return array.item((*others[:axis], *index, *others[axis:]))
+
+    return Lazy(array.type, (array.shape[axis],), at, array.reads)
+
+
+def _each_lane(b: Builder, function: Callable[[Array], Value], array: Array, axis: int) -> Value:
+    others = array.shape[:axis] + array.shape[axis + 1 :]
+    if not others:
+        return cast(b, x, x.type.numpy) if is_number(x := function(array)) else x
+    model = tried(b, lambda: function(_lane(b, array, axis, (ZERO,) * len(others))))
+    if is_number(model):
+        made = memory.allocate(b, model.type.numpy, others)
+        memory.fill(b, made, lambda index: function(_lane(b, array, axis, index)))
+        return made
+    length = model.shape[0] if isinstance(model.shape[0], Const) else array.shape[axis]
+    made = memory.allocate(b, model.type, (*others[:axis], length, *others[axis:]))
+
+    def write(index: Index) -> None:
+        line = function(_lane(b, array, axis, index))
+        arrays.require_shape(b, (length,), line.shape)
+        memory.copy_into(b, memory.stored(b, _lane(b, made, axis, index)), line)
+
+    memory.each_index(b, others, write)
+    return made
+
+
+@handles("along", "toolkit")
+def _along(
+    b: Builder, function: Value, a: Value, axis: Value, keepdims: Value = FALSE, *more: Value
+) -> Value:
+    """function(line, *more) gives a number, or a new 1-D array, for each line along the axes."""
+    array = whole = as_array(b, a)
+    axes = axes_given(b, axis, rank := len(whole.shape))
+    kept = [i for i in range(rank) if i not in axes]
+    if not kept:
+        array, at = flattened(b, whole), 0
+    elif len(axes) == 1:
+        at = axes[0]
+    else:
+        size, at = memory.size_of(b, tuple(whole.shape[i] for i in axes)), len(kept)
+        shape = (*(whole.shape[i] for i in kept), size)
+        array = reshaped(b, transposed(b, whole, kept + axes), shape)
+    result = _each_lane(b, lambda line: b.call(function, line, *more), array, at)
+    if not flag(b, keepdims, "keepdims"):
+        return result
+    ones = tuple(length if i in kept else ONE for i, length in enumerate(whole.shape))
+    return reshaped(b, as_array(b, result), ones)
+
+
+def _accumulating(
+    function: Value,
+    start: int,
+    b: Builder,
+    a: Value,
+    axis: Value = None,
+    dtype: Value = None,
+    *,
+    keepdims: Value = FALSE,
+) -> Value:
+    array = as_array(b, a if dtype is None else astype(b, a, dtype))
+    # NumPy sums small integers in 64 bits.
+    wide = sized("uint64" if array.type.kind == "u" else "int64") if array.type.wraps else INT.numpy
+    type = type_named(b, dtype, array.type if array.type.is_float else wide)
+    return _along(b, Written(function), array, axis, keepdims, constant(start, type))
+
+
+def _plain(
+    function: Value, b: Builder, a: Value, axis: Value = None, *, keepdims: Value = FALSE
+) -> Value:
+    return _along(b, Written(function), a, axis, keepdims)
+
+
+def _spread(
+    function: Value,
+    b: Builder,
+    a: Value,
+    axis: Value = None,
+    *,
+    ddof: Value = ZERO,
+    keepdims: Value = FALSE,
+) -> Value:
+    return _along(b, Written(function), a, axis, keepdims, ddof)
+
+
+def _sorting(
+    function: Value, b: Builder, a: Value, axis: Value = MINUS_ONE, kind: Value = None
+) -> Value:
+    """The sort is stable, which every kind may be."""
+    if kind not in (None, "quicksort", "mergesort", "heapsort", "stable"):
+        raise Refusal("this is not a kind of sort. Use 'stable', or leave it out.")
+    return _along(b, Written(function), a, axis)
+
+
+def _from_first_axis(name: str, b: Builder, array: Value, axis: Value = ZERO) -> Value:
+    return b.call(Library(f"numpy.{name}"), array, axis)
+
+
+def _running(name: str, b: Builder, array: Value, axis: Value = ZERO) -> Value:
+    return _along(b, Written(lines.running), array, axis, FALSE, Library(f"numpy.{name}"))
+
+
+def _fill_tables() -> None:
+    for names, function, start in (
+        ("sum", lines.total, 0),
+        ("prod", lines.product, 1),
+        ("cumsum", lines.running_total, 0),
+        ("cumprod", lines.running_product, 1),
+    ):
+        enter(names, partial(_accumulating, function, start))
+    for names, plain in (
+        ("min amin", lines.least),
+        ("max amax", lines.greatest),
+        ("argmin", lines.place_of_least),
+        ("argmax", lines.place_of_greatest),
+        ("any", lines.any_true),
+        ("all", lines.all_true),
+        ("count_nonzero", lines.count_true),
+        ("mean", lines.mean),
+        ("ptp", lines.extent),
+        ("median", sorting.median),
+    ):
+        enter(names, partial(_plain, plain))
+    enter("var", partial(_spread, lines.variance))
+    enter("std", partial(_spread, lines.deviation))
+    enter("sort", partial(_sorting, sorting.sorted_copy))
+    enter("argsort", partial(_sorting, sorting.sorting_order))
+    for method, name in {
+        "add.reduce": "sum",
+        "multiply.reduce": "prod",
+        "minimum.reduce": "min",
+        "maximum.reduce": "max",
+        "logical_and.reduce": "all",
+        "logical_or.reduce": "any",
+        "add.accumulate": "cumsum",
+        "multiply.accumulate": "cumprod",
+    }.items():
+        enter(method, partial(_from_first_axis, name))
+    for name in ("minimum", "maximum"):
+        enter(f"{name}.accumulate", partial(_running, name))
+
+
+_fill_tables()
+
+
+@handles("sort", "ndarray")
+def _sort(b: Builder, a: Value, axis: Value = MINUS_ONE, kind: Value = None) -> None:
+    arrays.assign_all(b, memory.stored(b, a), _sorting(sorting.sorted_copy, b, a, axis, kind))

@@ -1,0 +1,53 @@
+"""Where the library's functions are entered under their full names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import Parameter, Signature
+from typing import Any, TypeVar
+
+from settled.frontends.python.translator.typing.builder import Builder
+from settled.frontends.python.translator.typing.values import Value
+
+Handler = Callable[..., Value]  # takes the builder, and then the call's arguments
+F = TypeVar("F", bound=Handler)
+
+
+@dataclass(frozen=True)
+class Written:
+    """A function in the subset of Python itself. It is translated like the user's own."""
+
+    function: Any
+
+
+ENTRIES: dict[str, Handler | Written] = {}
+
+
+def enter(names: str, entry: Handler | Written, home: str = "numpy") -> None:
+    ENTRIES.update({f"{home}.{name}": entry for name in names.split()})
+
+
+def handles(names: str, home: str = "numpy") -> Callable[[F], F]:
+    def register(handler: F) -> F:
+        enter(names, handler, home)
+        return handler
+
+    return register
+
+
+class WithParameters:
+    """A handler with these parameters. Its body gets them all by position."""
+
+    def __init__(self, body: Handler, /, *required: str, **optional: Value) -> None:
+        either = Parameter.POSITIONAL_OR_KEYWORD
+        self._body = body
+        self.__signature__ = Signature(
+            [
+                Parameter("builder", Parameter.POSITIONAL_ONLY),
+                *(Parameter(name, either) for name in required),
+                *(Parameter(name, either, default=x) for name, x in optional.items()),
+            ]
+        )
+
+    def __call__(self, b: Builder, /, *arguments: Value, **keywords: Value) -> Value:
+        (bound := self.__signature__.bind(b, *arguments, **keywords)).apply_defaults()
+        return self._body(*(b.number(x) if isinstance(x, int | float) else x for x in bound.args))

@@ -1,0 +1,95 @@
+"""What written functions can do, and a model cannot. written/__init__.py names each of them."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+
+from settled.frontends.python.translator.form import Const, Effect, Operand, Var
+from settled.frontends.python.translator.library.arguments import fixed
+from settled.frontends.python.translator.library.registry import enter, handles
+from settled.frontends.python.translator.passes.ties import DATUM
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import DOUBLE, promoted
+from settled.frontends.python.translator.typing import arrays, memory
+from settled.frontends.python.translator.typing.arithmetic import as_float, cast, compare, number
+from settled.frontends.python.translator.typing.builder import Builder
+from settled.frontends.python.translator.typing.comparisons import precedes
+from settled.frontends.python.translator.typing.iteration import truth_of
+from settled.frontends.python.translator.typing.values import Value
+
+_CANCELS_BEYOND = {"float64": 100_000, "float32": 100}  # where 1e-9 and 1e-4 are lost
+
+tool = partial(handles, home="toolkit")
+
+enter("fixed", fixed, "toolkit")
+enter("precedes", precedes, "toolkit")
+enter("stored", memory.stored, "toolkit")
+enter("flat", lambda b, a: arrays.flattened(b, arrays.as_array(b, a)), "toolkit")
+enter("kind", lambda b, a: arrays.as_array(b, a).type.kind, "toolkit")
+enter("is_fixed", lambda b, x: b.number(bool(b.known(number(b, x)))), "toolkit")
+
+
+@tool("require")
+def _require(b: Builder, condition: Value, text: str) -> None:
+    """Refuses the model if the condition is known to be false. Otherwise each sample checks it."""
+    if isinstance(holds := truth_of(b, condition), Const) and not holds.value:
+        raise Refusal(text)
+    b.insist(holds, f"ValueError: {text.removesuffix('.')}")
+
+
+@tool("undefined")
+def _undefined(b: Builder, condition: Value, text: str) -> None:
+    """Fails the sample where NumPy or SciPy gives a NaN, unless np.errstate asks for that."""
+    b.check_float(b.test("logical_not", truth_of(b, condition)), f"ValueError: {text}")
+
+
+@tool("corrected")
+def corrected(b: Builder, name: str, condition: Value) -> Operand:
+    """Gives the condition, under which earlier releases got this wrong. See Builder."""
+    if not isinstance(holds := truth_of(b, condition), Const) or holds.value:
+        b.corrections.add(name)
+    return holds
+
+
+@tool("datum")
+def _datum(b: Builder, x: Operand) -> Operand:
+    """Gives x, an item of data that are tested for being constant."""
+    if x.type.is_float:
+        b.block.append(Effect((x,), DATUM))
+    return x
+
+
+@tool("cancels")
+def _cancels(b: Builder, name: str, size: Operand) -> Operand:
+    """Whether terms like lgamma(size) are so large that their sum loses too many digits."""
+    limit = _CANCELS_BEYOND[as_float(b, size).type.dtype]
+    return corrected(b, name, compare(b, "greater", size, b.number(limit)))
+
+
+def _in_double(operation: str, b: Builder, *given: Operand) -> Operand:
+    type = reduce(partial(promoted, real=b.real), (x.type for x in given), b.real)
+    return cast(b, b.op(operation, *(cast(b, x, DOUBLE) for x in given)), type.numpy)
+
+
+for _name in ("log_beta", "log_beta_density", "log_poisson_mass"):
+    enter(_name, partial(_in_double, _name), "toolkit")
+
+
+def tried(b: Builder, walk: Callable[[], Value]) -> Value:
+    """Only for the type of the result: its statements are dropped."""
+    with b.setting(block=[], variables=dict(b.variables)):
+        return walk()
+
+
+@tool("mapped")
+def mapped(b: Builder, function: Value, *given: Value) -> Value:
+    """Applies a function of numbers, which may branch and loop, as NumPy applies its own."""
+    values = [arrays.number_or_array(b, each) for each in given]
+    if not (shapes := [x.shape for x in values if not isinstance(x, Const | Var)]):
+        result = number(b, b.call(function, *values))
+        return cast(b, result, result.type.numpy)
+    shape = reduce(partial(arrays.common_shape, b), shapes)
+    stand_ins = [x if isinstance(x, Const | Var) else Var(x.type) for x in values]
+    made = memory.allocate(b, tried(b, lambda: b.call(function, *stand_ins)).type.numpy, shape)
+    readers = [arrays.reader(b, x, shape) for x in values]
+    memory.fill(b, made, lambda index: b.call(function, *(read(index) for read in readers)))
+    return made

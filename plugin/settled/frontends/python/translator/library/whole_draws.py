@@ -1,0 +1,88 @@
+"""Generator.integers, over any range that its dtype holds."""
+
+from functools import partial
+
+from settled.frontends.python.translator import scalars
+from settled.frontends.python.translator.form import Const, Operand
+from settled.frontends.python.translator.library.arguments import type_named
+from settled.frontends.python.translator.library.draws import draw, method, sized
+from settled.frontends.python.translator.library.toolkit import corrected
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT, Type
+from settled.frontends.python.translator.typing.arithmetic import (
+    arithmetic,
+    cast,
+    compare,
+    converted,
+    number,
+    truth,
+)
+from settled.frontends.python.translator.typing.builder import FALSE, TRUE, ZERO, Builder
+from settled.frontends.python.translator.typing.values import Generator, Value
+
+_WORD = scalars.sized("uint64")
+
+
+def _is_huge(x: Operand) -> bool:
+    """Whether the range's length may be more than an int64 holds."""
+    return abs(x.value) >= 2**62 if isinstance(x, Const) else x.type.dtype == _WORD.dtype
+
+
+def _check_bound(b: Builder, type: Type, name: str, x: Operand, is_drawn: Operand) -> None:
+    if not isinstance(x, Const) and type.holds(x.type):
+        return
+    least, most = (Const(limit, INT) for limit in type.limits)
+    inside = b.both(compare(b, "less_equal", least, x), compare(b, "less_equal", x, most))
+    just_beyond = compare(b, "equal", x, Const(most.value + 1, INT))
+    fits = b.either(inside, b.both(just_beyond, b.test("logical_not", is_drawn)))
+    b.insist(fits, f"ValueError: {name} is out of bounds for {type.dtype}")
+    if type.is_bool:
+        corrected(b, "integers of bool", b.test("logical_not", fits))
+
+
+def _over_words(b: Builder, closed: Operand, low: Operand, high: Operand) -> Operand:
+    """In arithmetic that wraps. It gives the same draws for a range that `below` can take."""
+    ordered = b.either(
+        compare(b, "less", low, high), b.both(closed, compare(b, "equal", low, high))
+    )
+    b.insist(ordered, "ValueError: low >= high")
+    first, last, left_out = (cast(b, x, _WORD) for x in (low, high, b.test("logical_not", closed)))
+    most = b.op("subtract", b.op("subtract", last, first), left_out)
+    return b.op("add", first, draw(b, "up_to", _WORD, most))
+
+
+def _whole(b: Builder, x: Operand) -> Operand:
+    if isinstance(x, Const) and x.type.is_float and abs(x.value) < float("inf"):
+        return Const(int(x.value), INT)
+    return x if x.type.is_integer else converted(b, x, INT)
+
+
+def _one(type: Type, closed: Operand, b: Builder, low: Operand, high: Operand) -> Operand:
+    low, high = _whole(b, low), _whole(b, high)
+    _check_bound(b, type, "low", low, TRUE)
+    _check_bound(b, type, "high", high, closed)
+    if _is_huge(low) or _is_huge(high):
+        return cast(b, _over_words(b, closed, low, high), type)
+    first, last = cast(b, low, INT), cast(b, high, INT)
+    count = arithmetic(b, "add", arithmetic(b, "subtract", last, first), cast(b, closed, INT))
+    b.insist(b.test("less", ZERO, count), "ValueError: low >= high")
+    drawn = draw(b, "below", INT, count)
+    if isinstance(count, Const) and 1 < count.value <= b.options.max_length:
+        drawn.most = count.value - 1  # an array of this length needs no more room
+    return cast(b, b.op("add", first, drawn), type)
+
+
+@method("integers")
+def _integers(
+    b: Builder,
+    rng: Generator,
+    low: Value,
+    high: Value = None,
+    size: Value = None,
+    dtype: Value = None,
+    endpoint: Value = FALSE,
+) -> Value:
+    if (type := type_named(b, dtype, INT.numpy)).is_float:
+        raise Refusal("these draws are integers. Use an integer dtype, or rng.uniform.")
+    one = partial(_one, type, truth(b, number(b, endpoint)))
+    return sized(b, rng, one, size, *((ZERO, low) if high is None else (low, high)))

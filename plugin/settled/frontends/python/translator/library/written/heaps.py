@@ -1,0 +1,57 @@
+"""heapq, on lists of numbers or of tuples. The items lie as CPython's would."""
+
+from settled.frontends.python.translator.library.promotion import written
+from settled.frontends.python.translator.library.written import Array, Number, precedes
+
+
+def _sink(heap: Array, at: int, item: Number) -> None:
+    while (child := 2 * at + 1) < len(heap):
+        if child + 1 < len(heap) and not precedes(heap[child], heap[child + 1]):
+            child += 1
+        if precedes(item, heap[child]):
+            break
+        heap[at], at = heap[child], child
+    heap[at] = item
+
+
+@written("heappush", "heapq")
+def heappush(heap: Array, item: Number, /) -> None:
+    at = len(heap)
+    heap.append(item)
+    while at > 0 and precedes(item, heap[(at - 1) // 2]):
+        heap[at], at = heap[(at - 1) // 2], (at - 1) // 2
+    heap[at] = item
+
+
+@written("heappop", "heapq")
+def heappop(heap: Array, /) -> Number:
+    last = heap.pop()
+    return heapreplace(heap, last) if heap else last
+
+
+@written("heapreplace", "heapq")
+def heapreplace(heap: Array, item: Number, /) -> Number:
+    least = heap[0]
+    _sink(heap, 0, item)
+    return least
+
+
+@written("heappushpop", "heapq")
+def heappushpop(heap: Array, item: Number, /) -> Number:
+    return heapreplace(heap, item) if heap and precedes(heap[0], item) else item
+
+
+@written("heapify", "heapq")
+def heapify(heap: Array, /) -> None:
+    for at in range(len(heap) // 2 - 1, -1, -1):
+        _sink(heap, at, heap[at])
+
+
+@written("nsmallest", "heapq")
+def nsmallest(n: int, iterable: Array, key: Array = None) -> Array:
+    return sorted(iterable, key=key)[: max(n, 0)]
+
+
+@written("nlargest", "heapq")
+def nlargest(n: int, iterable: Array, key: Array = None) -> Array:
+    return sorted(iterable, key=key, reverse=True)[: max(n, 0)]

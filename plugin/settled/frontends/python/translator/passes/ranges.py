@@ -1,0 +1,237 @@
+"""Finds each number's range, and with it drops checks, narrows integers and picks cheaper code."""
+
+import math
+
+from settled.frontends.python.translator.form import (
+    Assign,
+    Block,
+    Check,
+    Const,
+    Definition,
+    Draw,
+    If,
+    Jump,
+    Label,
+    Load,
+    Loop,
+    Operand,
+    Parallel,
+    Parameter,
+    Statement,
+    Var,
+    walk,
+)
+from settled.frontends.python.translator.passes.intervals import (
+    ANY,
+    EITHER,
+    FAR,
+    FAR_BELOW,
+    YES,
+    Range,
+    clear_of_far,
+    result_range,
+    union,
+    whole,
+    within,
+)
+
+SMALL = 2**30  # a parameter within this of zero is compiled for as such
+_NARROW = (-(2**31), 2**31 - 1)
+_UNIFORM = {"float32": (2.0**-33, 1 - 2.0**-24), "float64": (2.0**-53, 1 - 2.0**-53)}
+_LAWS = {"normal": (-9.0, 9.0), "exponential": (0.0, 64.0)}
+
+# What is known on one path: the variables in which paths merge, and others that a test narrowed.
+State = dict[Var, Range]
+
+
+def _merging_variables(block: Block) -> set[Var]:
+    """Those assigned in several places, or after a place that reads them in a loop's next round."""
+    seen: set[Operand] = set()
+    found: set[Var] = set()
+    for statement in walk(block):
+        seen.update(statement.args[:1] if isinstance(statement, Parallel) else statement.args)
+        found.update(var for var in statement.targets() if var in seen)
+        seen.update(statement.targets())
+    return found
+
+
+class _Analysis:
+    def __init__(self, block: Block) -> None:
+        self._merging = _merging_variables(block)
+        self._definitions: dict[Operand, Assign] = {
+            s.target: s for s in walk(block) if isinstance(s, Assign)
+        }
+        self._latest: State = {}
+        self._heads: dict[Loop, State] = {}
+        self._arrivals: dict[Label, State | None] = {}
+        self.assigned: State = {}
+        self.arguments: dict[Statement, list[Range]] = {}
+        self._run(block, {})
+
+    def _range(self, x: Operand, state: State) -> Range:
+        if isinstance(x, Const):
+            return clear_of_far((x.value, x.value)) if math.isfinite(x.value) else ANY
+        return state.get(x) or (x not in self._merging and self._latest.get(x)) or whole(x.type)
+
+    def _set(self, var: Var, found: Range, state: State) -> None:
+        self.assigned[var] = union(self.assigned.get(var, found), found)
+        self._latest[var] = found
+        if var in self._merging:
+            state[var] = found
+        else:
+            state.pop(var, None)
+
+    def _joined(self, a: State | None, b: State | None) -> State | None:
+        if a is None or b is None:
+            return b if a is None else a
+        return {var: union(found, b[var]) for var, found in a.items() if var in b}
+
+    def _given(self, condition: Operand, holds: bool, state: State) -> State | None:
+        """What more is known once the condition has come out so; None if it cannot."""
+        if self._range(condition, state) == (not holds, not holds):
+            return None
+        state = dict(state)
+        self._narrow(condition, holds, state)
+        return state
+
+    def _narrow(self, condition: Operand, holds: bool, state: State) -> None:
+        test = self._definitions.get(condition)
+        if not test or condition in self._merging:
+            return
+        if test.operation == "logical_not":
+            self._narrow(test.args[0], not holds, state)
+        elif test.operation == ("bit_and" if holds else "bit_or"):
+            for each in test.args:
+                self._narrow(each, holds, state)
+        elif test.operation in ("less", "less_equal") and not test.args[0].type.is_float:
+            x, y = test.args if holds else test.args[::-1]
+            gap = int((test.operation == "less") == holds)
+            low, high = self._range(x, state), self._range(y, state)
+            if isinstance(x, Var) and low[0] <= high[1] - gap < low[1] and high[1] is not FAR:
+                state[x] = clear_of_far((low[0], high[1] - gap))
+            if isinstance(y, Var) and high[0] < low[0] + gap <= high[1] and low[0] is not FAR_BELOW:
+                state[y] = clear_of_far((low[0] + gap, high[1]))
+
+    def _defined(self, statement: Definition, args: list[Range]) -> Range:
+        type = statement.target.type
+        match statement:
+            case Assign():
+                return result_range(statement.operation, args, statement.args[0].type, type)
+            case Parameter() if statement.target.narrow:
+                return -SMALL, SMALL
+            case Load(storage=storage) if storage.content is not None and storage.content.size:
+                ends = storage.content.min().item(), storage.content.max().item()
+                return clear_of_far(ends) if all(map(math.isfinite, ends)) else ANY
+            case Draw(law="uniform"):
+                return _UNIFORM[type.dtype]
+            case Draw(law="below"):
+                return clear_of_far((0, max(args[0][1] - 1, 0)))
+            case Draw(law="poisson" | "binomial"):
+                return 0, (2**53 if args[0][1] <= 2**52 else type.limits[1])
+            case Draw():
+                return _LAWS.get(statement.law, whole(type))
+        return whole(type)
+
+    def _loop(self, loop: Loop, entry: State) -> None:
+        # It starts from what an earlier round of an outer loop found.
+        head = entry | {
+            var: union(found, entry.get(var, found))
+            for var, found in self._heads.get(loop, {}).items()
+            if var in self._merging and var in entry
+        }
+        while (end := self._run(loop.body, dict(head))) is not None:
+            grown = {
+                var: _widened(var, found, end[var])
+                for var, found in head.items()
+                if var in self._merging and not within(end.get(var, found), found)
+            }
+            if not grown:
+                break
+            head |= grown
+        self._heads[loop] = head
+
+    def _run(self, block: Block, state: State | None) -> State | None:
+        for statement in block:
+            if isinstance(statement, Label):
+                state = self._joined(state, self._arrivals.pop(statement, None))
+            elif state is not None:
+                state = self._step(statement, state)
+        return state
+
+    def _step(self, statement: Statement, state: State) -> State | None:
+        args = self.arguments[statement] = [self._range(arg, state) for arg in statement.args]
+        match statement:
+            case Definition():
+                self._set(statement.target, self._defined(statement, args), state)
+            case Check(leaves=True):
+                return self._given(statement.args[0], True, state)
+            case If():
+                ways = zip(statement.blocks(), (True, False), strict=True)
+                ends = [
+                    self._run(arm, self._given(statement.args[0], holds, state))
+                    for arm, holds in ways
+                ]
+                return self._joined(*ends)
+            case Jump():
+                self._arrivals[statement.label] = self._joined(
+                    self._arrivals.get(statement.label), state
+                )
+                return None
+            case Loop():
+                self._loop(statement, state)
+                return None
+            case Parallel():
+                for var in statement.targets():
+                    self._set(var, whole(var.type), state)
+                self.assigned.pop(statement.index)
+                self._set(statement.index, (0, min(max(args[0][1] - 1, 0), _NARROW[1])), state)
+                self._run(statement.body, dict(state))
+        return state
+
+
+def _widened(var: Var, old: Range, new: Range) -> Range:
+    if var.type.is_float or var.type.is_bool:
+        return ANY if var.type.is_float else EITHER
+    least, most = var.type.limits
+    lows = (old[0], -SMALL, FAR_BELOW, least)
+    highs = (old[1], SMALL, FAR, most)
+    low = max(each for each in lows if least <= each <= min(old[0], new[0]))
+    return low, min(each for each in highs if max(old[1], new[1]) <= each <= most)
+
+
+def _cheaper(statement: Assign, args: list[Range]) -> str:
+    """An operation that gives the same bits for these arguments."""
+    operation, first, given = statement.operation, args[0], statement.args[0].type
+    match operation:
+        case "from_either_end" if first[0] >= 0:
+            return "first"
+        case "floor_divide" | "remainder" if given.is_integer and first[0] >= 0 < args[1][0]:
+            return f"natural_{operation}"
+        case "log" if first != ANY and first[0] >= 2.0**-126:
+            return "log_normal"
+        case "sin" | "cos" if within(first, (-9999, 9999)):
+            return f"near_{operation}"
+    return operation
+
+
+def use_ranges(lifted: Block, body: Block) -> dict[Statement, list[Range]]:
+    """Gives the ranges of each statement's arguments."""
+    found = _Analysis([*lifted, *body])
+    for var, values in found.assigned.items():
+        var.narrow = var.type.dtype == "int64" and within(values, _NARROW)
+
+    def rewrite(block: Block) -> None:
+        block[:] = [
+            each
+            for each in block
+            if not (isinstance(each, Check) and found.arguments.get(each, [None])[0] == YES)
+        ]
+        for statement in block:
+            for inner in statement.blocks():
+                rewrite(inner)
+            if isinstance(statement, Assign) and statement in found.arguments:
+                statement.operation = _cheaper(statement, found.arguments[statement])
+
+    rewrite(lifted)
+    rewrite(body)
+    return found.arguments

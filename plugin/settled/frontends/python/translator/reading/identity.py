@@ -1,0 +1,122 @@
+"""A model's Python without its layout, comments and local names. It must not vary with Python's."""
+
+import ast
+from collections.abc import Collection
+from typing import Any
+
+from settled.frontends.python.translator.names import locals_of
+from settled.frontends.python.translator.reading.capsule import (
+    MEMBER,
+    OWN_CLASSES,
+    TRAITS,
+    Constant,
+    Source,
+)
+
+_SILENT_FIELDS = ("ctx", "kind", "type_comment", "type_params", "conversion", "format_spec")
+
+
+class _NormalForm:
+    def __init__(self, sources: list[Source], with_traits: bool) -> None:
+        self._sources, self._with_traits, self.order = sources, with_traits, [0]
+        nodes = [node for source in sources for node in ast.walk(source.tree)]
+        # An argument's name matters if some call can give it by keyword.
+        self._keywords = {node.arg for node in nodes if isinstance(node, ast.keyword)}
+
+    def function(self, number: int) -> object:
+        source = self._sources[number]
+        arguments = [each.arg for each in ast.walk(source.tree.args) if isinstance(each, ast.arg)]
+        nodes = list(ast.walk(source.tree))
+        self._source, self._locals = source, dict[str, int]()
+        self._bound = {
+            n.id
+            for n in nodes
+            if isinstance(getattr(n, "ctx", 0), ast.Store) and isinstance(n, ast.Name)
+        }
+        self._bound.update(
+            *(locals_of(n) for n in nodes if isinstance(n, ast.FunctionDef | ast.Lambda))
+        )
+        self._kept = self._keywords | ({*arguments[1:]} if number == 0 else set())
+        if None in self._keywords:  # f(**given)
+            self._kept |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+        self._arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        defaults = {} if number == 0 else source.defaults  # the model's own go with its parameters
+        listed = [[self._name(n), self.constant(defaults[n])] for n in arguments if n in defaults]
+        return [self._node(source.tree.args), self._node(source.tree.body), listed]
+
+    def constant(self, value: Constant) -> Any:
+        if isinstance(value, list):
+            return [self.constant(each) for each in value]
+        if not isinstance(value, dict):
+            return value
+        if isinstance(number := value.get("function"), int) and len(value) == 1:
+            if number not in self.order:
+                self.order.append(number)
+            return {"function": self.order.index(number)}
+        if MEMBER in value:
+            return value[MEMBER]
+        kept = (key for key in value if key != TRAITS or self._with_traits)
+        return {key: self.constant(value[key]) for key in kept}
+
+    def _name(self, name: str) -> object:
+        if name in self._kept and name in self._arguments:
+            return name
+        return self._locals.setdefault(name, len(self._locals))
+
+    def _outside(self, node: ast.AST) -> list[Constant]:
+        """What the node names, if that is a constant: `np.exp` and `exp` are then the same."""
+        if isinstance(node, ast.Name) and node.id not in self._bound:
+            return [self._source.outside[node.id]] if node.id in self._source.outside else []
+        if isinstance(node, ast.Attribute):
+            for owner in self._outside(node.value):
+                if isinstance(owner, dict) and node.attr in owner.get("attributes", ()):
+                    return [owner["attributes"][node.attr]]
+        return []
+
+    def _node(self, node: Any) -> Any:
+        if isinstance(node, list):
+            idle = ast.Pass | ast.Import | ast.ImportFrom
+            return [self._node(each) for each in node if not isinstance(each, idle)]
+        if not isinstance(node, ast.AST):
+            return node
+        for constant in self._outside(node):
+            return ["Constant", self.constant(constant)]
+        match node:
+            case ast.Constant():
+                plain = isinstance(node.value, int | float | str | None)
+                return ["Constant", node.value if plain else repr(node.value)]
+            case ast.Name():  # which a comprehension may hide for a while
+                return [
+                    "Name",
+                    self._name(node.id),
+                    self.constant(self._source.outside.get(node.id)),
+                ]
+            case ast.arg():
+                return self._name(node.arg)
+            case ast.Nonlocal():
+                return ["Nonlocal", *map(self._name, node.names)]
+            case ast.FunctionDef():
+                return ["def", self._name(node.name), self._node(node.args), self._node(node.body)]
+            case ast.FormattedValue():
+                return [
+                    "Formatted",
+                    self._node(node.value),
+                    node.conversion,
+                    self._node(node.format_spec),
+                ]
+        fields = {
+            name: value for name, value in ast.iter_fields(node) if name not in _SILENT_FIELDS
+        }
+        return [
+            type(node).__name__,
+            {k: self._node(v) for k, v in fields.items() if v not in (None, [])},
+        ]
+
+
+def normal_form(
+    sources: list[Source], fixed: list[str], corrections: Collection[str]
+) -> list[object]:
+    """`fixed` are the model's arguments that keep their defaults, as they are no parameters."""
+    form = _NormalForm(sources, OWN_CLASSES in corrections)
+    defaults = {name: form.constant(sources[0].defaults[name]) for name in fixed}
+    return [defaults, *(form.function(number) for number in form.order)]

@@ -1,0 +1,208 @@
+"""From a capsule and the kinds of its arguments to C++."""
+
+import ast
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from settled.frontends.python.translator.form import Block, Fault, Parameter, Storage, Var, storages
+from settled.frontends.python.translator.noting import NotingCaller
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.passes.exponents import mark_tame_exponents
+from settled.frontends.python.translator.passes.jumps import thread_jumps
+from settled.frontends.python.translator.passes.lifting import hoist_checks, lift
+from settled.frontends.python.translator.passes.overlay import overlay_arrays
+from settled.frontends.python.translator.passes.pruning import flatten_jumps, prune
+from settled.frontends.python.translator.passes.ranges import use_ranges
+from settled.frontends.python.translator.passes.shortcuts import (
+    compare_words,
+    divide_freely,
+    returned_arrays,
+    spread_constants,
+)
+from settled.frontends.python.translator.passes.splitting import split
+from settled.frontends.python.translator.passes.thresholds import Thresholds, find_thresholds
+from settled.frontends.python.translator.passes.ties import take_out_data
+from settled.frontends.python.translator.places import Place, Refusal, TypeEffect
+from settled.frontends.python.translator.reading.capsule import Source
+from settled.frontends.python.translator.scalars import Type
+from settled.frontends.python.translator.typing.builder import (
+    Builder,
+    Ended,
+    Lessons,
+    Options,
+    Restart,
+)
+from settled.frontends.python.translator.typing.calls import Caller
+from settled.frontends.python.translator.typing.chains import fail_at_end
+from settled.frontends.python.translator.typing.memory import constant_array, outside_array
+from settled.frontends.python.translator.typing.outputs import Output, write_outputs
+from settled.frontends.python.translator.typing.scopes import Unit
+from settled.frontends.python.translator.typing.values import Generator, Value
+from settled.frontends.python.translator.typing.widening import refuse_lost_effects
+from settled.frontends.python.translator.writing.program import write_chain, write_model
+from settled.frontends.python.translator.writing.statements import Writer
+from settled.frontends.python.translator.writing.tilted import write_tilted
+
+_MOST_RESTARTS = 500
+_MOST_THREAD_BYTES = 256 << 10  # a GPU reserves this for each of its threads
+
+
+@dataclass(frozen=True)
+class Argument:
+    """All that the code may depend on, of one parameter's value."""
+
+    type: Type | None  # none for a string
+    shape: tuple[int, ...] | None = None
+    value: Any = None  # if it is compiled in; an array's as a flat tuple
+    small: bool = False
+
+
+@dataclass(frozen=True)
+class Translation:
+    code: str
+    form: str
+    outputs: dict[str, Output]
+    event: dict[str, Type]
+    faults: list[Fault]
+    tally_places: dict[str, dict[Place, None]]
+    corrections: frozenset[str]  # these two are explained in Builder
+    type_effects: frozenset[TypeEffect]
+    thresholds: Thresholds
+
+
+def _given(b: Builder, name: str, argument: Argument) -> Value:
+    type, shape, value = argument.type, argument.shape, argument.value
+    if type is None:
+        return value
+    if shape is not None:
+        if value is not None:
+            return constant_array(np.array(value, type.dtype).reshape(shape), type)
+        return outside_array(Storage(type, math.prod(shape), name, read_only=True), shape)
+    if value is not None:
+        return constant(value, type)
+    b.block.append(Parameter((), var := Var(type, frozenset([name]), narrow=argument.small), name))
+    return var
+
+
+def _walk(
+    b: Builder, sources: list[Source], arguments: Mapping[str, Argument], caller: Caller
+) -> dict[str, Output]:
+    model = sources[0]
+    b.call, b.place, b.model = caller, model.place(model.tree), model.tree
+    given = {name: _given(b, name, argument) for name, argument in arguments.items()}
+    function = Unit(b, sources).function(0)
+    by_place = [
+        (function.defaults | given).get(each.arg) for each in model.tree.args.posonlyargs[1:]
+    ]
+    for each in model.tree.args.posonlyargs:
+        given.pop(each.arg, None)
+    try:
+        with suppress(Ended):
+            result = b.call(function, Generator(), *by_place, **given)
+            returns = [node for node in ast.walk(model.tree) if isinstance(node, ast.Return)]
+            b.place = model.place(max(returns, key=lambda node: node.lineno, default=model.tree))
+            if not b.yielded:
+                return write_outputs(b, result)
+            fail_at_end(b)
+        if b.yielded:
+            return b.yielded
+        if fault := b.certain_fault:
+            raise Refusal(f"every sample fails with {fault.text}. Check the parameters.").at(
+                fault.place
+            )
+        raise Refusal("this function never returns. Give its loop an end.")
+    except Refusal as refusal:
+        raise refusal.at(b.place) from None
+
+
+def _refuse_large_arrays(body: Block, model: Source) -> None:
+    own = [storage for storage in storages(body) if storage.is_local and not storage.shared]
+    if (size := sum(storage.size for storage in own)) > _MOST_THREAD_BYTES:
+        raise Refusal(
+            f"the arrays of one sample take {size >> 10:,} KiB, and a thread may have "
+            f"{_MOST_THREAD_BYTES >> 10}. A sample is one trial, and settled repeats it; use a "
+            "loop in place of long arrays, or share them among a team with rng.parallel."
+        ).at(model.place(model.tree))
+
+
+def _simplify(body: Block) -> None:
+    flatten_jumps(body)
+    spread_constants(body)
+    prune(body)
+
+
+def _improve(body: Block) -> Block:
+    """Gives what it has lifted out."""
+    thread_jumps(body)
+    lifted = lift(body)
+    hoist_checks(lifted, body)
+    ranges = use_ranges(lifted, body)
+    divide_freely(body, ranges)
+    mark_tame_exponents(lifted, body, ranges)
+    compare_words(lifted, body)
+    prune(lifted, body)
+    return lifted
+
+
+def _write(
+    b: Builder,
+    outputs: dict[str, Output],
+    team: bool,
+    field_name: Callable[[str], str],
+) -> tuple[str, str]:
+    """The code and its form."""
+    body, chain = b.block, bool(b.yielded)
+    lifted = _improve(body)
+    lengths = {name: each.length for name, each in outputs.items()}
+    returned = {} if team or chain else returned_arrays(body, lengths)
+    overlay_arrays(body, returned)
+    writer = Writer(field_name, returned=returned, in_team=team)
+    if chain:
+        return write_chain(writer, lifted, body), "team_chain" if team else "chain"
+    parts = split(lifted, body) if b.options.split and not team else None
+    return write_model(
+        writer, lifted, body, parts
+    ), "team" if team else "split" if parts else "sample"
+
+
+def translate(
+    sources: list[Source],
+    arguments: Mapping[str, Argument],
+    options: Options,
+    tallies: dict[str, int],
+    field_name: Callable[[str], str],
+    is_traced: bool = False,
+    is_tilted: bool = False,
+) -> Translation:
+    """Raises NeedsValues if more arguments have to be compiled in.
+
+    Code that `is_traced` runs only on the CPU, to be compared with CPython. Code that `is_tilted`
+    is a probe for rare branches.
+    """
+    lessons = Lessons()
+    for _ in range(_MOST_RESTARTS):
+        b = Builder(options, lessons)
+        b.tallies = tallies
+        with suppress(Restart):
+            outputs = _walk(b, sources, arguments, NotingCaller(b) if is_traced else Caller(b))
+            refuse_lost_effects(b)
+            break
+    else:
+        raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)
+    body, team = b.block, lessons.team
+    b.corrections |= take_out_data(body)
+    _simplify(body)
+    thresholds = find_thresholds(body)
+    if is_tilted:
+        code, form = write_tilted(body, list(outputs), field_name), "sample"
+    else:
+        code, form = _write(b, outputs, team, field_name)
+    if not (is_traced or is_tilted):
+        _refuse_large_arrays(body, sources[0])
+    noted = frozenset(b.corrections), frozenset(b.type_effects), thresholds
+    return Translation(code, form, outputs, b.event, list(b.faults), b.tally_places, *noted)

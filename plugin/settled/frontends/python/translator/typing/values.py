@@ -1,0 +1,348 @@
+"""What a Python expression stands for while the model is translated.
+
+A number is an operand of the typed form. Strings, None, slices and tuples stand for themselves.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeGuard
+
+from settled.frontends.python.translator.form import Const, Operand, Storage, Var
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT, Type
+
+Value = Any
+Index = tuple[Operand, ...]
+Site = tuple[object, ...]  # where a list is made: its node, and those of the calls that lead there
+
+
+def is_number(value: Value) -> TypeGuard[Operand]:
+    return isinstance(value, Const | Var)
+
+
+def bound(length: Operand) -> int:
+    return int(length.value) if isinstance(length, Const) else length.most or 0
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    storage: Storage
+    offset: Operand
+    shape: Index
+    strides: tuple[int, ...]
+
+    @property
+    def type(self) -> Type:
+        return self.storage.type.numpy
+
+
+class Listed(View):
+    """A parameter that the function takes for a list or a tuple. It is held as an array."""
+
+
+def as_listed(value: Value) -> Value:
+    is_view = isinstance(value, View)
+    return Listed(value.storage, value.offset, value.shape, value.strides) if is_view else value
+
+
+@dataclass(frozen=True, eq=False)
+class Lazy:
+    """An array whose items are worked out where they are used, so that loops fuse."""
+
+    type: Type
+    shape: Index
+    item: Callable[[Index], Operand]
+    reads: tuple[View, ...]
+    in_order: bool = True  # NumPy is known to lay it out by rows
+    same_as: Storage | None = None  # NumPy gives that array itself
+
+
+Array = View | Lazy
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """Of a dataclass, or of a NamedTuple that has operators of its own."""
+
+    number: int
+    is_tuple: bool
+    # Functions; or for a comparison that `dataclass` has written, a list of the fields' names.
+    methods: dict[str, Value] = field(compare=False)
+
+
+class Named(tuple[Value, ...]):
+    """A NamedTuple, or a dataclass's object."""
+
+    fields: tuple[str, ...]
+    behaviour: Behaviour | None
+
+    def __new__(
+        cls, items: Iterable[Value], fields: tuple[str, ...], behaviour: Behaviour | None = None
+    ) -> Self:
+        made = super().__new__(cls, items)
+        made.fields, made.behaviour = fields, behaviour
+        return made
+
+
+class Member(str):
+    """Of an Enum. It is equal to itself alone, and has no order."""
+
+
+def behaviour_of(value: Value) -> Behaviour | None:
+    return value.behaviour if isinstance(value, Named) else None
+
+
+def is_dataclass_object(value: Value) -> bool:
+    return (behaviour := behaviour_of(value)) is not None and not behaviour.is_tuple
+
+
+def refuse_as_sequence(value: Value) -> None:
+    """For what is held as a tuple or a string, and is none."""
+    if is_dataclass_object(value):
+        raise Refusal("a dataclass is not a sequence. Use its fields by name.")
+    if isinstance(value, Member):
+        raise Refusal("an Enum's member is not a string. Compare it with `==`.")
+
+
+class Entries(tuple[Value, ...]):
+    """A dict's keys, values or items, which in Python follow its changes."""
+
+    record: "Record"
+
+
+class Items(tuple[Value, ...]):
+    """A list that nothing has been seen to change."""
+
+    sites: frozenset[Site]
+
+    def __new__(cls, items: Iterable[Value], sites: frozenset[Site]) -> Self:
+        made = super().__new__(cls, items)
+        made.sites = sites
+        return made
+
+
+@dataclass(frozen=True)
+class ItemForm:
+    """What a list holds: numbers or strings, tuples of those, or rows of one shape."""
+
+    types: tuple[Type, ...]
+    fields: tuple[str, ...] | None = None  # of a tuple; empty if it has no names
+    row: tuple[int, ...] = ()
+    nested: bool = False  # the rows are lists
+    behaviour: Behaviour | None = None
+    words: tuple[tuple[int, frozenset[str]], ...] = ()  # the columns of strings, and their options
+
+
+@dataclass(frozen=True, eq=False)
+class List:
+    form: ItemForm
+    columns: tuple[View, ...]  # one for each number of an item
+    counter: Storage | None  # holds the length, if that can change
+    sites: frozenset[Site]
+    depth: int = 0  # of loops and branches, where it was made; -1 if paths differ on that
+    whole: ItemForm | None = None  # of the list whose row it is
+
+    @property
+    def memory(self) -> tuple[View, ...]:
+        if not self.counter:
+            return self.columns
+        return (*self.columns, View(self.counter, Const(0, INT), (Const(1, INT),), (1,)))
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """A dict whose keys are constants. A change to it makes a new one."""
+
+    entries: dict[Any, Value]
+    origins: frozenset[object] = frozenset()  # shared by records that may be one object
+    counts: bool = False  # a Counter, whose operators are not a dict's
+
+
+@dataclass(frozen=True, eq=False)
+class Maybe:
+    """A value that some paths leave None, or unbound."""
+
+    value: Value
+    present: Operand
+    unbound: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    """One of several strings."""
+
+    code: Operand
+    options: frozenset[str]
+
+
+def options_of(value: str | Word) -> frozenset[str]:
+    return value.options if isinstance(value, Word) else frozenset([value])
+
+
+@dataclass(frozen=True, eq=False)
+class Complex:
+    """Two numbers, or two arrays in memory."""
+
+    real: Value
+    imag: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Set:
+    """It cannot be looped over, as the order would not be CPython's."""
+
+    members: Value  # a list
+
+
+@dataclass(frozen=True)
+class Library:
+    """A module or a function that settled knows by its full name."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Namespace:
+    """A constant object or one of the user's modules, with the attributes that were used."""
+
+    name: str
+    attributes: dict[str, Any]
+    has_truth: bool = False  # its class decides whether it is true
+
+
+@dataclass(frozen=True)
+class TupleClass:
+    name: str
+    fields: tuple[str, ...]
+    defaults: dict[str, Value]
+    behaviour: Behaviour | None = None
+
+
+@dataclass(frozen=True)
+class Method:
+    owner: Value
+    name: str
+
+
+@dataclass(frozen=True)
+class Generator:
+    noted: bool = True  # its draws go on a replay's tape
+
+
+@dataclass(frozen=True)
+class Tallies:
+    name: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Counted:
+    """Something to loop over, whose items can be had by number."""
+
+    count: Callable[[], Operand]
+    item: Callable[[Operand], Value]
+    once: bool = True  # an iterator, which a loop uses up
+    held: tuple[Value, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """A generator expression: it calls a loop's body for each of its items."""
+
+    feed: Callable[[Callable[[Value], None]], None]
+    spell_out: Callable[[], list[Value]]
+    simplified: Callable[[], Value]  # to a tuple or a Counted, if it has one loop and no condition
+
+
+@dataclass(frozen=True, eq=False)
+class OneShot(Stream):
+    """An iterator that can have a name. The variable ITERATORS knows whether it is spent."""
+
+    items: Value
+
+
+@dataclass(frozen=True)
+class TeamRange:
+    count: Operand
+
+
+class Unbound:
+    """In place of a variable that has no value."""
+
+
+def like(model: tuple[Value, ...], items: Iterable[Value]) -> tuple[Value, ...]:
+    if isinstance(model, Named):
+        return Named(items, model.fields, model.behaviour)
+    return Items(items, model.sites) if isinstance(model, Items) else tuple(items)
+
+
+def parts(value: Value) -> Iterator[Value]:
+    """The value and all that it holds."""
+    yield value
+    inner: Iterable[Value] = ()
+    match value:
+        case Entries():
+            inner = (value.record,)
+        case tuple():
+            inner = value
+        case Record():
+            inner = value.entries.values()
+        case Maybe():
+            inner = (value.value,)
+        case Complex():
+            inner = (value.real, value.imag)
+        case Set():
+            inner = (value.members,)
+        case Method():
+            inner = (value.owner,)
+        case Counted():
+            inner = value.held
+        case OneShot():
+            inner = (value.items,)
+        case List():
+            inner = value.memory
+        case Lazy():
+            inner = value.reads
+    for each in inner:
+        yield from parts(each)
+
+
+def storages_in(values: Iterable[Value]) -> set[Storage]:
+    return {part.storage for value in values for part in parts(value) if isinstance(part, View)}
+
+
+def described(value: Value) -> str:
+    match value:
+        case Const() | Var():
+            return {"b": "a bool", "f": "a float"}.get(value.type.kind, "an integer")
+        case View() | Lazy():
+            lengths = [str(n.value) if isinstance(n, Const) else "?" for n in value.shape]
+            return f"an array of shape ({', '.join(lengths)})"
+        case List() | Items():
+            return "a list"
+        case Named() if value.behaviour:
+            return f"an object with the fields {list(value.fields)}"
+        case tuple():
+            return f"a tuple of {len(value)}"
+        case Record():
+            return f"a dict with the keys {list(value.entries)}"
+        case Complex():
+            return "complex"
+        case Set():
+            return "a set"
+        case str() | Word():
+            return "a string"
+        case Library() | Namespace() | TupleClass():
+            return f"`{value.name}`"
+        case Generator():
+            return "the random generator"
+        case Counted() | Stream() | TeamRange():
+            return "an iterator"
+        case Maybe():
+            return f"{described(value.value)} or None"
+        case None:
+            return "None"
+        case Method():
+            return f"the method or unknown attribute `.{value.name}`"
+        case slice():
+            return "a slice"
+    return "a function"

@@ -1,0 +1,247 @@
+"""The typed form's statements as C++."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from settled.frontends.python.translator.form import (
+    Assign,
+    Block,
+    Check,
+    Const,
+    Draw,
+    Effect,
+    If,
+    Jump,
+    Label,
+    Load,
+    Loop,
+    Operand,
+    Parallel,
+    Parameter,
+    Statement,
+    Storage,
+    Store,
+    Var,
+    is_yield,
+    walk,
+)
+from settled.frontends.python.translator.operations import COMPARISONS
+from settled.frontends.python.translator.passes.exponents import tame_condition
+from settled.frontends.python.translator.passes.splitting import cost
+
+TYPES = {"bool": "bool", "float32": "float", "float64": "double"} | {
+    f"{sign}int{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)
+}
+TYPED_DRAWS = ("uniform", "normal", "exponential")
+_MOST_UNROLLED_COST = 300
+
+
+def is_narrow(x: Operand) -> bool:
+    return x.narrow if isinstance(x, Var) else x.type.dtype == "int64" and abs(x.value) < 2**31
+
+
+def type_of(x: Operand) -> str:
+    return "int32_t" if is_narrow(x) else TYPES[x.type.dtype]
+
+
+def literal(value: float, dtype: str) -> str:
+    if dtype == "bool":
+        return str(bool(value)).lower()
+    if "int" in dtype:
+        return str(value) if abs(value) < 2**31 else f"{TYPES[dtype]}({int(value) % 2**64}ull)"
+    if math.isfinite(value):
+        return float(value).hex() + "f" * (dtype == "float32")
+    special = "py::not_a_number" if math.isnan(value) else "-" * (value < 0) + "py::infinity"
+    return f"{special}<{TYPES[dtype]}>"
+
+
+def _tame(call: Assign) -> str:
+    return "tame" if call.operation == "tame_exp" else "false"
+
+
+def indented(lines: Iterable[str]) -> Iterator[str]:
+    return (f"    {line}" for line in lines)
+
+
+@dataclass(frozen=True)
+class Writer:
+    field_name: Callable[[str], str]  # of a parameter, an output, an event's field or a tally
+    homes: dict[Var | Storage, str] = field(default_factory=dict)  # such as `p.`
+    elsewhere: dict[Label, str] = field(default_factory=dict)  # how to reach those of another part
+    returned: dict[Storage, str] = field(default_factory=dict)  # with their outputs
+    numbers: dict[object, int] = field(default_factory=dict)
+    foreseen: tuple[Draw, ...] = ()  # normals that a CPU works out before the step
+    copied: frozenset[Label] = frozenset()  # of a loop that is written twice
+    yields: tuple[Statement, ...] = ()  # of a chain
+    leave: str = "return;"
+    race: int | None = None  # of the team's loop
+    in_team: bool = False  # and outside its loops
+
+    def name(self, thing: Var | Storage | Label) -> str:
+        number = self.numbers.setdefault(thing, len(self.numbers))
+        return f"{type(thing).__name__.lower()}{number}{'_copy' * (thing in self.copied)}"
+
+    def place(self, thing: Var | Storage) -> str:
+        own = self.homes.get(thing, "") + self.name(thing)
+        if isinstance(thing, Storage) and thing in self.returned:
+            return f"py::place_of(s.out.{self.field_name(self.returned[thing])}, {own})"
+        return own
+
+    def value(self, x: Operand, type: str | None = None) -> str:
+        text = literal(x.value, x.type.dtype) if isinstance(x, Const) else self.place(x)
+        typed = (
+            not (x in self.homes and x.type.is_bool)
+            if isinstance(x, Var)
+            else not x.type.is_integer
+        )
+        return text if typed and type in (None, type_of(x)) else f"{type or type_of(x)}({text})"
+
+    def lines(self, block: Block) -> Iterator[str]:
+        at = 0
+        while at < len(block):
+            match block[at : at + 3]:
+                case [
+                    Assign(operation="exp" | "tame_exp") as exp,
+                    Assign(operation="exp_stays_finite"),
+                    Check() as check,
+                ]:
+                    given = f"s, {self.value(exp.args[0])}, {check.fault}"
+                    yield f"{self.place(exp.target)} = py::checked_exp<{_tame(exp)}>({given});"
+                    at += 3
+                case _:
+                    yield from self._statement(block[at])
+                    at += 1
+
+    def _arguments(self, args: Iterable[Operand]) -> str:
+        return ", ".join(map(self.value, args))
+
+    def _operation(self, statement: Assign) -> str:
+        operation, args, target = statement.operation, statement.args, statement.target
+        if operation == "copy":
+            return self.value(args[0], type_of(target))
+        if operation == "tame_exp":
+            return f"py::exp<{_tame(statement)}>({self.value(args[0])})"
+        if operation == "cast":
+            return f"py::cast<{type_of(target)}>({self.value(args[0])})"
+        if operation in (*COMPARISONS, "edge_word", "has_edge_word"):
+            return f"py::{operation}({self._arguments(args)})"
+        condition, args = (args[:1], args[1:]) if operation == "select" else ((), args)
+        narrow = all(map(is_narrow, (target, *args))) and "shift" not in operation
+        work = "int32_t" if narrow else TYPES[args[0].type.dtype]
+        given = [*map(self.value, condition), *(self.value(arg, work) for arg in args)]
+        return f"py::{operation}({', '.join(given)})"
+
+    def _draw(self, statement: Draw) -> str:
+        if statement.law == "index":
+            return "whole.index"
+        if statement in self.foreseen:
+            return f"py::next_normal<Foreseen>(s, arrays.normals[{self.foreseen.index(statement)}])"
+        typed = f"<{type_of(statement.target)}>" * (statement.law in TYPED_DRAWS)
+        return f"s.{statement.law}{typed}({self._arguments(statement.args)})"
+
+    def _effect(self, statement: Effect) -> str:
+        names, args = [*map(self.field_name, statement.names)], statement.args
+        match statement.kind:
+            case "note":
+                return f"py::note(element, {self.value(args[0])});"
+            case "yield":
+                number = 1 + self.yields.index(statement)
+                return f"resume = {number}; goto suspend; resume{number}:;"
+            case "tally":
+                return f"s.tally.{names[0]}.add({self._arguments(args)});"
+            case "emit":
+                fields = (f"event.{n} = {self.value(x)};" for n, x in zip(names, args, strict=True))
+                return f"{{ Event event{{}}; {' '.join(fields)} s.emit(event); }}"
+        index = "".join(f"[{self.value(x)}]" for x in args[:-1])
+        return f"s.out.{names[0]}{index} = {self.value(args[-1])};"
+
+    def _loop(self, loop: Loop) -> Iterator[str]:
+        # Only such a loop is copied or unrolled. A chain resumes at one place.
+        innermost = not any(isinstance(s, Loop | Parallel) or is_yield(s) for s in walk(loop.body))
+        if innermost and (condition := tame_condition(loop.body)):
+            own = frozenset(each for each in walk(loop.body) if isinstance(each, Label))
+            yield f"if ({self.value(condition)}) {{"
+            yield "    constexpr bool tame = true;"
+            yield from indented(replace(self, copied=own)._rounds(loop, innermost))
+            yield "}"
+        yield from self._rounds(loop, innermost)
+
+    def _rounds(self, loop: Loop, innermost: bool) -> Iterator[str]:
+        if loop.trips and innermost and cost(loop.body) * 4 <= _MOST_UNROLLED_COST:
+            few = isinstance(loop.trips, Const) and loop.trips.value <= 16
+            yield from () if few else ("SETTLED_UNROLLED_BY_FOUR",)
+        yield "for (;;) {"
+        if loop.trips is None:  # a NaN after a fault could keep it going
+            yield f"    if (py::{'team_' * self.in_team}has_failed(s)) {self.leave}"
+        yield from indented(self.lines(loop.body))
+        yield "}"
+
+    def _parallel(self, loop: Parallel) -> Iterator[str]:
+        count, *term = loop.args
+        opening = f"({self.value(count, 'int')}, [&](int element, Element& s)"
+        yield "SETTLED_WATCHING(++w.loop;)"
+        if not loop.draws:
+            yield "s.spare_next_streams();"
+        if loop.reduction:
+            kind, result = loop.reduction
+            yield f"{self.place(result)} = s.{kind}{opening} -> {type_of(result)} {{"
+        else:
+            yield f"s.for_each{opening} {{"
+        inner = replace(
+            self, leave="return 0;" if term else "return;", in_team=False, race=loop.race
+        )
+        yield f"    {self.place(loop.index)} = element;"
+        yield from indented(inner.lines(loop.body))
+        yield from (f"    return {self.value(x)};" for x in term)
+        yield "});"
+
+    def _statement(self, statement: Statement) -> Iterator[str]:
+        args = statement.args
+        if (
+            isinstance(statement, Load | Store)
+            and statement.storage.shared
+            and self.race is not None
+        ):
+            watch = f"w.{self.name(statement.storage)}_watch[{self.value(args[0])}]"
+            given = f"s, w.loop, element, {int(isinstance(statement, Store))}, {self.race}"
+            yield f"SETTLED_WATCHING({watch}.visit({given});)"
+        match statement:
+            case Assign():
+                yield f"{self.place(statement.target)} = {self._operation(statement)};"
+            case Parameter():
+                yield f"{self.place(statement.target)} = given.{self.field_name(statement.name)};"
+            case Load():
+                item = f"{self.place(statement.storage)}[{self.value(args[0])}]"
+                yield f"{self.place(statement.target)} = {item};"
+            case Draw():
+                yield f"{self.place(statement.target)} = {self._draw(statement)};"
+            case Store():
+                item, value = (
+                    f"{self.place(statement.storage)}[{self.value(args[0])}]",
+                    self.value(args[1]),
+                )
+                together = self.in_team and statement.storage.shared
+                yield f"py::store_together({item}, {value});" if together else f"{item} = {value};"
+            case Effect():
+                yield self._effect(statement)
+            case Check():
+                check = (
+                    f"py::check(s, {self.value(args[0])}, {statement.fault}, {self.value(args[1])})"
+                )
+                yield f"if (!{check}) {self.leave}" if statement.leaves else f"{check};"
+            case If():
+                yield f"if ({self.value(args[0])}) {{"
+                yield from indented(self.lines(statement.then))
+                yield from ("} else {", *indented(self.lines(statement.otherwise))) * bool(
+                    statement.otherwise
+                )
+                yield "}"
+            case Loop():
+                yield from self._loop(statement)
+            case Parallel():
+                yield from self._parallel(statement)
+            case Label():
+                yield f"{self.name(statement)}:;"
+            case Jump():
+                yield self.elsewhere.get(statement.label, f"goto {self.name(statement.label)};")

@@ -1,0 +1,46 @@
+"""The form of a Python model that is compared with CPython."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from settled.frontends.python.python_model import PythonModel
+from settled.spec.declaration.declaration import Declaration
+
+
+@dataclass(frozen=True)
+class Twin(PythonModel):
+    """It keeps its checks and notes its arguments, and its `float` is CPython's."""
+
+    is_traced = True
+
+
+def _widened(type: str) -> str:
+    return type.replace("float32", "float64")
+
+
+def twin_of(model: PythonModel) -> Twin:
+    floats = {
+        name: replace(type, dtype="float64")
+        for name, type in model.arguments.items()
+        if type and type.python and type.is_float
+    }
+    declared: dict[str, Any] = model.declaration.model_dump(mode="json", exclude_defaults=True)
+    params = [each for name, each in declared.get("params", {}).items() if name in floats]
+    for part in (*params, *declared.get("outputs", {}).values()):
+        part["type"] = _widened(part["type"])
+    return Twin(
+        model.name,
+        model.folder,
+        Declaration.parse(declared, model.folder),
+        model.sources,
+        model.functions,
+        replace(model.options, precision="float64", checked=True, split=False),
+        model.arguments | floats,
+        model.compiled_in,
+        model.prepare_takes,
+        {
+            name: each.model_copy(update={"type": _widened(each.type)}) if name in floats else each
+            for name, each in model.prepared_params.items()
+        },
+        model.prepared,
+    )

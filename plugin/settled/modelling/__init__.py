@@ -1,1 +1,0 @@
-"""A model: its declaration, its sources and the structs generated from them."""

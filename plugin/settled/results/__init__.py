@@ -1,0 +1,1 @@
+"""The tables, the plots and the report."""

@@ -1,0 +1,79 @@
+"""An output over two parameters."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm, Normalize
+
+from settled.results.plots import style
+from settled.results.plots.arrangement import Arrangement, is_number, looks_geometric
+from settled.results.plots.marks import doubts, draw_hollow, is_bound
+from settled.results.plots.naming import Naming, short
+
+_MOST_NAMED = 10
+_LEAST_GAP = 0.03  # of the axis, between ticks that can be read
+
+
+def _cell_edges(axis: Any, values: "pd.Series[float]", log: bool) -> Any:
+    if not is_number(values) or len(values) < 2:
+        style.name_ticks(axis, [short(value) for value in values])
+        return np.arange(len(values) + 1) - 0.5
+    centres = np.log(values.to_numpy(float)) if log else values.to_numpy(float)
+    middles = (centres[1:] + centres[:-1]) / 2
+    edges = np.concatenate(
+        [[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]]
+    )
+    if log:
+        style.set_log(axis)
+    if len(values) <= _MOST_NAMED and np.diff(centres).min() > _LEAST_GAP * np.ptp(edges):
+        ends = values.min(), values.max()
+        texts = [style.log_tick_text(each, *ends, 4) if log else f"{each:.4g}" for each in values]
+        axis.set_ticks(values.to_numpy(float), texts)
+        axis.set_ticks([], minor=True)
+    return np.exp(edges) if log else edges
+
+
+def _shown(rows: pd.DataFrame) -> "pd.Series[float]":
+    return rows["mean"].where(~is_bound(rows), rows["ci_high"])
+
+
+def _draw(axes: Axes, rows: pd.DataFrame, layout: Arrangement, norm: Normalize) -> Any:
+    assert layout.x
+    assert layout.color
+    cells = rows.assign(**{"/shown": _shown(rows)})
+    shown = cells.pivot(index=layout.color, columns=layout.x, values="/shown")
+    columns: Any = shown.columns.to_series()
+    index: Any = shown.index.to_series()
+    x = _cell_edges(axes.xaxis, columns, layout.log_x and bool((columns > 0).all()))
+    y = _cell_edges(axes.yaxis, index, looks_geometric(index))
+    mesh = axes.pcolormesh(x, y, shown.to_numpy(float), norm=norm, rasterized=True)
+    size = float(np.clip(200 / max(shown.shape), 1, 6))
+    look: dict[str, Any] = {"color": "0.35", "markersize": size, "markeredgewidth": 0.6}
+    for mark, which in ({("upper bound", "v"): is_bound(rows)} | doubts(rows)).items():
+        across = shown.columns.get_indexer(pd.Index(rows[layout.x][which]))
+        down = shown.index.get_indexer(pd.Index(rows[layout.color][which]))
+        draw_hollow(
+            axes, (x[across] + x[across + 1]) / 2, (y[down] + y[down + 1]) / 2, *mark, **look
+        )
+    axes.grid(False)
+    return mesh
+
+
+def draw_heatmaps(
+    grid: list[Axes],
+    facets: list[pd.DataFrame],
+    text: str,
+    layout: Arrangement,
+    naming: Naming,
+    log: bool,
+) -> None:
+    every = pd.concat(map(_shown, facets))
+    values = every[np.isfinite(every) & ((every > 0) | (not log))]
+    norm = (LogNorm if log else Normalize)(values.min(), values.max())
+    for axes, rows in zip(grid, facets, strict=True):
+        mesh = _draw(axes, rows, layout, norm)
+        axes.set(xlabel=naming.of(layout.x or ""), ylabel=naming.of(layout.color or ""))
+    blank = " (blank: not above zero)" * bool(log and (every <= 0).any())
+    style.add_colour_bar(mesh, grid, text + blank)

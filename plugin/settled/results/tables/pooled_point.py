@@ -1,0 +1,170 @@
+"""Pools one point's chunks by count, and judges the result."""
+
+import math
+from collections import Counter
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from functools import partial
+
+from settled.plan.setup import Setup
+from settled.plan.stop_rule import normal_quantile, requested_targets
+from settled.results.tables.chunk_result import STATUSES, ChunkResult
+from settled.spec.points.chunk import Point
+from settled.stats.burn_in import burn_in_warnings
+from settled.stats.interval import Estimate
+from settled.stats.moments import Sums
+from settled.stats.trust import DOUBTFUL, HEAVY_TAIL, distrusts
+from settled.stats.warnings import (
+    RowWarning,
+    Shortfall,
+    count_shortfall,
+    disagreement_warnings,
+    distribution_warnings,
+    samples_advice,
+    tolerance_shortfall,
+)
+
+UNWATCHED = "unwatched"  # its chunks converged, but by a rule that left this row out
+
+# The row of a model that has events or tallies, but no output.
+_NO_OUTPUT = Estimate("", None, math.nan, math.nan, math.nan, math.nan, False)
+
+
+@dataclass(slots=True)
+class Row:
+    estimate: Estimate
+    status: str
+    warnings: list[RowWarning]
+
+    def statistics(self) -> tuple[object, ...]:
+        e, moments = self.estimate, self.estimate.moments
+        extrema = (moments.lowest[0], moments.highest[0]) if moments else (None, None)
+        return e.name or None, e.index, e.mean, e.stderr, *e.interval, e.std, *extrema
+
+    @property
+    def heavy_tails(self) -> list[RowWarning]:
+        return [warning for warning in self.warnings if warning.kind == HEAVY_TAIL.kind]
+
+    def as_believed(self) -> "Row":
+        doubtful = self.status == "converged" and distrusts(self.warnings)
+        return replace(self, status=DOUBTFUL) if doubtful else self
+
+
+class PooledPoint:
+    def __init__(self, setup: Setup, point: Point, standing: list[RowWarning]) -> None:
+        """The `standing` warnings hold for all of its rows."""
+        self._setup, self._estimator, self._standing = setup, setup.estimator(point), standing
+        self._watched = set(setup.declaration.quantities)
+        self._seeds: list[list[Estimate]] = []
+        self._shortfalls: list[Shortfall] = []
+        self._heavy_seeds: Counter[tuple[int, RowWarning]] = Counter()  # by row
+        self._coarse_weights = 0
+        self.sums: Sums
+        self._status = STATUSES[-1]
+        self.events = 0
+
+    @property
+    def seeds(self) -> int:
+        return len(self._seeds)
+
+    def statistics(self, row: Row, count: int) -> tuple[object, ...]:
+        """With the columns of replicates, if there are any. The row is of `count` samples."""
+        e, declaration = row.estimate, self._setup.declaration
+        if not declaration.replicates:
+            return row.statistics()
+        if declaration.kind.has_chains:
+            effective = (e.std / e.stderr) ** 2 if e.stderr > 0 and e.std > 0 else math.nan
+            return *row.statistics(), effective, count / effective, e.noise and e.noise.r_hat
+        z = normal_quantile(self._setup.config.stop.confidence)
+        return *row.statistics(), e.as_independent(z)
+
+    def add(self, result: ChunkResult) -> list[Row]:
+        """Returns the chunk's own rows."""
+        shape, sums = self._estimator.shape, result.sums
+        if result.shape is not shape:
+            sums = result.sums_in(shape)
+        self.sums = self.sums + sums if self._seeds else sums
+        self._status = min(self._status, result.status, key=STATUSES.index)
+        self.events += result.event_count
+        self._coarse_weights += result.coarse_weights
+        self._watched.intersection_update(watched := result.setup.stop.targets)
+        rows = self._rows(sums, result.status, result.coarse_weights, watched)
+        self._seeds.append([row.estimate for row in rows])
+        self._heavy_seeds.update((n, own) for n, row in enumerate(rows) for own in row.heavy_tails)
+        if shortfall := self._shortfall(result):
+            if result.setup.stop_key != self._setup.stop_key:
+                shortfall = shortfall._replace(
+                    text=f"by a merged sweep's own rule, {shortfall.text}"
+                )
+            rows[shortfall.row].warnings.append(shortfall.warning)
+            self._shortfalls.append(shortfall)
+        return [row.as_believed() for row in rows]
+
+    def rows(self) -> list[Row]:
+        rows = self._rows(self.sums, self._status, self._coarse_weights, self._watched)
+        if worst := max(self._shortfalls, key=lambda shortfall: shortfall.size, default=None):
+            rows[worst.row].warnings.append(worst.warning)
+        for (number, warning), count in self._heavy_seeds.items():
+            # One seed in many has a chance outlier. Most of them show what the law is like.
+            if 2 * count >= self.seeds and warning not in rows[number].warnings:
+                rows[number].warnings.insert(0, warning)
+        config, declaration = self._setup.config, self._setup.declaration
+        targets = requested_targets(config, declaration) if config.stop.per == "point" else {}
+        for row, seeds in zip(rows, zip(*self._seeds, strict=True), strict=True):
+            if self._setup.domain.random:
+                row.warnings.extend(disagreement_warnings(row.estimate, seeds, self._estimator.z))
+            tolerances = targets.get(row.estimate.name)
+            excess = row.estimate.excess(*tolerances) if tolerances and not worst else 0
+            if 1 < excess < math.inf:
+                text = f"the pooled half-width is {excess:.3g} times the tolerance"
+                row.warnings.append(RowWarning("target missed", text))
+        return [row.as_believed() for row in rows]
+
+    def _row(self, estimate: Estimate, status: str, watched: Container[str]) -> Row:
+        if status == "exhausted":  # every candidate was seen, so nothing is estimated
+            return Row(replace(estimate, stderr=math.nan, half_width=math.nan), status, [])
+        if status == "converged" and estimate.name not in watched:
+            stop = self._setup.config.stop
+            status = status if estimate.excess(stop.rtol or 0, stop.atol or 0) <= 1 else UNWATCHED
+        return Row(estimate, status, list(distribution_warnings(estimate, self._estimator.z)))
+
+    def _rows(
+        self, sums: Sums, status: str, coarse_weights: int, watched: Container[str]
+    ) -> list[Row]:
+        rows = [self._row(each, status, watched) for each in self._estimator.estimates(sums)]
+        rows = rows or [Row(_NO_OUTPUT, status, [])]
+        burn_in = list(
+            burn_in_warnings(self._setup.declaration, self._estimator.params, sums.count)
+        )
+        for row in rows:
+            row.warnings += self._standing + burn_in
+        if coarse_weights:
+            names = [f"the tally `{tally.name}`" for tally in self._estimator.shape.tallies]
+            text = (
+                f"{coarse_weights} weights were too small for the resolution, and changed by more "
+                f"than 0.1%; lower the `resolution` of {' or '.join(names)}"
+            )
+            rows[0].warnings.append(RowWarning("coarse tally", text))
+        return rows
+
+    def _shortfall(self, result: ChunkResult) -> Shortfall | None:
+        stop = result.setup.stop
+        if result.status != "max_samples":
+            return None
+        if stop.targets:
+            unjudged = "min_samples"
+            if result.setup.layout.forgets:
+                least = result.setup.layout.next_doubling(stop.min_samples - 1)
+                by_samples = result.setup.config.stop.min_samples == stop.min_samples
+                key = "min_samples" if by_samples else "min_length"
+                unjudged = f"the {least:,} that `{key}` needs" * (stop.end < least)
+            needs = partial(samples_advice, result.setup.declaration, result.drawn)
+            return tolerance_shortfall(self._seeds[-1], stop.targets, stop.z, unjudged, needs)
+        for name, wanted in stop.hits.items():
+            row = result.shape.first_component[name]
+            if (found := result.sums.components[row].nonzero) < wanted:
+                return count_shortfall(found, wanted, result.samples, "hits", row)
+        if stop.events > result.event_count:
+            return count_shortfall(result.event_count, stop.events, result.samples, "events")
+        undone = None if stop.has_goal else result.setup.domain.shortfall(result.samples)
+        return Shortfall(1, 0, undone) if undone else None

@@ -1,0 +1,164 @@
+"""A results folder's tables, as pandas and NumPy objects."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from settled.errors import SettledError, suggestion
+from settled.results.tables.disproved import refuse_disproved
+from settled.results.tables.held import hold_tables, identity_of
+from settled.results.tables.manifest import read_manifest
+from settled.results.tables.schemas import AXES, COLUMNS, TALLY_STATISTICS
+from settled.store.bookkeeping.seals import tables_are_stale
+from settled.store.folders import Folders
+
+_MOST_LISTED = 20
+
+
+class ResultTables:
+    """The tables as they were when this was made. Later runs do not change them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        folders = Folders(folder.absolute())
+        before = identity_of(folders.output("manifest"))
+        refuse_disproved(manifest := read_manifest(folder), folder, folder)
+        self.manifest: dict[str, Any] = manifest.content
+        self.digest: str = self.manifest["digest"]
+        self._tables = hold_tables(folders)
+        if identity_of(folders.output("manifest")) != before:
+            raise SettledError(
+                f"a run is replacing the tables in {folder}. Load them once it ends."
+            )
+        if tables_are_stale(folders):
+            warnings.warn(
+                f"the tables in {folder} are of an earlier config: the latest run has not "
+                "finished.",
+                stacklevel=4,
+            )
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        return self._table("summary")
+
+    @cached_property
+    def chunks(self) -> pd.DataFrame:
+        return self._table("chunks")
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        return self._table("runs")
+
+    @cached_property
+    def histograms(self) -> pd.DataFrame:
+        return self._table("histograms")
+
+    @cached_property
+    def quantiles(self) -> pd.DataFrame:
+        return self._table("quantiles")
+
+    @cached_property
+    def convergence(self) -> pd.DataFrame:
+        return self._table("convergence")
+
+    @cached_property
+    def solutions(self) -> pd.DataFrame:
+        return self._table_since(3, "solutions")
+
+    @cached_property
+    def exceedance(self) -> pd.DataFrame:
+        return self._table_since(3, "exceedance")
+
+    @cached_property
+    def chain_means(self) -> pd.DataFrame:
+        return self._table_since(4, "chain_means")
+
+    def arrow(self, name: str) -> Any:
+        """One of the tables, for this package's own use."""
+        with self._scan(name, {}) as scanner:
+            return scanner.to_table()
+
+    def histogram(self, name: str, /, **point: object) -> pd.DataFrame:
+        """One output's rows of `histograms` at the matching points, without reading the others."""
+        return self._table("histograms", {"name": name, **point})
+
+    def events(self, **where: object) -> pd.DataFrame:
+        """All events, or those whose columns have the given values."""
+        found = self._table("events", where)
+        if found.empty:
+            self._warn_of_values_not_run(where)
+        return found
+
+    def tally(self, name: str, column: str = "mean", /, **point: object) -> NDArray[np.float64]:
+        """One statistic of the point with these parameters, in the tally's shape."""
+        if column not in TALLY_STATISTICS:
+            raise SettledError(f"a tally has no `{column}`. {suggestion(column, TALLY_STATISTICS)}")
+        declared = self.manifest["model"]["declaration"].get("tallies", {})
+        if name not in declared:
+            raise SettledError(f"the model has no tally `{name}`. {suggestion(name, declared)}")
+        axes = AXES[: len(declared[name]["shape"])]
+        pieces, last = [], []
+        with self._scan("tallies", {"name": name, **point}, [column, *axes]) as scanner:
+            for batch in filter(len, scanner.to_batches()):
+                pieces.append(batch[column].to_numpy(zero_copy_only=False))
+                last = [batch[axis][-1].as_py() for axis in axes]
+        shape = [index + 1 for index in last]
+        if not pieces:
+            raise SettledError(f"no point with a tally `{name}` matches {point}.")
+        if sum(map(len, pieces)) != np.prod(shape):
+            varying = [c for c in self._point_columns if self.summary[c].astype(str).nunique() > 1]
+            raise SettledError(
+                f"more than one point with a tally `{name}` matches {point}. Choose one with "
+                f"keywords, from: {', '.join(varying) or 'its parameters'}."
+            )
+        return np.concatenate(pieces).reshape(shape)
+
+    def _warn_of_values_not_run(self, where: dict[str, object]) -> None:
+        """A mistyped or rounded value would otherwise read as a point without events."""
+        for column in where.keys() & {*self._point_columns, "seed"}:
+            if self._table("chunks", {column: where[column]}).empty:
+                values = self.chunks[column].drop_duplicates().tolist()
+                warnings.warn(
+                    f"no chunk has {column}={where[column]!r}. The sweep's values are "
+                    f"{', '.join(map(repr, values[:_MOST_LISTED]))}"
+                    f"{', ...' if len(values) > _MOST_LISTED else '.'}",
+                    stacklevel=3,
+                )
+
+    @property
+    def _point_columns(self) -> list[str]:
+        return list(takewhile(lambda column: column != "output", self.summary.columns))
+
+    def _table_since(self, version: int, name: str) -> pd.DataFrame:
+        if self.manifest["format"] < version:
+            return pd.DataFrame(columns=[column for column, _ in COLUMNS[name]])
+        return self._table(name)
+
+    def _table(self, name: str, where: dict[str, object] | None = None) -> pd.DataFrame:
+        with self._scan(name, where or {}) as scanner:
+            frame: pd.DataFrame = scanner.to_table().to_pandas()
+        return frame
+
+    @contextmanager
+    def _scan(
+        self, name: str, where: dict[str, object], columns: list[str] | None = None
+    ) -> Iterator[Any]:
+        with self._tables[name].opened() as dataset:
+            condition = pc.scalar(True)
+            for column, value in where.items():
+                if column not in (names := dataset.schema.names):
+                    raise SettledError(
+                        f"{name} has no column `{column}`. {suggestion(column, names)}"
+                    )
+                condition &= pc.field(column) == pa.scalar(value, dataset.schema.field(column).type)
+            yield dataset.scanner(filter=condition, columns=columns, batch_readahead=2)

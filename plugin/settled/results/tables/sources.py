@@ -1,0 +1,175 @@
+"""The sweeps whose chunks go into one set of tables: this one, and those under `merge`."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from settled.errors import SettledError
+from settled.plan.setup import Setup
+from settled.plan.sweep import Sweep
+from settled.results.tables.chunk_result import ChunkResult
+from settled.results.tables.disproved import refuse_disproved
+from settled.results.tables.manifest import read_manifest
+from settled.spec.points.chunk import Chunk
+from settled.store.demands import unreadable, usable
+from settled.store.folders import Folders
+from settled.store.migrations.rejudging import rejudged
+from settled.store.record import Attempt, Record
+from settled.store.selection import selection_for
+from settled.store.store import Store
+
+
+class MissingWork(SettledError):
+    """A chunk that should be finished is not in the store."""
+
+
+@dataclass(frozen=True)
+class Contributor:
+    folder: str  # from the outdir
+    sweep: Sweep
+    store: Store
+    chunks: list[Chunk]
+    digest: str = ""
+
+
+def _refuse_mismatch(place: str, own: Setup, merged: Sweep) -> None:
+    other = merged.setup
+    ours, theirs = own.model.beside(other.model), other.model.beside(own.model)
+    for key, here, there in (
+        ("sampler", own.declaration.sampler, other.declaration.sampler),
+        ("chains", own.declaration.chains, other.declaration.chains),
+        ("math", own.math, other.math),
+        ("numerics", own.numerics, other.numerics),
+    ):
+        if here != there and theirs.code == ours.code:
+            raise SettledError(f"{place} used {key}: {there}, and this sweep uses {key}: {here}.")
+    if theirs.identity != ours.identity:
+        files = sorted(
+            n for n in {*ours.code, *theirs.code} if ours.code.get(n) != theirs.code.get(n)
+        )
+        raise SettledError(
+            f"{place} has a different model: its `{theirs.name}` and this `{ours.name}` differ in "
+            f"{', '.join(files) or 'model.yaml'}."
+        )
+    if own.model.corrects(other.model, map(other.flavour, merged.points)):
+        raise SettledError(
+            f"{place} comes from a release that could translate this model wrongly. Run that "
+            "sweep again."
+        )
+
+
+def _refuse_pooling(place: str, first: Contributor, second: Contributor) -> None:
+    if first.sweep.model.prepared_at(first.sweep.points[0].values):
+        keys = {str(point.values): point.key for point in first.sweep.points}
+        for point in second.sweep.points:
+            if keys.get(str(point.values), point.key) != point.key:
+                raise SettledError(
+                    f"{place}: `prepare` gave other results there for {point}, so the tables would "
+                    "have two rows that nothing tells apart. Has a file that it reads changed?"
+                )
+    streams = {chunk.point.key: chunk.stream for chunk in first.chunks}
+    same = all(streams.get(c.point.key, c.stream) == c.stream for c in second.chunks)
+    first.sweep.setup.domain.refuse_pooling(second.sweep.setup.domain, place, same)
+
+
+def contributors_of(sweep: Sweep) -> list[Contributor]:
+    found = [Contributor(".", sweep, Store(Folders(sweep.outdir), sweep.setup), sweep.chunks)]
+    for name in sweep.config.merge:
+        folder, place = Path(name).expanduser(), f"merge: {name}"
+        if not folder.is_dir() or folder.resolve() == sweep.outdir.resolve():
+            raise SettledError(f"{place} must be the results folder of another sweep.")
+        manifest = read_manifest(folder)
+        manifest.refuse_unknown_numerics(place)
+        refuse_disproved(manifest, folder, place)
+        for source in manifest.sources:
+            home = (folder / source.folder).resolve()
+            if home == sweep.outdir.resolve():
+                continue  # it has merged this folder in turn
+            other = Sweep.from_json(source.sweep)
+            _refuse_mismatch(place, sweep.setup, other)
+            sweep.setup.learn_points(other.setup, other.points)
+            keys = {chunk.key for chunk in source.chunks}
+            store = Store(Folders(home), other.setup, own=False)
+            chunks = [chunk for chunk in other.chunks if chunk.key in keys]
+            relative = os.path.relpath(home, sweep.outdir.resolve())
+            found.append(Contributor(relative, other, store, chunks, manifest.digest))
+            for earlier in found[:-1]:
+                _refuse_pooling(place, earlier, found[-1])
+    return found
+
+
+class Found(NamedTuple):
+    contributor: int
+    result: ChunkResult
+    attempts: list[Attempt]  # every one that is on record, used in the result or not
+
+
+def _merged_pieces(
+    source: Contributor, chunk: Chunk, records: list[Record], own: Setup
+) -> list[Record]:
+    """As the other sweep finished them, and with all that this one reads."""
+    setup, point = source.sweep.setup_at(chunk.point), chunk.point
+    selection = selection_for(setup)
+    theirs = [rejudged(setup, point, r) for r in records if not unreadable(setup, point, r)]
+    problems = [unreadable(own, chunk.point, record) for record in theirs]
+    readable = [record for record, problem in zip(theirs, problems, strict=True) if not problem]
+    if pieces := selection.finished(readable):
+        return pieces
+    problem = next(filter(None, problems), None) if selection.finished(theirs) else None
+    too_soon = any(r.stop_key == setup.first_order_stop_key != setup.stop_key for r in theirs)
+    state = "was stopped by an interval that was too narrow" if too_soon else "is missing"
+    raise SettledError(
+        f"merge: in {source.store.homes[0].parents[2]}, the chunk {chunk} "
+        + (
+            f"{problem}. Run that sweep again with this model."
+            if problem
+            else f"{state}. Run that sweep again."
+        )
+    )
+
+
+def _find(number: int, contributor: Contributor, chunk: Chunk, own: Setup) -> Found:
+    setup = contributor.sweep.setup_at(chunk.point)
+    records = contributor.store.records(chunk.key)
+    pieces = (
+        _merged_pieces(contributor, chunk, records, own)
+        if number
+        else selection_for(setup).finished(usable(setup, chunk.point, records))
+    )
+    if not pieces:
+        raise MissingWork(
+            f"the chunk {chunk} is missing from the store. Run the same command again to "
+            "compute it."
+        )
+    return Found(number, ChunkResult(setup, chunk, contributor.store, pieces), _attempts(records))
+
+
+def _attempts(records: list[Record]) -> list[Attempt]:
+    every = [attempt for record in records for attempt in record.attempts]
+    if len(every) == 1:
+        return every
+    # An attempt appears in each of its checkpoints; the last of them has its whole count.
+    every.sort(key=attrgetter("seconds"))
+    return sorted({(a.started, a.host, a.samples_from): a for a in every}.values())
+
+
+def by_point(contributors: list[Contributor]) -> Iterator[tuple[str, Iterator[Found]]]:
+    """In the store's order. A chunk that appears twice counts once, at its longest."""
+    entries = [
+        (chunk.key, number, chunk)
+        for number, source in enumerate(contributors)
+        for chunk in source.chunks
+    ]
+    entries.sort(key=itemgetter(0))
+    own = contributors[0].sweep.setup
+
+    def longest(copies: Iterator[tuple[str, int, Chunk]]) -> Found:
+        found = [_find(number, contributors[number], chunk, own) for _, number, chunk in copies]
+        return max(found, key=attrgetter("result.samples"))
+
+    for point, chunks in groupby(entries, key=lambda entry: entry[2].point.key):
+        yield point, (longest(copies) for _, copies in groupby(chunks, key=itemgetter(0)))

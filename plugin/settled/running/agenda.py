@@ -1,0 +1,111 @@
+"""A sweep's plan, and which of its steps a results folder still lacks. Nothing is written here."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from settled.checks.pilot.once import is_piloted
+from settled.engines.gpus.devices import gpus_to_use
+from settled.hashing import hash_json
+from settled.plan.jobs import Job, plan_jobs
+from settled.plan.sweep import Sweep
+from settled.results.tables.sources import contributors_of
+from settled.spec.points.values import Value
+from settled.store.bookkeeping.plan_file import current_plan, open_plan, pack_plan
+from settled.store.bookkeeping.receipts import finished_under
+from settled.store.bookkeeping.seals import REPORT_SEAL, TABLES_SEAL, tables_are_stale
+from settled.store.files import is_intact
+from settled.store.folders import Folders
+from settled.store.migrations.format1 import known_folders
+from settled.versions import FORMAT, VERSION
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """What is done names the plan that it was done under. The rest is None."""
+
+    sweep: Sweep
+    plan: Path
+    plan_content: bytes
+    jobs: dict[str, Path | None]
+    tables: Path | None
+    report: Path | None
+    replaces_tables: bool  # the folder has tables of another config
+
+    @property
+    def unfinished(self) -> list[str]:
+        return [job for job, plan in self.jobs.items() if plan is None]
+
+    def threads(self, cores: int) -> int:
+        """Of each job, on this machine."""
+        execution = self.sweep.config.execution
+        if execution.threads != "auto":
+            return execution.threads
+        return 1 if gpus_to_use(execution.backend) else max(1, cores // (len(self.unfinished) or 1))
+
+
+def _is_sound(plan: Path) -> bool:
+    return plan.is_file() and is_intact(plan)
+
+
+def _earlier_jobs(folders: Folders, packing: list[object]) -> Iterator[Job]:
+    path = current_plan(folders)
+    if path and _is_sound(path) and (plan := open_plan(path)).read("packing") == packing:
+        yield from (Job.from_json(job, plan.read(job)) for job in plan.read("jobs"))
+
+
+def _static_points(sweep: Sweep) -> list[dict[str, Value]]:
+    """The values of one point for each kernel."""
+    return list({sweep.setup.flavour(point): point.values for point in sweep.points}.values())
+
+
+def _tables_key(sweep: Sweep) -> str:
+    """A hash of all that the tables depend on."""
+    sources = []
+    for source in contributors_of(sweep):
+        resolved = source.sweep.to_json()
+        for key in ("execution", "outdir", "plots"):
+            del resolved["config"][key]
+        # As text, because the order of the axes decides the order of the rows.
+        sources.append([json.dumps(resolved), source.digest, source.folder])
+    return hash_json([sources, VERSION, is_piloted(sweep)])
+
+
+def survey(sweep: Sweep, *, redo: bool = False, locally: bool = True) -> Agenda:
+    folders, execution = Folders(sweep.outdir), sweep.config.execution
+    packing: list[object] = [sweep.setup.work_key, execution.chunks_per_job]
+    gpus = len(gpus_to_use(execution.backend)) if locally else 0
+    jobs = plan_jobs(sweep, _earlier_jobs(folders, packing), gpus)
+    tables_key = _tables_key(sweep)
+    report_key = hash_json([tables_key, sweep.config.plots.model_dump()])
+    format1 = dict(sorted(known_folders(folders, sweep.setup).items()))
+    members: dict[str, object] = {
+        "mark": {"format": FORMAT, "format1": format1},
+        "sweep": sweep.to_json(),
+        "setup": sweep.setup.to_json(),
+        "execution": execution.model_dump(),
+        "plots": sweep.config.plots.model_dump(),
+        "packing": packing,
+        "tables": tables_key,
+        "report": report_key,
+        "varying": [name for name in sweep.varying if name != sweep.config.solved],
+        "static_points": _static_points(sweep),
+        "jobs": {job.name: len(job.chunks) for job in jobs},
+        **{job.name: job.to_json() for job in jobs},
+    }
+
+    @cache
+    def kept(plan: Path | None) -> Path | None:
+        return plan if plan and not redo and _is_sound(plan) else None
+
+    done = {job.name: kept(finished_under(folders, job.name)) for job in jobs}
+    tables = report = None
+    if all(done.values()) and kept(current_plan(folders)) and not tables_are_stale(folders):
+        tables = kept(TABLES_SEAL.made_under(folders, tables_key))
+        report = tables and kept(REPORT_SEAL.made_under(folders, report_key))
+    # Another name than the tables' plan, or a run that wants no report would write that again.
+    members["report_only"] = bool(tables and not report)
+    replaces = TABLES_SEAL.read(folders).get("key") not in (None, tables_key)
+    return Agenda(sweep, *pack_plan(folders, members), done, tables, report, replaces)

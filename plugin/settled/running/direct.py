@@ -1,0 +1,105 @@
+"""Runs a sweep without Snakemake, on workers that stay warm for the next one."""
+
+import atexit
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
+from pathlib import Path
+
+from settled.checks.pilot.once import start_pilot
+from settled.checks.preflight import advise_numerics, announce_backend, check_meaning, check_model
+from settled.engines.gpus.devices import gpus_to_use
+from settled.errors import SettledError
+from settled.plan.sweep import Sweep
+from settled.results.loaded import Results
+from settled.running.agenda import Agenda, survey
+from settled.running.jobs.pool import Pool
+from settled.running.jobs.supervisor import Supervisor
+from settled.running.jobs.task import Outcome, Step, Task, log_of, summarised
+from settled.store.arrays import store_arrays
+from settled.store.bookkeeping.locks import lock_folder
+from settled.store.bookkeeping.ownership import refuse_unsafe_outdir
+from settled.store.bookkeeping.plan_file import take_up_plan
+from settled.store.folders import Folders
+
+_TICK_SECONDS = 0.1
+
+_pool = Pool(detached=True)
+atexit.register(_pool.close)
+os.register_at_fork(after_in_child=_pool.forget)
+
+
+def _run_all(tasks: list[Task], at_once: int, tick: Callable[[], None]) -> list[Outcome]:
+    supervisor = Supervisor(_pool)
+    with ThreadPoolExecutor(at_once) as threads:
+        try:
+            futures = [threads.submit(copy_context().run, supervisor.run, task) for task in tasks]
+            while wait(futures, _TICK_SECONDS).not_done:
+                tick()
+        except BaseException:
+            supervisor.interrupt()
+            threads.shutdown(cancel_futures=True)  # waits for the running jobs' checkpoints
+            raise
+    outcomes = [future.result() for future in futures]
+    if any(outcome.interrupted for outcome in outcomes):
+        raise KeyboardInterrupt
+    return outcomes
+
+
+def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list[Outcome]:
+    """Gives the outcomes of the step that failed, if one did."""
+    folders, execution = Folders.of_plan(agenda.plan), agenda.sweep.config.execution
+    threads = min(agenda.threads(cores), cores)
+
+    def task(step: Step, job: str = "") -> Task:
+        return Task(step, str(agenda.plan), str(log_of(folders, step, job)), job, threads)
+
+    if agenda.unfinished:
+        start_pilot(agenda.sweep)
+        advise_numerics(agenda.sweep)
+        announce_backend(execution.backend)
+    _pool.prestart_writer(agenda.sweep.config.plots.enabled)
+    take_up_plan(agenda.plan, agenda.plan_content)
+    shares = len(gpus_to_use(execution.backend)) * execution.jobs_per_gpu
+    for tasks in (
+        [task("simulate", job) for job in agenda.unfinished],
+        [] if agenda.tables else [task("aggregate")],
+        [task("report")],
+    ):
+        outcomes = _run_all(
+            tasks, min(shares or cores, cores // threads), lambda: tick(agenda.plan)
+        )
+        if failed := [outcome for outcome in outcomes if outcome.failures]:
+            return failed
+    return []
+
+
+def _check_meaning(agenda: Agenda, cores: int) -> None:
+    """The workers start meanwhile."""
+    sweep = agenda.sweep
+    if sweep.original and agenda.unfinished:
+        _pool.prestart_sampler(sweep.config.execution.backend)
+        _pool.prestart_writer(sweep.config.plots.enabled)
+    check_meaning(sweep, cores if agenda.unfinished else 0)
+
+
+def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Results:
+    """tick() is called often, with the plan."""
+    folders = Folders(sweep.outdir)
+    refuse_unsafe_outdir(folders)
+    check_model(sweep)
+    with lock_folder(folders):
+        store_arrays(sweep)
+        try:
+            # Damage that only the aggregation can see has been set aside by the second round.
+            for _ in range(2):
+                _check_meaning(agenda := survey(sweep), cores)
+                failed = [] if agenda.report else _carry_out(agenda, cores, tick)
+                if not any(outcome.found_damage for outcome in failed):
+                    break
+        finally:
+            _pool.rest()
+        if failed:
+            raise SettledError(summarised([text for each in failed for text in each.failures]))
+        return Results(sweep.outdir.resolve())

@@ -1,0 +1,74 @@
+"""What a sampling worker keeps warm: backends, compiled models and plans."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.backends.cpu import CpuBackend
+from settled.plan.jobs import Job
+from settled.plan.setup import Setup
+from settled.running.jobs.lifeline import Lifeline
+from settled.running.jobs.other_jobs import PlannedJobs
+from settled.running.jobs.serving import Send
+from settled.running.jobs.solving import runner_for
+from settled.running.jobs.task import SEVERAL_CHUNKS, Task
+from settled.spec.points.chunk import Chunk
+from settled.store.bookkeeping.locks import claim_job
+from settled.store.bookkeeping.plan_file import PlanFile, open_plan
+from settled.store.bookkeeping.receipts import write_receipt
+from settled.store.files import writing_to
+from settled.store.folders import Folders
+
+
+@lru_cache(maxsize=8)
+def _setup_of(plan: PlanFile) -> Setup:
+    return Setup.from_json(plan.read("setup"))
+
+
+class Session:
+    def __init__(self, lifeline: Lifeline, send: Send) -> None:
+        self._lifeline, self._send = lifeline, send
+        self._backends: dict[str, Backend] = {}
+        lifeline.in_kernel = lambda: any(each.running for each in list(self._backends.values()))
+
+    def warm(self, backend: str) -> None:
+        self._backend(backend, 1)
+
+    def rest(self) -> None:
+        _setup_of.cache_clear()
+        for backend in self._backends.values():
+            backend.release()
+
+    def run(self, task: Task, crashed: list[str]) -> list[str]:
+        self._lifeline.busy = True
+        path = Path(task.plan)
+        folders, plan = Folders.of_plan(path), open_plan(path)
+
+        def stopping() -> bool:
+            return self._lifeline.stopping
+
+        def admit(chunks: list[Chunk]) -> bool:
+            if crashed:
+                runner.commit()  # the next chunk may well crash too
+            key = chunks[0].key if len(chunks) == 1 else SEVERAL_CHUNKS
+            self._send("chunk", key, str(chunks[0]) if len(chunks) == 1 else "")
+            return key not in crashed
+
+        with writing_to(folders.outdir), claim_job(folders, task.job, stopping):
+            setup, job = _setup_of(plan), Job.from_json(task.job, plan.read(task.job))
+            backend = self._backend(setup.execution.backend, task.threads)
+            self._send("log", f"backend {backend.name} ({backend.device}; {backend.toolchain})")
+            runner = runner_for(folders, setup, job, backend, stopping, PlannedJobs(folders, plan))
+            failures = runner.run(admit, one_by_one=bool(crashed))
+            if not failures and set(crashed) <= {SEVERAL_CHUNKS}:
+                write_receipt(path, task.job, runner.files, [])
+            return failures
+
+    def _backend(self, choice: str, threads: int) -> Backend:
+        if choice not in self._backends:
+            self._backends[choice] = open_backend(choice, threads)
+        backend = self._backends[choice]
+        if isinstance(backend, CpuBackend):
+            backend.threads = threads
+        return backend

@@ -1,0 +1,118 @@
+"""Keeps a compiler or a device from adding to a store whose samples it would not have drawn.
+
+The first job to commit leaves a witness: one chunk, with a hash of its first samples. Any other
+compiler or device must reproduce that. It is a file of its own, so that jobs which start together
+on unlike nodes agree on one, and so that it outlasts its point's place in the sweep.
+"""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from settled.engines.native.backends.backend import Backend
+from settled.engines.native.backends.choice import another_like
+from settled.engines.native.launching.short_run import probe_hash
+from settled.errors import NodeFault, SettledError
+from settled.plan.jobs import Job
+from settled.plan.setup import Setup
+from settled.spec.points.chunk import Chunk
+from settled.store.files import drafting
+from settled.store.record import Record
+from settled.store.store import Store
+
+Testimony = dict[str, Any]
+
+_reproduced: set[tuple[str, str]] = set()  # a backend's code key, and a testimony
+
+
+class Witness:
+    def __init__(self, store: Store, backend: Backend, planned: Callable[[], list[Chunk]]) -> None:
+        self._store, self._backend, self._planned = store, backend, planned
+        self._path = store.homes[0] / "witness.json"
+        # A translation has no such faults, and fast math keeps each platform's work apart.
+        self._confirmed = store.setup.model.is_translated or store.setup.math == "fast"
+
+    def confirm(self, chunks: Sequence[Chunk] = (), new: Sequence[Record] = ()) -> None:
+        """Raises if this backend disagrees with the store. `new` are its records of `chunks`."""
+        if self._confirmed:
+            return
+        left = self._read()
+        self._confirmed = bool(left and self._reproduces(left))
+        if self._confirmed:
+            return
+        stored = self._from_stored_chunks
+        if stored and self._reproduces(stored):
+            testimony = stored
+        elif new:
+            chunk = next(chunk for chunk in chunks if chunk.key == new[0].key)
+            testimony = self._testimony(chunk, new[0])
+        else:
+            return
+        first = self._leave(testimony | {"code": self._backend.code_key}, replacing=bool(left))
+        if not first and (rival := self._read()):
+            self._reproduces(rival)
+        self._confirmed = True
+
+    def _testimony(self, chunk: Chunk, record: Record) -> Testimony:
+        attempt = record.attempts[0]
+        return {
+            "setup": self._store.setup.to_json(),
+            "job": Job("", [chunk], 0, record.state.probe_samples).to_json(),
+            "hash": record.state.probe_hash,
+            "by": f"{attempt.compiler} on {attempt.device}",
+            "code": "",
+        }
+
+    @cached_property
+    def _from_stored_chunks(self) -> Testimony | None:
+        """For a store that has no witness, or one whose arrays are gone."""
+        for chunk in self._planned() if self._store.segments else ():
+            for record in self._store.serving(chunk):
+                return self._testimony(chunk, record)
+        return None
+
+    def _reproduces(self, testimony: Testimony) -> bool:
+        """False if that cannot be tried."""
+        backend, text = self._backend, json.dumps(testimony)
+        if testimony["code"] == backend.code_key or (backend.code_key, text) in _reproduced:
+            return True
+        try:
+            job = Job.from_json("", testimony["job"])
+            setup = Setup.from_json(testimony["setup"])
+            if setup.key != self._store.setup.key:
+                return False  # a folder's own code is never run, unless it is this model's
+            found = probe_hash(another_like(backend), setup, job.chunks[0], job.end)
+        except NodeFault:
+            raise
+        except SettledError:
+            return False
+        if found != testimony["hash"]:
+            raise SettledError(
+                f"{backend.toolchain} on {backend.device} does not reproduce the first samples of "
+                f"the chunk {job.chunks[0]}, which {testimony['by']} stored, so it adds nothing to "
+                "that store. The likely cause is draw order, or an uninitialised variable: "
+                "`settled check` names the line. Put that right, or go on with the first compiler."
+            )
+        _reproduced.add((backend.code_key, text))
+        return True
+
+    def _read(self) -> Testimony | None:
+        with suppress(FileNotFoundError, ValueError, TypeError, KeyError):
+            content = json.loads(self._path.read_text())
+            return {key: content[key] for key in ("setup", "job", "hash", "by", "code")}
+        return None
+
+    def _leave(self, testimony: Testimony, replacing: bool) -> bool:
+        """False if another job was quicker."""
+        with drafting(self._path.parent) as draft:
+            draft.write_text(json.dumps(testimony))
+            try:
+                os.link(draft, self._path)
+            except OSError:  # it exists, or this file system has no links
+                if not replacing and self._read():
+                    return False
+                draft.replace(self._path)
+        return True

@@ -1,0 +1,16 @@
+"""The process that runs model code."""
+
+from settled.imports import keep_out_pandas
+from settled.running.jobs.lifeline import Lifeline
+from settled.running.jobs.serving import Send, Service, serve
+
+
+def _open_session(lifeline: Lifeline, send: Send) -> Service:
+    keep_out_pandas()
+    from settled.running.jobs.session import Session
+
+    return Session(lifeline, send)
+
+
+if __name__ == "__main__":
+    serve(_open_session)

@@ -1,0 +1,79 @@
+"""The process that writes the tables and the report. It runs no model code.
+
+It has nothing to commit, so a signal or the end of its parent ends it at once.
+"""
+
+import gc
+import importlib
+from pathlib import Path
+
+import pyarrow as pa
+
+from settled.checks.pilot.once import pilot_warnings
+from settled.imports import collect_seldom
+from settled.notes import note
+from settled.plan.sweep import Sweep
+from settled.results.tables.sources import MissingWork
+from settled.results.tables.tables import aggregate
+from settled.results.text.table import answer_file, warning_groups
+from settled.running.jobs.serving import serve
+from settled.running.jobs.task import Task, summarised
+from settled.spec.config.plots import Plots
+from settled.store.bookkeeping.plan_file import open_plan
+from settled.store.bookkeeping.receipts import read_receipt
+from settled.store.bookkeeping.seals import REPORT_SEAL, TABLES_SEAL
+from settled.store.folders import Folders
+
+
+def _write_tables(path: Path) -> list[str]:
+    folders, plan = Folders.of_plan(path), open_plan(path)
+    receipts = filter(None, (read_receipt(folders, job) for job in plan.read("jobs")))
+    if failures := [failure for receipt in receipts for failure in receipt.failures]:
+        return [summarised(failures)]
+    content = plan.read("sweep")
+    sweep = Sweep.from_json(content, plan.read("setup")["folder"], outdir=str(folders.outdir))
+    try:
+        findings = pilot_warnings(sweep, finished=True)
+        manifest = aggregate(sweep, findings)
+    except MissingWork:
+        # The next survey finds which receipts name the lost files.
+        note("damage", "stored work was lost after its job had finished.")
+        raise
+    TABLES_SEAL.write(path)
+    for kind, texts in warning_groups(folders.outdir, manifest.content).items():
+        if any(finding.kind == kind for finding in findings):
+            continue
+        others = f", and {len(texts) - 1} more in {answer_file(manifest.content)}" * (
+            len(texts) > 1
+        )
+        note("warning", f"{kind}: {texts[0]}{others}.")
+    return []
+
+
+class Writer:
+    def warm(self, plots: bool) -> None:
+        importlib.import_module("settled.results.report.page")
+        if plots:
+            importlib.import_module("settled.results.plots.plots").warm_up()
+        gc.freeze()  # or every full collection goes through the libraries' objects
+
+    def rest(self) -> None:
+        gc.collect()
+        pa.default_memory_pool().release_unused()
+
+    def run(self, task: Task, crashed: list[str]) -> list[str]:
+        path = Path(task.plan)
+        if task.step == "aggregate":
+            return _write_tables(path)
+        from settled.results.report.page import write_report
+
+        REPORT_SEAL.remove(folders := Folders.of_plan(path))
+        wishes = Plots.parse(open_plan(path).read("plots"), "the plan")
+        if write_report(folders.outdir, wishes, *crashed):  # or else the next run tries again
+            REPORT_SEAL.write(path)
+        return []
+
+
+if __name__ == "__main__":
+    collect_seldom()
+    serve(lambda *_: Writer())

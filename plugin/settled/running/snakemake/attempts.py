@@ -1,0 +1,55 @@
+"""One submission of a sweep's job to a cluster, and what the results folder shows of it."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from settled.errors import SettledError
+from settled.plan.jobs import Job
+from settled.plan.setup import Setup
+from settled.running.jobs.task import Task
+from settled.spec.points.chunk import Chunk
+from settled.store.bookkeeping.failures import Failure, forget_failure, read_failure, record_failure
+from settled.store.bookkeeping.plan_file import open_plan
+from settled.store.folders import Folders
+
+
+class Attempt:
+    def __init__(self, task: Task) -> None:
+        """Clears what earlier attempts left, so that whatever appears is this one's."""
+        self.task, self._folders = task, Folders.of_plan(Path(task.plan))
+        forget_failure(self._folders, task.job)
+        with suppress(OSError):
+            self._folders.receipt(task.job).unlink()
+        self._earlier_segments = self._segments()
+
+    @property
+    def finished(self) -> bool:
+        return self._folders.receipt(self.task.job).exists()
+
+    @property
+    def failure(self) -> Failure | None:
+        return read_failure(self._folders, self.task.job)
+
+    @property
+    def committed(self) -> bool:
+        """From the store, because a job that is killed leaves no other word of its progress."""
+        with suppress(SettledError, OSError):
+            firsts = {name.partition("-")[0] for name in self._segments() - self._earlier_segments}
+            return any(chunk.key in firsts for chunk in self._chunks())
+        return False
+
+    def record(self, failure: Failure) -> None:
+        record_failure(self._folders, self.task.job, failure)
+
+    def _chunks(self) -> list[Chunk]:
+        plan = open_plan(Path(self.task.plan))
+        chunks = Job.from_json(self.task.job, plan.read(self.task.job)).chunks
+        if "solve" not in (setup := plan.read("setup"))["config"]:
+            return chunks
+        from settled.store.crossings import chunks_visited  # the store is slow to import
+
+        return chunks_visited(self._folders, Setup.from_json(setup), chunks)
+
+    def _segments(self) -> set[str]:
+        """A segment's name begins with the key of one of its chunks."""
+        return {path.name for path in self._folders.models.glob("*/segments/*.parquet")}

@@ -1,0 +1,31 @@
+"""Snakemake's process under `settled run`: it starts the workers, and then becomes Snakemake.
+
+Their imports and the CUDA context then overlap Snakemake's own start.
+"""
+
+import atexit
+import gc
+import json
+import runpy
+import sys
+import threading
+
+from settled.imports import collect_seldom, defer_pandas
+from settled.running.jobs.pool import Pool
+from settled.running.snakemake.private import record_params_without_pandas
+
+POOL = Pool()  # the executor's
+atexit.register(POOL.close)
+
+
+def main() -> None:
+    """Takes a JSON list of the backend and whether to plot, then a module and its arguments."""
+    backend, plots = json.loads(sys.argv[1])
+    POOL.prestart_writer(plots)
+    threading.Thread(target=POOL.prestart_sampler, args=[backend]).start()
+    collect_seldom()
+    defer_pandas()
+    record_params_without_pandas()
+    sys.argv = sys.argv[2:]
+    atexit.register(gc.freeze)  # or the end waits for a last collection of all Snakemake's objects
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

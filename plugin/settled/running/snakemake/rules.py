@@ -1,0 +1,191 @@
+"""What the Snakefile's rules are made from. Reading them plans nothing and writes nothing.
+
+A step that is done depends on the plan that it was done under, and as an ancient input, so that a
+new plan leaves it alone. Any other step depends on the new plan, whose job then runs.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from snakemake.exceptions import WorkflowError
+from snakemake.io import ancient, directory
+
+from settled.errors import SettledError
+from settled.notes import RELAY_VARIABLE, note
+from settled.running.agenda import Agenda
+from settled.running.jobs.task import Step, log_of
+from settled.running.snakemake import gate, private
+from settled.running.snakemake.config_source import config_of
+from settled.running.snakemake.intent import intent_of, is_head, is_on_a_node
+from settled.running.snakemake.planner import Planner
+from settled.running.snakemake.resubmission import Resubmitting
+from settled.running.snakemake.slurm import WatchingSlurm
+from settled.store.bookkeeping.locks import last_run
+from settled.store.bookkeeping.ownership import refuse_nested
+from settled.store.bookkeeping.plan_file import current_plan
+from settled.store.folders import DATASETS, OUTPUTS, TABLE_OUTPUTS, Folders
+
+
+class Rules:
+    python = sys.executable
+
+    def __init__(self, planner: Planner) -> None:
+        self.planner, self.gate = planner, planner.gate
+        self._workflow, self._folders = planner.workflow, planner.folders
+        self._filter_lifted = False
+        self.outputs = sorted(map(self.path, OUTPUTS))
+        self.receipt = str(self._folders.receipt("{job}"))
+        self.plan = str(self._folders.plans / "{plan}.zip")
+        self.on_failure = "defer" if is_on_a_node(self._workflow) else "fail"
+
+    def command(self, options: str = "") -> str:
+        # With exec, a signal reaches the job and not only its shell.
+        return (
+            "exec {params.python:q} -P -m settled.running.jobs.command --plan={input.plan:q} "
+            "--log={log:q} --threads {threads} --parent $PPID "
+            + options
+            + " -- {params.settled_step} {output:q}"
+        )
+
+    def path(self, output: str) -> str:
+        return str(self._folders.output(output))
+
+    def log(self, step: Step, name: str = "") -> str:
+        return str(log_of(self._folders, step, name))
+
+    def tables(self, **flagged: object) -> dict[str, object]:
+        paths = {name: self.path(name) for name in TABLE_OUTPUTS}
+        return {**paths, **{name: directory(paths[name]) for name in DATASETS}, **flagged}
+
+    @contextmanager
+    def planning_rules(self, checkpoints: Any) -> Iterator[bool]:
+        """Whether to define them now. A workflow that lists only the other rules needs them too."""
+        with ExitStack() as undo:
+            wanted = not self._filter_lifted
+            if self.gate.checkpoints is None:
+                self.gate.checkpoints = checkpoints
+                self._filter_lifted = private.lift_rule_filter(
+                    self._workflow, ["write_settled_plan", gate.RULE], str(len(_prepared)), undo
+                )
+            yield wanted
+
+    def keep_plan_input(self, simulate: Any) -> None:
+        private.restore_plan_input(simulate, self.job_plan)
+
+    # The rest are input functions.
+
+    def staged_plan(self, wildcards: Any) -> str:
+        """Only the new plan has this file, so Snakemake takes any other as it finds it."""
+        return str(self.planner.scratch / f"{wildcards.plan}.zip")
+
+    def made_inputs(self, _wildcards: Any) -> list[Any]:
+        if not is_head(self._workflow):
+            return []
+        passage, _ = self._look()
+        if passage.unfinished:
+            raise passage.unfinished
+        # Snakemake makes a missing input only for a job that has another reason to run.
+        reason = passage.awaited and not intent_of(self._workflow).touches
+        return [*passage.inputs, *([self.planner.newer_than_all("waiting")] if reason else [])]
+
+    def receipts(self, _wildcards: Any) -> list[str]:
+        agenda = self._agenda()
+        return [str(self._folders.receipt(job)) for job in agenda.jobs] if agenda else []
+
+    def job_plan(self, wildcards: Any) -> Any:
+        return self._plan_input(lambda agenda: agenda.jobs.get(wildcards.job))
+
+    def tables_plan(self, _wildcards: Any) -> Any:
+        return self._plan_input(lambda agenda: agenda.tables)
+
+    def report_plan(self, _wildcards: Any) -> Any:
+        return self._plan_input(lambda agenda: agenda.report)
+
+    def threads(self, _wildcards: Any) -> int:
+        wanted, cores = (
+            self.planner.config.execution.threads,
+            self._workflow.resource_settings.cores or 1,
+        )
+        if wanted != "auto":
+            return wanted
+        if is_on_a_node(self._workflow):
+            return int(cores)
+        agenda = self._agenda()
+        return agenda.threads(cores) if agenda and intent_of(self._workflow).locally else 1
+
+    def _agenda(self) -> Agenda | None:
+        return self._look()[1] if is_head(self._workflow) else None
+
+    def _look(self) -> tuple[gate.Passage, Agenda | None]:
+        _watch_cluster(self._workflow)
+        return self.planner.look()
+
+    def _plan_input(self, done_under: Callable[[Agenda], Path | None]) -> Any:
+        if not is_head(self._workflow):
+            return [ancient(str(plan))] if (plan := current_plan(self._folders)) else []
+        if (agenda := self._agenda()) is None:
+            return []
+        return ancient(str(plan)) if (plan := done_under(agenda)) else str(agenda.plan)
+
+
+def _watch_cluster(workflow: Any) -> None:
+    """From here and not from a profile, so that it holds with every profile."""
+    intent = intent_of(workflow)
+    if (
+        intent.executes
+        and not intent.locally
+        and not workflow.remote_execution_settings.immediate_submit
+    ):
+        on_slurm = workflow.executor_plugin.name == "slurm"
+        private.extend_executor(workflow, WatchingSlurm if on_slurm else Resubmitting)
+
+
+# A module's Snakefile is read once for each `use rule`.
+_prepared: dict[Path, Rules] = {}
+
+
+def _clear_dead_run(workflow: Any, folders: Folders) -> None:
+    outputs = set(map(folders.output, OUTPUTS))
+    with last_run(folders) as state:
+        if state != "alive":
+            private.clear_dead_run(
+                workflow,
+                lambda path: path in outputs or path.is_relative_to(folders.store),
+                state == "killed",
+            )
+
+
+def _prepare(workflow: Any, given: dict[str, Any]) -> Rules:
+    for home in [home for home, old in _prepared.items() if old.planner.workflow is not workflow]:
+        _prepared.pop(home).planner.release()
+    planner = Planner(workflow, *config_of(workflow, given))
+    if private.has_prefix(workflow):
+        raise SettledError(
+            "a module's `prefix` cannot move a sweep; set `outdir` in its config instead."
+        )
+    home = planner.folders.outdir.resolve()
+    if home not in _prepared:
+        _prepared[home] = Rules(planner)
+        if is_head(workflow):
+            for rules in _prepared.values():
+                refuse_nested(rules.planner.folders.outdir, _prepared)
+            _clear_dead_run(workflow, planner.folders)
+    elif _prepared[home].planner.content != planner.content:
+        raise SettledError(
+            f"two sweeps of this workflow write to {planner.config.outdir}; give each its own "
+            "outdir."
+        )
+    return _prepared[home]
+
+
+def prepare(workflow: Any, config: dict[str, Any]) -> Rules:
+    try:
+        return _prepare(workflow, config)
+    except SettledError as error:
+        if os.environ.get(RELAY_VARIABLE):
+            note("error", str(error))
+        raise WorkflowError(str(error)) from None

@@ -1,0 +1,1 @@
+"""What the user asks for: the config, the model's declaration, and the points."""

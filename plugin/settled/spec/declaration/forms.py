@@ -1,0 +1,90 @@
+"""All that the host knows of each form. Its device side is forms/NAME.hpp."""
+
+from typing import Literal
+
+from settled.spec.declaration.layout import Layout
+
+FormName = Literal["sample", "step", "team", "queue", "chain"]
+
+
+class Form:
+    signature: str  # what a model must define
+    budget: str | None = None  # the key of model.yaml past which a sample fails
+    cooperative = False  # a block's threads share one sample, so there are no strands
+    samples_to_fill_a_gpu = 1 << 17  # a large one, roughly
+    lanes_run_freely = False  # each has a tile of its own
+    has_chains = False
+
+    def layout(self, strand: int | None) -> Layout:
+        return Layout(1, 1, 0, 1)
+
+    def strands_at_once(self, threads: int) -> int | None:
+        """In one block; None if a sample takes all the blocks that there are."""
+        return threads
+
+
+class Sample(Form):
+    signature = "void sample(const Params&, Sample&)"
+
+    def layout(self, strand: int | None) -> Layout:
+        return Layout(32, strand or 4096, 16, 32)
+
+
+class Step(Form):
+    signature = (
+        "struct State, State start(const Params&, Sample&) and bool step(const Params&, State&, "
+        "Sample&)"
+    )
+    budget = "max_steps"
+    lanes_run_freely = True
+
+    def layout(self, strand: int | None) -> Layout:
+        return Layout(1, strand or 64, 16, 32)
+
+
+class Team(Form):
+    signature = "struct Workspace and void sample(const Params&, Workspace&, Team&)"
+    cooperative = True
+    samples_to_fill_a_gpu = 1 << 12
+
+    def strands_at_once(self, threads: int) -> int | None:
+        return 1
+
+
+class Queue(Form):
+    signature = (
+        "struct Workspace, constexpr int tasks, and set_up, starts_queued, update and read_out"
+    )
+    budget = "max_updates"
+    cooperative = True
+    samples_to_fill_a_gpu = 1
+
+    def strands_at_once(self, threads: int) -> int | None:
+        return None
+
+
+class Chain(Form):
+    signature = (
+        "struct State, State start(const Params&, Sample&) and void advance(const Params&, "
+        "State&, Sample&)"
+    )
+    has_chains = True
+
+    def layout(self, strand: int | None) -> Layout:
+        return Layout(1, strand or 256, 4, 16, forgets=True)
+
+
+class TeamChain(Team):
+    signature = (
+        "struct Workspace, and start and advance, each as void(const Params&, Workspace&, Team&)"
+    )
+    has_chains = True
+
+    def layout(self, strand: int | None) -> Layout:
+        return Layout(1, strand or 16, 4, 1, forgets=True)
+
+
+FORMS: dict[str, Form] = {
+    **{"sample": Sample(), "step": Step(), "team": Team(), "queue": Queue()},
+    **{"chain": Chain(), "team_chain": TeamChain()},
+}

@@ -1,0 +1,80 @@
+"""A plan on disk: a zip file, so that a job need not parse the whole sweep.
+
+It is named by its checksum and never changes. current.json names the one that a run last took up.
+"""
+
+import hashlib
+import io
+import json
+import zipfile
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from settled.errors import NodeFault, SettledError
+from settled.spec.points.array_names import located
+from settled.store.bookkeeping.failures import forget_other_failures
+from settled.store.files import CHECKSUM_DIGITS, drafting, signature, write_text
+from settled.store.folders import Folders
+
+_CURRENT = "current.json"
+_ARRAYS_UNDER = {"sweep": "inputs", "setup": "arrays"}
+
+
+def pack_plan(folders: Folders, members: dict[str, Any]) -> tuple[Path, bytes]:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in members.items():
+            undated = zipfile.ZipInfo(f"{name}.json")
+            archive.writestr(undated, json.dumps(content), zipfile.ZIP_DEFLATED, compresslevel=1)
+    checksum = hashlib.sha256(buffer.getvalue()).hexdigest()[:CHECKSUM_DIGITS]
+    return folders.plans / f"plan-{checksum}.zip", buffer.getvalue()
+
+
+class PlanFile:
+    def __init__(self, path: Path) -> None:
+        self._path, self._archive = path, zipfile.ZipFile(path)
+
+    def read(self, member: str) -> Any:
+        try:
+            content = json.loads(self._archive.read(f"{member}.json"))
+        except KeyError:
+            raise SettledError(
+                f"job {member} is no longer planned: the config has changed since it was submitted."
+            ) from None
+        if (key := _ARRAYS_UNDER.get(member)) and content.get(key):
+            content[key] = located(content[key], Folders.of_plan(self._path).arrays)
+        return content
+
+
+@lru_cache(maxsize=8)
+def _open(path: Path, *version: int) -> PlanFile:
+    return PlanFile(path)
+
+
+def open_plan(path: Path) -> PlanFile:
+    try:
+        return _open(path.absolute(), *signature(path))
+    except (OSError, zipfile.BadZipFile) as error:
+        kind = NodeFault if isinstance(error, OSError) else SettledError
+        raise kind(f"the plan {path} cannot be read. Run the sweep again.") from None
+
+
+def current_plan(folders: Folders) -> Path | None:
+    try:
+        return folders.plans / str(json.loads((folders.store / _CURRENT).read_text())["plan"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return folders.format1_plan if folders.format1_plan.exists() else None
+
+
+def take_up_plan(path: Path, content: bytes) -> None:
+    """The first step of every run that has work to do."""
+    folders = Folders.of_plan(path)
+    with drafting(folders.plans) as draft:
+        draft.write_bytes(content)
+        draft.replace(path)
+        write_text(folders.mark, json.dumps(open_plan(path).read("mark")))
+        write_text(folders.store / _CURRENT, json.dumps({"plan": path.name}))
+        for outdated in (folders.format1_plan, *folders.live.glob("*.json")):
+            outdated.unlink(missing_ok=True)
+        forget_other_failures(folders, open_plan(path).read("jobs"))

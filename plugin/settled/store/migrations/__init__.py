@@ -1,0 +1,1 @@
+"""Reads the work that earlier releases stored."""
