@@ -8,7 +8,7 @@ GPU := $(shell nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,no
 	awk -F, '$$1 + 0 { cards++; old += $$1 + 0 < 580 || $$2 + 0 < 7.5 } END { if (cards) print ".venv/with-cuda" (old ? 12 : 13) }')
 CPP_FILES = $(shell find kernels tests/models benchmarks plugin -name '*.hpp' -o -name '*.cpp' -o -name '*.cu')
 LOWEST := .venv/lowest
-LOWEST_TESTS := tests/config/test_written_tables.py tests/report tests/api/test_results.py \
+LOWEST_TESTS := tests/spec/test_written_tables.py tests/results tests/api/test_results.py \
 	tests/store/test_formats.py tests/cli/test_projects.py
 SNAKEFILES := Snakefile workflow plugin/settled/cli/template benchmarks/plain_snakemake
 

@@ -14,7 +14,8 @@ from settled.plan.sweep import Sweep, resolve
 from settled.running.snakemake.scratch_config import scratch_config
 from settled.spec.from_python import config_text
 from settled.spec.points.arrays import Arrays
-from support import fresh, write_config, write_model
+from support.files import write_config, write_model
+from support.sweeps import fresh
 
 QUICK = {"stop": {"max_samples": 50}, "plots": {"enabled": False}, "execution": {"backend": "cpu"}}
 MATRIX = np.random.default_rng(0).normal(size=(70, 80))

@@ -7,7 +7,9 @@ import pytest
 from matplotlib import pyplot
 
 import settled
-from support import call, run, write_model
+from support.commands import call
+from support.files import write_model
+from support.sweeps import run
 
 DECLARATION = {
     "params": {name: {"type": "float64", "default": 1} for name in "abc"},

@@ -6,7 +6,9 @@ from pathlib import Path
 from jupyter_client.manager import run_kernel
 
 import settled
-from support import call, drawn, model, on_a_terminal, write_config
+from support.commands import call, on_a_terminal
+from support.files import model, write_config
+from support.sweeps import drawn
 
 PATIENT = {"model": model("patient"), "stop": {"max_samples": 1e6}}
 CALL = "import settled; print(settled.run('config.yaml'))"

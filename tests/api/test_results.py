@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 import settled
-from support import assert_same_tables, fresh, model, run
+from support.files import model
+from support.sweeps import assert_same_tables, fresh, run
 
 FIRST = {"model": model("ledger"), "sweep": {"lambda": [1, 2]}, "stop": {"max_samples": 2000}}
 SECOND = FIRST | {"sweep": {"lambda": [3]}, "seeds": [4]}

@@ -13,23 +13,10 @@ import psutil
 import pytest
 
 import settled
-from goldens import GOLDEN
-from support import (
-    call,
-    cli,
-    contents,
-    copy_model,
-    descendants,
-    drawn,
-    edit,
-    fresh,
-    is_alive,
-    model,
-    sampling_jobs,
-    started,
-    wait_until,
-    write_config,
-)
+from support.commands import call, cli, descendants, is_alive, started, wait_until
+from support.files import contents, copy_model, edit, model, sampling_jobs, write_config
+from support.goldens import GOLDEN
+from support.sweeps import drawn, fresh
 
 SMALL = {
     "model": model("ledger"),

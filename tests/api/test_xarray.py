@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from settled import SettledError
-from support import row, run
+from support.sweeps import row, run
 
 ASIAN = {"model": "asian_option", "params": {"steps": 2}, "stop": {"max_samples": 100}}
 

@@ -5,13 +5,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import reference
 import settled
-from goldens import GOLDEN
 from settled.plan.sweep import resolve
 from settled.results.tables.manifest import digest_of
 from settled.spec.model import built_in_names
-from support import SETTLED, cli, copy_model, model, on_a_terminal, run, write_config, write_model
+from support import reference
+from support.commands import SETTLED, cli, on_a_terminal
+from support.files import copy_model, model, write_config, write_model
+from support.goldens import GOLDEN
+from support.sweeps import run
 
 LEDGER = {
     "model": model("ledger"),

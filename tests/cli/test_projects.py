@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from settled.spec.config.overrides import read_config
-from support import ROOT, cli, run
+from support import ROOT
+from support.commands import cli
+from support.sweeps import run
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from settled import SettledError
-from support import fresh, model, run
+from support.files import model
+from support.sweeps import fresh, run
 
 # Six components stay in registers, 105 in rows in shared memory, and 1023 in global memory.
 CASES = [

@@ -7,9 +7,9 @@ import pytest
 from scipy import sparse, special, stats
 from scipy.sparse.csgraph import dijkstra
 
-import reference
 from settled.plan.sweep import resolve
-from support import covers, row, run, warm_backend
+from support import reference
+from support.sweeps import covers, row, run, warm_backend
 
 # With these many comparisons, 95% intervals would miss by design.
 SURE = {"confidence": 0.999}

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-import reference
 from settled.plan.sweep import resolve
-from support import fresh, model, row
+from support import reference
+from support.files import model
+from support.sweeps import fresh, row
 
 
 def primitive(backend, test, words=(), samples=1, numerics=1):

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-import reference
 from settled.plan.sweep import resolve
-from support import fresh, model, write_model
+from support import reference
+from support.files import model, write_model
+from support.sweeps import fresh
 
 WEIGHTS = np.float32([0, 1e-5, 3, 0, 0, 0.5, 2e-4, 7, 1, 0, 1e-3, 0]).astype(float)
 # The product of two independent normals has the density K0(|x|) / pi.

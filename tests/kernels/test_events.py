@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from support import fresh, model
+from support.files import model
+from support.sweeps import fresh
 
 
 def ledger(samples, **params):

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-import reference
 from settled import SettledError
 from settled.plan.sweep import resolve
-from support import fresh, model, row, run, warm_backend
+from support import reference
+from support.files import model
+from support.sweeps import fresh, row, run, warm_backend
 
 
 def collatz(n):

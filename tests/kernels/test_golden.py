@@ -3,10 +3,13 @@ import sys
 
 import pytest
 
-from goldens import EVERY_GOLDEN as GOLDEN
 from settled.engines.native.backends.cpu import CpuBackend
 from settled.spec.config.overrides import merged
-from support import TESTS, call, run, warm_backend, write_config
+from support import TESTS
+from support.commands import call
+from support.files import write_config
+from support.goldens import EVERY_GOLDEN as GOLDEN
+from support.sweeps import run, warm_backend
 
 
 @pytest.mark.parametrize("name", GOLDEN)
@@ -46,7 +49,7 @@ def test_digest_with_another_compiler_or_instruction_set(name, compiler, monkeyp
     ):
         pytest.skip(f"needs {compiler}")
     monkeypatch.setenv("CXX", compiler)
-    monkeypatch.setattr("support.warm_backend", lambda *_: CpuBackend(2))
+    monkeypatch.setattr("support.sweeps.warm_backend", lambda *_: CpuBackend(2))
     results = run(GOLDEN[name]["config"])
     assert results.digest == GOLDEN[name]["digest"]
     assert results.runs["compiler"][0].startswith(compiler.split()[0])
@@ -126,8 +129,8 @@ def test_compute_sanitizer_is_clean(tool, cases):
         for name, small in cases.items()
     ]
     script = (
-        "import sys, yaml, support\nfor path in sys.argv[1:]: "
-        "print(support.simulate(yaml.safe_load(open(path)), 'gpu').outdir)"
+        "import sys, yaml\nfrom support.sweeps import simulate\nfor path in sys.argv[1:]: "
+        "print(simulate(yaml.safe_load(open(path)), 'gpu').outdir)"
     )
     search = {"PYTHONPATH": ":".join([str(TESTS), *sys.path])}
     output = call(

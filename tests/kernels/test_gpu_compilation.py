@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import pytest
 
-from goldens import GOLDEN_2
 from settled import SettledError
 from settled.engines.native.backends.choice import open_gpu
 from settled.engines.native.compiling import nvrtc_library
@@ -17,7 +16,9 @@ from settled.engines.native.launching.short_run import run_briefly
 from settled.errors import NodeFault
 from settled.plan.sweep import resolve
 from settled.spec.model import built_in_names
-from support import model, run, warm_backend, write_model
+from support.files import model, write_model
+from support.goldens import GOLDEN_2
+from support.sweeps import run, warm_backend
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="NVRTC is for Linux")
 

@@ -9,8 +9,9 @@ import pytest
 
 from settled.plan.sweep import resolve
 from settled.stats.moments import read_exact_sums
-from states import advance, exact
-from support import model, run, write_model
+from support.files import model, write_model
+from support.states import advance, exact
+from support.sweeps import run
 
 SLOTS = {"linear": 82, "wide_linear": 23, "fine": 12002}
 

@@ -3,7 +3,8 @@
 import pytest
 
 from settled import SettledError
-from support import fresh, run, write_model
+from support.files import write_model
+from support.sweeps import fresh, run
 
 DECLARATION = {"params": {"a": "float32[]", "m": "int32[][]"}, "outputs": {"y": "float64"}}
 CONFIG = {"params": {"a": [1, 2, 3], "m": [[1, 2], [3, 4]]}, "stop": {"max_samples": 3000}}

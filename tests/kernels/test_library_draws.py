@@ -6,7 +6,8 @@ import pytest
 from scipy import special, stats
 
 from settled import SettledError
-from support import fresh, model, run, write_model
+from support.files import model, write_model
+from support.sweeps import fresh, run
 
 COUNT = 40_000
 UNLIKELY = 1e-4

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from scipy import special
 
-from library_errors import COLUMN, NAMES, WITH_SHAPES, apply, inputs, worst_errors
 from settled import SettledError
-from support import ROOT, run, write_model
+from support import ROOT
+from support.files import write_model
+from support.library.errors import COLUMN, NAMES, WITH_SHAPES, apply, inputs, worst_errors
+from support.sweeps import run
 
 # In units of a double's last place: outside the far tails, and anywhere.
 LIMITS = (

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy import special
 
-from math_errors import BINARY, FUNCTIONS, REVISED, apply, inputs, worst_error
 from settled import SettledError
-from support import run, write_model
+from support.files import write_model
+from support.math_errors import BINARY, FUNCTIONS, REVISED, apply, inputs, worst_error
+from support.sweeps import run
 
 # In units of the last place.
 LIMITS = dict.fromkeys(FUNCTIONS, 3) | {"tan": 4, "erfc": 5}

@@ -10,7 +10,8 @@ from settled.engines.native.compiling.nvrtc_library import nvrtc_for
 from settled.engines.native.compiling.program import Program
 from settled.errors import NodeFault
 from settled.plan.sweep import resolve
-from support import warm_backend, write_model
+from support.files import write_model
+from support.sweeps import warm_backend
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="NVRTC is for Linux")
 

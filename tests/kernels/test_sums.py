@@ -4,13 +4,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-import reference
 from settled import SettledError
 from settled.plan.sweep import resolve
 from settled.stats.moments import read_sums
 from settled.stats.state import DIGITS
-from states import advance, exact
-from support import fresh, model, row, run, warm_backend
+from support import reference
+from support.files import model
+from support.states import advance, exact
+from support.sweeps import fresh, row, run, warm_backend
 
 
 def test_every_kind_of_result_equals_a_recount(backend):

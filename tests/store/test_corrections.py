@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 import settled
-from python_support import write_python
 from settled.frontends.python.python_model import PythonModel
-from support import run
+from support.python_models import write_python
+from support.sweeps import run
 
 MODEL = """
     def model(rng, law: str):

@@ -10,21 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from goldens import GOLDEN
 from settled import SettledError
 from settled.spec.config.overrides import merged
-from support import (
-    assert_same_tables,
-    cli,
-    copy_model,
-    drawn,
-    edit,
-    fresh,
-    model,
-    run,
-    stored_files,
-    write_config,
-)
+from support.commands import cli
+from support.files import copy_model, edit, model, stored_files, write_config
+from support.goldens import GOLDEN
+from support.sweeps import assert_same_tables, drawn, fresh, run
 
 LEDGER = {
     "model": model("ledger"),

@@ -10,17 +10,10 @@ import pytest
 import settled
 from settled.spec.config.overrides import merged, read_config
 from settled.store.files import publish
-from support import (
-    TESTS,
-    assert_same_tables,
-    cli,
-    contents,
-    drawn,
-    edit,
-    fresh,
-    stored_files,
-    write_config,
-)
+from support import TESTS
+from support.commands import cli
+from support.files import contents, edit, stored_files, write_config
+from support.sweeps import assert_same_tables, drawn, fresh
 
 
 def run(config, backend="cpu", **changes):

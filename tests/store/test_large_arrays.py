@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import settled
-from python_support import sweep_of, write_python
 from settled.cli.clean import clean_store
 from settled.cli.verify import verify_results
 from settled.errors import NodeFault
 from settled.spec.points.arrays import Arrays
-from support import drawn
+from support.python_models import sweep_of, write_python
+from support.sweeps import drawn
 
 QUICK = {"stop": {"max_samples": 64}, "plots": {"enabled": False}}
 TABLED = """

@@ -15,7 +15,8 @@ from settled.results.report.page import write_report
 from settled.results.tables.tables import aggregate
 from settled.spec.config.plots import Plots
 from settled.spec.points.held_arrays import read_intact
-from support import simulate, write_config, write_model
+from support.files import write_config, write_model
+from support.sweeps import simulate
 
 MARKER = Path("marker")
 STOP = {"stop": {"max_samples": 1000}}

@@ -11,8 +11,6 @@ from pathlib import Path
 
 import pytest
 
-import support
-from goldens import GOLDEN
 from settled import SettledError
 from settled.cli.check import _compare_bits
 from settled.plan.sweep import resolve
@@ -20,19 +18,11 @@ from settled.spec.config.overrides import merged
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.folders import Folders
 from settled.store.segment import read_segment, write_segment
-from support import (
-    TESTS,
-    call,
-    drawn,
-    fresh,
-    interrupt,
-    model,
-    run,
-    simulate,
-    stored_files,
-    write_config,
-    write_model,
-)
+from support import TESTS
+from support.commands import call, cli
+from support.files import model, stored_files, write_config, write_model
+from support.goldens import GOLDEN
+from support.sweeps import drawn, fresh, interrupt, run, simulate, warm_backend
 
 # A small buffer makes the kernel yield often, and every yield is then a checkpoint.
 STUTTERING = {
@@ -115,19 +105,20 @@ def test_draw_order_is_caught_by_resume_and_by_check():
     run(config, "cpu")
     with pytest.raises(SettledError, match="likely cause is draw order"):
         run(config, "gpu", stop={"max_samples": 2000})
-    checked = support.cli("check", write_config(config, execution={"backend": "gpu"}), ok=False)
+    checked = cli("check", write_config(config, execution={"backend": "gpu"}), ok=False)
     assert "draw order: model/model.hpp:2" in checked.stderr
     sweep = resolve(config)  # what the pilot misses, the next step of `check` can still catch
     with pytest.raises(SettledError, match="different bits"):
-        _compare_bits(support.warm_backend("gpu"), sweep.setup, sweep.chunks)
+        _compare_bits(warm_backend("gpu"), sweep.setup, sweep.chunks)
 
 
 KILLED_AT_A_STEP = """
-import itertools, os, shutil, signal, sys, yaml, support
+import itertools, os, shutil, signal, sys, yaml
+from support.sweeps import fresh, simulate
 from pathlib import Path
 
 config, steps = yaml.safe_load(open("config.yaml")), itertools.count(1)
-support.fresh(config)  # so that each child starts warm
+fresh(config)  # so that each child starts warm
 
 def fatal(call, step):
     def wrapped(*arguments, **options):
@@ -144,7 +135,7 @@ def killed_at(step):
     if not (child := os.fork()):
         for owner, name in ((os, "fsync"), (Path, "replace"), (Path, "unlink")):
             setattr(owner, name, fatal(getattr(owner, name), step))
-        support.simulate(config | {"outdir": f"killed{step}"})
+        simulate(config | {"outdir": f"killed{step}"})
         os._exit(0)
     return os.WIFSIGNALED(os.waitpid(child, 0)[1])
 
@@ -171,13 +162,15 @@ def test_a_kill_at_each_step_of_a_commit_loses_nothing():
 
 
 STARTING_TOGETHER = """
-import os, pathlib, yaml, support
+import os, pathlib, yaml
+from support.commands import wait_until
+from support.sweeps import simulate
 
 def wait_for_the_others():
     pathlib.Path(f"begun{os.getpid()}").touch()
-    support.wait_until(lambda: len(list(pathlib.Path().glob("begun*"))) == 3)
+    wait_until(lambda: len(list(pathlib.Path().glob("begun*"))) == 3)
 
-support.simulate(yaml.safe_load(open("config.yaml")), interrupted=wait_for_the_others)
+simulate(yaml.safe_load(open("config.yaml")), interrupted=wait_for_the_others)
 """
 
 

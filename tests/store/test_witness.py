@@ -11,7 +11,7 @@ from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
 from settled.running.jobs.runner import JobRunner
 from settled.store.folders import Folders
-from support import stored_files, write_model
+from support.files import stored_files, write_model
 
 pytestmark = pytest.mark.skipif(not shutil.which("clang++"), reason="needs clang++")
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from python_support import replayer_of
+from support.python_models import replayer_of
 
 CASES = []
 DRAWS = 6

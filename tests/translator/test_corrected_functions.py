@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from library_support import faults_of, source_of
-from python_support import sweep_of, write_python
 from settled import SettledError
-from support import covers, row, run
+from support.library.comparing import faults_of, source_of
+from support.python_models import sweep_of, write_python
+from support.sweeps import covers, row, run
 
 SCORES = """
     import numpy as np

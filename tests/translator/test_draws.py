@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from library_support import differences, faults_of, source_of
-from python_support import write_python
 from settled.frontends.python.translator.library import catalogue
-from support import run
+from support.library.comparing import differences, faults_of, source_of
+from support.python_models import write_python
+from support.sweeps import run
 
 SAMPLES = 8192
 LEAST_P_VALUE = 1e-4

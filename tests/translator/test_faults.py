@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import settled
-from python_support import sweep_of
 from settled import SettledError
-from support import row
+from support.python_models import sweep_of
+from support.sweeps import row
 
 FIRST = 777
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from generated_programs import PROGRAMS_PER_MODEL, Batch
-from loop_programs import split_and_whole
+from support.programs.generated import PROGRAMS_PER_MODEL, Batch
+from support.programs.loops import split_and_whole
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@
 
 import pytest
 
-from python_support import sweep_of, write_python
+from support.python_models import sweep_of, write_python
 
 HELPERS = """\
 FLOOR = 0.25

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from library_cases import CASES
-from library_support import differences, faults_of, lines_of, model_of, spelling
-from python_support import sweep_of, write_python
 from settled import SettledError
 from settled.frontends.python.translator.library import catalogue
+from support.library.cases import CASES
+from support.library.comparing import differences, faults_of, lines_of, model_of, spelling
+from support.python_models import sweep_of, write_python
 
 REFERENCE = Path(__file__).parents[2] / "docs" / "python-library.md"
 # The operators `in` and `+` of lists are entries too, but no model names them.

@@ -4,12 +4,12 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-import library_edges
-import library_narrow
-from library_support import faults_of, lines_of, model_of
-from python_support import write_python
 from settled.frontends.python.translator.library.written import covariances
-from support import run
+from support.library import edges as library_edges
+from support.library import narrow as library_narrow
+from support.library.comparing import faults_of, lines_of, model_of
+from support.python_models import write_python
+from support.sweeps import run
 
 
 def values_of(backend, cases, keys):

@@ -9,8 +9,10 @@ import numpy as np
 import pytest
 
 import settled
-from python_support import write_python
-from support import assert_same_tables, call, cli, covers, drawn, row, snakemake, write_config
+from support.commands import call, cli, snakemake
+from support.files import write_config
+from support.python_models import write_python
+from support.sweeps import assert_same_tables, covers, drawn, row
 
 NO_PLOTS = {"plots": {"enabled": False}}
 

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-import program_meanings as programs
-from program_cases import differences, lines_of, refusal_of, translated
-from program_meanings import PRELUDE
-from python_support import replayer_of, write_python
 from settled.frontends.python.translator.typing.scopes import UNFORESEEN
+from support.programs import meanings as programs
+from support.programs.cases import differences, lines_of, refusal_of, translated
+from support.programs.meanings import PRELUDE
+from support.python_models import replayer_of, write_python
 
 KINDS = ("CLASSES", "DECORATORS", "ARRAYS", "ITERATORS", "LATER_TYPES", "LISTS")
 CASES = [case for kind in KINDS for case in lines_of(getattr(programs, kind))]

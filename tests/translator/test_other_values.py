@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import settled
-from python_support import assert_agrees_with_cpython, sweep_of
-from support import covers, row
+from support.python_models import assert_agrees_with_cpython, sweep_of
+from support.sweeps import covers, row
 
 CARRIER = 0.6 + 0.8j
 

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from program_generator import ill_typed_program
-from program_grammar import PARAMS, PRELUDE
-from python_support import sweep_of, write_python
 from settled import SettledError
 from settled.frontends.python.translator.typing.scopes import UNFORESEEN
+from support.programs.generator import ill_typed_program
+from support.programs.grammar import PARAMS, PRELUDE
+from support.python_models import sweep_of, write_python
 
 SURROUNDINGS = """\
 import math

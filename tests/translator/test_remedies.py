@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-import program_remedies as programs
-from program_cases import differences, in_cpython, lines_of, refusal_of
-from program_remedies import PRELUDE
-from python_support import sweep_of, write_python
 from settled import SettledError
 from settled.checks.replaying import flat_outputs
 from settled.frontends.python.translator.library.ways_out import NUMPYS_DRAWS, PYTHONS_DRAWS
+from support.programs import remedies as programs
+from support.programs.cases import differences, in_cpython, lines_of, refusal_of
+from support.programs.remedies import PRELUDE
+from support.python_models import sweep_of, write_python
 
 
 def remedies(*tables):

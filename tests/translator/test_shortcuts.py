@@ -6,8 +6,8 @@ A factor that is a parameter hides a number's range, and so keeps the pass away 
 import math
 
 import settled
-from python_support import sweep_of
-from support import run
+from support.python_models import sweep_of
+from support.sweeps import run
 
 NEARLY_TWO = 2 - 2**-23  # the hardest divisor to go by its reciprocal
 

@@ -1,0 +1,1 @@
+"""Calls on which the translator's library is compared with NumPy and SciPy."""

@@ -1,0 +1,1 @@
+"""Python programs on which the translator is compared with CPython."""

@@ -1,0 +1,82 @@
+"""Runs a sweep in the test's own process."""
+
+import functools
+import itertools
+
+import pandas as pd
+import pytest
+
+import settled
+from settled.engines.native.backends.choice import open_backend
+from settled.plan.jobs import plan_jobs
+from settled.plan.sweep import resolve
+from settled.results.tables.tables import aggregate
+from settled.running.jobs.serving import Interrupted
+from settled.running.jobs.solving import runner_for
+from settled.spec.config.overrides import merged
+from settled.store.folders import TABLES, Folders
+
+_fresh_names = (f"fresh{number}" for number in itertools.count())
+
+_open_once = functools.cache(open_backend)
+
+
+def warm_backend(name, threads=2):
+    return _open_once(name, threads if name == "cpu" else 1)
+
+
+def simulate(config, backend="cpu", threads=2, interrupted=lambda: False):
+    sweep = resolve(config)
+    device = warm_backend(backend, threads)
+    failures = []
+    for job in plan_jobs(sweep):
+        failures += runner_for(Folders(sweep.outdir), sweep.setup, job, device, interrupted).run()
+    if failures:
+        raise settled.SettledError("\n".join(failures))
+    return sweep
+
+
+def interrupt(config, backend="cpu", after=1):
+    """Runs until the job has asked this many times whether to stop."""
+    asked = itertools.count(1)
+    with pytest.raises(Interrupted):
+        simulate(config, backend, interrupted=lambda: next(asked) > after)
+
+
+def run(config, backend="cpu", threads=2, **changes):
+    """The workflow's own steps in this process, which spares Snakemake's start-up."""
+    sweep = simulate(merged(config, changes), backend, threads)
+    aggregate(sweep)
+    return settled.load(sweep.outdir)
+
+
+def fresh(config, backend="cpu", threads=2, **changes):
+    return run(config, backend, threads, **changes | {"outdir": next(_fresh_names)})
+
+
+def row(results, output, **params):
+    table = results.summary[results.summary["output"] == output]
+    for name, value in params.items():
+        table = table[table[name] == value]
+    assert len(table) == 1
+    return table.iloc[0]
+
+
+def covers(found, truth):
+    return found["ci_low"] <= truth <= found["ci_high"]
+
+
+def drawn(results):
+    return int(results.runs["samples_drawn"].sum())
+
+
+def assert_same_tables(found, expected):
+    """All but `runs`, which is a folder's history."""
+    assert found.digest == expected.digest
+    for name in set(TABLES) - {"runs"}:
+        pd.testing.assert_frame_equal(
+            getattr(found, name), getattr(expected, name), check_exact=True, obj=name
+        )
+    assert found.events().equals(expected.events())
+    tallies = [pd.read_parquet(results.folder / "tallies") for results in (found, expected)]
+    assert tallies[0].equals(tallies[1])
