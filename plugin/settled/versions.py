@@ -2,7 +2,7 @@
 
 from settled.errors import SettledError
 
-VERSION = "0.5.0"
+VERSION = "0.6.0"
 
 # The layout of stored files. A later release reads every earlier format.
 FORMAT = 4

@@ -259,6 +259,8 @@ class Config(Section):
     stop: Stop = Stop()
     solve: Solve | None = None
     range: Range | None = None
+    plugins: dict[str, Any] | None = None
+    """For the name of an installed statistic or study, its settings."""
     common_random_numbers: Truth = False
     """Every point uses the same streams."""
     merge: list[str] = []
