@@ -24,7 +24,7 @@ from support.sweeps import covers, drawn, row, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("crosschecked")]
 
-PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page):
@@ -77,21 +77,21 @@ def test_the_readmes_model_and_config():
     assert found["mean"] == pytest.approx(0.158655, abs=4 * found["stderr"])
 
 
-@pytest.mark.parametrize("page", ["python", "results"])
+@pytest.mark.parametrize("page", ["reference/python-models", "reference/tables"])
 def test_the_scripts(page):
     run_scripts(f"docs/{page}.md")
     assert set(settled.load().summary["status"]) == {"converged"}
 
 
 def test_the_sobol_page():
-    run_scripts("docs/sobol.md")
+    run_scripts("docs/how-to/use-fewer-samples.md")
     for folder, name in (("results", "payoff"), ("controlled", "payoff.controlled")):
         found = row(settled.load(folder), name, strike=100)
         assert found["mean"] == pytest.approx(10.4505836, abs=4 * found["stderr"])
 
 
 def test_the_chains_page():
-    run_scripts("docs/chains.md")
+    run_scripts("docs/how-to/run-a-markov-chain.md")
     assert _agrees(settled.load(), "energy", [0.25, 1])
     in_cpp = run({"model": "relaxing", "stop": {"rtol": 0.02}, "outdir": "relaxed"})
     assert _agrees(in_cpp, "square", 1 / (1 - 0.9**2))
@@ -131,7 +131,7 @@ RECIPES = [
 
 @pytest.mark.parametrize("number", range(len(RECIPES)))
 def test_the_recipes(number):
-    scripts = [code for _, code in blocks("docs/recipes.md")]
+    scripts = [code for _, code in blocks("docs/how-to/recipes.md")]
     assert len(scripts) == len(RECIPES)
     Path("script.py").write_text(scripts[number])
     call(sys.executable, "script.py", env={"MPLBACKEND": "agg"})
@@ -139,8 +139,10 @@ def test_the_recipes(number):
 
 
 def test_the_fault_that_the_manual_shows():
-    write_files("docs/python.md")
-    (message,) = (code for language, code in blocks("docs/python.md") if language == "text")
+    write_files("docs/reference/python-models.md")
+    (message,) = (
+        code for language, code in blocks("docs/reference/python-models.md") if language == "text"
+    )
     with pytest.raises(settled.SettledError, match=re.escape(message.strip())):
         run({"model": "ratio.py", "params": {"mean": 9}, "stop": {"max_samples": 1e5}})
     with pytest.raises(ZeroDivisionError):
@@ -159,23 +161,23 @@ def test_the_fault_that_the_manual_shows():
     ],
 )
 def test_the_example_models_in_python(name, params, output, truth):
-    write_files("docs/python.md")
+    write_files("docs/reference/python-models.md")
     stop = {"max_samples": 1000, "confidence": 0.999}
     assert covers(row(run({"model": f"{name}.py", "params": params, "stop": stop}), output), truth)
 
 
 def test_the_manual_names_every_key_of_the_decorator():
-    text = (ROOT / "docs/python.md").read_text()
+    text = (ROOT / "docs/reference/python-models.md").read_text()
     assert not [key for key in Keys.model_fields.keys() - {"form"} if f"`{key}`" not in text]
 
 
 @pytest.mark.parametrize(
     ("page", "name", "output", "truth"),
     [
-        ("models", "circle", "pi", math.pi),
-        ("forms", "ruin", "rounds", 100),
-        ("forms", "largest_gap", "gap", sum(1 / k for k in range(1, 201)) / 201),
-        ("forms", "running_maximum", "last", 100 / 101),
+        ("reference/cpp-models", "circle", "pi", math.pi),
+        ("reference/cpp-forms", "ruin", "rounds", 100),
+        ("reference/cpp-forms", "largest_gap", "gap", sum(1 / k for k in range(1, 201)) / 201),
+        ("reference/cpp-forms", "running_maximum", "last", 100 / 101),
     ],
 )
 def test_the_example_models(page, name, output, truth):
@@ -186,8 +188,10 @@ def test_the_example_models(page, name, output, truth):
 
 
 def test_the_example_workflow():
-    write_files("docs/workflows.md")
-    (addition,) = (code for _, code in blocks("docs/workflows.md") if "rule design" in code)
+    write_files("docs/how-to/use-in-a-snakefile.md")
+    (addition,) = (
+        code for _, code in blocks("docs/how-to/use-in-a-snakefile.md") if "rule design" in code
+    )
     Path("Snakefile").write_text(Path("Snakefile").read_text() + addition)
     snakemake("all", "designed/summary.csv")
     assert set(settled.load("designed").summary["radius"]) == {0.5, 0.75, 1}
@@ -211,7 +215,9 @@ def test_the_reference_names_every_key_and_reserved_column():
         for key in section.model_fields
         if f"`{key}`" not in text
     ]
-    listed = re.search(r"`(argmax argmin .*?)`", (ROOT / "docs/results.md").read_text(), re.DOTALL)
+    listed = re.search(
+        r"`(argmax argmin .*?)`", (ROOT / "docs/reference/tables.md").read_text(), re.DOTALL
+    )
     assert set(listed[1].split()) == RESERVED
 
 

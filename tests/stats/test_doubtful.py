@@ -15,7 +15,7 @@ def law(name, seeds, **params):
 
 
 def is_heavy(values):
-    """The rule of docs/statistics.md, on the samples themselves."""
+    """The rule of docs/internals/stop-rule.md, on the samples themselves."""
     distances = np.sort(np.abs(values - values.mean()).to_numpy())
     share, rest = ((d**4).sum() / (d**2).sum() ** 2 for d in (distances, distances[:-1]))
     return share - 1 / len(values) > 0.02 and (share > 0.25 or rest > 0.015)

@@ -11,7 +11,7 @@ from support.library.cases import CASES
 from support.library.comparing import differences, faults_of, lines_of, model_of, spelling
 from support.python_models import sweep_of, write_python
 
-REFERENCE = Path(__file__).parents[2] / "docs" / "python-library.md"
+REFERENCE = Path(__file__).parents[2] / "docs/reference/python-library.md"
 # The operators `in` and `+` of lists are entries too, but no model names them.
 PUBLIC = [
     name

@@ -1,7 +1,7 @@
 """The calls of cases.py again, with every input in one narrow dtype.
 
 As a program it tries all calls in the dtypes that it is given, which takes some minutes for each.
-It also lists the differences that docs/python-library.md names, such as where NumPy itself wraps.
+It also lists the differences that docs/reference/python-library.md names, such as NumPy's wrapping.
 """
 
 import ast
