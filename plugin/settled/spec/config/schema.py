@@ -108,15 +108,15 @@ class Stop(Tolerance):
     """What the tolerance applies to: a list of names, or a map from name to its own tolerance."""
     confidence: Real = Field(default=0.95, ge=0.5, lt=1)
     min_samples: Whole | None = Field(default=None, ge=1, le=2**62)
-    """No rung before this. The default is the model's, or 65536."""
+    """The least number of samples to draw before stopping. The default is the model's, or 65536."""
     min_length: Whole | None = Field(default=None, ge=32, le=2**40)
-    """No rung before each chain has taken this many steps. The default is the model's, or 1024."""
+    """The least number of steps of each chain. The default is the model's, or 1024."""
     max_samples: Cap | None = None
     """The default is 1e10, or no cap for a search."""
     events: Whole | None = Field(default=None, ge=1, le=2**53)
-    """Stop at the first rung that has this many events."""
+    """Stop once there are at least this many events."""
     hits: dict[str, Annotated[Whole, Field(ge=1, le=2**53)]] | None = None
-    """Stop at the first rung at which each of these outputs has been non-zero this often."""
+    """Stop once each of these outputs has been non-zero at least this often."""
 
     @field_validator("hits", mode="before")
     @classmethod

@@ -128,7 +128,7 @@ class Output(Section):
     shape: list[Extent] = Field(default=[], max_length=1)
     """The length of an array output: a number, or a static parameter."""
     range: tuple[Real, Real] | None = None
-    """Bounds on every sample's value. They guard the interval against unseen jumps."""
+    """Bounds on every sample's value. The interval then allows for jumps not yet seen."""
     histogram: Histogram | None = None
     axis: Axis | None = None
     """What an array output is drawn against."""
