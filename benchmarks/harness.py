@@ -15,7 +15,7 @@ from settled.plan.sweep import resolve
 from settled.results.tables.chunk_result import ChunkResult
 from settled.running.jobs.runner import JobRunner
 from settled.store.folders import Folders
-from settled.store.record import Record
+from settled.store.records.record import Record
 from settled.store.selection import selection_for
 from settled.store.store import Store
 

@@ -17,7 +17,7 @@ from settled.plan.sweep import resolve
 from settled.spec.config.overrides import merged
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.folders import Folders
-from settled.store.segment import read_segment, write_segment
+from settled.store.records.segment import read_segment, write_segment
 from support import TESTS
 from support.commands import call, cli
 from support.files import model, stored_files, write_config, write_model

@@ -27,11 +27,11 @@ from settled.store.bookkeeping.failures import Failure, read_failure
 from settled.store.bookkeeping.plan_file import PlanFile, current_plan, open_plan
 from settled.store.bookkeeping.receipts import read_receipt
 from settled.store.bookkeeping.seals import tables_are_stale
+from settled.store.bookkeeping.verdict import KINDS, Verdict, read_verdict, verdict_path
 from settled.store.crossings import as_visited
 from settled.store.folders import Folders
 from settled.store.selection import selection_for
 from settled.store.store import Store
-from settled.store.verdict import KINDS, Verdict, read_verdict, verdict_path
 
 _MOST_ROWS = 40
 

@@ -10,7 +10,7 @@ from settled.stats.contrast_state import stored_keys
 from settled.stats.moments import read_sums
 from settled.stats.small_steps import is_mostly_guard
 from settled.store.migrations.rejudging import rejudged
-from settled.store.record import Record
+from settled.store.records.record import Record
 
 
 @lru_cache(maxsize=256)

@@ -8,8 +8,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from settled.store.event_writer import EventWriter
-from settled.store.record import CHECKPOINT, EventPart, Record
+from settled.store.records.event_writer import EventWriter
+from settled.store.records.record import CHECKPOINT, EventPart, Record
 from settled.store.store import Store
 
 _MOST_PENDING_BYTES = 128 << 20

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from settled.plan.setup import Setup
 from settled.stats.doubts import stored_doubts
-from settled.store.record import Record
+from settled.store.records.record import Record
 
 # Yields each span to draw, and a record to go on from. If the stop turns out to lie before that
 # record, it is sent the most samples that a usable record can have.

@@ -19,8 +19,8 @@ from settled.store.demands import usable
 from settled.store.files import is_intact
 from settled.store.folders import Folders
 from settled.store.migrations import format1
-from settled.store.record import Record
-from settled.store.segment import read_segment, write_segment
+from settled.store.records.record import Record
+from settled.store.records.segment import read_segment, write_segment
 
 DAMAGED_SUFFIX = ".damaged"
 

@@ -18,7 +18,7 @@ from settled.errors import SettledError
 from settled.plan.setup import Setup
 from settled.spec.points.chunk import Chunk
 from settled.stats.warnings import RowWarning
-from settled.store.verdict import Fault, Verdict
+from settled.store.bookkeeping.verdict import Fault, Verdict
 
 _REPORT_LINES = 14
 # A sanitized build needs far more stack and memory than the real one.

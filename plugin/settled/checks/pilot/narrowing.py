@@ -15,8 +15,8 @@ from settled.plan.sweep import Sweep
 from settled.results.tables.sources import by_point, contributors_of
 from settled.spec.points.chunk import Chunk
 from settled.stats.warnings import RowWarning
+from settled.store.bookkeeping.verdict import Fault, Verdict
 from settled.store.crossings import as_visited
-from settled.store.verdict import Fault, Verdict
 
 _HELPERS = Path(__file__).with_name("conversions.hpp")
 _OR_MASK = "or mask it with `&` if only its low bits are wanted"

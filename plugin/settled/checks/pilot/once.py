@@ -17,8 +17,14 @@ from settled.errors import SettledError
 from settled.notes import note
 from settled.plan.sweep import Sweep
 from settled.stats.warnings import RowWarning
+from settled.store.bookkeeping.verdict import (
+    Verdict,
+    read_verdict,
+    refuse,
+    verdict_path,
+    write_verdict,
+)
 from settled.store.folders import Folders
-from settled.store.verdict import Verdict, read_verdict, refuse, verdict_path, write_verdict
 
 _SWITCH = "SETTLED_PILOT"
 

@@ -26,7 +26,7 @@ from settled.errors import SettledError
 from settled.hashing import hash_json
 from settled.notes import note
 from settled.plan.sweep import Sweep
-from settled.store.verdict import Verdict
+from settled.store.bookkeeping.verdict import Verdict
 from settled.versions import VERSION
 
 Found = TypeVar("Found")

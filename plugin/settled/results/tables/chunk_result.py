@@ -14,7 +14,7 @@ from settled.spec.declaration.shape import Shape
 from settled.spec.points.chunk import Chunk
 from settled.stats.bins import Bins, add_bins
 from settled.stats.moments import Exact, Sums, read_exact_sums, read_sums
-from settled.store.record import CHECKPOINT, Record
+from settled.store.records.record import CHECKPOINT, Record
 from settled.store.selection import selection_for
 from settled.store.store import Store
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from settled.errors import SettledError
 from settled.plan.sweep import Sweep
 from settled.results.tables.manifest import Manifest
+from settled.store.bookkeeping.verdict import has_faults, read_verdict, verdict_path
 from settled.store.folders import Folders
-from settled.store.verdict import has_faults, read_verdict, verdict_path
 
 
 def refuse_disproved(manifest: Manifest, folder: Path, place: object) -> None:

@@ -18,7 +18,7 @@ from settled.spec.points.chunk import Chunk
 from settled.store.demands import unreadable, usable
 from settled.store.folders import Folders
 from settled.store.migrations.rejudging import rejudged
-from settled.store.record import Attempt, Record
+from settled.store.records.record import Attempt, Record
 from settled.store.selection import selection_for
 from settled.store.store import Store
 

@@ -17,7 +17,7 @@ from settled.spec.points.chunk import Chunk
 from settled.stats.doubts import Doubt
 from settled.stats.state import State
 from settled.store.journal import Journal
-from settled.store.record import CHECKPOINT, Record
+from settled.store.records.record import CHECKPOINT, Record
 
 
 class Order(NamedTuple):

@@ -8,7 +8,7 @@ from settled.engines.native.probes.branch_probe import BranchProbe, has_branches
 from settled.plan.setup import Setup
 from settled.spec.points.chunk import Point
 from settled.stats.doubts import Doubt, stored_doubts
-from settled.store.record import Record
+from settled.store.records.record import Record
 
 
 class Doubting:

@@ -6,7 +6,7 @@ import time
 from settled.engines.native.launching.simulation import Bins, Simulation
 from settled.spec.points.chunk import Chunk
 from settled.stats.state import State
-from settled.store.record import Attempt, EventPart, Record
+from settled.store.records.record import Attempt, EventPart, Record
 
 
 class Effort:

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from settled.store.verdict import Fault, read_verdict
+from settled.store.bookkeeping.verdict import Fault, read_verdict
 
 _SECONDS_BETWEEN_LOOKS = 2
 

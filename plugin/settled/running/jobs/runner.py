@@ -22,13 +22,13 @@ from settled.running.jobs.serving import Interrupted
 from settled.running.jobs.witness import Witness
 from settled.spec.points.chunk import Chunk
 from settled.store.bookkeeping.live import withdraw_live
+from settled.store.bookkeeping.verdict import refuse, verdict_path
 from settled.store.demands import can_go_on
 from settled.store.folders import Folders
 from settled.store.journal import Journal
-from settled.store.segment import forget_bins
+from settled.store.records.segment import forget_bins
 from settled.store.selection import Needs, selection_for
 from settled.store.store import Store
-from settled.store.verdict import refuse, verdict_path
 
 _MOST_READS = 3
 

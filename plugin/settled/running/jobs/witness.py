@@ -20,7 +20,7 @@ from settled.plan.jobs import Job
 from settled.plan.setup import Setup
 from settled.spec.points.chunk import Chunk
 from settled.store.files import drafting
-from settled.store.record import Record
+from settled.store.records.record import Record
 from settled.store.store import Store
 
 Testimony = dict[str, Any]

@@ -16,7 +16,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from settled.stats.state import COMPONENT, State, Totals, rung_dtype
-from settled.store.record import Attempt, EventPart, Record
+from settled.store.records.record import Attempt, EventPart, Record
 
 T = TypeVar("T")
 Columns = dict[str, list[Any]]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from settled.stats.tail_counts import TailCounts
 from settled.store.migrations import format2
 from settled.store.migrations.format2 import Columns
-from settled.store.record import Record
+from settled.store.records.record import Record
 
 COLUMNS = [
     *format2.COLUMNS,

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from settled.stats.state import Replicates
 from settled.store.migrations import format3
 from settled.store.migrations.format2 import Columns
-from settled.store.record import Record
+from settled.store.records.record import Record
 
 COLUMNS = [*format3.COLUMNS, ("replicates", pa.string()), ("replicate_sums", pa.large_binary())]
 

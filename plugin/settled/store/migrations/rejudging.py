@@ -9,7 +9,7 @@ from dataclasses import replace
 from settled.plan.setup import Setup
 from settled.spec.points.chunk import Point
 from settled.stats.moments import read_sums
-from settled.store.record import Record
+from settled.store.records.record import Record
 
 
 def stopped_too_soon(setup: Setup, point: Point, record: Record) -> bool:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from settled.store.files import drafting, publish
 from settled.store.migrations import format2, format3, format4
-from settled.store.record import Record
+from settled.store.records.record import Record
 from settled.versions import refuse_newer, stamp
 
 Decoder = Callable[[format2.Columns], format2.Columns]

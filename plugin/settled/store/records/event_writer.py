@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from settled.store.files import new_draft, publish, writing_to
-from settled.store.record import EventPart
+from settled.store.records.record import EventPart
 from settled.versions import stamp
 
 _GROUP_BYTES = 16 << 20

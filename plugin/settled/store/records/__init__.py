@@ -1,0 +1,1 @@
+"""A chunk's record, and the Parquet files that hold records and events."""
