@@ -13,12 +13,19 @@ class _WithoutPandas:
 
 
 def keep_out_pandas() -> None:
-    """PyArrow imports it if it can, which doubles the start-up. Only for our own processes."""
+    """PyArrow imports it if it can, which doubles the start-up. Only for our own processes.
+
+    A None in sys.modules would not do: PyArrow takes that for the module.
+    """
     sys.meta_path.insert(0, _WithoutPandas())
 
 
 def defer_pandas() -> None:
-    """For a process whose libraries import it, and hardly ever use it: the first use loads it."""
+    """Snakemake imports the Slurm plugin at every start, and that imports pandas for one report.
+
+    A model's file may need it, so the first use loads it. importlib's LazyLoader would not do: an
+    import statement counts as a use.
+    """
 
     def load(name: str) -> object:
         if sys.modules.get("pandas") is stand_in:
