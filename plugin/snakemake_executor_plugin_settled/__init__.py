@@ -40,12 +40,12 @@ class Executor(AbstractExecutor):  # type: ignore[misc]
         self._forwarding = False
 
     def run_job(self, job: Any) -> None:
-        from settled.running.snakemake.private import lift_default_rate_limit, prepared_task
+        from settled.running.snakemake.private.executors import prepare_to_run_here
+        from settled.running.snakemake.tasks import task_of
 
-        if (task := prepared_task(self.workflow, job)) is None:
+        if not ((task := task_of(job)) and prepare_to_run_here(self.workflow, job)):
             return self._stock.run_job(job)  # type: ignore[no-any-return]
         self._forward_signals()
-        lift_default_rate_limit(self.workflow)
         info = SubmittedJobInfo(job)
         self._stock.report_job_submission(info)
         self._threads.submit(self._run, info, task)
@@ -67,11 +67,8 @@ class Executor(AbstractExecutor):  # type: ignore[misc]
         self._close()
 
     def _close(self) -> None:
-        from settled.running.snakemake.private import cancel_scheduler_timers
-
         self._threads.shutdown()
         self._pool.close()
-        cancel_scheduler_timers()
 
     def _run(self, info: SubmittedJobInfo, task: Any) -> None:
         try:
@@ -85,6 +82,7 @@ class Executor(AbstractExecutor):  # type: ignore[misc]
     def _forward_signals(self) -> None:
         """Not sooner, because the scheduler sets its own handler after it makes the executor."""
         from settled.running.jobs.lifeline import heeded_signals
+        from settled.running.snakemake.waking import wake_on_signals
 
         if self._forwarding:
             return
@@ -102,3 +100,4 @@ class Executor(AbstractExecutor):  # type: ignore[misc]
                 signal.signal(number, stop)
             except ValueError:
                 return  # not the main thread, so no signal will come here
+        wake_on_signals()

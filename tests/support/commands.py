@@ -30,6 +30,7 @@ def call(*command, ok=True, env=None, **options):
         **options,
     )
     assert (result.returncode == 0) == ok, result.stdout + result.stderr
+    assert "this Snakemake is not one that settled knows" not in result.stderr
     return result
 
 

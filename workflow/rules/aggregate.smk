@@ -9,8 +9,5 @@ rule aggregate:
         sweep.log("aggregate"),
     retries: 0
     localrule: True
-    params:
-        python=sweep.python,
-        settled_step="aggregate",
     shell:
-        sweep.command()
+        sweep.command("aggregate")

@@ -20,8 +20,5 @@ rule write_settled_plan:
         plan="plan-[0-9a-f]+",
     retries: 0
     localrule: True
-    params:
-        python=sweep.python,
-        settled_step="plan",
     shell:
-        sweep.command()
+        sweep.command("plan")

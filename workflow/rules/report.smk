@@ -15,8 +15,5 @@ rule draw_report:
         sweep.log("report"),
     retries: 0
     localrule: True
-    params:
-        python=sweep.python,
-        settled_step="report",
     shell:
-        sweep.command()
+        sweep.command("report")

@@ -10,12 +10,8 @@ rule simulate:
     wildcard_constraints:
         job="[0-9a-f]+",
     threads: sweep.threads
-    params:
-        python=sweep.python,
-        settled_step="simulate",
-        on_failure=sweep.on_failure,
     shell:
-        sweep.command("--on-failure {params.on_failure}")
+        sweep.command("simulate")
 
 
 sweep.keep_plan_input(rules.simulate)

@@ -33,6 +33,10 @@ class Folders:
     def of_plan(cls, plan: Path) -> "Folders":
         return cls(plan.parents[2])
 
+    @staticmethod
+    def is_plan(path: Path) -> bool:
+        return path.match("store/plans/plan-*.zip")
+
     @property
     def store(self) -> Path:
         return self.outdir / "store"

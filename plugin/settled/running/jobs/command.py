@@ -26,7 +26,7 @@ def main() -> int:
     for name in ("--plan", "--log"):
         parser.add_argument(name, required=True)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--on-failure", choices=["fail", "defer"], default="fail")
+    parser.add_argument("--defer-failures", action="store_true")
     parser.add_argument("--parent", type=int, default=os.getppid(), help="stop when it ends")
     given = parser.parse_args()
     task = Task.of_rule(given.step, given.plan, given.outputs[0], given.log, given.threads)
@@ -39,7 +39,7 @@ def main() -> int:
     pool.close()
     if outcome.interrupted or outcome.node_fault:
         return TRY_AGAIN
-    if outcome.failures and given.on_failure == "defer":
+    if outcome.failures and given.defer_failures:
         # A cluster resubmits failed jobs, which cannot help here. The aggregation reports it.
         try:
             write_receipt(Path(task.plan), task.job, [], outcome.failures)

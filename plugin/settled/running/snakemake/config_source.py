@@ -6,8 +6,7 @@ from typing import Any
 
 from settled.errors import SettledError
 from settled.notes import note
-from settled.running.snakemake.intent import is_head
-from settled.running.snakemake.private import ConfigSources, config_sources
+from settled.running.snakemake.private.workflow import ConfigSources, config_sources, role_of
 from settled.running.snakemake.respelling import Respelling
 from settled.spec.config.overrides import merged, overlaid, read_config
 from settled.spec.text.limits import refuse_oversized
@@ -37,14 +36,11 @@ def _as_written(
 def config_of(workflow: Any, config: dict[str, Any]) -> tuple[dict[str, Any], str]:
     """The config's content, and a name for it in messages."""
     refuse_oversized(config, "the config")
-    if (sources := config_sources(workflow)) is None:
-        if "model" in config:
-            return config, "the config"
-        return merged(read_config([PROJECT_CONFIG]), config), str(PROJECT_CONFIG)
+    sources = config_sources(workflow)
     whole = reduce(overlaid, [{}, *sources.files.values(), sources.overrides])
     if whole != config or "__use_yte__" in config:
         content, doubts = _as_written(config, whole, sources)
-        for doubt in doubts if is_head(workflow) else ():
+        for doubt in doubts if role_of(workflow).is_head else ():
             note("warning", doubt)
         return content, "the config"
 

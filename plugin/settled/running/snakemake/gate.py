@@ -16,7 +16,7 @@ from snakemake.io import ancient
 
 from settled.hashing import hash_json
 from settled.running.inputs import input_stages
-from settled.running.snakemake.private import output_matcher
+from settled.running.snakemake.private.workflow import output_matcher
 from settled.spec.config.schema import Config
 from settled.store.files import signature
 from settled.store.folders import Folders
@@ -80,7 +80,7 @@ class Gate:
         return self._marker(stage)
 
     def _each_stage(self) -> Iterator[tuple[str, list[str]]]:
-        makes = output_matcher(self._workflow) or (lambda *_: True)
+        makes = output_matcher(self._workflow)
         self._passed = []
         for paths in input_stages(self._config):
             others = (path for path in paths if path.resolve() != self._own_manifest)

@@ -12,7 +12,6 @@ import threading
 
 from settled.imports import collect_seldom, defer_pandas
 from settled.running.jobs.pool import Pool
-from settled.running.snakemake.private import record_params_without_pandas
 
 POOL = Pool()  # the executor's
 atexit.register(POOL.close)
@@ -25,7 +24,6 @@ def main() -> None:
     threading.Thread(target=POOL.prestart_sampler, args=[backend]).start()
     collect_seldom()
     defer_pandas()
-    record_params_without_pandas()
     sys.argv = sys.argv[2:]
     atexit.register(gc.freeze)  # or the end waits for a last collection of all Snakemake's objects
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

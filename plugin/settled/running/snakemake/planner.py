@@ -17,7 +17,7 @@ from settled.notes import note
 from settled.plan.sweep import resolve
 from settled.running.agenda import Agenda, survey
 from settled.running.snakemake.gate import Gate, Passage
-from settled.running.snakemake.intent import Intent, intent_of
+from settled.running.snakemake.private.workflow import Intent, intent_of
 from settled.running.snakemake.scratch_config import handed_over, own_keys
 from settled.spec.config.schema import Config
 from settled.store.arrays import store_arrays
@@ -70,7 +70,7 @@ class Planner:
         return self._passage, self._agenda
 
     def _circumstances(self) -> object:
-        return self.workflow.dag, self.gate.versions()
+        return intent_of(self.workflow).dag, self.gate.versions()
 
     def _plan_or_wait(self, intent: Intent) -> None:
         self._passage = self.gate.passage(intent.executes)
@@ -99,11 +99,7 @@ class Planner:
         self._lock(intent)
         if intent.executes or intent.touches:
             store_arrays(sweep)
-        agenda = survey(
-            sweep,
-            redo=intent.executes and self.workflow.dag_settings.forceall,
-            locally=intent.locally,
-        )
+        agenda = survey(sweep, redo=intent.redoes, locally=intent.locally)
         if intent.executes:
             check_meaning(sweep, usable_cores() if intent.locally and agenda.unfinished else 0)
         self._agenda = agenda
@@ -122,9 +118,9 @@ class Planner:
             )
         if agenda.report is None and intent.touches:
             take_up_plan(agenda.plan, agenda.plan_content)  # touched tables are still the old ones
-        elif agenda.report is None and self._staged != (self.workflow.dag, agenda.plan):
+        elif agenda.report is None and self._staged != (intent.dag, agenda.plan):
             # Only once: its job may be under way, and removes the file for Snakemake's sake.
-            self._staged = self.workflow.dag, agenda.plan
+            self._staged = intent.dag, agenda.plan
             self.newer_than_all(agenda.plan.name, agenda.plan_content)
 
     def _lock(self, intent: Intent) -> None:

@@ -13,8 +13,9 @@ from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
 
 from settled.notes import note
 from settled.running.jobs.task import summarised
-from settled.running.snakemake import private
 from settled.running.snakemake.attempts import Attempt
+from settled.running.snakemake.private.executors import has_retries, use_up_retries
+from settled.running.snakemake.tasks import task_of
 from settled.store.bookkeeping.failures import Failure
 
 _MOST_IN_VAIN = 4  # attempts of one job, in a row
@@ -44,9 +45,9 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
     def run_jobs(self, jobs: list[Any]) -> None:
         hopeful = []
         for job in jobs:
-            if task := private.sampling_task(job):
+            if (task := task_of(job)) and task.step == "simulate":
                 self.attempts[job] = Attempt(task)
-            if task and (refusal := self._hopeless.get(job.name)):
+            if job in self.attempts and (refusal := self._hopeless.get(job.name)):
                 self._give_up(job, self.attempts.pop(job), Failure([refusal]))
                 super().report_job_error(SubmittedJobInfo(job), refusal)
             else:
@@ -89,9 +90,7 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
         if self.readmit_nodes(job):
             return 0
         refusal = f"the cluster refused a job of the rule {job.name}: {said}"
-        if private.has_retries(job) and any(
-            other.name == job.name for other in self.accepted.copy()
-        ):
+        if has_retries(job) and any(other.name == job.name for other in self.accepted.copy()):
             # A limit on the jobs of one user, most likely, which lifts as the others end.
             self._warn(f"{refusal} It waits for those that were accepted.")
             self._waits[job] += 1
@@ -108,7 +107,7 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
         elif not failure:
             node = "" if committed else self.avoid_node(info, "")
             failure = Failure([f"{attempt.task} did not finish: {said}"], node)
-        if committed and private.has_retries(info.job):
+        if committed and has_retries(info.job):
             self._in_vain.pop(info.job, None)
             if failure.faulty_node:
                 self._warn(f"{_describe(failure)} The job is submitted again.")
@@ -117,7 +116,7 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
 
     def _after_vain_attempt(self, job: Any, attempt: Attempt | None, failure: Failure) -> int:
         self._in_vain[job] += 1
-        if self._in_vain[job] < _MOST_IN_VAIN and private.has_retries(job):
+        if self._in_vain[job] < _MOST_IN_VAIN and has_retries(job):
             self._warn(f"{_describe(failure)} The job is submitted again.")
             return 1 << self._in_vain[job]
         self._give_up(job, attempt, failure)
@@ -130,7 +129,7 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
         return 0
 
     def _give_up(self, job: Any, attempt: Attempt | None, failure: Failure) -> None:
-        private.use_up_retries(job)
+        use_up_retries(job)
         if attempt:
             attempt.record(failure)
 

@@ -5,6 +5,7 @@ new plan leaves it alone. Any other step depends on the new plan, whose job then
 """
 
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,10 +19,19 @@ from settled.errors import SettledError
 from settled.notes import RELAY_VARIABLE, note
 from settled.running.agenda import Agenda
 from settled.running.jobs.task import Step, log_of
-from settled.running.snakemake import gate, private
+from settled.running.snakemake import gate
 from settled.running.snakemake.config_source import config_of
-from settled.running.snakemake.intent import intent_of, is_head, is_on_a_node
 from settled.running.snakemake.planner import Planner
+from settled.running.snakemake.private.dead_runs import clear_dead_run
+from settled.running.snakemake.private.executors import extend_executor
+from settled.running.snakemake.private.workflow import (
+    has_prefix,
+    intent_of,
+    lift_default_rate_limit,
+    lift_rule_filter,
+    restore_plan_input,
+    role_of,
+)
 from settled.running.snakemake.resubmission import Resubmitting
 from settled.running.snakemake.slurm import WatchingSlurm
 from settled.store.bookkeeping.locks import last_run
@@ -31,24 +41,23 @@ from settled.store.folders import DATASETS, OUTPUTS, TABLE_OUTPUTS, Folders
 
 
 class Rules:
-    python = sys.executable
-
     def __init__(self, planner: Planner) -> None:
         self.planner, self.gate = planner, planner.gate
         self._workflow, self._folders = planner.workflow, planner.folders
+        self._role = role_of(self._workflow)
         self._filter_lifted = False
         self.outputs = sorted(map(self.path, OUTPUTS))
         self.receipt = str(self._folders.receipt("{job}"))
         self.plan = str(self._folders.plans / "{plan}.zip")
-        self.on_failure = "defer" if is_on_a_node(self._workflow) else "fail"
 
-    def command(self, options: str = "") -> str:
+    def command(self, step: Step) -> str:
+        python = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
+        defers = step == "simulate" and self._role.is_on_a_node
         # With exec, a signal reaches the job and not only its shell.
         return (
-            "exec {params.python:q} -P -m settled.running.jobs.command --plan={input.plan:q} "
-            "--log={log:q} --threads {threads} --parent $PPID "
-            + options
-            + " -- {params.settled_step} {output:q}"
+            f"exec {python} -P -m settled.running.jobs.command {'--defer-failures ' * defers}"
+            "--plan={input.plan:q} --log={log:q} --threads {threads} --parent $PPID "
+            f"-- {step} {{output:q}}"
         )
 
     def path(self, output: str) -> str:
@@ -68,13 +77,13 @@ class Rules:
             wanted = not self._filter_lifted
             if self.gate.checkpoints is None:
                 self.gate.checkpoints = checkpoints
-                self._filter_lifted = private.lift_rule_filter(
+                self._filter_lifted = lift_rule_filter(
                     self._workflow, ["write_settled_plan", gate.RULE], str(len(_prepared)), undo
                 )
             yield wanted
 
     def keep_plan_input(self, simulate: Any) -> None:
-        private.restore_plan_input(simulate, self.job_plan)
+        restore_plan_input(simulate, self.job_plan)
 
     # The rest are input functions.
 
@@ -83,7 +92,7 @@ class Rules:
         return str(self.planner.scratch / f"{wildcards.plan}.zip")
 
     def made_inputs(self, _wildcards: Any) -> list[Any]:
-        if not is_head(self._workflow):
+        if not self._role.is_head:
             return []
         passage, _ = self._look()
         if passage.unfinished:
@@ -106,42 +115,38 @@ class Rules:
         return self._plan_input(lambda agenda: agenda.report)
 
     def threads(self, _wildcards: Any) -> int:
-        wanted, cores = (
-            self.planner.config.execution.threads,
-            self._workflow.resource_settings.cores or 1,
-        )
+        wanted, intent = self.planner.config.execution.threads, intent_of(self._workflow)
         if wanted != "auto":
             return wanted
-        if is_on_a_node(self._workflow):
-            return int(cores)
+        if self._role.is_on_a_node:
+            return intent.cores
         agenda = self._agenda()
-        return agenda.threads(cores) if agenda and intent_of(self._workflow).locally else 1
+        return agenda.threads(intent.cores) if agenda and intent.locally else 1
 
     def _agenda(self) -> Agenda | None:
-        return self._look()[1] if is_head(self._workflow) else None
+        return self._look()[1] if self._role.is_head else None
 
     def _look(self) -> tuple[gate.Passage, Agenda | None]:
-        _watch_cluster(self._workflow)
-        return self.planner.look()
+        found = self.planner.look()
+        _fit_executor(self._workflow)
+        return found
 
     def _plan_input(self, done_under: Callable[[Agenda], Path | None]) -> Any:
-        if not is_head(self._workflow):
+        if not self._role.is_head:
             return [ancient(str(plan))] if (plan := current_plan(self._folders)) else []
         if (agenda := self._agenda()) is None:
             return []
         return ancient(str(plan)) if (plan := done_under(agenda)) else str(agenda.plan)
 
 
-def _watch_cluster(workflow: Any) -> None:
+def _fit_executor(workflow: Any) -> None:
     """From here and not from a profile, so that it holds with every profile."""
     intent = intent_of(workflow)
-    if (
-        intent.executes
-        and not intent.locally
-        and not workflow.remote_execution_settings.immediate_submit
-    ):
-        on_slurm = workflow.executor_plugin.name == "slurm"
-        private.extend_executor(workflow, WatchingSlurm if on_slurm else Resubmitting)
+    on_a_cluster = intent.executes and not intent.locally
+    if intent.executor == "settled":
+        lift_default_rate_limit(workflow)
+    elif on_a_cluster and not workflow.remote_execution_settings.immediate_submit:
+        extend_executor(workflow, WatchingSlurm if intent.executor == "slurm" else Resubmitting)
 
 
 # A module's Snakefile is read once for each `use rule`.
@@ -152,7 +157,7 @@ def _clear_dead_run(workflow: Any, folders: Folders) -> None:
     outputs = set(map(folders.output, OUTPUTS))
     with last_run(folders) as state:
         if state != "alive":
-            private.clear_dead_run(
+            clear_dead_run(
                 workflow,
                 lambda path: path in outputs or path.is_relative_to(folders.store),
                 state == "killed",
@@ -163,14 +168,14 @@ def _prepare(workflow: Any, given: dict[str, Any]) -> Rules:
     for home in [home for home, old in _prepared.items() if old.planner.workflow is not workflow]:
         _prepared.pop(home).planner.release()
     planner = Planner(workflow, *config_of(workflow, given))
-    if private.has_prefix(workflow):
+    if has_prefix(workflow):
         raise SettledError(
             "a module's `prefix` cannot move a sweep; set `outdir` in its config instead."
         )
     home = planner.folders.outdir.resolve()
     if home not in _prepared:
         _prepared[home] = Rules(planner)
-        if is_head(workflow):
+        if role_of(workflow).is_head:
             for rules in _prepared.values():
                 refuse_nested(rules.planner.folders.outdir, _prepared)
             _clear_dead_run(workflow, planner.folders)

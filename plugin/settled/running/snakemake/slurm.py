@@ -20,7 +20,8 @@ from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 
 from settled.notes import RELAY_VARIABLE, note
-from settled.running.snakemake import private, slurm_commands
+from settled.running.snakemake import slurm_commands
+from settled.running.snakemake.private.executors import excluded_nodes, read_sbatch_answers
 from settled.running.snakemake.resubmission import Resubmitting
 from settled.running.snakemake.slurm_commands import (
     EVERY_CLUSTER,
@@ -53,7 +54,7 @@ class WatchingSlurm(Resubmitting):
         self._avoided: set[str] = set()
         self._restricted: set[Any] = set()  # the jobs that were submitted with nodes left out
         self._heeds_term = self._ending = False
-        private.read_sbatch_answers(self._read_answer)
+        read_sbatch_answers(self._read_answer)
         super().__init__(workflow, logger)
 
     def run_jobs(self, jobs: list[Any]) -> None:
@@ -96,7 +97,7 @@ class WatchingSlurm(Resubmitting):
         node = named or (listing.node if listing.state in MAY_BE_THE_NODE else "")
         if node:
             self._avoided.add(node)
-            private.excluded_nodes(self).add(node)
+            excluded_nodes(self).add(node)
         return node
 
     def readmit_nodes(self, job: Any) -> bool:
@@ -104,7 +105,7 @@ class WatchingSlurm(Resubmitting):
         if job not in self._restricted:
             return False
         avoided, self._avoided = self._avoided, set()
-        private.excluded_nodes(self).difference_update(avoided)
+        excluded_nodes(self).difference_update(avoided)
         return True
 
     def _look(self, submissions: list[_Submission]) -> None:

@@ -8,7 +8,7 @@ import os
 import signal
 import threading
 
-_NUDGE = signal.SIGURG
+_NUDGE = signal.SIGWINCH  # it means nothing else to this process
 
 
 def wake_on_signals() -> None:

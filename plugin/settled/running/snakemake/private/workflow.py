@@ -1,49 +1,49 @@
-"""All that settled uses of Snakemake and that Snakemake does not promise to keep.
+"""The workflow's settings and rules."""
 
-Each function has an answer for a Snakemake that it no longer fits. None of those gives a wrong
-result; the stock executor then runs the jobs.
-"""
-
-import base64
 import copy
-import sys
-import threading
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from functools import wraps
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple
 
-from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
+from snakemake_interface_executor_plugins.settings import ExecMode
 
-from settled.notes import note
-from settled.running.jobs.task import Task
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-misfits: list[str] = []
+from settled.running.snakemake.private.misfit import essential, otherwise
 
 
-def _otherwise(answer: Any) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    def guard(function: Callable[P, T]) -> Callable[P, T]:
-        @wraps(function)
-        def guarded(*arguments: P.args, **options: P.kwargs) -> T:
-            try:
-                return function(*arguments, **options)
-            except (AttributeError, ImportError, TypeError) as error:
-                if not misfits:
-                    note(
-                        "warning",
-                        f"this version of Snakemake is not one that settled knows ({error}). Jobs "
-                        "run under the stock executor, which starts each one more slowly.",
-                    )
-                misfits.append(function.__name__)
-                return answer  # type: ignore[no-any-return]
+class Role(NamedTuple):
+    is_head: bool  # and not a process that Snakemake has started for one job
+    is_on_a_node: bool
 
-        return guarded
 
-    return guard
+@essential
+def role_of(workflow: Any) -> Role:
+    mode = workflow.workflow_settings.exec_mode
+    return Role(mode == ExecMode.DEFAULT, mode == ExecMode.REMOTE)
+
+
+class Intent(NamedTuple):
+    """What a call of Snakemake is for."""
+
+    dag: object  # another object whenever the jobs are worked out anew
+    cores: int
+    executor: str = ""
+    executes: bool = False  # not a dry run, a report, a graph or the like
+    touches: bool = False
+    locally: bool = True
+    redoes: bool = False
+
+
+@essential
+def intent_of(workflow: Any) -> Intent:
+    """It is known once the jobs are being worked out."""
+    dag, cores = workflow.dag, workflow.resource_settings.cores or 1
+    if (plugin := workflow.executor_plugin) is None:
+        return Intent(dag, cores)
+    how = plugin.common_settings
+    executes = not (how.dryrun_exec or how.touch_exec)
+    redoes = executes and workflow.dag_settings.forceall
+    return Intent(dag, cores, plugin.name, executes, how.touch_exec, how.local_exec, redoes)
 
 
 class ConfigSources(NamedTuple):
@@ -52,8 +52,8 @@ class ConfigSources(NamedTuple):
     override_texts: list[str]
 
 
-@_otherwise(None)
-def config_sources(workflow: Any) -> ConfigSources | None:
+@essential
+def config_sources(workflow: Any) -> ConfigSources:
     from snakemake.common.configfile import load_configfile
 
     settings = workflow.config_settings
@@ -63,19 +63,19 @@ def config_sources(workflow: Any) -> ConfigSources | None:
     return ConfigSources(files, dict(settings.config or {}), list(settings.config_args or ()))
 
 
-@_otherwise(False)
+@essential
 def has_prefix(workflow: Any) -> bool:
     return bool(workflow.modifier.path_modifier.modify("x") != "x")
 
 
-@_otherwise(None)
-def output_matcher(workflow: Any) -> Callable[[str, bool], bool] | None:
+@otherwise(lambda *_: True, "the sweep takes each of its inputs as made by a rule")
+def output_matcher(workflow: Any) -> Callable[[str, bool], bool]:
     """Tells whether some rule makes a path; with True, as a directory."""
     outputs = [(o.match, o.is_directory) for rule in workflow.rules for o in rule.output]
     return lambda path, whole: any(match(path) for match, is_dir in outputs if is_dir or not whole)
 
 
-@_otherwise(False)
+@otherwise(False, "`use rule` must list all of settled's rules")
 def lift_rule_filter(workflow: Any, needed: list[str], suffix: str, undo: ExitStack) -> bool:
     """Lets in the next rules, if a `use rule` that lists its rules leaves any of these out."""
     if all(map(workflow.modifier.avail_rulename, needed)):
@@ -89,132 +89,16 @@ def lift_rule_filter(workflow: Any, needed: list[str], suffix: str, undo: ExitSt
     return True
 
 
-@_otherwise(None)
+@otherwise(None, "`with: input:` cannot be used on the rule `simulate`")
 def restore_plan_input(proxy: Any, plan: Callable[[Any], object]) -> None:
     """A user's `with: input:` replaces all inputs, and a job cannot do without its plan."""
     if proxy.rule.input.get("plan") is None:
         proxy.rule.set_input(plan=plan)
 
 
-@_otherwise(None)
-def prepared_task(workflow: Any, job: Any) -> Task | None:
-    """None for another's job, and for one that has been given its own environment."""
-    if misfits or job.is_group() or not (step := job.params.get("settled_step")):
-        return None
-    rule = job.rule
-    if rule.conda_env or rule.container_img or rule.env_modules or rule.benchmark or job.is_shadow:
-        return None
-    task = Task.of_rule(step, str(job.input.plan), str(job.output[0]), str(job.log[0]), job.threads)
-    workflow.async_run(job.prepare())
-    return task
-
-
-def sampling_task(job: Any) -> Task | None:
-    """None unless the job is one of a sweep's `simulate` jobs."""
-    if job.is_group() or job.params.get("settled_step") != "simulate":
-        return None
-    plan, receipt, log = map(str, (job.input.plan, job.output[0], job.log[0]))
-    return Task.of_rule("simulate", plan, receipt, log, job.threads)
-
-
-def extend_executor(workflow: Any, base: type) -> None:
-    """Puts a class in front of the executor, which Snakemake makes once it has its first jobs."""
-    with suppress(AttributeError, TypeError):
-        plugin = workflow.executor_plugin
-        if issubclass(plugin.executor, RemoteExecutor) and not issubclass(plugin.executor, base):
-            plugin.executor = type(plugin.executor.__name__, (base, plugin.executor), {})
-
-
-def has_retries(job: Any) -> bool:
-    return bool(job.attempt <= getattr(job, "restart_times", sys.maxsize))
-
-
-def use_up_retries(job: Any) -> None:
-    # Setting `attempt` would change the resources that the scheduler is about to take back.
-    with suppress(AttributeError):
-        job._attempt = job.restart_times + 1
-
-
-def excluded_nodes(slurm_executor: Any) -> set[str]:
-    """The set that the plugin gives to sbatch as --exclude."""
-    nodes: set[str] = getattr(slurm_executor, "_failed_nodes", set())
-    return nodes
-
-
-def read_sbatch_answers(number_in: Callable[[str], str | None]) -> None:
-    """Shows sbatch's whole answer to a function, which may give the job's number."""
-    with suppress(AttributeError, KeyError):
-        plugin: Any = sys.modules["snakemake_executor_plugin_slurm"]
-        own = plugin.validate_or_get_slurm_job_id
-        plugin.validate_or_get_slurm_job_id = lambda guess, answer: own(
-            number_in(answer) or guess, answer
-        )
-
-
-def record_params_without_pandas() -> None:
-    """Snakemake would import it to ask whether a parameter is a table. None of our rules' is."""
-    with suppress(AttributeError, ImportError):
-        from snakemake.persistence import PersistenceBase
-
-        PersistenceBase._serialize_param_pandas = PersistenceBase._serialize_param_builtin
-
-
+@otherwise(None, "Snakemake's limit on jobs in a second stays")
 def lift_default_rate_limit(workflow: Any) -> None:
-    """It is meant for clusters, and costs a thread and a further round of scheduling a job."""
-    with suppress(AttributeError):
-        scheduler = workflow.scheduler
-        if (scheduler.job_rate_limiter.max_jobs, scheduler.job_rate_limiter.timespan) == (100, 1):
-            scheduler.resources["_job_count"] = sys.maxsize
-            scheduler.job_rate_limiter = None
-
-
-def cancel_scheduler_timers() -> None:
-    """After its last job, Snakemake would wait out a second of its rate limiter."""
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer) and "JobScheduler" in repr(thread.function):
-            thread.cancel()
-
-
-def clear_dead_run(workflow: Any, is_ours: Callable[[Path], bool], killed: bool) -> None:
-    """Removes Snakemake's locks on our files, and its marks that they are incomplete.
-
-    A lock that only reads them may be another workflow's, unless our last run was `killed`.
-    """
-    _clear_files(is_ours, killed)
-    with suppress(AttributeError, ImportError, TypeError):
-        settings = workflow.workflow_settings
-        if settings.persistence_backend.name == "DB":
-            _clear_database(settings.persistence_backend_db_url, is_ours, killed)
-
-
-def _clear_database(url: str | None, is_ours: Callable[[Path], bool], killed: bool) -> None:
-    from snakemake.persistence.db import DbPersistence, MetadataRecordORM, Session, select
-
-    database = DbPersistence(db_url=url)
-    marked = select(MetadataRecordORM.target).filter_by(
-        namespace=database.namespace, incomplete=True
-    )
-    with Session(database.engine) as session:
-        incomplete = session.scalars(marked).all()
-    for path in incomplete:
-        if is_ours(Path(path)):
-            database._unmark_incomplete(path)
-    locks = database._read_locks()
-    if any(is_ours(Path(path)) for kind, path in locks if killed or kind == "output"):
-        database.cleanup_locks()  # all, as at the end of any run: they do not name their holder
-    database.engine.dispose()
-
-
-def _clear_files(is_ours: Callable[[Path], bool], killed: bool) -> None:
-    locks, marks = Path(".snakemake/locks"), Path(".snakemake/incomplete")
-    for lock in list(locks.glob("*.lock" if killed else "*.output.lock")):
-        with suppress(OSError):
-            if any(is_ours(Path(line)) for line in lock.read_text().splitlines()):
-                for twin in locks.glob(lock.name.split(".")[0] + ".*.lock"):
-                    twin.unlink()
-    for mark in list(marks.rglob("*")):
-        # A mark's name is its output's path in base64, cut into folders that start with @.
-        encoded = "".join(mark.relative_to(marks).parts).replace("@", "")
-        with suppress(ValueError, OSError):
-            if is_ours(Path(base64.urlsafe_b64decode(encoded).decode())):
-                mark.unlink()
+    """It is meant for clusters. It costs each job a round of scheduling, and the end a second."""
+    settings = workflow.scheduling_settings
+    if (limit := settings.max_jobs_per_timespan) and (limit.max_jobs, limit.timespan) == (100, 1):
+        settings.max_jobs_per_timespan = None
