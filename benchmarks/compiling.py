@@ -15,7 +15,7 @@ if __name__ == "__main__":
         os.environ |= {"SETTLED_CACHE_DIR": cache, "CUDA_CACHE_DISABLE": "1"}
         for name in [*built_in_names(), model("claims")]:
             sweeps = (resolve({"model": name, "numerics": numerics}) for numerics in (1, 2))
-            programs = (Program.at(sweep.setup, sweep.points[0]) for sweep in sweeps)
+            programs = (Program.at(sweep.experiment, sweep.points[0]) for sweep in sweeps)
             first, second = (
                 timed(partial(build_cubin, each, 90, 227 << 10))[0] for each in programs
             )

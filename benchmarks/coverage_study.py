@@ -13,6 +13,7 @@ from harness import model, run_chunks
 from question_cases import QUESTIONS, outcomes
 from settled.engines.native.backends.choice import open_backend
 from settled.engines.native.backends.cpu import usable_cores
+from settled.plan.estimators import estimator_at
 from settled.plan.stop_rule import normal_quantile
 from settled.stats.interval import Estimate
 from settled.stats.moments import Sums
@@ -67,10 +68,14 @@ def study(law: Law, confidence: float, seeds: int, backend: str = "cpu", **stop:
     _, results = run_chunks(
         open_backend(backend, 1), config | {"execution": {"chunks_per_job": seeds}}
     )
-    setup, point = results[0].setup, results[0].chunk.point
+    experiment, stop, point = results[0].experiment, results[0].stop, results[0].chunk.point
 
     def estimate(sums: Sums) -> Estimate:
-        return next(e for e in setup.estimator(point).estimates(sums) if e.name == law.output)
+        return next(
+            e
+            for e in estimator_at(experiment, point, stop.z).estimates(sums)
+            if e.name == law.output
+        )
 
     def coverage(size: int) -> float:
         covered = []

@@ -59,17 +59,27 @@ def run_chunks(backend: Backend, config: dict[str, Any]) -> tuple[float, list[Ch
     sweep = resolve(config)
     with tempfile.TemporaryDirectory() as scratch:
         folders, (job,) = Folders(Path(scratch)), plan_jobs(sweep)
-        backend.kernel(sweep.setup, sweep.points[0])
-        seconds, failures = timed(JobRunner(folders, sweep.setup, job, backend).run)
+        backend.kernel(sweep.experiment, sweep.points[0])
+        seconds, failures = timed(
+            JobRunner(
+                folders, sweep.experiment, sweep.stop, sweep.config.execution, job, backend
+            ).run
+        )
         if failures:
             raise RuntimeError(failures[0])
-        store, setup = Store(folders, sweep.setup), sweep.setup
+        experiment, stop = sweep.experiment, sweep.stop
+        store = Store(folders, experiment, stop)
         found = {
-            chunk.key: list(map(_in_memory, selection_for(setup).finished(store.serving(chunk))))
+            chunk.key: list(
+                map(
+                    _in_memory,
+                    selection_for(experiment.layout, stop).finished(store.serving(chunk)),
+                )
+            )
             for chunk in job.chunks
         }
         return seconds, [
-            ChunkResult(setup, chunk, store, found[chunk.key]) for chunk in sweep.chunks
+            ChunkResult(experiment, stop, chunk, store, found[chunk.key]) for chunk in sweep.chunks
         ]
 
 

@@ -106,7 +106,15 @@ def _rows(question: Question, repeats: range, device: Backend) -> pd.DataFrame:
         sweep = resolve(config | question.config | {"execution": {"chunks_per_job": _AT_ONCE}})
         folders = Folders(sweep.outdir)
         for job in plan_jobs(sweep):
-            if failures := runner_for(folders, sweep.setup, job, device).run():
+            if failures := runner_for(
+                folders,
+                sweep.experiment,
+                sweep.stop,
+                sweep.solver,
+                sweep.config.execution,
+                job,
+                device,
+            ).run():
                 raise RuntimeError(failures[0])
         aggregate(sweep)
         if sweep.config.solve:

@@ -54,7 +54,15 @@ def _sweep(backend: Backend, **keys: Any) -> tuple[float, settled.Results]:
 
         def work() -> None:
             for job in plan_jobs(sweep):
-                if failures := runner_for(Folders(sweep.outdir), sweep.setup, job, backend).run():
+                if failures := runner_for(
+                    Folders(sweep.outdir),
+                    sweep.experiment,
+                    sweep.stop,
+                    sweep.solver,
+                    sweep.config.execution,
+                    job,
+                    backend,
+                ).run():
                     raise RuntimeError(failures[0])
 
         seconds, _ = timed(work)

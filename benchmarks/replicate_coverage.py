@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from harness import model, run_chunks
 from settled.engines.native.backends.choice import open_backend
 from settled.engines.native.backends.cpu import usable_cores
+from settled.plan.estimators import estimator_at
 
 ASIAN_PRICE = 5.83684762
 _Z = NormalDist().inv_cdf(0.975)
@@ -84,7 +85,7 @@ def outcome(case: Case, tolerance: float, seeds: int, backend: str = "cpu") -> O
     stop = case.config["stop"] | {"outputs": [case.output], "atol": tolerance}
     config = case.config | {"seeds": seeds, "stop": stop, "execution": {"chunks_per_job": seeds}}
     _, results = run_chunks(open_backend(backend, 1), config)
-    estimator = results[0].setup.estimator(results[0].chunk.point)
+    estimator = estimator_at(results[0].experiment, results[0].chunk.point, results[0].stop.z)
     covered, savings = [], []
     for result in results:
         found = {each.name: each for each in estimator.estimates(result.sums)}

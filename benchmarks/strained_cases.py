@@ -69,7 +69,14 @@ def rows_of(case: Case, repeats: int, backend: str = "cpu") -> pd.DataFrame:
         config |= {"sweep": {"repeat": list(range(repeats))}, "seeds": case.seeds, "numerics": 2}
         sweep = resolve(config | {"outdir": scratch, "execution": {"chunks_per_job": 10**6}})
         (job,), folders = plan_jobs(sweep), Folders(Path(scratch))
-        if failures := JobRunner(folders, sweep.setup, job, open_backend(backend, 1)).run():
+        if failures := JobRunner(
+            folders,
+            sweep.experiment,
+            sweep.stop,
+            sweep.config.execution,
+            job,
+            open_backend(backend, 1),
+        ).run():
             raise RuntimeError(failures[0])
         aggregate(sweep)
         return pd.read_parquet(folders.output(case.table)).query(case.rows)

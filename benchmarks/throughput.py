@@ -65,7 +65,7 @@ def print_scaling(options: argparse.Namespace) -> None:
 
 def compile_all(backend: Backend, configs: list[dict[str, object]]) -> None:
     """Into the cache, on every core."""
-    programs = [Program.at(sweep.setup, sweep.points[0]) for sweep in map(resolve, configs)]
+    programs = [Program.at(sweep.experiment, sweep.points[0]) for sweep in map(resolve, configs)]
     with ThreadPoolExecutor(usable_cores()) as threads:
         list(threads.map(backend.build_code, programs))
 

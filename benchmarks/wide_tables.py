@@ -27,7 +27,14 @@ def sweep_in(folder: str, points: int) -> Sweep:
 def simulate(folder: str, points: int) -> None:
     sweep, backend = sweep_in(folder, points), open_backend("auto", 2)
     for job in plan_jobs(sweep):
-        JobRunner(Folders(sweep.outdir), sweep.setup, job, backend).run()
+        JobRunner(
+            Folders(sweep.outdir),
+            sweep.experiment,
+            sweep.stop,
+            sweep.config.execution,
+            job,
+            backend,
+        ).run()
 
 
 def main(points: int) -> None:

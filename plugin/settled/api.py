@@ -171,10 +171,10 @@ def replay(
         sweeps = [as_visited(_Call.of(config, keys).resolved())]
     refuse_oversized(point, "point")
     wishes = json.loads(config_text({"params": point or {}}, Arrays().hold))["params"]
-    setup, chunk = pick_chunk(sweeps, wishes, seed)
-    replayer = Replayer(setup, chunk, sweeps[0].original)
-    found = replayer.in_kernel(sample_index(setup, sample))
-    if not isinstance(setup.model, PythonModel):
+    sweep, chunk = pick_chunk(sweeps, wishes, seed)
+    replayer = Replayer(sweep.experiment, sweep.stop, chunk, sweeps[0].original)
+    found = replayer.in_kernel(sample_index(sweep.experiment, sample))
+    if not isinstance(sweep.model, PythonModel):
         if found.trace.fault:
             raise SettledError(f"sample {sample}: {found.trace.fault}.")
         return found.trace.outputs

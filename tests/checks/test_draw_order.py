@@ -102,7 +102,7 @@ def test_exactly_the_open_expressions_are_named(compiler, monkeypatch):
     folder = "odd, [name]"
     config, lines = model_with([*ORDERED, *OPEN], folder)
     sweep = resolve(config)
-    places = unordered_draws(Program.at(sweep.setup, sweep.points[0]), find_compiler())
+    places = unordered_draws(Program.at(sweep.experiment, sweep.points[0]), find_compiler())
     assert [lines[place.line - 1] for place in places] == OPEN
     assert {place.file for place in places} == {f"{folder}/model.hpp"}
 
@@ -113,7 +113,9 @@ def test_the_other_order_gives_other_results_exactly_where_it_matters():
     chosen = {"chosen": list(range(len(statements)))}
     sweep = resolve(config | {"sweep": chosen, "stop": {"max_samples": 64}})
     everywhere = [Place("model/model.hpp", line) for line in range(len(lines))]
-    orders = in_both_orders(sweep.setup, Program.at(sweep.setup, sweep.points[0]), everywhere)
+    orders = in_both_orders(
+        sweep.experiment, Program.at(sweep.experiment, sweep.points[0]), everywhere
+    )
     tried = zip(statements, *(Trials(o, sweep.chunks, "debug").run() for o in orders), strict=True)
     assert [statement for statement, one, other in tried if one.bits != other.bits] == OPEN
 

@@ -62,9 +62,9 @@ def proved(statements):
     ]
     folder = write_model(DECLARATION, "\n".join(lines))
     sweep = resolve({"model": folder, "params": {"mean": 3e9}, "stop": {"max_samples": 1000}})
-    program = Program.at(sweep.setup, sweep.points[0])
+    program = Program.at(sweep.experiment, sweep.points[0])
     watched = conversions(program, diagnostics(program, find_compiler()))
-    faults = find_narrowing(sweep.setup, watched, sweep.chunks).faults
+    faults = find_narrowing(sweep.experiment, sweep.stop, watched, sweep.chunks).faults
     return [lines[int(fault.text.split(":")[1]) - 1] for fault in faults]
 
 

@@ -29,4 +29,4 @@ def test_a_mismatch_is_a_compile_error(monkeypatch, name, wrong, complaint):
     monkeypatch.setattr(abi, name, wrong)
     sweep = resolve({"model": model("ledger")})
     with pytest.raises(SettledError, match=f"the host expects .*{complaint}"):
-        check_code(Program.at(sweep.setup, sweep.points[0]))
+        check_code(Program.at(sweep.experiment, sweep.points[0]))

@@ -23,7 +23,7 @@ BOOL = {"outputs": {"y": "bool"}}
 
 def library(model="pi"):
     sweep = resolve({"model": model})
-    return build_library(Program.at(sweep.setup, sweep.points[0]), "release")
+    return build_library(Program.at(sweep.experiment, sweep.points[0]), "release")
 
 
 def test_an_error_in_an_included_file_points_at_its_line():
@@ -96,7 +96,7 @@ def test_a_variable_that_outlives_a_sample_is_refused(outside, inside):
                 )
             }
         )
-        check_code(Program.at(sweep.setup, sweep.points[0]))
+        check_code(Program.at(sweep.experiment, sweep.points[0]))
 
     check("", "")
     with pytest.raises(SettledError, match="static variable `memory`"):

@@ -20,7 +20,7 @@ CODE = """void sample(const Params&, Sample& s) {
 
 def bits():
     sweep = resolve({"model": write_model({"outputs": {"y": "float64"}}, CODE)})
-    return run_briefly(CpuBackend(1), sweep.setup, sweep.chunks[0], 5000, 1e9).bits
+    return run_briefly(CpuBackend(1), sweep.experiment, sweep.stop, sweep.chunks[0], 5000, 1e9).bits
 
 
 @pytest.mark.slow

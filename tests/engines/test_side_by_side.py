@@ -57,7 +57,7 @@ def test_a_pack_gives_what_single_chunks_do(backend, name):
 
 def test_chunks_do_share_launches(backend, monkeypatch):
     sweep, counts = resolve(UNEVEN), []
-    kernel = warm_backend(backend, 4).kernel(sweep.setup, sweep.points[0])
+    kernel = warm_backend(backend, 4).kernel(sweep.experiment, sweep.points[0])
     start = kernel.start
     monkeypatch.setattr(kernel, "start", lambda e, *rest: (counts.append(len(e)), start(e, *rest)))
     run(UNEVEN, backend, threads=4, execution=PACKED)
@@ -103,7 +103,9 @@ def test_each_large_array_is_read_once(backend, monkeypatch):
     )
     (device := warm_backend(backend)).release()
     for job in plan_jobs(sweep):
-        assert not JobRunner(Folders(sweep.outdir), sweep.setup, job, device).run()
+        assert not JobRunner(
+            Folders(sweep.outdir), sweep.experiment, sweep.stop, sweep.config.execution, job, device
+        ).run()
     assert sorted(reads) == ["3.npy", "5.npy"]
     summary = run(config, backend, stop={"max_samples": 100}).summary
     assert summary.query("output == 'pair' and index == 1")["mean"].tolist() == [3, 5]

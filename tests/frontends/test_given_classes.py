@@ -129,7 +129,7 @@ def test_a_series_from_prepare_is_refused_and_its_array_is_not():
         sweep_of(model_with(lambda data: data), params={"data": IN_ORDER})
     sweep = sweep_of(model_with(lambda data: data.to_numpy()), params={"data": IN_ORDER})
     (name,) = sweep.model.prepared_at(sweep.points[0].values).values()
-    assert list(sweep.setup.arrays.peek(name)) == [30, 20, 10]
+    assert list(sweep.experiment.arrays.peek(name)) == [30, 20, 10]
 
 
 def test_prepare_gets_a_series_as_one_and_a_list_as_it_is_annotated():

@@ -27,7 +27,7 @@ def types_of(function, **config):
 
 def kernels_of(function, **config):
     sweep = sweep_of(function, **config)
-    return len({Program.at(sweep.setup, point).key() for point in sweep.points})
+    return len({Program.at(sweep.experiment, point).key() for point in sweep.points})
 
 
 def test_annotations_defaults_and_values_give_the_types():

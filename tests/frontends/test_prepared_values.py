@@ -47,7 +47,7 @@ def test_a_constant_that_prepare_changes_must_be_an_argument():
         sweep_of(reads_it, sweep={"level": LEVELS})
     sweep = sweep_of(takes_it, sweep={"level": LEVELS})
     names = (sweep.model.prepared_at(point.values)["filled"] for point in sweep.points)
-    assert [sweep.setup.arrays.peek(name)[0] for name in names] == LEVELS
+    assert [sweep.experiment.arrays.peek(name)[0] for name in names] == LEVELS
 
 
 def test_the_smallest_edit_counts():

@@ -162,7 +162,9 @@ def test_ising_of_size_512_runs_from_the_pool():
         "stop": {"max_samples": 256, **SURE},
     }
     sweep = resolve(config)
-    assert warm_backend("gpu").kernel(sweep.setup, sweep.points[0]).sizes.pool_per_block == 512**2
+    assert (
+        warm_backend("gpu").kernel(sweep.experiment, sweep.points[0]).sizes.pool_per_block == 512**2
+    )
     assert covers(row(run(config, "gpu"), "energy"), -1.74556458)  # Onsager's infinite lattice
     short = config | {
         "params": {"size": 512, "warm_up": 2, "sweeps": 2},

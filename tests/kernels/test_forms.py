@@ -64,7 +64,7 @@ def test_team(backend, padding):
     assert results.events()["value"].tolist() == medians[emitting].tolist()
     if backend == "gpu":
         assert bool(
-            warm_backend("gpu").kernel(sweep.setup, sweep.points[0]).sizes.pool_per_block
+            warm_backend("gpu").kernel(sweep.experiment, sweep.points[0]).sizes.pool_per_block
         ) == (padding > 1)
 
 

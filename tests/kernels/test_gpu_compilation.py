@@ -28,7 +28,7 @@ SHARED_BYTES = {75: 64 << 10, 90: 227 << 10, 120: 99 << 10}
 def cubin(config, architecture=90):
     sweep = resolve(config)
     return build_cubin(
-        Program.at(sweep.setup, sweep.points[0]), architecture, SHARED_BYTES[architecture]
+        Program.at(sweep.experiment, sweep.points[0]), architecture, SHARED_BYTES[architecture]
     )
 
 
@@ -113,7 +113,7 @@ def test_nvrtc_is_chosen_for_the_gpu_and_the_driver(monkeypatch):
 
 def test_a_gpu_newer_than_nvrtc_gets_ptx():
     sweep = resolve({"model": "pi"})
-    code = build_cubin(Program.at(sweep.setup, sweep.points[0]), 990, 99 << 10)
+    code = build_cubin(Program.at(sweep.experiment, sweep.points[0]), 990, 99 << 10)
     assert f".target sm_{max(nvrtc_for(990).architectures)}".encode() in code
 
 
@@ -127,7 +127,7 @@ def test_no_function_that_may_be_called_again_returns_its_numbers_in_registers()
     declared = {"outputs": {"x": "float64", "y": "float64"}, "derived": {"r": "x / y"}}
     declared["derived"] |= {"q": "quantile(x, 0.9) - tail_mean(y, 0.9, weight=x)"}
     sweep = resolve({"model": write_model(declared, code)})
-    ptx = build_cubin(Program.at(sweep.setup, sweep.points[0]), 990, 99 << 10).decode()
+    ptx = build_cubin(Program.at(sweep.experiment, sweep.points[0]), 990, 99 << 10).decode()
     returning = set(re.findall(r"func_retval0\S*\) _ZNK?7settled(?:4math)?\d+([a-z_]+)", ptx))
     assert returning - {"reduce_huge_angle"} == {"judge", "settle"}
 
@@ -139,7 +139,7 @@ def test_ptx_gives_the_same_bits(name, monkeypatch):
     monkeypatch.setattr("settled.engines.native.compiling.nvrtc.nvrtc_for", lambda *_: older)
     sweep = resolve({"model": name})
     on_gpu, on_cpu = (
-        run_briefly(backend, sweep.setup, sweep.chunks[0], 2000, 1e9)
+        run_briefly(backend, sweep.experiment, sweep.stop, sweep.chunks[0], 2000, 1e9)
         for backend in (open_gpu(), warm_backend("cpu"))
     )
     assert on_gpu.bits == on_cpu.bits

@@ -28,7 +28,7 @@ def crowded_program():
     }"""
     declaration = {"params": {"n": {"type": "int32", "default": 3}}, "outputs": {"y": "float64"}}
     sweep = resolve({"model": write_model(declaration, code)})
-    return Program.at(sweep.setup, sweep.points[0])
+    return Program.at(sweep.experiment, sweep.points[0])
 
 
 @pytest.mark.parametrize(("version", "off"), [((12, 8), False), ((12, 9), True), ((13, 0), True)])

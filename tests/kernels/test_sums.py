@@ -55,7 +55,7 @@ def test_every_kind_of_result_equals_a_recount(backend):
 
 
 def first_power_sum(sweep, state):
-    return exact(read_sums(sweep.setup.shape(sweep.points[0]), state).components[0].sums[0])
+    return exact(read_sums(sweep.experiment.shape(sweep.points[0]), state).components[0].sums[0])
 
 
 def one_value_a_tile(values):

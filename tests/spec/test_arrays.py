@@ -60,7 +60,7 @@ def test_a_kernel_reads_shaped_arrays_and_small_integers(backend):
 @pytest.mark.skipif(sys.platform != "linux", reason="NVRTC is for Linux")
 def test_shaped_arrays_compile_for_a_gpu():
     sweep = resolve({"model": write_model(SHAPED, CODE), "params": {"H": [[1]]}})
-    assert build_cubin(Program.at(sweep.setup, sweep.points[0]), 90, 227 << 10)
+    assert build_cubin(Program.at(sweep.experiment, sweep.points[0]), 90, 227 << 10)
 
 
 def test_a_debug_build_checks_each_index():

@@ -27,7 +27,7 @@ def test_numbers_mean_what_they_look_like():
         "max_samples: 1e9, min_samples: 1_000_000}"
     )
     assert (sweep.points[0].values["steps"], sweep.points[0].values["rate"]) == (10, 0.001)
-    rule = sweep.setup.stop
+    rule = sweep.stop
     assert (rule.targets, rule.end, rule.min_samples) == ({"price": (0.001, 0)}, 10**9, 10**6)
 
 
@@ -38,7 +38,7 @@ def test_nested_overrides_merge():
         "common_random_numbers=false",
         "seeds=[4, 2]",
     )
-    assert (sweep.setup.stop.targets, sweep.seeds, sweep.config.common_random_numbers) == (
+    assert (sweep.stop.targets, sweep.seeds, sweep.config.common_random_numbers) == (
         {"hit": (0.001, 5)},
         [4, 2],
         False,

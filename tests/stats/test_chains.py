@@ -208,7 +208,7 @@ def test_a_workspace_beyond_shared_memory(backend):
 @pytest.mark.parametrize("step", [0, 1501])
 def test_a_fault_names_its_chain_and_step_and_can_be_replayed(config, step, backend):
     config = config | {"params": {"fails_at": step}, "stop": {"max_samples": 2**17}}
-    sample = resolve(config).setup.layout.sample_at(5, step)
+    sample = resolve(config).experiment.layout.sample_at(5, step)
     with pytest.raises(
         SettledError, match=rf"sample {sample} \(step {step} of chain 5\): it was told"
     ):
@@ -246,7 +246,9 @@ def test_a_checkpoint_between_rungs_has_an_estimate():
     config = WALKERS | {"params": {"spin": 20_000}, "stop": {"max_samples": 2**22}}
     interrupt(config, after=30)
     sweep = resolve(config)
-    first, *_ = estimates_so_far(sweep, Store(Folders(sweep.outdir), sweep.setup), [])
+    first, *_ = estimates_so_far(
+        sweep, Store(Folders(sweep.outdir), sweep.experiment, sweep.stop), []
+    )
     assert first["provisional"]
     assert first["ci_low"] < first["mean"] < first["ci_high"]
 

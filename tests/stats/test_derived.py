@@ -86,9 +86,9 @@ def test_a_derived_row_inherits_its_inputs_warnings():
 
 def stored_by_the_first_order(config, monkeypatch):
     """As release 0.2 left it: converged at the first rung, under that release's key."""
-    key = resolve(config).setup.first_order_stop_key
+    key = resolve(config).stop.first_order_key
     with monkeypatch.context() as patch:
-        patch.setattr(StopRule, "key", lambda *_: key)
+        patch.setattr(StopRule, "key", key)
         return run(config, stop={"atol": 1e9})
 
 

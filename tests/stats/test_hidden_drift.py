@@ -34,7 +34,7 @@ def statuses(results):
 
 def without_probes(patch):
     patch.setattr(batch, "hidden_drifts", lambda *_: {})
-    patch.setattr(doubting, "has_branches_to_probe", lambda setup: False)
+    patch.setattr(doubting, "has_branches_to_probe", lambda *_: False)
     patch.setattr(doubts, "_KEY", "nothing")
 
 

@@ -35,7 +35,7 @@ def test_it_stops_at_the_first_rung_with_enough_of_each(config, hits, backend):
     events, samples = results.events(), row(results, "block")["samples"]
     firsts = {"block": events["sample"], "bits": events.query("bits > 0")["sample"]}
     needed = 1 + max(int(firsts[name].iloc[count - 1]) for name, count in hits.items())
-    assert samples == min(resolve(config).setup.layout.rungs(needed, 2 * needed))
+    assert samples == min(resolve(config).experiment.layout.rungs(needed, 2 * needed))
     assert set(results.summary["status"]) == {"enough_hits"}
 
 

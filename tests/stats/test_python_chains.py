@@ -63,7 +63,7 @@ def scalars_in_a_team(rng, n: int = 40):
     ids=["nested", "helpers", "team", "lists"],
 )
 def test_each_step_is_cpythons(function):
-    replayer, layout = replayer_of(function), sweep_of(function).setup.layout
+    replayer, layout = replayer_of(function), sweep_of(function).experiment.layout
     for chain, step in [(0, 0), (3, 1), (31, 2), (7, 63), (9, 64), (20, 65), (5, 301)]:
         replay = replayer.in_kernel(layout.sample_at(chain, step))
         expected = flat_outputs(replayer.in_python(replay))

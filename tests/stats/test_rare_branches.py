@@ -82,7 +82,7 @@ def jumping(p=1e-5, size=1e4, watched="x", **stop):
 
 
 def without_probes(monkeypatch):
-    monkeypatch.setattr(doubting, "has_branches_to_probe", lambda setup: False)
+    monkeypatch.setattr(doubting, "has_branches_to_probe", lambda *_: False)
 
 
 def misses(results, truth):
@@ -227,8 +227,8 @@ def guarded(rng):
 @pytest.mark.parametrize("function", [barrier, queue, guarded])
 def test_an_ordinary_model_needs_no_probe(function):
     sweep = sweep_of(function)
-    (point,), setup = sweep.points, sweep.setup
-    (translation,) = setup.model.at(setup.flavour(point)).translations
+    (point,), experiment = sweep.points, sweep.experiment
+    (translation,) = experiment.model.at(experiment.flavour(point)).translations
     assert translation.thresholds.tests
     found = tiltings(translation.thresholds, ["value"], lambda n: [point.values[n]], 1, 65536)
     assert found == [None]

@@ -36,7 +36,7 @@ def scipys(dimensions, count, first=0):
 def emitted(config, backend="cpu"):
     """By replicate, point and field; and the chunk's key."""
     events, sweep = run(config, backend).events(), resolve(config)
-    seats = [sweep.setup.layout.seat(sample) for sample in events["sample"].tolist()]
+    seats = [sweep.experiment.layout.seat(sample) for sample in events["sample"].tolist()]
     fields = events.iloc[:, events.columns.get_loc("sample") + 1 :].to_numpy()
     fields = fields.astype(np.uint64) if fields.dtype == np.uint32 else fields
     ordered = fields[np.lexsort(np.transpose(seats)[::-1])]

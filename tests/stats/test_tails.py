@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from settled import SettledError
+from settled.plan.estimators import estimator_at
 from settled.plan.sweep import resolve
 from settled.running.jobs.serving import Interrupted
 from settled.stats.moments import read_sums
@@ -101,11 +102,11 @@ def test_the_values_are_those_of_the_sorted_samples(params, weighted, backend):
 )
 def test_the_device_and_the_tables_agree(own, backend):
     sweep = simulate(own | {"stop": {"max_samples": 1 << 17}}, backend)
-    (chunk,), setup = sweep.chunks, sweep.setup
-    (record,) = Store(Folders(sweep.outdir), setup).serving(chunk)
-    estimator = setup.estimator(chunk.point)
-    estimates = estimator.estimates(read_sums(setup.shape(chunk.point), record.state))
-    for tail, estimate in zip(setup.declaration.tails, estimates[-2:], strict=True):
+    (chunk,), experiment, stop = sweep.chunks, sweep.experiment, sweep.stop
+    (record,) = Store(Folders(sweep.outdir), experiment, stop).serving(chunk)
+    estimator = estimator_at(experiment, chunk.point, stop.z)
+    estimates = estimator.estimates(read_sums(experiment.shape(chunk.point), record.state))
+    for tail, estimate in zip(experiment.declaration.tails, estimates[-2:], strict=True):
         value, half_width = record.state.readings[estimator.reading_key(tail)][-1]
         assert value == pytest.approx(estimate.mean, rel=1e-12)
         expected = estimate.half_width if estimate.trusted else math.inf

@@ -77,7 +77,7 @@ def test_a_model_in_cxx_is_not_run(look):
     with pytest.raises(settled.SettledError, match="has a different model"):
         aggregate(resolve(other | {"outdir": "merging", "merge": ["results"]}))
     (witness,) = Path("results/store/models").glob("*/witness.json")
-    (home := witness.parents[1] / resolve(other).setup.key).mkdir()
+    (home := witness.parents[1] / resolve(other).experiment.key).mkdir()
     (home / witness.name).write_text(json.dumps(json.loads(witness.read_text()) | {"code": ""}))
     simulate(other)  # nor does a run of another model try a witness that is not its own
     clean_store(resolve(other), yes=True, dry_run=False)

@@ -109,7 +109,7 @@ def test_draw_order_is_caught_by_resume_and_by_check():
     assert "draw order: model/model.hpp:2" in checked.stderr
     sweep = resolve(config)  # what the pilot misses, the next step of `check` can still catch
     with pytest.raises(SettledError, match="different bits"):
-        _compare_bits(warm_backend("gpu"), sweep.setup, sweep.chunks)
+        _compare_bits(warm_backend("gpu"), sweep, sweep.chunks)
 
 
 KILLED_AT_A_STEP = """

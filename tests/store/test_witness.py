@@ -30,7 +30,14 @@ def run_with(monkeypatch):
         declared = {"params": {"k": {"type": "int32", "default": 0}}, "outputs": {"y": "float32"}}
         sweep = resolve({"model": write_model(declared, code), "stop": {"max_samples": 99}, **keys})
         monkeypatch.setenv("CXX", compiler)
-        runner = JobRunner(Folders(sweep.outdir), sweep.setup, plan_jobs(sweep)[-1], CpuBackend(1))
+        runner = JobRunner(
+            Folders(sweep.outdir),
+            sweep.experiment,
+            sweep.stop,
+            sweep.config.execution,
+            plan_jobs(sweep)[-1],
+            CpuBackend(1),
+        )
         commit = runner.journal.commit
 
         def commit_later():

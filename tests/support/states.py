@@ -13,7 +13,13 @@ def exact(number):
 
 
 def advance(sweep, backend, end, stored=None):
-    launcher = Launcher(warm_backend(backend), sweep.setup, sweep.chunks[:1])
+    launcher = Launcher(
+        warm_backend(backend),
+        sweep.experiment,
+        sweep.stop,
+        sweep.chunks[:1],
+        sweep.config.execution,
+    )
     simulation = Simulation(launcher, 0, range(end), stored)
     Sharing().launch([simulation], lambda: False)
     simulation.conclude(print)

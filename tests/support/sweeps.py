@@ -30,7 +30,16 @@ def simulate(config, backend="cpu", threads=2, interrupted=lambda: False):
     device = warm_backend(backend, threads)
     failures = []
     for job in plan_jobs(sweep):
-        failures += runner_for(Folders(sweep.outdir), sweep.setup, job, device, interrupted).run()
+        failures += runner_for(
+            Folders(sweep.outdir),
+            sweep.experiment,
+            sweep.stop,
+            sweep.solver,
+            sweep.config.execution,
+            job,
+            device,
+            interrupted,
+        ).run()
     if failures:
         raise settled.SettledError("\n".join(failures))
     return sweep

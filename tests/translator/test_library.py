@@ -140,4 +140,4 @@ def test_counts_with_a_least_length_are_outputs():
             return {"a": np.bincount(rolls, minlength=sides), "b": counts}
         """
     sweep = sweep_of(write_python(code))
-    assert sweep.model.lengths(sweep.setup.flavour(sweep.points[0])) == {"a": 6, "b": 3}
+    assert sweep.model.lengths(sweep.experiment.flavour(sweep.points[0])) == {"a": 6, "b": 3}

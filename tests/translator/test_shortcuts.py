@@ -29,7 +29,7 @@ def both_ways(rng, one=1.0):
 
 def test_the_passes_take_these_shortcuts():
     sweep = sweep_of(both_ways)
-    code = sweep.model.at(sweep.setup.flavour(sweep.points[0])).sources["model.hpp"]
+    code = sweep.model.at(sweep.experiment.flavour(sweep.points[0])).sources["model.hpp"]
     for name in (
         "divide_moderate",
         "divide_by_constant",

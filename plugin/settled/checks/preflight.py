@@ -26,11 +26,11 @@ def check_model(sweep: Sweep) -> None:
     """Compiles it for each value of its static parameters."""
     if sweep.model.is_translated:
         return
-    points = {sweep.setup.flavour(point): point for point in sweep.points}
+    points = {sweep.experiment.flavour(point): point for point in sweep.points}
 
     def check(flavour: Flavour) -> None:
         try:
-            check_code(Program.at(sweep.setup, points[flavour]))
+            check_code(Program.at(sweep.experiment, points[flavour]))
         except SettledError as error:
             values = points[flavour].describe(name for name, _ in flavour)
             raise SettledError(f"with {values}, {error}" if values else str(error)) from None
@@ -43,7 +43,7 @@ def check_model(sweep: Sweep) -> None:
 def _build_ahead(sweep: Sweep, cores: int, chunks: list[Chunk]) -> None:
     """The first jobs then find their kernels in the cache. They report any error."""
     if not gpus_to_use(sweep.config.execution.backend):
-        programs = [Program.at(sweep.setup, chunk.point) for chunk in chunks[:cores]]
+        programs = [Program.at(sweep.experiment, chunk.point) for chunk in chunks[:cores]]
         with ThreadPoolExecutor(cores) as threads:
             for program in programs:
                 threads.submit(build_library, program, "release")
@@ -59,15 +59,15 @@ def check_meaning(sweep: Sweep, cores: int = 0) -> None:
 
 def _points_can_drift_apart(sweep: Sweep) -> bool:
     """Under numerics 1, whether common streams come to be shared by a strand's samples."""
-    layout = sweep.setup.layout
-    shared = layout.tile_samples(sweep.setup.stop.end - 1) > layout.tile_strands
+    layout = sweep.experiment.layout
+    shared = layout.tile_samples(sweep.stop.end - 1) > layout.tile_strands
     return sweep.config.common_random_numbers and len(sweep.points) > 1 and shared
 
 
 def advise_numerics(sweep: Sweep) -> None:
     """For a run that has samples to draw."""
-    setup, sources = sweep.setup, sweep.model.sources
-    if setup.numerics != 1 or setup.layout.replicates:
+    experiment, sources = sweep.experiment, sweep.model.sources
+    if experiment.numerics != 1 or experiment.layout.replicates:
         return
     if _points_can_drift_apart(sweep):
         note(
@@ -76,9 +76,9 @@ def advise_numerics(sweep: Sweep) -> None:
             "samples use equally many draws; otherwise they drift apart in a long run. "
             "`numerics: 2` keeps them in step, and draws the sweep anew.",
         )
-    wide = not setup.declaration.kind.cooperative and any(
-        setup.sampling(point).wide
-        for point in {setup.kind_of(point): point for point in sweep.points}.values()
+    wide = not experiment.declaration.kind.cooperative and any(
+        experiment.sampling(point).wide
+        for point in {experiment.kind_of(point): point for point in sweep.points}.values()
     )
     causes = ["array outputs"] * wide
     causes += [name for name, pattern in _SLOW_DRAWS.items() if mentions(sources, pattern)]

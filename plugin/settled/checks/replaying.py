@@ -21,8 +21,10 @@ from settled.frontends.python.python_model import PythonModel
 from settled.frontends.python.translator.reading.revival import revive
 from settled.frontends.python.translator.tape import Tape, TapeGenerator
 from settled.notes import note
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
 from settled.plan.sweep import Sweep
+from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.values import typed_value
 from settled.spec.text.scalars import whole_number
@@ -48,7 +50,7 @@ def _matches(sweep: Sweep, wishes: Mapping[str, Any], place: str) -> list[Point]
 
 def pick_chunk(
     sweeps: list[Sweep], wishes: Mapping[str, Any], seed: int | None, dashes: str = ""
-) -> tuple[Setup, Chunk]:
+) -> tuple[Sweep, Chunk]:
     """`dashes` go before the options' names in a message."""
     place = f"{dashes}point"
     points = {p.key: p.values for sweep in sweeps for p in _matches(sweep, wishes, place)}
@@ -66,16 +68,16 @@ def pick_chunk(
     for sweep in sweeps:
         for chunk in sweep.chunks:
             if chunk.point.key in points and seed in (None, chunk.seed):
-                return sweep.setup, chunk
+                return sweep, chunk
     raise SettledError(f"{dashes}seed: the sweep has no seed {seed}.")
 
 
-def sample_index(setup: Setup, given: object, dashes: str = "") -> int:
+def sample_index(experiment: Experiment, given: object, dashes: str = "") -> int:
     try:
         index = whole_number(given)
     except ValueError as error:
         raise SettledError(f"{dashes}sample: {error}.") from None
-    if not 0 <= index - setup.domain.origin < (setup.domain.size or 2**63):
+    if not 0 <= index - experiment.domain.origin < (experiment.domain.size or 2**63):
         raise SettledError(f"{dashes}sample: {index} is outside this sweep's range.")
     return index
 
@@ -95,13 +97,20 @@ class Replay:
 
 class Replayer:
     def __init__(
-        self, setup: Setup, chunk: Chunk, original: Original | None = None, build: Build = "debug"
+        self,
+        experiment: Experiment,
+        stop: StopRule,
+        chunk: Chunk,
+        original: Original | None = None,
+        build: Build = "debug",
     ) -> None:
         """Without the `original`, a Python model is made a function again from its capsule."""
-        if setup.math == "fast":
+        if experiment.math == "fast":
             note("warning", "with math: fast, the CPU's values differ slightly from a GPU's.")
-        self._setup, self._point, self._original = setup, chunk.point, original
-        self._launcher = Launcher(CpuBackend(1, build), setup, [chunk], _EVENT_CAPACITY)
+        self._experiment, self._point, self._original = experiment, chunk.point, original
+        self._launcher = Launcher(
+            CpuBackend(1, build), experiment, stop, [chunk], Execution(event_buffer=_EVENT_CAPACITY)
+        )
         self.tallies = {each.name: each.extents for each in self._launcher.shape.tallies}
 
     def in_kernel(self, index: int) -> Replay:
@@ -121,7 +130,7 @@ class Replayer:
         for slot, listener in zip(slots, listeners.values(), strict=True):
             slot.value = ctypes.cast(listener, ctypes.c_void_p).value
         try:
-            trace = trace_sample(self._launcher, 0, index - self._setup.domain.origin)
+            trace = trace_sample(self._launcher, 0, index - self._experiment.domain.origin)
         finally:
             for slot in slots:
                 slot.value = None
@@ -129,7 +138,7 @@ class Replayer:
 
     def in_python(self, replay: Replay) -> Any:
         """What the function returns. Its exceptions pass, so that a debugger can have them."""
-        model = self._setup.model
+        model = self._experiment.model
         assert isinstance(model, PythonModel)
         with (self._original or Original(revive(model.functions))).ready() as function:
             return self.call(function, replay.rng, replay.trace.variant)
@@ -137,42 +146,42 @@ class Replayer:
     @cached_property
     def _arguments(self) -> list[dict[str, Any]]:
         """By variant."""
-        setup, model = self._setup, self._setup.model
+        experiment, model = self._experiment, self._experiment.model
         assert isinstance(model, PythonModel)
         params = model.kernel_declaration.params
 
         def typed(name: str, value: Any) -> Any:
             if params[name].is_array:
-                return setup.arrays.load(name, params[name], value)
+                return experiment.arrays.load(name, params[name], value)
             type = model.arguments[name]
             return np.dtype(type.dtype).type(value) if type and not type.python else value
 
-        runs = setup.kernel_values(self._point)
+        runs = experiment.kernel_values(self._point)
         return [{name: typed(name, values[name]) for name in model.arguments} for values in runs]
 
     def call(self, function: FunctionType, rng: TapeGenerator, variant: int) -> Any:
         arguments = dict(self._arguments[variant])
         by_place = function.__code__.co_varnames[1 : function.__code__.co_posonlyargcount]
         result = function(rng, *(arguments.pop(n) for n in by_place if n in arguments), **arguments)
-        return self._up_to_step(result, rng) if self._setup.layout.forgets else result
+        return self._up_to_step(result, rng) if self._experiment.layout.forgets else result
 
     def outputs_of(self, trace: Trace, variant: int) -> dict[str, float]:
         """Those of one run, under the function's own names."""
-        prefixes = tuple(f"{name}." for name in self._setup.declaration.variants)
+        prefixes = tuple(f"{name}." for name in self._experiment.declaration.variants)
         if not variant:
             return {n: x for n, x in trace.outputs.items() if not n.startswith(prefixes)}
         own = prefixes[variant - 1]
         return {n.removeprefix(own): x for n, x in trace.outputs.items() if n.startswith(own)}
 
     def _up_to_step(self, steps: Iterator[Any], rng: TapeGenerator) -> Any:
-        chain, last = self._setup.layout.seat(rng.index)
+        chain, last = self._experiment.layout.seat(rng.index)
         for step in range(last + 1):
-            rng.index = self._setup.layout.sample_at(chain, step)
+            rng.index = self._experiment.layout.sample_at(chain, step)
             outputs = next(steps)
         return outputs
 
     def warn_of_differences(self, replay: Replay, result: Any) -> None:
-        model = self._setup.model
+        model = self._experiment.model
         assert isinstance(model, PythonModel)
         found, expected = flat_outputs(result), self.outputs_of(replay.trace, 0)
         rounding = _ROUNDING[model.options.precision]

@@ -14,8 +14,10 @@ from settled.engines.native.compiling.cxx import find_compiler, sanitizers
 from settled.engines.native.launching.short_run import ShortRun, run_briefly
 from settled.errors import SettledError
 from settled.notes import note
+from settled.plan.estimators import estimator_at
+from settled.plan.experiment import Experiment
 from settled.plan.jobs import plan_jobs
-from settled.plan.setup import Setup
+from settled.plan.stop_rule import StopRule
 from settled.plan.sweep import Sweep
 from settled.results.text.numbers import count, duration, size
 from settled.spec.points.chunk import Chunk
@@ -44,12 +46,18 @@ def _run_pilot(sweep: Sweep) -> None:
     return None
 
 
-def _compare_bits(gpu: Backend, setup: Setup, chunks: list[Chunk]) -> None:
+def _compare_bits(gpu: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
+    experiment, stop, execution = sweep.experiment, sweep.stop, sweep.config.execution
     cpu, compared = CpuBackend(usable_cores()), 0
     for chunk in chunks:
-        on_cpu = run_briefly(cpu, setup, chunk, 1 << 22, _SECONDS_A_POINT)
+        on_cpu = run_briefly(cpu, experiment, stop, chunk, 1 << 22, _SECONDS_A_POINT)
         compared += on_cpu.state.samples
-        if run_briefly(gpu, setup, chunk, on_cpu.state.samples, math.inf).bits != on_cpu.bits:
+        if (
+            run_briefly(
+                gpu, experiment, stop, chunk, on_cpu.state.samples, math.inf, execution
+            ).bits
+            != on_cpu.bits
+        ):
             raise SettledError(
                 f"the GPU and the CPU give different bits for the chunk {chunk}. The likely "
                 "causes are two draws in one expression (draw order), an uninitialised variable, "
@@ -58,12 +66,16 @@ def _compare_bits(gpu: Backend, setup: Setup, chunks: list[Chunk]) -> None:
     print(f"bits: the GPU and the CPU agree over {count(compared)} samples")
 
 
-def _samples_needed(setup: Setup, chunk: Chunk, pilot: ShortRun) -> float:
-    rule, state, shape = setup.stop, pilot.state, setup.shape(chunk.point)
+def _samples_needed(experiment: Experiment, rule: StopRule, chunk: Chunk, pilot: ShortRun) -> float:
+    state, shape = pilot.state, experiment.shape(chunk.point)
     if pilot.finished:
         return state.samples
-    judged = rule.targets or (rule.has_goal and setup.declaration.kind.has_chains)
-    estimates = setup.estimator(chunk.point).estimates(read_sums(shape, state)) if judged else []
+    judged = rule.targets or (rule.has_goal and experiment.declaration.kind.has_chains)
+    estimates = (
+        estimator_at(experiment, chunk.point, rule.z).estimates(read_sums(shape, state))
+        if judged
+        else []
+    )
     if stuck := first_unmixed(estimates):
         note(
             "warning",
@@ -85,7 +97,7 @@ def _samples_needed(setup: Setup, chunk: Chunk, pilot: ShortRun) -> float:
 
 
 def _estimate_disk(sweep: Sweep, chunks: list[Chunk], events: float) -> None:
-    shapes = (sweep.setup.shape(chunk.point) for chunk in chunks)
+    shapes = (sweep.experiment.shape(chunk.point) for chunk in chunks)
     needed = fmean(statistics_bytes(shape, len(sweep.seeds)) for shape in shapes) * len(
         sweep.points
     )
@@ -97,19 +109,21 @@ def _estimate_disk(sweep: Sweep, chunks: list[Chunk], events: float) -> None:
 
 
 def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
-    setup = sweep.setup
+    experiment, stop, execution = sweep.experiment, sweep.stop, sweep.config.execution
     pilots = [
-        run_briefly(backend, setup, chunk, setup.stop.end, _SECONDS_A_POINT) for chunk in chunks
+        run_briefly(backend, experiment, stop, chunk, stop.end, _SECONDS_A_POINT, execution)
+        for chunk in chunks
     ]
     samples = [
-        _samples_needed(setup, chunk, pilot) for chunk, pilot in zip(chunks, pilots, strict=True)
+        _samples_needed(experiment, stop, chunk, pilot)
+        for chunk, pilot in zip(chunks, pilots, strict=True)
     ]
     seconds = [
         needed * pilot.seconds / pilot.state.samples
         for needed, pilot in zip(samples, pilots, strict=True)
     ]
     total = len(sweep.chunks)
-    about = "at most about" if setup.declaration.sampler == "sobol" else "about"
+    about = "at most about" if experiment.declaration.sampler == "sobol" else "about"
     print(
         f"estimate: {about} {count(fmean(samples) * total)} samples and "
         f"{duration(fmean(seconds) * total)} of "
@@ -120,13 +134,11 @@ def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
         n * p.state.events / p.state.samples for n, p in zip(samples, pilots, strict=True)
     )
     _estimate_disk(sweep, chunks, events * total)
-    if setup.stop.has_goal and setup.stop.end in samples and setup.domain.random:
-        note(
-            "warning", f"a chunk may reach max_samples ({count(setup.stop.end)}) before its target."
-        )
+    if stop.has_goal and stop.end in samples and experiment.domain.random:
+        note("warning", f"a chunk may reach max_samples ({count(stop.end)}) before its target.")
     costliest = samples.index(max(samples))
-    can_save = samples[costliest] > setup.stop.min_samples
-    if can_save and (advice := sobol_advice(backend, setup, chunks[costliest], pilots[costliest])):
+    can_save = samples[costliest] > stop.min_samples
+    if can_save and (advice := sobol_advice(backend, sweep, chunks[costliest], pilots[costliest])):
         note("advice", advice)
 
 
@@ -148,7 +160,7 @@ def check_sweep(sweep: Sweep) -> None:
         "cpu" if sweep.config.execution.backend == "cpu" else "auto", usable_cores()
     )
     if backend.name == "gpu" and sweep.config.math == "exact":
-        _compare_bits(backend, sweep.setup, chunks)
+        _compare_bits(backend, sweep, chunks)
     else:
         print("bits: not compared; that needs a GPU and math: exact")
     if sweep.config.solve:

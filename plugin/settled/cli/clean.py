@@ -65,7 +65,7 @@ def _outdated_notes(folders: Folders, agenda: Agenda) -> list[Path]:
 
 def _array_files(folders: Folders, sweep: Sweep) -> set[str]:
     """With those of the last plan and the last tables, which can still be verified and replayed."""
-    known = [sweep.setup.arrays.known]
+    known = [sweep.experiment.arrays.known]
     with suppress(SettledError):
         known.append(read_manifest(folders.outdir).content["inputs"])
     with suppress(SettledError):
@@ -85,7 +85,7 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
                 f"jobs are still writing to {folders.outdir}; `settled status` shows them."
             )
         keys = {chunk.key for chunk in as_visited(sweep).chunks}
-        store = Store(folders, sweep.setup)
+        store = Store(folders, sweep.experiment, sweep.stop)
         unused = find_unused(folders, store, keys, _array_files(folders, sweep))
         unused.leftovers += _outdated_notes(folders, survey(sweep))
         if not (lines := _describe(unused)):

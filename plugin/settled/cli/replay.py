@@ -29,13 +29,17 @@ def replay_sample(
     point = {
         name: text if name == "label" else parse_yaml(text, "--point") for name, _, text in pairs
     }
-    setup, chunk = pick_chunk(sweeps, point, seed, "--")
-    index, replayer = sample_index(setup, sample, "--"), Replayer(setup, chunk, sweeps[0].original)
+    sweep, chunk = pick_chunk(sweeps, point, seed, "--")
+    index, replayer = (
+        sample_index(sweep.experiment, sample, "--"),
+        Replayer(sweep.experiment, sweep.stop, chunk, sweeps[0].original),
+    )
     trace = (replay := replayer.in_kernel(index)).trace
-    if isinstance(setup.model, PythonModel):
+    if isinstance(sweep.model, PythonModel):
         _run_in_python(replayer, replay)
     events = [
-        {name: record[name].item() for name in setup.declaration.event} for record in trace.events
+        {name: record[name].item() for name in sweep.model.declaration.event}
+        for record in trace.events
     ]
     if as_json:
         print(

@@ -5,7 +5,10 @@ from dataclasses import replace
 
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.launching.short_run import ShortRun, run_briefly
-from settled.plan.setup import Setup
+from settled.plan.estimators import estimator_at
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import stop_rule_for
+from settled.plan.sweep import Sweep
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.points.chunk import Chunk
 from settled.stats.moments import read_sums
@@ -15,25 +18,28 @@ _SECONDS = 1.0
 _WORTHWHILE = 4  # a Sobol sample costs more
 
 
-def _on_sobol_points(setup: Setup, samples: int) -> Setup:
-    content = setup.declaration.model_dump(exclude_defaults=True) | {"sampler": "sobol"}
-    model = replace(setup.model, declaration=Declaration.parse(content, "the model"))
-    stop = setup.config.stop.model_copy(update={"min_samples": samples, "max_samples": samples})
-    return Setup(setup.config.model_copy(update={"stop": stop}), model, setup.arrays, 1)
+def _on_sobol_points(experiment: Experiment) -> Experiment:
+    content = experiment.declaration.model_dump(exclude_defaults=True) | {"sampler": "sobol"}
+    model = replace(experiment.model, declaration=Declaration.parse(content, "the model"))
+    return replace(experiment, model=model)
 
 
-def sobol_advice(backend: Backend, setup: Setup, chunk: Chunk, pilot: ShortRun) -> str | None:
+def sobol_advice(backend: Backend, sweep: Sweep, chunk: Chunk, pilot: ShortRun) -> str | None:
     """`pilot` is this chunk's, with independent samples."""
-    declaration, targets = setup.declaration, setup.stop.targets
+    declaration, targets = sweep.model.declaration, sweep.stop.targets
     samples = min(_SAMPLES, int(pilot.state.samples * _SECONDS / pilot.seconds))
     can = declaration.form in ("sample", "step") and not declaration.replicates
     if not (can and targets and samples >= _FEWEST_SAMPLES):
         return None
-    even = _on_sobol_points(setup, samples)
-    state = run_briefly(backend, even, chunk, samples, math.inf).state
-    estimates = even.estimator(chunk.point).estimates(read_sums(even.shape(chunk.point), state))
+    even = _on_sobol_points(sweep.experiment)
+    settings = sweep.config.stop.model_copy(update={"min_samples": samples, "max_samples": samples})
+    stop = stop_rule_for(settings, even)
+    state = run_briefly(backend, even, stop, chunk, samples, math.inf, sweep.config.execution).state
+    estimates = estimator_at(even, chunk.point, stop.z).estimates(
+        read_sums(even.shape(chunk.point), state)
+    )
     savings = [
-        each.as_independent(setup.stop.z) / state.samples
+        each.as_independent(sweep.stop.z) / state.samples
         for each in estimates
         if each.name in targets and each.half_width != 0
     ]

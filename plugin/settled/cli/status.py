@@ -115,7 +115,7 @@ def _print_solutions(folders: Folders) -> None:
 
 def _stored_verdict(folders: Folders, sweep: Sweep) -> Verdict:
     """The tables have the pilot's warnings too, for a store that has no file of them."""
-    path = verdict_path(folders, sweep.setup)
+    path = verdict_path(folders, sweep.experiment)
     if not (path.exists() or sweep.model.is_translated or tables_are_stale(folders)):
         with suppress(SettledError):
             listed = read_manifest(folders.outdir).content.get("warnings", ())
@@ -135,8 +135,8 @@ def show_status(path: Path, as_json: bool) -> None:
     planned = open_plan(plan)
     model_folder = planned.read("setup")["folder"]
     sweep = Sweep.from_json(planned.read("sweep"), model_folder, outdir=str(path))
-    store, watcher = Store(folders, sweep.setup, own=False), Watcher(folders, plan)
-    selection = selection_for(sweep.setup)
+    store, watcher = Store(folders, sweep.experiment, sweep.stop, own=False), Watcher(folders, plan)
+    selection = selection_for(sweep.experiment.layout, sweep.stop)
 
     def is_finished(chunk: Chunk) -> bool:
         return bool(selection.finished(store.serving(chunk)))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from settled.errors import SettledError
-from settled.spec.config.schema import Config
+from settled.spec.config.schema import Range
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,5 @@ class Search(Domain):
             )
 
 
-def domain_of(config: Config) -> Domain:
-    span = config.range
+def domain_of(span: Range | None) -> Domain:
     return Search(span.start, span.stop - span.start) if span else Domain()

@@ -7,7 +7,6 @@ from typing import Any
 
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.plan.streams import Streams
 from settled.plan.sweep import Sweep
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.space import MAX_CHUNKS
@@ -23,6 +22,7 @@ class Job:
     chunks: list[Chunk]
     begin: int
     end: int  # with begin, the samples of each chunk that are this job's
+    trying: str = ""  # for a step of a study that goes on: what it tries now
 
     def to_json(self) -> dict[str, Any]:
         points = {chunk.point.key: [chunk.point.values, chunk.point.label] for chunk in self.chunks}
@@ -37,22 +37,22 @@ class Job:
 
 
 def _part_bounds(sweep: Sweep) -> list[int]:
-    setup = sweep.setup
-    parts = setup.execution.parts if setup.stop.exhaustive else 1
+    layout, stop, execution = sweep.experiment.layout, sweep.stop, sweep.config.execution
+    parts = execution.parts if stop.exhaustive else 1
     if parts * len(sweep.chunks) > MAX_CHUNKS:
         raise SettledError(f"execution.parts: points times parts must be at most {MAX_CHUNKS:,}.")
-    starts = {setup.layout.tile_start(setup.stop.end * part // parts) for part in range(parts)}
-    return sorted({*starts, setup.stop.end})
+    starts = {layout.tile_start(stop.end * part // parts) for part in range(parts)}
+    return sorted({*starts, stop.end})
 
 
 def _pack_size(sweep: Sweep, gpus: int) -> int:
-    setup, count = sweep.setup, len(sweep.chunks)
-    if setup.execution.chunks_per_job != "auto":
-        return setup.execution.chunks_per_job
+    execution, count = sweep.config.execution, len(sweep.chunks)
+    if execution.chunks_per_job != "auto":
+        return execution.chunks_per_job
     jobs = min(_JOBS_WHEN_PACKED, _JOBS_FOR_EACH_GPU * gpus) or _JOBS_WHEN_PACKED
     size = 1 if count <= _LARGEST_UNPACKED else -(-count // jobs)
     # Chunks whose cap is too low to fill a GPU take little longer together than one does alone.
-    to_fill = setup.declaration.kind.samples_to_fill_a_gpu // max(setup.stop.end, 1)
+    to_fill = sweep.model.declaration.kind.samples_to_fill_a_gpu // max(sweep.stop.end, 1)
     return max(size, min(to_fill, -(-count // gpus))) if gpus else size
 
 
@@ -73,10 +73,10 @@ def _packs(sweep: Sweep, earlier: Iterable[Job], size: int) -> list[list[Chunk]]
 def _crossing_jobs(sweep: Sweep) -> list[Job]:
     """Each has the chunks at its range's lower end, from which it finds the others."""
     assert sweep.config.solve
-    common = [sweep.setup.work_key, sweep.config.solve.model_dump()]
-    streams, jobs = Streams(sweep.config.common_random_numbers, sweep.setup.domain), []
+    common = [sweep.work_key, sweep.config.solve.model_dump()]
+    jobs = []
     for start in sweep.crossings:
-        chunks = [streams.chunk(start, seed) for seed in sweep.seeds]
+        chunks = [sweep.experiment.chunk(start, seed) for seed in sweep.seeds]
         name = hash_json([common, [chunk.key for chunk in chunks]])[:20]
         jobs.append(Job(name, chunks, 0, sweep.stop.end))
     return jobs
@@ -90,5 +90,5 @@ def plan_jobs(sweep: Sweep, earlier: Iterable[Job] = (), gpus: int = 0) -> list[
     for pack in _packs(sweep, earlier, _pack_size(sweep, gpus)):
         keys = [chunk.key for chunk in pack]
         for span in spans:
-            jobs.append(Job(hash_json([sweep.setup.work_key, *span, keys])[:20], pack, *span))
+            jobs.append(Job(hash_json([sweep.work_key, *span, keys])[:20], pack, *span))
     return jobs

@@ -7,8 +7,8 @@ from statistics import NormalDist
 
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
-from settled.plan.domain import Domain
-from settled.spec.config.schema import MAX_SAMPLES, Config, Stop
+from settled.plan.experiment import Experiment
+from settled.spec.config.schema import MAX_SAMPLES, Solve, Stop
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.layout import Layout
 from settled.stats.bisection import deciding_z
@@ -41,7 +41,14 @@ class StopRule:
     events: int
     hits: dict[str, int]
     exhaustive: bool  # a search that no rung can end, and that can therefore be cut into parts
+    definitions: list[object]  # all of the declaration that decides where the targets stop a chunk
+    watches_derived: bool
+    confidence: float
+    tolerance: tuple[float, float]  # by which a quantity that is no target is judged
+    point_targets: Targets  # for a point's seeds together
+    least_by: str  # the config's key that min_samples comes from
     threshold: float | None = None  # under `solve`, the one target stops once it excludes this
+    uses_contrasts: bool = True
 
     @property
     def judging_z(self) -> float:
@@ -65,20 +72,21 @@ class StopRule:
         rungs += [{"excludes": self.threshold}] * (self.threshold is not None)
         return hash_json([self.targets, self.z if self.targets else 0, self.end, rungs])[:16]
 
-    def key(self, declaration: Declaration) -> str:
+    @cached_property
+    def key(self) -> str:
         """Equal for rules that stop every chunk at the same place."""
-        key = self.first_order_key(declaration)
-        return hash_json([key, "bends"])[:16] if self.targets.keys() & declaration.derived else key
+        key = self.first_order_key
+        return hash_json([key, "bends"])[:16] if self.watches_derived else key
 
-    def first_order_key(self, declaration: Declaration) -> str:
+    @cached_property
+    def first_order_key(self) -> str:
         """As up to release 0.2, whose derived quantities had first-order intervals."""
-        return hash_json([self.settings_key, definitions(declaration, self.targets)])[:16]
+        return hash_json([self.settings_key, self.definitions])[:16]
 
 
-def requested_targets(config: Config, declaration: Declaration) -> Targets:
-    stop = config.stop
+def _requested_targets(stop: Stop, declaration: Declaration, solve: Solve | None) -> Targets:
     known = declaration.quantities
-    if solve := config.solve:
+    if solve:
         if solve.output not in (scalars := [*declaration.scalar_outputs, *declaration.derived]):
             raise SettledError(
                 f"solve.output: `{solve.output}` is no scalar output or derived quantity. "
@@ -128,7 +136,7 @@ def _least_samples(stop: Stop, declaration: Declaration) -> int:
     return max(stop.min_samples or 0, length * declaration.chains)
 
 
-def _for_replicates(rule: StopRule, confidence: float, layout: Layout) -> StopRule:
+def _for_replicates(rule: StopRule, layout: Layout) -> StopRule:
     """Replicates double in length, so the cap comes down to a power of two."""
     if rule.end < layout.least_judged:
         raise SettledError(
@@ -141,19 +149,19 @@ def _for_replicates(rule: StopRule, confidence: float, layout: Layout) -> StopRu
     if not layout.forgets:
         end = min(end, layout.replicates * _MOST_SOBOL_POINTS)
         least = min(least, end) if least <= rule.end else least
-    z = student_quantile(confidence, layout.replicates - 1)
+    z = student_quantile(rule.confidence, layout.replicates - 1)
     return replace(rule, z=z, end=end, min_samples=max(least, layout.least_judged))
 
 
 def stop_rule_for(
-    config: Config, declaration: Declaration, domain: Domain, seed_count: int, layout: Layout
+    stop: Stop, experiment: Experiment, seed_count: int = 1, solve: Solve | None = None
 ) -> StopRule:
-    stop = config.stop
+    declaration, domain, layout = experiment.declaration, experiment.domain, experiment.layout
     if layout.replicates and not domain.random:
         raise SettledError("a search over a `range` can use neither Sobol points nor chains.")
     if any(own.rtol or own.atol for own in (stop, *(stop.outputs or {}).values())):
         domain.refuse_tolerance()
-    targets = requested_targets(config, declaration)
+    targets = _requested_targets(stop, declaration, solve)
     if stop.events and not declaration.event:
         raise SettledError("stop.events: the model declares no `event`.")
     for name in (hits := stop.hits or {}):
@@ -168,16 +176,23 @@ def stop_rule_for(
     cap = MAX_SAMPLES if stop.max_samples == "unlimited" else stop.max_samples
     sharers = seed_count if stop.per == "point" else 1
     widening = math.sqrt(sharers)
+    least = _least_samples(stop, declaration)
     rule = StopRule(
         targets={
             name: (rtol * widening, atol * widening) for name, (rtol, atol) in targets.items()
         },
         z=normal_quantile(stop.confidence),
-        min_samples=_least_samples(stop, declaration),
+        min_samples=least,
         end=domain.cap(cap, DEFAULT_CAP),
         events=-(-(stop.events or 0) // sharers),
         hits={name: -(-count // sharers) for name, count in hits.items()},
         exhaustive=not (domain.random or stop.events or hits),
-        threshold=config.solve.equals if config.solve else None,
+        definitions=definitions(declaration, targets),
+        watches_derived=bool(targets.keys() & declaration.derived),
+        confidence=stop.confidence,
+        tolerance=(stop.rtol or 0, stop.atol or 0),
+        point_targets=targets if stop.per == "point" else {},
+        least_by="min_samples" if stop.min_samples == least else "min_length",
+        threshold=solve.equals if solve else None,
     )
-    return _for_replicates(rule, stop.confidence, layout) if layout.replicates else rule
+    return _for_replicates(rule, layout) if layout.replicates else rule

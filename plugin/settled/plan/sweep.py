@@ -10,10 +10,13 @@ from settled.errors import SettledError
 from settled.frontends.python.original import Original
 from settled.frontends.python.python_file import original_in, python_file
 from settled.notes import note
+from settled.plan.experiment import Experiment
 from settled.plan.plot_wishes import resolved_plots
+from settled.plan.point_checks import check_point
 from settled.plan.questions import DECLARED_KEYS, with_questions
-from settled.plan.setup import Setup
-from settled.plan.streams import Streams
+from settled.plan.solver import solver_of
+from settled.plan.stop_rule import StopRule, stop_rule_for
+from settled.plan.work_key import work_key
 from settled.spec.config.schema import Config
 from settled.spec.declaration.shared_names import shared_name_warnings
 from settled.spec.model import Model, load_model
@@ -41,27 +44,29 @@ class Sweep:
         self.space = Space(config, model, arrays)
         seeds = config.seeds
         self.seeds = seeds if isinstance(seeds, list) else list(range(config.seed_count))
-        self.setup = Setup(config, model, arrays, config.seed_count)
-        self.stop = self.setup.stop
+        self.experiment = Experiment.of(config, model, arrays)
+        self.stop = stop_rule_for(config.stop, self.experiment, config.seed_count, config.solve)
+        self.solver = solver_of(config, self.experiment)
         # The tables show every row. Rows with one key are computed once, as one point.
         self.rows: list[Point] = self.space.points()
         self.points: list[Point] = _distinct(self.rows)
         for point in self.points:
-            self.setup.check(point)
+            check_point(self.experiment, point)
         self.crossings: list[Point] = []  # under `solve`, the lower end of each
         self._visits: Visits | None = None
         self._caps: dict[str, int] = {}
-        if config.solve:
-            grid = self.setup.solve_grid
+        if self.solver:
+            grid = self.solver.grid
             self.crossings = [p for p in self.points if p.values[grid.name] == grid.low]
 
     def visiting(self, visits: "Visits") -> "Sweep":
         """The same sweep, whose points are now those that its bisections have visited."""
+        assert self.solver
         sweep = copy(self)
         for name in ("chunks", "varying"):
             vars(sweep).pop(name, None)
         visited = [
-            (self.setup.moved(start, value), cap)
+            (self.solver.moved(start, value), cap)
             for start, own in zip(self.crossings, visits, strict=True)
             for value, cap in own
         ]
@@ -69,9 +74,15 @@ class Sweep:
         sweep._visits, sweep._caps = visits, {point.key: cap for point, cap in visited}
         return sweep
 
-    def setup_at(self, point: Point) -> Setup:
+    def stop_at(self, point: Point) -> StopRule:
         """With the cap that the point was last visited with."""
-        return self.setup.capped(self._caps[point.key]) if self._caps else self.setup
+        return (
+            self.solver.capped(self._caps[point.key]) if self.solver and self._caps else self.stop
+        )
+
+    @cached_property
+    def work_key(self) -> str:
+        return work_key(self.experiment, self.stop)
 
     @property
     def outdir(self) -> Path:
@@ -80,8 +91,7 @@ class Sweep:
     @cached_property
     def chunks(self) -> list[Chunk]:
         """In the config's order."""
-        streams = Streams(self.config.common_random_numbers, self.setup.domain)
-        return [streams.chunk(point, seed) for point in self.points for seed in self.seeds]
+        return [self.experiment.chunk(point, seed) for point in self.points for seed in self.seeds]
 
     @cached_property
     def varying(self) -> list[str]:
@@ -102,7 +112,7 @@ class Sweep:
         content = {
             "config": config,
             "model": self.model.to_json(),
-            "inputs": self.setup.arrays.contents,
+            "inputs": self.experiment.arrays.contents,
         }
         return content | ({"visits": self._visits} if self._visits else {})
 

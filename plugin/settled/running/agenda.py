@@ -58,7 +58,7 @@ def _earlier_jobs(folders: Folders, packing: list[object]) -> Iterator[Job]:
 
 def _static_points(sweep: Sweep) -> list[dict[str, Value]]:
     """The values of one point for each kernel."""
-    return list({sweep.setup.flavour(point): point.values for point in sweep.points}.values())
+    return list({sweep.experiment.flavour(point): point.values for point in sweep.points}.values())
 
 
 def _tables_key(sweep: Sweep) -> str:
@@ -75,16 +75,19 @@ def _tables_key(sweep: Sweep) -> str:
 
 def survey(sweep: Sweep, *, redo: bool = False, locally: bool = True) -> Agenda:
     folders, execution = Folders(sweep.outdir), sweep.config.execution
-    packing: list[object] = [sweep.setup.work_key, execution.chunks_per_job]
+    packing: list[object] = [sweep.work_key, execution.chunks_per_job]
     gpus = len(gpus_to_use(execution.backend)) if locally else 0
     jobs = plan_jobs(sweep, _earlier_jobs(folders, packing), gpus)
     tables_key = _tables_key(sweep)
     report_key = hash_json([tables_key, sweep.config.plots.model_dump()])
-    format1 = dict(sorted(known_folders(folders, sweep.setup).items()))
+    format1 = dict(sorted(known_folders(folders, sweep.experiment).items()))
     members: dict[str, object] = {
         "mark": {"format": FORMAT, "format1": format1},
         "sweep": sweep.to_json(),
-        "setup": sweep.setup.to_json(),
+        "setup": sweep.experiment.to_json(),
+        "study": sweep.config.model_dump(
+            mode="json", include={"model", "stop", "solve", "seeds", "execution"}, exclude_none=True
+        ),
         "execution": execution.model_dump(),
         "plots": sweep.config.plots.model_dump(),
         "packing": packing,

@@ -26,4 +26,4 @@ def write_arrays(held: HeldArrays, folder: Path) -> None:
 
 def store_arrays(sweep: Sweep) -> None:
     """Before any other process needs them."""
-    write_arrays(sweep.setup.arrays.held, Folders(sweep.outdir.absolute()).arrays)
+    write_arrays(sweep.experiment.arrays.held, Folders(sweep.outdir.absolute()).arrays)

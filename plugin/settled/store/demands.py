@@ -4,7 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from settled.plan.setup import Setup
+from settled.plan.estimators import estimator_at, judge_at
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Point
 from settled.stats.contrast_state import stored_keys
 from settled.stats.moments import read_sums
@@ -20,16 +22,16 @@ def _limits(declared: tuple[float, float], kind: str) -> list[float]:
         return list(np.array(declared, np.float32 if kind == "float32" else float).tolist())
 
 
-def unreadable(setup: Setup, point: Point, record: Record) -> str | None:
+def unreadable(experiment: Experiment, point: Point, record: Record) -> str | None:
     """Why this model's tables cannot be made from a record, if they cannot."""
-    for a, b in setup.declaration.pairs:
+    for a, b in experiment.declaration.pairs:
         if (a, b) not in record.state.pairs:
             return f"did not keep the covariance of `{a}` and `{b}`, which a derived quantity needs"
-    for table in setup.shape(point).tail_tables:
+    for table in experiment.shape(point).tail_tables:
         if table.key not in record.state.tails:
             return f"did not keep the bins of `{table.name}`, which a derived quantity needs"
     stored = record.state.totals.components
-    for number, component in enumerate(setup.shape(point).components):
+    for number, component in enumerate(experiment.shape(point).components):
         if (output := component.output).range and output.type != "bool":
             low, high = _limits(output.range, output.type)
             if stored["lowest"].item(number) < low or stored["highest"].item(number) > high:
@@ -37,50 +39,60 @@ def unreadable(setup: Setup, point: Point, record: Record) -> str | None:
     return None
 
 
-def _lacks_readings(setup: Setup, point: Point, record: Record) -> bool:
+def _lacks_readings(experiment: Experiment, stop: StopRule, point: Point, record: Record) -> bool:
     """The stop rule could then not be replayed."""
-    watched = filter(None, map(setup.declaration.expressions.get, setup.stop.targets))
-    keys = map(setup.judge(point).reading_key, (t for each in watched for t in each.tails))
+    watched = filter(None, map(experiment.declaration.expressions.get, stop.targets))
+    keys = map(
+        judge_at(experiment, stop, point).reading_key, (t for each in watched for t in each.tails)
+    )
     return any(key not in record.state.readings for key in keys)
 
 
-def _needs_contrasts(setup: Setup, point: Point, record: Record) -> bool:
+def _needs_contrasts(experiment: Experiment, stop: StopRule, point: Point, record: Record) -> bool:
     """Work that has no contrasts goes on by its outputs' guards, unless those swamp an answer."""
-    if not ((shape := setup.shape(point)).contrasts.each and setup.domain.random):
+    if not ((shape := experiment.shape(point)).contrasts.each and experiment.domain.random):
         return False
-    estimator, stored = setup.estimator(point), stored_keys(record.state)
+    estimator, stored = estimator_at(experiment, point, stop.z), stored_keys(record.state)
     lacking = {
         name
         for name in shape.contrasts.expressions
         if any(weighted.key not in stored for _, weighted in estimator.contrasts_in(name))
     }
-    if not lacking or (record.stop_key, record.status) == (setup.stop_key, "converged"):
+    if not lacking or (record.stop_key, record.status) == (stop.key, "converged"):
         return False
-    if stored and lacking & setup.stop.targets.keys():
+    if stored and lacking & stop.targets.keys():
         return True
     estimates = estimator.estimates(read_sums(shape, record.state))
     return any(is_mostly_guard(each, estimator.z) for each in estimates if each.name in lacking)
 
 
-def serves(setup: Setup, point: Point, record: Record) -> bool:
-    if unreadable(setup, point, record) or record.budget > setup.declaration.budget:
+def serves(experiment: Experiment, stop: StopRule, point: Point, record: Record) -> bool:
+    if unreadable(experiment, point, record) or record.budget > experiment.declaration.budget:
         return False
-    if record.state.samples > record.state.begin and _needs_contrasts(setup, point, record):
+    if record.state.samples > record.state.begin and _needs_contrasts(
+        experiment, stop, point, record
+    ):
         return False
-    due = setup.layout.rungs(setup.stop.min_samples, record.state.samples)
-    if setup.layout.replicates and record.state.samples == setup.stop.end:
-        due |= {setup.stop.end}  # their interval comes from it, even below min_samples
-    if due and setup.declaration.tails and _lacks_readings(setup, point, record):
+    due = experiment.layout.rungs(stop.min_samples, record.state.samples)
+    if experiment.layout.replicates and record.state.samples == stop.end:
+        due |= {stop.end}  # their interval comes from it, even below min_samples
+    if due and experiment.declaration.tails and _lacks_readings(experiment, stop, point, record):
         return False
-    return setup.stop.exhaustive or due.issubset(record.state.rungs["samples"].tolist())
+    return stop.exhaustive or due.issubset(record.state.rungs["samples"].tolist())
 
 
-def can_go_on(setup: Setup, point: Point, record: Record) -> bool:
+def can_go_on(experiment: Experiment, stop: StopRule, point: Point, record: Record) -> bool:
     """Or need not. Another translation of a Python chain cannot read this one's states."""
     stored = record.state.replicates
-    finished = record.stop_key == setup.stop_key
-    return not stored or finished or stored.layout == setup.state_layout(point)
+    finished = record.stop_key == stop.key
+    return not stored or finished or stored.layout == experiment.state_layout(point)
 
 
-def usable(setup: Setup, point: Point, records: list[Record]) -> list[Record]:
-    return [rejudged(setup, point, each) for each in records if serves(setup, point, each)]
+def usable(
+    experiment: Experiment, stop: StopRule, point: Point, records: list[Record]
+) -> list[Record]:
+    return [
+        rejudged(experiment, stop, point, each)
+        for each in records
+        if serves(experiment, stop, point, each)
+    ]

@@ -27,7 +27,7 @@ class Journal:
     def __init__(self, store: Store, vet: Callable[[list[Record]], None]) -> None:
         """vet() sees records before they are written, and may refuse them."""
         self._vet = vet
-        self.events = EventWriter(store.events, store.setup.numerics)
+        self.events = EventWriter(store.events, store.experiment.numerics)
         self.files: set[Path] = set()  # those that the finished chunks need
         self._store = store
         self._finished: list[Record] = []

@@ -4,7 +4,8 @@ import bisect
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
-from settled.plan.setup import Setup
+from settled.plan.stop_rule import StopRule
+from settled.spec.declaration.layout import Layout
 from settled.stats.doubts import stored_doubts
 from settled.store.records.record import Record
 
@@ -18,7 +19,8 @@ Keep = Callable[[Record], None]
 class Selection:
     """A chunk that is drawn from its first sample on, until its rule stops it."""
 
-    setup: Setup
+    layout: Layout
+    stop: StopRule
 
     def finished(self, records: list[Record]) -> list[Record]:
         """Nothing if the chunk is unfinished. With fast math, the latest platform's result."""
@@ -49,14 +51,14 @@ class Selection:
         yield span, None
 
     def _prefixes(self, records: list[Record]) -> list[Record]:
-        from_the_start = (r for r in records if self.setup.layout.forgets or not r.state.begin)
+        from_the_start = (r for r in records if self.layout.forgets or not r.state.begin)
         # Of two that are equally long, one may have been probed since.
         return sorted(
             from_the_start, key=lambda r: (-r.state.samples, stored_doubts(r.state) is None)
         )
 
     def _whole(self, records: list[Record]) -> list[Record]:
-        return [r for r in self._prefixes(records) if r.stop_key == self.setup.stop_key][:1]
+        return [r for r in self._prefixes(records) if r.stop_key == self.stop.key][:1]
 
 
 class Piecewise(Selection):
@@ -76,7 +78,7 @@ class Piecewise(Selection):
         chosen: list[Record] = []
         for record in sorted(records, key=priority):
             begin, end = record.state.begin, self._end(record)
-            if record.state.samples > self.setup.stop.end or end == begin:
+            if record.state.samples > self.stop.end or end == begin:
                 continue
             place = bisect.bisect(chosen, begin, key=lambda piece: piece.state.begin)
             clear_before = place == 0 or self._end(chosen[place - 1]) <= begin
@@ -107,13 +109,13 @@ class Piecewise(Selection):
     def _end(self, record: Record) -> int:
         """A partial tile counts only at the very end of a search; elsewhere it is drawn again."""
         samples = record.state.samples
-        return samples if samples == self.setup.stop.end else self.setup.layout.tile_start(samples)
+        return samples if samples == self.stop.end else self.layout.tile_start(samples)
 
     def _whole(self, records: list[Record]) -> list[Record]:
         pieces = self.so_far(records)
         covered = sum(self._end(piece) - piece.state.begin for piece in pieces)
-        return pieces if covered == self.setup.stop.end else []
+        return pieces if covered == self.stop.end else []
 
 
-def selection_for(setup: Setup) -> Selection:
-    return Piecewise(setup) if setup.stop.exhaustive else Selection(setup)
+def selection_for(layout: Layout, stop: StopRule) -> Selection:
+    return Piecewise(layout, stop) if stop.exhaustive else Selection(layout, stop)

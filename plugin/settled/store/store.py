@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import pyarrow.parquet as pq
 
 from settled.notes import note
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Chunk
 from settled.store.demands import usable
 from settled.store.files import is_intact
@@ -41,11 +42,13 @@ def _list(folder: Path) -> Iterator[_Entry]:
 
 
 class Store:
-    def __init__(self, folders: Folders, setup: Setup, *, own: bool = True) -> None:
+    def __init__(
+        self, folders: Folders, experiment: Experiment, stop: StopRule, *, own: bool = True
+    ) -> None:
         """A store that is not our `own` is only read."""
-        self.setup, self._own = setup, own
-        self._format1 = format1.usable_folders(folders, setup)
-        self.homes = [folders.models / setup.key, *self._format1]  # new work goes to the first
+        self.experiment, self._stop, self._own = experiment, stop, own
+        self._format1 = format1.usable_folders(folders, experiment)
+        self.homes = [folders.models / experiment.key, *self._format1]  # new work goes to the first
         self.events = self.homes[0] / "events"
         self._intact: dict[Path, bool] = {}
         # Keys are asked for in order, so few segments are in use at once.
@@ -71,9 +74,9 @@ class Store:
             or all(self._is_intact(self._event_path(part.file)) for part in record.events)
         ]
 
-    def serving(self, chunk: Chunk, setup: Setup | None = None) -> list[Record]:
-        """Those of its records that the store's setup can use, or another of the same model."""
-        return usable(setup or self.setup, chunk.point, self.records(chunk.key))
+    def serving(self, chunk: Chunk, stop: StopRule | None = None) -> list[Record]:
+        """Those of its records that can be used under the store's stop rule, or under another."""
+        return usable(self.experiment, stop or self._stop, chunk.point, self.records(chunk.key))
 
     def files_of(self, record: Record) -> set[Path]:
         events = {self._event_path(part.file) for part in record.events}
@@ -89,11 +92,11 @@ class Store:
         if written_by is None:
             return read_segment(segment)
         return read_segment(
-            segment, partial(format1.decode, written_by=written_by, setup=self.setup)
+            segment, partial(format1.decode, written_by=written_by, stop=self._stop)
         )
 
     def write(self, records: list[Record]) -> Path:
-        return write_segment(self.homes[0] / "segments", records, self.setup.numerics)
+        return write_segment(self.homes[0] / "segments", records, self.experiment.numerics)
 
     def _event_path(self, name: str) -> Path:
         older = (home / "events" / name for home in self._format1)

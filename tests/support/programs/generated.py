@@ -12,6 +12,7 @@ from settled import SettledError
 from settled.checks.replaying import Replayer
 from settled.engines.native.launching.launcher import Launcher
 from settled.engines.native.launching.trace import trace_sample
+from settled.spec.config.schema import Execution
 from support.programs.generator import program
 from support.programs.grammar import ARGUMENTS, PARAMS, PRELUDE
 from support.programs.strict_python import strict_function
@@ -66,7 +67,7 @@ class Batch:
                 self.refusals[seed] = str(error)
                 self.seeds.remove(seed)
         self.samples = range(len(self.seeds) * SAMPLES_PER_PROGRAM)
-        self._replayer = Replayer(self.sweep.setup, self.sweep.chunks[0])
+        self._replayer = Replayer(self.sweep.experiment, self.sweep.stop, self.sweep.chunks[0])
         self._function = strict_function(self.text, self.file, "model")
         self.endings = Counter()
 
@@ -110,7 +111,13 @@ class Batch:
         return self._by_program(self._difference)
 
     def differences_when_optimised(self, backend):
-        launcher = Launcher(warm_backend(backend, 1), self.sweep.setup, self.sweep.chunks, 1 << 16)
+        launcher = Launcher(
+            warm_backend(backend, 1),
+            self.sweep.experiment,
+            self.sweep.stop,
+            self.sweep.chunks,
+            Execution(event_buffer=1 << 16),
+        )
 
         def difference(index):
             traces = self._replayer.in_kernel(index).trace, trace_sample(launcher, 0, index)

@@ -108,7 +108,7 @@ def split_and_whole(seed, backend):
     whole = write_python(text.replace("SPLIT", "False").replace("ONE", "* one"), f"whole_{seed}.py")
     digests = [fresh({"model": file, **config}, backend, 1).digest for file in (split, whole)]
     sweep = sweep_of(split, **config)
-    flavour = sweep.setup.flavour(sweep.points[0])
+    flavour = sweep.experiment.flavour(sweep.points[0])
     return *digests, sweep.model.translation(flavour).form
 
 

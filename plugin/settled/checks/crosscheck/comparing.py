@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from types import FunctionType
 from typing import Literal, NamedTuple
 
@@ -13,7 +14,8 @@ from settled.engines.native.launching.trace import Trace
 from settled.frontends.python.python_model import PythonModel, Translated
 from settled.frontends.python.translator.typing.teams import RACE
 from settled.frontends.python.twin import twin_of
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Chunk
 
 _MOST_SAMPLES = 1000
@@ -33,12 +35,12 @@ class Verdict(NamedTuple):
     text: str = ""
 
 
-def _sample_numbers(setup: Setup) -> Iterator[int]:
-    layout, end, spread = setup.layout, setup.stop.end, random.Random(0)
+def _sample_numbers(experiment: Experiment, stop: StopRule) -> Iterator[int]:
+    layout, end, spread = experiment.layout, stop.end, random.Random(0)
     for number in range(min(end, _MOST_SAMPLES)):
         if layout.forgets:
             yield layout.sample_at(number % layout.replicates, min(2**number - 1, _LAST_STEP))
-        elif number % 2 and not setup.domain.random:  # a search's candidates grow
+        elif number % 2 and not experiment.domain.random:  # a search's candidates grow
             yield layout.tile_start(spread.randrange(end))
         else:
             yield number
@@ -46,13 +48,16 @@ def _sample_numbers(setup: Setup) -> Iterator[int]:
 
 class Comparison:
     def __init__(
-        self, setup: Setup, effort: Effort, allow: Callable[[float, Verdict], None]
+        self,
+        experiment: Experiment,
+        stop: StopRule,
+        effort: Effort,
+        allow: Callable[[float, Verdict], None],
     ) -> None:
         """allow(seconds, verdict) ends the process with that verdict if the next step overruns."""
-        assert isinstance(setup.model, PythonModel)
-        self._model, self._effort, self._allow = twin_of(setup.model), effort, allow
-        config = setup.config.model_copy(update={"math": "exact"})
-        self._setup = Setup(config, self._model, setup.arrays, setup.seed_count)
+        assert isinstance(experiment.model, PythonModel)
+        self._model, self._effort, self._allow = twin_of(experiment.model), effort, allow
+        self._experiment, self._stop = replace(experiment, model=self._model, math="exact"), stop
         self._so_far = Verdict("undecided", "its samples are slow there")
 
     def verdict(self, function: FunctionType, chunks: list[Chunk]) -> Verdict:
@@ -62,9 +67,9 @@ class Comparison:
             if spent > self._effort.sampling:
                 break
             self._allow(_MOST_SECONDS, self._so_far)
-            replayer = Replayer(self._setup, chunk, build="traced")
-            for number in _sample_numbers(self._setup):
-                index, started = self._setup.domain.origin + number, time.process_time()
+            replayer = Replayer(self._experiment, self._stop, chunk, build="traced")
+            for number in _sample_numbers(self._experiment, self._stop):
+                index, started = self._experiment.domain.origin + number, time.process_time()
                 self._allow(self._effort.sample, self._so_far)
                 replay, place = replayer.in_kernel(index), f"sample {index} of the chunk {chunk}"
                 if self._is_race(replay.trace, chunk):
@@ -84,7 +89,7 @@ class Comparison:
         """Only this build looks for one."""
         if trace.check is None:
             return False
-        model = self._model.at(self._setup.flavour(chunk.point))
+        model = self._model.at(self._experiment.flavour(chunk.point))
         assert isinstance(model, Translated)
         return model.translations[trace.variant].faults[trace.check].text == RACE
 

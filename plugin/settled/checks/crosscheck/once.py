@@ -18,7 +18,8 @@ from settled.errors import SettledError
 from settled.frontends.python.original import Original
 from settled.hashing import hash_json
 from settled.notes import note
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
 from settled.plan.sweep import Sweep
 from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk
@@ -45,7 +46,7 @@ def _chosen(sweep: Sweep, kernels: int) -> list[list[Chunk]]:
     by_flavour: dict[Flavour, list[Chunk]] = {}
     for number in _spread(len(sweep.points), _POINTS_SEEN):
         chunk = sweep.chunks[number * len(sweep.seeds)]
-        by_flavour.setdefault(sweep.setup.flavour(chunk.point), []).append(chunk)
+        by_flavour.setdefault(sweep.experiment.flavour(chunk.point), []).append(chunk)
     firsts: dict[object, Flavour] = {}
     for flavour in by_flavour:
         firsts.setdefault(tuple(each for _, each in flavour if each.type is None), flavour)
@@ -53,17 +54,24 @@ def _chosen(sweep: Sweep, kernels: int) -> list[list[Chunk]]:
     return [by_flavour[flavour][:_POINTS_OF_A_KERNEL] for flavour in order[:kernels]]
 
 
-def _name_of_verdict(setup: Setup, chunks: list[Chunk], *context: object) -> str:
-    kernel = Program.at(setup, chunks[0].point).key(setup.build_key, VERSION, np.__version__)
-    covered = [[chunk.key for chunk in chunks], setup.domain.size]
+def _name_of_verdict(experiment: Experiment, chunks: list[Chunk], *context: object) -> str:
+    kernel = Program.at(experiment, chunks[0].point).key(
+        experiment.build_key, VERSION, np.__version__
+    )
+    covered = [[chunk.key for chunk in chunks], experiment.domain.size]
     return f"crosscheck-{hash_json([kernel, covered, context])[:32]}.json"
 
 
 def _compare(
-    setup: Setup, original: Original, chunks: list[Chunk], effort: Effort, allow: Allow
+    experiment: Experiment,
+    stop: StopRule,
+    original: Original,
+    chunks: list[Chunk],
+    effort: Effort,
+    allow: Allow,
 ) -> Verdict:
     with original.ready() as function:
-        return Comparison(setup, effort, allow).verdict(function, chunks)
+        return Comparison(experiment, stop, effort, allow).verdict(function, chunks)
 
 
 class _Failed(Exception):
@@ -88,11 +96,11 @@ def _verdicts(
     """And whether any is new."""
     most = _MOST_KERNELS if effort == THOROUGH else max(_LEAST_KERNELS, usable_cores())
     chosen, fingerprint = _chosen(sweep, min(most, _MOST_KERNELS)), original.fingerprint()
-    named = {_name_of_verdict(sweep.setup, each, fingerprint, effort): each for each in chosen}
+    named = {_name_of_verdict(sweep.experiment, each, fingerprint, effort): each for each in chosen}
     with ExitStack() as stack:
 
         def start(name: str) -> Apart:
-            work = partial(_compare, sweep.setup, original, named[name], effort)
+            work = partial(_compare, sweep.experiment, sweep.stop, original, named[name], effort)
             return stack.enter_context(closing(Apart(work)))
 
         def find(name: str) -> Verdict:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from settled.frontends.cpp.sources import MAIN
 from settled.frontends.cpp.tokens import placed_tokens
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
 
 ASSIGNMENTS = frozenset(f"{sign}=" for sign in ("", "<<", ">>", *"+-*/%&|^"))
 _HEADS = ("if", "while", "for", "switch", "constexpr")  # whose brackets are no call's
@@ -112,8 +112,7 @@ def clauses(items: Items) -> Iterator[Items]:
     yield from filter(None, [clause])
 
 
-def with_sources(setup: Setup, sources: dict[str, str], preamble: str = "") -> Setup:
-    """The same sweep of a rewritten model."""
+def with_sources(experiment: Experiment, sources: dict[str, str], preamble: str = "") -> Experiment:
+    """With a rewritten model."""
     sources = sources | {MAIN: preamble + sources[MAIN]}
-    model = replace(setup.model, sources=sources)
-    return Setup(setup.config, model, setup.arrays, setup.seed_count)
+    return replace(experiment, model=replace(experiment.model, sources=sources))

@@ -15,7 +15,8 @@ from settled.checks.pilot.trials import Crash, Trials, difference_between, first
 from settled.engines.native.compiling.cxx import Compiler
 from settled.engines.native.compiling.program import Place, Program
 from settled.errors import SettledError
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Chunk
 from settled.stats.warnings import RowWarning
 from settled.store.bookkeeping.verdict import Fault, Verdict
@@ -34,13 +35,13 @@ class Suspicions:
     open_orders: list[Place] = field(default_factory=list)
     conversions: list[Conversion] = field(default_factory=list)
 
-    def warnings(self, setup: Setup) -> list[RowWarning]:
+    def warnings(self, experiment: Experiment) -> list[RowWarning]:
         order = "two draws in one expression; compilers run them in different orders, so "
         order += _PART_THE_DRAWS
         return [
             *(RowWarning("uninitialised", f"{text}; {_GIVE_A_VALUE}") for text in self.unset),
             *(RowWarning("draw order", f"{place}: {order}") for place in self.open_orders),
-            *copied_states(setup.model),
+            *copied_states(experiment.model),
         ]
 
 
@@ -61,8 +62,10 @@ def ask_compiler(programs: list[Program], compiler: Compiler) -> Suspicions:
     return Suspicions(texts, open_orders, conversions(programs[0], said))
 
 
-def compare_orders(setup: Setup, chunks: list[Chunk], places: Sequence[Place]) -> Verdict:
-    if not (chunk := where_order_matters(setup, chunks, places)):
+def compare_orders(
+    experiment: Experiment, stop: StopRule, chunks: list[Chunk], places: Sequence[Place]
+) -> Verdict:
+    if not (chunk := where_order_matters(experiment, stop, chunks, places)):
         return Verdict()
     text = (
         f"{' or '.join(map(str, places))}: two draws in one expression give other results in "
@@ -71,24 +74,31 @@ def compare_orders(setup: Setup, chunks: list[Chunk], places: Sequence[Place]) -
     return Verdict(faults=[Fault("draw order", text, chunk.point.key)])
 
 
-def compare_copies(setup: Setup, chunks: list[Chunk]) -> Verdict:
+def compare_copies(experiment: Experiment, stop: StopRule, chunks: list[Chunk]) -> Verdict:
     """Proves that a state which is taken by value loses changes that matter."""
-    sources = {name: by_reference(text) for name, text in setup.model.sources.items()}
-    both = (Trials(each, chunks, "debug") for each in (setup, with_sources(setup, sources)))
+    sources = {name: by_reference(text) for name, text in experiment.model.sources.items()}
+    both = (
+        Trials(each, stop, chunks, "debug")
+        for each in (experiment, with_sources(experiment, sources))
+    )
     if not (chunk := difference_between(*both)):
         return Verdict()
-    return Verdict(faults=[Fault(*each, chunk.point.key) for each in copied_states(setup.model)])
+    return Verdict(
+        faults=[Fault(*each, chunk.point.key) for each in copied_states(experiment.model)]
+    )
 
 
-def compare_runs(setup: Setup, chunks: list[Chunk], unset: Sequence[str] = ()) -> Comparison:
+def compare_runs(
+    experiment: Experiment, stop: StopRule, chunks: list[Chunk], unset: Sequence[str] = ()
+) -> Comparison:
     """The sanitized build fills unset variables with a pattern. It must agree with the real one.
 
     The optimiser can agree with the pattern by chance, so suspected variables get zeros too.
     Under fast math, only that second build need agree.
     """
-    sanitized = Trials(setup, chunks, "sanitized")
-    rivals = [Trials(setup, chunks, "release")] * (setup.math == "exact")
-    rivals += [Trials(setup, chunks, "zeroed")] * bool(unset or not rivals)
+    sanitized = Trials(experiment, stop, chunks, "sanitized")
+    rivals = [Trials(experiment, stop, chunks, "release")] * (experiment.math == "exact")
+    rivals += [Trials(experiment, stop, chunks, "zeroed")] * bool(unset or not rivals)
     try:
         with ThreadPoolExecutor(1) as thread:
             for rival in rivals[:1]:
@@ -96,16 +106,16 @@ def compare_runs(setup: Setup, chunks: list[Chunk], unset: Sequence[str] = ()) -
             tried = sanitized.run()
         found = next(filter(None, (first_difference(sanitized, tried, r) for r in rivals)), None)
     except Crash as crash:
-        return _of_crash(crash, Program.at(setup, crash.chunk.point))
+        return _of_crash(crash, Program.at(experiment, crash.chunk.point))
     if not found:
         return Comparison(samples=sum(trial.samples for trial in tried))
     kind, text = "irreproducible", f"two builds give different results for the chunk {found.chunk}"
     if unset:
         kind, text = "uninitialised", f"{'; '.join(unset)}, and {text}; {_GIVE_A_VALUE}"
-    elif not setup.model.is_translated:
+    elif not experiment.model.is_translated:
         text += (
-            f"; look in {setup.model.folder} for a variable or an array item that is read before "
-            f"it is set, and {_GIVE_A_VALUE}, as in `float a[9] = {{}};`"
+            f"; look in {experiment.model.folder} for a variable or an array item that is read "
+            f"before it is set, and {_GIVE_A_VALUE}, as in `float a[9] = {{}};`"
         )
     if found.failure and not unset:
         text += f". In the build for debugging, {found.failure.removesuffix('.')}"

@@ -10,7 +10,8 @@ from settled.checks.pilot.expressions import with_sources
 from settled.checks.pilot.trials import Trials, of_few_flavours
 from settled.engines.native.compiling.program import Place, Program
 from settled.frontends.cpp.sources import mentions
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
 from settled.plan.sweep import Sweep
 from settled.results.tables.sources import by_point, contributors_of
 from settled.spec.points.chunk import Chunk
@@ -23,14 +24,14 @@ _OR_MASK = "or mask it with `&` if only its low bits are wanted"
 _MOST_CHUNKS, _MOST_EXTREMES = 2000, 8
 
 
-def _watching(setup: Setup, watched: Sequence[Conversion]) -> Setup:
-    sources = dict(setup.model.sources)
+def _watching(experiment: Experiment, watched: Sequence[Conversion]) -> Experiment:
+    sources = dict(experiment.model.sources)
     insertions = [(each.source, each.start, " settled_pilot::watched(") for each in watched]
     insertions += [(each.source, each.end, f", {number})") for number, each in enumerate(watched)]
     for name, position, text in sorted(insertions, reverse=True):
         sources[name] = sources[name][:position] + text + sources[name][position:]
     return with_sources(
-        setup, sources, f"#define SETTLED_WATCHED {len(watched)}\n{_HELPERS.read_text()}"
+        experiment, sources, f"#define SETTLED_WATCHED {len(watched)}\n{_HELPERS.read_text()}"
     )
 
 
@@ -51,15 +52,16 @@ def _described(program: Program, conversion: Conversion, value: float, chunk: Ch
 
 
 def find_narrowing(
-    setup: Setup,
+    experiment: Experiment,
+    stop: StopRule,
     watched: Sequence[Conversion],
     chunks: list[Chunk],
     samples: Sequence[Sequence[int]] = (),
 ) -> Verdict:
     """In the chunks' first samples, or else in these `samples` of each."""
-    trials = Trials(_watching(setup, watched), chunks, "debug", len(watched))
-    program = Program.at(setup, chunks[0].point)
-    handles_bits = mentions(setup.model.sources, RAW_BITS)
+    trials = Trials(_watching(experiment, watched), stop, chunks, "debug", len(watched))
+    program = Program.at(experiment, chunks[0].point)
+    handles_bits = mentions(experiment.model.sources, RAW_BITS)
     suspected: dict[Conversion, RowWarning] = {}
     proved: dict[Conversion, Fault] = {}
     tried = trials.trace(samples) if samples else trials.run()
@@ -81,7 +83,7 @@ def find_narrowing(
 def _extremes(sweep: Sweep) -> Iterator[tuple[float, Chunk, list[int]]]:
     for _, chunks in by_point(contributors_of(as_visited(sweep))):
         for result in (found.result for found in chunks):
-            if result.setup.domain.origin == sweep.setup.domain.origin:
+            if result.experiment.domain.origin == sweep.experiment.domain.origin:
                 ends = [
                     end for part in result.sums.components for end in (part.lowest, part.highest)
                 ]
@@ -94,6 +96,8 @@ def extreme_samples(sweep: Sweep) -> tuple[list[Chunk], list[list[int]]]:
     """Of a finished sweep, the largest first. A value that wraps around tends to be one of them."""
     largest = heapq.nlargest(_MOST_CHUNKS, _extremes(sweep), key=itemgetter(0))
     numbers = {chunk.key: own for _, chunk, own in largest}
-    chunks = of_few_flavours(sweep.setup, [chunk for _, chunk, _ in largest])
+    chunks = of_few_flavours(sweep.experiment, [chunk for _, chunk, _ in largest])
     # A chain's later steps cannot be drawn again by themselves.
-    return chunks, [[0] if sweep.setup.layout.forgets else numbers[each.key] for each in chunks]
+    return chunks, [
+        [0] if sweep.experiment.layout.forgets else numbers[each.key] for each in chunks
+    ]

@@ -73,14 +73,14 @@ def _judged(sweep: Sweep, path: Path, finished: bool) -> Verdict:
 
 def pilot_warnings(sweep: Sweep, *, finished: bool = False) -> list[RowWarning]:
     """It also says them. It raises for a fault that is proved."""
-    verdict = _judged(sweep, verdict_path(Folders(sweep.outdir), sweep.setup), finished)
+    verdict = _judged(sweep, verdict_path(Folders(sweep.outdir), sweep.experiment), finished)
     refuse(verdict.faults)
     return verdict.warnings
 
 
 def start_pilot(sweep: Sweep) -> None:
     """Beside the sweep, whose jobs stop at a fault; or before it, if one has been proved."""
-    path = verdict_path(Folders(sweep.outdir), sweep.setup)
+    path = verdict_path(Folders(sweep.outdir), sweep.experiment)
     if (recalled := _recalled(sweep, path)).faults:
         pilot_warnings(sweep)
         return

@@ -34,11 +34,11 @@ Found = TypeVar("Found")
 
 class Pilot:
     def __init__(self, sweep: Sweep, compiler: Compiler, faulty: Collection[str] = ()) -> None:
-        self._sweep, self._setup, self._compiler = sweep, sweep.setup, compiler
-        self._chunks = pilot_chunks(sweep, faulty)
-        self.name = "pilot-" + hash_json([self._setup.build_key, sweep.model.folder])[:32]
+        self._sweep, self._experiment, self._compiler = sweep, sweep.experiment, compiler
+        self._stop, self._chunks = sweep.stop, pilot_chunks(sweep, faulty)
+        self.name = "pilot-" + hash_json([self._experiment.build_key, sweep.model.folder])[:32]
         keys = [chunk.key for chunk in self._chunks]
-        self._tried = [keys, self._setup.domain.origin, min(sweep.stop.end, MOST_SAMPLES)]
+        self._tried = [keys, self._experiment.domain.origin, min(sweep.stop.end, MOST_SAMPLES)]
         self.unchecked: list[str] = []
         self.comparison = Comparison()
 
@@ -65,10 +65,10 @@ class Pilot:
         return kind()
 
     def _suspicions(self) -> Suspicions:
-        if self._setup.model.is_translated:
+        if self._experiment.model.is_translated:
             return Suspicions()
-        points = {self._setup.flavour(chunk.point): chunk.point for chunk in self._chunks}
-        programs = [Program.at(self._setup, point) for point in points.values()]
+        points = {self._experiment.flavour(chunk.point): chunk.point for chunk in self._chunks}
+        programs = [Program.at(self._experiment, point) for point in points.values()]
         return self._kept(
             "what a compiler can see",
             Suspicions,
@@ -81,7 +81,7 @@ class Pilot:
             "undefined behaviour",
             Comparison,
             [self._tried, sanitizers().flags],
-            lambda: compare_runs(self._setup, self._chunks, unset),
+            lambda: compare_runs(self._experiment, self._stop, self._chunks, unset),
         )
         return self.comparison
 
@@ -92,17 +92,17 @@ class Pilot:
             "draw order",
             Verdict,
             self._tried,
-            lambda: compare_orders(self._setup, self._chunks, places),
+            lambda: compare_orders(self._experiment, self._stop, self._chunks, places),
         )
 
     def _copied(self) -> Verdict:
-        if not any(copied_states(self._setup.model)):
+        if not any(copied_states(self._experiment.model)):
             return Verdict()
         return self._kept(
             "a copied state",
             Verdict,
             self._tried,
-            lambda: compare_copies(self._setup, self._chunks),
+            lambda: compare_copies(self._experiment, self._stop, self._chunks),
         )
 
     def _narrowed(self, watched: list[Conversion], finished: bool) -> Verdict:
@@ -113,7 +113,7 @@ class Pilot:
             "narrowing",
             Verdict,
             [self._tried, [chunk.key for chunk in chunks], samples],
-            lambda: find_narrowing(self._setup, watched, chunks, samples),
+            lambda: find_narrowing(self._experiment, self._stop, watched, chunks, samples),
         )
 
     def verdict(self, *, finished: bool = False) -> Verdict:
@@ -127,7 +127,9 @@ class Pilot:
             late = self._narrowed(suspicions.conversions, finished=True)
             parts[0] = Verdict(narrowed.warnings or late.warnings, late.faults)
         faults = [fault for part in parts for fault in part.faults]
-        warnings = suspicions.warnings(self._setup) + [w for part in parts for w in part.warnings]
+        warnings = suspicions.warnings(self._experiment) + [
+            w for part in parts for w in part.warnings
+        ]
         proved = {fault.kind for fault in faults}
         return Verdict([warning for warning in warnings if warning.kind not in proved], faults)
 

@@ -17,8 +17,10 @@ from settled.engines.native.launching.trace import trace_sample
 from settled.errors import NodeFault, SettledError
 from settled.imports import keep_out_pandas
 from settled.orphans import when_orphaned
+from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
-from settled.plan.setup import Setup
+from settled.plan.stop_rule import StopRule
+from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
 
 _MOST_SECONDS = 30  # a sample may never end
@@ -26,15 +28,17 @@ _MOST_TRACING_SECONDS = 3
 
 
 def _drawn(
-    backend: CpuBackend, setup: Setup, chunk: Chunk, order: dict[str, Any]
+    backend: CpuBackend, experiment: Experiment, stop: StopRule, chunk: Chunk, order: dict[str, Any]
 ) -> dict[str, Any]:
     try:
         if "traced" in order:
-            launcher = Launcher(backend, setup, [chunk])
+            launcher = Launcher(backend, experiment, stop, [chunk], Execution())
             for number in order["traced"]:
                 trace_sample(launcher, 0, number)
             return {"samples": len(order["traced"])}
-        run = run_briefly(backend, setup, chunk, order["samples"], order["seconds"] or math.inf)
+        run = run_briefly(
+            backend, experiment, stop, chunk, order["samples"], order["seconds"] or math.inf
+        )
     except NodeFault:
         raise
     except SettledError as error:
@@ -43,17 +47,18 @@ def _drawn(
 
 
 def _results(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    setup, job = Setup.from_json(request["setup"]), Job.from_json("pilot", request["job"])
+    experiment, stop = Experiment.from_json(request["experiment"]), StopRule(**request["stop"])
+    job = Job.from_json("pilot", request["job"])
     backend, began = CpuBackend(request["threads"], request["build"]), time.monotonic()
     for chunk, order in zip(job.chunks, request["orders"], strict=True):
-        kernel = backend.kernel(setup, chunk.point)
+        kernel = backend.kernel(experiment, chunk.point)
         assert isinstance(kernel, CpuKernel)
         largest = ctypes.c_int64.in_dll(kernel.library, "settled_largest_count")
         table = ctypes.c_double * 2 * request["watched"]
         losses = table.in_dll(kernel.library, "settled_losses") if request["watched"] else table()
         for counter in (largest, losses):
             ctypes.memset(ctypes.byref(counter), 0, ctypes.sizeof(counter))
-        found = _drawn(backend, setup, chunk, order)
+        found = _drawn(backend, experiment, stop, chunk, order)
         yield found | {"largest_count": largest.value, "losses": list(map(list, losses))}
         if "traced" in order and time.monotonic() - began > _MOST_TRACING_SECONDS:
             return

@@ -7,14 +7,15 @@ import subprocess
 import sys
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from settled.engines.native.compiling.cxx import SANITIZED, Build, build_library, sanitizers
 from settled.engines.native.compiling.program import Program
 from settled.errors import SettledError
+from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
-from settled.plan.setup import Setup
+from settled.plan.stop_rule import StopRule
 from settled.plan.sweep import Sweep
 from settled.spec.points.chunk import Chunk
 
@@ -45,9 +46,9 @@ class Trial:
     losses: list[list[float]] = field(default_factory=list)  # as conversions.hpp notes them
 
 
-def of_few_flavours(setup: Setup, chunks: list[Chunk]) -> list[Chunk]:
+def of_few_flavours(experiment: Experiment, chunks: list[Chunk]) -> list[Chunk]:
     """Each flavour costs its own builds."""
-    flavours = [setup.flavour(chunk.point) for chunk in chunks]
+    flavours = [experiment.flavour(chunk.point) for chunk in chunks]
     built = list(dict.fromkeys(flavours))[:_MOST_FLAVOURS]
     return [chunk for chunk, flavour in zip(chunks, flavours, strict=True) if flavour in built]
 
@@ -65,7 +66,7 @@ def pilot_chunks(sweep: Sweep, faulty: Collection[str] = ()) -> list[Chunk]:
 
     def at(numbers: list[int]) -> list[Chunk]:
         chunks = [sweep.chunks[number * len(sweep.seeds)] for number in dict.fromkeys(numbers)]
-        return of_few_flavours(sweep.setup, chunks)[:_MOST_POINTS]
+        return of_few_flavours(sweep.experiment, chunks)[:_MOST_POINTS]
 
     again = [number for number, point in enumerate(points) if point.key in faulty]
     usual = at(numbers)
@@ -74,14 +75,15 @@ def pilot_chunks(sweep: Sweep, faulty: Collection[str] = ()) -> list[Chunk]:
 
 @dataclass(frozen=True)
 class Trials:
-    setup: Setup
+    experiment: Experiment
+    stop: StopRule
     chunks: list[Chunk]
     build: Build
     watched: int = 0  # the conversions that the model has been rewritten to watch
 
     def compile(self) -> None:
-        for point in {self.setup.flavour(c.point): c.point for c in self.chunks}.values():
-            build_library(Program.at(self.setup, point), self.build)
+        for point in {self.experiment.flavour(c.point): c.point for c in self.chunks}.values():
+            build_library(Program.at(self.experiment, point), self.build)
 
     def run(self, like: Sequence[Trial] = ()) -> list[Trial]:
         """For a short time; or for as many samples as the trials that they are `like`."""
@@ -97,7 +99,8 @@ class Trials:
     def _in_a_process(self, orders: list[dict[str, Any]], threads: int) -> list[Trial]:
         self.compile()
         request = {
-            "setup": self.setup.to_json(),
+            "experiment": self.experiment.to_json(),
+            "stop": asdict(self.stop),
             "job": Job("", self.chunks, 0, 0).to_json(),
             "build": self.build,
             "watched": self.watched,

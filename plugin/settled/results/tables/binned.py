@@ -23,7 +23,7 @@ class BinnedPoint:
         self._number, self._shape = number, shape
         self._bins = PooledBins(bins, first.samples)
         self._weighted = first.weighted_bins
-        self._random = first.setup.domain.random
+        self._random = first.experiment.domain.random
 
     def add(self, result: ChunkResult, bins: Bins) -> None:
         self._bins.add(bins, result.samples)

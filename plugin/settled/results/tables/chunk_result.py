@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from settled.hashing import hash_json
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
 from settled.spec.declaration.shape import Shape
 from settled.spec.points.chunk import Chunk
 from settled.stats.bins import Bins, add_bins
@@ -41,10 +42,17 @@ class Fingerprint(NamedTuple):
 
 
 class ChunkResult:
-    def __init__(self, setup: Setup, chunk: Chunk, store: Store, pieces: list[Record]) -> None:
+    def __init__(
+        self,
+        experiment: Experiment,
+        stop: StopRule,
+        chunk: Chunk,
+        store: Store,
+        pieces: list[Record],
+    ) -> None:
         """There is one piece, unless it is a search that was done in parts."""
-        self.setup, self.chunk, self.store, self.pieces = setup, chunk, store, pieces
-        self.shape = setup.shape(chunk.point)
+        self.experiment, self.chunk, self.store, self.pieces = experiment, chunk, store, pieces
+        self.stop, self.shape = stop, experiment.shape(chunk.point)
         self.samples = self.event_count = self.coarse_weights = 0
         for piece in pieces:
             self.samples += piece.state.samples - piece.state.begin
@@ -54,14 +62,14 @@ class ChunkResult:
     @property
     def drawn(self) -> int:
         """With the steps that chains have left out."""
-        return self.pieces[0].state.samples if self.setup.layout.forgets else self.samples
+        return self.pieces[0].state.samples if self.experiment.layout.forgets else self.samples
 
     @cached_property
     def status(self) -> str:
-        if self.samples == self.setup.domain.size:
+        if self.samples == self.experiment.domain.size:
             return "exhausted"
-        status = selection_for(self.setup).status(self.pieces)
-        if self.setup.config.solve and status != CHECKPOINT:
+        status = selection_for(self.experiment.layout, self.stop).status(self.pieces)
+        if self.stop.threshold is not None and status != CHECKPOINT:
             return "decided" if status == "converged" else "undecided"
         return status
 
@@ -117,7 +125,9 @@ class ChunkResult:
 
     def _hash_events(self, take_events: Callable[[Any], None]) -> str:
         # A hash for each column does not depend on how the rows were batched.
-        columns = [hashlib.sha256() for _ in range(1 + len(self.setup.model.declaration.event))]
+        columns = [
+            hashlib.sha256() for _ in range(1 + len(self.experiment.model.declaration.event))
+        ]
         for piece in self.pieces:
             for table in self.store.read_events(piece):
                 for digest, column in zip(columns, table.columns, strict=True):

@@ -11,8 +11,8 @@ class CommonStreams:
         self._counts: dict[int, dict[int, int]] = {}  # by stream, then by point
 
     def add(self, number: int, result: ChunkResult) -> None:
-        config = result.setup.config
-        if config.common_random_numbers and result.setup.domain.random and not config.solve:
+        experiment, solves = result.experiment, result.stop.threshold is not None
+        if experiment.common_random_numbers and experiment.domain.random and not solves:
             self._counts.setdefault(result.chunk.stream, {})[number] = result.samples
 
     def warnings(self) -> Iterator[tuple[int, RowWarning]]:

@@ -19,6 +19,6 @@ def refuse_disproved(manifest: Manifest, folder: Path, place: object) -> None:
         sweep = Sweep.from_json(source.sweep)
         points = {point.key for point in (*sweep.points, *(c.point for c in sweep.chunks))}
         for home in homes:
-            for fault in read_verdict(verdict_path(home, sweep.setup)).proved:
+            for fault in read_verdict(verdict_path(home, sweep.experiment)).proved:
                 if fault.point in points:
                     raise SettledError(f"{place} has results that the pilot proved wrong. {fault}")

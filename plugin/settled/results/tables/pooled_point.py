@@ -6,8 +6,9 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import partial
 
-from settled.plan.setup import Setup
-from settled.plan.stop_rule import normal_quantile, requested_targets
+from settled.plan.estimators import estimator_at
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule, normal_quantile
 from settled.results.tables.chunk_result import STATUSES, ChunkResult
 from settled.spec.points.chunk import Point
 from settled.stats.burn_in import burn_in_warnings
@@ -51,10 +52,13 @@ class Row:
 
 
 class PooledPoint:
-    def __init__(self, setup: Setup, point: Point, standing: list[RowWarning]) -> None:
+    def __init__(
+        self, experiment: Experiment, stop: StopRule, point: Point, standing: list[RowWarning]
+    ) -> None:
         """The `standing` warnings hold for all of its rows."""
-        self._setup, self._estimator, self._standing = setup, setup.estimator(point), standing
-        self._watched = set(setup.declaration.quantities)
+        self._experiment, self._stop, self._standing = experiment, stop, standing
+        self._estimator = estimator_at(experiment, point, stop.z)
+        self._watched = set(experiment.declaration.quantities)
         self._seeds: list[list[Estimate]] = []
         self._shortfalls: list[Shortfall] = []
         self._heavy_seeds: Counter[tuple[int, RowWarning]] = Counter()  # by row
@@ -69,13 +73,13 @@ class PooledPoint:
 
     def statistics(self, row: Row, count: int) -> tuple[object, ...]:
         """With the columns of replicates, if there are any. The row is of `count` samples."""
-        e, declaration = row.estimate, self._setup.declaration
+        e, declaration = row.estimate, self._experiment.declaration
         if not declaration.replicates:
             return row.statistics()
         if declaration.kind.has_chains:
             effective = (e.std / e.stderr) ** 2 if e.stderr > 0 and e.std > 0 else math.nan
             return *row.statistics(), effective, count / effective, e.noise and e.noise.r_hat
-        z = normal_quantile(self._setup.config.stop.confidence)
+        z = normal_quantile(self._stop.confidence)
         return *row.statistics(), e.as_independent(z)
 
     def add(self, result: ChunkResult) -> list[Row]:
@@ -87,12 +91,12 @@ class PooledPoint:
         self._status = min(self._status, result.status, key=STATUSES.index)
         self.events += result.event_count
         self._coarse_weights += result.coarse_weights
-        self._watched.intersection_update(watched := result.setup.stop.targets)
+        self._watched.intersection_update(watched := result.stop.targets)
         rows = self._rows(sums, result.status, result.coarse_weights, watched)
         self._seeds.append([row.estimate for row in rows])
         self._heavy_seeds.update((n, own) for n, row in enumerate(rows) for own in row.heavy_tails)
         if shortfall := self._shortfall(result):
-            if result.setup.stop_key != self._setup.stop_key:
+            if result.stop.key != self._stop.key:
                 shortfall = shortfall._replace(
                     text=f"by a merged sweep's own rule, {shortfall.text}"
                 )
@@ -108,12 +112,10 @@ class PooledPoint:
             # One seed in many has a chance outlier. Most of them show what the law is like.
             if 2 * count >= self.seeds and warning not in rows[number].warnings:
                 rows[number].warnings.insert(0, warning)
-        config, declaration = self._setup.config, self._setup.declaration
-        targets = requested_targets(config, declaration) if config.stop.per == "point" else {}
         for row, seeds in zip(rows, zip(*self._seeds, strict=True), strict=True):
-            if self._setup.domain.random:
+            if self._experiment.domain.random:
                 row.warnings.extend(disagreement_warnings(row.estimate, seeds, self._estimator.z))
-            tolerances = targets.get(row.estimate.name)
+            tolerances = self._stop.point_targets.get(row.estimate.name)
             excess = row.estimate.excess(*tolerances) if tolerances and not worst else 0
             if 1 < excess < math.inf:
                 text = f"the pooled half-width is {excess:.3g} times the tolerance"
@@ -124,8 +126,7 @@ class PooledPoint:
         if status == "exhausted":  # every candidate was seen, so nothing is estimated
             return Row(replace(estimate, stderr=math.nan, half_width=math.nan), status, [])
         if status == "converged" and estimate.name not in watched:
-            stop = self._setup.config.stop
-            status = status if estimate.excess(stop.rtol or 0, stop.atol or 0) <= 1 else UNWATCHED
+            status = status if estimate.excess(*self._stop.tolerance) <= 1 else UNWATCHED
         return Row(estimate, status, list(distribution_warnings(estimate, self._estimator.z)))
 
     def _rows(
@@ -134,7 +135,7 @@ class PooledPoint:
         rows = [self._row(each, status, watched) for each in self._estimator.estimates(sums)]
         rows = rows or [Row(_NO_OUTPUT, status, [])]
         burn_in = list(
-            burn_in_warnings(self._setup.declaration, self._estimator.params, sums.count)
+            burn_in_warnings(self._experiment.declaration, self._estimator.params, sums.count)
         )
         for row in rows:
             row.warnings += self._standing + burn_in
@@ -148,17 +149,15 @@ class PooledPoint:
         return rows
 
     def _shortfall(self, result: ChunkResult) -> Shortfall | None:
-        stop = result.setup.stop
+        stop = result.stop
         if result.status != "max_samples":
             return None
         if stop.targets:
             unjudged = "min_samples"
-            if result.setup.layout.forgets:
-                least = result.setup.layout.next_doubling(stop.min_samples - 1)
-                by_samples = result.setup.config.stop.min_samples == stop.min_samples
-                key = "min_samples" if by_samples else "min_length"
-                unjudged = f"the {least:,} that `{key}` needs" * (stop.end < least)
-            needs = partial(samples_advice, result.setup.declaration, result.drawn)
+            if result.experiment.layout.forgets:
+                least = result.experiment.layout.next_doubling(stop.min_samples - 1)
+                unjudged = f"the {least:,} that `{stop.least_by}` needs" * (stop.end < least)
+            needs = partial(samples_advice, result.experiment.declaration, result.drawn)
             return tolerance_shortfall(self._seeds[-1], stop.targets, stop.z, unjudged, needs)
         for name, wanted in stop.hits.items():
             row = result.shape.first_component[name]
@@ -166,5 +165,5 @@ class PooledPoint:
                 return count_shortfall(found, wanted, result.samples, "hits", row)
         if stop.events > result.event_count:
             return count_shortfall(result.event_count, stop.events, result.samples, "events")
-        undone = None if stop.has_goal else result.setup.domain.shortfall(result.samples)
+        undone = None if stop.has_goal else result.experiment.domain.shortfall(result.samples)
         return Shortfall(1, 0, undone) if undone else None

@@ -18,30 +18,32 @@ _OF_A_FINISHED_POINT = ("cap reached", "target missed")
 
 def _so_far(sweep: Sweep, store: Store, chunk: Chunk) -> tuple[ChunkResult, bool]:
     """The chunk's result and True, or its furthest stored state and False."""
-    setup = sweep.setup_at(chunk.point)
-    selection, records = selection_for(setup), store.serving(chunk, setup)
+    experiment, stop = sweep.experiment, sweep.stop_at(chunk.point)
+    selection, records = selection_for(experiment.layout, stop), store.serving(chunk, stop)
     finished = selection.finished(records)
-    return ChunkResult(setup, chunk, store, finished or selection.so_far(records)), bool(finished)
+    return ChunkResult(experiment, stop, chunk, store, finished or selection.so_far(records)), bool(
+        finished
+    )
 
 
 def estimates_so_far(
     sweep: Sweep, store: Store, findings: Sequence[RowWarning]
 ) -> Iterator[dict[str, Any]]:
     """The `findings` are about the model, and go on every row."""
-    setup = sweep.setup
+    experiment = sweep.experiment
     for _, chunks in groupby(sweep.chunks, key=lambda chunk: chunk.point.key):
         found = [_so_far(sweep, store, chunk) for chunk in chunks]
         begun = [result for result, _ in found if result.pieces]
         if not begun:
             continue
         point, provisional = begun[0].chunk.point, not all(finished for _, finished in found)
-        pooled = PooledPoint(setup, point, list(findings))
+        pooled = PooledPoint(experiment, sweep.stop, point, list(findings))
         for result in begun:
             pooled.add(result)
         for row in pooled.rows():
             if not (estimate := row.estimate).name:
                 continue
-            interval = estimate.interval if setup.domain.random else (math.nan, math.nan)
+            interval = estimate.interval if experiment.domain.random else (math.nan, math.nan)
             numbers = zip(("mean", "ci_low", "ci_high"), (estimate.mean, *interval), strict=True)
             yield {
                 "point": point.label or point.describe(sweep.varying),

@@ -40,9 +40,9 @@ def _turn(outwards: list[_Seen]) -> int | None:
 
 class Solutions:
     def __init__(self, sweep: Sweep) -> None:
-        assert sweep.config.solve
-        self._setup, self._solve, self._starts = sweep.setup, sweep.config.solve, sweep.crossings
-        self._grid = sweep.setup.solve_grid
+        assert sweep.solver
+        self._solver, self._solve, self._starts = sweep.solver, sweep.solver.solve, sweep.crossings
+        self._grid = sweep.solver.grid
         self._lines: dict[str, dict[float, _Seen]] = {self._line(s): {} for s in self._starts}
 
     def add(self, point: Point, sums: Sums, rows: list[Row]) -> None:
@@ -52,7 +52,7 @@ class Solutions:
         if line is not None and self._grid.low <= value <= self._grid.high:
             (row,) = (row for row in rows if row.estimate.name == self._solve.output)
             capped = row.status in ("undecided", "max_samples")
-            estimate, threshold = self._setup.crossing_estimate(point, sums, capped)
+            estimate, threshold = self._solver.estimate(point, sums, capped)
             doubts = [w for w in estimate.remarks if w.kind == "not mixed"]
             line[value] = _Seen(estimate, Side.of(estimate, threshold), row.warnings + doubts)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from settled.errors import SettledError
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
 from settled.plan.sweep import Sweep
 from settled.results.tables.chunk_result import ChunkResult
 from settled.results.tables.disproved import refuse_disproved
@@ -36,8 +36,8 @@ class Contributor:
     digest: str = ""
 
 
-def _refuse_mismatch(place: str, own: Setup, merged: Sweep) -> None:
-    other = merged.setup
+def _refuse_mismatch(place: str, own: Experiment, merged: Sweep) -> None:
+    other = merged.experiment
     ours, theirs = own.model.beside(other.model), other.model.beside(own.model)
     for key, here, there in (
         ("sampler", own.declaration.sampler, other.declaration.sampler),
@@ -73,11 +73,15 @@ def _refuse_pooling(place: str, first: Contributor, second: Contributor) -> None
                 )
     streams = {chunk.point.key: chunk.stream for chunk in first.chunks}
     same = all(streams.get(c.point.key, c.stream) == c.stream for c in second.chunks)
-    first.sweep.setup.domain.refuse_pooling(second.sweep.setup.domain, place, same)
+    first.sweep.experiment.domain.refuse_pooling(second.sweep.experiment.domain, place, same)
 
 
 def contributors_of(sweep: Sweep) -> list[Contributor]:
-    found = [Contributor(".", sweep, Store(Folders(sweep.outdir), sweep.setup), sweep.chunks)]
+    found = [
+        Contributor(
+            ".", sweep, Store(Folders(sweep.outdir), sweep.experiment, sweep.stop), sweep.chunks
+        )
+    ]
     for name in sweep.config.merge:
         folder, place = Path(name).expanduser(), f"merge: {name}"
         if not folder.is_dir() or folder.resolve() == sweep.outdir.resolve():
@@ -90,10 +94,10 @@ def contributors_of(sweep: Sweep) -> list[Contributor]:
             if home == sweep.outdir.resolve():
                 continue  # it has merged this folder in turn
             other = Sweep.from_json(source.sweep)
-            _refuse_mismatch(place, sweep.setup, other)
-            sweep.setup.learn_points(other.setup, other.points)
+            _refuse_mismatch(place, sweep.experiment, other)
+            sweep.experiment.learn_points(other.experiment, other.points)
             keys = {chunk.key for chunk in source.chunks}
-            store = Store(Folders(home), other.setup, own=False)
+            store = Store(Folders(home), other.experiment, other.stop, own=False)
             chunks = [chunk for chunk in other.chunks if chunk.key in keys]
             relative = os.path.relpath(home, sweep.outdir.resolve())
             found.append(Contributor(relative, other, store, chunks, manifest.digest))
@@ -109,18 +113,23 @@ class Found(NamedTuple):
 
 
 def _merged_pieces(
-    source: Contributor, chunk: Chunk, records: list[Record], own: Setup
+    source: Contributor, chunk: Chunk, records: list[Record], own: Experiment
 ) -> list[Record]:
     """As the other sweep finished them, and with all that this one reads."""
-    setup, point = source.sweep.setup_at(chunk.point), chunk.point
-    selection = selection_for(setup)
-    theirs = [rejudged(setup, point, r) for r in records if not unreadable(setup, point, r)]
+    experiment = source.sweep.experiment
+    stop, point = source.sweep.stop_at(chunk.point), chunk.point
+    selection = selection_for(experiment.layout, stop)
+    theirs = [
+        rejudged(experiment, stop, point, r)
+        for r in records
+        if not unreadable(experiment, point, r)
+    ]
     problems = [unreadable(own, chunk.point, record) for record in theirs]
     readable = [record for record, problem in zip(theirs, problems, strict=True) if not problem]
     if pieces := selection.finished(readable):
         return pieces
     problem = next(filter(None, problems), None) if selection.finished(theirs) else None
-    too_soon = any(r.stop_key == setup.first_order_stop_key != setup.stop_key for r in theirs)
+    too_soon = any(r.stop_key == stop.first_order_key != stop.key for r in theirs)
     state = "was stopped by an interval that was too narrow" if too_soon else "is missing"
     raise SettledError(
         f"merge: in {source.store.homes[0].parents[2]}, the chunk {chunk} "
@@ -132,20 +141,24 @@ def _merged_pieces(
     )
 
 
-def _find(number: int, contributor: Contributor, chunk: Chunk, own: Setup) -> Found:
-    setup = contributor.sweep.setup_at(chunk.point)
+def _find(number: int, contributor: Contributor, chunk: Chunk, own: Experiment) -> Found:
+    experiment, stop = contributor.sweep.experiment, contributor.sweep.stop_at(chunk.point)
     records = contributor.store.records(chunk.key)
     pieces = (
         _merged_pieces(contributor, chunk, records, own)
         if number
-        else selection_for(setup).finished(usable(setup, chunk.point, records))
+        else selection_for(experiment.layout, stop).finished(
+            usable(experiment, stop, chunk.point, records)
+        )
     )
     if not pieces:
         raise MissingWork(
             f"the chunk {chunk} is missing from the store. Run the same command again to "
             "compute it."
         )
-    return Found(number, ChunkResult(setup, chunk, contributor.store, pieces), _attempts(records))
+    return Found(
+        number, ChunkResult(experiment, stop, chunk, contributor.store, pieces), _attempts(records)
+    )
 
 
 def _attempts(records: list[Record]) -> list[Attempt]:
@@ -165,7 +178,7 @@ def by_point(contributors: list[Contributor]) -> Iterator[tuple[str, Iterator[Fo
         for chunk in source.chunks
     ]
     entries.sort(key=itemgetter(0))
-    own = contributors[0].sweep.setup
+    own = contributors[0].sweep.experiment
 
     def longest(copies: Iterator[tuple[str, int, Chunk]]) -> Found:
         found = [_find(number, contributors[number], chunk, own) for _, number, chunk in copies]

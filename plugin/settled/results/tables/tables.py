@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from settled.plan.estimators import estimator_at
 from settled.plan.sweep import Sweep
 from settled.results.tables import schemas
 from settled.results.tables.binned import BinnedPoint
@@ -43,7 +44,7 @@ class _Tables:
         self._folders.output("manifest").unlink(missing_ok=True)
         TABLES_SEAL.remove(self._folders)
         merged = (chunk.point for source in self.contributors[1:] for chunk in source.chunks)
-        self._points = PointTable(declaration, sweep.rows, merged, sweep.setup.numerics)
+        self._points = PointTable(declaration, sweep.rows, merged, sweep.experiment.numerics)
         spill = Spill(sweep.outdir, scratch)
         self._rows = {
             name: OrderedRows(
@@ -69,10 +70,10 @@ class _Tables:
         self._with_convergence = set(spread.round().astype(int).tolist())
 
     def add_point(self, key: str, chunks: Iterator[Found]) -> None:
-        number, setup = self._points.number[key], self._sweep.setup
-        point = self._points.points[number]
-        shape, random = setup.shape(point), setup.domain.random
-        pooled, binned = PooledPoint(setup, point, list(self._findings)), None
+        number, experiment = self._points.number[key], self._sweep.experiment
+        point, stop = self._points.points[number], self._sweep.stop
+        shape, random = experiment.shape(point), experiment.domain.random
+        pooled, binned = PooledPoint(experiment, stop, point, list(self._findings)), None
         for found in chunks:
             result = found.result
             bins = result.read_bins()
@@ -84,7 +85,9 @@ class _Tables:
             if random and pooled.seeds == 1 and number in self._with_convergence:
                 self._add_convergence(number, result)
         for name, curve in (
-            tail_curves(setup.estimator(point), pooled.sums) if shape.tail_tables else ()
+            tail_curves(estimator_at(experiment, point, stop.z), pooled.sums)
+            if shape.tail_tables
+            else ()
         ):
             size = len(curve[0])
             self._rows["exceedance"].add_columns(np.full(size, number), [name] * size, *curve)
@@ -92,9 +95,9 @@ class _Tables:
         of_histograms = {}
         if binned:
             of_histograms = binned.write_histograms(
-                self._rows["histograms"], self._rows["quantiles"], pooled.sums, setup.stop.z
+                self._rows["histograms"], self._rows["quantiles"], pooled.sums, stop.z
             )
-            binned.write_tallies(self._tallies, setup.config.stop.confidence)
+            binned.write_tallies(self._tallies, stop.confidence)
         rows = pooled.rows()
         self._warnings[number] = [r.warnings + of_histograms.get(r.estimate.name, []) for r in rows]
         if self._solutions:
@@ -111,7 +114,7 @@ class _Tables:
                 of_row.append(warning)
         solutions = self._solutions.found() if self._solutions else []
         for start, found in solutions:
-            number, name = self._points.number[start.key], self._sweep.setup.solve_grid.name
+            number, name = self._points.number[start.key], self._sweep.config.solved
             self._rows["solutions"].add(number, name, *found[:-1], joined(found.warnings))
         by_row = [row for number in self._points.row_numbers for row in self._warnings[number]]
         self._write_tables(map(joined, by_row))
@@ -120,7 +123,7 @@ class _Tables:
             for contributor, chunks in zip(self.contributors, self._fingerprints, strict=True)
         ]
         extras = {
-            "numerics": self._sweep.setup.numerics,
+            "numerics": self._sweep.experiment.numerics,
             "parameter_columns": self._points.names,
             "varying_columns": self._points.varying,
             "warnings": [[row, *warning] for row, found in enumerate(by_row) for warning in found],
@@ -157,17 +160,19 @@ class _Tables:
                 write_text(whole)
 
     def _add_convergence(self, number: int, result: ChunkResult) -> None:
-        setup, chunk = result.setup, result.chunk
-        targets = {} if setup.config.solve else setup.stop.targets
-        state, least = result.pieces[0].state, setup.stop.min_samples
-        for samples, events, e in history(setup.estimator(chunk.point), state, least, targets):
+        experiment, stop, chunk = result.experiment, result.stop, result.chunk
+        targets = stop.targets if stop.threshold is None else {}
+        state, least = result.pieces[0].state, stop.min_samples
+        for samples, events, e in history(
+            estimator_at(experiment, chunk.point, stop.z), state, least, targets
+        ):
             counts = (e.index, e.moments and e.moments.nonzero, events)
             self._rows["convergence"].add(
                 number, chunk.seed, e.name, samples, e.mean, e.stderr, *e.interval, *counts
             )
         for part, length, means in (
-            chain_means(setup.estimator(chunk.point), state, targets)
-            if setup.layout.forgets
+            chain_means(estimator_at(experiment, chunk.point, stop.z), state, targets)
+            if experiment.layout.forgets
             else ()
         ):
             for chain, mean in enumerate(means[:_CHAINS_SHOWN].tolist()):
@@ -177,7 +182,7 @@ class _Tables:
 
     def _add_chunk(self, number: int, found: Found, pooled: PooledPoint, bins: Any) -> None:
         result = found.result
-        seed, origin = result.chunk.seed, result.setup.domain.origin
+        seed, origin = result.chunk.seed, result.experiment.domain.origin
 
         def take_events(table: Any) -> None:
             for first in range(0, table.num_rows, BATCH_ROWS):

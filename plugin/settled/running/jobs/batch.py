@@ -101,7 +101,7 @@ class Batch:
                 self.outcomes[self._efforts.pop(simulation).chunk.key] = simulation.stops_at
             elif status != Status.running:
                 ended[simulation] = status
-        if launched[0].launcher.setup.layout.forgets:
+        if launched[0].launcher.experiment.layout.forgets:
             ended = _without_drifts(ended, gives_up)
         for simulation, status in ended.items():
             self._stopped[self._efforts.pop(simulation)] = status
@@ -122,9 +122,9 @@ class Batch:
     def _finish_stopped(self, states: list[tuple[State, Bins]]) -> None:
         self._journal.hand_out_events()
         for (effort, status), (state, bins) in zip(self._stopped.items(), states, strict=True):
-            setup = effort.simulation.launcher.setup
+            stop = effort.simulation.launcher.stop
             # An earlier part of a search ends at its own boundary, not by the sweep's rule.
-            stop_key = setup.stop_key if effort.simulation.end == setup.stop.end else "part"
+            stop_key = stop.key if effort.simulation.end == stop.end else "part"
             self._journal.finish(effort.record(state, bins, stop_key, status.name), effort.previous)
         self._stopped.clear()
 

@@ -5,22 +5,33 @@ from dataclasses import replace
 
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.probes.branch_probe import BranchProbe, has_branches_to_probe
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
+from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Point
 from settled.stats.doubts import Doubt, stored_doubts
 from settled.store.records.record import Record
 
 
 class Doubting:
-    def __init__(self, backend: Backend, setup: Setup, gives_up: Callable[[], bool]) -> None:
-        self._setup = setup
+    def __init__(
+        self,
+        backend: Backend,
+        experiment: Experiment,
+        stop: StopRule,
+        execution: Execution,
+        gives_up: Callable[[], bool],
+    ) -> None:
+        self._experiment, self._stop = experiment, stop
         self._probe = (
-            BranchProbe(backend, setup, gives_up) if has_branches_to_probe(setup) else None
+            BranchProbe(backend, experiment, stop, execution, gives_up)
+            if has_branches_to_probe(experiment, stop)
+            else None
         )
 
     def at_start(self, starts: list[tuple[Point, Record | None]]) -> list[list[Doubt] | None]:
         """Of points that share a kernel. A chain keeps the drifts of its earlier rungs."""
-        if not (self._probe or self._setup.layout.forgets):
+        if not (self._probe or self._experiment.layout.forgets):
             return [None] * len(starts)
         points = [point for point, _ in starts]
         branches = self._probe.doubts(points) if self._probe else [[] for _ in points]
@@ -32,8 +43,10 @@ class Doubting:
 
     def reopened(self, point: Point, record: Record) -> Record:
         """A stop that no probe has seen is judged again, if a probe could overturn it."""
-        stopped = record.stop_key == self._setup.stop_key and record.status != "max_samples"
+        stopped = record.stop_key == self._stop.key and record.status != "max_samples"
         if not stopped or stored_doubts(record.state) is not None:
             return record
-        is_open = self._setup.layout.forgets or (self._probe and self._probe.doubts([point])[0])
+        is_open = self._experiment.layout.forgets or (
+            self._probe and self._probe.doubts([point])[0]
+        )
         return replace(record, stop_key="") if is_open else record

@@ -25,7 +25,7 @@ class Effort:
 
     def record(self, state: State, bins: Bins, stop_key: str, status: str) -> Record:
         launcher = self.simulation.launcher
-        backend, setup = launcher.backend, launcher.setup
+        backend, experiment = launcher.backend, launcher.experiment
         attempt = Attempt(
             self._started,
             socket.gethostname(),
@@ -41,10 +41,10 @@ class Effort:
         self.new_events = []
         return Record(
             self.chunk.key,
-            backend.platform(setup),
+            backend.platform(experiment),
             stop_key,
             status,
-            setup.declaration.budget,
+            experiment.declaration.budget,
             state,
             lambda: bins,
             events,

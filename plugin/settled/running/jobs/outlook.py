@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 
 from settled.engines.native.launching.simulation import Simulation
-from settled.plan.setup import Setup
+from settled.plan.stop_rule import StopRule
 from settled.results.text.numbers import count, size
 from settled.running.jobs.effort import Effort
+from settled.spec.declaration.declaration import Declaration
 from settled.stats.replicate_warnings import mixing_remedy
 from settled.stats.tails import coarse_bins_remedy
 from settled.stats.warnings import range_remedy
@@ -18,7 +19,7 @@ _PATIENCE_RUNGS = 8  # in which the chains grow 128 times as long
 
 def samples_needed(simulation: Simulation) -> float | None:
     """None while nothing shows where its rule will stop it."""
-    rule, mailbox = simulation.launcher.setup.stop, simulation.mailbox
+    rule, mailbox = simulation.launcher.stop, simulation.mailbox
     guesses = []
     if mailbox.worst_target and math.isfinite(mailbox.worst_excess):
         guesses.append(mailbox.judged_samples * mailbox.worst_excess * mailbox.worst_excess)
@@ -34,7 +35,7 @@ def samples_needed(simulation: Simulation) -> float | None:
 
 def counts_so_far(simulation: Simulation) -> list[tuple[str, int, int]]:
     """What the rule counts, how many there were at the last rung, and how many it wants."""
-    rule, mailbox = simulation.launcher.setup.stop, simulation.mailbox
+    rule, mailbox = simulation.launcher.stop, simulation.mailbox
     counts = []
     if rule.hits:
         name, goal = list(rule.hits.items())[max(mailbox.lagging_goal, 1) - 1]
@@ -48,13 +49,14 @@ class Outlook:
     def __init__(
         self,
         folders: Folders,
-        setup: Setup,
+        declaration: Declaration,
+        stop: StopRule,
         chunks_left: Callable[[], int],
         warn: Callable[[str], None],
     ) -> None:
         """chunks_left() counts those of the whole sweep."""
-        self._folders, self._setup, self._chunks_left = folders, setup, chunks_left
-        self._warn = warn
+        self._folders, self._declaration, self._chunks_left = folders, declaration, chunks_left
+        self._stop, self._warn = stop, warn
         self._without_interval: set[str] = set()
         self._unmixed: set[str] = set()
         self._doubted: set[str] = set()
@@ -65,18 +67,18 @@ class Outlook:
         if not (mailbox.worst_target and math.isnan(mailbox.worst_half_width)):
             return
         label = simulation.launcher.target_names[mailbox.worst_target - 1]
-        targets = self._setup.stop.targets
+        targets = self._stop.targets
         name = label if label in targets else label.rpartition("[")[0]
         if name in self._without_interval:
             return
         self._without_interval.add(name)
         state, remedy = "has no interval", "Leave it out of `stop.outputs` if it is not needed"
-        if name in self._setup.declaration.outputs:
+        if name in self._declaration.outputs:
             state = f"is {mailbox.worst_mean:.6g} every time, and so has no interval,"
             tolerance = ", and set `stop.atol`" * (not mailbox.worst_mean and not targets[name][1])
             remedy = f"Leave `{name}` out of `stop.outputs`, or {range_remedy(name)}{tolerance}"
-        if self._setup.config.solve:
-            advice = f"; {range_remedy(name)}" * (name in self._setup.declaration.outputs)
+        if self._stop.threshold is not None:
+            advice = f"; {range_remedy(name)}" * (name in self._declaration.outputs)
             self._warn(
                 f"`{label}` has no interval in the chunk {effort.chunk}, so `solve` cannot tell "
                 f"its side there{advice}."
@@ -91,10 +93,10 @@ class Outlook:
     def warn_of_coarse_bins(self, effort: Effort) -> None:
         launcher, mailbox = effort.simulation.launcher, effort.simulation.mailbox
         name = launcher.target_names[mailbox.worst_target - 1] if mailbox.worst_target else ""
-        expression = self._setup.declaration.expressions.get(name)
+        expression = self._declaration.expressions.get(name)
         if not (expression and expression.is_one_tail) or name in self._without_interval:
             return
-        (rtol, atol), (tail,) = self._setup.stop.targets[name], expression.tails
+        (rtol, atol), (tail,) = self._stop.targets[name], expression.tails
         width = launcher.shape.table_of(tail).width_at(mailbox.worst_mean)
         if 0 < max(atol, rtol * abs(mailbox.worst_mean)) < width:
             self._without_interval.add(name)
@@ -105,7 +107,7 @@ class Outlook:
 
     def warn_of_unmixed_output(self, effort: Effort) -> None:
         simulation, mailbox = effort.simulation, effort.simulation.mailbox
-        if mailbox.unmixed_rungs < _PATIENCE_RUNGS or not self._setup.stop.has_goal:
+        if mailbox.unmixed_rungs < _PATIENCE_RUNGS or not self._stop.has_goal:
             return
         component = simulation.launcher.shape.components[mailbox.unmixed_component]
         if component.name not in self._unmixed:
@@ -135,7 +137,7 @@ class Outlook:
             return
         events = simulation.events * (samples - simulation.begin)
         events /= simulation.samples - simulation.begin
-        needed = events * self._chunks_left() * event_bytes(self._setup.declaration)
+        needed = events * self._chunks_left() * event_bytes(self._declaration)
         if needed > (free := free_bytes(self._folders.outdir)):
             self._disk_is_short = True
             self._warn(

@@ -7,10 +7,11 @@ from settled.engines.native.backends.backend import Backend
 from settled.engines.native.launching.stalls import StallWatch
 from settled.notes import note
 from settled.plan.jobs import Job
-from settled.plan.setup import Setup
+from settled.plan.stop_rule import StopRule
 from settled.running.jobs.batch import Batch
 from settled.running.jobs.other_jobs import OtherJobs
 from settled.running.jobs.outlook import Outlook, counts_so_far, samples_needed
+from settled.spec.declaration.declaration import Declaration
 from settled.store.bookkeeping.live import LiveChunk, publish_live
 from settled.store.folders import Folders
 
@@ -23,7 +24,13 @@ def _finite(value: float) -> float | None:
 
 class ProgressReporter:
     def __init__(
-        self, folders: Folders, setup: Setup, job: Job, backend: Backend, others: OtherJobs
+        self,
+        folders: Folders,
+        declaration: Declaration,
+        stop: StopRule,
+        job: Job,
+        backend: Backend,
+        others: OtherJobs,
     ) -> None:
         self._folders, self._job, self._backend = folders, job, backend
         self._due = time.monotonic() + _INTERVAL_SECONDS
@@ -33,7 +40,7 @@ class ProgressReporter:
         def chunks_left() -> int:
             return others.chunks_left(job) + len(job.chunks) - self.chunks_done
 
-        self.outlook = Outlook(folders, setup, chunks_left, self._warn)
+        self.outlook = Outlook(folders, declaration, stop, chunks_left, self._warn)
         self._stalls = StallWatch(self._warn)
 
     def _warn(self, text: str) -> None:
@@ -59,10 +66,10 @@ class ProgressReporter:
         judged, needed = mailbox.worst_target > 0, samples_needed(simulation)
         if not rate or simulation in self._stalls.stalled:
             needed = None
-        solve = simulation.launcher.setup.config.solve
+        trying = self._job.trying
         live = LiveChunk(
             job=self._job.name,
-            chunks_done=0 if solve else self.chunks_done + size - len(batch.unfinished),
+            chunks_done=0 if trying else self.chunks_done + size - len(batch.unfinished),
             chunks_begun=sum(each.simulation.launches > 0 for each in batch.unfinished),
             position=self._job.chunks.index(effort.chunk),
             chunk=str(effort.chunk),
@@ -76,7 +83,7 @@ class ProgressReporter:
             error_over_target=_finite(mailbox.worst_excess) if judged else None,
             time=time.time(),
             warnings=self._warnings,
-            trying=effort.chunk.point.describe([solve.parameter]) if solve else "",
+            trying=trying,
             counts=counts_so_far(simulation),
         )
         publish_live(self._folders, live)

@@ -11,8 +11,9 @@ from settled.engines.native.launching.footprint import most_side_by_side
 from settled.engines.native.launching.launcher import Launcher
 from settled.engines.native.launching.sharing import GaveUp
 from settled.errors import ChunkError
+from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
-from settled.plan.setup import Setup
+from settled.plan.stop_rule import StopRule
 from settled.running.jobs.batch import Batch, Order
 from settled.running.jobs.doubting import Doubting
 from settled.running.jobs.fault_watch import FaultWatch
@@ -20,6 +21,7 @@ from settled.running.jobs.other_jobs import OtherJobs
 from settled.running.jobs.progress import ProgressReporter
 from settled.running.jobs.serving import Interrupted
 from settled.running.jobs.witness import Witness
+from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
 from settled.store.bookkeeping.live import withdraw_live
 from settled.store.bookkeeping.verdict import refuse, verdict_path
@@ -37,22 +39,31 @@ class JobRunner:
     def __init__(
         self,
         folders: Folders,
-        setup: Setup,
+        experiment: Experiment,
+        stop: StopRule,
+        execution: Execution,
         job: Job,
         backend: Backend,
         interrupted: Callable[[], bool] = lambda: False,
         others: OtherJobs | None = None,
     ) -> None:
         others = others or OtherJobs()
-        self._folders, self._setup, self._job, self._backend = folders, setup, job, backend
-        self._interrupted = interrupted
-        self._platform = backend.platform(setup)
-        self._store = Store(folders, setup)
+        self._folders, self._experiment, self._job, self._backend = (
+            folders,
+            experiment,
+            job,
+            backend,
+        )
+        self._stop, self._execution, self._interrupted = stop, execution, interrupted
+        self._platform = backend.platform(experiment)
+        self._store = Store(folders, experiment, stop)
         self._witness = Witness(self._store, backend, lambda: others.chunks() or job.chunks)
-        self._watch = FaultWatch(verdict_path(folders, setup))
+        self._watch = FaultWatch(verdict_path(folders, experiment))
         self.journal = Journal(self._store, partial(self._witness.confirm, job.chunks))
-        self._reporter = ProgressReporter(folders, setup, job, backend, others)
-        self._doubting = Doubting(backend, setup, interrupted)
+        self._reporter = ProgressReporter(
+            folders, experiment.declaration, stop, job, backend, others
+        )
+        self._doubting = Doubting(backend, experiment, stop, execution, interrupted)
         self._upcoming = [*(chunk.point for chunk in job.chunks), *others.static_points(backend)]
         self._needs: dict[str, Needs] = {}
         self._failures: dict[str, str] = {}
@@ -91,13 +102,14 @@ class JobRunner:
     def _batches(self, one_by_one: bool) -> Iterator[list[Chunk]]:
         kinds: dict[object, list[Chunk]] = {}
         for chunk in self._job.chunks:
-            kinds.setdefault(self._setup.kind_of(chunk.point), []).append(chunk)
+            kinds.setdefault(self._experiment.kind_of(chunk.point), []).append(chunk)
         for chunks in kinds.values():
-            size = 1 if one_by_one else most_side_by_side(self._setup, chunks[0].point)
+            most = most_side_by_side(self._experiment, self._stop, self._execution, chunks[0].point)
+            size = 1 if one_by_one else most
             yield from (chunks[first : first + size] for first in range(0, len(chunks), size))
 
     def _restart_clock(self) -> None:
-        self._commit_due = time.monotonic() + self._setup.execution.checkpoint_seconds
+        self._commit_due = time.monotonic() + self._execution.checkpoint_seconds
 
     def _should_commit(self) -> bool:
         return self._interrupted() or time.monotonic() >= self._commit_due or self._watch.sees_any()
@@ -113,11 +125,13 @@ class JobRunner:
         unsettled = chunks
         while orders := [o for c in unsettled if (o := self._next_order(c, outcomes.get(c.key)))]:
             unsettled = [order.chunk for order in orders]
-            self._backend.kernel(self._setup, unsettled[0].point, self._upcoming)
+            self._backend.kernel(self._experiment, unsettled[0].point, self._upcoming)
             self._witness.confirm()
             try:
                 doubts = self._doubting.at_start([(o.chunk.point, o.start) for o in orders])
-                open_launcher = partial(Launcher, self._backend, self._setup)
+                open_launcher = partial(
+                    Launcher, self._backend, self._experiment, self._stop, execution=self._execution
+                )
                 batch = Batch(open_launcher, orders, doubts, self.journal)
             except ChunkError as error:
                 outcomes = {chunk.key: error for chunk in unsettled}
@@ -140,7 +154,7 @@ class JobRunner:
                 except FileNotFoundError:
                     # Another process on this chunk has replaced the checkpoint that we chose.
                     self.journal.commit()
-                    self._store, outcome = Store(self._folders, self._setup), None
+                    self._store, outcome = Store(self._folders, self._experiment, self._stop), None
                     self._needs.pop(chunk.key, None)
             outcome = ChunkError(
                 "its stored state keeps disappearing. Is something deleting files in the store?"
@@ -152,8 +166,13 @@ class JobRunner:
         if chunk.key not in self._needs:
             records = [r for r in self._store.serving(chunk) if r.platform == self._platform]
             records = [self._doubting.reopened(chunk.point, r) for r in records]
-            records = [r for r in records if can_go_on(self._setup, chunk.point, r)]
-            span, selection = range(self._job.begin, self._job.end), selection_for(self._setup)
+            records = [
+                r for r in records if can_go_on(self._experiment, self._stop, chunk.point, r)
+            ]
+            span, selection = (
+                range(self._job.begin, self._job.end),
+                selection_for(self._experiment.layout, self._stop),
+            )
             self._needs[chunk.key] = selection.needs(records, span, self.journal.keep)
         return self._needs[chunk.key]
 

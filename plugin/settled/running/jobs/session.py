@@ -6,13 +6,16 @@ from pathlib import Path
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
 from settled.engines.native.backends.cpu import CpuBackend
+from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
-from settled.plan.setup import Setup
+from settled.plan.solver import Solver, solver_of
+from settled.plan.stop_rule import StopRule, stop_rule_for
 from settled.running.jobs.lifeline import Lifeline
 from settled.running.jobs.other_jobs import PlannedJobs
 from settled.running.jobs.serving import Send
 from settled.running.jobs.solving import runner_for
 from settled.running.jobs.task import SEVERAL_CHUNKS, Task
+from settled.spec.config.schema import Config, Execution
 from settled.spec.points.chunk import Chunk
 from settled.store.bookkeeping.locks import claim_job
 from settled.store.bookkeeping.plan_file import PlanFile, open_plan
@@ -22,8 +25,11 @@ from settled.store.folders import Folders
 
 
 @lru_cache(maxsize=8)
-def _setup_of(plan: PlanFile) -> Setup:
-    return Setup.from_json(plan.read("setup"))
+def _planned(plan: PlanFile) -> tuple[Experiment, StopRule, Solver | None, Execution]:
+    experiment = Experiment.from_json(plan.read("setup"))
+    config = Config.parse(plan.read("study"), "the plan")
+    stop = stop_rule_for(config.stop, experiment, config.seed_count, config.solve)
+    return experiment, stop, solver_of(config, experiment), config.execution
 
 
 class Session:
@@ -36,7 +42,7 @@ class Session:
         self._backend(backend, 1)
 
     def rest(self) -> None:
-        _setup_of.cache_clear()
+        _planned.cache_clear()
         for backend in self._backends.values():
             backend.release()
 
@@ -56,10 +62,21 @@ class Session:
             return key not in crashed
 
         with writing_to(folders.outdir), claim_job(folders, task.job, stopping):
-            setup, job = _setup_of(plan), Job.from_json(task.job, plan.read(task.job))
-            backend = self._backend(setup.execution.backend, task.threads)
+            experiment, stop, solver, execution = _planned(plan)
+            job = Job.from_json(task.job, plan.read(task.job))
+            backend = self._backend(execution.backend, task.threads)
             self._send("log", f"backend {backend.name} ({backend.device}; {backend.toolchain})")
-            runner = runner_for(folders, setup, job, backend, stopping, PlannedJobs(folders, plan))
+            runner = runner_for(
+                folders,
+                experiment,
+                stop,
+                solver,
+                execution,
+                job,
+                backend,
+                stopping,
+                PlannedJobs(folders, plan),
+            )
             failures = runner.run(admit, one_by_one=bool(crashed))
             if not failures and set(crashed) <= {SEVERAL_CHUNKS}:
                 write_receipt(path, task.job, runner.files, [])

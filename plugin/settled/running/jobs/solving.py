@@ -5,10 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from settled.engines.native.backends.backend import Backend
+from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
-from settled.plan.setup import Setup
+from settled.plan.solver import Solver
+from settled.plan.stop_rule import StopRule
 from settled.running.jobs.other_jobs import OtherJobs
 from settled.running.jobs.runner import JobRunner
+from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
 from settled.stats.bisection import Side
 from settled.store.crossings import Visit, follow
@@ -20,12 +23,14 @@ class CrossingRunner:
     def __init__(
         self,
         folders: Folders,
-        setup: Setup,
+        solver: Solver,
+        execution: Execution,
         job: Job,
         backend: Backend,
         interrupted: Callable[[], bool],
     ) -> None:
-        self._folders, self._setup, self._job = folders, setup, job
+        self._folders, self._solver, self._job = folders, solver, job
+        self._experiment, self._execution = solver.experiment, execution
         self._backend, self._interrupted = backend, interrupted
         self._visiting: JobRunner
         self.files: set[Path] = set()
@@ -39,27 +44,37 @@ class CrossingRunner:
         failures: list[str] = []
 
         def side_of(visit: Visit) -> Side | None:
-            job = replace(self._job, chunks=visit.chunks, end=visit.setup.stop.end)
+            trying = visit.chunks[0].point.describe([self._solver.grid.name])
+            job = replace(self._job, chunks=visit.chunks, end=visit.stop.end, trying=trying)
             self._visiting = JobRunner(
-                self._folders, visit.setup, job, self._backend, self._interrupted
+                self._folders,
+                self._experiment,
+                visit.stop,
+                self._execution,
+                job,
+                self._backend,
+                self._interrupted,
             )
             failures.extend(self._visiting.run(admit, one_by_one=one_by_one))
             self.files |= self._visiting.files
-            return visit.side(Store(self._folders, self._setup))
+            return visit.side(Store(self._folders, self._experiment, visit.stop))
 
         chunks = self._job.chunks
-        follow(self._setup, chunks[0].point, [chunk.seed for chunk in chunks], side_of)
+        follow(self._solver, chunks[0].point, [chunk.seed for chunk in chunks], side_of)
         return failures
 
 
 def runner_for(
     folders: Folders,
-    setup: Setup,
+    experiment: Experiment,
+    stop: StopRule,
+    solver: Solver | None,
+    execution: Execution,
     job: Job,
     backend: Backend,
     interrupted: Callable[[], bool] = lambda: False,
     others: OtherJobs | None = None,
 ) -> JobRunner | CrossingRunner:
-    if setup.config.solve:
-        return CrossingRunner(folders, setup, job, backend, interrupted)
-    return JobRunner(folders, setup, job, backend, interrupted, others)
+    if solver:
+        return CrossingRunner(folders, solver, execution, job, backend, interrupted)
+    return JobRunner(folders, experiment, stop, execution, job, backend, interrupted, others)

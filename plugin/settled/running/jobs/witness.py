@@ -16,8 +16,8 @@ from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import another_like
 from settled.engines.native.launching.short_run import probe_hash
 from settled.errors import NodeFault, SettledError
+from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
-from settled.plan.setup import Setup
 from settled.spec.points.chunk import Chunk
 from settled.store.files import drafting
 from settled.store.records.record import Record
@@ -33,7 +33,7 @@ class Witness:
         self._store, self._backend, self._planned = store, backend, planned
         self._path = store.homes[0] / "witness.json"
         # A translation has no such faults, and fast math keeps each platform's work apart.
-        self._confirmed = store.setup.model.is_translated or store.setup.math == "fast"
+        self._confirmed = store.experiment.model.is_translated or store.experiment.math == "fast"
 
     def confirm(self, chunks: Sequence[Chunk] = (), new: Sequence[Record] = ()) -> None:
         """Raises if this backend disagrees with the store. `new` are its records of `chunks`."""
@@ -59,7 +59,7 @@ class Witness:
     def _testimony(self, chunk: Chunk, record: Record) -> Testimony:
         attempt = record.attempts[0]
         return {
-            "setup": self._store.setup.to_json(),
+            "setup": self._store.experiment.to_json(),
             "job": Job("", [chunk], 0, record.state.probe_samples).to_json(),
             "hash": record.state.probe_hash,
             "by": f"{attempt.compiler} on {attempt.device}",
@@ -81,10 +81,10 @@ class Witness:
             return True
         try:
             job = Job.from_json("", testimony["job"])
-            setup = Setup.from_json(testimony["setup"])
-            if setup.key != self._store.setup.key:
+            experiment = Experiment.from_json(testimony["setup"])
+            if experiment.key != self._store.experiment.key:
                 return False  # a folder's own code is never run, unless it is this model's
-            found = probe_hash(another_like(backend), setup, job.chunks[0], job.end)
+            found = probe_hash(another_like(backend), experiment, job.chunks[0], job.end)
         except NodeFault:
             raise
         except SettledError:

@@ -4,9 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from settled.errors import SettledError
+from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
-from settled.plan.setup import Setup
+from settled.plan.solver import Solver
 from settled.running.jobs.task import Task
+from settled.spec.config.schema import Config
 from settled.spec.points.chunk import Chunk
 from settled.store.bookkeeping.failures import Failure, forget_failure, read_failure, record_failure
 from settled.store.bookkeeping.plan_file import open_plan
@@ -44,11 +46,13 @@ class Attempt:
     def _chunks(self) -> list[Chunk]:
         plan = open_plan(Path(self.task.plan))
         chunks = Job.from_json(self.task.job, plan.read(self.task.job)).chunks
-        if "solve" not in (setup := plan.read("setup"))["config"]:
+        config = Config.parse(plan.read("study"), "the plan")
+        if not config.solve:
             return chunks
         from settled.store.crossings import chunks_visited  # the store is slow to import
 
-        return chunks_visited(self._folders, Setup.from_json(setup), chunks)
+        solver = Solver(Experiment.from_json(plan.read("setup")), config.solve, config.stop)
+        return chunks_visited(self._folders, solver, chunks)
 
     def _segments(self) -> set[str]:
         """A segment's name begins with the key of one of its chunks."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from settled.errors import SettledError
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
 from settled.stats.warnings import RowWarning
 from settled.store.files import write_text
 from settled.store.folders import Folders
@@ -54,8 +54,8 @@ def refuse(faults: Sequence[Fault]) -> None:
         raise SettledError("\n".join(map(str, faults)))
 
 
-def verdict_path(folders: Folders, setup: Setup) -> Path:
-    return folders.models.absolute() / setup.key / _FILE
+def verdict_path(folders: Folders, experiment: Experiment) -> Path:
+    return folders.models.absolute() / experiment.key / _FILE
 
 
 def has_faults(folders: Folders) -> bool:

@@ -9,6 +9,7 @@ import json
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,13 @@ import numpy as np
 from settled.engines.native.launching.transfer import totals_from
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
 from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
+from settled.stats.estimator import definitions
 from settled.stats.state import State, Totals, resized_rungs
 from settled.store.folders import Folders
 from settled.store.migrations.format2 import Columns, histories, stored_rung
@@ -43,14 +46,14 @@ _NOT_IDENTITY: dict[str, Any] = {
 }
 
 
-def _folder_name(setup: Setup) -> str:
-    declared = setup.declaration.model_dump(exclude=_NOT_IDENTITY, exclude_defaults=True)
+def _folder_name(experiment: Experiment) -> str:
+    declared = experiment.declaration.model_dump(exclude=_NOT_IDENTITY, exclude_defaults=True)
     order = [list(declared.get(part, ())) for part in ("outputs", "event", "tallies", "derived")]
-    identity = hash_json([declared, order, setup.model.sources])
-    return hash_json([identity, setup.math, setup.numerics])[:16]
+    identity = hash_json([declared, order, experiment.model.sources])
+    return hash_json([identity, experiment.math, experiment.numerics])[:16]
 
 
-def _recorded_setups(folders: Folders) -> Iterator[Setup]:
+def _recorded_experiments(folders: Folders) -> Iterator[Experiment]:
     """Those of the latest finished run and of the latest begun one."""
     sweeps = []
     with suppress(OSError, ValueError):
@@ -63,28 +66,28 @@ def _recorded_setups(folders: Folders) -> Iterator[Setup]:
     for sweep in sweeps:
         with suppress(SettledError, KeyError, TypeError):
             config = Config.parse(sweep["config"], "the stored config")
-            yield Setup(config, Model.from_json(sweep["model"]), Arrays(), 1)
+            yield Experiment.of(config, Model.from_json(sweep["model"]), Arrays())
 
 
-def known_folders(folders: Folders, setup: Setup) -> dict[str, Any]:
+def known_folders(folders: Folders, experiment: Experiment) -> dict[str, Any]:
     """For each folder whose model is known: that model's present key, and its declaration."""
     mark = folders.read_mark()
-    setups = [setup, *(() if "format1" in mark else _recorded_setups(folders))]
+    experiments = [experiment, *(() if "format1" in mark else _recorded_experiments(folders))]
     found = {
         name: {"key": known.key, "declaration": known.model.to_json()["declaration"]}
-        for known in setups
+        for known in experiments
         if (folders.models / (name := _folder_name(known))).is_dir()
     }
     return found | dict(mark.get("format1", {}))
 
 
-def usable_folders(folders: Folders, setup: Setup) -> dict[Path, Declaration]:
-    if all(path.name == setup.key for path in folders.models.glob("*")):
+def usable_folders(folders: Folders, experiment: Experiment) -> dict[Path, Declaration]:
+    if all(path.name == experiment.key for path in folders.models.glob("*")):
         return {}
     return {
         folders.models / name: Declaration.parse(entry["declaration"], folders.mark)
-        for name, entry in known_folders(folders, setup).items()
-        if entry["key"] == setup.key
+        for name, entry in known_folders(folders, experiment).items()
+        if entry["key"] == experiment.key
     }
 
 
@@ -111,10 +114,11 @@ def _state(row: dict[str, Any], written_by: Declaration) -> State:
     )
 
 
-def decode(columns: Columns, written_by: Declaration, setup: Setup) -> Columns:
+def decode(columns: Columns, written_by: Declaration, stop: StopRule) -> Columns:
     """As format2.decode."""
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    stop_keys = {setup.stop.settings_key: setup.stop.first_order_key(written_by)}
+    as_written = replace(stop, definitions=definitions(written_by, stop.targets))
+    stop_keys = {stop.settings_key: as_written.first_order_key}
     return {
         **columns,
         **histories(columns),

@@ -2,18 +2,12 @@
 
 from dataclasses import replace
 
-from settled.plan.setup import Setup
-from settled.spec.points.chunk import Point
-from settled.stats.estimator import Estimator
+from settled.plan.stop_rule import StopRule
+from settled.spec.declaration.shape import Shape
 
 
-class _WithoutContrasts(Setup):
-    def judge(self, point: Point) -> Estimator:
-        return replace(super().judge(point), uses_contrasts=False)
-
-
-def without_contrasts(setup: Setup, point: Point) -> Setup | None:
+def without_contrasts(shape: Shape, stop: StopRule) -> StopRule | None:
     """None if that is the same rule."""
-    if not setup.shape(point).contrasts.expressions.keys() & setup.stop.targets.keys():
+    if not shape.contrasts.expressions.keys() & stop.targets.keys():
         return None
-    return _WithoutContrasts(**{name: getattr(setup, name) for name in Setup.__dataclass_fields__})
+    return replace(stop, uses_contrasts=False)

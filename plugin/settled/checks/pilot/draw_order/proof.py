@@ -17,7 +17,8 @@ from settled.checks.pilot.expressions import (
 )
 from settled.checks.pilot.trials import Trials, difference_between
 from settled.engines.native.compiling.program import Place, Program
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Chunk
 
 Span = tuple[int, int]
@@ -87,9 +88,11 @@ def _in_order(text: str, expressions: dict[int, list[Span]], step: int) -> str:
     return rewritten(0, len(text))
 
 
-def in_both_orders(setup: Setup, program: Program, places: Collection[Place]) -> list[Setup]:
+def in_both_orders(
+    experiment: Experiment, program: Program, places: Collection[Place]
+) -> list[Experiment]:
     """Empty if the text at these places has no operands whose order could matter."""
-    sources, numbers = setup.model.sources, count()
+    sources, numbers = experiment.model.sources, count()
     macros = set(re.findall(r"#[ \t]*define[ \t]+(\w+)", "\n".join(sources.values())))
 
     def expressions_in(name: str, text: str) -> Iterator[list[Span]]:
@@ -106,15 +109,17 @@ def in_both_orders(setup: Setup, program: Program, places: Collection[Place]) ->
     }
     helpers = _HELPERS.read_text()
     return [
-        with_sources(setup, {n: _in_order(sources[n], found[n], step) for n in sources}, helpers)
+        with_sources(
+            experiment, {n: _in_order(sources[n], found[n], step) for n in sources}, helpers
+        )
         for step in (1, -1)
         if any(found.values())
     ]
 
 
 def where_order_matters(
-    setup: Setup, chunks: list[Chunk], places: Collection[Place]
+    experiment: Experiment, stop: StopRule, chunks: list[Chunk], places: Collection[Place]
 ) -> Chunk | None:
-    if not (orders := in_both_orders(setup, Program.at(setup, chunks[0].point), places)):
+    if not (orders := in_both_orders(experiment, Program.at(experiment, chunks[0].point), places)):
         return None
-    return difference_between(*(Trials(each, chunks, "debug") for each in orders))
+    return difference_between(*(Trials(each, stop, chunks, "debug") for each in orders))

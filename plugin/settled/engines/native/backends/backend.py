@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from settled.engines.native.abi import Mailbox, Sizes
 from settled.engines.native.backends.memory import Memory
 from settled.engines.native.compiling.program import Program
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
 from settled.spec.points.chunk import Point
 
 MOST_SIDE_BY_SIDE = 128
@@ -69,15 +69,17 @@ class Backend(Memory):
         """A download that does not wait for the running kernel."""
         self.download(address, target)
 
-    def platform(self, setup: Setup) -> str:
+    def platform(self, experiment: Experiment) -> str:
         """What a result depends on besides its config."""
-        return f"{self.device}, {self.toolchain}" if setup.math == "fast" else ""
+        return f"{self.device}, {self.toolchain}" if experiment.math == "fast" else ""
 
-    def kernel(self, setup: Setup, point: Point, upcoming: Iterable[Point] = ()) -> Kernel:
+    def kernel(
+        self, experiment: Experiment, point: Point, upcoming: Iterable[Point] = ()
+    ) -> Kernel:
         """If it has to be built, other cores meanwhile build those of some `upcoming` points."""
 
         def key(point: Point) -> tuple[object, ...]:
-            return setup.build_key, setup.flavour(point)
+            return experiment.build_key, experiment.flavour(point)
 
         if (wanted := key(point)) not in self._kernels:
             others = {key(other): other for other in upcoming}
@@ -85,14 +87,14 @@ class Backend(Memory):
             spare = self.compilers() - 1
             with ThreadPoolExecutor(max(spare, 1)) as threads:
                 ahead = {
-                    key(other): threads.submit(self.build_code, Program.at(setup, other))
+                    key(other): threads.submit(self.build_code, Program.at(experiment, other))
                     for other in islice(missing, spare)
                 }
-                program = Program.at(setup, point)
+                program = Program.at(experiment, point)
                 self._kernels[wanted] = self._load(program, self.build_code(program))
             for other, build in ahead.items():
                 if not build.exception():  # its own chunks will meet the error, and report it
-                    program = Program.at(setup, others[other])
+                    program = Program.at(experiment, others[other])
                     self._kernels[other] = self._load(program, build.result())
         return self._kernels[wanted]
 

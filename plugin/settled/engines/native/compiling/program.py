@@ -17,7 +17,7 @@ from settled.engines.native.generated.header import generate_header
 from settled.errors import SettledError
 from settled.frontends.cpp.sources import MAIN, without_standard_includes
 from settled.hashing import hash_file, hash_json
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
 from settled.spec.declaration.sampling import Sampling
 from settled.spec.model import Model
 from settled.spec.points.chunk import Point
@@ -52,15 +52,19 @@ class Program:
     sampling: Sampling
 
     @classmethod
-    def at(cls, setup: Setup, point: Point) -> "Program":
-        flavour, shape, sampling = setup.flavour(point), setup.shape(point), setup.sampling(point)
-        model, static = setup.model.at(flavour), dict(flavour)
+    def at(cls, experiment: Experiment, point: Point) -> "Program":
+        flavour, shape, sampling = (
+            experiment.flavour(point),
+            experiment.shape(point),
+            experiment.sampling(point),
+        )
+        model, static = experiment.model.at(flavour), dict(flavour)
         declaration = model.declaration
         generated = {
             "declaration.hpp": generate_header(declaration, shape, sampling, static),
             "abi_check.hpp": generate_abi_check(declaration, shape),
         }
-        return cls(model, generated, setup.math == "fast", setup.numerics, sampling)
+        return cls(model, generated, experiment.math == "fast", experiment.numerics, sampling)
 
     def key(self, *toolchain: object) -> str:
         modes = [self.model.engine_form, self.fast, self.numerics]

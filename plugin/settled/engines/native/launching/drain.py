@@ -33,7 +33,7 @@ def drain(launcher: Launcher, slot: int, progress: Progress, drawn_from: int, si
     """After a launch that drew the samples from `drawn_from` to `progress.samples`."""
 
     def redraw(first: int, last: int, **ordinals: int) -> Progress:
-        again = Progress(samples=launcher.setup.layout.tile_start(first))
+        again = Progress(samples=launcher.experiment.layout.tile_start(first))
         window = {"end": last, "emit_from": first, "emit_to": last, **ordinals}
         launcher.run_alone(slot, again, last - again.samples, mode=Mode.redraw, **window)
         return again

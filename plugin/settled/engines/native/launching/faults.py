@@ -8,7 +8,10 @@ _NOT_REPEATED = "but not when repeated; look for uninitialised variables"
 
 
 def _named(launcher: Launcher, number: int) -> str:
-    layout, name = launcher.setup.layout, f"sample {launcher.setup.domain.origin + number}"
+    layout, name = (
+        launcher.experiment.layout,
+        f"sample {launcher.experiment.domain.origin + number}",
+    )
     if not layout.forgets:
         return name
     chain, step = layout.seat(number)
@@ -24,7 +27,7 @@ def _first_to_fail(launcher: Launcher, slot: int, suspects: range) -> int:
     first, end = suspects.start, suspects.stop
     while end - first > 1:
         middle = (first + end) // 2
-        again = Progress(samples=launcher.setup.layout.tile_start(first))
+        again = Progress(samples=launcher.experiment.layout.tile_start(first))
         launcher.run_alone(slot, again, middle - again.samples, mode=Mode.redraw, end=middle)
         first, end = (first, middle) if _has_failed(again) else (middle, end)
     return first
@@ -34,14 +37,14 @@ def fault_of(launcher: Launcher, slot: int, progress: Progress, probe_samples: i
     """`progress` is as the launch left it."""
     if not _has_failed(progress):
         return None
-    origin, span = launcher.setup.domain.origin, progress.span
+    origin, span = launcher.experiment.domain.origin, progress.span
     if not progress.abandoned:
         fault = trace_sample(launcher, slot, progress.first_fault).fault
         return (
             f"{_named(launcher, progress.first_fault)}: {fault or f'it failed, {_NOT_REPEATED}'}."
         )
     suspects = range(span.begin, span.end) if span.tiles else range(probe_samples)
-    if launcher.setup.layout.forgets:  # their steps cannot be drawn again
+    if launcher.experiment.layout.forgets:  # their steps cannot be drawn again
         return f"a step of a chain: {describe_stray(progress.stray, launcher)}."
     number = _first_to_fail(launcher, slot, suspects)
     if fault := trace_sample(launcher, slot, number).fault:

@@ -6,7 +6,10 @@ from settled.engines.native import abi
 from settled.engines.native.backends.backend import MOST_SIDE_BY_SIDE, Backend
 from settled.engines.native.backends.memory import aligned
 from settled.errors import ChunkError
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
+from settled.spec.config.schema import Execution
+from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.shape import Shape
 from settled.spec.points.chunk import Point
 from settled.stats.state import DIGITS
@@ -17,18 +20,20 @@ _USABLE_MEMORY = 0.9
 _CARRIED_BYTES = 32 << 10
 
 
-def event_capacity(setup: Setup, chunks: int) -> int:
-    wanted, record = setup.execution.event_buffer, abi.event_dtype(setup.declaration)
-    if not setup.declaration.event:
+def event_capacity(declaration: Declaration, execution: Execution, chunks: int) -> int:
+    wanted, record = execution.event_buffer, abi.event_dtype(declaration)
+    if not declaration.event:
         return 0
     return _AUTO_EVENT_BYTES // record.itemsize // chunks if wanted == "auto" else wanted
 
 
-def chunk_bytes(setup: Setup, shape: Shape, events: int) -> dict[str, int]:
+def chunk_bytes(
+    experiment: Experiment, stop: StopRule, shape: Shape, events: int
+) -> dict[str, int]:
     """Of each buffer that a chunk has to itself."""
-    counts, replicates = shape.counts, setup.layout.replicates
-    columns = setup.declaration.replicate_columns
-    rungs = (setup.stop.end // replicates).bit_length() + 1 if replicates else abi.MAX_RUNGS
+    counts, replicates = shape.counts, experiment.layout.replicates
+    columns = experiment.declaration.replicate_columns
+    rungs = (stop.end // replicates).bit_length() + 1 if replicates else abi.MAX_RUNGS
     return {
         **dict.fromkeys(("totals", "whole_tiles"), abi.totals_dtype(*counts).itemsize),
         "bins": shape.bin_count * abi.BIN.itemsize,
@@ -36,18 +41,21 @@ def chunk_bytes(setup: Setup, shape: Shape, events: int) -> dict[str, int]:
         "rungs": rungs * abi.device_rung_dtype(*counts, columns).itemsize,
         "tail_bins": shape.tail_words * 8,
         "tail_scratch": abi.TAIL_SCRATCH_BYTES * bool(shape.tail_tables),
-        "readings": abi.MAX_RUNGS * len(setup.declaration.tails) * abi.READING.itemsize,
+        "readings": abi.MAX_RUNGS * len(experiment.declaration.tails) * abi.READING.itemsize,
         "traced": len(shape.components) * np.dtype(np.float64).itemsize,
-        "events": events * abi.event_dtype(setup.declaration).itemsize,
+        "events": events * abi.event_dtype(experiment.declaration).itemsize,
     }
 
 
-def most_side_by_side(setup: Setup, point: Point) -> int:
-    if setup.declaration.kind.strands_at_once(1) is None:
+def most_side_by_side(
+    experiment: Experiment, stop: StopRule, execution: Execution, point: Point
+) -> int:
+    if experiment.declaration.kind.strands_at_once(1) is None:
         return 1
-    own = chunk_bytes(setup, setup.shape(point), event_capacity(setup, MOST_SIDE_BY_SIDE))
+    events = event_capacity(experiment.declaration, execution, MOST_SIDE_BY_SIDE)
+    own = chunk_bytes(experiment, stop, experiment.shape(point), events)
     # Only the kernel knows what replicates carry. This is an allowance.
-    each = sum(own.values()) + setup.layout.replicates * _CARRIED_BYTES
+    each = sum(own.values()) + experiment.layout.replicates * _CARRIED_BYTES
     return max(1, min(MOST_SIDE_BY_SIDE, _SIDE_BY_SIDE_BYTES // each))
 
 

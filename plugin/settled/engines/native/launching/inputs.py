@@ -12,7 +12,7 @@ from settled.engines.native import abi
 from settled.engines.native.backends.memory import Memory
 from settled.engines.native.sobol_points import TABLE_BYTES, TABLE_KEY, sobol_table
 from settled.frontends.cpp.cxx_names import cxx_name
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
 from settled.spec.declaration.parts import Parameter
 from settled.spec.points.chunk import Point
 from settled.stats.estimator import Estimator, Watch
@@ -50,32 +50,32 @@ def encode_tails(estimators: list[Estimator]) -> NDArray[Any]:
 class _Array:
     """An array parameter with its value at one point."""
 
-    setup: Setup
+    experiment: Experiment
     name: str
     value: Any
 
     @cached_property
     def _parameter(self) -> Parameter:
-        return self.setup.model.kernel_declaration.params[self.name]
+        return self.experiment.model.kernel_declaration.params[self.name]
 
     @property
     def key(self) -> str:
-        content = self.setup.arrays.fingerprint(self.name, self._parameter, self.value)
-        return f"{content} {self._parameter.item_type} {self.setup.model.chooses}"
+        content = self.experiment.arrays.fingerprint(self.name, self._parameter, self.value)
+        return f"{content} {self._parameter.item_type} {self.experiment.model.chooses}"
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.setup.arrays.shape(self.name, self._parameter, self.value)
+        return self.experiment.arrays.shape(self.name, self._parameter, self.value)
 
     @property
     def most_bytes(self) -> int:
         item = np.dtype(self._parameter.item_type).itemsize
-        return math.prod(self.shape) * (item + 8 * self.setup.model.chooses)
+        return math.prod(self.shape) * (item + 8 * self.experiment.model.chooses)
 
     def parts(self) -> list[NDArray[Any]]:
         """The items, and their running sums if choice() could use them."""
-        items = self.setup.arrays.load(self.name, self._parameter, self.value).ravel()
-        if self.setup.model.chooses and items.size and items.min() >= 0:
+        items = self.experiment.arrays.load(self.name, self._parameter, self.value).ravel()
+        if self.experiment.model.chooses and items.size and items.min() >= 0:
             with np.errstate(over="ignore"):
                 sums = np.cumsum(items, dtype=np.float64)  # in order, as the kernel would add them
             if np.isfinite(sums[-1]):
@@ -90,25 +90,25 @@ class _Array:
         return items.address, math.prod(shape), *summed, number, *(shape if len(shape) > 1 else ())
 
 
-def array_bytes(setup: Setup, points: list[Point]) -> dict[str, int]:
+def array_bytes(experiment: Experiment, points: list[Point]) -> dict[str, int]:
     """The most that each of the points' arrays takes on a device, by its key."""
-    names = setup.model.kernel_declaration.array_params
-    given = (values for point in points if names for values in setup.kernel_values(point))
-    arrays = (_Array(setup, name, values[name]) for values in given for name in names)
-    table = {TABLE_KEY: TABLE_BYTES} if setup.declaration.sampler == "sobol" else {}
+    names = experiment.model.kernel_declaration.array_params
+    given = (values for point in points if names for values in experiment.kernel_values(point))
+    arrays = (_Array(experiment, name, values[name]) for values in given for name in names)
+    table = {TABLE_KEY: TABLE_BYTES} if experiment.declaration.sampler == "sobol" else {}
     return {array.key: array.most_bytes for array in arrays} | table
 
 
-def sobol_table_address(memory: Memory, setup: Setup) -> int:
-    if setup.declaration.sampler != "sobol":
+def sobol_table_address(memory: Memory, experiment: Experiment) -> int:
+    if experiment.declaration.sampler != "sobol":
         return 0
     return memory.array(TABLE_KEY, lambda: [sobol_table()])[0].address
 
 
-def pack_params(memory: Memory, setup: Setup, points: list[Point]) -> NDArray[Any]:
+def pack_params(memory: Memory, experiment: Experiment, points: list[Point]) -> NDArray[Any]:
     """A row for each point, with its own and then each variant's."""
-    declaration = setup.model.kernel_declaration
-    given = [values for point in points for values in setup.kernel_values(point)]
+    declaration = experiment.model.kernel_declaration
+    given = [values for point in points for values in experiment.kernel_values(point)]
     packed = np.zeros(len(given), abi.params_dtype(declaration))
     for name, parameter in declaration.params.items():
         if parameter.static or parameter.is_text:
@@ -116,7 +116,7 @@ def pack_params(memory: Memory, setup: Setup, points: list[Point]) -> NDArray[An
         column = [values[name] for values in given]
         if parameter.is_array:
             number = 1 + declaration.array_params.index(name)
-            column = [_Array(setup, name, value).fields(memory, number) for value in column]
+            column = [_Array(experiment, name, value).fields(memory, number) for value in column]
         elif parameter.choices:
             column = [parameter.choices.index(str(value)) for value in column]
         packed[cxx_name(name)] = column

@@ -20,7 +20,10 @@ from settled.engines.native.launching.inputs import (
     sobol_table_address,
 )
 from settled.errors import ChunkError
-from settled.plan.setup import Setup
+from settled.plan.estimators import judge_at
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule
+from settled.spec.config.schema import Execution
 from settled.spec.declaration.shape import ALWAYS_STAGED_BINS
 from settled.spec.points.chunk import Chunk
 
@@ -39,43 +42,49 @@ class Request(NamedTuple):
 
 class Launcher:
     def __init__(
-        self, backend: Backend, setup: Setup, chunks: list[Chunk], event_capacity: int | None = None
+        self,
+        backend: Backend,
+        experiment: Experiment,
+        stop: StopRule,
+        chunks: list[Chunk],
+        execution: Execution,
     ) -> None:
         points = [chunk.point for chunk in chunks]
-        self.backend, self.setup, self.shape = backend, setup, setup.shape(points[0])
-        self.flavour = setup.flavour(points[0])
-        self.kernel = backend.kernel(setup, points[0])
+        self.backend, self.experiment, self.shape = backend, experiment, experiment.shape(points[0])
+        self.stop, self.execution = stop, execution
+        self.flavour = experiment.flavour(points[0])
+        self.kernel = backend.kernel(experiment, points[0])
         self.launches = [0] * len(chunks)
         self._running: tuple[list[int], int] = [], 0  # the slots, and the blocks of each
-        columns = setup.declaration.replicate_columns
+        columns = experiment.declaration.replicate_columns
         self.rung_dtype = abi.device_rung_dtype(*self.shape.counts, columns)
-        self.state_layout = setup.state_layout(points[0])
-        self.event_dtype = abi.event_dtype(setup.declaration)
-        self.event_capacity = footprint.event_capacity(setup, len(chunks))
-        if event_capacity and self.event_capacity:
-            self.event_capacity = event_capacity
+        self.state_layout = experiment.state_layout(points[0])
+        self.event_dtype = abi.event_dtype(experiment.declaration)
+        self.event_capacity = footprint.event_capacity(
+            experiment.declaration, execution, len(chunks)
+        )
 
-        targets = setup.stop.targets
+        targets = stop.targets
         distinct = {point.key: point for point in points}.items()
-        estimators = {key: setup.judge(point) for key, point in distinct}
+        estimators = {key: judge_at(experiment, stop, point) for key, point in distinct}
         self.estimators = [estimators[point.key] for point in points]
         watches = {key: list(own.watches(targets)) for key, own in estimators.items()}
         self.target_names = [watch.name for watch in watches[points[0].key]]
         inputs = encode_watches([watches[point.key] for point in points], self.estimators)
-        goals = [(self.shape.first_component[name], n) for name, n in setup.stop.hits.items()]
+        goals = [(self.shape.first_component[name], n) for name, n in stop.hits.items()]
         inputs["hit_goals"] = np.array([goals] * len(chunks), abi.HIT_GOAL)
         inputs["tail_questions"] = encode_tails(self.estimators)
-        self._bytes = footprint.chunk_bytes(setup, self.shape, self.event_capacity)
+        self._bytes = footprint.chunk_bytes(experiment, stop, self.shape, self.event_capacity)
         self._bytes["carried"] = self.kernel.sizes.carried
         self._strides = {purpose: aligned(size) for purpose, size in self._bytes.items()}
         self._strides |= {purpose: rows[0].nbytes for purpose, rows in inputs.items()}
 
         staged = self._lay_out_blocks()
-        self._reserve(array_bytes(setup, points))
+        self._reserve(array_bytes(experiment, points))
         for purpose, rows in inputs.items():
             if rows.nbytes:
                 backend.upload(self._addresses[purpose], rows)
-        for purpose in (*_SUMS, *("carried", "rungs") * bool(setup.layout.replicates)):
+        for purpose in (*_SUMS, *("carried", "rungs") * bool(experiment.layout.replicates)):
             if size := self._strides[purpose] * len(chunks):
                 backend.clear(self._addresses[purpose], size)
         ctypes.memset(backend.mailboxes, 0, len(chunks) * ctypes.sizeof(abi.Mailbox))
@@ -83,10 +92,10 @@ class Launcher:
 
     def useful_blocks(self, samples: int) -> int:
         """How many of the device's blocks this many samples can keep busy."""
-        at_once = self.setup.declaration.kind.strands_at_once(self.geometry.threads)
+        at_once = self.experiment.declaration.kind.strands_at_once(self.geometry.threads)
         if at_once is None:
             return self.geometry.blocks
-        layout = self.setup.layout
+        layout = self.experiment.layout
         samples = min(samples, layout.replicates) if layout.forgets else samples
         at_once = max(at_once, layout.tile_strands)
         return max(1, min(-(-samples // at_once), self.geometry.blocks))
@@ -208,10 +217,10 @@ class Launcher:
         return {"staged_bins": plain, "staged_weighted_bins": weighted}
 
     def _reserve(self, arrays: dict[str, int]) -> None:
-        count, blocks, most = len(self.launches), self.geometry.blocks, self.setup.execution.blocks
+        count, blocks, most = len(self.launches), self.geometry.blocks, self.execution.blocks
         if self.backend.name == "gpu" and most != "auto":
             blocks = min(blocks, most)
-        blocks = min(blocks, count * self.useful_blocks(self.setup.stop.end))
+        blocks = min(blocks, count * self.useful_blocks(self.stop.end))
         sizes = {purpose: count * stride for purpose, stride in self._strides.items()}
         sizes["progress"] = ALIGNMENT + count * ctypes.sizeof(abi.Progress)
         sizes["pool"] = count * self._pool_bytes(0)
@@ -224,29 +233,33 @@ class Launcher:
         self._addresses = self.backend.reserve(sizes)
 
     def _fill_entries(self, chunks: list[Chunk], staged: dict[str, int]) -> NDArray[Any]:
-        setup, slots = self.setup, np.arange(len(chunks), dtype=np.uint64)
-        params = pack_params(self.backend, setup, [chunk.point for chunk in chunks])
+        experiment, stop, slots = (
+            self.experiment,
+            self.stop,
+            np.arange(len(chunks), dtype=np.uint64),
+        )
+        params = pack_params(self.backend, experiment, [chunk.point for chunk in chunks])
         entries = np.zeros(
-            len(chunks), abi.entry_dtype(params.dtype, len(setup.declaration.variants))
+            len(chunks), abi.entry_dtype(params.dtype, len(experiment.declaration.variants))
         )
         entries["params"] = params
         mailboxes = ctypes.addressof(self.backend.mailboxes) + ctypes.sizeof(abi.Mailbox) * slots
         fields: dict[str, Any] = {
             "key": np.array([chunk.stream for chunk in chunks], np.uint64),
-            "origin": setup.domain.origin,
+            "origin": experiment.domain.origin,
             **dict.fromkeys(("pause", "tally_from", "ordinal_to", "yield_at_ended"), abi.NONE),
             "event_capacity": self.event_capacity,
             "target_count": len(self.target_names),
-            "hit_goal_count": len(setup.stop.hits),
-            "reading_count": len(setup.declaration.tails),
-            "event_goal": setup.stop.events,
-            "z": setup.stop.judging_z,
-            "has_threshold": setup.stop.threshold is not None,
-            "threshold": setup.stop.threshold or 0,
+            "hit_goal_count": len(stop.hits),
+            "reading_count": len(experiment.declaration.tails),
+            "event_goal": stop.events,
+            "z": stop.judging_z,
+            "has_threshold": stop.threshold is not None,
+            "threshold": stop.threshold or 0,
             **staged,
             "ended": self._addresses["progress"],
             "mailbox": mailboxes,
-            "sobol_table": sobol_table_address(self.backend, setup),
+            "sobol_table": sobol_table_address(self.backend, experiment),
             **{name: self._addresses[name] + step * slots for name, step in self._strides.items()},
         }
         launches = entries["launch"]

@@ -28,7 +28,7 @@ def restore_replicates(
 
 
 def read_replicates(launcher: Launcher, slot: int, rungs: int) -> Replicates | None:
-    if not (layout := launcher.setup.layout).replicates:
+    if not (layout := launcher.experiment.layout).replicates:
         return None
     (rows,) = launcher.read([slot], "rungs", launcher.rung_dtype, rungs + layout.forgets)
     (carried,) = launcher.read([slot], "carried", np.uint64)

@@ -22,8 +22,8 @@ class GaveUp(Exception):
 def _fills_device(simulation: Simulation) -> bool:
     """Whether it has enough tiles before its next rung to keep every block busy."""
     launcher, samples = simulation.launcher, max(simulation.samples, simulation.mailbox.samples)
-    layout, left = launcher.setup.layout, simulation.end - samples
-    span = left if launcher.setup.stop.exhaustive else min(left, samples // _SPANS_AN_OCTAVE)
+    layout, left = launcher.experiment.layout, simulation.end - samples
+    span = left if launcher.stop.exhaustive else min(left, samples // _SPANS_AN_OCTAVE)
     strands = span // layout.tile_samples(samples) * layout.tile_strands
     return launcher.useful_blocks(strands // _TILES_A_BLOCK_TO_FILL) >= launcher.geometry.blocks
 
@@ -51,7 +51,7 @@ class Sharing:
         )
         chosen = candidates[:count]
         could_use_more = count > 1 and (share < useful or count < len(candidates))
-        limit = launcher.setup.execution.launch_seconds or launcher.backend.launch_seconds
+        limit = launcher.execution.launch_seconds or launcher.backend.launch_seconds
         started = time.monotonic()
 
         def watch() -> None:

@@ -17,7 +17,9 @@ from settled.engines.native.launching.simulation import Simulation, snapshots
 from settled.engines.native.launching.stalls import StallWatch
 from settled.errors import ChunkError, SettledError
 from settled.notes import note
-from settled.plan.setup import Setup
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule, stop_rule_for
+from settled.spec.config.schema import Execution, Stop
 from settled.spec.points.chunk import Chunk
 from settled.stats.state import State
 
@@ -31,13 +33,21 @@ class ShortRun:
 
 
 def run_briefly(
-    backend: Backend, setup: Setup, chunk: Chunk, samples: int, seconds: float
+    backend: Backend,
+    experiment: Experiment,
+    stop: StopRule,
+    chunk: Chunk,
+    samples: int,
+    seconds: float,
+    execution: Execution | None = None,
 ) -> ShortRun:
     """Stops at the chunk's own rule, after this many samples, or after about this long."""
     events: list[NDArray[Any]] = []
     try:
         simulation = Simulation(
-            Launcher(backend, setup, [chunk]), 0, range(min(samples, setup.stop.end))
+            Launcher(backend, experiment, stop, [chunk], execution or Execution()),
+            0,
+            range(min(samples, stop.end)),
         )
         started, stalls = time.monotonic(), StallWatch(partial(note, "warning"))
 
@@ -68,9 +78,12 @@ def run_briefly(
     return ShortRun(state, status != Status.running, elapsed, digest.hexdigest())
 
 
-def probe_hash(backend: Backend, setup: Setup, chunk: Chunk, samples: int) -> int:
+def probe_hash(backend: Backend, experiment: Experiment, chunk: Chunk, samples: int) -> int:
     """Of the chunk's first samples, as a stored state has it."""
-    simulation = Simulation(Launcher(backend, setup, [chunk]), 0, range(samples))
+    stop = stop_rule_for(Stop(), experiment)
+    simulation = Simulation(
+        Launcher(backend, experiment, stop, [chunk], Execution()), 0, range(samples)
+    )
     Sharing().launch([simulation], lambda: False)
     simulation.conclude(lambda _: None)
     return int(simulation.progress.probe_hash)

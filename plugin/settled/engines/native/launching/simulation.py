@@ -36,15 +36,15 @@ class Simulation:
         self, launcher: Launcher, slot: int, span: range, stored: tuple[State, Bins] | None = None
     ) -> None:
         self.launcher, self.slot, self.end = launcher, slot, span.stop
-        self._setup = setup = launcher.setup
+        self._experiment = experiment = launcher.experiment
         self.progress = Progress(samples=span.start)
         self.begin = self.samples = span.start
-        self.probe_samples, self.events = min(setup.layout.probe_samples, span.stop), 0
+        self.probe_samples, self.events = min(experiment.layout.probe_samples, span.stop), 0
         self._pause = NONE
         self.incomplete_readings: set[str] = set()
         self.doubts: list[Doubt] | None = None  # if a probe looks for them
         if stored:
-            start = stored[0].keeping(setup.declaration.pairs)
+            start = stored[0].keeping(experiment.declaration.pairs)
             self._restore(as_in_kernel(start, self.contrast_keys), stored[1])
 
     @property
@@ -65,7 +65,7 @@ class Simulation:
         return int(self.progress.stops_at)
 
     def request(self, yield_at_ended: int = NONE) -> Request:
-        last, has_chains = self.progress, self._setup.layout.forgets
+        last, has_chains = self.progress, self._experiment.layout.forgets
         is_later_part = self.begin and not has_chains
         self.progress = Progress(last.samples, last.rungs, last.probe_hash, last.coarse_weights)
         fields = {
@@ -78,7 +78,7 @@ class Simulation:
             "emit_to": NONE,
             "earlier_events": self.events,
             # A later part of a search has no rungs: its sums are not those of the whole.
-            "min_samples": NONE if is_later_part else self._setup.stop.min_samples,
+            "min_samples": NONE if is_later_part else self.launcher.stop.min_samples,
             "doubted_octaves": self._doubted_octaves(),
             "yield_at_ended": yield_at_ended,
         }
@@ -105,14 +105,14 @@ class Simulation:
 
     def _doubted_octaves(self) -> int:
         """Every output of a chain must have mixed. Others count only where the rule reads them."""
-        if not self.doubts or self._setup.layout.forgets:
+        if not self.doubts or self._experiment.layout.forgets:
             return octaves(self.doubts or ())
-        read = self.launcher.estimators[self.slot].means_read(self._setup.stop.targets)
+        read = self.launcher.estimators[self.slot].means_read(self.launcher.stop.targets)
         return octaves(doubt for doubt in self.doubts if doubt.component in read)
 
     def _next_rung_of_chains(self, rungs: int) -> int:
         """They pause at each, and forget the steps before it if they go on."""
-        layout = self._setup.layout
+        layout = self._experiment.layout
         if layout.is_doubling(self.samples):
             if not self.launches:  # this rule may stop the stored state where it is
                 return self.samples
@@ -135,7 +135,7 @@ class Simulation:
         for purpose, content in memory.items():
             self.launcher.write(self.slot, purpose, content)
         self.incomplete_readings = restore_tails(self.launcher, self.slot, start)
-        whole = self._setup.layout.tile_start(start.samples)
+        whole = self._experiment.layout.tile_start(start.samples)
         self.progress = Progress(whole, len(start.rungs), start.probe_hash, start.coarse_weights)
         self.begin, self.samples = start.begin, start.samples
         self.probe_samples, self.events = start.probe_samples, start.events
@@ -157,8 +157,8 @@ def snapshots(simulations: list[Simulation]) -> list[tuple[State, Bins]]:
     if not simulations:
         return []
     launcher, slots = simulations[0].launcher, [simulation.slot for simulation in simulations]
-    setup, counts = launcher.setup, launcher.shape.counts
-    partial = [setup.layout.tile_start(each.samples) != each.samples for each in simulations]
+    experiment, counts = launcher.experiment, launcher.shape.counts
+    partial = [experiment.layout.tile_start(each.samples) != each.samples for each in simulations]
     totals, whole_tiles = (
         totals_from(launcher.read(slots, purpose, abi.totals_dtype(*counts))[:, 0], *counts)
         if wanted
@@ -177,7 +177,7 @@ def snapshots(simulations: list[Simulation]) -> list[tuple[State, Bins]]:
             probe_samples=each.probe_samples,
             probe_hash=each.progress.probe_hash,
             coarse_weights=each.progress.coarse_weights,
-            pairs=setup.declaration.pairs,
+            pairs=experiment.declaration.pairs,
             totals=totals[row],
             whole_tiles=whole_tiles[row] if partial[row] else None,
             weighted_bins=weighted[row].reshape(-1, DIGITS),

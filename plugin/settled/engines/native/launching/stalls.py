@@ -41,7 +41,9 @@ class StallWatch:
                 self.stalled.add(simulation)
                 if (chunk := chunks[simulation]).key not in self._warned:
                     self._warned.add(chunk.key)
-                    self._warn(_describe(chunk, launcher.setup.domain.origin + tile, now - since))
+                    self._warn(
+                        _describe(chunk, launcher.experiment.domain.origin + tile, now - since)
+                    )
 
 
 def _describe(chunk: Chunk, first: int, seconds: float) -> str:

@@ -9,7 +9,7 @@ from settled.stats.tail_counts import TailCounts
 
 
 def _keys(launcher: Launcher, slot: int) -> list[str]:
-    return list(map(launcher.estimators[slot].reading_key, launcher.setup.declaration.tails))
+    return list(map(launcher.estimators[slot].reading_key, launcher.experiment.declaration.tails))
 
 
 def restore_tails(launcher: Launcher, slot: int, state: State) -> set[str]:

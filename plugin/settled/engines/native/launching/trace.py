@@ -46,7 +46,7 @@ def _bad_output(component: Component, value: float) -> str:
 
 
 def describe_stray(stray: Stray, launcher: Launcher) -> str:
-    names = dict(enumerate(launcher.setup.declaration.array_params, 1))
+    names = dict(enumerate(launcher.experiment.declaration.array_params, 1))
     name = f"`{names[stray.array]}`" if stray.array in names else "the model's own `Array`"
     if stray.axis == AMONG_AXES:
         return f"an array parameter has no axis {stray.index}: {name} has rank {stray.length}"
@@ -61,7 +61,7 @@ def describe_stray(stray: Stray, launcher: Launcher) -> str:
 def _describe(progress: Progress, launcher: Launcher) -> str | None:
     if progress.abandoned:
         return describe_stray(progress.stray, launcher)
-    shape, model = launcher.shape, launcher.setup.model.at(launcher.flavour)
+    shape, model = launcher.shape, launcher.experiment.model.at(launcher.flavour)
     declaration = model.declaration
     subject, value = progress.fault_subject, progress.fault_value
     match Cause(progress.fault_cause):
@@ -112,7 +112,7 @@ def trace_sample(launcher: Launcher, slot: int, number: int) -> Trace:
     outputs = dict(zip(map(str, launcher.shape.components), values, strict=True))
     fault = _describe(progress, launcher)
     if fault and progress.fault_variant:
-        name = list(launcher.setup.declaration.variants)[progress.fault_variant - 1]
+        name = list(launcher.experiment.declaration.variants)[progress.fault_variant - 1]
         fault = f"in the variant `{name}`, {fault}"
     return Trace(
         outputs={} if progress.abandoned else outputs,

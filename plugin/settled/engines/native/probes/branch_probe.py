@@ -5,6 +5,7 @@ depend on the point alone, and never enter a result.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -25,8 +26,9 @@ from settled.frontends.python.rare_branches.rare_sites import (
     tiltings,
 )
 from settled.frontends.python.translator.writing.tilted import TILT_PARAMS
-from settled.plan.setup import Setup
-from settled.spec.config.schema import Stop
+from settled.plan.experiment import Experiment
+from settled.plan.stop_rule import StopRule, stop_rule_for
+from settled.spec.config.schema import Execution, Stop
 from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk, Point
 from settled.stats.doubts import Doubt
@@ -40,23 +42,21 @@ _STREAM = 0x7261_7265  # any key will do
 _RATES = {"random": 0.5, "sobol": 0.75}
 
 
-def _outputs_at_risk(setup: Setup) -> list[str]:
+def _outputs_at_risk(experiment: Experiment) -> list[str]:
     """A range allows for any jump that lasts one sample. A chain's may last for ever."""
-    outputs = setup.declaration.outputs.items()
-    return [name for name, output in outputs if setup.layout.forgets or not output.bounds]
+    outputs = experiment.declaration.outputs.items()
+    return [name for name, output in outputs if experiment.layout.forgets or not output.bounds]
 
 
-def has_branches_to_probe(setup: Setup) -> bool:
-    return bool(setup.model.is_translated and setup.stop.targets and _outputs_at_risk(setup))
+def has_branches_to_probe(experiment: Experiment, stop: StopRule) -> bool:
+    return bool(experiment.model.is_translated and stop.targets and _outputs_at_risk(experiment))
 
 
-def _draw(
-    backend: Backend, probe: Setup, points: list[Point], gives_up: Callable[[], bool]
-) -> list[list[NDArray[Any]]]:
-    """Each one's events. It has none after a fault, which the run itself may never meet."""
-    launcher = Launcher(backend, probe, [Chunk(point, 0, _STREAM) for point in points])
-    waiting = [Simulation(launcher, slot, range(probe.stop.end)) for slot in range(len(points))]
-    events: list[list[NDArray[Any]]] = [[] for _ in points]
+def _draw(launcher: Launcher, gives_up: Callable[[], bool]) -> list[list[NDArray[Any]]]:
+    """Each chunk's events. It has none after a fault, which the run itself may never meet."""
+    slots = range(len(launcher.launches))
+    waiting = [Simulation(launcher, slot, range(launcher.stop.end)) for slot in slots]
+    events: list[list[NDArray[Any]]] = [[] for _ in slots]
     while waiting:
         for simulation in Sharing().launch(waiting, gives_up):
             try:
@@ -70,8 +70,10 @@ def _draw(
     return events
 
 
-def _doubts(setup: Setup, point: Point, run: int, events: NDArray[Any]) -> Iterator[Doubt]:
-    declaration, shape = setup.declaration, setup.shape(point)
+def _doubts(
+    experiment: Experiment, stop: StopRule, point: Point, run: int, events: NDArray[Any]
+) -> Iterator[Doubt]:
+    declaration, shape = experiment.declaration, experiment.shape(point)
     names = [name for name in declaration.outputs if declaration.run_of(name) == run]
     events = events[np.lexsort((events["sample"], events["item"], events["output"]))]
     changes = np.diff(events["output"]) | np.diff(events["item"])
@@ -79,28 +81,40 @@ def _doubts(setup: Setup, point: Point, run: int, events: NDArray[Any]) -> Itera
         if not declaration.outputs[name := names[own["output"][0]]].bounds:
             number = shape.first_component[name] + int(own["item"][0])
             rate = _RATES[declaration.sampler]
-            yield from doubts_of(number, own["value"], own["weight"], setup.stop.min_samples, rate)
+            yield from doubts_of(number, own["value"], own["weight"], stop.min_samples, rate)
 
 
-def _until_met(setup: Setup, point: Point, run: int, chance: float) -> Iterator[Doubt]:
+def _until_met(experiment: Experiment, point: Point, run: int, chance: float) -> Iterator[Doubt]:
     """A chain or a team cannot be tilted, so what its branch adds is not known."""
-    names = [name for name in _outputs_at_risk(setup) if setup.declaration.run_of(name) == run]
-    for number, component in enumerate(setup.shape(point).components):
+    names = [
+        name for name in _outputs_at_risk(experiment) if experiment.declaration.run_of(name) == run
+    ]
+    for number, component in enumerate(experiment.shape(point).components):
         if component.name in names:
             yield Doubt(number, 1, int(MEETINGS / chance), chance)
 
 
 class BranchProbe:
-    def __init__(self, backend: Backend, setup: Setup, gives_up: Callable[[], bool]) -> None:
-        self._backend, self._setup, self._gives_up = backend, setup, gives_up
+    def __init__(
+        self,
+        backend: Backend,
+        experiment: Experiment,
+        stop: StopRule,
+        execution: Execution,
+        gives_up: Callable[[], bool],
+    ) -> None:
+        self._stop, self._execution = stop, execution
+        self._backend, self._experiment, self._gives_up = backend, experiment, gives_up
         self._found: dict[str, list[Doubt]] = {}
-        self._probe_setup = cache(self._tilted)
+        self._probe_experiment = cache(self._tilted)
 
     def doubts(self, points: list[Point]) -> list[list[Doubt]]:
         """Of points that share a kernel. It takes the backend's buffers, and may raise GaveUp."""
         if new := list({p.key: p for p in points if p.key not in self._found}.values()):
             found: dict[str, list[Doubt]] = {point.key: [] for point in new}
-            for run, values in enumerate(zip(*map(self._setup.kernel_values, new), strict=True)):
+            for run, values in enumerate(
+                zip(*map(self._experiment.kernel_values, new), strict=True)
+            ):
                 for point, doubts in self._of_run(new, run, values):
                     found[point.key] += doubts
             self._found |= found
@@ -108,35 +122,37 @@ class BranchProbe:
 
     @property
     def _model(self) -> PythonModel:
-        assert isinstance(self._setup.model, PythonModel)
-        return self._setup.model
+        assert isinstance(self._experiment.model, PythonModel)
+        return self._experiment.model
 
     def _of_run(
         self, points: list[Point], run: int, values: tuple[dict[str, Any], ...]
     ) -> Iterator[tuple[Point, Iterator[Doubt]]]:
-        setup, model = self._setup, self._model
+        experiment, stop, model = self._experiment, self._stop, self._model
 
         def given(name: str) -> list[Any]:
             column, parameter = [own[name] for own in values], model.kernel_declaration.params[name]
             if not parameter.is_array:
                 return column
             distinct = {str(value): value for value in column}
-            loaded = {key: setup.arrays.load(name, parameter, x) for key, x in distinct.items()}
+            loaded = {
+                key: experiment.arrays.load(name, parameter, x) for key, x in distinct.items()
+            }
             return [loaded[str(value)] for value in column]
 
-        thresholds = model.translation(model.run_flavour(values[0], setup.arrays)).thresholds
+        thresholds = model.translation(model.run_flavour(values[0], experiment.arrays)).thresholds
         if not thresholds.tests:
             return
-        samples = max(setup.stop.min_samples, _FEWEST_TO_BE_RARE_IN)
-        if setup.declaration.form_name == "sample":
-            chosen = tiltings(thresholds, _outputs_at_risk(setup), given, len(points), samples)
+        samples = max(stop.min_samples, _FEWEST_TO_BE_RARE_IN)
+        if experiment.declaration.form_name == "sample":
+            chosen = tiltings(thresholds, _outputs_at_risk(experiment), given, len(points), samples)
             for point, events in self._events(points, values, chosen):
-                yield point, _doubts(setup, point, run, events)
+                yield point, _doubts(experiment, stop, point, run, events)
             return
         chances = plain_chances(thresholds, given, len(points))
         for point, chance in zip(points, chances, strict=True):
             if chance < MEETINGS / samples:
-                yield point, _until_met(setup, point, run, chance)
+                yield point, _until_met(experiment, point, run, chance)
 
     def _events(
         self, points: list[Point], values: tuple[dict[str, Any], ...], chosen: list[Tilting | None]
@@ -149,20 +165,22 @@ class BranchProbe:
         }
         if not tilted:
             return
-        probe = self._probe_setup(self._model.run_flavour(values[0], self._setup.arrays))
-        each = probe.stop.end * len(self._setup.shape(points[0]).components)
+        probe, stop = self._probe_experiment(
+            self._model.run_flavour(values[0], self._experiment.arrays)
+        )
+        each = stop.end * len(self._experiment.shape(points[0]).components)
         numbers, size = list(tilted), max(1, _MOST_EVENTS // each)
         for first in range(0, len(numbers), size):
             own = numbers[first : first + size]
-            drawn = _draw(self._backend, probe, [tilted[n] for n in own], self._gives_up)
+            chunks = [Chunk(tilted[n], 0, _STREAM) for n in own]
+            launcher = Launcher(self._backend, probe, stop, chunks, self._execution)
+            drawn = _draw(launcher, self._gives_up)
             yield from (
                 (points[n], np.concatenate(e)) for n, e in zip(own, drawn, strict=True) if e
             )
 
-    def _tilted(self, flavour: Flavour) -> Setup:
-        setup = self._setup
-        samples = setup.stop.min_samples // _SHARE_OF_LEAST_SAMPLES
-        stop = Stop(max_samples=min(max(samples, _FEWEST_SAMPLES), _MOST_SAMPLES))
-        changes = {"stop": stop, "solve": None, "common_random_numbers": False}
-        config = setup.config.model_copy(update=changes)
-        return Setup(config, self._model.tilted(flavour), setup.arrays, 1)
+    def _tilted(self, flavour: Flavour) -> tuple[Experiment, StopRule]:
+        model = self._model.tilted(flavour)
+        probe = replace(self._experiment, model=model, common_random_numbers=False)
+        samples = max(self._stop.min_samples // _SHARE_OF_LEAST_SAMPLES, _FEWEST_SAMPLES)
+        return probe, stop_rule_for(Stop(max_samples=min(samples, _MOST_SAMPLES)), probe)

@@ -33,7 +33,7 @@ class _Branch(Simulation):
 
     def __init__(self, chunk: Simulation, windows_in_a_chain: int) -> None:
         super().__init__(chunk.launcher, chunk.slot, range(chunk.samples, chunk.samples))
-        layout = self.launcher.setup.layout
+        layout = self.launcher.experiment.layout
         self._chains, self._rung = layout.replicates, chunk.progress.rungs
         strands = layout.tile_samples(self.begin) * layout.replicates
         self._window = max(self.begin // windows_in_a_chain, strands)
