@@ -5,7 +5,7 @@ import sys
 
 from harness import run_job
 from settled.engines.native.backends.choice import open_backend
-from settled.engines.native.backends.cpu import usable_cores
+from settled.machine import usable_cores
 from settled.spec.model import load_model
 
 MULTIPLES, SETTLED_AFTER = (1, 2, 3), 10

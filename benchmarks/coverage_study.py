@@ -12,7 +12,7 @@ from typing import NamedTuple
 from harness import model, run_chunks
 from question_cases import QUESTIONS, outcomes
 from settled.engines.native.backends.choice import open_backend
-from settled.engines.native.backends.cpu import usable_cores
+from settled.machine import usable_cores
 from settled.plan.estimators import estimator_at
 from settled.plan.stop_rule import normal_quantile
 from settled.stats.interval import Estimate

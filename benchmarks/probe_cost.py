@@ -8,7 +8,7 @@ from unittest import mock
 from harness import Spread, model, run_chunks
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
-from settled.engines.native.backends.cpu import usable_cores
+from settled.machine import usable_cores
 from settled.running.jobs import batch, doubting
 
 _POINTS = {"sweep": {"centre": list(range(1, 257))}, "execution": {"chunks_per_job": 256}}

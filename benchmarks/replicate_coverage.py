@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from harness import model, run_chunks
 from settled.engines.native.backends.choice import open_backend
-from settled.engines.native.backends.cpu import usable_cores
+from settled.machine import usable_cores
 from settled.plan.estimators import estimator_at
 
 ASIAN_PRICE = 5.83684762

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from settled.checks.preflight import check_meaning
-from settled.engines.native.backends.cpu import usable_cores
 from settled.errors import SettledError
 from settled.frontends.python.python_file import python_file
+from settled.machine import usable_cores
 from settled.notes import Kind, Listener, listening
 from settled.plan.sweep import Sweep, resolve
 from settled.results.loaded import Results

@@ -24,6 +24,10 @@ class NodeFault(SettledError):
     """This machine cannot do the work, and another one might."""
 
 
+class Interrupted(Exception):
+    """The job was asked to stop. It commits its work before it passes this on."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The closest known word, or else all of them."""
     known = list(known)

@@ -30,8 +30,8 @@ _MOST_THREADS = 4096  # Snakemake's scheduler is what limits the jobs
 
 class Executor(AbstractExecutor):  # type: ignore[misc]
     def __init__(self, workflow: Any, logger: Any) -> None:
-        from settled.running.jobs.supervisor import Supervisor
         from settled.running.snakemake.head import POOL
+        from settled.running.workers.supervisor import Supervisor
 
         super().__init__(workflow, logger)
         self._stock = ExecutorPluginRegistry().get_plugin("local").executor(workflow, logger)
@@ -81,8 +81,8 @@ class Executor(AbstractExecutor):  # type: ignore[misc]
 
     def _forward_signals(self) -> None:
         """Not sooner, because the scheduler sets its own handler after it makes the executor."""
-        from settled.running.jobs.lifeline import heeded_signals
         from settled.running.snakemake.waking import wake_on_signals
+        from settled.running.workers.lifeline import heeded_signals
 
         if self._forwarding:
             return

@@ -27,7 +27,9 @@ SMALL = {
 
 
 def workers():
-    return {process.pid for process in descendants(psutil.Process(), "settled.running.jobs.worker")}
+    return {
+        process.pid for process in descendants(psutil.Process(), "settled.running.workers.worker")
+    }
 
 
 def test_it_gives_the_golden_digest_and_shares_the_store_with_snakemake(backend):
@@ -86,7 +88,7 @@ def test_a_crashing_model_is_an_error_and_the_next_call_works(backend):
 
 def test_a_worker_that_died_while_idle_is_replaced():
     settled.run(SMALL)
-    for worker in descendants(psutil.Process(), "settled.running.jobs.worker"):
+    for worker in descendants(psutil.Process(), "settled.running.workers.worker"):
         worker.kill()
         wait_until(lambda: not is_alive(worker))  # noqa: B023
     assert settled.run(SMALL | {"seeds": 2}).digest == fresh(SMALL, seeds=2).digest

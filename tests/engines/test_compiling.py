@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from settled import SettledError
+from settled.cache import cache_folder
 from settled.checks.preflight import check_model
-from settled.engines.native.compiling.cache import cache_folder
 from settled.engines.native.compiling.cxx import build_library
 from settled.engines.native.compiling.program import Program
 from settled.engines.native.compiling.soundness import check_code

@@ -100,7 +100,7 @@ def test_no_idle_worker_holds_an_exclusive_device(mode, left):
     script = (
         f"import psutil, settled; settled.run({SMALL}, plots={{'enabled': False}})\n"
         "children = psutil.Process().children()\n"
-        "print(sum('settled.running.jobs.worker' in p.cmdline() for p in children))"
+        "print(sum('settled.running.workers.worker' in p.cmdline() for p in children))"
     )
     environment = fake_gpus(1, True, modes=f"GPU-00000000, {mode}") | {"CUDA_VISIBLE_DEVICES": "0"}
     assert int(call(sys.executable, "-c", script, env=environment).stdout) == left
@@ -149,10 +149,10 @@ def test_running_jobs_share_a_device_only_if_asked_to(executor, jobs_per_gpu):
     ) as process:
         while process.poll() is None:
             seen, full = {}, len(sampling_jobs()) >= 2 * jobs_per_gpu
-            for worker in descendants(process, "settled.running.jobs.worker"):
+            for worker in descendants(process, "settled.running.workers.worker"):
                 with suppress(KeyError, psutil.Error):
                     # Not a compiler that a worker has forked and not yet started.
-                    if "settled.running.jobs.worker" not in worker.parent().cmdline():
+                    if "settled.running.workers.worker" not in worker.parent().cmdline():
                         seen[worker] = worker.environ()["CUDA_VISIBLE_DEVICES"]
             crowds.append(sorted(device for worker, device in seen.items() if is_alive(worker)))
             workers |= {worker.pid for worker in seen}

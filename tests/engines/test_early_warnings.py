@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from settled import notes
-from settled.running.jobs.serving import Interrupted
+from settled.errors import Interrupted
 from support import TESTS
 from support.commands import started, wait_until
 from support.files import model, sampling_jobs, write_model

@@ -8,10 +8,10 @@ import pytest
 
 import settled
 from settled.engines.native.backends.cpu import CpuBackend
+from settled.errors import Interrupted
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
 from settled.running.jobs.runner import JobRunner
-from settled.running.jobs.serving import Interrupted
 from settled.spec.points import arrays
 from settled.store.folders import Folders
 from support.files import model

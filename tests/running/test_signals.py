@@ -34,7 +34,7 @@ def wait_for_sampling():
         ([*PLAIN, "--executor", "settled"], "head", signal.SIGTERM),
         (PLAIN, "group", signal.SIGINT),
         (PLAIN, "head", signal.SIGKILL),
-        (PLAIN, "settled.running.jobs.command", signal.SIGURG),
+        (PLAIN, "settled.running.workers.command", signal.SIGURG),
     ],
 )
 def test_a_signal_ends_the_run_with_a_checkpoint_and_no_orphan(command, target, number):
@@ -148,7 +148,7 @@ def test_a_killed_worker_is_replaced():
     Path("hold").touch()
     with started(*SETTLED_RUN) as process:
         wait_until(lambda: stored_files("segments"))
-        assert strike(process, "settled.running.jobs.worker", signal.SIGKILL)
+        assert strike(process, "settled.running.workers.worker", signal.SIGKILL)
         Path("hold").unlink()
         assert process.wait(120) == 0
     assert "a new one takes over" in Path("background.log").read_text()

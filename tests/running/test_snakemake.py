@@ -151,7 +151,7 @@ def test_lint_finds_only_what_the_docs_explain():
 
 def test_starting_snakemake_or_a_job_imports_nothing_heavy():
     modules = (
-        "snakemake_executor_plugin_settled, settled.running.jobs.command, "
+        "snakemake_executor_plugin_settled, settled.running.workers.command, "
         "settled.running.snakemake.head"
     )
     script = f"import sys, {modules}; print(*sys.modules)"

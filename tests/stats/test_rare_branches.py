@@ -10,9 +10,9 @@ from scipy import stats
 import settled
 from settled.engines.native.launching.sharing import GaveUp
 from settled.engines.native.probes import branch_probe
+from settled.errors import Interrupted
 from settled.frontends.python.rare_branches.rare_sites import tiltings
 from settled.running.jobs import doubting
-from settled.running.jobs.serving import Interrupted
 from support.python_models import sweep_of, write_python
 from support.sweeps import assert_same_tables, covers, drawn, fresh, row, run, simulate
 

@@ -9,9 +9,9 @@ from scipy import stats
 
 from settled import SettledError
 from settled.engines.native.launching.simulation import Simulation
+from settled.errors import Interrupted
 from settled.plan.sweep import resolve
 from settled.results.report.page import write_report
-from settled.running.jobs.serving import Interrupted
 from support.commands import cli
 from support.files import model, write_config, write_model
 from support.sweeps import assert_same_tables, covers, drawn, fresh, row, run, simulate

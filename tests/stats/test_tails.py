@@ -8,9 +8,9 @@ import pytest
 from scipy import stats
 
 from settled import SettledError
+from settled.errors import Interrupted
 from settled.plan.estimators import estimator_at
 from settled.plan.sweep import resolve
-from settled.running.jobs.serving import Interrupted
 from settled.stats.moments import read_sums
 from settled.store.folders import Folders
 from settled.store.store import Store

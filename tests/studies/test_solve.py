@@ -9,12 +9,12 @@ from scipy import stats
 
 import settled
 from settled import SettledError
+from settled.errors import Interrupted
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
 from settled.running.agenda import survey
-from settled.running.jobs.serving import Interrupted
-from settled.running.jobs.task import Task
 from settled.running.snakemake.attempts import Attempt
+from settled.running.workers.task import Task
 from settled.store.bookkeeping.plan_file import take_up_plan
 from support import ROOT
 from support.commands import cli

@@ -23,12 +23,12 @@ COMMANDS = [
 BLOWS = [
     ("group", signal.SIGKILL),
     ("snakemake", signal.SIGKILL),
-    ("settled.running.jobs.worker", signal.SIGKILL),
+    ("settled.running.workers.worker", signal.SIGKILL),
     ("group", signal.SIGINT),
     ("head", signal.SIGKILL),
-    ("settled.running.jobs.command", signal.SIGKILL),
+    ("settled.running.workers.command", signal.SIGKILL),
     ("group", signal.SIGTERM),
-    ("settled.running.jobs.worker", signal.SIGURG),
+    ("settled.running.workers.worker", signal.SIGURG),
 ]
 
 
@@ -59,8 +59,8 @@ def torment(config, backend, rng, kills, longest_wait):
                 wait_until(
                     lambda: (
                         process.poll() is not None
-                        or descendants(process, "settled.running.jobs.worker")
-                        or descendants(process, "settled.running.jobs.writer")
+                        or descendants(process, "settled.running.workers.worker")
+                        or descendants(process, "settled.running.workers.writer")
                     )
                 )
             hit = False

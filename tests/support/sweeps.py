@@ -8,10 +8,10 @@ import pytest
 
 import settled
 from settled.engines.native.backends.choice import open_backend
+from settled.errors import Interrupted
 from settled.plan.jobs import plan_jobs
 from settled.plan.sweep import resolve
 from settled.results.tables.tables import aggregate
-from settled.running.jobs.serving import Interrupted
 from settled.running.jobs.solving import runner_for
 from settled.spec.config.overrides import merged
 from settled.store.folders import TABLES, Folders

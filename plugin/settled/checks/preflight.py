@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from settled.engines.gpus.devices import INSTALL_HINT, gpus_to_use, visible_devices
-from settled.engines.native.backends.cpu import usable_cores
 from settled.engines.native.compiling.cxx import build_library
 from settled.engines.native.compiling.program import Program
 from settled.engines.native.compiling.soundness import check_code
 from settled.errors import SettledError
 from settled.frontends.cpp.sources import mentions
+from settled.machine import usable_cores
 from settled.notes import note
 from settled.plan.sweep import Sweep
 from settled.spec.model import Flavour

@@ -9,10 +9,11 @@ from settled.checks.preflight import check_model
 from settled.cli.sobol_advice import sobol_advice
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
-from settled.engines.native.backends.cpu import CpuBackend, usable_cores
+from settled.engines.native.backends.cpu import CpuBackend
 from settled.engines.native.compiling.cxx import find_compiler, sanitizers
 from settled.engines.native.launching.short_run import ShortRun, run_briefly
 from settled.errors import SettledError
+from settled.machine import usable_cores
 from settled.notes import note
 from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
-from settled.engines.native.backends.cpu import usable_cores
 from settled.errors import SettledError
+from settled.machine import usable_cores
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule

@@ -14,9 +14,9 @@ from settled.errors import SettledError
 from settled.plan.sweep import Sweep
 from settled.results.loaded import Results
 from settled.running.agenda import Agenda, survey
-from settled.running.jobs.pool import Pool
-from settled.running.jobs.supervisor import Supervisor
-from settled.running.jobs.task import Outcome, Step, Task, log_of, summarised
+from settled.running.workers.pool import Pool
+from settled.running.workers.supervisor import Supervisor
+from settled.running.workers.task import Outcome, Step, Task, log_of, summarised
 from settled.store.arrays import store_arrays
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.bookkeeping.ownership import refuse_unsafe_outdir

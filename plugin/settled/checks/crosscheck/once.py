@@ -9,14 +9,14 @@ from functools import partial
 
 import numpy as np
 
+from settled.cache import CHECKSUM_BYTES, cache_folder, cached
 from settled.checks.crosscheck.apart import Allow, Apart
 from settled.checks.crosscheck.comparing import Comparison, Effort, Verdict
-from settled.engines.native.backends.cpu import usable_cores
-from settled.engines.native.compiling.cache import CHECKSUM_BYTES, cache_folder, cached
 from settled.engines.native.compiling.program import Program
 from settled.errors import SettledError
 from settled.frontends.python.original import Original
 from settled.hashing import hash_json
+from settled.machine import usable_cores
 from settled.notes import note
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from settled import resources
+from settled.cache import cache_folder
 from settled.checks.pilot.pilot import Pilot
-from settled.engines.native.compiling.cache import cache_folder
 from settled.engines.native.compiling.cxx import find_compiler
 from settled.errors import SettledError
 from settled.notes import note

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
+from settled.cache import CHECKSUM_BYTES, cached
 from settled.checks.pilot.conversions import Conversion
 from settled.checks.pilot.copied_state import copied_states
 from settled.checks.pilot.findings import (
@@ -19,7 +20,6 @@ from settled.checks.pilot.findings import (
 )
 from settled.checks.pilot.narrowing import extreme_samples, find_narrowing
 from settled.checks.pilot.trials import MOST_SAMPLES, Crash, TooSlow, pilot_chunks
-from settled.engines.native.compiling.cache import CHECKSUM_BYTES, cached
 from settled.engines.native.compiling.cxx import Compiler, sanitizers
 from settled.engines.native.compiling.program import Program
 from settled.errors import SettledError

@@ -1,1 +1,1 @@
-"""Runs a pipeline's tasks in supervised worker processes."""
+"""A job's work: it takes its chunks to their stops on an engine, and commits them."""

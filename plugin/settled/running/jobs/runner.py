@@ -10,7 +10,7 @@ from settled.engines.native.backends.backend import Backend
 from settled.engines.native.launching.footprint import most_side_by_side
 from settled.engines.native.launching.launcher import Launcher
 from settled.engines.native.launching.sharing import GaveUp
-from settled.errors import ChunkError
+from settled.errors import ChunkError, Interrupted
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
@@ -19,7 +19,6 @@ from settled.running.jobs.doubting import Doubting
 from settled.running.jobs.fault_watch import FaultWatch
 from settled.running.jobs.other_jobs import OtherJobs
 from settled.running.jobs.progress import ProgressReporter
-from settled.running.jobs.serving import Interrupted
 from settled.running.jobs.witness import Witness
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk

@@ -7,7 +7,7 @@ from settled.errors import SettledError
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.solver import Solver
-from settled.running.jobs.task import Task
+from settled.running.workers.task import Task
 from settled.spec.config.schema import Config
 from settled.spec.points.chunk import Chunk
 from settled.store.bookkeeping.failures import Failure, forget_failure, read_failure, record_failure

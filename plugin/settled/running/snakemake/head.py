@@ -11,7 +11,7 @@ import sys
 import threading
 
 from settled.imports import collect_seldom, defer_pandas
-from settled.running.jobs.pool import Pool
+from settled.running.workers.pool import Pool
 
 POOL = Pool()  # the executor's
 atexit.register(POOL.close)

@@ -11,8 +11,8 @@ from typing import Any
 
 from settled.checks.pilot.once import start_pilot
 from settled.checks.preflight import advise_numerics, announce_backend, check_meaning, check_model
-from settled.engines.native.backends.cpu import usable_cores
 from settled.errors import SettledError
+from settled.machine import usable_cores
 from settled.notes import note
 from settled.plan.sweep import resolve
 from settled.running.agenda import Agenda, survey

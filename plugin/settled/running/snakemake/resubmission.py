@@ -12,10 +12,10 @@ from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
 
 from settled.notes import note
-from settled.running.jobs.task import summarised
 from settled.running.snakemake.attempts import Attempt
 from settled.running.snakemake.private.executors import has_retries, use_up_retries
 from settled.running.snakemake.tasks import task_of
+from settled.running.workers.task import summarised
 from settled.store.bookkeeping.failures import Failure
 
 _MOST_IN_VAIN = 4  # attempts of one job, in a row

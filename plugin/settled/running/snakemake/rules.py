@@ -18,7 +18,6 @@ from snakemake.io import ancient, directory
 from settled.errors import SettledError
 from settled.notes import RELAY_VARIABLE, note
 from settled.running.agenda import Agenda
-from settled.running.jobs.task import Step, log_of
 from settled.running.snakemake import gate
 from settled.running.snakemake.config_source import config_of
 from settled.running.snakemake.planner import Planner
@@ -34,6 +33,7 @@ from settled.running.snakemake.private.workflow import (
 )
 from settled.running.snakemake.resubmission import Resubmitting
 from settled.running.snakemake.slurm import WatchingSlurm
+from settled.running.workers.task import Step, log_of
 from settled.store.bookkeeping.locks import last_run
 from settled.store.bookkeeping.ownership import refuse_nested
 from settled.store.bookkeeping.plan_file import current_plan
@@ -55,7 +55,7 @@ class Rules:
         defers = step == "simulate" and self._role.is_on_a_node
         # With exec, a signal reaches the job and not only its shell.
         return (
-            f"exec {python} -P -m settled.running.jobs.command {'--defer-failures ' * defers}"
+            f"exec {python} -P -m settled.running.workers.command {'--defer-failures ' * defers}"
             "--plan={input.plan:q} --log={log:q} --threads {threads} --parent $PPID "
             f"-- {step} {{output:q}}"
         )

@@ -20,7 +20,7 @@ import psutil
 
 from settled import resources
 from settled.notes import RELAY_MARK, RELAY_VARIABLE, Kind
-from settled.running.jobs.lifeline import heeded_signals
+from settled.running.workers.lifeline import heeded_signals
 from settled.spec.config.overrides import read_config
 from settled.store.folders import Folders
 
@@ -110,7 +110,7 @@ def _forwarding_signals(process: subprocess.Popen[str], ending: Ending) -> Itera
         process.send_signal(signal.SIGINT if cancel else signal.SIGTERM)
         with suppress(psutil.Error):  # the stock executor passes no signal on
             for child in psutil.Process(process.pid).children():
-                if "settled.running.jobs.command" in child.cmdline():
+                if "settled.running.workers.command" in child.cmdline():
                     child.terminate()
 
     with ExitStack() as stack:

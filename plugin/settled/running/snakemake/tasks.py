@@ -4,7 +4,7 @@ from pathlib import Path
 
 from snakemake_interface_executor_plugins.jobs import JobExecutorInterface
 
-from settled.running.jobs.task import Step, Task
+from settled.running.workers.task import Step, Task
 from settled.store.folders import Folders
 
 

@@ -1,7 +1,6 @@
 """The CPU backend."""
 
 import ctypes
-import os
 import platform
 import re
 from contextlib import suppress
@@ -20,10 +19,6 @@ from settled.engines.native.compiling.known_answers import refuse_wrong_answers
 from settled.engines.native.compiling.program import Program
 from settled.errors import NodeFault
 from settled.hashing import hash_json
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _processor_name() -> str:

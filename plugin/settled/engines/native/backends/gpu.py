@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from settled.engines.native.abi import ANSWER_COUNT, Mailbox, Sizes
 from settled.engines.native.backends.backend import MOST_SIDE_BY_SIDE, Backend, Geometry, Kernel
-from settled.engines.native.backends.cpu import usable_cores
 from settled.engines.native.backends.cuda_errors import launch_fault, machine_fault
 from settled.engines.native.backends.memory import ALIGNMENT
 from settled.engines.native.compiling import nvrtc
@@ -22,6 +21,7 @@ from settled.engines.native.compiling.known_answers import refuse_wrong_answers
 from settled.engines.native.compiling.nvrtc_library import nvrtc_for
 from settled.engines.native.compiling.program import Program
 from settled.errors import ChunkError, SettledError
+from settled.machine import usable_cores
 
 _OLDEST_ARCHITECTURE = 70
 _WATCHDOG_LAUNCH_SECONDS = 0.5

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from settled.engines.native.compiling.cache import cached
+from settled.cache import cached
 from settled.engines.native.compiling.program import DRIVERS, Program
 from settled.errors import NodeFault
 

@@ -5,7 +5,7 @@ import re
 import struct
 from typing import NamedTuple
 
-from settled.engines.native.compiling.cache import CHECKSUM_BYTES, cached
+from settled.cache import CHECKSUM_BYTES, cached
 from settled.engines.native.compiling.nvrtc_library import NEWEST_CUDA, Nvrtc, nvrtc_for
 from settled.engines.native.compiling.program import DRIVERS, Program
 from settled.errors import NodeFault

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from settled import resources
-from settled.engines.native.compiling.cache import cache_folder
+from settled.cache import cache_folder
 from settled.engines.native.generated.abi_check import generate_abi_check
 from settled.engines.native.generated.header import generate_header
 from settled.errors import SettledError

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from settled.engines.native.compiling.cache import cached
+from settled.cache import cached
 from settled.engines.native.compiling.cxx import Compiler, compile_program, find_compiler
 from settled.engines.native.compiling.program import Program
 from settled.errors import SettledError

@@ -10,10 +10,10 @@ from typing import get_args
 from settled.errors import NodeFault
 from settled.notes import note
 from settled.orphans import when_orphaned
-from settled.running.jobs.lifeline import heeded_signals
-from settled.running.jobs.pool import Pool
-from settled.running.jobs.supervisor import Supervisor
-from settled.running.jobs.task import Step, Task
+from settled.running.workers.lifeline import heeded_signals
+from settled.running.workers.pool import Pool
+from settled.running.workers.supervisor import Supervisor
+from settled.running.workers.task import Step, Task
 from settled.store.bookkeeping.receipts import write_receipt
 
 TRY_AGAIN = 75  # EX_TEMPFAIL

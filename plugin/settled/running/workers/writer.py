@@ -16,8 +16,8 @@ from settled.plan.sweep import Sweep
 from settled.results.tables.sources import MissingWork
 from settled.results.tables.tables import aggregate
 from settled.results.text.table import answer_file, warning_groups
-from settled.running.jobs.serving import serve
-from settled.running.jobs.task import Task, summarised
+from settled.running.workers.serving import serve
+from settled.running.workers.task import Task, summarised
 from settled.spec.config.plots import Plots
 from settled.store.bookkeeping.plan_file import open_plan
 from settled.store.bookkeeping.receipts import read_receipt

@@ -10,11 +10,11 @@ from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.solver import Solver, solver_of
 from settled.plan.stop_rule import StopRule, stop_rule_for
-from settled.running.jobs.lifeline import Lifeline
 from settled.running.jobs.other_jobs import PlannedJobs
-from settled.running.jobs.serving import Send
 from settled.running.jobs.solving import runner_for
-from settled.running.jobs.task import SEVERAL_CHUNKS, Task
+from settled.running.workers.lifeline import Lifeline
+from settled.running.workers.serving import Send
+from settled.running.workers.task import SEVERAL_CHUNKS, Task
 from settled.spec.config.schema import Config, Execution
 from settled.spec.points.chunk import Chunk
 from settled.store.bookkeeping.locks import claim_job

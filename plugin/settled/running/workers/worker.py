@@ -1,13 +1,13 @@
 """The process that runs model code."""
 
 from settled.imports import keep_out_pandas
-from settled.running.jobs.lifeline import Lifeline
-from settled.running.jobs.serving import Send, Service, serve
+from settled.running.workers.lifeline import Lifeline
+from settled.running.workers.serving import Send, Service, serve
 
 
 def _open_session(lifeline: Lifeline, send: Send) -> Service:
     keep_out_pandas()
-    from settled.running.jobs.session import Session
+    from settled.running.workers.session import Session
 
     return Session(lifeline, send)
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from settled.engines.gpus.claims import claim_device
 from settled.engines.gpus.devices import gpus_to_use
 from settled.errors import NodeFault, SettledError
-from settled.running.jobs.lifeline import STOP_SIGNALS
-from settled.running.jobs.pool import WRITER, Pool, Role, Worker
-from settled.running.jobs.task import SEVERAL_CHUNKS, Outcome, Task, as_node_fault
+from settled.running.workers.lifeline import STOP_SIGNALS
+from settled.running.workers.pool import WRITER, Pool, Role, Worker
+from settled.running.workers.task import SEVERAL_CHUNKS, Outcome, Task, as_node_fault
 from settled.store.bookkeeping.failures import Failure, forget_failure, read_failure, record_failure
 from settled.store.bookkeeping.live import withdraw_live
 from settled.store.bookkeeping.plan_file import open_plan, take_up_plan

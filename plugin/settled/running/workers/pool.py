@@ -18,18 +18,18 @@ from typing import NamedTuple
 from settled.engines.gpus.claims import claim_device
 from settled.engines.gpus.devices import VISIBLE, Device, gpus_to_use
 from settled.errors import SettledError
-from settled.running.jobs.task import Outcome, Task
+from settled.running.workers.task import Outcome, Task
 
 
 class Role(NamedTuple):
     """Workers of one role can stand in for each other."""
 
-    module: str = "settled.running.jobs.worker"
+    module: str = "settled.running.workers.worker"
     device: Device | None = None
     share: int = 0
 
 
-WRITER = Role("settled.running.jobs.writer")
+WRITER = Role("settled.running.workers.writer")
 
 
 @dataclass

@@ -9,15 +9,11 @@ from contextlib import suppress
 from typing import Any, NoReturn, Protocol
 
 from settled import notes
-from settled.errors import DeviceFault, NodeFault, SettledError
-from settled.running.jobs.lifeline import Lifeline
-from settled.running.jobs.task import Task, as_node_fault
+from settled.errors import DeviceFault, Interrupted, NodeFault, SettledError
+from settled.running.workers.lifeline import Lifeline
+from settled.running.workers.task import Task, as_node_fault
 
 Send = Callable[..., None]
-
-
-class Interrupted(Exception):
-    """The job was asked to stop, and has committed its work."""
 
 
 class Service(Protocol):

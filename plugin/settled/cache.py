@@ -1,4 +1,4 @@
-"""Compiled code, kept by content."""
+"""What is slow to make, such as compiled code, kept by content."""
 
 import atexit
 import hashlib

@@ -1,0 +1,1 @@
+"""The processes that carry out tasks, and those that supervise them."""
