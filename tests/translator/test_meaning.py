@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from settled.frontends.python.translator.typing.scopes import UNFORESEEN
+from settled.frontends.python.translator.syntax.scopes import UNFORESEEN
 from support.programs import meanings as programs
 from support.programs.cases import differences, lines_of, refusal_of, translated
 from support.programs.meanings import PRELUDE

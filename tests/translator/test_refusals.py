@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from settled import SettledError
-from settled.frontends.python.translator.typing.scopes import UNFORESEEN
+from settled.frontends.python.translator.syntax.scopes import UNFORESEEN
 from support.programs.generator import ill_typed_program
 from support.programs.grammar import PARAMS, PRELUDE
 from support.python_models import sweep_of, write_python

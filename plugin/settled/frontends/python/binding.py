@@ -19,11 +19,11 @@ from settled.frontends.python.params import kinds_of, table_columns, values_give
 from settled.frontends.python.preparation import Preparation
 from settled.frontends.python.python_model import PythonModel, flavour_key
 from settled.frontends.python.signature import Kind, Slot, model_slots, slots_of
+from settled.frontends.python.translator.meaning.builder import NeedsValues, Options
 from settled.frontends.python.translator.reading.capsule import capture
 from settled.frontends.python.translator.reading.libraries import without_numba
 from settled.frontends.python.translator.scalars import DOUBLE, Type, joined
 from settled.frontends.python.translator.translation import Translation
-from settled.frontends.python.translator.typing.builder import NeedsValues, Options
 from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.parts import PER_POINT, Parameter

@@ -12,9 +12,9 @@ import numpy as np
 from settled.errors import SettledError
 from settled.frontends.python.python_model import PythonModel
 from settled.frontends.python.signature import Kind
+from settled.frontends.python.translator.meaning.builder import NeedsValues
 from settled.frontends.python.translator.places import TypeEffect
 from settled.frontends.python.translator.scalars import INT
-from settled.frontends.python.translator.typing.builder import NeedsValues
 from settled.spec.model import Flavour
 from settled.spec.points.array_names import is_held
 from settled.spec.points.arrays import Arrays

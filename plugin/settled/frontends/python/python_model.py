@@ -10,13 +10,13 @@ from settled.errors import SettledError
 from settled.frontends.cpp.cxx_names import cxx_name
 from settled.frontends.cpp.sources import MAIN
 from settled.frontends.python.joined_flavours import joined_code
+from settled.frontends.python.translator.meaning.builder import Options
 from settled.frontends.python.translator.passes.ranges import SMALL
 from settled.frontends.python.translator.places import Place
 from settled.frontends.python.translator.reading.capsule import Source
 from settled.frontends.python.translator.reading.identity import normal_form
 from settled.frontends.python.translator.scalars import INT, Type
 from settled.frontends.python.translator.translation import Argument, Translation, translate
-from settled.frontends.python.translator.typing.builder import Options
 from settled.frontends.python.translator.writing.tilted import TILT_EVENT, TILT_PARAMS
 from settled.hashing import hash_json
 from settled.spec.declaration.declaration import Declaration

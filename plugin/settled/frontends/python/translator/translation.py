@@ -10,7 +10,17 @@ from typing import Any
 import numpy as np
 
 from settled.frontends.python.translator.form import Block, Fault, Parameter, Storage, Var, storages
-from settled.frontends.python.translator.noting import NotingCaller
+from settled.frontends.python.translator.meaning.builder import (
+    Builder,
+    Ended,
+    Lessons,
+    Options,
+    Restart,
+)
+from settled.frontends.python.translator.meaning.memory import constant_array, outside_array
+from settled.frontends.python.translator.meaning.outputs import Output, write_outputs
+from settled.frontends.python.translator.meaning.values import Generator, Value
+from settled.frontends.python.translator.meaning.widening import refuse_lost_effects
 from settled.frontends.python.translator.operations import constant
 from settled.frontends.python.translator.passes.exponents import mark_tame_exponents
 from settled.frontends.python.translator.passes.jumps import thread_jumps
@@ -30,20 +40,10 @@ from settled.frontends.python.translator.passes.ties import take_out_data
 from settled.frontends.python.translator.places import Place, Refusal, TypeEffect
 from settled.frontends.python.translator.reading.capsule import Source
 from settled.frontends.python.translator.scalars import Type
-from settled.frontends.python.translator.typing.builder import (
-    Builder,
-    Ended,
-    Lessons,
-    Options,
-    Restart,
-)
-from settled.frontends.python.translator.typing.calls import Caller
-from settled.frontends.python.translator.typing.chains import fail_at_end
-from settled.frontends.python.translator.typing.memory import constant_array, outside_array
-from settled.frontends.python.translator.typing.outputs import Output, write_outputs
-from settled.frontends.python.translator.typing.scopes import Unit
-from settled.frontends.python.translator.typing.values import Generator, Value
-from settled.frontends.python.translator.typing.widening import refuse_lost_effects
+from settled.frontends.python.translator.syntax.calls import Caller
+from settled.frontends.python.translator.syntax.chains import fail_at_end
+from settled.frontends.python.translator.syntax.noting import NotingCaller
+from settled.frontends.python.translator.syntax.scopes import Unit
 from settled.frontends.python.translator.writing.program import write_chain, write_model
 from settled.frontends.python.translator.writing.statements import Writer
 from settled.frontends.python.translator.writing.tilted import write_tilted

@@ -1,19 +1,19 @@
 """Reads the arguments that many functions share: flags, axes, shapes and dtypes."""
 
 from settled.frontends.python.translator.form import Const
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import BOOL, DTYPES, INT, Type, sized
-from settled.frontends.python.translator.typing import memory
-from settled.frontends.python.translator.typing.arithmetic import integer
-from settled.frontends.python.translator.typing.builder import Builder
-from settled.frontends.python.translator.typing.iteration import spelt_out, truth_of
-from settled.frontends.python.translator.typing.values import (
+from settled.frontends.python.translator.meaning import memory
+from settled.frontends.python.translator.meaning.arithmetic import integer
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.iteration import spelt_out, truth_of
+from settled.frontends.python.translator.meaning.values import (
     Index,
     Library,
     Value,
     described,
     is_number,
 )
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import BOOL, DTYPES, INT, Type, sized
 
 
 def fixed(b: Builder, given: Value, name: str) -> Const:

@@ -6,11 +6,8 @@ from settled.frontends.python.translator.form import Operand
 from settled.frontends.python.translator.library.functions import rounded_to
 from settled.frontends.python.translator.library.registry import Written, enter, handles
 from settled.frontends.python.translator.library.written import sequences
-from settled.frontends.python.translator.operations import constant
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import BOOL, INT
-from settled.frontends.python.translator.typing import arithmetic, iteration
-from settled.frontends.python.translator.typing.arithmetic import (
+from settled.frontends.python.translator.meaning import arithmetic, iteration
+from settled.frontends.python.translator.meaning.arithmetic import (
     alike,
     cast,
     converted,
@@ -18,13 +15,16 @@ from settled.frontends.python.translator.typing.arithmetic import (
     number,
     present,
 )
-from settled.frontends.python.translator.typing.builder import ZERO, Builder
-from settled.frontends.python.translator.typing.complexes import paired
-from settled.frontends.python.translator.typing.evaluation import lasting
-from settled.frontends.python.translator.typing.indexing import key_of
-from settled.frontends.python.translator.typing.iteration import gathered, spelt_out
-from settled.frontends.python.translator.typing.operators import absolute, binary
-from settled.frontends.python.translator.typing.values import Record, Value, Word, behaviour_of
+from settled.frontends.python.translator.meaning.builder import ZERO, Builder
+from settled.frontends.python.translator.meaning.complexes import paired
+from settled.frontends.python.translator.meaning.indexing import key_of
+from settled.frontends.python.translator.meaning.iteration import gathered, spelt_out
+from settled.frontends.python.translator.meaning.operators import absolute, binary
+from settled.frontends.python.translator.meaning.values import Record, Value, Word, behaviour_of
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import BOOL, INT
+from settled.frontends.python.translator.syntax.evaluation import lasting
 
 builtin = partial(handles, home="builtins")
 

@@ -37,9 +37,9 @@ from settled.frontends.python.translator.library.written import (  # noqa: F401
     statistics,
     t_tests,
 )
+from settled.frontends.python.translator.meaning import values
+from settled.frontends.python.translator.meaning.values import described
 from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.typing import values
-from settled.frontends.python.translator.typing.values import described
 
 _CLASSES = {
     "Generator": "numpy.random.Generator",

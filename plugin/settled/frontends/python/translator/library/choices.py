@@ -8,13 +8,11 @@ from settled.frontends.python.translator.library.arguments import flag, shape_gi
 from settled.frontends.python.translator.library.draws import UNNOTED, draw, method, noted, sized
 from settled.frontends.python.translator.library.registry import Written
 from settled.frontends.python.translator.library.written import covariances, vectors
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import DOUBLE, INT, Type
-from settled.frontends.python.translator.typing import arrays, indexing, iteration, lists, memory
-from settled.frontends.python.translator.typing.arithmetic import converted, integer, number
-from settled.frontends.python.translator.typing.builder import ONE, TRUE, ZERO, Builder
-from settled.frontends.python.translator.typing.control import count_up
-from settled.frontends.python.translator.typing.values import (
+from settled.frontends.python.translator.meaning import arrays, indexing, iteration, lists, memory
+from settled.frontends.python.translator.meaning.arithmetic import converted, integer, number
+from settled.frontends.python.translator.meaning.builder import ONE, TRUE, ZERO, Builder
+from settled.frontends.python.translator.meaning.control import count_up
+from settled.frontends.python.translator.meaning.values import (
     Generator,
     Index,
     Items,
@@ -26,6 +24,8 @@ from settled.frontends.python.translator.typing.values import (
     Word,
     is_number,
 )
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import DOUBLE, INT, Type
 
 _ROUNDING = {"float32": 3.45e-4}  # how far NumPy lets probabilities sum from 1
 _DOUBLE_ROUNDING = 1.5e-8

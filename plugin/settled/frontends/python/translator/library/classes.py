@@ -9,19 +9,19 @@ import numpy as np
 from settled.frontends.python.translator.form import Const, Var
 from settled.frontends.python.translator.library.arguments import type_named
 from settled.frontends.python.translator.library.registry import handles
-from settled.frontends.python.translator.operations import constant
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.reading.capsule import OWN_CLASSES
-from settled.frontends.python.translator.scalars import INT, Type
-from settled.frontends.python.translator.typing import values
-from settled.frontends.python.translator.typing.builder import Builder
-from settled.frontends.python.translator.typing.values import (
+from settled.frontends.python.translator.meaning import values
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.values import (
     Library,
     Named,
     Value,
     described,
     is_number,
 )
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.reading.capsule import OWN_CLASSES
+from settled.frontends.python.translator.scalars import INT, Type
 
 _HOMES = {"builtins": builtins, "numbers": numbers, "numpy": np}
 

@@ -5,15 +5,14 @@ from collections.abc import Iterable
 from functools import partial
 
 from settled.frontends.python.translator.library.registry import enter, handles
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.typing import lists
-from settled.frontends.python.translator.typing.builder import MINUS_ONE, ONE, ZERO, Builder
-from settled.frontends.python.translator.typing.comparisons import comparison
-from settled.frontends.python.translator.typing.control import count_up, when
-from settled.frontends.python.translator.typing.indexing import key_of, position_in
-from settled.frontends.python.translator.typing.iteration import each, gathered, key_value
-from settled.frontends.python.translator.typing.objects import refuse_as_key
-from settled.frontends.python.translator.typing.values import (
+from settled.frontends.python.translator.meaning import lists
+from settled.frontends.python.translator.meaning.builder import MINUS_ONE, ONE, ZERO, Builder
+from settled.frontends.python.translator.meaning.comparisons import comparison
+from settled.frontends.python.translator.meaning.control import count_up, when
+from settled.frontends.python.translator.meaning.indexing import key_of, position_in
+from settled.frontends.python.translator.meaning.iteration import each, gathered, key_value
+from settled.frontends.python.translator.meaning.objects import refuse_as_key
+from settled.frontends.python.translator.meaning.values import (
     Entries,
     Items,
     Library,
@@ -22,6 +21,7 @@ from settled.frontends.python.translator.typing.values import (
     Set,
     Value,
 )
+from settled.frontends.python.translator.places import Refusal
 
 of_lists, of_dicts = partial(handles, home="list"), partial(handles, home="dict")
 

@@ -6,9 +6,9 @@ from inspect import signature
 from settled.frontends.python.translator.library.promotion import narrow_type, widened
 from settled.frontends.python.translator.library.registry import WithParameters, Written, enter
 from settled.frontends.python.translator.library.written import Double, densities
+from settled.frontends.python.translator.meaning.builder import ONE, ZERO, Builder
+from settled.frontends.python.translator.meaning.values import Generator, Value
 from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.typing.builder import ONE, ZERO, Builder
-from settled.frontends.python.translator.typing.values import Generator, Value
 
 # Each method: the standard form's function that it needs, and how `loc` and `scale` change that.
 _SHARED = {"cdf": ("cdf", densities.probability), "sf": ("sf", densities.probability)}

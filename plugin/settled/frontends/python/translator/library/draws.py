@@ -10,17 +10,17 @@ from settled.frontends.python.translator.library.promotion import Widening
 from settled.frontends.python.translator.library.registry import WithParameters, enter, handles
 from settled.frontends.python.translator.library.toolkit import tried
 from settled.frontends.python.translator.library.written import laws
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import DOUBLE, INT, Type
-from settled.frontends.python.translator.typing import arrays, memory
-from settled.frontends.python.translator.typing.arithmetic import (
+from settled.frontends.python.translator.meaning import arrays, memory
+from settled.frontends.python.translator.meaning.arithmetic import (
     arithmetic,
     cast,
     compare,
     converted,
 )
-from settled.frontends.python.translator.typing.builder import ONE, ZERO, Builder, fitting
-from settled.frontends.python.translator.typing.values import Generator, Index, Value, is_number
+from settled.frontends.python.translator.meaning.builder import ONE, ZERO, Builder, fitting
+from settled.frontends.python.translator.meaning.values import Generator, Index, Value, is_number
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import DOUBLE, INT, Type
 
 Law = Callable[..., Operand]  # draws one number, from the builder and numbers
 

@@ -3,11 +3,11 @@
 from settled.errors import suggestion
 from settled.frontends.python.translator.form import Effect
 from settled.frontends.python.translator.library.registry import handles
+from settled.frontends.python.translator.meaning.arithmetic import integer, number
+from settled.frontends.python.translator.meaning.builder import Builder, fitting
+from settled.frontends.python.translator.meaning.values import Generator, Tallies, TeamRange, Value
 from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.scalars import joined
-from settled.frontends.python.translator.typing.arithmetic import integer, number
-from settled.frontends.python.translator.typing.builder import Builder, fitting
-from settled.frontends.python.translator.typing.values import Generator, Tallies, TeamRange, Value
 
 
 @handles("emit", "Generator")

@@ -8,11 +8,8 @@ from functools import partial, reduce
 from settled.frontends.python.translator.form import Operand
 from settled.frontends.python.translator.library.registry import Handler, Written, enter, handles
 from settled.frontends.python.translator.library.written import editing, products
-from settled.frontends.python.translator.operations import constant
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import BOOL, INT, promoted
-from settled.frontends.python.translator.typing import arithmetic
-from settled.frontends.python.translator.typing.arithmetic import (
+from settled.frontends.python.translator.meaning import arithmetic
+from settled.frontends.python.translator.meaning.arithmetic import (
     as_float,
     cast,
     compare,
@@ -20,10 +17,13 @@ from settled.frontends.python.translator.typing.arithmetic import (
     select,
     truth,
 )
-from settled.frontends.python.translator.typing.arrays import elementwise
-from settled.frontends.python.translator.typing.builder import Builder
-from settled.frontends.python.translator.typing.operators import ARITHMETIC
-from settled.frontends.python.translator.typing.values import Lazy, Library, Value
+from settled.frontends.python.translator.meaning.arrays import elementwise
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.operators import ARITHMETIC
+from settled.frontends.python.translator.meaning.values import Lazy, Library, Value
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import BOOL, INT, promoted
 
 OnNumbers = Callable[..., Operand]
 

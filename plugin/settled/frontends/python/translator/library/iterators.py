@@ -7,22 +7,22 @@ from functools import partial, reduce
 from settled.frontends.python.translator.form import Const, Operand
 from settled.frontends.python.translator.library.arguments import fixed, flag
 from settled.frontends.python.translator.library.registry import handles
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import INT
-from settled.frontends.python.translator.typing import lists, memory
-from settled.frontends.python.translator.typing.arithmetic import integer
-from settled.frontends.python.translator.typing.builder import FALSE, ONE, ZERO, Builder
-from settled.frontends.python.translator.typing.control import count_up
-from settled.frontends.python.translator.typing.indexing import range_length
-from settled.frontends.python.translator.typing.iteration import (
+from settled.frontends.python.translator.meaning import lists, memory
+from settled.frontends.python.translator.meaning.arithmetic import integer
+from settled.frontends.python.translator.meaning.builder import FALSE, ONE, ZERO, Builder
+from settled.frontends.python.translator.meaning.control import count_up
+from settled.frontends.python.translator.meaning.indexing import range_length
+from settled.frontends.python.translator.meaning.iteration import (
     counted,
     each,
     gathered,
     is_spelt_out,
     spelt_out,
 )
-from settled.frontends.python.translator.typing.one_shot import one_shot, taken
-from settled.frontends.python.translator.typing.values import Counted, Stream, Value
+from settled.frontends.python.translator.meaning.one_shot import one_shot, taken
+from settled.frontends.python.translator.meaning.values import Counted, Stream, Value
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT
 
 builtin = partial(handles, home="builtins")
 Body = Callable[[Value], None]

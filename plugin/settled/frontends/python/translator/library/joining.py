@@ -12,19 +12,17 @@ from settled.frontends.python.translator.library.arguments import (
 )
 from settled.frontends.python.translator.library.registry import Written, enter, handles
 from settled.frontends.python.translator.library.written import editing
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import INT, promoted
-from settled.frontends.python.translator.typing import arrays, indexing, memory
-from settled.frontends.python.translator.typing.arithmetic import converted, integer
-from settled.frontends.python.translator.typing.arrays import (
+from settled.frontends.python.translator.meaning import arrays, indexing, memory
+from settled.frontends.python.translator.meaning.arithmetic import converted, integer
+from settled.frontends.python.translator.meaning.arrays import (
     as_array,
     flattened,
     reshaped,
     transposed,
 )
-from settled.frontends.python.translator.typing.builder import ONE, ZERO, Builder
-from settled.frontends.python.translator.typing.iteration import spelt_out
-from settled.frontends.python.translator.typing.values import (
+from settled.frontends.python.translator.meaning.builder import ONE, ZERO, Builder
+from settled.frontends.python.translator.meaning.iteration import spelt_out
+from settled.frontends.python.translator.meaning.values import (
     Array,
     Index,
     Value,
@@ -32,6 +30,8 @@ from settled.frontends.python.translator.typing.values import (
     bound,
     is_number,
 )
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT, promoted
 
 
 def _moved(

@@ -7,10 +7,8 @@ from settled.frontends.python.translator.form import Const, Operand
 from settled.frontends.python.translator.library.arguments import flag, shape_given, type_named
 from settled.frontends.python.translator.library.registry import enter, handles
 from settled.frontends.python.translator.library.shapes import contiguous
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import BOOL, DTYPES, INT, promoted
-from settled.frontends.python.translator.typing import arrays, indexing, memory
-from settled.frontends.python.translator.typing.arithmetic import (
+from settled.frontends.python.translator.meaning import arrays, indexing, memory
+from settled.frontends.python.translator.meaning.arithmetic import (
     arithmetic,
     as_float,
     cast,
@@ -20,16 +18,16 @@ from settled.frontends.python.translator.typing.arithmetic import (
     present,
     select,
 )
-from settled.frontends.python.translator.typing.arrays import (
+from settled.frontends.python.translator.meaning.arrays import (
     as_array,
     assignable,
     elementwise,
     is_array_like,
 )
-from settled.frontends.python.translator.typing.builder import ONE, TRUE, ZERO, Builder
-from settled.frontends.python.translator.typing.indexing import range_length
-from settled.frontends.python.translator.typing.iteration import gathered
-from settled.frontends.python.translator.typing.values import (
+from settled.frontends.python.translator.meaning.builder import ONE, TRUE, ZERO, Builder
+from settled.frontends.python.translator.meaning.indexing import range_length
+from settled.frontends.python.translator.meaning.iteration import gathered
+from settled.frontends.python.translator.meaning.values import (
     Array,
     Counted,
     Index,
@@ -41,6 +39,8 @@ from settled.frontends.python.translator.typing.values import (
     as_listed,
     is_number,
 )
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import BOOL, DTYPES, INT, promoted
 
 _FIFTY = Const(50, INT)
 

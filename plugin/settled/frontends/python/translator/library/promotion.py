@@ -18,11 +18,11 @@ from settled.frontends.python.translator.library.registry import (
 )
 from settled.frontends.python.translator.library.toolkit import mapped, tried
 from settled.frontends.python.translator.library.written import Double, Real, Whole
+from settled.frontends.python.translator.meaning import arrays
+from settled.frontends.python.translator.meaning.arithmetic import cast, converted
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.values import Value, is_number
 from settled.frontends.python.translator.scalars import INT, Type
-from settled.frontends.python.translator.typing import arrays
-from settled.frontends.python.translator.typing.arithmetic import cast, converted
-from settled.frontends.python.translator.typing.builder import Builder
-from settled.frontends.python.translator.typing.values import Value, is_number
 
 
 def narrow_type(b: Builder, value: Value) -> Type | None:

@@ -9,19 +9,16 @@ from settled.frontends.python.translator.library.making import astype
 from settled.frontends.python.translator.library.registry import Written, enter, handles
 from settled.frontends.python.translator.library.toolkit import tried
 from settled.frontends.python.translator.library.written import lines, sorting
-from settled.frontends.python.translator.operations import constant
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import INT, sized
-from settled.frontends.python.translator.typing import arrays, memory
-from settled.frontends.python.translator.typing.arithmetic import cast
-from settled.frontends.python.translator.typing.arrays import (
+from settled.frontends.python.translator.meaning import arrays, memory
+from settled.frontends.python.translator.meaning.arithmetic import cast
+from settled.frontends.python.translator.meaning.arrays import (
     as_array,
     flattened,
     reshaped,
     transposed,
 )
-from settled.frontends.python.translator.typing.builder import FALSE, MINUS_ONE, ONE, ZERO, Builder
-from settled.frontends.python.translator.typing.values import (
+from settled.frontends.python.translator.meaning.builder import FALSE, MINUS_ONE, ONE, ZERO, Builder
+from settled.frontends.python.translator.meaning.values import (
     Array,
     Index,
     Lazy,
@@ -30,6 +27,9 @@ from settled.frontends.python.translator.typing.values import (
     View,
     is_number,
 )
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT, sized
 
 
 def _lane(b: Builder, array: Array, axis: int, others: Index) -> Array:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from inspect import Parameter, Signature
 from typing import Any, TypeVar
 
-from settled.frontends.python.translator.typing.builder import Builder
-from settled.frontends.python.translator.typing.values import Value
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.values import Value
 
 Handler = Callable[..., Value]  # takes the builder, and then the call's arguments
 F = TypeVar("F", bound=Handler)

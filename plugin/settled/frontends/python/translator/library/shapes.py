@@ -10,19 +10,19 @@ from settled.frontends.python.translator.library.arguments import (
     shape_given,
 )
 from settled.frontends.python.translator.library.registry import enter, handles
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import INT
-from settled.frontends.python.translator.typing import arrays, indexing, memory
-from settled.frontends.python.translator.typing.arithmetic import integer
-from settled.frontends.python.translator.typing.arrays import (
+from settled.frontends.python.translator.meaning import arrays, indexing, memory
+from settled.frontends.python.translator.meaning.arithmetic import integer
+from settled.frontends.python.translator.meaning.arrays import (
     as_array,
     flattened,
     is_one,
     reshaped,
     transposed,
 )
-from settled.frontends.python.translator.typing.builder import MINUS_ONE, ONE, ZERO, Builder
-from settled.frontends.python.translator.typing.values import Array, Index, Lazy, List, Value, View
+from settled.frontends.python.translator.meaning.builder import MINUS_ONE, ONE, ZERO, Builder
+from settled.frontends.python.translator.meaning.values import Array, Index, Lazy, List, Value, View
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT
 
 _ALL = slice(None)
 

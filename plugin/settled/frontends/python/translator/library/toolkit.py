@@ -6,15 +6,15 @@ from functools import partial, reduce
 from settled.frontends.python.translator.form import Const, Effect, Operand, Var
 from settled.frontends.python.translator.library.arguments import fixed
 from settled.frontends.python.translator.library.registry import enter, handles
+from settled.frontends.python.translator.meaning import arrays, memory
+from settled.frontends.python.translator.meaning.arithmetic import as_float, cast, compare, number
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.comparisons import precedes
+from settled.frontends.python.translator.meaning.iteration import truth_of
+from settled.frontends.python.translator.meaning.values import Value
 from settled.frontends.python.translator.passes.ties import DATUM
 from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.scalars import DOUBLE, promoted
-from settled.frontends.python.translator.typing import arrays, memory
-from settled.frontends.python.translator.typing.arithmetic import as_float, cast, compare, number
-from settled.frontends.python.translator.typing.builder import Builder
-from settled.frontends.python.translator.typing.comparisons import precedes
-from settled.frontends.python.translator.typing.iteration import truth_of
-from settled.frontends.python.translator.typing.values import Value
 
 _CANCELS_BEYOND = {"float64": 100_000, "float32": 100}  # where 1e-9 and 1e-4 are lost
 

@@ -7,9 +7,7 @@ from settled.frontends.python.translator.form import Const, Operand
 from settled.frontends.python.translator.library.arguments import type_named
 from settled.frontends.python.translator.library.draws import draw, method, sized
 from settled.frontends.python.translator.library.toolkit import corrected
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import INT, Type
-from settled.frontends.python.translator.typing.arithmetic import (
+from settled.frontends.python.translator.meaning.arithmetic import (
     arithmetic,
     cast,
     compare,
@@ -17,8 +15,10 @@ from settled.frontends.python.translator.typing.arithmetic import (
     number,
     truth,
 )
-from settled.frontends.python.translator.typing.builder import FALSE, TRUE, ZERO, Builder
-from settled.frontends.python.translator.typing.values import Generator, Value
+from settled.frontends.python.translator.meaning.builder import FALSE, TRUE, ZERO, Builder
+from settled.frontends.python.translator.meaning.values import Generator, Value
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT, Type
 
 _WORD = scalars.sized("uint64")
 

@@ -23,7 +23,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.errors import SettledError
-from settled.frontends.python.translator.names import read_by
+from settled.frontends.python.translator.meaning.values import Library
 from settled.frontends.python.translator.places import Place
 from settled.frontends.python.translator.reading import classes
 from settled.frontends.python.translator.reading.libraries import (
@@ -33,9 +33,9 @@ from settled.frontends.python.translator.reading.libraries import (
     library_name,
     without_numba,
 )
+from settled.frontends.python.translator.reading.names import read_by
 from settled.frontends.python.translator.reading.trees import Function, text_of, tree_of
 from settled.frontends.python.translator.scalars import DTYPES
-from settled.frontends.python.translator.typing.values import Library
 
 Constant = Any
 Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Collection
 from typing import Any
 
-from settled.frontends.python.translator.names import locals_of
 from settled.frontends.python.translator.reading.capsule import (
     MEMBER,
     OWN_CLASSES,
@@ -12,6 +11,7 @@ from settled.frontends.python.translator.reading.capsule import (
     Constant,
     Source,
 )
+from settled.frontends.python.translator.reading.names import locals_of
 
 _SILENT_FIELDS = ("ctx", "kind", "type_comment", "type_params", "conversion", "format_spec")
 

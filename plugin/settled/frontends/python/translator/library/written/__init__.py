@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy
 
-from settled.frontends.python.translator.typing.values import Library
+from settled.frontends.python.translator.meaning.values import Library
 
 Array: TypeAlias = Any
 Function: TypeAlias = Any

@@ -1,0 +1,212 @@
+"""Operators on numbers, with Python's meaning or a fault."""
+
+from dataclasses import replace
+
+from settled.frontends.python.translator.form import Const, Operand
+from settled.frontends.python.translator.meaning.builder import Builder, fitting
+from settled.frontends.python.translator.meaning.values import Maybe, Value, described, is_number
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import BOOL, INT, Type, joined, promoted
+
+_BITWISE = ("bit_and", "bit_or", "bit_xor")
+_SHIFTS = ("shift_left", "shift_right")
+_WRAPPING = ("add", "subtract", "multiply", "power", "shift_left")
+_TURNED = {"greater": "less", "greater_equal": "less_equal"}
+_BY_ZERO = "ZeroDivisionError: division by zero"
+
+
+def present(b: Builder, value: Value) -> Value:
+    if isinstance(value, Maybe):
+        b.insist(value.present, "TypeError: this is None")
+        return value.value
+    return value
+
+
+def number(b: Builder, value: Value) -> Operand:
+    if is_number(value := present(b, value)):
+        return value
+    raise Refusal(f"this must be a number, and it is {described(value)}. Use a number here.")
+
+
+def integer(b: Builder, value: Value) -> Operand:
+    if (given := number(b, value)).type.is_float:
+        raise Refusal(
+            "this must be an integer, and it is a float on at least one path. Use int(...), or "
+            "`//` in place of `/`; a parameter may need the annotation `int`."
+        )
+    return converted(b, given, INT)
+
+
+def cast(b: Builder, x: Operand, type: Type) -> Operand:
+    """As C does: an integer wraps."""
+    if x.type == type:
+        return x
+    if x.type.is_float and type.is_integer:
+        b.depends_on_type("truncation")
+    if isinstance(x, Const) and type.is_float and abs(x.value) > 1e308 and x.type.is_integer:
+        raise Refusal("this integer is too large for a float. Use a smaller one, or logarithms.")
+    return b.op("cast", fitting(x) if type == INT.numpy else x, type=type)
+
+
+def converted(b: Builder, x: Operand, type: Type) -> Operand:
+    """With a fault if the value does not fit an integer type."""
+    if type.is_integer and x.type.is_float:
+        low, high = type.limits
+        whole = b.op("trunc", x)
+        above = b.test("less_equal", constant(low, x.type), whole)
+        fits = b.both(above, b.test("less", whole, constant(high + 1, x.type)))
+        b.check(fits, f"ValueError: cannot convert {{}} to an integer of {type.size * 8} bits", x)
+    elif type.is_integer and x.type.is_integer and not type.holds(x.type):
+        least, most = (Const(limit, INT) for limit in type.limits)
+        fits = b.both(compare(b, "less_equal", least, x), compare(b, "less_equal", x, most))
+        b.check(fits, f"OverflowError: {{}} is out of bounds for {type.dtype}", x)
+    return cast(b, x, type)
+
+
+def as_float(b: Builder, x: Operand) -> Operand:
+    return x if x.type.is_float else cast(b, x, replace(b.real, python=x.type.python))
+
+
+def truth(b: Builder, x: Operand) -> Operand:
+    return x if x.type.is_bool else b.test("not_equal", x, constant(0, x.type))
+
+
+def alike(b: Builder, x: Operand, y: Operand) -> tuple[Operand, Operand]:
+    """Both in a type that holds either."""
+    type = joined(x.type, y.type, b.real)
+    return converted(b, x, type), converted(b, y, type)
+
+
+def select(b: Builder, condition: Operand, x: Operand, y: Operand) -> Operand:
+    """A Python integer and a narrow one make a wide one, as the other may not fit."""
+    if x.type.is_integer and y.type.is_integer and x.type.python != y.type.python:
+        narrow = y if x.type.python else x
+        if INT.holds(narrow.type) and not isinstance(x if x.type.python else y, Const):
+            x, y = cast(b, x, INT.numpy), cast(b, y, INT.numpy)
+    return b.op("select", truth(b, condition), *alike(b, x, y))
+
+
+def compare(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
+    if how in _TURNED:
+        how, x, y = _TURNED[how], y, x
+    result = BOOL if x.type.python and y.type.python else BOOL.numpy
+    if x.type.is_float or y.type.is_float:
+        type = promoted(x.type, y.type, b.real)
+        return b.op(how, cast(b, x, type), cast(b, y, type), type=result)
+    for fixed, other, sign in ((x, y, -1), (y, x, 1)):
+        if isinstance(fixed, Const) and not isinstance(other, Const):
+            low, high = other.type.limits
+            if not low <= fixed.value <= high:  # so every value compares as `low` does
+                return b.op(how, *(Const(low, INT), fixed)[::sign], type=result)
+            return b.op(how, *(other, Const(fixed.value, other.type))[::sign], type=result)
+    return b.op(how, x, y, type=result)  # integers of two types compare exactly
+
+
+def _on_integers(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
+    type, zero = x.type, constant(0, x.type)
+    overflow = f"OverflowError: the result does not fit in {type.size * 8} bits"
+    if type.wraps and how in ("add", "subtract", "multiply", "integer_power", "shift_left"):
+        b.depends_on_type(f"wrapping in {type.dtype}")
+    if how == "integer_power" and not isinstance(y, Const):
+        b.depends_on_type("integer power")
+    if how in ("floor_divide", "remainder") and not b.quiet:
+        b.check(truth(b, y), _BY_ZERO)
+    elif how in _SHIFTS:
+        b.check(b.test("less_equal", zero, y), "ValueError: negative shift count")
+    elif how == "integer_power":
+        text = "ValueError: an integer to the power {}; make the base a float, as in 2.0 ** n"
+        b.check(b.test("less_equal", zero, y), text, y)
+    if not type.wraps and how not in (*_BITWISE, "shift_right", "remainder"):
+        b.check(b.test(f"{how}_fits", x, y), overflow)
+    return b.op(how, x, y)
+
+
+def _power(b: Builder, x: Operand, y: Operand) -> Operand:
+    zero = constant(0, x.type)
+    if not (isinstance(y, Const) and y.value >= 0):
+        undefined = b.both(b.test("equal", x, zero), b.test("less", y, zero))
+        text = "ZeroDivisionError: zero to a negative power"
+        b.check_float(b.test("logical_not", undefined), text)
+    fractional = b.both(b.test("less", x, zero), b.test("less", b.op("floor", y), y))
+    text = "ValueError: the negative number {} to a fractional power"
+    b.check_float(b.test("logical_not", fractional), text, x)
+    result = b.op("power", x, y)
+    if x.type.python:
+        given = b.either(b.test("isinf", x), b.test("isinf", y))
+        finite = b.either(b.test("logical_not", b.test("isinf", result)), given)
+        b.check_float(finite, "OverflowError: the power is too large for a float")
+    return result
+
+
+def arithmetic(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
+    type = promoted(x.type, y.type, b.real)
+    if type.is_bool:
+        if how in _BITWISE:
+            return b.op(how, x, y, type=type)
+        if not type.python and how in ("add", "multiply"):
+            if how == "add":
+                b.needs_its_type("bools are added as `or`")
+            return b.op("bit_or" if how == "add" else "bit_and", x, y, type=type)
+        if not type.python and how == "subtract":
+            raise Refusal("NumPy cannot subtract bools. Use `^`, or convert one to int.")
+        type = INT if type.python else INT.numpy
+    negative = how == "power" and isinstance(y, Const) and y.value < 0
+    if (how == "divide" or (negative and type.python)) and not type.is_float:
+        if (
+            isinstance(x, Const)
+            and isinstance(y, Const)
+            and max(abs(x.value), abs(y.value)) > 2**63
+        ):
+            x, y = as_float(b, x), as_float(b, y)
+        type = replace(b.real, python=type.python)
+    # A sum that starts as Python's 0 may well become wider, and loses nothing by that.
+    starts = any(z.type.python and not (isinstance(z, Const) and z.value) for z in (x, y))
+    if type.wraps and type.size < 4 and how in _WRAPPING and not starts:
+        b.needs_its_type(f"integers wrap in {type.dtype}")
+    x, y = converted(b, x, type), converted(b, y, type)
+    with b.setting(quiet=b.quiet and not type.python):  # NumPy cannot silence Python's own errors
+        if type.is_integer:
+            return _on_integers(b, "integer_power" if how == "power" else how, x, y)
+        return _on_floats(b, how, x, y)
+
+
+def _on_floats(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
+    if how in (*_BITWISE, *_SHIFTS):
+        raise Refusal("this operator takes integers or bools, and not floats. Use int(...).")
+    if how == "power":
+        return _power(b, x, y)
+    if how in ("divide", "floor_divide", "remainder"):
+        b.check_float(truth(b, y), _BY_ZERO)
+    return b.op(how, x, y)
+
+
+def negative(b: Builder, x: Operand) -> Operand:
+    if x.type.is_bool and not x.type.python:
+        raise Refusal("NumPy cannot negate a bool. Use `~`, or convert it to int.")
+    if x.type.is_float:
+        return b.op("negative", x)
+    return arithmetic(b, "subtract", constant(0, INT if x.type.is_bool else x.type), x)
+
+
+def positive(b: Builder, x: Operand) -> Operand:
+    return cast(b, x, INT) if x.type == BOOL else x
+
+
+def inverted(b: Builder, x: Operand) -> Operand:
+    if x.type == BOOL:
+        raise Refusal("`~` makes -1 or -2 of a Python bool. Use `not`.")
+    if x.type.is_float:
+        raise Refusal("`~` takes an integer or a bool. Use int(...).")
+    if x.type.is_bool:
+        b.needs_its_type("`~` takes a bool")
+    return b.op("logical_not" if x.type.is_bool else "invert", x)
+
+
+def absolute(b: Builder, x: Operand) -> Operand:
+    if x.type.kind in "bu":
+        return positive(b, x)
+    if x.type.is_integer and not x.type.wraps:
+        above = b.test("not_equal", x, Const(x.type.limits[0], x.type))
+        b.check(above, f"OverflowError: the result does not fit in {x.type.size * 8} bits")
+    return b.op("absolute", x)

@@ -1,0 +1,243 @@
+"""NumPy's arrays: making them from other values, broadcasting, and changing their shape."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from settled.frontends.python.translator.form import Const, Operand, Var
+from settled.frontends.python.translator.meaning import lists
+from settled.frontends.python.translator.meaning.arithmetic import cast, converted, number, present
+from settled.frontends.python.translator.meaning.builder import ONE, ZERO, Builder
+from settled.frontends.python.translator.meaning.memory import (
+    allocate,
+    constant_array,
+    copied,
+    copy_into,
+    fill,
+    item,
+    lazy,
+    length_of,
+    note_change,
+    put,
+    row_major,
+    size_of,
+    stored,
+    unravelled,
+)
+from settled.frontends.python.translator.meaning.values import (
+    Array,
+    Counted,
+    Index,
+    Lazy,
+    List,
+    Listed,
+    Value,
+    View,
+    bound,
+    described,
+    is_number,
+    refuse_as_sequence,
+)
+from settled.frontends.python.translator.meaning.widening import note_assignment, refuse_widened
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT, Type, promoted
+
+_MISMATCH = "ValueError: the arrays' lengths differ; one is {}"
+
+
+def is_array_like(value: Value) -> bool:
+    return isinstance(value, View | Lazy | List | tuple | Counted)
+
+
+def is_one(length: Operand) -> bool:
+    return isinstance(length, Const) and length.value == 1
+
+
+def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
+    """Without a copy where none is needed. `type` is for numbers that have no array yet."""
+    refuse_as_sequence(value := present(b, value))
+    match value:
+        case Listed():
+            return View(value.storage, value.offset, value.shape, value.strides)
+        case List() if value.form.words or not getattr(value.form.behaviour, "is_tuple", True):
+            raise Refusal("this list does not hold plain numbers. Make a list of one field.")
+        case View() | Lazy():
+            return value
+        case List() if value.form.fields is None:
+            return lists.filled(b, value)[0]
+        case List():
+            columns = [as_array(b, column) for column in lists.filled(b, value)]
+            return transposed(b, _stacked(b, columns, type))
+        case tuple():
+            return _stacked(b, list(value), type)
+        case Counted() if not value.once:
+            count = length_of(b, value.count())
+            return lazy(b, INT, (count,), [], lambda index: value.item(index[0]))
+        case Const() | Var():
+            return lazy(b, value.type, (), [], lambda _: value)
+    raise Refusal(f"this must be an array, and it is {described(value)}. Use an array or a list.")
+
+
+def _constants(value: Value) -> Any:
+    if isinstance(value, View):
+        whole = value.storage.content is not None and value.shape
+        fixed = whole and all(isinstance(n, Const) for n in (value.offset, *value.shape))
+        return content_of(value) if fixed else None
+    return value.value if isinstance(value, Const) else None
+
+
+def content_of(view: View) -> Any:
+    """Of a constant array whose place and shape are constants."""
+    assert view.storage.content is not None
+    grids = np.indices([bound(length) for length in view.shape], sparse=True)
+    offsets = bound(view.offset) + sum(g * s for g, s in zip(grids, view.strides, strict=True))
+    return view.storage.content[offsets]
+
+
+def _stacked(b: Builder, items: list[Value], type: Type | None) -> View:
+    items = [present(b, each) for each in items]
+    rows: list[Value] = [x if is_number(x) else as_array(b, x, type) for x in items]
+    types = [each.type.numpy for each in rows] or [b.real.numpy]
+    type = type or reduce(lambda x, y: promoted(x, y, b.real), types)
+    shapes = [() if is_number(each) else each.shape for each in rows] or [()]
+    for shape in shapes[1:]:
+        require_shape(b, shapes[0], shape)
+    rows = [converted(b, each, type) if is_number(each) else each for each in rows]
+    known = [_constants(each) for each in rows]
+    if rows and all(each is not None for each in known):
+        return constant_array(np.array([*map(np.asarray, known)]).astype(type.dtype), type)
+    made = allocate(b, type, (Const(len(rows), INT), *shapes[0]))
+    for position, each in enumerate(rows):
+        if is_number(each):
+            put(b, made, (Const(position, INT),), each)
+        else:
+            copy_into(b, lists.row(b, made, Const(position, INT)), each)
+    return made
+
+
+def _common_length(b: Builder, x: Operand, y: Operand) -> Operand:
+    if x is not y and not (isinstance(x, Const) and isinstance(y, Const)):
+        b.insist(b.test("equal", x, y), _MISMATCH, x)
+    return y if isinstance(y, Const) or (isinstance(x, Var) and bound(y) < bound(x)) else x
+
+
+def _refuse_shapes(first: Index, second: Index) -> None:
+    a, c = (described(Lazy(INT, shape, lambda _: ZERO, ())) for shape in (first, second))
+    raise Refusal(f"{a} does not go with {c}. Check their lengths and their axes.")
+
+
+def _differ(x: Operand, y: Operand) -> bool:
+    return isinstance(x, Const) and isinstance(y, Const) and x.value != y.value
+
+
+def require_shape(b: Builder, wanted: Index, found: Index) -> None:
+    if len(wanted) != len(found) or any(map(_differ, wanted, found)):
+        _refuse_shapes(wanted, found)
+    for pair in zip(wanted, found, strict=True):
+        _common_length(b, *pair)
+
+
+def common_shape(b: Builder, first: Index, second: Index) -> Index:
+    rank = max(len(first), len(second))
+    shape = []
+    for x, y in zip(*((ONE,) * (rank - len(s)) + s for s in (first, second)), strict=True):
+        if is_one(x) or is_one(y):
+            shape.append(y if is_one(x) else x)
+        elif _differ(x, y):
+            _refuse_shapes(first, second)
+        else:
+            shape.append(_common_length(b, x, y))
+    return tuple(shape)
+
+
+def reader(b: Builder, value: Operand | Array, shape: Index) -> Callable[[Index], Operand]:
+    """Gives the value's items as if it had this shape."""
+    if isinstance(value, Const | Var):
+        return lambda _: value
+    array, own, skipped = value, value.shape, len(shape) - len(value.shape)
+    if skipped or [*map(is_one, own)] != [*map(is_one, shape)]:
+        array = stored(b, array)  # each item is going to be read several times
+    return lambda index: item(
+        b, array, tuple(ZERO if is_one(n) else i for n, i in zip(own, index[skipped:], strict=True))
+    )
+
+
+def number_or_array(b: Builder, value: Value) -> Operand | Array:
+    if not is_array_like(value := present(b, value)):
+        return number(b, value)
+    array = as_array(b, value)
+    return array if array.shape else item(b, array, ())
+
+
+def elementwise(b: Builder, function: Callable[..., Operand], *given: Value) -> Operand | Lazy:
+    """function(b, *numbers), on numbers or over arrays."""
+    values = [number_or_array(b, value) for value in given]
+    arrays = [value for value in values if isinstance(value, View | Lazy)]
+    if not arrays:
+        return function(b, *values)
+    shape = reduce(lambda x, y: common_shape(b, x, y), (array.shape for array in arrays))
+    with b.setting(block=[]):
+        type = function(b, *(x if is_number(x) else Var(x.type) for x in values)).type
+    readers = [reader(b, value, shape) for value in values]
+    return lazy(b, type, shape, arrays, lambda index: function(b, *(r(index) for r in readers)))
+
+
+def reads(array: Array) -> tuple[View, ...]:
+    return array.reads if isinstance(array, Lazy) else (array,)
+
+
+def scattered(arrays: list[Array]) -> list[Array]:
+    """For a lazy array that reads these at other indices than its own."""
+    return [replace(view, strides=()) for array in arrays for view in reads(array)]
+
+
+def assignable(b: Builder, value: Operand, type: Type) -> Operand:
+    """NumPy refuses a Python integer that does not fit, and wraps one of its own."""
+    note_assignment(b, value.type, type)
+    wraps = value.type.is_integer and not value.type.python and type.wraps
+    return cast(b, value, type) if wraps else converted(b, value, type)
+
+
+def assign_all(b: Builder, to: View, value: Value) -> None:
+    given = number_or_array(b, value)
+    if isinstance(given, View | Lazy):
+        while len(given.shape) > len(to.shape) and is_one(given.shape[0]):
+            given = lists.row(b, stored(b, given), ZERO)
+        require_shape(b, to.shape, common_shape(b, to.shape, given.shape))
+        if any(view.storage is to.storage and view is not to for view in reads(given)):
+            given = copied(b, given)
+    refuse_widened(b, to, given)
+    read = reader(b, given, to.shape)
+    fill(b, to, lambda index: assignable(b, read(index), to.type))
+    note_change(b, to.storage)
+
+
+def transposed(b: Builder, array: Array, axes: list[int] | None = None) -> View:
+    view: View = stored(b, array)
+    order = range(len(view.shape))[::-1] if axes is None else axes
+    shape = tuple(view.shape[axis] for axis in order)
+    return View(view.storage, view.offset, shape, tuple(view.strides[axis] for axis in order))
+
+
+def reshaped(b: Builder, array: Array, shape: Index) -> Array:
+    """To a shape of the same size. It shares the array's memory if that has no gaps."""
+    if len(shape) == len(array.shape) == 1:
+        return array
+    fixed = all(isinstance(length, Const) for length in (*array.shape[1:], *shape[1:]))
+    if isinstance(array, View) and fixed and array.strides == row_major(array.shape):
+        return View(array.storage, array.offset, shape, row_major(shape))
+
+    def at(index: Index) -> Operand:
+        position: Operand = ZERO
+        for length, inner in zip(shape, index, strict=True):
+            position = b.op("add", b.op("multiply", position, length), inner, type=INT)
+        return item(b, array, unravelled(b, position, array.shape))
+
+    return lazy(b, array.type, shape, scattered([array]), at)
+
+
+def flattened(b: Builder, array: Array) -> Array:
+    return array if len(array.shape) == 1 else reshaped(b, array, (size_of(b, array.shape),))

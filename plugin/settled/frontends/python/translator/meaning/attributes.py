@@ -1,0 +1,61 @@
+"""`owner.name`."""
+
+from settled.errors import suggestion
+from settled.frontends.python.translator.form import Const, Draw, Var
+from settled.frontends.python.translator.meaning import values
+from settled.frontends.python.translator.meaning.arrays import transposed
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.memory import size_of
+from settled.frontends.python.translator.meaning.objects import usable
+from settled.frontends.python.translator.meaning.values import Lazy, Value, View
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT
+
+
+def attribute(b: Builder, owner: Value, name: str) -> Value:
+    match owner, name:
+        case values.Namespace(), _:
+            if name not in owner.attributes:
+                raise Refusal(
+                    f"`{owner.name}` has no `{name}` that settled can see. Use its full name."
+                )
+            return usable(owner.attributes[name])
+        case values.Library(), _:
+            return values.Library(f"{owner.name}.{name}")
+        case values.Named(), _:
+            if name not in owner.fields:
+                raise Refusal(
+                    f"this has no field `{name}`, and a model cannot use a class's methods or "
+                    f"properties. Write those as functions. {suggestion(name, owner.fields)}"
+                )
+            return owner[owner.fields.index(name)]
+        case values.Complex(), "real" | "imag":
+            return getattr(owner, name)
+        case values.Complex(), "shape" | "size" | "ndim":
+            return attribute(b, owner.real, name)
+        case values.Complex(), "T":
+            return values.Complex(*(transposed(b, part) for part in (owner.real, owner.imag)))
+        case View() | Lazy(), "shape":
+            return owner.shape
+        case View() | Lazy(), "size":
+            return size_of(b, owner.shape)
+        case View() | Lazy(), "ndim":
+            return Const(len(owner.shape), INT)
+        case View() | Lazy(), "T":
+            return transposed(b, owner)
+        case View() | Lazy(), "flat":
+            return b.call(values.Library("numpy.reshape"), owner, Const(-1, INT))
+        case View() | Lazy() | Const() | Var(), "dtype":
+            return owner.type.numpy
+        case values.Generator(), "index":
+            b.block.append(Draw((), index := Var(INT), "index"))
+            b.insist(
+                b.test("less_equal", Const(0, INT), index),
+                "OverflowError: the index is 2**63 or more",
+            )
+            return index
+        case values.Generator(), "tally":
+            return values.Tallies()
+        case values.Tallies(name=None), _:
+            return values.Tallies(name)
+    return values.Method(owner, name)

@@ -1,0 +1,269 @@
+"""Appends statements to the typed form, and holds what the walk knows at that place."""
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from settled.frontends.python.translator.form import (
+    Assign,
+    Block,
+    Check,
+    Const,
+    Fault,
+    Operand,
+    Storage,
+    Var,
+)
+from settled.frontends.python.translator.meaning.values import ItemForm, Site, Value, is_number
+from settled.frontends.python.translator.operations import constant, folded
+from settled.frontends.python.translator.places import Place, Refusal, TypeEffect
+from settled.frontends.python.translator.scalars import BOOL, DOUBLE, INT, Type
+
+if TYPE_CHECKING:
+    from settled.frontends.python.translator.meaning.joins import Join
+    from settled.frontends.python.translator.syntax.scopes import Scope
+
+Variables = dict[tuple[int, str], Value]  # by scope and name
+
+# It holds a set of (iterator, is_spent). Nothing is known of an iterator that it lacks.
+ITERATORS = (-2, "an iterator")
+ZERO, ONE, MINUS_ONE = Const(0, INT), Const(1, INT), Const(-1, INT)
+TRUE, FALSE = Const(True, BOOL), Const(False, BOOL)
+_MOST_STATEMENTS = 1_000_000  # with those of the attempts at a loop that were dropped
+
+
+class Ended(Exception):
+    """The walk has met a jump or a certain fault, so what follows cannot be reached."""
+
+
+class Restart(Exception):
+    """The walk has learnt something that it needed earlier. See Lessons."""
+
+    def __init__(self, lists: frozenset[Site] = frozenset()) -> None:
+        self.lists = lists
+
+    def stays_inside(self, call: Site) -> bool:
+        return bool(self.lists) and all(site[: len(call)] == call != site for site in self.lists)
+
+
+class NeedsValues(Exception):
+    """These parameters decide a size, so their values must be compiled in."""
+
+    def __init__(self, names: frozenset[str]) -> None:
+        self.names = names
+
+
+@dataclass(frozen=True)
+class ListLesson:
+    form: ItemForm | None = None
+    growth: tuple[tuple[Site, int | None], ...] = ()  # what each append may add; None for any
+
+
+@dataclass
+class Lessons:
+    lists: dict[Site, ListLesson] = field(default_factory=dict)  # those that change
+    team: bool = False
+    effects: dict[tuple[Place, str], None] = field(default_factory=dict)  # of types, in any walk
+    first_types: dict[Site, Type] = field(default_factory=dict)  # of the arrays that get names
+
+
+@dataclass(frozen=True)
+class Options:
+    precision: str = "float64"
+    checked: bool = True
+    max_length: int = 1024
+    split: bool = True
+
+
+@dataclass(frozen=True)
+class Level:
+    """A loop or a branch that the walk is inside."""
+
+    trips: Operand | None = None  # of a counted loop
+    steady: tuple[Value, ...] = ()  # the values of the variables that a loop does not assign
+
+
+class Builder:
+    call: Callable[..., Value]  # (function, *arguments, **keywords)
+    place: Place
+    model: ast.AST  # its function's
+
+    def __init__(self, options: Options, lessons: Lessons) -> None:
+        self.options, self.lessons = options, lessons
+        self.real = Type(options.precision, python=True)
+        self.block: Block = []
+        self.variables: Variables = {ITERATORS: frozenset()}
+        self.changing: set[tuple[int, str]] = set()  # those that the next loop assigns
+        self.open_joins: list[Join] = []
+        self.levels: list[Level] = []
+        self.site: Site = ()
+        self.caller: Scope | None = None
+        self.faults: dict[Fault, int] = {}
+        self.certain_fault: Fault | None = None  # the last that fails whenever it is reached
+        self.corrections: set[str] = set()  # what it uses that an earlier release could get wrong
+        self.type_effects: set[TypeEffect] = set()
+        self.standing_effects: frozenset[tuple[Place | Site, str]] = frozenset()  # see widening.py
+        self.widened: dict[Storage, Type] = {}  # with the type that Python gives it
+        self.words: dict[str, int] = {}
+        self.event: dict[str, Type] = {}
+        self.yielded: dict[str, Any] = {}  # a chain's outputs
+        self.tallies: dict[str, int] = {}  # the declared ones, with their ranks
+        self.tally_places: dict[str, dict[Place, None]] = {}
+        self.unordered: set[Storage] = set()  # those that NumPy may not lay out by rows
+        self.parted: dict[Storage, str] = {}  # a write to one of these needs that correction
+        self.quiet = False  # about what NumPy only warns of, as under np.errstate
+        self.in_library = False
+        self.in_element = False
+        self.new_scope = count().__next__
+        self._emitted = 0
+
+    @cached_property
+    def is_chain(self) -> bool:
+        return any(isinstance(node, ast.Yield) for node in ast.walk(self.model))
+
+    @contextmanager
+    def setting(self, **changes: Any) -> Iterator[None]:
+        before = {name: getattr(self, name) for name in changes}
+        vars(self).update(changes)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
+
+    def depends_on_type(self, effect: str) -> None:
+        """Here the same number in another type could give another result."""
+        nodes = (node for node in self.site if isinstance(node, ast.expr | ast.stmt))
+        path = tuple((node.lineno, node.col_offset) for node in nodes)
+        self.type_effects.add(TypeEffect(self.place, path, effect))
+
+    def needs_its_type(self, effect: str) -> None:
+        """Here a wider type would give another result."""
+        self.lessons.effects[self.place, effect] = None
+        self.standing_effects |= {(self.place, effect)}
+
+    def number(self, value: bool | int | float) -> Const:
+        kind = BOOL if isinstance(value, bool) else INT if isinstance(value, int) else self.real
+        return constant(value, kind)
+
+    def word(self, text: str) -> Const:
+        return Const(self.words.setdefault(text, len(self.words)), INT)
+
+    def op(self, operation: str, *args: Operand, type: Type | None = None) -> Operand:
+        """The result has the type of the last argument, unless one is given."""
+        assert all(map(is_number, args))
+        type = type or args[-1].type
+        constants = [arg for arg in args if isinstance(arg, Const)]
+        if len(constants) == len(args) and (result := folded(operation, constants, type)):
+            return result
+        if (shortcut := _shortcut(operation, args)) and shortcut.type == type:
+            return shortcut
+        self._emitted += 1
+        if self._emitted > _MOST_STATEMENTS:
+            raise Refusal(
+                "the model is too large once its calls are expanded. Call each big helper from "
+                "fewer places, or nest fewer loops."
+            )
+        target = Var(type, params_of(*args), _guess(operation, args))
+        self.block.append(Assign(tuple(map(fitting, args)), target, operation))
+        return target
+
+    def test(self, operation: str, *args: Operand) -> Operand:
+        return self.op(operation, *args, type=BOOL)
+
+    def both(self, a: Operand, b: Operand) -> Operand:
+        return self.test("bit_and", a, b)
+
+    def either(self, a: Operand, b: Operand) -> Operand:
+        return self.test("bit_or", a, b)
+
+    def bounded(self, length: Operand, most: int) -> Operand:
+        """The same number, as an array's length."""
+        if isinstance(length, Const):
+            return length
+        target = Var(INT, length.params, most)
+        self.block.append(Assign((length,), target, "copy"))
+        return target
+
+    def insist(self, holds: Operand, text: str, value: Operand = ZERO, leaves: bool = True) -> None:
+        """Fails the sample unless the condition holds."""
+        if isinstance(holds, Const) and holds.value:
+            return
+        fault = self.faults.setdefault(Fault(self.place, text), len(self.faults))
+        if isinstance(holds, Const):
+            self.certain_fault = Fault(self.place, text)
+        if isinstance(value, Const):
+            value = constant(value.value if value.type.is_float else _clamped(value.value), DOUBLE)
+        self.block.append(Check((holds, value), fault, leaves))
+
+    def check(self, holds: Operand, text: str, value: Operand = ZERO) -> None:
+        if self.options.checked:
+            self.insist(holds, text, value)
+
+    def check_float(self, holds: Operand, text: str, value: Operand = ZERO) -> None:
+        if self.options.checked and not self.quiet:
+            self.insist(holds, text, value, leaves=False)
+
+    def known(self, value: Operand) -> Const | None:
+        """Its value before the run, if compiling parameters in can give that."""
+        if isinstance(value, Var) and value.params:
+            raise NeedsValues(value.params)
+        return value if isinstance(value, Const) else None
+
+
+def _clamped(number: int) -> int:
+    return max(-(2**1023), min(number, 2**1023))
+
+
+def fitting(operand: Operand) -> Operand:
+    if isinstance(operand, Const) and operand.type.is_integer:
+        low, high = operand.type.limits
+        if not low <= operand.value <= high:
+            raise Refusal(
+                "this integer needs more than the 64 bits that a model's `int` has. Use a float, "
+                "or np.uint64 for arithmetic that wraps."
+            )
+    return operand
+
+
+def params_of(*args: Operand) -> frozenset[str] | None:
+    found: frozenset[str] = frozenset()
+    for arg in args:
+        if isinstance(arg, Var):
+            if arg.params is None:
+                return None
+            found |= arg.params
+    return found
+
+
+def _shortcut(operation: str, args: tuple[Operand, ...]) -> Operand | None:
+    if operation == "select" and isinstance(args[0], Const):
+        return args[1] if args[0].value else args[2]
+    if len(args) != 2 or args[0].type.is_float:
+        return None
+    for given, other in (args, args[::-1]):
+        if isinstance(given, Const):
+            if (operation, given.value) in (("add", 0), ("multiply", 1), ("bit_or", 0)):
+                return other
+            if given.type.is_bool and operation in ("bit_and", "bit_or"):
+                return other if given.value == (operation == "bit_and") else given
+    return None
+
+
+def _guess(operation: str, args: tuple[Operand, ...]) -> int | None:
+    if not args[-1].type.is_integer:
+        return None
+    mosts = [arg.value if isinstance(arg, Const) else arg.most for arg in args]
+    known = [int(most) for most in mosts if most is not None]
+    if operation == "lesser" and known:
+        return min(known)
+    if operation in ("subtract", "floor_divide") and mosts[0] is not None:
+        return known[0] - (
+            known[1] if operation == "subtract" and isinstance(args[1], Const) else 0
+        )
+    if len(known) < len(args):
+        return None
+    return {"add": sum(known), "greater": max(known), "cast": known[0]}.get(operation)

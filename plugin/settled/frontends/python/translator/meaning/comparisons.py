@@ -1,0 +1,267 @@
+"""Python's comparisons of any values."""
+
+import ast
+from functools import partial, reduce
+
+from settled.frontends.python.translator.form import Const, Operand
+from settled.frontends.python.translator.meaning import arithmetic, arrays
+from settled.frontends.python.translator.meaning.arithmetic import number, present
+from settled.frontends.python.translator.meaning.builder import FALSE, TRUE, ZERO, Builder
+from settled.frontends.python.translator.meaning.control import branch
+from settled.frontends.python.translator.meaning.indexing import key_of
+from settled.frontends.python.translator.meaning.iteration import truth_of
+from settled.frontends.python.translator.meaning.objects import call_either, call_own, own_method
+from settled.frontends.python.translator.meaning.operators import (
+    is_array,
+    is_sequence,
+    refuse_listed,
+)
+from settled.frontends.python.translator.meaning.values import (
+    Counted,
+    Items,
+    Library,
+    Maybe,
+    Member,
+    Method,
+    Named,
+    Namespace,
+    Record,
+    Set,
+    Value,
+    Word,
+    behaviour_of,
+    described,
+    is_dataclass_object,
+    is_number,
+    options_of,
+    refuse_as_sequence,
+)
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.reading.capsule import OWN_CLASSES
+from settled.frontends.python.translator.scalars import BOOL, INT
+
+# By the names of their special methods.
+_NAMES: dict[type[ast.cmpop], str] = {
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
+    ast.Eq: "eq",
+    ast.NotEq: "ne",
+}
+_OPERATIONS = {
+    "lt": "less",
+    "le": "less_equal",
+    "gt": "greater",
+    "ge": "greater_equal",
+    "eq": "equal",
+}
+_REFLECTED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
+
+
+def _is_none(b: Builder, value: Value) -> Operand:
+    if isinstance(value, Method):
+        truth_of(b, value)  # which refuses an attribute that is not known
+    if isinstance(value, Maybe):
+        return b.test("logical_not", value.present)
+    return b.number(value is None)
+
+
+def _has_own(value: Value, name: str) -> bool:
+    """A function, and not a comparison that `dataclass` has written."""
+    return not isinstance(own_method(value, name), list | None)
+
+
+def _is_overridden(name: str, x: Value, y: Value) -> bool:
+    if _has_own(x, name) or not _has_own(y, _REFLECTED[name]):
+        return _has_own(x, name)
+    if not isinstance(x, Named):
+        return True
+    if behaviour_of(x) != behaviour_of(y):
+        raise Refusal("these objects' classes compare differently. Compare their fields.")
+    return is_dataclass_object(x) and own_method(x, name) is None
+
+
+def _of_dataclasses(b: Builder, name: str, x: Value, y: Value) -> Value:
+    if behaviour_of(x) != behaviour_of(y) and name == "eq" and not any(map(is_array, (x, y))):
+        if isinstance(x, tuple) and isinstance(y, tuple):
+            b.corrections.add(OWN_CLASSES)
+        if not any(isinstance(each, Namespace) for each in (x, y)):
+            return FALSE
+    if behaviour_of(x) != behaviour_of(y) or (names := own_method(x, name)) is None:
+        raise Refusal("this dataclass does not define this comparison. Compare its fields.")
+    if tuple(names) != x.fields:
+        b.corrections.add(OWN_CLASSES)
+    return _compared(b, name, *(tuple(z[z.fields.index(n)] for n in names) for z in (x, y)))
+
+
+def _compared(b: Builder, name: str, x: Value, y: Value) -> Value:
+    if name not in ("eq", "ne"):
+        x, y = present(b, x), present(b, y)
+    if isinstance(x, Maybe) or isinstance(y, Maybe):
+        return _of_maybe(b, name, x, y)
+    if _is_overridden(name, x, y):
+        return call_either(b, name, _REFLECTED[name], x, y)
+    if name == "ne":
+        # A NamedTuple inherits the `!=` of tuples, whatever its `==` does.
+        plain = (
+            tuple(z) if isinstance(z, Named) and not is_dataclass_object(z) else z for z in (x, y)
+        )
+        return arrays.elementwise(b, lambda b, z: b.op("logical_not", z), equal(b, *plain))
+    if is_dataclass_object(x) or is_dataclass_object(y):
+        return _of_dataclasses(b, name, x, y)
+    if name == "eq":
+        return _equal(b, x, y)
+    if isinstance(x, str | Word) and isinstance(y, str | Word):
+        return _of_strings(b, name, x, y)
+    if (
+        isinstance(x, tuple)
+        and isinstance(y, tuple)
+        and isinstance(x, Items) == isinstance(y, Items)
+    ):
+        return _in_turn(b, name, tuple(x), tuple(y))
+    return _of_numbers(b, name, x, y)
+
+
+def equal(b: Builder, x: Value, y: Value) -> Value:
+    return _compared(b, "eq", x, y)
+
+
+def _of_maybe(b: Builder, name: str, x: Value, y: Value) -> Value:
+    maybe, other = (x, y) if isinstance(x, Maybe) else (y, x)
+    if any(_has_own(getattr(z, "value", z), each) for z in (x, y) for each in ("eq", "ne")):
+        raise Refusal("this may be None, and has its own `==`. Compare its fields.")
+    if other is None:
+        found = _is_none(b, maybe)
+    else:
+        alike = b.both(maybe.present, number(b, equal(b, maybe.value, other)))
+        found = b.either(alike, b.both(_is_none(b, x), _is_none(b, y)))
+    return found if name == "eq" else b.op("logical_not", found)
+
+
+def _equal(b: Builder, x: Value, y: Value) -> Value:
+    texts = isinstance(x, str | Word) or isinstance(y, str | Word)
+    if texts or x is None or y is None:
+        for each in (x, y):
+            if is_array(each) or (texts and isinstance(each, Namespace | Method)):
+                raise Refusal(
+                    f"{described(each)} cannot be compared with this. Use `is None`, or compare "
+                    "numbers."
+                )
+    if x is None or y is None:
+        return _is_none(b, y if x is None else x)
+    if texts:
+        _refuse_lookalikes(x, y)
+        codes = [b.word(w) if isinstance(w, str) else getattr(w, "code", None) for w in (x, y)]
+        return b.test("equal", *filter(None, codes)) if all(codes) else FALSE
+    if isinstance(x, tuple) and isinstance(y, tuple):
+        if len(x) != len(y) or isinstance(x, Items) != isinstance(y, Items):
+            return FALSE
+        return reduce(b.both, [TRUE, *map(partial(_same_item, b), x, y)])
+    refuse_listed(b, x, y)
+    return _of_numbers(b, "eq", x, y)
+
+
+def _refuse_lookalikes(x: Value, y: Value) -> None:
+    """An Enum's member is held as its text, to which it is not equal."""
+    options = [each for z in (x, y) if isinstance(z, str | Word) for each in options_of(z)]
+    if len({(each, isinstance(each, Member)) for each in options}) > len(set(options)):
+        raise Refusal("an Enum's member never equals a string. Use strings on both sides.")
+
+
+def _same_item(b: Builder, x: Value, y: Value) -> Operand:
+    return arithmetic.cast(b, number(b, equal(b, x, y)), BOOL)
+
+
+def _of_numbers(b: Builder, name: str, x: Value, y: Value) -> Value:
+    if not is_number(x) and not is_number(y):
+        refuse_listed(b, x, y)
+    sequences = any(is_sequence(each) or isinstance(each, Counted) for each in (x, y))
+    if sequences and not any(map(is_array, (x, y))):
+        raise Refusal("lists cannot be compared so. Use arrays, with np.array_equal or .all().")
+    how = _OPERATIONS[name]
+    return arrays.elementwise(b, lambda b, x, y: arithmetic.compare(b, how, x, y), x, y)
+
+
+def _of_strings(b: Builder, name: str, x: str | Word, y: str | Word) -> Operand:
+    options = sorted(options_of(x) | options_of(y))
+    if any(isinstance(each, Member) for each in options):
+        b.insist(FALSE, "TypeError: an Enum's members have no order")
+
+    def rank(text: str | Word) -> Operand:
+        found: Operand = ZERO
+        for place, option in enumerate(options):
+            found = b.op("select", equal(b, text, option), Const(place, INT), found)
+        return found
+
+    return arithmetic.compare(b, _OPERATIONS[name], rank(x), rank(y))
+
+
+def _in_turn(b: Builder, name: str, x: tuple[Value, ...], y: tuple[Value, ...]) -> Value:
+    """The first items that differ decide."""
+    if not (x and y):
+        return arithmetic.compare(b, _OPERATIONS[name], b.number(len(x)), b.number(len(y)))
+    return branch(
+        b,
+        _same_item(b, x[0], y[0]),
+        lambda: _in_turn(b, name, x[1:], y[1:]),
+        lambda: number(b, _compared(b, name, x[0], y[0])),
+    )
+
+
+def _is_plain(value: Value, name: str) -> bool:
+    """A number, or a tuple of such that is ordered by its items."""
+    if isinstance(value, Maybe):
+        return _is_plain(value.value, name)
+    if not isinstance(value, tuple):
+        return not isinstance(value, str | Word)
+    own = own_method(value, name)
+    usual = own == list(value.fields) if is_dataclass_object(value) else own is None  # type: ignore[attr-defined]
+    inner = (_is_plain(each, name) and not _has_own(each, "eq") for each in value)
+    return usual and all(inner)
+
+
+def precedes(b: Builder, x: Value, y: Value, name: str = "lt") -> Operand:
+    """x < y, as a sort or a heap asks it. With "gt" it is y > x, as `max` asks it."""
+    x, y = present(b, x), present(b, y)
+    if not (_is_plain(x, name) and _is_plain(y, name)):
+        return truth_of(b, _compared(b, name, *((x, y) if name == "lt" else (y, x))))
+    if not (isinstance(x, tuple) and isinstance(y, tuple)):
+        return arithmetic.compare(b, "less", number(b, x), number(b, y))
+    found: Operand = b.number(len(x) < len(y))
+    for first, second in reversed(list(zip(x, y, strict=False))):  # without branches
+        tied = b.test("logical_not", precedes(b, second, first, name))
+        found = b.either(precedes(b, first, second, name), b.both(tied, found))
+    return found
+
+
+def _contains(b: Builder, whole: Value, part: Value) -> Value:
+    if own_method(whole := present(b, whole), "contains"):
+        return truth_of(b, call_own(b, "contains", whole, part))
+    refuse_as_sequence(whole)
+    if isinstance(whole, Record):
+        return b.number(key_of(b, part) in whole.entries)
+    if isinstance(whole, str) and isinstance(part, str):
+        return b.number(part in whole)
+    if isinstance(whole, Word) and isinstance(part, str):
+        return _contains(b, tuple(each for each in sorted(whole.options) if part in each), whole)
+    if isinstance(whole, str):
+        raise Refusal("only a known string is looked for in a string. Use a tuple of strings.")
+    if isinstance(whole, Set):
+        return _contains(b, whole.members, part)
+    if isinstance(whole, tuple):
+        return reduce(b.either, [FALSE, *(_same_item(b, part, x) for x in whole)])
+    return b.call(Library("list.contains"), whole, part)
+
+
+def comparison(b: Builder, how: ast.cmpop, x: Value, y: Value) -> Value:
+    match how:
+        case ast.Is() | ast.IsNot() if x is None or y is None:
+            found = _is_none(b, y if x is None else x)
+        case ast.Is() | ast.IsNot():
+            raise Refusal("`is` works only with None. Use `==`.")
+        case ast.In() | ast.NotIn():
+            found = _contains(b, y, x)
+        case _:
+            return _compared(b, _NAMES[type(how)], x, y)
+    return b.test("logical_not", found) if isinstance(how, ast.IsNot | ast.NotIn) else found

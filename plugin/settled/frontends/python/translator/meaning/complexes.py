@@ -1,0 +1,111 @@
+"""Complex numbers and arrays, as pairs of real ones."""
+
+from collections.abc import Callable
+from functools import partial
+
+from settled.frontends.python.translator.form import Const
+from settled.frontends.python.translator.meaning import arrays
+from settled.frontends.python.translator.meaning.arithmetic import arithmetic, as_float, present
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.memory import stored
+from settled.frontends.python.translator.meaning.values import Complex, Library, Value
+from settled.frontends.python.translator.places import Refusal
+
+_MOST_FACTORS = 8
+# These treat the two parts apart, and give a new array or a number.
+_LINEAR = "array copy cumsum diff flatten mean roll sum zeros_like"
+
+
+def paired(b: Builder, real: Value, imag: Value) -> Complex:
+    """Both parts get one shape and one type."""
+
+    def part(which: int) -> Value:
+        def pick(b: Builder, *numbers: Value) -> Value:
+            type = arithmetic(b, "add", *(as_float(b, x) for x in numbers)).type
+            return b.op("cast", numbers[which], type=type)
+
+        return stored(b, arrays.elementwise(b, pick, real, imag))
+
+    return Complex(part(0), part(1))
+
+
+def _parts(b: Builder, value: Value) -> tuple[Value, Value]:
+    value = present(b, value)
+    return (value.real, value.imag) if isinstance(value, Complex) else (value, b.number(0.0))
+
+
+def _real(how: str, b: Builder, x: Value, y: Value) -> Value:
+    if how == "matmul":
+        return b.call(Library("numpy.matmul"), x, y)
+    return arrays.elementwise(b, lambda b, x, y: arithmetic(b, how, x, y), x, y)
+
+
+def _quotient(b: Builder, x: Value, y: Complex) -> Complex:
+    """Through the divisor's length, whose square could overflow."""
+    size = stored(b, b.call(Library("numpy.hypot"), y.real, y.imag))
+    turned = complex_binary(b, "multiply", x, complex_binary(b, "divide", _conjugate(b, y), size))
+    return complex_binary(b, "divide", turned, size)
+
+
+def complex_binary(b: Builder, how: str, x: Value, y: Value) -> Complex:
+    (p, q), (r, s) = _parts(b, x), _parts(b, y)
+    add, subtract, own = (partial(_real, each, b) for each in ("add", "subtract", how))
+    if how in ("add", "subtract"):
+        return paired(b, own(p, r), own(q, s))
+    if how in ("multiply", "matmul", "divide") and not isinstance(y, Complex):
+        return paired(b, own(p, r), own(q, r))
+    if how in ("multiply", "matmul") and not isinstance(x, Complex):
+        return paired(b, own(p, r), own(p, s))
+    if how in ("multiply", "matmul"):
+        return paired(b, subtract(own(p, r), own(q, s)), add(own(p, s), own(q, r)))
+    if how == "divide":
+        return _quotient(b, x, y)
+    if how == "power" and isinstance(y, Const) and y.value in range(2, _MOST_FACTORS + 1):
+        fewer = x if y.value == 2 else complex_binary(b, how, x, b.number(y.value - 1))
+        return complex_binary(b, "multiply", fewer, x)
+    raise Refusal(
+        f"complex numbers have `+ - * / @`, and `**` of a constant from 2 to {_MOST_FACTORS}. Use "
+        "their `.real` and `.imag`."
+    )
+
+
+def _conjugate(b: Builder, z: Complex) -> Complex:
+    return paired(b, z.real, b.call(Library("numpy.negative"), z.imag))
+
+
+def _exp(b: Builder, z: Complex) -> Complex:
+    turn = paired(b, *(b.call(Library(f"numpy.{name}"), z.imag) for name in ("cos", "sin")))
+    return complex_binary(b, "multiply", turn, stored(b, b.call(Library("numpy.exp"), z.real)))
+
+
+_OF_ONE: dict[str, Callable[[Builder, Complex], Value]] = {
+    **dict.fromkeys(
+        ("abs", "absolute"), lambda b, z: b.call(Library("numpy.hypot"), z.real, z.imag)
+    ),
+    **dict.fromkeys(("conj", "conjugate"), _conjugate),
+    "angle": lambda b, z: b.call(Library("numpy.arctan2"), z.imag, z.real),
+    "exp": _exp,
+    "imag": lambda _, z: z.imag,
+    "len": lambda b, z: b.call(Library("builtins.len"), z.real),
+    "real": lambda _, z: z.real,
+}
+
+
+def complex_call(b: Builder, name: str, z: Complex, /, *others: Value, **keywords: Value) -> Value:
+    """A function or a method of NumPy's, on a complex first argument."""
+    if name in _OF_ONE and not (others or keywords):
+        return _OF_ONE[name](b, z)
+    if name in _LINEAR.split() and "dtype" not in keywords:
+        function = Library(f"{'ndarray' if name == 'flatten' else 'numpy'}.{name}")
+        parts = (stored(b, b.call(function, x, *others, **keywords)) for x in (z.real, z.imag))
+        return Complex(*parts)
+    raise Refusal(f"`{name}` does not take complex numbers here. Use their `.real` and `.imag`.")
+
+
+def write_parts(
+    b: Builder, to: Complex, value: Value, write: Callable[[Value, Value], None]
+) -> None:
+    """write(part of the array, part of the value)"""
+    given = paired(b, *_parts(b, value))  # a copy, as the value may be a part of the array
+    write(to.real, given.real)
+    write(to.imag, given.imag)

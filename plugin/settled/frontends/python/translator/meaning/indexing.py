@@ -1,0 +1,291 @@
+"""Subscripts, read and assigned."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
+
+from settled.errors import suggestion
+from settled.frontends.python.translator.form import Const, Operand, Var
+from settled.frontends.python.translator.meaning import arrays, lists, memory
+from settled.frontends.python.translator.meaning.arithmetic import integer, present
+from settled.frontends.python.translator.meaning.builder import MINUS_ONE, ONE, ZERO, Builder
+from settled.frontends.python.translator.meaning.complexes import write_parts
+from settled.frontends.python.translator.meaning.control import when
+from settled.frontends.python.translator.meaning.objects import refuse_as_key
+from settled.frontends.python.translator.meaning.values import (
+    Array,
+    Complex,
+    Counted,
+    Index,
+    Items,
+    Lazy,
+    Library,
+    List,
+    Listed,
+    Record,
+    Value,
+    View,
+    as_listed,
+    bound,
+    described,
+    is_number,
+    refuse_as_sequence,
+)
+from settled.frontends.python.translator.meaning.widening import refuse_widened
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT
+
+
+def position_in(b: Builder, given: Value, length: Operand) -> Operand:
+    index = integer(b, given)
+    if isinstance(index, Const):
+        position = b.op("add", index, length, type=INT) if index.value < 0 else index
+    else:
+        position = b.op("from_either_end", index, length, type=INT)
+    inside = b.both(b.test("less_equal", ZERO, position), b.test("less", position, length))
+    text = "IndexError: index {} is out of range"
+    text += f" for a length of {length.value}" if isinstance(length, Const) else ""
+    b.check(inside, text, index)
+    return position
+
+
+def _span(b: Builder, given: slice, length: Operand) -> tuple[Operand, Operand, int]:
+    """The first position, the count and the step."""
+    step = ONE if given.step is None else b.known(integer(b, given.step))
+    if not step or not step.value:
+        raise Refusal("a slice's step must be a constant or a parameter, and not zero.")
+    low, high = (ZERO, length) if step.value > 0 else (MINUS_ONE, b.op("subtract", length, ONE))
+
+    def end(value: Value, default: Operand) -> Operand:
+        if value is None:
+            return default
+        at = integer(b, value)
+        at = b.known(at) or at
+        if isinstance(at, Var):
+            at = b.op("from_either_end", at, length, type=INT)
+        elif at.value < 0:
+            at = b.op("add", Const(max(at.value, -(2**62)), INT), length)
+        else:
+            at = Const(min(at.value, 2**62), INT)
+        return b.op("greater", low, b.op("lesser", at, high, type=INT), type=INT)
+
+    ends = (low, high) if step.value > 0 else (high, low)
+    first, last = end(given.start, ends[0]), end(given.stop, ends[1])
+    count = range_length(b, first, last, step)
+    return first, b.bounded(count, -(-bound(length) // abs(step.value))), step.value
+
+
+def range_length(b: Builder, first: Operand, last: Operand, step: Operand) -> Operand:
+    if isinstance(step, Const) and step.value == 1:
+        distance = last if first is ZERO else b.op("subtract", last, first, type=INT)
+    else:
+        distance = b.op("floor_divide", b.op("subtract", first, last, type=INT), step, type=INT)
+        distance = b.op("subtract", ZERO, distance, type=INT)
+    return b.op("greater", ZERO, distance, type=INT)
+
+
+def _is_mask(key: Value) -> bool:
+    return isinstance(key, View | Lazy) and key.type.is_bool
+
+
+def _keys(b: Builder, given: Value, rank: int) -> list[Value]:
+    listed = given if isinstance(given, tuple) and not isinstance(given, Items) else (given,)
+    keys = [arrays.as_array(b, k) if arrays.is_array_like(k) else k for k in listed]
+    if any(is_number(key) and key.type.is_bool for key in keys):
+        raise Refusal("NumPy takes a bool as a mask, and not as 0 or 1. Write int(...).")
+    if sum(key is ... for key in keys) > 1:
+        raise Refusal("an index can have only one `...`. Write `:` for the other axes.")
+    used = sum(len(k.shape) if _is_mask(k) else k is not None and k is not ... for k in keys)
+    if used > rank:
+        raise Refusal(f"this array has {rank} axes, and there are {used} indices. Drop one.")
+    rest = [slice(None)] * (rank - used)
+    at = next((i for i, key in enumerate(keys) if key is ...), len(keys))
+    return [*keys[:at], *rest, *keys[at + 1 :]]
+
+
+def _selection(b: Builder, view: View, given: Value) -> tuple[View, dict[int, Value]]:
+    """The view that numbers and slices leave, and the index arrays by its axes."""
+    keys = _keys(b, given, len(view.shape))
+    fancy = any(isinstance(key, View | Lazy) for key in keys)
+    offset, axes = view.offset, iter(zip(view.shape, view.strides, strict=True))
+    shape: list[Operand] = []
+    strides: list[int] = []
+    chosen: dict[int, Value] = {}
+    for key in keys:
+        if key is None:
+            shape, strides = [*shape, ONE], [*strides, 0]
+        elif _is_mask(key):
+            b.needs_its_type("the index is a mask")
+            lengths, steps = zip(*(next(axes) for _ in key.shape), strict=True)
+            arrays.require_shape(b, lengths, key.shape)
+            chosen |= dict(enumerate(b.call(Library("numpy.nonzero"), key), len(shape)))
+            shape, strides = [*shape, *lengths], [*strides, *steps]
+        else:
+            length, stride = next(axes)
+            if fancy and not isinstance(key, slice):
+                chosen[len(shape)], key = memory.stored(b, key), slice(None)
+            if isinstance(key, slice):
+                whole = key == slice(None)
+                first, count, step = (ZERO, length, 1) if whole else _span(b, key, length)
+                shape, strides = [*shape, count], [*strides, stride * step]
+            else:
+                first = position_in(b, key, length)
+            offset = b.op("add", offset, b.op("multiply", first, Const(stride, INT)), type=INT)
+    return View(view.storage, offset, tuple(shape), tuple(strides)), chosen
+
+
+def _gathering(
+    b: Builder, view: View, chosen: dict[int, Value]
+) -> tuple[Index, Callable[[Index], Index]]:
+    """The shape that index arrays give, and the view's index for each index of that."""
+    shapes = (key.shape for key in chosen.values() if isinstance(key, View))
+    picked = reduce(lambda x, y: arrays.common_shape(b, x, y), shapes)
+    readers = {
+        axis: arrays.reader(b, arrays.number_or_array(b, key), picked)
+        for axis, key in chosen.items()
+    }
+    others = [length for axis, length in enumerate(view.shape) if axis not in chosen]
+    # NumPy puts the picked axes in place if they were neighbours, and otherwise first.
+    start = min(chosen) if max(chosen) - min(chosen) + 1 == len(chosen) else 0
+
+    def source(index: Index) -> Index:
+        own = index[start : start + len(picked)]
+        rest = iter(index[:start] + index[start + len(picked) :])
+        return tuple(
+            position_in(b, readers[axis](own), length) if axis in chosen else next(rest)
+            for axis, length in enumerate(view.shape)
+        )
+
+    return (*others[:start], *picked, *others[start:]), source
+
+
+def _from_array(b: Builder, array: Array, key: Value) -> Value:
+    if isinstance(array, Lazy) and b.in_library and is_number(key) and len(array.shape) == 1:
+        return array.item((position_in(b, key, array.shape[0]),))
+    view, chosen = _selection(b, memory.stored(b, array), key)
+    if not chosen:
+        return view if view.shape else memory.item(b, view, ())
+    shape, source = _gathering(b, view, chosen)
+    sources = arrays.scattered([view, *(k for k in chosen.values() if isinstance(k, View))])
+    found = memory.lazy(b, view.type, shape, sources, lambda i: memory.item(b, view, source(i)))
+    # In NumPy's memory the picked axes come first.
+    given = [view, *(k for k in chosen.values() if isinstance(k, View))]
+    return replace(found, in_order=0 in chosen and all(memory.is_in_order(b, x) for x in given))
+
+
+def key_of(b: Builder, key: Value) -> Value:
+    """A dict's key, which is a constant."""
+    refuse_as_key(key)
+    if isinstance(key, tuple):
+        return tuple(key_of(b, each) for each in key)
+    if is_number(key) and (fixed := b.known(key)):
+        return fixed.value
+    if isinstance(key, str | None):
+        return key
+    raise Refusal("a dict's keys must be constants. Use an array, indexed by an integer code.")
+
+
+def read(b: Builder, owner: Value, key: Value) -> Value:
+    refuse_as_sequence(owner := present(b, owner))
+    match owner:
+        case Listed() if is_number(key) or isinstance(key, slice):
+            return as_listed(_from_array(b, owner, key))
+        case View() | Lazy():
+            return _from_array(b, owner, key)
+        case Complex():
+            return Complex(
+                *(memory.stored(b, read(b, part, key)) for part in (owner.real, owner.imag))
+            )
+        case Record():
+            if (name := key_of(b, key)) not in owner.entries:
+                known = [str(each) for each in owner.entries]
+                raise Refusal(f"the dict has no key {name!r}. {suggestion(str(name), known)}")
+            return owner.entries[name]
+        case tuple() if isinstance(key, slice):
+            ends = (key.start, key.stop, key.step)
+            fixed = [None if end is None else b.known(integer(b, end)) for end in ends]
+            if [end is None for end in ends] != [end is None for end in fixed] or (
+                fixed[2] and not fixed[2].value
+            ):
+                return read(b, lists.as_table(b, owner), key)
+            part = owner[slice(*[end.value if end else None for end in fixed])]
+            return lists.list_of(b, list(part)) if isinstance(owner, Items) else part
+        case tuple():
+            position = integer(b, key)
+            if isinstance(position, Var) and not lists.common_form(b, owner):
+                position = b.known(position) or position
+            if isinstance(position, Const) and -len(owner) <= position.value < len(owner):
+                return owner[position.value]
+            return read(b, lists.as_table(b, owner), position)
+        case List() if isinstance(key, slice):
+            first, count, step = _span(b, key, lists.length(b, owner))
+
+            def at(i: Operand) -> Value:
+                moved = b.op("multiply", i, Const(step, INT))
+                return lists.read_item(b, owner, b.op("add", first, moved, type=INT))
+
+            return b.call(Library("builtins.list"), Counted(lambda: count, at))
+        case List():
+            return lists.read_item(b, owner, position_in(b, key, lists.length(b, owner)))
+        case Counted() if not owner.once and is_number(key):
+            return owner.item(position_in(b, key, owner.count()))
+    raise Refusal(f"{described(owner)} cannot be indexed. Index an array, a list or a dict.")
+
+
+def _write_masked(b: Builder, view: View, mask: Array, value: Operand) -> None:
+    arrays.require_shape(b, view.shape, mask.shape)
+    if any(each.storage is view.storage and each is not view for each in arrays.reads(mask)):
+        mask = memory.copied(b, mask)
+
+    def write(index: Index) -> None:
+        when(b, memory.item(b, mask, index), lambda: memory.put(b, view, index, value))
+
+    memory.each_index(b, view.shape, write)
+    memory.note_change(b, view.storage)
+
+
+def _into_array(b: Builder, whole: View, key: Value, value: Value) -> None:
+    refuse_widened(b, whole, value := arrays.number_or_array(b, value))
+    if _is_mask(key) and is_number(value) and len(key.shape) == len(whole.shape):
+        b.needs_its_type("the index is a mask")
+        return _write_masked(b, whole, key, arrays.assignable(b, value, whole.type))
+    view, chosen = _selection(b, whole, key)
+    if not chosen:
+        if not view.shape and not is_number(value):
+            raise Refusal(f"one item of an array cannot hold {described(value)}. Assign a slice.")
+        return arrays.assign_all(b, view, value)
+    chosen = {
+        axis: memory.copied(b, k) if isinstance(k, View) and k.storage is view.storage else k
+        for axis, k in chosen.items()
+    }
+    shape, source = _gathering(b, view, chosen)
+    if not is_number(value):
+        value = memory.copied(b, value)
+        arrays.require_shape(b, shape, arrays.common_shape(b, shape, value.shape))
+    given = arrays.reader(b, value, shape)
+    memory.note_change(b, view.storage)
+    return memory.each_index(
+        b,
+        shape,
+        lambda i: memory.put(b, view, source(i), arrays.assignable(b, given(i), view.type)),
+    )
+
+
+def write(b: Builder, owner: Value, key: Value, value: Value) -> None:
+    match owner := present(b, owner):
+        case View() | Lazy():
+            _into_array(b, memory.stored(b, owner), key, value)
+        case Complex():
+            key = memory.stored(b, key)
+            write_parts(b, owner, value, lambda part, given: write(b, part, key, given))
+        case List() | Items() if not isinstance(key, slice):
+            given = lists.before_change(b, owner)
+            lists.write_item(b, given, position_in(b, key, lists.length(b, given)), value)
+        case List() | Items():
+            raise Refusal("a slice of a list cannot be assigned. Use a NumPy array, or a loop.")
+        case _:
+            raise Refusal(f"an item of {described(owner)} cannot be assigned. Use an array.")
+
+
+def with_entry(b: Builder, owner: Record, key: Value, value: Value) -> Record:
+    return replace(owner, entries={**owner.entries, key_of(b, key): value})

@@ -1,0 +1,215 @@
+"""Looping over a value, and gathering what a loop gives."""
+
+from collections.abc import Callable
+from functools import partial
+
+from settled.frontends.python.translator.form import Const, Operand
+from settled.frontends.python.translator.meaning import lists, memory
+from settled.frontends.python.translator.meaning.arithmetic import present, truth
+from settled.frontends.python.translator.meaning.builder import (
+    FALSE,
+    TRUE,
+    ZERO,
+    Builder,
+    Level,
+    ListLesson,
+)
+from settled.frontends.python.translator.meaning.control import branch, count_up
+from settled.frontends.python.translator.meaning.objects import call_own, own_method
+from settled.frontends.python.translator.meaning.values import (
+    Complex,
+    Counted,
+    Generator,
+    Items,
+    Lazy,
+    List,
+    Listed,
+    Maybe,
+    Member,
+    Method,
+    Namespace,
+    OneShot,
+    Record,
+    Set,
+    Stream,
+    TeamRange,
+    Value,
+    View,
+    Word,
+    as_listed,
+    described,
+    is_dataclass_object,
+    is_number,
+    refuse_as_sequence,
+)
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT
+
+_MOST_UNROLLED = 8  # of a tuple that a loop could index instead
+_MOST_SPELT_OUT = 1024
+
+
+def key_value(b: Builder, key: Value) -> Value:
+    if isinstance(key, tuple):
+        return tuple(key_value(b, each) for each in key)
+    return b.number(key) if isinstance(key, int | float) else key
+
+
+def counted(b: Builder, value: Value) -> Counted:
+    refuse_as_sequence(value := present(b, value))
+    match value:
+        case Counted():
+            return value
+        case tuple():
+            return counted(b, lists.as_table(b, value))
+        case List():
+            at = partial(lists.read_item, b, value)
+            return Counted(lambda: lists.length(b, value), at, once=False, held=(value,))
+        case View() | Lazy() if value.shape:
+            array: Value = (
+                value if b.in_library and len(value.shape) == 1 else memory.stored(b, value)
+            )
+
+            def part(i: Operand) -> Value:
+                if not array.shape[1:]:
+                    return memory.item(b, array, (i,))
+                row = lists.row(b, array, i)
+                return as_listed(row) if isinstance(array, Listed) else row
+
+            return Counted(lambda: array.shape[0], part, once=False, held=(array,))
+        case OneShot():
+            return counted(b, value.simplified())
+        case Stream():
+            return counted(b, gathered(b, value))
+        case Set():
+            raise Refusal(
+                "a set cannot be looped over, as its order would not be Python's. Keep a list in "
+                "its place, and append only what is `not in` it."
+            )
+        case TeamRange():
+            raise Refusal("rng.parallel(n) must stand directly in `for i in rng.parallel(n):`.")
+    raise Refusal(f"{described(value)} cannot be looped over. Use a range, an array or a list.")
+
+
+def is_spelt_out(b: Builder, value: Value) -> bool:
+    """Whether a loop over it is written out, item by item."""
+    if isinstance(value, tuple):
+        return len(value) <= _MOST_UNROLLED or not lists.common_form(b, value)
+    return isinstance(value, Record | str)
+
+
+def each(b: Builder, value: Value, body: Callable[[Value], None]) -> None:
+    if isinstance(value, Stream):
+        value.feed(body)
+    elif is_spelt_out(b, value):
+        items = spelt_out(b, value)
+        key = b.new_scope(), "what the loop runs over"
+        with b.setting(levels=[*b.levels, Level(Const(len(items), INT))]):
+            for place, each_item in enumerate(items, 1):
+                b.variables[key] = tuple(items[place:])  # they may be this one by other names
+                body(each_item)
+        b.variables.pop(key, None)
+    else:
+        sequence = counted(b, value)
+        count_up(b, sequence.count, lambda i: body(sequence.item(i)), sequence)
+
+
+def spelt_out(b: Builder, value: Value, wanted: int | None = None) -> list[Value]:
+    """The items, whose number must be known before the run unless it is given."""
+    refuse_as_sequence(value := present(b, value))
+    match value:
+        case tuple() | str():
+            items = list(value)
+        case Record():
+            items = [key_value(b, key) for key in value.entries]
+        case OneShot():
+            return spelt_out(b, value.simplified(), wanted)
+        case Stream():
+            items = value.spell_out()
+        case _:
+            sequence = counted(b, value)
+            count = b.known(sequence.count())
+            if count is None and wanted is not None:
+                found = sequence.count()
+                text = f"ValueError: {{}} values cannot be unpacked into {wanted}"
+                b.insist(b.test("equal", found, count := Const(wanted, INT)), text, found)
+            if count is None or count.value > _MOST_SPELT_OUT:
+                raise Refusal(
+                    "the number of these items must be small, and known before the run. "
+                    "Use a list or an array."
+                )
+            items = [sequence.item(Const(i, INT)) for i in range(count.value)]
+    if wanted is not None and len(items) != wanted:
+        raise Refusal(f"{len(items)} values cannot be unpacked into {wanted}. Match the two.")
+    return items
+
+
+def gathered(b: Builder, value: Value) -> Items | List:
+    """A new list of the items."""
+    if is_spelt_out(b, value) or isinstance(value, tuple):
+        return lists.list_of(b, spelt_out(b, value))
+    site = b.site
+    if isinstance(value, Stream):
+        value = value.simplified()
+        if isinstance(value, tuple):
+            return gathered(b, value)
+    if isinstance(value, Stream) or not (count := b.known((value := counted(b, value)).count())):
+        made = lists.list_of(b, [])
+
+        def append(new: Value) -> None:
+            with b.setting(site=(*site, "append")):
+                lists.append(b, made, new)
+
+        each(b, value, append)
+        return made
+    if count.value <= _MOST_UNROLLED // 2:
+        return lists.list_of(b, [memory.stored(b, x) for x in spelt_out(b, value)])
+    b.lessons.lists.setdefault(site, ListLesson())
+    whole = lists.empty_list(b, None, count.value)
+    count_up(b, lambda: count, lambda i: lists.write_item(b, whole, i, value.item(i)))
+    return whole
+
+
+def length_of(b: Builder, value: Value) -> Operand:
+    refuse_as_sequence(value := present(b, value))
+    match value:
+        case tuple() | str():
+            return Const(len(value), INT)
+        case Record():
+            return Const(len(value.entries), INT)
+        case View() | Lazy() if value.shape:
+            return value.shape[0]
+        case Set():
+            return length_of(b, value.members)
+        case List():
+            return lists.length(b, value)
+        case Counted() if not value.once:
+            return value.count()
+    raise Refusal(f"{described(value)} has no length. Use a list or an array.")
+
+
+def truth_of(b: Builder, value: Value) -> Operand:
+    if is_number(value):
+        return truth(b, value)
+    if isinstance(value, Maybe) and own_method(value.value, "bool"):
+        found: Operand = branch(b, value.present, lambda: truth_of(b, value.value), lambda: FALSE)
+        return found
+    if own_method(value, "bool"):
+        return truth_of(b, call_own(b, "bool", value))
+    if is_dataclass_object(value) or isinstance(value, Member):
+        return TRUE
+    if (isinstance(value, Namespace) and value.has_truth) or (
+        isinstance(value, Method) and not isinstance(value.owner, Generator)
+    ):
+        raise Refusal(f"settled cannot tell whether {described(value)} is true. Test a number.")
+    if isinstance(value, Maybe):
+        return b.both(value.present, truth_of(b, value.value))
+    if isinstance(value, Word):
+        return b.test("not_equal", value.code, b.word(""))
+    if isinstance(value, Complex):
+        return b.either(truth_of(b, value.real), truth_of(b, value.imag))
+    if isinstance(value, View | Lazy):
+        raise Refusal("an array is neither true nor false. Use .any(), .all() or .size > 0.")
+    if isinstance(value, tuple | str | Record | List | Counted | Set):
+        return b.test("less", ZERO, length_of(b, value))
+    return b.number(value is not None)

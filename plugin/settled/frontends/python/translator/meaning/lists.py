@@ -1,0 +1,332 @@
+"""Lists. One that changes is given memory, for which the walk starts again."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NoReturn
+
+import numpy as np
+
+from settled.frontends.python.translator.form import Const, Operand
+from settled.frontends.python.translator.meaning.arithmetic import present
+from settled.frontends.python.translator.meaning.builder import (
+    FALSE,
+    ONE,
+    ZERO,
+    Builder,
+    Ended,
+    ListLesson,
+    Restart,
+)
+from settled.frontends.python.translator.meaning.memory import (
+    TOO_LONG,
+    allocate,
+    constant_array,
+    copy_into,
+    load,
+    note_change,
+    offset_of,
+    pair_up,
+    put,
+)
+from settled.frontends.python.translator.meaning.values import (
+    ItemForm,
+    Items,
+    Lazy,
+    List,
+    Named,
+    Site,
+    Value,
+    View,
+    Word,
+    behaviour_of,
+    bound,
+    described,
+    is_number,
+    like,
+    options_of,
+    parts,
+)
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import BOOL, INT, joined
+
+_NO_ITEM_YET = ItemForm((BOOL,))
+
+
+def _form_of(b: Builder, value: Value) -> ItemForm | None:
+    if is_number(value):
+        return ItemForm((value.type,))
+    if isinstance(value, View | Lazy):
+        lengths = [b.known(length) for length in value.shape]
+        row = tuple(length.value for length in lengths if length)
+        return ItemForm((value.type,), row=row) if all(lengths) else None
+    if isinstance(value, List) and not value.counter and value.form.fields is None:
+        whole = _form_of(b, value.columns[0])
+        return whole and replace(whole, types=value.form.types, nested=True)
+    if isinstance(value, Items):
+        inner = common_form(b, value)
+        plain = inner and inner.fields is None
+        return (
+            replace(inner, row=(len(value), *inner.row), nested=True) if inner and plain else None
+        )
+    if isinstance(value, tuple) and value and all(map(is_number, value)):
+        types = tuple(x.type for x in value)
+        return ItemForm(types, getattr(value, "fields", ()), behaviour=behaviour_of(value))
+    return None
+
+
+def _coded(b: Builder, value: Value) -> Value:
+    """With numbers in place of its strings."""
+    if isinstance(value, str | Word):
+        return b.word(value) if isinstance(value, str) else value.code
+    is_tuple = isinstance(value, tuple) and not isinstance(value, Items)
+    return like(value, (_coded(b, x) for x in value)) if is_tuple else value
+
+
+def _stored_form(b: Builder, value: Value) -> ItemForm | None:
+    """In memory an item may have strings too."""
+    columns = enumerate(value if isinstance(value, tuple) else [value])
+    words = tuple((i, options_of(x)) for i, x in columns if isinstance(x, str | Word))
+    form = _form_of(b, _coded(b, value))
+    return form and replace(form, words=words)
+
+
+def _joined_form(b: Builder, a: ItemForm | None, other: ItemForm | None) -> ItemForm | None:
+    if not (a and other) or len(a.types) != len(other.types):
+        return None
+    types = tuple(joined(x, y, b.real) for x, y in zip(a.types, other.types, strict=True))
+    options = dict(other.words)
+    if replace(other, types=a.types, words=a.words) != a or options.keys() != dict(a.words).keys():
+        return None
+    return replace(a, types=types, words=tuple((i, own | options[i]) for i, own in a.words))
+
+
+def common_form(b: Builder, items: Iterable[Value], strings: bool = False) -> ItemForm | None:
+    form, *others = [(_stored_form if strings else _form_of)(b, each) for each in items] or [None]
+    for other in others:
+        form = _joined_form(b, form, other)
+    return form
+
+
+def _described_in_full(item: Value) -> str:
+    if isinstance(item, tuple) and not isinstance(item, Items):
+        return f"a tuple of ({', '.join(map(described, item))})"
+    return described(item)
+
+
+def _refuse_items(items: Iterable[Value]) -> NoReturn:
+    kinds = " and ".join(dict.fromkeys(map(_described_in_full, items)))
+    raise Refusal(
+        "a list that changes, or is indexed by a variable, holds items of one kind: numbers, "
+        f"strings, flat tuples of those, or rows of one length. This one would hold {kinds}. Use "
+        "numbers for codes, and give every tuple the same fields."
+    )
+
+
+def _learn(b: Builder, sites: frozenset[Site], **news: Value) -> NoReturn:
+    before = dict(b.lessons.lists)
+    for site in sites:
+        b.lessons.lists[site] = replace(b.lessons.lists.get(site, ListLesson()), **news)
+    if b.lessons.lists == before:
+        raise Refusal("this list is a constant, and cannot be changed. Change `list(...)` of it.")
+    raise Restart(sites)
+
+
+def _growth(b: Builder, sites: frozenset[Site]) -> dict[Site, int | None]:
+    lessons = (b.lessons.lists.get(site, ListLesson()) for site in sites)
+    return {place: count for lesson in lessons for place, count in lesson.growth}
+
+
+def empty_list(b: Builder, form: ItemForm | None, length: int) -> List:
+    """Made here, with room for this many items and for what later appends can add."""
+    lesson = b.lessons.lists.get(b.site, ListLesson())
+    form = _joined_form(b, form, lesson.form) or form or lesson.form or _NO_ITEM_YET
+    counts = [count for _, count in lesson.growth]
+    room = length + sum(count or 0 for count in counts)
+    if None in counts:
+        room = max(room, b.options.max_length)
+    shape = tuple(Const(n, INT) for n in (room, *form.row))
+    columns = tuple(allocate(b, type, shape) for type in form.types)
+    counter = allocate(b, INT, (ONE,)) if lesson.growth else None
+    if counter:
+        put(b, counter, (ZERO,), Const(length, INT))
+    return List(
+        form, columns, counter.storage if counter else None, frozenset([b.site]), len(b.levels)
+    )
+
+
+def list_of(b: Builder, items: list[Value]) -> Items | List:
+    if b.site not in b.lessons.lists:
+        return Items(items, frozenset([b.site]))
+    return _in_memory(b, items)
+
+
+def _note_repeated_rows(given: List) -> None:
+    """A write to one would have to change the others."""
+    pair_up(given.columns[0].storage, given.columns[0].storage)
+
+
+def _in_memory(b: Builder, items: Iterable[Value]) -> List:
+    items = [present(b, each) for each in items]
+    if not (form := common_form(b, items, strings=True)) and items:
+        _refuse_items(items)
+    made = empty_list(b, form, len(items))
+    if made.form.row and len({*map(id, items)}) < len(items):
+        _note_repeated_rows(made)
+    for position, each in enumerate(items):
+        write_item(b, made, Const(position, INT), each)
+    return made
+
+
+def _numbers(value: Value) -> Value:
+    """As nested lists, if they are all constants."""
+    if isinstance(value, tuple):
+        return None if None in (inner := [*map(_numbers, value)]) else inner
+    return value.value if isinstance(value, Const) else None
+
+
+def as_table(b: Builder, items: tuple[Value, ...]) -> List:
+    """A copy that can be indexed by a variable."""
+    sites: frozenset[Site] = getattr(items, "sites", frozenset())
+    if (form := common_form(b, items)) and (numbers := _numbers(items)):
+        table = np.array(numbers, object)
+        contents = [table] if form.fields is None else list(table.T)
+        try:
+            return List(form, tuple(map(constant_array, contents, form.types)), None, sites)
+        except OverflowError:
+            raise Refusal("an integer of this list needs more than 64 bits. Use floats.") from None
+    with b.setting(site=()):
+        made = _in_memory(b, items)
+    for column in made.columns:
+        column.storage.read_only = True
+    return replace(made, sites=sites)
+
+
+def length(b: Builder, given: List) -> Operand:
+    room = given.columns[0].shape[0]
+    return b.bounded(load(b, given.counter, ZERO), bound(room)) if given.counter else room
+
+
+def filled(b: Builder, given: List) -> list[View]:
+    count = length(b, given)
+    return [replace(column, shape=(count, *column.shape[1:])) for column in given.columns]
+
+
+def row(b: Builder, view: View, position: Operand) -> View:
+    return View(view.storage, offset_of(b, view, (position,)), view.shape[1:], view.strides[1:])
+
+
+def read_item(b: Builder, given: List, position: Operand) -> Value:
+    if given.form is _NO_ITEM_YET:  # the walk starts again if it meets a write further on
+        b.insist(FALSE, "IndexError: the list is empty")
+        raise Ended
+    form, rows = given.form, [row(b, column, position) for column in given.columns]
+    if form.nested:
+        inner = ItemForm(form.types, row=form.row[1:], nested=len(form.row) > 1)
+        return List(inner, tuple(rows), None, given.sites, given.depth, given.whole or form)
+    if form.row:
+        return rows[0]
+    numbers: list[Value] = [load(b, each.storage, each.offset) for each in rows]
+    for column, options in form.words:
+        numbers[column] = Word(numbers[column], options)
+    if form.fields is None:
+        return numbers[0]
+    return Named(numbers, form.fields, form.behaviour) if form.fields else tuple(numbers)
+
+
+def has_a_name(b: Builder, value: Value) -> bool:
+    return any(part is value for each in b.variables.values() for part in parts(each))
+
+
+def write_item(b: Builder, given: List, position: Operand, value: Value) -> None:
+    form = _stored_form(b, value := present(b, value))
+    blank = given.form is _NO_ITEM_YET
+    if not (wider := form if blank else _joined_form(b, given.form, form)):
+        _refuse_items([*([] if blank else [read_item(b, given, ZERO)]), value])
+    if wider != given.form or blank:
+        whole = given.whole
+        _learn(b, given.sites, form=replace(whole, types=wider.types) if whole else wider)
+    loops = b.levels[max(given.depth, 0) :]
+    if wider.row and any(value is each for level in loops for each in level.steady):
+        _note_repeated_rows(given)
+    if not wider.row:
+        numbers = [_coded(b, value)] if wider.fields is None else _coded(b, value)
+        for column, each in zip(given.columns, numbers, strict=True):
+            put(b, column, (position,), each)
+    elif isinstance(value, Items):
+        if b.site and value.sites and has_a_name(b, value):
+            _learn(b, value.sites)  # so that it has memory, of which the row is a twin
+        for inner, each in enumerate(value):
+            write_item(b, read_item(b, given, position), Const(inner, INT), each)
+    else:
+        source = value.columns[0] if isinstance(value, List) else value
+        copy_into(b, row(b, given.columns[0], position), source)
+        if isinstance(source, View):
+            pair_up(source.storage, given.columns[0].storage)
+
+
+def before_change(b: Builder, given: Value, moves_items: bool = True) -> List:
+    if not isinstance(given, List) or given.columns[0].storage.read_only:
+        _learn(b, given.sites)
+    if any(site not in b.lessons.lists for site in given.sites):
+        _learn(b, given.sites, form=None)
+    if moves_items and given.form.row:
+        raise Refusal("a list's rows cannot be replaced. Use a 2-D NumPy array.")
+    # A new row leaves alone the arrays that earlier rows were copied from.
+    for view in given.memory[len(given.columns) if given.form.row else 0 :]:
+        note_change(b, view.storage)
+    return given
+
+
+def _most_appends(b: Builder, given: List) -> int | None:
+    """How often this place can be reached while the list lives."""
+    levels = b.levels[max(given.depth, 0) :]
+    if given.depth < 0 or any(level.trips is None for level in levels):
+        return None
+    counts = [b.known(level.trips) for level in levels if level.trips]
+    return math.prod(max(count.value, 0) for count in counts if count) if all(counts) else None
+
+
+def resize(b: Builder, given: Value, change: int) -> Operand:
+    """Gives the length before."""
+    given = before_change(b, given, moves_items=change < 0)
+    if given.whole or (given.counter and given.counter.shared and b.in_element):
+        raise Refusal("this list cannot change its length here. Use an array of a fixed size.")
+    growth, most = _growth(b, given.sites), _most_appends(b, given) if change > 0 else 0
+    if not given.counter or growth.get(b.site, -1) not in (most, None):
+        growth[b.site] = None if b.site in growth else most
+        _learn(b, given.sites, growth=tuple(growth.items()))
+    before, room = length(b, given), given.columns[0].shape[0]
+    after = b.op("add", before, Const(change, INT))
+    if change > 0:
+        text = TOO_LONG + ". In a chain, keep only the latest steps" * b.is_chain
+        b.insist(b.test("less_equal", after, Const(bound(room), INT)), text, after)
+    else:
+        b.insist(b.test("less_equal", ZERO, after), "IndexError: pop from an empty list")
+    set_length(b, given, after)
+    return before
+
+
+def set_length(b: Builder, given: List, count: Operand) -> None:
+    assert given.counter
+    put(b, given.memory[-1], (ZERO,), count)
+
+
+def append(b: Builder, given: Value, value: Value) -> None:
+    write_item(b, given, resize(b, given, 1), value)
+
+
+def make_alike(b: Builder, first: List | Items, second: List | Items) -> tuple[List, List]:
+    """Starts again, unless the two lists can be copied into the same memory."""
+    sites = first.sites | second.sites
+    if isinstance(first, Items) or isinstance(second, Items):
+        _learn(b, sites)
+    if first.form != second.form or (first.form is _NO_ITEM_YET) != (second.form is _NO_ITEM_YET):
+        forms = [each.form for each in (first, second) if each.form is not _NO_ITEM_YET]
+        if not (form := _joined_form(b, forms[0], forms[-1])):
+            _refuse_items([read_item(b, each, ZERO) for each in (first, second)])
+        _learn(b, sites, form=form)
+    rooms = {bound(each.columns[0].shape[0]) for each in (first, second)}
+    if len(rooms) > 1 or bool(first.counter) != bool(second.counter):
+        _learn(b, sites, growth=tuple((_growth(b, sites) | {(): None}).items()))
+    return first, second

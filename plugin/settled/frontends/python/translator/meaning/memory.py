@@ -1,0 +1,261 @@
+"""Arrays' memory: making it, reading it, and writing to it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from numpy.typing import NDArray
+
+from settled.frontends.python.translator.form import (
+    Assign,
+    Const,
+    If,
+    Jump,
+    Label,
+    Load,
+    Loop,
+    Operand,
+    Parallel,
+    Storage,
+    Store,
+    Var,
+)
+from settled.frontends.python.translator.meaning.arithmetic import cast, converted
+from settled.frontends.python.translator.meaning.builder import (
+    ONE,
+    ZERO,
+    Builder,
+    fitting,
+    params_of,
+)
+from settled.frontends.python.translator.meaning.values import (
+    Array,
+    Index,
+    Lazy,
+    Value,
+    View,
+    bound,
+    parts,
+    storages_in,
+)
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT, Type
+
+TOO_LONG = (
+    "MemoryError: a length of {} is more than there is room for; raise `max_length` in "
+    "@settled.model(...)"
+)
+_MOST_ITEMS = 2**31 - 1
+_MOST_UNROLLED = 4
+
+
+def length_of(b: Builder, length: Operand) -> Operand:
+    """A number as an array's length. If only the run decides it, there is room for a guess."""
+    if fixed := b.known(length):
+        b.insist(b.number(fixed.value >= 0), "ValueError: the length {} is negative", fixed)
+        return Const(max(fixed.value, 0), INT)
+    most = max(bound(length), 0) or b.options.max_length
+    b.insist(b.test("less_equal", ZERO, length), "ValueError: the length {} is negative", length)
+    b.insist(b.test("less_equal", length, Const(most, INT)), TOO_LONG, length)
+    return b.bounded(length, most)
+
+
+def row_major(shape: Index) -> tuple[int, ...]:
+    return tuple(math.prod(map(bound, shape[axis + 1 :])) for axis in range(len(shape)))
+
+
+def allocate(b: Builder, type: Type, shape: Index) -> View:
+    if (capacity := math.prod(map(bound, shape))) > _MOST_ITEMS:
+        raise Refusal(f"an array of {capacity:,} items is too large. Use a loop, or a tally.")
+    storage = Storage(type, capacity, shared=b.lessons.team and not b.in_element)
+    return View(storage, ZERO, shape, row_major(shape))
+
+
+def outside_array(storage: Storage, lengths: tuple[int, ...]) -> View:
+    shape = tuple(Const(length, INT) for length in lengths)
+    return View(storage, ZERO, shape, row_major(shape))
+
+
+def constant_array(content: NDArray[Any], type: Type) -> View:
+    items = content.astype(type.dtype).ravel()
+    return outside_array(Storage(type, items.size, content=items, read_only=True), content.shape)
+
+
+def size_of(b: Builder, shape: Index) -> Operand:
+    size: Operand = ONE
+    for length in shape:
+        size = b.op("multiply", size, length, type=INT)
+    return b.bounded(size, math.prod(map(bound, shape)))
+
+
+def offset_of(b: Builder, view: View, index: Index) -> Operand:
+    offset = view.offset
+    for position, stride in zip(index, view.strides, strict=False):
+        offset = b.op("add", offset, b.op("multiply", position, Const(stride, INT)), type=INT)
+    return offset
+
+
+def load(b: Builder, storage: Storage, offset: Operand) -> Operand:
+    if storage.content is not None and isinstance(offset, Const):
+        inside = 0 <= offset.value < storage.capacity
+        return constant(storage.content[offset.value] if inside else 0, storage.type)
+    target, params = Var(storage.type), params_of(offset)
+    if not storage.is_local and params is not None:
+        target.params = params | ({storage.parameter} if storage.parameter else set())
+    b.block.append(Load((offset,), target, storage))
+    return target
+
+
+def item(b: Builder, array: Array, index: Index) -> Operand:
+    if isinstance(array, Lazy):
+        return array.item(index)
+    return cast(b, load(b, array.storage, offset_of(b, array, index)), array.type)
+
+
+def unravelled(b: Builder, position: Operand, shape: Index) -> Index:
+    index = []
+    for length in shape[:0:-1]:
+        index.append(b.op("remainder", position, length, type=INT))
+        position = b.op("floor_divide", position, length, type=INT)
+    return (position, *index[::-1]) if shape else ()
+
+
+def each_index(b: Builder, shape: Index, body: Callable[[Index], None], index: Index = ()) -> None:
+    """In order. The body changes no variable of the model's."""
+    if len(index) == len(shape):
+        return body(index)
+    length = shape[len(index)]
+    innermost = len(index) + 1 == len(shape)
+    if innermost and isinstance(length, Const) and length.value <= _MOST_UNROLLED:
+        for position in range(length.value):
+            body((*index, Const(position, INT)))
+        return None
+    counter, done, loop = Var(INT), Label(()), Loop((), [], length, written=False)
+    with b.setting(block=loop.body):
+        b.block.append(If((b.test("less", counter, length),), [], [Jump((), done, [])]))
+        each_index(b, shape, body, (*index, counter))
+        b.block.append(Assign((b.op("add", counter, ONE),), counter, "copy"))
+    b.block += [Assign((ZERO,), counter, "copy"), loop, done]
+    return None
+
+
+def put(b: Builder, view: View, index: Index, value: Operand) -> None:
+    value = fitting(converted(b, value, view.storage.type))
+    b.block.append(Store((offset_of(b, view, index), value), view.storage))
+
+
+def fill(b: Builder, view: View, value: Callable[[Index], Operand], draws: bool = False) -> None:
+    def write(index: Index) -> None:
+        put(b, view, index, value(index))
+
+    if not view.storage.shared or b.in_element or draws:
+        return each_index(b, view.shape, write)
+    loop = Parallel((size_of(b, view.shape),), Var(INT), [], draws=False)
+    with b.setting(block=loop.body, in_element=True):
+        write(unravelled(b, loop.index, view.shape))
+    b.block.append(loop)
+    return None
+
+
+def copy_into(b: Builder, to: View, source: Array) -> None:
+    """As much as the source has."""
+    for room, length in zip(to.shape, source.shape, strict=True):
+        if bound(length) > bound(room):
+            b.insist(b.test("less_equal", length, Const(bound(room), INT)), TOO_LONG, length)
+    fill(b, View(to.storage, to.offset, source.shape, to.strides), partial(item, b, source))
+
+
+def copied(b: Builder, array: Array) -> View:
+    copy_into(b, made := allocate(b, array.type, array.shape), array)
+    if not is_in_order(b, array):
+        b.unordered.add(made.storage)
+    return made
+
+
+def is_in_order(b: Builder, array: Array) -> bool:
+    """NumPy lays a new array out like those that it is made from. Here each lies by rows."""
+    if len(array.shape) < 2:
+        return True
+    if isinstance(array, Lazy):
+        return array.in_order
+    pairs = zip(array.shape, array.strides, strict=False)
+    steps = [abs(stride) for length, stride in pairs if stride and bound(length) > 1]
+    return array.storage not in b.unordered and steps == sorted(steps, reverse=True)
+
+
+def is_contiguous(b: Builder, view: View) -> bool:
+    """Whether NumPy's array is known to lie by rows, without gaps."""
+    steps = zip(view.shape, view.strides, row_major(view.shape), strict=True)
+    return view.storage not in b.unordered and all(x == y or bound(n) == 1 for n, x, y in steps)
+
+
+def ordered_like(b: Builder, result: Value, arguments: list[Value]) -> Value:
+    """Notes that a function's result may have taken its layout from its arguments."""
+    given = [x for each in arguments for x in parts(each) if isinstance(x, View | Lazy)]
+    if all(is_in_order(b, each) for each in given):
+        return result
+    new = (x for x in parts(result) if isinstance(x, View) and len(x.shape) > 1)
+    b.unordered |= {view.storage for view in new} - storages_in(arguments)
+    return replace(result, in_order=False) if isinstance(result, Lazy) else result
+
+
+def perhaps_copied(b: Builder, view: View, items: Array) -> View:
+    """Where NumPy may or may not copy, so that neither may change while both are in use."""
+    copy_into(b, made := allocate(b, items.type, items.shape), items)
+    if view.storage.is_local:
+        pair_up(made.storage, view.storage)
+    return made
+
+
+def stored(b: Builder, value: Value) -> Value:
+    """With its items in memory, if it is an array."""
+    if not isinstance(value, Lazy):
+        return value
+    made = copied(b, value)
+    if value.same_as and not b.in_library:
+        pair_up(made.storage, value.same_as)
+    return made
+
+
+def pair_up(first: Storage, second: Storage) -> None:
+    """Two copies of what is one object in Python."""
+    first.twins.add(second)
+    second.twins.add(first)
+
+
+def note_change(b: Builder, storage: Storage) -> None:
+    """For a write that the model itself asks for, once the value has been read."""
+    if storage.read_only:
+        raise Refusal(
+            "this array is a parameter, a constant or a temporary copy, and cannot be changed. "
+            "Change a copy of it, as in `own = x.copy()`."
+        )
+    if storage.twins and storage.twins & storages_in(b.variables.values()):
+        raise Refusal(
+            "this array may also be known by another name that is still in use, and settled "
+            "keeps the two apart. Write `.copy()` where the one is assigned to the other."
+        )
+    if storage in b.parted:
+        b.corrections.add(b.parted[storage])
+    storage.version += 1
+
+
+def lazy(b: Builder, type: Type, shape: Index, of: list[Array], at: Callable[..., Operand]) -> Lazy:
+    """at(index) runs later, as if it ran here."""
+    reads = tuple(view for a in of for view in (a.reads if isinstance(a, Lazy) else (a,)))
+    versions = [view.storage.version for view in reads]
+    here = {"place": b.place, "quiet": b.quiet, "options": b.options}
+
+    def later(index: Index) -> Operand:
+        if versions != [view.storage.version for view in reads]:
+            raise Refusal(
+                "a call here changes an array that the same expression has read. Give the call "
+                "a statement of its own."
+            )
+        with b.setting(**here):
+            return cast(b, at(index), type.numpy)
+
+    return Lazy(type.numpy, shape, later, reads, all(is_in_order(b, each) for each in of))

@@ -1,0 +1,320 @@
+"""Where paths meet, values that differ are moved into variables that stand for either."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import combinations
+
+from settled.frontends.python.translator.form import Assign, Const, Operand, Storage, Var
+from settled.frontends.python.translator.meaning import values
+from settled.frontends.python.translator.meaning.arithmetic import converted
+from settled.frontends.python.translator.meaning.builder import (
+    FALSE,
+    TRUE,
+    Builder,
+    Variables,
+    fitting,
+    params_of,
+)
+from settled.frontends.python.translator.meaning.lists import filled, make_alike
+from settled.frontends.python.translator.meaning.memory import (
+    allocate,
+    copied,
+    copy_into,
+    is_contiguous,
+    pair_up,
+)
+from settled.frontends.python.translator.meaning.values import (
+    Complex,
+    Items,
+    List,
+    Listed,
+    Maybe,
+    Record,
+    Unbound,
+    Value,
+    View,
+    Word,
+    as_listed,
+    bound,
+    described,
+    is_number,
+    like,
+    options_of,
+)
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT, Type, joined
+
+RESULT = (-1, "the result")
+_MADE_IN_LOOP = object()
+
+
+def _same(a: Value, b: Value) -> bool:
+    if isinstance(a, Const) and isinstance(b, Const):
+        return a.type == b.type and repr(a.value) == repr(b.value)
+    plain = str | values.Library | values.Generator | values.Tallies
+    return a is b or (isinstance(a, plain) and a == b)
+
+
+def _as_maybe(value: Value) -> Maybe:
+    if value is None or value is Unbound:
+        return Maybe(Unbound, FALSE, value is Unbound)
+    return value if isinstance(value, Maybe) else Maybe(value, TRUE, unbound=True)
+
+
+class Merge:
+    """An array that differs is copied. Its twins record which copies are one object in Python."""
+
+    def __init__(self, b: Builder, in_loop: bool = False) -> None:
+        self._b, self._in_loop = b, in_loop
+        self._own: set[Var | Storage] = set()
+        self._aliased: dict[object, object] = {}
+        self._numbers: list[tuple[Var, Operand]] = []
+        self._arrays: list[tuple[View, View]] = []
+
+    def loosened(self, value: Value) -> Value:
+        """Spares a round of the walk for a number that a loop is going to change."""
+        return self._variable(value.type) if is_number(value) else value
+
+    def widened_variables(self, held: Variables, new: Variables) -> Variables:
+        """Gives `held` itself if it can stand for `new`."""
+        wider = {}
+        if self._in_loop:
+            older, shared = _origins(held), (x for x, n in _origins(new).items() if n > 1)
+            self._aliased = {each: each if each in older else _MADE_IN_LOOP for each in shared}
+        for key in {**held, **new}:
+            with _about(key[1]):
+                wider[key] = self._widened(held.get(key, Unbound), new.get(key, Unbound))
+        return held if all(held.get(key, Unbound) is wider[key] for key in wider) else wider
+
+    def move_variables(self, held: Variables, new: Variables) -> None:
+        """All at once, as a move may overwrite what another reads."""
+        b, self._numbers, self._arrays = self._b, [], []
+        for key, value in held.items():
+            self._plan_move(value, new.get(key, Unbound))
+        numbers = [(var, fitting(converted(b, x, var.type))) for var, x in self._numbers]
+        arrays = [(to, source) for to, source in self._arrays if to is not source]
+        self._find_twins(held)
+        written = {to.storage for to, _ in arrays}
+        arrays = [(to, copied(b, x) if x.storage in written else x) for to, x in arrays]
+        for to, source in arrays:
+            copy_into(b, to, source)
+        moves = [(var, x) for var, x in numbers if x is not var]
+        stages: dict[Operand, Var] = {x: Var(x.type) for _, x in moves if x in self._own}
+        b.block += [Assign((x,), stage, "copy") for x, stage in stages.items()]
+        b.block += [Assign((stages.get(x, x),), var, "copy") for var, x in moves]
+        for var, x in numbers:
+            var.params = None if var.params is None else params_of(var, x)
+
+    def depend_on(self, params: frozenset[str] | None) -> None:
+        for own in self._own:
+            if isinstance(own, Var):
+                own.params = params
+
+    def _variable(self, type: Type, most: int | None = None) -> Var:
+        self._own.add(made := Var(type, most=most))
+        return made
+
+    def _widened(self, held: Value, new: Value) -> Value:
+        if _same(held, new):
+            return held
+        if is_number(held) and is_number(new):
+            type = joined(held.type, new.type, self._b.real)
+            return held if held in self._own and held.type == type else self._variable(type)
+        if any(x is None or x is Unbound or isinstance(x, Maybe) for x in (held, new)):
+            return self._widened_maybe(held, new)
+        match held, new:
+            case frozenset(), frozenset():  # what is known of the iterators
+                return held if held <= new else held & new
+            case str() | Word(), str() | Word():
+                options = options_of(held) | options_of(new)
+                own = isinstance(held, Word) and held.code in self._own
+                return (
+                    held
+                    if own and options == options_of(held)
+                    else Word(self._variable(INT), options)
+                )
+            case Complex(), Complex():
+                parts = self._widened(held.real, new.real), self._widened(held.imag, new.imag)
+                return held if all(map(_same, parts, (held.real, held.imag))) else Complex(*parts)
+            case (Complex(), Const() | Var()) | (Const() | Var(), Complex()):
+                return self._widened(*map(self._as_complex, (held, new)))
+            case View(), View() if len(held.shape) == len(new.shape):
+                return self._widened_view(held, new)
+            case List() | Items(), List() | Items() if not _alike(held, new):
+                return self._widened_list(held, new)
+            case tuple(), tuple() if _alike(held, new):
+                items = [self._widened(*pair) for pair in zip(held, new, strict=True)]
+                if isinstance(held, Items) and isinstance(new, Items) and new.sites - held.sites:
+                    return Items(items, held.sites | new.sites)
+                return held if all(map(_same, items, held)) else like(held, items)
+            case Record(), Record() if held.entries.keys() == new.entries.keys():
+                return self._widened_record(held, new)
+        raise _Mismatch(held, new)
+
+    def _as_complex(self, value: Value) -> Complex:
+        return value if isinstance(value, Complex) else Complex(value, self._b.number(0.0))
+
+    def _widened_record(self, held: Record, new: Record) -> Record:
+        entries = {k: self._widened(v, new.entries[k]) for k, v in held.entries.items()}
+        if not self._in_loop:
+            return Record(entries, held.origins | new.origins)
+        # Each round makes new origins, so only those that tell of a second name are kept.
+        origins = held.origins.union(self._aliased[x] for x in new.origins if x in self._aliased)
+        same = all(map(_same, entries.values(), held.entries.values()))
+        return held if same and origins == held.origins else Record(entries, origins)
+
+    def _widened_maybe(self, held: Value, new: Value) -> Value:
+        a, b = _as_maybe(held), _as_maybe(new)
+        known = [x for x in (a.value, b.value) if x is not Unbound]
+        if not known:
+            return None
+        value = known[0] if len(known) == 1 else self._widened(*known)
+        if self._in_loop and a.value is Unbound:
+            value = self._carried(value)
+        present, unbound = self._widened(a.present, b.present), a.unbound and b.unbound
+        same = value is a.value and present is a.present and unbound == a.unbound
+        return held if same else Maybe(value, present, unbound)
+
+    def _carried(self, value: Value) -> Value:
+        """In place of a value from inside a loop, which its next round would overwrite."""
+        match value:
+            case Const() | Var():
+                return self._variable(value.type)
+            case View():
+                return self._widened_view(value, value, apart=True)
+            case List():
+                return self._widened_list(value, value, apart=True)
+            case tuple():
+                return like(value, map(self._carried, value))
+            case Record():
+                return replace(
+                    value, entries={k: self._carried(v) for k, v in value.entries.items()}
+                )
+            case Maybe():
+                return Maybe(
+                    self._carried(value.value), self._carried(value.present), value.unbound
+                )
+            case Word():
+                return Word(self._variable(INT), value.options)
+            case Complex():
+                return Complex(self._carried(value.real), self._carried(value.imag))
+        return value
+
+    def _widened_length(self, held: Operand, new: Operand, apart: bool = False) -> Operand:
+        if _same(held, new) and not (apart and isinstance(held, Var)):
+            return held
+        most, own = max(bound(held), bound(new)), held in self._own
+        if self._in_loop and own and most > bound(held):  # it would grow in every round
+            most = max(bound(held), self._b.options.max_length)
+        return held if own and most == bound(held) else self._variable(INT, most)
+
+    def _widened_view(self, held: View, new: View, apart: bool = False) -> View:
+        pairs = zip(held.shape, new.shape, strict=True)
+        shape = tuple(self._widened_length(*pair, apart) for pair in pairs)
+        kept = all(map(_same, shape, held.shape))
+        type = joined(held.storage.type, new.storage.type, self._b.real)
+        if held.storage in self._own:
+            if kept and type == held.storage.type:
+                return held
+        elif held.storage is new.storage and held.strides == new.strides and not apart:
+            offset = self._widened(held.offset, new.offset)
+            return (
+                held
+                if kept and offset is held.offset
+                else replace(held, offset=offset, shape=shape)
+            )
+        self._own.add((made := allocate(self._b, type, shape)).storage)
+        if not all(is_contiguous(self._b, each) for each in (held, new)):
+            self._b.unordered.add(made.storage)
+        return as_listed(made) if isinstance(held, Listed) or isinstance(new, Listed) else made
+
+    def _widened_list(self, held: List | Items, new: List | Items, apart: bool = False) -> List:
+        held, new = make_alike(self._b, held, new)
+        pairs = zip(held.memory, new.memory, strict=True)
+        memory = [self._widened_view(*pair, apart) for pair in pairs]
+        columns = tuple(memory[: len(held.columns)])
+        if all(map(_same, columns, held.columns)) and new.sites <= held.sites:
+            return held
+        counter = memory[-1].storage if held.counter else None
+        return List(
+            held.form, columns, counter, held.sites | new.sites, -1, held.whole or new.whole
+        )
+
+    def _plan_move(self, held: Value, new: Value) -> None:
+        match held:
+            case Var() if held in self._own:
+                self._numbers.append((held, new))
+            case Word():
+                self._plan_move(held.code, self._b.word(new) if isinstance(new, str) else new.code)
+            case Complex():
+                given = self._as_complex(new)
+                self._plan_move((held.real, held.imag), (given.real, given.imag))
+            case Maybe():
+                self._plan_move(held.present, (other := _as_maybe(new)).present)
+                if other.value is not Unbound:
+                    self._plan_move(held.value, other.value)
+            case View():
+                self._plan_move((held.offset, held.shape), (new.offset, new.shape))
+                if held.storage in self._own:
+                    self._arrays.append((held, new))
+            case List():
+                if held is new:
+                    self._plan_move(held.columns, new.columns)
+                    return
+                for to, source, used in zip(
+                    held.columns, new.columns, filled(self._b, new), strict=True
+                ):
+                    self._plan_move((to.offset, to.shape), (source.offset, source.shape))
+                    if to.storage in self._own:
+                        self._arrays.append((to, used))
+                if held.counter:
+                    self._plan_move(held.memory[-1], new.memory[-1])
+            case tuple():
+                for pair in zip(held, new, strict=True):
+                    self._plan_move(*pair)
+            case Record():
+                for key, value in held.entries.items():
+                    self._plan_move(value, new.entries[key])
+
+    def _find_twins(self, held: Variables) -> None:
+        origins = {storage: storage for storage in values.storages_in(held.values())}
+        origins |= {to.storage: source.storage for to, source in self._arrays}
+        found = [
+            (a, b)
+            for a, b in combinations(origins if self._arrays else (), 2)
+            if origins[a].is_local and (origins[a] is origins[b] or origins[a] in origins[b].twins)
+        ]
+        for a, b in found:
+            pair_up(a, b)
+
+
+def _origins(variables: Variables) -> Counter[object]:
+    parts = (part for value in variables.values() for part in values.parts(value))
+    return Counter(origin for part in parts if isinstance(part, Record) for origin in part.origins)
+
+
+def _alike(a: Value, b: Value) -> bool:
+    kinds = {tuple if isinstance(x, values.Entries) else type(x) for x in (a, b)}
+    tuples = isinstance(a, tuple) and len(kinds) == 1 and len(a) == len(b)
+    return tuples and all(
+        getattr(a, name, None) == getattr(b, name, None) for name in ("fields", "behaviour")
+    )
+
+
+class _Mismatch(Exception):
+    pass
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _Mismatch as mismatch:
+        first, second = map(described, mismatch.args)
+        raise Refusal(
+            f"{name if name == RESULT[1] else f'`{name}`'} is {first} on one path, and "
+            f"{'another' if first == second else second} on another. Give it the same form on "
+            "every path."
+        ) from None

@@ -1,0 +1,48 @@
+"""Iterators, which a loop uses up."""
+
+from collections.abc import Callable
+
+from settled.frontends.python.translator.meaning.builder import ITERATORS, Builder
+from settled.frontends.python.translator.meaning.iteration import each, spelt_out
+from settled.frontends.python.translator.meaning.values import OneShot, Stream, Value
+from settled.frontends.python.translator.places import Refusal
+
+
+def one_shot(b: Builder, items: Value) -> Value:
+    """An iterator over the items. The library's own functions go through each only once."""
+    if b.in_library or isinstance(items, Stream):
+        return items
+
+    def feed(body: Callable[[Value], None]) -> None:
+        each(b, taken(b, made), body)
+        _note(b, made, spent=True)  # which a loop that is left early does not reach
+
+    def drained() -> Value:
+        rest = taken(b, made)
+        _note(b, made, spent=True)
+        return rest
+
+    made: OneShot = OneShot(feed, lambda: spelt_out(b, drained()), drained, items)
+    _note(b, made, spent=False)
+    return made
+
+
+def _note(b: Builder, iterator: OneShot, spent: bool) -> None:
+    b.variables[ITERATORS] |= {(iterator, spent)}
+
+
+def taken(b: Builder, value: Value) -> Value:
+    """The items that an iterator has left, for something that may use any number of them."""
+    if not isinstance(value, OneShot):
+        return value
+    known = b.variables[ITERATORS]
+    if (value, True) in known:
+        b.corrections.add("iterators")
+        return ()
+    if (value, False) not in known:
+        raise Refusal(
+            "some of this iterator's items may have been used already. Wrap it in list(...) where "
+            "it is made, and keep your place with an index."
+        )
+    b.variables[ITERATORS] = known - {(value, False)}
+    return value.items

@@ -1,0 +1,98 @@
+"""What a model returns, as its named outputs."""
+
+import re
+from dataclasses import dataclass
+
+from settled.frontends.python.translator.form import Const, Effect, Var
+from settled.frontends.python.translator.meaning import arrays, memory
+from settled.frontends.python.translator.meaning.builder import Builder, fitting
+from settled.frontends.python.translator.meaning.comparisons import equal
+from settled.frontends.python.translator.meaning.values import (
+    Complex,
+    Index,
+    Items,
+    Maybe,
+    Named,
+    Record,
+    Value,
+    Word,
+    bound,
+    described,
+    is_number,
+)
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import INT, Type
+
+
+@dataclass(frozen=True)
+class Output:
+    type: Type
+    length: int | None  # of an array
+
+
+def _named(result: Value) -> dict[str, Value]:
+    match result:
+        case None:
+            return {}
+        case Record():
+            return {str(name): value for name, value in result.entries.items()}
+        case Named():
+            return dict(zip(result.fields, result, strict=True))
+        case tuple() if not isinstance(result, Items):
+            return {f"value_{place}": value for place, value in enumerate(result)}
+    return {"value": result}
+
+
+def _real_parts(b: Builder, name: str, value: Value) -> dict[str, Value]:
+    if isinstance(value, Word):
+        return {f"{name}={each}": equal(b, value, each) for each in sorted(value.options)}
+    if isinstance(value, Complex):
+        return {f"{name}_real": value.real, f"{name}_imag": value.imag}
+    return {name: value}
+
+
+def _write(b: Builder, name: str, value: Value) -> Output:
+    if not re.fullmatch(r"[^/\\\x00-\x1f\x7f-\x9f]+", name):
+        raise Refusal(f"an output cannot be called {name!r}. Use a name without slashes.")
+    if isinstance(value, Maybe):
+        b.insist(
+            value.present,
+            f"TypeError: the output `{name}` is None, which has no mean; return 0 and a flag, and "
+            "derive their ratio",
+        )
+        value = value.value
+    if not is_number(value) and not arrays.is_array_like(value):
+        raise Refusal(
+            f"the output `{name}` is {described(value)}. Return numbers, bools or arrays."
+        )
+    if isinstance(value := arrays.number_or_array(b, value), Const | Var):
+        b.block.append(Effect((fitting(value),), "output", (name,)))
+        return Output(value.type, None)
+    flat = arrays.flattened(b, value)
+    (length,), most = flat.shape, bound(flat.shape[0])
+    if not most or (not b.known(length) and most >= b.options.max_length):
+        raise Refusal(
+            f"the output `{name}` must have one length, above zero, in every sample. Fill "
+            "np.zeros(n) in place of a list that grows."
+        )
+    text = f"ValueError: the output `{name}` has {{}} items, and must have {most} in every sample"
+    b.insist(b.test("equal", length, Const(most, INT)), text, length)
+
+    def write(index: Index) -> None:
+        b.block.append(Effect((*index, memory.item(b, flat, index)), "output", (name,)))
+
+    memory.each_index(b, (Const(most, INT),), write)
+    return Output(flat.type, most)
+
+
+def write_outputs(b: Builder, result: Value) -> dict[str, Output]:
+    if isinstance(result, Maybe):
+        b.insist(result.present, "TypeError: the model ended without returning its outputs")
+        result = result.value
+    outputs: dict[str, Output] = {}
+    for whole, returned in _named(result).items():
+        for name, value in _real_parts(b, whole, returned).items():
+            if name in outputs:
+                raise Refusal(f"two outputs are called `{name}`. Rename one.")
+            outputs[name] = _write(b, name, value)
+    return outputs

@@ -1,0 +1,1 @@
+"""Walks a function's syntax tree, and asks `meaning` and `library` what each node gives."""

@@ -1,0 +1,204 @@
+"""Calls. A function's body is walked anew at each of them, with that call's types."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from inspect import Parameter, Signature
+from types import FunctionType
+
+from settled.frontends.python.translator.library.catalogue import find, method_name
+from settled.frontends.python.translator.library.registry import Written
+from settled.frontends.python.translator.meaning.builder import Builder, Ended, Restart
+from settled.frontends.python.translator.meaning.complexes import complex_call
+from settled.frontends.python.translator.meaning.joins import Join
+from settled.frontends.python.translator.meaning.memory import ordered_like
+from settled.frontends.python.translator.meaning.objects import (
+    WITHOUT_CLASSES,
+    call_own,
+    own_method,
+)
+from settled.frontends.python.translator.meaning.one_shot import one_shot
+from settled.frontends.python.translator.meaning.values import (
+    Complex,
+    Generator,
+    Library,
+    Method,
+    Named,
+    Namespace,
+    Record,
+    Site,
+    TupleClass,
+    Value,
+    View,
+    as_listed,
+    described,
+)
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.reading.capsule import capture
+from settled.frontends.python.translator.reading.names import locals_of
+from settled.frontends.python.translator.scalars import Type
+from settled.frontends.python.translator.syntax.evaluation import kept
+from settled.frontends.python.translator.syntax.expressions import value_of
+from settled.frontends.python.translator.syntax.scopes import Closure, Scope, Unit
+from settled.frontends.python.translator.syntax.statements import run
+
+_MOST_RESTARTS = 100
+_TAKING_COMPLEX = ("builtins.abs", "builtins.len", "cmath.exp")
+_GIVING_ITERATORS = ("itertools.accumulate", "itertools.pairwise")
+_GIVING_ROWS = ("ndarray.copy", "numpy.ascontiguousarray")  # whatever their argument's layout
+_captured = cache(capture)
+_signature = cache(inspect.signature)
+
+
+def signature_of(given: ast.arguments, defaults: dict[str, Value]) -> Signature:
+    groups = (
+        (given.posonlyargs, Parameter.POSITIONAL_ONLY),
+        (given.args, Parameter.POSITIONAL_OR_KEYWORD),
+        ([given.vararg], Parameter.VAR_POSITIONAL),
+        (given.kwonlyargs, Parameter.KEYWORD_ONLY),
+        ([given.kwarg], Parameter.VAR_KEYWORD),
+    )
+    return Signature(
+        [
+            Parameter(each.arg, kind, default=defaults.get(each.arg, Parameter.empty))
+            for arguments, kind in groups
+            for each in arguments
+            if each
+        ]
+    )
+
+
+def _bound(
+    name: str, signature: Signature, /, *arguments: Value, **keywords: Value
+) -> dict[str, Value]:
+    hidden = sum(isinstance(each, Builder | Generator) for each in arguments[:2])
+    try:
+        bound = signature.bind(*arguments, **keywords)
+    except TypeError as error:
+        taken = ", ".join(list(signature.parameters)[hidden:])
+        raise Refusal(f"`{name}`: {error}. Use these arguments: {taken or 'none'}.") from None
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+class Caller:
+    def __init__(self, b: Builder) -> None:
+        self._b = b
+        self._active: list[tuple[ast.AST, int]] = []
+        self._walked: list[Site] = []
+        self._written: Callable[[FunctionType], Closure] = cache(
+            lambda function: Unit(b, _captured(function), is_library=True).function(0)
+        )
+
+    def __call__(self, function: Value, /, *arguments: Value, **keywords: Value) -> Value:
+        match function:
+            case Closure():
+                return self._inline(function, arguments, keywords)
+            case Written():
+                return self._inline(self._written(function.function), arguments, keywords)
+            case Method(owner=Complex() as z):
+                return complex_call(self._b, function.name, z, *arguments, **keywords)
+            case Library(name=name) if (
+                arguments
+                and isinstance(arguments[0], Complex)
+                and (name.startswith("numpy.") or name in _TAKING_COMPLEX)
+            ):
+                return complex_call(self._b, name.partition(".")[2], *arguments, **keywords)
+            case Method():
+                return self(Library(method_name(function)), function.owner, *arguments, **keywords)
+            case Type():
+                return self(Library("ndarray.astype"), *arguments, function)
+            case TupleClass():
+                fields = [
+                    Parameter(
+                        n,
+                        Parameter.POSITIONAL_OR_KEYWORD,
+                        default=function.defaults.get(n, Parameter.empty),
+                    )
+                    for n in function.fields
+                ]
+                given = _bound(function.name, Signature(fields), *arguments, **keywords)
+                return Named(given.values(), function.fields, function.behaviour)
+            case Library():
+                result = self._from_library(function.name, arguments, keywords)
+                if function.name in _GIVING_ITERATORS:
+                    return one_shot(self._b, result)
+                if self._b.in_library or function.name in _GIVING_ROWS:
+                    return result
+                return ordered_like(self._b, result, [*arguments, *keywords.values()])
+            case Named() if own_method(function, "call"):
+                return call_own(self._b, "call", function, *arguments, **keywords)
+            case Namespace():
+                raise Refusal(f"`{function.name}` is a class or an object. {WITHOUT_CLASSES}")
+        raise Refusal(f"{described(function)} cannot be called. Call a function.")
+
+    def _from_library(
+        self, full_name: str, arguments: tuple[Value, ...], keywords: dict[str, Value]
+    ) -> Value:
+        name = full_name.rpartition(".")[2]
+        if isinstance(handler := find(full_name), Written):
+            return self._inline(self._written(handler.function), arguments, keywords, name)
+        _bound(name, _signature(handler), self._b, *arguments, **keywords)
+        return handler(self._b, *arguments, **keywords)
+
+    def _inline(
+        self,
+        function: Closure,
+        arguments: tuple[Value, ...],
+        keywords: dict[str, Value],
+        name: str = "",
+    ) -> Value:
+        b, node, users = self._b, function.node, not function.unit.is_library
+        name = name or getattr(node, "name", "lambda")
+        if users and (node, id(function.source)) in self._active:
+            raise Refusal(f"`{name}` calls itself. Use a loop, with a list as its stack.")
+        given = _bound(name, signature_of(node.args, function.defaults), *arguments, **keywords)
+        if not function.around:
+            for each in given.keys() & function.source.sequences:
+                if isinstance(given[each], View) and not given[each].storage.is_local:
+                    given[each] = as_listed(given[each])
+        if node.args.kwarg:
+            given[node.args.kwarg.arg] = Record(given[node.args.kwarg.arg], frozenset([object()]))
+        if not (users and b.site) or b.site in self._walked:
+            return self._walk(function, given)
+        # What is learnt of a call's own lists concerns nothing before it, so only it starts again.
+        self._walked.append(b.site)
+        variables, statements, calls = b.variables, len(b.block), len(self._walked)
+        effects = b.standing_effects
+        for _ in range(_MOST_RESTARTS):
+            b.variables, b.standing_effects = dict(variables), effects
+            try:
+                return self._walk(function, given)
+            except Restart as restart:
+                if not restart.stays_inside(b.site):
+                    raise
+                del b.block[statements:], self._walked[calls:]
+        raise Restart
+
+    def _walk(self, function: Closure, given: dict[str, Value]) -> Value:
+        b, node = self._b, function.node
+        callers = (b.place, *b.caller.callers) if b.caller else ()
+        self._active.append((node, id(function.source)))  # two wrappers may share their text
+        try:
+            with Join(b) as returns, b.setting(changing=set()):
+                scope = Scope(
+                    b,
+                    value_of,
+                    function,
+                    locals_of(node),
+                    function.around,
+                    b.site,
+                    callers,
+                    returns,
+                )
+                b.variables |= {(scope.number, key): value for key, value in given.items()}
+                with suppress(Ended):
+                    if isinstance(node, ast.Lambda):
+                        returns.leave(kept(scope, node.body))
+                    run(scope, node.body)
+                    returns.arrive()
+                return returns.close()
+        finally:
+            self._active.pop()

@@ -1,0 +1,42 @@
+"""`yield`: a generator function is a Markov chain, and each of its yields ends a step."""
+
+import ast
+
+from settled.frontends.python.translator.form import Effect
+from settled.frontends.python.translator.meaning.builder import FALSE, Builder
+from settled.frontends.python.translator.meaning.outputs import Output, write_outputs
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.scalars import joined
+from settled.frontends.python.translator.syntax.evaluation import kept
+from settled.frontends.python.translator.syntax.scopes import Scope
+
+
+def yield_step(scope: Scope, node: ast.Yield) -> None:
+    b = scope.b
+    if scope.function.node is not b.model:
+        raise Refusal(
+            "only the model's own function can yield. Fill a list or an array, and return it."
+        )
+    if b.in_element:
+        raise Refusal("a parallel loop cannot yield. Move the `yield` after it.")
+    found = write_outputs(b, node.value and kept(scope, node.value))
+    if not found:
+        raise Refusal("a step has no outputs. Yield a number, or a dict of them.")
+    earlier: dict[str, Output] = b.yielded or found
+    if [(n, o.length) for n, o in found.items()] != [(n, o.length) for n, o in earlier.items()]:
+        raise Refusal(
+            f"every step has the same outputs. Yield {', '.join(earlier)} here too, in that order "
+            "and with the same lengths."
+        )
+    b.yielded = {
+        name: Output(joined(own.type, earlier[name].type, b.real), own.length)
+        for name, own in found.items()
+    }
+    b.block.append(Effect((), "yield"))
+
+
+def fail_at_end(b: Builder) -> None:
+    b.insist(
+        FALSE,
+        "StopIteration: the chain has ended, but settled decides its length; yield in `while True`",
+    )

@@ -1,0 +1,83 @@
+"""Comprehensions and generator expressions."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import replace
+
+from settled.frontends.python.translator.meaning import iteration
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.control import when
+from settled.frontends.python.translator.meaning.iteration import spelt_out
+from settled.frontends.python.translator.meaning.memory import stored
+from settled.frontends.python.translator.meaning.values import OneShot, Stream, Value
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.reading.names import Comprehension, names
+from settled.frontends.python.translator.syntax.evaluation import condition, evaluate
+from settled.frontends.python.translator.syntax.scopes import Scope
+from settled.frontends.python.translator.syntax.targets import assign
+
+
+def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value]) -> Stream:
+    b, loops = scope.b, node.generators
+    if any(loop.is_async for loop in loops):
+        raise Refusal("`async` is not supported. Use a plain `for`.")
+    if any(isinstance(each, ast.NamedExpr) for each in ast.walk(node)):
+        raise Refusal("`:=` is not supported inside a comprehension. Use a `for` statement.")
+    own = names((loop.target for loop in loops), ast.Store)
+    outermost = stored(b, evaluate(scope, loops[0].iter))
+
+    def walk(
+        loop_over: Callable[..., None], body: Callable[[Value], None], inner: Scope, at: int
+    ) -> None:
+        def visit(item: Value) -> None:
+            assign(inner, loops[at].target, item)
+            go_on(loops[at].ifs)
+            for name in names([loops[at].target], ast.Store):
+                b.variables.pop((inner.number, name), None)
+
+        def go_on(tests: list[ast.expr]) -> None:
+            if tests:
+                holds = condition(inner, tests[0])
+                if loop_over is _each_spelt_out and not b.known(holds):
+                    raise Refusal("this condition must be known before the run. Use a list.")
+                when(b, holds, lambda: go_on(tests[1:]))
+            elif at + 1 < len(loops):
+                walk(loop_over, body, inner, at + 1)
+            else:
+                body(result(inner))
+
+        loop_over(b, evaluate(inner, loops[at].iter) if at else outermost, visit)
+
+    def spell_out() -> list[Value]:
+        items: list[Value] = []
+        walk(_each_spelt_out, items.append, scope.inner(own), 0)
+        return items
+
+    def one(item: Value) -> Value:
+        assign(inner := scope.inner(own), loops[0].target, item)
+        value = result(inner)
+        inner.keep(captured=False)
+        return value
+
+    def simplified() -> Value:
+        nonlocal outermost
+        if len(loops) > 1 or loops[0].ifs:
+            return stream
+        if isinstance(outermost, OneShot):
+            outermost = outermost.simplified()
+        if isinstance(outermost, Stream):
+            return stream
+        if iteration.is_spelt_out(b, outermost):
+            return tuple(spell_out())
+        sequence = iteration.counted(b, outermost)
+        return replace(sequence, item=lambda i: one(sequence.item(i)), once=True)
+
+    stream = Stream(
+        lambda body: walk(iteration.each, body, scope.inner(own), 0), spell_out, simplified
+    )
+    return stream
+
+
+def _each_spelt_out(b: Builder, value: Value, body: Callable[[Value], None]) -> None:
+    for item in spelt_out(b, value):
+        body(item)

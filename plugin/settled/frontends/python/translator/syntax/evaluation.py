@@ -1,0 +1,81 @@
+"""The ways to ask for an expression's value."""
+
+import ast
+from collections.abc import Callable, Iterable
+
+from settled.frontends.python.translator.form import Const, Operand
+from settled.frontends.python.translator.meaning import values
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.control import branch
+from settled.frontends.python.translator.meaning.iteration import spelt_out, truth_of
+from settled.frontends.python.translator.meaning.memory import stored
+from settled.frontends.python.translator.meaning.values import (
+    Counted,
+    Record,
+    Stream,
+    Value,
+    described,
+)
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.syntax.scopes import Scope
+
+
+def evaluate(scope: Scope, node: ast.expr) -> Value:
+    with scope.at(node):
+        return scope.value_of(scope, node)
+
+
+def kept(scope: Scope, node: ast.expr) -> Value:
+    """The value in a form that lasts: in memory, and not used up by a loop."""
+    with scope.at(node):
+        return lasting(scope.b, scope.value_of(scope, node))
+
+
+def lasting(b: Builder, value: Value) -> Value:
+    if b.in_library or isinstance(value, values.OneShot):
+        return value
+    if isinstance(value, Stream) or (isinstance(value, Counted) and value.once):
+        raise Refusal("an iterator must be used where it is made. Wrap it in list(...).")
+    return stored(b, value)
+
+
+def condition(scope: Scope, node: ast.expr) -> Operand:
+    """Only the truth matters here, so the operands of `and` and `or` need no common type."""
+    with scope.at(node):
+        if isinstance(node, ast.BoolOp):
+            found: Operand = short_circuit(scope, node.op, node.values, condition)
+            return found
+        return truth_of(scope.b, scope.value_of(scope, node))
+
+
+def short_circuit(
+    scope: Scope, how: ast.boolop, nodes: list[ast.expr], read: Callable[[Scope, ast.expr], Value]
+) -> Value:
+    first = read(scope, nodes[0])
+    if len(nodes) == 1:
+        return first
+    decided = first.value if isinstance(first, values.Maybe) and isinstance(how, ast.Or) else first
+    if values.is_number(first) and first.type.is_bool:
+        decided = Const(isinstance(how, ast.Or), first.type)
+    ways = [lambda: short_circuit(scope, how, nodes[1:], read), lambda: decided]
+    return branch(
+        scope.b, truth_of(scope.b, first), *ways[:: 1 if isinstance(how, ast.And) else -1]
+    )
+
+
+def items_of(
+    scope: Scope, nodes: Iterable[ast.expr], read: Callable[..., Value] = kept
+) -> list[Value]:
+    found = []
+    for node in nodes:
+        if isinstance(node, ast.Starred):
+            found += spelt_out(scope.b, evaluate(scope, node.value))
+        else:
+            found.append(read(scope, node))
+    return found
+
+
+def entries_of(scope: Scope, node: ast.expr) -> dict[Value, Value]:
+    if not isinstance(given := evaluate(scope, node), Record):
+        raise Refusal(f"`**` needs a dict, and this is {described(given)}. Use a dict.")
+    return given.entries

@@ -1,0 +1,167 @@
+"""Expressions, from left to right."""
+
+import ast
+from types import EllipsisType
+
+from settled.frontends.python.translator.meaning import (
+    indexing,
+    iteration,
+    lists,
+    operators,
+    values,
+)
+from settled.frontends.python.translator.meaning.arithmetic import as_float, present
+from settled.frontends.python.translator.meaning.attributes import attribute
+from settled.frontends.python.translator.meaning.builder import FALSE
+from settled.frontends.python.translator.meaning.comparisons import comparison
+from settled.frontends.python.translator.meaning.control import branch
+from settled.frontends.python.translator.meaning.iteration import truth_of
+from settled.frontends.python.translator.meaning.values import Record, Value
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.syntax.comprehensions import stream_of
+from settled.frontends.python.translator.syntax.debugging import FOR_DEBUGGING, skim
+from settled.frontends.python.translator.syntax.evaluation import (
+    condition,
+    entries_of,
+    evaluate,
+    items_of,
+    kept,
+    short_circuit,
+)
+from settled.frontends.python.translator.syntax.scopes import Closure, Scope
+from settled.frontends.python.translator.syntax.targets import assign
+from settled.frontends.python.translator.syntax.unsupported import refuse_syntax
+
+
+def _chain(scope: Scope, left: Value, links: list[tuple[ast.cmpop, ast.expr]]) -> Value:
+    (how, node), *rest = links
+    if isinstance(node, ast.Set) and isinstance(how, ast.In | ast.NotIn):
+        right: Value = tuple(items_of(scope, node.elts))
+    else:
+        right = evaluate(scope, node)
+    found = comparison(scope.b, how, left, right)
+    if not rest:
+        return found
+    holds = truth_of(scope.b, found)
+    return branch(scope.b, holds, lambda: _chain(scope, right, rest), lambda: FALSE)
+
+
+def _call(scope: Scope, node: ast.Call) -> Value:
+    function = evaluate(scope, node.func)
+    if isinstance(function, values.Library) and function.name in FOR_DEBUGGING:
+        for argument in (*node.args, *node.keywords):
+            skim(scope, argument)
+        return None
+    read = kept if isinstance(function, Closure | values.TupleClass) else evaluate
+    arguments, keywords = items_of(scope, node.args[:1], read), dict[str, Value]()
+    # np.where throws half of its arguments' items away, and any NaN or infinity with them.
+    with scope.b.setting(quiet=scope.b.quiet or function == values.Library("numpy.where")):
+        arguments += items_of(scope, node.args[1:], read)
+    for keyword in node.keywords:
+        value = keyword.value
+        more = {keyword.arg: read(scope, value)} if keyword.arg else entries_of(scope, value)
+        if not all(isinstance(name, str) for name in more):
+            raise Refusal("`**` needs a dict whose keys are names. Use strings.")
+        for name in more.keys() & keywords.keys():
+            raise Refusal(f"`{name}` is given twice. Drop one.")
+        keywords |= more
+    with scope.b.setting(caller=scope):
+        return scope.b.call(function, *arguments, **keywords)
+
+
+def _formatted(scope: Scope, node: ast.FormattedValue) -> str:
+    value = evaluate(scope, node.value)
+    fixed = scope.b.known(value) if values.is_number(value) else None
+    if not (fixed or isinstance(value, str)) or node.conversion != -1:
+        raise Refusal("a string's text must be known before the run. Format it in a print.")
+    style = evaluate(scope, node.format_spec) if node.format_spec else ""
+    try:
+        return format(fixed.value if fixed else value, style)
+    except ValueError:
+        raise Refusal(f"`{style}` is no format for this value. Use another.") from None
+
+
+def closure(scope: Scope, node: ast.FunctionDef | ast.Lambda) -> Closure:
+    given = node.args
+    positional = zip([*given.posonlyargs, *given.args][::-1], given.defaults[::-1], strict=False)
+    pairs = [*reversed(list(positional)), *zip(given.kwonlyargs, given.kw_defaults, strict=True)]
+    defaults = {argument.arg: kept(scope, value) for argument, value in pairs if value}
+    return Closure(node, scope.function.source, scope.function.unit, defaults, scope)
+
+
+def value_of(scope: Scope, node: ast.expr) -> Value:
+    b = scope.b
+    match node:
+        case ast.Constant(value=bool() | int() | float() as number):
+            return b.number(number)
+        case ast.Constant(value=str() | None) | ast.Constant(value=EllipsisType()):
+            return node.value
+        case ast.Constant(value=complex() as number):
+            return values.Complex(b.number(number.real), b.number(number.imag))
+        case ast.Set():
+            return b.call(values.Library("builtins.set"), tuple(items_of(scope, node.elts)))
+        case ast.SetComp():
+            members = stream_of(scope, node, lambda inner: kept(inner, node.elt))
+            return b.call(values.Library("builtins.set"), members)
+        case ast.Name():
+            return scope.read(node.id)
+        case ast.Attribute():
+            return attribute(b, present(b, evaluate(scope, node.value)), node.attr)
+        case ast.Subscript():
+            return indexing.read(b, evaluate(scope, node.value), evaluate(scope, node.slice))
+        case ast.Slice():
+            return slice(
+                *(end and evaluate(scope, end) for end in (node.lower, node.upper, node.step))
+            )
+        case ast.BinOp():
+            left, right = evaluate(scope, node.left), evaluate(scope, node.right)
+            minus = isinstance(getattr(node.right, "op", None), ast.USub)
+            plain = all(values.is_number(x) and x.type.python for x in (left, right))
+            if isinstance(node.op, ast.Pow) and minus and plain:
+                left = as_float(b, left)  # 2 ** -n
+            return operators.binary(b, operators.ARITHMETIC[type(node.op)], left, right)
+        case ast.UnaryOp(op=ast.Not()):
+            return b.test("logical_not", condition(scope, node.operand))
+        case ast.UnaryOp():
+            return operators.unary(b, node.op, evaluate(scope, node.operand))
+        case ast.BoolOp():
+            return short_circuit(scope, node.op, node.values, evaluate)
+        case ast.Compare():
+            links = list(zip(node.ops, node.comparators, strict=True))
+            return _chain(scope, evaluate(scope, node.left), links)
+        case ast.IfExp():
+            ways = (lambda: evaluate(scope, node.body), lambda: evaluate(scope, node.orelse))
+            return branch(b, condition(scope, node.test), *ways)
+        case ast.Call():
+            return _call(scope, node)
+        case ast.Tuple():
+            return tuple(items_of(scope, node.elts))
+        case ast.List():
+            return lists.list_of(b, items_of(scope, node.elts))
+        case ast.Dict():
+            entries: dict[Value, Value] = {}
+            for key, value in zip(node.keys, node.values, strict=True):
+                if key:
+                    name = indexing.key_of(b, evaluate(scope, key))
+                entries |= {name: kept(scope, value)} if key else entries_of(scope, value)
+            return Record(entries, frozenset([object()]))
+        case ast.GeneratorExp():
+            return stream_of(scope, node, lambda inner: kept(inner, node.elt))
+        case ast.ListComp():
+            return iteration.gathered(
+                b, stream_of(scope, node, lambda inner: kept(inner, node.elt))
+            )
+        case ast.DictComp():
+            pairs = stream_of(scope, node, lambda inner: items_of(inner, (node.key, node.value)))
+            entries = {indexing.key_of(b, key): value for key, value in pairs.spell_out()}
+            return Record(entries, frozenset([object()]))
+        case ast.NamedExpr():
+            assign(scope, node.target, value := kept(scope, node.value))
+            return value
+        case ast.Lambda():
+            return closure(scope, node)
+        case ast.JoinedStr():
+            return "".join(evaluate(scope, part) for part in node.values)
+        case ast.FormattedValue():
+            return _formatted(scope, node)
+    return refuse_syntax(node)

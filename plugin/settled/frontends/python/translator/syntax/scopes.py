@@ -1,0 +1,216 @@
+"""Functions, the scopes of their calls, and the constants around them."""
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from settled.errors import SettledError
+from settled.frontends.python.translator.form import Const
+from settled.frontends.python.translator.meaning import values
+from settled.frontends.python.translator.meaning.builder import Builder, Ended, NeedsValues, Restart
+from settled.frontends.python.translator.meaning.joins import Join
+from settled.frontends.python.translator.meaning.memory import constant_array
+from settled.frontends.python.translator.meaning.objects import Opaque, usable
+from settled.frontends.python.translator.meaning.values import Maybe, Unbound, Value
+from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.places import Place, Refusal
+from settled.frontends.python.translator.reading.capsule import (
+    MEMBER,
+    TOO_DEEP,
+    TRAITS,
+    Constant,
+    Source,
+    unpacked,
+)
+from settled.frontends.python.translator.reading.names import Names
+from settled.frontends.python.translator.reading.trees import Function
+from settled.frontends.python.translator.scalars import Type, of_data
+from settled.frontends.python.translator.syntax.liveness import Liveness
+
+_LARGEST_CONSTANT = 1 << 20
+UNFORESEEN = "settled cannot translate this as it stands"
+
+liveness_of = cache(
+    lambda function: Liveness(function.body if isinstance(function.body, list) else [])
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Closure:
+    node: Function
+    source: Source
+    unit: "Unit"
+    defaults: dict[str, Value]
+    around: "Scope | None" = None
+
+
+def data_type(b: Builder, dtype: str) -> Type:
+    """Of an array from outside, whose floats are the model's own unless they are narrower."""
+    return b.real.numpy if dtype == "float64" else of_data(dtype)
+
+
+class Unit:
+    """A capsule's functions and constants, as values."""
+
+    def __init__(self, b: Builder, sources: list[Source], is_library: bool = False) -> None:
+        self._b, self._sources, self.is_library = b, sources, is_library
+        self._made: dict[int, Value] = {}
+        self._functions: dict[int, Closure] = {}
+
+    def function(self, number: int) -> Closure:
+        if number not in self._functions:
+            source = self._sources[number]
+            self._functions[number] = made = Closure(source.tree, source, self, {})
+            made.defaults.update(self._each(source.defaults))
+        return self._functions[number]
+
+    def value(self, given: Constant) -> Value:
+        if not isinstance(given, dict):
+            return self._b.number(given) if isinstance(given, int | float) else given
+        if id(given) not in self._made:
+            self._made[id(given)] = self._new(given)
+        return self._made[id(given)]
+
+    def _each(self, given: dict[str, Constant]) -> dict[str, Value]:
+        return {name: self.value(each) for name, each in given.items()}
+
+    def _behaviour(self, traits: Constant) -> values.Behaviour | None:
+        if not traits:
+            return None
+        return values.Behaviour(**traits | {"methods": self._each(traits["methods"])})
+
+    def _new(self, given: Constant) -> Value:
+        traits = given.get(TRAITS, {})
+        if MEMBER in given:
+            return values.Member(given[MEMBER])
+        match given:
+            case {"array": dtype}:
+                array, type = unpacked(given), data_type(self._b, dtype)
+                if array.size > _LARGEST_CONSTANT:
+                    return Opaque(f"an array of more than {_LARGEST_CONSTANT:,} items")
+                if not array.shape:
+                    return constant(array, type)
+                made = constant_array(array, type)
+                if not traits.get("in_order", True):
+                    self._b.unordered.add(made.storage)
+                return made
+            case {"named": items, "fields": fields}:
+                return values.Named(map(self.value, items), tuple(fields), self._behaviour(traits))
+            case {"tuple": items}:
+                return tuple(map(self.value, items))
+            case {"list": items}:
+                return values.Items(map(self.value, items), frozenset())
+            case {"dict": items, "keys": keys}:
+                entries = zip(map(_key, map(self.value, keys)), map(self.value, items), strict=True)
+                return values.Record(dict(entries), **traits)
+            case {"complex": parts}:
+                return values.Complex(*map(self.value, parts))
+            case {"range": ends}:
+                return self._b.call(values.Library("builtins.range"), *map(self.value, ends))
+            case {"class": name, "fields": fields, "defaults": defaults}:
+                behaviour = self._behaviour(traits)
+                return values.TupleClass(name, tuple(fields), self._each(defaults), behaviour)
+            case {"function": number}:
+                return self.function(number)
+            case {"library": name}:
+                return values.Library(name)
+            case {"namespace": name, "attributes": attributes}:
+                return values.Namespace(name, self._each(attributes), **traits)
+        return Opaque(given["opaque"], **traits)
+
+
+def _key(value: Value) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_key, value))
+    return value.value if isinstance(value, Const) else value
+
+
+@dataclass(eq=False)
+class Scope:
+    b: Builder
+    value_of: Callable[["Scope", ast.expr], Value]  # so that no part of it has to import it
+    function: Closure
+    own: Names
+    around: "Scope | None"
+    site: values.Site
+    callers: tuple[Place, ...] = ()
+    returns: Join | None = None
+    loops: list[tuple[Join | None, Join]] = field(default_factory=list)  # to break, and to continue
+
+    def __post_init__(self) -> None:
+        self.number = self.b.new_scope()
+
+    @property
+    def liveness(self) -> Liveness:
+        return liveness_of(self.function.node)
+
+    def inner(self, own: Names) -> "Scope":
+        """For a comprehension."""
+        return Scope(self.b, self.value_of, self.function, own, self, self.site, self.callers)
+
+    def key(self, name: str) -> tuple[int, str] | None:
+        if name in self.own:
+            return self.number, name
+        return self.around.key(name) if self.around else None
+
+    def read(self, name: str) -> Value:
+        if (key := self.key(name)) is None:
+            if name not in (outside := self.function.source.outside):
+                raise Refusal(f"`{name}` is not defined. Define it, or import it, before the run.")
+            return usable(self.function.unit.value(outside[name]))
+        value = self.b.variables.get(key, Unbound)
+        if value is Unbound and self._has_ended(key[0]):
+            raise Refusal(
+                f"the function that made this one has returned. Pass `{name}` as an argument, or "
+                "make the function outside the model."
+            )
+        if value is Unbound:
+            raise Refusal(
+                f"`{name}` has no value here. Assign it first, or pass it as an argument."
+            )
+        if isinstance(value, Maybe) and value.unbound:
+            self.b.insist(value.present, f"UnboundLocalError: `{name}` has no value")
+            return value.value
+        return usable(value)
+
+    def _has_ended(self, number: int) -> bool:
+        if self.number != number:
+            return self.around is not None and self.around._has_ended(number)
+        return self.returns is not None and self.returns not in self.b.open_joins
+
+    def write(self, name: str, value: Value) -> None:
+        if (key := self.key(name)) is None:
+            raise Refusal(f"`{name}` would outlive the sample. Return the value instead.")
+        self.b.variables[key] = value
+
+    def keep(self, live: Names = frozenset(), captured: bool = True) -> None:
+        """Forgets the other variables, so that paths need not agree on them."""
+        for name in self.own - live - (self.liveness.captured if captured else frozenset()):
+            self.b.variables.pop((self.number, name), None)
+
+    @contextmanager
+    def at(self, node: ast.stmt | ast.expr) -> Iterator[None]:
+        """Faults and refusals name this node, or the user's call if the node is the library's."""
+        b, users = self.b, not self.function.unit.is_library
+        before = b.place, b.site, b.in_library
+        b.site, b.in_library = (*self.site, node), not users
+        if users:
+            b.place = self.function.source.place(node)
+        try:
+            yield
+        except (SettledError, Ended, Restart, NeedsValues):
+            raise
+        except Exception as error:
+            if not users:
+                raise
+            if isinstance(error, Refusal):
+                raise error.at(b.place, self.callers) from None
+            if isinstance(error, RecursionError):
+                raise Refusal(TOO_DEEP).at(b.place) from None
+            text = f"{UNFORESEEN}. Check the arguments' kinds, or split it into simpler statements."
+            raise Refusal(text).at(b.place, self.callers) from error
+        finally:
+            b.place, b.site, b.in_library = before

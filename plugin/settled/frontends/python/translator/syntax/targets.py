@@ -1,0 +1,67 @@
+"""What can be assigned to."""
+
+import ast
+from collections.abc import Iterable
+
+from settled.frontends.python.translator.meaning import indexing, lists, values
+from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.iteration import spelt_out
+from settled.frontends.python.translator.meaning.objects import WITHOUT_CLASSES
+from settled.frontends.python.translator.meaning.values import Record, Value
+from settled.frontends.python.translator.meaning.widening import note_named
+from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.syntax.evaluation import evaluate, lasting
+from settled.frontends.python.translator.syntax.scopes import Scope
+
+
+def assign(scope: Scope, target: ast.expr, value: Value) -> None:
+    b = scope.b
+    with scope.at(target):
+        match target:
+            case ast.Name():
+                note_named(b, value := lasting(b, value))
+                scope.write(target.id, value)
+            case ast.Tuple() | ast.List():
+                for inner, part in _unpacked(b, target.elts, value):
+                    assign(scope, inner, part)
+            case ast.Subscript():
+                owner = evaluate(scope, target.value)
+                assign_item(scope, target, owner, evaluate(scope, target.slice), value)
+            case _:
+                raise Refusal(f"an attribute cannot be assigned. {WITHOUT_CLASSES}")
+
+
+def _unpacked(
+    b: Builder, targets: list[ast.expr], value: Value
+) -> Iterable[tuple[ast.expr, Value]]:
+    stars = [i for i, target in enumerate(targets) if isinstance(target, ast.Starred)]
+    items = spelt_out(b, value, None if stars else len(targets))
+    for first in stars:
+        if (end := len(items) - (len(targets) - first - 1)) < first:
+            raise Refusal(f"{len(items)} values are too few to unpack here. Match the two.")
+        items[first:end] = [lists.list_of(b, items[first:end])]
+    return zip((t.value if isinstance(t, ast.Starred) else t for t in targets), items, strict=True)
+
+
+def assign_item(
+    scope: Scope, target: ast.Subscript, owner: Value, key: Value, value: Value
+) -> None:
+    b = scope.b
+    if getattr(target.value, "attr", "") == "flat":
+        raise Refusal("`.flat` cannot be assigned. Index each axis.")
+    if isinstance(owner, values.Lazy) and lists.has_a_name(b, owner) and not b.in_library:
+        raise Refusal("this array cannot be changed inside its tuple. Unpack the tuple first.")
+    if not isinstance(owner, Record):
+        return indexing.write(b, owner, key, value)
+    holders = [
+        part
+        for each in b.variables.values()
+        for part in values.parts(each)
+        if isinstance(part, Record) and part.origins & owner.origins
+    ]
+    if holders != [owner] or not isinstance(target.value, ast.Name):
+        raise Refusal(
+            "a dict can be changed only through the one local name that it has. Return a new "
+            "dict, or use an array; and wrap a `.values()` that you keep in list(...)."
+        )
+    return scope.write(target.value.id, indexing.with_entry(b, owner, key, lasting(b, value)))
