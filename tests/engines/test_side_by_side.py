@@ -76,7 +76,7 @@ def test_an_interrupted_pack_keeps_every_chunks_work(backend):
     sweep, asked = resolve(config), iter(range(10**9))
     with pytest.raises(Interrupted):
         simulate(config, backend, 4, lambda: next(asked) >= 3)
-    assert len(list(Folders(sweep.outdir).models.glob("*/segments/*"))) > 1
+    assert len(list(Folders(sweep.outdir).store.glob("models/*/segments/*"))) > 1
     results = run(config, backend, threads=4)
     assert_same_tables(results, fresh(UNEVEN))
     assert drawn(results) == results.chunks.query("output == 'u'")["samples"].sum()

@@ -9,7 +9,8 @@ import pytest
 
 import settled
 from settled.spec.config.overrides import merged, read_config
-from settled.store.files import publish
+from settled.store.blobs.checksums import publish
+from settled.store.blobs.local import LocalFolder
 from support import TESTS
 from support.commands import cli
 from support.files import contents, edit, stored_files, write_config
@@ -107,7 +108,7 @@ def test_a_newer_format_is_refused_and_left_alone(config):
     pq.write_table(
         pq.read_table(segment).replace_schema_metadata({"settled_format": "99"}), segment
     )
-    segment = publish(segment, segment.stem.rsplit("-", 1)[0])
+    segment = Path(publish(LocalFolder(Path()), str(segment).rsplit("-", 1)[0], segment))
     with pytest.raises(settled.SettledError, match="format version 99"):
         run(config, outdir="interrupted")
     assert segment.exists()

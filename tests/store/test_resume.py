@@ -17,7 +17,7 @@ from settled.plan.sweep import resolve
 from settled.spec.config.overrides import merged
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.folders import Folders
-from settled.store.records.segment import read_segment, write_segment
+from settled.store.store import Store
 from support import TESTS
 from support.commands import call, cli
 from support.files import model, stored_files, write_config, write_model
@@ -80,14 +80,12 @@ def test_launches_are_cut_short_as_under_a_display_watchdog(backend):
 
 def test_a_backend_that_disagrees_refuses_to_resume():
     interrupt(LONG["sample"])
-    (path,) = stored_files("segments")
-    (record,) = read_segment(path)
-    write_segment(
-        path.parent,
-        [replace(record, state=replace(record.state, probe_hash=record.state.probe_hash ^ 2))],
-        numerics=1,
-    )
-    path.unlink()
+    sweep = resolve(LONG["sample"])
+    store = Store(Folders(sweep.outdir), sweep.experiment, sweep.stop)
+    (record,) = store.serving(*sweep.chunks)
+    altered = replace(record.state, probe_hash=record.state.probe_hash ^ 2)
+    store.write([replace(record, state=altered)])
+    store.blobs.delete(record.segment)
     with pytest.raises(SettledError, match="likely cause is draw order"):
         run(LONG["sample"])
 

@@ -13,33 +13,39 @@ from settled.results.tables.manifest import read_manifest
 from settled.results.text.numbers import count
 from settled.running.agenda import Agenda, survey
 from settled.spec.points.arrays import Arrays
+from settled.store.blobs.blobs import Blobs
 from settled.store.bookkeeping.live import read_live
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.bookkeeping.plan_file import current_plan, open_plan
-from settled.store.cleaning import Unused, find_unused, remove_unused, size_of
+from settled.store.cleaning import Unused, find_unused, remove_unused
 from settled.store.crossings import as_visited
 from settled.store.files import writing_to
 from settled.store.folders import Folders
 from settled.store.store import Store
 
 
-def _describe(unused: Unused) -> list[str]:
+def _describe(unused: Unused, blobs: Blobs) -> list[str]:
     lines = [
-        f"all work of another model or math mode, in {path} ({decimal(size_of([path]))})"
-        for path in unused.other_models
+        f"all work of another model or math mode, in {blobs.place(home)} "
+        f"({decimal(blobs.size(home))})"
+        for home in unused.other_models
     ]
     if unused.chunks:
         lines.append(
             f"{len(unused.chunks):,} chunks whose point or seed has left the config "
             f"({count(sum(unused.chunks.values()))} samples)"
         )
-    for paths, what in (
-        (unused.event_files, "event files that no remaining chunk uses"),
-        (unused.arrays, "arrays that no remaining point uses"),
-        (unused.leftovers, "old plans, receipts, logs, drafts and damaged files"),
+    leftovers = [
+        *map(blobs.size, unused.debris),
+        *(path.stat().st_size for path in unused.local_files),
+    ]
+    for sizes, what in (
+        ([*map(blobs.size, unused.event_files)], "event files that no remaining chunk uses"),
+        ([*map(blobs.size, unused.arrays)], "arrays that no remaining point uses"),
+        (leftovers, "old plans, receipts, logs, drafts and damaged files"),
     ):
-        if paths:
-            lines.append(f"{len(paths):,} {what} ({decimal(size_of(paths))})")
+        if sizes:
+            lines.append(f"{len(sizes):,} {what} ({decimal(sum(sizes))})")
     return lines
 
 
@@ -87,8 +93,8 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
         keys = {chunk.key for chunk in as_visited(sweep).chunks}
         store = Store(folders, sweep.experiment, sweep.stop)
         unused = find_unused(folders, store, keys, _array_files(folders, sweep))
-        unused.leftovers += _outdated_notes(folders, survey(sweep))
-        if not (lines := _describe(unused)):
+        unused.local_files += _outdated_notes(folders, survey(sweep))
+        if not (lines := _describe(unused, folders.blobs)):
             print("Nothing to remove.")
             return
         print("This config does not name:", *lines, sep="\n  ")

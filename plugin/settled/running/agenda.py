@@ -13,13 +13,12 @@ from settled.plan.jobs import Job, plan_jobs
 from settled.plan.sweep import Sweep
 from settled.results.tables.sources import contributors_of
 from settled.spec.points.values import Value
+from settled.store.blobs.checksums import is_intact
 from settled.store.bookkeeping.plan_file import current_plan, open_plan, pack_plan
 from settled.store.bookkeeping.receipts import finished_under
 from settled.store.bookkeeping.seals import REPORT_SEAL, TABLES_SEAL, tables_are_stale
-from settled.store.files import is_intact
 from settled.store.folders import Folders
-from settled.store.migrations.format1 import known_folders
-from settled.versions import FORMAT, VERSION
+from settled.versions import VERSION
 
 
 @dataclass(frozen=True)
@@ -80,9 +79,7 @@ def survey(sweep: Sweep, *, redo: bool = False, locally: bool = True) -> Agenda:
     jobs = plan_jobs(sweep, _earlier_jobs(folders, packing), gpus)
     tables_key = _tables_key(sweep)
     report_key = hash_json([tables_key, sweep.config.plots.model_dump()])
-    format1 = dict(sorted(known_folders(folders, sweep.experiment).items()))
     members: dict[str, object] = {
-        "mark": {"format": FORMAT, "format1": format1},
         "sweep": sweep.to_json(),
         "setup": sweep.experiment.to_json(),
         "study": sweep.config.model_dump(

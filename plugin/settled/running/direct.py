@@ -17,11 +17,11 @@ from settled.running.agenda import Agenda, survey
 from settled.running.workers.pool import Pool
 from settled.running.workers.supervisor import Supervisor
 from settled.running.workers.task import Outcome, Step, Task, log_of, summarised
-from settled.store.arrays import store_arrays
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.bookkeeping.ownership import refuse_unsafe_outdir
 from settled.store.bookkeeping.plan_file import take_up_plan
 from settled.store.folders import Folders
+from settled.store.preparing import prepare_store
 
 _TICK_SECONDS = 0.1
 
@@ -90,7 +90,7 @@ def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Resu
     refuse_unsafe_outdir(folders)
     check_model(sweep)
     with lock_folder(folders):
-        store_arrays(sweep)
+        prepare_store(sweep)
         try:
             # Damage that only the aggregation can see has been set aside by the second round.
             for _ in range(2):

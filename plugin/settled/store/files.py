@@ -4,14 +4,12 @@ import errno
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from settled.errors import NodeFault
-from settled.hashing import hash_file
 
 DRAFT_PREFIX = ".draft-"
-CHECKSUM_DIGITS = 20
 
 
 @contextmanager
@@ -29,16 +27,12 @@ def writing_to(folder: Path) -> Iterator[None]:
         ) from None
 
 
-def new_draft(folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder / f"{DRAFT_PREFIX}{uuid.uuid4().hex}"
-
-
 @contextmanager
 def drafting(folder: Path) -> Iterator[Path]:
     """A private file name in the folder; the file is removed unless it has been renamed."""
     with writing_to(folder):
-        draft = new_draft(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        draft = folder / f"{DRAFT_PREFIX}{uuid.uuid4().hex}"
         try:
             yield draft
         finally:
@@ -51,28 +45,6 @@ def write_text(path: Path, text: str) -> None:
         draft.replace(path)
 
 
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
 def signature(path: Path) -> list[int]:
     status = path.stat()
     return [status.st_size, status.st_mtime_ns]
-
-
-def publish(draft: Path, stem: str) -> Path:
-    """Makes a draft durable under a name that ends with its checksum."""
-    _sync(draft)
-    path = draft.with_name(f"{stem}-{hash_file(draft)[:CHECKSUM_DIGITS]}.parquet")
-    draft.replace(path)
-    with suppress(OSError):  # some file systems cannot sync a folder
-        _sync(path.parent)
-    return path
-
-
-def is_intact(path: Path) -> bool:
-    return path.stem.endswith("-" + hash_file(path)[:CHECKSUM_DIGITS])

@@ -1,10 +1,12 @@
 """Where things are in a results folder."""
 
-import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from settled.store.blobs.blobs import Blobs
+from settled.store.blobs.local import LocalFolder
 from settled.versions import refuse_newer
 
 TABLES = (
@@ -24,6 +26,13 @@ REPORT_OUTPUTS = {"html": "report.html", "plots": "plots"}
 OUTPUTS = TABLE_OUTPUTS | REPORT_OUTPUTS
 REPLACED_FOLDERS = (*DATASETS, "plots")
 
+# The names of the store's blobs.
+MARK = "format.json"
+MODELS = "models/"  # has a home for the work of each model, math mode and numerics version
+SEGMENTS, EVENTS = "segments/", "events/"  # in each home
+ARRAYS = "arrays/"  # the large ones that came from memory or from `prepare`
+RECEIPTS, FAILURES, LIVE = "jobs/", "failures/", "live/"
+
 
 @dataclass(frozen=True)
 class Folders:
@@ -41,15 +50,13 @@ class Folders:
     def store(self) -> Path:
         return self.outdir / "store"
 
-    @property
-    def models(self) -> Path:
-        """Holds a folder of committed work for each model, math mode and numerics version."""
-        return self.store / "models"
+    @cached_property
+    def blobs(self) -> Blobs:
+        return LocalFolder(self.store)
 
     @property
     def arrays(self) -> Path:
-        """Holds the large arrays that came from memory or from `prepare`."""
-        return self.store / "arrays"
+        return self.blobs.read(ARRAYS)
 
     @property
     def plans(self) -> Path:
@@ -57,23 +64,7 @@ class Folders:
 
     @property
     def receipts(self) -> Path:
-        return self.store / "jobs"
-
-    @property
-    def failures(self) -> Path:
-        return self.store / "failures"
-
-    @property
-    def live(self) -> Path:
-        return self.store / "live"
-
-    @property
-    def mark(self) -> Path:
-        return self.store / "format.json"
-
-    @property
-    def format1_plan(self) -> Path:
-        return self.store / "plan.zip"
+        return self.store / RECEIPTS
 
     @property
     def logs(self) -> Path:
@@ -86,10 +77,10 @@ class Folders:
         return self.receipts / f"{job}.json"
 
     def read_mark(self) -> dict[str, Any]:
-        """The folder's format, and what is known of its work in earlier ones."""
+        """Refuses a folder of a newer format."""
         try:
-            mark = dict(json.loads(self.mark.read_text()))
+            mark = dict(self.blobs.read_note(MARK))
             refuse_newer(int(mark["format"]), self.outdir)
-        except (OSError, ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError):
             return {}  # each segment has its own version too
         return mark

@@ -3,11 +3,11 @@ and only then is anything deleted, so a kill at any moment leaves a consistent s
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 
+from settled.store.folders import EVENTS
 from settled.store.records.event_writer import EventWriter
 from settled.store.records.record import CHECKPOINT, EventPart, Record
 from settled.store.store import Store
@@ -27,11 +27,11 @@ class Journal:
     def __init__(self, store: Store, vet: Callable[[list[Record]], None]) -> None:
         """vet() sees records before they are written, and may refuse them."""
         self._vet = vet
-        self.events = EventWriter(store.events, store.experiment.numerics)
-        self.files: set[Path] = set()  # those that the finished chunks need
+        self.events = EventWriter(store.blobs, store.home + EVENTS, store.experiment.numerics)
+        self.files: set[str] = set()  # those that the finished chunks need
         self._store = store
         self._finished: list[Record] = []
-        self._superseded: list[Path] = []
+        self._superseded: list[str] = []
         self._pending_bytes = 0
         self._emitting: list[EventPart] | None = None
         self._unfiled: list[list[EventPart]] = []
@@ -91,7 +91,7 @@ class Journal:
         self._delete_superseded()
         return file
 
-    def _write(self, records: list[Record]) -> Path:
+    def _write(self, records: list[Record]) -> str:
         self._vet(records)
         return self._store.write(records)
 
@@ -102,4 +102,4 @@ class Journal:
 
     def _delete_superseded(self) -> None:
         while self._superseded:
-            self._superseded.pop().unlink(missing_ok=True)
+            self._store.blobs.delete(self._superseded.pop())

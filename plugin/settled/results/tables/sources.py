@@ -132,7 +132,7 @@ def _merged_pieces(
     too_soon = any(r.stop_key == stop.first_order_key != stop.key for r in theirs)
     state = "was stopped by an interval that was too narrow" if too_soon else "is missing"
     raise SettledError(
-        f"merge: in {source.store.homes[0].parents[2]}, the chunk {chunk} "
+        f"merge: in {source.store.outdir}, the chunk {chunk} "
         + (
             f"{problem}. Run that sweep again with this model."
             if problem

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.launching.footprint import most_side_by_side
@@ -69,7 +68,7 @@ class JobRunner:
         self._restart_clock()
 
     @property
-    def files(self) -> set[Path]:
+    def files(self) -> set[str]:
         """Those that its finished chunks need."""
         return self.journal.files
 

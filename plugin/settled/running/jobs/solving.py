@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from settled.engines.native.backends.backend import Backend
 from settled.plan.experiment import Experiment
@@ -33,7 +32,7 @@ class CrossingRunner:
         self._experiment, self._execution = solver.experiment, execution
         self._backend, self._interrupted = backend, interrupted
         self._visiting: JobRunner
-        self.files: set[Path] = set()
+        self.files: set[str] = set()
 
     def commit(self) -> None:
         self._visiting.commit()

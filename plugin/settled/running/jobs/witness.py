@@ -6,7 +6,6 @@ on unlike nodes agree on one, and so that it outlasts its point's place in the s
 """
 
 import json
-import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -19,7 +18,6 @@ from settled.errors import NodeFault, SettledError
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.spec.points.chunk import Chunk
-from settled.store.files import drafting
 from settled.store.records.record import Record
 from settled.store.store import Store
 
@@ -31,7 +29,7 @@ _reproduced: set[tuple[str, str]] = set()  # a backend's code key, and a testimo
 class Witness:
     def __init__(self, store: Store, backend: Backend, planned: Callable[[], list[Chunk]]) -> None:
         self._store, self._backend, self._planned = store, backend, planned
-        self._path = store.homes[0] / "witness.json"
+        self._name = f"{store.home}witness.json"
         # A translation has no such faults, and fast math keeps each platform's work apart.
         self._confirmed = store.experiment.model.is_translated or store.experiment.math == "fast"
 
@@ -51,9 +49,12 @@ class Witness:
             testimony = self._testimony(chunk, new[0])
         else:
             return
-        first = self._leave(testimony | {"code": self._backend.code_key}, replacing=bool(left))
-        if not first and (rival := self._read()):
-            self._reproduces(rival)
+        testimony = testimony | {"code": self._backend.code_key}
+        if not self._store.blobs.write_note(self._name, testimony, replacing=bool(left)):
+            if rival := self._read():  # another job was quicker
+                self._reproduces(rival)
+            else:
+                self._store.blobs.write_note(self._name, testimony)
         self._confirmed = True
 
     def _testimony(self, chunk: Chunk, record: Record) -> Testimony:
@@ -100,19 +101,7 @@ class Witness:
         return True
 
     def _read(self) -> Testimony | None:
-        with suppress(FileNotFoundError, ValueError, TypeError, KeyError):
-            content = json.loads(self._path.read_text())
+        with suppress(TypeError, KeyError):
+            content = self._store.blobs.read_note(self._name)
             return {key: content[key] for key in ("setup", "job", "hash", "by", "code")}
         return None
-
-    def _leave(self, testimony: Testimony, replacing: bool) -> bool:
-        """False if another job was quicker."""
-        with drafting(self._path.parent) as draft:
-            draft.write_text(json.dumps(testimony))
-            try:
-                os.link(draft, self._path)
-            except OSError:  # it exists, or this file system has no links
-                if not replacing and self._read():
-                    return False
-                draft.replace(self._path)
-        return True

@@ -12,7 +12,7 @@ from settled.spec.config.schema import Config
 from settled.spec.points.chunk import Chunk
 from settled.store.bookkeeping.failures import Failure, forget_failure, read_failure, record_failure
 from settled.store.bookkeeping.plan_file import open_plan
-from settled.store.folders import Folders
+from settled.store.folders import MODELS, SEGMENTS, Folders
 
 
 class Attempt:
@@ -56,4 +56,4 @@ class Attempt:
 
     def _segments(self) -> set[str]:
         """A segment's name begins with the key of one of its chunks."""
-        return {path.name for path in self._folders.models.glob("*/segments/*.parquet")}
+        return {path.name for path in self._folders.store.glob(f"{MODELS}*/{SEGMENTS}*.parquet")}

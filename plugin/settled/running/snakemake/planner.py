@@ -20,11 +20,11 @@ from settled.running.snakemake.gate import Gate, Passage
 from settled.running.snakemake.private.workflow import Intent, intent_of
 from settled.running.snakemake.scratch_config import handed_over, own_keys
 from settled.spec.config.schema import Config
-from settled.store.arrays import store_arrays
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.bookkeeping.ownership import refuse_unsafe_outdir
 from settled.store.bookkeeping.plan_file import take_up_plan
 from settled.store.folders import Folders
+from settled.store.preparing import prepare_store
 
 _YEAR_SECONDS = 365 * 86400
 
@@ -98,7 +98,7 @@ class Planner:
             check_model(sweep)
         self._lock(intent)
         if intent.executes or intent.touches:
-            store_arrays(sweep)
+            prepare_store(sweep)
         agenda = survey(sweep, redo=intent.redoes, locally=intent.locally)
         if intent.executes:
             check_meaning(sweep, usable_cores() if intent.locally and agenda.unfinished else 0)

@@ -10,8 +10,9 @@ from typing import Any
 from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
 from settled.spec.text.yaml_text import read_bytes
-from settled.store.arrays import write_arrays
+from settled.store.blobs.local import LocalFolder
 from settled.store.files import writing_to
+from settled.store.preparing import write_arrays
 
 # It names a file of their own, because Snakemake and YAML are slow with a long config.
 _HELD_KEY = "__settled_held__"
@@ -27,7 +28,7 @@ def scratch_config(text: str, arrays: Arrays, model: Model | None) -> Iterator[P
     with folder as scratch:
         config, held = Path(scratch, "config.json"), Path(scratch, "held.json")
         content = json.loads(text) | {_HELD_KEY: str(held)}
-        write_arrays(arrays.held, Path(scratch, "arrays"))
+        write_arrays(arrays.held, LocalFolder(Path(scratch)))
         handed = {
             "arrays": arrays.known,
             "classes": {name: sorted(each) for name, each in arrays.classes.items()},

@@ -1,13 +1,11 @@
 """Why a job's last attempt failed. Snakemake deletes a failed job's receipt, and leaves this."""
 
-import json
 from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
 from settled.errors import SettledError
-from settled.store.files import write_text
-from settled.store.folders import Folders
+from settled.store.folders import FAILURES, Folders
 
 
 class Failure(NamedTuple):
@@ -15,24 +13,26 @@ class Failure(NamedTuple):
     faulty_node: str = ""  # the machine, if the fault is its own and not a chunk's
 
 
+def _name(job: str) -> str:
+    return f"{FAILURES}{job}.json"
+
+
 def record_failure(folders: Folders, job: str, failure: Failure) -> None:
     with suppress(SettledError):  # the disk may be what has failed
-        write_text(folders.failures / f"{job}.json", json.dumps(failure._asdict()))
+        folders.blobs.write_note(_name(job), failure._asdict())
 
 
 def read_failure(folders: Folders, job: str) -> Failure | None:
-    try:
-        return Failure(**json.loads((folders.failures / f"{job}.json").read_text()))
-    except (OSError, ValueError, TypeError):
-        return None
+    with suppress(TypeError):
+        return Failure(**folders.blobs.read_note(_name(job)))
+    return None
 
 
 def forget_failure(folders: Folders, job: str) -> None:
     with suppress(OSError):
-        (folders.failures / f"{job}.json").unlink()
+        folders.blobs.delete(_name(job))
 
 
 def forget_other_failures(folders: Folders, jobs: Collection[str]) -> None:
-    for path in folders.failures.glob("*.json"):
-        if path.stem not in jobs:
-            path.unlink(missing_ok=True)
+    for name in set(folders.blobs.list(FAILURES, ".json")) - set(map(_name, jobs)):
+        folders.blobs.delete(name)

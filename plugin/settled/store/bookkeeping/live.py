@@ -1,13 +1,11 @@
 """What running jobs say of their progress."""
 
-import json
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
 from settled.errors import SettledError
-from settled.store.files import write_text
-from settled.store.folders import Folders
+from settled.store.folders import LIVE, Folders
 
 # Long enough for a shared file system's lag, and for clocks that differ a little.
 _STALE_SECONDS = 30
@@ -37,16 +35,16 @@ class LiveChunk:
 
 def publish_live(folders: Folders, live: LiveChunk) -> None:
     with suppress(SettledError):  # progress is not worth failing for
-        write_text(folders.live / f"{live.job}.json", json.dumps(asdict(live)))
+        folders.blobs.write_note(f"{LIVE}{live.job}.json", asdict(live))
 
 
 def withdraw_live(folders: Folders, job: str) -> None:
-    (folders.live / f"{job}.json").unlink(missing_ok=True)
+    folders.blobs.delete(f"{LIVE}{job}.json")
 
 
 def read_live(folders: Folders) -> list[LiveChunk]:
     found = []
-    for path in sorted(folders.live.glob("*.json")):
-        with suppress(OSError, ValueError, TypeError):
-            found.append(LiveChunk(**json.loads(path.read_text())))
+    for name in sorted(folders.blobs.list(LIVE, ".json")):
+        with suppress(TypeError):
+            found.append(LiveChunk(**folders.blobs.read_note(name)))
     return [live for live in found if time.time() - live.time < _STALE_SECONDS]

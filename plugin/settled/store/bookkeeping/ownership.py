@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from settled.errors import SettledError
-from settled.store.folders import OUTPUTS, REPLACED_FOLDERS, Folders
+from settled.store.folders import MARK, MODELS, OUTPUTS, REPLACED_FOLDERS, Folders
 
 
 def _holds_results(folders: Folders) -> bool:
-    if folders.mark.exists() or folders.models.is_dir():
+    if {MARK, MODELS}.intersection(folders.blobs.list("")):
         return True
     with suppress(OSError, ValueError, TypeError):  # results whose store has been deleted
         return "numerics" in json.loads(folders.output("manifest").read_text())
@@ -34,7 +34,7 @@ def refuse_unsafe_outdir(folders: Folders) -> None:
     refuse_nested(folders.outdir)
     if _holds_results(folders):
         for name in REPLACED_FOLDERS:
-            for mark in folders.output(name).rglob("store/format.json"):
+            for mark in folders.output(name).rglob(f"store/{MARK}"):
                 raise SettledError(
                     f"a run replaces {folders.output(name)}, which holds another sweep's results "
                     f"in {mark.parents[1]}. Move them first."

@@ -13,9 +13,11 @@ from typing import Any
 
 from settled.errors import NodeFault, SettledError
 from settled.spec.points.array_names import located
+from settled.store.blobs.checksums import CHECKSUM_DIGITS
 from settled.store.bookkeeping.failures import forget_other_failures
-from settled.store.files import CHECKSUM_DIGITS, drafting, signature, write_text
-from settled.store.folders import Folders
+from settled.store.files import drafting, signature
+from settled.store.folders import LIVE, Folders
+from settled.store.migrations import FORMAT1_PLAN
 
 _CURRENT = "current.json"
 _ARRAYS_UNDER = {"sweep": "inputs", "setup": "arrays"}
@@ -62,9 +64,9 @@ def open_plan(path: Path) -> PlanFile:
 
 def current_plan(folders: Folders) -> Path | None:
     try:
-        return folders.plans / str(json.loads((folders.store / _CURRENT).read_text())["plan"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return folders.format1_plan if folders.format1_plan.exists() else None
+        return folders.plans / str(folders.blobs.read_note(_CURRENT)["plan"])
+    except (KeyError, TypeError):
+        return path if (path := folders.blobs.read(FORMAT1_PLAN)).exists() else None
 
 
 def take_up_plan(path: Path, content: bytes) -> None:
@@ -73,8 +75,7 @@ def take_up_plan(path: Path, content: bytes) -> None:
     with drafting(folders.plans) as draft:
         draft.write_bytes(content)
         draft.replace(path)
-        write_text(folders.mark, json.dumps(open_plan(path).read("mark")))
-        write_text(folders.store / _CURRENT, json.dumps({"plan": path.name}))
-        for outdated in (folders.format1_plan, *folders.live.glob("*.json")):
-            outdated.unlink(missing_ok=True)
+        folders.blobs.write_note(_CURRENT, {"plan": path.name})
+        for outdated in (FORMAT1_PLAN, *folders.blobs.list(LIVE, ".json")):
+            folders.blobs.delete(outdated)
         forget_other_failures(folders, open_plan(path).read("jobs"))

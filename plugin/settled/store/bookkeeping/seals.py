@@ -1,6 +1,5 @@
 """What the tables and the report were made from, and their files' checksums."""
 
-import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from settled.errors import SettledError
 from settled.hashing import hash_file
 from settled.notes import note
 from settled.store.bookkeeping.plan_file import current_plan, open_plan
-from settled.store.files import signature, write_text
+from settled.store.files import signature
 from settled.store.folders import REPORT_OUTPUTS, TABLE_OUTPUTS, Folders
 from settled.versions import FORMAT
 
@@ -30,18 +29,18 @@ class Seal:
 
     def read(self, folders: Folders) -> dict[str, Any]:
         try:
-            return dict(json.loads((folders.store / self.file).read_text()))
-        except (OSError, ValueError, TypeError):
+            return dict(folders.blobs.read_note(self.file))
+        except (ValueError, TypeError):
             return {}
 
     def remove(self, folders: Folders) -> None:
-        (folders.store / self.file).unlink(missing_ok=True)
+        folders.blobs.delete(self.file)
 
     def write(self, plan: Path) -> None:
         folders, key = Folders.of_plan(plan), open_plan(plan).read(self.member)
         files = {name: [hash_file(path), *signature(path)] for name, path in self._files(folders)}
         content = {"format": FORMAT, "key": key, "plan": plan.name, "files": files}
-        write_text(folders.store / self.file, json.dumps(content))
+        folders.blobs.write_note(self.file, content)
 
     def made_under(self, folders: Folders, key: str) -> Path | None:
         """The plan that the files come from, if they are the wanted ones and are undamaged."""

@@ -10,7 +10,7 @@ from settled.errors import SettledError
 from settled.plan.experiment import Experiment
 from settled.stats.warnings import RowWarning
 from settled.store.files import write_text
-from settled.store.folders import Folders
+from settled.store.folders import MODELS, Folders
 
 KINDS = (
     *("draw order", "uninitialised", "copied state"),
@@ -55,12 +55,12 @@ def refuse(faults: Sequence[Fault]) -> None:
 
 
 def verdict_path(folders: Folders, experiment: Experiment) -> Path:
-    return folders.models.absolute() / experiment.key / _FILE
+    return folders.store.absolute() / MODELS / experiment.key / _FILE
 
 
 def has_faults(folders: Folders) -> bool:
     """In any of its models."""
-    return any(read_verdict(path).proved for path in folders.models.glob(f"*/{_FILE}"))
+    return any(read_verdict(path).proved for path in folders.store.glob(f"{MODELS}*/{_FILE}"))
 
 
 def write_verdict(path: Path, verdict: Verdict) -> None:

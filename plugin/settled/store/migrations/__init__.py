@@ -1,1 +1,3 @@
-"""Reads the work that earlier releases stored."""
+"""Makes what earlier releases stored look like today's work. Only the store knows of this."""
+
+FORMAT1_PLAN = "plan.zip"  # it had one plan, and no note of which is current

@@ -10,7 +10,6 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,8 @@ from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
 from settled.stats.estimator import definitions
 from settled.stats.state import State, Totals, resized_rungs
-from settled.store.folders import Folders
+from settled.store.folders import MARK, MODELS, Folders
+from settled.store.migrations import FORMAT1_PLAN
 from settled.store.migrations.format2 import Columns, histories, stored_rung
 
 _COUNTS = ("begin", "samples", "events", "probe_samples", "probe_hash", "coarse_weights")
@@ -60,7 +60,7 @@ def _recorded_experiments(folders: Folders) -> Iterator[Experiment]:
         sweeps.append(json.loads(folders.output("manifest").read_bytes()))
     with (
         suppress(OSError, KeyError, zipfile.BadZipFile),
-        zipfile.ZipFile(folders.format1_plan) as plan,
+        zipfile.ZipFile(folders.blobs.read(FORMAT1_PLAN)) as plan,
     ):
         sweeps.append(json.loads(plan.read("sweep.json")))
     for sweep in sweeps:
@@ -69,24 +69,25 @@ def _recorded_experiments(folders: Folders) -> Iterator[Experiment]:
             yield Experiment.of(config, Model.from_json(sweep["model"]), Arrays())
 
 
-def known_folders(folders: Folders, experiment: Experiment) -> dict[str, Any]:
+def known_homes(folders: Folders, experiment: Experiment) -> dict[str, Any]:
     """For each folder whose model is known: that model's present key, and its declaration."""
     mark = folders.read_mark()
+    if not (others := set(folders.blobs.list(MODELS)) - {f"{MODELS}{experiment.key}/"}):
+        return dict(mark.get("format1", {}))
     experiments = [experiment, *(() if "format1" in mark else _recorded_experiments(folders))]
     found = {
         name: {"key": known.key, "declaration": known.model.to_json()["declaration"]}
         for known in experiments
-        if (folders.models / (name := _folder_name(known))).is_dir()
+        if f"{MODELS}{(name := _folder_name(known))}/" in others
     }
     return found | dict(mark.get("format1", {}))
 
 
-def usable_folders(folders: Folders, experiment: Experiment) -> dict[Path, Declaration]:
-    if all(path.name == experiment.key for path in folders.models.glob("*")):
-        return {}
+def usable_homes(folders: Folders, experiment: Experiment) -> dict[str, Declaration]:
+    """Those that hold this experiment's work, each with the declaration that wrote it."""
     return {
-        folders.models / name: Declaration.parse(entry["declaration"], folders.mark)
-        for name, entry in known_folders(folders, experiment).items()
+        f"{MODELS}{name}/": Declaration.parse(entry["declaration"], folders.blobs.place(MARK))
+        for name, entry in known_homes(folders, experiment).items()
         if entry["key"] == experiment.key
     }
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from settled.store.files import new_draft, publish, writing_to
+from settled.store.blobs.blobs import Blobs
+from settled.store.blobs.checksums import publish
+from settled.store.files import writing_to
 from settled.store.records.record import EventPart
 from settled.versions import stamp
 
@@ -50,14 +52,15 @@ def _sorted_table(batches: list[NDArray[Any]], numerics: int) -> Any:
 class EventWriter:
     """Each row group holds one chunk's events. A file holds all that one commit adds."""
 
-    def __init__(self, folder: Path, numerics: int) -> None:
-        self._folder, self._numerics = folder, numerics
+    def __init__(self, blobs: Blobs, folder: str, numerics: int) -> None:
+        self._blobs, self._folder, self._numerics = blobs, folder, numerics
         self._batches: list[NDArray[Any]] = []
         self._batch_bytes = 0
         self._parts: list[EventPart] = []
         self._row_groups = 0
         self._in_flight: deque[Future[None]] = deque()
         self._sorters, self._scribe = ThreadPoolExecutor(_SORTERS), ThreadPoolExecutor(1)
+        self._drafting = ExitStack()
         self._draft: Path | None = None
         self._writer: Any = None
 
@@ -78,21 +81,19 @@ class EventWriter:
         self._wait(0)
         if self._draft is None:
             return ""
-        with writing_to(self._folder):
+        with self._drafting:
             self._writer.close()
-            name = publish(self._draft, "events").name
+            name = publish(self._blobs, f"{self._folder}events", self._draft)
         self._draft, self._writer, self._row_groups = None, None, 0
-        return name
+        return name.removeprefix(self._folder)
 
     def close(self) -> None:
         """Drops whatever has not been published."""
         self._scribe.shutdown(cancel_futures=True)
         self._sorters.shutdown(cancel_futures=True)
-        if self._draft:
-            with suppress(OSError):
-                if self._writer:
-                    self._writer.close()
-            self._draft.unlink(missing_ok=True)
+        with self._drafting, suppress(OSError):
+            if self._writer:
+                self._writer.close()
 
     def _hand_over(self) -> None:
         if self._batches:
@@ -110,9 +111,10 @@ class EventWriter:
 
     def _write(self, sorting: Future[Any]) -> None:
         table = sorting.result()
-        with writing_to(self._folder):
+        if self._draft is None:
+            self._draft = self._drafting.enter_context(self._blobs.draft(self._folder))
+        with writing_to(self._draft.parent):
             if self._writer is None:
-                self._draft = new_draft(self._folder)
                 self._writer = pq.ParquetWriter(
                     self._draft,
                     table.schema,

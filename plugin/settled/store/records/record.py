@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -41,4 +40,4 @@ class Record:
     bins: Callable[[], NDArray[np.uint64]]  # large, so read on demand
     events: list[EventPart]
     attempts: list[Attempt]
-    segment: Path | None = None
+    segment: str = ""  # its name in the store, once it is there

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from settled.store.files import drafting, publish
 from settled.store.migrations import format2, format3, format4
 from settled.store.records.record import Record
 from settled.versions import refuse_newer, stamp
@@ -37,25 +36,21 @@ def _words_column(rows: list[NDArray[np.uint64]]) -> Any:
     return pa.chunked_array(arrays)
 
 
-def write_segment(folder: Path, records: list[Record], numerics: int) -> Path:
-    """Its name begins with the least and the greatest key in it."""
+def write_segment(path: Path, records: list[Record], numerics: int) -> None:
     schema = pa.schema(format4.COLUMNS, metadata=stamp(numerics))
     table = pa.Table.from_pydict(format4.encode(records), schema)
     table = table.append_column("bins", _words_column([record.bins() for record in records]))
     replicates, nothing = (record.state.replicates for record in records), np.empty(0, np.uint64)
     carried = [each.carried() if each else nothing for each in replicates]
     table = table.append_column("carried", _words_column(carried))
-    keys = [record.key for record in records]
-    with drafting(folder) as draft:
-        pq.write_table(
-            table,
-            draft,
-            compression="zstd",
-            use_dictionary=False,
-            write_statistics=False,
-            write_batch_size=16,
-        )
-        return publish(draft, f"{min(keys)}-{max(keys)}")
+    pq.write_table(
+        table,
+        path,
+        compression="zstd",
+        use_dictionary=False,
+        write_statistics=False,
+        write_batch_size=16,
+    )
 
 
 @lru_cache(maxsize=len(_ON_DEMAND))
@@ -77,7 +72,7 @@ def _read_words(path: Path, name: str, row: int) -> NDArray[np.uint64]:
     return np.frombuffer(data, np.uint8)[first:last].view(np.uint64)
 
 
-def read_segment(path: Path, decode_format1: Decoder | None = None) -> list[Record]:
+def read_segment(path: Path, segment: str, decode_format1: Decoder | None = None) -> list[Record]:
     with pq.ParquetFile(path) as file:
         refuse_newer(version := int(file.metadata.metadata[b"settled_format"]), path)
         names = [name for name in file.schema_arrow.names if name not in _ON_DEMAND]
@@ -89,5 +84,5 @@ def read_segment(path: Path, decode_format1: Decoder | None = None) -> list[Reco
     in_file: format2.Columns = {
         name: [partial(_read_words, path, name, row) for row in rows] for name in _ON_DEMAND
     }
-    in_file["segment"] = [path] * len(rows)
+    in_file["segment"] = [segment] * len(rows)
     return format2.instances(Record, decode(table.to_pydict() | in_file) | in_file)

@@ -1,0 +1,30 @@
+"""What a run writes to the store before any other process needs it."""
+
+import numpy as np
+
+from settled.plan.sweep import Sweep
+from settled.spec.points.held_arrays import HeldArrays, read_intact
+from settled.store.blobs.blobs import Blobs
+from settled.store.folders import ARRAYS, MARK, Folders
+from settled.store.migrations import format1
+from settled.versions import FORMAT
+
+
+def write_arrays(held: HeldArrays, blobs: Blobs) -> None:
+    """Those that are missing or damaged there."""
+    for name, file in held.files.items():
+        if read_intact(blobs.read(ARRAYS + file)) is None:
+            with blobs.draft(ARRAYS) as draft:
+                with draft.open("wb") as stream:
+                    np.save(stream, held.read(name))
+                blobs.create(ARRAYS + file, draft)
+    held.find_in(blobs.read(ARRAYS))
+
+
+def prepare_store(sweep: Sweep) -> None:
+    """Marks it with its format, which keeps earlier releases out, and adds the large arrays."""
+    folders = Folders(sweep.outdir.absolute())
+    mark = {"format": FORMAT, "format1": format1.known_homes(folders, sweep.experiment)}
+    if folders.read_mark() != mark:
+        folders.blobs.write_note(MARK, mark)
+    write_arrays(sweep.experiment.arrays.held, folders.blobs)
