@@ -250,7 +250,7 @@ def gauss_legendre(points: int = 16) -> str:
 
 def library_coefficients() -> str:
     return (
-        f'{NOTICE}#include "basic.hpp"\n\nnamespace settled::math {{\n\n'
+        f'{NOTICE}#include "settled/math/basic.hpp"\n\nnamespace settled::math {{\n\n'
         f"{library_series()}{gauss_legendre()}\n}} // namespace settled::math\n"
     )
 
@@ -277,7 +277,7 @@ def normal_table() -> str:
             cubic = fit(quantile, piece * width, (piece + 1) * width, 4, "float")
             rows.append("{" + ", ".join(literal(c, "float") for c in cubic) + "},")
     return (
-        '#include "platform.hpp"\n\nnamespace settled {\n\n'
+        '#include "settled/platform/primitives.hpp"\n\nnamespace settled {\n\n'
         "struct alignas(16) Cubic {\nfloat c0, c1, c2, c3;\n};\n\n"
         f"constexpr int first_normal_piece = (127 - {-FIRST_OCTAVE}) * {PIECES_PER_OCTAVE};\n\n"
         "// The z with P(|Z| > z) = x / 2^31, as a cubic in x for each eighth of an octave.\n"
@@ -288,8 +288,8 @@ def normal_table() -> str:
 
 if __name__ == "__main__":
     (INCLUDE / "math/coefficients.hpp").write_text(
-        f'{NOTICE}#include "basic.hpp"\n\nnamespace settled::math {{\n\n'
+        f'{NOTICE}#include "settled/math/basic.hpp"\n\nnamespace settled::math {{\n\n'
         f"{series()}{two_over_pi()}\n}} // namespace settled::math\n"
     )
-    (INCLUDE / "normal_table.hpp").write_text(NOTICE + normal_table())
+    (INCLUDE / "random/normal_table.hpp").write_text(NOTICE + normal_table())
     (INCLUDE / "math/library_coefficients.hpp").write_text(library_coefficients())

@@ -118,7 +118,7 @@ def test_a_gpu_newer_than_nvrtc_gets_ptx():
 
 
 def test_no_function_that_may_be_called_again_returns_its_numbers_in_registers():
-    """See out_of_line() in platform.hpp."""
+    """See out_of_line() in platform/primitives.hpp."""
     code = """void sample(const Params&, Sample& s) {
         double u = s.uniform();
         s.out.x = ndtr(u) + ndtri(u) + stdtrit(3.0, u) + stdtr(3.0, u) + lgamma(u) + tgamma(u);

@@ -148,7 +148,7 @@ def test_a_models_own_functions_win_over_the_librarys(backend):
 
 
 def test_a_refused_function_names_what_to_use_instead():
-    listing = (ROOT / "kernels/include/settled/function_names.hpp").read_text()
+    listing = (ROOT / "kernels/include/settled/model/function_names.hpp").read_text()
     advice = dict(re.findall(r'\((\w+), "(.+)"\)', listing))
     assert (advice["normcdf"], advice["rsqrt"]) == ("ndtr(x)", "1 / sqrt(x)")
     # Each piece of advice that is an expression must itself be accepted.

@@ -1,48 +1,20 @@
 // The persistent kernel's body, around one model. Both drivers include this and nothing else.
 #pragma once
+#include "settled/known_answers.hpp"
+#include "settled/schedule/cursor.hpp"
+#include "settled/schedule/entry.hpp"
+#include "settled/schedule/rounds.hpp"
+#include "settled/schedule/spans.hpp"
+#include "settled/stats/rows.hpp"
+#include "settled/stats/totals.hpp"
+#include "settled/sums/tail_bins.hpp"
+#include "settled/sums/weighted_bins.hpp"
 
-// The order matters: each group uses what the one before it declares.
-// clang-format off
-#include "effects.hpp"
-#include "histogram.hpp"
-#include "known_answers.hpp"
-#include "output_sums.hpp"
-#include "tail_bins.hpp"
-#include "vocabulary.hpp"
+// Generated from the host's own structs and constants, about those above.
+#include "abi_check.hpp"
 
-#include "declaration.hpp" // generated from model.yaml
-
-#include "entry.hpp"
-#include "rounds.hpp"
-#include "schedule.hpp"
-#include "task_queue.hpp"
-#if SETTLED_TRANSLATED
-#include "python/runtime.hpp"
-#endif
-
-#include "abi_check.hpp" // generated from the host's own structs
-// clang-format on
-
-namespace vocabulary::model {
-using settled::Sample, settled::Element, settled::Task;
-using Team = settled::Crew<settled::BlockScope>;
-using Grid = settled::Crew<settled::GridScope>;
-#include SETTLED_MODEL
-} // namespace vocabulary::model
-
-namespace settled {
-// What a sample reads. A translated model works out beforehand all that depends only on parameters.
-#if SETTLED_TRANSLATED
-using Inputs = model::Lifted;
-#else
-using Inputs = Given;
-#endif
-} // namespace settled
-
-// clang-format off
-#include "variants.hpp"
+// One of forms/. It brings in the model, and comes last to keep the model's macros from the rest.
 #include SETTLED_FORM
-// clang-format on
 
 namespace settled {
 

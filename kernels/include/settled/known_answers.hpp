@@ -1,8 +1,9 @@
 // Results that a compiler changes if it bends C++ or IEEE 754. The host has the right ones
-// (engine/known_answers.py), so that no compiler can fold a comparison away.
+// (known_answers.py), so that no compiler can fold a comparison away.
 #pragma once
-#include "generator.hpp"
-#include "vocabulary.hpp"
+#include "settled/math/basic.hpp"
+#include "settled/math/exponential.hpp"
+#include "settled/random/generator.hpp"
 
 namespace settled {
 

@@ -1,6 +1,15 @@
 // form: chain, by thread. A sample is one step of one chain.
 #pragma once
-#include "../chains.hpp"
+#include "settled/forms/model.hpp"
+#include "settled/model/declared.hpp"
+#include "settled/model/layout.hpp"
+#include "settled/model/sample.hpp"
+#include "settled/platform/abi.hpp"
+#include "settled/random/generator.hpp"
+#include "settled/schedule/chains.hpp"
+#include "settled/schedule/cursor.hpp"
+#include "settled/schedule/trace.hpp"
+#include "settled/stats/accumulator.hpp"
 
 namespace settled {
 

@@ -1,6 +1,14 @@
 // form: queue. The whole grid works on one sample, until its tasks have nothing more to change.
 #pragma once
-#include "../task_queue.hpp"
+#include "settled/forms/model.hpp"
+#include "settled/forms/variants.hpp"
+#include "settled/model/declared.hpp"
+#include "settled/platform/abandon.hpp"
+#include "settled/platform/abi.hpp"
+#include "settled/platform/barrier.hpp"
+#include "settled/schedule/crew.hpp"
+#include "settled/schedule/reduction.hpp"
+#include "settled/schedule/task_queue.hpp"
 
 namespace settled {
 

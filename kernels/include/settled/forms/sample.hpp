@@ -1,6 +1,8 @@
 // form: sample. One call of the model is one sample.
 #pragma once
-#include "../whole_samples.hpp"
+#include "settled/forms/model.hpp"
+#include "settled/forms/whole_samples.hpp"
+#include "settled/platform/abi.hpp"
 
 namespace settled {
 

@@ -1,11 +1,14 @@
 // A translated model that was also cut at its main loop, into start, step and finish. It has the
 // sample form's strands and tiles, and so its bits, but each lane runs its strand at its own pace.
 #pragma once
-#include "../whole_samples.hpp"
+#include "settled/forms/model.hpp"
+#include "settled/forms/whole_samples.hpp"
+#include "settled/model/declared.hpp"
+#include "settled/platform/abi.hpp"
 #if SETTLED_GPU
-#include "../refilled_lanes.hpp"
+#include "settled/forms/refilled_lanes.hpp"
 #else
-#include "../vector_lanes.hpp"
+#include "settled/forms/vector_lanes.hpp"
 #endif
 
 namespace settled {

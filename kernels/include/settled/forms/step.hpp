@@ -1,10 +1,17 @@
 // form: step. A tile is one strand, so a lane that ends a sample or a strand never waits.
 // With wide outputs under numerics 2 it is 32, which run in rounds.
 #pragma once
-#include "../rounds.hpp"
-#include "../trace.hpp"
+#include "settled/forms/model.hpp"
+#include "settled/model/declared.hpp"
+#include "settled/model/sample.hpp"
+#include "settled/platform/abi.hpp"
+#include "settled/random/generator.hpp"
+#include "settled/schedule/cursor.hpp"
+#include "settled/schedule/rounds.hpp"
+#include "settled/schedule/trace.hpp"
+#include "settled/stats/accumulator.hpp"
 #if !SETTLED_GPU
-#include "../sliced.hpp"
+#include "settled/schedule/sliced.hpp"
 #endif
 
 namespace settled {

@@ -1,6 +1,11 @@
 // form: team. A block works on one sample at a time, in a workspace of its own.
 #pragma once
-#include "../workspace.hpp"
+#include "settled/forms/model.hpp"
+#include "settled/forms/variants.hpp"
+#include "settled/forms/workspace.hpp"
+#include "settled/model/declared.hpp"
+#include "settled/platform/abi.hpp"
+#include "settled/schedule/crew.hpp"
 
 namespace settled {
 

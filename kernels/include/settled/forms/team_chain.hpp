@@ -1,7 +1,17 @@
 // form: chain, by team. A chain's state is its workspace.
 #pragma once
-#include "../chains.hpp"
-#include "../workspace.hpp"
+#include "settled/forms/model.hpp"
+#include "settled/forms/workspace.hpp"
+#include "settled/model/declared.hpp"
+#include "settled/model/layout.hpp"
+#include "settled/platform/abandon.hpp"
+#include "settled/platform/abi.hpp"
+#include "settled/schedule/chains.hpp"
+#include "settled/schedule/crew.hpp"
+#include "settled/schedule/cursor.hpp"
+#include "settled/schedule/reduction.hpp"
+#include "settled/schedule/trace.hpp"
+#include "settled/stats/accumulator.hpp"
 
 namespace settled {
 

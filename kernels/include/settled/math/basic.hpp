@@ -1,6 +1,6 @@
 // Operations that IEEE 754 defines exactly, so that every backend agrees on them.
 #pragma once
-#include "../platform.hpp"
+#include "settled/platform/primitives.hpp"
 
 #if SETTLED_GPU
 #define SETTLED_NATIVE(name) ::name

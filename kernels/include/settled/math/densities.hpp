@@ -1,7 +1,7 @@
 // The logarithms of densities with large parameters. As sums of lgamma they would cancel; here the
 // large terms do so before they are rounded (after Loader, 2000).
 #pragma once
-#include "incomplete.hpp"
+#include "settled/math/incomplete.hpp"
 
 namespace settled::math {
 

@@ -1,7 +1,7 @@
 // The normal and Student's distribution functions, and their inverses.
 #pragma once
-#include "incomplete.hpp"
-#include "special.hpp"
+#include "settled/math/incomplete.hpp"
+#include "settled/math/special.hpp"
 
 namespace settled::math {
 

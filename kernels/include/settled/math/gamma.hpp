@@ -1,8 +1,8 @@
 // The gamma function and its logarithm, and the parts of them that distributions are built from.
 #pragma once
-#include "exponential.hpp"
-#include "library_coefficients.hpp"
-#include "trigonometric.hpp"
+#include "settled/math/exponential.hpp"
+#include "settled/math/library_coefficients.hpp"
+#include "settled/math/trigonometric.hpp"
 
 namespace settled::math {
 

@@ -4,7 +4,7 @@
 // tail away from the mean. With large parameters a fraction is slow near the mean, so there it is
 // taken three deviations out, and the rest is integrated. No case takes more steps as they grow.
 #pragma once
-#include "gamma.hpp"
+#include "settled/math/gamma.hpp"
 
 namespace settled::math {
 

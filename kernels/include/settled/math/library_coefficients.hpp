@@ -1,6 +1,6 @@
 // Written by tools/fit_coefficients.py.
 #pragma once
-#include "basic.hpp"
+#include "settled/math/basic.hpp"
 
 namespace settled::math {
 

@@ -1,6 +1,6 @@
 // Modular arithmetic on 64-bit integers. The modulus must not be zero.
 #pragma once
-#include "../platform.hpp"
+#include "settled/platform/primitives.hpp"
 
 namespace settled::math {
 

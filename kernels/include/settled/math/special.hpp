@@ -1,6 +1,6 @@
 // Hyperbolic and error functions and roots, built from exact operations alone.
 #pragma once
-#include "exponential.hpp"
+#include "settled/math/exponential.hpp"
 
 namespace settled::math {
 

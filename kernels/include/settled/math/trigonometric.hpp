@@ -1,6 +1,6 @@
 // Circular functions and their inverses, built from exact operations alone.
 #pragma once
-#include "coefficients.hpp"
+#include "settled/math/coefficients.hpp"
 
 namespace settled::math {
 

@@ -1,10 +1,10 @@
 // Python's operations on floats, and those that take either kind of number.
 #pragma once
-#include "../math/densities.hpp"
-#include "../math/distributions.hpp"
-#include "../math/special.hpp"
-#include "../math/trigonometric.hpp"
-#include "integers.hpp"
+#include "settled/math/densities.hpp"
+#include "settled/math/distributions.hpp"
+#include "settled/math/special.hpp"
+#include "settled/math/trigonometric.hpp"
+#include "settled/python/integers.hpp"
 
 namespace settled::py {
 

@@ -1,7 +1,7 @@
 // Python's operations on integers, for translated models. Each is defined for all arguments: where
 // Python would raise, the translator has put a check before it.
 #pragma once
-#include "../math/modular.hpp"
+#include "settled/math/modular.hpp"
 
 namespace settled::py {
 

@@ -1,8 +1,12 @@
 // What a translated model needs besides arithmetic.
 #pragma once
-#include "../crew.hpp"
-#include "floats.hpp"
-#include "tilt.hpp"
+#include "settled/math/basic.hpp"
+#include "settled/model/sample.hpp"
+#include "settled/platform/abi.hpp"
+#include "settled/platform/printing.hpp"
+#include "settled/python/floats.hpp"
+#include "settled/python/tilt.hpp"
+#include "settled/random/draws.hpp"
 
 #if SETTLED_GPU
 #define SETTLED_CONSTANTS __device__ const

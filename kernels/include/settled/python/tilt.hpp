@@ -5,8 +5,12 @@
 // out, as a branch may need several at once. A weight allows for all these ways of drawing (the
 // balance heuristic of Veach and Guibas, 1995).
 #pragma once
-#include "../math/distributions.hpp"
-#include "../sample.hpp"
+#include "settled/math/basic.hpp"
+#include "settled/math/distributions.hpp"
+#include "settled/math/exponential.hpp"
+#include "settled/math/incomplete.hpp"
+#include "settled/model/sample.hpp"
+#include "settled/random/draws.hpp"
 
 namespace settled::py {
 
