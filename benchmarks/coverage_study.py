@@ -15,10 +15,10 @@ from settled.engines.native.backends.choice import open_backend
 from settled.machine import usable_cores
 from settled.plan.estimators import estimator_at
 from settled.plan.stop_rule import normal_quantile
-from settled.stats.interval import Estimate
+from settled.stats.estimates.interval import Estimate
+from settled.stats.estimates.trust import distrusts
+from settled.stats.estimates.warnings import distribution_warnings
 from settled.stats.moments import Sums
-from settled.stats.trust import distrusts
-from settled.stats.warnings import distribution_warnings
 from strained_cases import CASES, shares
 
 POOL = 4

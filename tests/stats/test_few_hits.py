@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 from settled import SettledError
-from settled.stats.interval import estimate_component
+from settled.stats.estimates.interval import estimate_component
 from settled.stats.moments import Moments
-from settled.stats.scatter import Noise
+from settled.stats.replicates.scatter import Noise
 from support.python_models import write_python
 from support.sweeps import row, run
 

@@ -6,7 +6,7 @@ from harness import model as benchmark_model
 from settled.engines.native.launching.sharing import GaveUp
 from settled.errors import Interrupted
 from settled.running.jobs import batch, doubting
-from settled.stats import doubts
+from settled.stats.doubts import statistic as doubts
 from support.python_models import write_python
 from support.sweeps import assert_same_tables, covers, drawn, fresh, row, run, simulate
 

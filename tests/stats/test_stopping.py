@@ -9,8 +9,8 @@ import pytest
 from scipy import stats
 
 from coverage_study import LAWS, study
-from settled.stats.interval import Estimate
-from settled.stats.warnings import disagreement_warnings
+from settled.stats.estimates.interval import Estimate
+from settled.stats.estimates.warnings import disagreement_warnings
 from support.files import model
 from support.sweeps import covers, fresh, row, run, warm_backend
 

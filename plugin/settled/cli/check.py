@@ -22,8 +22,8 @@ from settled.plan.stop_rule import StopRule
 from settled.plan.sweep import Sweep
 from settled.results.text.numbers import count, duration, size
 from settled.spec.points.chunk import Chunk
+from settled.stats.estimates.replicate_warnings import first_unmixed
 from settled.stats.moments import read_sums
-from settled.stats.replicate_warnings import first_unmixed
 from settled.store.disk_use import event_bytes, free_bytes, statistics_bytes
 
 _ESTIMATED_POINTS = 3

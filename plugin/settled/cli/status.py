@@ -22,7 +22,7 @@ from settled.running.progress.watcher import Watcher
 from settled.spec.config.overrides import read_config
 from settled.spec.config.schema import Config
 from settled.spec.points.chunk import Chunk
-from settled.stats.warnings import RowWarning
+from settled.stats.row_warning import RowWarning
 from settled.store.bookkeeping.failures import Failure, read_failure
 from settled.store.bookkeeping.plan_file import PlanFile, current_plan, open_plan
 from settled.store.bookkeeping.receipts import read_receipt

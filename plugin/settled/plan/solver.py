@@ -9,7 +9,7 @@ from settled.plan.stop_rule import StopRule, stop_rule_for
 from settled.spec.config.schema import Config, Solve, Stop
 from settled.spec.points.chunk import Point
 from settled.spec.points.solve_grid import SolveGrid, solve_grid
-from settled.stats.interval import Estimate
+from settled.stats.estimates.interval import Estimate
 from settled.stats.moments import Sums
 
 

@@ -12,8 +12,8 @@ from settled.spec.config.schema import MAX_SAMPLES, Solve, Stop
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.layout import Layout
 from settled.stats.bisection import deciding_z
+from settled.stats.estimates.interval import Targets
 from settled.stats.estimator import definitions
-from settled.stats.interval import Targets
 
 DEFAULT_CAP = 10**10
 _MOST_SOBOL_POINTS = 2**32  # of one replicate

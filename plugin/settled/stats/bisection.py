@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from settled.stats.interval import Estimate
+from settled.stats.estimates.interval import Estimate
 
 # A search looks at many points, and at each on every rung. With this added to z^2, one look in all
 # of them errs about as seldom as a single look would at z.

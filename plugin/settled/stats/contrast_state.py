@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from settled.spec.declaration.contrasts import KEY_PREFIX
 from settled.stats.state import COMPONENT, DIGITS, State, Totals, resized_rungs
-from settled.stats.tail_counts import TailCounts
+from settled.stats.tails.counts import TailCounts
 
 Columns = list[NDArray[Any]]
 

@@ -15,20 +15,21 @@ from settled.spec.declaration.contrasts import Contrast, Weighted
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.expression import Expression, Tail, regression_of
 from settled.spec.declaration.shape import Shape
-from settled.stats.contrasts import with_contrasts
-from settled.stats.derived import estimate_derived, means_of
-from settled.stats.doubts import Doubt
-from settled.stats.interval import Estimate, RowWarning, Targets, estimate_component
-from settled.stats.moments import Sums
-from settled.stats.replicate_warnings import (
+from settled.stats.doubts.statistic import Doubt
+from settled.stats.estimates.derived import estimate_derived, means_of
+from settled.stats.estimates.interval import Estimate, Targets, estimate_component
+from settled.stats.estimates.replicate_warnings import (
     binned_warnings,
     first_unmixed,
     replicate_warnings,
     widening,
 )
-from settled.stats.tails import TailReader
-from settled.stats.trust import RARE_BRANCH
-from settled.stats.weights import weight_warnings
+from settled.stats.estimates.trust import RARE_BRANCH
+from settled.stats.estimates.weights import weight_warnings
+from settled.stats.estimates.with_contrasts import with_contrasts
+from settled.stats.moments import Sums
+from settled.stats.row_warning import RowWarning
+from settled.stats.tails.reader import TailReader
 
 Program = list[tuple[str, Any]]
 

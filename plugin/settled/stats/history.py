@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from settled.spec.declaration.shape import OF_CONTRAST, Component, Shape
 from settled.stats.contrast_state import contrast_states
+from settled.stats.estimates.interval import Estimate, Targets
 from settled.stats.estimator import Estimator
-from settled.stats.interval import Estimate, Targets
 from settled.stats.moments import Exact, Moments, Sums, about_zero, in_units, read_sums
-from settled.stats.scatter import covered, replicate_means, scatter_at
+from settled.stats.replicates.scatter import covered, replicate_means, scatter_at
 from settled.stats.state import State
 
 _UNREAD = Moments(1, 0, 0, (0, 0, 0, 0), (0, 0), (0, 0))

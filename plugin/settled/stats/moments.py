@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from settled.spec.declaration.mixing import CANCELLED
 from settled.spec.declaration.shape import OF_CONTRAST, Shape
 from settled.stats.contrast_state import contrast_states
-from settled.stats.doubts import Doubt, stored_doubts
-from settled.stats.scatter import ChainScatter, Noise, Scatter, scatter_at
+from settled.stats.doubts.statistic import Doubt, stored_doubts
+from settled.stats.replicates.scatter import ChainScatter, Noise, Scatter, scatter_at
 from settled.stats.state import DIGITS, State
-from settled.stats.tail_counts import TailCounts
+from settled.stats.tails.counts import TailCounts
 
 _UNIT_BITS = 1074  # a stored sum counts in units of 2^-1074
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.stats.tail_counts import TailCounts
+from settled.stats.tails.counts import TailCounts
 
 # An exact sum is this many digits of 32 bits, lowest first, in units of 2^-1074.
 DIGITS = 68

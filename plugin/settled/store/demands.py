@@ -9,8 +9,8 @@ from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Point
 from settled.stats.contrast_state import stored_keys
+from settled.stats.estimates.small_steps import is_mostly_guard
 from settled.stats.moments import read_sums
-from settled.stats.small_steps import is_mostly_guard
 from settled.store.migrations.rejudging import rejudged
 from settled.store.records.record import Record
 

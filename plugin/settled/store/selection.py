@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from settled.plan.stop_rule import StopRule
 from settled.spec.declaration.layout import Layout
-from settled.stats.doubts import stored_doubts
+from settled.stats.doubts.statistic import stored_doubts
 from settled.store.records.record import Record
 
 # Yields each span to draw, and a record to go on from. If the stop turns out to lie before that

@@ -1,5 +1,5 @@
 // Contrasts: weighted sums of outputs, which are summed as components of their own.
-// settled/stats/contrasts.py has the same rules, and the reasons for them.
+// settled/stats/estimates/with_contrasts.py has the same rules, and the reasons for them.
 #pragma once
 #include "settled/math/basic.hpp"
 #include "settled/model/declared.hpp"

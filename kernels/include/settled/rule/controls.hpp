@@ -1,5 +1,5 @@
 // The regression coefficient of a control variate.
-// settled/stats/controls.py has the same formulas, and the reasons for them.
+// settled/stats/estimates/controls.py has the same formulas, and the reasons for them.
 #pragma once
 #include "settled/platform/abi.hpp"
 #include "settled/stats/rung.hpp"

@@ -1,5 +1,5 @@
 // The interval of a function of several means.
-// settled/stats/derived.py has the same formulas, and the reasons for them.
+// settled/stats/estimates/derived.py has the same formulas, and the reasons for them.
 #pragma once
 #include "settled/math/basic.hpp"
 #include "settled/math/exponential.hpp"

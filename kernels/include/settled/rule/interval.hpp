@@ -1,5 +1,5 @@
 // The confidence interval of an output's mean.
-// settled/stats/interval.py has the same formulas, for pooled seeds.
+// settled/stats/estimates/interval.py has the same formulas, for pooled seeds.
 #pragma once
 #include "settled/math/basic.hpp"
 #include "settled/model/declared.hpp"

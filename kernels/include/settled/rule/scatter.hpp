@@ -1,5 +1,5 @@
 // The error of a mean of samples that are not independent, from the scatter of its replicates.
-// settled/stats/scatter.py has the same formulas, and the reasons for them.
+// settled/stats/replicates/scatter.py has the same formulas, and the reasons for them.
 #pragma once
 #include "settled/math/basic.hpp"
 #include "settled/model/declared.hpp"

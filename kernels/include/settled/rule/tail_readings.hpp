@@ -1,5 +1,5 @@
 // The values and half-widths of quantile() and tail_mean() at a rung.
-// settled/stats/tails.py has the same formulas, and the reasons for them.
+// settled/stats/tails/reader.py has the same formulas, and the reasons for them.
 #pragma once
 #include "settled/math/basic.hpp"
 #include "settled/platform/abi.hpp"

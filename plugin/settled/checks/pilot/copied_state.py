@@ -6,7 +6,7 @@ from pathlib import Path
 
 from settled.frontends.cpp.tokens import blanked
 from settled.spec.model import Model
-from settled.stats.interval import RowWarning
+from settled.stats.row_warning import RowWarning
 
 _BY_VALUE = re.compile(
     r"\b(?P<function>step|advance|start|sample|set_up|update)\s*\([^(),]*Params[^(),]*,"

@@ -18,7 +18,7 @@ from settled.errors import SettledError
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Chunk
-from settled.stats.warnings import RowWarning
+from settled.stats.row_warning import RowWarning
 from settled.store.bookkeeping.verdict import Fault, Verdict
 
 _REPORT_LINES = 14

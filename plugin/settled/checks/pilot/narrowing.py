@@ -15,7 +15,7 @@ from settled.plan.stop_rule import StopRule
 from settled.plan.sweep import Sweep
 from settled.results.tables.sources import by_point, contributors_of
 from settled.spec.points.chunk import Chunk
-from settled.stats.warnings import RowWarning
+from settled.stats.row_warning import RowWarning
 from settled.store.bookkeeping.verdict import Fault, Verdict
 from settled.store.crossings import as_visited
 

@@ -16,7 +16,7 @@ from settled.engines.native.compiling.cxx import find_compiler
 from settled.errors import SettledError
 from settled.notes import note
 from settled.plan.sweep import Sweep
-from settled.stats.warnings import RowWarning
+from settled.stats.row_warning import RowWarning
 from settled.store.bookkeeping.verdict import (
     Verdict,
     read_verdict,

@@ -13,7 +13,7 @@ from settled.results.plots.marks import draw_band, use_log_values
 from settled.results.plots.scene import Scene
 from settled.results.plots.style import Pen
 from settled.spec.declaration.expression import Tail
-from settled.stats.exceedance import curve_name, exceedance
+from settled.stats.tails.exceedance import curve_name, exceedance
 
 _MOST_STEMS = 60
 _FAR = 0.99  # a histogram with a quantile beyond this is about its tail

@@ -17,7 +17,7 @@ from settled.spec.config.plots import Plots
 from settled.spec.config.schema import Solve, Stop
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.tables.table_header import LABEL
-from settled.stats.trust import DOUBTFUL
+from settled.stats.estimates.trust import DOUBTFUL
 
 SHORTFALL = "/shortfall"  # why a row has not converged, or empty; no parameter can be this column
 CAPPED, IN_DOUBT = "hit the cap", "doubtful interval"

@@ -19,7 +19,7 @@ from settled.results.text.table import (
 )
 from settled.results.text.text_table import TextTable
 from settled.spec.config.plots import Plots
-from settled.stats.trust import DOUBTFUL
+from settled.stats.estimates.trust import DOUBTFUL
 from settled.store.bookkeeping.seals import files_in
 from settled.store.files import write_text, writing_to
 from settled.store.folders import Folders

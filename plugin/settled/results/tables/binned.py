@@ -7,15 +7,15 @@ from settled.results.tables.chunk_result import ChunkResult
 from settled.results.tables.ordered_rows import OrderedRows
 from settled.results.tables.writers import BATCH_ROWS, Dataset
 from settled.spec.declaration.shape import HistogramSlots, Shape
-from settled.stats import poor_weights
 from settled.stats.bins import Bins, PooledBins
-from settled.stats.histogram import Distribution
-from settled.stats.interval import estimate_component
+from settled.stats.estimates.interval import estimate_component
+from settled.stats.estimates.replicate_warnings import binned_warnings, widening
+from settled.stats.estimates.weights import weight_warnings
+from settled.stats.histograms import poor_weights
+from settled.stats.histograms.distribution import Distribution
 from settled.stats.moments import Sums
-from settled.stats.replicate_warnings import binned_warnings, widening
-from settled.stats.scatter import Noise
-from settled.stats.warnings import RowWarning, joined
-from settled.stats.weights import weight_warnings
+from settled.stats.replicates.scatter import Noise
+from settled.stats.row_warning import RowWarning, joined
 
 
 class BinnedPoint:

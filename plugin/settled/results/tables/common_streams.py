@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from settled.results.tables.chunk_result import ChunkResult
-from settled.stats.warnings import RowWarning
+from settled.stats.row_warning import RowWarning
 
 
 class CommonStreams:

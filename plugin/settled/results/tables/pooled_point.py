@@ -11,12 +11,10 @@ from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule, normal_quantile
 from settled.results.tables.chunk_result import STATUSES, ChunkResult
 from settled.spec.points.chunk import Point
-from settled.stats.burn_in import burn_in_warnings
-from settled.stats.interval import Estimate
-from settled.stats.moments import Sums
-from settled.stats.trust import DOUBTFUL, HEAVY_TAIL, distrusts
-from settled.stats.warnings import (
-    RowWarning,
+from settled.stats.estimates.burn_in import burn_in_warnings
+from settled.stats.estimates.interval import Estimate
+from settled.stats.estimates.trust import DOUBTFUL, HEAVY_TAIL, distrusts
+from settled.stats.estimates.warnings import (
     Shortfall,
     count_shortfall,
     disagreement_warnings,
@@ -24,6 +22,8 @@ from settled.stats.warnings import (
     samples_advice,
     tolerance_shortfall,
 )
+from settled.stats.moments import Sums
+from settled.stats.row_warning import RowWarning
 
 UNWATCHED = "unwatched"  # its chunks converged, but by a rule that left this row out
 

@@ -9,7 +9,7 @@ from settled.plan.sweep import Sweep
 from settled.results.tables.chunk_result import ChunkResult
 from settled.results.tables.pooled_point import PooledPoint
 from settled.spec.points.chunk import Chunk
-from settled.stats.warnings import RowWarning
+from settled.stats.row_warning import RowWarning
 from settled.store.selection import selection_for
 from settled.store.store import Store
 

@@ -8,10 +8,10 @@ from settled.plan.sweep import Sweep
 from settled.results.tables.pooled_point import Row
 from settled.spec.points.chunk import Point
 from settled.stats.bisection import Side, first_bracket, interpolated, within_reach
-from settled.stats.interval import Estimate
+from settled.stats.estimates.interval import Estimate
+from settled.stats.estimates.trust import DOUBTFUL, distrusts
 from settled.stats.moments import Sums
-from settled.stats.trust import DOUBTFUL, distrusts
-from settled.stats.warnings import RowWarning
+from settled.stats.row_warning import RowWarning
 
 
 class _Seen(NamedTuple):

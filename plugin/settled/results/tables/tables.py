@@ -21,9 +21,9 @@ from settled.results.tables.pooled_point import PooledPoint
 from settled.results.tables.solutions import Solutions
 from settled.results.tables.sources import Found, by_point, contributors_of
 from settled.results.tables.writers import BATCH_ROWS, Dataset, csv_file, parquet_file
-from settled.stats.exceedance import tail_curves
 from settled.stats.history import chain_means, history
-from settled.stats.warnings import RowWarning, joined
+from settled.stats.row_warning import RowWarning, joined
+from settled.stats.tails.exceedance import tail_curves
 from settled.store.bookkeeping.seals import TABLES_SEAL
 from settled.store.crossings import as_visited
 from settled.store.files import writing_to

@@ -14,7 +14,7 @@ from settled.engines.native.probes.drift_probe import hidden_drifts
 from settled.errors import ChunkError
 from settled.running.jobs.effort import Effort
 from settled.spec.points.chunk import Chunk
-from settled.stats.doubts import Doubt
+from settled.stats.doubts.statistic import Doubt
 from settled.stats.state import State
 from settled.store.journal import Journal
 from settled.store.records.record import CHECKPOINT, Record

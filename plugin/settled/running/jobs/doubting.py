@@ -9,7 +9,7 @@ from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Point
-from settled.stats.doubts import Doubt, stored_doubts
+from settled.stats.doubts.statistic import Doubt, stored_doubts
 from settled.store.records.record import Record
 
 

@@ -8,9 +8,9 @@ from settled.plan.stop_rule import StopRule
 from settled.results.text.numbers import count, size
 from settled.running.jobs.effort import Effort
 from settled.spec.declaration.declaration import Declaration
-from settled.stats.replicate_warnings import mixing_remedy
-from settled.stats.tails import coarse_bins_remedy
-from settled.stats.warnings import range_remedy
+from settled.stats.estimates.replicate_warnings import mixing_remedy
+from settled.stats.estimates.warnings import range_remedy
+from settled.stats.tails.reader import coarse_bins_remedy
 from settled.store.disk_use import event_bytes, free_bytes
 from settled.store.folders import Folders
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from settled.errors import SettledError
 from settled.plan.experiment import Experiment
-from settled.stats.warnings import RowWarning
+from settled.stats.row_warning import RowWarning
 from settled.store.files import write_text
 from settled.store.folders import MODELS, Folders
 

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from settled.stats.tail_counts import TailCounts
+from settled.stats.tails.counts import TailCounts
 from settled.store.migrations import format2
 from settled.store.migrations.format2 import Columns
 from settled.store.records.record import Record

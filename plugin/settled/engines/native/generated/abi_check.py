@@ -14,7 +14,7 @@ from settled.spec.declaration.expression import MAX_CONTROLS, MAX_DEPTH
 from settled.spec.declaration.mixing import CANCELLED, FEWEST_AUTOCORRELATION_TIMES
 from settled.spec.declaration.parts import MAX_TALLIES, MAX_TALLY_RANK
 from settled.spec.declaration.shape import ALWAYS_STAGED_BINS, Shape
-from settled.stats.contrasts import FEWEST_CARRIERS, FEWEST_STRADDLES, LEAST_GAIN
+from settled.stats.estimates.with_contrasts import FEWEST_CARRIERS, FEWEST_STRADDLES, LEAST_GAIN
 from settled.stats.state import DIGITS
 
 _PADDING = re.compile(r"_[a-z]")

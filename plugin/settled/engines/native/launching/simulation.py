@@ -23,7 +23,7 @@ from settled.engines.native.launching.tail_transfer import (
 from settled.engines.native.launching.transfer import memory_of, totals_from
 from settled.errors import ChunkError
 from settled.stats.contrast_state import as_in_kernel, as_stored
-from settled.stats.doubts import Doubt, as_readings, octaves
+from settled.stats.doubts.statistic import Doubt, as_readings, octaves
 from settled.stats.state import DIGITS, State, resized_rungs
 
 Bins = NDArray[np.uint64]  # the low and the high word of each

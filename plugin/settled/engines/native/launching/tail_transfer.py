@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from settled.engines.native.launching.launcher import Launcher
 from settled.stats.state import State
-from settled.stats.tail_counts import TailCounts
+from settled.stats.tails.counts import TailCounts
 
 
 def _keys(launcher: Launcher, slot: int) -> list[str]:

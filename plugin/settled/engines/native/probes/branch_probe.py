@@ -31,8 +31,8 @@ from settled.plan.stop_rule import StopRule, stop_rule_for
 from settled.spec.config.schema import Execution, Stop
 from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk, Point
-from settled.stats.doubts import Doubt
-from settled.stats.unseen_tails import doubts_of
+from settled.stats.doubts.statistic import Doubt
+from settled.stats.doubts.unseen_tails import doubts_of
 
 _SHARE_OF_LEAST_SAMPLES = 16
 _FEWEST_SAMPLES, _MOST_SAMPLES = 256, 4096

@@ -17,8 +17,8 @@ from settled.engines.native.launching.launcher import Request
 from settled.engines.native.launching.sharing import GaveUp, Sharing
 from settled.engines.native.launching.simulation import Simulation
 from settled.spec.declaration.tail_bins import Floats
-from settled.stats.doubts import Doubt
-from settled.stats.persistence import Floors, Persistence, of_outputs, of_states
+from settled.stats.doubts.persistence import Floors, Persistence, of_outputs, of_states
+from settled.stats.doubts.statistic import Doubt
 
 _WINDOWS = 4
 _WINDOWS_IN_A_CHAIN = (256, 64, 16)  # longer ones are tried while the gaps are unclear

@@ -7,7 +7,7 @@ import numpy as np
 from settled.spec.declaration.tail_bins import Floats
 from settled.stats.estimator import Estimator
 from settled.stats.moments import Sums
-from settled.stats.tails import TailView
+from settled.stats.tails.reader import TailView
 
 _MOST_VALUES = 120
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from settled.spec.declaration.expression import Expression, regression_of
-from settled.stats.interval import SURE_SIGMAS, Estimate, RowWarning
+from settled.stats.estimates.interval import SURE_SIGMAS, Estimate
+from settled.stats.row_warning import RowWarning
 
 # Controls that repeat each other then share their coefficient, whatever their order.
 _RIDGE = 1e-9

@@ -12,10 +12,11 @@ from itertools import combinations
 from settled.spec.declaration.contrasts import Contrast, Weighted
 from settled.spec.declaration.expression import Expression
 from settled.spec.declaration.mixing import CANCELLED
-from settled.stats.derived import Means, Products, estimate_function
-from settled.stats.interval import Estimate, RowWarning, estimate_component
+from settled.stats.estimates.derived import Means, Products, estimate_function
+from settled.stats.estimates.interval import Estimate, estimate_component
+from settled.stats.estimates.small_steps import SMALL_STEP, is_mostly_guard
 from settled.stats.moments import Sums
-from settled.stats.small_steps import SMALL_STEP, is_mostly_guard
+from settled.stats.row_warning import RowWarning
 
 # Two runs that differ by a share d of their scatter fall on the two sides of a jump in the model
 # about once in 1 / d samples. Such a jump can be most of the answer, however small d is.

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.stats.histogram import Distribution, Quantile, effective_samples
-from settled.stats.interval import FEWEST_NONZERO
-from settled.stats.warnings import RowWarning
+from settled.stats.estimates.interval import FEWEST_NONZERO
+from settled.stats.histograms.distribution import Distribution, Quantile, effective_samples
+from settled.stats.row_warning import RowWarning
 
 _KIND = "poor weights"
 _FEWEST_EFFECTIVE = 100

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from settled.spec.declaration.declaration import Declaration
-from settled.stats.interval import (
+from settled.stats.estimates.interval import (
     FEWEST_NONZERO,
     SURE_SIGMAS,
     Estimate,
@@ -15,16 +15,12 @@ from settled.stats.interval import (
     estimate_component,
     underflows,
 )
-from settled.stats.interval import RowWarning as RowWarning
+from settled.stats.estimates.replicate_warnings import first_unmixed, mixing_remedy
+from settled.stats.estimates.trust import HEAVY_TAIL, RARE_BRANCH, few_carry_variance
 from settled.stats.moments import Moments
-from settled.stats.replicate_warnings import first_unmixed, mixing_remedy
-from settled.stats.trust import HEAVY_TAIL, RARE_BRANCH, few_carry_variance
+from settled.stats.row_warning import RowWarning
 
 _WIDE_RANGE = 2
-
-
-def joined(warnings: Sequence[RowWarning]) -> str:
-    return " | ".join(map(str, warnings))
 
 
 class Shortfall(NamedTuple):

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from settled.spec.declaration.expression import LEAVES, Expression, Step, apply, is_binary
-from settled.stats.controls import coefficients, control_warnings
-from settled.stats.interval import Estimate
+from settled.stats.estimates.controls import coefficients, control_warnings
+from settled.stats.estimates.interval import Estimate
+from settled.stats.estimates.replicate_warnings import unmixed_warnings
+from settled.stats.estimates.small_steps import small_step_warnings
 from settled.stats.moments import Sums
-from settled.stats.replicate_warnings import unmixed_warnings
-from settled.stats.small_steps import small_step_warnings
 
 # The share of the first-order half-width by which the function may overshoot it: at the interval's
 # own ends, and anywhere in the inputs' intervals. A bend across the gradient does less harm.

@@ -7,10 +7,11 @@ import numpy as np
 
 from settled.spec.declaration.expression import Tail
 from settled.spec.declaration.tail_bins import TailTable
-from settled.stats.interval import Estimate, RowWarning
+from settled.stats.estimates.interval import Estimate
+from settled.stats.estimates.trust import HEAVY_TAIL, few_carry_variance
 from settled.stats.moments import Moments
-from settled.stats.tail_counts import TailCounts
-from settled.stats.trust import HEAVY_TAIL, few_carry_variance
+from settled.stats.row_warning import RowWarning
+from settled.stats.tails.counts import TailCounts
 
 _FEWEST, _FEWEST_WEIGHTED, _FEWEST_IN_EXCESS = 16, 100, 50
 

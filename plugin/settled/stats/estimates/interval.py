@@ -2,25 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from settled.stats.few_hits import limits_of_mean
+from settled.stats.estimates.few_hits import limits_of_mean
 from settled.stats.moments import Moments
-from settled.stats.scatter import Noise
+from settled.stats.replicates.scatter import Noise
+from settled.stats.row_warning import RowWarning
 
 Targets = dict[str, tuple[float, float]]  # rtol and atol, by output or derived quantity
 
 FEWEST_NONZERO = 16
 SURE_SIGMAS = 4.75  # one false alarm in a million rows
 LEAST_SPREAD = 1e-70  # fourth powers underflow below this
-
-
-class RowWarning(NamedTuple):
-    kind: str
-    text: str
-
-    def __str__(self) -> str:
-        return f"{self.kind}: {self.text}"
 
 
 @dataclass(slots=True)

@@ -1,7 +1,8 @@
 """Weighted quantiles are not normalised, so they are wrong unless the weights average 1."""
 
-from settled.stats.interval import Estimate, RowWarning
-from settled.stats.warnings import has_heavy_tail
+from settled.stats.estimates.interval import Estimate
+from settled.stats.estimates.warnings import has_heavy_tail
+from settled.stats.row_warning import RowWarning
 
 _CLEARLY = 3  # half-widths
 _ROUNDING = 1e-6

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from settled.stats.interval import Estimate, RowWarning
+from settled.stats.estimates.interval import Estimate
 from settled.stats.moments import Sums
-from settled.stats.scatter import ChainScatter, Noise
+from settled.stats.replicates.scatter import ChainScatter, Noise
+from settled.stats.row_warning import RowWarning
 
 _FLOAT32_BIAS = 2.0**-21  # a few roundings, all in one direction
 

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from settled.stats.interval import Estimate, RowWarning
+from settled.stats.estimates.interval import Estimate
+from settled.stats.row_warning import RowWarning
 
 SMALL_STEP = "small step"
 _MOSTLY_GUARD = 10

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from settled.spec.declaration.declaration import Declaration
-from settled.stats.warnings import RowWarning
+from settled.stats.row_warning import RowWarning
 
 # The start shifts a sample by up to about its standard deviation times exp(-steps / relaxation).
 # That should be a small part of the standard error.

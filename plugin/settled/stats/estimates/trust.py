@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from settled.stats.interval import RowWarning
+from settled.stats.row_warning import RowWarning
 
 DOUBTFUL = "doubtful"  # in place of `converged`
 RARE_BRANCH = "rare branch"

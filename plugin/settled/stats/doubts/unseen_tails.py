@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from settled.spec.declaration.tail_bins import Floats
-from settled.stats.doubts import Doubt
+from settled.stats.doubts.statistic import Doubt
 
 _Z, _USUAL_MISSES = 1.96, 0.05
 _MOST_ADDED_MISSES = 0.01

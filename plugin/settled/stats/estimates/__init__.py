@@ -1,0 +1,1 @@
+"""From sums to the summary's intervals and warnings."""

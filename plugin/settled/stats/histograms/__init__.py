@@ -1,0 +1,1 @@
+"""Histograms of outputs, and the quantiles that follow from them."""

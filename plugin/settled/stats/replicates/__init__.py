@@ -1,0 +1,1 @@
+"""Samples that are not independent: Sobol points and chains."""

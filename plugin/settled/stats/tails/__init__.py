@@ -1,0 +1,1 @@
+"""The fine bins behind quantile() and tail_mean()."""
