@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from settled.engines.native.backends.backend import Backend
-from settled.plan.jobs import plan_jobs
-from settled.plan.sweep import resolve
 from settled.results.tables.chunk_result import ChunkResult
-from settled.running.jobs.runner import JobRunner
+from settled.running.jobs.study_runner import StudyRunner
 from settled.store.folders import Folders
 from settled.store.records.record import Record
 from settled.store.selection import selection_for
 from settled.store.store import Store
+from settled.studies.resolved import resolve
 
 HERE = Path(__file__).parent
 
@@ -58,12 +57,10 @@ def run_chunks(backend: Backend, config: dict[str, Any]) -> tuple[float, list[Ch
     """The seconds until one job's work is committed to a new store, and its chunks' sums."""
     sweep = resolve(config)
     with tempfile.TemporaryDirectory() as scratch:
-        folders, (job,) = Folders(Path(scratch)), plan_jobs(sweep)
+        folders, (job,) = Folders(Path(scratch)), sweep.jobs()
         backend.kernel(sweep.experiment, sweep.points[0])
         seconds, failures = timed(
-            JobRunner(
-                folders, sweep.experiment, sweep.stop, sweep.config.execution, job, backend
-            ).run
+            StudyRunner(folders, sweep.study, sweep.config.execution, job, backend).run
         )
         if failures:
             raise RuntimeError(failures[0])

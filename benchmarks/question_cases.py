@@ -12,11 +12,10 @@ from scipy import stats
 from harness import model
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
-from settled.plan.jobs import plan_jobs
-from settled.plan.sweep import resolve
 from settled.results.tables.tables import aggregate
-from settled.running.jobs.solving import runner_for
+from settled.running.jobs.study_runner import StudyRunner
 from settled.store.folders import Folders
+from settled.studies.resolved import resolve
 
 _AT_ONCE = 50  # repeats that share a store
 
@@ -105,15 +104,9 @@ def _rows(question: Question, repeats: range, device: Backend) -> pd.DataFrame:
         config |= {"sweep": {"repeat": list(repeats)}, "outdir": scratch}
         sweep = resolve(config | question.config | {"execution": {"chunks_per_job": _AT_ONCE}})
         folders = Folders(sweep.outdir)
-        for job in plan_jobs(sweep):
-            if failures := runner_for(
-                folders,
-                sweep.experiment,
-                sweep.stop,
-                sweep.solver,
-                sweep.config.execution,
-                job,
-                device,
+        for job in sweep.jobs():
+            if failures := StudyRunner(
+                folders, sweep.study, sweep.config.execution, job, device
             ).run():
                 raise RuntimeError(failures[0])
         aggregate(sweep)

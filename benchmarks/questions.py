@@ -8,11 +8,10 @@ import settled
 from harness import compare, run_job, timed
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
-from settled.plan.jobs import plan_jobs
-from settled.plan.sweep import resolve
 from settled.results.tables.tables import aggregate
-from settled.running.jobs.solving import runner_for
+from settled.running.jobs.study_runner import StudyRunner
 from settled.store.folders import Folders
+from settled.studies.resolved import resolve
 
 SECONDS, REPEATS = 1.0, 5
 ASIAN = {"model": "asian_option", "numerics": 2}
@@ -53,15 +52,9 @@ def _sweep(backend: Backend, **keys: Any) -> tuple[float, settled.Results]:
         sweep = resolve(ASIAN | keys | {"outdir": scratch})
 
         def work() -> None:
-            for job in plan_jobs(sweep):
-                if failures := runner_for(
-                    Folders(sweep.outdir),
-                    sweep.experiment,
-                    sweep.stop,
-                    sweep.solver,
-                    sweep.config.execution,
-                    job,
-                    backend,
+            for job in sweep.jobs():
+                if failures := StudyRunner(
+                    Folders(sweep.outdir), sweep.study, sweep.config.execution, job, backend
                 ).run():
                     raise RuntimeError(failures[0])
 

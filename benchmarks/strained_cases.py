@@ -10,11 +10,10 @@ import pandas as pd
 
 from harness import model
 from settled.engines.native.backends.choice import open_backend
-from settled.plan.jobs import plan_jobs
-from settled.plan.sweep import resolve
 from settled.results.tables.tables import aggregate
-from settled.running.jobs.runner import JobRunner
+from settled.running.jobs.study_runner import StudyRunner
 from settled.store.folders import Folders
+from settled.studies.resolved import resolve
 
 _FIXED = {"max_samples": 16384}
 
@@ -68,14 +67,9 @@ def rows_of(case: Case, repeats: int, backend: str = "cpu") -> pd.DataFrame:
         config = {"model": model("strained"), "params": case.params, "stop": case.stop}
         config |= {"sweep": {"repeat": list(range(repeats))}, "seeds": case.seeds, "numerics": 2}
         sweep = resolve(config | {"outdir": scratch, "execution": {"chunks_per_job": 10**6}})
-        (job,), folders = plan_jobs(sweep), Folders(Path(scratch))
-        if failures := JobRunner(
-            folders,
-            sweep.experiment,
-            sweep.stop,
-            sweep.config.execution,
-            job,
-            open_backend(backend, 1),
+        (job,), folders = sweep.jobs(), Folders(Path(scratch))
+        if failures := StudyRunner(
+            folders, sweep.study, sweep.config.execution, job, open_backend(backend, 1)
         ).run():
             raise RuntimeError(failures[0])
         aggregate(sweep)

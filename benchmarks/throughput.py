@@ -10,7 +10,7 @@ from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
 from settled.engines.native.compiling.program import Program
 from settled.machine import usable_cores
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from workloads import CLASSIC, EVERYDAY, WORKLOADS, Contestant, peer, product, samples_per_second
 
 PEERS = {

@@ -7,12 +7,11 @@ import tempfile
 
 from harness import timed
 from settled.engines.native.backends.choice import open_backend
-from settled.plan.jobs import plan_jobs
-from settled.plan.sweep import Sweep, resolve
 from settled.results.report.page import write_report
 from settled.results.tables.tables import aggregate
-from settled.running.jobs.runner import JobRunner
+from settled.running.jobs.study_runner import StudyRunner
 from settled.store.folders import Folders
+from settled.studies.resolved import Sweep, resolve
 
 
 def sweep_in(folder: str, points: int) -> Sweep:
@@ -26,15 +25,8 @@ def sweep_in(folder: str, points: int) -> Sweep:
 
 def simulate(folder: str, points: int) -> None:
     sweep, backend = sweep_in(folder, points), open_backend("auto", 2)
-    for job in plan_jobs(sweep):
-        JobRunner(
-            Folders(sweep.outdir),
-            sweep.experiment,
-            sweep.stop,
-            sweep.config.execution,
-            job,
-            backend,
-        ).run()
+    for job in sweep.jobs():
+        StudyRunner(Folders(sweep.outdir), sweep.study, sweep.config.execution, job, backend).run()
 
 
 def main(points: int) -> None:

@@ -13,7 +13,6 @@ from settled.errors import SettledError
 from settled.frontends.python.python_file import python_file
 from settled.machine import usable_cores
 from settled.notes import Kind, Listener, listening
-from settled.plan.sweep import Sweep, resolve
 from settled.results.loaded import Results
 from settled.running.direct import run_directly
 from settled.running.progress.display import Display, choose_display, in_notebook
@@ -26,7 +25,8 @@ from settled.spec.from_python import config_text
 from settled.spec.points.arrays import Arrays
 from settled.spec.text.limits import refuse_oversized
 from settled.spec.text.yaml_text import parse_yaml
-from settled.store.crossings import as_visited
+from settled.studies.resolved import Sweep, resolve
+from settled.studies.stored import as_visited
 
 __all__ = ["Results", "load", "replay", "run"]
 

@@ -10,10 +10,10 @@ import pytest
 import settled
 from settled.checks.replaying import pick_chunk
 from settled.cli.verify import verify_results
-from settled.plan.sweep import Sweep, resolve
 from settled.running.snakemake.scratch_config import scratch_config
 from settled.spec.from_python import config_text
 from settled.spec.points.arrays import Arrays
+from settled.studies.resolved import Sweep, resolve
 from support.files import write_config, write_model
 from support.sweeps import fresh
 

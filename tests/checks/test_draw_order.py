@@ -9,7 +9,7 @@ from settled.checks.pilot.draw_order.proof import in_both_orders
 from settled.checks.pilot.trials import Trials
 from settled.engines.native.compiling.cxx import find_compiler
 from settled.engines.native.compiling.program import Place, Program
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support.files import write_model
 from support.sweeps import fresh
 

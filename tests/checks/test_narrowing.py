@@ -9,7 +9,7 @@ from settled.checks.pilot.diagnostics import diagnostics
 from settled.checks.pilot.narrowing import find_narrowing
 from settled.engines.native.compiling.cxx import find_compiler
 from settled.engines.native.compiling.program import Program
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support.files import write_model
 
 DECLARATION = {

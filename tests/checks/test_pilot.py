@@ -9,7 +9,7 @@ import settled
 from settled.checks.pilot import once
 from settled.checks.pilot.copied_state import copied_states
 from settled.checks.pilot.trials import pilot_chunks
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support.commands import SETTLED, cli, descendants, is_alive, started, wait_until
 from support.files import edit, model, write_config, write_model
 from support.python_models import write_python

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import settled
-from settled.plan.sweep import resolve
 from settled.results.tables.manifest import digest_of
 from settled.spec.model import built_in_names
+from settled.studies.resolved import resolve
 from support import reference
 from support.commands import SETTLED, cli, on_a_terminal
 from support.files import copy_model, model, write_config, write_model

@@ -9,7 +9,7 @@ from settled import SettledError
 from settled.engines.native import abi
 from settled.engines.native.compiling.program import Program
 from settled.engines.native.compiling.soundness import check_code
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support.files import model
 
 

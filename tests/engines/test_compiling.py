@@ -11,7 +11,7 @@ from settled.engines.native.compiling.cxx import build_library
 from settled.engines.native.compiling.program import Program
 from settled.engines.native.compiling.soundness import check_code
 from settled.errors import NodeFault
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support import TESTS
 from support.commands import call
 from support.files import copy_model, write_model

@@ -9,11 +9,10 @@ import pytest
 import settled
 from settled.engines.native.backends.cpu import CpuBackend
 from settled.errors import Interrupted
-from settled.plan.jobs import plan_jobs
-from settled.plan.sweep import resolve
-from settled.running.jobs.runner import JobRunner
+from settled.running.jobs.study_runner import StudyRunner
 from settled.spec.points import arrays
 from settled.store.folders import Folders
+from settled.studies.resolved import resolve
 from support.files import model
 from support.sweeps import assert_same_tables, drawn, fresh, run, simulate, warm_backend
 
@@ -102,9 +101,9 @@ def test_each_large_array_is_read_once(backend, monkeypatch):
         arrays, "read_array", lambda file: reads.append(str(file.path)) or read(file)
     )
     (device := warm_backend(backend)).release()
-    for job in plan_jobs(sweep):
-        assert not JobRunner(
-            Folders(sweep.outdir), sweep.experiment, sweep.stop, sweep.config.execution, job, device
+    for job in sweep.jobs():
+        assert not StudyRunner(
+            Folders(sweep.outdir), sweep.study, sweep.config.execution, job, device
         ).run()
     assert sorted(reads) == ["3.npy", "5.npy"]
     summary = run(config, backend, stop={"max_samples": 100}).summary
@@ -129,12 +128,11 @@ def test_the_kernels_of_static_values_are_built_at_the_same_time(monkeypatch):
 )
 def test_chunks_too_small_to_fill_a_gpu_are_packed(samples, gpus, sizes):
     sweep = resolve({"model": "ising", "seeds": 64, "stop": {"max_samples": samples}})
-    assert {len(job.chunks) for job in plan_jobs(sweep, gpus=gpus)} == sizes
+    assert {len(job.chunks) for job in sweep.jobs(gpus=gpus)} == sizes
 
 
 @pytest.mark.parametrize(("gpus", "jobs"), [(0, 100), (1, 25), (2, 50), (8, 100)])
 def test_a_large_sweep_has_fewer_jobs_on_few_gpus(gpus, jobs):
     assert (
-        len(plan_jobs(resolve({"model": "pi", "seeds": 1000, "stop": {"rtol": 1e-3}}), gpus=gpus))
-        == jobs
+        len(resolve({"model": "pi", "seeds": 1000, "stop": {"rtol": 1e-3}}).jobs(gpus=gpus)) == jobs
     )

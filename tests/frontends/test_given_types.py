@@ -8,7 +8,7 @@ import pytest
 from numpy.typing import NDArray
 
 import settled
-from settled.plan.sweep import Sweep
+from settled.studies.resolved import Sweep
 from support.python_models import sweep_of
 
 QUICK = {"stop": {"max_samples": 64}, "plots": {"enabled": False}}

@@ -46,7 +46,7 @@ CODE = """void sample(const Params& p, Sample& s) {{
 
 def test_any_names_and_text_reach_the_tables(backend, monkeypatch):
     model = Model("odd", "odd", Declaration.parse(DECLARATION, ""), {"model.hpp": CODE})
-    monkeypatch.setattr("settled.plan.sweep.load_model", lambda _: model)
+    monkeypatch.setattr("settled.studies.resolved.load_model", lambda _: model)
     Path("points.csv").write_text('_row,new\n"1,5",2\ndata/b.txt,2\n')
     config = {"model": "odd", "points": "points.csv", "numerics": 2, "stop": {"max_samples": 10}}
     results = run(config, backend)

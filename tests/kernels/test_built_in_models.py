@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse, special, stats
 from scipy.sparse.csgraph import dijkstra
 
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support import reference
 from support.sweeps import covers, row, run, warm_backend
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support import reference
 from support.files import model
 from support.sweeps import fresh, row

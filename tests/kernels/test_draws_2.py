@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support import reference
 from support.files import model, write_model
 from support.sweeps import fresh

@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 from settled import SettledError
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support import reference
 from support.files import model
 from support.sweeps import fresh, row, run, warm_backend

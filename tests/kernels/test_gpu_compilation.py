@@ -14,8 +14,8 @@ from settled.engines.native.compiling.nvrtc_library import nvrtc_for
 from settled.engines.native.compiling.program import Program
 from settled.engines.native.launching.short_run import run_briefly
 from settled.errors import NodeFault
-from settled.plan.sweep import resolve
 from settled.spec.model import built_in_names
+from settled.studies.resolved import resolve
 from support.files import model, write_model
 from support.goldens import GOLDEN_2
 from support.sweeps import run, warm_backend

@@ -13,7 +13,7 @@ from settled.engines.native.compiling import nvrtc
 from settled.engines.native.compiling.cxx import require_compiler
 from settled.engines.native.compiling.nvrtc_library import nvrtc_for
 from settled.engines.native.compiling.program import Program
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support.goldens import GOLDEN_2
 
 INCLUDE = resources.KERNELS / "include" / "settled"

@@ -7,8 +7,8 @@ import mpmath
 import numpy as np
 import pytest
 
-from settled.plan.sweep import resolve
 from settled.stats.moments import read_exact_sums
+from settled.studies.resolved import resolve
 from support.files import model, write_model
 from support.states import advance, exact
 from support.sweeps import run

@@ -9,7 +9,7 @@ from settled.engines.native.compiling import nvrtc
 from settled.engines.native.compiling.nvrtc_library import nvrtc_for
 from settled.engines.native.compiling.program import Program
 from settled.errors import NodeFault
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support.files import write_model
 from support.sweeps import warm_backend
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from settled import SettledError
-from settled.plan.sweep import resolve
 from settled.stats.moments import read_sums
 from settled.stats.state import DIGITS
+from settled.studies.resolved import resolve
 from support import reference
 from support.files import model
 from support.states import advance, exact

@@ -11,12 +11,12 @@ import pytest
 from settled import SettledError
 from settled.engines.native.compiling.nvrtc import build_cubin
 from settled.engines.native.compiling.program import Program
-from settled.plan.sweep import resolve
 from settled.running.inputs import input_stages
 from settled.spec.config.schema import Config
 from settled.spec.declaration.parts import Parameter
 from settled.spec.points.array_names import names_an_array
 from settled.spec.points.arrays import Arrays
+from settled.studies.resolved import resolve
 from support.commands import cli
 from support.files import write_config, write_model
 from support.sweeps import run

@@ -8,10 +8,9 @@ import yaml
 
 from settled import SettledError
 from settled.cli.schema import schema_text
-from settled.plan.jobs import plan_jobs
-from settled.plan.sweep import Sweep, resolve
 from settled.running.resolving import sweep_from_config
 from settled.spec.model import load_model
+from settled.studies.resolved import Sweep, resolve
 from support import ROOT
 from support.files import model, write_model
 
@@ -187,9 +186,9 @@ def test_an_array_is_known_by_its_content():
     ("seeds", "packing", "jobs"), [(200, "auto", 200), (10_000, "auto", 100), (10, 4, 3)]
 )
 def test_chunks_are_packed_into_jobs(seeds, packing, jobs):
-    planned = plan_jobs(
-        resolve({"model": "pi", "seeds": seeds, "execution": {"chunks_per_job": packing}})
-    )
+    planned = resolve(
+        {"model": "pi", "seeds": seeds, "execution": {"chunks_per_job": packing}}
+    ).jobs()
     assert len(planned) == jobs
     assert sorted(chunk.seed for job in planned for chunk in job.chunks) == list(range(seeds))
 

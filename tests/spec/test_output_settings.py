@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import settled
-from settled.plan.sweep import Sweep, resolve
 from settled.spec.config.overrides import read_config
+from settled.studies.resolved import Sweep, resolve
 from support.files import write_config, write_model
 from support.sweeps import assert_same_tables, drawn, fresh, run
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from settled import SettledError
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 
 CLEAN = "label,strike,volatility\nlow,90.5,0.125\nhigh é,110,0.2\n"
 

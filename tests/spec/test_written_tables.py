@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from settled import SettledError, notes
-from settled.plan.sweep import resolve
 from settled.spec.config.overrides import read_config
+from settled.studies.resolved import resolve
 
 FRAME = pd.DataFrame({"strike": [90.5, 110.0, 90.5], "steps": [4, 8, 4]})
 ARRAY = FRAME.to_numpy()

@@ -8,10 +8,10 @@ from scipy import stats
 
 import settled
 from settled import SettledError
-from settled.plan.sweep import resolve
 from settled.results.tables.so_far import estimates_so_far
 from settled.store.folders import Folders
 from settled.store.store import Store
+from settled.studies.resolved import resolve
 from support.commands import cli
 from support.files import model, write_config, write_model
 from support.sweeps import assert_same_tables, covers, drawn, fresh, interrupt, row, run

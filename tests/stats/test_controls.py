@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from settled import SettledError
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support.files import write_model
 from support.sweeps import covers, drawn, fresh, row, run
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from settled import SettledError
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support.commands import SETTLED, cli, started, wait_until
 from support.files import model, sampling_jobs, write_config, write_model
 from support.sweeps import drawn, fresh, row, run

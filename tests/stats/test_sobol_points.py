@@ -5,7 +5,7 @@ import pytest
 from scipy import special, stats
 
 from settled.engines.native.sobol_points import DIMENSIONS, sobol_table
-from settled.plan.sweep import resolve
+from settled.studies.resolved import resolve
 from support import reference
 from support.files import model, write_model
 from support.python_models import assert_agrees_with_cpython, replayer_of

@@ -10,8 +10,8 @@ from scipy import stats
 from settled import SettledError
 from settled.engines.native.launching.simulation import Simulation
 from settled.errors import Interrupted
-from settled.plan.sweep import resolve
 from settled.results.report.page import write_report
+from settled.studies.resolved import resolve
 from support.commands import cli
 from support.files import model, write_config, write_model
 from support.sweeps import assert_same_tables, covers, drawn, fresh, row, run, simulate

@@ -10,10 +10,10 @@ from scipy import stats
 from settled import SettledError
 from settled.errors import Interrupted
 from settled.plan.estimators import estimator_at
-from settled.plan.sweep import resolve
 from settled.stats.moments import read_sums
 from settled.store.folders import Folders
 from settled.store.store import Store
+from settled.studies.resolved import resolve
 from support.commands import cli
 from support.files import model, write_model
 from support.sweeps import covers, drawn, fresh, row, run, simulate

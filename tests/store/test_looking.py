@@ -10,11 +10,11 @@ import pytest
 import settled
 from settled.cli.clean import clean_store
 from settled.cli.status import show_status
-from settled.plan.sweep import resolve
 from settled.results.report.page import write_report
 from settled.results.tables.tables import aggregate
 from settled.spec.config.plots import Plots
 from settled.spec.points.held_arrays import read_intact
+from settled.studies.resolved import resolve
 from support.files import write_config, write_model
 from support.sweeps import simulate
 

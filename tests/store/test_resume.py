@@ -13,11 +13,11 @@ import pytest
 
 from settled import SettledError
 from settled.cli.check import _compare_bits
-from settled.plan.sweep import resolve
 from settled.spec.config.overrides import merged
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.folders import Folders
 from settled.store.store import Store
+from settled.studies.resolved import resolve
 from support import TESTS
 from support.commands import call, cli
 from support.files import model, stored_files, write_config, write_model

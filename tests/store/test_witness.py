@@ -7,10 +7,9 @@ import pytest
 
 from settled import SettledError
 from settled.engines.native.backends.cpu import CpuBackend
-from settled.plan.jobs import plan_jobs
-from settled.plan.sweep import resolve
 from settled.running.jobs.runner import JobRunner
 from settled.store.folders import Folders
+from settled.studies.resolved import resolve
 from support.files import stored_files, write_model
 
 pytestmark = pytest.mark.skipif(not shutil.which("clang++"), reason="needs clang++")
@@ -35,7 +34,7 @@ def run_with(monkeypatch):
             sweep.experiment,
             sweep.stop,
             sweep.config.execution,
-            plan_jobs(sweep)[-1],
+            sweep.jobs()[-1],
             CpuBackend(1),
         )
         commit = runner.journal.commit

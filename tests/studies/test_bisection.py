@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from settled.stats.bisection import (
+from settled.studies.solve.bisection import (
     SPARE,
     Side,
     Steps,

@@ -10,12 +10,11 @@ from scipy import stats
 import settled
 from settled import SettledError
 from settled.errors import Interrupted
-from settled.plan.jobs import plan_jobs
-from settled.plan.sweep import resolve
 from settled.running.agenda import survey
 from settled.running.snakemake.attempts import Attempt
 from settled.running.workers.task import Task
 from settled.store.bookkeeping.plan_file import take_up_plan
+from settled.studies.resolved import resolve
 from support import ROOT
 from support.commands import cli
 from support.files import model, stored_files, write_config
@@ -76,7 +75,7 @@ def test_each_point_of_the_sweep_is_one_job_and_one_row():
         "points": [{"label": "a", "scale": 1}, {"label": "b", "scale": 20}],
         "seeds": 3,
     }
-    assert [len(job.chunks) for job in plan_jobs(resolve(config))] == [3, 3]
+    assert [len(job.chunks) for job in resolve(config).jobs()] == [3, 3]
     results = run(config)
     first, second = results.solutions.to_dict("records")
     assert "offset" not in first

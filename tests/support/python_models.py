@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from settled.checks.replaying import Replayer, flat_outputs
-from settled.plan.sweep import resolve
 from settled.spec.from_python import config_text
 from settled.spec.points.arrays import Arrays
 from settled.spec.text.yaml_text import parse_yaml
+from settled.studies.resolved import resolve
 
 
 def write_python(code, name="model.py"):

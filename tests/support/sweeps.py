@@ -9,12 +9,11 @@ import pytest
 import settled
 from settled.engines.native.backends.choice import open_backend
 from settled.errors import Interrupted
-from settled.plan.jobs import plan_jobs
-from settled.plan.sweep import resolve
 from settled.results.tables.tables import aggregate
-from settled.running.jobs.solving import runner_for
+from settled.running.jobs.study_runner import StudyRunner
 from settled.spec.config.overrides import merged
 from settled.store.folders import TABLES, Folders
+from settled.studies.resolved import resolve
 
 _fresh_names = (f"fresh{number}" for number in itertools.count())
 
@@ -29,16 +28,9 @@ def simulate(config, backend="cpu", threads=2, interrupted=lambda: False):
     sweep = resolve(config)
     device = warm_backend(backend, threads)
     failures = []
-    for job in plan_jobs(sweep):
-        failures += runner_for(
-            Folders(sweep.outdir),
-            sweep.experiment,
-            sweep.stop,
-            sweep.solver,
-            sweep.config.execution,
-            job,
-            device,
-            interrupted,
+    for job in sweep.jobs():
+        failures += StudyRunner(
+            Folders(sweep.outdir), sweep.study, sweep.config.execution, job, device, interrupted
         ).run()
     if failures:
         raise settled.SettledError("\n".join(failures))

@@ -11,9 +11,9 @@ from settled.errors import SettledError
 from settled.frontends.cpp.sources import mentions
 from settled.machine import usable_cores
 from settled.notes import note
-from settled.plan.sweep import Sweep
 from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk
+from settled.studies.resolved import Sweep
 
 _SLOW_DRAWS = {
     "double normals": r"\bnormal\s*<\s*double\b",

@@ -23,11 +23,11 @@ from settled.frontends.python.translator.tape import Tape, TapeGenerator
 from settled.notes import note
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
-from settled.plan.sweep import Sweep
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.values import typed_value
 from settled.spec.text.scalars import whole_number
+from settled.studies.resolved import Sweep
 
 _EVENT_CAPACITY = 1 << 20
 _HEAR_VARIANT = ctypes.CFUNCTYPE(None, ctypes.c_int)

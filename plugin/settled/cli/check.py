@@ -17,14 +17,13 @@ from settled.machine import usable_cores
 from settled.notes import note
 from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
-from settled.plan.jobs import plan_jobs
 from settled.plan.stop_rule import StopRule
-from settled.plan.sweep import Sweep
 from settled.results.text.numbers import count, duration, size
 from settled.spec.points.chunk import Chunk
 from settled.stats.estimates.replicate_warnings import first_unmixed
 from settled.stats.moments import read_sums
 from settled.store.disk_use import event_bytes, free_bytes, statistics_bytes
+from settled.studies.resolved import Sweep
 
 _ESTIMATED_POINTS = 3
 _SECONDS_A_POINT = 1.0
@@ -146,7 +145,7 @@ def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
 def check_sweep(sweep: Sweep) -> None:
     print(
         f"config: valid; {len(sweep.points):,} points, {len(sweep.chunks):,} chunks, "
-        f"{len(plan_jobs(sweep)):,} jobs"
+        f"{len(sweep.jobs()):,} jobs"
     )
     check_model(sweep)
     print("model: compiles")
@@ -164,7 +163,7 @@ def check_sweep(sweep: Sweep) -> None:
         _compare_bits(backend, sweep, chunks)
     else:
         print("bits: not compared; that needs a GPU and math: exact")
-    if sweep.config.solve:
-        print("estimate: none; the cost of `solve` depends on the slope at each crossing")
+    if sweep.study.unknown_cost:
+        print(f"estimate: none; {sweep.study.unknown_cost}")
     else:
         _estimate_cost(backend, sweep, chunks)

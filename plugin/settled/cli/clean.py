@@ -8,7 +8,6 @@ import typer
 from rich.filesize import decimal
 
 from settled.errors import SettledError
-from settled.plan.sweep import Sweep
 from settled.results.tables.manifest import read_manifest
 from settled.results.text.numbers import count
 from settled.running.agenda import Agenda, survey
@@ -18,10 +17,11 @@ from settled.store.bookkeeping.live import read_live
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.bookkeeping.plan_file import current_plan, open_plan
 from settled.store.cleaning import Unused, find_unused, remove_unused
-from settled.store.crossings import as_visited
 from settled.store.files import writing_to
 from settled.store.folders import Folders
 from settled.store.store import Store
+from settled.studies.resolved import Sweep
+from settled.studies.stored import as_visited
 
 
 def _describe(unused: Unused, blobs: Blobs) -> list[str]:

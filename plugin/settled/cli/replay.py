@@ -7,8 +7,8 @@ from settled.errors import SettledError
 from settled.frontends.python.python_file import users_code
 from settled.frontends.python.python_model import PythonModel
 from settled.notes import note
-from settled.plan.sweep import Sweep
 from settled.spec.text.yaml_text import parse_yaml
+from settled.studies.resolved import Sweep
 
 
 def _run_in_python(replayer: Replayer, replay: Replay) -> None:

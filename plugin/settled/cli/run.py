@@ -22,10 +22,15 @@ _BAD_USAGE, _INTERRUPTED = 2, 130
 
 def _print_results(folders: Folders) -> None:
     from settled.results.tables.manifest import read_manifest
-    from settled.results.text.table import read_table, solutions_table, terminal_table
+    from settled.results.text.table import (
+        has_solutions,
+        read_table,
+        solutions_table,
+        terminal_table,
+    )
 
     manifest = read_manifest(folders.outdir)
-    if "solve" in manifest.content["config"]:
+    if has_solutions(manifest.content):
         table = solutions_table(
             read_table(folders.outdir, "solutions"), manifest.content, _MOST_RESULT_ROWS
         )

@@ -8,10 +8,10 @@ from settled.engines.native.launching.short_run import ShortRun, run_briefly
 from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import stop_rule_for
-from settled.plan.sweep import Sweep
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.points.chunk import Chunk
 from settled.stats.moments import read_sums
+from settled.studies.resolved import Sweep
 
 _SAMPLES, _FEWEST_SAMPLES = 1 << 18, 1 << 10
 _SECONDS = 1.0

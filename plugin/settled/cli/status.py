@@ -11,11 +11,10 @@ from typing import Any
 from settled.errors import SettledError
 from settled.notes import format_note, note
 from settled.plan.jobs import Job
-from settled.plan.sweep import Sweep
 from settled.results.tables.manifest import read_manifest
 from settled.results.tables.so_far import estimates_so_far
 from settled.results.text.numbers import count, with_interval
-from settled.results.text.table import read_table, solutions_table
+from settled.results.text.table import has_solutions, read_table, solutions_table
 from settled.results.text.text_table import TextTable
 from settled.running.progress.terminal import print_table
 from settled.running.progress.watcher import Watcher
@@ -28,10 +27,11 @@ from settled.store.bookkeeping.plan_file import PlanFile, current_plan, open_pla
 from settled.store.bookkeeping.receipts import read_receipt
 from settled.store.bookkeeping.seals import tables_are_stale
 from settled.store.bookkeeping.verdict import KINDS, Verdict, read_verdict, verdict_path
-from settled.store.crossings import as_visited
 from settled.store.folders import Folders
 from settled.store.selection import selection_for
 from settled.store.store import Store
+from settled.studies.resolved import Sweep
+from settled.studies.stored import as_visited
 
 _MOST_ROWS = 40
 
@@ -107,10 +107,11 @@ def _print_estimates(estimates: Iterator[dict[str, Any]]) -> None:
 
 def _print_solutions(folders: Folders) -> None:
     if folders.output("manifest").exists() and not tables_are_stale(folders):
-        solutions, manifest = read_table(folders.outdir, "solutions"), read_manifest(folders.outdir)
-        print()
-        table = solutions_table(solutions, manifest.content, _MOST_ROWS)
-        print_table(table, f" in {folders.output('solutions')}")
+        manifest = read_manifest(folders.outdir).content
+        if has_solutions(manifest):
+            print()
+            table = solutions_table(read_table(folders.outdir, "solutions"), manifest, _MOST_ROWS)
+            print_table(table, f" in {folders.output('solutions')}")
 
 
 def _stored_verdict(folders: Folders, sweep: Sweep) -> Verdict:
@@ -173,7 +174,7 @@ def show_status(path: Path, as_json: bool) -> None:
         for text in snapshot.warnings[:_MOST_ROWS]:
             print(format_note("warning", text))
     _print_estimates(estimates)
-    if sweep.config.solve:
+    if sweep.study.over:
         _print_solutions(folders)
     if verdict.faults:
         print("\nThe pilot has proved the model wrong:", *verdict.faults, sep="\n")

@@ -14,7 +14,6 @@ from settled.machine import usable_cores
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
-from settled.plan.sweep import Sweep
 from settled.results.tables.chunk_result import ChunkResult, Fingerprint
 from settled.results.tables.manifest import Manifest, read_manifest
 from settled.running.jobs.runner import JobRunner
@@ -24,6 +23,7 @@ from settled.store.folders import Folders
 from settled.store.migrations.without_contrasts import without_contrasts
 from settled.store.selection import selection_for
 from settled.store.store import Store
+from settled.studies.resolved import Sweep
 
 _CHUNKS_AT_ONCE = 16
 

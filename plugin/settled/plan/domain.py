@@ -18,9 +18,6 @@ class Domain:
     def cap(self, wanted: int | None, default: int) -> int:
         return wanted or default
 
-    def refuse_tolerance(self) -> None:
-        pass
-
     def shortfall(self, samples: int) -> str | None:
         """What is left undone by a chunk that has no target, and ends at its cap."""
         return None
@@ -32,16 +29,13 @@ class Domain:
 
 
 @dataclass(frozen=True)
-class Search(Domain):
+class Candidates(Domain):
     size: int = 0
 
     random = False
 
     def cap(self, wanted: int | None, default: int) -> int:
         return min(wanted or self.size, self.size)
-
-    def refuse_tolerance(self) -> None:
-        raise SettledError("stop: a search has no tolerance; remove `rtol` and `atol`, or `range`.")
 
     def shortfall(self, samples: int) -> str | None:
         return f"{self.size - samples} candidates were not tried"
@@ -57,4 +51,4 @@ class Search(Domain):
 
 
 def domain_of(span: Range | None) -> Domain:
-    return Search(span.start, span.stop - span.start) if span else Domain()
+    return Candidates(span.start, span.stop - span.start) if span else Domain()

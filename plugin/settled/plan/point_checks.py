@@ -18,8 +18,6 @@ def check_point(experiment: Experiment, point: Point) -> None:
         except ValueError as error:
             raise SettledError(f"outputs.{name}.axis: {error}, at {point}.") from None
     for tail in declaration.tails:
-        if not experiment.domain.random:
-            raise SettledError(f"derived: a search over a `range` cannot have {tail.name}.")
         if not 0 < (level := estimator_at(experiment, point, z=0).level_of(tail)) < 1:
             raise SettledError(
                 f"derived: the level of {tail.name} is {level:g} at {point}. It must lie "

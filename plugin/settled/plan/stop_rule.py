@@ -1,17 +1,17 @@
 """The stop rule of one chunk, from the config's `stop` section."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from statistics import NormalDist
 
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
 from settled.plan.experiment import Experiment
-from settled.spec.config.schema import MAX_SAMPLES, Solve, Stop
+from settled.spec.config.schema import MAX_SAMPLES, Stop
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.layout import Layout
-from settled.stats.bisection import deciding_z
 from settled.stats.estimates.interval import Targets
 from settled.stats.estimator import definitions
 
@@ -35,30 +35,28 @@ def student_quantile(confidence: float, freedom: int) -> float:
 @dataclass(frozen=True)
 class StopRule:
     targets: Targets
-    z: float  # Student's, for replicates
+    z: float  # of the reported intervals; Student's, for replicates
+    judging_z: float  # of those that it stops by
     min_samples: int
     end: int
     events: int
     hits: dict[str, int]
-    exhaustive: bool  # a search that no rung can end, and that can therefore be cut into parts
     definitions: list[object]  # all of the declaration that decides where the targets stop a chunk
     watches_derived: bool
     confidence: float
     tolerance: tuple[float, float]  # by which a quantity that is no target is judged
     point_targets: Targets  # for a point's seeds together
     least_by: str  # the config's key that min_samples comes from
-    threshold: float | None = None  # under `solve`, the one target stops once it excludes this
+    exhaustive: bool = False  # no rung can end it, and it may be drawn in parts
+    threshold: float | None = None  # the one target stops once it excludes this
+    statuses: Mapping[str, str] = field(default_factory=dict)  # the tables' own names for its ends
+    is_uneven: bool = False  # points are meant to stop at different counts
     uses_contrasts: bool = True
 
     @property
-    def judging_z(self) -> float:
-        return self.z if self.threshold is None else deciding_z(self.z)
-
-    @property
-    def rising_caps(self) -> list[int]:
-        """For `solve`. Powers of two are rungs, so no tile is drawn twice."""
-        octaves = range((self.min_samples - 1).bit_length(), (self.end - 1).bit_length(), 2)
-        return [*(1 << octave for octave in octaves), self.end]
+    def tolerances(self) -> Targets:
+        """Those targets that are to become narrow."""
+        return self.targets if self.threshold is None else {}
 
     @property
     def has_goal(self) -> bool:
@@ -84,21 +82,8 @@ class StopRule:
         return hash_json([self.settings_key, self.definitions])[:16]
 
 
-def _requested_targets(stop: Stop, declaration: Declaration, solve: Solve | None) -> Targets:
+def _requested_targets(stop: Stop, declaration: Declaration) -> Targets:
     known = declaration.quantities
-    if solve:
-        if solve.output not in (scalars := [*declaration.scalar_outputs, *declaration.derived]):
-            raise SettledError(
-                f"solve.output: `{solve.output}` is no scalar output or derived quantity. "
-                + suggestion(solve.output, scalars)
-            )
-        output = declaration.outputs.get(solve.output)
-        if output and output.bounds and not output.bounds[0] < solve.equals < output.bounds[1]:
-            raise SettledError(
-                f"solve.equals: `{solve.output}` lies between {output.bounds[0]:g} and "
-                f"{output.bounds[1]:g}, so it cannot cross {solve.equals:g}."
-            )
-        return {solve.output: (0.0, 0.0)}
     if stop.outputs is None:
         if (stop.rtol or stop.atol) and not declaration.outputs:
             raise SettledError(
@@ -150,18 +135,15 @@ def _for_replicates(rule: StopRule, layout: Layout) -> StopRule:
         end = min(end, layout.replicates * _MOST_SOBOL_POINTS)
         least = min(least, end) if least <= rule.end else least
     z = student_quantile(rule.confidence, layout.replicates - 1)
-    return replace(rule, z=z, end=end, min_samples=max(least, layout.least_judged))
+    return replace(rule, z=z, judging_z=z, end=end, min_samples=max(least, layout.least_judged))
 
 
 def stop_rule_for(
-    stop: Stop, experiment: Experiment, seed_count: int = 1, solve: Solve | None = None
+    stop: Stop, experiment: Experiment, seed_count: int = 1, targets: Targets | None = None
 ) -> StopRule:
+    """A study may give `targets` of its own."""
     declaration, domain, layout = experiment.declaration, experiment.domain, experiment.layout
-    if layout.replicates and not domain.random:
-        raise SettledError("a search over a `range` can use neither Sobol points nor chains.")
-    if any(own.rtol or own.atol for own in (stop, *(stop.outputs or {}).values())):
-        domain.refuse_tolerance()
-    targets = _requested_targets(stop, declaration, solve)
+    targets = targets or _requested_targets(stop, declaration)
     if stop.events and not declaration.event:
         raise SettledError("stop.events: the model declares no `event`.")
     for name in (hits := stop.hits or {}):
@@ -176,23 +158,22 @@ def stop_rule_for(
     cap = MAX_SAMPLES if stop.max_samples == "unlimited" else stop.max_samples
     sharers = seed_count if stop.per == "point" else 1
     widening = math.sqrt(sharers)
-    least = _least_samples(stop, declaration)
+    least, z = _least_samples(stop, declaration), normal_quantile(stop.confidence)
     rule = StopRule(
         targets={
             name: (rtol * widening, atol * widening) for name, (rtol, atol) in targets.items()
         },
-        z=normal_quantile(stop.confidence),
+        z=z,
+        judging_z=z,
         min_samples=least,
         end=domain.cap(cap, DEFAULT_CAP),
         events=-(-(stop.events or 0) // sharers),
         hits={name: -(-count // sharers) for name, count in hits.items()},
-        exhaustive=not (domain.random or stop.events or hits),
         definitions=definitions(declaration, targets),
         watches_derived=bool(targets.keys() & declaration.derived),
         confidence=stop.confidence,
         tolerance=(stop.rtol or 0, stop.atol or 0),
         point_targets=targets if stop.per == "point" else {},
         least_by="min_samples" if stop.min_samples == least else "min_length",
-        threshold=solve.equals if solve else None,
     )
     return _for_replicates(rule, layout) if layout.replicates else rule

@@ -9,15 +9,16 @@ from pathlib import Path
 from settled.checks.pilot.once import is_piloted
 from settled.engines.gpus.devices import gpus_to_use
 from settled.hashing import hash_json
-from settled.plan.jobs import Job, plan_jobs
-from settled.plan.sweep import Sweep
+from settled.plan.jobs import Job
 from settled.results.tables.sources import contributors_of
+from settled.running.planned import study_members
 from settled.spec.points.values import Value
 from settled.store.blobs.checksums import is_intact
 from settled.store.bookkeeping.plan_file import current_plan, open_plan, pack_plan
 from settled.store.bookkeeping.receipts import finished_under
 from settled.store.bookkeeping.seals import REPORT_SEAL, TABLES_SEAL, tables_are_stale
 from settled.store.folders import Folders
+from settled.studies.resolved import Sweep
 from settled.versions import VERSION
 
 
@@ -69,28 +70,25 @@ def _tables_key(sweep: Sweep) -> str:
             del resolved["config"][key]
         # As text, because the order of the axes decides the order of the rows.
         sources.append([json.dumps(resolved), source.digest, source.folder])
-    return hash_json([sources, VERSION, is_piloted(sweep)])
+    return hash_json([sources, sweep.study.identity, VERSION, is_piloted(sweep)])
 
 
 def survey(sweep: Sweep, *, redo: bool = False, locally: bool = True) -> Agenda:
     folders, execution = Folders(sweep.outdir), sweep.config.execution
     packing: list[object] = [sweep.work_key, execution.chunks_per_job]
     gpus = len(gpus_to_use(execution.backend)) if locally else 0
-    jobs = plan_jobs(sweep, _earlier_jobs(folders, packing), gpus)
+    jobs = sweep.jobs(_earlier_jobs(folders, packing), gpus)
     tables_key = _tables_key(sweep)
     report_key = hash_json([tables_key, sweep.config.plots.model_dump()])
     members: dict[str, object] = {
         "sweep": sweep.to_json(),
-        "setup": sweep.experiment.to_json(),
-        "study": sweep.config.model_dump(
-            mode="json", include={"model", "stop", "solve", "seeds", "execution"}, exclude_none=True
-        ),
+        **study_members(sweep),
         "execution": execution.model_dump(),
         "plots": sweep.config.plots.model_dump(),
         "packing": packing,
         "tables": tables_key,
         "report": report_key,
-        "varying": [name for name in sweep.varying if name != sweep.config.solved],
+        "varying": [name for name in sweep.varying if name not in sweep.study.over],
         "static_points": _static_points(sweep),
         "jobs": {job.name: len(job.chunks) for job in jobs},
         **{job.name: job.to_json() for job in jobs},

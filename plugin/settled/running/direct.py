@@ -11,7 +11,6 @@ from settled.checks.pilot.once import start_pilot
 from settled.checks.preflight import advise_numerics, announce_backend, check_meaning, check_model
 from settled.engines.gpus.devices import gpus_to_use
 from settled.errors import SettledError
-from settled.plan.sweep import Sweep
 from settled.results.loaded import Results
 from settled.running.agenda import Agenda, survey
 from settled.running.workers.pool import Pool
@@ -22,6 +21,7 @@ from settled.store.bookkeeping.ownership import refuse_unsafe_outdir
 from settled.store.bookkeeping.plan_file import take_up_plan
 from settled.store.folders import Folders
 from settled.store.preparing import prepare_store
+from settled.studies.resolved import Sweep
 
 _TICK_SECONDS = 0.1
 
@@ -90,7 +90,7 @@ def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Resu
     refuse_unsafe_outdir(folders)
     check_model(sweep)
     with lock_folder(folders):
-        prepare_store(sweep)
+        prepare_store(sweep.outdir, sweep.experiment)
         try:
             # Damage that only the aggregation can see has been set aside by the second round.
             for _ in range(2):

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from settled.errors import SettledError
-from settled.plan.sweep import Sweep, resolve
 from settled.results.tables.manifest import read_manifest
 from settled.spec.config.overrides import read_config
 from settled.store.bookkeeping.plan_file import current_plan, open_plan
 from settled.store.bookkeeping.seals import tables_are_stale
-from settled.store.crossings import as_visited
 from settled.store.folders import Folders
+from settled.studies.resolved import Sweep, resolve
+from settled.studies.stored import as_visited
 
 
 def sweep_from_config(path: Path, overrides: list[str] | None = None) -> Sweep:

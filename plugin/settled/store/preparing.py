@@ -1,8 +1,10 @@
 """What a run writes to the store before any other process needs it."""
 
+from pathlib import Path
+
 import numpy as np
 
-from settled.plan.sweep import Sweep
+from settled.plan.experiment import Experiment
 from settled.spec.points.held_arrays import HeldArrays, read_intact
 from settled.store.blobs.blobs import Blobs
 from settled.store.folders import ARRAYS, MARK, Folders
@@ -21,10 +23,10 @@ def write_arrays(held: HeldArrays, blobs: Blobs) -> None:
     held.find_in(blobs.read(ARRAYS))
 
 
-def prepare_store(sweep: Sweep) -> None:
+def prepare_store(outdir: Path, experiment: Experiment) -> None:
     """Marks it with its format, which keeps earlier releases out, and adds the large arrays."""
-    folders = Folders(sweep.outdir.absolute())
-    mark = {"format": FORMAT, "format1": format1.known_homes(folders, sweep.experiment)}
+    folders = Folders(outdir.absolute())
+    mark = {"format": FORMAT, "format1": format1.known_homes(folders, experiment)}
     if folders.read_mark() != mark:
         folders.blobs.write_note(MARK, mark)
-    write_arrays(sweep.experiment.arrays.held, folders.blobs)
+    write_arrays(experiment.arrays.held, folders.blobs)

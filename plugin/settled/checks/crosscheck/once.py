@@ -20,9 +20,9 @@ from settled.machine import usable_cores
 from settled.notes import note
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
-from settled.plan.sweep import Sweep
 from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk
+from settled.studies.resolved import Sweep
 from settled.versions import VERSION
 
 Meanwhile = Callable[[list[Chunk]], None]  # is given a chunk of each kernel

@@ -12,12 +12,12 @@ from settled.engines.native.compiling.program import Place, Program
 from settled.frontends.cpp.sources import mentions
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
-from settled.plan.sweep import Sweep
 from settled.results.tables.sources import by_point, contributors_of
 from settled.spec.points.chunk import Chunk
 from settled.stats.row_warning import RowWarning
 from settled.store.bookkeeping.verdict import Fault, Verdict
-from settled.store.crossings import as_visited
+from settled.studies.resolved import Sweep
+from settled.studies.stored import as_visited
 
 _HELPERS = Path(__file__).with_name("conversions.hpp")
 _OR_MASK = "or mask it with `&` if only its low bits are wanted"

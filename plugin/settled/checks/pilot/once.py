@@ -15,7 +15,6 @@ from settled.checks.pilot.pilot import Pilot
 from settled.engines.native.compiling.cxx import find_compiler
 from settled.errors import SettledError
 from settled.notes import note
-from settled.plan.sweep import Sweep
 from settled.stats.row_warning import RowWarning
 from settled.store.bookkeeping.verdict import (
     Verdict,
@@ -25,6 +24,7 @@ from settled.store.bookkeeping.verdict import (
     write_verdict,
 )
 from settled.store.folders import Folders
+from settled.studies.resolved import Sweep
 
 _SWITCH = "SETTLED_PILOT"
 

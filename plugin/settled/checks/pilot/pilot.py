@@ -25,8 +25,8 @@ from settled.engines.native.compiling.program import Program
 from settled.errors import SettledError
 from settled.hashing import hash_json
 from settled.notes import note
-from settled.plan.sweep import Sweep
 from settled.store.bookkeeping.verdict import Verdict
+from settled.studies.resolved import Sweep
 from settled.versions import VERSION
 
 Found = TypeVar("Found")

@@ -16,8 +16,8 @@ from settled.errors import SettledError
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
-from settled.plan.sweep import Sweep
 from settled.spec.points.chunk import Chunk
+from settled.studies.resolved import Sweep
 
 MOST_SAMPLES = 1 << 16
 _MOST_POINTS, _MOST_FLAVOURS = 8, 3

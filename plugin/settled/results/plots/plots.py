@@ -89,7 +89,8 @@ def _solutions(scene: Scene) -> Drawings:
 def report_drawings(results: ResultTables, wishes: Plots) -> Drawings:
     """With what was asked for first."""
     scene = Scene(results, wishes)
-    every = [*asked_for(results.manifest), *scene.declaration.quantities]
+    solved = [scene.solve.output] if scene.solve else []
+    every = [*asked_for(results.manifest, solved), *scene.declaration.quantities]
     names = wishes.outputs or list(dict.fromkeys(every))[:_MOST_OUTPUTS]
     converging = [] if scene.solve else watched_names(scene)[:MOST_WATCHED]
     chains = slowest_outputs(scene)[:MOST_WATCHED]

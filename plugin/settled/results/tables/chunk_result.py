@@ -69,9 +69,7 @@ class ChunkResult:
         if self.samples == self.experiment.domain.size:
             return "exhausted"
         status = selection_for(self.experiment.layout, self.stop).status(self.pieces)
-        if self.stop.threshold is not None and status != CHECKPOINT:
-            return "decided" if status == "converged" else "undecided"
-        return status
+        return self.stop.statuses.get(status, status)
 
     @cached_property
     def sums(self) -> Sums:

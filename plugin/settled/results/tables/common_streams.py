@@ -11,8 +11,12 @@ class CommonStreams:
         self._counts: dict[int, dict[int, int]] = {}  # by stream, then by point
 
     def add(self, number: int, result: ChunkResult) -> None:
-        experiment, solves = result.experiment, result.stop.threshold is not None
-        if experiment.common_random_numbers and experiment.domain.random and not solves:
+        experiment = result.experiment
+        if (
+            experiment.common_random_numbers
+            and experiment.domain.random
+            and not result.stop.is_uneven
+        ):
             self._counts.setdefault(result.chunk.stream, {})[number] = result.samples
 
     def warnings(self) -> Iterator[tuple[int, RowWarning]]:

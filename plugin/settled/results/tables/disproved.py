@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from settled.errors import SettledError
-from settled.plan.sweep import Sweep
 from settled.results.tables.manifest import Manifest
 from settled.store.bookkeeping.verdict import has_faults, read_verdict, verdict_path
 from settled.store.folders import Folders
+from settled.studies.resolved import Sweep
 
 
 def refuse_disproved(manifest: Manifest, folder: Path, place: object) -> None:

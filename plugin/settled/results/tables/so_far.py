@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from settled.plan.sweep import Sweep
 from settled.results.tables.chunk_result import ChunkResult
 from settled.results.tables.pooled_point import PooledPoint
 from settled.spec.points.chunk import Chunk
 from settled.stats.row_warning import RowWarning
 from settled.store.selection import selection_for
 from settled.store.store import Store
+from settled.studies.resolved import Sweep
 
 _OF_A_FINISHED_POINT = ("cap reached", "target missed")
 

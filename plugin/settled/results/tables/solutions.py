@@ -1,144 +1,46 @@
-"""Where each crossing lies, from the pooled points along it."""
+"""The table of a study's own answers."""
 
-import json
-import math
-from typing import NamedTuple
+from typing import Any
 
-from settled.plan.sweep import Sweep
+import pyarrow as pa
+
+from settled.errors import SettledError
+from settled.results.tables.ordered_rows import OrderedRows
+from settled.results.tables.point_table import column_names
 from settled.results.tables.pooled_point import Row
+from settled.results.tables.schemas import COLUMNS
 from settled.spec.points.chunk import Point
-from settled.stats.bisection import Side, first_bracket, interpolated, within_reach
-from settled.stats.estimates.interval import Estimate
-from settled.stats.estimates.trust import DOUBTFUL, distrusts
 from settled.stats.moments import Sums
-from settled.stats.row_warning import RowWarning
-
-
-class _Seen(NamedTuple):
-    estimate: Estimate  # at the z that decides a side
-    side: Side
-    warnings: list[RowWarning]
-
-
-class Solution(NamedTuple):
-    value: float
-    low: float
-    high: float
-    status: str
-    warnings: list[RowWarning]
-
-
-def _turn(outwards: list[_Seen]) -> int | None:
-    """Which of these points, from a bracket's end on, is the last before the curve turns back."""
-    heights = [outwards[0].side.sign * seen.side.distance for seen in outwards]
-    widths = [seen.estimate.half_width for seen in outwards]
-    for later, height in enumerate(heights):
-        if any(heights[i] - height > widths[i] + widths[later] for i in range(later)):
-            return max(range(later), key=heights.__getitem__)
-    return None
+from settled.stats.row_warning import joined
+from settled.studies.study import Finding, Pooled, Study
 
 
 class Solutions:
-    def __init__(self, sweep: Sweep) -> None:
-        assert sweep.solver
-        self._solver, self._solve, self._starts = sweep.solver, sweep.solver.solve, sweep.crossings
-        self._grid = sweep.solver.grid
-        self._lines: dict[str, dict[float, _Seen]] = {self._line(s): {} for s in self._starts}
+    def __init__(self, study: Study) -> None:
+        self._study, names = study, column_names(study.experiment.declaration)
+        self.columns = COLUMNS["solutions"] + [
+            (name, pa.type_for_alias(kind)) for name, kind in study.details.items()
+        ]
+        self.left_out = [names[name] for name in study.solved]
+        for name in study.details.keys() & {"label", *names.values(), *dict(COLUMNS["solutions"])}:
+            raise SettledError(f"the study's column `{name}` is already one of `solutions`.")
+        self._capped = {"max_samples", study.stop.statuses.get("max_samples")}
+        self._findings: list[Finding] = []
 
     def add(self, point: Point, sums: Sums, rows: list[Row]) -> None:
-        """A merged sweep's point counts too, if it lies on one of the lines."""
-        line, value = self._lines.get(self._line(point)), point.values[self._grid.name]
-        assert isinstance(value, int | float)
-        if line is not None and self._grid.low <= value <= self._grid.high:
-            (row,) = (row for row in rows if row.estimate.name == self._solve.output)
-            capped = row.status in ("undecided", "max_samples")
-            estimate, threshold = self._solver.estimate(point, sums, capped)
-            doubts = [w for w in estimate.remarks if w.kind == "not mixed"]
-            line[value] = _Seen(estimate, Side.of(estimate, threshold), row.warnings + doubts)
+        warnings = {row.estimate.name: row.warnings for row in rows}
+        pooled = Pooled(point, sums, rows[0].status in self._capped, warnings)
+        self._findings += self._study.findings(pooled)
 
-    def found(self) -> list[tuple[Point, Solution]]:
-        """With the lower end of each crossing."""
-        return [(start, self._solution(self._lines[self._line(start)])) for start in self._starts]
-
-    def _line(self, point: Point) -> str:
-        return json.dumps(point.values | {self._grid.name: None})
-
-    def _solution(self, line: dict[float, _Seen]) -> Solution:
-        grid, solve = self._grid, self._solve
-        sure = {value: seen.side.sign for value, seen in line.items() if seen.side.sure}
-        found = first_bracket(sure)
-        if not found and {grid.low, grid.high} <= sure.keys():
-            first, last = line[grid.low], line[grid.high]
-            doubts = dict.fromkeys(w for w in first.warnings + last.warnings if distrusts([w]))
-            warnings = [self._no_crossing(first, last), *doubts]
-            return Solution(math.nan, math.nan, math.nan, "no_crossing", warnings)
-        if not found:
-            text = (
-                f"`{solve.output}` cannot be told from {solve.equals:g} at an end; widen "
-                "`solve.between`, or raise `stop.max_samples`"
-            )
-            ends = [
-                w for end in (grid.low, grid.high) if end not in sure for w in line[end].warnings
-            ]
-            warnings = [RowWarning("cap reached", text), *dict.fromkeys(ends)]
-            return Solution(math.nan, math.nan, math.nan, "max_samples", warnings)
-        low, high = found
-        value = interpolated({x: seen.side.distance for x, seen in line.items()}, low, high)
-        warnings = list(dict.fromkeys([*line[low].warnings, *line[high].warnings]))
-        warnings += self._disorder(line, low, high)
-        if not (solved := grid.is_narrow(low, high)):
-            warnings.append(self._too_wide(line))
-        if grid.parameter.is_integer:
-            low += 1
-            value = max(math.ceil(value), low)
-        elif solved:
-            value = within_reach(value, low, high, grid.tolerance)
-        status = DOUBTFUL if distrusts(warnings) else "solved"
-        return Solution(value, low, high, status if solved else "max_samples", warnings)
-
-    def _no_crossing(self, first: _Seen, last: _Seen) -> RowWarning:
-        grid, solve = self._grid, self._solve
-        text = f"`{solve.output}` is {'above' if first.side.sign > 0 else 'below'} {solve.equals:g}"
-        away = (last.estimate.mean - first.estimate.mean) * first.side.sign
-        if abs(away) <= first.estimate.half_width + last.estimate.half_width:
-            return RowWarning("no crossing", f"{text} at both ends; widen `solve.between`")
-        end = f"already at {grid.name} = {grid.low:g}, so any crossing lies below that"
-        if away < 0:
-            end = f"still at {grid.name} = {grid.high:g}, so any crossing lies above that"
-        return RowWarning("no crossing", f"{text} {end}, unless the curve turns within the range")
-
-    def _too_wide(self, line: dict[float, _Seen]) -> RowWarning:
-        solve = self._solve
-        exact = (solve.equals, 0)
-        if flat := [x for x, (e, _, _) in line.items() if (e.mean, e.half_width) == exact]:
-            text = (
-                f"`{solve.output}` is exactly {solve.equals:g} from {min(flat):g} to "
-                f"{max(flat):g}; to find an end of that stretch, ask for a value just beside it"
-            )
-            return RowWarning("flat", text)
-        text = "the interval is wider than the tolerance; raise `stop.max_samples`"
-        return RowWarning("cap reached", text)
-
-    def _disorder(self, line: dict[float, _Seen], low: float, high: float) -> list[RowWarning]:
-        solve = self._solve
-        trusted = sorted(x for x, seen in line.items() if seen.estimate.trusted)
-        sides = [x for x in trusted[::-1] if x <= low], [x for x in trusted if x >= high]
-        turns = [_turn([line[x] for x in side]) for side in sides]
-        if turns == [None, None]:
-            return []
-        if turns == [0, 0]:
-            text = (
-                f"`{solve.output}` moves away from {solve.equals:g} on both sides as it nears the "
-                "answer, so that is a pole or a jump, where it changes sides without crossing"
-            )
-            return [RowWarning("not monotone", text)]
-        pairs = list(zip(sides, turns, strict=True))
-        places = " and ".join(f"{side[turn]:g}" for side, turn in pairs if turn is not None)
-        # The true turn may lie on either side of the point that showed it.
-        first, last = (side[-1 if turn is None else max(turn - 1, 0)] for side, turn in pairs)
-        text = (
-            f"`{solve.output}` turns near {self._grid.name} = {places}; this crossing holds, but "
-            f"there may be others beyond the turn. To ask for this one alone, set "
-            f"`solve.between` to [{first:.15g}, {last:.15g}]"
-        )
-        return [RowWarning("not monotone", text)]
+    def write(
+        self, points: list[Point], numbers: dict[str, int], table: OrderedRows
+    ) -> dict[str, Any]:
+        """From the config's points. Gives what the manifest says of them."""
+        found = self._study.solutions(points, self._findings)
+        found.sort(key=lambda each: numbers[each.point.key])  # as the table will have them
+        for each in found:
+            cells = each.name, each.value, each.low, each.high, each.status, joined(each.warnings)
+            table.add(numbers[each.point.key], *cells, *map(each.details.get, self._study.details))
+        warnings = [[row, *own] for row, each in enumerate(found) for own in each.warnings]
+        said = {"solution_heading": self._study.heading, "solution_warnings": warnings}
+        return said if found else {}

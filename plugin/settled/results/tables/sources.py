@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from settled.errors import SettledError
 from settled.plan.experiment import Experiment
-from settled.plan.sweep import Sweep
 from settled.results.tables.chunk_result import ChunkResult
 from settled.results.tables.disproved import refuse_disproved
 from settled.results.tables.manifest import read_manifest
@@ -21,6 +20,7 @@ from settled.store.migrations.rejudging import rejudged
 from settled.store.records.record import Attempt, Record
 from settled.store.selection import selection_for
 from settled.store.store import Store
+from settled.studies.resolved import Sweep
 
 
 class MissingWork(SettledError):

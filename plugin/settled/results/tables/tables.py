@@ -9,14 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from settled.plan.estimators import estimator_at
-from settled.plan.sweep import Sweep
 from settled.results.tables import schemas
 from settled.results.tables.binned import BinnedPoint
 from settled.results.tables.chunk_result import ChunkResult, Fingerprint
 from settled.results.tables.common_streams import CommonStreams
 from settled.results.tables.manifest import Manifest, Source, write_manifest
 from settled.results.tables.ordered_rows import OrderedRows, Spill
-from settled.results.tables.point_table import PointTable, column_names
+from settled.results.tables.point_table import PointTable
 from settled.results.tables.pooled_point import PooledPoint
 from settled.results.tables.solutions import Solutions
 from settled.results.tables.sources import Found, by_point, contributors_of
@@ -25,9 +24,10 @@ from settled.stats.history import chain_means, history
 from settled.stats.row_warning import RowWarning, joined
 from settled.stats.tails.exceedance import tail_curves
 from settled.store.bookkeeping.seals import TABLES_SEAL
-from settled.store.crossings import as_visited
 from settled.store.files import writing_to
 from settled.store.folders import TABLES, Folders
+from settled.studies.resolved import Sweep
+from settled.studies.stored import as_visited
 
 _POINTS_WITH_CONVERGENCE = 8
 _CHAINS_SHOWN = 32
@@ -46,11 +46,11 @@ class _Tables:
         merged = (chunk.point for source in self.contributors[1:] for chunk in source.chunks)
         self._points = PointTable(declaration, sweep.rows, merged, sweep.experiment.numerics)
         spill = Spill(sweep.outdir, scratch)
+        self._solutions = Solutions(sweep.study)
+        columns = {name: schemas.table_columns(name, declaration) for name in TABLES}
         self._rows = {
-            name: OrderedRows(
-                schemas.table_columns(name, declaration), len(self._points.points), spill
-            )
-            for name in TABLES
+            name: OrderedRows(own, len(self._points.points), spill)
+            for name, own in (columns | {"solutions": self._solutions.columns}).items()
         }
         fields = [(name, pa.type_for_alias(kind)) for name, kind in declaration.event.items()]
         self._events = Dataset(
@@ -65,7 +65,6 @@ class _Tables:
         self._fingerprints: list[list[Fingerprint]] = [[] for _ in self.contributors]
         self._warnings: dict[int, list[list[RowWarning]]] = {}  # of each row of each point
         self._common_streams = CommonStreams()
-        self._solutions = Solutions(sweep) if sweep.config.solve else None
         spread = np.linspace(0, len(self._points.points) - 1, _POINTS_WITH_CONVERGENCE)
         self._with_convergence = set(spread.round().astype(int).tolist())
 
@@ -100,8 +99,7 @@ class _Tables:
             binned.write_tallies(self._tallies, stop.confidence)
         rows = pooled.rows()
         self._warnings[number] = [r.warnings + of_histograms.get(r.estimate.name, []) for r in rows]
-        if self._solutions:
-            self._solutions.add(point, pooled.sums, rows)
+        self._solutions.add(point, pooled.sums, rows)
         for row in rows:  # the warnings follow once all points are known
             statistics = pooled.statistics(row, pooled.sums.count)
             self._rows["summary"].add(number, *statistics, *counts, row.status, None)
@@ -112,10 +110,9 @@ class _Tables:
         for number, warning in self._common_streams.warnings():
             for of_row in self._warnings[number]:
                 of_row.append(warning)
-        solutions = self._solutions.found() if self._solutions else []
-        for start, found in solutions:
-            number, name = self._points.number[start.key], self._sweep.config.solved
-            self._rows["solutions"].add(number, name, *found[:-1], joined(found.warnings))
+        of_solutions = self._solutions.write(
+            self._sweep.given_points, self._points.number, self._rows["solutions"]
+        )
         by_row = [row for number in self._points.row_numbers for row in self._warnings[number]]
         self._write_tables(map(joined, by_row))
         sources = [
@@ -128,22 +125,15 @@ class _Tables:
             "varying_columns": self._points.varying,
             "warnings": [[row, *warning] for row, found in enumerate(by_row) for warning in found],
         }
-        if solutions:
-            extras["solution_warnings"] = [
-                [row, *warning]
-                for row, (_, own) in enumerate(solutions)
-                for warning in own.warnings
-            ]
-        return write_manifest(self._folders.output("manifest"), sources, extras)
+        return write_manifest(self._folders.output("manifest"), sources, extras | of_solutions)
 
     def _batches(self, name: str) -> Iterator[Any]:
         numbers = lines = np.arange(len(self._points.points))
         if name in _REPEATED_WITH_THE_CONFIG:
             numbers, lines = self._points.row_numbers, self._points.row_lines
         batches = map(self._points.before, self._rows[name].batches(numbers, lines))
-        if name == "solutions" and (solve := self._sweep.config.solve):
-            solved = column_names(self._sweep.model.declaration)[solve.parameter]
-            return (batch.drop_columns(solved) for batch in batches)
+        if name == "solutions":
+            return (batch.drop_columns(self._solutions.left_out) for batch in batches)
         return batches
 
     def _write_tables(self, warnings: Iterator[str]) -> None:
@@ -161,7 +151,7 @@ class _Tables:
 
     def _add_convergence(self, number: int, result: ChunkResult) -> None:
         experiment, stop, chunk = result.experiment, result.stop, result.chunk
-        targets = stop.targets if stop.threshold is None else {}
+        targets = stop.tolerances
         state, least = result.pieces[0].state, stop.min_samples
         for samples, events, e in history(
             estimator_at(experiment, chunk.point, stop.z), state, least, targets

@@ -41,24 +41,28 @@ def read_table(folder: Path, name: str) -> Any:
         return file.read(use_threads=False)
 
 
-def asked_for(manifest: dict[str, Any]) -> list[str]:
+def asked_for(manifest: dict[str, Any], first: Sequence[str] = ()) -> list[str]:
     """The quantities that the config is about. With none named, it is about all."""
-    config, stop = manifest["config"], manifest["config"]["stop"]
-    solved = [config["solve"]["output"]] if "solve" in config else []
-    named = [*solved, *stop.get("outputs", ()), *stop.get("hits", ())]
+    stop = manifest["config"]["stop"]
+    named = [*first, *stop.get("outputs", ()), *stop.get("hits", ())]
     variants = manifest["model"]["declaration"].get("variants", ())
     derived = manifest["model"]["declaration"].get("derived", ()) if named or variants else ()
     own = (name for name in derived if name.partition(".")[0] not in variants)
     return list(dict.fromkeys([*named, *own]))
 
 
+def has_solutions(manifest: dict[str, Any]) -> bool:
+    """Whether its study has given an answer of its own."""
+    return "solution_warnings" in manifest
+
+
 def answer_file(manifest: dict[str, Any]) -> str:
-    return "solutions.parquet" if "solve" in manifest["config"] else "summary.csv"
+    return "solutions.parquet" if has_solutions(manifest) else "summary.csv"
 
 
 def answer_table(read: Callable[[str], Any], manifest: dict[str, Any], most_rows: int) -> TextTable:
     """read() gives a table by its name."""
-    if "solve" in manifest["config"]:
+    if has_solutions(manifest):
         return solutions_table(read("solutions"), manifest, most_rows)
     return summary_table(read("summary"), manifest, most_rows, brief=True, only=asked_for(manifest))
 
@@ -117,21 +121,16 @@ def summary_table(
 
 
 def solutions_table(table: Any, manifest: dict[str, Any], most_rows: int) -> TextTable:
-    """Of a sweep that solves."""
-    solve, confidence = manifest["config"]["solve"], manifest["config"]["stop"]["confidence"]
-    varying = [name for name in manifest["varying_columns"] if name in table.column_names]
-    rows = table.slice(0, most_rows).to_pylist()
-    header = [
-        *varying,
-        f"{solve['for']} where {solve['output']} = {solve['equals']:g}",
-        f"{100 * confidence:g}% interval",
-        "status",
-    ]
+    confidence, names = manifest["config"]["stop"]["confidence"], table.column_names
+    varying = [name for name in manifest["varying_columns"] if name in names]
+    details = names[names.index("warnings") + 1 :]
+    rows, heading = table.slice(0, most_rows).to_pylist(), manifest.get("solution_heading", "value")
+    header = [*varying, heading, f"{100 * confidence:g}% interval", *details, "status"]
     cells = [
         [
             *(cell(row[name]) for name in varying),
             *with_ends(row["value"], row["ci_low"], row["ci_high"]),
-            row["status"],
+            *(cell(row[name]) for name in (*details, "status")),
         ]
         for row in rows
     ]
@@ -153,8 +152,8 @@ def placed_warnings(folder: Path, manifest: dict[str, Any]) -> dict[str, list[tu
     """Each warning with its row's place, by kind."""
     varying = manifest["varying_columns"]
     groups: dict[str, list[tuple[str, str]]] = {}
-    # A point far from its crossing is meant to be rough, so only the solutions' own count.
-    solves = "solve" in manifest["config"]
+    # A point that a study has passed by is meant to be rough, so only the solutions' own count.
+    solves = has_solutions(manifest)
     if not (warnings := manifest["solution_warnings" if solves else "warnings"]):
         return groups
     with pq.ParquetFile(Folders(folder).output("solutions" if solves else "summary")) as file:

@@ -66,7 +66,7 @@ class ProgressReporter:
         judged, needed = mailbox.worst_target > 0, samples_needed(simulation)
         if not rate or simulation in self._stalls.stalled:
             needed = None
-        trying = self._job.trying
+        trying = effort.chunk.point.describe(self._job.trying)
         live = LiveChunk(
             job=self._job.name,
             chunks_done=0 if trying else self.chunks_done + size - len(batch.unfinished),

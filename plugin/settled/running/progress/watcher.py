@@ -116,7 +116,7 @@ class Watcher:
 
     def _name(self, live: LiveChunk) -> str:
         job = self._job(live.job)
-        chunk = job.chunks[live.position]
+        chunk = job.chunks[live.position % len(job.chunks)]  # a study's step may have more points
         point = chunk.point.label or chunk.point.describe(self._varying)
         part = f"from {job.begin:,}" if job.begin else ""
         return ", ".join(filter(None, [point, live.trying, f"seed {chunk.seed}", part]))

@@ -4,11 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from settled.errors import SettledError
-from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
-from settled.plan.solver import Solver
 from settled.running.workers.task import Task
-from settled.spec.config.schema import Config
 from settled.spec.points.chunk import Chunk
 from settled.store.bookkeeping.failures import Failure, forget_failure, read_failure, record_failure
 from settled.store.bookkeeping.plan_file import open_plan
@@ -44,15 +41,13 @@ class Attempt:
         record_failure(self._folders, self.task.job, failure)
 
     def _chunks(self) -> list[Chunk]:
-        plan = open_plan(Path(self.task.plan))
-        chunks = Job.from_json(self.task.job, plan.read(self.task.job)).chunks
-        config = Config.parse(plan.read("study"), "the plan")
-        if not config.solve:
-            return chunks
-        from settled.store.crossings import chunks_visited  # the store is slow to import
+        from settled.running.planned import planned_study  # these are slow to import
+        from settled.studies.stored import Stored
 
-        solver = Solver(Experiment.from_json(plan.read("setup")), config.solve, config.stop)
-        return chunks_visited(self._folders, solver, chunks)
+        plan = open_plan(Path(self.task.plan))
+        study, job = planned_study(plan), Job.from_json(self.task.job, plan.read(self.task.job))
+        steps = study.steps(job, Stored(self._folders, study).read)
+        return [chunk for step in steps for chunk in step.job.chunks]
 
     def _segments(self) -> set[str]:
         """A segment's name begins with the key of one of its chunks."""

@@ -14,7 +14,6 @@ from settled.checks.preflight import advise_numerics, announce_backend, check_me
 from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.notes import note
-from settled.plan.sweep import resolve
 from settled.running.agenda import Agenda, survey
 from settled.running.snakemake.gate import Gate, Passage
 from settled.running.snakemake.private.workflow import Intent, intent_of
@@ -25,6 +24,7 @@ from settled.store.bookkeeping.ownership import refuse_unsafe_outdir
 from settled.store.bookkeeping.plan_file import take_up_plan
 from settled.store.folders import Folders
 from settled.store.preparing import prepare_store
+from settled.studies.resolved import resolve
 
 _YEAR_SECONDS = 365 * 86400
 
@@ -98,7 +98,7 @@ class Planner:
             check_model(sweep)
         self._lock(intent)
         if intent.executes or intent.touches:
-            prepare_store(sweep)
+            prepare_store(sweep.outdir, sweep.experiment)
         agenda = survey(sweep, redo=intent.redoes, locally=intent.locally)
         if intent.executes:
             check_meaning(sweep, usable_cores() if intent.locally and agenda.unfinished else 0)

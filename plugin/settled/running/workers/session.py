@@ -6,30 +6,26 @@ from pathlib import Path
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
 from settled.engines.native.backends.cpu import CpuBackend
-from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
-from settled.plan.solver import Solver, solver_of
-from settled.plan.stop_rule import StopRule, stop_rule_for
 from settled.running.jobs.other_jobs import PlannedJobs
-from settled.running.jobs.solving import runner_for
+from settled.running.jobs.study_runner import StudyRunner
+from settled.running.planned import planned_study
 from settled.running.workers.lifeline import Lifeline
 from settled.running.workers.serving import Send
 from settled.running.workers.task import SEVERAL_CHUNKS, Task
-from settled.spec.config.schema import Config, Execution
+from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
 from settled.store.bookkeeping.locks import claim_job
 from settled.store.bookkeeping.plan_file import PlanFile, open_plan
 from settled.store.bookkeeping.receipts import write_receipt
 from settled.store.files import writing_to
 from settled.store.folders import Folders
+from settled.studies.study import Study
 
 
 @lru_cache(maxsize=8)
-def _planned(plan: PlanFile) -> tuple[Experiment, StopRule, Solver | None, Execution]:
-    experiment = Experiment.from_json(plan.read("setup"))
-    config = Config.parse(plan.read("study"), "the plan")
-    stop = stop_rule_for(config.stop, experiment, config.seed_count, config.solve)
-    return experiment, stop, solver_of(config, experiment), config.execution
+def _planned(plan: PlanFile) -> tuple[Study, Execution]:
+    return planned_study(plan), Execution.parse(plan.read("execution"), "the plan")
 
 
 class Session:
@@ -62,21 +58,12 @@ class Session:
             return key not in crashed
 
         with writing_to(folders.outdir), claim_job(folders, task.job, stopping):
-            experiment, stop, solver, execution = _planned(plan)
+            study, execution = _planned(plan)
             job = Job.from_json(task.job, plan.read(task.job))
             backend = self._backend(execution.backend, task.threads)
             self._send("log", f"backend {backend.name} ({backend.device}; {backend.toolchain})")
-            runner = runner_for(
-                folders,
-                experiment,
-                stop,
-                solver,
-                execution,
-                job,
-                backend,
-                stopping,
-                PlannedJobs(folders, plan),
-            )
+            others = PlannedJobs(folders, plan)
+            runner = StudyRunner(folders, study, execution, job, backend, stopping, others)
             failures = runner.run(admit, one_by_one=bool(crashed))
             if not failures and set(crashed) <= {SEVERAL_CHUNKS}:
                 write_receipt(path, task.job, runner.files, [])

@@ -12,7 +12,6 @@ import pyarrow as pa
 from settled.checks.pilot.once import pilot_warnings
 from settled.imports import collect_seldom
 from settled.notes import note
-from settled.plan.sweep import Sweep
 from settled.results.tables.sources import MissingWork
 from settled.results.tables.tables import aggregate
 from settled.results.text.table import answer_file, warning_groups
@@ -23,6 +22,7 @@ from settled.store.bookkeeping.plan_file import open_plan
 from settled.store.bookkeeping.receipts import read_receipt
 from settled.store.bookkeeping.seals import REPORT_SEAL, TABLES_SEAL
 from settled.store.folders import Folders
+from settled.studies.resolved import Sweep
 
 
 def _write_tables(path: Path) -> list[str]:

@@ -4,7 +4,6 @@ import itertools
 from dataclasses import dataclass
 
 from settled.errors import SettledError, suggestion
-from settled.spec.config.schema import MAX_CHUNKS as MAX_CHUNKS
 from settled.spec.config.schema import Config, Grid
 from settled.spec.declaration.parts import Parameter
 from settled.spec.model import Model
@@ -12,7 +11,6 @@ from settled.spec.points.array_names import is_held
 from settled.spec.points.arrays import Arrays
 from settled.spec.points.chunk import Point
 from settled.spec.points.point_keys import PointKeys
-from settled.spec.points.solve_grid import solve_grid
 from settled.spec.points.values import Value, grid_values, typed_value
 from settled.spec.tables.rows import given_rows
 from settled.spec.tables.table_header import LABEL, advice_on_unknown
@@ -42,11 +40,13 @@ class Space:
         }
         self._refuse_overlaps()
         self._all_axes = dict(self.axes)  # with the ends of the range that is solved over
-        if config.solve:
-            grid = solve_grid(config.solve, model.declaration)
-            if any(grid.name in row.values for row in self.rows):
-                raise SettledError(f"`{grid.name}` is solved for, so take it out of `points`.")
-            self._all_axes[grid.name] = [grid.low, grid.high]
+        if solve := config.solve:
+            name, parameter = solve.parameter, self._parameter(solve.parameter, "solve.for")
+            if any(name in row.values for row in self.rows):
+                raise SettledError(f"`{name}` is solved for, so take it out of `points`.")
+            self._all_axes[name] = [
+                typed_value(parameter, x, "solve.between") for x in solve.between
+            ]
         for name, parameter in self._params.items():
             lacking = [row for row in self.rows if name not in row.values]
             if name in self.fixed or name in self._all_axes or not lacking:

@@ -13,18 +13,10 @@ import numpy as np
 
 from settled.stats.estimates.interval import Estimate
 
-# A search looks at many points, and at each on every rung. With this added to z^2, one look in all
-# of them errs about as seldom as a single look would at z.
-_REPEATED_LOOKS = 12
-
 # An estimate must lie within reach of both ends of its bracket. It is moved by up to this share of
 # that reach, which is less than its own noise. If that is not enough, a nearer end is sought.
 SPARE = 0.07
 _CAPS_TO_CENTRE = 3  # a flat stretch must not hold up an answer whose bracket is narrow enough
-
-
-def deciding_z(z: float) -> float:
-    return math.sqrt(z * z + _REPEATED_LOOKS)
 
 
 class Side(NamedTuple):

@@ -1,6 +1,6 @@
 """A config, resolved against its model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -11,11 +11,11 @@ from settled.frontends.python.original import Original
 from settled.frontends.python.python_file import original_in, python_file
 from settled.notes import note
 from settled.plan.experiment import Experiment
+from settled.plan.jobs import Job
 from settled.plan.plot_wishes import resolved_plots
 from settled.plan.point_checks import check_point
 from settled.plan.questions import DECLARED_KEYS, with_questions
-from settled.plan.solver import solver_of
-from settled.plan.stop_rule import StopRule, stop_rule_for
+from settled.plan.stop_rule import StopRule
 from settled.plan.work_key import work_key
 from settled.spec.config.schema import Config
 from settled.spec.declaration.shared_names import shared_name_warnings
@@ -23,8 +23,8 @@ from settled.spec.model import Model, load_model
 from settled.spec.points.arrays import Arrays
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.space import Space
-
-Visits = list[list[tuple[float, int]]]  # for each crossing, each value with its cap
+from settled.studies.registry import study_for
+from settled.studies.study import Visits
 
 
 def _distinct(rows: list[Point]) -> list[Point]:
@@ -40,45 +40,36 @@ class Sweep:
     def __init__(self, config: Config, model: Model, arrays: Arrays | None = None) -> None:
         self.config = config
         self.model = model
-        arrays = arrays or Arrays()
-        self.space = Space(config, model, arrays)
-        seeds = config.seeds
-        self.seeds = seeds if isinstance(seeds, list) else list(range(config.seed_count))
-        self.experiment = Experiment.of(config, model, arrays)
-        self.stop = stop_rule_for(config.stop, self.experiment, config.seed_count, config.solve)
-        self.solver = solver_of(config, self.experiment)
+        self.experiment = Experiment.of(config, model, arrays or Arrays())
+        self.study = study_for(config, self.experiment)
+        self.space = Space(config, model, self.experiment.arrays)
+        self.seeds, self.stop = self.study.seeds, self.study.stop
         # The tables show every row. Rows with one key are computed once, as one point.
         self.rows: list[Point] = self.space.points()
-        self.points: list[Point] = _distinct(self.rows)
+        self.points = self.given_points = _distinct(self.rows)
         for point in self.points:
             check_point(self.experiment, point)
-        self.crossings: list[Point] = []  # under `solve`, the lower end of each
-        self._visits: Visits | None = None
-        self._caps: dict[str, int] = {}
-        if self.solver:
-            grid = self.solver.grid
-            self.crossings = [p for p in self.points if p.values[grid.name] == grid.low]
+        self._visits: Visits = []
+        self._stops: dict[str, StopRule] = {}
 
-    def visiting(self, visits: "Visits") -> "Sweep":
-        """The same sweep, whose points are now those that its bisections have visited."""
-        assert self.solver
-        sweep = copy(self)
+    def visiting(self, visits: Visits) -> "Sweep":
+        """The same sweep, whose points are now those that its study has visited, if it has any."""
+        if not visits:
+            return self
+        sweep, visited = copy(self), self.study.visited(self.given_points, visits)
         for name in ("chunks", "varying"):
             vars(sweep).pop(name, None)
-        visited = [
-            (self.solver.moved(start, value), cap)
-            for start, own in zip(self.crossings, visits, strict=True)
-            for value, cap in own
-        ]
         sweep.rows = sweep.points = [point for point, _ in visited]
-        sweep._visits, sweep._caps = visits, {point.key: cap for point, cap in visited}
+        sweep._visits, sweep._stops = visits, {point.key: stop for point, stop in visited}
         return sweep
 
     def stop_at(self, point: Point) -> StopRule:
-        """With the cap that the point was last visited with."""
-        return (
-            self.solver.capped(self._caps[point.key]) if self.solver and self._caps else self.stop
-        )
+        """The rule that the point was last visited with."""
+        return self._stops.get(point.key, self.stop)
+
+    def jobs(self, earlier: Iterable[Job] = (), gpus: int = 0) -> list[Job]:
+        """`gpus` counts those that the jobs will share, if that is known."""
+        return self.study.jobs(self.chunks, self.config.execution, earlier, gpus)
 
     @cached_property
     def work_key(self) -> str:
@@ -91,7 +82,7 @@ class Sweep:
     @cached_property
     def chunks(self) -> list[Chunk]:
         """In the config's order."""
-        return [self.experiment.chunk(point, seed) for point in self.points for seed in self.seeds]
+        return self.study.chunks_at(self.points)
 
     @cached_property
     def varying(self) -> list[str]:
@@ -122,8 +113,7 @@ class Sweep:
     ) -> "Sweep":
         config = Config.parse(content["config"] | changes, "the stored config")
         model = Model.from_json(content["model"], model_folder)
-        sweep = cls(config, model, Arrays(content["inputs"]))
-        return sweep.visiting(content["visits"]) if content.get("visits") else sweep
+        return cls(config, model, Arrays(content["inputs"])).visiting(content.get("visits") or [])
 
 
 def _bound(function: object, config: Config, arrays: Arrays) -> Model:

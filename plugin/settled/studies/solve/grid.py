@@ -8,7 +8,7 @@ from settled.spec.config.schema import Solve
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.parts import Parameter
 from settled.spec.points.values import typed_value
-from settled.stats.bisection import Steps
+from settled.studies.solve.bisection import Steps
 
 _REAL_STEPS = 1 << 48
 _FINEST = {"float32": 1e-6, "float64": 1e-10}  # a tolerance, relative to the ends' size

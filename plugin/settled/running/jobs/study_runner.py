@@ -1,0 +1,55 @@
+"""Runs a job's steps, as its study asks for them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from settled.engines.native.backends.backend import Backend
+from settled.plan.jobs import Job
+from settled.plan.stop_rule import StopRule
+from settled.running.jobs.other_jobs import OtherJobs
+from settled.running.jobs.runner import JobRunner
+from settled.spec.config.schema import Execution
+from settled.spec.points.chunk import Chunk
+from settled.store.folders import Folders
+from settled.studies.stored import Stored
+from settled.studies.study import Pooled, Study
+
+
+@dataclass
+class StudyRunner:
+    folders: Folders
+    study: Study
+    execution: Execution
+    job: Job
+    backend: Backend
+    interrupted: Callable[[], bool] = lambda: False
+    others: OtherJobs | None = None
+    files: set[str] = field(default_factory=set, init=False)  # that its finished chunks need
+    _step: JobRunner = field(init=False)
+
+    def commit(self) -> None:
+        self._step.commit()
+
+    def run(
+        self, admit: Callable[[list[Chunk]], bool] = lambda _: True, *, one_by_one: bool = False
+    ) -> list[str]:
+        """As JobRunner.run()."""
+        failures: list[str] = []
+        for job, stop in self.study.steps(self.job, self._read):
+            self._step = JobRunner(
+                self.folders,
+                self.study.experiment,
+                stop,
+                self.execution,
+                job,
+                self.backend,
+                self.interrupted,
+                self.others,
+            )
+            failures += self._step.run(admit, one_by_one=one_by_one)
+            self.files |= self._step.files
+        return failures
+
+    def _read(self, chunks: list[Chunk], stop: StopRule) -> list[Pooled] | None:
+        """Anew, since each step adds to the store."""
+        return Stored(self.folders, self.study).read(chunks, stop)

@@ -1,0 +1,1 @@
+"""Which chunks are needed next, and what the answer is."""

@@ -1,0 +1,153 @@
+"""A study that chooses its next points by what it has found.
+
+It keeps no state. Its path depends only on the chunks that it has asked for, so a job, the tables
+and `settled status` each follow it anew through the store.
+"""
+
+import inspect
+import json
+from abc import abstractmethod
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from settled.errors import SettledError, suggestion
+from settled.hashing import hash_file, hash_json
+from settled.plan.estimators import judge_at
+from settled.plan.jobs import Job
+from settled.plan.stop_rule import StopRule
+from settled.plan.work_key import work_key
+from settled.spec.config.schema import Execution
+from settled.spec.points.chunk import Chunk, Point
+from settled.spec.points.values import Value
+from settled.studies.study import Finding, Pooled, Read, Solution, Step, Study, Visits
+
+
+class Ask(NamedTuple):
+    points: list[Point]  # of one group
+    cap: int  # the most samples for each of their seeds
+
+
+Asking = Generator[Ask, list[Finding], None]
+
+
+class AdaptiveStudy(Study):
+    """A group is the points that differ only in the parameters `over`. Each group is one job."""
+
+    output: str  # the quantity whose estimates it is sent
+    unknown_cost = "the study's cost depends on what it finds"
+
+    @abstractmethod
+    def explore(self, group: list[Point]) -> Asking:
+        """Yields each Ask, and is sent a finding for each of its points. It must be pure."""
+
+    @abstractmethod
+    def conclude(self, group: list[Point], findings: list[Finding]) -> Iterable[Solution]:
+        """From the latest finding at each of the group's visited points, and at merged ones."""
+
+    @cached_property
+    def identity(self) -> object:  # type: ignore[override]
+        return [self.settings, hash_file(Path(inspect.getfile(type(self))))]
+
+    def refuse_unknown(self, output_key: str, over_key: str) -> None:
+        """Checks `output` and `over` against the model. The keys are those of the config."""
+        declaration = self.experiment.declaration
+        if self.output not in (known := [*declaration.scalar_outputs, *declaration.derived]):
+            raise SettledError(
+                f"{output_key}: `{self.output}` is no scalar output or derived quantity. "
+                + suggestion(self.output, known)
+            )
+        known = [name for name, parameter in declaration.params.items() if not parameter.is_array]
+        for name in (name for name in self.over if name not in known):
+            raise SettledError(
+                f"{over_key}: `{name}` is no scalar parameter. {suggestion(name, known)}"
+            )
+
+    def groups(self, points: Iterable[Point]) -> list[list[Point]]:
+        groups: dict[str, list[Point]] = {}
+        for point in points:
+            groups.setdefault(self._group_of(point), []).append(point)
+        return list(groups.values())
+
+    def moved(self, point: Point, changes: Mapping[str, Value]) -> Point:
+        return self.experiment.point(point.values | dict(changes), point.label)
+
+    def jobs(
+        self, chunks: list[Chunk], execution: Execution, earlier: Iterable[Job], gpus: int
+    ) -> list[Job]:
+        common = [work_key(self.experiment, self.stop), self.identity]
+        return [
+            Job(hash_json([common, [chunk.key for chunk in own]])[:20], own, 0, self.stop.end)
+            for own in map(self.chunks_at, self.groups(_points_of(chunks)))
+        ]
+
+    def steps(self, job: Job, read: Read) -> Iterator[Step]:
+        for ask, stop in self._follow(_points_of(job.chunks), read):
+            chunks = self.chunks_at(ask.points)
+            yield Step(Job(job.name, chunks, 0, stop.end, list(self.over)), stop)
+
+    def visits(self, points: list[Point], read: Read) -> Visits:
+        def of(group: list[Point]) -> Iterable[list[Value]]:
+            return {
+                point.key: [*(point.values[name] for name in self.over), ask.cap]
+                for ask, _ in self._follow(group, read)
+                for point in ask.points
+            }.values()
+
+        return [sorted(of(group)) for group in self.groups(points)]
+
+    def visited(self, points: list[Point], visits: Visits) -> list[tuple[Point, StopRule]]:
+        given, found = {point.key: point for point in points}, []
+        for group, own in zip(self.groups(points), visits, strict=True):
+            for *values, cap in own:
+                point = self.moved(group[0], dict(zip(self.over, values, strict=True)))
+                found.append((given.get(point.key, point), self._capped(cap)))
+        return found
+
+    def findings(self, pooled: Pooled) -> list[Finding]:
+        point, sums, capped, warnings = pooled
+        estimate = judge_at(self.experiment, self.stop, point).judged(self.output, sums, capped)
+        doubts = [remark for remark in estimate.remarks if remark.kind == "not mixed"]
+        return [Finding(point, estimate, sums.count, [*warnings.get(self.output, ()), *doubts])]
+
+    def solutions(self, points: list[Point], findings: list[Finding]) -> list[Solution]:
+        found: dict[str, list[Finding]] = {}
+        for finding in findings:
+            found.setdefault(self._group_of(finding.point), []).append(finding)
+        return [
+            solution
+            for group in self.groups(points)
+            for solution in self.conclude(group, found.get(self._group_of(group[0]), []))
+        ]
+
+    def _follow(self, group: list[Point], read: Read) -> Iterator[tuple[Ask, StopRule]]:
+        """It ends early at an Ask that has not been drawn."""
+        asking = self.explore(group)
+        with suppress(StopIteration):
+            ask = next(asking)
+            while True:
+                yield ask, (stop := self._capped(ask.cap))
+                if (pooled := read(self.chunks_at(ask.points), stop)) is None:
+                    return
+                ask = asking.send([found for each in pooled for found in self.findings(each)])
+
+    def _group_of(self, point: Point) -> str:
+        return json.dumps(point.values | dict.fromkeys(self.over))
+
+    def _capped(self, cap: int) -> StopRule:
+        """The config's own cap still holds."""
+        if cap not in self._rules:
+            section = self._stop_section.model_copy(update={"max_samples": min(cap, self.stop.end)})
+            self._rules[cap] = replace(self.rule(section), is_uneven=True)
+        return self._rules[cap]
+
+    @cached_property
+    def _rules(self) -> dict[int, StopRule]:
+        return {}
+
+
+def _points_of(chunks: list[Chunk]) -> list[Point]:
+    return list({chunk.point.key: chunk.point for chunk in chunks}.values())

@@ -1,0 +1,1 @@
+"""Finds where a quantity crosses a value."""

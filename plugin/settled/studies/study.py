@@ -1,0 +1,109 @@
+"""The interface of a study: which chunks are needed next, and what is the answer?"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from settled.plan.experiment import Experiment
+from settled.plan.jobs import Job
+from settled.plan.stop_rule import StopRule, stop_rule_for
+from settled.spec.config.schema import Execution, Stop
+from settled.spec.points.chunk import Chunk, Point
+from settled.stats.estimates.interval import Estimate
+from settled.stats.moments import Sums
+from settled.stats.row_warning import RowWarning
+
+
+class Pooled(NamedTuple):
+    """A point's finished chunks, taken together."""
+
+    point: Point
+    sums: Sums
+    capped: bool  # one of them ended at its cap
+    warnings: Mapping[str, list[RowWarning]] = {}  # by quantity; only the tables know them
+
+
+class Finding(NamedTuple):
+    """What a study keeps of a point."""
+
+    point: Point
+    estimate: Estimate
+    samples: int
+    warnings: list[RowWarning]
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A row of the table `solutions`."""
+
+    point: Point  # one that was visited; it gives the row's parameters
+    name: str
+    value: float
+    low: float
+    high: float
+    status: str
+    warnings: list[RowWarning] = field(default_factory=list)
+    details: Mapping[str, object] = field(default_factory=dict)  # the study's own columns
+
+
+class Step(NamedTuple):
+    """Chunks to take to the end of a rule."""
+
+    job: Job
+    stop: StopRule
+
+
+Read = Callable[[list[Chunk], StopRule], list[Pooled] | None]  # None if a chunk is unfinished
+Visits = list[list[list[Any]]]  # for each job, each visited point's own values and then its cap
+
+
+class Study(ABC):
+    """As it stands, one that knows all its chunks beforehand, and whose answer is the summary."""
+
+    over: Sequence[str] = ()  # the parameters whose values it chooses as it goes
+    solved: Sequence[str] = ()  # those that a solution gives as its value, and has no column for
+    details: Mapping[str, str] = {}  # its own columns in `solutions`, with their Arrow types
+    heading = "value"  # of a solution's value, where that is shown
+    identity: object = None  # all else that decides its steps and its solutions
+    unknown_cost = ""  # why a pilot cannot tell what it will cost
+
+    def __init__(self, settings: Any, experiment: Experiment, stop: Stop, seeds: list[int]) -> None:
+        """`settings` and `stop` are sections of the config. It refuses wrong ones."""
+        self.settings, self.experiment, self.seeds = settings, experiment, seeds
+        self._stop_section = stop
+
+    def rule(self, section: Stop) -> StopRule:
+        return stop_rule_for(section, self.experiment, len(self.seeds))
+
+    @cached_property
+    def stop(self) -> StopRule:
+        return self.rule(self._stop_section)
+
+    def chunks_at(self, points: Iterable[Point]) -> list[Chunk]:
+        return [self.experiment.chunk(point, seed) for point in points for seed in self.seeds]
+
+    @abstractmethod
+    def jobs(
+        self, chunks: list[Chunk], execution: Execution, earlier: Iterable[Job], gpus: int
+    ) -> list[Job]:
+        """Deals out the config's chunks. `earlier` are the last run's jobs."""
+
+    def steps(self, job: Job, read: Read) -> Iterator[Step]:
+        """What a job consists of. Whoever draws must do so before asking for the next step."""
+        yield Step(job, self.stop)
+
+    def visits(self, points: list[Point], read: Read) -> Visits:
+        """Where its steps have led so far, from the config's points."""
+        return []
+
+    def visited(self, points: list[Point], visits: Visits) -> list[tuple[Point, StopRule]]:
+        return []
+
+    def findings(self, pooled: Pooled) -> list[Finding]:
+        return []
+
+    def solutions(self, points: list[Point], findings: list[Finding]) -> list[Solution]:
+        """From the config's points, and the findings at all points of the tables."""
+        return []
