@@ -15,15 +15,15 @@ from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
 from settled.results.tables.chunk_result import ChunkResult, Fingerprint
-from settled.results.tables.manifest import Manifest, read_manifest
+from settled.results.tables.manifest import read_manifest
 from settled.running.jobs.runner import JobRunner
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
 from settled.store.folders import Folders
-from settled.store.migrations.without_contrasts import without_contrasts
 from settled.store.selection import selection_for
-from settled.store.store import Store
+from settled.store.store import Store, accepted_rules
 from settled.studies.resolved import Sweep
+from settled.versions import VERSION
 
 _CHUNKS_AT_ONCE = 16
 
@@ -38,15 +38,9 @@ def _recompute(
         ).run():
             raise SettledError(failure)
         store = Store(folders, experiment, stop)
+        finished = selection_for(experiment.layout, stop).finished
         results = (
-            ChunkResult(
-                experiment,
-                stop,
-                c,
-                store,
-                selection_for(experiment.layout, stop).finished(store.serving(c)),
-            )
-            for c in chunks
+            ChunkResult(experiment, stop, c, store, finished(store.serving(c))) for c in chunks
         )
         return [result.fingerprint(result.read_bins()) for result in results]
 
@@ -57,16 +51,22 @@ def _batches(sweep: Sweep, chunks: list[Chunk]) -> Iterator[tuple[StopRule, list
             yield sweep.stop_at(batch[0].point), batch
 
 
-def _explain_later_stop(
-    manifest: Manifest, stop: StopRule, recorded: Fingerprint, found: Fingerprint
-) -> None:
-    first_order = manifest.content["versions"]["settled"].startswith(("0.1.", "0.2."))
-    later = found.samples > recorded.samples or found.status != recorded.status
-    if first_order and later and stop.key != stop.first_order_key:
-        print(
-            "That release stopped it by a derived quantity's first-order interval, which was too "
-            "narrow here. Run the sweep again: it goes on from the stored samples."
-        )
+def _differences(
+    sweep: Sweep, chunks: list[Chunk], recorded: dict[str, Fingerprint], backend: Backend
+) -> Iterator[str]:
+    experiment = sweep.experiment
+    for stop, unmatched in _batches(sweep, chunks):
+        found: dict[str, Fingerprint] = {}
+        for rule in accepted_rules(experiment.declaration, stop):
+            again = _recompute(experiment, rule, unmatched, backend) if unmatched else []
+            found = {each.key: each for each in again} | found
+            unmatched = [chunk for chunk in unmatched if recorded[chunk.key] not in again]
+        for chunk in unmatched:
+            for field, old, new in zip(
+                Fingerprint._fields, recorded[chunk.key], found[chunk.key], strict=True
+            ):
+                if old != new:
+                    yield f"{chunk} differs in `{field}`: recorded {old}, recomputed {new}"
 
 
 def verify_results(path: Path, share: float, backend_choice: str) -> int:
@@ -89,25 +89,14 @@ def verify_results(path: Path, share: float, backend_choice: str) -> int:
                 f"math: fast repeats its bits only on the same platform. This is `{here}`, and "
                 f"the results come from `{there}`."
             )
-        experiment = sweep.experiment
-        for stop, batch in _batches(sweep, chunks):
-            for chunk, found in zip(
-                batch, _recompute(experiment, stop, batch, backend), strict=True
-            ):
-                if found != recorded[chunk.key] and (
-                    rule := without_contrasts(experiment.shape(chunk.point), stop)
-                ):
-                    (found,) = _recompute(experiment, rule, [chunk], backend)
-                for field, old, new in zip(
-                    Fingerprint._fields, recorded[chunk.key], found, strict=True
-                ):
-                    if old != new:
-                        print(
-                            f"different: the chunk {chunk} differs in `{field}`: recorded "
-                            f"{old}, recomputed {new}."
-                        )
-                        _explain_later_stop(manifest, sweep.stop, recorded[chunk.key], found)
-                        return 1
+        for difference in _differences(sweep, chunks, recorded, backend):
+            print(f"different: the chunk {difference}.")
+            if (release := manifest.content["versions"]["settled"]) != VERSION:
+                print(
+                    f"It comes from settled {release}, and the changelog lists the results that "
+                    "have been corrected since. Run the sweep again to bring it up to date."
+                )
+            return 1
     print(
         f"identical: {len(chosen):,} of {len(keys):,} chunks recomputed on {backend.device}.\n"
         f"digest {manifest.digest}"

@@ -1,7 +1,5 @@
 """The estimator of a point."""
 
-from dataclasses import replace
-
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Point
@@ -16,6 +14,4 @@ def estimator_at(experiment: Experiment, point: Point, z: float) -> Estimator:
 
 
 def judge_at(experiment: Experiment, stop: StopRule, point: Point) -> Estimator:
-    """As the stop rule has it."""
-    estimator = estimator_at(experiment, point, stop.judging_z)
-    return replace(estimator, uses_contrasts=stop.uses_contrasts)
+    return stop.judge(estimator_at(experiment, point, stop.z))

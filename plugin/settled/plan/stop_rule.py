@@ -13,7 +13,7 @@ from settled.spec.config.schema import MAX_SAMPLES, Stop
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.layout import Layout
 from settled.stats.estimates.interval import Targets
-from settled.stats.estimator import definitions
+from settled.stats.estimator import Estimator, definitions
 
 DEFAULT_CAP = 10**10
 _MOST_SOBOL_POINTS = 2**32  # of one replicate
@@ -51,7 +51,6 @@ class StopRule:
     threshold: float | None = None  # the one target stops once it excludes this
     statuses: Mapping[str, str] = field(default_factory=dict)  # the tables' own names for its ends
     is_uneven: bool = False  # points are meant to stop at different counts
-    uses_contrasts: bool = True
 
     @property
     def tolerances(self) -> Targets:
@@ -62,6 +61,10 @@ class StopRule:
     def has_goal(self) -> bool:
         """A rung can end the chunk."""
         return bool(self.targets or self.events or self.hits)
+
+    def judge(self, estimator: Estimator) -> Estimator:
+        """The estimator as this rule has it."""
+        return replace(estimator, z=self.judging_z)
 
     @cached_property
     def settings_key(self) -> str:

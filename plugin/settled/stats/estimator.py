@@ -69,7 +69,6 @@ class Estimator:
     shape: Shape
     params: Mapping[str, Any]
     z: float
-    uses_contrasts: bool = True
 
     def estimates(self, sums: Sums) -> list[Estimate]:
         """Each component of each output, then each derived quantity."""
@@ -143,7 +142,7 @@ class Estimator:
         return [weight for _, each in self.contrasts for weight in each.weights.values()]
 
     def contrasts_in(self, name: str) -> list[tuple[Contrast, Weighted]]:
-        rewritten = self.shape.contrasts.expressions.get(name) if self.uses_contrasts else None
+        rewritten = self.shape.contrasts.expressions.get(name)
         return [each for each in self.contrasts if rewritten and each[0].name in rewritten.inputs]
 
     @cached_property

@@ -12,12 +12,14 @@ import pyarrow.parquet as pq
 from settled.notes import note
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
+from settled.spec.declaration.declaration import Declaration
 from settled.spec.points.chunk import Chunk
 from settled.store.blobs.blobs import Blobs
 from settled.store.blobs.checksums import is_intact, publish, set_aside
 from settled.store.demands import usable
 from settled.store.folders import EVENTS, MODELS, SEGMENTS, Folders
 from settled.store.migrations import format1
+from settled.store.migrations.without_contrasts import earlier_rules
 from settled.store.records.record import Record
 from settled.store.records.segment import read_segment, write_segment
 
@@ -33,6 +35,11 @@ def _segments_in(blobs: Blobs, folder: str) -> Iterator[_Listed]:
         with suppress(ValueError):
             first, last, _ = name.removeprefix(folder).split("-", 2)
             yield _Listed(first, last, name)
+
+
+def accepted_rules(declaration: Declaration, stop: StopRule) -> list[StopRule]:
+    """Each rule whose stops a store takes for this one's. The first is the rule itself."""
+    return [stop, *earlier_rules(declaration, stop)]
 
 
 class Store:
