@@ -10,17 +10,18 @@ from abc import abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_file, hash_json
 from settled.plan.estimators import judge_at
+from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
 from settled.plan.work_key import work_key
-from settled.spec.config.schema import Execution
+from settled.spec.config.schema import Execution, Stop
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.values import Value
 from settled.studies.study import Finding, Pooled, Read, Solution, Step, Study, Visits
@@ -40,6 +41,11 @@ class AdaptiveStudy(Study):
     output: str  # the quantity whose estimates it is sent
     unknown_cost = "the study's cost depends on what it finds"
 
+    def __init__(self, settings: Any, experiment: Experiment, stop: Stop, seeds: list[int]) -> None:
+        super().__init__(settings, experiment, stop, seeds)
+        self.identity = [settings, _code_of(type(self))]
+        self._rules: dict[int, StopRule] = {}
+
     @abstractmethod
     def explore(self, group: list[Point]) -> Asking:
         """Yields each Ask, and is sent a finding for each of its points. It must be pure."""
@@ -47,10 +53,6 @@ class AdaptiveStudy(Study):
     @abstractmethod
     def conclude(self, group: list[Point], findings: list[Finding]) -> Iterable[Solution]:
         """From the latest finding at each of the group's visited points, and at merged ones."""
-
-    @cached_property
-    def identity(self) -> object:  # type: ignore[override]
-        return [self.settings, hash_file(Path(inspect.getfile(type(self))))]
 
     def refuse_unknown(self, output_key: str, over_key: str) -> None:
         """Checks `output` and `over` against the model. The keys are those of the config."""
@@ -144,9 +146,11 @@ class AdaptiveStudy(Study):
             self._rules[cap] = replace(self.rule(section), is_uneven=True)
         return self._rules[cap]
 
-    @cached_property
-    def _rules(self) -> dict[int, StopRule]:
-        return {}
+
+@cache
+def _code_of(kind: type) -> str:
+    """Read once, since the process goes on with the code that it has imported."""
+    return hash_file(Path(inspect.getfile(kind)))
 
 
 def _points_of(chunks: list[Chunk]) -> list[Point]:

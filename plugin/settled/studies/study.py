@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule, stop_rule_for
+from settled.plugins import Plugin
 from settled.spec.config.schema import Execution, Stop
 from settled.spec.points.chunk import Chunk, Point
 from settled.stats.estimates.interval import Estimate
@@ -59,7 +60,7 @@ Read = Callable[[list[Chunk], StopRule], list[Pooled] | None]  # None if a chunk
 Visits = list[list[list[Any]]]  # for each job, each visited point's own values and then its cap
 
 
-class Study(ABC):
+class Study(Plugin, ABC):
     """As it stands, one that knows all its chunks beforehand, and whose answer is the summary."""
 
     over: Sequence[str] = ()  # the parameters whose values it chooses as it goes
