@@ -65,7 +65,7 @@ def test_it_resumes_and_keeps_to_the_configs_cap():
     assert results.solutions["offset"].tolist() == [-1, -1]
 
 
-def test_other_code_or_settings_make_other_jobs(site):
+def test_other_code_or_settings_make_other_jobs(site, monkeypatch):
     def names(**changes):
         return {job.name for job in resolve(merged(RACE, changes)).jobs()}
 
