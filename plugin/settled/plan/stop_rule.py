@@ -11,12 +11,10 @@ from settled.hashing import hash_json
 from settled.plan.experiment import Experiment
 from settled.spec.config.schema import MAX_SAMPLES, Stop
 from settled.spec.declaration.declaration import Declaration
-from settled.spec.declaration.layout import Layout
 from settled.stats.estimates.interval import Targets
 from settled.stats.estimator import Estimator, definitions
 
 DEFAULT_CAP = 10**10
-_MOST_SOBOL_POINTS = 2**32  # of one replicate
 
 
 @cache
@@ -124,23 +122,6 @@ def _least_samples(stop: Stop, declaration: Declaration) -> int:
     return max(stop.min_samples or 0, length * declaration.chains)
 
 
-def _for_replicates(rule: StopRule, layout: Layout) -> StopRule:
-    """Replicates double in length, so the cap comes down to a power of two."""
-    if rule.end < layout.least_judged:
-        raise SettledError(
-            f"stop.max_samples: must be at least {layout.least_judged:,}, as the samples are "
-            f"shared among {layout.replicates:,} {'chains' if layout.forgets else 'replicates'}."
-        )
-    end = 1 << rule.end.bit_length() - 1
-    least = rule.min_samples
-    # A chain keeps its least length, which guards against slow mixing.
-    if not layout.forgets:
-        end = min(end, layout.replicates * _MOST_SOBOL_POINTS)
-        least = min(least, end) if least <= rule.end else least
-    z = student_quantile(rule.confidence, layout.replicates - 1)
-    return replace(rule, z=z, judging_z=z, end=end, min_samples=max(least, layout.least_judged))
-
-
 def stop_rule_for(
     stop: Stop, experiment: Experiment, seed_count: int = 1, targets: Targets | None = None
 ) -> StopRule:
@@ -161,15 +142,18 @@ def stop_rule_for(
     cap = MAX_SAMPLES if stop.max_samples == "unlimited" else stop.max_samples
     sharers = seed_count if stop.per == "point" else 1
     widening = math.sqrt(sharers)
-    least, z = _least_samples(stop, declaration), normal_quantile(stop.confidence)
-    rule = StopRule(
+    least, end = layout.limits(_least_samples(stop, declaration), domain.cap(cap, DEFAULT_CAP))
+    z = normal_quantile(stop.confidence)
+    if layout.replicates:
+        z = student_quantile(stop.confidence, layout.replicates - 1)
+    return StopRule(
         targets={
             name: (rtol * widening, atol * widening) for name, (rtol, atol) in targets.items()
         },
         z=z,
         judging_z=z,
         min_samples=least,
-        end=domain.cap(cap, DEFAULT_CAP),
+        end=end,
         events=-(-(stop.events or 0) // sharers),
         hits={name: -(-count // sharers) for name, count in hits.items()},
         definitions=definitions(declaration, targets),
@@ -179,4 +163,3 @@ def stop_rule_for(
         point_targets=targets if stop.per == "point" else {},
         least_by="min_samples" if stop.min_samples == least else "min_length",
     )
-    return _for_replicates(rule, layout) if layout.replicates else rule

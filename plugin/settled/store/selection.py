@@ -51,7 +51,7 @@ class Selection:
         yield span, None
 
     def _prefixes(self, records: list[Record]) -> list[Record]:
-        from_the_start = (r for r in records if self.layout.forgets or not r.state.begin)
+        from_the_start = (r for r in records if not self.layout.first_drawn(r.state.begin))
         # Of two that are equally long, one may have been probed since.
         return sorted(
             from_the_start, key=lambda r: (-r.state.samples, stored_doubts(r.state) is None)

@@ -38,12 +38,10 @@ class Verdict(NamedTuple):
 def _sample_numbers(experiment: Experiment, stop: StopRule) -> Iterator[int]:
     layout, end, spread = experiment.layout, stop.end, random.Random(0)
     for number in range(min(end, _MOST_SAMPLES)):
-        if layout.forgets:
-            yield layout.sample_at(number % layout.replicates, min(2**number - 1, _LAST_STEP))
-        elif number % 2 and not experiment.domain.random:  # a search's candidates grow
+        if number % 2 and not experiment.domain.random:  # a search's candidates grow
             yield layout.tile_start(spread.randrange(end))
         else:
-            yield number
+            yield layout.spot_check(number, _LAST_STEP)
 
 
 class Comparison:

@@ -97,7 +97,4 @@ def extreme_samples(sweep: Sweep) -> tuple[list[Chunk], list[list[int]]]:
     largest = heapq.nlargest(_MOST_CHUNKS, _extremes(sweep), key=itemgetter(0))
     numbers = {chunk.key: own for _, chunk, own in largest}
     chunks = of_few_flavours(sweep.experiment, [chunk for _, chunk, _ in largest])
-    # A chain's later steps cannot be drawn again by themselves.
-    return chunks, [
-        [0] if sweep.experiment.layout.forgets else numbers[each.key] for each in chunks
-    ]
+    return chunks, [sweep.experiment.layout.traceable(numbers[each.key]) for each in chunks]

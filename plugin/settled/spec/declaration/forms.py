@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from settled.spec.declaration.layout import Layout
+from settled.spec.declaration.layout import ChainLayout, Layout
 
 FormName = Literal["sample", "step", "team", "queue", "chain"]
 
@@ -71,7 +71,7 @@ class Chain(Form):
     has_chains = True
 
     def layout(self, strand: int | None) -> Layout:
-        return Layout(1, strand or 256, 4, 16, forgets=True)
+        return ChainLayout(1, strand or 256, 4, 16)
 
 
 class TeamChain(Team):
@@ -81,7 +81,7 @@ class TeamChain(Team):
     has_chains = True
 
     def layout(self, strand: int | None) -> Layout:
-        return Layout(1, strand or 16, 4, 1, forgets=True)
+        return ChainLayout(1, strand or 16, 4, 1)
 
 
 FORMS: dict[str, Form] = {

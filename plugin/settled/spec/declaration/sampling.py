@@ -1,6 +1,6 @@
 """The ways of drawing and summing among which a model's shape and numerics version choose."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.forms import FORMS
@@ -32,10 +32,7 @@ def _takes_rounds_at_every_point(declaration: Declaration, numerics: int) -> boo
 def layout_of(declaration: Declaration, numerics: int) -> Layout:
     rounds = _takes_rounds_at_every_point(declaration, numerics)
     layout = (FORMS["sample"] if rounds else declaration.kind).layout(declaration.strand)
-    # A chain's strands grow with its own length.
-    later = declaration.chains.bit_length() - 1 if layout.forgets else 0
-    octave = layout.growth_octave + later
-    return replace(layout, replicates=declaration.replicates, growth_octave=octave)
+    return layout.shared_among(declaration.replicates)
 
 
 def sampling_of(declaration: Declaration, shape: Shape, numerics: int, common: bool) -> Sampling:
