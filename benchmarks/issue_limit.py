@@ -27,7 +27,7 @@ METRICS = [
     "smsp__inst_executed.sum",
     "smsp__thread_inst_executed.sum",
 ]
-CASES = [(name, {"math": mode, "numerics": 2}) for name in WORKLOADS for mode in ("exact", "fast")]
+CASES = [(name, {"math": mode}) for name in WORKLOADS for mode in ("exact", "fast")]
 
 
 def launch() -> None:

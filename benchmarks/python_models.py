@@ -26,10 +26,10 @@ def race(device: str, options: argparse.Namespace) -> None:
         key: replace(twin, config={"model": f"{model('plain.py')}:{FUNCTIONS[key]}"})
         for key, twin in twins.items()
     }
-    compile_all(backend, [w.config | {"numerics": 2} for w in (*plain.values(), *twins.values())])
+    compile_all(backend, [w.config for w in (*plain.values(), *twins.values())])
     print(f"\n{backend.device}; {backend.toolchain}\n| samples a second | {' | '.join(twins)} |")
     contestants = {
-        name: {key: product(backend, workload, numerics=2) for key, workload in row.items()}
+        name: {key: product(backend, workload) for key, workload in row.items()}
         for name, row in (("Python", plain), ("C++", twins))
     }
     for module in PEERS[device] if options.peers is None else options.peers:

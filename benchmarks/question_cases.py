@@ -100,7 +100,7 @@ QUESTIONS = {
 
 def _rows(question: Question, repeats: range, device: Backend) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as scratch:
-        config = {"model": model("questions"), "params": question.params, "numerics": 2}
+        config = {"model": model("questions"), "params": question.params}
         config |= {"sweep": {"repeat": list(repeats)}, "outdir": scratch}
         sweep = resolve(config | question.config | {"execution": {"chunks_per_job": _AT_ONCE}})
         folders = Folders(sweep.outdir)

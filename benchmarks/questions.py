@@ -14,7 +14,7 @@ from settled.store.folders import Folders
 from settled.studies.resolved import resolve
 
 SECONDS, REPEATS = 1.0, 5
-ASIAN = {"model": "asian_option", "numerics": 2}
+ASIAN = {"model": "asian_option"}
 ASKED = {
     "one run": ("price", {}),
     "two variants": (

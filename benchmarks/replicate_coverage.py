@@ -51,7 +51,7 @@ SOBOL_CASES = {
     "Ishigami function": Case(_integrand("ishigami"), 3.5, (2.5e-3, 4e-4, 1e-4)),
     "quarter circle": Case(_integrand("quarter_circle"), math.pi / 4, (2e-3, 6e-4, 2.2e-4)),
     "Asian call, 64 steps in order": Case(
-        _sobol("asian_option") | {"numerics": 2}, ASIAN_PRICE, (0.04, 0.016, 0.006), "price"
+        _sobol("asian_option"), ASIAN_PRICE, (0.04, 0.016, 0.006), "price"
     ),
     "the same by the bridge": Case(
         _sobol(model("asian_bridge")), ASIAN_PRICE, (0.016, 0.004, 0.0013), "price"

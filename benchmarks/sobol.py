@@ -29,7 +29,7 @@ COSTS = {
 def costs(backend: Backend) -> None:
     for name, (folder, *counts) in COSTS.items():
         samples = counts[backend.name == "cpu"]
-        config = {"model": folder, "numerics": 2, "stop": UNREACHABLE | {"max_samples": samples}}
+        config = {"model": folder, "stop": UNREACHABLE | {"max_samples": samples}}
         plain, even = compare(backend, [config, config | {"sampler": "sobol"}], REPEATS)
         print(
             f"{name}, {samples:.2g} samples: independent {plain} s, Sobol {even} s, "

@@ -65,7 +65,7 @@ CASES = {
 def rows_of(case: Case, repeats: int, backend: str = "cpu") -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as scratch:
         config = {"model": model("strained"), "params": case.params, "stop": case.stop}
-        config |= {"sweep": {"repeat": list(range(repeats))}, "seeds": case.seeds, "numerics": 2}
+        config |= {"sweep": {"repeat": list(range(repeats))}, "seeds": case.seeds}
         sweep = resolve(config | {"outdir": scratch, "execution": {"chunks_per_job": 10**6}})
         (job,), folders = sweep.jobs(), Folders(Path(scratch))
         if failures := StudyRunner(

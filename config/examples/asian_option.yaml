@@ -1,7 +1,6 @@
 # Calls and puts against the strike. Shared random numbers make the curves smooth, if all
 # points stop at one count. `min_samples` is high enough for that.
 model: asian_option
-numerics: 2
 sweep:
   strike: {start: 85, stop: 115, num: 7}
   volatility: [0.15, 0.3]

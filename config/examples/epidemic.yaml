@@ -1,6 +1,5 @@
 # Outbreaks die out early or take off: the curve of the infected, and the final size's two modes.
 model: epidemic
-numerics: 2
 params: {population: 200, initial: 2, duration: 15}
 sweep:
   r0: [1.5, 2, 3]

@@ -1,6 +1,5 @@
 # How the crossing time grows with the spread of the weights.
 model: first_passage
-numerics: 2
 params: {size: 96}
 sweep:
   max_weight: [2, 4, 8, 16, 32, 64]

@@ -1,6 +1,5 @@
 # The Binder cumulants of different sizes cross near the critical temperature, 2.269.
 model: ising
-numerics: 2
 params: {warm_up: 200, sweeps: 200}
 sweep:
   temperature: {start: 2, stop: 2.6, num: 7}

@@ -1,6 +1,5 @@
 # Where a beam is absorbed in three tissue-like slabs; lengths in cm.
 model: photon_slab
-numerics: 2
 params: {thickness: 0.1, refractive_index: 1.4, depth_bins: 40, radius_bins: 40, radius_step: 0.004}
 points:
   - {label: pale, mu_a: 1, mu_s: 100, g: 0.9}

@@ -10,7 +10,7 @@ FORMAT = 4
 # A numerics version covers the generator, the draws, the math functions, the strand layout and the
 # sums: all that decides a result's bits. Each has its own part of a store.
 NUMERICS = (1, 2)
-DEFAULT_NUMERICS = 1
+DEFAULT_NUMERICS = 2
 
 
 def stamp(numerics: int) -> dict[str, str]:

@@ -163,21 +163,3 @@ def test_a_crash_in_a_pack_names_its_chunk_and_keeps_the_others():
     kept = set(Path("results").glob("store/models/*/segments/*"))
     assert settled.run(config | {"points": good}).digest == fresh(config, points=good).digest
     assert set(Path("results").glob("store/models/*/segments/*")) == kept
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("changes", "warnings"),
-    [
-        ({}, 1),
-        ({"stop": {"max_samples": 2**18}}, 0),  # up to here each sample has its own stream
-        ({"numerics": 2}, 0),
-        ({"sweep": {"radius": [1]}}, 0),
-        ({"common_random_numbers": False}, 0),
-    ],
-)
-def test_common_random_numbers_warn_where_points_can_drift_apart(changes, warnings, capsys):
-    config = {"model": "pi", "sweep": {"radius": [0.5, 1]}, "common_random_numbers": True}
-    config |= {"stop": {"max_samples": 2**18 + 2}, "plots": {"enabled": False}}
-    settled.run(config | changes)
-    assert capsys.readouterr().err.count("drift apart") == warnings

@@ -160,17 +160,6 @@ def test_a_terminal_gets_live_progress_and_no_chatter():
     assert "rule simulate" in Path("results/logs/snakemake.log").read_text()
 
 
-@pytest.mark.slow
-def test_a_run_on_numerics_1_says_once_when_2_would_be_much_faster():
-    def advice(**config):
-        return cli(
-            "run", write_config({"seeds": 3, "stop": {"max_samples": 99}} | config)
-        ).stderr.count("`numerics: 2` would")
-
-    assert advice(model="epidemic") == 1
-    assert advice(model="epidemic", numerics=2) == advice(model="pi") == 0
-
-
 def test_status_and_replay_serve_a_pack_in_which_a_chunk_failed():
     points = [{"fault": fault, "first": first} for fault in ("none", "fail") for first in (7, 8)]
     config = {"model": model("faults"), "points": points[:3], "stop": {"max_samples": 99}}

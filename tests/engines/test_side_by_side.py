@@ -40,7 +40,6 @@ SWEEPS = {
     },
     "rows in a pool": {
         "model": model("wide"),
-        "numerics": 2,
         "params": {"n": 341, "jitter": 1},
         "seeds": 3,
         "stop": {"max_samples": 700},
@@ -117,7 +116,7 @@ def test_the_kernels_of_static_values_are_built_at_the_same_time(monkeypatch):
         backend, "build_code", lambda program: (all_three.wait(), build(program))[1]
     )
     monkeypatch.setattr("support.sweeps.warm_backend", lambda *_: backend)
-    config = {"model": model("wide"), "numerics": 2, "sweep": {"n": [2, 35, 341]}}
+    config = {"model": model("wide"), "sweep": {"n": [2, 35, 341]}}
     summary = run(config, stop={"max_samples": 10}, execution=PACKED).summary
     assert summary.groupby("n").size().tolist() == [7, 106, 1024]
 

@@ -106,8 +106,8 @@ def test_a_model_that_reads_its_line_numbers_is_drawn_again():
 def test_numerics_versions_lie_side_by_side():
     copy_model("ledger")
     assert "numerics version 99 is not one of this release's" in failure(LEDGER, numerics=99)
-    first, other = run(LEDGER), run(LEDGER, numerics=2)
+    first, other = run(LEDGER, numerics=1), run(LEDGER)
     assert (first.manifest["numerics"], other.manifest["numerics"]) == (1, 2)
     assert not set(first.runs["started"]) & set(other.runs["started"])
-    assert run(LEDGER).runs.equals(first.runs)
-    assert "used numerics: 1" in failure(LEDGER, numerics=2, outdir="b", merge="results")
+    assert run(LEDGER, numerics=1).runs.equals(first.runs)
+    assert "used numerics: 1" in failure(LEDGER, outdir="b", merge="results")

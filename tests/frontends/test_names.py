@@ -48,7 +48,7 @@ def test_any_names_and_text_reach_the_tables(backend, monkeypatch):
     model = Model("odd", "odd", Declaration.parse(DECLARATION, ""), {"model.hpp": CODE})
     monkeypatch.setattr("settled.studies.resolved.load_model", lambda _: model)
     Path("points.csv").write_text('_row,new\n"1,5",2\ndata/b.txt,2\n')
-    config = {"model": "odd", "points": "points.csv", "numerics": 2, "stop": {"max_samples": 10}}
+    config = {"model": "odd", "points": "points.csv", "stop": {"max_samples": 10}}
     results = run(config, backend)
     assert row(results, "final size", _row="1,5")["mean"] == 7
     assert row(results, "double", _row="data/b.txt")["mean"] == 1

@@ -56,7 +56,7 @@ def test_a_fault_in_a_component_names_the_first_sample(backend, name, numerics, 
 
 @pytest.mark.parametrize("name", ["wide", "wide_step"])
 def test_rounds_go_on_from_a_partial_tile_to_a_fresh_runs_bits(backend, name):
-    config = {"model": model(name), "numerics": 2, "params": {"jitter": 1}}
+    config = {"model": model(name), "params": {"jitter": 1}}
     run(config, backend, stop={"max_samples": 2**18 + 1001})
     longer = {"stop": {"max_samples": 2**18 + 30_001}}
     resumed, whole = run(config, backend, **longer), fresh(config, backend, **longer)

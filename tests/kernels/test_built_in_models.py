@@ -174,7 +174,7 @@ def test_ising_of_size_512_runs_from_the_pool():
 
 
 def shortest_times(stream, sample, size):
-    words = next(reference.sfc32(reference.philox(stream, sample, 1, np.arange(size * size))))
+    words = reference.first_words(stream, sample, 1, size * size)
     weights = 1 + (words * np.uint64(8) >> 32).astype(float)
     sites = np.arange(size * size).reshape(size, size)
     pairs = np.hstack(

@@ -47,7 +47,7 @@ def test_counts_agree_with_the_law_out_to_the_rarest_tail(backend, law, a, truth
     if law == "gamma":
         edges = (edges + np.nextafter(edges.astype(np.float32), np.inf)) / 2
     params = {"law": law, "a": a, "edges": edges.tolist(), "weights": WEIGHTS.tolist()}
-    config = {"model": model("law_bins"), "numerics": 2, "params": params}
+    config = {"model": model("law_bins"), "params": params}
     shares = fresh(config, backend, stop={"max_samples": samples}).tally("counts")
     counts = np.rint(shares * samples)[: len(edges) + 1]
     chances = np.diff([0, *truth.cdf(edges), 1]).clip(0, 1)
@@ -60,7 +60,7 @@ def test_counts_agree_with_the_law_out_to_the_rarest_tail(backend, law, a, truth
 
 def scripted(backend, words, a, spare=0):
     params = {"words": np.ravel(words).tolist(), "a": list(a), "spare": spare}
-    config = {"model": model("scripted"), "numerics": 2, "params": params}
+    config = {"model": model("scripted"), "params": params}
     return fresh(config, backend, range={"stop": len(words)}).events()
 
 
@@ -149,7 +149,7 @@ def test_common_random_numbers_give_each_sample_its_own_stream(backend, form, ou
     folder = write_model({"form": form, "params": {"n": "int32"}, "outputs": outputs}, code)
     samples = 2**20 + 99
     config = {"model": folder, "common_random_numbers": True, "sweep": {"n": [1, 3]}}
-    config |= {"numerics": 2, "stop": {"max_samples": samples}}
+    config |= {"stop": {"max_samples": samples}}
     words = next(
         reference.sfc32(reference.philox(resolve(config).chunks[0].stream, np.arange(samples)))
     )

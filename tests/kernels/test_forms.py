@@ -48,7 +48,7 @@ def test_team(backend, padding):
     results, sweep = run(config, backend), resolve(config)
     stream = sweep.chunks[0].stream
     values = reference.uniform(
-        next(reference.sfc32(reference.philox(stream, np.arange(100)[:, None], 2, np.arange(301))))
+        reference.first_words(stream, np.arange(100)[:, None], 2, 301)
     )
     medians = np.median(values, axis=1)
     assert row(results, "median")["mean"] == pytest.approx(medians.astype(float).mean(), rel=1e-15)
@@ -84,13 +84,7 @@ def test_queue(backend, blocks):
         "execution": {"blocks": blocks},
     }
     results = run(config, backend, threads=2 if blocks == "auto" else blocks)
-    words = next(
-        reference.sfc32(
-            reference.philox(
-                resolve(config).chunks[0].stream, np.arange(20)[:, None], 1, np.arange(576)
-            )
-        )
-    )
+    words = reference.first_words(resolve(config).chunks[0].stream, np.arange(20)[:, None], 1, 576)
     lattices = (reference.uniform(words) < np.float32(0.6)).reshape(20, 24, 24)
     assert results.events()["count"].tolist() == [ndimage.label(lattice)[1] for lattice in lattices]
     assert results.runs["launches"].tolist() == [1]

@@ -50,7 +50,7 @@ def test_every_built_in_model_compiles(name, architecture, math, numerics):
     [("library_functions", {"function": "ndtr", "bits": [0]}), ("library_draws", {"law": "beta"})],
 )
 def test_the_model_library_compiles(name, params):
-    config = {"model": model(name), "params": params, "range": {"stop": 1}, "numerics": 2}
+    config = {"model": model(name), "params": params, "range": {"stop": 1}}
     assert b"settled_run" in cubin(config)
 
 

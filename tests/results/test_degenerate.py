@@ -53,7 +53,7 @@ CODE = """void sample(const Params& p, Sample& s) {
 
 
 def sweep(**config):
-    return run({"model": write_model(DECLARATION, CODE), "numerics": 2}, **config)
+    return run({"model": write_model(DECLARATION, CODE)}, **config)
 
 
 def drawn(results, name, **wishes):

@@ -19,7 +19,7 @@ from support.commands import cli
 from support.files import model, write_config, write_model
 from support.sweeps import drawn, row, run
 
-RISK = {"model": model("risk"), "numerics": 2}
+RISK = {"model": model("risk")}
 ASIAN = {"model": "asian_option", "params": {"steps": 2}, "stop": {"max_samples": 3000}}
 RARE = (
     {"params": {"edge": "float32"}, "outputs": {"excess": "float32"}},

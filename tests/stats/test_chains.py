@@ -16,8 +16,8 @@ from support.commands import cli
 from support.files import model, write_config, write_model
 from support.sweeps import assert_same_tables, covers, drawn, fresh, interrupt, row, run
 
-WALKERS = {"model": model("walkers"), "numerics": 2}
-ROD = {"model": model("rod"), "numerics": 2}
+WALKERS = {"model": model("walkers")}
+ROD = {"model": model("rod")}
 
 
 def counting(expression, **declared):

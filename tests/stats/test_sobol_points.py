@@ -91,7 +91,7 @@ def test_draws_go_through_the_inverse_distribution_function():
     code = """void sample(const Params&, Sample& s) {
         s.emit({s.normal(), s.normal<double>(), s.exponential<double>(), double(s.poisson(4))});
     }"""
-    declaration = {"sampler": "sobol", "numerics": 2, "event": dict.fromkeys("abcd", "float64")}
+    declaration = {"sampler": "sobol", "event": dict.fromkeys("abcd", "float64")}
     found, key = emitted({"model": write_model(declaration, code), "stop": {"max_samples": 2**14}})
     u = (reference.scrambled(scipys(4, 512), key, 7) + 0.5) / 2**32
     expected = [-special.ndtri(u[:, 0]), special.ndtri(u[:, 1]), -np.log(u[:, 2])]
@@ -125,7 +125,7 @@ def test_both_languages_build_the_same_path():
     code = "void sample(const Params& p, Sample& s) { s.brownian(s.out.value); }"
     declared = {"n": {"type": "int64", "static": True}}
     outputs = {"value": {"type": "float64", "shape": ["n"]}}
-    folder = write_model({"params": declared, "outputs": outputs, "numerics": 2}, code)
+    folder = write_model({"params": declared, "outputs": outputs}, code)
     for n in (1, 6, 16, 21):
         config = {"params": {"n": n}, "sampler": "sobol", "common_random_numbers": True}
         ours, theirs = (

@@ -16,7 +16,7 @@ from support.commands import cli
 from support.files import model, write_config, write_model
 from support.sweeps import assert_same_tables, covers, drawn, fresh, row, run, simulate
 
-EVEN = {"model": model("even"), "sampler": "sobol", "numerics": 2}
+EVEN = {"model": model("even"), "sampler": "sobol"}
 
 
 def test_the_interval_comes_from_the_replicates_means():

@@ -24,7 +24,7 @@ COUNTED = {"var": "quantile(count, level)", "es": "tail_mean(count, level)"}
 
 
 def config(derived=RISK, **params):
-    return {"model": model("risk"), "derived": derived, "params": params, "numerics": 2}
+    return {"model": model("risk"), "derived": derived, "params": params}
 
 
 def test_the_lognormals_quantile_and_tail_mean(backend):

@@ -67,7 +67,7 @@ def test_a_variant_is_the_model_at_other_values_on_the_same_draws(form, backend)
     config, name, own, other, samples = FORMS[form]
     if "def " in config["model"]:
         config = {"model": write_python(config["model"])}
-    config = config | {"numerics": 2, "common_random_numbers": True}
+    config = config | {"common_random_numbers": True}
     config |= {"stop": {"max_samples": samples}}
     both = fresh(config, backend, params={name: own}, variants={"other": {name: other}})
     alone = [fresh(config, params={name: value}) for value in (own, other)]

@@ -44,7 +44,7 @@ def test_an_output_outside_the_rule_is_not_called_converged():
 
 
 def test_neighbours_with_common_streams_and_unequal_counts_get_a_remedy_that_works():
-    config = NORMAL | {"sweep": {"scale": [1, 2]}, "common_random_numbers": True, "numerics": 2}
+    config = NORMAL | {"sweep": {"scale": [1, 2]}, "common_random_numbers": True}
     results = run(config, stop={"outputs": ["x"], "atol": 5e-3})
     text = row(results, "x", scale=1)["warnings"]
     count = int(re.fullmatch(r"unequal counts: .*max_samples` to (\d+),.*", text)[1])

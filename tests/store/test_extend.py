@@ -199,7 +199,7 @@ def test_merge_refuses_what_cannot_be_pooled():
     with pytest.raises(SettledError, match="merge: fast used math: fast"):
         run(LEDGER, merge=["fast"])
     manifest = Path("fast/manifest.json")
-    manifest.write_text(manifest.read_text().replace('"numerics": 1', '"numerics": 0'))
+    manifest.write_text(manifest.read_text().replace('"numerics": 2', '"numerics": 0'))
     with pytest.raises(SettledError, match="merge: fast was computed with numerics version 0"):
         run(LEDGER, merge=["fast"])
 

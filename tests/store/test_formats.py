@@ -144,6 +144,7 @@ def test_stored_chains_open_and_go_on(name):
     shutil.copytree(FIXTURES / "chains4", ".", dirs_exist_ok=True)
     in_python = name == "queueing"
     config = {"model": name + ".py" * in_python, "chains": 16, "stop": {"max_samples": 4096}}
+    config |= {} if in_python else {"numerics": 1}
     old = settled.load(f"{name}_finished")
     assert run_whole(config, outdir=f"{name}_finished").runs.equals(old.runs)
     resumed = run(config, outdir=f"{name}_interrupted")

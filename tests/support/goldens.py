@@ -9,6 +9,8 @@ from support.files import model
 
 GOLDEN = yaml.safe_load((TESTS / "golden.yaml").read_text())
 GOLDEN_2 = yaml.safe_load((TESTS / "golden_2.yaml").read_text())
+for entry in GOLDEN.values():
+    entry["config"]["numerics"] = 1
 for name, entry in GOLDEN_2.items():
     entry["config"] = (entry.get("config") or GOLDEN[name]["config"]) | {"numerics": 2}
 EVERY_GOLDEN = GOLDEN | {f"{name}_2": entry for name, entry in GOLDEN_2.items()}

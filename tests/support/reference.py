@@ -22,6 +22,11 @@ def philox(key, sample, loop=0, element=0, rounds=10):
     return words
 
 
+def first_words(key, sample, loop, elements):
+    """Of each element of a team's loop. Their streams take fewer rounds than a sample's."""
+    return next(sfc32(philox(key, sample, loop, np.arange(elements), rounds=7)))
+
+
 def sfc32(state):
     a, b, c, counter = state
     while True:

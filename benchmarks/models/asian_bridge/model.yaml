@@ -1,5 +1,4 @@
 description: The call of asian_option, with its path drawn by the bridge
-numerics: 2
 params:
   spot: {type: float32, default: 100}
   strike: {type: float32, default: 100}

@@ -1,6 +1,5 @@
 description: An AR(1) chain with the mean 0 and the variance 1, seen through noise
 form: chain
-numerics: 2
 params:
   time: {type: float64, default: 10, min: 1, description: The integrated autocorrelation time}
   start: {type: float64, default: 10}

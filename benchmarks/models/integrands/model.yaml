@@ -1,5 +1,4 @@
 description: Functions of a few draws, whose means are known
-numerics: 2
 params:
   integrand: {choices: [ishigami, quarter_circle, event, lognormal, call], static: true}
   sigma: {type: float64, default: 1.5}

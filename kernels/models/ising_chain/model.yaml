@@ -1,7 +1,6 @@
 description: The periodic square Ising lattice as long Metropolis chains, with no warm-up to choose
 form: chain
 by: team
-numerics: 2
 params:
   size: {type: int32, default: 16, min: 2, max: 4096, static: true, description: Even}
   temperature: {type: float64, default: 2, min: 1e-3, description: In units of the coupling}

@@ -15,11 +15,6 @@ from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk
 from settled.studies.resolved import Sweep
 
-_SLOW_DRAWS = {
-    "double normals": r"\bnormal\s*<\s*double\b",
-    "gamma draws": r"[.>]\s*gamma\s*\(",
-    "Poisson draws": r"[.>]\s*poisson\s*\(",
-}
 
 
 def check_model(sweep: Sweep) -> None:
@@ -55,39 +50,6 @@ def check_meaning(sweep: Sweep, cores: int = 0) -> None:
         from settled.checks.crosscheck.once import crosscheck  # it imports the translator
 
         crosscheck(sweep, meanwhile=partial(_build_ahead, sweep, cores) if cores else None)
-
-
-def _points_can_drift_apart(sweep: Sweep) -> bool:
-    """Under numerics 1, whether common streams come to be shared by a strand's samples."""
-    layout = sweep.experiment.layout
-    shared = layout.tile_samples(sweep.stop.end - 1) > layout.tile_strands
-    return sweep.config.common_random_numbers and len(sweep.points) > 1 and shared
-
-
-def advise_numerics(sweep: Sweep) -> None:
-    """For a run that has samples to draw."""
-    experiment, sources = sweep.experiment, sweep.model.sources
-    if experiment.numerics != 1 or experiment.layout.replicates:
-        return
-    if _points_can_drift_apart(sweep):
-        note(
-            "warning",
-            "under numerics 1, `common_random_numbers` keeps the points in step only while their "
-            "samples use equally many draws; otherwise they drift apart in a long run. "
-            "`numerics: 2` keeps them in step, and draws the sweep anew.",
-        )
-    wide = not experiment.declaration.kind.cooperative and any(
-        experiment.sampling(point).wide
-        for point in {experiment.kind_of(point): point for point in sweep.points}.values()
-    )
-    causes = ["array outputs"] * wide
-    causes += [name for name, pattern in _SLOW_DRAWS.items() if mentions(sources, pattern)]
-    if causes:
-        note(
-            "advice",
-            f"`numerics: 2` would run this model much faster on a GPU, because of its "
-            f"{' and '.join(causes)}. It gives other bits, so it draws the sweep anew.",
-        )
 
 
 def announce_backend(backend: str) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from settled.checks.pilot.once import start_pilot
 from settled.checks.preflight import advise_numerics, announce_backend, check_meaning, check_model
 from settled.engines.gpus.devices import gpus_to_use
+from settled.checks.earlier_numerics import refuse_passing_over_work
 from settled.errors import SettledError
 from settled.results.loaded import Results
 from settled.running.agenda import Agenda, survey
@@ -57,7 +58,6 @@ def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list
 
     if agenda.unfinished:
         start_pilot(agenda.sweep)
-        advise_numerics(agenda.sweep)
         announce_backend(execution.backend)
     _pool.prestart_writer(agenda.sweep.config.plots.enabled)
     take_up_plan(agenda.plan, agenda.plan_content)
@@ -88,6 +88,7 @@ def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Resu
     """tick() is called often, with the plan."""
     folders = Folders(sweep.outdir)
     refuse_unsafe_outdir(folders)
+    refuse_passing_over_work(sweep)
     check_model(sweep)
     with lock_folder(folders):
         prepare_store(sweep.outdir, sweep.experiment)

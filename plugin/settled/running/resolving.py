@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from settled.checks.earlier_numerics import refuse_passing_over_work
 from settled.errors import SettledError
 from settled.results.tables.manifest import read_manifest
 from settled.spec.config.overrides import read_config
@@ -13,7 +14,9 @@ from settled.studies.stored import as_visited
 
 
 def sweep_from_config(path: Path, overrides: list[str] | None = None) -> Sweep:
-    return resolve(read_config([path], overrides or ()), path)
+    sweep = resolve(read_config([path], overrides or ()), path)
+    refuse_passing_over_work(sweep)
+    return sweep
 
 
 def is_stored(path: Path) -> bool:

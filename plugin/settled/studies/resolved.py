@@ -10,7 +10,7 @@ from settled.errors import SettledError
 from settled.frontends.python.original import Original
 from settled.frontends.python.python_file import original_in, python_file
 from settled.notes import note
-from settled.plan.experiment import Experiment
+from settled.plan.experiment import Experiment, stored_config
 from settled.plan.jobs import Job
 from settled.plan.plot_wishes import resolved_plots
 from settled.plan.point_checks import check_point
@@ -98,6 +98,7 @@ class Sweep:
         """Everything that is needed to compute it again, except the content of large arrays."""
         config = self.config.model_dump(mode="json", exclude=DECLARED_KEYS, exclude_none=True)
         config |= {"params": self.space.fixed, "sweep": self.space.axes}
+        config["numerics"] = self.experiment.numerics
         if self.config.points is not None:
             config["points"] = [row.to_json() for row in self.space.rows]
         content = {
@@ -111,7 +112,7 @@ class Sweep:
     def from_json(
         cls, content: Mapping[str, Any], model_folder: str | None = None, /, **changes: object
     ) -> "Sweep":
-        config = Config.parse(content["config"] | changes, "the stored config")
+        config = stored_config(content, **changes)
         model = Model.from_json(content["model"], model_folder)
         return cls(config, model, Arrays(content["inputs"])).visiting(content.get("visits") or [])
 

@@ -69,7 +69,7 @@ class Keys(Section):
     burn_in: Any = None
     min_samples: Any = None
     strand: Any = None
-    numerics: Any = 2
+    numerics: Any = None
     sampler: Any = None
     chains: Any = None
     min_length: Any = None

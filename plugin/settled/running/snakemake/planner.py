@@ -11,6 +11,7 @@ from typing import Any
 
 from settled.checks.pilot.once import start_pilot
 from settled.checks.preflight import advise_numerics, announce_backend, check_meaning, check_model
+from settled.checks.earlier_numerics import refuse_passing_over_work
 from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.notes import note
@@ -39,7 +40,7 @@ class Planner:
         self.release = self._held.close
         atexit.register(self.release)
         self._held.callback(self._warn_if_left_waiting)
-        self._locked = self._advised = False
+        self._locked = self._piloted = False
         self._planned_for: object = None
         self._staged: object = None
         self._passage = Passage([], [])
@@ -93,6 +94,7 @@ class Planner:
     def _plan(self, intent: Intent) -> None:
         sweep = resolve(own_keys(self.content), self._place, *handed_over(self.content))
         self.folders.read_mark()
+        refuse_passing_over_work(sweep)
         if intent.executes:
             refuse_unsafe_outdir(self.folders)
             check_model(sweep)
@@ -103,10 +105,9 @@ class Planner:
         if intent.executes:
             check_meaning(sweep, usable_cores() if intent.locally and agenda.unfinished else 0)
         self._agenda = agenda
-        if intent.executes and agenda.unfinished and not self._advised:
-            self._advised = True
+        if intent.executes and agenda.unfinished and not self._piloted:
+            self._piloted = True
             start_pilot(sweep)
-            advise_numerics(sweep)
         if intent.executes and intent.locally and agenda.unfinished:
             announce_backend(self.config.execution.backend)
         if intent.executes or intent.touches:

@@ -17,7 +17,7 @@ import numpy as np
 from settled.engines.native.launching.transfer import totals_from
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.plan.experiment import Experiment
+from settled.plan.experiment import Experiment, stored_config
 from settled.plan.stop_rule import StopRule
 from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
@@ -65,7 +65,7 @@ def _recorded_experiments(folders: Folders) -> Iterator[Experiment]:
         sweeps.append(json.loads(plan.read("sweep.json")))
     for sweep in sweeps:
         with suppress(SettledError, KeyError, TypeError):
-            config = Config.parse(sweep["config"], "the stored config")
+            config = stored_config(sweep)
             yield Experiment.of(config, Model.from_json(sweep["model"]), Arrays())
 
 

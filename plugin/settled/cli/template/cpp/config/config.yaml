@@ -1,6 +1,5 @@
 # yaml-language-server: $schema=../schemas/config.json
 model: model
-numerics: 2
 sweep:
   barrier: {start: 0.5, stop: 3, num: 6}
   steps: [10, 100]
