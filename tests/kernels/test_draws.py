@@ -18,7 +18,9 @@ def primitive(backend, test, words=(), samples=1, numerics=1):
 
 
 def draws(backend, law, count=40_000, **params):
+    """test_draws_2.py has those that differ in numerics 2."""
     config = {"model": model("laws"), "params": {"law": law, "keep": count, **params}}
+    config["numerics"] = 1
     return fresh(config, backend, stop={"max_samples": count}).events()["value"].to_numpy()
 
 

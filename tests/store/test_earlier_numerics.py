@@ -14,6 +14,9 @@ from support.commands import cli
 from support.files import contents, write_config
 from support.sweeps import run
 
+# These tests' runs make no plan, so the fixture's own plan looks like a later run's.
+pytestmark = pytest.mark.filterwarnings("ignore:the tables in finished are of an earlier config")
+
 KEEP = "To keep and extend that work, add `numerics: 1` to the config"
 
 
@@ -30,7 +33,6 @@ def test_a_run_says_how_to_keep_the_work_and_that_keeps_it(fixture, outdir):
     with pytest.raises(settled.SettledError, match=KEEP):
         settled.run(config)
     assert contents(outdir) == before
-    assert [sweep.experiment.numerics for sweep in sweeps_at(Path(outdir))] == [1]
 
     started = settled.load("finished").runs["started"].tolist()
     kept = run(config, numerics=1)
@@ -49,6 +51,12 @@ def test_a_folder_that_was_drawn_anew_needs_no_version_and_keeps_the_old_work():
     assert run(config, numerics=1).runs["started"].equals(runs["started"])
     with pytest.raises(settled.SettledError, match=KEEP):
         sweep_from_config(Path("config.yaml"))
+
+
+@pytest.mark.parametrize("fixture", ["format1", "format4"])
+def test_a_stored_config_without_a_version_means_1(fixture):
+    old_config(fixture)
+    assert [sweep.experiment.numerics for sweep in sweeps_at(Path("finished"))] == [1]
 
 
 def test_a_manifest_records_the_version_that_its_config_left_out():

@@ -8,13 +8,11 @@ from settled.engines.native.compiling.cxx import build_library
 from settled.engines.native.compiling.program import Program
 from settled.engines.native.compiling.soundness import check_code
 from settled.errors import SettledError
-from settled.frontends.cpp.sources import mentions
 from settled.machine import usable_cores
 from settled.notes import note
 from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk
 from settled.studies.resolved import Sweep
-
 
 
 def check_model(sweep: Sweep) -> None:

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from pathlib import Path
 
-from settled.checks.pilot.once import start_pilot
-from settled.checks.preflight import advise_numerics, announce_backend, check_meaning, check_model
-from settled.engines.gpus.devices import gpus_to_use
 from settled.checks.earlier_numerics import refuse_passing_over_work
+from settled.checks.pilot.once import start_pilot
+from settled.checks.preflight import announce_backend, check_meaning, check_model
+from settled.engines.gpus.devices import gpus_to_use
 from settled.errors import SettledError
 from settled.results.loaded import Results
 from settled.running.agenda import Agenda, survey

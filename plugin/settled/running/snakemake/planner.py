@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from settled.checks.pilot.once import start_pilot
-from settled.checks.preflight import advise_numerics, announce_backend, check_meaning, check_model
 from settled.checks.earlier_numerics import refuse_passing_over_work
+from settled.checks.pilot.once import start_pilot
+from settled.checks.preflight import announce_backend, check_meaning, check_model
 from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.notes import note

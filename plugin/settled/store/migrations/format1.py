@@ -19,7 +19,6 @@ from settled.errors import SettledError
 from settled.hashing import hash_json
 from settled.plan.experiment import Experiment, stored_config
 from settled.plan.stop_rule import StopRule
-from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
