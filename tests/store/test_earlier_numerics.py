@@ -43,6 +43,7 @@ def test_a_run_says_how_to_keep_the_work_and_that_keeps_it(fixture, outdir):
         assert kept.runs["samples_from"].max() > 0
 
 
+@pytest.mark.slow
 def test_a_folder_that_was_drawn_anew_needs_no_version_and_keeps_the_old_work():
     config = old_config("format4") | {"outdir": "finished"}
     runs = settled.load("finished").runs
