@@ -47,9 +47,7 @@ def test_team(backend, padding):
     }
     results, sweep = run(config, backend), resolve(config)
     stream = sweep.chunks[0].stream
-    values = reference.uniform(
-        reference.first_words(stream, np.arange(100)[:, None], 2, 301)
-    )
+    values = reference.uniform(reference.first_words(stream, np.arange(100)[:, None], 2, 301))
     medians = np.median(values, axis=1)
     assert row(results, "median")["mean"] == pytest.approx(medians.astype(float).mean(), rel=1e-15)
     assert row(results, "total")["mean"] == pytest.approx(
