@@ -95,6 +95,16 @@ def test_what_it_cannot_be_is_refused(changes, message):
         resolve(merged(RACE, changes))
 
 
+@pytest.mark.parametrize(
+    "ask",
+    ["Ask(group, 0)", "Ask(2 * group, cap)", "Ask([self.moved(group[0], {'scale': 3})], cap)"],
+)
+def test_a_stray_ask_is_refused(site, ask):
+    edit(site / "halving.py", "Ask(group, cap)", ask)
+    with pytest.raises(SettledError, match="must ask for a positive cap, and for distinct points"):
+        run(RACE)
+
+
 @pytest.mark.slow
 def test_it_runs_under_snakemake_and_can_be_watched_and_verified():
     assert "least x" in cli("run", write_config(RACE)).stdout

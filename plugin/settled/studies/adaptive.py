@@ -23,7 +23,7 @@ from settled.plan.stop_rule import StopRule
 from settled.plan.work_key import work_key
 from settled.spec.config.schema import Execution, Stop
 from settled.spec.points.chunk import Chunk, Point
-from settled.spec.points.values import Value
+from settled.spec.points.values import Value, typed_value
 from settled.studies.study import Finding, Pooled, Read, Solution, Step, Study, Visits
 
 
@@ -75,7 +75,9 @@ class AdaptiveStudy(Study):
         return list(groups.values())
 
     def moved(self, point: Point, changes: Mapping[str, Value]) -> Point:
-        return self.experiment.point(point.values | dict(changes), point.label)
+        params = self.experiment.declaration.params
+        typed = {name: typed_value(params[name], value, name) for name, value in changes.items()}
+        return self.experiment.point(point.values | typed, point.label)
 
     def jobs(
         self, chunks: list[Chunk], execution: Execution, earlier: Iterable[Job], gpus: int
@@ -131,10 +133,20 @@ class AdaptiveStudy(Study):
         with suppress(StopIteration):
             ask = next(asking)
             while True:
+                self._refuse_stray(ask, group[0])
                 yield ask, (stop := self._capped(ask.cap))
                 if (pooled := read(self.chunks_at(ask.points), stop)) is None:
                     return
                 ask = asking.send([found for each in pooled for found in self.findings(each)])
+
+    def _refuse_stray(self, ask: Ask, start: Point) -> None:
+        """The manifest could not tell what it had visited."""
+        own = {point.key for point in ask.points if self._group_of(point) == self._group_of(start)}
+        if ask.cap < 1 or len(own) < len(ask.points):
+            raise SettledError(
+                f"the study {type(self).__name__} must ask for a positive cap, and for distinct "
+                f"points that differ from {start} only in: {', '.join(self.over)}."
+            )
 
     def _group_of(self, point: Point) -> str:
         return json.dumps(point.values | dict.fromkeys(self.over))
