@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from settled.engines.native.backends.backend import Backend
+from settled.engines.native.engine import NativeEngine
 from settled.results.tables.chunk_result import ChunkResult
 from settled.running.jobs.study_runner import StudyRunner
 from settled.store.folders import Folders
@@ -60,7 +61,9 @@ def run_chunks(backend: Backend, config: dict[str, Any]) -> tuple[float, list[Ch
         folders, (job,) = Folders(Path(scratch)), sweep.jobs()
         backend.kernel(sweep.experiment, sweep.points[0])
         seconds, failures = timed(
-            StudyRunner(folders, sweep.study, sweep.config.execution, job, backend).run
+            StudyRunner(
+                folders, sweep.study, sweep.config.execution, job, NativeEngine(backend)
+            ).run
         )
         if failures:
             raise RuntimeError(failures[0])

@@ -6,10 +6,10 @@ from typing import Any
 from unittest import mock
 
 from harness import Spread, model, run_chunks
+from settled.engines.native import chains, engine
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
 from settled.machine import usable_cores
-from settled.running.jobs import batch, doubting
 
 _POINTS = {"sweep": {"centre": list(range(1, 257))}, "execution": {"chunks_per_job": 256}}
 
@@ -41,9 +41,9 @@ CASES = {
 def _seconds(backend: Backend, config: dict[str, Any], probed: bool) -> tuple[float, list[int]]:
     with ExitStack() as patches:
         if not probed:
-            patches.enter_context(mock.patch.object(batch, "hidden_drifts", return_value={}))
+            patches.enter_context(mock.patch.object(chains, "hidden_drifts", return_value={}))
             patches.enter_context(
-                mock.patch.object(doubting, "has_branches_to_probe", return_value=False)
+                mock.patch.object(engine, "has_branches_to_probe", return_value=False)
             )
         seconds, results = run_chunks(backend, config)
     return seconds, [result.samples for result in results]

@@ -12,6 +12,7 @@ from scipy import stats
 from harness import model
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.engine import NativeEngine
 from settled.results.tables.tables import aggregate
 from settled.running.jobs.study_runner import StudyRunner
 from settled.store.folders import Folders
@@ -106,7 +107,7 @@ def _rows(question: Question, repeats: range, device: Backend) -> pd.DataFrame:
         folders = Folders(sweep.outdir)
         for job in sweep.jobs():
             if failures := StudyRunner(
-                folders, sweep.study, sweep.config.execution, job, device
+                folders, sweep.study, sweep.config.execution, job, NativeEngine(device)
             ).run():
                 raise RuntimeError(failures[0])
         aggregate(sweep)

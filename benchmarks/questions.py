@@ -8,6 +8,7 @@ import settled
 from harness import compare, run_job, timed
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.engine import NativeEngine
 from settled.results.tables.tables import aggregate
 from settled.running.jobs.study_runner import StudyRunner
 from settled.store.folders import Folders
@@ -54,7 +55,11 @@ def _sweep(backend: Backend, **keys: Any) -> tuple[float, settled.Results]:
         def work() -> None:
             for job in sweep.jobs():
                 if failures := StudyRunner(
-                    Folders(sweep.outdir), sweep.study, sweep.config.execution, job, backend
+                    Folders(sweep.outdir),
+                    sweep.study,
+                    sweep.config.execution,
+                    job,
+                    NativeEngine(backend),
                 ).run():
                     raise RuntimeError(failures[0])
 

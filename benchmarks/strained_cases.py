@@ -10,6 +10,7 @@ import pandas as pd
 
 from harness import model
 from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.engine import NativeEngine
 from settled.results.tables.tables import aggregate
 from settled.running.jobs.study_runner import StudyRunner
 from settled.store.folders import Folders
@@ -69,7 +70,11 @@ def rows_of(case: Case, repeats: int, backend: str = "cpu") -> pd.DataFrame:
         sweep = resolve(config | {"outdir": scratch, "execution": {"chunks_per_job": 10**6}})
         (job,), folders = sweep.jobs(), Folders(Path(scratch))
         if failures := StudyRunner(
-            folders, sweep.study, sweep.config.execution, job, open_backend(backend, 1)
+            folders,
+            sweep.study,
+            sweep.config.execution,
+            job,
+            NativeEngine(open_backend(backend, 1)),
         ).run():
             raise RuntimeError(failures[0])
         aggregate(sweep)

@@ -7,6 +7,7 @@ import tempfile
 
 from harness import timed
 from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.engine import NativeEngine
 from settled.results.report.page import write_report
 from settled.results.tables.tables import aggregate
 from settled.running.jobs.study_runner import StudyRunner
@@ -26,7 +27,9 @@ def sweep_in(folder: str, points: int) -> Sweep:
 def simulate(folder: str, points: int) -> None:
     sweep, backend = sweep_in(folder, points), open_backend("auto", 2)
     for job in sweep.jobs():
-        StudyRunner(Folders(sweep.outdir), sweep.study, sweep.config.execution, job, backend).run()
+        StudyRunner(
+            Folders(sweep.outdir), sweep.study, sweep.config.execution, job, NativeEngine(backend)
+        ).run()
 
 
 def main(points: int) -> None:

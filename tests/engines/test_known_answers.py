@@ -7,7 +7,7 @@ import pytest
 
 from settled.engines.native.backends.cpu import CpuBackend
 from settled.engines.native.compiling.cxx import require_compiler
-from settled.engines.native.launching.short_run import run_briefly
+from settled.engines.native.short_run import run_briefly
 from settled.errors import NodeFault
 from settled.studies.resolved import resolve
 from support.files import write_model

@@ -8,6 +8,7 @@ import pytest
 
 import settled
 from settled.engines.native.backends.cpu import CpuBackend
+from settled.engines.native.engine import NativeEngine
 from settled.errors import Interrupted
 from settled.running.jobs.study_runner import StudyRunner
 from settled.spec.points import arrays
@@ -102,7 +103,7 @@ def test_each_large_array_is_read_once(backend, monkeypatch):
     (device := warm_backend(backend)).release()
     for job in sweep.jobs():
         assert not StudyRunner(
-            Folders(sweep.outdir), sweep.study, sweep.config.execution, job, device
+            Folders(sweep.outdir), sweep.study, sweep.config.execution, job, NativeEngine(device)
         ).run()
     assert sorted(reads) == ["3.npy", "5.npy"]
     summary = run(config, backend, stop={"max_samples": 100}).summary

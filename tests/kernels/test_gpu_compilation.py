@@ -12,7 +12,7 @@ from settled.engines.native.compiling import nvrtc_library
 from settled.engines.native.compiling.nvrtc import build_cubin
 from settled.engines.native.compiling.nvrtc_library import nvrtc_for
 from settled.engines.native.compiling.program import Program
-from settled.engines.native.launching.short_run import run_briefly
+from settled.engines.native.short_run import run_briefly
 from settled.errors import NodeFault
 from settled.spec.model import built_in_names
 from settled.studies.resolved import resolve

@@ -3,9 +3,8 @@
 import pytest
 
 from harness import model as benchmark_model
-from settled.engines.native.launching.sharing import GaveUp
+from settled.engines.native import chains, engine
 from settled.errors import Interrupted
-from settled.running.jobs import batch, doubting
 from settled.stats.doubts import statistic as doubts
 from support.python_models import write_python
 from support.sweeps import assert_same_tables, covers, drawn, fresh, row, run, simulate
@@ -33,8 +32,8 @@ def statuses(results):
 
 
 def without_probes(patch):
-    patch.setattr(batch, "hidden_drifts", lambda *_: {})
-    patch.setattr(doubting, "has_branches_to_probe", lambda *_: False)
+    patch.setattr(chains, "hidden_drifts", lambda *_: {})
+    patch.setattr(engine, "has_branches_to_probe", lambda *_: False)
     patch.setattr(doubts, "_KEY", "nothing")
 
 
@@ -141,14 +140,14 @@ def test_a_stop_that_no_probe_has_seen_is_judged_again(monkeypatch):
 def test_a_probe_that_is_cut_short_loses_nothing(monkeypatch):
     asked_to_stop, config = [], drifting(time=1)
 
-    def cut_short(chunks, gives_up):
+    def cut_short(chunks, is_interrupted):
         asked_to_stop.extend(chunks)
         if chunks:
-            raise GaveUp
+            raise Interrupted
         return {}
 
     with monkeypatch.context() as patch:
-        patch.setattr(batch, "hidden_drifts", cut_short)
+        patch.setattr(chains, "hidden_drifts", cut_short)
         with pytest.raises(Interrupted):
             simulate(config, interrupted=lambda: bool(asked_to_stop))
     resumed, whole = run(config), fresh(config)

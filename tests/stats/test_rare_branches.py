@@ -8,11 +8,10 @@ import pytest
 from scipy import stats
 
 import settled
-from settled.engines.native.launching.sharing import GaveUp
+from settled.engines.native import engine
 from settled.engines.native.probes import branch_probe
 from settled.errors import Interrupted
 from settled.frontends.python.rare_branches.rare_sites import tiltings
-from settled.running.jobs import doubting
 from support.python_models import sweep_of, write_python
 from support.sweeps import assert_same_tables, covers, drawn, fresh, row, run, simulate
 
@@ -82,7 +81,7 @@ def jumping(p=1e-5, size=1e4, watched="x", **stop):
 
 
 def without_probes(monkeypatch):
-    monkeypatch.setattr(doubting, "has_branches_to_probe", lambda *_: False)
+    monkeypatch.setattr(engine, "has_branches_to_probe", lambda *_: False)
 
 
 def misses(results, truth):
@@ -154,7 +153,7 @@ def test_a_stop_that_no_probe_has_seen_is_judged_again(monkeypatch):
 
 def test_a_probe_that_is_cut_short_interrupts_the_job(monkeypatch):
     def cut_short(*_):
-        raise GaveUp
+        raise Interrupted
 
     with monkeypatch.context() as patch:
         patch.setattr(branch_probe, "_draw", cut_short)

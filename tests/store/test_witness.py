@@ -7,6 +7,7 @@ import pytest
 
 from settled import SettledError
 from settled.engines.native.backends.cpu import CpuBackend
+from settled.engines.native.engine import NativeEngine
 from settled.running.jobs.runner import JobRunner
 from settled.store.folders import Folders
 from settled.studies.resolved import resolve
@@ -35,7 +36,7 @@ def run_with(monkeypatch):
             sweep.stop,
             sweep.config.execution,
             sweep.jobs()[-1],
-            CpuBackend(1),
+            NativeEngine(CpuBackend(1)),
         )
         commit = runner.journal.commit
 

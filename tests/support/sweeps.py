@@ -8,6 +8,7 @@ import pytest
 
 import settled
 from settled.engines.native.backends.choice import open_backend
+from settled.engines.native.engine import NativeEngine
 from settled.errors import Interrupted
 from settled.results.tables.tables import aggregate
 from settled.running.jobs.study_runner import StudyRunner
@@ -30,7 +31,12 @@ def simulate(config, backend="cpu", threads=2, interrupted=lambda: False):
     failures = []
     for job in sweep.jobs():
         failures += StudyRunner(
-            Folders(sweep.outdir), sweep.study, sweep.config.execution, job, device, interrupted
+            Folders(sweep.outdir),
+            sweep.study,
+            sweep.config.execution,
+            job,
+            NativeEngine(device),
+            interrupted,
         ).run()
     if failures:
         raise settled.SettledError("\n".join(failures))

@@ -11,7 +11,7 @@ from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
 from settled.engines.native.backends.cpu import CpuBackend
 from settled.engines.native.compiling.cxx import find_compiler, sanitizers
-from settled.engines.native.launching.short_run import ShortRun, run_briefly
+from settled.engines.native.short_run import ShortRun, run_briefly
 from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.notes import note

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from settled.engines.native.backends.backend import Backend
-from settled.engines.native.launching.short_run import ShortRun, run_briefly
+from settled.engines.native.short_run import ShortRun, run_briefly
 from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import stop_rule_for

@@ -4,11 +4,12 @@ import math
 import random
 import tempfile
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import groupby, islice
 from pathlib import Path
 
-from settled.engines.native.backends.backend import Backend
-from settled.engines.native.backends.choice import open_backend
+from settled.engines.engine import Engine
+from settled.engines.registry import open_engine
 from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.plan.experiment import Experiment
@@ -29,12 +30,12 @@ _CHUNKS_AT_ONCE = 16
 
 
 def _recompute(
-    experiment: Experiment, stop: StopRule, chunks: list[Chunk], backend: Backend
+    experiment: Experiment, stop: StopRule, chunks: list[Chunk], engine: Engine
 ) -> list[Fingerprint]:
     with tempfile.TemporaryDirectory(prefix="settled-verify-") as scratch:
         folders = Folders(Path(scratch))
         for failure in JobRunner(
-            folders, experiment, stop, Execution(), Job("0", chunks, 0, stop.end), backend
+            folders, experiment, stop, Execution(), Job("0", chunks, 0, stop.end), engine
         ).run():
             raise SettledError(failure)
         store = Store(folders, experiment, stop)
@@ -52,13 +53,13 @@ def _batches(sweep: Sweep, chunks: list[Chunk]) -> Iterator[tuple[StopRule, list
 
 
 def _differences(
-    sweep: Sweep, chunks: list[Chunk], recorded: dict[str, Fingerprint], backend: Backend
+    sweep: Sweep, chunks: list[Chunk], recorded: dict[str, Fingerprint], engine: Engine
 ) -> Iterator[str]:
     experiment = sweep.experiment
     for stop, unmatched in _batches(sweep, chunks):
         found: dict[str, Fingerprint] = {}
         for rule in accepted_rules(experiment.declaration, stop):
-            again = _recompute(experiment, rule, unmatched, backend) if unmatched else []
+            again = _recompute(experiment, rule, unmatched, engine) if unmatched else []
             found = {each.key: each for each in again} | found
             unmatched = [chunk for chunk in unmatched if recorded[chunk.key] not in again]
         for chunk in unmatched:
@@ -75,21 +76,22 @@ def verify_results(path: Path, share: float, backend_choice: str) -> int:
     sources = manifest.sources
     keys = [chunk.key for source in sources for chunk in source.chunks]
     chosen = set(random.sample(keys, max(1, math.ceil(share * len(keys)))))
-    backend = open_backend(backend_choice, usable_cores())
+    opened = cache(partial(open_engine, backend=backend_choice, threads=usable_cores()))
     for source in sources:
         sweep = Sweep.from_json(source.sweep, execution={})
+        engine = opened(sweep.model.engine)
         recorded = {chunk.key: chunk for chunk in source.chunks if chunk.key in chosen}
         chunks = [chunk for chunk in sweep.chunks if chunk.key in recorded]
         if len(chunks) < len(recorded):
             print("different: the manifest's config does not give the chunks that it lists.")
             return 1
-        here = backend.platform(sweep.experiment)
+        here = engine.platform(sweep.experiment)
         for there in {chunk.platform for chunk in recorded.values()} - {here}:
             raise SettledError(
                 f"math: fast repeats its bits only on the same platform. This is `{here}`, and "
                 f"the results come from `{there}`."
             )
-        for difference in _differences(sweep, chunks, recorded, backend):
+        for difference in _differences(sweep, chunks, recorded, engine):
             print(f"different: the chunk {difference}.")
             if (release := manifest.content["versions"]["settled"]) != VERSION:
                 print(
@@ -98,7 +100,7 @@ def verify_results(path: Path, share: float, backend_choice: str) -> int:
                 )
             return 1
     print(
-        f"identical: {len(chosen):,} of {len(keys):,} chunks recomputed on {backend.device}.\n"
+        f"identical: {len(chosen):,} of {len(keys):,} chunks recomputed on {engine.device}.\n"
         f"digest {manifest.digest}"
     )
     return 0

@@ -56,6 +56,7 @@ class Model:
     sources: dict[str, str]
 
     is_translated = False
+    engine = "compiled"  # in engines/registry.py
 
     @cached_property
     def code(self) -> dict[str, object]:

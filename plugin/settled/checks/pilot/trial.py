@@ -12,8 +12,8 @@ from typing import Any
 
 from settled.engines.native.backends.cpu import CpuBackend, CpuKernel
 from settled.engines.native.launching.launcher import Launcher
-from settled.engines.native.launching.short_run import run_briefly
 from settled.engines.native.launching.trace import trace_sample
+from settled.engines.native.short_run import run_briefly
 from settled.errors import NodeFault, SettledError
 from settled.imports import keep_out_pandas
 from settled.orphans import when_orphaned

@@ -2,51 +2,72 @@
 
 import socket
 import time
+from dataclasses import replace
+from typing import Any
 
-from settled.engines.native.launching.simulation import Bins, Simulation
+from numpy.typing import NDArray
+
+from settled.engines.engine import RUNNING, Assignment, Engine, Order, Snapshot
 from settled.spec.points.chunk import Chunk
-from settled.stats.state import State
-from settled.store.records.record import Attempt, EventPart, Record
+from settled.store.journal import Journal
+from settled.store.records.record import CHECKPOINT, Attempt, EventPart, Record
+
+
+def order_from(chunk: Chunk, span: range, start: Record | None) -> Order:
+    """With all that a record reads on demand, since its file may not last."""
+    if not start:
+        return Order(chunk, span)
+    state = start.state
+    if replicates := state.replicates:
+        carried = replicates.carried()
+        state = replace(state, replicates=replace(replicates, carried=lambda: carried))
+    return Order(chunk, span, state, start.bins())
 
 
 class Effort:
-    def __init__(self, chunk: Chunk, simulation: Simulation, start: Record | None) -> None:
-        self.chunk, self.simulation = chunk, simulation
-        self.previous = start  # its latest record
-        self.new_events: list[EventPart] = []
-        self.first_sample, self.seconds = simulation.samples, 0.0
-        self._earlier = start.attempts if start else []
-        self._started = time.time()
+    def __init__(
+        self, engine: Engine, work: Assignment, journal: Journal, order: Order, start: Record | None
+    ) -> None:
+        self._engine, self._work, self._journal = engine, work, journal
+        self._key, self._previous = order.chunk.key, start  # its latest record
+        self._first_sample = start.state.samples if start else order.span.start
+        # An earlier part of a search ends at its own boundary, not by the sweep's rule.
+        self._stop_key = work.stop.key if order.span.stop == work.stop.end else "part"
+        self._earlier, self._started = start.attempts if start else [], time.time()
+        self._new_events: list[EventPart] = []
 
-    @property
-    def has_news(self) -> bool:
-        recorded = self.previous.state.samples if self.previous else self.first_sample
-        return self.simulation.samples > recorded
+    def add_events(self, events: NDArray[Any]) -> None:
+        self._journal.add_events(self._new_events, events)
 
-    def record(self, state: State, bins: Bins, stop_key: str, status: str) -> Record:
-        launcher = self.simulation.launcher
-        backend, experiment = launcher.backend, launcher.experiment
+    def keep(self, snapshot: Snapshot) -> None:
+        engine, experiment, journal = self._engine, self._work.experiment, self._journal
         attempt = Attempt(
             self._started,
             socket.gethostname(),
-            backend.name,
-            backend.device,
-            backend.toolchain,
-            self.first_sample,
-            state.samples - self.first_sample,
-            self.simulation.launches,
-            self.seconds,
+            engine.backend,
+            engine.device,
+            engine.toolchain,
+            self._first_sample,
+            snapshot.state.samples - self._first_sample,
+            snapshot.launches,
+            snapshot.seconds,
         )
-        events = [*(self.previous.events if self.previous else ()), *self.new_events]
-        self.new_events = []
-        return Record(
-            self.chunk.key,
-            backend.platform(experiment),
-            stop_key,
-            status,
+        journal.hand_out_events()
+        events = [*(self._previous.events if self._previous else ()), *self._new_events]
+        self._new_events = []
+        is_running = snapshot.status == RUNNING
+        record = Record(
+            self._key,
+            engine.platform(experiment),
+            "" if is_running else self._stop_key,
+            CHECKPOINT if is_running else snapshot.status,
             experiment.declaration.budget,
-            state,
-            lambda: bins,
+            snapshot.state,
+            lambda: snapshot.bins,
             events,
             [*self._earlier, attempt],
         )
+        if is_running:
+            self._previous = journal.checkpoint(record, self._previous)
+        else:
+            journal.finish(record, self._previous)

@@ -1,6 +1,7 @@
 """What a job can find out about the rest of its sweep."""
 
-from settled.engines.native.backends.backend import Backend
+from collections.abc import Iterator
+
 from settled.plan.jobs import Job
 from settled.spec.points.chunk import Chunk, Point
 from settled.store.bookkeeping.plan_file import PlanFile
@@ -10,9 +11,9 @@ from settled.store.folders import Folders
 class OtherJobs:
     """There are none."""
 
-    def static_points(self, backend: Backend) -> list[Point]:
-        """Whose kernels may be built along with the job's own."""
-        return []
+    def static_points(self) -> Iterator[Point]:
+        """One for each kernel of the sweep."""
+        yield from ()
 
     def chunks(self) -> list[Chunk]:
         """Of all jobs. This is slow."""
@@ -27,10 +28,8 @@ class PlannedJobs(OtherJobs):
         self._folders, self._plan = folders, plan
         self._left: dict[str, int] | None = None
 
-    def static_points(self, backend: Backend) -> list[Point]:
-        # A GPU's jobs take turns, so the first builds the later ones' kernels on the idle cores.
-        listed = self._plan.read("static_points") if backend.name == "gpu" else []
-        return [Point("", values, None) for values in listed]
+    def static_points(self) -> Iterator[Point]:
+        yield from (Point("", values, None) for values in self._plan.read("static_points"))
 
     def chunks(self) -> list[Chunk]:
         jobs = (Job.from_json(name, self._plan.read(name)) for name in self._plan.read("jobs"))

@@ -1,36 +1,38 @@
 """Draws what a job's chunks still lack, and commits it."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from statistics import fmean
 
-from settled.engines.native.backends.backend import Backend
-from settled.engines.native.launching.footprint import most_side_by_side
-from settled.engines.native.launching.launcher import Launcher
-from settled.engines.native.launching.sharing import GaveUp
+from settled.engines.engine import RUNNING, Assignment, Batch, Engine, Order, Overshot, Snapshot
 from settled.errors import ChunkError, Interrupted
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
-from settled.running.jobs.batch import Batch, Order
-from settled.running.jobs.doubting import Doubting
+from settled.running.jobs.effort import Effort, order_from
 from settled.running.jobs.fault_watch import FaultWatch
 from settled.running.jobs.other_jobs import OtherJobs
+from settled.running.jobs.outlook import Outlook
 from settled.running.jobs.progress import ProgressReporter
 from settled.running.jobs.witness import Witness
 from settled.spec.config.schema import Execution
-from settled.spec.points.chunk import Chunk
+from settled.spec.points.chunk import Chunk, Point
+from settled.stats.doubts.statistic import stored_doubts
 from settled.store.bookkeeping.live import withdraw_live
 from settled.store.bookkeeping.verdict import refuse, verdict_path
 from settled.store.demands import can_go_on
 from settled.store.folders import Folders
 from settled.store.journal import Journal
+from settled.store.records.record import Record
 from settled.store.records.segment import forget_bins
 from settled.store.selection import Needs, selection_for
 from settled.store.store import Store
 
 _MOST_READS = 3
+
+Setback = Overshot | ChunkError
 
 
 class JobRunner:
@@ -41,28 +43,29 @@ class JobRunner:
         stop: StopRule,
         execution: Execution,
         job: Job,
-        backend: Backend,
+        engine: Engine,
         interrupted: Callable[[], bool] = lambda: False,
         others: OtherJobs | None = None,
     ) -> None:
         others = others or OtherJobs()
-        self._folders, self._experiment, self._job, self._backend = (
-            folders,
-            experiment,
-            job,
-            backend,
-        )
-        self._stop, self._execution, self._interrupted = stop, execution, interrupted
-        self._platform = backend.platform(experiment)
+        self._folders, self._job, self._engine = folders, job, engine
+        self._experiment, self._stop, self._interrupted = experiment, stop, interrupted
         self._store = Store(folders, experiment, stop)
-        self._witness = Witness(self._store, backend, lambda: others.chunks() or job.chunks)
+        self._witness = Witness(self._store, engine, lambda: others.chunks() or job.chunks)
         self._watch = FaultWatch(verdict_path(folders, experiment))
         self.journal = Journal(self._store, partial(self._witness.confirm, job.chunks))
-        self._reporter = ProgressReporter(
-            folders, experiment.declaration, stop, job, backend, others
+
+        def chunks_left() -> int:
+            return others.chunks_left(job) + len(job.chunks) - self._chunks_done
+
+        self._span, self._chunks_done = range(job.begin, job.end), 0
+        self._outlook = Outlook(folders.outdir, experiment, stop, self._span, chunks_left)
+        self._reporter = ProgressReporter(folders, job, engine.backend, self._outlook)
+        later, warn = others.static_points(), self._outlook.warn
+        self._work = Assignment(
+            experiment, stop, execution, job.chunks, later, self._is_interrupted, warn
         )
-        self._doubting = Doubting(backend, experiment, stop, execution, interrupted)
-        self._upcoming = [*(chunk.point for chunk in job.chunks), *others.static_points(backend)]
+        self._sampler = engine.take_up(self._work)
         self._needs: dict[str, Needs] = {}
         self._failures: dict[str, str] = {}
         self._restart_clock()
@@ -79,73 +82,87 @@ class JobRunner:
         self, admit: Callable[[list[Chunk]], bool] = lambda _: True, *, one_by_one: bool = False
     ) -> list[str]:
         """Gives what went wrong with each chunk that failed. admit() hears of each batch first."""
+        groups = self._sampler.groups()
         try:
-            with closing(self.journal.events):
-                for chunks in self._batches(one_by_one):
-                    if self._should_commit():
-                        self.journal.commit()
-                        self._after_commit()
-                    if admit(chunks):
-                        self._complete(chunks)
-                    self._reporter.chunks_done += len(chunks)
-                self.journal.commit()
-        except GaveUp:
+            for chunks in ([c] for group in groups for c in group) if one_by_one else groups:
+                if self._wants_commit():
+                    self._commit_and_look()
+                if admit(chunks):
+                    self._complete(chunks)
+                self._chunks_done += len(chunks)
             self.journal.commit()
-            raise Interrupted from None
+        except Interrupted:
+            self.journal.commit()
+            raise
         finally:
+            self.journal.events.close()
             withdraw_live(self._folders, self._job.name)
             forget_bins()
         return [self._failures[c.key] for c in self._job.chunks if c.key in self._failures]
 
-    def _batches(self, one_by_one: bool) -> Iterator[list[Chunk]]:
-        kinds: dict[object, list[Chunk]] = {}
-        for chunk in self._job.chunks:
-            kinds.setdefault(self._experiment.kind_of(chunk.point), []).append(chunk)
-        for chunks in kinds.values():
-            most = most_side_by_side(self._experiment, self._stop, self._execution, chunks[0].point)
-            size = 1 if one_by_one else most
-            yield from (chunks[first : first + size] for first in range(0, len(chunks), size))
-
     def _restart_clock(self) -> None:
-        self._commit_due = time.monotonic() + self._execution.checkpoint_seconds
+        self._commit_due = time.monotonic() + self._work.execution.checkpoint_seconds
 
-    def _should_commit(self) -> bool:
-        return self._interrupted() or time.monotonic() >= self._commit_due or self._watch.sees_any()
+    def _is_interrupted(self) -> bool:
+        """The engine asks often, so this is also when progress is published."""
+        self._reporter.report()
+        return self._interrupted()
 
-    def _after_commit(self) -> None:
+    def _wants_commit(self) -> bool:
+        is_due = time.monotonic() >= self._commit_due
+        return self._is_interrupted() or is_due or self._watch.sees_any()
+
+    def _commit_and_look(self) -> None:
+        self.journal.commit()
         if self._interrupted():
             raise Interrupted
         refuse(self._watch.faults)
         self._restart_clock()
 
     def _complete(self, chunks: list[Chunk]) -> None:
-        outcomes: dict[str, ChunkError | int] = {}
-        unsettled = chunks
-        while orders := [o for c in unsettled if (o := self._next_order(c, outcomes.get(c.key)))]:
-            unsettled = [order.chunk for order in orders]
-            self._backend.kernel(self._experiment, unsettled[0].point, self._upcoming)
+        """A chunk may take several orders: for the gaps of a search, or after an overshoot."""
+        taken = self._chunks_done + len(chunks)
+        setbacks: dict[str, Setback] = {}
+        while due := [o for c in chunks if (o := self._next_order(c, setbacks.get(c.key)))]:
+            chunks = [order.chunk for order, _ in due]
+            efforts = {order.chunk.key: effort for order, effort in due}
             self._witness.confirm()
             try:
-                doubts = self._doubting.at_start([(o.chunk.point, o.start) for o in orders])
-                open_launcher = partial(
-                    Launcher, self._backend, self._experiment, self._stop, execution=self._execution
-                )
-                batch = Batch(open_launcher, orders, doubts, self.journal)
+                batch = self._sampler.begin([order for order, _ in due])
             except ChunkError as error:
-                outcomes = {chunk.key: error for chunk in unsettled}
+                setbacks = dict.fromkeys(efforts, error)
                 continue
-            orders.clear()  # their bins may be large
+            due.clear()  # their states may be large
             forget_bins()
-            self._run_batch(batch, len(chunks))
-            outcomes = batch.outcomes
+            self._reporter.follow(batch, taken)
+            setbacks = self._run_batch(batch, efforts)
 
-    def _next_order(self, chunk: Chunk, outcome: ChunkError | int | None) -> Order | None:
+    def _run_batch(self, batch: Batch, efforts: dict[str, Effort]) -> dict[str, Setback]:
+        setbacks, events = {}, []
+        while efforts:
+            outcomes = batch.advance(self._wants_commit, lambda c, e: efforts[c.key].add_events(e))
+            for chunk, outcome in outcomes:
+                if not isinstance(outcome, Snapshot):
+                    setbacks[chunk.key] = outcome
+                    del efforts[chunk.key]
+                elif outcome.status == RUNNING:
+                    efforts[chunk.key].keep(outcome)
+                else:
+                    efforts.pop(chunk.key).keep(outcome)
+                    events.append(outcome.state.events)
+            if efforts:
+                self._commit_and_look()
+        self._outlook.warn_of_full_disk(fmean(events or [0]))
+        return setbacks
+
+    def _next_order(self, chunk: Chunk, outcome: Setback | None) -> tuple[Order, Effort] | None:
         """What the chunk needs, given how its last order went."""
         if not isinstance(outcome, ChunkError):
             for _ in range(_MOST_READS):
                 try:
-                    span, start = self._needs_of(chunk).send(outcome)
-                    return Order.reading(chunk, span, start)
+                    span, start = self._needs_of(chunk).send(outcome.stops_at if outcome else None)
+                    order = order_from(chunk, span, start)
+                    return order, Effort(self._engine, self._work, self.journal, order, start)
                 except StopIteration:
                     del self._needs[chunk.key]
                     return None
@@ -162,32 +179,18 @@ class JobRunner:
 
     def _needs_of(self, chunk: Chunk) -> Needs:
         if chunk.key not in self._needs:
-            records = [r for r in self._store.serving(chunk) if r.platform == self._platform]
-            records = [self._doubting.reopened(chunk.point, r) for r in records]
-            records = [
-                r for r in records if can_go_on(self._experiment, self._stop, chunk.point, r)
-            ]
-            span, selection = (
-                range(self._job.begin, self._job.end),
-                selection_for(self._experiment.layout, self._stop),
-            )
-            self._needs[chunk.key] = selection.needs(records, span, self.journal.keep)
+            experiment, stop, point = self._experiment, self._stop, chunk.point
+            platform = self._engine.platform(experiment)
+            own = (each for each in self._store.serving(chunk) if each.platform == platform)
+            reopened = (self._reopened(point, each) for each in own)
+            records = [each for each in reopened if can_go_on(experiment, stop, point, each)]
+            selection = selection_for(experiment.layout, stop)
+            self._needs[chunk.key] = selection.needs(records, self._span, self.journal.keep)
         return self._needs[chunk.key]
 
-    def _run_batch(self, batch: Batch, size: int) -> None:
-        def should_yield() -> bool:
-            self._reporter.report(batch, size)
-            return self._should_commit()
-
-        def gives_up() -> bool:
-            self._reporter.report(batch, size)
-            return self._interrupted()
-
-        first = batch.unfinished[:1]
-        while batch.unfinished:
-            batch.advance(should_yield, gives_up)
-            if batch.unfinished and should_yield():
-                batch.checkpoint()
-                self._after_commit()
-        for effort in first:
-            self._reporter.outlook.warn_of_full_disk(effort.simulation, has_ended=True)
+    def _reopened(self, point: Point, record: Record) -> Record:
+        """A stop that no probe has seen is judged again, if a probe could overturn it."""
+        stopped = record.stop_key == self._stop.key and record.status != "max_samples"
+        if stopped and stored_doubts(record.state) is None and self._sampler.could_doubt(point):
+            return replace(record, stop_key="")
+        return record

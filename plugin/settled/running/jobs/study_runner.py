@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from settled.engines.native.backends.backend import Backend
+from settled.engines.engine import Engine
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
 from settled.running.jobs.other_jobs import OtherJobs
@@ -21,7 +21,7 @@ class StudyRunner:
     study: Study
     execution: Execution
     job: Job
-    backend: Backend
+    engine: Engine
     interrupted: Callable[[], bool] = lambda: False
     others: OtherJobs | None = None
     files: set[str] = field(default_factory=set, init=False)  # that its finished chunks need
@@ -42,7 +42,7 @@ class StudyRunner:
                 stop,
                 self.execution,
                 job,
-                self.backend,
+                self.engine,
                 self.interrupted,
                 self.others,
             )

@@ -11,9 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from settled.engines.native.backends.backend import Backend
-from settled.engines.native.backends.choice import another_like
-from settled.engines.native.launching.short_run import probe_hash
+from settled.engines.engine import Engine
 from settled.errors import NodeFault, SettledError
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
@@ -23,18 +21,18 @@ from settled.store.store import Store
 
 Testimony = dict[str, Any]
 
-_reproduced: set[tuple[str, str]] = set()  # a backend's code key, and a testimony
+_reproduced: set[tuple[str, str]] = set()  # an engine's code key, and a testimony
 
 
 class Witness:
-    def __init__(self, store: Store, backend: Backend, planned: Callable[[], list[Chunk]]) -> None:
-        self._store, self._backend, self._planned = store, backend, planned
+    def __init__(self, store: Store, engine: Engine, planned: Callable[[], list[Chunk]]) -> None:
+        self._store, self._engine, self._planned = store, engine, planned
         self._name = f"{store.home}witness.json"
         # A translation has no such faults, and fast math keeps each platform's work apart.
         self._confirmed = store.experiment.model.is_translated or store.experiment.math == "fast"
 
     def confirm(self, chunks: Sequence[Chunk] = (), new: Sequence[Record] = ()) -> None:
-        """Raises if this backend disagrees with the store. `new` are its records of `chunks`."""
+        """Raises if this engine disagrees with the store. `new` are its records of `chunks`."""
         if self._confirmed:
             return
         left = self._read()
@@ -49,7 +47,7 @@ class Witness:
             testimony = self._testimony(chunk, new[0])
         else:
             return
-        testimony = testimony | {"code": self._backend.code_key}
+        testimony = testimony | {"code": self._engine.code_key}
         if not self._store.blobs.write_note(self._name, testimony, replacing=bool(left)):
             if rival := self._read():  # another job was quicker
                 self._reproduces(rival)
@@ -77,27 +75,27 @@ class Witness:
 
     def _reproduces(self, testimony: Testimony) -> bool:
         """False if that cannot be tried."""
-        backend, text = self._backend, json.dumps(testimony)
-        if testimony["code"] == backend.code_key or (backend.code_key, text) in _reproduced:
+        engine, text = self._engine, json.dumps(testimony)
+        if testimony["code"] == engine.code_key or (engine.code_key, text) in _reproduced:
             return True
         try:
             job = Job.from_json("", testimony["job"])
             experiment = Experiment.from_json(testimony["setup"])
             if experiment.key != self._store.experiment.key:
                 return False  # a folder's own code is never run, unless it is this model's
-            found = probe_hash(another_like(backend), experiment, job.chunks[0], job.end)
+            found = engine.probe_hash(experiment, job.chunks[0], job.end)
         except NodeFault:
             raise
         except SettledError:
             return False
         if found != testimony["hash"]:
             raise SettledError(
-                f"{backend.toolchain} on {backend.device} does not reproduce the first samples of "
+                f"{engine.toolchain} on {engine.device} does not reproduce the first samples of "
                 f"the chunk {job.chunks[0]}, which {testimony['by']} stored, so it adds nothing to "
                 "that store. The likely cause is draw order, or an uninitialised variable: "
                 "`settled check` names the line. Put that right, or go on with the first compiler."
             )
-        _reproduced.add((backend.code_key, text))
+        _reproduced.add((engine.code_key, text))
         return True
 
     def _read(self) -> Testimony | None:

@@ -11,7 +11,7 @@ from settled.orphans import when_orphaned
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGURG, signal.SIGHUP)
 
 _POLL_SECONDS = 0.05
-# A kernel yields between tiles. One that is stuck in a sample never will.
+# An engine yields between samples. One that is stuck in a sample never will.
 _GRACE_SECONDS = 20
 
 
@@ -27,7 +27,7 @@ class Lifeline:
     def __init__(self, parent: int) -> None:
         self.stopping = False
         self.busy = False
-        self.in_kernel: Callable[[], bool] = lambda: False
+        self.in_model: Callable[[], bool] = lambda: False
         for number in heeded_signals():
             signal.signal(number, self._stop)
         when_orphaned(parent, self._stop)
@@ -40,7 +40,7 @@ class Lifeline:
         stuck_since = time.monotonic()
         while True:
             time.sleep(_POLL_SECONDS)
-            if not (self.stopping and self.in_kernel()):
+            if not (self.stopping and self.in_model()):
                 stuck_since = time.monotonic()
             if (self.stopping and not self.busy) or time.monotonic() - stuck_since > _GRACE_SECONDS:
                 os._exit(128 + signal.SIGTERM)

@@ -1,11 +1,10 @@
-"""What a sampling worker keeps warm: backends, compiled models and plans."""
+"""What a sampling worker keeps warm: its engines, and plans."""
 
 from functools import lru_cache
 from pathlib import Path
 
-from settled.engines.native.backends.backend import Backend
-from settled.engines.native.backends.choice import open_backend
-from settled.engines.native.backends.cpu import CpuBackend
+from settled.engines.engine import Engine
+from settled.engines.registry import open_engine
 from settled.plan.jobs import Job
 from settled.running.jobs.other_jobs import PlannedJobs
 from settled.running.jobs.study_runner import StudyRunner
@@ -31,16 +30,17 @@ def _planned(plan: PlanFile) -> tuple[Study, Execution]:
 class Session:
     def __init__(self, lifeline: Lifeline, send: Send) -> None:
         self._lifeline, self._send = lifeline, send
-        self._backends: dict[str, Backend] = {}
-        lifeline.in_kernel = lambda: any(each.running for each in list(self._backends.values()))
+        self._engines: dict[tuple[str, str], Engine] = {}
+        lifeline.in_model = lambda: any(each.is_in_model() for each in [*self._engines.values()])
 
     def warm(self, backend: str) -> None:
-        self._backend(backend, 1)
+        """The model is not known yet, and most are compiled."""
+        self._engine("compiled", backend, 1)
 
     def rest(self) -> None:
         _planned.cache_clear()
-        for backend in self._backends.values():
-            backend.release()
+        for engine in self._engines.values():
+            engine.release()
 
     def run(self, task: Task, crashed: list[str]) -> list[str]:
         self._lifeline.busy = True
@@ -60,19 +60,18 @@ class Session:
         with writing_to(folders.outdir), claim_job(folders, task.job, stopping):
             study, execution = _planned(plan)
             job = Job.from_json(task.job, plan.read(task.job))
-            backend = self._backend(execution.backend, task.threads)
-            self._send("log", f"backend {backend.name} ({backend.device}; {backend.toolchain})")
+            engine = self._engine(study.experiment.model.engine, execution.backend, task.threads)
+            self._send("log", f"backend {engine.backend} ({engine.device}; {engine.toolchain})")
             others = PlannedJobs(folders, plan)
-            runner = StudyRunner(folders, study, execution, job, backend, stopping, others)
+            runner = StudyRunner(folders, study, execution, job, engine, stopping, others)
             failures = runner.run(admit, one_by_one=bool(crashed))
             if not failures and set(crashed) <= {SEVERAL_CHUNKS}:
                 write_receipt(path, task.job, runner.files, [])
             return failures
 
-    def _backend(self, choice: str, threads: int) -> Backend:
-        if choice not in self._backends:
-            self._backends[choice] = open_backend(choice, threads)
-        backend = self._backends[choice]
-        if isinstance(backend, CpuBackend):
-            backend.threads = threads
-        return backend
+    def _engine(self, name: str, backend: str, threads: int) -> Engine:
+        if (name, backend) not in self._engines:
+            self._engines[name, backend] = open_engine(name, backend, threads)
+        engine = self._engines[name, backend]
+        engine.threads = threads
+        return engine

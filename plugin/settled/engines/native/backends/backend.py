@@ -58,6 +58,7 @@ class Backend(Memory):
     toolchain: str
     code_key: str  # equal for backends that build a model into the same code
     mailboxes: "ctypes.Array[Mailbox]"  # one for each chunk that can run side by side
+    threads = 1  # of the host, that draw samples
     launch_seconds: float | None = None
     running = False  # a launch is under way
 
@@ -68,10 +69,6 @@ class Backend(Memory):
     def peek(self, address: int, target: NDArray[Any]) -> None:
         """A download that does not wait for the running kernel."""
         self.download(address, target)
-
-    def platform(self, experiment: Experiment) -> str:
-        """What a result depends on besides its config."""
-        return f"{self.device}, {self.toolchain}" if experiment.math == "fast" else ""
 
     def kernel(
         self, experiment: Experiment, point: Point, upcoming: Iterable[Point] = ()

@@ -25,11 +25,6 @@ def open_gpu() -> Backend:
         ) from None
 
 
-def another_like(backend: Backend) -> Backend:
-    """With memory of its own, so that it can work while the first holds a chunk."""
-    return CpuBackend(backend.threads) if isinstance(backend, CpuBackend) else open_gpu()
-
-
 def open_backend(choice: str, threads: int) -> Backend:
     if choice == "gpu" or (choice == "auto" and visible_devices()):
         try:

@@ -51,7 +51,7 @@ class Launcher:
     ) -> None:
         points = [chunk.point for chunk in chunks]
         self.backend, self.experiment, self.shape = backend, experiment, experiment.shape(points[0])
-        self.stop, self.execution = stop, execution
+        self.stop, self.execution, self.chunks = stop, execution, chunks
         self.flavour = experiment.flavour(points[0])
         self.kernel = backend.kernel(experiment, points[0])
         self.launches = [0] * len(chunks)

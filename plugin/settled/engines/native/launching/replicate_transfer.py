@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.engines.native import abi
 from settled.engines.native.launching.launcher import Launcher
 from settled.errors import ChunkError
 from settled.stats.state import Replicates
@@ -34,16 +33,3 @@ def read_replicates(launcher: Launcher, slot: int, rungs: int) -> Replicates | N
     (carried,) = launcher.read([slot], "carried", np.uint64)
     sums = rows["replicates"][:, : launcher.shape.counts[0]]
     return Replicates(layout.forgets, sums, lambda: carried, launcher.state_layout)
-
-
-def start_sums_again(launcher: Launcher, slot: int, rungs: int, covered: int) -> None:
-    """About the latest means: a chain's start may lie so far off that no digit would be left."""
-    components = launcher.shape.components
-    last = launcher.read([slot], "rungs", launcher.rung_dtype, rungs)[0, -1]["components"]
-    totals = np.zeros(1, abi.totals_dtype(len(components), len(launcher.shape.pairs)))
-    is_bool = [each.output.type == "bool" for each in components]
-    totals["components"]["shift"] = np.where(
-        is_bool, 0, last["shift"] + last["power"][:, 0] / covered
-    )
-    launcher.clear_sums(slot)
-    launcher.write(slot, "totals", totals)

@@ -2,27 +2,36 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from settled.engines.native.abi import NONE
-from settled.engines.native.launching.simulation import Simulation
+from settled.engines.native.launching.launcher import Launcher, Request
 
 # A chunk that has had the device for this long loses little to its rungs by running alone.
 _LONG_SECONDS = 0.02
 _TILES_A_BLOCK_TO_FILL = 4
 _SPANS_AN_OCTAVE = 5
 
-Running = TypeVar("Running", bound=Simulation)
+
+class Tenant(Protocol):
+    """Work in one of a launcher's slots."""
+
+    launcher: Launcher
+    slot: int
+    samples: int
+    end: int
+
+    def request(self, yield_at_ended: int) -> Request: ...
 
 
-class GaveUp(Exception):
-    """A probe was asked to stop, and has no answer."""
+Running = TypeVar("Running", bound=Tenant)
 
 
-def _fills_device(simulation: Simulation) -> bool:
+def _fills_device(tenant: Tenant) -> bool:
     """Whether it has enough tiles before its next rung to keep every block busy."""
-    launcher, samples = simulation.launcher, max(simulation.samples, simulation.mailbox.samples)
-    layout, left = launcher.experiment.layout, simulation.end - samples
+    launcher = tenant.launcher
+    samples = max(tenant.samples, launcher.backend.mailboxes[tenant.slot].samples)
+    layout, left = launcher.experiment.layout, tenant.end - samples
     span = left if launcher.stop.exhaustive else min(left, samples // _SPANS_AN_OCTAVE)
     strands = span // layout.tile_samples(samples) * layout.tile_strands
     return launcher.useful_blocks(strands // _TILES_A_BLOCK_TO_FILL) >= launcher.geometry.blocks
@@ -39,7 +48,7 @@ def _share_out(waiting: int, useful: int, blocks: int, most: int) -> tuple[int, 
 
 class Sharing:
     def __init__(self) -> None:
-        self._long: set[Simulation] = set()
+        self._long: set[Tenant] = set()
 
     def launch(self, waiting: list[Running], should_yield: Callable[[], bool]) -> list[Running]:
         """Runs some of these for a while. Gives those, each of which must then be concluded."""

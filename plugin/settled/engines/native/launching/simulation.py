@@ -1,5 +1,6 @@
 """Takes one chunk from a stored state, or from nothing, towards its stop."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,11 @@ from numpy.typing import NDArray
 from settled.engines.native import abi
 from settled.engines.native.abi import NONE, Mailbox, Mode, Progress, Status
 from settled.engines.native.launching.drain import Sink, drain, samples_that_fit
-from settled.engines.native.launching.faults import fault_of
+from settled.engines.native.launching.faults import cause_of, stray_fault
 from settled.engines.native.launching.launcher import Launcher, Request
 from settled.engines.native.launching.replicate_transfer import (
     read_replicates,
     restore_replicates,
-    start_sums_again,
 )
 from settled.engines.native.launching.tail_transfer import (
     read_readings,
@@ -30,22 +30,31 @@ Bins = NDArray[np.uint64]  # the low and the high word of each
 
 
 class Simulation:
-    """A launch is request(), then the launcher's run(), then conclude()."""
+    """Of independent samples. A launch is request(), the launcher's run(), and conclude()."""
+
+    can_drift = False  # and so a probe must look at each stop
 
     def __init__(
-        self, launcher: Launcher, slot: int, span: range, stored: tuple[State, Bins] | None = None
+        self,
+        launcher: Launcher,
+        slot: int,
+        span: range,
+        stored: tuple[State, Bins] | None = None,
+        doubts: list[Doubt] | None = None,
     ) -> None:
         self.launcher, self.slot, self.end = launcher, slot, span.stop
+        self.chunk, self.seconds = launcher.chunks[slot], 0.0
         self._experiment = experiment = launcher.experiment
         self.progress = Progress(samples=span.start)
         self.begin = self.samples = span.start
         self.probe_samples, self.events = min(experiment.layout.probe_samples, span.stop), 0
         self._pause = NONE
         self.incomplete_readings: set[str] = set()
-        self.doubts: list[Doubt] | None = None  # if a probe looks for them
+        self.doubts = doubts  # if a probe looks for them
         if stored:
             start = stored[0].keeping(experiment.declaration.pairs)
             self._restore(as_in_kernel(start, self.contrast_keys), stored[1])
+        self.first_sample, self.first_events = self.samples, self.events
 
     @property
     def contrast_keys(self) -> list[str]:
@@ -59,27 +68,20 @@ class Simulation:
     def mailbox(self) -> Mailbox:
         return self.launcher.backend.mailboxes[self.slot]
 
-    @property
-    def stops_at(self) -> int:
-        """After Status.overshot: only a state with at most this many samples can be used."""
-        return int(self.progress.stops_at)
-
     def request(self, yield_at_ended: int = NONE) -> Request:
-        last, has_chains = self.progress, self._experiment.layout.forgets
-        is_later_part = self.begin and not has_chains
+        last = self.progress
         self.progress = Progress(last.samples, last.rungs, last.probe_hash, last.coarse_weights)
         fields = {
             "mode": Mode.draw,
             "end": self.end,
-            "pause": self._next_rung_of_chains(last.rungs) if has_chains else self._pause,
+            "pause": self._next_pause(),
             "probe_samples": 0 if self.launches else self.probe_samples,
             "tally_from": self.samples,
             "emit_from": self.samples,
             "emit_to": NONE,
             "earlier_events": self.events,
-            # A later part of a search has no rungs: its sums are not those of the whole.
-            "min_samples": NONE if is_later_part else self.launcher.stop.min_samples,
-            "doubted_octaves": self._doubted_octaves(),
+            "min_samples": self.launcher.stop.min_samples if self._is_judged() else NONE,
+            "doubted_octaves": octaves(self._binding_doubts()),
             "yield_at_ended": yield_at_ended,
         }
         return Request(self.slot, self.progress, fields)
@@ -103,22 +105,26 @@ class Simulation:
         self.events += progress.appended
         return status
 
-    def _doubted_octaves(self) -> int:
-        """Every output of a chain must have mixed. Others count only where the rule reads them."""
-        if not self.doubts or self._experiment.layout.forgets:
-            return octaves(self.doubts or ())
-        read = self.launcher.estimators[self.slot].means_read(self.launcher.stop.targets)
-        return octaves(doubt for doubt in self.doubts if doubt.component in read)
+    @staticmethod
+    def upheld(
+        stopped: dict["Simulation", Status], is_interrupted: Callable[[], bool]
+    ) -> dict["Simulation", Status]:
+        """Those of a launch's stops that stand."""
+        return stopped
 
-    def _next_rung_of_chains(self, rungs: int) -> int:
-        """They pause at each, and forget the steps before it if they go on."""
-        layout = self._experiment.layout
-        if layout.is_doubling(self.samples):
-            if not self.launches:  # this rule may stop the stored state where it is
-                return self.samples
-            start_sums_again(self.launcher, self.slot, rungs, self.samples - self.begin)
-            self.begin = self.samples
-        return layout.next_doubling(self.samples)
+    def _is_judged(self) -> bool:
+        """A later part of a search has no rungs: its sums are not those of the whole."""
+        return not self.begin
+
+    def _binding_doubts(self) -> list[Doubt]:
+        """Those of the means that the rule reads."""
+        if not self.doubts:
+            return []
+        read = self.launcher.estimators[self.slot].means_read(self.launcher.stop.targets)
+        return [doubt for doubt in self.doubts if doubt.component in read]
+
+    def _next_pause(self) -> int:
+        return self._pause
 
     def _restore(self, start: State, bins: Bins) -> None:
         components, pairs = self.launcher.shape.counts
@@ -148,8 +154,17 @@ class Simulation:
                 "compilers run two draws in one expression in different orders. Give each draw "
                 "its own statement, or finish the chunk on the backend that began it."
             )
-        if fault := fault_of(self.launcher, self.slot, self.progress, self.probe_samples):
-            raise ChunkError(fault)
+        if self.progress.abandoned:
+            raise ChunkError(self._stray_fault())
+        if (number := self.progress.first_fault) != NONE:
+            cause = cause_of(self.launcher, self.slot, number)
+            raise ChunkError(f"{self._named(number)}: {cause}.")
+
+    def _named(self, number: int) -> str:
+        return f"sample {self._experiment.domain.origin + number}"
+
+    def _stray_fault(self) -> str:
+        return stray_fault(self.launcher, self.slot, self.progress, self.probe_samples)
 
 
 def snapshots(simulations: list[Simulation]) -> list[tuple[State, Bins]]:

@@ -1,7 +1,7 @@
 """Names a sample that does not end, while its kernel runs on."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 
@@ -20,30 +20,29 @@ class StallWatch:
         self._since: dict[tuple[Simulation, int], float] = {}  # of the tiles that are under way
         self._slowest = 0.0  # of those that have ended
         self._warned: set[str] = set()
-        self.stalled: set[Simulation] = set()
+        self._stalled: set[Simulation] = set()
 
-    def look(self, chunks: Mapping[Simulation, Chunk]) -> None:
-        """At chunks that share a launcher."""
-        if (now := time.monotonic()) < self._due:
-            return
+    def look(self, simulations: list[Simulation]) -> set[Simulation]:
+        """Those that are stalled, of some that share a launcher."""
+        if (now := time.monotonic()) < self._due or not simulations:
+            return self._stalled
         self._due = now + _LOOK_SECONDS
-        launcher = next(iter(chunks)).launcher
+        launcher = simulations[0].launcher
         by_slot = launcher.tiles_under_way()
         earlier, self._since = self._since, {}
-        for simulation in chunks:
+        for simulation in simulations:
             for tile in np.unique(by_slot.get(simulation.slot, [])).tolist():
                 self._since[simulation, tile] = earlier.pop((simulation, tile), now)
         self._slowest = max([self._slowest, *(now - since for since in earlier.values())])
         patience = max(_PATIENCE_SECONDS, _TIMES_THE_SLOWEST * self._slowest)
-        self.stalled = set()
+        self._stalled, origin = set(), launcher.experiment.domain.origin
         for (simulation, tile), since in self._since.items():
             if now - since > patience:
-                self.stalled.add(simulation)
-                if (chunk := chunks[simulation]).key not in self._warned:
-                    self._warned.add(chunk.key)
-                    self._warn(
-                        _describe(chunk, launcher.experiment.domain.origin + tile, now - since)
-                    )
+                self._stalled.add(simulation)
+                if simulation.chunk.key not in self._warned:
+                    self._warned.add(simulation.chunk.key)
+                    self._warn(_describe(simulation.chunk, origin + tile, now - since))
+        return self._stalled
 
 
 def _describe(chunk: Chunk, first: int, seconds: float) -> str:

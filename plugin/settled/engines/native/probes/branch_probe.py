@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.engines.native.abi import Status
+from settled.engines.engine import Assignment, Order
 from settled.engines.native.backends.backend import Backend
+from settled.engines.native.launching.batch import NativeBatch
 from settled.engines.native.launching.launcher import Launcher
-from settled.engines.native.launching.sharing import GaveUp, Sharing
-from settled.engines.native.launching.simulation import Simulation
-from settled.errors import ChunkError
+from settled.errors import Interrupted
 from settled.frontends.python.python_model import PythonModel
 from settled.frontends.python.rare_branches.rare_sites import (
     MEETINGS,
@@ -28,7 +27,7 @@ from settled.frontends.python.rare_branches.rare_sites import (
 from settled.frontends.python.translator.writing.tilted import TILT_PARAMS
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule, stop_rule_for
-from settled.spec.config.schema import Execution, Stop
+from settled.spec.config.schema import Stop
 from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk, Point
 from settled.stats.doubts.statistic import Doubt
@@ -52,21 +51,14 @@ def has_branches_to_probe(experiment: Experiment, stop: StopRule) -> bool:
     return bool(experiment.model.is_translated and stop.targets and _outputs_at_risk(experiment))
 
 
-def _draw(launcher: Launcher, gives_up: Callable[[], bool]) -> list[list[NDArray[Any]]]:
-    """Each chunk's events. It has none after a fault, which the run itself may never meet."""
-    slots = range(len(launcher.launches))
-    waiting = [Simulation(launcher, slot, range(launcher.stop.end)) for slot in slots]
-    events: list[list[NDArray[Any]]] = [[] for _ in slots]
-    while waiting:
-        for simulation in Sharing().launch(waiting, gives_up):
-            try:
-                if simulation.conclude(events[simulation.slot].append) == Status.running:
-                    continue
-            except ChunkError:
-                events[simulation.slot].clear()
-            waiting.remove(simulation)
-        if waiting and gives_up():
-            raise GaveUp
+def _draw(launcher: Launcher, is_interrupted: Callable[[], bool]) -> dict[str, list[NDArray[Any]]]:
+    """The events of each point. One with a fault has none: the run itself may never meet that."""
+    events: dict[str, list[NDArray[Any]]] = {chunk.point.key: [] for chunk in launcher.chunks}
+    batch = NativeBatch(launcher, [Order(c, range(launcher.stop.end)) for c in launcher.chunks])
+    if not batch.draw(is_interrupted, lambda chunk, new: events[chunk.point.key].append(new)):
+        raise Interrupted
+    for slot in batch.dropped:
+        events[launcher.chunks[slot].point.key].clear()
     return events
 
 
@@ -95,21 +87,14 @@ def _until_met(experiment: Experiment, point: Point, run: int, chance: float) ->
 
 
 class BranchProbe:
-    def __init__(
-        self,
-        backend: Backend,
-        experiment: Experiment,
-        stop: StopRule,
-        execution: Execution,
-        gives_up: Callable[[], bool],
-    ) -> None:
-        self._stop, self._execution = stop, execution
-        self._backend, self._experiment, self._gives_up = backend, experiment, gives_up
+    def __init__(self, backend: Backend, work: Assignment) -> None:
+        self._backend, self._work = backend, work
+        self._experiment, self._stop = work.experiment, work.stop
         self._found: dict[str, list[Doubt]] = {}
         self._probe_experiment = cache(self._tilted)
 
     def doubts(self, points: list[Point]) -> list[list[Doubt]]:
-        """Of points that share a kernel. It takes the backend's buffers, and may raise GaveUp."""
+        """Of points that share a kernel. It takes the backend's buffers."""
         if new := list({p.key: p for p in points if p.key not in self._found}.values()):
             found: dict[str, list[Doubt]] = {point.key: [] for point in new}
             for run, values in enumerate(
@@ -173,11 +158,11 @@ class BranchProbe:
         for first in range(0, len(numbers), size):
             own = numbers[first : first + size]
             chunks = [Chunk(tilted[n], 0, _STREAM) for n in own]
-            launcher = Launcher(self._backend, probe, stop, chunks, self._execution)
-            drawn = _draw(launcher, self._gives_up)
-            yield from (
-                (points[n], np.concatenate(e)) for n, e in zip(own, drawn, strict=True) if e
-            )
+            launcher = Launcher(self._backend, probe, stop, chunks, self._work.execution)
+            drawn = _draw(launcher, self._work.is_interrupted)
+            for point in (points[number] for number in own):
+                if drawn[point.key]:
+                    yield point, np.concatenate(drawn[point.key])
 
     def _tilted(self, flavour: Flavour) -> tuple[Experiment, StopRule]:
         model = self._model.tilted(flavour)

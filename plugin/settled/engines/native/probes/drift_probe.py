@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from settled.engines.native.abi import NONE, Mode, Progress
 from settled.engines.native.launching.launcher import Request
-from settled.engines.native.launching.sharing import GaveUp, Sharing
+from settled.engines.native.launching.sharing import Sharing
 from settled.engines.native.launching.simulation import Simulation
+from settled.errors import Interrupted
 from settled.spec.declaration.tail_bins import Floats
 from settled.stats.doubts.persistence import Floors, Persistence, of_outputs, of_states
 from settled.stats.doubts.statistic import Doubt
@@ -28,11 +29,12 @@ _ROUNDINGS = 16
 _UNSEEN = 1e-7  # of the standard deviation
 
 
-class _Branch(Simulation):
+class _Branch:
     """A chunk's chains, going on from its rung with nothing judged or tallied."""
 
     def __init__(self, chunk: Simulation, windows_in_a_chain: int) -> None:
-        super().__init__(chunk.launcher, chunk.slot, range(chunk.samples, chunk.samples))
+        self.launcher, self.slot = chunk.launcher, chunk.slot
+        self.begin = self.samples = self.end = chunk.samples
         layout = self.launcher.experiment.layout
         self._chains, self._rung = layout.replicates, chunk.progress.rungs
         strands = layout.tile_samples(self.begin) * layout.replicates
@@ -41,14 +43,14 @@ class _Branch(Simulation):
         self.sums: list[Floats] = []  # after each window, by component and chain
         self._states: list[NDArray[np.uint64]] = []  # before each run and after the second
 
-    def request(self, yield_at_ended: int = NONE) -> Request:
-        self.progress = Progress(self.samples, self._rung)
+    def request(self, yield_at_ended: int) -> Request:
+        self._progress = Progress(self.samples, self._rung)
         unused = dict.fromkeys(("tally_from", "min_samples"), NONE)
         fields = {"mode": Mode.draw, "end": self.end, "yield_at_ended": yield_at_ended}
-        return Request(self.slot, self.progress, fields | unused)
+        return Request(self.slot, self._progress, fields | unused)
 
     def note_progress(self) -> None:
-        self.samples, self.failed = self.progress.samples, self.progress.first_fault != NONE
+        self.samples, self.failed = self._progress.samples, self._progress.first_fault != NONE
 
     def note_states(self) -> None:
         chains, words = min(self._chains, _MOST_STATES), self.launcher.kernel.sizes.carried // 8
@@ -107,23 +109,23 @@ def _kept(chunks: list[Simulation]) -> Iterator[None]:
                 launcher.write(slot, purpose, row)
 
 
-def _run_windows(branches: list[_Branch], gives_up: Callable[[], bool]) -> None:
+def _run_windows(branches: list[_Branch], is_interrupted: Callable[[], bool]) -> None:
     for _ in range(_WINDOWS):
         for branch in branches:
             branch.open_window()
         while waiting := [each for each in branches if each.samples < each.end and not each.failed]:
-            for branch in Sharing().launch(waiting, gives_up):
+            for branch in Sharing().launch(waiting, is_interrupted):
                 branch.note_progress()
-            if any(each.samples < each.end for each in waiting) and gives_up():
-                raise GaveUp
+            if any(each.samples < each.end for each in waiting) and is_interrupted():
+                raise Interrupted
         for branch in branches:
             branch.close_window()
 
 
 def hidden_drifts(
-    chunks: list[Simulation], gives_up: Callable[[], bool]
+    chunks: list[Simulation], is_interrupted: Callable[[], bool]
 ) -> dict[Simulation, list[Doubt]]:
-    """Of chunks that share a launcher, and have each stopped at a rung. It may raise GaveUp."""
+    """Of chunks that share a launcher, and have each stopped at a rung."""
     found: dict[Simulation, list[Doubt]] = {}
     for windows in _WINDOWS_IN_A_CHAIN:
         if not chunks:
@@ -133,7 +135,7 @@ def hidden_drifts(
             for branch in branches:
                 branch.note_states()
             for _ in range(2):
-                _run_windows(branches, gives_up)
+                _run_windows(branches, is_interrupted)
                 for branch in branches:
                     branch.note_states()
                     branch.rewind_draws()

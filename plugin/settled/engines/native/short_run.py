@@ -3,25 +3,24 @@
 import hashlib
 import time
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.engines.native.abi import Status
+from settled.engines.engine import RUNNING, Order, Snapshot
 from settled.engines.native.backends.backend import Backend
+from settled.engines.native.chains import simulation_class
+from settled.engines.native.launching.batch import NativeBatch
 from settled.engines.native.launching.launcher import Launcher
-from settled.engines.native.launching.sharing import Sharing
-from settled.engines.native.launching.simulation import Simulation, snapshots
-from settled.engines.native.launching.stalls import StallWatch
 from settled.errors import ChunkError, SettledError
-from settled.notes import note
 from settled.plan.experiment import Experiment
-from settled.plan.stop_rule import StopRule, stop_rule_for
-from settled.spec.config.schema import Execution, Stop
+from settled.plan.stop_rule import StopRule
+from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
 from settled.stats.state import State
+
+_MOST_EVENTS = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -43,26 +42,22 @@ def run_briefly(
 ) -> ShortRun:
     """Stops at the chunk's own rule, after this many samples, or after about this long."""
     events: list[NDArray[Any]] = []
+    order = Order(chunk, range(min(samples, stop.end)))
     try:
-        simulation = Simulation(
-            Launcher(backend, experiment, stop, [chunk], execution or Execution()),
-            0,
-            range(min(samples, stop.end)),
-        )
-        started, stalls = time.monotonic(), StallWatch(partial(note, "warning"))
-
-        def late() -> bool:
-            stalls.look({simulation: chunk})
-            return time.monotonic() - started > seconds or simulation.events > 1 << 22
-
-        while True:
-            Sharing().launch([simulation], late)
-            if (status := simulation.conclude(events.append)) != Status.running or late():
-                break
+        launcher = Launcher(backend, experiment, stop, [chunk], execution or Execution())
     except ChunkError as error:
         raise SettledError(f"the chunk {chunk} failed: {error}") from None
-    elapsed = time.monotonic() - started
-    ((state, bins),) = snapshots([simulation])
+    batch, started = NativeBatch(launcher, [order], simulation_class(experiment)), time.monotonic()
+
+    def late() -> bool:
+        (progress,) = batch.progress()
+        is_over = time.monotonic() - started > seconds or progress.events > _MOST_EVENTS
+        return is_over and progress.samples > 0
+
+    ((_, outcome),) = batch.advance(late, lambda _, new: events.append(new))
+    if not isinstance(outcome, Snapshot):
+        raise SettledError(f"the chunk {chunk} failed: {outcome}")
+    state, bins = outcome.state, outcome.bins
     digest = hashlib.sha256(state.probe_hash.to_bytes(8))
     for array in (state.totals.components, state.totals.products, state.weighted_bins, bins):
         digest.update(array.tobytes())
@@ -75,15 +70,4 @@ def run_briefly(
         records = records[np.argsort(records["sample"], kind="stable")]
         for name in records.dtype.names or ():
             digest.update(np.nan_to_num(records[name]).tobytes())
-    return ShortRun(state, status != Status.running, elapsed, digest.hexdigest())
-
-
-def probe_hash(backend: Backend, experiment: Experiment, chunk: Chunk, samples: int) -> int:
-    """Of the chunk's first samples, as a stored state has it."""
-    stop = stop_rule_for(Stop(), experiment)
-    simulation = Simulation(
-        Launcher(backend, experiment, stop, [chunk], Execution()), 0, range(samples)
-    )
-    Sharing().launch([simulation], lambda: False)
-    simulation.conclude(lambda _: None)
-    return int(simulation.progress.probe_hash)
+    return ShortRun(state, outcome.status != RUNNING, outcome.seconds, digest.hexdigest())

@@ -1,0 +1,12 @@
+"""The engines, by the name that a model gives. One is imported only when it is opened."""
+
+from pkgutil import resolve_name
+
+from settled.engines.engine import Engine
+
+ENGINES = {"compiled": "settled.engines.native.engine:NativeEngine"}
+
+
+def open_engine(name: str, backend: str, threads: int) -> Engine:
+    kind: type[Engine] = resolve_name(ENGINES[name])
+    return kind.open(backend, threads)
