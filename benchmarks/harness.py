@@ -49,6 +49,11 @@ def model(name: str) -> str:
     return str(HERE / "models" / name)
 
 
+def shared_model(name: str) -> str:
+    """One that the tests use too."""
+    return str(HERE.parent / "tests/models" / name)
+
+
 def _in_memory(record: Record) -> Record:
     bins = record.bins()
     return replace(record, bins=lambda: bins)

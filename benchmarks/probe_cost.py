@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from typing import Any
 from unittest import mock
 
-from harness import Spread, model, run_chunks
+from harness import Spread, model, run_chunks, shared_model
 from settled.engines.native import chains, engine
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
@@ -21,7 +21,12 @@ def _branching(p: float, atol: float, **config: Any) -> dict[str, Any]:
 
 
 def _chain(time: float, atol: float) -> dict[str, Any]:
-    return {"model": model("autoregressive"), "params": {"time": time}, "stop": {"atol": atol}}
+    config = {"model": shared_model("autoregressive"), "params": {"time": time}}
+    return config | {"stop": {"atol": atol}}
+        "model": shared_model("autoregressive"),
+        "params": {"time": time},
+        "stop": {"atol": atol},
+    }
 
 
 CASES = {

@@ -6,15 +6,15 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-from harness import HERE, UNREACHABLE, Spread, compare, model, run_job, timed
-from replicate_coverage import ASIAN_PRICE
+from harness import HERE, UNREACHABLE, Spread, compare, model, run_job, shared_model, timed
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
 from settled.plan.estimators import estimator_at
 from settled.plan.stop_rule import normal_quantile
 
 REPEATS = 5
-BRIDGE = model("asian_bridge")
+BRIDGE = shared_model("asian_bridge")
+ASIAN_PRICE = 5.83684762
 EXAMPLE = HERE.parent / "config/examples/python/asian.py"
 # With the samples for a GPU and for a CPU.
 COSTS = {

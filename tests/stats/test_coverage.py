@@ -1,8 +1,8 @@
-"""Stopped runs cover the truth. The benchmark has more runs, cases and tolerances."""
+"""Stopped runs cover the truth. support.coverage.replicates has more runs, cases and tolerances."""
 
 import pytest
 
-from replicate_coverage import CASES, outcome
+from support.coverage.replicates import CASES, outcome
 
 pytestmark = pytest.mark.slow
 

@@ -7,7 +7,7 @@ import pytest
 from settled import SettledError
 from settled.plan.stop_rule import StopRule
 from settled.studies.resolved import resolve
-from strained_cases import CASES, shares
+from support.coverage.strained import CASES, shares
 from support.files import write_model
 from support.sweeps import drawn, fresh, row, run, warm_backend
 

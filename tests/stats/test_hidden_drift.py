@@ -2,10 +2,10 @@
 
 import pytest
 
-from harness import model as benchmark_model
 from settled.engines.native import chains, engine
 from settled.errors import Interrupted
 from settled.stats.doubts import statistic as doubts
+from support.files import model
 from support.python_models import write_python
 from support.sweeps import assert_same_tables, covers, drawn, fresh, row, run, simulate
 
@@ -98,7 +98,7 @@ def test_clocks_totals_and_angles_that_never_mix_hold_nothing_back(monkeypatch):
 
 def test_in_cxx_too(backend):
     config = {
-        "model": benchmark_model("autoregressive"),
+        "model": model("autoregressive"),
         "params": {"time": 1e5, "noise": 100},
         "seeds": 10,
     }

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from coverage_study import LAWS, study
 from settled.stats.estimates.interval import Estimate
 from settled.stats.estimates.warnings import disagreement_warnings
+from support.coverage.laws import LAWS, study
 from support.files import model
 from support.sweeps import covers, fresh, row, run, warm_backend
 
@@ -24,10 +24,10 @@ def law(name, **params):
 def test_intervals_cover_the_truth(name):
     # Ten times fewer samples than in the full study, which is harder on the rule.
     single, pooled, cost, _ = study(
-        replace(LAWS[name], ideal_samples=2e4), 0.95, 600, min_samples=4096
+        replace(LAWS[name], ideal_samples=2e4), 0.95, 4000, min_samples=4096
     )
-    assert 0.92 <= single <= 0.985
-    assert pooled >= 0.89
+    assert 0.93 <= single <= 0.985
+    assert pooled >= 0.93
     assert cost < (2 if "lognormal" in name else 1.5)
 
 
@@ -40,8 +40,8 @@ def test_intervals_of_rare_events_cover_the_truth():
         variance=1e-4,
         ideal_samples=4e5,
     )
-    single, _, cost, _ = study(rare, 0.95, 300, min_samples=1024)
-    assert single >= 0.92
+    single, _, cost, _ = study(rare, 0.95, 1200, min_samples=1024)
+    assert single >= 0.93
     assert cost < 1.6
 
 

@@ -9,9 +9,6 @@ from functools import reduce
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from harness import model, run_chunks
-from question_cases import QUESTIONS, outcomes
-from settled.engines.native.backends.choice import open_backend
 from settled.machine import usable_cores
 from settled.plan.estimators import estimator_at
 from settled.plan.stop_rule import normal_quantile
@@ -19,7 +16,10 @@ from settled.stats.estimates.interval import Estimate
 from settled.stats.estimates.trust import distrusts
 from settled.stats.estimates.warnings import distribution_warnings
 from settled.stats.moments import Sums
-from strained_cases import CASES, shares
+from support.coverage.questions import QUESTIONS, outcomes
+from support.coverage.runs import chunks_of
+from support.coverage.strained import CASES, shares
+from support.files import model
 
 POOL = 4
 
@@ -65,9 +65,7 @@ def study(law: Law, confidence: float, seeds: int, backend: str = "cpu", **stop:
     tolerance = {"atol": half_width} if 0.5 < law.truth < 1 else {"rtol": half_width / law.truth}
     stop = {"outputs": [law.output], "confidence": confidence, **tolerance, **stop}
     config = {"model": model("coverage"), "params": law.params, "seeds": seeds, "stop": stop}
-    _, results = run_chunks(
-        open_backend(backend, 1), config | {"execution": {"chunks_per_job": seeds}}
-    )
+    results = chunks_of(config, backend)
     experiment, stop, point = results[0].experiment, results[0].stop, results[0].chunk.point
 
     def estimate(sums: Sums) -> Estimate:

@@ -1,7 +1,6 @@
 """The coverage study's cases for what a config can ask: differences, tails and crossings."""
 
 import math
-import tempfile
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,14 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from harness import model
-from settled.engines.native.backends.backend import Backend
-from settled.engines.native.backends.choice import open_backend
-from settled.engines.native.engine import NativeEngine
-from settled.results.tables.tables import aggregate
-from settled.running.jobs.study_runner import StudyRunner
-from settled.store.folders import Folders
-from settled.studies.resolved import resolve
+from support.coverage.runs import table_of
+from support.files import model
 
 _AT_ONCE = 50  # repeats that share a store
 
@@ -99,28 +92,18 @@ QUESTIONS = {
 }
 
 
-def _rows(question: Question, repeats: range, device: Backend) -> pd.DataFrame:
-    with tempfile.TemporaryDirectory() as scratch:
-        config = {"model": model("questions"), "params": question.params}
-        config |= {"sweep": {"repeat": list(repeats)}, "outdir": scratch}
-        sweep = resolve(config | question.config | {"execution": {"chunks_per_job": _AT_ONCE}})
-        folders = Folders(sweep.outdir)
-        for job in sweep.jobs():
-            if failures := StudyRunner(
-                folders, sweep.study, sweep.config.execution, job, NativeEngine(device)
-            ).run():
-                raise RuntimeError(failures[0])
-        aggregate(sweep)
-        if sweep.config.solve:
-            return pd.read_parquet(folders.output("solutions"))
-        return pd.read_parquet(folders.output("summary")).query("output == 'asked'")
+def _rows(question: Question, repeats: range, backend: str) -> pd.DataFrame:
+    config = {"model": model("questions"), "params": question.params}
+    config |= {"sweep": {"repeat": list(repeats)}, **question.config}
+    if "solve" in config:
+        return table_of(config, "solutions", backend)
+    return table_of(config, "summary", backend).query("output == 'asked'")
 
 
 def outcomes(question: Question, repeats: int, backend: str = "cpu") -> dict[str, float]:
     """Shares of the runs. One with no interval does not cover."""
     batches = (range(repeats)[first : first + _AT_ONCE] for first in range(0, repeats, _AT_ONCE))
-    device = open_backend(backend, 1)
-    rows = pd.concat(_rows(question, batch, device) for batch in batches)
+    rows = pd.concat(_rows(question, batch, backend) for batch in batches)
     return {
         "covered": (
             (rows["ci_low"] <= question.truth) & (question.truth <= rows["ci_high"])

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from statistics import NormalDist, fmean, median
 from typing import Any, NamedTuple
 
-from harness import model, run_chunks
-from settled.engines.native.backends.choice import open_backend
 from settled.machine import usable_cores
 from settled.plan.estimators import estimator_at
+from support.coverage.runs import chunks_of
+from support.files import model
 
 ASIAN_PRICE = 5.83684762
 _Z = NormalDist().inv_cdf(0.975)
@@ -83,8 +83,8 @@ CASES = SOBOL_CASES | CHAIN_CASES
 
 def outcome(case: Case, tolerance: float, seeds: int, backend: str = "cpu") -> Outcome:
     stop = case.config["stop"] | {"outputs": [case.output], "atol": tolerance}
-    config = case.config | {"seeds": seeds, "stop": stop, "execution": {"chunks_per_job": seeds}}
-    _, results = run_chunks(open_backend(backend, 1), config)
+    config = case.config | {"seeds": seeds, "stop": stop}
+    results = chunks_of(config, backend)
     estimator = estimator_at(results[0].experiment, results[0].chunk.point, results[0].stop.z)
     covered, savings = [], []
     for result in results:

@@ -1,20 +1,13 @@
 """The coverage study's cases in which a simple interval fails. Each must cover, or else warn."""
 
 import math
-import tempfile
 from dataclasses import dataclass, field
-from pathlib import Path
 from statistics import NormalDist
 
 import pandas as pd
 
-from harness import model
-from settled.engines.native.backends.choice import open_backend
-from settled.engines.native.engine import NativeEngine
-from settled.results.tables.tables import aggregate
-from settled.running.jobs.study_runner import StudyRunner
-from settled.store.folders import Folders
-from settled.studies.resolved import resolve
+from support.coverage.runs import table_of
+from support.files import model
 
 _FIXED = {"max_samples": 16384}
 
@@ -64,21 +57,9 @@ CASES = {
 
 
 def rows_of(case: Case, repeats: int, backend: str = "cpu") -> pd.DataFrame:
-    with tempfile.TemporaryDirectory() as scratch:
-        config = {"model": model("strained"), "params": case.params, "stop": case.stop}
-        config |= {"sweep": {"repeat": list(range(repeats))}, "seeds": case.seeds}
-        sweep = resolve(config | {"outdir": scratch, "execution": {"chunks_per_job": 10**6}})
-        (job,), folders = sweep.jobs(), Folders(Path(scratch))
-        if failures := StudyRunner(
-            folders,
-            sweep.study,
-            sweep.config.execution,
-            job,
-            NativeEngine(open_backend(backend, 1)),
-        ).run():
-            raise RuntimeError(failures[0])
-        aggregate(sweep)
-        return pd.read_parquet(folders.output(case.table)).query(case.rows)
+    config = {"model": model("strained"), "params": case.params, "stop": case.stop}
+    config |= {"sweep": {"repeat": list(range(repeats))}, "seeds": case.seeds}
+    return table_of(config, case.table, backend).query(case.rows)
 
 
 def shares(case: Case, repeats: int, backend: str = "cpu") -> dict[str, float]:

@@ -1,0 +1,1 @@
+"""Problems with known answers, and how often stopped runs cover those."""
