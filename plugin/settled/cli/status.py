@@ -26,7 +26,7 @@ from settled.store.bookkeeping.failures import Failure, read_failure
 from settled.store.bookkeeping.plan_file import PlanFile, current_plan, open_plan
 from settled.store.bookkeeping.receipts import read_receipt
 from settled.store.bookkeeping.seals import tables_are_stale
-from settled.store.bookkeeping.verdict import KINDS, Verdict, read_verdict, verdict_path
+from settled.store.bookkeeping.verdict import KINDS, StoredVerdict, Verdict
 from settled.store.folders import Folders
 from settled.store.selection import selection_for
 from settled.store.store import Store
@@ -116,13 +116,13 @@ def _print_solutions(folders: Folders) -> None:
 
 def _stored_verdict(folders: Folders, sweep: Sweep) -> Verdict:
     """The tables have the pilot's warnings too, for a store that has no file of them."""
-    path = verdict_path(folders, sweep.experiment)
-    if not (path.exists() or sweep.model.is_translated or tables_are_stale(folders)):
+    stored = StoredVerdict.of(folders, sweep.experiment.key).read()
+    if stored == Verdict() and not (sweep.model.is_translated or tables_are_stale(folders)):
         with suppress(SettledError):
             listed = read_manifest(folders.outdir).content.get("warnings", ())
             found = (RowWarning(kind, text) for _, kind, text in listed if kind in KINDS)
             return Verdict(list(dict.fromkeys(found)))
-    return read_verdict(path)
+    return stored
 
 
 def show_status(path: Path, as_json: bool) -> None:

@@ -34,6 +34,10 @@ ARRAYS = "arrays/"  # the large ones that came from memory or from `prepare`
 RECEIPTS, FAILURES, LIVE = "jobs/", "failures/", "live/"
 
 
+def home_of(experiment_key: str) -> str:
+    return f"{MODELS}{experiment_key}/"
+
+
 @dataclass(frozen=True)
 class Folders:
     outdir: Path

@@ -17,11 +17,9 @@ from settled.errors import SettledError
 from settled.notes import note
 from settled.stats.row_warning import RowWarning
 from settled.store.bookkeeping.verdict import (
+    StoredVerdict,
     Verdict,
-    read_verdict,
     refuse,
-    verdict_path,
-    write_verdict,
 )
 from settled.store.folders import Folders
 from settled.studies.resolved import Sweep
@@ -46,49 +44,51 @@ def is_piloted(sweep: Sweep) -> bool:
     return not (model.is_translated or built_in or os.environ.get(_SWITCH) == "0")
 
 
-def _recalled(sweep: Sweep, path: Path) -> Verdict:
+def _recalled(sweep: Sweep, kept: StoredVerdict) -> Verdict:
     """The stored verdict, as it bears on this sweep's points."""
-    stored = read_verdict(path) if is_piloted(sweep) else Verdict()
+    stored = kept.read() if is_piloted(sweep) else Verdict()
     points = {point.key for point in sweep.points} if stored.proved else ()
     faults = [fault for fault in stored.proved if fault.point in points]
     return Verdict(stored.warnings, faults, [each for each in stored.proved if each not in faults])
 
 
-def _judged(sweep: Sweep, path: Path, finished: bool) -> Verdict:
-    recalled = _recalled(sweep, path)
+def _judged(sweep: Sweep, kept: StoredVerdict, finished: bool) -> Verdict:
+    recalled = _recalled(sweep, kept)
     if not (is_piloted(sweep) and (compiler := find_compiler())):
         if is_piloted(sweep):
             note("warning", "the model was not checked, because the pilot needs a C++ compiler.")
-        write_verdict(path, recalled)
+        kept.write(recalled)
         return recalled
     pilot = Pilot(sweep, compiler, {fault.point for fault in recalled.faults})
     with _alone(pilot.name):
         verdict = replace(pilot.verdict(finished=finished), earlier=recalled.earlier)
         if pilot.unchecked and not verdict.faults:
             verdict = replace(verdict, faults=recalled.faults)
-        write_verdict(path, verdict)
+        kept.write(verdict)
     pilot.say(verdict)
     return verdict
 
 
 def pilot_warnings(sweep: Sweep, *, finished: bool = False) -> list[RowWarning]:
     """It also says them. It raises for a fault that is proved."""
-    verdict = _judged(sweep, verdict_path(Folders(sweep.outdir), sweep.experiment), finished)
+    verdict = _judged(
+        sweep, StoredVerdict.of(Folders(sweep.outdir), sweep.experiment.key), finished
+    )
     refuse(verdict.faults)
     return verdict.warnings
 
 
 def start_pilot(sweep: Sweep) -> None:
     """Beside the sweep, whose jobs stop at a fault; or before it, if one has been proved."""
-    path = verdict_path(Folders(sweep.outdir), sweep.experiment)
-    if (recalled := _recalled(sweep, path)).faults:
+    kept = StoredVerdict.of(Folders(sweep.outdir), sweep.experiment.key)
+    if (recalled := _recalled(sweep, kept)).faults:
         pilot_warnings(sweep)
         return
-    write_verdict(path, recalled)
+    kept.write(recalled)
 
     def judge() -> None:
         with suppress(SettledError, OSError):  # the tables meet it again, and report it
-            _judged(sweep, path, finished=False)
+            _judged(sweep, kept, finished=False)
 
     if is_piloted(sweep):
         threading.Thread(target=copy_context().run, args=(judge,), daemon=True).start()

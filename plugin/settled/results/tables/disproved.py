@@ -4,7 +4,7 @@ from pathlib import Path
 
 from settled.errors import SettledError
 from settled.results.tables.manifest import Manifest
-from settled.store.bookkeeping.verdict import has_faults, read_verdict, verdict_path
+from settled.store.bookkeeping.verdict import StoredVerdict, has_faults
 from settled.store.folders import Folders
 from settled.studies.resolved import Sweep
 
@@ -19,6 +19,6 @@ def refuse_disproved(manifest: Manifest, folder: Path, place: object) -> None:
         sweep = Sweep.from_json(source.sweep)
         points = {point.key for point in (*sweep.points, *(c.point for c in sweep.chunks))}
         for home in homes:
-            for fault in read_verdict(verdict_path(home, sweep.experiment)).proved:
+            for fault in StoredVerdict.of(home, sweep.experiment.key).read().proved:
                 if fault.point in points:
                     raise SettledError(f"{place} has results that the pilot proved wrong. {fault}")

@@ -21,7 +21,7 @@ from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk, Point
 from settled.stats.doubts.statistic import stored_doubts
 from settled.store.bookkeeping.live import withdraw_live
-from settled.store.bookkeeping.verdict import refuse, verdict_path
+from settled.store.bookkeeping.verdict import StoredVerdict, refuse
 from settled.store.demands import can_go_on
 from settled.store.folders import Folders
 from settled.store.journal import Journal
@@ -52,7 +52,7 @@ class JobRunner:
         self._experiment, self._stop, self._interrupted = experiment, stop, interrupted
         self._store = Store(folders, experiment, stop)
         self._witness = Witness(self._store, engine, lambda: others.chunks() or job.chunks)
-        self._watch = FaultWatch(verdict_path(folders, experiment))
+        self._watch = FaultWatch(StoredVerdict.of(folders, experiment.key))
         self.journal = Journal(self._store, partial(self._witness.confirm, job.chunks))
 
         def chunks_left() -> int:

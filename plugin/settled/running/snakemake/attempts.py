@@ -51,4 +51,8 @@ class Attempt:
 
     def _segments(self) -> set[str]:
         """A segment's name begins with the key of one of its chunks."""
-        return {path.name for path in self._folders.store.glob(f"{MODELS}*/{SEGMENTS}*.parquet")}
+        blobs = self._folders.blobs
+        found = (
+            name for home in blobs.list(MODELS) for name in blobs.list(home + SEGMENTS, ".parquet")
+        )
+        return {name.rpartition("/")[2] for name in found}

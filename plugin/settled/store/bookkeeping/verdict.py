@@ -1,16 +1,13 @@
 """What the pilot found in a C++ model. It is stored, so that a reader need run none of the code."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from settled.errors import SettledError
-from settled.plan.experiment import Experiment
 from settled.stats.row_warning import RowWarning
-from settled.store.files import write_text
-from settled.store.folders import MODELS, Folders
+from settled.store.blobs.blobs import Blobs
+from settled.store.folders import MODELS, Folders, home_of
 
 KINDS = (
     *("draw order", "uninitialised", "copied state"),
@@ -54,24 +51,32 @@ def refuse(faults: Sequence[Fault]) -> None:
         raise SettledError("\n".join(map(str, faults)))
 
 
-def verdict_path(folders: Folders, experiment: Experiment) -> Path:
-    return folders.store.absolute() / MODELS / experiment.key / _FILE
+@dataclass(frozen=True)
+class StoredVerdict:
+    """A model in which nothing was found has none."""
+
+    blobs: Blobs
+    name: str
+
+    @classmethod
+    def of(cls, folders: Folders, experiment_key: str) -> "StoredVerdict":
+        """It outlasts a change of the working directory, as the pilot's thread may."""
+        return cls(Folders(folders.outdir.absolute()).blobs, home_of(experiment_key) + _FILE)
+
+    def read(self) -> Verdict:
+        try:
+            return Verdict.from_json(self.blobs.read_note(self.name))
+        except (TypeError, KeyError):
+            return Verdict()
+
+    def write(self, verdict: Verdict) -> None:
+        if verdict.warnings or verdict.proved:
+            self.blobs.write_note(self.name, asdict(verdict))
+        else:
+            self.blobs.delete(self.name)
 
 
 def has_faults(folders: Folders) -> bool:
     """In any of its models."""
-    return any(read_verdict(path).proved for path in folders.store.glob(f"{MODELS}*/{_FILE}"))
-
-
-def write_verdict(path: Path, verdict: Verdict) -> None:
-    if verdict.warnings or verdict.proved:
-        write_text(path, json.dumps(asdict(verdict)))
-    else:
-        path.unlink(missing_ok=True)
-
-
-def read_verdict(path: Path) -> Verdict:
-    try:
-        return Verdict.from_json(json.loads(path.read_text()))
-    except (OSError, ValueError, TypeError, KeyError):
-        return Verdict()
+    blobs = folders.blobs
+    return any(StoredVerdict(blobs, home + _FILE).read().proved for home in blobs.list(MODELS))
