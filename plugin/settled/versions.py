@@ -5,7 +5,7 @@ from settled.errors import SettledError
 VERSION = "0.6.0"
 
 # The layout of stored files. A later release reads every earlier format.
-FORMAT = 4
+FORMAT = 5
 
 # A numerics version covers the generator, the draws, the math functions, the strand layout and the
 # sums: all that decides a result's bits. Each has its own part of a store.

@@ -58,11 +58,7 @@ class Journal:
         """Takes a finished chunk, for the next commit."""
         self._finished.append(record)
         self._supersede(previous)
-        state = record.state
-        arrays = (record.bins(), state.totals.components, state.weighted_bins, state.rungs)
-        self._pending_bytes += sum(array.nbytes for array in arrays)
-        if state.replicates:
-            self._pending_bytes += state.replicates.sums.nbytes + state.replicates.carried().nbytes
+        self._pending_bytes += record.state.nbytes
         if self._pending_bytes > _MOST_PENDING_BYTES:
             self.commit()
 

@@ -8,7 +8,7 @@ from settled.plan.experiment import Experiment
 from settled.spec.points.held_arrays import HeldArrays, read_intact
 from settled.store.blobs.blobs import Blobs
 from settled.store.folders import ARRAYS, MARK, Folders
-from settled.store.migrations import format1
+from settled.store.migrations.format1_homes import known_homes
 from settled.versions import FORMAT
 
 
@@ -26,7 +26,7 @@ def write_arrays(held: HeldArrays, blobs: Blobs) -> None:
 def prepare_store(outdir: Path, experiment: Experiment) -> None:
     """Marks it with its format, which keeps earlier releases out, and adds the large arrays."""
     folders = Folders(outdir.absolute())
-    mark = {"format": FORMAT, "format1": format1.known_homes(folders, experiment)}
+    mark = {"format": FORMAT, "format1": known_homes(folders, experiment)}
     if folders.read_mark() != mark:
         folders.blobs.write_note(MARK, mark)
     write_arrays(experiment.arrays.held, folders.blobs)

@@ -18,8 +18,9 @@ from settled.store.blobs.blobs import Blobs
 from settled.store.blobs.checksums import is_intact, publish, set_aside
 from settled.store.demands import usable
 from settled.store.folders import EVENTS, MODELS, SEGMENTS, Folders
-from settled.store.migrations import format1
 from settled.store.migrations.without_contrasts import earlier_rules
+from settled.store.migrations import format1, formats2to4
+from settled.store.migrations.format1_homes import usable_homes
 from settled.store.records.record import Record
 from settled.store.records.segment import read_segment, write_segment
 
@@ -50,7 +51,7 @@ class Store:
         self.experiment, self._stop, self._own = experiment, stop, own
         self.blobs, self.home = folders.blobs, f"{MODELS}{experiment.key}/"  # new work goes there
         self.outdir = folders.outdir
-        self._format1 = format1.usable_homes(folders, experiment)
+        self._format1 = usable_homes(folders, experiment)
         self.homes = [self.home, *self._format1]
         self._intact: dict[str, bool] = {}
         # Keys are asked for in order, so few segments are in use at once.
@@ -93,15 +94,11 @@ class Store:
             yield self._event_file(path).read_row_group(part.row_group)
 
     def read(self, segment: str) -> list[Record]:
-        path, written_by = (
-            self.blobs.read(segment),
-            self._format1.get(segment.rpartition(SEGMENTS)[0]),
-        )
-        if written_by is None:
-            return read_segment(path, segment)
-        return read_segment(
-            path, segment, partial(format1.decode, written_by=written_by, stop=self._stop)
-        )
+        if written_by := self._format1.get(segment.rpartition(SEGMENTS)[0]):
+            migration = partial(format1.migrate, written_by, self._stop)
+        else:
+            migration = partial(formats2to4.migrate, self.experiment.declaration)
+        return read_segment(self.blobs.read(segment), segment, migration)
 
     def write(self, records: list[Record]) -> str:
         """Gives the new segment's name, which begins with the least and the greatest key in it."""

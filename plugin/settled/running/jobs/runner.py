@@ -26,7 +26,7 @@ from settled.store.demands import can_go_on
 from settled.store.folders import Folders
 from settled.store.journal import Journal
 from settled.store.records.record import Record
-from settled.store.records.segment import forget_bins
+from settled.store.records.cells import forget_cells
 from settled.store.selection import Needs, selection_for
 from settled.store.store import Store
 
@@ -97,7 +97,7 @@ class JobRunner:
         finally:
             self.journal.events.close()
             withdraw_live(self._folders, self._job.name)
-            forget_bins()
+            forget_cells()
         return [self._failures[c.key] for c in self._job.chunks if c.key in self._failures]
 
     def _restart_clock(self) -> None:
@@ -133,7 +133,7 @@ class JobRunner:
                 setbacks = dict.fromkeys(efforts, error)
                 continue
             due.clear()  # their states may be large
-            forget_bins()
+            forget_cells()
             self._reporter.follow(batch, taken)
             setbacks = self._run_batch(batch, efforts)
 

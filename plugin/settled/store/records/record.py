@@ -1,11 +1,7 @@
 """What the store keeps of a chunk."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from settled.stats.state import State
 
@@ -37,7 +33,6 @@ class Record:
     status: str
     budget: int  # no sample needed more steps or updates than this
     state: State
-    bins: Callable[[], NDArray[np.uint64]]  # large, so read on demand
     events: list[EventPart]
     attempts: list[Attempt]
     segment: str = ""  # its name in the store, once it is there

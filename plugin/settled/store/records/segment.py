@@ -1,50 +1,55 @@
-"""A segment: an immutable Parquet file with one row for each of some chunks."""
+"""A segment in format 5: a Parquet file with a row for each of some records.
 
+Nothing here knows an array's name, so a new statistic needs no new format.
+"""
+
+import json
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
+from itertools import starmap, zip_longest
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
-from settled.store.migrations import format2, format3, format4
-from settled.store.records.record import Record
-from settled.versions import refuse_newer, stamp
+from settled.stats.state import State
+from settled.store.records.cells import Cell, cells_of, column_of, read_cell
+from settled.store.records.packing import Arrays, pack, unpack
+from settled.store.records.record import Attempt, EventPart, Record
+from settled.versions import FORMAT, refuse_newer, stamp
 
-Decoder = Callable[[format2.Columns], format2.Columns]
+Columns = dict[str, list[Any]]
+# Brings an earlier format's file up to date: it gives the columns, with `arrays` unpacked.
+Migration = Callable[[Any, Path], Columns]
 
-# In every format, `bins` has the 128-bit little-endian counts of the histograms and tallies.
-_PIECE_BYTES = 4 << 20  # Parquet cannot hold a very large value
-_ON_DEMAND = ("bins", "carried")
-
-
-def _words_column(rows: list[NDArray[np.uint64]]) -> Any:
-    buffers = list(map(pa.py_buffer, rows))
-    if sum(map(len, buffers)) <= _PIECE_BYTES:  # a copy is quicker than an array for each row
-        cells = [[data.to_pybytes()] if data.size else [] for data in buffers]
-        return pa.array(cells, pa.large_list(pa.large_binary()))
-    arrays = []
-    for data in buffers:
-        edges = np.append(np.arange(0, data.size, _PIECE_BYTES), data.size)
-        pieces = pa.Array.from_buffers(
-            pa.large_binary(), len(edges) - 1, [None, pa.py_buffer(edges), data]
-        )
-        arrays.append(pa.LargeListArray.from_arrays([0, len(pieces)], pieces))
-    return pa.chunked_array(arrays)
+_LABELS = ("key", "platform", "stop_key", "status")
+_COUNTERS = ("begin", "samples", "events", "probe_samples", "probe_hash")
+_PLAIN = pa.schema(
+    [
+        *((name, pa.string()) for name in (*_LABELS, "event_parts", "attempts")),
+        *((name, pa.uint64()) for name in ("budget", *_COUNTERS)),
+        ("contents", pa.large_string()),
+    ]
+)
 
 
 def write_segment(path: Path, records: list[Record], numerics: int) -> None:
-    schema = pa.schema(format4.COLUMNS, metadata=stamp(numerics))
-    table = pa.Table.from_pydict(format4.encode(records), schema)
-    table = table.append_column("bins", _words_column([record.bins() for record in records]))
-    replicates, nothing = (record.state.replicates for record in records), np.empty(0, np.uint64)
-    carried = [each.carried() if each else nothing for each in replicates]
-    table = table.append_column("carried", _words_column(carried))
+    states = [record.state for record in records]
+    contents, small, large = zip(*(pack(state.arrays) for state in states), strict=True)
+    plain = {
+        **{name: list(map(attrgetter(name), records)) for name in (*_LABELS, "budget")},
+        **{name: list(map(attrgetter(name), states)) for name in _COUNTERS},
+        "event_parts": [json.dumps(each.events) if each.events else "[]" for each in records],
+        "attempts": [json.dumps(each.attempts) for each in records],
+        "contents": contents,
+    }
+    table = pa.Table.from_pydict(plain, _PLAIN).append_column("small", column_of(small))
+    for number, cells in enumerate(zip_longest(*large, fillvalue=b"")):
+        table = table.append_column(f"large_{number}", column_of(cells))
     pq.write_table(
-        table,
+        table.replace_schema_metadata(stamp(numerics)),
         path,
         compression="zstd",
         use_dictionary=False,
@@ -53,36 +58,31 @@ def write_segment(path: Path, records: list[Record], numerics: int) -> None:
     )
 
 
-@lru_cache(maxsize=len(_ON_DEMAND))
-def _read_column(path: Path, name: str) -> Any:
-    with pq.ParquetFile(path) as file:
-        return file.read([name], use_threads=False).column(0)
+def _read_large(path: Path, row: int, number: int) -> Cell:
+    return read_cell(path, f"large_{number}", row)
 
 
-def forget_bins() -> None:
-    _read_column.cache_clear()
+def _columns(file: Any, path: Path) -> Columns:
+    table = file.read([*_PLAIN.names, "small"], use_threads=False)
+    columns: Columns = table.drop_columns("small").to_pydict()
+    rows = enumerate(zip(columns["contents"], cells_of(table["small"]), strict=True))
+    arrays: list[Arrays] = [unpack(*both, partial(_read_large, path, row)) for row, both in rows]
+    return columns | {"arrays": arrays}
 
 
-def _read_words(path: Path, name: str, row: int) -> NDArray[np.uint64]:
-    pieces = _read_column(path, name)[row].values
-    if not len(pieces):
-        return np.empty(0, np.uint64)
-    _, edges, data = pieces.buffers()
-    first, last = np.frombuffer(edges, np.int64)[[pieces.offset, pieces.offset + len(pieces)]]
-    return np.frombuffer(data, np.uint8)[first:last].view(np.uint64)
+def _parsed(kind: type[Any], cells: list[str]) -> list[list[Any]]:
+    return [list(starmap(kind, each)) for each in json.loads(f"[{','.join(cells)}]")]
 
 
-def read_segment(path: Path, segment: str, decode_format1: Decoder | None = None) -> list[Record]:
+def read_segment(path: Path, name: str, migration: Migration) -> list[Record]:
+    """`name` is the segment's in the store."""
     with pq.ParquetFile(path) as file:
         refuse_newer(version := int(file.metadata.metadata[b"settled_format"]), path)
-        names = [name for name in file.schema_arrow.names if name not in _ON_DEMAND]
-        table = file.read(names, use_threads=False)
-    decode = {1: decode_format1, 3: format3.decode, 4: format4.decode}.get(
-        version
-    ) or format2.decode
-    rows = range(table.num_rows)
-    in_file: format2.Columns = {
-        name: [partial(_read_words, path, name, row) for row in rows] for name in _ON_DEMAND
-    }
-    in_file["segment"] = [segment] * len(rows)
-    return format2.instances(Record, decode(table.to_pydict() | in_file) | in_file)
+        columns = (_columns if version == FORMAT else migration)(file, path)
+    fields = (
+        *(columns[field] for field in (*_LABELS, "budget")),
+        map(State, *(columns[field] for field in (*_COUNTERS, "arrays"))),
+        _parsed(EventPart, columns["event_parts"]),
+        _parsed(Attempt, columns["attempts"]),
+    )
+    return list(map(partial(Record, segment=name), *fields))
