@@ -7,6 +7,7 @@ from harness import run_job
 from settled.engines.native.backends.choice import open_backend
 from settled.machine import usable_cores
 from settled.spec.model import load_model
+from settled.stats.moments import MOMENTS
 
 MULTIPLES, SETTLED_AFTER = (1, 2, 3), 10
 
@@ -24,7 +25,7 @@ def main(name: str) -> None:
             for multiple in (*MULTIPLES, SETTLED_AFTER):
                 config = {"model": "ising", "stop": {"max_samples": 10_000}}
                 config["params"] = params | {"warm_up": round(multiple * steps)}
-                found.append(run_job(backend, config)[1].sums.components[1])
+                found.append(run_job(backend, config)[1].sums[MOMENTS][1])
             biases = (f"{(each.mean - found[-1].mean) / found[-1].std:.3f}" for each in found[:-1])
             print(f"size {size}, T {temperature}, relaxation {steps:.0f}: {', '.join(biases)}")
 

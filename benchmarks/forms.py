@@ -8,6 +8,7 @@ import numpy as np
 from harness import Spread, compare, model, run_job, timed
 from peers.nvcc import build
 from settled.engines.native.backends.choice import open_gpu
+from settled.stats.moments import MOMENTS
 
 SIDE, UNREACHED = 4096, 1 << 30
 
@@ -56,7 +57,7 @@ def main() -> None:
     queue = Spread([seconds / 16 for seconds, _ in runs])
     if (
         not solves_bellman(times, weights)
-        or abs(runs[0][1].sums.components[0].mean / int(times[-1, -1]) - 1) > 0.01
+        or abs(runs[0][1].sums[MOMENTS][0].mean / int(times[-1, -1]) - 1) > 0.01
     ):
         raise RuntimeError("the two methods disagree")
     print(

@@ -55,8 +55,7 @@ def shared_model(name: str) -> str:
 
 
 def _in_memory(record: Record) -> Record:
-    bins = record.bins()
-    return replace(record, bins=lambda: bins)
+    return replace(record, state=record.state.loaded())
 
 
 def run_chunks(backend: Backend, config: dict[str, Any]) -> tuple[float, list[ChunkResult]]:

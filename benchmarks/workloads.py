@@ -5,10 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from harness import UNREACHABLE, Spread, model, run_job, timed
 from settled.engines.native.backends.backend import Backend
 from settled.results.tables.chunk_result import ChunkResult
-from settled.stats.bins import as_floats
+from settled.stats.bins import BinnedStatistic, as_floats
+from settled.stats.histograms.statistic import HISTOGRAMS
+from settled.stats.moments import MOMENTS
 
 # Runs about this many samples. Gives their answers, their real number, and the seconds taken.
 Contestant = Callable[[int], tuple[list[float], int, float]]
@@ -25,15 +29,26 @@ class Answer:
 
 
 def component(number: int) -> Callable[[ChunkResult], float]:
-    return lambda result: result.sums.components[number].mean
+    return lambda result: result.sums[MOMENTS][number].mean
 
 
 def bins(first: int, end: int) -> Callable[[ChunkResult], float]:
-    return lambda result: as_floats(result.read_bins()[first:end]).sum() / result.samples
+    """Counted through the histograms, and then the tallies."""
+
+    def mean(result: ChunkResult) -> float:
+        binned = (s for s in result.experiment.statistics if isinstance(s, BinnedStatistic))
+        every = np.concatenate([result.pieces[0].state[each.bins_array] for each in binned])
+        return float(as_floats(every[first:end]).sum() / result.samples)
+
+    return mean
 
 
 def weights(first: int, end: int) -> Callable[[ChunkResult], float]:
-    return lambda result: sum(w.over(result.samples) for w in result.weighted_bins[::2][first:end])
+    def mean(result: ChunkResult) -> float:
+        sums = result.further_sums(result.experiment)[HISTOGRAMS].weights[::2]
+        return sum(each.over(result.samples) for each in sums[first:end])
+
+    return mean
 
 
 @dataclass(frozen=True)

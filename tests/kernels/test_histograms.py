@@ -7,10 +7,11 @@ import mpmath
 import numpy as np
 import pytest
 
-from settled.stats.moments import read_exact_sums
+from settled.stats.exact import read_exact_sums
+from settled.stats.histograms.statistic import HISTOGRAMS
 from settled.studies.resolved import resolve
 from support.files import model, write_model
-from support.states import advance, exact
+from support.states import advance, exact, with_whole_words
 from support.sweeps import run
 
 SLOTS = {"linear": 82, "wide_linear": 23, "fine": 12002}
@@ -47,9 +48,12 @@ def test_values_close_to_every_edge_fall_on_the_right_side(backend):
         assert table[table["name"] == name]["count"].tolist() == expected.tolist()
 
 
+WEIGHTS = HISTOGRAMS.array("weights")
+
+
 def sums_of_one_slot(state, name, slot):
     first = sum(list(SLOTS.values())[: list(SLOTS).index(name)]) + slot
-    return [exact(total) for total in read_exact_sums(state.weighted_bins[2 * first :][:2])]
+    return [exact(total) for total in read_exact_sums(state[WEIGHTS][2 * first :][:2])]
 
 
 @pytest.mark.parametrize(("value", "fine_slot"), [(1.01, 6002), (1.01e19, 11702)])
@@ -62,7 +66,7 @@ def test_weights_of_both_signs_and_all_sizes_add_up_exactly(backend, value, fine
     # The largest pieces that a float and a double can leave in their last word, which overflows.
     weights = np.concatenate([weights, np.repeat([2.0**37 - 2.0**13, 2.0**66 - 2.0**13], 5000)])
     sweep = resolve(given(np.full(len(weights), value), weights))
-    state, _ = advance(sweep, backend, len(weights))
+    state = advance(sweep, backend, len(weights))
     narrow = weights.clip(-3e38, 3e38).astype(np.float32).astype(float)
     linear_slot = 21 if value < 7 else 81
     for name, slot, terms in (("linear", linear_slot, narrow), ("fine", fine_slot, weights)):
@@ -74,13 +78,13 @@ def test_weights_of_both_signs_and_all_sizes_add_up_exactly(backend, value, fine
 def test_a_weighted_sum_whose_words_are_full_wraps_without_loss(backend, sign):
     weights = np.full(96, sign * (2.0**-200 - 2.0**-253))  # too small to be staged
     sweep = resolve(given(np.full(96, 1.01), weights))
-    state, bins = advance(sweep, backend, 32)
+    state = advance(sweep, backend, 32)
     before = sums_of_one_slot(state, "wide_linear", 10)[0]
-    digits = state.weighted_bins[2 * (SLOTS["linear"] + 10)]
+    digits = with_whole_words(state, WEIGHTS)[2 * (SLOTS["linear"] + 10)]
     added = [sign * (2**63 - 1) - int(digit) for digit in digits[25:27]]
     digits[25:27] = sign * (2**63 - 1)
     before += sum(word * Fraction(2) ** (32 * (25 + i) - 1074) for i, word in enumerate(added))
-    state, _ = advance(sweep, backend, 96, (state, bins))
+    state = advance(sweep, backend, 96, state)
     assert sums_of_one_slot(state, "wide_linear", 10)[0] == before + 64 * Fraction(weights[0])
 
 

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 from settled import SettledError
-from settled.stats.moments import read_sums
-from settled.stats.state import DIGITS
+from settled.stats.exact import DIGITS
+from settled.stats.moments import MOMENTS
+from settled.stats.registry import read_sums
 from settled.studies.resolved import resolve
 from support import reference
 from support.files import model
-from support.states import advance, exact
+from support.states import advance, exact, with_whole_words
 from support.sweeps import fresh, row, run, warm_backend
 
 
@@ -55,7 +56,7 @@ def test_every_kind_of_result_equals_a_recount(backend):
 
 
 def first_power_sum(sweep, state):
-    return exact(read_sums(sweep.experiment.shape(sweep.points[0]), state).components[0].sums[0])
+    return exact(read_sums(sweep.experiment.shape(sweep.points[0]), state)[MOMENTS][0].sums[0])
 
 
 def one_value_a_tile(values):
@@ -71,7 +72,7 @@ def test_sums_of_both_signs_and_all_magnitudes_are_exact(backend):
     values = rng.standard_normal(2000) * 10.0 ** rng.integers(-323, 69, 2000)
     values = np.concatenate([values, -values[values > 0], [5e-324, -1e69]])
     sweep = one_value_a_tile(values)
-    state, _ = advance(sweep, backend, 32 * len(values))
+    state = advance(sweep, backend, 32 * len(values))
     assert first_power_sum(sweep, state) == sum(map(Fraction, values)) < 0
 
 
@@ -79,10 +80,11 @@ def test_sums_of_both_signs_and_all_magnitudes_are_exact(backend):
 def test_sums_go_on_exactly_from_a_nearly_full_accumulator(backend, word):
     values = np.array([1 - 2.0**-53, -(2.0**40) + 2.0**-13, 2.0**52 - 0.5] * 300)
     sweep = one_value_a_tile(values)
-    state, bins = advance(sweep, backend, 32)
+    state = advance(sweep, backend, 32)
     # What 2^30 additions without a carry would leave in every digit but the top ones.
-    state.totals.components["power"][0, 0] = [word] * 40 + [0] * (DIGITS - 40)
-    state, _ = advance(sweep, backend, 32 * len(values), (state, bins))
+    totals = with_whole_words(state, MOMENTS.array("totals"))
+    totals["power"][0, 0] = [word] * 40 + [0] * (DIGITS - 40)
+    state = advance(sweep, backend, 32 * len(values), state)
     preloaded = sum(word * Fraction(2) ** (32 * digit - 1074) for digit in range(40))
     assert first_power_sum(sweep, state) == preloaded + sum(map(Fraction, values[1:]))
 

@@ -2,18 +2,17 @@
 
 import math
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.stats import norm
 
 from settled.cli.verify import verify_results
+from settled.engines.native.launching.transfers.sums import ContrastsTransfer
 from settled.spec.declaration.contrasts import contrasts_of
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.differences import with_differences
 from settled.spec.declaration.expression import Expression, parse_formula
-from settled.stats.contrast_state import as_stored
 from support.files import write_model
 from support.sweeps import (
     assert_same_tables,
@@ -172,10 +171,7 @@ def run_without_contrasts(config, monkeypatch):
     """As a release did that had none."""
     with monkeypatch.context() as patch:
         patch.setattr("settled.stats.estimator.Estimator.contrasts_in", lambda *_: [])
-        patch.setattr(
-            "settled.engines.native.launching.simulation.as_stored",
-            lambda *a: replace(as_stored(*a), tails={}),
-        )
+        patch.setattr(ContrastsTransfer, "save", lambda _, device: [{}] * len(device.chunks))
         return run(config)
 
 

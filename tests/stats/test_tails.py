@@ -10,7 +10,8 @@ from scipy import stats
 from settled import SettledError
 from settled.errors import Interrupted
 from settled.plan.estimators import estimator_at
-from settled.stats.moments import read_sums
+from settled.stats.registry import read_sums
+from settled.stats.tails.statistic import TAILS
 from settled.store.folders import Folders
 from settled.store.store import Store
 from settled.studies.resolved import resolve
@@ -107,7 +108,7 @@ def test_the_device_and_the_tables_agree(own, backend):
     estimator = estimator_at(experiment, chunk.point, stop.z)
     estimates = estimator.estimates(read_sums(experiment.shape(chunk.point), record.state))
     for tail, estimate in zip(experiment.declaration.tails, estimates[-2:], strict=True):
-        value, half_width = record.state.readings[estimator.reading_key(tail)][-1]
+        value, half_width = record.state[TAILS.readings(estimator.reading_key(tail))][-1]
         assert value == pytest.approx(estimate.mean, rel=1e-12)
         expected = estimate.half_width if estimate.trusted else math.inf
         assert half_width == pytest.approx(expected, rel=1e-6)

@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+import numpy as np
+
 from settled.engines.native.launching.launcher import Launcher
 from settled.engines.native.launching.sharing import Sharing
 from settled.engines.native.launching.simulation import Simulation, snapshots
@@ -24,3 +26,14 @@ def advance(sweep, backend, end, stored=None):
     Sharing().launch([simulation], lambda: False)
     simulation.conclude(print)
     return snapshots([simulation])[0]
+
+
+def with_whole_words(state, name):
+    """Gives the digits of that array the 64 bits that they have in the kernel."""
+    held = state[name]
+    fields = [
+        (n, "i8", *rest) if kind == "<u4" else (n, kind, *rest)
+        for n, kind, *rest in held.dtype.descr
+    ]
+    state.arrays[name] = held.astype(fields if held.dtype.names else np.int64)
+    return state[name]

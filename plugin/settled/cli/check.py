@@ -21,7 +21,8 @@ from settled.plan.stop_rule import StopRule
 from settled.results.text.numbers import count, duration, size
 from settled.spec.points.chunk import Chunk
 from settled.stats.estimates.replicate_warnings import first_unmixed
-from settled.stats.moments import read_sums
+from settled.stats.moments import MOMENTS
+from settled.stats.registry import read_sums
 from settled.store.disk_use import event_bytes, free_bytes, statistics_bytes
 from settled.studies.resolved import Sweep
 
@@ -90,7 +91,7 @@ def _samples_needed(experiment: Experiment, rule: StopRule, chunk: Chunk, pilot:
     if rule.events and state.events:
         needed = min(needed, state.samples * rule.events / state.events)
     if rule.hits:
-        nonzero = state.totals.components["nonzero"].tolist()
+        nonzero = state[MOMENTS.array("totals")]["nonzero"].tolist()
         share = min(nonzero[shape.first_component[name]] / n for name, n in rule.hits.items())
         needed = min(needed, state.samples / share if share else math.inf)
     return min(max(needed, rule.min_samples), rule.end)

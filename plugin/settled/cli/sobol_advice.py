@@ -10,7 +10,8 @@ from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import stop_rule_for
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.points.chunk import Chunk
-from settled.stats.moments import read_sums
+from settled.stats.registry import read_sums
+from settled.stats.replicates.statistic import as_independent
 from settled.studies.resolved import Sweep
 
 _SAMPLES, _FEWEST_SAMPLES = 1 << 18, 1 << 10
@@ -39,7 +40,7 @@ def sobol_advice(backend: Backend, sweep: Sweep, chunk: Chunk, pilot: ShortRun) 
         read_sums(even.shape(chunk.point), state)
     )
     savings = [
-        each.as_independent(sweep.stop.z) / state.samples
+        as_independent(each, sweep.stop.z) / state.samples
         for each in estimates
         if each.name in targets and each.half_width != 0
     ]

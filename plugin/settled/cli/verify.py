@@ -43,7 +43,7 @@ def _recompute(
         results = (
             ChunkResult(experiment, stop, c, store, finished(store.serving(c))) for c in chunks
         )
-        return [result.fingerprint(result.read_bins()) for result in results]
+        return [result.fingerprint(result.further_sums(result.experiment)) for result in results]
 
 
 def _batches(sweep: Sweep, chunks: list[Chunk]) -> Iterator[tuple[StopRule, list[Chunk]]]:

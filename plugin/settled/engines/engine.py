@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
-import numpy as np
 from numpy.typing import NDArray
 
 from settled.engines.progress import Progress
@@ -36,12 +35,10 @@ class Order(NamedTuple):
     chunk: Chunk
     span: range
     start: State | None = None
-    bins: NDArray[np.uint64] | None = None  # the start's
 
 
 class Snapshot(NamedTuple):
     state: State
-    bins: NDArray[np.uint64]
     status: str  # RUNNING, or why the chunk has stopped
     launches: int  # for this order, as are the seconds
     seconds: float

@@ -20,6 +20,7 @@ from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.point_keys import PointKeys
 from settled.spec.points.values import Value
 from settled.spec.points.variant_values import variant_values
+from settled.stats.registry import Statistics, statistics_of
 from settled.versions import DEFAULT_NUMERICS
 
 
@@ -59,6 +60,10 @@ class Experiment:
     @cached_property
     def domain(self) -> Domain:
         return domain_of(self.range)
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        return statistics_of(self.declaration)
 
     @cached_property
     def key(self) -> str:

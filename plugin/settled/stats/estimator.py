@@ -15,9 +15,10 @@ from settled.spec.declaration.contrasts import Contrast, Weighted
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.expression import Expression, Tail, regression_of
 from settled.spec.declaration.shape import Shape
-from settled.stats.doubts.statistic import Doubt
+from settled.stats.doubts.statistic import DoubtKind, doubt_of
 from settled.stats.estimates.derived import estimate_derived, means_of
 from settled.stats.estimates.interval import Estimate, Targets, estimate_component
+from settled.stats.estimates.noise import noise_of, noise_of_bins
 from settled.stats.estimates.replicate_warnings import (
     binned_warnings,
     first_unmixed,
@@ -27,9 +28,12 @@ from settled.stats.estimates.replicate_warnings import (
 from settled.stats.estimates.trust import RARE_BRANCH
 from settled.stats.estimates.weights import weight_warnings
 from settled.stats.estimates.with_contrasts import with_contrasts
-from settled.stats.moments import Sums
+from settled.stats.moments import MOMENTS
+from settled.stats.replicates.statistic import CHAINS
 from settled.stats.row_warning import RowWarning
+from settled.stats.statistic import Sums
 from settled.stats.tails.reader import TailReader
+from settled.stats.tails.statistic import TAILS
 
 Program = list[tuple[str, Any]]
 
@@ -56,8 +60,9 @@ def definitions(declaration: Declaration, targets: Targets) -> list[object]:
     return found
 
 
-def _in_doubt(estimate: Estimate, branch: Doubt | None) -> Estimate:
-    if branch:
+def _in_doubt(estimate: Estimate, sums: Sums, component: int) -> Estimate:
+    """If the samples may have missed a rare branch."""
+    if branch := doubt_of(sums, component, DoubtKind.BRANCH, DoubtKind.MEASURED_BRANCH):
         estimate.remarks += (RowWarning(RARE_BRANCH, str(branch)),)
         estimate.trusted = False
     return estimate
@@ -72,7 +77,7 @@ class Estimator:
 
     def estimates(self, sums: Sums) -> list[Estimate]:
         """Each component of each output, then each derived quantity."""
-        found = [self.of_component(number, sums) for number in range(len(sums.components))]
+        found = [self.of_component(number, sums) for number in range(len(sums[MOMENTS]))]
         if not self.declaration.derived:
             return found
         known = dict(enumerate(found))
@@ -98,8 +103,8 @@ class Estimator:
 
         Chunks that the rule stopped have passed its tests of mixing, and `capped` ones have not.
         """
-        if capped and sums.scatter:
-            sums = replace(sums, scatter=sums.scatter.as_judged())
+        if capped and (scatter := sums.get(CHAINS)):
+            sums |= Sums(sums.count, {CHAINS: scatter.as_judged()})
         found = self.estimates(sums)
         own = next(each for each in found if each.name == name)
         if (stuck := first_unmixed(found)) and own.trusted:
@@ -110,12 +115,12 @@ class Estimator:
         return own
 
     def of_component(self, number: int, sums: Sums) -> Estimate:
-        part, moments = self.shape.components[number], sums.components[number]
-        bounds, noise = part.output.bounds, sums.noise(number)
+        part, moments = self.shape.components[number], sums[MOMENTS][number]
+        bounds, noise = part.output.bounds, noise_of(sums, number)
         found = estimate_component(part.name, part.index, moments, bounds, self.z, noise)
         if noise:
             found.remarks = tuple(replicate_warnings(found, part.output.type))
-        return _in_doubt(found, sums.rare_branch(number))
+        return _in_doubt(found, sums, number)
 
     def means_read(self, targets: Targets) -> set[int]:
         """The components whose means, or tail means, these targets depend on."""
@@ -157,9 +162,6 @@ class Estimator:
     def level_of(self, tail: Tail) -> float:
         return tail.level.evaluate(self.params)[0]
 
-    def is_from_top(self, tail: Tail) -> bool:
-        return tail.is_mean or self.level_of(tail) > 0.5
-
     def reading_key(self, tail: Tail) -> str:
         """All that the device's readings of it depend on, besides the samples."""
         table = self.shape.table_of(tail)
@@ -168,9 +170,10 @@ class Estimator:
         )
 
     def _estimate_tail(self, tail: Tail, sums: Sums, components: list[Estimate]) -> Estimate:
-        table, moments = self.shape.table_of(tail), sums.components[self.number_of[tail.output]]
-        reader = TailReader(tail, self.level_of(tail), table, sums.tails[table.key], moments)
-        noise = sums.noise_of_bins(self.number_of[tail.output])
+        table, number = self.shape.table_of(tail), self.number_of[tail.output]
+        moments = sums[MOMENTS][number]
+        reader = TailReader(tail, self.level_of(tail), table, sums[TAILS][table.key], moments)
+        noise = noise_of_bins(sums, number)
         found = reader.estimate(self.z * widening(noise))
         if noise:
             found.stderr, found.remarks = found.half_width / self.z, binned_warnings(sums, noise)
@@ -178,9 +181,7 @@ class Estimator:
         if tail.weight:
             doubts = weight_warnings(components[self.number_of[tail.weight]])
             found.tail_warnings = (*(found.tail_warnings or ()), *doubts)
-        return _in_doubt(
-            found, sums.rare_branch(self.number_of[tail.output]) if tail.is_mean else None
-        )
+        return _in_doubt(found, sums, number) if tail.is_mean else found
 
     def watches(self, targets: Targets) -> Iterator[Watch]:
         number_of = self.number_of

@@ -7,22 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.spec.declaration.shape import OF_CONTRAST, Component, Shape
-from settled.stats.contrast_state import contrast_states
+from settled.spec.declaration.shape import Component, Shape
+from settled.stats.contrasts import CONTRASTS
+from settled.stats.covariances import COVARIANCES
 from settled.stats.estimates.interval import Estimate, Targets
 from settled.stats.estimator import Estimator
-from settled.stats.moments import Exact, Moments, Sums, about_zero, in_units, read_sums
-from settled.stats.replicates.scatter import covered, replicate_means, scatter_at
+from settled.stats.moments import MOMENTS, Moments, rounded_moments
+from settled.stats.registry import read_sums
+from settled.stats.replicates.statistic import CHAINS, SOBOL, Pairs
 from settled.stats.state import State
+from settled.stats.statistic import Statistic, Sums
+from settled.stats.tails.statistic import TAILS
 
 _UNREAD = Moments(1, 0, 0, (0, 0, 0, 0), (0, 0), (0, 0))
-
-
-def _moments(samples: int, part: Any, highest: float) -> Moments:
-    bits, powers = about_zero(samples, float(part["shift"]), [in_units(p) for p in part["power"]])
-    return Moments(
-        samples, int(part["nonzero"]), bits, powers, (highest - part["spread"], 0), (highest, 0)
-    )
 
 
 def _shown_components(estimator: Estimator, state: State, targets: Targets) -> list[int]:
@@ -37,19 +34,28 @@ def _shown_components(estimator: Estimator, state: State, targets: Targets) -> l
     return shown
 
 
-def _sums(shape: Shape, state: State, place: int, shown: list[int]) -> Sums:
-    rung, n = state.rungs[place], covered(state, place)
-    parts = rung["components"]
+def _sums(state: State, place: int, shown: list[int], pairs: Pairs) -> Sums:
+    """The moments of the `shown` components, and the scatter of any replicates."""
+    parts, n = state[MOMENTS.array("rungs")][place], int(state.rungs["samples"][place])
     # Only replicates need more of the extremes than their distance.
-    highest = state.replicates.sums[place, :, -1] if state.replicates else parts["spread"]
-    components = [_UNREAD] * len(parts)
+    highest, values = parts["spread"], dict[Statistic[Any], Any]()
+    for own in (SOBOL, CHAINS):
+        if own.array("replicate_rungs") in state:
+            n, highest = own.covered(state, place), own.highest(state, place)
+            values[own] = own.scatter(state, place, n, pairs)
+    values[MOMENTS] = [_UNREAD] * len(parts)
     for number in shown:
-        components[number] = _moments(n, parts[number], float(highest[number]))
-    sums = Sums(n, components, {}, scatter=scatter_at(state, place, n, shape.pairs))
-    for a, b in shape.pairs:
-        pair = state.pairs.index((shape.components[a].name, shape.components[b].name))
-        shifts = parts["shift"][[a, b]].tolist()
-        sums.add_product(a, b, Exact.of(float(rung["products"][pair])), *shifts)
+        values[MOMENTS][number] = rounded_moments(parts[number], n, float(highest[number]))
+    return Sums(n, values)
+
+
+def sums_at(shape: Shape, state: State, place: int, shown: list[int]) -> Sums:
+    """At one rung. `shown` has at least the scalar outputs."""
+    sums = _sums(state, place, shown, shape.pairs)
+    if shape.pairs:
+        contrasts = CONTRASTS.as_outputs(state).items()
+        sums.values[COVARIANCES] = COVARIANCES.at_rung(shape, state, place, sums[MOMENTS])
+        sums.values[CONTRASTS] = {key: _sums(own, place, [0], []) for key, own in contrasts}
     return sums
 
 
@@ -60,16 +66,14 @@ def history(
     declaration, z = estimator.declaration, estimator.z
     shown = _shown_components(estimator, state, targets)
     watched = {name: each for name, each in declaration.expressions.items() if name in targets}
-    contrasts = contrast_states(state)
     for place, rung in enumerate(state.rungs):
         if rung["samples"] < max(least, 2):
             continue
-        sums = _sums(estimator.shape, state, place, shown)
-        sums.contrasts = {k: _sums(OF_CONTRAST, own, place, [0]) for k, own in contrasts.items()}
+        sums = sums_at(estimator.shape, state, place, shown)
         known = {number: estimator.of_component(number, sums) for number in shown}
         found = list(known.values())
         for tail in (tail for each in watched.values() for tail in each.tails):
-            value, width = state.readings[estimator.reading_key(tail)][place].tolist()
+            value, width = state[TAILS.readings(estimator.reading_key(tail))][place].tolist()
             width = width if math.isfinite(width) else math.nan
             reading = Estimate(tail.name, None, value, width / z, width, math.nan, width >= 0)
             known[estimator.number_of[tail.name]] = reading
@@ -81,7 +85,10 @@ def chain_means(
     estimator: Estimator, state: State, targets: Targets
 ) -> Iterator[tuple[Component, int, NDArray[np.float64]]]:
     """At each rung: the chains' length, and each one's mean over its latest half."""
+    if not CHAINS.applies_to(estimator.declaration):
+        return
+    shifts = state[MOMENTS.array("rungs")]["shift"]
     for number in _shown_components(estimator, state, targets):
         for place, rung in enumerate(state.rungs):
-            means = rung["components"]["shift"][number] + replicate_means(state, place)[number]
+            means = shifts[place, number] + CHAINS.means(state, place)[number]
             yield estimator.shape.components[number], int(rung["samples"]) // len(means), means

@@ -1,41 +1,24 @@
 """Whether stored work is what a fresh run would have drawn, and has all that a sweep reads."""
 
-from functools import lru_cache
-
-import numpy as np
-
 from settled.plan.estimators import estimator_at, judge_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Point
-from settled.stats.contrast_state import stored_keys
+from settled.stats.contrasts import CONTRASTS
 from settled.stats.estimates.small_steps import is_mostly_guard
-from settled.stats.moments import read_sums
+from settled.stats.registry import read_sums
+from settled.stats.replicates.statistic import CHAINS
+from settled.stats.tails.statistic import TAILS
 from settled.store.migrations.rejudging import rejudged
 from settled.store.records.record import Record
 
 
-@lru_cache(maxsize=256)
-def _limits(declared: tuple[float, float], kind: str) -> list[float]:
-    """As the kernel judges them: in the output's own precision."""
-    with np.errstate(over="ignore"):
-        return list(np.array(declared, np.float32 if kind == "float32" else float).tolist())
-
-
 def unreadable(experiment: Experiment, point: Point, record: Record) -> str | None:
     """Why this model's tables cannot be made from a record, if they cannot."""
-    for a, b in experiment.declaration.pairs:
-        if (a, b) not in record.state.pairs:
-            return f"did not keep the covariance of `{a}` and `{b}`, which a derived quantity needs"
-    for table in experiment.shape(point).tail_tables:
-        if table.key not in record.state.tails:
-            return f"did not keep the bins of `{table.name}`, which a derived quantity needs"
-    stored = record.state.totals.components
-    for number, component in enumerate(experiment.shape(point).components):
-        if (output := component.output).range and output.type != "bool":
-            low, high = _limits(output.range, output.type)
-            if stored["lowest"].item(number) < low or stored["highest"].item(number) > high:
-                return f"has values of `{component}` outside the declared range"
+    shape = experiment.shape(point)
+    for statistic in experiment.statistics:
+        if reason := statistic.lacking(shape, record.state):
+            return reason
     return None
 
 
@@ -45,14 +28,14 @@ def _lacks_readings(experiment: Experiment, stop: StopRule, point: Point, record
     keys = map(
         judge_at(experiment, stop, point).reading_key, (t for each in watched for t in each.tails)
     )
-    return any(key not in record.state.readings for key in keys)
+    return any(TAILS.readings(key) not in record.state for key in keys)
 
 
 def _needs_contrasts(experiment: Experiment, stop: StopRule, point: Point, record: Record) -> bool:
     """Work that has no contrasts goes on by its outputs' guards, unless those swamp an answer."""
     if not ((shape := experiment.shape(point)).contrasts.each and experiment.domain.random):
         return False
-    estimator, stored = estimator_at(experiment, point, stop.z), stored_keys(record.state)
+    estimator, stored = estimator_at(experiment, point, stop.z), CONTRASTS.keys(record.state)
     lacking = {
         name
         for name in shape.contrasts.expressions
@@ -83,9 +66,9 @@ def serves(experiment: Experiment, stop: StopRule, point: Point, record: Record)
 
 def can_go_on(experiment: Experiment, stop: StopRule, point: Point, record: Record) -> bool:
     """Or need not. Another translation of a Python chain cannot read this one's states."""
-    stored = record.state.replicates
+    stored = CHAINS.layout(record.state)
     finished = record.stop_key == stop.key
-    return not stored or finished or stored.layout == experiment.state_layout(point)
+    return stored is None or finished or stored == experiment.state_layout(point)
 
 
 def usable(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from settled.plan.stop_rule import StopRule
 from settled.spec.declaration.layout import Layout
-from settled.stats.doubts.statistic import stored_doubts
+from settled.stats.doubts.statistic import DOUBTS
 from settled.store.records.record import Record
 
 # Yields each span to draw, and a record to go on from. If the stop turns out to lie before that
@@ -54,7 +54,7 @@ class Selection:
         from_the_start = (r for r in records if not self.layout.first_drawn(r.state.begin))
         # Of two that are equally long, one may have been probed since.
         return sorted(
-            from_the_start, key=lambda r: (-r.state.samples, stored_doubts(r.state) is None)
+            from_the_start, key=lambda r: (-r.state.samples, DOUBTS.stored(r.state) is None)
         )
 
     def _whole(self, records: list[Record]) -> list[Record]:

@@ -18,9 +18,9 @@ from settled.store.blobs.blobs import Blobs
 from settled.store.blobs.checksums import is_intact, publish, set_aside
 from settled.store.demands import usable
 from settled.store.folders import EVENTS, MODELS, SEGMENTS, Folders
-from settled.store.migrations.without_contrasts import earlier_rules
 from settled.store.migrations import format1, formats2to4
 from settled.store.migrations.format1_homes import usable_homes
+from settled.store.migrations.without_contrasts import earlier_rules
 from settled.store.records.record import Record
 from settled.store.records.segment import read_segment, write_segment
 

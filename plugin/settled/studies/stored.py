@@ -7,7 +7,7 @@ from itertools import groupby
 
 from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Chunk
-from settled.stats.moments import read_sums
+from settled.stats.registry import read_sums
 from settled.store.folders import Folders
 from settled.store.selection import selection_for
 from settled.store.store import Store

@@ -13,8 +13,8 @@ from settled.plugins import Plugin
 from settled.spec.config.schema import Execution, Stop
 from settled.spec.points.chunk import Chunk, Point
 from settled.stats.estimates.interval import Estimate
-from settled.stats.moments import Sums
 from settled.stats.row_warning import RowWarning
+from settled.stats.statistic import Sums
 
 
 class Pooled(NamedTuple):

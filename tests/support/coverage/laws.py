@@ -15,7 +15,7 @@ from settled.plan.stop_rule import normal_quantile
 from settled.stats.estimates.interval import Estimate
 from settled.stats.estimates.trust import distrusts
 from settled.stats.estimates.warnings import distribution_warnings
-from settled.stats.moments import Sums
+from settled.stats.statistic import Sums
 from support.coverage.questions import QUESTIONS, outcomes
 from support.coverage.runs import chunks_of
 from support.coverage.strained import CASES, shares

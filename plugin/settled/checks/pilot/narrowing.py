@@ -14,6 +14,7 @@ from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.results.tables.sources import by_point, contributors_of
 from settled.spec.points.chunk import Chunk
+from settled.stats.moments import MOMENTS
 from settled.stats.row_warning import RowWarning
 from settled.store.bookkeeping.verdict import Fault, Verdict
 from settled.studies.resolved import Sweep
@@ -84,9 +85,7 @@ def _extremes(sweep: Sweep) -> Iterator[tuple[float, Chunk, list[int]]]:
     for _, chunks in by_point(contributors_of(as_visited(sweep))):
         for result in (found.result for found in chunks):
             if result.experiment.domain.origin == sweep.experiment.domain.origin:
-                ends = [
-                    end for part in result.sums.components for end in (part.lowest, part.highest)
-                ]
+                ends = [end for part in result.sums[MOMENTS] for end in (part.lowest, part.highest)]
                 ends.sort(key=lambda end: -abs(end[0]))
                 numbers = list(dict.fromkeys(int(number) for _, number in ends))[:_MOST_EXTREMES]
                 yield abs(ends[0][0]) if ends else 0, result.chunk, numbers or [0]

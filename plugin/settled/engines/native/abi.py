@@ -11,7 +11,9 @@ import numpy as np
 from settled.frontends.cpp.cxx_names import cxx_name
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.parts import MAX_TALLIES, MAX_TALLY_RANK, Parameter
-from settled.stats.state import DIGITS, rung_dtype
+from settled.stats.exact import DIGITS
+from settled.stats.moments import AT_RUNG
+from settled.stats.state import RUNG
 
 NONE = 2**64 - 1
 ANSWER_COUNT = 13  # of known_answers.hpp
@@ -134,9 +136,11 @@ def totals_dtype(components: int, pairs: int) -> np.dtype[Any]:
 
 @cache
 def device_rung_dtype(components: int, pairs: int, replicate_columns: int) -> np.dtype[Any]:
-    plain = rung_dtype(max(components, 1), max(pairs, 1))
-    own = ("replicates", "f8", (max(components, 1), replicate_columns + 1))
-    return np.dtype([*plain.descr, own]) if replicate_columns else plain
+    components, pairs = max(components, 1), max(pairs, 1)
+    sums: list[Any] = [("components", AT_RUNG, (components,)), ("products", "f8", (pairs,))]
+    if replicate_columns:
+        sums.append(("replicates", "f8", (components, replicate_columns + 1)))
+    return np.dtype([*RUNG.descr, *sums])
 
 
 def _array_words(parameter: Parameter) -> str:

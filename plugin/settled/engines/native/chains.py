@@ -6,12 +6,12 @@ import numpy as np
 
 from settled.engines.native import abi
 from settled.engines.native.abi import Status
-from settled.engines.native.launching.simulation import Bins, Simulation
+from settled.engines.native.launching.simulation import Simulation
 from settled.engines.native.launching.trace import describe_stray
 from settled.engines.native.probes.drift_probe import hidden_drifts
 from settled.errors import Interrupted
 from settled.plan.experiment import Experiment
-from settled.stats.doubts.statistic import Doubt, stored_doubts
+from settled.stats.doubts.statistic import DOUBTS, Doubt, DoubtKind
 from settled.stats.state import State
 
 
@@ -39,11 +39,12 @@ class Chains(Simulation):
         capped = {each: Status.max_samples for each in drifting if each.samples == each.end}
         return {each: status for each, status in stopped.items() if each not in drifting} | capped
 
-    def _restore(self, start: State, bins: Bins) -> None:
+    def _restore(self, start: State) -> None:
         """They keep the drifts that were found at their earlier rungs."""
-        super()._restore(start, bins)
+        super()._restore(start)
         if self.doubts is not None:
-            self.doubts = [*self.doubts, *(d for d in stored_doubts(start) or () if not d.chance)]
+            drifts = (each for each in DOUBTS.stored(start) or () if each.kind == DoubtKind.DRIFT)
+            self.doubts = [*self.doubts, *drifts]
 
     def _is_judged(self) -> bool:
         return True

@@ -19,6 +19,7 @@ from settled.plan.stop_rule import StopRule
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
 from settled.stats.state import State
+from settled.stats.statistic import Sums
 
 _MOST_EVENTS = 1 << 22
 
@@ -57,14 +58,11 @@ def run_briefly(
     ((_, outcome),) = batch.advance(late, lambda _, new: events.append(new))
     if not isinstance(outcome, Snapshot):
         raise SettledError(f"the chunk {chunk} failed: {outcome}")
-    state, bins = outcome.state, outcome.bins
+    state = outcome.state
     digest = hashlib.sha256(state.probe_hash.to_bytes(8))
-    for array in (state.totals.components, state.totals.products, state.weighted_bins, bins):
-        digest.update(array.tobytes())
-    if state.replicates:
-        digest.update(state.replicates.sums.tobytes())
-    for counts in state.tails.values():
-        digest.update(counts.digest.encode())
+    sums = Sums.read(experiment.statistics, launcher.shape, state)
+    imprint = sums.imprint(experiment.statistics, state)
+    digest.update(f"{imprint.sums_hash} {imprint.bins_hash}".encode())
     if events:
         records = np.concatenate(events)
         records = records[np.argsort(records["sample"], kind="stable")]

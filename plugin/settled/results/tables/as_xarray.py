@@ -35,7 +35,7 @@ def as_dataset(results: ResultTables, column: str) -> Any:
         import xarray
     except ImportError:
         raise SettledError("to_xarray() needs xarray: pip install xarray") from None
-    known = [name for name, _ in COLUMNS["summary"] if name not in ("output", "index")]
+    known = [name for name in COLUMNS["summary"] if name not in ("output", "index")]
     if column not in known:
         raise SettledError(f"the summary has no `{column}`. {suggestion(column, known)}")
     manifest = results.manifest

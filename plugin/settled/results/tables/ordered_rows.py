@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from settled.results.tables.writers import BATCH_ROWS, POINT
+from settled.results.tables.writers import BATCH_ROWS, POINT, schema_of
+from settled.stats.report import Columns
 
 # A batch reads every block that has one of its points, so blocks are small.
 _BLOCK_ROWS = 1 << 14
@@ -46,8 +47,8 @@ class Spill:
 class OrderedRows:
     """Each row begins with its point's number. NaN becomes a missing value."""
 
-    def __init__(self, columns: list[tuple[str, Any]], points: int, spill: Spill) -> None:
-        self._schema, self._spill = pa.schema([POINT, *columns]), spill
+    def __init__(self, columns: Columns, points: int, spill: Spill) -> None:
+        self.schema, self._spill = schema_of(columns), spill
         self._counts = np.zeros(points, int)
         self._tuples: list[tuple[Any, ...]] = []
         self._open: list[Any] = []
@@ -62,9 +63,9 @@ class OrderedRows:
     def add_columns(self, *columns: Any) -> None:
         arrays = [
             pa.array(values, field.type, from_pandas=True)
-            for field, values in zip(self._schema, columns, strict=True)
+            for field, values in zip(self.schema, columns, strict=True)
         ]
-        self._open.append(pa.table(arrays, schema=self._schema))
+        self._open.append(pa.table(arrays, schema=self.schema))
         self._open_rows += len(arrays[0])
         if self._open_rows >= _BLOCK_ROWS:
             self._close_block()
@@ -85,8 +86,8 @@ class OrderedRows:
         wanted[numbers] = True
         blocks = (read() for held, read in self._blocks if wanted[held].any())
         parts = [block.filter(wanted[block[POINT[0]].to_numpy()]) for block in blocks]
-        order = [(name, "ascending") for name in (POINT[0], "seed") if name in self._schema.names]
-        return pa.concat_tables([self._schema.empty_table(), *parts]).sort_by(order)
+        order = [(name, "ascending") for name in (POINT[0], "seed") if name in self.schema.names]
+        return pa.concat_tables([self.schema.empty_table(), *parts]).sort_by(order)
 
     def _pack_tuples(self) -> None:
         rows, self._tuples = self._tuples, []

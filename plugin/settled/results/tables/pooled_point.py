@@ -13,17 +13,17 @@ from settled.results.tables.chunk_result import STATUSES, ChunkResult
 from settled.spec.points.chunk import Point
 from settled.stats.estimates.burn_in import burn_in_warnings
 from settled.stats.estimates.interval import Estimate
-from settled.stats.estimates.trust import DOUBTFUL, HEAVY_TAIL, distrusts
-from settled.stats.estimates.warnings import (
+from settled.stats.estimates.shortfall import (
     Shortfall,
     count_shortfall,
-    disagreement_warnings,
-    distribution_warnings,
     samples_advice,
     tolerance_shortfall,
 )
-from settled.stats.moments import Sums
+from settled.stats.estimates.trust import DOUBTFUL, HEAVY_TAIL, distrusts
+from settled.stats.estimates.warnings import disagreement_warnings, distribution_warnings
+from settled.stats.moments import MOMENTS
 from settled.stats.row_warning import RowWarning
+from settled.stats.statistic import Sums
 
 UNWATCHED = "unwatched"  # its chunks converged, but by a rule that left this row out
 
@@ -37,7 +37,7 @@ class Row:
     status: str
     warnings: list[RowWarning]
 
-    def statistics(self) -> tuple[object, ...]:
+    def cells(self) -> tuple[object, ...]:
         e, moments = self.estimate, self.estimate.moments
         extrema = (moments.lowest[0], moments.highest[0]) if moments else (None, None)
         return e.name or None, e.index, e.mean, e.stderr, *e.interval, e.std, *extrema
@@ -57,12 +57,12 @@ class PooledPoint:
     ) -> None:
         """The `standing` warnings hold for all of its rows."""
         self._experiment, self._stop, self._standing = experiment, stop, standing
-        self._estimator = estimator_at(experiment, point, stop.z)
+        self.estimator = estimator_at(experiment, point, stop.z)
         self._watched = set(experiment.declaration.quantities)
         self._seeds: list[list[Estimate]] = []
         self._shortfalls: list[Shortfall] = []
         self._heavy_seeds: Counter[tuple[int, RowWarning]] = Counter()  # by row
-        self._coarse_weights = 0
+        self._with_columns = [each for each in experiment.statistics if each.summary_columns]
         self.sums: Sums
         self._status = STATUSES[-1]
         self.events = 0
@@ -71,28 +71,23 @@ class PooledPoint:
     def seeds(self) -> int:
         return len(self._seeds)
 
-    def statistics(self, row: Row, count: int) -> tuple[object, ...]:
-        """With the columns of replicates, if there are any. The row is of `count` samples."""
-        e, declaration = row.estimate, self._experiment.declaration
-        if not declaration.replicates:
-            return row.statistics()
-        if declaration.kind.has_chains:
-            effective = (e.std / e.stderr) ** 2 if e.stderr > 0 and e.std > 0 else math.nan
-            return *row.statistics(), effective, count / effective, e.noise and e.noise.r_hat
-        z = normal_quantile(self._stop.confidence)
-        return *row.statistics(), e.as_independent(z)
+    def cells(self, row: Row, count: int) -> tuple[object, ...]:
+        """With those of the columns that statistics add. The row is of `count` samples."""
+        cells = row.cells()
+        for each in self._with_columns:
+            cells += each.summary_cells(row.estimate, count, normal_quantile(self._stop.confidence))
+        return cells
 
     def add(self, result: ChunkResult) -> list[Row]:
         """Returns the chunk's own rows."""
-        shape, sums = self._estimator.shape, result.sums
+        shape, sums = self.estimator.shape, result.sums
         if result.shape is not shape:
             sums = result.sums_in(shape)
         self.sums = self.sums + sums if self._seeds else sums
         self._status = min(self._status, result.status, key=STATUSES.index)
         self.events += result.event_count
-        self._coarse_weights += result.coarse_weights
         self._watched.intersection_update(watched := result.stop.targets)
-        rows = self._rows(sums, result.status, result.coarse_weights, watched)
+        rows = self._rows(sums, result.status, watched)
         self._seeds.append([row.estimate for row in rows])
         self._heavy_seeds.update((n, own) for n, row in enumerate(rows) for own in row.heavy_tails)
         if shortfall := self._shortfall(result):
@@ -105,7 +100,7 @@ class PooledPoint:
         return [row.as_believed() for row in rows]
 
     def rows(self) -> list[Row]:
-        rows = self._rows(self.sums, self._status, self._coarse_weights, self._watched)
+        rows = self._rows(self.sums, self._status, self._watched)
         if worst := max(self._shortfalls, key=lambda shortfall: shortfall.size, default=None):
             rows[worst.row].warnings.append(worst.warning)
         for (number, warning), count in self._heavy_seeds.items():
@@ -114,7 +109,7 @@ class PooledPoint:
                 rows[number].warnings.insert(0, warning)
         for row, seeds in zip(rows, zip(*self._seeds, strict=True), strict=True):
             if self._experiment.domain.random:
-                row.warnings.extend(disagreement_warnings(row.estimate, seeds, self._estimator.z))
+                row.warnings.extend(disagreement_warnings(row.estimate, seeds, self.estimator.z))
             tolerances = self._stop.point_targets.get(row.estimate.name)
             excess = row.estimate.excess(*tolerances) if tolerances and not worst else 0
             if 1 < excess < math.inf:
@@ -127,25 +122,18 @@ class PooledPoint:
             return Row(replace(estimate, stderr=math.nan, half_width=math.nan), status, [])
         if status == "converged" and estimate.name not in watched:
             status = status if estimate.excess(*self._stop.tolerance) <= 1 else UNWATCHED
-        return Row(estimate, status, list(distribution_warnings(estimate, self._estimator.z)))
+        return Row(estimate, status, list(distribution_warnings(estimate, self.estimator.z)))
 
-    def _rows(
-        self, sums: Sums, status: str, coarse_weights: int, watched: Container[str]
-    ) -> list[Row]:
-        rows = [self._row(each, status, watched) for each in self._estimator.estimates(sums)]
+    def _rows(self, sums: Sums, status: str, watched: Container[str]) -> list[Row]:
+        rows = [self._row(each, status, watched) for each in self.estimator.estimates(sums)]
         rows = rows or [Row(_NO_OUTPUT, status, [])]
         burn_in = list(
-            burn_in_warnings(self._experiment.declaration, self._estimator.params, sums.count)
+            burn_in_warnings(self._experiment.declaration, self.estimator.params, sums.count)
         )
         for row in rows:
             row.warnings += self._standing + burn_in
-        if coarse_weights:
-            names = [f"the tally `{tally.name}`" for tally in self._estimator.shape.tallies]
-            text = (
-                f"{coarse_weights} weights were too small for the resolution, and changed by more "
-                f"than 0.1%; lower the `resolution` of {' or '.join(names)}"
-            )
-            rows[0].warnings.append(RowWarning("coarse tally", text))
+        for statistic, value in sums.values.items():
+            rows[0].warnings += statistic.warnings(value, self.estimator.shape)
         return rows
 
     def _shortfall(self, result: ChunkResult) -> Shortfall | None:
@@ -161,7 +149,7 @@ class PooledPoint:
             return tolerance_shortfall(self._seeds[-1], stop.targets, stop.z, unjudged, needs)
         for name, wanted in stop.hits.items():
             row = result.shape.first_component[name]
-            if (found := result.sums.components[row].nonzero) < wanted:
+            if (found := result.sums[MOMENTS][row].nonzero) < wanted:
                 return count_shortfall(found, wanted, result.samples, "hits", row)
         if stop.events > result.event_count:
             return count_shortfall(result.event_count, stop.events, result.samples, "events")

@@ -18,7 +18,8 @@ from settled.errors import SettledError, suggestion
 from settled.results.tables.disproved import refuse_disproved
 from settled.results.tables.held import hold_tables, identity_of
 from settled.results.tables.manifest import read_manifest
-from settled.results.tables.schemas import AXES, COLUMNS, TALLY_STATISTICS
+from settled.results.tables.schemas import COLUMNS
+from settled.stats.tallies import AXES, MEASURES
 from settled.store.bookkeeping.seals import tables_are_stale
 from settled.store.folders import Folders
 
@@ -101,8 +102,8 @@ class ResultTables:
 
     def tally(self, name: str, column: str = "mean", /, **point: object) -> NDArray[np.float64]:
         """One statistic of the point with these parameters, in the tally's shape."""
-        if column not in TALLY_STATISTICS:
-            raise SettledError(f"a tally has no `{column}`. {suggestion(column, TALLY_STATISTICS)}")
+        if column not in MEASURES:
+            raise SettledError(f"a tally has no `{column}`. {suggestion(column, MEASURES)}")
         declared = self.manifest["model"]["declaration"].get("tallies", {})
         if name not in declared:
             raise SettledError(f"the model has no tally `{name}`. {suggestion(name, declared)}")
@@ -141,7 +142,7 @@ class ResultTables:
 
     def _table_since(self, version: int, name: str) -> pd.DataFrame:
         if self.manifest["format"] < version:
-            return pd.DataFrame(columns=[column for column, _ in COLUMNS[name]])
+            return pd.DataFrame(columns=COLUMNS[name])
         return self._table(name)
 
     def _table(self, name: str, where: dict[str, object] | None = None) -> pd.DataFrame:

@@ -1,86 +1,62 @@
-"""The columns of each result table, after the parameters."""
-
-from typing import Any
-
-import pyarrow as pa
+"""The result tables, and their columns after the parameters."""
 
 from settled.spec.declaration.declaration import Declaration
-from settled.spec.declaration.parts import MAX_TALLY_RANK
+from settled.stats.registry import BUILT_IN, statistics_of
+from settled.stats.report import Columns, Table, columns
 
-
-def _columns(**names_by_type: str) -> list[tuple[str, Any]]:
-    return [
-        (name, pa.type_for_alias(kind))
-        for kind, names in names_by_type.items()
-        for name in names.split()
-    ]
-
-
-_STATISTICS = _columns(
+_SEED, _STATUS = columns(int64="seed"), columns(string="status warnings")
+_ESTIMATE = columns(
     string="output", int64="index", float64="mean stderr ci_low ci_high std min max"
 )
-_SEED = _columns(int64="seed")
-TALLY_STATISTICS = ("mean", "stderr", "ci_low", "ci_high")
-AXES = [f"axis{axis}" for axis in range(MAX_TALLY_RANK)]
-
-COLUMNS = {
-    "summary": _STATISTICS + _columns(int64="samples seeds events", string="status warnings"),
-    "chunks": _SEED
-    + _STATISTICS
-    + _columns(
-        int64="samples events nonzero",
-        string="status warnings",
-        uint64="argmin argmax",
-        float64="m2 m3 m4",
-    ),
-    "runs": _SEED
-    + _columns(
-        float64="started",
-        string="host backend device compiler",
-        int64="samples_from samples_drawn launches",
-    )
-    + _columns(float64="seconds"),
-    "histograms": _columns(string="name", int64="bin", float64="low high")
-    + _columns(int64="count", float64="mean stderr", string="warnings"),
-    "quantiles": _columns(string="name", float64="probability value ci_low ci_high")
-    + _columns(string="warnings"),
-    "solutions": _columns(string="name", float64="value ci_low ci_high")
-    + _columns(string="status warnings"),
-    "convergence": _SEED
-    + _columns(string="output", int64="samples", float64="mean stderr ci_low ci_high")
-    + _columns(int64="index nonzero events"),
-    "exceedance": _columns(string="name", float64="value probability ci_low ci_high"),
-    "chain_means": _SEED
-    + _columns(string="output", int64="index chain_length chain", float64="mean"),
-}
+_OF_A_CHUNK = columns(int64="samples events nonzero") | _STATUS
+_OF_A_CHUNK |= columns(uint64="argmin argmax", float64="m2 m3 m4")
+_OF_AN_ATTEMPT = columns(
+    float64="started",
+    string="host backend device compiler",
+    int64="samples_from samples_drawn launches",
+)
+_OF_A_SOLUTION = columns(string="name", float64="value ci_low ci_high") | _STATUS
 # A parameter of any other model keeps such a name.
 _OF_CHAINS = ("chain_length", "chain")
 
 
-def replicate_columns(declaration: Declaration) -> list[str]:
-    """Those that follow the statistics of a row."""
-    of_chains = ["autocorrelation_time", "r_hat"] * declaration.kind.has_chains
-    return ["effective_samples", *of_chains] * bool(declaration.replicates)
+def _of_the_sweep(estimate: dict[str, str], event: dict[str, str], details: Columns) -> list[Table]:
+    return [
+        Table("summary", estimate | columns(int64="samples seeds events") | _STATUS, repeats=True),
+        Table("chunks", _SEED | estimate | _OF_A_CHUNK),
+        Table("runs", _SEED | _OF_AN_ATTEMPT | columns(float64="seconds")),
+        Table("events", _SEED | columns(uint64="sample") | event, is_folder=True),
+        Table("solutions", {**_OF_A_SOLUTION, **details}),
+        Table(
+            "convergence",
+            _SEED
+            | columns(string="output", int64="samples", float64="mean stderr ci_low ci_high")
+            | columns(int64="index nonzero events"),
+        ),
+        Table(
+            "chain_means",
+            _SEED | columns(string="output", int64="index chain_length chain", float64="mean"),
+        ),
+    ]
 
 
-def table_columns(name: str, declaration: Declaration) -> list[tuple[str, Any]]:
-    columns = COLUMNS[name]
-    if name not in ("summary", "chunks"):
-        return columns
-    end = columns.index(_STATISTICS[-1]) + 1
-    more = _columns(float64=" ".join(replicate_columns(declaration)))
-    return [*columns[:end], *more, *columns[end:]]
+def _added_to_summary(declaration: Declaration) -> list[str]:
+    return [name for each in statistics_of(declaration) for name in each.summary_columns]
 
 
-def tally_columns(rank: int) -> list[tuple[str, Any]]:
-    axes = " ".join(["bin", *AXES[:rank]])
-    return _columns(string="name", int64=axes, float64=" ".join(TALLY_STATISTICS))
+def tables_of(declaration: Declaration, details: Columns) -> list[Table]:
+    """`details` are those of a study's answers. A statistic that the model lacks has no rows."""
+    estimate = _ESTIMATE | dict.fromkeys(_added_to_summary(declaration), "float64")
+    of_statistics = [table for each in BUILT_IN for table in each.tables_of(declaration)]
+    return [*_of_the_sweep(estimate, dict(declaration.event), details), *of_statistics]
 
 
-RESERVED = frozenset(
-    ["label", "sample", *AXES, *(name for table in COLUMNS.values() for name, _ in table)]
-).difference(_OF_CHAINS)
+COLUMNS = {
+    table.name: list(table.columns)
+    for table in (*_of_the_sweep(_ESTIMATE, {}, {}), *(t for each in BUILT_IN for t in each.tables))
+}
+RESERVED = frozenset(["label"]).union(*COLUMNS.values()).difference(_OF_CHAINS)
 
 
 def reserved_names(declaration: Declaration) -> frozenset[str]:
-    return RESERVED.union(replicate_columns(declaration), _OF_CHAINS * declaration.kind.has_chains)
+    return RESERVED.union(_added_to_summary(declaration), _OF_CHAINS * declaration.kind.has_chains)

@@ -2,27 +2,22 @@
 
 from typing import Any
 
-import pyarrow as pa
-
 from settled.errors import SettledError
 from settled.results.tables.ordered_rows import OrderedRows
 from settled.results.tables.point_table import column_names
 from settled.results.tables.pooled_point import Row
 from settled.results.tables.schemas import COLUMNS
 from settled.spec.points.chunk import Point
-from settled.stats.moments import Sums
 from settled.stats.row_warning import joined
+from settled.stats.statistic import Sums
 from settled.studies.study import Finding, Pooled, Study
 
 
 class Solutions:
     def __init__(self, study: Study) -> None:
         self._study, names = study, column_names(study.experiment.declaration)
-        self.columns = COLUMNS["solutions"] + [
-            (name, pa.type_for_alias(kind)) for name, kind in study.details.items()
-        ]
         self.left_out = [names[name] for name in study.solved]
-        for name in study.details.keys() & {"label", *names.values(), *dict(COLUMNS["solutions"])}:
+        for name in study.details.keys() & {"label", *names.values(), *COLUMNS["solutions"]}:
             raise SettledError(f"the study's column `{name}` is already one of `solutions`.")
         self._capped = {"max_samples", study.stop.statuses.get("max_samples")}
         self._findings: list[Finding] = []

@@ -9,29 +9,28 @@ import numpy as np
 import pyarrow as pa
 
 from settled.plan.estimators import estimator_at
-from settled.results.tables import schemas
-from settled.results.tables.binned import BinnedPoint
 from settled.results.tables.chunk_result import ChunkResult, Fingerprint
 from settled.results.tables.common_streams import CommonStreams
 from settled.results.tables.manifest import Manifest, Source, write_manifest
 from settled.results.tables.ordered_rows import OrderedRows, Spill
+from settled.results.tables.point_report import PointReport
 from settled.results.tables.point_table import PointTable
 from settled.results.tables.pooled_point import PooledPoint
+from settled.results.tables.schemas import tables_of
 from settled.results.tables.solutions import Solutions
 from settled.results.tables.sources import Found, by_point, contributors_of
 from settled.results.tables.writers import BATCH_ROWS, Dataset, csv_file, parquet_file
 from settled.stats.history import chain_means, history
 from settled.stats.row_warning import RowWarning, joined
-from settled.stats.tails.exceedance import tail_curves
+from settled.stats.statistic import Sums
 from settled.store.bookkeeping.seals import TABLES_SEAL
 from settled.store.files import writing_to
-from settled.store.folders import TABLES, Folders
+from settled.store.folders import Folders
 from settled.studies.resolved import Sweep
 from settled.studies.stored import as_visited
 
 _POINTS_WITH_CONVERGENCE = 8
 _CHAINS_SHOWN = 32
-_REPEATED_WITH_THE_CONFIG = ("summary", "quantiles")  # the others hold each point once
 
 
 class _Tables:
@@ -47,21 +46,15 @@ class _Tables:
         self._points = PointTable(declaration, sweep.rows, merged, sweep.experiment.numerics)
         spill = Spill(sweep.outdir, scratch)
         self._solutions = Solutions(sweep.study)
-        columns = {name: schemas.table_columns(name, declaration) for name in TABLES}
-        self._rows = {
-            name: OrderedRows(own, len(self._points.points), spill)
-            for name, own in (columns | {"solutions": self._solutions.columns}).items()
-        }
-        fields = [(name, pa.type_for_alias(kind)) for name, kind in declaration.event.items()]
-        self._events = Dataset(
-            self._folders.output("events"),
-            self._points,
-            [("seed", pa.int64()), ("sample", pa.uint64()), *fields],
-        )
-        rank = max((len(tally.shape) for tally in declaration.tallies.values()), default=0)
-        self._tallies = Dataset(
-            self._folders.output("tallies"), self._points, schemas.tally_columns(rank)
-        )
+        self._tables = {table.name: table for table in tables_of(declaration, sweep.study.details)}
+        self._rows: dict[str, OrderedRows] = {}
+        self._datasets: dict[str, Dataset] = {}
+        for name, table in self._tables.items():
+            if table.is_folder:
+                folder = self._folders.output(name)
+                self._datasets[name] = Dataset(folder, self._points, table.columns)
+            else:
+                self._rows[name] = OrderedRows(table.columns, len(self._points.points), spill)
         self._fingerprints: list[list[Fingerprint]] = [[] for _ in self.contributors]
         self._warnings: dict[int, list[list[RowWarning]]] = {}  # of each row of each point
         self._common_streams = CommonStreams()
@@ -71,42 +64,31 @@ class _Tables:
     def add_point(self, key: str, chunks: Iterator[Found]) -> None:
         number, experiment = self._points.number[key], self._sweep.experiment
         point, stop = self._points.points[number], self._sweep.stop
-        shape, random = experiment.shape(point), experiment.domain.random
-        pooled, binned = PooledPoint(experiment, stop, point, list(self._findings)), None
+        pooled, further = PooledPoint(experiment, stop, point, list(self._findings)), None
         for found in chunks:
             result = found.result
-            bins = result.read_bins()
-            self._add_chunk(number, found, pooled, bins)
-            if binned:
-                binned.add(result, bins)
-            elif shape.bin_count:
-                binned = BinnedPoint(number, shape, result, bins)
-            if random and pooled.seeds == 1 and number in self._with_convergence:
+            own = result.further_sums(result.experiment)
+            self._add_chunk(number, found, pooled, own)
+            if result.experiment is not experiment:
+                own = result.further_sums(experiment)
+            further = further + own if further else own
+            if experiment.domain.random and pooled.seeds == 1 and number in self._with_convergence:
                 self._add_convergence(number, result)
-        for name, curve in (
-            tail_curves(estimator_at(experiment, point, stop.z), pooled.sums)
-            if shape.tail_tables
-            else ()
-        ):
-            size = len(curve[0])
-            self._rows["exceedance"].add_columns(np.full(size, number), [name] * size, *curve)
-        counts = (pooled.sums.count, pooled.seeds, pooled.events)
-        of_histograms = {}
-        if binned:
-            of_histograms = binned.write_histograms(
-                self._rows["histograms"], self._rows["quantiles"], pooled.sums, stop.z
-            )
-            binned.write_tallies(self._tallies, stop.confidence)
-        rows = pooled.rows()
-        self._warnings[number] = [r.warnings + of_histograms.get(r.estimate.name, []) for r in rows]
+        assert further
+        sums, facts = pooled.sums | further, (stop.confidence, experiment.domain.random)
+        report = PointReport(number, pooled.estimator, *facts, self._rows, self._datasets)
+        for statistic, value in sums.values.items():
+            statistic.report(value, sums, report)
+        rows, counts = pooled.rows(), (sums.count, pooled.seeds, pooled.events)
+        self._warnings[number] = [r.warnings + report.warnings[r.estimate.name] for r in rows]
         self._solutions.add(point, pooled.sums, rows)
         for row in rows:  # the warnings follow once all points are known
-            statistics = pooled.statistics(row, pooled.sums.count)
-            self._rows["summary"].add(number, *statistics, *counts, row.status, None)
+            cells = pooled.cells(row, sums.count)
+            self._rows["summary"].add(number, *cells, *counts, row.status, None)
 
     def finish(self) -> Manifest:
-        self._events.close()
-        self._tallies.close()
+        for dataset in self._datasets.values():
+            dataset.close()
         for number, warning in self._common_streams.warnings():
             for of_row in self._warnings[number]:
                 of_row.append(warning)
@@ -129,7 +111,7 @@ class _Tables:
 
     def _batches(self, name: str) -> Iterator[Any]:
         numbers = lines = np.arange(len(self._points.points))
-        if name in _REPEATED_WITH_THE_CONFIG:
+        if self._tables[name].repeats:
             numbers, lines = self._points.row_numbers, self._points.row_lines
         batches = map(self._points.before, self._rows[name].batches(numbers, lines))
         if name == "solutions":
@@ -138,7 +120,7 @@ class _Tables:
 
     def _write_tables(self, warnings: Iterator[str]) -> None:
         output = self._folders.output
-        for name in set(TABLES) - {"summary"}:
+        for name in self._rows.keys() - {"summary"}:
             with parquet_file(output(name)) as write:
                 for batch in self._batches(name):
                     write(batch)
@@ -153,24 +135,19 @@ class _Tables:
         experiment, stop, chunk = result.experiment, result.stop, result.chunk
         targets = stop.tolerances
         state, least = result.pieces[0].state, stop.min_samples
-        for samples, events, e in history(
-            estimator_at(experiment, chunk.point, stop.z), state, least, targets
-        ):
+        estimator = estimator_at(experiment, chunk.point, stop.z)
+        for samples, events, e in history(estimator, state, least, targets):
             counts = (e.index, e.moments and e.moments.nonzero, events)
             self._rows["convergence"].add(
                 number, chunk.seed, e.name, samples, e.mean, e.stderr, *e.interval, *counts
             )
-        for part, length, means in (
-            chain_means(estimator_at(experiment, chunk.point, stop.z), state, targets)
-            if experiment.layout.forgets
-            else ()
-        ):
+        for part, length, means in chain_means(estimator, state, targets):
             for chain, mean in enumerate(means[:_CHAINS_SHOWN].tolist()):
                 self._rows["chain_means"].add(
                     number, chunk.seed, part.name, part.index, length, chain, mean
                 )
 
-    def _add_chunk(self, number: int, found: Found, pooled: PooledPoint, bins: Any) -> None:
+    def _add_chunk(self, number: int, found: Found, pooled: PooledPoint, further: Sums) -> None:
         result = found.result
         seed, origin = result.chunk.seed, result.experiment.domain.origin
 
@@ -178,9 +155,10 @@ class _Tables:
             for first in range(0, table.num_rows, BATCH_ROWS):
                 samples, *fields = table.slice(first, BATCH_ROWS).columns
                 constants = [np.full(len(samples), value) for value in (number, seed)]
-                self._events.add([*constants, samples.to_numpy() + np.uint64(origin), *fields])
+                numbers = samples.to_numpy() + np.uint64(origin)
+                self._datasets["events"].add_columns(*constants, numbers, *fields)
 
-        self._fingerprints[found.contributor].append(result.fingerprint(bins, take_events))
+        self._fingerprints[found.contributor].append(result.fingerprint(further, take_events))
         self._common_streams.add(number, result)
         for row in pooled.add(result):
             m = row.estimate.moments
@@ -192,7 +170,7 @@ class _Tables:
             self._rows["chunks"].add(
                 number,
                 seed,
-                *pooled.statistics(row, result.samples),
+                *pooled.cells(row, result.samples),
                 result.samples,
                 result.event_count,
                 nonzero,

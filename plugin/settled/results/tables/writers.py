@@ -12,6 +12,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from settled.results.tables.point_table import PointTable
+from settled.stats.report import Columns
 from settled.store.bookkeeping.seals import files_in
 from settled.store.files import drafting
 
@@ -22,6 +23,10 @@ _ROWS_A_FILE = 1 << 25
 _FORMULA_START = r"^(?:[\t\r\n]|[\s\pZ]*[-=+@\x{FF0B}\x{FF0D}\x{FF1D}\x{FF20}])"
 
 Write = Callable[[Any], None]  # takes an Arrow table
+
+
+def schema_of(columns: Columns) -> Any:
+    return pa.schema([POINT, *((name, pa.type_for_alias(kind)) for name, kind in columns.items())])
 
 
 @contextmanager
@@ -63,9 +68,9 @@ def _without_formulas(table: Any) -> Any:
 class Dataset:
     """A folder of Parquet files, written in bounded memory. With no rows it has an empty one."""
 
-    def __init__(self, folder: Path, points: PointTable, columns: list[tuple[str, Any]]) -> None:
+    def __init__(self, folder: Path, points: PointTable, columns: Columns) -> None:
         self._folder, self._points = folder, points
-        self.schema = pa.schema([POINT, *columns])
+        self.schema = schema_of(columns)
         self._waiting = [self.schema.empty_table()]
         self._waiting_rows = self._rows = 0
         self._writer: Any = None
@@ -73,8 +78,8 @@ class Dataset:
         for stale in files_in(folder):
             stale.unlink()
 
-    def add(self, columns: list[Any]) -> None:
-        self._waiting.append(pa.table(columns, schema=self.schema))
+    def add_columns(self, *columns: Any) -> None:
+        self._waiting.append(pa.table(list(columns), schema=self.schema))
         self._waiting_rows += len(columns[0])
         if self._waiting_rows >= BATCH_ROWS or len(self._waiting) >= 1024:
             self._flush()

@@ -2,7 +2,6 @@
 
 import socket
 import time
-from dataclasses import replace
 from typing import Any
 
 from numpy.typing import NDArray
@@ -15,13 +14,7 @@ from settled.store.records.record import CHECKPOINT, Attempt, EventPart, Record
 
 def order_from(chunk: Chunk, span: range, start: Record | None) -> Order:
     """With all that a record reads on demand, since its file may not last."""
-    if not start:
-        return Order(chunk, span)
-    state = start.state
-    if replicates := state.replicates:
-        carried = replicates.carried()
-        state = replace(state, replicates=replace(replicates, carried=lambda: carried))
-    return Order(chunk, span, state, start.bins())
+    return Order(chunk, span, start.state.loaded() if start else None)
 
 
 class Effort:
@@ -63,7 +56,6 @@ class Effort:
             CHECKPOINT if is_running else snapshot.status,
             experiment.declaration.budget,
             snapshot.state,
-            lambda: snapshot.bins,
             events,
             [*self._earlier, attempt],
         )

@@ -19,14 +19,14 @@ from settled.running.jobs.progress import ProgressReporter
 from settled.running.jobs.witness import Witness
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk, Point
-from settled.stats.doubts.statistic import stored_doubts
+from settled.stats.doubts.statistic import DOUBTS
 from settled.store.bookkeeping.live import withdraw_live
 from settled.store.bookkeeping.verdict import StoredVerdict, refuse
 from settled.store.demands import can_go_on
 from settled.store.folders import Folders
 from settled.store.journal import Journal
-from settled.store.records.record import Record
 from settled.store.records.cells import forget_cells
+from settled.store.records.record import Record
 from settled.store.selection import Needs, selection_for
 from settled.store.store import Store
 
@@ -191,6 +191,6 @@ class JobRunner:
     def _reopened(self, point: Point, record: Record) -> Record:
         """A stop that no probe has seen is judged again, if a probe could overturn it."""
         stopped = record.stop_key == self._stop.key and record.status != "max_samples"
-        if stopped and stored_doubts(record.state) is None and self._sampler.could_doubt(point):
+        if stopped and DOUBTS.stored(record.state) is None and self._sampler.could_doubt(point):
             return replace(record, stop_key="")
         return record

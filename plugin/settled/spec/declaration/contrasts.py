@@ -22,7 +22,6 @@ from settled.spec.declaration.expression import (
 )
 
 _MOST_CONTRASTS = 64  # each costs as much as an output
-KEY_PREFIX = "contrast "
 
 # A few roundings of an output, relative to its size. A float64 can spare more, for those within
 # the model.
@@ -38,7 +37,7 @@ class Weighted(NamedTuple):
 
     @property
     def key(self) -> str:
-        return KEY_PREFIX + json.dumps(self.weights)
+        return json.dumps(self.weights)
 
     def __str__(self) -> str:
         terms = (f"{weight:+g} {name}" for name, weight in self.weights.items())
@@ -119,7 +118,7 @@ def contrasts_of(declaration: Declaration) -> Contrasts:
             formula = Expression(tuple(steps[stretch]))
             if len(formula.inputs) > 1 and (formula in found or len(found) < _MOST_CONTRASTS):
                 own = {each: size for each, size in roundings.items() if each in formula.inputs}
-                new = Contrast(f"{KEY_PREFIX}{len(found)}", formula, own)
+                new = Contrast(f"contrast {len(found)}", formula, own)
                 steps[stretch] = found.setdefault(formula, new).steps
                 expressions[name] = replace(expression, steps=tuple(steps))
     return Contrasts(list(found.values()), expressions)

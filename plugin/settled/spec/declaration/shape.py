@@ -49,13 +49,15 @@ class TallyBins:
         return math.prod(self.extents)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shape:
+    declaration: Declaration
     components: list[Component]
     first_component: dict[str, int]
     pairs: list[tuple[int, int]]  # components whose products are summed
     histograms: list[HistogramSlots]
     tallies: list[TallyBins]
+    tally_bins: slice  # after those of the histograms
     bin_count: int
     weighted_bin_count: int
     tail_tables: list[TailTable]
@@ -80,12 +82,6 @@ class Shape:
         """The longest run of whole histograms and tallies, from the first, within the limit."""
         starts = [h.first_bin for h in self.histograms] + [t.first_bin for t in self.tallies]
         return max(end for end in (0, *starts, self.bin_count) if end <= limit)
-
-
-# A contrast's sums are read as those of a model's only output.
-OF_CONTRAST = Shape(
-    [Component("", None, Output(type="float64"))], {}, [], [], [], 0, 0, [], Contrasts()
-)
 
 
 def shape_at(
@@ -128,7 +124,7 @@ def shape_at(
 
     # Small tallies come first, because the first bins are the ones staged in shared memory.
     sizes = {name: extents(name, tally.shape, 0) for name, tally in declaration.tallies.items()}
-    placed = {}
+    placed, first_tallied = {}, bins
     for name in sorted(sizes, key=lambda name: math.prod(sizes[name])):
         placed[name] = TallyBins(name, sizes[name], declaration.tallies[name].resolution, bins)
         bins += placed[name].size
@@ -139,6 +135,6 @@ def shape_at(
         first_word = tables[-1].words.stop if tables else 0
         tables.append(TailTable(name, weight or None, declaration.outputs[name], first_word))
     return Shape(
-        *(components, first_component, pairs, histograms, tallies, bins, weighted_bins, tables),
-        contrasts_of(declaration),
+        *(declaration, components, first_component, pairs, histograms, tallies),
+        *(slice(first_tallied, bins), bins, weighted_bins, tables, contrasts_of(declaration)),
     )

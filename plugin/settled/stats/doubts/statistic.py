@@ -1,38 +1,48 @@
-"""What a probe has found that a chunk's own samples do not show yet.
-
-The stop rule cannot end a chunk as `converged` while a doubt holds.
-"""
+"""The stop rule cannot end a chunk as `converged` while a doubt holds."""
 
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from settled.stats.state import State
+from settled.spec.declaration.shape import Shape
+from settled.stats.state import Arrays, State
+from settled.stats.statistic import Statistic, Sums
 
-_KEY = "doubts"  # among a state's readings, whose rows have two numbers
+_STORED = np.dtype(
+    [
+        *(("kind", "u8"), ("component", "u8")),
+        *(("since", "f8"), ("until", "f8"), ("chance", "f8"), ("shift", "f8")),
+    ]
+)
+
+
+class DoubtKind(IntEnum):
+    DRIFT = 0  # of a slow part of the chains' state
+    BRANCH = 1  # a rare one, whose effect on the mean is not known
+    MEASURED_BRANCH = 2
 
 
 class Doubt(NamedTuple):
     """Of one component. It holds from `since` samples up to `until`; both are powers of two."""
 
+    kind: DoubtKind
     component: int
     since: int
     until: int
-    # Of a rare branch: its chance in a sample, and how far it moves the mean if that is known.
-    chance: float = 0
-    shift: float = 0
+    chance: float = 0  # of a branch, in one sample
+    shift: float = 0  # of the mean, by a measured branch
 
     def holds(self, samples: float) -> bool:
         return self.since <= samples < self.until
 
     def __str__(self) -> str:
-        if not self.chance:
+        if self.kind == DoubtKind.DRIFT:
             return "a slow part of the chains' state, which each step's noise hides, has not mixed"
-        effect = (
-            f"moves the mean by roughly {self.shift:.1g}" if self.shift else "may move the mean"
-        )
+        effect = "may move the mean"
+        if self.kind == DoubtKind.MEASURED_BRANCH:
+            effect = f"moves the mean by roughly {self.shift:.1g}"
         needed = 1.05 * self.until  # two digits must not fall short of it
         return (
             f"a branch with a chance near {self.chance:.1g} {effect}; it takes {needed:.2g} "
@@ -48,17 +58,43 @@ def octaves(doubts: Iterable[Doubt]) -> int:
     return bits
 
 
-def as_readings(doubts: list[Doubt] | None) -> dict[str, NDArray[np.float64]]:
-    if doubts is None:
-        return {}
-    return {_KEY: np.array([(*doubt, 0) for doubt in doubts], float).reshape(-1, 2)}
+class Doubts(Statistic[frozenset[Doubt]]):
+    """Its one array is there only if a probe has looked."""
+
+    name = "doubts"
+
+    def arrays_of(self, doubts: list[Doubt] | None) -> Arrays:
+        if doubts is None:
+            return {}
+        return {self.array("found"): np.array(list(map(tuple, doubts)), _STORED)}
+
+    def stored(self, state: State) -> list[Doubt] | None:
+        if (name := self.array("found")) not in state:
+            return None
+        return [
+            Doubt(DoubtKind(kind), component, int(since), int(until), chance, shift)
+            for kind, component, since, until, chance, shift in state[name].tolist()
+        ]
+
+    def read(self, shape: Shape, state: State) -> frozenset[Doubt]:
+        """A measured branch may matter only once seeds are pooled. The rest are of this chunk."""
+        return frozenset(
+            each
+            for each in self.stored(state) or ()
+            if each.kind == DoubtKind.MEASURED_BRANCH or each.holds(state.samples)
+        )
+
+    def merge(self, first: frozenset[Doubt], second: frozenset[Doubt]) -> frozenset[Doubt]:
+        return first | second
 
 
-def stored_doubts(state: State) -> list[Doubt] | None:
-    """None if nothing has probed for any."""
-    if (rows := state.readings.get(_KEY)) is None:
+DOUBTS = Doubts()
+
+
+def doubt_of(sums: Sums, component: int, *kinds: DoubtKind) -> Doubt | None:
+    """The earliest of these kinds that holds for these samples."""
+    if not (doubts := sums.get(DOUBTS)):
         return None
-    return [
-        Doubt(int(component), int(since), int(until), chance, shift)
-        for component, since, until, chance, shift, _ in rows.reshape(-1, 6).tolist()
-    ]
+    own = (each for each in doubts if each.component == component and each.kind in kinds)
+    holding = (d for d in own if d.kind != DoubtKind.MEASURED_BRANCH or d.holds(sums.count))
+    return min(holding, key=lambda d: (d.since, d.until, d.chance, d.shift), default=None)

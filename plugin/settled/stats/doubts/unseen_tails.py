@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from settled.spec.declaration.tail_bins import Floats
-from settled.stats.doubts.statistic import Doubt
+from settled.stats.doubts.statistic import Doubt, DoubtKind
 
 _Z, _USUAL_MISSES = 1.96, 0.05
 _MOST_ADDED_MISSES = 0.01
@@ -64,4 +64,5 @@ def doubts_of(
             own = list(group)
             since, until = 1 << int(octaves[own[0]]), 2 << int(octaves[own[-1]])
             worst = max(own, key=added.__getitem__)
-            yield Doubt(component, since, until, float(chance[worst]), float(shift[worst] * unit))
+            effect = float(chance[worst]), float(shift[worst] * unit)
+            yield Doubt(DoubtKind.MEASURED_BRANCH, component, since, until, *effect)

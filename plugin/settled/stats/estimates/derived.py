@@ -3,14 +3,19 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from settled.spec.declaration.expression import LEAVES, Expression, Step, apply, is_binary
+from settled.stats.covariances import central_product
 from settled.stats.estimates.controls import coefficients, control_warnings
 from settled.stats.estimates.interval import Estimate
+from settled.stats.estimates.noise import doubt_of_mixing, noise_product
 from settled.stats.estimates.replicate_warnings import unmixed_warnings
 from settled.stats.estimates.small_steps import small_step_warnings
-from settled.stats.moments import Sums
+from settled.stats.moments import MOMENTS
+from settled.stats.replicates.statistic import scatter_of
+from settled.stats.statistic import Sums
 
 # The share of the first-order half-width by which the function may overshoot it: at the interval's
 # own ends, and anywhere in the inputs' intervals. A bend across the gradient does less harm.
@@ -178,7 +183,7 @@ def means_of(
     z: float,
 ) -> Means:
     """`inputs` are by their number. Those after the components are tails."""
-    last = len(sums.components)
+    last = len(sums[MOMENTS])
 
     def of_each_pair(product: Callable[[int, int], float]) -> Products:
         return {
@@ -187,8 +192,8 @@ def means_of(
             for b, second in inputs.items()
         }
 
-    products = of_each_pair(sums.central_product)
-    noises = of_each_pair(sums.noise_product) if sums.scatter else products
+    products = of_each_pair(partial(central_product, sums))
+    noises = of_each_pair(partial(noise_product, sums)) if scatter_of(sums) else products
     values = {**params, **{own.name: own.mean for own in inputs.values()}}
     values |= coefficients(expression, products)
     # A tail's covariances are unknown, so all of its half-width counts as a guard.
@@ -219,10 +224,13 @@ def _limits(expression: Expression, means: Means, line: Linearised) -> tuple[flo
 
 
 def estimate_function(
-    name: str, expression: Expression, means: Means, inputs: Mapping[str, Estimate]
+    name: str,
+    expression: Expression,
+    means: Means,
+    line: Linearised,
+    inputs: Mapping[str, Estimate],
 ) -> Estimate:
     """The row gets the warnings of those `inputs` that bear on it."""
-    line = means.linearise(expression)
     half_width = _half_width(expression, means, line)
     return Estimate(
         name,
@@ -246,12 +254,10 @@ def estimate_function(
 def estimate_derived(
     name: str, expression: Expression, inputs: Mapping[int, Estimate], sums: Sums, means: Means
 ) -> Estimate:
-    found = estimate_function(name, expression, means, {own.name: own for own in inputs.values()})
-    doubt = ""
-    if sums.scatter:
-        line, last = means.linearise(expression), len(sums.components)
-        slopes = {a: line.slopes[own.name] for a, own in inputs.items() if a < last}
-        doubt = sums.doubt_of_mixing(slopes, line.std)
+    line, by_name = means.linearise(expression), {own.name: own for own in inputs.values()}
+    found = estimate_function(name, expression, means, line, by_name)
+    slopes = {a: line.slopes[own.name] for a, own in inputs.items() if a < len(sums[MOMENTS])}
+    doubt = doubt_of_mixing(sums, slopes, line.std)
     wrong = control_warnings(expression, means.inputs, means.values, means.z)
     found.trusted &= not doubt
     wide = small_step_warnings(found, inputs.values(), means.count, means.z)

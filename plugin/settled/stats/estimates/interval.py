@@ -38,6 +38,10 @@ class Estimate:
         return self.name if self.index is None else f"{self.name}[{self.index}]"
 
     @property
+    def r_hat(self) -> float | None:
+        return self.noise.r_hat if self.noise else None
+
+    @property
     def interval(self) -> tuple[float, float]:
         low, high = self.bounds or (-math.inf, math.inf)
         if self.half_width == 0:
@@ -57,10 +61,6 @@ class Estimate:
             return 0.0
         usable = self.trusted and tolerance > 0 and math.isfinite(self.half_width)
         return self.half_width / tolerance if usable else math.inf
-
-    def as_independent(self, z: float) -> float:
-        """How many independent samples would give this interval. `z` is the normal quantile."""
-        return (z * self.std / self.half_width) ** 2 if self.half_width > 0 else math.nan
 
     def growth_to(self, half_width: float, z: float) -> float:
         """The factor on the samples that would give this half-width."""

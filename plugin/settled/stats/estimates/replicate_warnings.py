@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable, Iterator
 
 from settled.stats.estimates.interval import Estimate
-from settled.stats.moments import Sums
-from settled.stats.replicates.scatter import ChainScatter, Noise
+from settled.stats.replicates.scatter import Noise
+from settled.stats.replicates.statistic import CHAINS
 from settled.stats.row_warning import RowWarning
+from settled.stats.statistic import Sums
 
 _FLOAT32_BIAS = 2.0**-21  # a few roundings, all in one direction
 
@@ -44,7 +45,7 @@ def widening(noise: Noise | None) -> float:
 def binned_warnings(sums: Sums, noise: Noise | None) -> tuple[RowWarning, ...]:
     if not noise:
         return ()
-    if not isinstance(sums.scatter, ChainScatter):
+    if not sums.get(CHAINS):
         text = "the interval is that of independent samples; Sobol points are usually closer"
         return (RowWarning("conservative", text),)
     text = "the interval is that of independent samples, widened for the chains' autocorrelation"

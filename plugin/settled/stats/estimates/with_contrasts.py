@@ -12,11 +12,14 @@ from itertools import combinations
 from settled.spec.declaration.contrasts import Contrast, Weighted
 from settled.spec.declaration.expression import Expression
 from settled.spec.declaration.mixing import CANCELLED
+from settled.stats.contrasts import CONTRASTS
 from settled.stats.estimates.derived import Means, Products, estimate_function
 from settled.stats.estimates.interval import Estimate, estimate_component
+from settled.stats.estimates.noise import noise_of, noise_product
 from settled.stats.estimates.small_steps import SMALL_STEP, is_mostly_guard
-from settled.stats.moments import Sums
+from settled.stats.moments import MOMENTS
 from settled.stats.row_warning import RowWarning
+from settled.stats.statistic import Sums
 
 # Two runs that differ by a share d of their scatter fall on the two sides of a jump in the model
 # about once in 1 / d samples. Such a jump can be most of the answer, however small d is.
@@ -70,7 +73,7 @@ def with_contrasts(
     sums: Sums,
 ) -> Estimate:
     """`plain` and `means` are from the outputs, and `expression` is in the `contrasts`."""
-    if any(weighted.key not in sums.contrasts for _, weighted in contrasts):
+    if any(weighted.key not in sums[CONTRASTS] for _, weighted in contrasts):
         return plain
     if not all(means.inputs[name].trusted for each, _ in contrasts for name in each.roundings):
         return plain
@@ -79,15 +82,15 @@ def with_contrasts(
     terms, values = {name: {name: 1.0} for name in inputs}, dict(means.values)
     squares, noises, apart = {}, {}, {}
     for contrast, weighted in contrasts:
-        name, own_sums = contrast.name, sums.contrasts[weighted.key]
-        moments, noise = own_sums.components[0], own_sums.noise(0)
+        name, own_sums = contrast.name, sums[CONTRASTS][weighted.key]
+        moments, noise = own_sums[MOMENTS][0], noise_of(own_sums, 0)
         own = estimate_component(str(weighted), None, moments, None, means.z, noise)
         if doubt := _doubt(contrast, weighted, own, means):
             return _explained(plain, doubt, means.z)
         inputs[name] = shown[name] = own
         terms[name] = weighted.weights
         values |= {name: own.mean} | contrast.constants(weighted)
-        squares[name], noises[name] = moments.central[0], own_sums.noise_product(0, 0)
+        squares[name], noises[name] = moments.central[0], noise_product(own_sums, 0, 0)
         uncancelled = sum(w * w * means.products[x, x] for x, w in weighted.weights.items())
         if squares[name] < CANCELLED * uncancelled:
             # Its covariances are lost in rounding, so all of its half-width counts as a guard.
@@ -96,7 +99,9 @@ def with_contrasts(
     products = _in_contrasts(means.products, terms, squares)
     of_means = _in_contrasts(means.noises, terms, noises)
     rewritten = Means(inputs, means.count, products, of_means, values, means.z)
-    found = estimate_function(plain.name, expression, rewritten, shown)
+    found = estimate_function(
+        plain.name, expression, rewritten, rewritten.linearise(expression), shown
+    )
     if not (found.trusted and math.isfinite(found.half_width)):
         return plain
     if plain.trusted and plain.half_width <= LEAST_GAIN * found.half_width:

@@ -6,15 +6,10 @@ scatter.hpp has the same formulas, for the stop rule. All that is kept here adds
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
-import numpy as np
-
-from settled.spec.declaration.mixing import CANCELLED, FEWEST_AUTOCORRELATION_TIMES, mixing_limits
+from settled.spec.declaration.mixing import FEWEST_AUTOCORRELATION_TIMES, mixing_limits
 from settled.spec.declaration.tail_bins import Floats
-from settled.stats.state import State
-
-Pairs = list[tuple[int, int]]
 
 
 class Noise(NamedTuple):
@@ -125,55 +120,3 @@ def _too_short(variance: float, between: float) -> str:
         f"the latest half of a chain lasts at most {variance / between:.2g} autocorrelation times, "
         f"and {FEWEST_AUTOCORRELATION_TIMES} are needed"
     )
-
-
-def covered(state: State, place: int) -> int:
-    """How many samples the sums of this rung cover."""
-    forgets = state.replicates and state.replicates.are_chains and place > 0
-    return int(state.rungs["samples"][place]) // (2 if forgets else 1)
-
-
-def replicate_means(state: State, place: int, power: int = 0) -> Floats:
-    """By component and replicate, about the rung's shift. With `power` 1, of the squares."""
-    assert state.replicates
-    count = state.replicates.count
-    if place < 0:
-        return np.full((state.replicates.sums.shape[1], count), np.nan)
-    sums = state.replicates.sums[place, :, power * count : (power + 1) * count]
-    return np.asarray(sums * (count / covered(state, place)))
-
-
-def _covariances(first: Floats, second: Floats, pairs: Pairs) -> Floats:
-    """By entry."""
-    x, y = (means - means.mean(axis=1, keepdims=True) for means in (first, second))
-    of_pairs = [(x[a] @ y[b] + x[b] @ y[a]) / 2 for a, b in pairs]
-    return np.asarray(np.append((x * y).sum(axis=1), of_pairs) / (x.shape[1] - 1))
-
-
-def _of_chains(state: State, place: int, pairs: Pairs, now: Floats) -> list[Any]:
-    """The fields of a ChainScatter from `earlier` on, for one sample."""
-    before, squares = replicate_means(state, place - 1), replicate_means(state, place, 1)
-    across = [_covariances(each, before, pairs) for each in (before, now)]
-    if place <= 0:
-        unknown = np.full(len(now), np.nan)
-        return [*across, unknown, squares.var(axis=1, ddof=1), unknown]
-    earlier, latest = state.rungs["components"][place - 1 : place + 1]
-    moved = now.mean(axis=1) - before.mean(axis=1) + (latest["shift"] - earlier["shift"])
-    _, second, _, fourth = latest["power"].T / covered(state, place)
-    spread = np.where(fourth - second**2 > CANCELLED * fourth, fourth - second**2, 0)
-    return [*across, moved, squares.var(axis=1, ddof=1), spread]
-
-
-def scatter_at(state: State, place: int, n: int, pairs: Pairs) -> Scatter | None:
-    """For `n` samples. Those of a checkpoint go by its last rung."""
-    if not (replicates := state.replicates):
-        return None
-    now, at_rung = replicate_means(state, place), covered(state, place) if place >= 0 else n
-    between = _covariances(now, now, pairs)
-    # Each bit of a count stands for one even block of points, none noisier than the largest.
-    growth = n / at_rung if replicates.are_chains else n.bit_count()
-    of_totals = between * (growth * at_rung * at_rung / replicates.count)
-    if not replicates.are_chains:
-        return Scatter(of_totals)
-    terms = (float(n) * term for term in (between, *_of_chains(state, place, pairs, now)))
-    return ChainScatter(of_totals, replicates.count, *terms)

@@ -43,6 +43,10 @@ def _guarded(jump: float, central_square: float, z: float) -> float:
     return guard + math.sqrt(guard * guard + z * z * max(central_square, 0))
 
 
+def is_from_top(tail: Tail, level: float) -> bool:
+    return tail.is_mean or level > 0.5
+
+
 class TailView:
     """The occupied bins, from one end inwards. Weights are not normalised: they average 1."""
 
@@ -88,7 +92,7 @@ class TailReader:
     ) -> None:
         self._tail, self._table, self._n = tail, table, moments.count
         self._std = moments.std
-        from_top = tail.is_mean or level > 0.5
+        from_top = is_from_top(tail, level)
         self._view = TailView(table, counts, moments, from_top)
         self._wanted = self._n * (1 - level if from_top else level)
 

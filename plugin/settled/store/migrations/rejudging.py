@@ -10,7 +10,7 @@ from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Point
-from settled.stats.moments import read_sums
+from settled.stats.registry import read_sums
 from settled.store.records.record import Record
 
 

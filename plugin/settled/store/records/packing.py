@@ -1,7 +1,7 @@
 """Any mapping of named arrays as bytes, and a text that says how to read them."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache, partial
 from math import prod
 from typing import Any, NamedTuple
@@ -9,10 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
-from settled.stats.state import Array
+from settled.stats.state import Array, Arrays
 from settled.store.records.cells import Cell
-
-Arrays = Mapping[str, Array | Callable[[], Array]]
 
 _ALIGNMENT = 8
 

@@ -14,9 +14,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from settled.stats.state import State
+from settled.stats.state import Arrays, State
 from settled.store.records.cells import Cell, cells_of, column_of, read_cell
-from settled.store.records.packing import Arrays, pack, unpack
+from settled.store.records.packing import pack, unpack
 from settled.store.records.record import Attempt, EventPart, Record
 from settled.versions import FORMAT, refuse_newer, stamp
 

@@ -15,7 +15,7 @@ from settled.spec.declaration.mixing import CANCELLED, FEWEST_AUTOCORRELATION_TI
 from settled.spec.declaration.parts import MAX_TALLIES, MAX_TALLY_RANK
 from settled.spec.declaration.shape import ALWAYS_STAGED_BINS, Shape
 from settled.stats.estimates.with_contrasts import FEWEST_CARRIERS, FEWEST_STRADDLES, LEAST_GAIN
-from settled.stats.state import DIGITS
+from settled.stats.exact import DIGITS
 
 _PADDING = re.compile(r"_[a-z]")
 

@@ -56,10 +56,9 @@ class NativeBatch(Batch):
         self._stopped: dict[Simulation, Status] = {}  # and not yet read from the device
         self._drawn: dict[Simulation, int] = {}  # in the last launch
         self.dropped: dict[int, Overshot | ChunkError] = {}  # by slot
-        for slot, (_, span, start, bins) in enumerate(orders):
-            stored = (start, bins) if start and bins is not None else None
+        for slot, (_, span, start) in enumerate(orders):
             try:
-                simulation = kind(launcher, slot, span, stored, doubts[slot] if doubts else None)
+                simulation = kind(launcher, slot, span, start, doubts[slot] if doubts else None)
                 self._running[simulation] = simulation.samples
             except ChunkError as error:
                 self.dropped[slot] = error
@@ -115,8 +114,8 @@ class NativeBatch(Batch):
     def _read(self, statuses: dict[Simulation, str]) -> Iterator[tuple[Chunk, Snapshot]]:
         states = snapshots(list(statuses))
         self._count_time()
-        for (each, status), (state, bins) in zip(statuses.items(), states, strict=True):
-            yield each.chunk, Snapshot(state, bins, status, each.launches, each.seconds)
+        for (each, status), state in zip(statuses.items(), states, strict=True):
+            yield each.chunk, Snapshot(state, status, each.launches, each.seconds)
 
     def _count_time(self) -> None:
         """Divides the time since it was last counted by the samples that each chunk drew."""

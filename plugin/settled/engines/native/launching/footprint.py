@@ -12,7 +12,7 @@ from settled.spec.config.schema import Execution
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.shape import Shape
 from settled.spec.points.chunk import Point
-from settled.stats.state import DIGITS
+from settled.stats.exact import DIGITS
 
 _AUTO_EVENT_BYTES = 64 << 20  # for all the chunks together
 _SIDE_BY_SIDE_BYTES = 256 << 20

@@ -153,11 +153,11 @@ class Launcher:
         for mailbox in self.backend.mailboxes[: len(self.launches)]:
             mailbox.stop = 1
 
-    def write(self, slot: int, purpose: str, array: NDArray[Any]) -> None:
-        if array.nbytes > self._bytes[purpose]:
+    def write(self, slot: int, purpose: str, array: NDArray[Any], offset: int = 0) -> None:
+        if offset + array.nbytes > self._bytes[purpose]:
             raise ChunkError(f"the stored {purpose} do not fit this model")
         if array.nbytes:
-            self.backend.upload(self._address(purpose, slot), array)
+            self.backend.upload(self._address(purpose, slot) + offset, array)
 
     def clear_sums(self, slot: int) -> None:
         for purpose in filter(self._bytes.get, _SUMS):

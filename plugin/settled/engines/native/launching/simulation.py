@@ -1,32 +1,16 @@
 """Takes one chunk from a stored state, or from nothing, towards its stop."""
 
 from collections.abc import Callable
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from settled.engines.native import abi
 from settled.engines.native.abi import NONE, Mailbox, Mode, Progress, Status
 from settled.engines.native.launching.drain import Sink, drain, samples_that_fit
 from settled.engines.native.launching.faults import cause_of, stray_fault
 from settled.engines.native.launching.launcher import Launcher, Request
-from settled.engines.native.launching.replicate_transfer import (
-    read_replicates,
-    restore_replicates,
-)
-from settled.engines.native.launching.tail_transfer import (
-    read_readings,
-    read_tail_counts,
-    restore_tails,
-)
-from settled.engines.native.launching.transfer import memory_of, totals_from
+from settled.engines.native.launching.transfers.registry import restore, save
+from settled.engines.native.launching.transfers.transfer import Paused
 from settled.errors import ChunkError
-from settled.stats.contrast_state import as_in_kernel, as_stored
-from settled.stats.doubts.statistic import Doubt, as_readings, octaves
-from settled.stats.state import DIGITS, State, resized_rungs
-
-Bins = NDArray[np.uint64]  # the low and the high word of each
+from settled.stats.doubts.statistic import Doubt, octaves
+from settled.stats.state import State
 
 
 class Simulation:
@@ -39,7 +23,7 @@ class Simulation:
         launcher: Launcher,
         slot: int,
         span: range,
-        stored: tuple[State, Bins] | None = None,
+        stored: State | None = None,
         doubts: list[Doubt] | None = None,
     ) -> None:
         self.launcher, self.slot, self.end = launcher, slot, span.stop
@@ -49,16 +33,11 @@ class Simulation:
         self.begin = self.samples = span.start
         self.probe_samples, self.events = min(experiment.layout.probe_samples, span.stop), 0
         self._pause = NONE
-        self.incomplete_readings: set[str] = set()
+        self._start = stored
         self.doubts = doubts  # if a probe looks for them
         if stored:
-            start = stored[0].keeping(experiment.declaration.pairs)
-            self._restore(as_in_kernel(start, self.contrast_keys), stored[1])
+            self._restore(stored)
         self.first_sample, self.first_events = self.samples, self.events
-
-    @property
-    def contrast_keys(self) -> list[str]:
-        return [weighted.key for _, weighted in self.launcher.estimators[self.slot].contrasts]
 
     @property
     def launches(self) -> int:
@@ -126,23 +105,14 @@ class Simulation:
     def _next_pause(self) -> int:
         return self._pause
 
-    def _restore(self, start: State, bins: Bins) -> None:
-        components, pairs = self.launcher.shape.counts
-        memory: dict[str, NDArray[Any]] = {
-            "totals": memory_of(start.whole_tiles or start.totals),
-            "bins": bins,
-            "weighted_bins": start.weighted_bins,
-            "rungs": resized_rungs(
-                start.rungs, max(components, 1), max(pairs, 1), list(range(pairs))
-            ),
-        }
-        if start.replicates:
-            restore_replicates(self.launcher, self.slot, start.replicates, memory.pop("rungs"))
-        for purpose, content in memory.items():
-            self.launcher.write(self.slot, purpose, content)
-        self.incomplete_readings = restore_tails(self.launcher, self.slot, start)
+    def paused(self) -> Paused:
+        ends_in_a_tile = self._experiment.layout.tile_start(self.samples) != self.samples
+        return Paused(self.slot, self.progress, ends_in_a_tile, self._start, self.doubts)
+
+    def _restore(self, start: State) -> None:
         whole = self._experiment.layout.tile_start(start.samples)
-        self.progress = Progress(whole, len(start.rungs), start.probe_hash, start.coarse_weights)
+        self.progress = Progress(whole, len(start.rungs), start.probe_hash)
+        restore(self.launcher, self.slot, start, self.progress)
         self.begin, self.samples = start.begin, start.samples
         self.probe_samples, self.events = start.probe_samples, start.events
 
@@ -167,44 +137,14 @@ class Simulation:
         return stray_fault(self.launcher, self.slot, self.progress, self.probe_samples)
 
 
-def snapshots(simulations: list[Simulation]) -> list[tuple[State, Bins]]:
-    """Of chunks that share a launcher. Reading them together saves most of a small chunk's time."""
+def snapshots(simulations: list[Simulation]) -> list[State]:
+    """Of chunks that share a launcher."""
     if not simulations:
         return []
-    launcher, slots = simulations[0].launcher, [simulation.slot for simulation in simulations]
-    experiment, counts = launcher.experiment, launcher.shape.counts
-    partial = [experiment.layout.tile_start(each.samples) != each.samples for each in simulations]
-    totals, whole_tiles = (
-        totals_from(launcher.read(slots, purpose, abi.totals_dtype(*counts))[:, 0], *counts)
-        if wanted
-        else []
-        for purpose, wanted in (("totals", True), ("whole_tiles", any(partial)))
-    )
-    most = max(simulation.progress.rungs for simulation in simulations)
-    rungs = launcher.read(slots, "rungs", launcher.rung_dtype, most)
-    rungs = resized_rungs(rungs.ravel(), *counts, list(range(counts[1]))).reshape(rungs.shape)
-    weighted = launcher.read(slots, "weighted_bins", np.int64)
-    states = (
+    saved = save(simulations[0].launcher, [each.paused() for each in simulations])
+    return [
         State(
-            begin=each.begin,
-            samples=each.samples,
-            events=each.events,
-            probe_samples=each.probe_samples,
-            probe_hash=each.progress.probe_hash,
-            coarse_weights=each.progress.coarse_weights,
-            pairs=experiment.declaration.pairs,
-            totals=totals[row],
-            whole_tiles=whole_tiles[row] if partial[row] else None,
-            weighted_bins=weighted[row].reshape(-1, DIGITS),
-            rungs=rungs[row, : each.progress.rungs],
-            tails=read_tail_counts(launcher, each.slot),
-            readings=read_readings(
-                launcher, each.slot, each.progress.rungs, each.incomplete_readings
-            )
-            | as_readings(each.doubts),
-            replicates=read_replicates(launcher, each.slot, each.progress.rungs),
+            each.begin, each.samples, each.events, each.probe_samples, each.progress.probe_hash, own
         )
-        for row, each in enumerate(simulations)
-    )
-    stored = map(as_stored, states, (each.contrast_keys for each in simulations))
-    return list(zip(stored, launcher.read(slots, "bins", np.uint64), strict=True))
+        for each, own in zip(simulations, saved, strict=True)
+    ]

@@ -30,7 +30,7 @@ from settled.plan.stop_rule import StopRule, stop_rule_for
 from settled.spec.config.schema import Stop
 from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk, Point
-from settled.stats.doubts.statistic import Doubt
+from settled.stats.doubts.statistic import Doubt, DoubtKind
 from settled.stats.doubts.unseen_tails import doubts_of
 
 _SHARE_OF_LEAST_SAMPLES = 16
@@ -83,7 +83,7 @@ def _until_met(experiment: Experiment, point: Point, run: int, chance: float) ->
     ]
     for number, component in enumerate(experiment.shape(point).components):
         if component.name in names:
-            yield Doubt(number, 1, int(MEETINGS / chance), chance)
+            yield Doubt(DoubtKind.BRANCH, number, 1, int(MEETINGS / chance), chance)
 
 
 class BranchProbe:

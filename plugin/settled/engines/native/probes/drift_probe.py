@@ -19,7 +19,7 @@ from settled.engines.native.launching.simulation import Simulation
 from settled.errors import Interrupted
 from settled.spec.declaration.tail_bins import Floats
 from settled.stats.doubts.persistence import Floors, Persistence, of_outputs, of_states
-from settled.stats.doubts.statistic import Doubt
+from settled.stats.doubts.statistic import Doubt, DoubtKind
 
 _WINDOWS = 4
 _WINDOWS_IN_A_CHAIN = (256, 64, 16)  # longer ones are tried while the gaps are unclear
@@ -144,7 +144,9 @@ def hidden_drifts(
                 continue
             gaps, samples = branch.gaps(), chunk.samples
             if lasting := np.flatnonzero(gaps.lasts).tolist():
-                found[chunk] = [Doubt(number, samples, 2 * samples) for number in lasting]
+                found[chunk] = [
+                    Doubt(DoubtKind.DRIFT, number, samples, 2 * samples) for number in lasting
+                ]
             elif gaps.is_unclear:
                 unclear.append(chunk)
         chunks = unclear

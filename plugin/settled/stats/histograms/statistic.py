@@ -1,0 +1,117 @@
+"""Each histogram's counts and exact sums of weights, and the two tables that they give."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.shape import HistogramSlots, Shape
+from settled.stats.bins import BinnedStatistic, Bins, added
+from settled.stats.estimates.interval import estimate_component
+from settled.stats.estimates.noise import noise_of, noise_of_bins
+from settled.stats.estimates.replicate_warnings import binned_warnings, widening
+from settled.stats.estimates.weights import weight_warnings
+from settled.stats.exact import Exact, read_exact_sums
+from settled.stats.histograms import poor_weights
+from settled.stats.histograms.distribution import Distribution
+from settled.stats.moments import MOMENTS, Moments
+from settled.stats.report import Report, Table, columns
+from settled.stats.row_warning import RowWarning, joined
+from settled.stats.state import State
+from settled.stats.statistic import Imprint, Sums
+
+
+class Slots(NamedTuple):
+    """Of all the histograms in turn."""
+
+    counts: Bins
+    weights: list[Exact]  # the sums of the weights and of their squares, by turns
+
+    def distribution(self, own: HistogramSlots, moments: Moments, widening: float) -> Distribution:
+        size = own.histogram.bins + 2
+        counts = self.counts[own.first_bin : own.first_bin + size, 0]
+        weights = squares = counts.astype(float)
+        if (first := own.first_weighted) is not None:
+            rounded = np.array([each.over(1) for each in self.weights[2 * first :][: 2 * size]])
+            weights, squares = rounded[0::2], rounded[1::2]
+        extremes = moments.lowest[0], moments.highest[0]
+        return Distribution(
+            own.histogram, moments.count, counts, weights, squares, *extremes, widening
+        )
+
+
+class Histograms(BinnedStatistic[Slots]):
+    name = "histograms"
+    bins_array = "histograms.1/counts"
+    tables = (
+        Table(
+            "histograms",
+            columns(string="name", int64="bin", float64="low high")
+            | columns(int64="count", float64="mean stderr", string="warnings"),
+        ),
+        Table(
+            "quantiles",
+            columns(string="name", float64="probability value ci_low ci_high")
+            | columns(string="warnings"),
+            repeats=True,
+        ),
+    )
+
+    def applies_to(self, declaration: Declaration) -> bool:
+        return any(output.histogram for output in declaration.outputs.values())
+
+    def stretch(self, shape: Shape) -> slice:
+        return slice(0, shape.tally_bins.start)
+
+    def read(self, shape: Shape, state: State) -> Slots:
+        weights = read_exact_sums(state[self.array("weights")]) if shape.weighted_bin_count else []
+        return Slots(state[self.bins_array], weights)
+
+    def merge(self, first: Slots, second: Slots) -> Slots:
+        weights = [a + b for a, b in zip(first.weights, second.weights, strict=True)]
+        return Slots(added(first.counts, second.counts), weights)
+
+    def imprint(self, value: Slots, state: State, into: Imprint) -> None:
+        into.exact_sums += map(str, value.weights)
+        into.add_bins(value.counts)
+
+    def report(self, value: Slots, sums: Sums, into: Report) -> None:
+        for own in into.shape.histograms:
+            noise = noise_of_bins(sums, number := into.shape.first_component[own.name])
+            found = value.distribution(own, sums[MOMENTS][number], widening(noise))
+            remarks = list(binned_warnings(sums, noise))
+            _add_bins(own.name, found, remarks, into)
+            levels = {level: found.quantile(level, into.z) for level in own.histogram.quantiles}
+            doubts = _weight_warnings(own.histogram.weight, sums, into) if levels else []
+            for level, quantile in levels.items():
+                text = joined(poor_weights.quantile_warnings(found, quantile) + doubts + remarks)
+                into.add_row("quantiles", own.name, level, *quantile[:3], text)
+            into.warn(own.name, poor_weights.output_warnings(found, levels) + doubts)
+
+
+def _add_bins(name: str, found: Distribution, remarks: list[RowWarning], into: Report) -> None:
+    edges, size, poor = found.edges, len(found.counts), poor_weights.poor_bins(found)
+    texts = np.array([joined(remarks), joined([poor_weights.POOR_BIN, *remarks])], object)
+    into.add_columns(
+        "histograms",
+        size,
+        name=name,
+        bin=np.arange(-1, size - 1),
+        low=edges[:-1],
+        high=edges[1:],
+        count=found.counts,
+        mean=found.weights / found.samples,
+        stderr=found.stderr(found.weights, found.squared_weights),
+        warnings=texts[poor.astype(int)] if poor.any() else texts[0],
+    )
+
+
+def _weight_warnings(name: str | None, sums: Sums, into: Report) -> list[RowWarning]:
+    if name is None:
+        return []
+    noise = noise_of(sums, number := into.shape.first_component[name])
+    mean = estimate_component(name, None, sums[MOMENTS][number], None, into.z, noise)
+    return weight_warnings(mean)
+
+
+HISTOGRAMS = Histograms()

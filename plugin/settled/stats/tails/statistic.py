@@ -1,0 +1,71 @@
+"""The occupied fine bins of each output that a tail reads, and the curves that they give."""
+
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.shape import Shape
+from settled.stats.moments import MOMENTS
+from settled.stats.report import Report, Table, columns
+from settled.stats.state import Array, Arrays, State
+from settled.stats.statistic import Imprint, Statistic, Sums
+from settled.stats.tails.counts import TailCounts
+from settled.stats.tails.exceedance import curve_name, exceedance
+from settled.stats.tails.reader import TailView, is_from_top
+
+ByTable = dict[str, TailCounts]
+_CURVE = columns(float64="value probability ci_low ci_high")
+
+
+class Tails(Statistic[ByTable]):
+    """Its bins are kept only as they are now. So that another rule can be replayed, it also keeps
+    *readings*: each tail's value and half-width at every rung."""
+
+    name = "tails"
+    tables = (Table("exceedance", columns(string="name") | _CURVE),)
+
+    def applies_to(self, declaration: Declaration) -> bool:
+        return bool(declaration.tails)
+
+    def arrays_of(self, counts: ByTable, readings: dict[str, Array]) -> Arrays:
+        return {
+            **{self.array(f"slots/{key}"): own.slots for key, own in counts.items()},
+            **{self.array(f"words/{key}"): own.words for key, own in counts.items()},
+            **{self.readings(key): own for key, own in readings.items()},
+        }
+
+    def readings(self, key: str) -> str:
+        """The name of that array."""
+        return self.array(f"readings/{key}")
+
+    def lacking(self, shape: Shape, state: State) -> str | None:
+        for table in shape.tail_tables:
+            if self.array(f"slots/{table.key}") not in state:
+                return f"did not keep the bins of `{table.name}`, which a derived quantity needs"
+        return None
+
+    def read(self, shape: Shape, state: State) -> ByTable:
+        return {
+            key: TailCounts(state[self.array(f"slots/{key}")], state[self.array(f"words/{key}")])
+            for key in (table.key for table in shape.tail_tables)
+        }
+
+    def merge(self, first: ByTable, second: ByTable) -> ByTable:
+        return {key: counts + second[key] for key, counts in first.items()}
+
+    def imprint(self, value: ByTable, state: State, into: Imprint) -> None:
+        into.entries += [[key, counts.digest] for key, counts in value.items()]
+
+    def report(self, value: ByTable, sums: Sums, into: Report) -> None:
+        """A curve for each end of an output that a quantile or a tail mean reads."""
+        shape = into.shape
+        ends = {
+            (tail.output, tail.weight, is_from_top(tail, tail.level.evaluate(into.params)[0])): tail
+            for tail in shape.declaration.tails
+        }
+        for (output, weight, top), tail in ends.items():
+            table, moments = shape.table_of(tail), sums[MOMENTS][shape.first_component[output]]
+            view = TailView(table, value[table.key], moments, top)
+            curve = exceedance(view.inner, view.weights, view.squares, sums.count, into.z)
+            name, found = curve_name(output, weight, top), dict(zip(_CURVE, curve, strict=True))
+            into.add_columns("exceedance", len(curve[0]), name=name, **found)
+
+
+TAILS = Tails()
