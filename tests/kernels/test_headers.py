@@ -13,6 +13,8 @@ from settled.engines.native.compiling import nvrtc
 from settled.engines.native.compiling.cxx import require_compiler
 from settled.engines.native.compiling.nvrtc_library import nvrtc_for
 from settled.engines.native.compiling.program import Program
+from settled.frontends.python.rare_branches.quantiles import LARGEST_MEAN_COUNT
+from settled.frontends.python.rare_branches.rare_sites import TILTED_SITES
 from settled.studies.resolved import resolve
 from support.goldens import GOLDEN_2
 
@@ -75,15 +77,26 @@ def program_for(header):
     return program_of(SERVES.get(header, "team_chain"))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("header", sorted(HEADERS.keys() - ONLY_FOR_GPUS))
-def test_a_header_compiles_alone(header):
+def assert_compiles(header, code=""):
     compiler = require_compiler()
-    Path("alone.cpp").write_text(f'#include "settled/{header}"')
+    Path("alone.cpp").write_text(f'#include "settled/{header}"\n{code}')
     with program_for(header).written() as (_, options):
         flags = [*compiler.flags, *options, "-Werror=undef", "-fsyntax-only"]
         result = compiler.run(*flags, "alone.cpp")
     assert result.returncode == 0, result.stderr
+
+
+def test_the_host_knows_the_limits_of_tilted_draws():
+    facts = f"""using settled::py::Tilt;
+    static_assert(Tilt::site_count == {TILTED_SITES});
+    static_assert(Tilt::largest_mean_count == {LARGEST_MEAN_COUNT});"""
+    assert_compiles("python/tilt.hpp", facts)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("header", sorted(HEADERS.keys() - ONLY_FOR_GPUS))
+def test_a_header_compiles_alone(header):
+    assert_compiles(header)
 
 
 @pytest.mark.slow

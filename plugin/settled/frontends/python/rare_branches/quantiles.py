@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from settled.spec.declaration.tail_bins import Floats
 
-_LARGEST_MEAN_COUNT, _LARGEST_COUNT = 16, 64
+LARGEST_MEAN_COUNT = 16  # that is found by inversion, here and in Tilt
+_LARGEST_COUNT = 4 * LARGEST_MEAN_COUNT
 
 _normal = np.vectorize(NormalDist().inv_cdf, otypes=[float])
 
@@ -17,7 +18,7 @@ def _count(mean: Floats, chance: Floats | float, below: Floats) -> Floats:
     """Of successes whose trials each have this chance. A Poisson count's have none."""
     other, z = 1 - chance, _normal(below)
     rough = np.floor(mean + z * np.sqrt(mean * other) + (other - chance) * (z * z - 1) / 6 + 0.5)
-    is_small = mean <= _LARGEST_MEAN_COUNT
+    is_small = mean <= LARGEST_MEAN_COUNT
     mass = np.exp(np.where(chance, mean * np.log1p(-chance) / chance, -mean))
     found, left = np.zeros(rough.shape), np.where(is_small, below - mass, 0)
     for k in range(_LARGEST_COUNT):

@@ -17,6 +17,7 @@ from settled.frontends.python.translator.passes.thresholds import LAWS, Step, Th
 from settled.spec.declaration.tail_bins import Floats
 
 MEETINGS = 8  # the least that are expected of a branch that is not rare
+TILTED_SITES = 64  # that Tilt tells apart; later ones share their bits
 
 _MOST_DRAWS = 4  # beyond this, no one draw decides a comparison
 _UNCOMMON = 0.02
@@ -102,7 +103,7 @@ def tiltings(
         sites = {site for site, chances in least.items() if chances[point] < _UNCOMMON}
         if leaps[point]:
             sites, depth = tested, min(depth, _NEAREST_DEPTH)
-        return Tilting(sum({1 << site % 64 for site in sites}), depth)
+        return Tilting(sum({1 << site % TILTED_SITES for site in sites}), depth)
 
     worthwhile = leaps | (rarest < MEETINGS / samples)
     return [tilting(point) if wanted else None for point, wanted in enumerate(worthwhile.tolist())]
