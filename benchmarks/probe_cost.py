@@ -23,10 +23,6 @@ def _branching(p: float, atol: float, **config: Any) -> dict[str, Any]:
 def _chain(time: float, atol: float) -> dict[str, Any]:
     config = {"model": shared_model("autoregressive"), "params": {"time": time}}
     return config | {"stop": {"atol": atol}}
-        "model": shared_model("autoregressive"),
-        "params": {"time": time},
-        "stop": {"atol": atol},
-    }
 
 
 CASES = {
