@@ -10,7 +10,7 @@ from typing import Any
 
 from settled.checks.preflight import check_meaning
 from settled.errors import SettledError
-from settled.frontends.python.python_file import python_file
+from settled.frontends.python.model_file import python_file
 from settled.machine import usable_cores
 from settled.notes import Kind, Listener, listening
 from settled.results.loaded import Results
@@ -157,7 +157,7 @@ def replay(
     returns what the function returns, or raises what it raises; of a C++ model, its outputs.
     """
     from settled.checks.replaying import Replayer, pick_chunk, sample_index
-    from settled.frontends.python.python_model import PythonModel
+    from settled.frontends.python.model import PythonModel
 
     config = config.folder if isinstance(config, Results) else config
     if isinstance(config, str | os.PathLike) and is_stored(Path(config)):

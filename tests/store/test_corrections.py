@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import settled
-from settled.frontends.python.python_model import PythonModel
+from settled.frontends.python.model import PythonModel
 from support.python_models import write_python
 from support.sweeps import run
 

@@ -16,8 +16,8 @@ from settled.engines.native.compiling.cxx import Build
 from settled.engines.native.launching.launcher import Launcher
 from settled.engines.native.launching.trace import Trace, trace_sample
 from settled.errors import SettledError, suggestion
+from settled.frontends.python.model import PythonModel
 from settled.frontends.python.original import Original
-from settled.frontends.python.python_model import PythonModel
 from settled.frontends.python.translator.reading.revival import revive
 from settled.frontends.python.translator.tape import Tape, TapeGenerator
 from settled.notes import note

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from settled.decorator import keys_of
 from settled.errors import SettledError
-from settled.frontends.python.python_file import function_in, imported, python_file
+from settled.frontends.python.model_file import function_in, imported, python_file
 from settled.frontends.python.translator.reading.libraries import without_numba
 from settled.results.text.text_table import TextTable
 from settled.running.progress.terminal import print_table

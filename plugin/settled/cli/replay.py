@@ -4,8 +4,8 @@ import json
 
 from settled.checks.replaying import Replay, Replayer, pick_chunk, sample_index
 from settled.errors import SettledError
-from settled.frontends.python.python_file import users_code
-from settled.frontends.python.python_model import PythonModel
+from settled.frontends.python.model import PythonModel
+from settled.frontends.python.model_file import users_code
 from settled.notes import note
 from settled.spec.text.yaml_text import parse_yaml
 from settled.studies.resolved import Sweep

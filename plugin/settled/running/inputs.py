@@ -7,7 +7,7 @@ from pathlib import Path
 
 from settled.errors import SettledError
 from settled.frontends.cpp.sources import MAIN, included_by
-from settled.frontends.python.python_file import function_in, imported, python_file
+from settled.frontends.python.model_file import function_in, imported, python_file
 from settled.spec.config.schema import Config
 from settled.spec.model import model_folder, read_declaration
 from settled.spec.points.array_names import array_file

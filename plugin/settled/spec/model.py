@@ -156,7 +156,7 @@ class Model:
         plain = Model(content["name"], folder or content["name"], declaration, content["sources"])
         if "python" not in content:
             return plain
-        from settled.frontends.python.python_model import (
+        from settled.frontends.python.model import (
             PythonModel,  # a C++ model's jobs do without it
         )
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from settled.errors import SettledError
+from settled.frontends.python.model_file import original_in, python_file
 from settled.frontends.python.original import Original
-from settled.frontends.python.python_file import original_in, python_file
 from settled.notes import note
 from settled.plan.experiment import Experiment, stored_config
 from settled.plan.jobs import Job

@@ -11,7 +11,7 @@ from settled.checks.crosscheck.observing import Sample
 from settled.checks.crosscheck.rounding import Doubt
 from settled.checks.replaying import Replay, Replayer
 from settled.engines.native.launching.trace import Trace
-from settled.frontends.python.python_model import PythonModel, Translated
+from settled.frontends.python.model import PythonModel, Translated
 from settled.frontends.python.translator.syntax.teams import RACE
 from settled.frontends.python.twin import twin_of
 from settled.plan.experiment import Experiment

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from settled.errors import SettledError
-from settled.frontends.python.python_model import PythonModel
+from settled.frontends.python.model import PythonModel
 from settled.frontends.python.signature import Kind
 from settled.frontends.python.translator.meaning.builder import NeedsValues
 from settled.frontends.python.translator.places import TypeEffect

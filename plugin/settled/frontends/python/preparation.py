@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.errors import SettledError, suggestion
-from settled.frontends.python.python_file import users_code
-from settled.frontends.python.python_model import PythonModel
+from settled.frontends.python.model import PythonModel
+from settled.frontends.python.model_file import users_code
 from settled.frontends.python.signature import (
     Kind,
     Slot,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from settled.frontends.python.python_model import PythonModel
+from settled.frontends.python.model import PythonModel
 from settled.spec.declaration.declaration import Declaration
 
 

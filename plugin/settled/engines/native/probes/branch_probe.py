@@ -17,7 +17,7 @@ from settled.engines.native.backends.backend import Backend
 from settled.engines.native.launching.batch import NativeBatch
 from settled.engines.native.launching.launcher import Launcher
 from settled.errors import Interrupted
-from settled.frontends.python.python_model import PythonModel
+from settled.frontends.python.model import PythonModel
 from settled.frontends.python.rare_branches.rare_sites import (
     MEETINGS,
     Tilting,
