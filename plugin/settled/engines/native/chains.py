@@ -15,7 +15,7 @@ from settled.stats.doubts.statistic import DOUBTS, Doubt, DoubtKind
 from settled.stats.state import State
 
 
-class Chains(Simulation):
+class ChainSimulation(Simulation):
     """They pause at each rung, and forget the steps before it if they go on."""
 
     can_drift = True
@@ -45,9 +45,6 @@ class Chains(Simulation):
         if self.doubts is not None:
             drifts = (each for each in DOUBTS.stored(start) or () if each.kind == DoubtKind.DRIFT)
             self.doubts = [*self.doubts, *drifts]
-
-    def _is_judged(self) -> bool:
-        return True
 
     def _binding_doubts(self) -> list[Doubt]:
         """Every output must have mixed, whether the rule reads it or not."""
@@ -84,4 +81,4 @@ class Chains(Simulation):
 
 
 def simulation_class(experiment: Experiment) -> type[Simulation]:
-    return Chains if experiment.layout.forgets else Simulation
+    return ChainSimulation if experiment.layout.forgets else Simulation

@@ -2,8 +2,7 @@
 
 import hashlib
 import time
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +23,7 @@ from settled.stats.statistic import Sums
 _MOST_EVENTS = 1 << 22
 
 
-@dataclass(frozen=True)
-class ShortRun:
+class ShortRun(NamedTuple):
     state: State
     finished: bool
     seconds: float

@@ -7,14 +7,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from settled.engines.engine import RUNNING, Assignment, Engine, Order, Snapshot
-from settled.spec.points.chunk import Chunk
 from settled.store.journal import Journal
 from settled.store.records.record import CHECKPOINT, Attempt, EventPart, Record
-
-
-def order_from(chunk: Chunk, span: range, start: Record | None) -> Order:
-    """With all that a record reads on demand, since its file may not last."""
-    return Order(chunk, span, start.state.loaded() if start else None)
 
 
 class Effort:

@@ -11,7 +11,7 @@ from settled.errors import ChunkError, Interrupted
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
-from settled.running.jobs.effort import Effort, order_from
+from settled.running.jobs.effort import Effort
 from settled.running.jobs.fault_watch import FaultWatch
 from settled.running.jobs.other_jobs import OtherJobs
 from settled.running.jobs.outlook import Outlook
@@ -69,14 +69,6 @@ class JobRunner:
         self._needs: dict[str, Needs] = {}
         self._failures: dict[str, str] = {}
         self._restart_clock()
-
-    @property
-    def files(self) -> set[str]:
-        """Those that its finished chunks need."""
-        return self.journal.files
-
-    def commit(self) -> None:
-        self.journal.commit()
 
     def run(
         self, admit: Callable[[list[Chunk]], bool] = lambda _: True, *, one_by_one: bool = False
@@ -161,7 +153,7 @@ class JobRunner:
             for _ in range(_MOST_READS):
                 try:
                     span, start = self._needs_of(chunk).send(outcome.stops_at if outcome else None)
-                    order = order_from(chunk, span, start)
+                    order = Order(chunk, span, start.state.loaded() if start else None)
                     return order, Effort(self._engine, self._work, self.journal, order, start)
                 except StopIteration:
                     del self._needs[chunk.key]

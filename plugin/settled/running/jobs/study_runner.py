@@ -28,7 +28,7 @@ class StudyRunner:
     _step: JobRunner = field(init=False)
 
     def commit(self) -> None:
-        self._step.commit()
+        self._step.journal.commit()
 
     def run(
         self, admit: Callable[[list[Chunk]], bool] = lambda _: True, *, one_by_one: bool = False
@@ -47,7 +47,7 @@ class StudyRunner:
                 self.others,
             )
             failures += self._step.run(admit, one_by_one=one_by_one)
-            self.files |= self._step.files
+            self.files |= self._step.journal.files
         return failures
 
     def _read(self, chunks: list[Chunk], stop: StopRule) -> list[Pooled] | None:

@@ -49,26 +49,22 @@ class Launcher:
         chunks: list[Chunk],
         execution: Execution,
     ) -> None:
-        points = [chunk.point for chunk in chunks]
+        points, declaration = [chunk.point for chunk in chunks], experiment.declaration
         self.backend, self.experiment, self.shape = backend, experiment, experiment.shape(points[0])
         self.stop, self.execution, self.chunks = stop, execution, chunks
         self.flavour = experiment.flavour(points[0])
         self.kernel = backend.kernel(experiment, points[0])
         self.launches = [0] * len(chunks)
         self._running: tuple[list[int], int] = [], 0  # the slots, and the blocks of each
-        columns = experiment.declaration.replicate_columns
-        self.rung_dtype = abi.device_rung_dtype(*self.shape.counts, columns)
+        self.rung_dtype = abi.device_rung_dtype(*self.shape.counts, declaration.replicate_columns)
         self.state_layout = experiment.state_layout(points[0])
-        self.event_dtype = abi.event_dtype(experiment.declaration)
-        self.event_capacity = footprint.event_capacity(
-            experiment.declaration, execution, len(chunks)
-        )
+        self.event_dtype = abi.event_dtype(declaration)
+        self.event_capacity = footprint.event_capacity(declaration, execution, len(chunks))
 
-        targets = stop.targets
         distinct = {point.key: point for point in points}.items()
         estimators = {key: judge_at(experiment, stop, point) for key, point in distinct}
         self.estimators = [estimators[point.key] for point in points]
-        watches = {key: list(own.watches(targets)) for key, own in estimators.items()}
+        watches = {key: list(own.watches(stop.targets)) for key, own in estimators.items()}
         self.target_names = [watch.name for watch in watches[points[0].key]]
         inputs = encode_watches([watches[point.key] for point in points], self.estimators)
         goals = [(self.shape.first_component[name], n) for name, n in stop.hits.items()]
@@ -88,7 +84,7 @@ class Launcher:
             if size := self._strides[purpose] * len(chunks):
                 backend.clear(self._addresses[purpose], size)
         ctypes.memset(backend.mailboxes, 0, len(chunks) * ctypes.sizeof(abi.Mailbox))
-        self._entries = self._fill_entries(chunks, staged).view(np.uint64).reshape(len(chunks), -1)
+        self._entries = self._fill_entries(staged).view(np.uint64).reshape(len(chunks), -1)
 
     def useful_blocks(self, samples: int) -> int:
         """How many of the device's blocks this many samples can keep busy."""
@@ -150,7 +146,7 @@ class Launcher:
         return {slot: own[own != abi.NONE] for slot, own in zip(slots, marks, strict=True)}
 
     def ask_to_yield(self) -> None:
-        for mailbox in self.backend.mailboxes[: len(self.launches)]:
+        for mailbox in self.backend.mailboxes[: len(self.chunks)]:
             mailbox.stop = 1
 
     def write(self, slot: int, purpose: str, array: NDArray[Any], offset: int = 0) -> None:
@@ -217,7 +213,7 @@ class Launcher:
         return {"staged_bins": plain, "staged_weighted_bins": weighted}
 
     def _reserve(self, arrays: dict[str, int]) -> None:
-        count, blocks, most = len(self.launches), self.geometry.blocks, self.execution.blocks
+        count, blocks, most = len(self.chunks), self.geometry.blocks, self.execution.blocks
         if self.backend.name == "gpu" and most != "auto":
             blocks = min(blocks, most)
         blocks = min(blocks, count * self.useful_blocks(self.stop.end))
@@ -232,16 +228,11 @@ class Launcher:
         sizes["pool"] += self._pool_per_block * blocks
         self._addresses = self.backend.reserve(sizes)
 
-    def _fill_entries(self, chunks: list[Chunk], staged: dict[str, int]) -> NDArray[Any]:
-        experiment, stop, slots = (
-            self.experiment,
-            self.stop,
-            np.arange(len(chunks), dtype=np.uint64),
-        )
+    def _fill_entries(self, staged: dict[str, int]) -> NDArray[Any]:
+        experiment, stop, chunks = self.experiment, self.stop, self.chunks
+        slots, variants = np.arange(len(chunks), dtype=np.uint64), experiment.declaration.variants
         params = pack_params(self.backend, experiment, [chunk.point for chunk in chunks])
-        entries = np.zeros(
-            len(chunks), abi.entry_dtype(params.dtype, len(experiment.declaration.variants))
-        )
+        entries = np.zeros(len(chunks), abi.entry_dtype(params.dtype, len(variants)))
         entries["params"] = params
         mailboxes = ctypes.addressof(self.backend.mailboxes) + ctypes.sizeof(abi.Mailbox) * slots
         fields: dict[str, Any] = {

@@ -33,7 +33,7 @@ class Simulation:
         self.begin = self.samples = span.start
         self.probe_samples, self.events = min(experiment.layout.probe_samples, span.stop), 0
         self._pause = NONE
-        self._start = stored
+        self._restored = set(stored.arrays) if stored and len(stored.rungs) else None
         self.doubts = doubts  # if a probe looks for them
         if stored:
             self._restore(stored)
@@ -48,7 +48,8 @@ class Simulation:
         return self.launcher.backend.mailboxes[self.slot]
 
     def request(self, yield_at_ended: int = NONE) -> Request:
-        last = self.progress
+        # A later part of a search has no rungs: its sums are not those of the whole.
+        last, is_later_part = self.progress, self._experiment.layout.first_drawn(self.begin) > 0
         self.progress = Progress(last.samples, last.rungs, last.probe_hash, last.coarse_weights)
         fields = {
             "mode": Mode.draw,
@@ -59,7 +60,7 @@ class Simulation:
             "emit_from": self.samples,
             "emit_to": NONE,
             "earlier_events": self.events,
-            "min_samples": self.launcher.stop.min_samples if self._is_judged() else NONE,
+            "min_samples": NONE if is_later_part else self.launcher.stop.min_samples,
             "doubted_octaves": octaves(self._binding_doubts()),
             "yield_at_ended": yield_at_ended,
         }
@@ -91,10 +92,6 @@ class Simulation:
         """Those of a launch's stops that stand."""
         return stopped
 
-    def _is_judged(self) -> bool:
-        """A later part of a search has no rungs: its sums are not those of the whole."""
-        return not self.begin
-
     def _binding_doubts(self) -> list[Doubt]:
         """Those of the means that the rule reads."""
         if not self.doubts:
@@ -107,7 +104,7 @@ class Simulation:
 
     def paused(self) -> Paused:
         ends_in_a_tile = self._experiment.layout.tile_start(self.samples) != self.samples
-        return Paused(self.slot, self.progress, ends_in_a_tile, self._start, self.doubts)
+        return Paused(self.slot, self.progress, ends_in_a_tile, self._restored, self.doubts)
 
     def _restore(self, start: State) -> None:
         whole = self._experiment.layout.tile_start(start.samples)

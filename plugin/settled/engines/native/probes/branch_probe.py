@@ -78,9 +78,7 @@ def _doubts(
 
 def _until_met(experiment: Experiment, point: Point, run: int, chance: float) -> Iterator[Doubt]:
     """A chain or a team cannot be tilted, so what its branch adds is not known."""
-    names = [
-        name for name in _outputs_at_risk(experiment) if experiment.declaration.run_of(name) == run
-    ]
+    names = [n for n in _outputs_at_risk(experiment) if experiment.declaration.run_of(n) == run]
     for number, component in enumerate(experiment.shape(point).components):
         if component.name in names:
             yield Doubt(DoubtKind.BRANCH, number, 1, int(MEETINGS / chance), chance)
@@ -97,9 +95,8 @@ class BranchProbe:
         """Of points that share a kernel. It takes the backend's buffers."""
         if new := list({p.key: p for p in points if p.key not in self._found}.values()):
             found: dict[str, list[Doubt]] = {point.key: [] for point in new}
-            for run, values in enumerate(
-                zip(*map(self._experiment.kernel_values, new), strict=True)
-            ):
+            runs = zip(*map(self._experiment.kernel_values, new), strict=True)
+            for run, values in enumerate(runs):
                 for point, doubts in self._of_run(new, run, values):
                     found[point.key] += doubts
             self._found |= found
@@ -120,9 +117,7 @@ class BranchProbe:
             if not parameter.is_array:
                 return column
             distinct = {str(value): value for value in column}
-            loaded = {
-                key: experiment.arrays.load(name, parameter, x) for key, x in distinct.items()
-            }
+            loaded = {k: experiment.arrays.load(name, parameter, x) for k, x in distinct.items()}
             return [loaded[str(value)] for value in column]
 
         thresholds = model.translation(model.run_flavour(values[0], experiment.arrays)).thresholds
@@ -150,9 +145,8 @@ class BranchProbe:
         }
         if not tilted:
             return
-        probe, stop = self._probe_experiment(
-            self._model.run_flavour(values[0], self._experiment.arrays)
-        )
+        flavour = self._model.run_flavour(values[0], self._experiment.arrays)
+        probe, stop = self._probe_experiment(flavour)
         each = stop.end * len(self._experiment.shape(points[0]).components)
         numbers, size = list(tilted), max(1, _MOST_EVENTS // each)
         for first in range(0, len(numbers), size):

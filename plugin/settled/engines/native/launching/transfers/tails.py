@@ -28,12 +28,12 @@ class TailsTransfer(Transfer[Tails]):
 
     def _whole_readings(self, launcher: Launcher, chunk: Paused) -> dict[str, Array]:
         """Without those that the restored rungs lacked."""
-        keys, rungs, start = _reading_keys(launcher, chunk.slot), chunk.progress.rungs, chunk.start
+        keys, rungs = _reading_keys(launcher, chunk.slot), chunk.progress.rungs
         memory = launcher.read([chunk.slot], "readings", np.float64, 2 * rungs * len(keys))
         return {
             key: memory.reshape(rungs, len(keys), 2)[:, place]
             for place, key in enumerate(keys)
-            if not (start and len(start.rungs)) or self.statistic.readings(key) in start
+            if chunk.restored is None or self.statistic.readings(key) in chunk.restored
         }
 
     def restore(self, state: State, device: Upload) -> None:

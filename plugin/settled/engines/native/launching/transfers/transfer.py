@@ -22,7 +22,7 @@ class Paused(NamedTuple):
     slot: int
     progress: abi.Progress
     ends_in_a_tile: bool
-    start: State | None  # that it was restored from
+    restored: set[str] | None  # the names of the stored arrays, if it took over any rungs
     doubts: list[Doubt] | None
 
 
