@@ -13,8 +13,8 @@ from settled.engines.native.compiling import nvrtc
 from settled.engines.native.compiling.cxx import require_compiler
 from settled.engines.native.compiling.nvrtc_library import nvrtc_for
 from settled.engines.native.compiling.program import Program
-from settled.frontends.python.rare_branches.quantiles import LARGEST_MEAN_COUNT
 from settled.frontends.python.rare_branches.rare_sites import TILTED_SITES
+from settled.frontends.python.translator.primitives.quantiles import LARGEST_MEAN_COUNT
 from settled.studies.resolved import resolve
 from support.goldens import GOLDEN_2
 

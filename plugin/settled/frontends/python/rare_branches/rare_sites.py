@@ -13,8 +13,9 @@ from settled.frontends.python.rare_branches.sketching import (
     EveryWay,
     Given,
 )
-from settled.frontends.python.translator.passes.thresholds import LAWS, Step, Thresholds
-from settled.spec.declaration.tail_bins import Floats
+from settled.frontends.python.translator.passes.thresholds import Step, Thresholds
+from settled.frontends.python.translator.primitives.laws import Law
+from settled.frontends.python.translator.primitives.quantiles import Floats
 
 MEETINGS = 8  # the least that are expected of a branch that is not rare
 TILTED_SITES = 64  # that Tilt tells apart; later ones share their bits
@@ -25,7 +26,6 @@ _DEPTH = 2**-10  # of a probe, beyond the least chance
 _NEAREST_DEPTH, _FARTHEST_DEPTH = 2**-30, 2**-50
 _LEAP = 2.4  # times the root of the samples: how many of an output's ordinary steps make a jump
 _ROUNDING = 1e-13
-_SPELT_OUT = ("uniform", "below")  # a tiny chance of another law is often only a safeguard
 _LEAST_SPELT_OUT = 2**-30
 
 
@@ -34,15 +34,13 @@ class Tilting(NamedTuple):
     farthest_tail: float
 
 
-def _ends_to_heed(law: str, test: Step) -> list[bool]:
+def _ends_to_heed(law: Law, test: Step) -> list[bool]:
     """The lower and the upper. An endless tail passes any value that is only guessed."""
-    if not test.is_guess or law in ("uniform", "below", "beta") or test.kind == "leaves_end":
-        return [True, True]
-    return [law in ("exponential", "weibull", "geometric"), False]
+    return list(law.abrupt_ends) if test.is_guess and test.kind != "leaves_end" else [True, True]
 
 
-def _laws(steps: Iterable[Step]) -> dict[int, str]:
-    return {step.detail: step.kind for step in steps if step.kind in LAWS}
+def _laws(steps: Iterable[Step]) -> dict[int | None, Law]:
+    return {step.site: step.kind for step in steps if isinstance(step.kind, Law)}
 
 
 def _least_chances(
@@ -115,7 +113,8 @@ def plain_chances(thresholds: Thresholds, given: Given, points: int) -> list[flo
     steps, laws = thresholds.steps, _laws(thresholds.steps)
 
     def is_plain(test: Step) -> bool:
-        is_spelt_out = test.kind == "leaves_end" or all(laws[n] in _SPELT_OUT for n in test.sites)
+        # A tiny chance of a law that is not flat is often only a safeguard.
+        is_spelt_out = test.kind == "leaves_end" or all(laws[n].is_flat for n in test.sites)
         is_repeated = bool(test.sites & thresholds.repeated)
         return is_spelt_out and not (test.is_carried or is_repeated or test.kind == "crosses")
 

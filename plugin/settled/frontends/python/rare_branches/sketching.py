@@ -9,12 +9,13 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from settled.frontends.python.rare_branches.quantiles import quantile
-from settled.frontends.python.translator.operations import COMPARISONS
-from settled.frontends.python.translator.passes.thresholds import LAWS, Step
-from settled.spec.declaration.tail_bins import Floats
+from settled.frontends.python.translator.passes.thresholds import Step
+from settled.frontends.python.translator.primitives import ops
+from settled.frontends.python.translator.primitives.laws import Law
+from settled.frontends.python.translator.primitives.operation import Operation
+from settled.frontends.python.translator.primitives.quantiles import Floats, Tail
 
 Given = Callable[[str], list[Any]]  # a parameter's value at each point
 
@@ -24,23 +25,11 @@ SCENARIOS = 64
 _UPPER = np.repeat([False, True], len(TAILS))
 _TAKES_FIRST, _TAKES_LEAST = (np.arange(4)[:, None] & bit == 0 for bit in (1, 2))
 _ROUNDED_ONE = 1e-13
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(("lesser", "bit_and"), np.minimum),
-    **dict.fromkeys(("greater", "bit_or"), np.maximum),
-    **dict.fromkeys(("copy", "earlier"), np.positive),
-    "select": np.where,
-    "integer_power": np.power,
-}
-_SPECIAL = {"erf", "erfc", "ndtr", "ndtri", "log_ndtr", "expit", "logit"}
 
 
-def _operation(name: str, arguments: int) -> Any:
-    if name in _SPECIAL:
-        from scipy import special  # slow to import
-
-        return getattr(special, name)
-    own, of_floats = getattr(np, name, None), {f"{'d' * arguments}->{kind}" for kind in "d?"}
-    return _OPERATIONS.get(name, own if of_floats & {*getattr(own, "types", ())} else None)
+def _quantile(law: Law, at: Tail, args: list[Floats]) -> ArrayLike:
+    assert law.quantile  # only such draws are traced
+    return law.quantile(at, *args)
 
 
 def _extremes(items: NDArray[Any]) -> list[float]:
@@ -70,21 +59,24 @@ class _Sketch:
         return self._known[key(number)]
 
     def _compute(self, number: int, site: int | None, args: list[Floats]) -> Any:
-        match step := self._steps[number]:
-            case Step("constant"):
-                return step.detail
-            case Step("parameter"):
-                return np.reshape(self._given(step.detail), (-1, 1, 1))
-            case Step("cast"):
-                return {"b": args[0] != 0, "f": args[0]}.get(step.detail, np.trunc(args[0]))
-        operation = _operation(step.kind, len(args))
-        return operation(*args) if operation else 1
+        match self._steps[number]:
+            case Step("constant", detail=int() | float() as value):
+                return value
+            case Step("parameter", detail=str(name)):
+                return np.reshape(self._given(name), (-1, 1, 1))
+            case Step("earlier") | Step(ops.CAST, detail="f"):
+                return args[0]
+            case Step(ops.CAST, detail=kind):
+                return args[0] != 0 if kind == "b" else np.trunc(args[0])
+            case Step(Operation(sketch=sketch)) if sketch:
+                return sketch(*args)
+        return 1
 
     def _items(self, step: Step) -> Floats:
         """Their extremes, on a first axis."""
         arrays = self._given(step.detail) if isinstance(step.detail, str) else [step.detail]
         distinct = {id(each): each for each in arrays}
-        extremes = {key: _extremes(each) for key, each in distinct.items()}
+        extremes = {key: _extremes(np.asarray(each)) for key, each in distinct.items()}
         return np.transpose([extremes[id(each)] for each in arrays]).reshape(3, -1, 1, 1)
 
 
@@ -106,10 +98,10 @@ class AlongOneDraw(_Sketch):
             case Step("leaves_end"):
                 (count, *trials), median = args, self.value(step.inputs[0])
                 return (count != median) & ((median == 0) | (median == (*trials, 0)[0]))
-            case Step(law) if law in LAWS and step.detail == site:
-                return quantile(law, np.tile(TAILS, 2), _UPPER, *args)
-            case Step(law) if law in LAWS:
-                return quantile(law, TAILS[:1], _UPPER[:1], *args)
+            case Step(Law() as law) if step.site == site:
+                return _quantile(law, Tail(np.tile(TAILS, 2), _UPPER), args)
+            case Step(Law() as law):
+                return _quantile(law, Tail(TAILS[:1], _UPPER[:1]), args)
         return super()._compute(number, site, args)
 
 
@@ -139,8 +131,8 @@ class EveryWay(_Sketch):
                     x for x, n in zip(args, step.inputs, strict=True) if self._steps[n].is_known
                 ]
                 return any_of(known or args)
-            case Step(kind) if kind in COMPARISONS and (step.sites or step.is_carried):
+            case Step(Operation(compares=True)) if step.sites or step.is_carried:
                 return any_of([0, 1])
-            case Step(law) if law in LAWS:
-                return quantile(law, _scattered(number), _UPPER[:1], *args)
+            case Step(Law() as law):
+                return _quantile(law, Tail(_scattered(number), _UPPER[:1]), args)
         return super()._compute(number, site, args)

@@ -1,19 +1,27 @@
 """The typed form: scalar operations, flat arrays, loops and forward jumps."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 from settled.frontends.python.translator.places import Place
+from settled.frontends.python.translator.primitives.laws import Law
+from settled.frontends.python.translator.primitives.operation import Operation
 from settled.frontends.python.translator.scalars import Type
 
 
 @dataclass(frozen=True, eq=False)
 class Const:
-    value: Any
+    value: float  # or an int or a bool, as its type is
     type: Type
+
+    @property
+    def integer(self) -> int:
+        return int(self.value)
 
 
 @dataclass(eq=False)
@@ -27,6 +35,24 @@ class Var:
 
 
 Operand = Const | Var
+
+
+def constant(value: float, type: Type) -> Const:
+    """Rounded or wrapped as the kernel would hold it. A Python integer keeps all its digits."""
+    if type.is_float:
+        with np.errstate(all="ignore"):
+            return Const(float(np.dtype(type.dtype).type(value)), type)
+    if type.is_bool:
+        return Const(bool(value), type)
+    low, high = type.limits
+    return Const(int(value) if type.python else (int(value) - low) % (high - low + 1) + low, type)
+
+
+def folded(operation: Operation, args: list[Const], type: Type) -> Const | None:
+    values = [np.dtype(a.type.dtype).type(a.value) if a.type.is_float else a.value for a in args]
+    with np.errstate(all="ignore"):
+        result = operation.fold(values, args[0].type, type)
+    return None if result is None else constant(result, type)
 
 
 @dataclass(eq=False)
@@ -47,6 +73,12 @@ class Storage:
     @property
     def size(self) -> int:
         return self.capacity * self.type.size
+
+
+@dataclass(frozen=True)
+class Output:
+    type: Type
+    length: int | None  # of an array
 
 
 @dataclass(frozen=True)
@@ -81,7 +113,7 @@ class Definition(Statement):
 class Assign(Definition):
     """Has no effect and is defined for all arguments, so it can be moved."""
 
-    operation: str
+    operation: Operation
 
 
 @dataclass(eq=False)
@@ -96,9 +128,7 @@ class Load(Definition):
 
 @dataclass(eq=False)
 class Draw(Definition):
-    """Also what else the engine supplies, such as the sample's index."""
-
-    law: str
+    law: Law
 
 
 @dataclass(eq=False)
@@ -108,8 +138,31 @@ class Store(Statement):
 
 @dataclass(eq=False)
 class Effect(Statement):
-    kind: str  # note, emit, tally, output or yield
     names: tuple[str, ...] = ()
+
+
+class SetOutput(Effect):
+    """Its arguments are the index, if the output is an array, and the value."""
+
+
+class Emit(Effect):
+    """An event, with a name for each argument."""
+
+
+class Tally(Effect):
+    """Its arguments are the indices and the weight."""
+
+
+class Yield(Effect):
+    """Ends a chain's step."""
+
+
+class Note(Effect):
+    """Puts a number on a replay's tape."""
+
+
+class Datum(Effect):
+    """Marks an item of the data of a statistic, for passes/ties.py."""
 
 
 @dataclass(eq=False)
@@ -162,7 +215,7 @@ class Parallel(Statement):
     index: Var
     body: Block
     draws: bool  # so it takes the next of the team's streams
-    reduction: tuple[str, Var] | None = None
+    reduction: tuple[Literal["sum", "min", "max"], Var] | None = None
     race: int | None = None  # the fault, in a debug build, if two elements meet at an item
 
     def blocks(self) -> tuple[Block, ...]:
@@ -189,8 +242,13 @@ def variables(block: Block) -> dict[Var, None]:
     )
 
 
-def is_yield(statement: Statement) -> bool:
-    return isinstance(statement, Effect) and statement.kind == "yield"
+def blocks_in(block: Block) -> list[Block]:
+    """The block itself, and those inside it. Each comes before those that it holds."""
+    return [block, *(inner for statement in walk(block) for inner in statement.blocks())]
+
+
+def assignments_in(block: Block) -> Counter[Var]:
+    return Counter(target for statement in walk(block) for target in statement.targets())
 
 
 def storages(block: Block) -> list[Storage]:

@@ -5,8 +5,6 @@ from functools import cache
 
 import numpy as np
 
-_RANK = {"b": 0, "i": 1, "u": 1, "f": 2}
-
 
 @dataclass(frozen=True)
 class Type:
@@ -29,6 +27,10 @@ class Type:
     @property
     def is_float(self) -> bool:
         return self.kind == "f"
+
+    @property
+    def rank(self) -> int:
+        return {"b": 0, "i": 1, "u": 1, "f": 2}[self.kind]
 
     @property
     def limits(self) -> tuple[int, int]:
@@ -76,7 +78,7 @@ def of_data(dtype: str) -> Type:
 def promoted(a: Type, b: Type, real: Type) -> Type:
     """The type of arithmetic on the two. `real` is the model's `float`."""
     if a.python or b.python:
-        low, high = sorted((a, b), key=lambda t: (_RANK[t.kind], not t.python))
+        low, high = sorted((a, b), key=lambda t: (t.rank, not t.python))
         return high if low.python else high.numpy
     dtype = np.promote_types(a.dtype, b.dtype).name
     if dtype == "float64" and dtype not in (a.dtype, b.dtype):

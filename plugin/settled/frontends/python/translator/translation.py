@@ -9,7 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from settled.frontends.python.translator.form import Block, Fault, Parameter, Storage, Var, storages
+from settled.frontends.python.translator.form import (
+    Block,
+    Fault,
+    Output,
+    Parameter,
+    Storage,
+    Var,
+    constant,
+    storages,
+)
 from settled.frontends.python.translator.meaning.builder import (
     Builder,
     Ended,
@@ -18,10 +27,9 @@ from settled.frontends.python.translator.meaning.builder import (
     Restart,
 )
 from settled.frontends.python.translator.meaning.memory import constant_array, outside_array
-from settled.frontends.python.translator.meaning.outputs import Output, write_outputs
+from settled.frontends.python.translator.meaning.outputs import write_outputs
 from settled.frontends.python.translator.meaning.values import Generator, Value
 from settled.frontends.python.translator.meaning.widening import refuse_lost_effects
-from settled.frontends.python.translator.operations import constant
 from settled.frontends.python.translator.passes.exponents import mark_tame_exponents
 from settled.frontends.python.translator.passes.jumps import thread_jumps
 from settled.frontends.python.translator.passes.lifting import hoist_checks, lift
@@ -78,7 +86,7 @@ class Translation:
 def _given(b: Builder, name: str, argument: Argument) -> Value:
     type, shape, value = argument.type, argument.shape, argument.value
     if type is None:
-        return value
+        return str(value)
     if shape is not None:
         if value is not None:
             return constant_array(np.array(value, type.dtype).reshape(shape), type)
@@ -165,9 +173,8 @@ def _write(
     if chain:
         return write_chain(writer, lifted, body), "team_chain" if team else "chain"
     parts = split(lifted, body) if b.options.split and not team else None
-    return write_model(
-        writer, lifted, body, parts
-    ), "team" if team else "split" if parts else "sample"
+    form = "team" if team else "split" if parts else "sample"
+    return write_model(writer, lifted, body, parts), form
 
 
 def translate(

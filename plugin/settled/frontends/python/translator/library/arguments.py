@@ -34,7 +34,7 @@ def axis_given(b: Builder, given: Value, rank: int) -> int:
     found = b.known(integer(b, given)) if is_number(given) else None
     if not found or not -rank <= found.value < rank:
         raise Refusal(f"`axis` must be one constant, from {-rank} to {rank - 1}. Use such a one.")
-    return int(found.value % rank)
+    return found.integer % rank
 
 
 def axes_given(b: Builder, given: Value, rank: int) -> list[int]:

@@ -1,10 +1,11 @@
 """Python's built-in functions."""
 
+import ast
 from functools import partial, reduce
 
-from settled.frontends.python.translator.form import Operand
+from settled.frontends.python.translator.form import Operand, constant
 from settled.frontends.python.translator.library.functions import rounded_to
-from settled.frontends.python.translator.library.registry import Written, enter, handles
+from settled.frontends.python.translator.library.registry import Written, builtin, enter, handles
 from settled.frontends.python.translator.library.written import sequences
 from settled.frontends.python.translator.meaning import arithmetic, iteration
 from settled.frontends.python.translator.meaning.arithmetic import (
@@ -18,15 +19,13 @@ from settled.frontends.python.translator.meaning.arithmetic import (
 from settled.frontends.python.translator.meaning.builder import ZERO, Builder
 from settled.frontends.python.translator.meaning.complexes import paired
 from settled.frontends.python.translator.meaning.indexing import key_of
-from settled.frontends.python.translator.meaning.iteration import gathered, spelt_out
+from settled.frontends.python.translator.meaning.iteration import gathered, lasting, spelt_out
 from settled.frontends.python.translator.meaning.operators import absolute, binary
 from settled.frontends.python.translator.meaning.values import Record, Value, Word, behaviour_of
-from settled.frontends.python.translator.operations import constant
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
+from settled.frontends.python.translator.primitives.operation import Operation
 from settled.frontends.python.translator.scalars import BOOL, INT
-from settled.frontends.python.translator.syntax.evaluation import lasting
-
-builtin = partial(handles, home="builtins")
 
 enter("len", iteration.length_of, "builtins")
 enter("abs", absolute, "builtins")
@@ -58,8 +57,8 @@ def _bool(b: Builder, x: Value = ZERO, /) -> Operand:
 def _round(b: Builder, number: Value, ndigits: Value = None) -> Operand:
     x = arithmetic.number(b, number)
     if ndigits is not None:
-        return rounded_to(b, x, ndigits, "round_decimal" if x.type.python else "round_scaled")
-    return converted(b, b.op("rint", x) if x.type.is_float else x, INT)
+        return rounded_to(b, x, ndigits, ops.ROUND_DECIMAL if x.type.python else ops.ROUND_SCALED)
+    return converted(b, b.op(ops.RINT, x) if x.type.is_float else x, INT)
 
 
 @builtin("divmod")
@@ -67,33 +66,39 @@ def _round(b: Builder, number: Value, ndigits: Value = None) -> Operand:
 def _divmod(b: Builder, x: Value, y: Value, /) -> Value:
     if behaviour_of(x) or behaviour_of(y):
         raise Refusal("`divmod` takes numbers and arrays. Use `//` and `%`.")
-    return binary(b, "floor_divide", x, y), binary(b, "remainder", x, y)
+    return binary(b, ast.FloorDiv, x, y), binary(b, ast.Mod, x, y)
 
 
 @builtin("pow")
 def _pow(b: Builder, base: Value, exp: Value, mod: Value = None) -> Value:
     if mod is None:
-        return binary(b, "power", base, exp)
+        return binary(b, ast.Pow, base, exp)
     x, power, modulus = (integer(b, each) for each in (base, exp, mod))
-    b.check(b.test("not_equal", modulus, ZERO), "ValueError: pow() with a modulus of zero")
+    b.check(b.test(ops.NOT_EQUAL, modulus, ZERO), "ValueError: pow() with a modulus of zero")
     text = "ValueError: pow() with the exponent {}; modular inverses are not supported"
-    b.check(b.test("less_equal", ZERO, power), text, power)
-    return b.op("modular_power", x, power, modulus)
+    b.check(b.test(ops.LESS_EQUAL, ZERO, power), text, power)
+    return b.op(ops.MODULAR_POWER, x, power, modulus)
 
 
 def _extreme(
-    how: str, b: Builder, first: Value, /, *others: Value, key: Value = None, default: Value = ...
+    how: Operation,
+    b: Builder,
+    first: Value,
+    /,
+    *others: Value,
+    key: Value = None,
+    default: Value = ...,
 ) -> Value:
     if others and key is None and not isinstance(first, tuple | str | Word):
         numbers = [number(b, each) for each in (first, *others)]
         return reduce(lambda x, y: b.op(how, *alike(b, x, y)), numbers)
     items, defaults = (first, *others) if others else first, () if default is ... else (default,)
-    found = b.call(Written(sequences.extreme), items, key, b.number(how == "greater"), defaults)
+    found = b.call(Written(sequences.extreme), items, key, b.number(how is ops.GREATER), defaults)
     return found if default is None else present(b, found)
 
 
-enter("min", partial(_extreme, "lesser"), "builtins")
-enter("max", partial(_extreme, "greater"), "builtins")
+enter("min", partial(_extreme, ops.LESSER), "builtins")
+enter("max", partial(_extreme, ops.GREATER), "builtins")
 
 
 @builtin("list")
@@ -112,4 +117,4 @@ def _dict(b: Builder, pairs: Value = (), /, **entries: Value) -> Record:
         first = pairs.entries
     else:
         first = {key_of(b, k): v for k, v in (spelt_out(b, x, 2) for x in spelt_out(b, pairs))}
-    return Record({k: lasting(b, v) for k, v in (first | entries).items()}, frozenset([object()]))
+    return Record({k: lasting(b, v) for k, v in (first | entries).items()})

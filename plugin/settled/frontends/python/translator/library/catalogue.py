@@ -21,7 +21,9 @@ from settled.frontends.python.translator.library import (  # noqa: F401  (they f
     toolkit,
     ways_out,
     whole_draws,
+    written,
 )
+from settled.frontends.python.translator.library.promotion import enter_written
 from settled.frontends.python.translator.library.registry import ENTRIES, Handler, Written
 from settled.frontends.python.translator.library.written import (  # noqa: F401
     algebra,
@@ -50,6 +52,9 @@ _AS_METHODS = (
     "all any argmax argmin argpartition argsort clip cumprod cumsum diagonal dot max mean min "
     "nonzero prod ravel repeat round searchsorted squeeze std sum swapaxes take trace var"
 )
+
+for _entry in written.DECLARED:
+    enter_written(_entry)
 
 
 def _exists(name: str) -> bool:

@@ -3,9 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from settled.frontends.python.translator.form import Const, Operand, Var
+from settled.frontends.python.translator.form import Const, Operand
 from settled.frontends.python.translator.library.arguments import flag, shape_given
-from settled.frontends.python.translator.library.draws import UNNOTED, draw, method, noted, sized
+from settled.frontends.python.translator.library.draws import (
+    UNNOTED,
+    all_noted,
+    draw,
+    method,
+    noted,
+    sized,
+)
 from settled.frontends.python.translator.library.registry import Written
 from settled.frontends.python.translator.library.written import covariances, vectors
 from settled.frontends.python.translator.meaning import arrays, indexing, iteration, lists, memory
@@ -13,10 +20,10 @@ from settled.frontends.python.translator.meaning.arithmetic import converted, in
 from settled.frontends.python.translator.meaning.builder import ONE, TRUE, ZERO, Builder
 from settled.frontends.python.translator.meaning.control import count_up
 from settled.frontends.python.translator.meaning.values import (
+    Array,
     Generator,
     Index,
     Items,
-    Lazy,
     Library,
     List,
     Value,
@@ -25,6 +32,7 @@ from settled.frontends.python.translator.meaning.values import (
     is_number,
 )
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import laws, ops
 from settled.frontends.python.translator.scalars import DOUBLE, INT, Type
 
 _ROUNDING = {"float32": 3.45e-4}  # how far NumPy lets probabilities sum from 1
@@ -33,7 +41,7 @@ _TOLERANCE = Const(1e-8, DOUBLE)  # NumPy's, for a covariance
 
 
 def _vector(b: Builder, given: Value, name: str) -> View:
-    view: View = memory.stored(b, arrays.as_array(b, given))
+    view = arrays.in_memory(b, given)
     if len(view.shape) != 1:
         raise Refusal(f"`{name}` must have one axis here. Loop over the others.")
     return view
@@ -43,7 +51,7 @@ def _places(
     b: Builder, rng: Generator, count: Operand, size: Value, again: bool, p: Value
 ) -> Value:
     wanted = ONE if size is None else memory.size_of(b, shape_given(b, size))
-    enough = b.either(b.test("less", ZERO, count), b.test("equal", wanted, ZERO))
+    enough = b.either(b.test(ops.LESS, ZERO, count), b.test(ops.EQUAL, wanted, ZERO))
     b.insist(enough, "ValueError: there is nothing to choose from")
     if p is not None:
         arrays.require_shape(b, (count,), (p := _vector(b, p, "p")).shape)
@@ -52,11 +60,12 @@ def _places(
             b.corrections.add("choice by float32")
         total = b.call(Written(vectors.total_of), p, rounding)
     if size is not None and not again:
-        drawn = b.call(Written(vectors.distinct), UNNOTED, count, wanted, p)
-        return noted(b, rng, arrays.reshaped(b, drawn, shape_given(b, size)))
+        drawn = arrays.as_array(b, b.call(Written(vectors.distinct), UNNOTED, count, wanted, p))
+        return all_noted(b, rng, arrays.reshaped(b, drawn, shape_given(b, size)))
     if p is None:
-        return sized(b, rng, lambda b: draw(b, "below", INT, count), size)
-    return sized(b, rng, lambda b: b.call(Written(vectors.by_weight), UNNOTED, p, total), size)
+        return sized(b, rng, lambda b: draw(b, laws.BELOW, INT, count), size)
+    by_weight = Written(vectors.by_weight)
+    return sized(b, rng, lambda b: number(b, b.call(by_weight, UNNOTED, p, total)), size)
 
 
 @method("choice")
@@ -66,15 +75,15 @@ def _choice(
     places = partial(_places, b, rng, size=size, again=flag(b, replace, "replace"), p=p)
     if is_number(a):
         return places(integer(b, a))
-    if isinstance(a, tuple) and a and all(isinstance(each, str) for each in a):
+    words = [each for each in a if isinstance(each, str)] if isinstance(a, tuple) else []
+    if words and tuple(words) == a:
         if size is not None:
             raise Refusal("an array cannot hold strings. Choose one at a time, or choose numbers.")
-        return Word(
-            indexing.read(b, tuple(map(b.word, a)), places(Const(len(a), INT))), frozenset(a)
-        )
-    options = memory.stored(b, arrays.as_array(b, a))
+        code = indexing.read(b, tuple(map(b.code_of, words)), places(Const(len(words), INT)))
+        return Word(number(b, code), frozenset(words))
+    options = arrays.in_memory(b, a)
     chosen = indexing.read(b, options, places(iteration.length_of(b, options)))
-    return chosen if is_number(chosen) else memory.copied(b, chosen)
+    return memory.copied(b, chosen) if isinstance(chosen, Array) else chosen
 
 
 @method("shuffle")
@@ -82,16 +91,16 @@ def _shuffle(b: Builder, rng: Generator, x: Value) -> None:
     """Fisher and Yates's, from the end."""
     if isinstance(x, Items | List):
         views = lists.filled(b, lists.before_change(b, x))
-    elif isinstance(x, View | Lazy):
+    elif isinstance(x, Array):
         views = [memory.stored(b, x)]
         memory.note_change(b, views[0].storage)
     else:
         raise Refusal("only an array or a list can be shuffled. Use rng.permutation.")
-    last = b.op("subtract", iteration.length_of(b, views[0]), ONE)
+    last = b.op(ops.SUBTRACT, iteration.length_of(b, views[0]), ONE)
 
     def step(done: Operand) -> None:
-        here = b.op("subtract", last, done)
-        there = noted(b, rng, draw(b, "below", INT, b.op("add", here, ONE)))
+        here = b.op(ops.SUBTRACT, last, done)
+        there = noted(b, rng, draw(b, laws.BELOW, INT, b.op(ops.ADD, here, ONE)))
         for view in views:
             memory.each_index(b, view.shape[1:], partial(swap, view, here, there))
 
@@ -117,7 +126,7 @@ def _shape(b: Builder, size: Value) -> Index:
 def _vectors(
     b: Builder,
     rng: Generator,
-    law: Value,
+    law: Callable[..., None],
     shape: Index,
     type: Type,
     first: View,
@@ -131,13 +140,13 @@ def _vectors(
         b.call(Written(law), UNNOTED, vector, first, *more(index))
 
     memory.each_index(b, shape, one)
-    return noted(b, rng, made)
+    return all_noted(b, rng, made)
 
 
 @method("multinomial")
 def _multinomial(b: Builder, rng: Generator, n: Value, pvals: Value, size: Value = None) -> Value:
     chances, trials = _vector(b, pvals, "pvals"), arrays.number_or_array(b, n)
-    own: Index = () if isinstance(trials, Const | Var) else trials.shape
+    own: Index = () if is_number(trials) else trials.shape
     shape = own if size is None else shape_given(b, size)
     arrays.require_shape(b, shape, arrays.common_shape(b, shape, own))
     read = arrays.reader(b, trials, shape)
@@ -169,7 +178,7 @@ def _multivariate_normal(
     """Every method gives one law, and a matrix that is no covariance gives none."""
     if check_valid not in ("warn", "raise", "ignore") or method not in ("svd", "eigh", "cholesky"):
         raise Refusal("NumPy has no such `check_valid` or `method`. Leave them out.")
-    centre, matrix = _vector(b, mean, "mean"), memory.stored(b, arrays.as_array(b, cov))
+    centre, matrix = _vector(b, mean, "mean"), arrays.in_memory(b, cov)
     arrays.require_shape(b, centre.shape * 2, matrix.shape)
     factor = b.call(Written(covariances.factor_of), matrix, number(b, tol))
     law, shape = vectors.multivariate_normal, _shape(b, size)
@@ -179,7 +188,7 @@ def _multivariate_normal(
 @method("brownian")
 def _brownian(b: Builder, rng: Generator, n: Value) -> Value:
     length = integer(b, n)
-    b.insist(b.test("less", ZERO, length), "ValueError: a path cannot have {} steps", length)
+    b.insist(b.test(ops.LESS, ZERO, length), "ValueError: a path cannot have {} steps", length)
     path = memory.allocate(b, b.real.numpy, (memory.length_of(b, length),))
     b.call(Written(vectors.brownian), UNNOTED, path)
-    return noted(b, rng, path)
+    return all_noted(b, rng, path)

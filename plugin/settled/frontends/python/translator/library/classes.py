@@ -6,7 +6,7 @@ from types import GeneratorType
 
 import numpy as np
 
-from settled.frontends.python.translator.form import Const, Var
+from settled.frontends.python.translator.form import Const, Var, constant
 from settled.frontends.python.translator.library.arguments import type_named
 from settled.frontends.python.translator.library.registry import handles
 from settled.frontends.python.translator.meaning import values
@@ -18,7 +18,6 @@ from settled.frontends.python.translator.meaning.values import (
     described,
     is_number,
 )
-from settled.frontends.python.translator.operations import constant
 from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.reading.capsule import OWN_CLASSES
 from settled.frontends.python.translator.scalars import INT, Type

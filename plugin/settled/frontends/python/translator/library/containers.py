@@ -1,13 +1,13 @@
 """The methods of lists, sets and dicts. A deque is a list."""
 
-import ast
 from collections.abc import Iterable
 from functools import partial
 
+from settled.frontends.python.translator.form import Operand
 from settled.frontends.python.translator.library.registry import enter, handles
 from settled.frontends.python.translator.meaning import lists
 from settled.frontends.python.translator.meaning.builder import MINUS_ONE, ONE, ZERO, Builder
-from settled.frontends.python.translator.meaning.comparisons import comparison
+from settled.frontends.python.translator.meaning.comparisons import contains
 from settled.frontends.python.translator.meaning.control import count_up, when
 from settled.frontends.python.translator.meaning.indexing import key_of, position_in
 from settled.frontends.python.translator.meaning.iteration import each, gathered, key_value
@@ -22,11 +22,12 @@ from settled.frontends.python.translator.meaning.values import (
     Value,
 )
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 
 of_lists, of_dicts = partial(handles, home="list"), partial(handles, home="dict")
 
 
-def _changeable(items: Value) -> Value:
+def _changeable(items: Value) -> List | Items:
     if not isinstance(items, Items | List):
         raise Refusal("a tuple cannot be changed. Use a list.")
     return items
@@ -44,15 +45,15 @@ def _extend(b: Builder, items: Value, more: Value, /) -> None:
 
 @of_lists("pop")
 def _pop(b: Builder, items: Value, index: Value = MINUS_ONE, /) -> Value:
-    before = lists.resize(b, _changeable(items), -1)
+    items, before = lists.resize(b, _changeable(items), -1)
     position = position_in(b, index, before)
     taken = lists.read_item(b, items, position)
     if index is not MINUS_ONE:
-        later = b.op("subtract", b.op("subtract", before, ONE), position)
+        later = b.op(ops.SUBTRACT, b.op(ops.SUBTRACT, before, ONE), position)
 
-        def close_gap(i: Value) -> None:
-            gap = b.op("add", position, i)
-            lists.write_item(b, items, gap, lists.read_item(b, items, b.op("add", gap, ONE)))
+        def close_gap(i: Operand) -> None:
+            gap = b.op(ops.ADD, position, i)
+            lists.write_item(b, items, gap, lists.read_item(b, items, b.op(ops.ADD, gap, ONE)))
 
         count_up(b, lambda: later, close_gap)
     return taken
@@ -60,7 +61,7 @@ def _pop(b: Builder, items: Value, index: Value = MINUS_ONE, /) -> Value:
 
 @of_lists("clear")
 def _clear(b: Builder, items: Value, /) -> None:
-    lists.resize(b, _changeable(items), 0)
+    items, _ = lists.resize(b, _changeable(items), 0)
     lists.set_length(b, items, ZERO)
 
 
@@ -79,18 +80,18 @@ def _set(b: Builder, iterable: Value = (), /) -> Set:
 @handles("add", "set")
 def _add(b: Builder, given: Set, member: Value, /) -> None:
     refuse_as_key(member)
-    new = comparison(b, ast.NotIn(), member, given)
+    new = b.test(ops.LOGICAL_NOT, contains(b, given, member))
     when(b, new, lambda: lists.append(b, given.members, member))
 
 
 @handles("discard", "set")
 def _discard(b: Builder, given: Set, member: Value, /) -> None:
-    when(b, comparison(b, ast.In(), member, given), lambda: _remove(b, given, member))
+    when(b, contains(b, given, member), lambda: _remove(b, given, member))
 
 
 @handles("remove", "set")
 def _remove(b: Builder, given: Set, member: Value, /) -> None:
-    b.insist(comparison(b, ast.In(), member, given), "KeyError: it is not in the set")
+    b.insist(contains(b, given, member), "KeyError: it is not in the set")
     b.call(Library("list.remove"), given.members, member)
 
 
@@ -100,12 +101,12 @@ def _view(record: Record, items: Iterable[Value]) -> Entries:
 
 
 @of_dicts("keys")
-def _keys(b: Builder, record: Record, /) -> Value:
+def _keys(b: Builder, record: Record, /) -> Entries:
     return _view(record, (key_value(b, key) for key in record.entries))
 
 
 @of_dicts("values")
-def _values(b: Builder, record: Record, /) -> Value:
+def _values(b: Builder, record: Record, /) -> Entries:
     return _view(record, record.entries.values())
 
 
@@ -121,4 +122,4 @@ def _get(b: Builder, record: Record, key: Value, default: Value = None, /) -> Va
 
 @of_dicts("copy")
 def _copy(b: Builder, record: Record, /) -> Value:
-    return Record(record.entries, frozenset([object()]))
+    return Record(record.entries)

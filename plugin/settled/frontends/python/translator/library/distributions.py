@@ -1,10 +1,16 @@
 """Enters the distributions of scipy.stats, from their standard forms in written/densities.py."""
 
+from collections.abc import Callable
 from functools import partial
 from inspect import signature
 
 from settled.frontends.python.translator.library.promotion import narrow_type, widened
-from settled.frontends.python.translator.library.registry import WithParameters, Written, enter
+from settled.frontends.python.translator.library.registry import (
+    Handler,
+    WithParameters,
+    Written,
+    enter,
+)
 from settled.frontends.python.translator.library.written import Double, densities
 from settled.frontends.python.translator.meaning.builder import ONE, ZERO, Builder
 from settled.frontends.python.translator.meaning.values import Generator, Value
@@ -25,7 +31,13 @@ _CONTINUOUS = _SHARED | {
 
 
 def _method(
-    name: str, check: Value, located: Value, standard: Value, b: Builder, x: Value, *given: Value
+    name: str,
+    check: Value,
+    located: Callable[..., object],
+    standard: Value,
+    b: Builder,
+    x: Value,
+    *given: Value,
 ) -> Value:
     *shapes, loc, scale = given
     # SciPy subtracts two narrow integers as they are, so their difference wraps there too.
@@ -44,7 +56,7 @@ def _rvs(check: Value, standard: Value, b: Builder, *given: Value) -> Value:
     return b.call(Written(densities.variates), check, standard, rng, size, loc, scale, *shapes)
 
 
-def _unscaled(body: Value, after: int, b: Builder, *given: Value) -> Value:
+def _unscaled(body: Handler, after: int, b: Builder, *given: Value) -> Value:
     """A count has no `scale`, which would stand before this many arguments."""
     at = len(given) - after
     return body(b, *given[:at], ONE, *given[at:])
@@ -62,7 +74,7 @@ def _enter(name: str) -> None:
     placing = {"loc": ZERO} if counts else {"loc": ZERO, "scale": ONE}
     for method, (form, located) in (_OF_COUNTS if counts else _CONTINUOUS).items():
         if form in forms:
-            body: Value = partial(_method, f"{name}.{method}", check, located, forms[form])
+            body: Handler = partial(_method, f"{name}.{method}", check, located, forms[form])
             body = partial(_unscaled, body, 0) if counts else body
             argument = "q" if located is densities.point else first
             enter(method, WithParameters(body, argument, *shapes, **placing), home)

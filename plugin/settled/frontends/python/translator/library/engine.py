@@ -1,7 +1,7 @@
 """What `rng` offers besides draws: events, tallies and teams."""
 
 from settled.errors import suggestion
-from settled.frontends.python.translator.form import Effect
+from settled.frontends.python.translator.form import Emit, Tally
 from settled.frontends.python.translator.library.registry import handles
 from settled.frontends.python.translator.meaning.arithmetic import integer, number
 from settled.frontends.python.translator.meaning.builder import Builder, fitting
@@ -20,7 +20,7 @@ def _emit(b: Builder, rng: Value, /, **fields: Value) -> None:
     numbers = {name: fitting(number(b, value)) for name, value in fields.items()}
     for name, x in numbers.items():
         b.event[name] = joined(b.event.get(name, x.type), x.type, b.real)
-    b.block.append(Effect(tuple(numbers.values()), "emit", tuple(numbers)))
+    b.block.append(Emit(tuple(numbers.values()), tuple(numbers)))
 
 
 @handles("add", "tally")
@@ -34,7 +34,7 @@ def _add(b: Builder, tally: Tallies, /, *arguments: Value) -> None:
         raise Refusal(f"this tally has {rank} axes. Give an index for each, and then the weight.")
     b.tally_places.setdefault(tally.name, {})[b.place] = None
     given = (*(integer(b, each) for each in arguments[:-1]), number(b, arguments[-1]))
-    b.block.append(Effect(tuple(map(fitting, given)), "tally", (tally.name,)))
+    b.block.append(Tally(tuple(map(fitting, given)), (tally.name,)))
 
 
 @handles("parallel", "Generator")

@@ -2,11 +2,11 @@
 
 import itertools
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import reduce
 
 from settled.frontends.python.translator.form import Const, Operand
 from settled.frontends.python.translator.library.arguments import fixed, flag
-from settled.frontends.python.translator.library.registry import handles
+from settled.frontends.python.translator.library.registry import builtin, handles
 from settled.frontends.python.translator.meaning import lists, memory
 from settled.frontends.python.translator.meaning.arithmetic import integer
 from settled.frontends.python.translator.meaning.builder import FALSE, ONE, ZERO, Builder
@@ -22,9 +22,9 @@ from settled.frontends.python.translator.meaning.iteration import (
 from settled.frontends.python.translator.meaning.one_shot import one_shot, taken
 from settled.frontends.python.translator.meaning.values import Counted, Stream, Value
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import INT
 
-builtin = partial(handles, home="builtins")
 Body = Callable[[Value], None]
 
 
@@ -32,13 +32,15 @@ Body = Callable[[Value], None]
 def _range(b: Builder, first: Value, stop: Value = None, step: Value = ONE, /) -> Counted:
     start, end = (ZERO, first) if stop is None else (first, stop)
     start, end, step = (integer(b, each) for each in (start, end, step))
-    b.insist(b.test("not_equal", step, ZERO), "ValueError: the step of a range is zero")
+    b.insist(b.test(ops.NOT_EQUAL, step, ZERO), "ValueError: the step of a range is zero")
     if start is not ZERO:
-        b.check(b.test("subtract_fits", end, start), "OverflowError: the range is too long")
+        b.check(b.test(ops.SUBTRACT.fits, end, start), "OverflowError: the range is too long")
     if step is not ONE:
-        b.check(b.test("subtract_fits", start, end), "OverflowError: the range is too long")
+        b.check(b.test(ops.SUBTRACT.fits, start, end), "OverflowError: the range is too long")
     count = range_length(b, start, end, step)
-    return Counted(lambda: count, lambda i: b.op("add", start, b.op("multiply", i, step)), False)
+    return Counted(
+        lambda: count, lambda i: b.op(ops.ADD, start, b.op(ops.MULTIPLY, i, step)), False
+    )
 
 
 def _stream(feed: Callable[[Body], None], spell_out: Callable[[], list[Value]]) -> Stream:
@@ -54,12 +56,12 @@ def _numbered(b: Builder, items: Stream, first: Operand) -> Stream:
 
         def visit(item: Value) -> None:
             number = memory.load(b, counter.storage, ZERO)
-            memory.put(b, counter, (), b.op("add", number, ONE))
+            memory.put(b, counter, (), b.op(ops.ADD, number, ONE))
             body((number, item))
 
         items.feed(visit)
 
-    return _stream(feed, lambda: list(_enumerated(b, tuple(items.spell_out()), first)))
+    return _stream(feed, lambda: spelt_out(b, _enumerated(b, tuple(items.spell_out()), first)))
 
 
 @builtin("enumerate")
@@ -72,9 +74,9 @@ def _enumerated(b: Builder, iterable: Value, first: Operand) -> Value:
         return _numbered(b, iterable, first)
     if is_spelt_out(b, iterable):
         numbered = enumerate(spelt_out(b, iterable))
-        return tuple((b.op("add", first, Const(i, INT)), item) for i, item in numbered)
+        return tuple((b.op(ops.ADD, first, Const(i, INT)), item) for i, item in numbered)
     items = counted(b, iterable)
-    return Counted(items.count, lambda i: (b.op("add", first, i), items.item(i)), held=(items,))
+    return Counted(items.count, lambda i: (b.op(ops.ADD, first, i), items.item(i)), held=(items,))
 
 
 @builtin("zip")
@@ -96,10 +98,14 @@ def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
         return tuple(zip(*columns, strict=False))
     parts = [counted(b, each) for each in given]
     for part in parts[1:] if exact else ():
-        b.insist(b.test("equal", part.count(), parts[0].count()), "ValueError: the lengths differ")
+        b.insist(
+            b.test(ops.EQUAL, part.count(), parts[0].count()), "ValueError: the lengths differ"
+        )
 
     def count() -> Operand:
-        return reduce(lambda x, y: b.op("lesser", x, y, type=INT), (part.count() for part in parts))
+        return reduce(
+            lambda x, y: b.op(ops.LESSER, x, y, type=INT), (part.count() for part in parts)
+        )
 
     return Counted(count, lambda i: tuple(part.item(i) for part in parts), held=tuple(parts))
 
@@ -115,8 +121,8 @@ def _backwards(b: Builder, sequence: Value) -> Value:
     if is_spelt_out(b, sequence):
         return tuple(spelt_out(b, sequence))[::-1]
     items = counted(b, sequence)
-    last = b.op("subtract", count := items.count(), ONE)
-    return Counted(lambda: count, lambda i: items.item(b.op("subtract", last, i)), held=(items,))
+    last = b.op(ops.SUBTRACT, count := items.count(), ONE)
+    return Counted(lambda: count, lambda i: items.item(b.op(ops.SUBTRACT, last, i)), held=(items,))
 
 
 def _pool(b: Builder, iterable: Value) -> Value:
@@ -127,7 +133,7 @@ def _pool(b: Builder, iterable: Value) -> Value:
 
 @handles("product", "itertools")
 def _product(b: Builder, /, *iterables: Value, repeat: Value = ONE) -> Stream:
-    pools = [_pool(b, x) for x in iterables] * fixed(b, integer(b, repeat), "repeat").value
+    pools = [_pool(b, x) for x in iterables] * fixed(b, integer(b, repeat), "repeat").integer
 
     def feed(body: Body, chosen: tuple[Value, ...] = ()) -> None:
         if len(chosen) == len(pools):
@@ -139,7 +145,7 @@ def _product(b: Builder, /, *iterables: Value, repeat: Value = ONE) -> Stream:
 
 @handles("combinations", "itertools")
 def _combinations(b: Builder, iterable: Value, r: Value) -> Stream:
-    pool, size = _pool(b, iterable), fixed(b, integer(b, r), "r").value
+    pool, size = _pool(b, iterable), fixed(b, integer(b, r), "r").integer
     if size < 0:
         raise Refusal("`r` cannot be negative. Give the size of a combination.")
 
@@ -148,12 +154,12 @@ def _combinations(b: Builder, iterable: Value, r: Value) -> Stream:
 
         def choose(chosen: tuple[Value, ...], first: Operand) -> None:
             def step(i: Operand) -> None:
-                at = b.op("add", first, i)
-                choose((*chosen, items.item(at)), b.op("add", at, ONE))
+                at = b.op(ops.ADD, first, i)
+                choose((*chosen, items.item(at)), b.op(ops.ADD, at, ONE))
 
             if len(chosen) == size:
                 return body(chosen)
-            left = b.op("subtract", items.count(), first)
+            left = b.op(ops.SUBTRACT, items.count(), first)
             return count_up(b, lambda: left, step, items)
 
         choose((), ZERO)

@@ -31,6 +31,7 @@ from settled.frontends.python.translator.meaning.values import (
     is_number,
 )
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import INT, promoted
 
 
@@ -55,9 +56,13 @@ def _with_axis(b: Builder, a: Value, axis: Value) -> tuple[Array, int]:
 
 def _rolled(b: Builder, a: Value, shift: Value, axis: Value) -> Array:
     array, at = _with_axis(b, a, axis)
-    steps = b.op("remainder", integer(b, shift), length := array.shape[at])
+    steps = b.op(ops.REMAINDER, integer(b, shift), length := array.shape[at])
     return _moved(
-        b, array, at, length, lambda i: b.op("from_either_end", b.op("subtract", i, steps), length)
+        b,
+        array,
+        at,
+        length,
+        lambda i: b.op(ops.FROM_EITHER_END, b.op(ops.SUBTRACT, i, steps), length),
     )
 
 
@@ -78,8 +83,8 @@ def _copies(b: Builder, array: Array, axis: int, times: Operand, whole: bool) ->
     size = array.shape[axis]
     length = memory.size_of(b, (size, times))
     if not isinstance(times, Const) and bound(length) > b.options.max_length:
-        length = memory.length_of(b, b.op("multiply", size, times))
-    operation, by = ("remainder", size) if whole else ("floor_divide", times)
+        length = memory.length_of(b, b.op(ops.MULTIPLY, size, times))
+    operation, by = (ops.REMAINDER, size) if whole else (ops.FLOOR_DIVIDE, times)
     return _moved(b, array, axis, length, lambda i: b.op(operation, i, by))
 
 
@@ -120,7 +125,7 @@ def _concatenate(b: Builder, seq: Value, axis: Value = ZERO) -> View:
         raise Refusal("only arrays can be joined. Put a number in a list, as in [0.0].")
     at = axis_given(b, axis, len(parts[0].shape))
     lengths = [part.shape[at % len(part.shape)] for part in parts]
-    total = b.bounded(reduce(partial(b.op, "add"), lengths), sum(map(bound, lengths)))
+    total = b.bounded(reduce(partial(b.op, ops.ADD), lengths), sum(map(bound, lengths)))
     type = reduce(lambda x, y: promoted(x, y, b.real), (part.type for part in parts))
     made = memory.allocate(b, type, (*parts[0].shape[:at], total, *parts[0].shape[at + 1 :]))
     offset: Operand = ZERO
@@ -130,7 +135,7 @@ def _concatenate(b: Builder, seq: Value, axis: Value = ZERO) -> View:
         )
         arrays.require_shape(b, place.shape, part.shape)
         memory.fill(b, place, partial(memory.item, b, part))
-        offset = b.op("add", offset, b.op("multiply", length, Const(made.strides[at], INT)))
+        offset = b.op(ops.ADD, offset, b.op(ops.MULTIPLY, length, Const(made.strides[at], INT)))
     return made
 
 
@@ -143,7 +148,9 @@ def _stack(b: Builder, arrays: Value, axis: Value = ZERO) -> View:
 
 def _with_rank(b: Builder, parts: Value, rank: int, key: Value) -> tuple[Array, ...]:
     given = [as_array(b, (x,) if is_number(x) else x) for x in spelt_out(b, parts)]
-    return tuple(x if len(x.shape) >= rank else indexing.read(b, x, key) for x in given)
+    return tuple(
+        x if len(x.shape) >= rank else as_array(b, indexing.read(b, x, key)) for x in given
+    )
 
 
 @handles("hstack")

@@ -34,19 +34,21 @@ from settled.frontends.python.translator.meaning.values import (
     Lazy,
     Listed,
     Maybe,
+    Numeric,
     Value,
     View,
     as_listed,
     is_number,
 )
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import BOOL, DTYPES, INT, promoted
 
 _FIFTY = Const(50, INT)
 
 
 @handles("astype", "ndarray")
-def astype(b: Builder, a: Value, dtype: Value, *, copy: Value = TRUE) -> Value:
+def astype(b: Builder, a: Value, dtype: Value, *, copy: Value = TRUE) -> Numeric:
     type = type_named(b, dtype, b.real.numpy)
     if not flag(b, copy, "copy"):
         a = _plain(b, a)
@@ -57,8 +59,9 @@ def astype(b: Builder, a: Value, dtype: Value, *, copy: Value = TRUE) -> Value:
 
 def _in_type(dtype: str, b: Builder, x: Value, /) -> Value:
     result = astype(b, x, dtype)
-    is_itself = isinstance(x, View) and x.storage.is_local and x.type.dtype == result.type.dtype
-    return replace(result, same_as=x.storage) if is_itself else result
+    if isinstance(x, View) and x.storage.is_local and isinstance(result, Lazy):
+        return replace(result, same_as=x.storage) if x.type.dtype == result.type.dtype else result
+    return result
 
 
 for _name in DTYPES:
@@ -95,7 +98,7 @@ for _name, _value in (("zeros", ZERO), ("empty", ZERO), ("ones", ONE)):
 
 
 @handles("asarray")
-def asarray(b: Builder, a: Value, dtype: Value = None) -> Value:
+def asarray(b: Builder, a: Value, dtype: Value = None) -> Operand | View:
     a = _plain(b, a)
     type = None if dtype is None else type_named(b, dtype, b.real.numpy)
     array = arrays.number_or_array(b, as_array(b, a, type))
@@ -131,8 +134,8 @@ def _array(b: Builder, object: Value, dtype: Value = None, *, copy: Value = TRUE
     elif isinstance(object, Lazy):
         object = replace(object, same_as=None)
     array = asarray(b, object, dtype)
-    shared = array is object and isinstance(array, View)
-    return memory.copied(b, array) if flag(b, copy, "copy") and shared else array
+    must_copy = flag(b, copy, "copy") and array is object
+    return memory.copied(b, array) if must_copy and isinstance(array, View) else array
 
 
 enter("copy", lambda b, a: _array(b, a))
@@ -143,7 +146,7 @@ def _copy(b: Builder, a: Value, /) -> Value:
     """Unlike np.copy's, this one lies by rows."""
     if isinstance(made := _array(b, a), View):
         b.unordered.discard(made.storage)
-    return as_listed(made) if isinstance(a, Listed) else made
+    return as_listed(made) if isinstance(a, Listed) and isinstance(made, View) else made
 
 
 @handles("atleast_1d")
@@ -153,13 +156,13 @@ def _atleast_1d(b: Builder, a: Value, /) -> Value:
 
 @handles("atleast_2d")
 def _atleast_2d(b: Builder, a: Value, /) -> Value:
-    array = _atleast_1d(b, a)
-    return array if len(array.shape) > 1 else indexing.read(b, array, None)
+    rank = len((array := as_array(b, _atleast_1d(b, a))).shape)
+    return array if rank > 1 else indexing.read(b, array, (None,) * (2 - rank))
 
 
 @handles("fromiter")
 def _fromiter(b: Builder, iter: Value, dtype: Value, count: Value = None) -> Value:
-    array = asarray(b, gathered(b, iter), dtype)
+    array = arrays.in_memory(b, asarray(b, gathered(b, iter), dtype))
     if count is None or ((fixed := b.known(integer(b, count))) and fixed.value < 0):
         return array
     # NumPy stops early, and so would not make the later items' draws.
@@ -177,20 +180,20 @@ def _arange(
         promoted(first.type, last.type, b.real), promoted(step.type, INT, b.real), b.real
     )
     if type.is_float:
-        steps = arithmetic(b, "divide", arithmetic(b, "subtract", last, first), step)
-        count = b.op("greater", ZERO, converted(b, b.op("ceil", steps), INT))
+        steps = arithmetic(b, ops.DIVIDE, arithmetic(b, ops.SUBTRACT, last, first), step)
+        count = b.op(ops.GREATER, ZERO, converted(b, b.op(ops.CEIL, steps), INT))
         # NumPy takes the step from its first two items.
-        step = arithmetic(b, "subtract", arithmetic(b, "add", as_float(b, first), step), first)
+        step = arithmetic(b, ops.SUBTRACT, arithmetic(b, ops.ADD, as_float(b, first), step), first)
     else:
         first, last, step = (integer(b, each) for each in (first, last, step))
-        b.insist(b.test("not_equal", step, ZERO), "ZeroDivisionError: the step is zero")
+        b.insist(b.test(ops.NOT_EQUAL, step, ZERO), "ZeroDivisionError: the step is zero")
         count = range_length(b, first, last, step)
     wanted = type_named(b, dtype, type.numpy if type.is_float else INT.numpy)
     if type.is_float and not wanted.is_float:
         raise Refusal("NumPy would round the step too. Give integers, or use .astype(int).")
 
     def at(index: Index) -> Operand:
-        x = arithmetic(b, "add", first, arithmetic(b, "multiply", index[0], step))
+        x = arithmetic(b, ops.ADD, first, arithmetic(b, ops.MULTIPLY, index[0], step))
         return assignable(b, x, wanted)
 
     return memory.lazy(b, wanted, (memory.length_of(b, count),), [], at)
@@ -202,14 +205,14 @@ def _linspace(
 ) -> Array:
     first, last = (as_float(b, number(b, each)) for each in (start, stop))
     count, closed = memory.length_of(b, integer(b, num)), cast(b, number(b, endpoint), BOOL)
-    gaps = b.op("subtract", count, cast(b, closed, INT))
+    gaps = b.op(ops.SUBTRACT, count, cast(b, closed, INT))
     step = arithmetic(
-        b, "divide", arithmetic(b, "subtract", last, first), b.op("greater", ONE, gaps)
+        b, ops.DIVIDE, arithmetic(b, ops.SUBTRACT, last, first), b.op(ops.GREATER, ONE, gaps)
     )
 
     def at(index: Index) -> Operand:
-        x = arithmetic(b, "add", arithmetic(b, "multiply", index[0], step), first)
-        is_end = b.both(b.test("equal", index[0], gaps), b.test("less", ZERO, gaps))
+        x = arithmetic(b, ops.ADD, arithmetic(b, ops.MULTIPLY, index[0], step), first)
+        is_end = b.both(b.test(ops.EQUAL, index[0], gaps), b.test(ops.LESS, ZERO, gaps))
         return select(b, is_end, last, x)
 
     return memory.lazy(b, step.type, (count,), [], at)
@@ -220,7 +223,7 @@ def _eye(b: Builder, N: Value, M: Value = None, k: Value = ZERO, dtype: Value = 
     type, shift = type_named(b, dtype, b.real.numpy), integer(b, k)
 
     def at(index: Index) -> Operand:
-        return cast(b, b.test("equal", b.op("add", index[0], shift), index[1]), type)
+        return cast(b, b.test(ops.EQUAL, b.op(ops.ADD, index[0], shift), index[1]), type)
 
     return memory.lazy(b, type, shape_given(b, (N, N if M is None else M)), [], at)
 
@@ -229,12 +232,12 @@ enter("identity", lambda b, n, dtype=None: _eye(b, n, dtype=dtype))
 
 
 @handles("fill", "ndarray")
-def _fill(b: Builder, a: Value, value: Value, /) -> None:
+def _fill(b: Builder, a: Numeric, value: Value, /) -> None:
     arrays.assign_all(b, memory.stored(b, a), number(b, value))
 
 
 @handles("tolist", "ndarray")
-def _tolist(b: Builder, a: Value, /) -> Value:
+def _tolist(b: Builder, a: Numeric, /) -> Value:
     if is_number(a):
         return _item(b, a)
     if len(a.shape) != 1:

@@ -7,17 +7,15 @@ would wrap a narrow integer, as in `np.uint8(2) - 3`.
 from collections.abc import Callable
 from functools import partial
 from inspect import Parameter, signature
-from typing import Any
 
 from settled.frontends.python.translator.library.registry import (
-    F,
     WithParameters,
     Written,
     enter,
     handles,
 )
 from settled.frontends.python.translator.library.toolkit import mapped, tried
-from settled.frontends.python.translator.library.written import Double, Real, Whole
+from settled.frontends.python.translator.library.written import Double, Entry, Real, Whole
 from settled.frontends.python.translator.meaning import arrays
 from settled.frontends.python.translator.meaning.arithmetic import cast, converted
 from settled.frontends.python.translator.meaning.builder import Builder
@@ -29,12 +27,12 @@ def narrow_type(b: Builder, value: Value) -> Type | None:
     """Of a NumPy number or an array, unless it is that of the model's `int` or `float`."""
     if not (is_number(value) or arrays.is_array_like(value)):
         return None
-    type: Type = tried(b, lambda: arrays.as_array(b, value).type)
+    type = tried(b, lambda: arrays.as_array(b, value).type)
     plain = type.dtype in (INT.dtype, b.real.dtype, "float64")
     return None if plain or (is_number(value) and value.type.python) else type
 
 
-def widened(b: Builder, value: Value, name: str, annotation: Any) -> Value:
+def widened(b: Builder, value: Value, name: str, annotation: object) -> Value:
     """`name` is the function's, which earlier releases gave the narrow value."""
     if annotation not in (int, Whole, Real, Double) or not (type := narrow_type(b, value)):
         return value
@@ -64,7 +62,7 @@ enter("whole", partial(widened, annotation=Whole), "toolkit")
 class Widening:
     """A handler with the parameters of a written function."""
 
-    def __init__(self, name: str, function: Callable[..., Value]) -> None:
+    def __init__(self, name: str, function: Callable[..., object]) -> None:
         self._name, self._function, self._own = name, function, signature(function)
         builder = Parameter("builder", Parameter.POSITIONAL_ONLY)
         self.__signature__ = self._own.replace(parameters=[builder, *self._own.parameters.values()])
@@ -82,26 +80,15 @@ class Widening:
         return b.call(Written(self._function), *bound.args, **bound.kwargs)
 
 
-def written(names: str, home: str = "numpy") -> Callable[[F], F]:
-    def register(function: F) -> F:
-        enter(names, Widening(names.split()[0], function), home)
-        return function
+def enter_written(entry: Entry) -> None:
+    name, parameters = entry.names.split()[0], signature(entry.function).parameters
 
-    return register
+    def over_arrays(b: Builder, *given: Value) -> Value:
+        pairs = zip(given, parameters.values(), strict=True)
+        wide = (widened(b, value, name, each.annotation) for value, each in pairs)
+        return mapped(b, Written(entry.function), *wide)
 
-
-def elementwise(name: str, home: str = "numpy") -> Callable[[F], F]:
-    """Enters a written function of numbers, so that it takes arrays too."""
-
-    def register(function: F) -> F:
-        parameters = signature(function).parameters
-
-        def body(b: Builder, *given: Value) -> Value:
-            pairs = zip(given, parameters.values(), strict=True)
-            wide = (widened(b, value, name, each.annotation) for value, each in pairs)
-            return mapped(b, Written(function), *wide)
-
-        enter(name, WithParameters(body, *parameters), home)
-        return function
-
-    return register
+    if entry.is_elementwise:
+        enter(entry.names, WithParameters(over_arrays, *parameters), entry.home)
+    else:
+        enter(entry.names, Widening(name, entry.function), entry.home)

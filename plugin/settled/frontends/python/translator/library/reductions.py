@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from settled.frontends.python.translator.form import Const, Operand
+from settled.frontends.python.translator.form import Const, Operand, constant
 from settled.frontends.python.translator.library.arguments import axes_given, flag, type_named
 from settled.frontends.python.translator.library.making import astype
 from settled.frontends.python.translator.library.registry import Written, enter, handles
 from settled.frontends.python.translator.library.toolkit import tried
 from settled.frontends.python.translator.library.written import lines, sorting
 from settled.frontends.python.translator.meaning import arrays, memory
-from settled.frontends.python.translator.meaning.arithmetic import cast
+from settled.frontends.python.translator.meaning.arithmetic import cast, number
 from settled.frontends.python.translator.meaning.arrays import (
     as_array,
     flattened,
@@ -23,11 +23,12 @@ from settled.frontends.python.translator.meaning.values import (
     Index,
     Lazy,
     Library,
+    Numeric,
     Value,
     View,
     is_number,
+    numeric,
 )
-from settled.frontends.python.translator.operations import constant
 from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.scalars import INT, sized
 
@@ -47,16 +48,16 @@ def _each_lane(b: Builder, function: Callable[[Array], Value], array: Array, axi
     others = array.shape[:axis] + array.shape[axis + 1 :]
     if not others:
         return cast(b, x, x.type.numpy) if is_number(x := function(array)) else x
-    model = tried(b, lambda: function(_lane(b, array, axis, (ZERO,) * len(others))))
+    model = numeric(tried(b, lambda: function(_lane(b, array, axis, (ZERO,) * len(others)))))
     if is_number(model):
         made = memory.allocate(b, model.type.numpy, others)
-        memory.fill(b, made, lambda index: function(_lane(b, array, axis, index)))
+        memory.fill(b, made, lambda index: number(b, function(_lane(b, array, axis, index))))
         return made
     length = model.shape[0] if isinstance(model.shape[0], Const) else array.shape[axis]
     made = memory.allocate(b, model.type, (*others[:axis], length, *others[axis:]))
 
     def write(index: Index) -> None:
-        line = function(_lane(b, array, axis, index))
+        line = as_array(b, function(_lane(b, array, axis, index)))
         arrays.require_shape(b, (length,), line.shape)
         memory.copy_into(b, memory.stored(b, _lane(b, made, axis, index)), line)
 
@@ -88,7 +89,7 @@ def _along(
 
 
 def _accumulating(
-    function: Value,
+    function: Written,
     start: int,
     b: Builder,
     a: Value,
@@ -101,17 +102,17 @@ def _accumulating(
     # NumPy sums small integers in 64 bits.
     wide = sized("uint64" if array.type.kind == "u" else "int64") if array.type.wraps else INT.numpy
     type = type_named(b, dtype, array.type if array.type.is_float else wide)
-    return _along(b, Written(function), array, axis, keepdims, constant(start, type))
+    return _along(b, function, array, axis, keepdims, constant(start, type))
 
 
 def _plain(
-    function: Value, b: Builder, a: Value, axis: Value = None, *, keepdims: Value = FALSE
+    function: Written, b: Builder, a: Value, axis: Value = None, *, keepdims: Value = FALSE
 ) -> Value:
-    return _along(b, Written(function), a, axis, keepdims)
+    return _along(b, function, a, axis, keepdims)
 
 
 def _spread(
-    function: Value,
+    function: Written,
     b: Builder,
     a: Value,
     axis: Value = None,
@@ -119,16 +120,16 @@ def _spread(
     ddof: Value = ZERO,
     keepdims: Value = FALSE,
 ) -> Value:
-    return _along(b, Written(function), a, axis, keepdims, ddof)
+    return _along(b, function, a, axis, keepdims, ddof)
 
 
 def _sorting(
-    function: Value, b: Builder, a: Value, axis: Value = MINUS_ONE, kind: Value = None
+    function: Written, b: Builder, a: Value, axis: Value = MINUS_ONE, kind: Value = None
 ) -> Value:
     """The sort is stable, which every kind may be."""
     if kind not in (None, "quicksort", "mergesort", "heapsort", "stable"):
         raise Refusal("this is not a kind of sort. Use 'stable', or leave it out.")
-    return _along(b, Written(function), a, axis)
+    return _along(b, function, a, axis)
 
 
 def _from_first_axis(name: str, b: Builder, array: Value, axis: Value = ZERO) -> Value:
@@ -146,7 +147,7 @@ def _fill_tables() -> None:
         ("cumsum", lines.running_total, 0),
         ("cumprod", lines.running_product, 1),
     ):
-        enter(names, partial(_accumulating, function, start))
+        enter(names, partial(_accumulating, Written(function), start))
     for names, plain in (
         ("min amin", lines.least),
         ("max amax", lines.greatest),
@@ -159,11 +160,11 @@ def _fill_tables() -> None:
         ("ptp", lines.extent),
         ("median", sorting.median),
     ):
-        enter(names, partial(_plain, plain))
-    enter("var", partial(_spread, lines.variance))
-    enter("std", partial(_spread, lines.deviation))
-    enter("sort", partial(_sorting, sorting.sorted_copy))
-    enter("argsort", partial(_sorting, sorting.sorting_order))
+        enter(names, partial(_plain, Written(plain)))
+    enter("var", partial(_spread, Written(lines.variance)))
+    enter("std", partial(_spread, Written(lines.deviation)))
+    enter("sort", partial(_sorting, Written(sorting.sorted_copy)))
+    enter("argsort", partial(_sorting, Written(sorting.sorting_order)))
     for method, name in {
         "add.reduce": "sum",
         "multiply.reduce": "prod",
@@ -183,5 +184,6 @@ _fill_tables()
 
 
 @handles("sort", "ndarray")
-def _sort(b: Builder, a: Value, axis: Value = MINUS_ONE, kind: Value = None) -> None:
-    arrays.assign_all(b, memory.stored(b, a), _sorting(sorting.sorted_copy, b, a, axis, kind))
+def _sort(b: Builder, a: Numeric, axis: Value = MINUS_ONE, kind: Value = None) -> None:
+    view = memory.stored(b, a)
+    arrays.assign_all(b, view, _sorting(Written(sorting.sorted_copy), b, a, axis, kind))

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from inspect import Parameter, Signature
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.values import Value
+from settled.frontends.python.translator.meaning.values import Routine, Value
 
 Handler = Callable[..., Value]  # takes the builder, and then the call's arguments
 F = TypeVar("F", bound=Handler)
 
 
 @dataclass(frozen=True)
-class Written:
+class Written(Routine):
     """A function in the subset of Python itself. It is translated like the user's own."""
 
-    function: Any
+    function: Callable[..., object]
 
 
 ENTRIES: dict[str, Handler | Written] = {}
@@ -32,6 +33,9 @@ def handles(names: str, home: str = "numpy") -> Callable[[F], F]:
         return handler
 
     return register
+
+
+builtin = partial(handles, home="builtins")
 
 
 class WithParameters:

@@ -22,6 +22,7 @@ from settled.frontends.python.translator.meaning.arrays import (
 from settled.frontends.python.translator.meaning.builder import MINUS_ONE, ONE, ZERO, Builder
 from settled.frontends.python.translator.meaning.values import Array, Index, Lazy, List, Value, View
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import INT
 
 _ALL = slice(None)
@@ -72,7 +73,9 @@ def _reshape(b: Builder, a: Value, /, *shape: Value) -> Array:
     lengths = [ONE if i in free[:1] else memory.length_of(b, n) for i, n in enumerate(wanted)]
     size = memory.size_of(b, array.shape)
     for i in free[:1]:
-        lengths[i] = memory.length_of(b, b.op("floor_divide", size, memory.size_of(b, (*lengths,))))
+        lengths[i] = memory.length_of(
+            b, b.op(ops.FLOOR_DIVIDE, size, memory.size_of(b, (*lengths,)))
+        )
     arrays.require_shape(b, (size,), (memory.size_of(b, (*lengths,)),))
     return _in_shape(b, array, tuple(lengths))
 
@@ -159,7 +162,7 @@ def _diagonal(b: Builder, a: Value, offset: Value = ZERO) -> View:
     if len((array := _viewable(b, a)).shape) != 2:
         raise Refusal("a diagonal is taken from a matrix here. Loop over the other axes.")
     shift = integer(b, offset)
-    starts = (b.op("greater", ZERO, x) for x in (b.op("subtract", ZERO, shift), shift))
-    corner = indexing.read(b, array, tuple(slice(start, None) for start in starts))
-    length: Operand = memory.length_of(b, b.op("lesser", *corner.shape))
+    starts = (b.op(ops.GREATER, ZERO, x) for x in (b.op(ops.SUBTRACT, ZERO, shift), shift))
+    corner = arrays.in_memory(b, indexing.read(b, array, tuple(slice(i, None) for i in starts)))
+    length: Operand = memory.length_of(b, b.op(ops.LESSER, *corner.shape))
     return View(corner.storage, corner.offset, (length,), (sum(corner.strides),))

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
+from typing import TypeVar
 
-from settled.frontends.python.translator.form import Const, Effect, Operand, Var
+from settled.frontends.python.translator.form import Const, Datum, Operand, Var
 from settled.frontends.python.translator.library.arguments import fixed
 from settled.frontends.python.translator.library.registry import enter, handles
 from settled.frontends.python.translator.meaning import arrays, memory
@@ -11,12 +12,21 @@ from settled.frontends.python.translator.meaning.arithmetic import as_float, cas
 from settled.frontends.python.translator.meaning.builder import Builder
 from settled.frontends.python.translator.meaning.comparisons import precedes
 from settled.frontends.python.translator.meaning.iteration import truth_of
-from settled.frontends.python.translator.meaning.values import Value
-from settled.frontends.python.translator.passes.ties import DATUM
+from settled.frontends.python.translator.meaning.values import (
+    Index,
+    Numeric,
+    Value,
+    View,
+    is_number,
+)
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
+from settled.frontends.python.translator.primitives.operation import Operation
 from settled.frontends.python.translator.scalars import DOUBLE, promoted
 
 _CANCELS_BEYOND = {"float64": 100_000, "float32": 100}  # where 1e-9 and 1e-4 are lost
+
+T = TypeVar("T")
 
 tool = partial(handles, home="toolkit")
 
@@ -39,7 +49,7 @@ def _require(b: Builder, condition: Value, text: str) -> None:
 @tool("undefined")
 def _undefined(b: Builder, condition: Value, text: str) -> None:
     """Fails the sample where NumPy or SciPy gives a NaN, unless np.errstate asks for that."""
-    b.check_float(b.test("logical_not", truth_of(b, condition)), f"ValueError: {text}")
+    b.check_float(b.test(ops.LOGICAL_NOT, truth_of(b, condition)), f"ValueError: {text}")
 
 
 @tool("corrected")
@@ -54,7 +64,7 @@ def corrected(b: Builder, name: str, condition: Value) -> Operand:
 def _datum(b: Builder, x: Operand) -> Operand:
     """Gives x, an item of data that are tested for being constant."""
     if x.type.is_float:
-        b.block.append(Effect((x,), DATUM))
+        b.block.append(Datum((x,)))
     return x
 
 
@@ -62,34 +72,41 @@ def _datum(b: Builder, x: Operand) -> Operand:
 def _cancels(b: Builder, name: str, size: Operand) -> Operand:
     """Whether terms like lgamma(size) are so large that their sum loses too many digits."""
     limit = _CANCELS_BEYOND[as_float(b, size).type.dtype]
-    return corrected(b, name, compare(b, "greater", size, b.number(limit)))
+    return corrected(b, name, compare(b, ops.LESS, b.number(limit), size))
 
 
-def _in_double(operation: str, b: Builder, *given: Operand) -> Operand:
+def _in_double(operation: Operation, b: Builder, *given: Operand) -> Operand:
     type = reduce(partial(promoted, real=b.real), (x.type for x in given), b.real)
     return cast(b, b.op(operation, *(cast(b, x, DOUBLE) for x in given)), type.numpy)
 
 
-for _name in ("log_beta", "log_beta_density", "log_poisson_mass"):
-    enter(_name, partial(_in_double, _name), "toolkit")
+for _each in (ops.LOG_BETA, ops.LOG_BETA_DENSITY, ops.LOG_POISSON_MASS):
+    enter(_each.name, partial(_in_double, _each), "toolkit")
 
 
-def tried(b: Builder, walk: Callable[[], Value]) -> Value:
+def tried(b: Builder, walk: Callable[[], T]) -> T:
     """Only for the type of the result: its statements are dropped."""
     with b.setting(block=[], variables=dict(b.variables)):
         return walk()
 
 
+def tabulated(
+    b: Builder, one: Callable[..., Operand], of: list[Numeric], shape: Index, draws: bool = False
+) -> View:
+    """A new array of one(*numbers), for the items of these as if they had its shape."""
+    stand_ins = [x if is_number(x) else Var(x.type) for x in of]
+    made = memory.allocate(b, tried(b, lambda: one(*stand_ins)).type.numpy, shape)
+    readers = [arrays.reader(b, x, shape) for x in of]
+    memory.fill(b, made, lambda index: one(*(read(index) for read in readers)), draws)
+    return made
+
+
 @tool("mapped")
-def mapped(b: Builder, function: Value, *given: Value) -> Value:
+def mapped(b: Builder, function: Value, *given: Value) -> Operand | View:
     """Applies a function of numbers, which may branch and loop, as NumPy applies its own."""
     values = [arrays.number_or_array(b, each) for each in given]
-    if not (shapes := [x.shape for x in values if not isinstance(x, Const | Var)]):
+    if not (shapes := [x.shape for x in values if not is_number(x)]):
         result = number(b, b.call(function, *values))
         return cast(b, result, result.type.numpy)
     shape = reduce(partial(arrays.common_shape, b), shapes)
-    stand_ins = [x if isinstance(x, Const | Var) else Var(x.type) for x in values]
-    made = memory.allocate(b, tried(b, lambda: b.call(function, *stand_ins)).type.numpy, shape)
-    readers = [arrays.reader(b, x, shape) for x in values]
-    memory.fill(b, made, lambda index: b.call(function, *(read(index) for read in readers)))
-    return made
+    return tabulated(b, lambda *numbers: number(b, b.call(function, *numbers)), values, shape)

@@ -18,6 +18,7 @@ from settled.frontends.python.translator.meaning.arithmetic import (
 from settled.frontends.python.translator.meaning.builder import FALSE, TRUE, ZERO, Builder
 from settled.frontends.python.translator.meaning.values import Generator, Value
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import laws, ops
 from settled.frontends.python.translator.scalars import INT, Type
 
 _WORD = scalars.sized("uint64")
@@ -32,23 +33,25 @@ def _check_bound(b: Builder, type: Type, name: str, x: Operand, is_drawn: Operan
     if not isinstance(x, Const) and type.holds(x.type):
         return
     least, most = (Const(limit, INT) for limit in type.limits)
-    inside = b.both(compare(b, "less_equal", least, x), compare(b, "less_equal", x, most))
-    just_beyond = compare(b, "equal", x, Const(most.value + 1, INT))
-    fits = b.either(inside, b.both(just_beyond, b.test("logical_not", is_drawn)))
+    inside = b.both(compare(b, ops.LESS_EQUAL, least, x), compare(b, ops.LESS_EQUAL, x, most))
+    just_beyond = compare(b, ops.EQUAL, x, Const(most.value + 1, INT))
+    fits = b.either(inside, b.both(just_beyond, b.test(ops.LOGICAL_NOT, is_drawn)))
     b.insist(fits, f"ValueError: {name} is out of bounds for {type.dtype}")
     if type.is_bool:
-        corrected(b, "integers of bool", b.test("logical_not", fits))
+        corrected(b, "integers of bool", b.test(ops.LOGICAL_NOT, fits))
 
 
 def _over_words(b: Builder, closed: Operand, low: Operand, high: Operand) -> Operand:
     """In arithmetic that wraps. It gives the same draws for a range that `below` can take."""
     ordered = b.either(
-        compare(b, "less", low, high), b.both(closed, compare(b, "equal", low, high))
+        compare(b, ops.LESS, low, high), b.both(closed, compare(b, ops.EQUAL, low, high))
     )
     b.insist(ordered, "ValueError: low >= high")
-    first, last, left_out = (cast(b, x, _WORD) for x in (low, high, b.test("logical_not", closed)))
-    most = b.op("subtract", b.op("subtract", last, first), left_out)
-    return b.op("add", first, draw(b, "up_to", _WORD, most))
+    first, last, left_out = (
+        cast(b, x, _WORD) for x in (low, high, b.test(ops.LOGICAL_NOT, closed))
+    )
+    most = b.op(ops.SUBTRACT, b.op(ops.SUBTRACT, last, first), left_out)
+    return b.op(ops.ADD, first, draw(b, laws.UP_TO, _WORD, most))
 
 
 def _whole(b: Builder, x: Operand) -> Operand:
@@ -64,12 +67,12 @@ def _one(type: Type, closed: Operand, b: Builder, low: Operand, high: Operand) -
     if _is_huge(low) or _is_huge(high):
         return cast(b, _over_words(b, closed, low, high), type)
     first, last = cast(b, low, INT), cast(b, high, INT)
-    count = arithmetic(b, "add", arithmetic(b, "subtract", last, first), cast(b, closed, INT))
-    b.insist(b.test("less", ZERO, count), "ValueError: low >= high")
-    drawn = draw(b, "below", INT, count)
+    count = arithmetic(b, ops.ADD, arithmetic(b, ops.SUBTRACT, last, first), cast(b, closed, INT))
+    b.insist(b.test(ops.LESS, ZERO, count), "ValueError: low >= high")
+    drawn = draw(b, laws.BELOW, INT, count)
     if isinstance(count, Const) and 1 < count.value <= b.options.max_length:
-        drawn.most = count.value - 1  # an array of this length needs no more room
-    return cast(b, b.op("add", first, drawn), type)
+        drawn.most = count.integer - 1  # an array of this length needs no more room
+    return cast(b, b.op(ops.ADD, first, drawn), type)
 
 
 @method("integers")

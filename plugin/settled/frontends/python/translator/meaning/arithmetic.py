@@ -2,17 +2,14 @@
 
 from dataclasses import replace
 
-from settled.frontends.python.translator.form import Const, Operand
+from settled.frontends.python.translator.form import Const, Operand, constant
 from settled.frontends.python.translator.meaning.builder import Builder, fitting
 from settled.frontends.python.translator.meaning.values import Maybe, Value, described, is_number
-from settled.frontends.python.translator.operations import constant
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
+from settled.frontends.python.translator.primitives.operation import Operation
 from settled.frontends.python.translator.scalars import BOOL, INT, Type, joined, promoted
 
-_BITWISE = ("bit_and", "bit_or", "bit_xor")
-_SHIFTS = ("shift_left", "shift_right")
-_WRAPPING = ("add", "subtract", "multiply", "power", "shift_left")
-_TURNED = {"greater": "less", "greater_equal": "less_equal"}
 _BY_ZERO = "ZeroDivisionError: division by zero"
 
 
@@ -46,20 +43,20 @@ def cast(b: Builder, x: Operand, type: Type) -> Operand:
         b.depends_on_type("truncation")
     if isinstance(x, Const) and type.is_float and abs(x.value) > 1e308 and x.type.is_integer:
         raise Refusal("this integer is too large for a float. Use a smaller one, or logarithms.")
-    return b.op("cast", fitting(x) if type == INT.numpy else x, type=type)
+    return b.op(ops.CAST, fitting(x) if type == INT.numpy else x, type=type)
 
 
 def converted(b: Builder, x: Operand, type: Type) -> Operand:
     """With a fault if the value does not fit an integer type."""
     if type.is_integer and x.type.is_float:
         low, high = type.limits
-        whole = b.op("trunc", x)
-        above = b.test("less_equal", constant(low, x.type), whole)
-        fits = b.both(above, b.test("less", whole, constant(high + 1, x.type)))
+        whole = b.op(ops.TRUNC, x)
+        above = b.test(ops.LESS_EQUAL, constant(low, x.type), whole)
+        fits = b.both(above, b.test(ops.LESS, whole, constant(high + 1, x.type)))
         b.check(fits, f"ValueError: cannot convert {{}} to an integer of {type.size * 8} bits", x)
     elif type.is_integer and x.type.is_integer and not type.holds(x.type):
         least, most = (Const(limit, INT) for limit in type.limits)
-        fits = b.both(compare(b, "less_equal", least, x), compare(b, "less_equal", x, most))
+        fits = b.both(compare(b, ops.LESS_EQUAL, least, x), compare(b, ops.LESS_EQUAL, x, most))
         b.check(fits, f"OverflowError: {{}} is out of bounds for {type.dtype}", x)
     return cast(b, x, type)
 
@@ -69,7 +66,7 @@ def as_float(b: Builder, x: Operand) -> Operand:
 
 
 def truth(b: Builder, x: Operand) -> Operand:
-    return x if x.type.is_bool else b.test("not_equal", x, constant(0, x.type))
+    return x if x.type.is_bool else b.test(ops.NOT_EQUAL, x, constant(0, x.type))
 
 
 def alike(b: Builder, x: Operand, y: Operand) -> tuple[Operand, Operand]:
@@ -84,12 +81,10 @@ def select(b: Builder, condition: Operand, x: Operand, y: Operand) -> Operand:
         narrow = y if x.type.python else x
         if INT.holds(narrow.type) and not isinstance(x if x.type.python else y, Const):
             x, y = cast(b, x, INT.numpy), cast(b, y, INT.numpy)
-    return b.op("select", truth(b, condition), *alike(b, x, y))
+    return b.op(ops.SELECT, truth(b, condition), *alike(b, x, y))
 
 
-def compare(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
-    if how in _TURNED:
-        how, x, y = _TURNED[how], y, x
+def compare(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
     result = BOOL if x.type.python and y.type.python else BOOL.numpy
     if x.type.is_float or y.type.is_float:
         type = promoted(x.type, y.type, b.real)
@@ -103,80 +98,83 @@ def compare(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
     return b.op(how, x, y, type=result)  # integers of two types compare exactly
 
 
-def _on_integers(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
+def _can_wrap(how: Operation) -> bool:
+    return how.can_overflow and not how.divides
+
+
+def _on_integers(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
     type, zero = x.type, constant(0, x.type)
     overflow = f"OverflowError: the result does not fit in {type.size * 8} bits"
-    if type.wraps and how in ("add", "subtract", "multiply", "integer_power", "shift_left"):
+    if type.wraps and _can_wrap(how):
         b.depends_on_type(f"wrapping in {type.dtype}")
-    if how == "integer_power" and not isinstance(y, Const):
+    if how is ops.INTEGER_POWER and not isinstance(y, Const):
         b.depends_on_type("integer power")
-    if how in ("floor_divide", "remainder") and not b.quiet:
+    if how.divides and not b.quiet:
         b.check(truth(b, y), _BY_ZERO)
-    elif how in _SHIFTS:
-        b.check(b.test("less_equal", zero, y), "ValueError: negative shift count")
-    elif how == "integer_power":
+    elif how in (ops.SHIFT_LEFT, ops.SHIFT_RIGHT):
+        b.check(b.test(ops.LESS_EQUAL, zero, y), "ValueError: negative shift count")
+    elif how is ops.INTEGER_POWER:
         text = "ValueError: an integer to the power {}; make the base a float, as in 2.0 ** n"
-        b.check(b.test("less_equal", zero, y), text, y)
-    if not type.wraps and how not in (*_BITWISE, "shift_right", "remainder"):
-        b.check(b.test(f"{how}_fits", x, y), overflow)
+        b.check(b.test(ops.LESS_EQUAL, zero, y), text, y)
+    if not type.wraps and how.can_overflow:
+        b.check(b.test(how.fits, x, y), overflow)
     return b.op(how, x, y)
 
 
 def _power(b: Builder, x: Operand, y: Operand) -> Operand:
     zero = constant(0, x.type)
     if not (isinstance(y, Const) and y.value >= 0):
-        undefined = b.both(b.test("equal", x, zero), b.test("less", y, zero))
+        undefined = b.both(b.test(ops.EQUAL, x, zero), b.test(ops.LESS, y, zero))
         text = "ZeroDivisionError: zero to a negative power"
-        b.check_float(b.test("logical_not", undefined), text)
-    fractional = b.both(b.test("less", x, zero), b.test("less", b.op("floor", y), y))
+        b.check_float(b.test(ops.LOGICAL_NOT, undefined), text)
+    fractional = b.both(b.test(ops.LESS, x, zero), b.test(ops.LESS, b.op(ops.FLOOR, y), y))
     text = "ValueError: the negative number {} to a fractional power"
-    b.check_float(b.test("logical_not", fractional), text, x)
-    result = b.op("power", x, y)
+    b.check_float(b.test(ops.LOGICAL_NOT, fractional), text, x)
+    result = b.op(ops.POWER, x, y)
     if x.type.python:
-        given = b.either(b.test("isinf", x), b.test("isinf", y))
-        finite = b.either(b.test("logical_not", b.test("isinf", result)), given)
+        given = b.either(b.test(ops.ISINF, x), b.test(ops.ISINF, y))
+        finite = b.either(b.test(ops.LOGICAL_NOT, b.test(ops.ISINF, result)), given)
         b.check_float(finite, "OverflowError: the power is too large for a float")
     return result
 
 
-def arithmetic(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
+def arithmetic(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
     type = promoted(x.type, y.type, b.real)
     if type.is_bool:
-        if how in _BITWISE:
+        if "b" in how.kinds:
             return b.op(how, x, y, type=type)
-        if not type.python and how in ("add", "multiply"):
-            if how == "add":
+        if not type.python and how in (ops.ADD, ops.MULTIPLY):
+            if how is ops.ADD:
                 b.needs_its_type("bools are added as `or`")
-            return b.op("bit_or" if how == "add" else "bit_and", x, y, type=type)
-        if not type.python and how == "subtract":
+            return b.op(ops.BIT_OR if how is ops.ADD else ops.BIT_AND, x, y, type=type)
+        if not type.python and how is ops.SUBTRACT:
             raise Refusal("NumPy cannot subtract bools. Use `^`, or convert one to int.")
         type = INT if type.python else INT.numpy
-    negative = how == "power" and isinstance(y, Const) and y.value < 0
-    if (how == "divide" or (negative and type.python)) and not type.is_float:
-        if (
-            isinstance(x, Const)
-            and isinstance(y, Const)
-            and max(abs(x.value), abs(y.value)) > 2**63
-        ):
+    negative = how is ops.POWER and isinstance(y, Const) and y.value < 0
+    if (how is ops.DIVIDE or (negative and type.python)) and not type.is_float:
+        sizes = [abs(z.value) for z in (x, y) if isinstance(z, Const)]
+        if len(sizes) == 2 and max(sizes) > 2**63:
             x, y = as_float(b, x), as_float(b, y)
         type = replace(b.real, python=type.python)
+    if how is ops.POWER and type.is_integer:
+        how = ops.INTEGER_POWER
     # A sum that starts as Python's 0 may well become wider, and loses nothing by that.
     starts = any(z.type.python and not (isinstance(z, Const) and z.value) for z in (x, y))
-    if type.wraps and type.size < 4 and how in _WRAPPING and not starts:
+    if type.wraps and type.size < 4 and _can_wrap(how) and not starts:
         b.needs_its_type(f"integers wrap in {type.dtype}")
     x, y = converted(b, x, type), converted(b, y, type)
     with b.setting(quiet=b.quiet and not type.python):  # NumPy cannot silence Python's own errors
         if type.is_integer:
-            return _on_integers(b, "integer_power" if how == "power" else how, x, y)
+            return _on_integers(b, how, x, y)
         return _on_floats(b, how, x, y)
 
 
-def _on_floats(b: Builder, how: str, x: Operand, y: Operand) -> Operand:
-    if how in (*_BITWISE, *_SHIFTS):
+def _on_floats(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
+    if "f" not in how.kinds:
         raise Refusal("this operator takes integers or bools, and not floats. Use int(...).")
-    if how == "power":
+    if how is ops.POWER:
         return _power(b, x, y)
-    if how in ("divide", "floor_divide", "remainder"):
+    if how.divides:
         b.check_float(truth(b, y), _BY_ZERO)
     return b.op(how, x, y)
 
@@ -185,8 +183,8 @@ def negative(b: Builder, x: Operand) -> Operand:
     if x.type.is_bool and not x.type.python:
         raise Refusal("NumPy cannot negate a bool. Use `~`, or convert it to int.")
     if x.type.is_float:
-        return b.op("negative", x)
-    return arithmetic(b, "subtract", constant(0, INT if x.type.is_bool else x.type), x)
+        return b.op(ops.NEGATIVE, x)
+    return arithmetic(b, ops.SUBTRACT, constant(0, INT if x.type.is_bool else x.type), x)
 
 
 def positive(b: Builder, x: Operand) -> Operand:
@@ -200,13 +198,13 @@ def inverted(b: Builder, x: Operand) -> Operand:
         raise Refusal("`~` takes an integer or a bool. Use int(...).")
     if x.type.is_bool:
         b.needs_its_type("`~` takes a bool")
-    return b.op("logical_not" if x.type.is_bool else "invert", x)
+    return b.op(ops.LOGICAL_NOT if x.type.is_bool else ops.INVERT, x)
 
 
 def absolute(b: Builder, x: Operand) -> Operand:
     if x.type.kind in "bu":
         return positive(b, x)
     if x.type.is_integer and not x.type.wraps:
-        above = b.test("not_equal", x, Const(x.type.limits[0], x.type))
+        above = b.test(ops.NOT_EQUAL, x, Const(x.type.limits[0], x.type))
         b.check(above, f"OverflowError: the result does not fit in {x.type.size * 8} bits")
-    return b.op("absolute", x)
+    return b.op(ops.ABSOLUTE, x)

@@ -1,11 +1,12 @@
 """NumPy's arrays: making them from other values, broadcasting, and changing their shape."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import Any
+from typing import NoReturn
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from settled.frontends.python.translator.form import Const, Operand, Var
 from settled.frontends.python.translator.meaning import lists
@@ -22,6 +23,7 @@ from settled.frontends.python.translator.meaning.memory import (
     length_of,
     note_change,
     put,
+    reads,
     row_major,
     size_of,
     stored,
@@ -34,6 +36,7 @@ from settled.frontends.python.translator.meaning.values import (
     Lazy,
     List,
     Listed,
+    Numeric,
     Value,
     View,
     bound,
@@ -43,6 +46,7 @@ from settled.frontends.python.translator.meaning.values import (
 )
 from settled.frontends.python.translator.meaning.widening import note_assignment, refuse_widened
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import INT, Type, promoted
 
 _MISMATCH = "ValueError: the arrays' lengths differ; one is {}"
@@ -62,7 +66,7 @@ def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
     match value:
         case Listed():
             return View(value.storage, value.offset, value.shape, value.strides)
-        case List() if value.form.words or not getattr(value.form.behaviour, "is_tuple", True):
+        case List(form=form) if form.words or (form.behaviour and not form.behaviour.is_tuple):
             raise Refusal("this list does not hold plain numbers. Make a list of one field.")
         case View() | Lazy():
             return value
@@ -72,34 +76,34 @@ def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
             columns = [as_array(b, column) for column in lists.filled(b, value)]
             return transposed(b, _stacked(b, columns, type))
         case tuple():
-            return _stacked(b, list(value), type)
+            return _stacked(b, value, type)
         case Counted() if not value.once:
             count = length_of(b, value.count())
-            return lazy(b, INT, (count,), [], lambda index: value.item(index[0]))
+            return lazy(b, INT, (count,), [], lambda index: number(b, value.item(index[0])))
         case Const() | Var():
             return lazy(b, value.type, (), [], lambda _: value)
     raise Refusal(f"this must be an array, and it is {described(value)}. Use an array or a list.")
 
 
-def _constants(value: Value) -> Any:
-    if isinstance(value, View):
-        whole = value.storage.content is not None and value.shape
-        fixed = whole and all(isinstance(n, Const) for n in (value.offset, *value.shape))
-        return content_of(value) if fixed else None
-    return value.value if isinstance(value, Const) else None
+def in_memory(b: Builder, value: Value) -> View:
+    return stored(b, as_array(b, value))
 
 
-def content_of(view: View) -> Any:
-    """Of a constant array whose place and shape are constants."""
-    assert view.storage.content is not None
-    grids = np.indices([bound(length) for length in view.shape], sparse=True)
-    offsets = bound(view.offset) + sum(g * s for g, s in zip(grids, view.strides, strict=True))
-    return view.storage.content[offsets]
+def _constants(value: Numeric) -> ArrayLike | None:
+    if isinstance(value, Const):
+        return value.value
+    if not isinstance(value, View) or value.storage.content is None or not value.shape:
+        return None
+    if not all(isinstance(n, Const) for n in (value.offset, *value.shape)):
+        return None
+    grids = np.indices([bound(length) for length in value.shape], sparse=True)
+    offsets = bound(value.offset) + sum(g * s for g, s in zip(grids, value.strides, strict=True))
+    return np.take(value.storage.content, offsets)
 
 
-def _stacked(b: Builder, items: list[Value], type: Type | None) -> View:
+def _stacked(b: Builder, items: Sequence[Value], type: Type | None) -> View:
     items = [present(b, each) for each in items]
-    rows: list[Value] = [x if is_number(x) else as_array(b, x, type) for x in items]
+    rows: list[Numeric] = [x if is_number(x) else as_array(b, x, type) for x in items]
     types = [each.type.numpy for each in rows] or [b.real.numpy]
     type = type or reduce(lambda x, y: promoted(x, y, b.real), types)
     shapes = [() if is_number(each) else each.shape for each in rows] or [()]
@@ -120,11 +124,11 @@ def _stacked(b: Builder, items: list[Value], type: Type | None) -> View:
 
 def _common_length(b: Builder, x: Operand, y: Operand) -> Operand:
     if x is not y and not (isinstance(x, Const) and isinstance(y, Const)):
-        b.insist(b.test("equal", x, y), _MISMATCH, x)
+        b.insist(b.test(ops.EQUAL, x, y), _MISMATCH, x)
     return y if isinstance(y, Const) or (isinstance(x, Var) and bound(y) < bound(x)) else x
 
 
-def _refuse_shapes(first: Index, second: Index) -> None:
+def _refuse_shapes(first: Index, second: Index) -> NoReturn:
     a, c = (described(Lazy(INT, shape, lambda _: ZERO, ())) for shape in (first, second))
     raise Refusal(f"{a} does not go with {c}. Check their lengths and their axes.")
 
@@ -153,9 +157,9 @@ def common_shape(b: Builder, first: Index, second: Index) -> Index:
     return tuple(shape)
 
 
-def reader(b: Builder, value: Operand | Array, shape: Index) -> Callable[[Index], Operand]:
+def reader(b: Builder, value: Numeric, shape: Index) -> Callable[[Index], Operand]:
     """Gives the value's items as if it had this shape."""
-    if isinstance(value, Const | Var):
+    if is_number(value):
         return lambda _: value
     array, own, skipped = value, value.shape, len(shape) - len(value.shape)
     if skipped or [*map(is_one, own)] != [*map(is_one, shape)]:
@@ -165,7 +169,7 @@ def reader(b: Builder, value: Operand | Array, shape: Index) -> Callable[[Index]
     )
 
 
-def number_or_array(b: Builder, value: Value) -> Operand | Array:
+def number_or_array(b: Builder, value: Value) -> Numeric:
     if not is_array_like(value := present(b, value)):
         return number(b, value)
     array = as_array(b, value)
@@ -175,7 +179,7 @@ def number_or_array(b: Builder, value: Value) -> Operand | Array:
 def elementwise(b: Builder, function: Callable[..., Operand], *given: Value) -> Operand | Lazy:
     """function(b, *numbers), on numbers or over arrays."""
     values = [number_or_array(b, value) for value in given]
-    arrays = [value for value in values if isinstance(value, View | Lazy)]
+    arrays = [value for value in values if isinstance(value, Array)]
     if not arrays:
         return function(b, *values)
     shape = reduce(lambda x, y: common_shape(b, x, y), (array.shape for array in arrays))
@@ -183,10 +187,6 @@ def elementwise(b: Builder, function: Callable[..., Operand], *given: Value) -> 
         type = function(b, *(x if is_number(x) else Var(x.type) for x in values)).type
     readers = [reader(b, value, shape) for value in values]
     return lazy(b, type, shape, arrays, lambda index: function(b, *(r(index) for r in readers)))
-
-
-def reads(array: Array) -> tuple[View, ...]:
-    return array.reads if isinstance(array, Lazy) else (array,)
 
 
 def scattered(arrays: list[Array]) -> list[Array]:
@@ -201,9 +201,11 @@ def assignable(b: Builder, value: Operand, type: Type) -> Operand:
     return cast(b, value, type) if wraps else converted(b, value, type)
 
 
-def assign_all(b: Builder, to: View, value: Value) -> None:
+def assign_all(b: Builder, to: Numeric, value: Value) -> None:
+    if not isinstance(to, View):
+        raise Refusal(f"{described(to)} cannot be changed in place. Use an array.")
     given = number_or_array(b, value)
-    if isinstance(given, View | Lazy):
+    if isinstance(given, Array):
         while len(given.shape) > len(to.shape) and is_one(given.shape[0]):
             given = lists.row(b, stored(b, given), ZERO)
         require_shape(b, to.shape, common_shape(b, to.shape, given.shape))
@@ -216,7 +218,7 @@ def assign_all(b: Builder, to: View, value: Value) -> None:
 
 
 def transposed(b: Builder, array: Array, axes: list[int] | None = None) -> View:
-    view: View = stored(b, array)
+    view = stored(b, array)
     order = range(len(view.shape))[::-1] if axes is None else axes
     shape = tuple(view.shape[axis] for axis in order)
     return View(view.storage, view.offset, shape, tuple(view.strides[axis] for axis in order))
@@ -233,7 +235,7 @@ def reshaped(b: Builder, array: Array, shape: Index) -> Array:
     def at(index: Index) -> Operand:
         position: Operand = ZERO
         for length, inner in zip(shape, index, strict=True):
-            position = b.op("add", b.op("multiply", position, length), inner, type=INT)
+            position = b.op(ops.ADD, b.op(ops.MULTIPLY, position, length), inner, type=INT)
         return item(b, array, unravelled(b, position, array.shape))
 
     return lazy(b, array.type, shape, scattered([array]), at)

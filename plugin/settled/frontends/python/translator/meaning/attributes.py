@@ -9,6 +9,7 @@ from settled.frontends.python.translator.meaning.memory import size_of
 from settled.frontends.python.translator.meaning.objects import usable
 from settled.frontends.python.translator.meaning.values import Lazy, Value, View
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import laws, ops
 from settled.frontends.python.translator.scalars import INT
 
 
@@ -30,11 +31,11 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
                 )
             return owner[owner.fields.index(name)]
         case values.Complex(), "real" | "imag":
-            return getattr(owner, name)
+            return owner.real if name == "real" else owner.imag
         case values.Complex(), "shape" | "size" | "ndim":
             return attribute(b, owner.real, name)
-        case values.Complex(), "T":
-            return values.Complex(*(transposed(b, part) for part in (owner.real, owner.imag)))
+        case values.Complex(View() as real, View() as imag), "T":
+            return values.Complex(transposed(b, real), transposed(b, imag))
         case View() | Lazy(), "shape":
             return owner.shape
         case View() | Lazy(), "size":
@@ -48,9 +49,9 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
         case View() | Lazy() | Const() | Var(), "dtype":
             return owner.type.numpy
         case values.Generator(), "index":
-            b.block.append(Draw((), index := Var(INT), "index"))
+            b.block.append(Draw((), index := Var(INT), laws.INDEX))
             b.insist(
-                b.test("less_equal", Const(0, INT), index),
+                b.test(ops.LESS_EQUAL, Const(0, INT), index),
                 "OverflowError: the index is 2**63 or more",
             )
             return index

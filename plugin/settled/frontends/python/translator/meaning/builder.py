@@ -1,12 +1,12 @@
 """Appends statements to the typed form, and holds what the walk knows at that place."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Protocol
 
 from settled.frontends.python.translator.form import (
     Assign,
@@ -14,22 +14,30 @@ from settled.frontends.python.translator.form import (
     Check,
     Const,
     Fault,
+    Jump,
     Operand,
+    Output,
     Storage,
     Var,
+    constant,
+    folded,
 )
-from settled.frontends.python.translator.meaning.values import ItemForm, Site, Value, is_number
-from settled.frontends.python.translator.operations import constant, folded
+from settled.frontends.python.translator.meaning.values import (
+    ItemForm,
+    Iterators,
+    Site,
+    Value,
+    Word,
+    is_number,
+)
 from settled.frontends.python.translator.places import Place, Refusal, TypeEffect
+from settled.frontends.python.translator.primitives import ops
+from settled.frontends.python.translator.primitives.operation import Operation
 from settled.frontends.python.translator.scalars import BOOL, DOUBLE, INT, Type
-
-if TYPE_CHECKING:
-    from settled.frontends.python.translator.meaning.joins import Join
-    from settled.frontends.python.translator.syntax.scopes import Scope
 
 Variables = dict[tuple[int, str], Value]  # by scope and name
 
-# It holds a set of (iterator, is_spent). Nothing is known of an iterator that it lacks.
+# Its value is the Iterators. Nothing is known of an iterator that it lacks.
 ITERATORS = (-2, "an iterator")
 ZERO, ONE, MINUS_ONE = Const(0, INT), Const(1, INT), Const(-1, INT)
 TRUE, FALSE = Const(True, BOOL), Const(False, BOOL)
@@ -87,8 +95,24 @@ class Level:
     steady: tuple[Value, ...] = ()  # the values of the variables that a loop does not assign
 
 
+@dataclass(frozen=True)
+class Edge:
+    """A path that has jumped to a Join."""
+
+    jump: Jump
+    variables: Variables
+    result: Value
+    place: Place
+
+
+class Calling(Protocol):
+    """How a meaning calls a function, whether the user's or the library's."""
+
+    def __call__(self, function: Value, /, *arguments: Value, **keywords: Value) -> Value: ...
+
+
 class Builder:
-    call: Callable[..., Value]  # (function, *arguments, **keywords)
+    call: Calling
     place: Place
     model: ast.AST  # its function's
 
@@ -98,10 +122,10 @@ class Builder:
         self.block: Block = []
         self.variables: Variables = {ITERATORS: frozenset()}
         self.changing: set[tuple[int, str]] = set()  # those that the next loop assigns
-        self.open_joins: list[Join] = []
+        self.open_joins: list[list[Edge]] = []  # the edges that each has so far
         self.levels: list[Level] = []
         self.site: Site = ()
-        self.caller: Scope | None = None
+        self.callers: tuple[Place, ...] | None = None  # of the function that is making a call
         self.faults: dict[Fault, int] = {}
         self.certain_fault: Fault | None = None  # the last that fails whenever it is reached
         self.corrections: set[str] = set()  # what it uses that an earlier release could get wrong
@@ -110,7 +134,7 @@ class Builder:
         self.widened: dict[Storage, Type] = {}  # with the type that Python gives it
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
-        self.yielded: dict[str, Any] = {}  # a chain's outputs
+        self.yielded: dict[str, Output] = {}  # a chain's outputs
         self.tallies: dict[str, int] = {}  # the declared ones, with their ranks
         self.tally_places: dict[str, dict[Place, None]] = {}
         self.unordered: set[Storage] = set()  # those that NumPy may not lay out by rows
@@ -125,8 +149,14 @@ class Builder:
     def is_chain(self) -> bool:
         return any(isinstance(node, ast.Yield) for node in ast.walk(self.model))
 
+    @property
+    def iterators(self) -> Iterators:
+        known = self.variables[ITERATORS]
+        assert isinstance(known, frozenset)
+        return known
+
     @contextmanager
-    def setting(self, **changes: Any) -> Iterator[None]:
+    def setting(self, **changes: object) -> Iterator[None]:
         before = {name: getattr(self, name) for name in changes}
         vars(self).update(changes)
         try:
@@ -149,10 +179,12 @@ class Builder:
         kind = BOOL if isinstance(value, bool) else INT if isinstance(value, int) else self.real
         return constant(value, kind)
 
-    def word(self, text: str) -> Const:
+    def code_of(self, text: str | Word) -> Operand:
+        if isinstance(text, Word):
+            return text.code
         return Const(self.words.setdefault(text, len(self.words)), INT)
 
-    def op(self, operation: str, *args: Operand, type: Type | None = None) -> Operand:
+    def op(self, operation: Operation, *args: Operand, type: Type | None = None) -> Operand:
         """The result has the type of the last argument, unless one is given."""
         assert all(map(is_number, args))
         type = type or args[-1].type
@@ -171,21 +203,21 @@ class Builder:
         self.block.append(Assign(tuple(map(fitting, args)), target, operation))
         return target
 
-    def test(self, operation: str, *args: Operand) -> Operand:
+    def test(self, operation: Operation, *args: Operand) -> Operand:
         return self.op(operation, *args, type=BOOL)
 
     def both(self, a: Operand, b: Operand) -> Operand:
-        return self.test("bit_and", a, b)
+        return self.test(ops.BIT_AND, a, b)
 
     def either(self, a: Operand, b: Operand) -> Operand:
-        return self.test("bit_or", a, b)
+        return self.test(ops.BIT_OR, a, b)
 
     def bounded(self, length: Operand, most: int) -> Operand:
         """The same number, as an array's length."""
         if isinstance(length, Const):
             return length
         target = Var(INT, length.params, most)
-        self.block.append(Assign((length,), target, "copy"))
+        self.block.append(Assign((length,), target, ops.COPY))
         return target
 
     def insist(self, holds: Operand, text: str, value: Operand = ZERO, leaves: bool = True) -> None:
@@ -214,7 +246,7 @@ class Builder:
         return value if isinstance(value, Const) else None
 
 
-def _clamped(number: int) -> int:
+def _clamped(number: float) -> float:
     return max(-(2**1023), min(number, 2**1023))
 
 
@@ -239,31 +271,31 @@ def params_of(*args: Operand) -> frozenset[str] | None:
     return found
 
 
-def _shortcut(operation: str, args: tuple[Operand, ...]) -> Operand | None:
-    if operation == "select" and isinstance(args[0], Const):
+def _shortcut(operation: Operation, args: tuple[Operand, ...]) -> Operand | None:
+    if operation is ops.SELECT and isinstance(args[0], Const):
         return args[1] if args[0].value else args[2]
     if len(args) != 2 or args[0].type.is_float:
         return None
     for given, other in (args, args[::-1]):
         if isinstance(given, Const):
-            if (operation, given.value) in (("add", 0), ("multiply", 1), ("bit_or", 0)):
+            if given.value == operation.neutral:
                 return other
-            if given.type.is_bool and operation in ("bit_and", "bit_or"):
-                return other if given.value == (operation == "bit_and") else given
+            if given.type.is_bool and operation in (ops.BIT_AND, ops.BIT_OR):
+                return other if given.value == (operation is ops.BIT_AND) else given
     return None
 
 
-def _guess(operation: str, args: tuple[Operand, ...]) -> int | None:
+def _guess(operation: Operation, args: tuple[Operand, ...]) -> int | None:
     if not args[-1].type.is_integer:
         return None
     mosts = [arg.value if isinstance(arg, Const) else arg.most for arg in args]
     known = [int(most) for most in mosts if most is not None]
-    if operation == "lesser" and known:
+    if operation is ops.LESSER and known:
         return min(known)
-    if operation in ("subtract", "floor_divide") and mosts[0] is not None:
-        return known[0] - (
-            known[1] if operation == "subtract" and isinstance(args[1], Const) else 0
-        )
-    if len(known) < len(args):
-        return None
-    return {"add": sum(known), "greater": max(known), "cast": known[0]}.get(operation)
+    if operation is ops.SUBTRACT and mosts[0] is not None:
+        return known[0] - (known[1] if isinstance(args[1], Const) else 0)
+    if operation in (ops.FLOOR_DIVIDE, ops.CAST) and mosts[0] is not None:
+        return known[0]
+    if operation in (ops.ADD, ops.GREATER) and len(known) == len(args):
+        return sum(known) if operation is ops.ADD else max(known)
+    return None

@@ -11,12 +11,9 @@ from settled.frontends.python.translator.meaning.control import branch
 from settled.frontends.python.translator.meaning.indexing import key_of
 from settled.frontends.python.translator.meaning.iteration import truth_of
 from settled.frontends.python.translator.meaning.objects import call_either, call_own, own_method
-from settled.frontends.python.translator.meaning.operators import (
-    is_array,
-    is_sequence,
-    refuse_listed,
-)
+from settled.frontends.python.translator.meaning.operators import is_sequence, refuse_listed
 from settled.frontends.python.translator.meaning.values import (
+    Array,
     Counted,
     Items,
     Library,
@@ -37,6 +34,7 @@ from settled.frontends.python.translator.meaning.values import (
     refuse_as_sequence,
 )
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.reading.capsule import OWN_CLASSES
 from settled.frontends.python.translator.scalars import BOOL, INT
 
@@ -49,27 +47,27 @@ _NAMES: dict[type[ast.cmpop], str] = {
     ast.Eq: "eq",
     ast.NotEq: "ne",
 }
-_OPERATIONS = {
-    "lt": "less",
-    "le": "less_equal",
-    "gt": "greater",
-    "ge": "greater_equal",
-    "eq": "equal",
-}
+_OPERATIONS = {"lt": ops.LESS, "le": ops.LESS_EQUAL, "eq": ops.EQUAL}
 _REFLECTED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
+
+
+def _compare(b: Builder, name: str, x: Operand, y: Operand) -> Operand:
+    if name not in _OPERATIONS:
+        name, x, y = _REFLECTED[name], y, x
+    return arithmetic.compare(b, _OPERATIONS[name], x, y)
 
 
 def _is_none(b: Builder, value: Value) -> Operand:
     if isinstance(value, Method):
         truth_of(b, value)  # which refuses an attribute that is not known
     if isinstance(value, Maybe):
-        return b.test("logical_not", value.present)
+        return b.test(ops.LOGICAL_NOT, value.present)
     return b.number(value is None)
 
 
 def _has_own(value: Value, name: str) -> bool:
     """A function, and not a comparison that `dataclass` has written."""
-    return not isinstance(own_method(value, name), list | None)
+    return not isinstance(own_method(value, name), tuple | None)
 
 
 def _is_overridden(name: str, x: Value, y: Value) -> bool:
@@ -83,14 +81,15 @@ def _is_overridden(name: str, x: Value, y: Value) -> bool:
 
 
 def _of_dataclasses(b: Builder, name: str, x: Value, y: Value) -> Value:
-    if behaviour_of(x) != behaviour_of(y) and name == "eq" and not any(map(is_array, (x, y))):
+    alike, names = behaviour_of(x) == behaviour_of(y), own_method(x, name)
+    if not alike and name == "eq" and not (isinstance(x, Array) or isinstance(y, Array)):
         if isinstance(x, tuple) and isinstance(y, tuple):
             b.corrections.add(OWN_CLASSES)
         if not any(isinstance(each, Namespace) for each in (x, y)):
             return FALSE
-    if behaviour_of(x) != behaviour_of(y) or (names := own_method(x, name)) is None:
+    if not (alike and isinstance(names, tuple) and isinstance(x, Named) and isinstance(y, Named)):
         raise Refusal("this dataclass does not define this comparison. Compare its fields.")
-    if tuple(names) != x.fields:
+    if names != x.fields:
         b.corrections.add(OWN_CLASSES)
     return _compared(b, name, *(tuple(z[z.fields.index(n)] for n in names) for z in (x, y)))
 
@@ -98,8 +97,8 @@ def _of_dataclasses(b: Builder, name: str, x: Value, y: Value) -> Value:
 def _compared(b: Builder, name: str, x: Value, y: Value) -> Value:
     if name not in ("eq", "ne"):
         x, y = present(b, x), present(b, y)
-    if isinstance(x, Maybe) or isinstance(y, Maybe):
-        return _of_maybe(b, name, x, y)
+    if isinstance(maybe := x if isinstance(x, Maybe) else y, Maybe):
+        return _of_maybe(b, name, maybe, x, y)
     if _is_overridden(name, x, y):
         return call_either(b, name, _REFLECTED[name], x, y)
     if name == "ne":
@@ -107,7 +106,7 @@ def _compared(b: Builder, name: str, x: Value, y: Value) -> Value:
         plain = (
             tuple(z) if isinstance(z, Named) and not is_dataclass_object(z) else z for z in (x, y)
         )
-        return arrays.elementwise(b, lambda b, z: b.op("logical_not", z), equal(b, *plain))
+        return arrays.elementwise(b, lambda b, z: b.op(ops.LOGICAL_NOT, z), equal(b, *plain))
     if is_dataclass_object(x) or is_dataclass_object(y):
         return _of_dataclasses(b, name, x, y)
     if name == "eq":
@@ -127,23 +126,24 @@ def equal(b: Builder, x: Value, y: Value) -> Value:
     return _compared(b, "eq", x, y)
 
 
-def _of_maybe(b: Builder, name: str, x: Value, y: Value) -> Value:
-    maybe, other = (x, y) if isinstance(x, Maybe) else (y, x)
-    if any(_has_own(getattr(z, "value", z), each) for z in (x, y) for each in ("eq", "ne")):
+def _of_maybe(b: Builder, name: str, maybe: Maybe, x: Value, y: Value) -> Operand:
+    """`maybe` is one of the two."""
+    other, held = y if maybe is x else x, (z.value if isinstance(z, Maybe) else z for z in (x, y))
+    if any(_has_own(z, each) for z in held for each in ("eq", "ne")):
         raise Refusal("this may be None, and has its own `==`. Compare its fields.")
     if other is None:
         found = _is_none(b, maybe)
     else:
         alike = b.both(maybe.present, number(b, equal(b, maybe.value, other)))
         found = b.either(alike, b.both(_is_none(b, x), _is_none(b, y)))
-    return found if name == "eq" else b.op("logical_not", found)
+    return found if name == "eq" else b.op(ops.LOGICAL_NOT, found)
 
 
 def _equal(b: Builder, x: Value, y: Value) -> Value:
     texts = isinstance(x, str | Word) or isinstance(y, str | Word)
     if texts or x is None or y is None:
         for each in (x, y):
-            if is_array(each) or (texts and isinstance(each, Namespace | Method)):
+            if isinstance(each, Array) or (texts and isinstance(each, Namespace | Method)):
                 raise Refusal(
                     f"{described(each)} cannot be compared with this. Use `is None`, or compare "
                     "numbers."
@@ -152,8 +152,8 @@ def _equal(b: Builder, x: Value, y: Value) -> Value:
         return _is_none(b, y if x is None else x)
     if texts:
         _refuse_lookalikes(x, y)
-        codes = [b.word(w) if isinstance(w, str) else getattr(w, "code", None) for w in (x, y)]
-        return b.test("equal", *filter(None, codes)) if all(codes) else FALSE
+        codes = [b.code_of(each) for each in (x, y) if isinstance(each, str | Word)]
+        return b.test(ops.EQUAL, *codes) if len(codes) == 2 else FALSE
     if isinstance(x, tuple) and isinstance(y, tuple):
         if len(x) != len(y) or isinstance(x, Items) != isinstance(y, Items):
             return FALSE
@@ -177,10 +177,9 @@ def _of_numbers(b: Builder, name: str, x: Value, y: Value) -> Value:
     if not is_number(x) and not is_number(y):
         refuse_listed(b, x, y)
     sequences = any(is_sequence(each) or isinstance(each, Counted) for each in (x, y))
-    if sequences and not any(map(is_array, (x, y))):
+    if sequences and not (isinstance(x, Array) or isinstance(y, Array)):
         raise Refusal("lists cannot be compared so. Use arrays, with np.array_equal or .all().")
-    how = _OPERATIONS[name]
-    return arrays.elementwise(b, lambda b, x, y: arithmetic.compare(b, how, x, y), x, y)
+    return arrays.elementwise(b, lambda b, x, y: _compare(b, name, x, y), x, y)
 
 
 def _of_strings(b: Builder, name: str, x: str | Word, y: str | Word) -> Operand:
@@ -191,16 +190,16 @@ def _of_strings(b: Builder, name: str, x: str | Word, y: str | Word) -> Operand:
     def rank(text: str | Word) -> Operand:
         found: Operand = ZERO
         for place, option in enumerate(options):
-            found = b.op("select", equal(b, text, option), Const(place, INT), found)
+            found = b.op(ops.SELECT, number(b, equal(b, text, option)), Const(place, INT), found)
         return found
 
-    return arithmetic.compare(b, _OPERATIONS[name], rank(x), rank(y))
+    return _compare(b, name, rank(x), rank(y))
 
 
 def _in_turn(b: Builder, name: str, x: tuple[Value, ...], y: tuple[Value, ...]) -> Value:
     """The first items that differ decide."""
     if not (x and y):
-        return arithmetic.compare(b, _OPERATIONS[name], b.number(len(x)), b.number(len(y)))
+        return _compare(b, name, b.number(len(x)), b.number(len(y)))
     return branch(
         b,
         _same_item(b, x[0], y[0]),
@@ -216,7 +215,7 @@ def _is_plain(value: Value, name: str) -> bool:
     if not isinstance(value, tuple):
         return not isinstance(value, str | Word)
     own = own_method(value, name)
-    usual = own == list(value.fields) if is_dataclass_object(value) else own is None  # type: ignore[attr-defined]
+    usual = own == value.fields if is_dataclass_object(value) else own is None
     inner = (_is_plain(each, name) and not _has_own(each, "eq") for each in value)
     return usual and all(inner)
 
@@ -227,15 +226,15 @@ def precedes(b: Builder, x: Value, y: Value, name: str = "lt") -> Operand:
     if not (_is_plain(x, name) and _is_plain(y, name)):
         return truth_of(b, _compared(b, name, *((x, y) if name == "lt" else (y, x))))
     if not (isinstance(x, tuple) and isinstance(y, tuple)):
-        return arithmetic.compare(b, "less", number(b, x), number(b, y))
+        return arithmetic.compare(b, ops.LESS, number(b, x), number(b, y))
     found: Operand = b.number(len(x) < len(y))
     for first, second in reversed(list(zip(x, y, strict=False))):  # without branches
-        tied = b.test("logical_not", precedes(b, second, first, name))
+        tied = b.test(ops.LOGICAL_NOT, precedes(b, second, first, name))
         found = b.either(precedes(b, first, second, name), b.both(tied, found))
     return found
 
 
-def _contains(b: Builder, whole: Value, part: Value) -> Value:
+def contains(b: Builder, whole: Value, part: Value) -> Operand:
     if own_method(whole := present(b, whole), "contains"):
         return truth_of(b, call_own(b, "contains", whole, part))
     refuse_as_sequence(whole)
@@ -244,14 +243,14 @@ def _contains(b: Builder, whole: Value, part: Value) -> Value:
     if isinstance(whole, str) and isinstance(part, str):
         return b.number(part in whole)
     if isinstance(whole, Word) and isinstance(part, str):
-        return _contains(b, tuple(each for each in sorted(whole.options) if part in each), whole)
+        return contains(b, tuple(each for each in sorted(whole.options) if part in each), whole)
     if isinstance(whole, str):
         raise Refusal("only a known string is looked for in a string. Use a tuple of strings.")
     if isinstance(whole, Set):
-        return _contains(b, whole.members, part)
+        return contains(b, whole.members, part)
     if isinstance(whole, tuple):
         return reduce(b.either, [FALSE, *(_same_item(b, part, x) for x in whole)])
-    return b.call(Library("list.contains"), whole, part)
+    return number(b, b.call(Library("list.contains"), whole, part))
 
 
 def comparison(b: Builder, how: ast.cmpop, x: Value, y: Value) -> Value:
@@ -261,7 +260,7 @@ def comparison(b: Builder, how: ast.cmpop, x: Value, y: Value) -> Value:
         case ast.Is() | ast.IsNot():
             raise Refusal("`is` works only with None. Use `==`.")
         case ast.In() | ast.NotIn():
-            found = _contains(b, y, x)
+            found = contains(b, y, x)
         case _:
             return _compared(b, _NAMES[type(how)], x, y)
-    return b.test("logical_not", found) if isinstance(how, ast.IsNot | ast.NotIn) else found
+    return b.test(ops.LOGICAL_NOT, found) if isinstance(how, ast.IsNot | ast.NotIn) else found

@@ -1,15 +1,24 @@
 """Complex numbers and arrays, as pairs of real ones."""
 
+import ast
 from collections.abc import Callable
 from functools import partial
 
-from settled.frontends.python.translator.form import Const
+from settled.frontends.python.translator.form import Const, Operand
 from settled.frontends.python.translator.meaning import arrays
 from settled.frontends.python.translator.meaning.arithmetic import arithmetic, as_float, present
+from settled.frontends.python.translator.meaning.binary import How, on_numbers
 from settled.frontends.python.translator.meaning.builder import Builder
 from settled.frontends.python.translator.meaning.memory import stored
-from settled.frontends.python.translator.meaning.values import Complex, Library, Value
+from settled.frontends.python.translator.meaning.values import (
+    Complex,
+    Library,
+    Numeric,
+    Value,
+    numeric,
+)
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 
 _MOST_FACTORS = 8
 # These treat the two parts apart, and give a new array or a number.
@@ -19,14 +28,18 @@ _LINEAR = "array copy cumsum diff flatten mean roll sum zeros_like"
 def paired(b: Builder, real: Value, imag: Value) -> Complex:
     """Both parts get one shape and one type."""
 
-    def part(which: int) -> Value:
-        def pick(b: Builder, *numbers: Value) -> Value:
-            type = arithmetic(b, "add", *(as_float(b, x) for x in numbers)).type
-            return b.op("cast", numbers[which], type=type)
+    def part(which: int) -> Numeric:
+        def pick(b: Builder, *numbers: Operand) -> Operand:
+            type = arithmetic(b, ops.ADD, *(as_float(b, x) for x in numbers)).type
+            return b.op(ops.CAST, numbers[which], type=type)
 
         return stored(b, arrays.elementwise(b, pick, real, imag))
 
     return Complex(part(0), part(1))
+
+
+def by_parts(b: Builder, z: Complex, function: Callable[[Numeric], Value]) -> Complex:
+    return Complex(*(stored(b, numeric(function(part))) for part in (z.real, z.imag)))
 
 
 def _parts(b: Builder, value: Value) -> tuple[Value, Value]:
@@ -34,35 +47,29 @@ def _parts(b: Builder, value: Value) -> tuple[Value, Value]:
     return (value.real, value.imag) if isinstance(value, Complex) else (value, b.number(0.0))
 
 
-def _real(how: str, b: Builder, x: Value, y: Value) -> Value:
-    if how == "matmul":
-        return b.call(Library("numpy.matmul"), x, y)
-    return arrays.elementwise(b, lambda b, x, y: arithmetic(b, how, x, y), x, y)
-
-
 def _quotient(b: Builder, x: Value, y: Complex) -> Complex:
     """Through the divisor's length, whose square could overflow."""
     size = stored(b, b.call(Library("numpy.hypot"), y.real, y.imag))
-    turned = complex_binary(b, "multiply", x, complex_binary(b, "divide", _conjugate(b, y), size))
-    return complex_binary(b, "divide", turned, size)
+    turned = complex_binary(b, ast.Mult, x, complex_binary(b, ast.Div, _conjugate(b, y), size))
+    return complex_binary(b, ast.Div, turned, size)
 
 
-def complex_binary(b: Builder, how: str, x: Value, y: Value) -> Complex:
+def complex_binary(b: Builder, how: How, x: Value, y: Value) -> Complex:
     (p, q), (r, s) = _parts(b, x), _parts(b, y)
-    add, subtract, own = (partial(_real, each, b) for each in ("add", "subtract", how))
-    if how in ("add", "subtract"):
+    add, subtract, own = (partial(on_numbers, b, each) for each in (ast.Add, ast.Sub, how))
+    if how in (ast.Add, ast.Sub):
         return paired(b, own(p, r), own(q, s))
-    if how in ("multiply", "matmul", "divide") and not isinstance(y, Complex):
+    if how in (ast.Mult, ast.MatMult, ast.Div) and not isinstance(y, Complex):
         return paired(b, own(p, r), own(q, r))
-    if how in ("multiply", "matmul") and not isinstance(x, Complex):
+    if how in (ast.Mult, ast.MatMult) and not isinstance(x, Complex):
         return paired(b, own(p, r), own(p, s))
-    if how in ("multiply", "matmul"):
+    if how in (ast.Mult, ast.MatMult):
         return paired(b, subtract(own(p, r), own(q, s)), add(own(p, s), own(q, r)))
-    if how == "divide":
+    if how is ast.Div and isinstance(y, Complex):
         return _quotient(b, x, y)
-    if how == "power" and isinstance(y, Const) and y.value in range(2, _MOST_FACTORS + 1):
+    if how is ast.Pow and isinstance(y, Const) and y.value in range(2, _MOST_FACTORS + 1):
         fewer = x if y.value == 2 else complex_binary(b, how, x, b.number(y.value - 1))
-        return complex_binary(b, "multiply", fewer, x)
+        return complex_binary(b, ast.Mult, fewer, x)
     raise Refusal(
         f"complex numbers have `+ - * / @`, and `**` of a constant from 2 to {_MOST_FACTORS}. Use "
         "their `.real` and `.imag`."
@@ -75,7 +82,7 @@ def _conjugate(b: Builder, z: Complex) -> Complex:
 
 def _exp(b: Builder, z: Complex) -> Complex:
     turn = paired(b, *(b.call(Library(f"numpy.{name}"), z.imag) for name in ("cos", "sin")))
-    return complex_binary(b, "multiply", turn, stored(b, b.call(Library("numpy.exp"), z.real)))
+    return complex_binary(b, ast.Mult, turn, stored(b, b.call(Library("numpy.exp"), z.real)))
 
 
 _OF_ONE: dict[str, Callable[[Builder, Complex], Value]] = {
@@ -97,13 +104,12 @@ def complex_call(b: Builder, name: str, z: Complex, /, *others: Value, **keyword
         return _OF_ONE[name](b, z)
     if name in _LINEAR.split() and "dtype" not in keywords:
         function = Library(f"{'ndarray' if name == 'flatten' else 'numpy'}.{name}")
-        parts = (stored(b, b.call(function, x, *others, **keywords)) for x in (z.real, z.imag))
-        return Complex(*parts)
+        return by_parts(b, z, lambda part: b.call(function, part, *others, **keywords))
     raise Refusal(f"`{name}` does not take complex numbers here. Use their `.real` and `.imag`.")
 
 
 def write_parts(
-    b: Builder, to: Complex, value: Value, write: Callable[[Value, Value], None]
+    b: Builder, to: Complex, value: Value, write: Callable[[Numeric, Numeric], None]
 ) -> None:
     """write(part of the array, part of the value)"""
     given = paired(b, *_parts(b, value))  # a copy, as the value may be a part of the array

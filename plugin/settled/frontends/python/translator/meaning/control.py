@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from settled.frontends.python.translator.form import Assign, Block, Const, If, Loop, Operand
+from settled.frontends.python.translator.form import Assign, Block, Const, If, Loop, Operand, Var
 from settled.frontends.python.translator.meaning.arithmetic import select
 from settled.frontends.python.translator.meaning.builder import (
     ONE,
@@ -16,15 +16,15 @@ from settled.frontends.python.translator.meaning.builder import (
 from settled.frontends.python.translator.meaning.joins import Join
 from settled.frontends.python.translator.meaning.merging import Merge
 from settled.frontends.python.translator.meaning.values import Value, is_number, storages_in
-from settled.frontends.python.translator.operations import CHEAP
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import INT
 
 _MOST_ROUNDS = 12
 
 
 def _only_cheap(block: Block) -> bool:
-    return len(block) <= 8 and all(isinstance(s, Assign) and s.operation in CHEAP for s in block)
+    return len(block) <= 8 and all(isinstance(s, Assign) and s.operation.is_cheap for s in block)
 
 
 def _convert_freely(x: Operand, y: Operand) -> bool:
@@ -45,12 +45,11 @@ def branch(
             levels = [*b.levels, Level()]
             with b.setting(block=block, variables=dict(before), levels=levels), suppress(Ended):
                 join.arrive(arm())
-        results = [edge.result for edge in join.edges]
+        results = [edge.result for edge in join.edges if is_number(edge.result)]
         if (
             len(results) == 2
-            and all(map(is_number, results))
             and _convert_freely(*results)
-            and all(edge.keeps(before) for edge in join.edges)
+            and all(before.get(k) is v for edge in join.edges for k, v in edge.variables.items())
             and all(_only_cheap(block[:-1]) for block in arms)
         ):
             b.block += arms[0][:-1] + arms[1][:-1]
@@ -59,11 +58,8 @@ def branch(
         return join.close()
 
 
-def when(b: Builder, condition: Operand, then: Callable[[], Value]) -> None:
-    def without_result() -> None:
-        then()
-
-    branch(b, condition, without_result, lambda: None)
+def when(b: Builder, condition: Operand, then: Callable[[], None]) -> None:
+    branch(b, condition, then, lambda: None)
 
 
 def _twins_among(variables: Variables) -> int:
@@ -79,7 +75,7 @@ def repeat(b: Builder, step: Callable[[], None], trips: Operand | None = None) -
         key: merge.loosened(value) if key in b.changing else value for key, value in entry.items()
     }
     level = Level(trips, tuple(value for key, value in entry.items() if key not in b.changing))
-    counts = [len(join.edges) for join in b.open_joins]
+    counts = [len(edges) for edges in b.open_joins]
     effects = b.standing_effects
     for _ in range(_MOST_ROUNDS):
         entering: Block = []
@@ -98,8 +94,8 @@ def repeat(b: Builder, step: Callable[[], None], trips: Operand | None = None) -
             b.block += [*entering, loop]
             return
         head, b.standing_effects = wider, effects
-        for join, count in zip(b.open_joins, counts, strict=True):
-            del join.edges[count:]
+        for edges, count in zip(b.open_joins, counts, strict=True):
+            del edges[count:]
     raise Refusal("a variable grows in type or size on every round. Give it one of each.")
 
 
@@ -113,9 +109,10 @@ def count_up(
 
     def step() -> None:
         position = b.variables[counter]
-        position.most = trips.value if isinstance(trips, Const) else trips.most
-        branch(b, b.test("less", position, count()), lambda: None, done.leave)
-        b.variables[counter] = b.op("add", position, ONE, type=INT)
+        assert isinstance(position, Var)  # as the loop changes it
+        position.most = trips.integer if isinstance(trips, Const) else trips.most
+        branch(b, b.test(ops.LESS, position, count()), lambda: None, done.leave)
+        b.variables[counter] = b.op(ops.ADD, position, ONE, type=INT)
         body(position)
 
     with Join(b) as done:

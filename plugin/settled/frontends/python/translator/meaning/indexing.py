@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
+from typing import TypeGuard
 
 from settled.errors import suggestion
 from settled.frontends.python.translator.form import Const, Operand, Var
 from settled.frontends.python.translator.meaning import arrays, lists, memory
 from settled.frontends.python.translator.meaning.arithmetic import integer, present
 from settled.frontends.python.translator.meaning.builder import MINUS_ONE, ONE, ZERO, Builder
-from settled.frontends.python.translator.meaning.complexes import write_parts
+from settled.frontends.python.translator.meaning.complexes import by_parts, write_parts
 from settled.frontends.python.translator.meaning.control import when
+from settled.frontends.python.translator.meaning.iteration import spelt_out
 from settled.frontends.python.translator.meaning.objects import refuse_as_key
 from settled.frontends.python.translator.meaning.values import (
     Array,
@@ -18,11 +20,14 @@ from settled.frontends.python.translator.meaning.values import (
     Counted,
     Index,
     Items,
+    Key,
     Lazy,
     Library,
     List,
     Listed,
+    Numeric,
     Record,
+    Slice,
     Value,
     View,
     as_listed,
@@ -33,28 +38,29 @@ from settled.frontends.python.translator.meaning.values import (
 )
 from settled.frontends.python.translator.meaning.widening import refuse_widened
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import INT
 
 
 def position_in(b: Builder, given: Value, length: Operand) -> Operand:
     index = integer(b, given)
     if isinstance(index, Const):
-        position = b.op("add", index, length, type=INT) if index.value < 0 else index
+        position = b.op(ops.ADD, index, length, type=INT) if index.value < 0 else index
     else:
-        position = b.op("from_either_end", index, length, type=INT)
-    inside = b.both(b.test("less_equal", ZERO, position), b.test("less", position, length))
+        position = b.op(ops.FROM_EITHER_END, index, length, type=INT)
+    inside = b.both(b.test(ops.LESS_EQUAL, ZERO, position), b.test(ops.LESS, position, length))
     text = "IndexError: index {} is out of range"
     text += f" for a length of {length.value}" if isinstance(length, Const) else ""
     b.check(inside, text, index)
     return position
 
 
-def _span(b: Builder, given: slice, length: Operand) -> tuple[Operand, Operand, int]:
+def _span(b: Builder, given: Slice, length: Operand) -> tuple[Operand, Operand, int]:
     """The first position, the count and the step."""
     step = ONE if given.step is None else b.known(integer(b, given.step))
     if not step or not step.value:
         raise Refusal("a slice's step must be a constant or a parameter, and not zero.")
-    low, high = (ZERO, length) if step.value > 0 else (MINUS_ONE, b.op("subtract", length, ONE))
+    low, high = (ZERO, length) if step.value > 0 else (MINUS_ONE, b.op(ops.SUBTRACT, length, ONE))
 
     def end(value: Value, default: Operand) -> Operand:
         if value is None:
@@ -62,30 +68,30 @@ def _span(b: Builder, given: slice, length: Operand) -> tuple[Operand, Operand, 
         at = integer(b, value)
         at = b.known(at) or at
         if isinstance(at, Var):
-            at = b.op("from_either_end", at, length, type=INT)
+            at = b.op(ops.FROM_EITHER_END, at, length, type=INT)
         elif at.value < 0:
-            at = b.op("add", Const(max(at.value, -(2**62)), INT), length)
+            at = b.op(ops.ADD, Const(max(at.value, -(2**62)), INT), length)
         else:
             at = Const(min(at.value, 2**62), INT)
-        return b.op("greater", low, b.op("lesser", at, high, type=INT), type=INT)
+        return b.op(ops.GREATER, low, b.op(ops.LESSER, at, high, type=INT), type=INT)
 
     ends = (low, high) if step.value > 0 else (high, low)
     first, last = end(given.start, ends[0]), end(given.stop, ends[1])
     count = range_length(b, first, last, step)
-    return first, b.bounded(count, -(-bound(length) // abs(step.value))), step.value
+    return first, b.bounded(count, -(-bound(length) // abs(step.integer))), step.integer
 
 
 def range_length(b: Builder, first: Operand, last: Operand, step: Operand) -> Operand:
     if isinstance(step, Const) and step.value == 1:
-        distance = last if first is ZERO else b.op("subtract", last, first, type=INT)
+        distance = last if first is ZERO else b.op(ops.SUBTRACT, last, first, type=INT)
     else:
-        distance = b.op("floor_divide", b.op("subtract", first, last, type=INT), step, type=INT)
-        distance = b.op("subtract", ZERO, distance, type=INT)
-    return b.op("greater", ZERO, distance, type=INT)
+        distance = b.op(ops.FLOOR_DIVIDE, b.op(ops.SUBTRACT, first, last, type=INT), step, type=INT)
+        distance = b.op(ops.SUBTRACT, ZERO, distance, type=INT)
+    return b.op(ops.GREATER, ZERO, distance, type=INT)
 
 
-def _is_mask(key: Value) -> bool:
-    return isinstance(key, View | Lazy) and key.type.is_bool
+def _is_mask(key: Value) -> TypeGuard[Array]:
+    return isinstance(key, Array) and key.type.is_bool
 
 
 def _keys(b: Builder, given: Value, rank: int) -> list[Value]:
@@ -106,7 +112,7 @@ def _keys(b: Builder, given: Value, rank: int) -> list[Value]:
 def _selection(b: Builder, view: View, given: Value) -> tuple[View, dict[int, Value]]:
     """The view that numbers and slices leave, and the index arrays by its axes."""
     keys = _keys(b, given, len(view.shape))
-    fancy = any(isinstance(key, View | Lazy) for key in keys)
+    fancy = any(isinstance(key, Array) for key in keys)
     offset, axes = view.offset, iter(zip(view.shape, view.strides, strict=True))
     shape: list[Operand] = []
     strides: list[int] = []
@@ -118,7 +124,8 @@ def _selection(b: Builder, view: View, given: Value) -> tuple[View, dict[int, Va
             b.needs_its_type("the index is a mask")
             lengths, steps = zip(*(next(axes) for _ in key.shape), strict=True)
             arrays.require_shape(b, lengths, key.shape)
-            chosen |= dict(enumerate(b.call(Library("numpy.nonzero"), key), len(shape)))
+            places = spelt_out(b, b.call(Library("numpy.nonzero"), key))
+            chosen |= dict(enumerate(places, len(shape)))
             shape, strides = [*shape, *lengths], [*strides, *steps]
         else:
             length, stride = next(axes)
@@ -130,7 +137,7 @@ def _selection(b: Builder, view: View, given: Value) -> tuple[View, dict[int, Va
                 shape, strides = [*shape, count], [*strides, stride * step]
             else:
                 first = position_in(b, key, length)
-            offset = b.op("add", offset, b.op("multiply", first, Const(stride, INT)), type=INT)
+            offset = b.op(ops.ADD, offset, b.op(ops.MULTIPLY, first, Const(stride, INT)), type=INT)
     return View(view.storage, offset, tuple(shape), tuple(strides)), chosen
 
 
@@ -159,21 +166,21 @@ def _gathering(
     return (*others[:start], *picked, *others[start:]), source
 
 
-def _from_array(b: Builder, array: Array, key: Value) -> Value:
+def _from_array(b: Builder, array: Array, key: Value) -> Numeric:
     if isinstance(array, Lazy) and b.in_library and is_number(key) and len(array.shape) == 1:
         return array.item((position_in(b, key, array.shape[0]),))
     view, chosen = _selection(b, memory.stored(b, array), key)
     if not chosen:
         return view if view.shape else memory.item(b, view, ())
     shape, source = _gathering(b, view, chosen)
-    sources = arrays.scattered([view, *(k for k in chosen.values() if isinstance(k, View))])
+    given: list[Array] = [view, *(k for k in chosen.values() if isinstance(k, View))]
+    sources = arrays.scattered(given)
     found = memory.lazy(b, view.type, shape, sources, lambda i: memory.item(b, view, source(i)))
     # In NumPy's memory the picked axes come first.
-    given = [view, *(k for k in chosen.values() if isinstance(k, View))]
     return replace(found, in_order=0 in chosen and all(memory.is_in_order(b, x) for x in given))
 
 
-def key_of(b: Builder, key: Value) -> Value:
+def key_of(b: Builder, key: Value) -> Key:
     """A dict's key, which is a constant."""
     refuse_as_key(key)
     if isinstance(key, tuple):
@@ -189,13 +196,11 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
     refuse_as_sequence(owner := present(b, owner))
     match owner:
         case Listed() if is_number(key) or isinstance(key, slice):
-            return as_listed(_from_array(b, owner, key))
+            return as_listed(x) if isinstance(x := _from_array(b, owner, key), View) else x
         case View() | Lazy():
             return _from_array(b, owner, key)
         case Complex():
-            return Complex(
-                *(memory.stored(b, read(b, part, key)) for part in (owner.real, owner.imag))
-            )
+            return by_parts(b, owner, lambda part: read(b, part, key))
         case Record():
             if (name := key_of(b, key)) not in owner.entries:
                 known = [str(each) for each in owner.entries]
@@ -208,21 +213,21 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
                 fixed[2] and not fixed[2].value
             ):
                 return read(b, lists.as_table(b, owner), key)
-            part = owner[slice(*[end.value if end else None for end in fixed])]
+            part = owner[slice(*[end.integer if end else None for end in fixed])]
             return lists.list_of(b, list(part)) if isinstance(owner, Items) else part
         case tuple():
             position = integer(b, key)
             if isinstance(position, Var) and not lists.common_form(b, owner):
                 position = b.known(position) or position
             if isinstance(position, Const) and -len(owner) <= position.value < len(owner):
-                return owner[position.value]
+                return owner[position.integer]
             return read(b, lists.as_table(b, owner), position)
         case List() if isinstance(key, slice):
             first, count, step = _span(b, key, lists.length(b, owner))
 
             def at(i: Operand) -> Value:
-                moved = b.op("multiply", i, Const(step, INT))
-                return lists.read_item(b, owner, b.op("add", first, moved, type=INT))
+                moved = b.op(ops.MULTIPLY, i, Const(step, INT))
+                return lists.read_item(b, owner, b.op(ops.ADD, first, moved, type=INT))
 
             return b.call(Library("builtins.list"), Counted(lambda: count, at))
         case List():
@@ -234,7 +239,7 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
 
 def _write_masked(b: Builder, view: View, mask: Array, value: Operand) -> None:
     arrays.require_shape(b, view.shape, mask.shape)
-    if any(each.storage is view.storage and each is not view for each in arrays.reads(mask)):
+    if any(each.storage is view.storage and each is not view for each in memory.reads(mask)):
         mask = memory.copied(b, mask)
 
     def write(index: Index) -> None:

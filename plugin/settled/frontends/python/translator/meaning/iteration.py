@@ -5,7 +5,7 @@ from functools import partial
 
 from settled.frontends.python.translator.form import Const, Operand
 from settled.frontends.python.translator.meaning import lists, memory
-from settled.frontends.python.translator.meaning.arithmetic import present, truth
+from settled.frontends.python.translator.meaning.arithmetic import number, present, truth
 from settled.frontends.python.translator.meaning.builder import (
     FALSE,
     TRUE,
@@ -17,10 +17,12 @@ from settled.frontends.python.translator.meaning.builder import (
 from settled.frontends.python.translator.meaning.control import branch, count_up
 from settled.frontends.python.translator.meaning.objects import call_own, own_method
 from settled.frontends.python.translator.meaning.values import (
+    Array,
     Complex,
     Counted,
     Generator,
     Items,
+    Key,
     Lazy,
     List,
     Listed,
@@ -43,13 +45,14 @@ from settled.frontends.python.translator.meaning.values import (
     refuse_as_sequence,
 )
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import INT
 
 _MOST_UNROLLED = 8  # of a tuple that a loop could index instead
 _MOST_SPELT_OUT = 1024
 
 
-def key_value(b: Builder, key: Value) -> Value:
+def key_value(b: Builder, key: Key) -> Value:
     if isinstance(key, tuple):
         return tuple(key_value(b, each) for each in key)
     return b.number(key) if isinstance(key, int | float) else key
@@ -66,12 +69,10 @@ def counted(b: Builder, value: Value) -> Counted:
             at = partial(lists.read_item, b, value)
             return Counted(lambda: lists.length(b, value), at, once=False, held=(value,))
         case View() | Lazy() if value.shape:
-            array: Value = (
-                value if b.in_library and len(value.shape) == 1 else memory.stored(b, value)
-            )
+            array = value if b.in_library and len(value.shape) == 1 else memory.stored(b, value)
 
             def part(i: Operand) -> Value:
-                if not array.shape[1:]:
+                if isinstance(array, Lazy) or not array.shape[1:]:
                     return memory.item(b, array, (i,))
                 row = lists.row(b, array, i)
                 return as_listed(row) if isinstance(array, Listed) else row
@@ -119,7 +120,7 @@ def spelt_out(b: Builder, value: Value, wanted: int | None = None) -> list[Value
     refuse_as_sequence(value := present(b, value))
     match value:
         case tuple() | str():
-            items = list(value)
+            items: list[Value] = list(value)
         case Record():
             items = [key_value(b, key) for key in value.entries]
         case OneShot():
@@ -132,13 +133,13 @@ def spelt_out(b: Builder, value: Value, wanted: int | None = None) -> list[Value
             if count is None and wanted is not None:
                 found = sequence.count()
                 text = f"ValueError: {{}} values cannot be unpacked into {wanted}"
-                b.insist(b.test("equal", found, count := Const(wanted, INT)), text, found)
+                b.insist(b.test(ops.EQUAL, found, count := Const(wanted, INT)), text, found)
             if count is None or count.value > _MOST_SPELT_OUT:
                 raise Refusal(
                     "the number of these items must be small, and known before the run. "
                     "Use a list or an array."
                 )
-            items = [sequence.item(Const(i, INT)) for i in range(count.value)]
+            items = [sequence.item(Const(i, INT)) for i in range(count.integer)]
     if wanted is not None and len(items) != wanted:
         raise Refusal(f"{len(items)} values cannot be unpacked into {wanted}. Match the two.")
     return items
@@ -153,21 +154,31 @@ def gathered(b: Builder, value: Value) -> Items | List:
         value = value.simplified()
         if isinstance(value, tuple):
             return gathered(b, value)
-    if isinstance(value, Stream) or not (count := b.known((value := counted(b, value)).count())):
+    items = value if isinstance(value, Stream) else counted(b, value)
+    if isinstance(items, Stream) or not (count := b.known(items.count())):
         made = lists.list_of(b, [])
 
         def append(new: Value) -> None:
             with b.setting(site=(*site, "append")):
                 lists.append(b, made, new)
 
-        each(b, value, append)
+        each(b, items, append)
         return made
     if count.value <= _MOST_UNROLLED // 2:
-        return lists.list_of(b, [memory.stored(b, x) for x in spelt_out(b, value)])
+        return lists.list_of(b, [memory.stored(b, x) for x in spelt_out(b, items)])
     b.lessons.lists.setdefault(site, ListLesson())
-    whole = lists.empty_list(b, None, count.value)
-    count_up(b, lambda: count, lambda i: lists.write_item(b, whole, i, value.item(i)))
+    whole = lists.empty_list(b, None, count.integer)
+    count_up(b, lambda: count, lambda i: lists.write_item(b, whole, i, items.item(i)))
     return whole
+
+
+def lasting(b: Builder, value: Value) -> Value:
+    """In a form that can have a name: in memory, and not used up by a loop."""
+    if b.in_library or isinstance(value, OneShot):
+        return value
+    if isinstance(value, Stream) or (isinstance(value, Counted) and value.once):
+        raise Refusal("an iterator must be used where it is made. Wrap it in list(...).")
+    return memory.stored(b, value)
 
 
 def length_of(b: Builder, value: Value) -> Operand:
@@ -192,8 +203,7 @@ def truth_of(b: Builder, value: Value) -> Operand:
     if is_number(value):
         return truth(b, value)
     if isinstance(value, Maybe) and own_method(value.value, "bool"):
-        found: Operand = branch(b, value.present, lambda: truth_of(b, value.value), lambda: FALSE)
-        return found
+        return number(b, branch(b, value.present, lambda: truth_of(b, value.value), lambda: FALSE))
     if own_method(value, "bool"):
         return truth_of(b, call_own(b, "bool", value))
     if is_dataclass_object(value) or isinstance(value, Member):
@@ -205,11 +215,11 @@ def truth_of(b: Builder, value: Value) -> Operand:
     if isinstance(value, Maybe):
         return b.both(value.present, truth_of(b, value.value))
     if isinstance(value, Word):
-        return b.test("not_equal", value.code, b.word(""))
+        return b.test(ops.NOT_EQUAL, value.code, b.code_of(""))
     if isinstance(value, Complex):
         return b.either(truth_of(b, value.real), truth_of(b, value.imag))
-    if isinstance(value, View | Lazy):
+    if isinstance(value, Array):
         raise Refusal("an array is neither true nor false. Use .any(), .all() or .size > 0.")
     if isinstance(value, tuple | str | Record | List | Counted | Set):
-        return b.test("less", ZERO, length_of(b, value))
+        return b.test(ops.LESS, ZERO, length_of(b, value))
     return b.number(value is not None)

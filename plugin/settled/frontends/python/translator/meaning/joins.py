@@ -1,25 +1,12 @@
 """Places to which several paths jump."""
 
-from dataclasses import dataclass
-from typing import Any, NoReturn, Self
+from typing import NoReturn, Self
 
 from settled.frontends.python.translator.form import Jump, Label
-from settled.frontends.python.translator.meaning.builder import Builder, Ended, Variables
+from settled.frontends.python.translator.meaning.builder import Builder, Edge, Ended
 from settled.frontends.python.translator.meaning.memory import stored
 from settled.frontends.python.translator.meaning.merging import RESULT, Merge
 from settled.frontends.python.translator.meaning.values import Value
-from settled.frontends.python.translator.places import Place
-
-
-@dataclass(frozen=True)
-class Edge:
-    jump: Jump
-    variables: Variables
-    result: Value
-    place: Place
-
-    def keeps(self, before: Variables) -> bool:
-        return all(before.get(key) is value for key, value in self.variables.items())
 
 
 class Join:
@@ -30,13 +17,15 @@ class Join:
         self._b, self._params = b, params
         self._label, self.edges = Label(()), list[Edge]()
         self._inner_scopes = b.new_scope()  # later ones have ended at the place
+        self.has_ended = False
 
     def __enter__(self) -> Self:
-        self._b.open_joins.append(self)
+        self._b.open_joins.append(self.edges)
         return self
 
-    def __exit__(self, *_: Any) -> None:
+    def __exit__(self, *_: object) -> None:
         self._b.open_joins.pop()
+        self.has_ended = True
 
     def arrive(self, result: Value = None) -> None:
         result = stored(self._b, result)

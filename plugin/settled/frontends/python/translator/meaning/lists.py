@@ -1,14 +1,15 @@
 """Lists. One that changes is given memory, for which the walk starts again."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn
 
 import numpy as np
 
 from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.meaning.arithmetic import present
+from settled.frontends.python.translator.meaning.arithmetic import number, present
 from settled.frontends.python.translator.meaning.builder import (
     FALSE,
     ONE,
@@ -30,9 +31,9 @@ from settled.frontends.python.translator.meaning.memory import (
     put,
 )
 from settled.frontends.python.translator.meaning.values import (
+    Array,
     ItemForm,
     Items,
-    Lazy,
     List,
     Named,
     Site,
@@ -42,12 +43,14 @@ from settled.frontends.python.translator.meaning.values import (
     behaviour_of,
     bound,
     described,
+    fields_of,
     is_number,
     like,
     options_of,
     parts,
 )
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import BOOL, INT, joined
 
 _NO_ITEM_YET = ItemForm((BOOL,))
@@ -56,9 +59,9 @@ _NO_ITEM_YET = ItemForm((BOOL,))
 def _form_of(b: Builder, value: Value) -> ItemForm | None:
     if is_number(value):
         return ItemForm((value.type,))
-    if isinstance(value, View | Lazy):
+    if isinstance(value, Array):
         lengths = [b.known(length) for length in value.shape]
-        row = tuple(length.value for length in lengths if length)
+        row = tuple(length.integer for length in lengths if length)
         return ItemForm((value.type,), row=row) if all(lengths) else None
     if isinstance(value, List) and not value.counter and value.form.fields is None:
         whole = _form_of(b, value.columns[0])
@@ -70,17 +73,18 @@ def _form_of(b: Builder, value: Value) -> ItemForm | None:
             replace(inner, row=(len(value), *inner.row), nested=True) if inner and plain else None
         )
     if isinstance(value, tuple) and value and all(map(is_number, value)):
-        types = tuple(x.type for x in value)
-        return ItemForm(types, getattr(value, "fields", ()), behaviour=behaviour_of(value))
+        types = tuple(x.type for x in value if is_number(x))
+        return ItemForm(types, fields_of(value), behaviour=behaviour_of(value))
     return None
 
 
 def _coded(b: Builder, value: Value) -> Value:
     """With numbers in place of its strings."""
     if isinstance(value, str | Word):
-        return b.word(value) if isinstance(value, str) else value.code
-    is_tuple = isinstance(value, tuple) and not isinstance(value, Items)
-    return like(value, (_coded(b, x) for x in value)) if is_tuple else value
+        return b.code_of(value)
+    if isinstance(value, tuple) and not isinstance(value, Items):
+        return like(value, (_coded(b, x) for x in value))
+    return value
 
 
 def _stored_form(b: Builder, value: Value) -> ItemForm | None:
@@ -123,10 +127,12 @@ def _refuse_items(items: Iterable[Value]) -> NoReturn:
     )
 
 
-def _learn(b: Builder, sites: frozenset[Site], **news: Value) -> NoReturn:
+def _learn(
+    b: Builder, sites: frozenset[Site], change: Callable[[ListLesson], ListLesson] = replace
+) -> NoReturn:
     before = dict(b.lessons.lists)
     for site in sites:
-        b.lessons.lists[site] = replace(b.lessons.lists.get(site, ListLesson()), **news)
+        b.lessons.lists[site] = change(b.lessons.lists.get(site, ListLesson()))
     if b.lessons.lists == before:
         raise Refusal("this list is a constant, and cannot be changed. Change `list(...)` of it.")
     raise Restart(sites)
@@ -178,7 +184,7 @@ def _in_memory(b: Builder, items: Iterable[Value]) -> List:
     return made
 
 
-def _numbers(value: Value) -> Value:
+def _numbers(value: Value) -> object:
     """As nested lists, if they are all constants."""
     if isinstance(value, tuple):
         return None if None in (inner := [*map(_numbers, value)]) else inner
@@ -187,7 +193,7 @@ def _numbers(value: Value) -> Value:
 
 def as_table(b: Builder, items: tuple[Value, ...]) -> List:
     """A copy that can be indexed by a variable."""
-    sites: frozenset[Site] = getattr(items, "sites", frozenset())
+    sites = items.sites if isinstance(items, Items) else frozenset()
     if (form := common_form(b, items)) and (numbers := _numbers(items)):
         table = np.array(numbers, object)
         contents = [table] if form.fields is None else list(table.T)
@@ -216,19 +222,23 @@ def row(b: Builder, view: View, position: Operand) -> View:
     return View(view.storage, offset_of(b, view, (position,)), view.shape[1:], view.strides[1:])
 
 
+def _inner_list(b: Builder, given: List, position: Operand) -> List:
+    form, rows = given.form, tuple(row(b, column, position) for column in given.columns)
+    inner = ItemForm(form.types, row=form.row[1:], nested=len(form.row) > 1)
+    return List(inner, rows, None, given.sites, given.depth, given.whole or form)
+
+
 def read_item(b: Builder, given: List, position: Operand) -> Value:
     if given.form is _NO_ITEM_YET:  # the walk starts again if it meets a write further on
         b.insist(FALSE, "IndexError: the list is empty")
         raise Ended
+    if given.form.nested:
+        return _inner_list(b, given, position)
     form, rows = given.form, [row(b, column, position) for column in given.columns]
-    if form.nested:
-        inner = ItemForm(form.types, row=form.row[1:], nested=len(form.row) > 1)
-        return List(inner, tuple(rows), None, given.sites, given.depth, given.whole or form)
     if form.row:
         return rows[0]
-    numbers: list[Value] = [load(b, each.storage, each.offset) for each in rows]
-    for column, options in form.words:
-        numbers[column] = Word(numbers[column], options)
+    loaded, words = (load(b, each.storage, each.offset) for each in rows), dict(form.words)
+    numbers = [Word(x, words[column]) if column in words else x for column, x in enumerate(loaded)]
     if form.fields is None:
         return numbers[0]
     return Named(numbers, form.fields, form.behaviour) if form.fields else tuple(numbers)
@@ -245,31 +255,36 @@ def write_item(b: Builder, given: List, position: Operand, value: Value) -> None
         _refuse_items([*([] if blank else [read_item(b, given, ZERO)]), value])
     if wider != given.form or blank:
         whole = given.whole
-        _learn(b, given.sites, form=replace(whole, types=wider.types) if whole else wider)
+        _learn(
+            b,
+            given.sites,
+            partial(replace, form=replace(whole, types=wider.types) if whole else wider),
+        )
     loops = b.levels[max(given.depth, 0) :]
     if wider.row and any(value is each for level in loops for each in level.steady):
         _note_repeated_rows(given)
     if not wider.row:
-        numbers = [_coded(b, value)] if wider.fields is None else _coded(b, value)
+        numbers = coded if isinstance(coded := _coded(b, value), tuple) else (coded,)
         for column, each in zip(given.columns, numbers, strict=True):
-            put(b, column, (position,), each)
+            put(b, column, (position,), number(b, each))
     elif isinstance(value, Items):
         if b.site and value.sites and has_a_name(b, value):
             _learn(b, value.sites)  # so that it has memory, of which the row is a twin
         for inner, each in enumerate(value):
-            write_item(b, read_item(b, given, position), Const(inner, INT), each)
+            write_item(b, _inner_list(b, given, position), Const(inner, INT), each)
     else:
+        assert isinstance(value, List | Array)  # as it has rows
         source = value.columns[0] if isinstance(value, List) else value
         copy_into(b, row(b, given.columns[0], position), source)
         if isinstance(source, View):
             pair_up(source.storage, given.columns[0].storage)
 
 
-def before_change(b: Builder, given: Value, moves_items: bool = True) -> List:
+def before_change(b: Builder, given: List | Items, moves_items: bool = True) -> List:
     if not isinstance(given, List) or given.columns[0].storage.read_only:
         _learn(b, given.sites)
     if any(site not in b.lessons.lists for site in given.sites):
-        _learn(b, given.sites, form=None)
+        _learn(b, given.sites, partial(replace, form=None))
     if moves_items and given.form.row:
         raise Refusal("a list's rows cannot be replaced. Use a 2-D NumPy array.")
     # A new row leaves alone the arrays that earlier rows were copied from.
@@ -284,27 +299,27 @@ def _most_appends(b: Builder, given: List) -> int | None:
     if given.depth < 0 or any(level.trips is None for level in levels):
         return None
     counts = [b.known(level.trips) for level in levels if level.trips]
-    return math.prod(max(count.value, 0) for count in counts if count) if all(counts) else None
+    return math.prod(max(count.integer, 0) for count in counts if count) if all(counts) else None
 
 
-def resize(b: Builder, given: Value, change: int) -> Operand:
-    """Gives the length before."""
+def resize(b: Builder, given: List | Items, change: int) -> tuple[List, Operand]:
+    """Gives the list, which now has memory, and its length before."""
     given = before_change(b, given, moves_items=change < 0)
     if given.whole or (given.counter and given.counter.shared and b.in_element):
         raise Refusal("this list cannot change its length here. Use an array of a fixed size.")
     growth, most = _growth(b, given.sites), _most_appends(b, given) if change > 0 else 0
     if not given.counter or growth.get(b.site, -1) not in (most, None):
         growth[b.site] = None if b.site in growth else most
-        _learn(b, given.sites, growth=tuple(growth.items()))
+        _learn(b, given.sites, partial(replace, growth=tuple(growth.items())))
     before, room = length(b, given), given.columns[0].shape[0]
-    after = b.op("add", before, Const(change, INT))
+    after = b.op(ops.ADD, before, Const(change, INT))
     if change > 0:
         text = TOO_LONG + ". In a chain, keep only the latest steps" * b.is_chain
-        b.insist(b.test("less_equal", after, Const(bound(room), INT)), text, after)
+        b.insist(b.test(ops.LESS_EQUAL, after, Const(bound(room), INT)), text, after)
     else:
-        b.insist(b.test("less_equal", ZERO, after), "IndexError: pop from an empty list")
+        b.insist(b.test(ops.LESS_EQUAL, ZERO, after), "IndexError: pop from an empty list")
     set_length(b, given, after)
-    return before
+    return given, before
 
 
 def set_length(b: Builder, given: List, count: Operand) -> None:
@@ -312,8 +327,8 @@ def set_length(b: Builder, given: List, count: Operand) -> None:
     put(b, given.memory[-1], (ZERO,), count)
 
 
-def append(b: Builder, given: Value, value: Value) -> None:
-    write_item(b, given, resize(b, given, 1), value)
+def append(b: Builder, given: List | Items, value: Value) -> None:
+    write_item(b, *resize(b, given, 1), value)
 
 
 def make_alike(b: Builder, first: List | Items, second: List | Items) -> tuple[List, List]:
@@ -325,8 +340,8 @@ def make_alike(b: Builder, first: List | Items, second: List | Items) -> tuple[L
         forms = [each.form for each in (first, second) if each.form is not _NO_ITEM_YET]
         if not (form := _joined_form(b, forms[0], forms[-1])):
             _refuse_items([read_item(b, each, ZERO) for each in (first, second)])
-        _learn(b, sites, form=form)
+        _learn(b, sites, partial(replace, form=form))
     rooms = {bound(each.columns[0].shape[0]) for each in (first, second)}
     if len(rooms) > 1 or bool(first.counter) != bool(second.counter):
-        _learn(b, sites, growth=tuple((_growth(b, sites) | {(): None}).items()))
+        _learn(b, sites, partial(replace, growth=tuple((_growth(b, sites) | {(): None}).items())))
     return first, second

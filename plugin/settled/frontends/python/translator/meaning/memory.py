@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
@@ -21,6 +21,7 @@ from settled.frontends.python.translator.form import (
     Storage,
     Store,
     Var,
+    constant,
 )
 from settled.frontends.python.translator.meaning.arithmetic import cast, converted
 from settled.frontends.python.translator.meaning.builder import (
@@ -40,8 +41,8 @@ from settled.frontends.python.translator.meaning.values import (
     parts,
     storages_in,
 )
-from settled.frontends.python.translator.operations import constant
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import INT, Type
 
 TOO_LONG = (
@@ -51,15 +52,17 @@ TOO_LONG = (
 _MOST_ITEMS = 2**31 - 1
 _MOST_UNROLLED = 4
 
+V = TypeVar("V", bound=Value)
+
 
 def length_of(b: Builder, length: Operand) -> Operand:
     """A number as an array's length. If only the run decides it, there is room for a guess."""
     if fixed := b.known(length):
         b.insist(b.number(fixed.value >= 0), "ValueError: the length {} is negative", fixed)
-        return Const(max(fixed.value, 0), INT)
+        return Const(max(fixed.integer, 0), INT)
     most = max(bound(length), 0) or b.options.max_length
-    b.insist(b.test("less_equal", ZERO, length), "ValueError: the length {} is negative", length)
-    b.insist(b.test("less_equal", length, Const(most, INT)), TOO_LONG, length)
+    b.insist(b.test(ops.LESS_EQUAL, ZERO, length), "ValueError: the length {} is negative", length)
+    b.insist(b.test(ops.LESS_EQUAL, length, Const(most, INT)), TOO_LONG, length)
     return b.bounded(length, most)
 
 
@@ -87,21 +90,21 @@ def constant_array(content: NDArray[Any], type: Type) -> View:
 def size_of(b: Builder, shape: Index) -> Operand:
     size: Operand = ONE
     for length in shape:
-        size = b.op("multiply", size, length, type=INT)
+        size = b.op(ops.MULTIPLY, size, length, type=INT)
     return b.bounded(size, math.prod(map(bound, shape)))
 
 
 def offset_of(b: Builder, view: View, index: Index) -> Operand:
     offset = view.offset
     for position, stride in zip(index, view.strides, strict=False):
-        offset = b.op("add", offset, b.op("multiply", position, Const(stride, INT)), type=INT)
+        offset = b.op(ops.ADD, offset, b.op(ops.MULTIPLY, position, Const(stride, INT)), type=INT)
     return offset
 
 
 def load(b: Builder, storage: Storage, offset: Operand) -> Operand:
     if storage.content is not None and isinstance(offset, Const):
         inside = 0 <= offset.value < storage.capacity
-        return constant(storage.content[offset.value] if inside else 0, storage.type)
+        return constant(storage.content[offset.integer] if inside else 0, storage.type)
     target, params = Var(storage.type), params_of(offset)
     if not storage.is_local and params is not None:
         target.params = params | ({storage.parameter} if storage.parameter else set())
@@ -118,28 +121,30 @@ def item(b: Builder, array: Array, index: Index) -> Operand:
 def unravelled(b: Builder, position: Operand, shape: Index) -> Index:
     index = []
     for length in shape[:0:-1]:
-        index.append(b.op("remainder", position, length, type=INT))
-        position = b.op("floor_divide", position, length, type=INT)
+        index.append(b.op(ops.REMAINDER, position, length, type=INT))
+        position = b.op(ops.FLOOR_DIVIDE, position, length, type=INT)
     return (position, *index[::-1]) if shape else ()
 
 
-def each_index(b: Builder, shape: Index, body: Callable[[Index], None], index: Index = ()) -> None:
+def each_index(
+    b: Builder, shape: Index, body: Callable[[Index], object], index: Index = ()
+) -> None:
     """In order. The body changes no variable of the model's."""
     if len(index) == len(shape):
-        return body(index)
+        body(index)
+        return
     length = shape[len(index)]
     innermost = len(index) + 1 == len(shape)
     if innermost and isinstance(length, Const) and length.value <= _MOST_UNROLLED:
-        for position in range(length.value):
+        for position in range(length.integer):
             body((*index, Const(position, INT)))
-        return None
+        return
     counter, done, loop = Var(INT), Label(()), Loop((), [], length, written=False)
     with b.setting(block=loop.body):
-        b.block.append(If((b.test("less", counter, length),), [], [Jump((), done, [])]))
+        b.block.append(If((b.test(ops.LESS, counter, length),), [], [Jump((), done, [])]))
         each_index(b, shape, body, (*index, counter))
-        b.block.append(Assign((b.op("add", counter, ONE),), counter, "copy"))
-    b.block += [Assign((ZERO,), counter, "copy"), loop, done]
-    return None
+        b.block.append(Assign((b.op(ops.ADD, counter, ONE),), counter, ops.COPY))
+    b.block += [Assign((ZERO,), counter, ops.COPY), loop, done]
 
 
 def put(b: Builder, view: View, index: Index, value: Operand) -> None:
@@ -164,7 +169,7 @@ def copy_into(b: Builder, to: View, source: Array) -> None:
     """As much as the source has."""
     for room, length in zip(to.shape, source.shape, strict=True):
         if bound(length) > bound(room):
-            b.insist(b.test("less_equal", length, Const(bound(room), INT)), TOO_LONG, length)
+            b.insist(b.test(ops.LESS_EQUAL, length, Const(bound(room), INT)), TOO_LONG, length)
     fill(b, View(to.storage, to.offset, source.shape, to.strides), partial(item, b, source))
 
 
@@ -194,7 +199,7 @@ def is_contiguous(b: Builder, view: View) -> bool:
 
 def ordered_like(b: Builder, result: Value, arguments: list[Value]) -> Value:
     """Notes that a function's result may have taken its layout from its arguments."""
-    given = [x for each in arguments for x in parts(each) if isinstance(x, View | Lazy)]
+    given = [x for each in arguments for x in parts(each) if isinstance(x, Array)]
     if all(is_in_order(b, each) for each in given):
         return result
     new = (x for x in parts(result) if isinstance(x, View) and len(x.shape) > 1)
@@ -210,7 +215,7 @@ def perhaps_copied(b: Builder, view: View, items: Array) -> View:
     return made
 
 
-def stored(b: Builder, value: Value) -> Value:
+def stored(b: Builder, value: Lazy | V) -> View | V:
     """With its items in memory, if it is an array."""
     if not isinstance(value, Lazy):
         return value
@@ -243,14 +248,20 @@ def note_change(b: Builder, storage: Storage) -> None:
     storage.version += 1
 
 
-def lazy(b: Builder, type: Type, shape: Index, of: list[Array], at: Callable[..., Operand]) -> Lazy:
+def reads(array: Array) -> tuple[View, ...]:
+    return array.reads if isinstance(array, Lazy) else (array,)
+
+
+def lazy(
+    b: Builder, type: Type, shape: Index, of: list[Array], at: Callable[[Index], Operand]
+) -> Lazy:
     """at(index) runs later, as if it ran here."""
-    reads = tuple(view for a in of for view in (a.reads if isinstance(a, Lazy) else (a,)))
-    versions = [view.storage.version for view in reads]
+    views = tuple(view for array in of for view in reads(array))
+    versions = [view.storage.version for view in views]
     here = {"place": b.place, "quiet": b.quiet, "options": b.options}
 
     def later(index: Index) -> Operand:
-        if versions != [view.storage.version for view in reads]:
+        if versions != [view.storage.version for view in views]:
             raise Refusal(
                 "a call here changes an array that the same expression has read. Give the call "
                 "a statement of its own."
@@ -258,4 +269,4 @@ def lazy(b: Builder, type: Type, shape: Index, of: list[Array], at: Callable[...
         with b.setting(**here):
             return cast(b, at(index), type.numpy)
 
-    return Lazy(type.numpy, shape, later, reads, all(is_in_order(b, each) for each in of))
+    return Lazy(type.numpy, shape, later, views, all(is_in_order(b, each) for each in of))

@@ -26,24 +26,28 @@ from settled.frontends.python.translator.meaning.memory import (
     pair_up,
 )
 from settled.frontends.python.translator.meaning.values import (
+    UNBOUND,
     Complex,
     Items,
     List,
     Listed,
     Maybe,
     Record,
-    Unbound,
     Value,
     View,
     Word,
     as_listed,
+    behaviour_of,
     bound,
     described,
+    fields_of,
     is_number,
     like,
+    numeric,
     options_of,
 )
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import INT, Type, joined
 
 RESULT = (-1, "the result")
@@ -58,8 +62,8 @@ def _same(a: Value, b: Value) -> bool:
 
 
 def _as_maybe(value: Value) -> Maybe:
-    if value is None or value is Unbound:
-        return Maybe(Unbound, FALSE, value is Unbound)
+    if value is None or value is UNBOUND:
+        return Maybe(UNBOUND, FALSE, value is UNBOUND)
     return value if isinstance(value, Maybe) else Maybe(value, TRUE, unbound=True)
 
 
@@ -85,14 +89,14 @@ class Merge:
             self._aliased = {each: each if each in older else _MADE_IN_LOOP for each in shared}
         for key in {**held, **new}:
             with _about(key[1]):
-                wider[key] = self._widened(held.get(key, Unbound), new.get(key, Unbound))
-        return held if all(held.get(key, Unbound) is wider[key] for key in wider) else wider
+                wider[key] = self._widened(held.get(key, UNBOUND), new.get(key, UNBOUND))
+        return held if all(held.get(key, UNBOUND) is wider[key] for key in wider) else wider
 
     def move_variables(self, held: Variables, new: Variables) -> None:
         """All at once, as a move may overwrite what another reads."""
         b, self._numbers, self._arrays = self._b, [], []
         for key, value in held.items():
-            self._plan_move(value, new.get(key, Unbound))
+            self._plan_move(value, new.get(key, UNBOUND))
         numbers = [(var, fitting(converted(b, x, var.type))) for var, x in self._numbers]
         arrays = [(to, source) for to, source in self._arrays if to is not source]
         self._find_twins(held)
@@ -102,8 +106,8 @@ class Merge:
             copy_into(b, to, source)
         moves = [(var, x) for var, x in numbers if x is not var]
         stages: dict[Operand, Var] = {x: Var(x.type) for _, x in moves if x in self._own}
-        b.block += [Assign((x,), stage, "copy") for x, stage in stages.items()]
-        b.block += [Assign((stages.get(x, x),), var, "copy") for var, x in moves]
+        b.block += [Assign((x,), stage, ops.COPY) for x, stage in stages.items()]
+        b.block += [Assign((stages.get(x, x),), var, ops.COPY) for var, x in moves]
         for var, x in numbers:
             var.params = None if var.params is None else params_of(var, x)
 
@@ -120,24 +124,21 @@ class Merge:
         if _same(held, new):
             return held
         if is_number(held) and is_number(new):
-            type = joined(held.type, new.type, self._b.real)
-            return held if held in self._own and held.type == type else self._variable(type)
-        if any(x is None or x is Unbound or isinstance(x, Maybe) for x in (held, new)):
+            return self._widened_number(held, new)
+        if any(x is None or x is UNBOUND or isinstance(x, Maybe) for x in (held, new)):
             return self._widened_maybe(held, new)
         match held, new:
             case frozenset(), frozenset():  # what is known of the iterators
                 return held if held <= new else held & new
             case str() | Word(), str() | Word():
                 options = options_of(held) | options_of(new)
-                own = isinstance(held, Word) and held.code in self._own
-                return (
-                    held
-                    if own and options == options_of(held)
-                    else Word(self._variable(INT), options)
-                )
+                if isinstance(held, Word) and held.code in self._own and options == held.options:
+                    return held
+                return Word(self._variable(INT), options)
             case Complex(), Complex():
-                parts = self._widened(held.real, new.real), self._widened(held.imag, new.imag)
-                return held if all(map(_same, parts, (held.real, held.imag))) else Complex(*parts)
+                real, imag = self._widened(held.real, new.real), self._widened(held.imag, new.imag)
+                same = _same(real, held.real) and _same(imag, held.imag)
+                return held if same else Complex(numeric(real), numeric(imag))
             case (Complex(), Const() | Var()) | (Const() | Var(), Complex()):
                 return self._widened(*map(self._as_complex, (held, new)))
             case View(), View() if len(held.shape) == len(new.shape):
@@ -153,8 +154,13 @@ class Merge:
                 return self._widened_record(held, new)
         raise _Mismatch(held, new)
 
+    def _widened_number(self, held: Operand, new: Operand) -> Operand:
+        type = joined(held.type, new.type, self._b.real)
+        stands = _same(held, new) or (held in self._own and held.type == type)
+        return held if stands else self._variable(type)
+
     def _as_complex(self, value: Value) -> Complex:
-        return value if isinstance(value, Complex) else Complex(value, self._b.number(0.0))
+        return value if isinstance(value, Complex) else Complex(numeric(value), self._b.number(0.0))
 
     def _widened_record(self, held: Record, new: Record) -> Record:
         entries = {k: self._widened(v, new.entries[k]) for k, v in held.entries.items()}
@@ -167,13 +173,13 @@ class Merge:
 
     def _widened_maybe(self, held: Value, new: Value) -> Value:
         a, b = _as_maybe(held), _as_maybe(new)
-        known = [x for x in (a.value, b.value) if x is not Unbound]
+        known = [x for x in (a.value, b.value) if x is not UNBOUND]
         if not known:
             return None
         value = known[0] if len(known) == 1 else self._widened(*known)
-        if self._in_loop and a.value is Unbound:
+        if self._in_loop and a.value is UNBOUND:
             value = self._carried(value)
-        present, unbound = self._widened(a.present, b.present), a.unbound and b.unbound
+        present, unbound = self._widened_number(a.present, b.present), a.unbound and b.unbound
         same = value is a.value and present is a.present and unbound == a.unbound
         return held if same else Maybe(value, present, unbound)
 
@@ -189,17 +195,15 @@ class Merge:
             case tuple():
                 return like(value, map(self._carried, value))
             case Record():
-                return replace(
-                    value, entries={k: self._carried(v) for k, v in value.entries.items()}
-                )
+                entries = {key: self._carried(each) for key, each in value.entries.items()}
+                return replace(value, entries=entries)
             case Maybe():
-                return Maybe(
-                    self._carried(value.value), self._carried(value.present), value.unbound
-                )
+                inner = self._carried(value.value)
+                return Maybe(inner, self._variable(value.present.type), value.unbound)
             case Word():
                 return Word(self._variable(INT), value.options)
             case Complex():
-                return Complex(self._carried(value.real), self._carried(value.imag))
+                return Complex(*(numeric(self._carried(x)) for x in (value.real, value.imag)))
         return value
 
     def _widened_length(self, held: Operand, new: Operand, apart: bool = False) -> Operand:
@@ -219,12 +223,9 @@ class Merge:
             if kept and type == held.storage.type:
                 return held
         elif held.storage is new.storage and held.strides == new.strides and not apart:
-            offset = self._widened(held.offset, new.offset)
-            return (
-                held
-                if kept and offset is held.offset
-                else replace(held, offset=offset, shape=shape)
-            )
+            offset = self._widened_number(held.offset, new.offset)
+            same = kept and offset is held.offset
+            return held if same else replace(held, offset=offset, shape=shape)
         self._own.add((made := allocate(self._b, type, shape)).storage)
         if not all(is_contiguous(self._b, each) for each in (held, new)):
             self._b.unordered.add(made.storage)
@@ -244,39 +245,39 @@ class Merge:
 
     def _plan_move(self, held: Value, new: Value) -> None:
         match held:
-            case Var() if held in self._own:
+            case Var() if held in self._own and is_number(new):
                 self._numbers.append((held, new))
-            case Word():
-                self._plan_move(held.code, self._b.word(new) if isinstance(new, str) else new.code)
+            case Word() if isinstance(new, str | Word):
+                self._plan_move(held.code, self._b.code_of(new))
             case Complex():
                 given = self._as_complex(new)
                 self._plan_move((held.real, held.imag), (given.real, given.imag))
             case Maybe():
                 self._plan_move(held.present, (other := _as_maybe(new)).present)
-                if other.value is not Unbound:
+                if other.value is not UNBOUND:
                     self._plan_move(held.value, other.value)
-            case View():
-                self._plan_move((held.offset, held.shape), (new.offset, new.shape))
-                if held.storage in self._own:
-                    self._arrays.append((held, new))
-            case List():
-                if held is new:
-                    self._plan_move(held.columns, new.columns)
-                    return
-                for to, source, used in zip(
-                    held.columns, new.columns, filled(self._b, new), strict=True
-                ):
-                    self._plan_move((to.offset, to.shape), (source.offset, source.shape))
-                    if to.storage in self._own:
-                        self._arrays.append((to, used))
+            case View() if isinstance(new, View):
+                self._plan_copy(held, new, new)
+            case List() if held is new:
+                self._plan_move(held.columns, held.columns)
+            case List() if isinstance(new, List):
+                for views in zip(held.columns, new.columns, filled(self._b, new), strict=True):
+                    self._plan_copy(*views)
                 if held.counter:
                     self._plan_move(held.memory[-1], new.memory[-1])
-            case tuple():
+            case tuple() if isinstance(new, tuple):
                 for pair in zip(held, new, strict=True):
                     self._plan_move(*pair)
-            case Record():
+            case Record() if isinstance(new, Record):
                 for key, value in held.entries.items():
                     self._plan_move(value, new.entries[key])
+            case Var() | Word() | View() | List() | tuple() | Record() if not is_number(new):
+                raise _Mismatch(held, new)  # `held` has been widened to stand for `new`
+
+    def _plan_copy(self, held: View, new: View, used: View) -> None:
+        self._plan_move((held.offset, held.shape), (new.offset, new.shape))
+        if held.storage in self._own:
+            self._arrays.append((held, used))
 
     def _find_twins(self, held: Variables) -> None:
         origins = {storage: storage for storage in values.storages_in(held.values())}
@@ -297,10 +298,9 @@ def _origins(variables: Variables) -> Counter[object]:
 
 def _alike(a: Value, b: Value) -> bool:
     kinds = {tuple if isinstance(x, values.Entries) else type(x) for x in (a, b)}
-    tuples = isinstance(a, tuple) and len(kinds) == 1 and len(a) == len(b)
-    return tuples and all(
-        getattr(a, name, None) == getattr(b, name, None) for name in ("fields", "behaviour")
-    )
+    if not (isinstance(a, tuple) and isinstance(b, tuple) and len(kinds) == 1 and len(a) == len(b)):
+        return False
+    return fields_of(a) == fields_of(b) and behaviour_of(a) == behaviour_of(b)
 
 
 class _Mismatch(Exception):

@@ -1,16 +1,16 @@
 """Objects of the user's classes: the operators that they define, and what cannot be held."""
 
-from dataclasses import dataclass
-
 from settled.frontends.python.translator.meaning.builder import Builder
 from settled.frontends.python.translator.meaning.memory import stored
 from settled.frontends.python.translator.meaning.values import (
     Lazy,
     Namespace,
+    Opaque,
     Value,
     View,
     behaviour_of,
     described,
+    fields_of,
     is_number,
 )
 from settled.frontends.python.translator.places import Refusal
@@ -37,38 +37,12 @@ _INSTEAD = {
         "draw from `rng`."
     ),
 }
-_SPECIAL_NAMES = {
-    "subtract": "sub",
-    "multiply": "mul",
-    "divide": "truediv",
-    "floor_divide": "floordiv",
-    "remainder": "mod",
-    "power": "pow",
-    "shift_left": "lshift",
-    "shift_right": "rshift",
-    "bit_and": "and",
-    "bit_or": "or",
-    "bit_xor": "xor",
-}
-
-
-@dataclass(frozen=True)
-class Opaque:
-    """A constant that no kernel can hold. It is refused only where it is used."""
-
-    description: str
-    kind: str = "other"
 
 
 def usable(value: Value) -> Value:
     if not isinstance(value, Opaque):
         return value
     raise Refusal(f"this is {value.description}, which a model cannot use. {_INSTEAD[value.kind]}")
-
-
-def special_name(operation: str) -> str:
-    """As Python's special methods have it, without the underscores."""
-    return _SPECIAL_NAMES.get(operation, operation)
 
 
 def own_method(value: Value, name: str) -> Value:
@@ -78,7 +52,7 @@ def own_method(value: Value, name: str) -> Value:
 
 def refuse_as_key(value: Value) -> None:
     """Sets and dicts go by hashes, which need not agree with an object's own `==`."""
-    if own_method(value, "eq") not in (None, list(getattr(value, "fields", ()))):
+    if own_method(value, "eq") not in (None, fields_of(value)):
         raise Refusal("an object with its own `==` cannot be a key. Use a tuple of its fields.")
 
 

@@ -28,14 +28,14 @@ def one_shot(b: Builder, items: Value) -> Value:
 
 
 def _note(b: Builder, iterator: OneShot, spent: bool) -> None:
-    b.variables[ITERATORS] |= {(iterator, spent)}
+    b.variables[ITERATORS] = b.iterators | {(iterator, spent)}
 
 
 def taken(b: Builder, value: Value) -> Value:
     """The items that an iterator has left, for something that may use any number of them."""
     if not isinstance(value, OneShot):
         return value
-    known = b.variables[ITERATORS]
+    known = b.iterators
     if (value, True) in known:
         b.corrections.add("iterators")
         return ()

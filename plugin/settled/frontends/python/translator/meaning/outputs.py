@@ -1,9 +1,8 @@
 """What a model returns, as its named outputs."""
 
 import re
-from dataclasses import dataclass
 
-from settled.frontends.python.translator.form import Const, Effect, Var
+from settled.frontends.python.translator.form import Const, Output, SetOutput
 from settled.frontends.python.translator.meaning import arrays, memory
 from settled.frontends.python.translator.meaning.builder import Builder, fitting
 from settled.frontends.python.translator.meaning.comparisons import equal
@@ -21,13 +20,8 @@ from settled.frontends.python.translator.meaning.values import (
     is_number,
 )
 from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import INT, Type
-
-
-@dataclass(frozen=True)
-class Output:
-    type: Type
-    length: int | None  # of an array
+from settled.frontends.python.translator.primitives import ops
+from settled.frontends.python.translator.scalars import INT
 
 
 def _named(result: Value) -> dict[str, Value]:
@@ -65,8 +59,8 @@ def _write(b: Builder, name: str, value: Value) -> Output:
         raise Refusal(
             f"the output `{name}` is {described(value)}. Return numbers, bools or arrays."
         )
-    if isinstance(value := arrays.number_or_array(b, value), Const | Var):
-        b.block.append(Effect((fitting(value),), "output", (name,)))
+    if is_number(value := arrays.number_or_array(b, value)):
+        b.block.append(SetOutput((fitting(value),), (name,)))
         return Output(value.type, None)
     flat = arrays.flattened(b, value)
     (length,), most = flat.shape, bound(flat.shape[0])
@@ -76,10 +70,10 @@ def _write(b: Builder, name: str, value: Value) -> Output:
             "np.zeros(n) in place of a list that grows."
         )
     text = f"ValueError: the output `{name}` has {{}} items, and must have {most} in every sample"
-    b.insist(b.test("equal", length, Const(most, INT)), text, length)
+    b.insist(b.test(ops.EQUAL, length, Const(most, INT)), text, length)
 
     def write(index: Index) -> None:
-        b.block.append(Effect((*index, memory.item(b, flat, index)), "output", (name,)))
+        b.block.append(SetOutput((*index, memory.item(b, flat, index)), (name,)))
 
     memory.each_index(b, (Const(most, INT),), write)
     return Output(flat.type, most)

@@ -5,19 +5,33 @@ A number is an operand of the typed form. Strings, None, slices and tuples stand
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeGuard
+from enum import Enum, auto
+from types import EllipsisType
+from typing import TYPE_CHECKING, Final, Self, TypeAlias, TypeGuard
 
 from settled.frontends.python.translator.form import Const, Operand, Storage, Var
 from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.scalars import INT, Type
 
-Value = Any
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
+# A new kind of value joins this union. mypy then asks for its case in `described`; it needs one in
+# `parts` if it holds others, and in merging.py if it can differ between paths.
+Value: TypeAlias = (
+    "Operand | Complex | str | Word | Maybe | Unbound | EllipsisType | Slice | Type"
+    " | Array | List | tuple[Value, ...] | Record | Set | Counted | Stream | TeamRange | Iterators"
+    " | Routine | Library | Method | TupleClass | Namespace | Opaque | Generator | Tallies | None"
+)
+Slice: TypeAlias = "slice[Value, Value, Value]"
+Key: TypeAlias = "float | tuple[Key, ...] | Value"  # of a dict, with plain numbers for constants
+Iterators: TypeAlias = "frozenset[tuple[OneShot, bool]]"  # and whether each is known to be spent
 Index = tuple[Operand, ...]
 Site = tuple[object, ...]  # where a list is made: its node, and those of the calls that lead there
 
 
-def is_number(value: Value) -> TypeGuard[Operand]:
-    return isinstance(value, Const | Var)
+def is_number(value: Value) -> "TypeIs[Operand]":
+    return isinstance(value, Operand)
 
 
 def bound(length: Operand) -> int:
@@ -40,9 +54,8 @@ class Listed(View):
     """A parameter that the function takes for a list or a tuple. It is held as an array."""
 
 
-def as_listed(value: Value) -> Value:
-    is_view = isinstance(value, View)
-    return Listed(value.storage, value.offset, value.shape, value.strides) if is_view else value
+def as_listed(view: View) -> Listed:
+    return Listed(view.storage, view.offset, view.shape, view.strides)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +71,13 @@ class Lazy:
 
 
 Array = View | Lazy
+Numeric = Operand | Array
+
+
+def numeric(value: Value) -> Numeric:
+    if isinstance(value, Numeric):
+        return value
+    raise Refusal(f"this must be a number or an array, and it is {described(value)}. Use one.")
 
 
 @dataclass(frozen=True)
@@ -66,7 +86,7 @@ class Behaviour:
 
     number: int
     is_tuple: bool
-    # Functions; or for a comparison that `dataclass` has written, a list of the fields' names.
+    # Functions; or for a comparison that `dataclass` has written, a tuple of the fields' names.
     methods: dict[str, Value] = field(compare=False)
 
 
@@ -88,11 +108,15 @@ class Member(str):
     """Of an Enum. It is equal to itself alone, and has no order."""
 
 
+def fields_of(value: Value) -> tuple[str, ...]:
+    return value.fields if isinstance(value, Named) else ()
+
+
 def behaviour_of(value: Value) -> Behaviour | None:
     return value.behaviour if isinstance(value, Named) else None
 
 
-def is_dataclass_object(value: Value) -> bool:
+def is_dataclass_object(value: Value) -> TypeGuard[Named]:
     return (behaviour := behaviour_of(value)) is not None and not behaviour.is_tuple
 
 
@@ -153,8 +177,9 @@ class List:
 class Record:
     """A dict whose keys are constants. A change to it makes a new one."""
 
-    entries: dict[Any, Value]
-    origins: frozenset[object] = frozenset()  # shared by records that may be one object
+    entries: dict[Key, Value]
+    # Shared by records that may be one object. A new dict has its own, and a constant has none.
+    origins: frozenset[object] = field(default_factory=lambda: frozenset([object()]))
     counts: bool = False  # a Counter, whose operators are not a dict's
 
 
@@ -183,15 +208,27 @@ def options_of(value: str | Word) -> frozenset[str]:
 class Complex:
     """Two numbers, or two arrays in memory."""
 
-    real: Value
-    imag: Value
+    real: Numeric
+    imag: Numeric
 
 
 @dataclass(frozen=True, eq=False)
 class Set:
     """It cannot be looped over, as the order would not be CPython's."""
 
-    members: Value  # a list
+    members: List | Items
+
+
+class Routine:
+    """A function in Python, whose body is walked at each call."""
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """A constant that no kernel can hold. It is refused only where it is used."""
+
+    description: str
+    kind: str = "other"
 
 
 @dataclass(frozen=True)
@@ -206,7 +243,7 @@ class Namespace:
     """A constant object or one of the user's modules, with the attributes that were used."""
 
     name: str
-    attributes: dict[str, Any]
+    attributes: dict[str, Value]
     has_truth: bool = False  # its class decides whether it is true
 
 
@@ -265,8 +302,13 @@ class TeamRange:
     count: Operand
 
 
-class Unbound:
+class Unbound(Enum):
     """In place of a variable that has no value."""
+
+    UNBOUND = auto()
+
+
+UNBOUND: Final = Unbound.UNBOUND
 
 
 def like(model: tuple[Value, ...], items: Iterable[Value]) -> tuple[Value, ...]:
@@ -345,4 +387,5 @@ def described(value: Value) -> str:
             return f"the method or unknown attribute `.{value.name}`"
         case slice():
             return "a slice"
-    return "a function"
+        case Routine() | Type() | Tallies() | Opaque() | EllipsisType() | Unbound() | frozenset():
+            return "a function"

@@ -5,7 +5,7 @@ does not happen with the final type, the model would differ from Python, and it 
 """
 
 from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.values import Value, View, storages_in
+from settled.frontends.python.translator.meaning.values import Numeric, Value, View, storages_in
 from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.scalars import Type
 
@@ -45,6 +45,6 @@ def note_assignment(b: Builder, value: Type, to: Type) -> None:
         b.needs_its_type(f"it is cut to {to.dtype}")
 
 
-def refuse_widened(b: Builder, target: View, value: Value) -> None:
+def refuse_widened(b: Builder, target: View, value: Numeric) -> None:
     if (first := b.widened.get(target.storage)) and _is_cut(value.type, first):
         raise Refusal(f"in Python this is an array of {first.dtype}, but {_WIDENED}")

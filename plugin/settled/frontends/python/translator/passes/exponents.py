@@ -3,7 +3,6 @@
 Where they bound all of them well short of overflow, a loop runs with an exp that has no test.
 """
 
-from collections import Counter
 from collections.abc import Mapping
 from functools import partial, reduce
 
@@ -14,25 +13,29 @@ from settled.frontends.python.translator.form import (
     Operand,
     Statement,
     Var,
+    assignments_in,
+    constant,
     walk,
 )
-from settled.frontends.python.translator.operations import constant
-from settled.frontends.python.translator.passes.intervals import ANY, Range
+from settled.frontends.python.translator.primitives import ops
+from settled.frontends.python.translator.primitives.intervals import ANY, Range
+from settled.frontends.python.translator.primitives.operation import Operation
 from settled.frontends.python.translator.scalars import BOOL
 
 _TAME_BELOW = 86  # as in math::exp
+_ON_SIZES = {ops.ADD: ops.ADD, ops.SUBTRACT: ops.ADD, ops.MULTIPLY: ops.MULTIPLY}
 
 
 def mark_tame_exponents(
     lifted: Block, body: Block, ranges: Mapping[Statement, list[Range]]
 ) -> None:
-    """They become `tame_exp`, whose second argument is the lifted condition for all of them."""
-    fixed = {target for statement in lifted for target in statement.targets()}
-    assignments = Counter(target for each in walk(body) for target in each.targets())
+    """They become TAME_EXP, whose second argument is the lifted condition for all of them."""
+    fixed = assignments_in(lifted)
+    assignments = assignments_in(body)
     sources = {each.target: each for each in walk(body) if isinstance(each, Assign)}
 
-    def made(operation: str, *args: Operand) -> Var:
-        is_test = operation in ("less", "bit_and")
+    def made(operation: Operation, *args: Operand) -> Var:
+        is_test = operation in (ops.LESS, ops.BIT_AND)
         lifted.append(Assign(args, target := Var(BOOL if is_test else args[0].type), operation))
         return target
 
@@ -41,13 +44,11 @@ def mark_tame_exponents(
         if known != ANY:
             return constant(max(-known[0], known[1]), x.type)
         if isinstance(x, Const) or x in fixed:
-            return made("absolute", x)
+            return made(ops.ABSOLUTE, x)
         source = sources.get(x)
-        if source not in ranges or assignments[x] > 1 or depth > 6:
+        if not source or source not in ranges or assignments[x] > 1 or depth > 6:
             return None
-        assert source
-        operation = {"add": "add", "subtract": "add", "multiply": "multiply"}.get(source.operation)
-        if not operation:
+        if not (operation := _ON_SIZES.get(source.operation)):
             return None
         a, b = (size(*pair, depth + 1) for pair in zip(source.args, ranges[source], strict=True))
         return made(operation, a, b) if a and b else None
@@ -55,15 +56,17 @@ def mark_tame_exponents(
     tests = {}
     for each in walk(body):
         match each:
-            case Assign(operation="exp", args=(x,)) if x.type.dtype == "float32" and each in ranges:
+            case Assign(operation=ops.EXP, args=(x,)) if (
+                x.type.dtype == "float32" and each in ranges
+            ):
                 if most := size(x, ranges[each][0]):
-                    tests[each] = made("less", most, constant(_TAME_BELOW, x.type))
+                    tests[each] = made(ops.LESS, most, constant(_TAME_BELOW, x.type))
     if tests:
-        condition = reduce(partial(made, "bit_and"), tests.values())
+        condition = reduce(partial(made, ops.BIT_AND), tests.values())
         for call in tests:
-            call.operation, call.args = "tame_exp", (call.args[0], condition)
+            call.operation, call.args = ops.TAME_EXP, (call.args[0], condition)
 
 
 def tame_condition(block: Block) -> Operand | None:
     calls = (each for each in walk(block) if isinstance(each, Assign))
-    return next((each.args[1] for each in calls if each.operation == "tame_exp"), None)
+    return next((each.args[1] for each in calls if each.operation is ops.TAME_EXP), None)

@@ -13,6 +13,7 @@ from settled.frontends.python.translator.form import (
     Statement,
     walk,
 )
+from settled.frontends.python.translator.primitives import ops
 
 _LONGEST_COPIED = 6
 
@@ -27,7 +28,7 @@ def _is_short_exit(test: If) -> bool:
 
 def _sets_last(block: Block, flag: Operand) -> bool:
     match block[-1:]:
-        case [Assign(operation="copy") as last]:
+        case [Assign(operation=ops.COPY) as last]:
             return last.target is flag
     return False
 

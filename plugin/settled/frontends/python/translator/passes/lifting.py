@@ -1,28 +1,28 @@
 """Takes work that depends only on parameters out of the sample."""
 
-from collections import Counter
-
 from settled.frontends.python.translator.form import (
     Assign,
     Block,
     Check,
     Const,
     Draw,
-    Effect,
     If,
     Load,
     Loop,
+    Note,
     Parameter,
     Statement,
     Var,
-    walk,
+    assignments_in,
+    blocks_in,
 )
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import BOOL, INT
 
 
 def lift(body: Block) -> Block:
     """Gives what it took. A check stays where it was, so a fault still names its sample."""
-    assignments = Counter(target for statement in walk(body) for target in statement.targets())
+    assignments = assignments_in(body)
     lifted: Block = []
     fixed: set[Var] = set()
 
@@ -51,22 +51,21 @@ def lift(body: Block) -> Block:
     return lifted
 
 
-def hoist_checks(lifted: Block, block: Block) -> None:
+def hoist_checks(lifted: Block, body: Block) -> None:
     """A check on parameters that opens a loop is made once, before it."""
-    fixed = {target for statement in lifted for target in statement.targets()}
-    hoisted: Block = []
-    for statement in block:
-        for inner in statement.blocks():
-            hoist_checks(lifted, inner)
-        if isinstance(statement, Loop):
-            checks = _opening_checks(statement, fixed)
-            statement.body[:] = [each for each in statement.body if each not in checks]
-            if checks and statement.trips:
-                test = Assign((Const(0, INT), statement.trips), Var(BOOL), "less")
-                checks = [test, If((test.target,), checks, [])]
-            hoisted += checks
-        hoisted.append(statement)
-    block[:] = hoisted
+    fixed = set(assignments_in(lifted))
+    for block in reversed(blocks_in(body)):
+        block[:] = [new for old in block for new in (*_hoisted(old, fixed), old)]
+
+
+def _hoisted(loop: Statement, fixed: set[Var]) -> Block:
+    if not isinstance(loop, Loop) or not (checks := _opening_checks(loop, fixed)):
+        return []
+    loop.body[:] = [each for each in loop.body if each not in checks]
+    if not loop.trips:
+        return checks
+    test = Assign((Const(0, INT), loop.trips), Var(BOOL), ops.LESS)
+    return [test, If((test.target,), checks, [])]
 
 
 def _opening_checks(loop: Loop, fixed: set[Var]) -> Block:
@@ -77,9 +76,8 @@ def _opening_checks(loop: Loop, fixed: set[Var]) -> Block:
         if isinstance(each, Check) and all(isinstance(x, Const) or x in fixed for x in each.args):
             found.append(each)
         elif not (
-            isinstance(each, Assign | Load)
+            isinstance(each, Assign | Load | Note)
             or (isinstance(each, Draw) and not each.args)
-            or (isinstance(each, Effect) and each.kind == "note")
             or (each is own_test and loop.trips)
         ):
             break

@@ -19,9 +19,11 @@ from settled.frontends.python.translator.form import (
     Parameter,
     Statement,
     Var,
+    blocks_in,
     walk,
 )
-from settled.frontends.python.translator.passes.intervals import (
+from settled.frontends.python.translator.primitives import ops
+from settled.frontends.python.translator.primitives.intervals import (
     ANY,
     EITHER,
     FAR,
@@ -29,16 +31,14 @@ from settled.frontends.python.translator.passes.intervals import (
     YES,
     Range,
     clear_of_far,
-    result_range,
     union,
     whole,
     within,
 )
+from settled.frontends.python.translator.primitives.operation import Operation
 
 SMALL = 2**30  # a parameter within this of zero is compiled for as such
 _NARROW = (-(2**31), 2**31 - 1)
-_UNIFORM = {"float32": (2.0**-33, 1 - 2.0**-24), "float64": (2.0**-53, 1 - 2.0**-53)}
-_LAWS = {"normal": (-9.0, 9.0), "exponential": (0.0, 64.0)}
 
 # What is known on one path: the variables in which paths merge, and others that a test narrowed.
 State = dict[Var, Range]
@@ -98,14 +98,14 @@ class _Analysis:
         test = self._definitions.get(condition)
         if not test or condition in self._merging:
             return
-        if test.operation == "logical_not":
+        if test.operation is ops.LOGICAL_NOT:
             self._narrow(test.args[0], not holds, state)
-        elif test.operation == ("bit_and" if holds else "bit_or"):
+        elif test.operation == (ops.BIT_AND if holds else ops.BIT_OR):
             for each in test.args:
                 self._narrow(each, holds, state)
-        elif test.operation in ("less", "less_equal") and not test.args[0].type.is_float:
+        elif test.operation in (ops.LESS, ops.LESS_EQUAL) and not test.args[0].type.is_float:
             x, y = test.args if holds else test.args[::-1]
-            gap = int((test.operation == "less") == holds)
+            gap = int((test.operation is ops.LESS) == holds)
             low, high = self._range(x, state), self._range(y, state)
             if isinstance(x, Var) and low[0] <= high[1] - gap < low[1] and high[1] is not FAR:
                 state[x] = clear_of_far((low[0], high[1] - gap))
@@ -116,20 +116,14 @@ class _Analysis:
         type = statement.target.type
         match statement:
             case Assign():
-                return result_range(statement.operation, args, statement.args[0].type, type)
+                return statement.operation.range(args, statement.args[0].type, type)
             case Parameter() if statement.target.narrow:
                 return -SMALL, SMALL
             case Load(storage=storage) if storage.content is not None and storage.content.size:
                 ends = storage.content.min().item(), storage.content.max().item()
                 return clear_of_far(ends) if all(map(math.isfinite, ends)) else ANY
-            case Draw(law="uniform"):
-                return _UNIFORM[type.dtype]
-            case Draw(law="below"):
-                return clear_of_far((0, max(args[0][1] - 1, 0)))
-            case Draw(law="poisson" | "binomial"):
-                return 0, (2**53 if args[0][1] <= 2**52 else type.limits[1])
             case Draw():
-                return _LAWS.get(statement.law, whole(type))
+                return statement.law.range(args, type)
         return whole(type)
 
     def _loop(self, loop: Loop, entry: State) -> None:
@@ -199,18 +193,18 @@ def _widened(var: Var, old: Range, new: Range) -> Range:
     return low, min(each for each in highs if max(old[1], new[1]) <= each <= most)
 
 
-def _cheaper(statement: Assign, args: list[Range]) -> str:
+def _cheaper(statement: Assign, args: list[Range]) -> Operation:
     """An operation that gives the same bits for these arguments."""
     operation, first, given = statement.operation, args[0], statement.args[0].type
     match operation:
-        case "from_either_end" if first[0] >= 0:
-            return "first"
-        case "floor_divide" | "remainder" if given.is_integer and first[0] >= 0 < args[1][0]:
-            return f"natural_{operation}"
-        case "log" if first != ANY and first[0] >= 2.0**-126:
-            return "log_normal"
-        case "sin" | "cos" if within(first, (-9999, 9999)):
-            return f"near_{operation}"
+        case ops.FROM_EITHER_END if first[0] >= 0:
+            return ops.FIRST
+        case ops.FLOOR_DIVIDE | ops.REMAINDER if given.is_integer and first[0] >= 0 < args[1][0]:
+            return ops.NATURAL_REMAINDER if operation is ops.REMAINDER else ops.NATURAL_FLOOR_DIVIDE
+        case ops.LOG if first != ANY and first[0] >= 2.0**-126:
+            return ops.LOG_NORMAL
+        case ops.SIN | ops.COS if within(first, (-9999, 9999)):
+            return ops.NEAR_SIN if operation is ops.SIN else ops.NEAR_COS
     return operation
 
 
@@ -219,19 +213,12 @@ def use_ranges(lifted: Block, body: Block) -> dict[Statement, list[Range]]:
     found = _Analysis([*lifted, *body])
     for var, values in found.assigned.items():
         var.narrow = var.type.dtype == "int64" and within(values, _NARROW)
-
-    def rewrite(block: Block) -> None:
-        block[:] = [
-            each
-            for each in block
-            if not (isinstance(each, Check) and found.arguments.get(each, [None])[0] == YES)
-        ]
-        for statement in block:
-            for inner in statement.blocks():
-                rewrite(inner)
-            if isinstance(statement, Assign) and statement in found.arguments:
-                statement.operation = _cheaper(statement, found.arguments[statement])
-
-    rewrite(lifted)
-    rewrite(body)
+    certain = set()
+    for statement, args in found.arguments.items():
+        if isinstance(statement, Assign):
+            statement.operation = _cheaper(statement, args)
+        elif isinstance(statement, Check) and args[0] == YES:
+            certain.add(statement)
+    for block in (lifted, *blocks_in(body)):
+        block[:] = [each for each in block if each not in certain]
     return found.arguments

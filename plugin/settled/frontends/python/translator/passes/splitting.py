@@ -14,35 +14,16 @@ from settled.frontends.python.translator.form import (
     Label,
     Load,
     Loop,
+    Note,
     Statement,
     Var,
     storages,
     variables,
     walk,
 )
-from settled.frontends.python.translator.operations import CHEAP
+from settled.frontends.python.translator.primitives import laws
 
 _SHORT_LOOP = 8
-_VECTOR_DRAWS = ("uniform", "normal", "exponential", "bits32")
-_CALLED = (
-    "sin",
-    "cos",
-    "tan",
-    "lgamma",
-    "tgamma",
-    "ndtr",
-    "ndtri",
-    "gammainc",
-    "gammaincc",
-    "betainc",
-    "stdtr",
-    "stdtrit",
-    "fmod",
-    "integer_power",
-    "modular_power",
-    "floor_divide",
-    "remainder",
-)
 _MOST_LANE_VARIABLES = 32
 _STEPS_BY_COST = ((30, 12), (60, 8), (150, 5), (300, 3), (math.inf, 1))  # between refills
 _MOST_FORESEEN_WORDS = 8
@@ -65,11 +46,11 @@ def cost(block: Block) -> int:
     for statement in block:
         inner = sum(map(cost, statement.blocks()))
         if isinstance(statement, Loop):
-            inner *= min(statement.trips.value, 32) if isinstance(statement.trips, Const) else 32
+            inner *= min(statement.trips.integer, 32) if isinstance(statement.trips, Const) else 32
         elif isinstance(statement, Draw):
-            inner = 10 if statement.law in (*_VECTOR_DRAWS, "below") else 100
+            inner = statement.law.cost
         elif isinstance(statement, Assign):
-            inner = (statement.operation != "copy") if statement.operation in CHEAP else 12
+            inner = statement.operation.cost
         total += inner
     return total
 
@@ -109,11 +90,11 @@ def _is_uneven(loop: Loop, fixed: dict[Var, None]) -> bool:
 def _vectorises(statement: Statement) -> bool:
     match statement:
         case Assign():
-            return statement.operation not in _CALLED
+            return statement.operation.vectorises
         case Draw():
-            return statement.law in _VECTOR_DRAWS
+            return statement.law.vectorises
         case Effect():
-            return statement.kind == "note"
+            return isinstance(statement, Note)
     return not isinstance(statement, Loop | Load)  # an idle lane's index may be any
 
 
@@ -123,7 +104,7 @@ def _foreseen(step: Block) -> dict[Draw, int]:
     for statement in step:
         if isinstance(statement, Draw):
             double = statement.target.type.dtype == "float64"
-            if statement.law == "normal":
+            if statement.law is laws.NORMAL:
                 if double:
                     break
                 found[statement] = words

@@ -8,7 +8,7 @@ from settled.frontends.python.translator.form import (
     Loop,
     Parallel,
     Var,
-    is_yield,
+    Yield,
     variables,
 )
 
@@ -38,7 +38,7 @@ def kept_across_yields(body: Block) -> list[Var]:
                     count, *term = statement.args
                     inside = live_before(statement.body, read.intersection(term))
                     live, read = live | inside, read.intersection([count])
-                case _ if is_yield(statement):
+                case Yield():
                     kept.update(live)
             live = live.difference(statement.targets()) | read
         return live

@@ -5,7 +5,9 @@ The result is data, from which the host can tell for any parameters how rarely e
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import NDArray
 
 from settled.frontends.python.translator.form import (
     Assign,
@@ -13,27 +15,31 @@ from settled.frontends.python.translator.form import (
     Check,
     Const,
     Draw,
-    Effect,
     Load,
     Loop,
     Operand,
     Parallel,
     Parameter,
+    SetOutput,
     Statement,
     Storage,
     Store,
     Var,
-    is_yield,
+    Yield,
     walk,
 )
-from settled.frontends.python.translator.operations import COMPARISONS
+from settled.frontends.python.translator.primitives import ops
+from settled.frontends.python.translator.primitives.laws import Law
+from settled.frontends.python.translator.primitives.operation import Operation
 
-LAWS = (
-    *("uniform", "normal", "exponential", "weibull", "gamma", "chisquare", "beta", "standard_t"),
-    *("below", "poisson", "binomial", "geometric"),
-)
-_COUNTS = ("poisson", "binomial")  # a count that is nearly always zero is a branch by itself
-_CHOOSING = {**{name: name for name in COMPARISONS}, "lesser": "crosses", "greater": "crosses"}
+# Besides an operation or a law, what a step can be. The last two are tests.
+Origin = Literal[
+    "unknown", "constant", "parameter", "items", "either", "earlier", "crosses", "leaves_end"
+]
+Detail = (
+    float | str | NDArray[Any] | None
+)  # a constant, a parameter's name, items, or a cast's kind
+
 _DEEPEST = 60
 _MOST_OPTIONS = 8
 
@@ -41,9 +47,10 @@ _MOST_OPTIONS = 8
 class Step(NamedTuple):
     """One value. Its `inputs` number earlier steps."""
 
-    kind: str  # an operation, a law, or one of those that modelling/sketching.py lists
+    kind: Operation | Law | Origin
     inputs: tuple[int, ...] = ()
-    detail: Any = None  # a constant, a parameter's name, an array's items, or a draw's site
+    detail: Detail = None
+    site: int | None = None  # of a draw
     sites: frozenset[int] = frozenset()  # of the draws that it depends on
     is_guess: bool = False  # it depends on the path that a sample takes
     is_carried: bool = False  # it depends on a loop's earlier rounds, or on an item of a table
@@ -59,7 +66,7 @@ class Thresholds:
 
 
 def draw_sites(body: Block) -> dict[Draw, int]:
-    draws = (each for each in walk(body) if isinstance(each, Draw) and each.law in LAWS)
+    draws = (each for each in walk(body) if isinstance(each, Draw) and each.law.quantile)
     return {draw: site for site, draw in enumerate(draws)}
 
 
@@ -73,15 +80,21 @@ class _Tracer:
             for target in (each.storage,) if isinstance(each, Store) else each.targets():
                 self._sources[target].append(each)
 
-    def add(self, kind: str, inputs: tuple[int, ...] = (), detail: Any = None) -> int:
+    def add(
+        self,
+        kind: Operation | Law | Origin,
+        inputs: tuple[int, ...] = (),
+        detail: Detail = None,
+        site: int | None = None,
+    ) -> int:
         earlier = [self.steps[number] for number in inputs]
-        if kind == "select" and earlier[0].is_carried:
+        if kind is ops.SELECT and earlier[0].is_carried:
             return self.add("either", inputs[1:])
-        sites = frozenset([detail] * (kind in LAWS)).union(*(each.sites for each in earlier))
+        sites = frozenset([] if site is None else [site]).union(*(each.sites for each in earlier))
         is_guess = kind in ("either", "earlier") or any(each.is_guess for each in earlier)
         is_carried = kind in ("items", "earlier") or any(each.is_carried for each in earlier)
         is_known = (any if kind == "either" else all)(each.is_known for each in earlier)
-        self.steps.append(Step(kind, inputs, detail, sites, is_guess, is_carried, is_known))
+        self.steps.append(Step(kind, inputs, detail, site, sites, is_guess, is_carried, is_known))
         return len(self.steps) - 1
 
     def trace(self, thing: Operand | Storage, depth: int = 0) -> int:
@@ -116,12 +129,12 @@ class _Tracer:
                 return self.trace(statement.storage, depth)
             case Store():
                 return self.trace(statement.args[1], depth)
-            case Assign(operation="cast"):
-                return self.add("cast", inputs(), statement.target.type.kind)
+            case Assign(operation=ops.CAST):
+                return self.add(ops.CAST, inputs(), statement.target.type.kind)
             case Assign():
                 return self.add(statement.operation, inputs())
             case Draw() if statement in self.sites:
-                return self.add(statement.law, inputs(), self.sites[statement])
+                return self.add(statement.law, inputs(), site=self.sites[statement])
         return 0
 
 
@@ -131,17 +144,20 @@ def find_thresholds(body: Block) -> Thresholds:
     for each in walk(body):
         for target in each.targets():  # in order, so that few traces are deep
             tracer.trace(target)
-        if isinstance(each, Assign) and each.operation in _CHOOSING and each.target in used:
-            tests.append(tracer.add(_CHOOSING[each.operation], tuple(map(tracer.trace, each.args))))
-        elif isinstance(each, Draw) and each.law in _COUNTS:
+        if isinstance(each, Assign) and each.target in used:
+            if each.operation.compares:
+                tests.append(tracer.add(each.operation, tuple(map(tracer.trace, each.args))))
+            elif each.operation in (ops.LESSER, ops.GREATER):
+                tests.append(tracer.add("crosses", tuple(map(tracer.trace, each.args))))
+        elif isinstance(each, Draw) and each.law.is_count:
             # A binomial's other end is its first argument.
             inputs = tuple(map(tracer.trace, (each.target, *each.args[:-1])))
             tests.append(tracer.add("leaves_end", inputs))
     if not (tests := [number for number in tests if tracer.steps[number].sites]):
         return Thresholds()
-    written = (each for each in walk(body) if isinstance(each, Effect) and each.kind == "output")
+    written = (each for each in walk(body) if isinstance(each, SetOutput))
     outputs = tuple((each.names[0], tracer.trace(each.args[-1])) for each in written)
     loops = (each.body for each in walk(body) if isinstance(each, Loop | Parallel))
-    inner = (own for own in loops if not any(map(is_yield, walk(own))))
+    inner = (own for own in loops if not any(isinstance(each, Yield) for each in walk(own)))
     repeated = frozenset(tracer.sites[draw] for own in inner for draw in draw_sites(own))
     return Thresholds(tuple(tracer.steps), tuple(tests), outputs, repeated)

@@ -10,9 +10,9 @@ from settled.frontends.python.translator.form import (
     Assign,
     Block,
     Const,
+    Datum,
     Definition,
     Draw,
-    Effect,
     Load,
     Loop,
     Operand,
@@ -22,10 +22,8 @@ from settled.frontends.python.translator.form import (
     Store,
     Var,
 )
+from settled.frontends.python.translator.primitives import ops
 
-DATUM = "datum"  # the kind of effect that names an item of such data
-
-_ONE_TO_ONE = ("copy", "cast", "negative", "absolute", "sqrt", "exp", "log", "power")
 _NONE: frozenset[Draw] = frozenset()
 
 
@@ -50,11 +48,11 @@ class _Flow:
                 self._definitions[each.target].append((each, loop))
             elif isinstance(each, Store):
                 self._stores[each.storage].append(_Use(each.args[1], loop))
-            elif _is_datum(each):
+            elif isinstance(each, Datum):
                 self.data.append(_Use(each.args[0], loop))
             for inner in each.blocks():
                 self._read(inner, each if isinstance(each, Loop | Parallel) else loop)
-        block[:] = [each for each in block if not _is_datum(each)]
+        block[:] = [each for each in block if not isinstance(each, Datum)]
 
     def draws(self, use: _Use) -> frozenset[Draw]:
         """The continuous draws that give this number a new value in each turn of its loop."""
@@ -76,11 +74,13 @@ class _Flow:
         if not isinstance(source, Assign):
             return _NONE
         parts = [self.draws(_Use(arg, loop)) for arg in source.args]
-        if source.operation in _ONE_TO_ONE:
+        if source.operation.keeps_apart:
             return parts[0]
-        scales = source.operation in ("multiply", "divide") and all(map(self._scales, source.args))
-        # A draw on both sides may cancel.
-        return parts[0] ^ parts[1] if scales or source.operation in ("add", "subtract") else _NONE
+        adds = source.operation in (ops.ADD, ops.SUBTRACT)
+        multiplies = source.operation in (ops.MULTIPLY, ops.DIVIDE)
+        if adds or (multiplies and all(map(self._scales, source.args))):
+            return parts[0] ^ parts[1]  # a draw on both sides may cancel
+        return _NONE
 
     def _scales(self, factor: Operand) -> bool:
         """Whether no draw can make it zero."""
@@ -97,10 +97,6 @@ class _Flow:
             isinstance(each, Draw | Load) or any(self._is_chosen(arg, seen) for arg in each.args)
             for each, _ in self._definitions[value]
         )
-
-
-def _is_datum(statement: Statement) -> bool:
-    return isinstance(statement, Effect) and statement.kind == DATUM
 
 
 def take_out_data(body: Block) -> set[str]:

@@ -23,10 +23,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.errors import SettledError
-from settled.frontends.python.translator.meaning.values import Library
 from settled.frontends.python.translator.places import Place
 from settled.frontends.python.translator.reading import classes
 from settled.frontends.python.translator.reading.libraries import (
+    StandIn,
     is_from_library,
     is_library,
     is_library_object,
@@ -210,7 +210,7 @@ class _Capture:
         if isinstance(value, tuple) and classes.is_record_class(cls := type(value)):
             if own := classes.unsupported_in(cls, making=False):
                 return _with_its_own(value, own)
-            fields = list(cls._fields)  # type: ignore[attr-defined]
+            fields = list(inspect.getattr_static(cls, "_fields"))
             named = self._each(getattr(value, name) for name in fields)
             return {"named": named, "fields": fields, **self._traits(cls)}
         if value is None or isinstance(value, bool):
@@ -236,7 +236,7 @@ class _Capture:
                 return {"dict": self._each(value.values()), "keys": self._each(value), **counts}
             case range():
                 return {"range": [value.start, value.stop, value.step]}
-            case Library():
+            case StandIn():
                 return {"library": value.name}
             case np.dtype():
                 return self.constant(value.type, {})

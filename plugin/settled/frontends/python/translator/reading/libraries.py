@@ -3,6 +3,7 @@
 import enum
 import importlib
 import sys
+from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -17,6 +18,13 @@ _HOMES = (
     "scipy.stats",
     "random",
 )
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """For a function of the translator's library that Python lacks, or need not import."""
+
+    name: str
 
 
 def is_library(module: ModuleType | None) -> bool:

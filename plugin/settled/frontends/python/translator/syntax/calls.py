@@ -36,7 +36,7 @@ from settled.frontends.python.translator.meaning.values import (
     described,
 )
 from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.reading.capsule import capture
+from settled.frontends.python.translator.reading.capsule import Source, capture
 from settled.frontends.python.translator.reading.names import locals_of
 from settled.frontends.python.translator.scalars import Type
 from settled.frontends.python.translator.syntax.evaluation import kept
@@ -48,11 +48,20 @@ _MOST_RESTARTS = 100
 _TAKING_COMPLEX = ("builtins.abs", "builtins.len", "cmath.exp")
 _GIVING_ITERATORS = ("itertools.accumulate", "itertools.pairwise")
 _GIVING_ROWS = ("ndarray.copy", "numpy.ascontiguousarray")  # whatever their argument's layout
-_captured = cache(capture)
 _signature = cache(inspect.signature)
 
 
-def signature_of(given: ast.arguments, defaults: dict[str, Value]) -> Signature:
+@cache
+def _captured(written: Written) -> list[Source]:
+    assert isinstance(written.function, FunctionType)
+    return capture(written.function)
+
+
+def _parameter(name: str, kind: inspect._ParameterKind, defaults: dict[str, Value]) -> Parameter:
+    return Parameter(name, kind, default=defaults.get(name, Parameter.empty))
+
+
+def _signature_of(given: ast.arguments, defaults: dict[str, Value]) -> Signature:
     groups = (
         (given.posonlyargs, Parameter.POSITIONAL_ONLY),
         (given.args, Parameter.POSITIONAL_OR_KEYWORD),
@@ -60,18 +69,12 @@ def signature_of(given: ast.arguments, defaults: dict[str, Value]) -> Signature:
         (given.kwonlyargs, Parameter.KEYWORD_ONLY),
         ([given.kwarg], Parameter.VAR_KEYWORD),
     )
-    return Signature(
-        [
-            Parameter(each.arg, kind, default=defaults.get(each.arg, Parameter.empty))
-            for arguments, kind in groups
-            for each in arguments
-            if each
-        ]
-    )
+    named = ((each.arg, kind) for arguments, kind in groups for each in arguments if each)
+    return Signature([_parameter(name, kind, defaults) for name, kind in named])
 
 
 def _bound(
-    name: str, signature: Signature, /, *arguments: Value, **keywords: Value
+    name: str, signature: Signature, /, *arguments: object, **keywords: Value
 ) -> dict[str, Value]:
     hidden = sum(isinstance(each, Builder | Generator) for each in arguments[:2])
     try:
@@ -80,7 +83,7 @@ def _bound(
         taken = ", ".join(list(signature.parameters)[hidden:])
         raise Refusal(f"`{name}`: {error}. Use these arguments: {taken or 'none'}.") from None
     bound.apply_defaults()
-    return dict(bound.arguments)
+    return {name: Record(x) if isinstance(x, dict) else x for name, x in bound.arguments.items()}
 
 
 class Caller:
@@ -88,7 +91,7 @@ class Caller:
         self._b = b
         self._active: list[tuple[ast.AST, int]] = []
         self._walked: list[Site] = []
-        self._written: Callable[[FunctionType], Closure] = cache(
+        self._written: Callable[[Written], Closure] = cache(
             lambda function: Unit(b, _captured(function), is_library=True).function(0)
         )
 
@@ -97,28 +100,23 @@ class Caller:
             case Closure():
                 return self._inline(function, arguments, keywords)
             case Written():
-                return self._inline(self._written(function.function), arguments, keywords)
+                return self._inline(self._written(function), arguments, keywords)
             case Method(owner=Complex() as z):
                 return complex_call(self._b, function.name, z, *arguments, **keywords)
             case Library(name=name) if (
                 arguments
-                and isinstance(arguments[0], Complex)
+                and isinstance(first := arguments[0], Complex)
                 and (name.startswith("numpy.") or name in _TAKING_COMPLEX)
             ):
-                return complex_call(self._b, name.partition(".")[2], *arguments, **keywords)
+                short = name.partition(".")[2]
+                return complex_call(self._b, short, first, *arguments[1:], **keywords)
             case Method():
                 return self(Library(method_name(function)), function.owner, *arguments, **keywords)
             case Type():
                 return self(Library("ndarray.astype"), *arguments, function)
             case TupleClass():
-                fields = [
-                    Parameter(
-                        n,
-                        Parameter.POSITIONAL_OR_KEYWORD,
-                        default=function.defaults.get(n, Parameter.empty),
-                    )
-                    for n in function.fields
-                ]
+                either, defaults = Parameter.POSITIONAL_OR_KEYWORD, function.defaults
+                fields = [_parameter(name, either, defaults) for name in function.fields]
                 given = _bound(function.name, Signature(fields), *arguments, **keywords)
                 return Named(given.values(), function.fields, function.behaviour)
             case Library():
@@ -139,7 +137,7 @@ class Caller:
     ) -> Value:
         name = full_name.rpartition(".")[2]
         if isinstance(handler := find(full_name), Written):
-            return self._inline(self._written(handler.function), arguments, keywords, name)
+            return self._inline(self._written(handler), arguments, keywords, name)
         _bound(name, _signature(handler), self._b, *arguments, **keywords)
         return handler(self._b, *arguments, **keywords)
 
@@ -154,13 +152,11 @@ class Caller:
         name = name or getattr(node, "name", "lambda")
         if users and (node, id(function.source)) in self._active:
             raise Refusal(f"`{name}` calls itself. Use a loop, with a list as its stack.")
-        given = _bound(name, signature_of(node.args, function.defaults), *arguments, **keywords)
+        given = _bound(name, _signature_of(node.args, function.defaults), *arguments, **keywords)
         if not function.around:
             for each in given.keys() & function.source.sequences:
-                if isinstance(given[each], View) and not given[each].storage.is_local:
-                    given[each] = as_listed(given[each])
-        if node.args.kwarg:
-            given[node.args.kwarg.arg] = Record(given[node.args.kwarg.arg], frozenset([object()]))
+                if isinstance(view := given[each], View) and not view.storage.is_local:
+                    given[each] = as_listed(view)
         if not (users and b.site) or b.site in self._walked:
             return self._walk(function, given)
         # What is learnt of a call's own lists concerns nothing before it, so only it starts again.
@@ -179,20 +175,12 @@ class Caller:
 
     def _walk(self, function: Closure, given: dict[str, Value]) -> Value:
         b, node = self._b, function.node
-        callers = (b.place, *b.caller.callers) if b.caller else ()
+        callers = () if b.callers is None else (b.place, *b.callers)
         self._active.append((node, id(function.source)))  # two wrappers may share their text
         try:
             with Join(b) as returns, b.setting(changing=set()):
-                scope = Scope(
-                    b,
-                    value_of,
-                    function,
-                    locals_of(node),
-                    function.around,
-                    b.site,
-                    callers,
-                    returns,
-                )
+                own, around = locals_of(node), function.around
+                scope = Scope(b, value_of, function, own, around, b.site, callers, returns)
                 b.variables |= {(scope.number, key): value for key, value in given.items()}
                 with suppress(Ended):
                     if isinstance(node, ast.Lambda):

@@ -2,9 +2,9 @@
 
 import ast
 
-from settled.frontends.python.translator.form import Effect
+from settled.frontends.python.translator.form import Output, Yield
 from settled.frontends.python.translator.meaning.builder import FALSE, Builder
-from settled.frontends.python.translator.meaning.outputs import Output, write_outputs
+from settled.frontends.python.translator.meaning.outputs import write_outputs
 from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.scalars import joined
 from settled.frontends.python.translator.syntax.evaluation import kept
@@ -19,10 +19,10 @@ def yield_step(scope: Scope, node: ast.Yield) -> None:
         )
     if b.in_element:
         raise Refusal("a parallel loop cannot yield. Move the `yield` after it.")
-    found = write_outputs(b, node.value and kept(scope, node.value))
+    found = write_outputs(b, kept(scope, node.value) if node.value else None)
     if not found:
         raise Refusal("a step has no outputs. Yield a number, or a dict of them.")
-    earlier: dict[str, Output] = b.yielded or found
+    earlier = b.yielded or found
     if [(n, o.length) for n, o in found.items()] != [(n, o.length) for n, o in earlier.items()]:
         raise Refusal(
             f"every step has the same outputs. Yield {', '.join(earlier)} here too, in that order "
@@ -32,7 +32,7 @@ def yield_step(scope: Scope, node: ast.Yield) -> None:
         name: Output(joined(own.type, earlier[name].type, b.real), own.length)
         for name, own in found.items()
     }
-    b.block.append(Effect((), "yield"))
+    b.block.append(Yield(()))
 
 
 def fail_at_end(b: Builder) -> None:

@@ -24,7 +24,7 @@ def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value
     if any(isinstance(each, ast.NamedExpr) for each in ast.walk(node)):
         raise Refusal("`:=` is not supported inside a comprehension. Use a `for` statement.")
     own = names((loop.target for loop in loops), ast.Store)
-    outermost = stored(b, evaluate(scope, loops[0].iter))
+    outermost: Value = stored(b, evaluate(scope, loops[0].iter))
 
     def walk(
         loop_over: Callable[..., None], body: Callable[[Value], None], inner: Scope, at: int

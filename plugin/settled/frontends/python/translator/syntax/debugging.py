@@ -8,17 +8,7 @@ from settled.frontends.python.translator.reading.names import Comprehension, nam
 from settled.frontends.python.translator.syntax.evaluation import evaluate
 from settled.frontends.python.translator.syntax.scopes import Closure, Scope
 
-_CHANGING_METHODS = (
-    "append",
-    "clear",
-    "extend",
-    "fill",
-    "insert",
-    "pop",
-    "remove",
-    "reverse",
-    "sort",
-)
+_CHANGING_METHODS = "append clear extend fill insert pop remove reverse sort"
 FOR_DEBUGGING = ("builtins.print", "builtins.breakpoint", "pdb.set_trace", "warnings.warn")
 
 
@@ -31,7 +21,7 @@ def skim(scope: Scope, node: ast.AST | None) -> None:
         if (
             any(isinstance(value, values.Generator | Closure) for value in used)
             or (isinstance(outside, dict) and "function" in outside)
-            or getattr(node.func, "attr", "") in _CHANGING_METHODS
+            or getattr(node.func, "attr", "") in _CHANGING_METHODS.split()
         ):
             evaluate(scope, node)
             return

@@ -5,19 +5,14 @@ from collections.abc import Callable, Iterable
 
 from settled.frontends.python.translator.form import Const, Operand
 from settled.frontends.python.translator.meaning import values
-from settled.frontends.python.translator.meaning.builder import Builder
+from settled.frontends.python.translator.meaning.arithmetic import number
 from settled.frontends.python.translator.meaning.control import branch
-from settled.frontends.python.translator.meaning.iteration import spelt_out, truth_of
-from settled.frontends.python.translator.meaning.memory import stored
-from settled.frontends.python.translator.meaning.values import (
-    Counted,
-    Record,
-    Stream,
-    Value,
-    described,
-)
+from settled.frontends.python.translator.meaning.iteration import lasting, spelt_out, truth_of
+from settled.frontends.python.translator.meaning.values import Key, Record, Value, described
 from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.syntax.scopes import Scope
+
+Reading = Callable[[Scope, ast.expr], Value]
 
 
 def evaluate(scope: Scope, node: ast.expr) -> Value:
@@ -26,31 +21,19 @@ def evaluate(scope: Scope, node: ast.expr) -> Value:
 
 
 def kept(scope: Scope, node: ast.expr) -> Value:
-    """The value in a form that lasts: in memory, and not used up by a loop."""
     with scope.at(node):
         return lasting(scope.b, scope.value_of(scope, node))
-
-
-def lasting(b: Builder, value: Value) -> Value:
-    if b.in_library or isinstance(value, values.OneShot):
-        return value
-    if isinstance(value, Stream) or (isinstance(value, Counted) and value.once):
-        raise Refusal("an iterator must be used where it is made. Wrap it in list(...).")
-    return stored(b, value)
 
 
 def condition(scope: Scope, node: ast.expr) -> Operand:
     """Only the truth matters here, so the operands of `and` and `or` need no common type."""
     with scope.at(node):
         if isinstance(node, ast.BoolOp):
-            found: Operand = short_circuit(scope, node.op, node.values, condition)
-            return found
+            return number(scope.b, short_circuit(scope, node.op, node.values, condition))
         return truth_of(scope.b, scope.value_of(scope, node))
 
 
-def short_circuit(
-    scope: Scope, how: ast.boolop, nodes: list[ast.expr], read: Callable[[Scope, ast.expr], Value]
-) -> Value:
+def short_circuit(scope: Scope, how: ast.boolop, nodes: list[ast.expr], read: Reading) -> Value:
     first = read(scope, nodes[0])
     if len(nodes) == 1:
         return first
@@ -63,9 +46,7 @@ def short_circuit(
     )
 
 
-def items_of(
-    scope: Scope, nodes: Iterable[ast.expr], read: Callable[..., Value] = kept
-) -> list[Value]:
+def items_of(scope: Scope, nodes: Iterable[ast.expr], read: Reading = kept) -> list[Value]:
     found = []
     for node in nodes:
         if isinstance(node, ast.Starred):
@@ -75,7 +56,7 @@ def items_of(
     return found
 
 
-def entries_of(scope: Scope, node: ast.expr) -> dict[Value, Value]:
+def entries_of(scope: Scope, node: ast.expr) -> dict[Key, Value]:
     if not isinstance(given := evaluate(scope, node), Record):
         raise Refusal(f"`**` needs a dict, and this is {described(given)}. Use a dict.")
     return given.entries

@@ -16,8 +16,9 @@ from settled.frontends.python.translator.meaning.builder import FALSE
 from settled.frontends.python.translator.meaning.comparisons import comparison
 from settled.frontends.python.translator.meaning.control import branch
 from settled.frontends.python.translator.meaning.iteration import truth_of
-from settled.frontends.python.translator.meaning.values import Record, Value
+from settled.frontends.python.translator.meaning.values import Key, Record, Value
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.syntax.comprehensions import stream_of
 from settled.frontends.python.translator.syntax.debugging import FOR_DEBUGGING, skim
 from settled.frontends.python.translator.syntax.evaluation import (
@@ -60,12 +61,13 @@ def _call(scope: Scope, node: ast.Call) -> Value:
     for keyword in node.keywords:
         value = keyword.value
         more = {keyword.arg: read(scope, value)} if keyword.arg else entries_of(scope, value)
-        if not all(isinstance(name, str) for name in more):
+        named = {name: each for name, each in more.items() if isinstance(name, str)}
+        if len(named) < len(more):
             raise Refusal("`**` needs a dict whose keys are names. Use strings.")
-        for name in more.keys() & keywords.keys():
+        for name in named.keys() & keywords.keys():
             raise Refusal(f"`{name}` is given twice. Drop one.")
-        keywords |= more
-    with scope.b.setting(caller=scope):
+        keywords |= named
+    with scope.b.setting(callers=scope.callers):
         return scope.b.call(function, *arguments, **keywords)
 
 
@@ -74,11 +76,15 @@ def _formatted(scope: Scope, node: ast.FormattedValue) -> str:
     fixed = scope.b.known(value) if values.is_number(value) else None
     if not (fixed or isinstance(value, str)) or node.conversion != -1:
         raise Refusal("a string's text must be known before the run. Format it in a print.")
-    style = evaluate(scope, node.format_spec) if node.format_spec else ""
+    style = str(evaluate(scope, node.format_spec)) if node.format_spec else ""
     try:
         return format(fixed.value if fixed else value, style)
     except ValueError:
         raise Refusal(f"`{style}` is no format for this value. Use another.") from None
+
+
+def _items(scope: Scope, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> values.Stream:
+    return stream_of(scope, node, lambda inner: kept(inner, node.elt))
 
 
 def closure(scope: Scope, node: ast.FunctionDef | ast.Lambda) -> Closure:
@@ -94,15 +100,14 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
     match node:
         case ast.Constant(value=bool() | int() | float() as number):
             return b.number(number)
-        case ast.Constant(value=str() | None) | ast.Constant(value=EllipsisType()):
-            return node.value
+        case ast.Constant(value=str() | None | EllipsisType() as itself):
+            return itself
         case ast.Constant(value=complex() as number):
             return values.Complex(b.number(number.real), b.number(number.imag))
         case ast.Set():
             return b.call(values.Library("builtins.set"), tuple(items_of(scope, node.elts)))
         case ast.SetComp():
-            members = stream_of(scope, node, lambda inner: kept(inner, node.elt))
-            return b.call(values.Library("builtins.set"), members)
+            return b.call(values.Library("builtins.set"), _items(scope, node))
         case ast.Name():
             return scope.read(node.id)
         case ast.Attribute():
@@ -110,18 +115,17 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
         case ast.Subscript():
             return indexing.read(b, evaluate(scope, node.value), evaluate(scope, node.slice))
         case ast.Slice():
-            return slice(
-                *(end and evaluate(scope, end) for end in (node.lower, node.upper, node.step))
-            )
+            ends = (node.lower, node.upper, node.step)
+            return slice(*(evaluate(scope, end) if end else None for end in ends))
         case ast.BinOp():
             left, right = evaluate(scope, node.left), evaluate(scope, node.right)
             minus = isinstance(getattr(node.right, "op", None), ast.USub)
-            plain = all(values.is_number(x) and x.type.python for x in (left, right))
-            if isinstance(node.op, ast.Pow) and minus and plain:
-                left = as_float(b, left)  # 2 ** -n
-            return operators.binary(b, operators.ARITHMETIC[type(node.op)], left, right)
+            plain = [x for x in (left, right) if values.is_number(x) and x.type.python]
+            if isinstance(node.op, ast.Pow) and minus and len(plain) == 2:
+                left = as_float(b, plain[0])  # 2 ** -n
+            return operators.binary(b, type(node.op), left, right)
         case ast.UnaryOp(op=ast.Not()):
-            return b.test("logical_not", condition(scope, node.operand))
+            return b.test(ops.LOGICAL_NOT, condition(scope, node.operand))
         case ast.UnaryOp():
             return operators.unary(b, node.op, evaluate(scope, node.operand))
         case ast.BoolOp():
@@ -139,29 +143,28 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
         case ast.List():
             return lists.list_of(b, items_of(scope, node.elts))
         case ast.Dict():
-            entries: dict[Value, Value] = {}
+            entries: dict[Key, Value] = {}
             for key, value in zip(node.keys, node.values, strict=True):
                 if key:
-                    name = indexing.key_of(b, evaluate(scope, key))
-                entries |= {name: kept(scope, value)} if key else entries_of(scope, value)
-            return Record(entries, frozenset([object()]))
+                    entries |= {indexing.key_of(b, evaluate(scope, key)): kept(scope, value)}
+                else:
+                    entries |= entries_of(scope, value)
+            return Record(entries)
         case ast.GeneratorExp():
-            return stream_of(scope, node, lambda inner: kept(inner, node.elt))
+            return _items(scope, node)
         case ast.ListComp():
-            return iteration.gathered(
-                b, stream_of(scope, node, lambda inner: kept(inner, node.elt))
-            )
+            return iteration.gathered(b, _items(scope, node))
         case ast.DictComp():
-            pairs = stream_of(scope, node, lambda inner: items_of(inner, (node.key, node.value)))
-            entries = {indexing.key_of(b, key): value for key, value in pairs.spell_out()}
-            return Record(entries, frozenset([object()]))
+            stream = stream_of(scope, node, lambda own: (*items_of(own, (node.key, node.value)),))
+            pairs = (iteration.spelt_out(b, pair) for pair in stream.spell_out())
+            return Record({indexing.key_of(b, key): value for key, value in pairs})
         case ast.NamedExpr():
-            assign(scope, node.target, value := kept(scope, node.value))
-            return value
+            assign(scope, node.target, assigned := kept(scope, node.value))
+            return assigned
         case ast.Lambda():
             return closure(scope, node)
         case ast.JoinedStr():
-            return "".join(evaluate(scope, part) for part in node.values)
+            return "".join(str(evaluate(scope, part)) for part in node.values)
         case ast.FormattedValue():
             return _formatted(scope, node)
     return refuse_syntax(node)

@@ -3,9 +3,9 @@
 CPython gets each draw from the tape, so it would otherwise never show a wrong argument.
 """
 
-from settled.frontends.python.translator.form import Const, Effect, Operand
+from settled.frontends.python.translator.form import Const, Note, Operand
 from settled.frontends.python.translator.meaning import arrays, memory
-from settled.frontends.python.translator.meaning.arithmetic import cast
+from settled.frontends.python.translator.meaning.arithmetic import cast, number
 from settled.frontends.python.translator.meaning.values import (
     Generator,
     Lazy,
@@ -16,6 +16,7 @@ from settled.frontends.python.translator.meaning.values import (
     View,
     is_number,
 )
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import DOUBLE, INT
 from settled.frontends.python.translator.syntax.calls import Caller
 from settled.frontends.python.translator.tape import END_OF_ARGUMENTS, NOTED_LENGTH, mark_of
@@ -23,8 +24,12 @@ from settled.frontends.python.translator.tape import END_OF_ARGUMENTS, NOTED_LEN
 
 class NotingCaller(Caller):
     def __call__(self, function: Value, /, *arguments: Value, **keywords: Value) -> Value:
-        of_rng = isinstance(function, Method) and isinstance(function.owner, Generator | Tallies)
-        if of_rng and (arguments or keywords) and not self._b.in_library:
+        noted = (arguments or keywords) and not self._b.in_library
+        if (
+            noted
+            and isinstance(function, Method)
+            and isinstance(function.owner, Generator | Tallies)
+        ):
             self._note(Const(mark_of(function.name), INT))
             for place, argument in enumerate((*arguments, *keywords.values())):
                 self._note_argument(place, argument)
@@ -32,7 +37,7 @@ class NotingCaller(Caller):
         return super().__call__(function, *arguments, **keywords)
 
     def _note(self, x: Operand) -> None:
-        self._b.block.append(Effect((x,), "note"))
+        self._b.block.append(Note((x,)))
 
     def _note_argument(self, place: int, value: Value) -> None:
         b, most = self._b, Const(NOTED_LENGTH, INT)
@@ -40,10 +45,12 @@ class NotingCaller(Caller):
         if all(map(is_number, numbers)):
             self._note(Const(place, INT))
             for x in numbers[:NOTED_LENGTH]:
-                self._note(cast(b, x, DOUBLE))
+                self._note(cast(b, number(b, x), DOUBLE))
         elif isinstance(value, View | Lazy | List):
             array = arrays.as_array(b, value)
-            corner = tuple(b.op("select", b.test("less", n, most), n, most) for n in array.shape)
+            corner = tuple(
+                b.op(ops.SELECT, b.test(ops.LESS, n, most), n, most) for n in array.shape
+            )
             self._note(Const(place, INT))
             memory.each_index(
                 b, corner, lambda index: self._note(cast(b, memory.item(b, array, index), DOUBLE))

@@ -5,17 +5,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
 from settled.errors import SettledError
-from settled.frontends.python.translator.form import Const
+from settled.frontends.python.translator.form import Const, constant
 from settled.frontends.python.translator.meaning import values
 from settled.frontends.python.translator.meaning.builder import Builder, Ended, NeedsValues, Restart
 from settled.frontends.python.translator.meaning.joins import Join
 from settled.frontends.python.translator.meaning.memory import constant_array
-from settled.frontends.python.translator.meaning.objects import Opaque, usable
-from settled.frontends.python.translator.meaning.values import Maybe, Unbound, Value
-from settled.frontends.python.translator.operations import constant
+from settled.frontends.python.translator.meaning.objects import usable
+from settled.frontends.python.translator.meaning.values import (
+    UNBOUND,
+    Maybe,
+    Opaque,
+    Routine,
+    Value,
+)
 from settled.frontends.python.translator.places import Place, Refusal
 from settled.frontends.python.translator.reading.capsule import (
     MEMBER,
@@ -33,13 +37,14 @@ from settled.frontends.python.translator.syntax.liveness import Liveness
 _LARGEST_CONSTANT = 1 << 20
 UNFORESEEN = "settled cannot translate this as it stands"
 
-liveness_of = cache(
-    lambda function: Liveness(function.body if isinstance(function.body, list) else [])
-)
+
+@cache
+def _liveness_of(function: Function) -> Liveness:
+    return Liveness(function.body if isinstance(function.body, list) else [])
 
 
 @dataclass(frozen=True, eq=False)
-class Closure:
+class Closure(Routine):
     node: Function
     source: Source
     unit: "Unit"
@@ -68,8 +73,12 @@ class Unit:
         return self._functions[number]
 
     def value(self, given: Constant) -> Value:
-        if not isinstance(given, dict):
-            return self._b.number(given) if isinstance(given, int | float) else given
+        if isinstance(given, list):  # the fields that a dataclass compares
+            return tuple(given)
+        if isinstance(given, int | float):
+            return self._b.number(given)
+        if isinstance(given, str | None):
+            return given
         if id(given) not in self._made:
             self._made[id(given)] = self._new(given)
         return self._made[id(given)]
@@ -92,7 +101,7 @@ class Unit:
                 if array.size > _LARGEST_CONSTANT:
                     return Opaque(f"an array of more than {_LARGEST_CONSTANT:,} items")
                 if not array.shape:
-                    return constant(array, type)
+                    return constant(array.item(), type)
                 made = constant_array(array, type)
                 if not traits.get("in_order", True):
                     self._b.unordered.add(made.storage)
@@ -105,9 +114,9 @@ class Unit:
                 return values.Items(map(self.value, items), frozenset())
             case {"dict": items, "keys": keys}:
                 entries = zip(map(_key, map(self.value, keys)), map(self.value, items), strict=True)
-                return values.Record(dict(entries), **traits)
+                return values.Record(dict(entries), frozenset(), **traits)
             case {"complex": parts}:
-                return values.Complex(*map(self.value, parts))
+                return values.Complex(*map(self._b.number, parts))
             case {"range": ends}:
                 return self._b.call(values.Library("builtins.range"), *map(self.value, ends))
             case {"class": name, "fields": fields, "defaults": defaults}:
@@ -122,7 +131,7 @@ class Unit:
         return Opaque(given["opaque"], **traits)
 
 
-def _key(value: Value) -> Any:
+def _key(value: Value) -> values.Key:
     if isinstance(value, tuple):
         return tuple(map(_key, value))
     return value.value if isinstance(value, Const) else value
@@ -131,7 +140,9 @@ def _key(value: Value) -> Any:
 @dataclass(eq=False)
 class Scope:
     b: Builder
-    value_of: Callable[["Scope", ast.expr], Value]  # so that no part of it has to import it
+    value_of: Callable[
+        ["Scope", ast.expr], Value
+    ]  # expressions.value_of, for the parts that it calls
     function: Closure
     own: Names
     around: "Scope | None"
@@ -145,7 +156,7 @@ class Scope:
 
     @property
     def liveness(self) -> Liveness:
-        return liveness_of(self.function.node)
+        return _liveness_of(self.function.node)
 
     def inner(self, own: Names) -> "Scope":
         """For a comprehension."""
@@ -161,13 +172,13 @@ class Scope:
             if name not in (outside := self.function.source.outside):
                 raise Refusal(f"`{name}` is not defined. Define it, or import it, before the run.")
             return usable(self.function.unit.value(outside[name]))
-        value = self.b.variables.get(key, Unbound)
-        if value is Unbound and self._has_ended(key[0]):
+        value = self.b.variables.get(key, UNBOUND)
+        if value is UNBOUND and self._has_ended(key[0]):
             raise Refusal(
                 f"the function that made this one has returned. Pass `{name}` as an argument, or "
                 "make the function outside the model."
             )
-        if value is Unbound:
+        if value is UNBOUND:
             raise Refusal(
                 f"`{name}` has no value here. Assign it first, or pass it as an argument."
             )
@@ -179,7 +190,7 @@ class Scope:
     def _has_ended(self, number: int) -> bool:
         if self.number != number:
             return self.around is not None and self.around._has_ended(number)
-        return self.returns is not None and self.returns not in self.b.open_joins
+        return self.returns is not None and self.returns.has_ended
 
     def write(self, name: str, value: Value) -> None:
         if (key := self.key(name)) is None:

@@ -96,12 +96,10 @@ def _for(scope: Scope, node: ast.For) -> None:
 
 
 def _augmented(scope: Scope, node: ast.AugAssign) -> None:
-    b, target, how = scope.b, node.target, operators.ARITHMETIC[type(node.op)]
+    b, target, how = scope.b, node.target, type(node.op)
     if not isinstance(target, ast.Subscript):
-        before = evaluate(scope, target)
-        return assign(
-            scope, target, operators.in_place(b, how, before, evaluate(scope, node.value))
-        )
+        after = operators.in_place(b, how, evaluate(scope, target), evaluate(scope, node.value))
+        return assign(scope, target, after)
     owner, key = evaluate(scope, target.value), kept(scope, target.slice)
     before = indexing.read(b, owner, key)
     after = operators.in_place(b, how, before, evaluate(scope, node.value))
@@ -118,7 +116,7 @@ def _insist(scope: Scope, holds: Operand, kind: str, message: ast.expr | None) -
             text += str(part.value).replace("{}", "{ }")
         elif isinstance(part, ast.FormattedValue):
             key = scope.key(source := ast.unparse(part.value))
-            if not shown and is_number(value := key and scope.b.variables.get(key)):
+            if not shown and key and is_number(value := scope.b.variables.get(key)):
                 source, shown = "", value
             text += f"{{{source}}}"
     scope.b.insist(holds, f"{kind}: {text}" if text else kind, shown or ZERO)
@@ -175,7 +173,7 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
                     "a parallel loop's elements all run. Set a flag, and return after it."
                 )
             assert scope.returns
-            scope.returns.leave(node.value and kept(scope, node.value))
+            scope.returns.leave(kept(scope, node.value) if node.value else None)
         case ast.Assert():
             _insist(scope, condition(scope, node.test), "AssertionError", node.msg)
         case ast.Raise():

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from settled.frontends.python.translator.meaning import indexing, lists, values
 from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.iteration import spelt_out
+from settled.frontends.python.translator.meaning.iteration import lasting, spelt_out
 from settled.frontends.python.translator.meaning.objects import WITHOUT_CLASSES
 from settled.frontends.python.translator.meaning.values import Record, Value
 from settled.frontends.python.translator.meaning.widening import note_named
 from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.syntax.evaluation import evaluate, lasting
+from settled.frontends.python.translator.syntax.evaluation import evaluate
 from settled.frontends.python.translator.syntax.scopes import Scope
 
 

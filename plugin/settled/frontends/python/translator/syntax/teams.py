@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Literal
 
-from settled.frontends.python.translator.form import Const, Fault, Operand, Parallel, Var
+from settled.frontends.python.translator.form import Const, Fault, Operand, Parallel, Var, constant
 from settled.frontends.python.translator.meaning import memory
 from settled.frontends.python.translator.meaning.arithmetic import (
     alike,
@@ -22,14 +23,16 @@ from settled.frontends.python.translator.meaning.builder import (
     Restart,
 )
 from settled.frontends.python.translator.meaning.values import Library, Value, is_number
-from settled.frontends.python.translator.operations import constant
 from settled.frontends.python.translator.places import Refusal
+from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.reading.names import assigned
 from settled.frontends.python.translator.scalars import INT
 from settled.frontends.python.translator.syntax.evaluation import evaluate
 from settled.frontends.python.translator.syntax.scopes import Scope
 
-_EXTREMES = {"builtins.min": "min", "builtins.max": "max"}
+Kind = Literal["sum", "min", "max", "any", "all"]
+
+_EXTREMES: dict[str, Kind] = {"builtins.min": "min", "builtins.max": "max"}
 _WAYS = (
     "Use `+=`, `-=`, `x = min(x, ...)`, `x = max(x, ...)`, `x = True` or `x = False`, or an array."
 )
@@ -43,14 +46,14 @@ def _is(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Name) and node.id == name
 
 
-def _updates(scope: Scope, loop: ast.For, name: str) -> Iterator[tuple[str, int]]:
+def _updates(scope: Scope, loop: ast.For, name: str) -> Iterator[tuple[Kind, int]]:
     """The kind of each statement that reduces into the variable, and how often it names that."""
     for node in (each for statement in loop.body for each in ast.walk(statement)):
         match node:
             case ast.AugAssign(op=ast.Add() | ast.Sub()) if _is(node.target, name):
                 yield "sum", 1
             case ast.AugAssign(op=ast.BitOr() | ast.BitAnd()) if _is(node.target, name):
-                if scope.read(name).type.is_bool:
+                if number(scope.b, scope.read(name)).type.is_bool:
                     yield "any" if isinstance(node.op, ast.BitOr) else "all", 1
             case ast.Assign(targets=[target]) if _is(target, name):
                 match node.value:
@@ -60,12 +63,12 @@ def _updates(scope: Scope, loop: ast.For, name: str) -> Iterator[tuple[str, int]
                         yield "sum", 2
                     case ast.Call(func=ast.Name(), args=[first, second], keywords=[]):
                         called = evaluate(scope, node.value.func)
-                        kind = isinstance(called, Library) and _EXTREMES.get(called.name)
+                        kind = _EXTREMES.get(called.name) if isinstance(called, Library) else None
                         if kind and (_is(first, name) or _is(second, name)):
                             yield kind, 2
 
 
-def _reduction(scope: Scope, loop: ast.For, name: str) -> str:
+def _reduction(scope: Scope, loop: ast.For, name: str) -> Kind:
     updates = list(_updates(scope, loop, name))
     mentions = sum(_is(node, name) for statement in loop.body for node in ast.walk(statement))
     kinds = {kind for kind, _ in updates}
@@ -77,26 +80,24 @@ def _reduction(scope: Scope, loop: ast.For, name: str) -> str:
     return kinds.pop()
 
 
-def _reduce(b: Builder, loop: Parallel, kind: str, term: Operand, start: Operand) -> Operand:
+def _reduce(b: Builder, loop: Parallel, kind: Kind, term: Operand, start: Operand) -> Operand:
     """Makes the loop reduce the term, and gives the variable's value after it."""
     if kind in ("any", "all") and not (term.type.is_bool and start.type.is_bool):
         raise Refusal(f"a flag must be a bool on every path. {_WAYS}")
     result = Var(term.type)
-    loop.args, loop.reduction = (
-        (loop.args[0], term),
-        ({"any": "max", "all": "min"}.get(kind, kind), result),
-    )
+    loop.args = loop.args[0], term
+    loop.reduction = "max" if kind == "any" else "min" if kind == "all" else kind, result
     b.block.append(loop)
     if kind == "sum":
-        return arithmetic(b, "add", start, result)
-    return select(b, b.test("less", ZERO, loop.args[0]), *alike(b, result, start))
+        return arithmetic(b, ops.ADD, start, result)
+    return select(b, b.test(ops.LESS, ZERO, loop.args[0]), *alike(b, result, start))
 
 
 def _check_summable(b: Builder, term: Operand, count: Operand) -> None:
     """So that no partial sum can overflow, in any order."""
     if term.type.is_integer and not term.type.wraps:
         b.check(
-            b.test("multiply_fits", term, count),
+            b.test(ops.MULTIPLY.fits, term, count),
             "OverflowError: a term of {} is too large for this sum",
             term,
         )
@@ -112,37 +113,33 @@ def parallel_loop(
     if b.in_element:
         raise Refusal("parallel loops cannot be nested. Use `range` for the inner one.")
     b.insist(
-        b.test("less", count, Const(2**31, INT)), "OverflowError: {} elements are too many", count
+        b.test(ops.LESS, count, Const(2**31, INT)), "OverflowError: {} elements are too many", count
     )
-    count = b.op("greater", ZERO, count, type=INT)
+    count = b.op(ops.GREATER, ZERO, count, type=INT)
     scope.keep(scope.liveness.at_head[node])
-    before, kinds = dict(b.variables), {}
+    before, iterators, kinds, starts = dict(b.variables), b.iterators, {}, {}
     inside = assigned(node.target).union(*map(assigned, node.body))
     for name in sorted(inside & scope.liveness.at_head[node]):
-        if (key := scope.key(name)) not in before:
+        if not (key := scope.key(name)) or key not in before:
             raise Refusal(f"`{name}` is used after a parallel loop that assigns it. {_WAYS}")
-        if is_number(before[key]):
-            kinds[key] = _reduction(scope, node, name)
-    zeros = {k: constant(0, before[k].type) for k, kind in kinds.items() if kind == "sum"}
+        if is_number(start := before[key]):
+            kinds[key], starts[key] = _reduction(scope, node, name), start
+    zeros = {k: constant(0, starts[k].type) for k, kind in kinds.items() if kind == "sum"}
 
     race = b.faults.setdefault(Fault(b.place, RACE), len(b.faults))
     loop = Parallel((count,), Var(INT), [], draws=True, race=race)
-    terms = {key: zeros.get(key, before[key]) for key in kinds}
+    terms = starts | zeros
     levels = [*b.levels, Level()]
     with b.setting(block=loop.body, variables=before | terms, levels=levels, in_element=True):
         with suppress(Ended):
             body(loop.index)
             terms = {key: number(b, b.variables[key]) for key in kinds}
+            if not iterators <= b.iterators:
+                raise Refusal("the elements cannot share an iterator. Wrap it in list(...).")
             for key, value in before.items():
-                if key == ITERATORS:
-                    if not value <= b.variables[key]:
-                        raise Refusal(
-                            "the elements cannot share an iterator. Wrap it in list(...)."
-                        )
-                elif key not in kinds and b.variables.get(key, value) is not value:
-                    raise Refusal(
-                        f"the elements of a parallel loop cannot change `{key[1]}`. {_WAYS}"
-                    )
+                if key not in (ITERATORS, *kinds) and b.variables.get(key, value) is not value:
+                    text = f"the elements of a parallel loop cannot change `{key[1]}`. {_WAYS}"
+                    raise Refusal(text)
         for key in zeros:
             if not terms[key].type.is_float and terms[key].type.size < 8:
                 raise Refusal(f"a team sums in `int` or `float`. Start `{key[1]}` as 0 or 0.0.")
@@ -161,4 +158,4 @@ def parallel_loop(
             loop = Parallel((count,), Var(INT), [], draws=False)
             with b.setting(block=loop.body):
                 term = cast(b, memory.item(b, waiting[key], (loop.index,)), term.type)
-        b.variables[key] = _reduce(b, loop, kind, term, before[key])
+        b.variables[key] = _reduce(b, loop, kind, term, starts[key])

@@ -10,7 +10,7 @@ from settled.frontends.python.translator.form import (
     Label,
     Storage,
     Var,
-    is_yield,
+    Yield,
     storages,
     variables,
     walk,
@@ -18,6 +18,7 @@ from settled.frontends.python.translator.form import (
 from settled.frontends.python.translator.passes.exponents import tame_condition
 from settled.frontends.python.translator.passes.splitting import Split
 from settled.frontends.python.translator.passes.suspension import kept_across_yields
+from settled.frontends.python.translator.primitives import laws
 from settled.frontends.python.translator.writing.statements import (
     TYPES,
     Writer,
@@ -117,7 +118,7 @@ def _parts(writer: Writer, split: Split) -> Iterator[str]:
     yield f"constexpr int steps_between_refills = {split.steps_between_refills};"
     yield f"constexpr bool runs_side_by_side = {str(split.side_by_side).lower()};"
     pairs = (s for s in early if isinstance(s, Draw) and s.target.type.dtype == "float64")
-    holds = any(draw.law not in ("uniform", "exponential") for draw in pairs)
+    holds = any(draw.law not in (laws.UNIFORM, laws.EXPONENTIAL) for draw in pairs)
     yield f"constexpr bool holds_normals = {str(holds).lower()};"
     yield f"constexpr int foreseen_normals = {len(split.foreseen)};"
     words = ", ".join(map(str, [*split.foreseen.values(), 0]))
@@ -174,7 +175,7 @@ def write_chain(writer: Writer, lifted: Block, body: Block) -> str:
         lines += _braced("struct State", (*fields, *_declared(writer, arrays)), "};")
         lines.append("SETTLED_INLINE State start(const Lifted&, Sample&) { return {}; }")
         writer.homes.update(dict.fromkeys(arrays, "w."))
-    writer = replace(writer, yields=tuple(filter(is_yield, walk(body))))
+    writer = replace(writer, yields=tuple(each for each in walk(body) if isinstance(each, Yield)))
     resuming = (
         "int resume = w.resume;",
         *(f"{name} = w.{name};" for name in names),

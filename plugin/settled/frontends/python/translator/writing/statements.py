@@ -11,29 +11,32 @@ from settled.frontends.python.translator.form import (
     Const,
     Draw,
     Effect,
+    Emit,
     If,
     Jump,
     Label,
     Load,
     Loop,
+    Note,
     Operand,
     Parallel,
     Parameter,
     Statement,
     Storage,
     Store,
+    Tally,
     Var,
-    is_yield,
+    Yield,
     walk,
 )
-from settled.frontends.python.translator.operations import COMPARISONS
 from settled.frontends.python.translator.passes.exponents import tame_condition
 from settled.frontends.python.translator.passes.splitting import cost
+from settled.frontends.python.translator.primitives import laws, ops
+from settled.frontends.python.translator.primitives.operation import Passing
 
 TYPES = {"bool": "bool", "float32": "float", "float64": "double"} | {
     f"{sign}int{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
-TYPED_DRAWS = ("uniform", "normal", "exponential")
 _MOST_UNROLLED_COST = 300
 
 
@@ -56,8 +59,16 @@ def literal(value: float, dtype: str) -> str:
     return f"{special}<{TYPES[dtype]}>"
 
 
-def _tame(call: Assign) -> str:
-    return "tame" if call.operation == "tame_exp" else "false"
+def _types_passed(call: Assign) -> list[str | None]:
+    passing, args = call.operation.passing, call.args
+    if passing is Passing.AS_THEY_ARE:
+        return [None] * len(args)
+    if passing is Passing.AS_THE_RESULT:
+        return [type_of(call.target)] * len(args)
+    alike = args[1:] if passing is Passing.ALIKE_AFTER_CONDITION else args
+    narrow = passing is not Passing.ALIKE_IN_FULL and all(map(is_narrow, (call.target, *alike)))
+    common = "int32_t" if narrow else TYPES[alike[0].type.dtype]
+    return [*[None] * (len(args) - len(alike)), *[common] * len(alike)]
 
 
 def indented(lines: Iterable[str]) -> Iterator[str]:
@@ -102,12 +113,13 @@ class Writer:
         while at < len(block):
             match block[at : at + 3]:
                 case [
-                    Assign(operation="exp" | "tame_exp") as exp,
-                    Assign(operation="exp_stays_finite"),
+                    Assign(operation=ops.EXP | ops.TAME_EXP) as exp,
+                    Assign(operation=ops.EXP_STAYS_FINITE),
                     Check() as check,
                 ]:
                     given = f"s, {self.value(exp.args[0])}, {check.fault}"
-                    yield f"{self.place(exp.target)} = py::checked_exp<{_tame(exp)}>({given});"
+                    tame = "tame" if exp.operation is ops.TAME_EXP else "false"
+                    yield f"{self.place(exp.target)} = py::checked_exp<{tame}>({given});"
                     at += 3
                 case _:
                     yield from self._statement(block[at])
@@ -116,41 +128,35 @@ class Writer:
     def _arguments(self, args: Iterable[Operand]) -> str:
         return ", ".join(map(self.value, args))
 
-    def _operation(self, statement: Assign) -> str:
-        operation, args, target = statement.operation, statement.args, statement.target
-        if operation == "copy":
-            return self.value(args[0], type_of(target))
-        if operation == "tame_exp":
-            return f"py::exp<{_tame(statement)}>({self.value(args[0])})"
-        if operation == "cast":
-            return f"py::cast<{type_of(target)}>({self.value(args[0])})"
-        if operation in (*COMPARISONS, "edge_word", "has_edge_word"):
-            return f"py::{operation}({self._arguments(args)})"
-        condition, args = (args[:1], args[1:]) if operation == "select" else ((), args)
-        narrow = all(map(is_narrow, (target, *args))) and "shift" not in operation
-        work = "int32_t" if narrow else TYPES[args[0].type.dtype]
-        given = [*map(self.value, condition), *(self.value(arg, work) for arg in args)]
-        return f"py::{operation}({', '.join(given)})"
+    def _operation(self, call: Assign) -> str:
+        given = map(self.value, call.args, _types_passed(call))
+        return call.operation.cxx.format(*given, type=type_of(call.target))
 
-    def _draw(self, statement: Draw) -> str:
-        if statement.law == "index":
+    def _item(self, access: Load | Store) -> str:
+        return f"{self.place(access.storage)}[{self.value(access.args[0])}]"
+
+    def _method(self, draw: Draw) -> str:
+        typed = f"<{type_of(draw.target)}>" * draw.law.is_template
+        return f"{draw.law.name}{typed}({self._arguments(draw.args)})"
+
+    def _draw(self, draw: Draw) -> str:
+        if draw.law is laws.INDEX:
             return "whole.index"
-        if statement in self.foreseen:
-            return f"py::next_normal<Foreseen>(s, arrays.normals[{self.foreseen.index(statement)}])"
-        typed = f"<{type_of(statement.target)}>" * (statement.law in TYPED_DRAWS)
-        return f"s.{statement.law}{typed}({self._arguments(statement.args)})"
+        if draw in self.foreseen:
+            return f"py::next_normal<Foreseen>(s, arrays.normals[{self.foreseen.index(draw)}])"
+        return f"s.{self._method(draw)}"
 
-    def _effect(self, statement: Effect) -> str:
-        names, args = [*map(self.field_name, statement.names)], statement.args
-        match statement.kind:
-            case "note":
+    def _effect(self, effect: Effect) -> str:
+        names, args = [*map(self.field_name, effect.names)], effect.args
+        match effect:
+            case Note():
                 return f"py::note(element, {self.value(args[0])});"
-            case "yield":
-                number = 1 + self.yields.index(statement)
+            case Yield():
+                number = 1 + self.yields.index(effect)
                 return f"resume = {number}; goto suspend; resume{number}:;"
-            case "tally":
+            case Tally():
                 return f"s.tally.{names[0]}.add({self._arguments(args)});"
-            case "emit":
+            case Emit():
                 fields = (f"event.{n} = {self.value(x)};" for n, x in zip(names, args, strict=True))
                 return f"{{ Event event{{}}; {' '.join(fields)} s.emit(event); }}"
         index = "".join(f"[{self.value(x)}]" for x in args[:-1])
@@ -158,7 +164,7 @@ class Writer:
 
     def _loop(self, loop: Loop) -> Iterator[str]:
         # Only such a loop is copied or unrolled. A chain resumes at one place.
-        innermost = not any(isinstance(s, Loop | Parallel) or is_yield(s) for s in walk(loop.body))
+        innermost = not any(isinstance(s, Loop | Parallel | Yield) for s in walk(loop.body))
         if innermost and (condition := tame_condition(loop.body)):
             own = frozenset(each for each in walk(loop.body) if isinstance(each, Label))
             yield f"if ({self.value(condition)}) {{"
@@ -212,15 +218,12 @@ class Writer:
             case Parameter():
                 yield f"{self.place(statement.target)} = given.{self.field_name(statement.name)};"
             case Load():
-                item = f"{self.place(statement.storage)}[{self.value(args[0])}]"
+                item = self._item(statement)
                 yield f"{self.place(statement.target)} = {item};"
             case Draw():
                 yield f"{self.place(statement.target)} = {self._draw(statement)};"
             case Store():
-                item, value = (
-                    f"{self.place(statement.storage)}[{self.value(args[0])}]",
-                    self.value(args[1]),
-                )
+                item, value = self._item(statement), self.value(args[1])
                 together = self.in_team and statement.storage.shared
                 yield f"py::store_together({item}, {value});" if together else f"{item} = {value};"
             case Effect():
@@ -233,9 +236,8 @@ class Writer:
             case If():
                 yield f"if ({self.value(args[0])}) {{"
                 yield from indented(self.lines(statement.then))
-                yield from ("} else {", *indented(self.lines(statement.otherwise))) * bool(
-                    statement.otherwise
-                )
+                if statement.otherwise:
+                    yield from ("} else {", *indented(self.lines(statement.otherwise)))
                 yield "}"
             case Loop():
                 yield from self._loop(statement)

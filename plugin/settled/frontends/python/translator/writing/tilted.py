@@ -13,6 +13,7 @@ from settled.frontends.python.translator.form import (
     Effect,
     Loop,
     Parameter,
+    SetOutput,
     Statement,
     Var,
 )
@@ -21,14 +22,19 @@ from settled.frontends.python.translator.passes.overlay import overlay_arrays
 from settled.frontends.python.translator.passes.thresholds import draw_sites
 from settled.frontends.python.translator.scalars import Type
 from settled.frontends.python.translator.writing.program import write_model
-from settled.frontends.python.translator.writing.statements import TYPED_DRAWS, Writer, type_of
+from settled.frontends.python.translator.writing.statements import Writer
 
 # The fields of Tilt that the host sets, under names that no Python parameter can have.
 TILT_PARAMS = {"tilted sites": "uint64", "farthest tail": "float64"}
 TILT_EVENT = {"output": "int32", "item": "int32", "value": "float64", "weight": "float64"}
 
-# A far tail can ask for more rounds of a loop than any run would meet.
-_LEAVE_LONG_LOOP = "if (++rounds % (1 << 22) == 0 && tilt.weight() < 0x1p-10) return;"
+
+class _StartTilt(Effect):
+    """Its arguments are the TILT_PARAMS."""
+
+
+class _LeaveLongLoop(Effect):
+    """A far tail can ask for more rounds of a loop than any run would meet."""
 
 
 @dataclass(frozen=True)
@@ -36,27 +42,26 @@ class _TiltedWriter(Writer):
     sites: dict[Draw, int] = field(default_factory=dict)
     outputs: tuple[str, ...] = ()
 
-    def _draw(self, statement: Draw) -> str:
-        own = super()._draw(statement)
-        if statement not in self.sites:
+    def _draw(self, draw: Draw) -> str:
+        own = super()._draw(draw)
+        if draw not in self.sites:
             return own
-        typed = f"<{type_of(statement.target)}>" * (statement.law in TYPED_DRAWS)
-        given = self._arguments(statement.args)
-        return f"tilt.takes({self.sites[statement]}) ? tilt.{statement.law}{typed}({given}) : {own}"
+        return f"tilt.takes({self.sites[draw]}) ? tilt.{self._method(draw)} : {own}"
 
-    def _effect(self, statement: Effect) -> str:
-        if statement.kind == "tilt":
-            return f"py::Tilt tilt{{s, {self._arguments(statement.args)}}}; uint32_t rounds = 0;"
-        if statement.kind != "output":
-            return _LEAVE_LONG_LOOP * (statement.kind == "leave_long_loop")
-        *index, value = statement.args
-        output, item = self.outputs.index(statement.names[0]), "0"
-        item = self.value(index[0], "int32_t") if index else item
-        return f"s.emit({{{output}, {item}, {self.value(value, 'double')}, tilt.weight()}});"
+    def _effect(self, effect: Effect) -> str:
+        match effect:
+            case _StartTilt():
+                return f"py::Tilt tilt{{s, {self._arguments(effect.args)}}}; uint32_t rounds = 0;"
+            case _LeaveLongLoop():
+                return "if (++rounds % (1 << 22) == 0 && tilt.weight() < 0x1p-10) return;"
+            case SetOutput(names=(name,), args=(*index, value)):
+                item = self.value(index[0], "int32_t") if index else "0"
+                fields = f"{self.outputs.index(name)}, {item}, {self.value(value, 'double')}"
+                return f"s.emit({{{fields}, tilt.weight()}});"
+        return ""
 
     def _loop(self, loop: Loop) -> Iterator[str]:
-        leave = Effect((), "leave_long_loop")
-        return super()._loop(replace(loop, body=[leave, *loop.body]))
+        return super()._loop(replace(loop, body=[_LeaveLongLoop(()), *loop.body]))
 
     def _statement(self, statement: Statement) -> Iterator[str]:
         if isinstance(statement, Check):  # the run itself may never draw this sample
@@ -68,7 +73,7 @@ class _TiltedWriter(Writer):
 def write_tilted(body: Block, outputs: list[str], field_name: Callable[[str], str]) -> str:
     writer = _TiltedWriter(field_name, sites=draw_sites(body), outputs=tuple(outputs))
     settings = [Parameter((), Var(Type(dtype)), name) for name, dtype in TILT_PARAMS.items()]
-    body[:0] = [*settings, Effect(tuple(each.target for each in settings), "tilt")]
+    body[:0] = [*settings, _StartTilt(tuple(each.target for each in settings))]
     lifted = lift(body)
     overlay_arrays(body, {})
     return write_model(writer, lifted, body, None)

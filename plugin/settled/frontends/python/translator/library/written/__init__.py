@@ -3,11 +3,13 @@
 Here an array expression is worked out anew wherever it is used; `stored` gives it memory.
 """
 
-from typing import Annotated, Any, TypeAlias
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy
 
-from settled.frontends.python.translator.meaning.values import Library
+from settled.frontends.python.translator.reading.libraries import StandIn
 
 Array: TypeAlias = Any
 Function: TypeAlias = Any
@@ -21,33 +23,56 @@ Double: TypeAlias = Annotated[Any, "so do float32s"]
 
 np: Any = numpy  # the translator checks these calls, by other rules than NumPy's stubs
 
-along: Function = Library("toolkit.along")
-as_arrays: Function = Library("toolkit.as_arrays")
-cancels: Function = Library("toolkit.cancels")
-corrected: Function = Library("toolkit.corrected")
-datum: Function = Library("toolkit.datum")
-fixed: Function = Library("toolkit.fixed")
-flat: Function = Library("toolkit.flat")
-is_fixed: Function = Library("toolkit.is_fixed")
-kind: Function = Library("toolkit.kind")
-log_beta: Function = Library("toolkit.log_beta")
-log_beta_density: Function = Library("toolkit.log_beta_density")
-log_poisson_mass: Function = Library("toolkit.log_poisson_mass")
-mapped: Function = Library("toolkit.mapped")
-precedes: Function = Library("toolkit.precedes")
-real: Function = Library("toolkit.real")
-require: Function = Library("toolkit.require")
-stored: Function = Library("toolkit.stored")
-undefined: Function = Library("toolkit.undefined")
-whole: Function = Library("toolkit.whole")
+F = TypeVar("F", bound=Callable[..., object])
+
+
+class Entry(NamedTuple):
+    names: str
+    home: str
+    function: Callable[..., object]
+    is_elementwise: bool  # a function of numbers, which is to take arrays too
+
+
+DECLARED: list[Entry] = []
+
+
+def written(names: str, home: str = "numpy", is_elementwise: bool = False) -> Callable[[F], F]:
+    def declare(function: F) -> F:
+        DECLARED.append(Entry(names, home, function, is_elementwise))
+        return function
+
+    return declare
+
+
+elementwise = partial(written, is_elementwise=True)
+
+along: Function = StandIn("toolkit.along")
+as_arrays: Function = StandIn("toolkit.as_arrays")
+cancels: Function = StandIn("toolkit.cancels")
+corrected: Function = StandIn("toolkit.corrected")
+datum: Function = StandIn("toolkit.datum")
+fixed: Function = StandIn("toolkit.fixed")
+flat: Function = StandIn("toolkit.flat")
+is_fixed: Function = StandIn("toolkit.is_fixed")
+kind: Function = StandIn("toolkit.kind")
+log_beta: Function = StandIn("toolkit.log_beta")
+log_beta_density: Function = StandIn("toolkit.log_beta_density")
+log_poisson_mass: Function = StandIn("toolkit.log_poisson_mass")
+mapped: Function = StandIn("toolkit.mapped")
+precedes: Function = StandIn("toolkit.precedes")
+real: Function = StandIn("toolkit.real")
+require: Function = StandIn("toolkit.require")
+stored: Function = StandIn("toolkit.stored")
+undefined: Function = StandIn("toolkit.undefined")
+whole: Function = StandIn("toolkit.whole")
 
 # SciPy itself need not be installed.
-betainc: Function = Library("scipy.special.betainc")
-betaincc: Function = Library("scipy.special.betaincc")
-gammainc: Function = Library("scipy.special.gammainc")
-gammaincc: Function = Library("scipy.special.gammaincc")
-gammaln: Function = Library("scipy.special.gammaln")
-ndtr: Function = Library("scipy.special.ndtr")
-ndtri: Function = Library("scipy.special.ndtri")
-stdtr: Function = Library("scipy.special.stdtr")
-stdtrit: Function = Library("scipy.special.stdtrit")
+betainc: Function = StandIn("scipy.special.betainc")
+betaincc: Function = StandIn("scipy.special.betaincc")
+gammainc: Function = StandIn("scipy.special.gammainc")
+gammaincc: Function = StandIn("scipy.special.gammaincc")
+gammaln: Function = StandIn("scipy.special.gammaln")
+ndtr: Function = StandIn("scipy.special.ndtr")
+ndtri: Function = StandIn("scipy.special.ndtri")
+stdtr: Function = StandIn("scipy.special.stdtr")
+stdtrit: Function = StandIn("scipy.special.stdtrit")

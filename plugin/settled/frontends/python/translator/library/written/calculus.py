@@ -1,6 +1,5 @@
 """Differences, integrals, interpolation, convolution and polynomials."""
 
-from settled.frontends.python.translator.library.promotion import written
 from settled.frontends.python.translator.library.written import (
     Array,
     Double,
@@ -12,6 +11,7 @@ from settled.frontends.python.translator.library.written import (
     np,
     require,
     stored,
+    written,
 )
 from settled.frontends.python.translator.library.written.searching import place_among
 

@@ -1,6 +1,5 @@
 """Counting an array's values."""
 
-from settled.frontends.python.translator.library.promotion import written
 from settled.frontends.python.translator.library.written import (
     Array,
     Real,
@@ -12,6 +11,7 @@ from settled.frontends.python.translator.library.written import (
     require,
     stored,
     whole,
+    written,
 )
 from settled.frontends.python.translator.library.written.searching import place_among
 from settled.frontends.python.translator.library.written.sorting import (

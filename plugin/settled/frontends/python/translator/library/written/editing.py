@@ -1,6 +1,5 @@
 """Removing, inserting and updating an array's items."""
 
-from settled.frontends.python.translator.library.promotion import written
 from settled.frontends.python.translator.library.written import (
     Array,
     Function,
@@ -12,6 +11,7 @@ from settled.frontends.python.translator.library.written import (
     require,
     stored,
     whole,
+    written,
 )
 
 

@@ -1,18 +1,19 @@
 """The functions of numbers that are short formulas of others."""
 
-from settled.frontends.python.translator.library.promotion import elementwise, written
 from settled.frontends.python.translator.library.written import (
     Array,
     Double,
     Number,
     Real,
     cancels,
+    elementwise,
     gammaln,
     kind,
     log_beta,
     np,
     require,
     undefined,
+    written,
 )
 
 

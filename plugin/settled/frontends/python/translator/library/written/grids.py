@@ -1,6 +1,5 @@
 """Grids, diagonals and triangles."""
 
-from settled.frontends.python.translator.library.promotion import written
 from settled.frontends.python.translator.library.written import (
     Array,
     Number,
@@ -12,6 +11,7 @@ from settled.frontends.python.translator.library.written import (
     np,
     require,
     stored,
+    written,
 )
 
 

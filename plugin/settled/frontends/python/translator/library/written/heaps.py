@@ -1,7 +1,6 @@
 """heapq, on lists of numbers or of tuples. The items lie as CPython's would."""
 
-from settled.frontends.python.translator.library.promotion import written
-from settled.frontends.python.translator.library.written import Array, Number, precedes
+from settled.frontends.python.translator.library.written import Array, Number, precedes, written
 
 
 def _sink(heap: Array, at: int, item: Number) -> None:

@@ -1,7 +1,13 @@
 """The functions of whole numbers."""
 
-from settled.frontends.python.translator.library.promotion import elementwise, written
-from settled.frontends.python.translator.library.written import Number, kind, np, require
+from settled.frontends.python.translator.library.written import (
+    Number,
+    elementwise,
+    kind,
+    np,
+    require,
+    written,
+)
 
 _LARGEST_ROOT = 3037000499  # of an int64
 

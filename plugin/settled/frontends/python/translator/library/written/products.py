@@ -1,6 +1,5 @@
 """Products of vectors and matrices."""
 
-from settled.frontends.python.translator.library.promotion import written
 from settled.frontends.python.translator.library.written import (
     Array,
     Function,
@@ -10,6 +9,7 @@ from settled.frontends.python.translator.library.written import (
     flat,
     np,
     require,
+    written,
 )
 
 

@@ -1,6 +1,5 @@
 """Finding items, and their places."""
 
-from settled.frontends.python.translator.library.promotion import written
 from settled.frontends.python.translator.library.written import (
     Array,
     Function,
@@ -12,6 +11,7 @@ from settled.frontends.python.translator.library.written import (
     precedes,
     require,
     stored,
+    written,
 )
 from settled.frontends.python.translator.library.written.sorting import before
 

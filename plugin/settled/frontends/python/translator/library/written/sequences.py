@@ -1,6 +1,5 @@
 """Built-in functions and list methods that loop."""
 
-from settled.frontends.python.translator.library.promotion import written
 from settled.frontends.python.translator.library.written import (
     Array,
     Function,
@@ -8,6 +7,7 @@ from settled.frontends.python.translator.library.written import (
     np,
     precedes,
     stored,
+    written,
 )
 from settled.frontends.python.translator.library.written.sorting import stable_order
 

@@ -1,6 +1,5 @@
 """Sorting, and the statistics of order."""
 
-from settled.frontends.python.translator.library.promotion import written
 from settled.frontends.python.translator.library.written import (
     Array,
     Function,
@@ -9,6 +8,7 @@ from settled.frontends.python.translator.library.written import (
     mapped,
     np,
     require,
+    written,
 )
 
 

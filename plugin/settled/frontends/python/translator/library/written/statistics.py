@@ -1,6 +1,5 @@
 """Statistics of samples, from NumPy, SciPy and the standard library."""
 
-from settled.frontends.python.translator.library.promotion import written
 from settled.frontends.python.translator.library.written import (
     Array,
     Number,
@@ -15,6 +14,7 @@ from settled.frontends.python.translator.library.written import (
     require,
     stored,
     undefined,
+    written,
 )
 from settled.frontends.python.translator.library.written.lines import (
     centre_of,

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from settled.frontends.python.translator.library.promotion import written
 from settled.frontends.python.translator.library.written import (
     Array,
     Number,
@@ -10,6 +9,7 @@ from settled.frontends.python.translator.library.written import (
     require,
     stdtr,
     undefined,
+    written,
 )
 from settled.frontends.python.translator.library.written.lines import is_constant, rounding_of
 

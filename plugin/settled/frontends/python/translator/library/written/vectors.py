@@ -70,7 +70,7 @@ def multivariate_normal(rng: Rng, x: Array, mean: Array, factor: Array) -> None:
 
 
 def brownian(rng: Rng, path: Array) -> None:
-    """By the bridge, in the order of bridge.hpp."""
+    """By the bridge, in the order of random/bridge.hpp."""
     n, gap = len(path), 1
     path[n - 1] = rng.standard_normal()
     while 2 * gap < n:
