@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 Cell = NDArray[np.uint8]
 
 _PIECE_BYTES = 4 << 20
+_MOST_COPIED_BYTES = 128 << 10  # up to here, a cell's copy is quicker than an array of its own
 
 
 def column_of(cells: Sequence[bytes | memoryview]) -> Any:
     """Each cell becomes a list of pieces."""
-    if sum(map(len, cells)) <= _PIECE_BYTES:  # a copy is quicker than an array for each row
+    if max(map(len, cells)) <= _MOST_COPIED_BYTES:
         lists = [[bytes(cell)] if cell else [] for cell in cells]
         return pa.array(lists, pa.large_list(pa.large_binary()))
     rows = []
