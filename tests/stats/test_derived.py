@@ -6,9 +6,10 @@ import pytest
 
 from settled import SettledError
 from settled.plan.stop_rule import StopRule
+from settled.store.migrations.first_order_stops import first_order_key
 from settled.studies.resolved import resolve
 from support.coverage.strained import CASES, shares
-from support.files import write_model
+from support.files import edit, write_model
 from support.sweeps import drawn, fresh, row, run, warm_backend
 
 DERIVED = {
@@ -86,7 +87,7 @@ def test_a_derived_row_inherits_its_inputs_warnings():
 
 def stored_by_the_first_order(config, monkeypatch):
     """As release 0.2 left it: converged at the first rung, under that release's key."""
-    key = resolve(config).stop.first_order_key
+    key = first_order_key(resolve(config).stop)
     with monkeypatch.context() as patch:
         patch.setattr(StopRule, "key", key)
         return run(config, stop={"atol": 1e9})
@@ -99,6 +100,22 @@ def test_stored_chunks_are_judged_again(monkeypatch):
     expected, found = fresh(config), run(config)
     assert expected.summary["samples"][0] > 6 * 4096
     assert (found.digest, drawn(found)) == (expected.digest, drawn(expected))
+
+
+def test_a_merge_takes_only_the_first_order_stops_that_still_hold(monkeypatch):
+    stop = {"outputs": ["square"], "atol": 1e-3, "min_samples": 4096}
+    for mu, atol in ((2, 0.5), (0.001, 1e-3)):
+        config = config_of(params={"mu": mu}, seeds=6, stop=stop | {"atol": atol})
+        stored_by_the_first_order(config, monkeypatch)
+        edit("results/manifest.json", '"atol": 1000000000.0', f'"atol": {atol}')
+        merging = {"seeds": [9], "merge": ["results"]}
+        if mu == 2:
+            assert len(fresh(config, **merging).runs) == 7
+            continue
+        with pytest.raises(SettledError, match="has not met this release's stop rule"):
+            fresh(config, **merging)
+    run(config)
+    assert len(fresh(config, **merging).chunks.query("output == 'square'")) == 7
 
 
 def test_a_stored_chunk_that_still_converges_is_kept(monkeypatch):

@@ -151,6 +151,18 @@ def test_a_stop_that_no_probe_has_seen_is_judged_again(monkeypatch):
     assert (row(again, "x")["status"], drawn(again)) == ("max_samples", 2**19)
 
 
+def test_an_unprobed_stop_that_holds_is_merged_and_is_judged_only_once(monkeypatch):
+    config = jumping(0.1, 1)
+    with monkeypatch.context() as patch:
+        without_probes(patch)
+        old = run(config)
+        digest, samples = old.digest, drawn(old)
+    assert fresh(config, seeds=[7], merge=["results"]).digest == fresh(config, seeds=[0, 7]).digest
+    for _ in range(2):
+        again = run(config)
+        assert (again.digest, drawn(again), len(again.runs)) == (digest, samples, 2)
+
+
 def test_a_probe_that_is_cut_short_interrupts_the_job(monkeypatch):
     def cut_short(*_):
         raise Interrupted

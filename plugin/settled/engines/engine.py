@@ -84,10 +84,6 @@ class Sampler(ABC):
     def begin(self, orders: list[Order]) -> Batch:
         """For chunks of one group, once the last batch has ended. A ChunkError fails them all."""
 
-    def could_doubt(self, point: Point) -> bool:
-        """Whether a probe might overturn a stop that was stored with none."""
-        return False
-
 
 class Engine(ABC):
     """A way to draw samples. A worker opens it once, and keeps it from job to job."""

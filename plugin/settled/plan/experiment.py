@@ -1,7 +1,6 @@
 """A model as it is run at any point. It says what is drawn, and nothing of when to stop."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -22,13 +21,6 @@ from settled.spec.points.values import Value
 from settled.spec.points.variant_values import variant_values
 from settled.stats.registry import Statistics, statistics_of
 from settled.versions import DEFAULT_NUMERICS
-
-
-def stored_config(content: Mapping[str, Any], **changes: object) -> Config:
-    """That of a stored sweep or experiment. Where they name no numerics version, it was 1."""
-    config = {"model": ""} | content["config"] | changes
-    numerics = config.get("numerics") or content["model"]["declaration"].get("numerics") or 1
-    return Config.parse(config | {"numerics": numerics}, "the stored config")
 
 
 @dataclass(frozen=True)
@@ -148,7 +140,6 @@ class Experiment:
         return [values | self.model.prepared_at(values) for values in self.runs(point)]
 
     def to_json(self) -> dict[str, Any]:
-        """Plans and witnesses of earlier releases have this form too."""
         config = {
             "math": self.math,
             "numerics": self.numerics,
@@ -163,6 +154,6 @@ class Experiment:
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Experiment":
-        config = stored_config(content)
+        config = Config.parse({"model": ""} | content["config"], "the plan")
         model = Model.from_json(content["model"], content["folder"])
         return cls.of(config, model, Arrays(content["arrays"]))

@@ -74,13 +74,8 @@ class StopRule:
     @cached_property
     def key(self) -> str:
         """Equal for rules that stop every chunk at the same place."""
-        key = self.first_order_key
+        key = hash_json([self.settings_key, self.definitions])[:16]
         return hash_json([key, "bends"])[:16] if self.watches_derived else key
-
-    @cached_property
-    def first_order_key(self) -> str:
-        """As up to release 0.2, whose derived quantities had first-order intervals."""
-        return hash_json([self.settings_key, self.definitions])[:16]
 
 
 def _requested_targets(stop: Stop, declaration: Declaration) -> Targets:

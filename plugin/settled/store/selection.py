@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from settled.plan.stop_rule import StopRule
 from settled.spec.declaration.layout import Layout
-from settled.stats.doubts.statistic import DOUBTS
 from settled.store.records.record import Record
 
 # Yields each span to draw, and a record to go on from. If the stop turns out to lie before that
@@ -52,10 +51,7 @@ class Selection:
 
     def _prefixes(self, records: list[Record]) -> list[Record]:
         from_the_start = (r for r in records if not self.layout.first_drawn(r.state.begin))
-        # Of two that are equally long, one may have been probed since.
-        return sorted(
-            from_the_start, key=lambda r: (-r.state.samples, DOUBTS.stored(r.state) is None)
-        )
+        return sorted(from_the_start, key=lambda record: -record.state.samples)
 
     def _whole(self, records: list[Record]) -> list[Record]:
         return [r for r in self._prefixes(records) if r.stop_key == self.stop.key][:1]

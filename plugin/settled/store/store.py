@@ -13,14 +13,16 @@ from settled.notes import note
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.declaration.declaration import Declaration
-from settled.spec.points.chunk import Chunk
+from settled.spec.points.chunk import Chunk, Point
 from settled.store.blobs.blobs import Blobs
 from settled.store.blobs.checksums import is_intact, publish, set_aside
-from settled.store.demands import usable
-from settled.store.folders import EVENTS, MODELS, SEGMENTS, Folders
+from settled.store.demands import can_go_on, refuse_newer_arrays, serves
+from settled.store.folders import EVENTS, SEGMENTS, Folders, home_of
 from settled.store.migrations import format1, formats2to4
+from settled.store.migrations.first_order_stops import rejudged
 from settled.store.migrations.format1_homes import usable_homes
-from settled.store.migrations.without_contrasts import earlier_rules
+from settled.store.migrations.unprobed_stops import is_unprobed, reopened
+from settled.store.migrations.without_contrasts import earlier_rules, needs_contrasts
 from settled.store.records.record import Record
 from settled.store.records.segment import read_segment, write_segment
 
@@ -49,8 +51,8 @@ class Store:
     ) -> None:
         """A store that is not our `own` is only read."""
         self.experiment, self._stop, self._own = experiment, stop, own
-        self.blobs, self.home = folders.blobs, f"{MODELS}{experiment.key}/"  # new work goes there
-        self.outdir = folders.outdir
+        self.folders, self.blobs = folders, folders.blobs
+        self.home = home_of(experiment.key)  # new work goes there
         self._format1 = usable_homes(folders, experiment)
         self.homes = [self.home, *self._format1]
         self._intact: dict[str, bool] = {}
@@ -67,21 +69,40 @@ class Store:
     def segments(self) -> list[str]:
         return [entry.name for entry in self._listed]
 
-    def records(self, key: str) -> list[Record]:
-        """Every stored state of the chunk whose files are all intact."""
+    def records(self, chunk: Chunk, stop: StopRule | None = None) -> list[Record]:
+        """All of the chunk's whose files are intact, for the store's stop rule or for another.
+
+        Of two that are equally long, the earlier is to be preferred.
+        """
+        key, stop = chunk.key, stop or self._stop
         nearby = self._listed[bisect_left(self._reach, key) : bisect_right(self._firsts, key)]
-        return [
-            record
+        found = [
+            rejudged(self.experiment, stop, chunk.point, record)
             for entry in nearby
             if key <= entry.last
             for record in self._segment(entry.name).get(key, ())
             if not record.events
             or all(self._is_intact(self._events_name(part.file)) for part in record.events)
         ]
+        return sorted(found, key=is_unprobed) if len(found) > 1 else found
 
     def serving(self, chunk: Chunk, stop: StopRule | None = None) -> list[Record]:
-        """Those of its records that can be used under the store's stop rule, or under another."""
-        return usable(self.experiment, stop or self._stop, chunk.point, self.records(chunk.key))
+        """Those that the sweep can use."""
+        return self.usable(chunk.point, stop or self._stop, self.records(chunk, stop))
+
+    def usable(self, point: Point, stop: StopRule, records: list[Record]) -> list[Record]:
+        return [
+            each
+            for each in records
+            if serves(self.experiment, stop, point, each)
+            and not needs_contrasts(self.experiment, stop, point, each)
+        ]
+
+    def for_a_job(self, chunk: Chunk, platform: str) -> list[Record]:
+        """Those that a job on this platform can keep, or go on from."""
+        experiment, stop = self.experiment, self._stop
+        own = (reopened(experiment, stop, r) for r in self.serving(chunk) if r.platform == platform)
+        return [each for each in own if can_go_on(experiment, stop, chunk.point, each)]
 
     def files_of(self, record: Record) -> set[str]:
         events = {self._events_name(part.file) for part in record.events}
@@ -98,7 +119,9 @@ class Store:
             migration = partial(format1.migrate, written_by, self._stop)
         else:
             migration = partial(formats2to4.migrate, self.experiment.declaration)
-        return read_segment(self.blobs.read(segment), segment, migration)
+        records = read_segment(self.blobs.read(segment), segment, migration)
+        refuse_newer_arrays(self.experiment, records, self.blobs.place(segment))
+        return records
 
     def write(self, records: list[Record]) -> str:
         """Gives the new segment's name, which begins with the least and the greatest key in it."""

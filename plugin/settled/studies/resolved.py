@@ -10,7 +10,7 @@ from settled.errors import SettledError
 from settled.frontends.python.model_file import original_in, python_file
 from settled.frontends.python.original import Original
 from settled.notes import note
-from settled.plan.experiment import Experiment, stored_config
+from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.plot_wishes import resolved_plots
 from settled.plan.point_checks import check_point
@@ -112,7 +112,7 @@ class Sweep:
     def from_json(
         cls, content: Mapping[str, Any], model_folder: str | None = None, /, **changes: object
     ) -> "Sweep":
-        config = stored_config(content, **changes)
+        config = Config.parse(content["config"] | changes, "the stored config")
         model = Model.from_json(content["model"], model_folder)
         return cls(config, model, Arrays(content["inputs"])).visiting(content.get("visits") or [])
 

@@ -48,9 +48,6 @@ class NativeSampler(Sampler):
         launcher = Launcher(self._backend, work.experiment, work.stop, chunks, work.execution)
         return NativeBatch(launcher, orders, self._kind, self._stalls, doubts, work.is_interrupted)
 
-    def could_doubt(self, point: Point) -> bool:
-        return self._kind.can_drift or bool(self._probe and self._probe.doubts([point])[0])
-
     def _doubts(self, points: list[Point]) -> list[list[Doubt]] | None:
         if self._probe:
             return self._probe.doubts(points)

@@ -11,8 +11,8 @@ from settled import versions
 from settled.errors import SettledError
 from settled.hashing import hash_json
 from settled.results.tables.chunk_result import Fingerprint
-from settled.spec.points.array_names import located
 from settled.spec.text.yaml_text import read_bytes
+from settled.store.bookkeeping.stored_sweep import as_found_in
 from settled.store.files import write_text
 from settled.store.folders import Folders
 from settled.versions import FORMAT, VERSION, refuse_newer
@@ -42,12 +42,8 @@ class Manifest:
 
     def _source(self, entry: dict[str, Any]) -> Source:
         folder = entry.get("folder", ".")
-        sweep = {
-            "config": entry["config"],
-            "inputs": located(entry["inputs"], Folders(self.home / folder).arrays),
-            "model": entry["model"],
-            "visits": entry.get("visits"),
-        }
+        stored = {key: entry[key] for key in ("config", "inputs", "model")}
+        sweep = as_found_in(Folders(self.home / folder), stored) | {"visits": entry.get("visits")}
         return Source(folder, sweep, [Fingerprint(*row) for row in entry["chunks"]])
 
     def refuse_unknown_numerics(self, place: object) -> None:

@@ -14,9 +14,8 @@ from settled.results.tables.chunk_result import ChunkResult
 from settled.results.tables.disproved import refuse_disproved
 from settled.results.tables.manifest import read_manifest
 from settled.spec.points.chunk import Chunk
-from settled.store.demands import unreadable, usable
+from settled.store.demands import unreadable
 from settled.store.folders import Folders
-from settled.store.migrations.rejudging import rejudged
 from settled.store.records.record import Attempt, Record
 from settled.store.selection import selection_for
 from settled.store.store import Store
@@ -119,36 +118,27 @@ def _merged_pieces(
     experiment = source.sweep.experiment
     stop, point = source.sweep.stop_at(chunk.point), chunk.point
     selection = selection_for(experiment.layout, stop)
-    theirs = [
-        rejudged(experiment, stop, point, r)
-        for r in records
-        if not unreadable(experiment, point, r)
-    ]
+    theirs = [record for record in records if not unreadable(experiment, point, record)]
     problems = [unreadable(own, chunk.point, record) for record in theirs]
     readable = [record for record, problem in zip(theirs, problems, strict=True) if not problem]
     if pieces := selection.finished(readable):
         return pieces
     problem = next(filter(None, problems), None) if selection.finished(theirs) else None
-    too_soon = any(r.stop_key == stop.first_order_key != stop.key for r in theirs)
-    state = "was stopped by an interval that was too narrow" if too_soon else "is missing"
-    raise SettledError(
-        f"merge: in {source.store.outdir}, the chunk {chunk} "
-        + (
-            f"{problem}. Run that sweep again with this model."
-            if problem
-            else f"{state}. Run that sweep again."
-        )
-    )
+    place = f"merge: in {source.store.folders.outdir}, the chunk {chunk}"
+    if problem:
+        raise SettledError(f"{place} {problem}. Run that sweep again with this model.")
+    state = "has not met this release's stop rule" if theirs else "is missing"
+    raise SettledError(f"{place} {state}. Run that sweep again.")
 
 
 def _find(number: int, contributor: Contributor, chunk: Chunk, own: Experiment) -> Found:
     experiment, stop = contributor.sweep.experiment, contributor.sweep.stop_at(chunk.point)
-    records = contributor.store.records(chunk.key)
+    records = contributor.store.records(chunk, stop)
     pieces = (
         _merged_pieces(contributor, chunk, records, own)
         if number
         else selection_for(experiment.layout, stop).finished(
-            usable(experiment, stop, chunk.point, records)
+            contributor.store.usable(chunk.point, stop, records)
         )
     )
     if not pieces:

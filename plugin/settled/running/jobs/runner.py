@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
@@ -18,15 +17,12 @@ from settled.running.jobs.outlook import Outlook
 from settled.running.jobs.progress import ProgressReporter
 from settled.running.jobs.witness import Witness
 from settled.spec.config.schema import Execution
-from settled.spec.points.chunk import Chunk, Point
-from settled.stats.doubts.statistic import DOUBTS
+from settled.spec.points.chunk import Chunk
 from settled.store.bookkeeping.live import withdraw_live
 from settled.store.bookkeeping.verdict import StoredVerdict, refuse
-from settled.store.demands import can_go_on
 from settled.store.folders import Folders
 from settled.store.journal import Journal
 from settled.store.records.cells import forget_cells
-from settled.store.records.record import Record
 from settled.store.selection import Needs, selection_for
 from settled.store.store import Store
 
@@ -171,18 +167,7 @@ class JobRunner:
 
     def _needs_of(self, chunk: Chunk) -> Needs:
         if chunk.key not in self._needs:
-            experiment, stop, point = self._experiment, self._stop, chunk.point
-            platform = self._engine.platform(experiment)
-            own = (each for each in self._store.serving(chunk) if each.platform == platform)
-            reopened = (self._reopened(point, each) for each in own)
-            records = [each for each in reopened if can_go_on(experiment, stop, point, each)]
-            selection = selection_for(experiment.layout, stop)
+            records = self._store.for_a_job(chunk, self._engine.platform(self._experiment))
+            selection = selection_for(self._experiment.layout, self._stop)
             self._needs[chunk.key] = selection.needs(records, self._span, self.journal.keep)
         return self._needs[chunk.key]
-
-    def _reopened(self, point: Point, record: Record) -> Record:
-        """A stop that no probe has seen is judged again, if a probe could overturn it."""
-        stopped = record.stop_key == self._stop.key and record.status != "max_samples"
-        if stopped and DOUBTS.stored(record.state) is None and self._sampler.could_doubt(point):
-            return replace(record, stop_key="")
-        return record

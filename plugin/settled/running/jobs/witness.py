@@ -16,6 +16,7 @@ from settled.errors import NodeFault, SettledError
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.spec.points.chunk import Chunk
+from settled.store.bookkeeping.stored_sweep import as_found_in
 from settled.store.records.record import Record
 from settled.store.store import Store
 
@@ -80,7 +81,7 @@ class Witness:
             return True
         try:
             job = Job.from_json("", testimony["job"])
-            experiment = Experiment.from_json(testimony["setup"])
+            experiment = Experiment.from_json(as_found_in(self._store.folders, testimony["setup"]))
             if experiment.key != self._store.experiment.key:
                 return False  # a folder's own code is never run, unless it is this model's
             found = engine.probe_hash(experiment, job.chunks[0], job.end)

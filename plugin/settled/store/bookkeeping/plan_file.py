@@ -12,15 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from settled.errors import NodeFault, SettledError
-from settled.spec.points.array_names import located
 from settled.store.blobs.checksums import CHECKSUM_DIGITS
 from settled.store.bookkeeping.failures import forget_other_failures
+from settled.store.bookkeeping.stored_sweep import as_found_in
 from settled.store.files import drafting, signature
 from settled.store.folders import LIVE, Folders
-from settled.store.migrations import FORMAT1_PLAN
+from settled.store.migrations.sweeps import FORMAT1_PLAN
 
 _CURRENT = "current.json"
-_ARRAYS_UNDER = {"sweep": "inputs", "setup": "arrays"}
 
 
 def pack_plan(folders: Folders, members: dict[str, Any]) -> tuple[Path, bytes]:
@@ -44,8 +43,8 @@ class PlanFile:
             raise SettledError(
                 f"job {member} is no longer planned: the config has changed since it was submitted."
             ) from None
-        if (key := _ARRAYS_UNDER.get(member)) and content.get(key):
-            content[key] = located(content[key], Folders.of_plan(self._path).arrays)
+        if member in ("sweep", "setup"):
+            return as_found_in(Folders.of_plan(self._path), content)
         return content
 
 

@@ -1,16 +1,17 @@
 """Reads the rows of format 1, which held the kernel's memory, as those of format 2."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from settled.hashing import hash_json
 from settled.plan.stop_rule import StopRule
 from settled.spec.declaration.declaration import Declaration
 from settled.stats.estimator import definitions
 from settled.stats.state import Array
+from settled.store.migrations.first_order_stops import first_order_key
 from settled.store.migrations.formats2to4 import (
     COMPONENT,
     DIGITS,
@@ -71,8 +72,8 @@ def _as_format2(row: Row, written_by: Declaration) -> Row:
 
 def migrate(written_by: Declaration, stop: StopRule, file: Any, path: Path) -> Columns:
     """A row named only its rule's settings, since the folder's name covered the formulas."""
-    watched = definitions(written_by, stop.targets)
-    stop_keys = {stop.settings_key: hash_json([stop.settings_key, watched])[:16]}
+    as_written = replace(stop, definitions=definitions(written_by, stop.targets))
+    stop_keys = {stop.settings_key: first_order_key(as_written)}
     rows = [
         _as_format2(row, written_by) | {"stop_key": stop_keys.get(row["rule"], row["rule"])}
         for row in read_rows(file, path)

@@ -13,12 +13,13 @@ from typing import Any
 
 from settled.errors import SettledError
 from settled.hashing import hash_json
-from settled.plan.experiment import Experiment, stored_config
+from settled.plan.experiment import Experiment
+from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
-from settled.store.folders import MARK, MODELS, Folders
-from settled.store.migrations import FORMAT1_PLAN
+from settled.store.folders import MARK, MODELS, Folders, home_of
+from settled.store.migrations.sweeps import FORMAT1_PLAN, with_numerics
 
 _NOT_IDENTITY: dict[str, Any] = {
     **dict.fromkeys(("description", "numerics", "min_samples", "max_steps", "max_updates"), True),
@@ -48,20 +49,20 @@ def _recorded_experiments(folders: Folders) -> Iterator[Experiment]:
         sweeps.append(json.loads(plan.read("sweep.json")))
     for sweep in sweeps:
         with suppress(SettledError, KeyError, TypeError):
-            config = stored_config(sweep)
+            config = Config.parse(with_numerics(sweep)["config"], "the stored config")
             yield Experiment.of(config, Model.from_json(sweep["model"]), Arrays())
 
 
 def known_homes(folders: Folders, experiment: Experiment) -> dict[str, Any]:
     """For each folder whose model is known: that model's present key, and its declaration."""
     mark = folders.read_mark()
-    if not (others := set(folders.blobs.list(MODELS)) - {f"{MODELS}{experiment.key}/"}):
+    if not (others := set(folders.blobs.list(MODELS)) - {home_of(experiment.key)}):
         return dict(mark.get("format1", {}))
     experiments = [experiment, *(() if "format1" in mark else _recorded_experiments(folders))]
     found = {
         name: {"key": known.key, "declaration": known.model.to_json()["declaration"]}
         for known in experiments
-        if f"{MODELS}{(name := _folder_name(known))}/" in others
+        if home_of(name := _folder_name(known)) in others
     }
     return found | dict(mark.get("format1", {}))
 
@@ -69,7 +70,7 @@ def known_homes(folders: Folders, experiment: Experiment) -> dict[str, Any]:
 def usable_homes(folders: Folders, experiment: Experiment) -> dict[str, Declaration]:
     """Those that hold this experiment's work, each with the declaration that wrote it."""
     return {
-        f"{MODELS}{name}/": Declaration.parse(entry["declaration"], folders.blobs.place(MARK))
+        home_of(name): Declaration.parse(entry["declaration"], folders.blobs.place(MARK))
         for name, entry in known_homes(folders, experiment).items()
         if entry["key"] == experiment.key
     }
