@@ -15,7 +15,6 @@ from settled.results.tables.chunk_result import ChunkResult
 from settled.running.jobs.study_runner import StudyRunner
 from settled.store.folders import Folders
 from settled.store.records.record import Record
-from settled.store.selection import selection_for
 from settled.store.store import Store
 from settled.studies.resolved import resolve
 
@@ -73,17 +72,9 @@ def run_chunks(backend: Backend, config: dict[str, Any]) -> tuple[float, list[Ch
             raise RuntimeError(failures[0])
         experiment, stop = sweep.experiment, sweep.stop
         store = Store(folders, experiment, stop)
-        found = {
-            chunk.key: list(
-                map(
-                    _in_memory,
-                    selection_for(experiment.layout, stop).finished(store.serving(chunk)),
-                )
-            )
-            for chunk in job.chunks
-        }
+        found = {chunk.key: list(map(_in_memory, store.finished(chunk))) for chunk in job.chunks}
         return seconds, [
-            ChunkResult(experiment, stop, chunk, store, found[chunk.key]) for chunk in sweep.chunks
+            ChunkResult(store, stop, chunk, found[chunk.key]) for chunk in sweep.chunks
         ]
 
 

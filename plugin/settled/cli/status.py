@@ -1,7 +1,7 @@
 """settled status"""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -20,7 +20,6 @@ from settled.running.progress.terminal import print_table
 from settled.running.progress.watcher import Watcher
 from settled.spec.config.overrides import read_config
 from settled.spec.config.schema import Config
-from settled.spec.points.chunk import Chunk
 from settled.stats.row_warning import RowWarning
 from settled.store.bookkeeping.failures import Failure, read_failure
 from settled.store.bookkeeping.plan_file import PlanFile, current_plan, open_plan
@@ -28,7 +27,6 @@ from settled.store.bookkeeping.receipts import read_receipt
 from settled.store.bookkeeping.seals import tables_are_stale
 from settled.store.bookkeeping.verdict import KINDS, StoredVerdict, Verdict
 from settled.store.folders import Folders
-from settled.store.selection import selection_for
 from settled.store.store import Store
 from settled.studies.resolved import Sweep
 from settled.studies.stored import as_visited
@@ -45,7 +43,7 @@ class _FailedJob:
 
 
 def _failed_jobs(
-    folders: Folders, plan: PlanFile, running: set[str], is_finished: Callable[[Chunk], bool]
+    folders: Folders, plan: PlanFile, running: set[str], store: Store
 ) -> Iterator[_FailedJob]:
     for job in plan.read("jobs"):
         if (failure := read_failure(folders, job)) is None:
@@ -53,7 +51,7 @@ def _failed_jobs(
             failure = Failure(receipt.failures if receipt else [])
         if failure.messages and job not in running:
             chunks = Job.from_json(job, plan.read(job)).chunks
-            if left := [str(chunk) for chunk in chunks if not is_finished(chunk)]:
+            if left := [str(chunk) for chunk in chunks if not store.finished(chunk)]:
                 yield _FailedJob(job, left, failure.messages, failure.faulty_node or None)
 
 
@@ -137,12 +135,8 @@ def show_status(path: Path, as_json: bool) -> None:
     model_folder = planned.read("setup")["folder"]
     sweep = Sweep.from_json(planned.read("sweep"), model_folder, outdir=str(path))
     store, watcher = Store(folders, sweep.experiment, sweep.stop, own=False), Watcher(folders, plan)
-    selection = selection_for(sweep.experiment.layout, sweep.stop)
 
-    def is_finished(chunk: Chunk) -> bool:
-        return bool(selection.finished(store.serving(chunk)))
-
-    watcher.count_stored(is_finished)
+    watcher.count_stored(store.finished)
     verdict = _stored_verdict(folders, sweep)
     for warning in verdict.warnings:
         note("warning", f"{warning}.")
@@ -150,7 +144,7 @@ def show_status(path: Path, as_json: bool) -> None:
     estimates = estimates_so_far(as_visited(sweep), store, findings)
     snapshot = watcher.look()
     busy = {live.job for live in snapshot.running}
-    failed = list(_failed_jobs(folders, planned, busy, is_finished))
+    failed = list(_failed_jobs(folders, planned, busy, store))
     if as_json:
         running = [asdict(live) | {"provisional": True} for live in snapshot.running]
         print(

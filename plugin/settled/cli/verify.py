@@ -21,7 +21,6 @@ from settled.running.jobs.runner import JobRunner
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
 from settled.store.folders import Folders
-from settled.store.selection import selection_for
 from settled.store.store import Store, accepted_rules
 from settled.studies.resolved import Sweep
 from settled.versions import VERSION
@@ -33,16 +32,11 @@ def _recompute(
     experiment: Experiment, stop: StopRule, chunks: list[Chunk], engine: Engine
 ) -> list[Fingerprint]:
     with tempfile.TemporaryDirectory(prefix="settled-verify-") as scratch:
-        folders = Folders(Path(scratch))
-        for failure in JobRunner(
-            folders, experiment, stop, Execution(), Job("0", chunks, 0, stop.end), engine
-        ).run():
+        folders, job = Folders(Path(scratch)), Job("0", chunks, 0, stop.end)
+        for failure in JobRunner(folders, experiment, stop, Execution(), job, engine).run():
             raise SettledError(failure)
         store = Store(folders, experiment, stop)
-        finished = selection_for(experiment.layout, stop).finished
-        results = (
-            ChunkResult(experiment, stop, c, store, finished(store.serving(c))) for c in chunks
-        )
+        results = (ChunkResult(store, stop, chunk, store.finished(chunk)) for chunk in chunks)
         return [result.fingerprint(result.further_sums(result.experiment)) for result in results]
 
 

@@ -48,7 +48,7 @@ class StopRule:
     exhaustive: bool = False  # no rung can end it, and it may be drawn in parts
     threshold: float | None = None  # the one target stops once it excludes this
     statuses: Mapping[str, str] = field(default_factory=dict)  # the tables' own names for its ends
-    is_uneven: bool = False  # points are meant to stop at different counts
+    is_uneven: bool = False  # no warning is due if points stop at different counts
 
     @property
     def tolerances(self) -> Targets:

@@ -111,7 +111,3 @@ class Piecewise(Selection):
         pieces = self.so_far(records)
         covered = sum(self._end(piece) - piece.state.begin for piece in pieces)
         return pieces if covered == self.stop.end else []
-
-
-def selection_for(layout: Layout, stop: StopRule) -> Selection:
-    return Piecewise(layout, stop) if stop.exhaustive else Selection(layout, stop)

@@ -25,6 +25,7 @@ from settled.store.migrations.unprobed_stops import is_unprobed, reopened
 from settled.store.migrations.without_contrasts import earlier_rules, needs_contrasts
 from settled.store.records.record import Record
 from settled.store.records.segment import read_segment, write_segment
+from settled.store.selection import Piecewise, Selection
 
 
 class _Listed(NamedTuple):
@@ -89,6 +90,14 @@ class Store:
     def serving(self, chunk: Chunk, stop: StopRule | None = None) -> list[Record]:
         """Those that the sweep can use."""
         return self.usable(chunk.point, stop or self._stop, self.records(chunk, stop))
+
+    def selection(self, stop: StopRule | None = None) -> Selection:
+        stop = stop or self._stop
+        return (Piecewise if stop.exhaustive else Selection)(self.experiment.layout, stop)
+
+    def finished(self, chunk: Chunk, stop: StopRule | None = None) -> list[Record]:
+        """The pieces of its result. Nothing if it is unfinished."""
+        return self.selection(stop).finished(self.serving(chunk, stop))
 
     def usable(self, point: Point, stop: StopRule, records: list[Record]) -> list[Record]:
         return [

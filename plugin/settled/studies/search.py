@@ -20,7 +20,7 @@ class Search(PlainSweep):
         for tail in self.experiment.declaration.tails:
             raise SettledError(f"derived: a search over a `range` cannot have {tail.name}.")
         rule = super().rule(section)
-        return replace(rule, exhaustive=not rule.has_goal)
+        return replace(rule, exhaustive=not rule.has_goal, is_uneven=True)
 
     def spans(self, chunks: int, parts: int) -> list[tuple[int, int]]:
         parts, end = parts if self.stop.exhaustive else 1, self.stop.end

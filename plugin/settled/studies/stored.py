@@ -9,7 +9,6 @@ from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Chunk
 from settled.stats.registry import read_sums
 from settled.store.folders import Folders
-from settled.store.selection import selection_for
 from settled.store.store import Store
 from settled.studies.resolved import Sweep
 from settled.studies.study import Pooled, Study
@@ -28,13 +27,12 @@ class Stored:
 
     def read(self, chunks: list[Chunk], stop: StopRule) -> list[Pooled] | None:
         experiment, pooled = self.study.experiment, []
-        selection = selection_for(experiment.layout, stop)
         for point, own in groupby(chunks, lambda chunk: chunk.point):
-            found = [selection.finished(self._store.serving(chunk, stop)) for chunk in own]
+            found = [self._store.finished(chunk, stop) for chunk in own]
             if not all(found):
                 return None
             sums = (read_sums(experiment.shape(point), pieces[0].state) for pieces in found)
-            capped = any(selection.status(pieces) == "max_samples" for pieces in found)
+            capped = any(pieces[0].status == "max_samples" for pieces in found)
             pooled.append(Pooled(point, reduce(operator.add, sums), capped))
         return pooled
 

@@ -81,4 +81,4 @@ class ChainSimulation(Simulation):
 
 
 def simulation_class(experiment: Experiment) -> type[Simulation]:
-    return ChainSimulation if experiment.layout.forgets else Simulation
+    return ChainSimulation if experiment.declaration.kind.has_chains else Simulation

@@ -14,7 +14,6 @@ from settled.spec.points.chunk import Chunk
 from settled.stats.registry import read_sums
 from settled.stats.statistic import Sums
 from settled.store.records.record import CHECKPOINT, Record
-from settled.store.selection import selection_for
 from settled.store.store import Store
 
 # The weakest come first.
@@ -40,17 +39,10 @@ class Fingerprint(NamedTuple):
 
 
 class ChunkResult:
-    def __init__(
-        self,
-        experiment: Experiment,
-        stop: StopRule,
-        chunk: Chunk,
-        store: Store,
-        pieces: list[Record],
-    ) -> None:
+    def __init__(self, store: Store, stop: StopRule, chunk: Chunk, pieces: list[Record]) -> None:
         """There is one piece, unless it is a search that was done in parts."""
-        self.experiment, self.chunk, self.store, self.pieces = experiment, chunk, store, pieces
-        self.stop, self.shape = stop, experiment.shape(chunk.point)
+        self.store, self.stop, self.chunk, self.pieces = store, stop, chunk, pieces
+        self.experiment, self.shape = store.experiment, store.experiment.shape(chunk.point)
         self.samples = self.event_count = 0
         for piece in pieces:
             self.samples += piece.state.count
@@ -59,13 +51,14 @@ class ChunkResult:
     @property
     def drawn(self) -> int:
         """With the steps that chains have left out."""
-        return self.pieces[0].state.samples if self.experiment.layout.forgets else self.samples
+        first_drawn = self.experiment.layout.first_drawn
+        return sum(piece.state.samples - first_drawn(piece.state.begin) for piece in self.pieces)
 
     @cached_property
     def status(self) -> str:
         if self.samples == self.experiment.domain.size:
             return "exhausted"
-        status = selection_for(self.experiment.layout, self.stop).status(self.pieces)
+        status = self.store.selection(self.stop).status(self.pieces)
         return self.stop.statuses.get(status, status)
 
     @cached_property
@@ -101,9 +94,7 @@ class ChunkResult:
 
     def _hash_events(self, take_events: Callable[[Any], None]) -> str:
         # A hash for each column does not depend on how the rows were batched.
-        columns = [
-            hashlib.sha256() for _ in range(1 + len(self.experiment.model.declaration.event))
-        ]
+        columns = [hashlib.sha256() for _ in range(1 + len(self.experiment.declaration.event))]
         for piece in self.pieces:
             for table in self.store.read_events(piece):
                 for digest, column in zip(columns, table.columns, strict=True):

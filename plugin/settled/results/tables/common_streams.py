@@ -11,12 +11,7 @@ class CommonStreams:
         self._counts: dict[int, dict[int, int]] = {}  # by stream, then by point
 
     def add(self, number: int, result: ChunkResult) -> None:
-        experiment = result.experiment
-        if (
-            experiment.common_random_numbers
-            and experiment.domain.random
-            and not result.stop.is_uneven
-        ):
+        if result.experiment.common_random_numbers and not result.stop.is_uneven:
             self._counts.setdefault(result.chunk.stream, {})[number] = result.samples
 
     def warnings(self) -> Iterator[tuple[int, RowWarning]]:

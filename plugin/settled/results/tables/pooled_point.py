@@ -141,10 +141,7 @@ class PooledPoint:
         if result.status != "max_samples":
             return None
         if stop.targets:
-            unjudged = "min_samples"
-            if result.experiment.layout.forgets:
-                least = result.experiment.layout.next_doubling(stop.min_samples - 1)
-                unjudged = f"the {least:,} that `{stop.least_by}` needs" * (stop.end < least)
+            unjudged = result.experiment.layout.unjudged(stop.min_samples, stop.end, stop.least_by)
             needs = partial(samples_advice, result.experiment.declaration, result.drawn)
             return tolerance_shortfall(self._seeds[-1], stop.targets, stop.z, unjudged, needs)
         for name, wanted in stop.hits.items():

@@ -9,7 +9,6 @@ from settled.results.tables.chunk_result import ChunkResult
 from settled.results.tables.pooled_point import PooledPoint
 from settled.spec.points.chunk import Chunk
 from settled.stats.row_warning import RowWarning
-from settled.store.selection import selection_for
 from settled.store.store import Store
 from settled.studies.resolved import Sweep
 
@@ -18,12 +17,9 @@ _OF_A_FINISHED_POINT = ("cap reached", "target missed")
 
 def _so_far(sweep: Sweep, store: Store, chunk: Chunk) -> tuple[ChunkResult, bool]:
     """The chunk's result and True, or its furthest stored state and False."""
-    experiment, stop = sweep.experiment, sweep.stop_at(chunk.point)
-    selection, records = selection_for(experiment.layout, stop), store.serving(chunk, stop)
-    finished = selection.finished(records)
-    return ChunkResult(experiment, stop, chunk, store, finished or selection.so_far(records)), bool(
-        finished
-    )
+    finished = store.finished(chunk, stop := sweep.stop_at(chunk.point))
+    pieces = finished or store.selection(stop).so_far(store.serving(chunk, stop))
+    return ChunkResult(store, stop, chunk, pieces), bool(finished)
 
 
 def estimates_so_far(

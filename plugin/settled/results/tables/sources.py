@@ -17,7 +17,6 @@ from settled.spec.points.chunk import Chunk
 from settled.store.demands import unreadable
 from settled.store.folders import Folders
 from settled.store.records.record import Attempt, Record
-from settled.store.selection import selection_for
 from settled.store.store import Store
 from settled.studies.resolved import Sweep
 
@@ -76,11 +75,8 @@ def _refuse_pooling(place: str, first: Contributor, second: Contributor) -> None
 
 
 def contributors_of(sweep: Sweep) -> list[Contributor]:
-    found = [
-        Contributor(
-            ".", sweep, Store(Folders(sweep.outdir), sweep.experiment, sweep.stop), sweep.chunks
-        )
-    ]
+    store = Store(Folders(sweep.outdir), sweep.experiment, sweep.stop)
+    found = [Contributor(".", sweep, store, sweep.chunks)]
     for name in sweep.config.merge:
         folder, place = Path(name).expanduser(), f"merge: {name}"
         if not folder.is_dir() or folder.resolve() == sweep.outdir.resolve():
@@ -115,10 +111,10 @@ def _merged_pieces(
     source: Contributor, chunk: Chunk, records: list[Record], own: Experiment
 ) -> list[Record]:
     """As the other sweep finished them, and with all that this one reads."""
-    experiment = source.sweep.experiment
-    stop, point = source.sweep.stop_at(chunk.point), chunk.point
-    selection = selection_for(experiment.layout, stop)
-    theirs = [record for record in records if not unreadable(experiment, point, record)]
+    selection = source.store.selection(source.sweep.stop_at(chunk.point))
+    theirs = [
+        each for each in records if not unreadable(source.sweep.experiment, chunk.point, each)
+    ]
     problems = [unreadable(own, chunk.point, record) for record in theirs]
     readable = [record for record, problem in zip(theirs, problems, strict=True) if not problem]
     if pieces := selection.finished(readable):
@@ -132,23 +128,19 @@ def _merged_pieces(
 
 
 def _find(number: int, contributor: Contributor, chunk: Chunk, own: Experiment) -> Found:
-    experiment, stop = contributor.sweep.experiment, contributor.sweep.stop_at(chunk.point)
-    records = contributor.store.records(chunk, stop)
+    store, stop = contributor.store, contributor.sweep.stop_at(chunk.point)
+    records = store.records(chunk, stop)
     pieces = (
         _merged_pieces(contributor, chunk, records, own)
         if number
-        else selection_for(experiment.layout, stop).finished(
-            contributor.store.usable(chunk.point, stop, records)
-        )
+        else store.selection(stop).finished(store.usable(chunk.point, stop, records))
     )
     if not pieces:
         raise MissingWork(
             f"the chunk {chunk} is missing from the store. Run the same command again to "
             "compute it."
         )
-    return Found(
-        number, ChunkResult(experiment, stop, chunk, contributor.store, pieces), _attempts(records)
-    )
+    return Found(number, ChunkResult(store, stop, chunk, pieces), _attempts(records))
 
 
 def _attempts(records: list[Record]) -> list[Attempt]:

@@ -23,7 +23,7 @@ from settled.store.bookkeeping.verdict import StoredVerdict, refuse
 from settled.store.folders import Folders
 from settled.store.journal import Journal
 from settled.store.records.cells import forget_cells
-from settled.store.selection import Needs, selection_for
+from settled.store.selection import Needs
 from settled.store.store import Store
 
 _MOST_READS = 3
@@ -168,6 +168,6 @@ class JobRunner:
     def _needs_of(self, chunk: Chunk) -> Needs:
         if chunk.key not in self._needs:
             records = self._store.for_a_job(chunk, self._engine.platform(self._experiment))
-            selection = selection_for(self._experiment.layout, self._stop)
+            selection = self._store.selection()
             self._needs[chunk.key] = selection.needs(records, self._span, self.journal.keep)
         return self._needs[chunk.key]

@@ -77,12 +77,12 @@ class Watcher:
         self._done: set[str] = set()
         self._partly_done: dict[str, int] = {}  # chunks, of the other jobs
 
-    def count_stored(self, is_finished: Callable[["Chunk"], bool]) -> None:
+    def count_stored(self, is_finished: Callable[["Chunk"], object]) -> None:
         """Takes in the finished chunks of packs that were interrupted, or in which one failed."""
         self.look()
         for job in self._sizes.keys() - self._done:
             if self._sizes[job] > 1:
-                self._partly_done[job] = sum(map(is_finished, self._job(job).chunks))
+                self._partly_done[job] = sum(1 for c in self._job(job).chunks if is_finished(c))
 
     def look(self) -> Snapshot:
         with suppress(FileNotFoundError):

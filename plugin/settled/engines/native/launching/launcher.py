@@ -92,7 +92,7 @@ class Launcher:
         if at_once is None:
             return self.geometry.blocks
         layout = self.experiment.layout
-        samples = min(samples, layout.replicates) if layout.forgets else samples
+        samples = layout.at_once(samples)
         at_once = max(at_once, layout.tile_strands)
         return max(1, min(-(-samples // at_once), self.geometry.blocks))
 
