@@ -29,7 +29,7 @@ def _installed(name: str) -> type[Plugin]:
     if not (isinstance(loaded, type) and issubclass(loaded, Plugin)):
         raise SettledError(
             f"plugins: `{name}` is neither a statistic nor a study. Its entry point, "
-            f"{found[name].value}, must name a subclass of Statistic or of Study."
+            f"{found[name].value}, must name a subclass of Counters or of Study."
         )
     return loaded
 

@@ -19,6 +19,7 @@ from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.point_keys import PointKeys
 from settled.spec.points.values import Value
 from settled.spec.points.variant_values import variant_values
+from settled.stats.counters import Counters, counters_of
 from settled.stats.registry import Statistics, statistics_of
 from settled.versions import DEFAULT_NUMERICS
 
@@ -31,6 +32,7 @@ class Experiment:
     numerics: int
     common_random_numbers: bool = False
     range: Range | None = None
+    plugins: dict[str, Any] | None = None
     _shapes: dict[tuple[Any, ...], Shape] = field(default_factory=dict, init=False, compare=False)
     _merged_lengths: dict[str, dict[str, int]] = field(
         default_factory=dict, init=False, compare=False
@@ -39,7 +41,8 @@ class Experiment:
     @classmethod
     def of(cls, config: Config, model: Model, arrays: Arrays) -> "Experiment":
         numerics = config.numerics or model.declaration.numerics or DEFAULT_NUMERICS
-        return cls(model, arrays, config.math, numerics, config.common_random_numbers, config.range)
+        common = config.common_random_numbers
+        return cls(model, arrays, config.math, numerics, common, config.range, config.plugins)
 
     @property
     def declaration(self) -> Declaration:
@@ -54,8 +57,12 @@ class Experiment:
         return domain_of(self.range)
 
     @cached_property
+    def counters(self) -> list[Counters]:
+        return counters_of(self.plugins, self.declaration)
+
+    @cached_property
     def statistics(self) -> Statistics:
-        return statistics_of(self.declaration)
+        return *statistics_of(self.declaration), *self.counters
 
     @cached_property
     def key(self) -> str:
@@ -66,7 +73,8 @@ class Experiment:
     def build_key(self) -> str:
         """Equal for experiments that can share a loaded kernel, given equal static values."""
         model, common = self.declaration.model_dump_json(), self.common_random_numbers
-        return hash_json([self.key, model, self.model.text_key, common])
+        counted = [each.bins_array for each in self.counters]
+        return hash_json([self.key, model, self.model.text_key, common, *counted])
 
     @cached_property
     def _array_params(self) -> list[str]:
@@ -101,7 +109,8 @@ class Experiment:
         lengths = self.lengths(point)
         sizes = (*(point.values[name] for name in self.sizing_params), *lengths.values())
         if sizes not in self._shapes:
-            self._shapes[sizes] = shape_at(self.declaration, point.values, lengths)
+            counters = {each.name: each.bin_count for each in self.counters}
+            self._shapes[sizes] = shape_at(self.declaration, point.values, lengths, counters)
         return self._shapes[sizes]
 
     def sampling(self, point: Point) -> Sampling:
@@ -140,11 +149,12 @@ class Experiment:
         return [values | self.model.prepared_at(values) for values in self.runs(point)]
 
     def to_json(self) -> dict[str, Any]:
-        config = {
+        config: dict[str, Any] = {
             "math": self.math,
             "numerics": self.numerics,
             "common_random_numbers": self.common_random_numbers,
         }
+        config |= {"plugins": self.plugins} if self.plugins else {}
         return {
             "config": config | ({"range": self.range.model_dump()} if self.range else {}),
             "model": self.model.to_json(),

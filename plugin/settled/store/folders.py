@@ -22,6 +22,7 @@ TABLE_OUTPUTS = {
     **{name: name for name in DATASETS},
     "manifest": "manifest.json",
 }
+PLUGIN_TABLES = "statistic.*.parquet"  # one for each statistic of another package
 REPORT_OUTPUTS = {"html": "report.html", "plots": "plots"}
 OUTPUTS = TABLE_OUTPUTS | REPORT_OUTPUTS
 REPLACED_FOLDERS = (*DATASETS, "plots")
@@ -73,6 +74,9 @@ class Folders:
     @property
     def logs(self) -> Path:
         return self.outdir / "logs"
+
+    def table(self, name: str) -> Path:
+        return self.outdir / f"{name}.parquet"
 
     def output(self, name: str) -> Path:
         return self.outdir / OUTPUTS[name]

@@ -4,6 +4,7 @@
 #include "settled/model/effects.hpp"
 #include "settled/model/vocabulary.hpp"
 #include "settled/platform/array.hpp"
+#include "settled/sums/counters.hpp"
 #include "settled/sums/histogram.hpp"
 #include "settled/sums/output_sums.hpp"
 #include "settled/sums/tail_bins.hpp"

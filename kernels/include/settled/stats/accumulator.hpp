@@ -97,6 +97,9 @@ template <int Lanes, bool Wide = true> struct Accumulator {
             if (!is_tail_weight(weight)) first_fault[lane] = lesser(first_fault[lane], position);
             else if (s.effects.tallying) spec.count(s.effects.block, value, weight);
         });
+        if constexpr (declared::has_counters) {
+            if (s.effects.tallying) declared::observe(s.effects.block, s.out);
+        }
     }
 
     SETTLED_INLINE void fold(const Block& block, int lane, u32 first, u32 count) {

@@ -14,7 +14,7 @@ from settled.errors import SettledError
 from settled.hashing import hash_file
 from settled.store.bookkeeping.seals import TABLES_SEAL, files_in
 from settled.store.files import signature
-from settled.store.folders import DATASETS, TABLES, Folders
+from settled.store.folders import DATASETS, PLUGIN_TABLES, TABLES, Folders
 
 MOST_HELD_BYTES = 32 << 20
 
@@ -92,6 +92,8 @@ def hold_tables(folders: Folders) -> dict[str, HeldTable]:
     files = TABLES_SEAL.read(folders).get("files", {})
     sealed = {folders.outdir / name: checksum for name, (checksum, *_) in files.items()}
     outputs = {name: folders.output(name) for name in (*TABLES, *DATASETS)}
+    further = {*folders.outdir.glob(PLUGIN_TABLES), *(p for p in sealed if p.match(PLUGIN_TABLES))}
+    outputs |= {path.stem: path for path in further}
     return {
         name: HeldTable(output, {p: c for p, c in sealed.items() if p.is_relative_to(output)})
         for name, output in outputs.items()

@@ -79,6 +79,11 @@ class PointTable:
 
     def before(self, table: Any) -> Any:
         """Replaces a table's first column, of line numbers, with the parameters."""
-        params = {name: column.take(table.column(0)) for name, column in self._columns.items()}
         rest = dict(zip(table.column_names[1:], table.columns[1:], strict=True))
+        params = {}
+        for name, column in self._columns.items():
+            own = name
+            while own in rest or own in params:  # a plugin's table may have any columns
+                own = f"param_{own}"
+            params[own] = column.take(table.column(0))
         return pa.table(params | rest, metadata=self._stamp)

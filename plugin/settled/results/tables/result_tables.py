@@ -19,6 +19,7 @@ from settled.results.tables.disproved import refuse_disproved
 from settled.results.tables.held import hold_tables, identity_of
 from settled.results.tables.manifest import read_manifest
 from settled.results.tables.schemas import COLUMNS
+from settled.stats.counters import TABLE_PREFIX
 from settled.stats.tallies import AXES, MEASURES
 from settled.store.bookkeeping.seals import tables_are_stale
 from settled.store.folders import Folders
@@ -92,6 +93,13 @@ class ResultTables:
     def histogram(self, name: str, /, **point: object) -> pd.DataFrame:
         """One output's rows of `histograms` at the matching points, without reading the others."""
         return self._table("histograms", {"name": name, **point})
+
+    def statistic(self, name: str, /, **point: object) -> pd.DataFrame:
+        """The table of a statistic that the config names under `plugins`."""
+        own = [each.removeprefix(TABLE_PREFIX) for each in self._tables if TABLE_PREFIX in each]
+        if name not in own:
+            raise SettledError(f"the sweep has no statistic `{name}`. {suggestion(name, own)}")
+        return self._table(TABLE_PREFIX + name, point)
 
     def events(self, **where: object) -> pd.DataFrame:
         """All events, or those whose columns have the given values."""

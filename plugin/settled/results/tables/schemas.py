@@ -1,5 +1,6 @@
 """The result tables, and their columns after the parameters."""
 
+from settled.plan.experiment import Experiment
 from settled.spec.declaration.declaration import Declaration
 from settled.stats.registry import BUILT_IN, statistics_of
 from settled.stats.report import Columns, Table, columns
@@ -44,10 +45,11 @@ def _added_to_summary(declaration: Declaration) -> list[str]:
     return [name for each in statistics_of(declaration) for name in each.summary_columns]
 
 
-def tables_of(declaration: Declaration, details: Columns) -> list[Table]:
+def tables_of(experiment: Experiment, details: Columns) -> list[Table]:
     """`details` are those of a study's answers. A statistic that the model lacks has no rows."""
+    declaration, every = experiment.declaration, (*BUILT_IN, *experiment.counters)
     estimate = _ESTIMATE | dict.fromkeys(_added_to_summary(declaration), "float64")
-    of_statistics = [table for each in BUILT_IN for table in each.tables_of(declaration)]
+    of_statistics = [table for each in every for table in each.tables_of(declaration)]
     return [*_of_the_sweep(estimate, dict(declaration.event), details), *of_statistics]
 
 

@@ -25,7 +25,7 @@ from settled.stats.row_warning import RowWarning, joined
 from settled.stats.statistic import Sums
 from settled.store.bookkeeping.seals import TABLES_SEAL
 from settled.store.files import writing_to
-from settled.store.folders import Folders
+from settled.store.folders import PLUGIN_TABLES, Folders
 from settled.studies.resolved import Sweep
 from settled.studies.stored import as_visited
 
@@ -42,11 +42,13 @@ class _Tables:
         # Written last, so that no reader takes a mixture of old and new tables for a result.
         self._folders.output("manifest").unlink(missing_ok=True)
         TABLES_SEAL.remove(self._folders)
+        for stale in sweep.outdir.glob(PLUGIN_TABLES):
+            stale.unlink()
         merged = (chunk.point for source in self.contributors[1:] for chunk in source.chunks)
         self._points = PointTable(declaration, sweep.rows, merged, sweep.experiment.numerics)
         spill = Spill(sweep.outdir, scratch)
         self._solutions = Solutions(sweep.study)
-        self._tables = {table.name: table for table in tables_of(declaration, sweep.study.details)}
+        self._tables = {t.name: t for t in tables_of(sweep.experiment, sweep.study.details)}
         self._rows: dict[str, OrderedRows] = {}
         self._datasets: dict[str, Dataset] = {}
         for name, table in self._tables.items():
@@ -121,7 +123,7 @@ class _Tables:
     def _write_tables(self, warnings: Iterator[str]) -> None:
         output = self._folders.output
         for name in self._rows.keys() - {"summary"}:
-            with parquet_file(output(name)) as write:
+            with parquet_file(self._folders.table(name)) as write:
                 for batch in self._batches(name):
                     write(batch)
         with parquet_file(output("summary")) as write, csv_file(output("csv")) as write_text:

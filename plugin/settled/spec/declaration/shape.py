@@ -58,6 +58,7 @@ class Shape:
     histograms: list[HistogramSlots]
     tallies: list[TallyBins]
     tally_bins: slice  # after those of the histograms
+    counter_bins: dict[str, slice]  # last, for each statistic of another package
     bin_count: int
     weighted_bin_count: int
     tail_tables: list[TailTable]
@@ -79,14 +80,20 @@ class Shape:
         return next(t for t in self.tail_tables if (t.name, t.weight) == (tail.output, tail.weight))
 
     def bins_that_fit(self, limit: int) -> int:
-        """The longest run of whole histograms and tallies, from the first, within the limit."""
+        """The longest run of whole statistics, from the first, within the limit."""
         starts = [h.first_bin for h in self.histograms] + [t.first_bin for t in self.tallies]
+        starts += [own.start for own in self.counter_bins.values()]
         return max(end for end in (0, *starts, self.bin_count) if end <= limit)
 
 
 def shape_at(
-    declaration: Declaration, values: Mapping[str, Any], lengths: Mapping[str, int]
+    declaration: Declaration,
+    values: Mapping[str, Any],
+    lengths: Mapping[str, int],
+    counters: Mapping[str, int],
 ) -> Shape:
+    """`counters` has how many bins each statistic of another package takes."""
+
     def extents(name: str, shape: list[int | str], least: int) -> tuple[int, ...]:
         known = {**values, PER_POINT: lengths.get(name)}
         sizes = tuple(known[size] if isinstance(size, str) else size for size in shape)
@@ -129,6 +136,9 @@ def shape_at(
         placed[name] = TallyBins(name, sizes[name], declaration.tallies[name].resolution, bins)
         bins += placed[name].size
     tallies = [placed[name] for name in sizes]
+    tally_bins, counter_bins = slice(first_tallied, bins), {}
+    for name, count in counters.items():
+        counter_bins[name] = slice(bins, bins := bins + count)
     tables: list[TailTable] = []
     # Sorted, so that the digest does not depend on the order of the derived quantities.
     for name, weight in sorted({(tail.output, tail.weight or "") for tail in declaration.tails}):
@@ -136,5 +146,5 @@ def shape_at(
         tables.append(TailTable(name, weight or None, declaration.outputs[name], first_word))
     return Shape(
         *(declaration, components, first_component, pairs, histograms, tallies),
-        *(slice(first_tallied, bins), bins, weighted_bins, tables, contrasts_of(declaration)),
+        *(tally_bins, counter_bins, bins, weighted_bins, tables, contrasts_of(declaration)),
     )

@@ -10,7 +10,7 @@ from settled.hashing import hash_file
 from settled.notes import note
 from settled.store.bookkeeping.plan_file import current_plan, open_plan
 from settled.store.files import signature
-from settled.store.folders import REPORT_OUTPUTS, TABLE_OUTPUTS, Folders
+from settled.store.folders import PLUGIN_TABLES, REPORT_OUTPUTS, TABLE_OUTPUTS, Folders
 from settled.versions import FORMAT
 
 _ALWAYS_READ_BYTES = 32 << 20  # a larger file is trusted while its size and time are unchanged
@@ -26,6 +26,7 @@ class Seal:
     member: str  # of a plan: the key of all that the files depend on
     file: str
     outputs: Collection[str]
+    patterns: Collection[str] = ()  # of files that only some sweeps have
 
     def read(self, folders: Folders) -> dict[str, Any]:
         try:
@@ -59,12 +60,13 @@ class Seal:
         return folders.plans / str(content["plan"]) if whole else None
 
     def _files(self, folders: Folders) -> Iterator[tuple[str, Path]]:
-        for name in self.outputs:
-            for path in files_in(folders.output(name)):
+        further = (path for pattern in self.patterns for path in folders.outdir.glob(pattern))
+        for output in (*map(folders.output, self.outputs), *further):
+            for path in files_in(output):
                 yield str(path.relative_to(folders.outdir)), path
 
 
-TABLES_SEAL = Seal("tables", "aggregated.json", TABLE_OUTPUTS)
+TABLES_SEAL = Seal("tables", "aggregated.json", TABLE_OUTPUTS, [PLUGIN_TABLES])
 REPORT_SEAL = Seal("report", "reported.json", REPORT_OUTPUTS)
 
 

@@ -60,8 +60,9 @@ class Program:
         )
         model, static = experiment.model.at(flavour), dict(flavour)
         declaration = model.declaration
+        header = generate_header(declaration, shape, sampling, static, experiment.counters)
         generated = {
-            "declaration.hpp": generate_header(declaration, shape, sampling, static),
+            "declaration.hpp": header,
             "abi_check.hpp": generate_abi_check(declaration, shape),
         }
         return cls(model, generated, experiment.math == "fast", experiment.numerics, sampling)
@@ -127,6 +128,8 @@ class Program:
             line for line in log.splitlines() if not re.match(r"In file included|\s+from ", line)
         ]
         text = "\n".join(lines[:_ERROR_LINES])
+        if plugin := re.search(r"^(plugins\.[\w.-]+)[:(]\d.*error", log, re.MULTILINE):
+            return SettledError(f"{plugin[1]}: its code does not compile:\n{text}")
         if self.model.is_translated:
             kept = cache_folder() / f"{hash_json(log)[:16]}.log"
             kept.write_text(log, "utf-8")

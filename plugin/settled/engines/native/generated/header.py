@@ -1,9 +1,10 @@
 """Generates declaration.hpp: the structs that model.yaml declares, and visitors of their fields."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from settled.engines.native.generated.contrast_code import contrast_code
+from settled.engines.native.generated.counter_code import counter_code
 from settled.engines.native.generated.cxx_text import block
 from settled.engines.native.generated.slot_guess import slot_guess
 from settled.engines.native.generated.variant_outputs import clearing, own_assignment, setting_aside
@@ -13,6 +14,7 @@ from settled.spec.declaration.mixing import mixing_limits
 from settled.spec.declaration.parts import Output, Parameter
 from settled.spec.declaration.sampling import Sampling
 from settled.spec.declaration.shape import ALWAYS_STAGED_BINS, Shape
+from settled.stats.counters import Counters
 
 # Beyond this the sum of fourth powers could overflow.
 LARGEST_OUTPUT = 1e70
@@ -160,6 +162,7 @@ def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> li
             f"{int(bool(declaration.derived))};"
         ),
         block("inline ComponentFacts component_facts(int component)", [*facts, "return {};"]),
+        f"constexpr bool has_counters = {int(bool(shape.counter_bins))};",
         f"constexpr bool has_tails = {int(bool(shape.tail_tables))};",
         f"constexpr bool counts_tails = {int(any(not t.weight for t in shape.tail_tables))};",
         block("SETTLED_INLINE TailSpec tail_spec(int table)", [*_tail_specs(shape), "return {};"]),
@@ -258,11 +261,15 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
 
 
 def generate_header(
-    declaration: Declaration, shape: Shape, sampling: Sampling, static: Mapping[str, Any]
+    declaration: Declaration,
+    shape: Shape,
+    sampling: Sampling,
+    static: Mapping[str, Any],
+    counters: Sequence[Counters],
 ) -> str:
     # A system header's macro, such as stdout or unix, must not rewrite a field's name.
     names = [*declaration.params, *declaration.outputs, *declaration.event, *declaration.tallies]
-    has_bins = bool(shape.tallies or shape.histograms or shape.tail_tables)
+    has_bins = bool(shape.tallies or shape.histograms or shape.tail_tables or counters)
     return "\n".join(
         [
             "#pragma once",
@@ -280,6 +287,7 @@ def generate_header(
             *contrast_code(shape),
             setting_aside(declaration, shape),
             clearing(declaration, shape),
-            "}\n",
+            "}",
+            *counter_code(counters, shape),
         ]
     )
