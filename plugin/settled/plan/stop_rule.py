@@ -13,6 +13,7 @@ from settled.spec.config.schema import MAX_SAMPLES, Stop
 from settled.spec.declaration.declaration import Declaration
 from settled.stats.estimates.interval import Targets
 from settled.stats.estimator import Estimator, definitions
+from settled.stats.rule import Goals
 
 DEFAULT_CAP = 10**10
 
@@ -30,15 +31,10 @@ def student_quantile(confidence: float, freedom: int) -> float:
     return float(f"{stdtrit(freedom, 0.5 + confidence / 2):.5g}")
 
 
-@dataclass(frozen=True)
-class StopRule:
-    targets: Targets
+@dataclass(frozen=True, kw_only=True)
+class StopRule(Goals):
     z: float  # of the reported intervals; Student's, for replicates
     judging_z: float  # of those that it stops by
-    min_samples: int
-    end: int
-    events: int
-    hits: dict[str, int]
     definitions: list[object]  # all of the declaration that decides where the targets stop a chunk
     watches_derived: bool
     confidence: float
@@ -46,7 +42,6 @@ class StopRule:
     point_targets: Targets  # for a point's seeds together
     least_by: str  # the config's key that min_samples comes from
     exhaustive: bool = False  # no rung can end it, and it may be drawn in parts
-    threshold: float | None = None  # the one target stops once it excludes this
     statuses: Mapping[str, str] = field(default_factory=dict)  # the tables' own names for its ends
     is_uneven: bool = False  # no warning is due if points stop at different counts
 

@@ -1,6 +1,6 @@
 """How one point's sums are read.
 
-The device's side is stop_rule.hpp, which gets what `Estimator.watches` gives.
+The device's side is rule/stop_rule.hpp, which gets what `Estimator.watches` gives.
 """
 
 import json
@@ -18,7 +18,7 @@ from settled.spec.declaration.shape import Shape
 from settled.stats.doubts.statistic import DoubtKind, doubt_of
 from settled.stats.estimates.derived import estimate_derived, means_of
 from settled.stats.estimates.interval import Estimate, Targets, estimate_component
-from settled.stats.estimates.noise import noise_of, noise_of_bins
+from settled.stats.estimates.noise import as_judged, noise_of, noise_of_bins
 from settled.stats.estimates.replicate_warnings import (
     binned_warnings,
     first_unmixed,
@@ -29,7 +29,6 @@ from settled.stats.estimates.trust import RARE_BRANCH
 from settled.stats.estimates.weights import weight_warnings
 from settled.stats.estimates.with_contrasts import with_contrasts
 from settled.stats.moments import MOMENTS
-from settled.stats.replicates.statistic import CHAINS
 from settled.stats.row_warning import RowWarning
 from settled.stats.statistic import Sums
 from settled.stats.tails.reader import TailReader
@@ -82,7 +81,7 @@ class Estimator:
             return found
         known = dict(enumerate(found))
         for tail in self.declaration.tails:
-            known[self.number_of[tail.name]] = self._estimate_tail(tail, sums, found)
+            known[self.number_of[tail.name]] = self.of_tail(tail, sums)
         return found + [self.of_derived(name, known, sums) for name in self.declaration.derived]
 
     def of_derived(self, name: str, known: Mapping[int, Estimate], sums: Sums) -> Estimate:
@@ -103,9 +102,7 @@ class Estimator:
 
         Chunks that the rule stopped have passed its tests of mixing, and `capped` ones have not.
         """
-        if capped and (scatter := sums.get(CHAINS)):
-            sums |= Sums(sums.count, {CHAINS: scatter.as_judged()})
-        found = self.estimates(sums)
+        found = self.estimates(as_judged(sums) if capped else sums)
         own = next(each for each in found if each.name == name)
         if (stuck := first_unmixed(found)) and own.trusted:
             text = f"`{name}` cannot be trusted while `{stuck.label}` has not mixed"
@@ -169,7 +166,7 @@ class Estimator:
             [table.key, table.output.bounds, tail.is_mean, self.level_of(tail), self.z]
         )
 
-    def _estimate_tail(self, tail: Tail, sums: Sums, components: list[Estimate]) -> Estimate:
+    def of_tail(self, tail: Tail, sums: Sums) -> Estimate:
         table, number = self.shape.table_of(tail), self.number_of[tail.output]
         moments = sums[MOMENTS][number]
         reader = TailReader(tail, self.level_of(tail), table, sums[TAILS][table.key], moments)
@@ -179,7 +176,7 @@ class Estimator:
             found.stderr, found.remarks = found.half_width / self.z, binned_warnings(sums, noise)
             found.trusted &= not noise.unmixed
         if tail.weight:
-            doubts = weight_warnings(components[self.number_of[tail.weight]])
+            doubts = weight_warnings(self.of_component(self.number_of[tail.weight], sums))
             found.tail_warnings = (*(found.tail_warnings or ()), *doubts)
         return _in_doubt(found, sums, number) if tail.is_mean else found
 

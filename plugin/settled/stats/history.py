@@ -1,13 +1,13 @@
 """A chunk's estimates at each of its rungs, from the rounded sums that the stop rule read."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.spec.declaration.shape import Component, Shape
+from settled.spec.declaration.shape import Component
 from settled.stats.contrasts import CONTRASTS
 from settled.stats.covariances import COVARIANCES
 from settled.stats.estimates.interval import Estimate, Targets
@@ -15,6 +15,7 @@ from settled.stats.estimator import Estimator
 from settled.stats.moments import MOMENTS, Moments, rounded_moments
 from settled.stats.registry import read_sums
 from settled.stats.replicates.statistic import CHAINS, SOBOL, Pairs
+from settled.stats.rule import Rung
 from settled.stats.state import State
 from settled.stats.statistic import Statistic, Sums
 from settled.stats.tails.statistic import TAILS
@@ -34,7 +35,7 @@ def _shown_components(estimator: Estimator, state: State, targets: Targets) -> l
     return shown
 
 
-def _sums(state: State, place: int, shown: list[int], pairs: Pairs) -> Sums:
+def _sums(state: State, place: int, shown: Sequence[int], pairs: Pairs) -> Sums:
     """The moments of the `shown` components, and the scatter of any replicates."""
     parts, n = state[MOMENTS.array("rungs")][place], int(state.rungs["samples"][place])
     # Only replicates need more of the extremes than their distance.
@@ -49,36 +50,38 @@ def _sums(state: State, place: int, shown: list[int], pairs: Pairs) -> Sums:
     return Sums(n, values)
 
 
-def sums_at(shape: Shape, state: State, place: int, shown: list[int]) -> Sums:
-    """At one rung. `shown` has at least the scalar outputs."""
+def _readings(estimator: Estimator, state: State, place: int) -> Iterator[tuple[str, Estimate]]:
+    """A tail that was asked for only later has none."""
+    for tail in estimator.declaration.tails:
+        if (array := TAILS.readings(estimator.reading_key(tail))) in state:
+            value, width = state[array][place].tolist()
+            width = width if math.isfinite(width) else math.nan
+            stderr = width / estimator.z
+            yield tail.name, Estimate(tail.name, None, value, stderr, width, math.nan, width >= 0)
+
+
+def rung_at(estimator: Estimator, state: State, place: int, shown: Sequence[int]) -> Rung:
+    """With the moments of the `shown` components, which are at least the scalar outputs."""
+    shape, counts = estimator.shape, state.rungs[place]
     sums = _sums(state, place, shown, shape.pairs)
     if shape.pairs:
         contrasts = CONTRASTS.as_outputs(state).items()
         sums.values[COVARIANCES] = COVARIANCES.at_rung(shape, state, place, sums[MOMENTS])
         sums.values[CONTRASTS] = {key: _sums(own, place, [0], []) for key, own in contrasts}
-    return sums
+    readings = dict(_readings(estimator, state, place))
+    return Rung(int(counts["samples"]), int(counts["events"]), sums, readings)
 
 
 def history(
     estimator: Estimator, state: State, least: int, targets: Targets
 ) -> Iterator[tuple[int, int, Estimate]]:
     """The samples, the events and an estimate, of each scalar output and all that is watched."""
-    declaration, z = estimator.declaration, estimator.z
     shown = _shown_components(estimator, state, targets)
-    watched = {name: each for name, each in declaration.expressions.items() if name in targets}
-    for place, rung in enumerate(state.rungs):
-        if rung["samples"] < max(least, 2):
-            continue
-        sums = sums_at(estimator.shape, state, place, shown)
-        known = {number: estimator.of_component(number, sums) for number in shown}
-        found = list(known.values())
-        for tail in (tail for each in watched.values() for tail in each.tails):
-            value, width = state[TAILS.readings(estimator.reading_key(tail))][place].tolist()
-            width = width if math.isfinite(width) else math.nan
-            reading = Estimate(tail.name, None, value, width / z, width, math.nan, width >= 0)
-            known[estimator.number_of[tail.name]] = reading
-        found += [estimator.of_derived(name, known, sums) for name in watched]
-        yield from ((int(rung["samples"]), int(rung["events"]), estimate) for estimate in found)
+    for place, samples in enumerate(state.rungs["samples"].tolist()):
+        if samples >= max(least, 2):
+            rung = rung_at(estimator, state, place, shown)
+            for estimate in rung.estimates(estimator, shown, targets):
+                yield rung.samples, rung.events, estimate
 
 
 def chain_means(

@@ -11,7 +11,7 @@ from settled.engines.native.launching.trace import describe_stray
 from settled.engines.native.probes.drift_probe import hidden_drifts
 from settled.errors import Interrupted
 from settled.plan.experiment import Experiment
-from settled.stats.doubts.statistic import DOUBTS, Doubt, DoubtKind
+from settled.stats.doubts.statistic import DOUBTS, DoubtKind
 from settled.stats.state import State
 
 
@@ -45,10 +45,6 @@ class ChainSimulation(Simulation):
         if self.doubts is not None:
             drifts = (each for each in DOUBTS.stored(start) or () if each.kind == DoubtKind.DRIFT)
             self.doubts = [*self.doubts, *drifts]
-
-    def _binding_doubts(self) -> list[Doubt]:
-        """Every output must have mixed, whether the rule reads it or not."""
-        return self.doubts or []
 
     def _next_pause(self) -> int:
         layout = self._experiment.layout

@@ -11,7 +11,7 @@ from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Point
-from settled.stats.registry import read_sums
+from settled.stats.rule import Rung, judge
 from settled.store.demands import unreadable
 from settled.store.records.record import Record
 
@@ -21,9 +21,8 @@ def first_order_key(stop: StopRule) -> str:
 
 
 def _is_too_wide(experiment: Experiment, stop: StopRule, point: Point, record: Record) -> bool:
-    sums, targets = read_sums(experiment.shape(point), record.state), stop.targets
-    estimates = estimator_at(experiment, point, stop.z).estimates(sums)
-    return any(each.excess(*targets[each.name]) > 1 for each in estimates if each.name in targets)
+    estimator = estimator_at(experiment, point, stop.z)
+    return judge(stop, estimator, Rung.latest(estimator.shape, record.state)) != "converged"
 
 
 def rejudged(experiment: Experiment, stop: StopRule, point: Point, record: Record) -> Record:

@@ -25,7 +25,7 @@ def earlier_rules(declaration: Declaration, stop: StopRule) -> list[StopRule]:
     """The rule that stopped such work, if it is another."""
     if not contrasts_of(declaration).expressions.keys() & stop.targets.keys():
         return []
-    return [_RuleWithoutContrasts(*(getattr(stop, field.name) for field in fields(stop)))]
+    return [_RuleWithoutContrasts(**{f.name: getattr(stop, f.name) for f in fields(stop)})]
 
 
 def needs_contrasts(experiment: Experiment, stop: StopRule, point: Point, record: Record) -> bool:

@@ -10,6 +10,7 @@ from settled.engines.native.launching.transfers.registry import restore, save
 from settled.engines.native.launching.transfers.transfer import Paused
 from settled.errors import ChunkError
 from settled.stats.doubts.statistic import Doubt, octaves
+from settled.stats.rule import binding_doubts
 from settled.stats.state import State
 
 
@@ -48,6 +49,7 @@ class Simulation:
         return self.launcher.backend.mailboxes[self.slot]
 
     def request(self, yield_at_ended: int = NONE) -> Request:
+        stop, estimator = self.launcher.stop, self.launcher.estimators[self.slot]
         # A later part of a search has no rungs: its sums are not those of the whole.
         last, is_later_part = self.progress, self._experiment.layout.first_drawn(self.begin) > 0
         self.progress = Progress(last.samples, last.rungs, last.probe_hash, last.coarse_weights)
@@ -60,8 +62,8 @@ class Simulation:
             "emit_from": self.samples,
             "emit_to": NONE,
             "earlier_events": self.events,
-            "min_samples": NONE if is_later_part else self.launcher.stop.min_samples,
-            "doubted_octaves": octaves(self._binding_doubts()),
+            "min_samples": NONE if is_later_part else stop.min_samples,
+            "doubted_octaves": octaves(binding_doubts(stop, estimator, self.doubts or ())),
             "yield_at_ended": yield_at_ended,
         }
         return Request(self.slot, self.progress, fields)
@@ -91,13 +93,6 @@ class Simulation:
     ) -> dict["Simulation", Status]:
         """Those of a launch's stops that stand."""
         return stopped
-
-    def _binding_doubts(self) -> list[Doubt]:
-        """Those of the means that the rule reads."""
-        if not self.doubts:
-            return []
-        read = self.launcher.estimators[self.slot].means_read(self.launcher.stop.targets)
-        return [doubt for doubt in self.doubts if doubt.component in read]
 
     def _next_pause(self) -> int:
         return self._pause
