@@ -5,8 +5,8 @@ import sys
 
 from harness import run_job
 from settled.engines.native.backends.choice import open_backend
+from settled.frontends.cpp.front_end import load_model
 from settled.machine import usable_cores
-from settled.spec.model import load_model
 from settled.stats.moments import MOMENTS
 
 MULTIPLES, SETTLED_AFTER = (1, 2, 3), 10

@@ -7,7 +7,7 @@ from functools import partial
 from harness import model, timed
 from settled.engines.native.compiling.nvrtc import build_cubin
 from settled.engines.native.compiling.program import Program
-from settled.spec.model import built_in_names
+from settled.frontends.cpp.front_end import built_in_names
 from settled.studies.resolved import resolve
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from settled.spec.model import built_in_names
+from settled.frontends.cpp.front_end import built_in_names
 
 for name in built_in_names():
     with tempfile.TemporaryDirectory() as scratch:

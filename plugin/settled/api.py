@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from settled.checks.preflight import check_meaning
+from settled.checks.checker import checker_of
+from settled.checks.replaying import pick_chunk, sample_index
 from settled.errors import SettledError
-from settled.frontends.python.model_file import python_file
+from settled.frontends.python.model_file import function_file
 from settled.machine import usable_cores
 from settled.notes import Kind, Listener, listening
 from settled.results.loaded import Results
@@ -75,7 +76,7 @@ class _Call:
         for key in sorted(keys.keys() & Stop.model_fields.keys() - Config.model_fields.keys()):
             raise SettledError(f"`{key}` belongs to the stop rule. Write stop={{'{key}': ...}}.")
         if callable(config) or (
-            isinstance(config, str | os.PathLike) and python_file(os.fspath(config))
+            isinstance(config, str | os.PathLike) and function_file(os.fspath(config))
         ):
             config = {"model": config}
         if config is None or isinstance(config, Mapping):
@@ -92,7 +93,7 @@ class _Call:
             content["model"] = getattr(function, "__name__", "model").strip("<>")
             if in_notebook():  # where they would take most of the wait, and go unseen
                 content.setdefault("plots", {"enabled": False})
-        in_python = function or python_file(str(content.get("model")))
+        in_python = function or function_file(str(content.get("model")))
         text = config_text(content, arrays.hold, arrays.classes if in_python else None)
         if in_python and isinstance(config, str | os.PathLike):  # a file's lists are arrays
             arrays.classes.clear()
@@ -110,7 +111,8 @@ class _Call:
             return nullcontext(self.source)
         if not self.function:
             return scratch_config(self.source, self.arrays, None)
-        check_meaning(sweep := self.resolved())  # Snakemake gets only the function's capsule
+        sweep = self.resolved()
+        checker_of(sweep).check_meaning()  # Snakemake gets only the function's capsule
         return scratch_config(self.source, self.arrays, sweep.model)
 
 
@@ -156,9 +158,6 @@ def replay(
     Give a results folder, or the arguments of run(). `point` picks one of several points. This
     returns what the function returns, or raises what it raises; of a C++ model, its outputs.
     """
-    from settled.checks.replaying import Replayer, pick_chunk, sample_index
-    from settled.frontends.python.model import PythonModel
-
     config = config.folder if isinstance(config, Results) else config
     if isinstance(config, str | os.PathLike) and is_stored(Path(config)):
         if keys:
@@ -172,12 +171,5 @@ def replay(
     refuse_oversized(point, "point")
     wishes = json.loads(config_text({"params": point or {}}, Arrays().hold))["params"]
     sweep, chunk = pick_chunk(sweeps, wishes, seed)
-    replayer = Replayer(sweep.experiment, sweep.stop, chunk, sweeps[0].original)
-    found = replayer.in_kernel(sample_index(sweep.experiment, sample))
-    if not isinstance(sweep.model, PythonModel):
-        if found.trace.fault:
-            raise SettledError(f"sample {sample}: {found.trace.fault}.")
-        return found.trace.outputs
-    result = replayer.in_python(found)
-    replayer.warn_of_differences(found, result)
-    return result
+    replayer = checker_of(sweep).replayer(chunk)
+    return replayer.result(replayer.in_kernel(sample_index(sweep.experiment, sample)))

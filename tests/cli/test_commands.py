@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import settled
+from settled.frontends.cpp.front_end import built_in_names
 from settled.results.tables.manifest import digest_of
-from settled.spec.model import built_in_names
 from settled.studies.resolved import resolve
 from support import reference
 from support.commands import SETTLED, cli, on_a_terminal

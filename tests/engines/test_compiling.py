@@ -6,7 +6,7 @@ import pytest
 
 from settled import SettledError
 from settled.cache import cache_folder
-from settled.checks.preflight import check_model
+from settled.checks.checker import checker_of
 from settled.engines.native.compiling.cxx import build_library
 from settled.engines.native.compiling.program import Program
 from settled.engines.native.compiling.soundness import check_code
@@ -122,7 +122,7 @@ def test_a_model_may_include_a_file_beside_its_folder_and_use_awkward_names():
 
 def test_every_static_value_is_compiled_before_any_job():
     with pytest.raises(SettledError, match=r"(?s)with size=5, .*needs an even size"):
-        check_model(resolve({"model": "ising", "sweep": {"size": [4, 5]}}))
+        checker_of(resolve({"model": "ising", "sweep": {"size": [4, 5]}})).check_code()
 
 
 @pytest.mark.slow

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from settled import SettledError
 from settled.frontends.cpp.cxx_names import cxx_name
+from settled.frontends.cpp.front_end import load_model
+from settled.frontends.cpp.model import CppModel
 from settled.spec.declaration.declaration import Declaration
-from settled.spec.model import Model, load_model
 from support.files import write_model
 from support.sweeps import row, run
 
@@ -45,8 +46,8 @@ CODE = """void sample(const Params& p, Sample& s) {{
 
 
 def test_any_names_and_text_reach_the_tables(backend, monkeypatch):
-    model = Model("odd", "odd", Declaration.parse(DECLARATION, ""), {"model.hpp": CODE})
-    monkeypatch.setattr("settled.studies.resolved.load_model", lambda _: model)
+    model = CppModel("odd", "odd", Declaration.parse(DECLARATION, ""), {"model.hpp": CODE})
+    monkeypatch.setattr("settled.frontends.cpp.front_end.load_model", lambda _: model)
     Path("points.csv").write_text('_row,new\n"1,5",2\ndata/b.txt,2\n')
     config = {"model": "odd", "points": "points.csv", "stop": {"max_samples": 10}}
     results = run(config, backend)

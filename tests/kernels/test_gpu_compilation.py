@@ -14,7 +14,7 @@ from settled.engines.native.compiling.nvrtc_library import nvrtc_for
 from settled.engines.native.compiling.program import Program
 from settled.engines.native.short_run import run_briefly
 from settled.errors import NodeFault
-from settled.spec.model import built_in_names
+from settled.frontends.cpp.front_end import built_in_names
 from settled.studies.resolved import resolve
 from support.files import model, write_model
 from support.goldens import GOLDEN_2

@@ -13,10 +13,10 @@ import pytest
 from scipy import stats
 
 import settled
+from settled.frontends.cpp.front_end import built_in_names
 from settled.results.report.page import write_report
 from settled.spec.config.overrides import read_config
 from settled.spec.config.plots import Plots
-from settled.spec.model import built_in_names
 from support import ROOT
 from support.commands import SETTLED, call, cli, snakemake
 from support.pages import USER_PAGES, blocks_of, scripts_of

@@ -8,8 +8,8 @@ import yaml
 
 from settled import SettledError
 from settled.cli.schema import schema_text
+from settled.frontends.cpp.front_end import load_model
 from settled.running.resolving import sweep_from_config
-from settled.spec.model import load_model
 from settled.studies.resolved import Sweep, resolve
 from support import ROOT
 from support.files import model, write_model

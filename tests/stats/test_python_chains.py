@@ -5,7 +5,7 @@ import pytest
 
 import settled
 from settled import SettledError
-from settled.checks.replaying import flat_outputs
+from settled.checks.python_replay import flat_outputs
 from support.files import model
 from support.python_models import replayer_of, sweep_of, write_python
 from support.sweeps import fresh, row, run

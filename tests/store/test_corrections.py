@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import settled
-from settled.frontends.python.model import PythonModel
+from settled.frontends.python.model import TranslatedModel
 from support.python_models import write_python
 from support.sweeps import run
 
@@ -30,10 +30,10 @@ def config_of(law, outdir, **more):
 @contextmanager
 def earlier_release():
     """It knew of no corrections."""
-    today = PythonModel.translated_as
+    today = TranslatedModel.translated_as
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            PythonModel,
+            TranslatedModel,
             "translated_as",
             lambda *given: replace(today(*given), corrections=frozenset()),
         )

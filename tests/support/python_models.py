@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from settled.checks.replaying import Replayer, flat_outputs
+from settled.checks.python_replay import PythonReplayer, flat_outputs
 from settled.spec.from_python import config_text
 from settled.spec.points.arrays import Arrays
 from settled.spec.text.yaml_text import parse_yaml
@@ -27,7 +27,7 @@ def sweep_of(model, **config):
 
 def replayer_of(model, **config):
     sweep = sweep_of(model, **config)
-    return Replayer(sweep.experiment, sweep.stop, sweep.chunks[0])
+    return PythonReplayer(sweep.experiment, sweep.stop, sweep.chunks[0])
 
 
 def assert_agrees_with_cpython(model, samples=8, rtol=1e-10, **config):

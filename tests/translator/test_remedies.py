@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 from settled import SettledError
-from settled.checks.replaying import flat_outputs
+from settled.checks.python_replay import flat_outputs
 from settled.frontends.python.translator.library.ways_out import NUMPYS_DRAWS, PYTHONS_DRAWS
 from support.programs import remedies as programs
 from support.programs.cases import differences, in_cpython, lines_of, refusal_of

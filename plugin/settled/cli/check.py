@@ -3,9 +3,8 @@
 import math
 from statistics import fmean
 
-from settled.checks.crosscheck.once import THOROUGH, crosscheck
+from settled.checks.checker import checker_of
 from settled.checks.pilot.pilot import Pilot
-from settled.checks.preflight import check_model
 from settled.cli.sobol_advice import sobol_advice
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
@@ -148,10 +147,11 @@ def check_sweep(sweep: Sweep) -> None:
         f"config: valid; {len(sweep.points):,} points, {len(sweep.chunks):,} chunks, "
         f"{len(sweep.jobs()):,} jobs"
     )
-    check_model(sweep)
+    checker = checker_of(sweep)
+    checker.check_code()
     print("model: compiles")
-    if crosscheck(sweep, THOROUGH):
-        print("meaning: the kernel and CPython agree")
+    for line in checker.check_thoroughly():
+        print(line)
     last = len(sweep.points) - 1
     numbers = sorted({last * i // (_ESTIMATED_POINTS - 1) for i in range(_ESTIMATED_POINTS)})
     chunks = [sweep.chunks[number * len(sweep.seeds)] for number in numbers]

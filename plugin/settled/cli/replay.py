@@ -2,24 +2,11 @@
 
 import json
 
-from settled.checks.replaying import Replay, Replayer, pick_chunk, sample_index
-from settled.errors import SettledError
-from settled.frontends.python.model import PythonModel
-from settled.frontends.python.model_file import users_code
+from settled.checks.checker import checker_of
+from settled.checks.replaying import pick_chunk, sample_index
 from settled.notes import note
 from settled.spec.text.yaml_text import parse_yaml
 from settled.studies.resolved import Sweep
-
-
-def _run_in_python(replayer: Replayer, replay: Replay) -> None:
-    try:
-        with users_code("in CPython, the sample"):
-            result = replayer.in_python(replay)
-    except SettledError as error:
-        note("info" if replay.trace.fault else "warning", str(error))
-    else:
-        if not replay.trace.fault:
-            replayer.warn_of_differences(replay, result)
 
 
 def replay_sample(
@@ -30,13 +17,10 @@ def replay_sample(
         name: text if name == "label" else parse_yaml(text, "--point") for name, _, text in pairs
     }
     sweep, chunk = pick_chunk(sweeps, point, seed, "--")
-    index, replayer = (
-        sample_index(sweep.experiment, sample, "--"),
-        Replayer(sweep.experiment, sweep.stop, chunk, sweeps[0].original),
-    )
+    index = sample_index(sweep.experiment, sample, "--")
+    replayer = checker_of(sweep).replayer(chunk)
     trace = (replay := replayer.in_kernel(index)).trace
-    if isinstance(sweep.model, PythonModel):
-        _run_in_python(replayer, replay)
+    replayer.remark_on(replay)
     events = [
         {name: record[name].item() for name in sweep.model.declaration.event}
         for record in trace.events

@@ -115,7 +115,7 @@ def _print_solutions(folders: Folders) -> None:
 def _stored_verdict(folders: Folders, sweep: Sweep) -> Verdict:
     """The tables have the pilot's warnings too, for a store that has no file of them."""
     stored = StoredVerdict.of(folders, sweep.experiment.key).read()
-    if stored == Verdict() and not (sweep.model.is_translated or tables_are_stale(folders)):
+    if stored == Verdict() and sweep.model.needs_pilot and not tables_are_stale(folders):
         with suppress(SettledError):
             listed = read_manifest(folders.outdir).content.get("warnings", ())
             found = (RowWarning(kind, text) for _, kind, text in listed if kind in KINDS)

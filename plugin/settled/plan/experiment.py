@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from settled.frontends.registry import stored_model
 from settled.hashing import hash_json
 from settled.plan.domain import Domain, domain_of
 from settled.spec.config.schema import Config, Range
@@ -142,7 +143,7 @@ class Experiment:
         return self.model.flavour(self.runs(point), self.arrays)
 
     def state_layout(self, point: Point) -> str:
-        return self.model.at(self.flavour(point)).state_layout if self.layout.forgets else ""
+        return self.model.state_layout(self.flavour(point)) if self.layout.forgets else ""
 
     def kernel_values(self, point: Point) -> list[dict[str, Any]]:
         """Those of each run, with what `prepare` makes of them."""
@@ -165,5 +166,5 @@ class Experiment:
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Experiment":
         config = Config.parse({"model": ""} | content["config"], "the plan")
-        model = Model.from_json(content["model"], content["folder"])
+        model = stored_model(content["model"], content["folder"])
         return cls.of(config, model, Arrays(content["arrays"]))

@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from pathlib import Path
 
+from settled.checks.checker import checker_of
 from settled.checks.earlier_numerics import refuse_passing_over_work
 from settled.checks.pilot.once import start_pilot
-from settled.checks.preflight import announce_backend, check_meaning, check_model
+from settled.checks.preflight import announce_backend
 from settled.engines.gpus.devices import gpus_to_use
 from settled.errors import SettledError
 from settled.results.loaded import Results
@@ -78,10 +79,10 @@ def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list
 def _check_meaning(agenda: Agenda, cores: int) -> None:
     """The workers start meanwhile."""
     sweep = agenda.sweep
-    if sweep.original and agenda.unfinished:
+    if agenda.unfinished:
         _pool.prestart_sampler(sweep.config.execution.backend)
         _pool.prestart_writer(sweep.config.plots.enabled)
-    check_meaning(sweep, cores if agenda.unfinished else 0)
+    checker_of(sweep).check_meaning(cores if agenda.unfinished else 0)
 
 
 def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Results:
@@ -89,7 +90,7 @@ def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Resu
     folders = Folders(sweep.outdir)
     refuse_unsafe_outdir(folders)
     refuse_passing_over_work(sweep)
-    check_model(sweep)
+    checker_of(sweep).check_code()
     with lock_folder(folders):
         prepare_store(sweep.outdir, sweep.experiment)
         try:

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from settled.errors import SettledError
-from settled.frontends.python.model_file import original_in, python_file
-from settled.frontends.python.original import Original
+from settled.frontends.registry import front_end_of, stored_model
 from settled.notes import note
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
@@ -19,7 +18,7 @@ from settled.plan.stop_rule import StopRule
 from settled.plan.work_key import work_key
 from settled.spec.config.schema import Config
 from settled.spec.declaration.shared_names import shared_name_warnings
-from settled.spec.model import Model, load_model
+from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.space import Space
@@ -35,8 +34,6 @@ def _distinct(rows: list[Point]) -> list[Point]:
 
 
 class Sweep:
-    original: Original | None = None  # only where the user's function was read in this process
-
     def __init__(self, config: Config, model: Model, arrays: Arrays | None = None) -> None:
         self.config = config
         self.model = model
@@ -113,14 +110,8 @@ class Sweep:
         cls, content: Mapping[str, Any], model_folder: str | None = None, /, **changes: object
     ) -> "Sweep":
         config = Config.parse(content["config"] | changes, "the stored config")
-        model = Model.from_json(content["model"], model_folder)
+        model = stored_model(content["model"], model_folder)
         return cls(config, model, Arrays(content["inputs"])).visiting(content.get("visits") or [])
-
-
-def _bound(function: object, config: Config, arrays: Arrays) -> Model:
-    from settled.frontends.python.binding import Binding  # a C++ model does without the translator
-
-    return Binding(function, config, arrays).bound()
 
 
 def resolve(
@@ -134,24 +125,15 @@ def resolve(
     `model` is a function, or a Model, that the config cannot name.
     """
     config, arrays = Config.parse(content, place), arrays or Arrays()
-    original = None
-    if model is None and (file := python_file(config.model)):
-        with original_in(*file) as original:
-            model = _bound(original.given, config, arrays)
-    elif model is None:
-        model = load_model(config.model)
-    elif not isinstance(model, Model):
-        original = Original(model)
-        model = _bound(model, config, arrays)
+    if not isinstance(model, Model):
+        given = config.model if model is None else model
+        model = front_end_of(given).load(given, config, arrays)
     model = with_questions(model, config, place)
-    if config.math == "exact":
-        model.refuse_unportable_code()
     try:
         plots = resolved_plots(config.plots, model.declaration, config.solved)
         sweep = Sweep(config.model_copy(update={"plots": plots}), model, arrays)
     except SettledError as error:
         raise SettledError(f"{place}: {error}") from None
-    sweep.original = original
     for remark in sweep.space.remarks:
         note("advice", remark)
     for text in shared_name_warnings(model.declaration):

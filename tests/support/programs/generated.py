@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from settled import SettledError
-from settled.checks.replaying import Replayer
+from settled.checks.python_replay import PythonReplayer
 from settled.engines.native.launching.launcher import Launcher
 from settled.engines.native.launching.trace import trace_sample
 from settled.spec.config.schema import Execution
@@ -67,7 +67,9 @@ class Batch:
                 self.refusals[seed] = str(error)
                 self.seeds.remove(seed)
         self.samples = range(len(self.seeds) * SAMPLES_PER_PROGRAM)
-        self._replayer = Replayer(self.sweep.experiment, self.sweep.stop, self.sweep.chunks[0])
+        self._replayer = PythonReplayer(
+            self.sweep.experiment, self.sweep.stop, self.sweep.chunks[0]
+        )
         self._function = strict_function(self.text, self.file, "model")
         self.endings = Counter()
 

@@ -8,10 +8,10 @@ from types import FunctionType
 from typing import Literal, NamedTuple
 
 from settled.checks.crosscheck.observing import Sample
-from settled.checks.crosscheck.rounding import Doubt
-from settled.checks.replaying import Replay, Replayer
+from settled.checks.crosscheck.rounding import Discrepancy
+from settled.checks.python_replay import PythonReplayer, TapedReplay
 from settled.engines.native.launching.trace import Trace
-from settled.frontends.python.model import PythonModel, Translated
+from settled.frontends.python.model import translated
 from settled.frontends.python.translator.syntax.teams import RACE
 from settled.frontends.python.twin import twin_of
 from settled.plan.experiment import Experiment
@@ -53,8 +53,11 @@ class Comparison:
         allow: Callable[[float, Verdict], None],
     ) -> None:
         """allow(seconds, verdict) ends the process with that verdict if the next step overruns."""
-        assert isinstance(experiment.model, PythonModel)
-        self._model, self._effort, self._allow = twin_of(experiment.model), effort, allow
+        self._model, self._effort, self._allow = (
+            twin_of(translated(experiment.model)),
+            effort,
+            allow,
+        )
         self._experiment, self._stop = replace(experiment, model=self._model, math="exact"), stop
         self._so_far = Verdict("undecided", "its samples are slow there")
 
@@ -65,7 +68,7 @@ class Comparison:
             if spent > self._effort.sampling:
                 break
             self._allow(_MOST_SECONDS, self._so_far)
-            replayer = Replayer(self._experiment, self._stop, chunk, build="traced")
+            replayer = PythonReplayer(self._experiment, self._stop, chunk, build="traced")
             for number in _sample_numbers(self._experiment, self._stop):
                 index, started = self._experiment.domain.origin + number, time.process_time()
                 self._allow(self._effort.sample, self._so_far)
@@ -88,21 +91,22 @@ class Comparison:
         if trace.check is None:
             return False
         model = self._model.at(self._experiment.flavour(chunk.point))
-        assert isinstance(model, Translated)
         return model.translations[trace.variant].faults[trace.check].text == RACE
 
-    def _difference(self, function: FunctionType, replayer: Replayer, replay: Replay) -> str:
+    def _difference(
+        self, function: FunctionType, replayer: PythonReplayer, replay: TapedReplay
+    ) -> str:
         for variant, name in enumerate(("", *self._model.declaration.variants)):
             sample = Sample(replayer, replay, variant)
             if not (seen := sample.observe(function)).differences:
                 continue
-            doubt, where = Doubt(sample, seen), f"under the variant `{name}`, " * bool(name)
-            unclear = f"{where}{doubt.remainder}, and it took too long to tell why"
+            found, where = Discrepancy(sample, seen), f"under the variant `{name}`, " * bool(name)
+            unclear = f"{where}{found.remainder}, and it took too long to tell why"
             self._allow(_MOST_SECONDS, Verdict("undecided", unclear))
             if not (
-                doubt.is_explained_by_draws(function)
-                or doubt.is_explained_by_calls(self._model.functions)
+                found.is_explained_by_draws(function)
+                or found.is_explained_by_calls(self._model.functions)
             ):
-                return where + doubt.remainder
+                return where + found.remainder
             return ""  # its other runs would only take as long again
         return ""

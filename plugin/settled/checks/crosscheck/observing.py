@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from settled.checks.replaying import Replay, Replayer, flat_outputs
+from settled.checks.python_replay import PythonReplayer, TapedReplay, flat_outputs
 from settled.frontends.python.own_modules import is_installed
 from settled.frontends.python.translator.tape import NOTED_LENGTH, OffTape, Tape, TapeGenerator
 
@@ -127,8 +127,8 @@ def _raised(error: BaseException) -> str:
 class Sample:
     """One run of it: the point's own, or a variant's."""
 
-    replayer: Replayer
-    replay: Replay
+    replayer: PythonReplayer
+    replay: TapedReplay
     variant: int
 
     def observe(

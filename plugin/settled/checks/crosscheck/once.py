@@ -14,6 +14,7 @@ from settled.checks.crosscheck.apart import Allow, Apart
 from settled.checks.crosscheck.comparing import Comparison, Effort, Verdict
 from settled.engines.native.compiling.program import Program
 from settled.errors import SettledError
+from settled.frontends.python.model import translated
 from settled.frontends.python.original import Original
 from settled.hashing import hash_json
 from settled.machine import usable_cores
@@ -114,10 +115,11 @@ def _verdicts(
 
 def crosscheck(sweep: Sweep, effort: Effort = BRIEF, meanwhile: Meanwhile | None = None) -> bool:
     """Gives whether the model was found to agree."""
-    if not sweep.original or os.environ.get(_SWITCH) == "0":
+    original = translated(sweep.model).original
+    if not original or os.environ.get(_SWITCH) == "0":
         return False
     try:
-        verdicts, are_new = _verdicts(sweep, sweep.original, effort, meanwhile)
+        verdicts, are_new = _verdicts(sweep, original, effort, meanwhile)
     except OSError as error:  # no room for a fork
         verdicts, are_new = [Verdict("failed", str(error))], True
     name, texts = sweep.model.name, dict(reversed(verdicts))

@@ -37,8 +37,8 @@ def _path(seen: Observation) -> object:
     return seen.parting, seen.unused, [pair.subject for pair in seen.pairs]
 
 
-class Doubt:
-    """About a sample in which CPython and the kernel differ."""
+class Discrepancy:
+    """A sample in which CPython and the kernel differ."""
 
     def __init__(self, sample: Sample, seen: Observation) -> None:
         self._sample, self._seen = sample, seen

@@ -15,7 +15,7 @@ _BY_VALUE = re.compile(
 
 
 def copied_states(model: Model) -> Iterator[RowWarning]:
-    for name, text in model.sources.items():
+    for name, text in model.handwritten.items():
         for found in _BY_VALUE.finditer(blanked(text, literals=True)):
             line = text.count("\n", 0, found.start("type")) + 1
             yield RowWarning(

@@ -112,7 +112,7 @@ def compare_runs(
     kind, text = "irreproducible", f"two builds give different results for the chunk {found.chunk}"
     if unset:
         kind, text = "uninitialised", f"{'; '.join(unset)}, and {text}; {_GIVE_A_VALUE}"
-    elif not experiment.model.is_translated:
+    elif experiment.model.handwritten:
         text += (
             f"; look in {experiment.model.folder} for a variable or an array item that is read "
             f"before it is set, and {_GIVE_A_VALUE}, as in `float a[9] = {{}};`"

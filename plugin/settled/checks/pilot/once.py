@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import replace
-from pathlib import Path
 
-from settled import resources
 from settled.cache import cache_folder
 from settled.checks.pilot.pilot import Pilot
 from settled.engines.native.compiling.cxx import find_compiler
@@ -38,10 +36,7 @@ def _alone(name: str) -> Iterator[None]:
 
 
 def is_piloted(sweep: Sweep) -> bool:
-    """Translated and built-in models need no pilot."""
-    model = sweep.model
-    built_in = Path(model.folder) == resources.MODELS / model.name
-    return not (model.is_translated or built_in or os.environ.get(_SWITCH) == "0")
+    return sweep.model.needs_pilot and os.environ.get(_SWITCH) != "0"
 
 
 def _recalled(sweep: Sweep, kept: StoredVerdict) -> Verdict:

@@ -65,7 +65,7 @@ class Pilot:
         return kind()
 
     def _suspicions(self) -> Suspicions:
-        if self._experiment.model.is_translated:
+        if not self._experiment.model.handwritten:
             return Suspicions()
         points = {self._experiment.flavour(chunk.point): chunk.point for chunk in self._chunks}
         programs = [Program.at(self._experiment, point) for point in points.values()]

@@ -88,8 +88,13 @@ def mentions(sources: dict[str, str], pattern: str) -> bool:
     return any(re.search(pattern, blanked(text, literals=True)) for text in sources.values())
 
 
-def escapes(sources: dict[str, str]) -> Iterator[tuple[str, int, str]]:
-    """File, line and text of each construct whose result depends on the compiler."""
+def refuse_unportable(sources: dict[str, str], folder: str) -> None:
+    """A construct whose result depends on the compiler."""
     for name, text in sources.items():
-        for match in _ESCAPES.finditer(blanked(text, literals=True)):
-            yield name, _line(text, match.start()), match[0].removeprefix("return").strip()
+        if match := _ESCAPES.search(blanked(text, literals=True)):
+            raise SettledError(
+                f"{Path(folder, name)}:{_line(text, match.start())}: "
+                f"`{match[0].removeprefix('return').strip()}` reaches the compiler's own code, "
+                "which differs between GPU and CPU. Use the plain or std:: name, float or double, "
+                "or set math: fast."
+            )

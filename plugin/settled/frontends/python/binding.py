@@ -15,7 +15,7 @@ from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
 from settled.frontends.python.given_classes import refuse_telling_classes
 from settled.frontends.python.given_types import Typed, best_typed
-from settled.frontends.python.model import PythonModel, flavour_key
+from settled.frontends.python.model import TranslatedModel, flavour_key
 from settled.frontends.python.params import kinds_of, table_columns, values_given
 from settled.frontends.python.preparation import Preparation
 from settled.frontends.python.signature import Kind, Slot, model_slots, slots_of
@@ -133,7 +133,7 @@ class Binding:
         )
         functions = capture(function)
         self._description = (inspect.getdoc(function) or "").partition("\n")[0]
-        self._untyped = PythonModel(
+        self._untyped = TranslatedModel(
             function.__name__.strip("<>"),
             functions[0].file,
             Declaration.model_construct(),
@@ -146,7 +146,7 @@ class Binding:
         )
         self._unlike: set[str] = set()
 
-    def bound(self) -> PythonModel:
+    def bound(self) -> TranslatedModel:
         arrays = self._given_arrays
         given = set(arrays.held.entries)
         typed = best_typed(self._typed, self._unlike)
@@ -259,7 +259,7 @@ class Binding:
                     "whether it is static. Annotate its argument instead."
                 )
 
-    def _draft(self) -> PythonModel:
+    def _draft(self) -> TranslatedModel:
         content = {
             "params": self._params,
             "outputs": {"value": "bool"},

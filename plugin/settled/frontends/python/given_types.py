@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from settled.errors import SettledError
-from settled.frontends.python.model import PythonModel
+from settled.frontends.python.model import TranslatedModel
 from settled.frontends.python.signature import Kind
 from settled.frontends.python.translator.meaning.builder import NeedsValues
 from settled.frontends.python.translator.places import TypeEffect
@@ -28,7 +28,7 @@ _ONLY_FAULTS = "integer power"  # which a float spares the user
 class Typed:
     """A model and its points, under one choice of the parameters' types."""
 
-    model: PythonModel
+    model: TranslatedModel
     arrays: Arrays
     kinds: dict[str, Kind]
     points: list[Point]

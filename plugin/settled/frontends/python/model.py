@@ -7,12 +7,15 @@ from functools import cached_property
 from typing import Any
 
 from settled.errors import SettledError
+from settled.frontends.cpp.compiled import CompiledModel
 from settled.frontends.cpp.cxx_names import cxx_name
 from settled.frontends.cpp.sources import MAIN
+from settled.frontends.front_end import Stored
 from settled.frontends.python.joined_flavours import joined_code
+from settled.frontends.python.original import Original
+from settled.frontends.python.translated_code import TranslatedCode
 from settled.frontends.python.translator.meaning.builder import Options
 from settled.frontends.python.translator.passes.ranges import SMALL
-from settled.frontends.python.translator.places import Place
 from settled.frontends.python.translator.reading.capsule import Source
 from settled.frontends.python.translator.reading.identity import normal_form
 from settled.frontends.python.translator.scalars import INT, Type
@@ -21,48 +24,15 @@ from settled.frontends.python.translator.writing.tilted import TILT_EVENT, TILT_
 from settled.hashing import hash_json
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.parts import Parameter
-from settled.spec.model import ArraySource, Flavour, Model, identity_of
+from settled.spec.model import ArraySource, Flavour, Model
 
 _MOST_TRANSLATIONS_KEPT = 256
 _EXACT_IN_ANY_FLOAT = 2**24
-_translations: dict[tuple[str, Flavour], Translation] = {}
-
-
-def _at(place: Place) -> str:
-    return f"at {place}: `{place.text.strip()}`"
+_translations: dict[tuple[str, Flavour, bool], Translation] = {}
 
 
 @dataclass(frozen=True)
-class Translated(Model):
-    """One flavour of a Python model, as C++."""
-
-    translations: list[Translation]  # the point's own, and then each variant's
-
-    is_translated = True
-
-    @property
-    def engine_form(self) -> str:
-        form = self.translations[0].form
-        whole = len(self.translations) > 1 or self.declaration.sampler == "sobol"
-        return "sample" if form == "split" and whole else form
-
-    @cached_property
-    def state_layout(self) -> str:
-        return hash_json(self.sources)[:16]
-
-    def fault_text(self, variant: int, number: int, value: float) -> str:
-        fault = self.translations[variant].faults[number]
-        whole = value.is_integer() and abs(value) < 1e20
-        text = fault.text.replace("{}", format(value, ".0f" if whole else ".9g"))
-        return f"{text}, {_at(fault.place)}"
-
-    def where_tallied(self, name: str) -> str:
-        places = {at: None for each in self.translations for at in each.tally_places.get(name, ())}
-        return ", " + " or ".join(map(_at, places))
-
-
-@dataclass(frozen=True)
-class PythonModel(Model):
+class TranslatedModel(CompiledModel):
     """Its `sources` are only for people to read."""
 
     functions: list[Source] = field(default_factory=list)
@@ -74,10 +44,12 @@ class PythonModel(Model):
     prepared: dict[str, dict[str, Any]] = field(default_factory=dict)  # by preparation_key()
     lengths_by_flavour: dict[str, dict[str, int]] = field(default_factory=dict)
     corrections: frozenset[str] = frozenset()  # those of all its sweep's translations
+    # Only in the process that read the user's function.
+    original: Original | None = field(default=None, compare=False)
 
-    is_translated = True
+    front_end = "python"
+    shows_branches = True
     is_traced = False
-    chooses = False
 
     @cached_property
     def code(self) -> dict[str, object]:
@@ -92,10 +64,6 @@ class PythonModel(Model):
         }
 
     @cached_property
-    def identity(self) -> str:
-        return identity_of(self.kernel_declaration, self.code)
-
-    @cached_property
     def kernel_declaration(self) -> Declaration:
         # Strings are compiled in, so the kernel needs no list of choices.
         params = {
@@ -104,16 +72,14 @@ class PythonModel(Model):
         }
         return self.declaration.model_copy(update={"params": params})
 
+    @property
+    def _tally_ranks(self) -> dict[str, int]:
+        return {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
+
     @cached_property
     def text_key(self) -> str:
-        ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
-        return hash_json(
-            [[*map(asdict, self.functions)], asdict(self.options), ranks, self.is_traced]
-        )
-
-    @property
-    def declared_in(self) -> str:
-        return self.folder
+        functions = [*map(asdict, self.functions)]
+        return hash_json([functions, asdict(self.options), self._tally_ranks, self.is_traced])
 
     def preparation_key(self, values: Mapping[str, Any]) -> str:
         return json.dumps([values[name] for name in self.prepare_takes])
@@ -165,54 +131,49 @@ class PythonModel(Model):
 
     def _lengths_in_run(self, flavour: Flavour) -> dict[str, int]:
         known = self.lengths_by_flavour.get(flavour_key(flavour))
-        return output_lengths(self.translation(flavour)) if known is None else known
+        return _output_lengths(self.translation(flavour)) if known is None else known
 
-    def translation(self, flavour: Flavour) -> Translation:
-        if (key := (self.text_key, flavour)) not in _translations:
+    def translation(self, flavour: Flavour, *, is_tilted: bool = False) -> Translation:
+        if (key := (self.text_key, flavour, is_tilted)) not in _translations:
             if len(_translations) >= _MOST_TRANSLATIONS_KEPT:
                 del _translations[next(iter(_translations))]
-            ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
-            _translations[key] = translate(
-                self.functions, dict(flavour), self.options, ranks, cxx_name, self.is_traced
-            )
+            given = self.functions, dict(flavour), self.options, self._tally_ranks, cxx_name
+            _translations[key] = translate(*given, self.is_traced, is_tilted=is_tilted)
         return _translations[key]
 
-    def translated_as(self, translations: Mapping[str, Translation]) -> "PythonModel":
+    def translated_as(self, translations: Mapping[str, Translation]) -> "TranslatedModel":
         """With what is kept of its sweep's translations, which are by flavour_key()."""
-        lengths = {key: output_lengths(found) for key, found in translations.items()}
+        lengths = {key: _output_lengths(found) for key, found in translations.items()}
         corrections = frozenset(name for each in translations.values() for name in each.corrections)
         return replace(self, lengths_by_flavour=lengths, corrections=corrections)
 
     def beside(self, other: Model) -> Model:
         """Two sweeps of one function can need other corrections, for their other flavours."""
-        more = other.corrections - self.corrections if isinstance(other, PythonModel) else None
+        more = other.corrections - self.corrections if isinstance(other, TranslatedModel) else None
         return replace(self, corrections=self.corrections | more) if more else self
 
     def corrects(self, stored: Model, flavours: Iterable[Flavour]) -> bool:
-        assert isinstance(stored, PythonModel)
+        stored = translated(stored)
         runs = {run for flavour in flavours for run in self._of_each_run(flavour)}
         if self.corrections <= stored.corrections:
             runs = {run for run in runs if flavour_key(run) not in self.lengths_by_flavour}
         return any(self.translation(run).corrections - stored.corrections for run in runs)
 
-    def at(self, flavour: Flavour) -> Model:
+    def at(self, flavour: Flavour) -> TranslatedCode:
         found = list(map(self.translation, self._of_each_run(flavour)))
         codes = [each.code for each in found]
         code = joined_code(codes, found[0].form == "team") if len(found) > 1 else codes[0]
-        return Translated(self.name, "", self.kernel_declaration, {MAIN: code}, found)
+        return TranslatedCode(self.name, "", self.kernel_declaration, {MAIN: code}, found)
 
-    def tilted(self, flavour: Flavour) -> Model:
+    def state_layout(self, flavour: Flavour) -> str:
+        return hash_json(self.at(flavour).sources)[:16]
+
+    def tilted(self, flavour: Flavour) -> TranslatedCode:
         """One run as a probe for its rare branches."""
-        ranks = {name: len(tally.shape) for name, tally in self.declaration.tallies.items()}
-        found = translate(
-            self.functions, dict(flavour), self.options, ranks, cxx_name, is_tilted=True
-        )
+        found = self.translation(flavour, is_tilted=True)
         params = self.kernel_declaration.params | TILT_PARAMS
         declaration = Declaration.parse({"params": params, "event": TILT_EVENT}, self.folder)
-        return Translated(self.name, "", declaration, {MAIN: found.code}, [found])
-
-    def refuse_unportable_code(self) -> None:
-        pass
+        return TranslatedCode(self.name, "", declaration, {MAIN: found.code}, [found])
 
     def to_json(self) -> dict[str, Any]:
         python = {
@@ -226,15 +187,12 @@ class PythonModel(Model):
             "lengths": self.lengths_by_flavour,
             "corrections": sorted(self.corrections),
         }
-        return {**super().to_json(), "python": python}
+        return {**super().to_json(), self.front_end: python}
 
     @classmethod
-    def around(cls, plain: Model, python: dict[str, Any]) -> "PythonModel":
+    def restored(cls, stored: Stored, python: dict[str, Any]) -> "TranslatedModel":
         return cls(
-            plain.name,
-            plain.folder,
-            plain.declaration,
-            plain.sources,
+            *stored,
             [Source(**source) for source in python["functions"]],
             Options(**python["options"]),
             {name: type and Type(**type) for name, type in python["arguments"].items()},
@@ -247,7 +205,13 @@ class PythonModel(Model):
         )
 
 
-def output_lengths(translation: Translation) -> dict[str, int]:
+def translated(model: Model) -> TranslatedModel:
+    """For code that only such a model reaches."""
+    assert isinstance(model, TranslatedModel)
+    return model
+
+
+def _output_lengths(translation: Translation) -> dict[str, int]:
     return {name: each.length for name, each in translation.outputs.items() if each.length}
 
 

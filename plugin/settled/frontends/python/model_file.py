@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import FunctionType, ModuleType
+from typing import NamedTuple
 
 from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
@@ -19,11 +20,16 @@ _MODULE = "_settled_model"
 _OURS = str(Path(__file__).parents[2])
 
 
-def python_file(name: str) -> tuple[Path, str] | None:
-    """The file and the function of `walk.py` or `walk.py:walk`."""
+class FunctionFile(NamedTuple):
+    path: Path
+    function: str  # empty if the file is to tell
+
+
+def function_file(name: str) -> FunctionFile | None:
+    """What `walk.py` or `walk.py:walk` names."""
     file, _, function = (name, "", "") if name.endswith(".py") else name.rpartition(":")
-    path = Path(file).expanduser()
-    return (path, function) if file.endswith(".py") and not Path(name).is_dir() else None
+    is_one = file.endswith(".py") and not Path(name).is_dir()
+    return FunctionFile(Path(file).expanduser(), function) if is_one else None
 
 
 @contextmanager
@@ -41,7 +47,7 @@ def users_code(doing: str) -> Iterator[None]:
 
 
 @contextmanager
-def imported(path: Path, imports: Imports | None = None) -> Iterator[ModuleType]:
+def _imported(path: Path, imports: Imports) -> Iterator[ModuleType]:
     """As it is now, with the user's modules that it imports. Nothing of them stays loaded."""
     if _MODULE in sys.modules:
         raise SettledError(
@@ -50,7 +56,7 @@ def imported(path: Path, imports: Imports | None = None) -> Iterator[ModuleType]
         )
     text = read_bytes(path)
     linecache.cache.pop(str(path), None)
-    with (imports or Imports(path.resolve().parent)).in_place():
+    with imports.in_place():
         module = sys.modules[_MODULE] = ModuleType(_MODULE)
         module.__file__ = str(path)
         try:
@@ -62,10 +68,14 @@ def imported(path: Path, imports: Imports | None = None) -> Iterator[ModuleType]
 
 
 @contextmanager
-def original_in(path: Path, name: str) -> Iterator[Original]:
-    imports = Imports(path.resolve().parent)
-    with imported(path, imports) as module:
-        yield Original(function_in(module, path, name), imports.in_place)
+def original_of(given: object) -> Iterator[Original]:
+    """Of a function, or of a name that function_file() takes."""
+    if not (isinstance(given, str) and (file := function_file(given))):
+        yield Original(given)
+        return
+    imports = Imports(file.path.resolve().parent)
+    with _imported(file.path, imports) as module:
+        yield Original(_function_in(module, *file), imports.in_place)
 
 
 def _takes_rng(function: FunctionType) -> bool:
@@ -73,7 +83,7 @@ def _takes_rng(function: FunctionType) -> bool:
     return any(code and code.co_varnames[:1] == ("rng",) for code in layers)
 
 
-def function_in(module: ModuleType, path: Path, name: str) -> object:
+def _function_in(module: ModuleType, path: Path, name: str) -> object:
     everything = vars(module)
     own = {
         n: f

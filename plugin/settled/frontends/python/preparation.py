@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.errors import SettledError, suggestion
-from settled.frontends.python.model import PythonModel
+from settled.frontends.python.model import TranslatedModel
 from settled.frontends.python.model_file import users_code
 from settled.frontends.python.signature import (
     Kind,
@@ -92,7 +92,7 @@ class Preparation:
         self.classes: dict[str, set[str]] = {}  # of its results, by name
 
     def results(
-        self, model: PythonModel, points: list[Point], arrays: Arrays
+        self, model: TranslatedModel, points: list[Point], arrays: Arrays
     ) -> dict[str, Results]:
         """By the model's preparation_key()."""
         taken = (model.declaration.params[name] for name in model.prepare_takes)
@@ -106,7 +106,7 @@ class Preparation:
         self._check_constants()
         return {key: self._results[types + key] for key in distinct}
 
-    def _call(self, model: PythonModel, point: Point, arrays: Arrays) -> Results:
+    def _call(self, model: TranslatedModel, point: Point, arrays: Arrays) -> Results:
         given: dict[str, Any] = {name: point.values[name] for name in model.prepare_takes}
         for name, value in given.items():
             annotation = self._annotations[name]

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from settled.frontends.python.model import PythonModel
+from settled.frontends.python.model import TranslatedModel
 from settled.spec.declaration.declaration import Declaration
 
 
 @dataclass(frozen=True)
-class Twin(PythonModel):
+class Twin(TranslatedModel):
     """It keeps its checks and notes its arguments, and its `float` is CPython's."""
 
     is_traced = True
@@ -18,7 +18,7 @@ def _widened(type: str) -> str:
     return type.replace("float32", "float64")
 
 
-def twin_of(model: PythonModel) -> Twin:
+def twin_of(model: TranslatedModel) -> Twin:
     floats = {
         name: replace(type, dtype="float64")
         for name, type in model.arguments.items()

@@ -29,8 +29,8 @@ class Witness:
     def __init__(self, store: Store, engine: Engine, planned: Callable[[], list[Chunk]]) -> None:
         self._store, self._engine, self._planned = store, engine, planned
         self._name = f"{store.home}witness.json"
-        # A translation has no such faults, and fast math keeps each platform's work apart.
-        self._confirmed = store.experiment.model.is_translated or store.experiment.math == "fast"
+        # Fast math keeps each platform's work apart.
+        self._confirmed = not store.experiment.model.handwritten or store.experiment.math == "fast"
 
     def confirm(self, chunks: Sequence[Chunk] = (), new: Sequence[Record] = ()) -> None:
         """Raises if this engine disagrees with the store. `new` are its records of `chunks`."""

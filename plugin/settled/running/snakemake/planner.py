@@ -9,9 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from settled.checks.checker import checker_of
 from settled.checks.earlier_numerics import refuse_passing_over_work
 from settled.checks.pilot.once import start_pilot
-from settled.checks.preflight import announce_backend, check_meaning, check_model
+from settled.checks.preflight import announce_backend
 from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.notes import note
@@ -97,13 +98,15 @@ class Planner:
         refuse_passing_over_work(sweep)
         if intent.executes:
             refuse_unsafe_outdir(self.folders)
-            check_model(sweep)
+            checker_of(sweep).check_code()
         self._lock(intent)
         if intent.executes or intent.touches:
             prepare_store(sweep.outdir, sweep.experiment)
         agenda = survey(sweep, redo=intent.redoes, locally=intent.locally)
         if intent.executes:
-            check_meaning(sweep, usable_cores() if intent.locally and agenda.unfinished else 0)
+            checker_of(sweep).check_meaning(
+                usable_cores() if intent.locally and agenda.unfinished else 0
+            )
         self._agenda = agenda
         if intent.executes and agenda.unfinished and not self._piloted:
             self._piloted = True

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from settled.frontends.registry import stored_model
 from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
 from settled.spec.text.yaml_text import read_bytes
@@ -50,4 +51,4 @@ def handed_over(content: dict[str, Any]) -> tuple[Arrays, Model | None]:
     held = json.loads(read_bytes(Path(path)))
     arrays = Arrays(held["arrays"])
     arrays.classes = {name: set(each) for name, each in held["classes"].items()}
-    return arrays, held["model"] and Model.from_json(held["model"])
+    return arrays, held["model"] and stored_model(held["model"])

@@ -1,7 +1,7 @@
 """The strings that stand for an array: a place in a file, or the name of one held by content."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,19 @@ def array_file(value: str) -> ArrayFile | None:
     if found := _IN_FILE.fullmatch(value):
         return ArrayFile(Path(found[1]).expanduser(), found[2])
     return ArrayFile(Path(value).expanduser(), None) if value.endswith(".npy") else None
+
+
+def strings_in(given: object) -> Iterator[str]:
+    """At any depth of a config's values."""
+    if isinstance(given, dict | list):
+        for item in given.values() if isinstance(given, dict) else given:
+            yield from strings_in(item)
+    elif isinstance(given, str | Path):
+        yield str(given)
+
+
+def arrays_in(given: object) -> Iterator[Path]:
+    return (file.path for file in map(array_file, strings_in(given)) if file)
 
 
 def shape_text(shape: tuple[int, ...]) -> str:

@@ -12,11 +12,11 @@ from contextlib import suppress
 from typing import Any
 
 from settled.errors import SettledError
+from settled.frontends.registry import stored_model
 from settled.hashing import hash_json
 from settled.plan.experiment import Experiment
 from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
-from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
 from settled.store.folders import MARK, MODELS, Folders, home_of
 from settled.store.migrations.sweeps import FORMAT1_PLAN, with_numerics
@@ -50,7 +50,7 @@ def _recorded_experiments(folders: Folders) -> Iterator[Experiment]:
     for sweep in sweeps:
         with suppress(SettledError, KeyError, TypeError):
             config = Config.parse(with_numerics(sweep)["config"], "the stored config")
-            yield Experiment.of(config, Model.from_json(sweep["model"]), Arrays())
+            yield Experiment.of(config, stored_model(sweep["model"]), Arrays())
 
 
 def known_homes(folders: Folders, experiment: Experiment) -> dict[str, Any]:

@@ -21,7 +21,7 @@ def _would_be_probed(experiment: Experiment, stop: StopRule) -> bool:
     if isinstance(experiment.layout, ChainLayout):
         return True
     unbounded = (not output.bounds for output in experiment.declaration.outputs.values())
-    return bool(experiment.model.is_translated and stop.targets and any(unbounded))
+    return bool(experiment.model.shows_branches and stop.targets and any(unbounded))
 
 
 def reopened(experiment: Experiment, stop: StopRule, record: Record) -> Record:

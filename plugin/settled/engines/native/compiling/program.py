@@ -11,15 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from settled import resources
-from settled.cache import cache_folder
 from settled.engines.native.generated.abi_check import generate_abi_check
 from settled.engines.native.generated.header import generate_header
 from settled.errors import SettledError
+from settled.frontends.cpp.compiled import CppCode, compiled
 from settled.frontends.cpp.sources import MAIN, without_standard_includes
 from settled.hashing import hash_file, hash_json
 from settled.plan.experiment import Experiment
 from settled.spec.declaration.sampling import Sampling
-from settled.spec.model import Model
 from settled.spec.points.chunk import Point
 
 DRIVERS = resources.KERNELS / "drivers"
@@ -45,7 +44,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Program:
-    model: Model
+    model: CppCode
     generated: dict[str, str]  # headers, by name
     fast: bool
     numerics: int
@@ -58,7 +57,7 @@ class Program:
             experiment.shape(point),
             experiment.sampling(point),
         )
-        model, static = experiment.model.at(flavour), dict(flavour)
+        model, static = compiled(experiment.model).at(flavour), dict(flavour)
         declaration = model.declaration
         header = generate_header(declaration, shape, sampling, static, experiment.counters)
         generated = {
@@ -112,7 +111,7 @@ class Program:
             definitions = {
                 "MODEL": f'"{self._folder}/{MAIN}"',
                 "FORM": f'"settled/forms/{self.model.engine_form}.hpp"',
-                "TRANSLATED": int(self.model.is_translated),
+                "TRANSLATED": int(not self.model.handwritten),
                 "FAST": int(self.fast),
                 "NUMERICS": self.numerics,
                 "DEBUG": int(debug),
@@ -130,14 +129,4 @@ class Program:
         text = "\n".join(lines[:_ERROR_LINES])
         if plugin := re.search(r"^(plugins\.[\w.-]+)[:(]\d.*error", log, re.MULTILINE):
             return SettledError(f"{plugin[1]}: its code does not compile:\n{text}")
-        if self.model.is_translated:
-            kept = cache_folder() / f"{hash_json(log)[:16]}.log"
-            kept.write_text(log, "utf-8")
-            return SettledError(
-                f"the kernel of `{self.model.name}` cannot be built. The fault is the compiler's "
-                f"or settled's, and not the model's; the details are in {kept}."
-            )
-        if not re.search(rf"{re.escape(posixpath.normpath(self.model.folder))}\S*[:(]\d+", text):
-            declaration = self.model.declaration
-            text += f"\nA model of form `{declaration.form}` defines {declaration.kind.signature}."
-        return SettledError(f"the model in {self.model.folder} does not compile:\n{text}")
+        return self.model.compile_error(log, text)

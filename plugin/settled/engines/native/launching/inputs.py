@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from settled.engines.native import abi
 from settled.engines.native.backends.memory import Memory
 from settled.engines.native.sobol_points import TABLE_BYTES, TABLE_KEY, sobol_table
+from settled.frontends.cpp.compiled import compiled
 from settled.frontends.cpp.cxx_names import cxx_name
 from settled.plan.experiment import Experiment
 from settled.spec.declaration.parts import Parameter
@@ -59,9 +60,13 @@ class _Array:
         return self.experiment.model.kernel_declaration.params[self.name]
 
     @property
+    def _is_summed(self) -> bool:
+        return compiled(self.experiment.model).chooses
+
+    @property
     def key(self) -> str:
         content = self.experiment.arrays.fingerprint(self.name, self._parameter, self.value)
-        return f"{content} {self._parameter.item_type} {self.experiment.model.chooses}"
+        return f"{content} {self._parameter.item_type} {self._is_summed}"
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -70,12 +75,12 @@ class _Array:
     @property
     def most_bytes(self) -> int:
         item = np.dtype(self._parameter.item_type).itemsize
-        return math.prod(self.shape) * (item + 8 * self.experiment.model.chooses)
+        return math.prod(self.shape) * (item + 8 * self._is_summed)
 
     def parts(self) -> list[NDArray[Any]]:
         """The items, and their running sums if choice() could use them."""
         items = self.experiment.arrays.load(self.name, self._parameter, self.value).ravel()
-        if self.experiment.model.chooses and items.size and items.min() >= 0:
+        if self._is_summed and items.size and items.min() >= 0:
             with np.errstate(over="ignore"):
                 sums = np.cumsum(items, dtype=np.float64)  # in order, as the kernel would add them
             if np.isfinite(sums[-1]):

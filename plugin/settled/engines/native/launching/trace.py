@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from settled.engines.native.abi import AMONG_AXES, AMONG_ITEMS, Cause, Mode, Progress, Stray
 from settled.engines.native.generated.header import LARGEST_OUTPUT
 from settled.engines.native.launching.launcher import Launcher
+from settled.frontends.cpp.compiled import compiled
 from settled.spec.declaration.parts import MAX_TALLY_RANK
 from settled.spec.declaration.shape import Component
 from settled.spec.declaration.tail_bins import LARGEST_WEIGHT
@@ -61,7 +62,7 @@ def describe_stray(stray: Stray, launcher: Launcher) -> str:
 def _describe(progress: Progress, launcher: Launcher) -> str | None:
     if progress.abandoned:
         return describe_stray(progress.stray, launcher)
-    shape, model = launcher.shape, launcher.experiment.model.at(launcher.flavour)
+    shape, model = launcher.shape, compiled(launcher.experiment.model).at(launcher.flavour)
     declaration = model.declaration
     subject, value = progress.fault_subject, progress.fault_value
     match Cause(progress.fault_cause):

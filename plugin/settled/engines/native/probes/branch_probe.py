@@ -17,7 +17,7 @@ from settled.engines.native.backends.backend import Backend
 from settled.engines.native.launching.batch import NativeBatch
 from settled.engines.native.launching.launcher import Launcher
 from settled.errors import Interrupted
-from settled.frontends.python.model import PythonModel
+from settled.frontends.python.model import TranslatedModel, translated
 from settled.frontends.python.rare_branches.rare_sites import (
     MEETINGS,
     Tilting,
@@ -48,7 +48,7 @@ def _outputs_at_risk(experiment: Experiment) -> list[str]:
 
 
 def has_branches_to_probe(experiment: Experiment, stop: StopRule) -> bool:
-    return bool(experiment.model.is_translated and stop.targets and _outputs_at_risk(experiment))
+    return bool(experiment.model.shows_branches and stop.targets and _outputs_at_risk(experiment))
 
 
 def _draw(launcher: Launcher, is_interrupted: Callable[[], bool]) -> dict[str, list[NDArray[Any]]]:
@@ -103,9 +103,8 @@ class BranchProbe:
         return [self._found[point.key] for point in points]
 
     @property
-    def _model(self) -> PythonModel:
-        assert isinstance(self._experiment.model, PythonModel)
-        return self._experiment.model
+    def _model(self) -> TranslatedModel:
+        return translated(self._experiment.model)
 
     def _of_run(
         self, points: list[Point], run: int, values: tuple[dict[str, Any], ...]

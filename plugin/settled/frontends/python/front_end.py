@@ -1,0 +1,73 @@
+"""Reads a Python function, as an object or from its file.
+
+The translator is imported only by the methods that need it, since a C++ model's jobs do not.
+"""
+
+import inspect
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from settled.decorator import keys_of
+from settled.errors import SettledError
+from settled.frontends.front_end import Description, FrontEnd, Stored
+from settled.frontends.python.model_file import function_file, original_of
+from settled.spec.config.schema import Config
+from settled.spec.model import Model
+from settled.spec.points.array_names import array_file, strings_in
+from settled.spec.points.arrays import Arrays
+from settled.spec.tables.rows import given_rows
+
+
+def _files_in(given: object) -> Iterator[Path]:
+    """Arrays, and any other string with a file's ending, which `prepare` may read."""
+    for text in strings_in(given):
+        if file := array_file(text):
+            yield file.path
+        elif re.search(r"\.[A-Za-z]\w*$", text):
+            yield Path(text).expanduser()
+
+
+class PythonFrontEnd(FrontEnd):
+    def takes(self, given: object) -> bool:
+        return not isinstance(given, str) or bool(function_file(given))
+
+    def load(self, given: object, config: Config, arrays: Arrays) -> Model:
+        from settled.frontends.python.binding import Binding
+
+        with original_of(given) as original:
+            return replace(Binding(original.given, config, arrays).bound(), original=original)
+
+    def restore(self, stored: Stored, own: dict[str, Any]) -> Model:
+        from settled.frontends.python.model import TranslatedModel
+
+        return TranslatedModel.restored(stored, own)
+
+    def inputs(self, config: Config) -> Iterator[list[Path]]:
+        from settled.frontends.python.binding import Binding
+
+        file = function_file(config.model)
+        assert file
+        yield [file.path, *_files_in([config.params, config.sweep, config.points])]
+
+        if isinstance(config.points, str):
+            with original_of(config.model) as original:
+                columns = Binding(original.given, config, Arrays()).table_columns()
+            yield list(_files_in(given_rows(config, columns).rows))
+
+    def describe(self, name: str) -> Description:
+        """Its signature only: the types and the outputs can depend on a config's values."""
+        with original_of(name) as original:
+            function = original.function
+        if not inspect.isfunction(function):
+            raise SettledError(f"model: {name} is not a function.")
+        lines = [f"{function.__name__}{inspect.signature(function)}"]
+        lines += (inspect.getdoc(function) or "").splitlines()[:1]
+        if inspect.isfunction(prepare := (keys_of(function) or {}).get("prepare")):
+            lines.append(f"prepare: {prepare.__name__}{inspect.signature(prepare)}")
+        lines.append(
+            "A config's values decide its types and outputs; try one with `settled check CONFIG`."
+        )
+        return Description(lines, {})
