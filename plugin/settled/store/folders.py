@@ -60,10 +60,6 @@ class Folders:
         return LocalFolder(self.store)
 
     @property
-    def arrays(self) -> Path:
-        return self.blobs.read(ARRAYS)
-
-    @property
     def plans(self) -> Path:
         return self.store / "plans"
 
