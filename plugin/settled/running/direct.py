@@ -10,11 +10,11 @@ from pathlib import Path
 from settled.checks.checker import checker_of
 from settled.checks.earlier_numerics import refuse_passing_over_work
 from settled.checks.pilot.once import start_pilot
-from settled.checks.preflight import announce_backend
 from settled.engines.gpus.devices import gpus_to_use
 from settled.errors import SettledError
 from settled.results.loaded import Results
 from settled.running.agenda import Agenda, survey
+from settled.running.backend_note import announce_backend
 from settled.running.workers.pool import Pool
 from settled.running.workers.supervisor import Supervisor
 from settled.running.workers.task import Outcome, Step, Task, log_of, summarised

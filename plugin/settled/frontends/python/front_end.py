@@ -35,7 +35,7 @@ class PythonFrontEnd(FrontEnd):
         return not isinstance(given, str) or bool(function_file(given))
 
     def load(self, given: object, config: Config, arrays: Arrays) -> Model:
-        from settled.frontends.python.binding import Binding
+        from settled.frontends.python.binding.binding import Binding
 
         with original_of(given) as original:
             return replace(Binding(original.given, config, arrays).bound(), original=original)
@@ -46,7 +46,7 @@ class PythonFrontEnd(FrontEnd):
         return TranslatedModel.restored(stored, own)
 
     def inputs(self, config: Config) -> Iterator[list[Path]]:
-        from settled.frontends.python.binding import Binding
+        from settled.frontends.python.binding.binding import Binding
 
         file = function_file(config.model)
         assert file

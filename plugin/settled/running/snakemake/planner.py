@@ -12,11 +12,11 @@ from typing import Any
 from settled.checks.checker import checker_of
 from settled.checks.earlier_numerics import refuse_passing_over_work
 from settled.checks.pilot.once import start_pilot
-from settled.checks.preflight import announce_backend
 from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.notes import note
 from settled.running.agenda import Agenda, survey
+from settled.running.backend_note import announce_backend
 from settled.running.snakemake.gate import Gate, Passage
 from settled.running.snakemake.private.workflow import Intent, intent_of
 from settled.running.snakemake.scratch_config import handed_over, own_keys

@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.errors import SettledError, suggestion
-from settled.frontends.python.model import TranslatedModel
-from settled.frontends.python.model_file import users_code
-from settled.frontends.python.signature import (
+from settled.frontends.python.binding.signature import (
     Kind,
     Slot,
     annotations_of,
     common_kind,
     kind_of_value,
 )
+from settled.frontends.python.model import TranslatedModel
+from settled.frontends.python.model_file import users_code
 from settled.frontends.python.translator.scalars import DTYPES, Type
 from settled.spec.config.python_arrays import (
     LABELLED_SERIES,

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from settled.errors import SettledError
-from settled.frontends.python.given_types import Typed
-from settled.frontends.python.series_uses import refuse_telling_uses
-from settled.frontends.python.signature import Slot
+from settled.frontends.python.binding.given_types import Typed
+from settled.frontends.python.binding.series_uses import refuse_telling_uses
+from settled.frontends.python.binding.signature import Slot
 from settled.spec.config.python_arrays import LABELLED_SERIES, LIST, PANDAS_ADVICE, SERIES
 
 

@@ -13,12 +13,12 @@ from pydantic import Field
 
 from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
-from settled.frontends.python.given_classes import refuse_telling_classes
-from settled.frontends.python.given_types import Typed, best_typed
+from settled.frontends.python.binding.given_classes import refuse_telling_classes
+from settled.frontends.python.binding.given_types import Typed, best_typed
+from settled.frontends.python.binding.params import kinds_of, table_columns, values_given
+from settled.frontends.python.binding.preparation import Preparation
+from settled.frontends.python.binding.signature import Kind, Slot, model_slots, slots_of
 from settled.frontends.python.model import TranslatedModel, flavour_key
-from settled.frontends.python.params import kinds_of, table_columns, values_given
-from settled.frontends.python.preparation import Preparation
-from settled.frontends.python.signature import Kind, Slot, model_slots, slots_of
 from settled.frontends.python.translator.meaning.builder import NeedsValues, Options
 from settled.frontends.python.translator.reading.capsule import capture
 from settled.frontends.python.translator.reading.libraries import without_numba

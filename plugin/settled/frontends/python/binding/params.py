@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from settled.errors import SettledError
-from settled.frontends.python.signature import Kind, Slot, common_kind, kind_of_value
+from settled.frontends.python.binding.signature import Kind, Slot, common_kind, kind_of_value
 from settled.frontends.python.translator.scalars import DTYPES, Type, of_data
 from settled.spec.config.schema import Config, Grid
 from settled.spec.declaration.parts import Parameter

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from settled.errors import SettledError
+from settled.frontends.python.binding.signature import Kind
 from settled.frontends.python.model import TranslatedModel
-from settled.frontends.python.signature import Kind
 from settled.frontends.python.translator.meaning.builder import NeedsValues
 from settled.frontends.python.translator.places import TypeEffect
 from settled.frontends.python.translator.scalars import INT
