@@ -27,7 +27,7 @@ def sweep_of(model, **config):
 
 def replayer_of(model, **config):
     sweep = sweep_of(model, **config)
-    return PythonReplayer(sweep.experiment, sweep.stop, sweep.chunks[0])
+    return PythonReplayer(sweep.experiment, sweep.chunks[0])
 
 
 def assert_agrees_with_cpython(model, samples=8, rtol=1e-10, **config):

@@ -31,7 +31,7 @@ class Checker:
         return []
 
     def replayer(self, chunk: Chunk) -> Replayer:
-        return Replayer(self.sweep.experiment, self.sweep.stop, chunk)
+        return Replayer(self.sweep.experiment, chunk)
 
 
 def checker_of(sweep: Sweep) -> Checker:

@@ -20,7 +20,7 @@ class PythonChecker(Checker):
         return ["meaning: the kernel and CPython agree"] * crosscheck(self.sweep, THOROUGH)
 
     def replayer(self, chunk: Chunk) -> PythonReplayer:
-        return PythonReplayer(self.sweep.experiment, self.sweep.stop, chunk)
+        return PythonReplayer(self.sweep.experiment, chunk)
 
     def _build_ahead(self, cores: int, chunks: list[Chunk]) -> None:
         """The first jobs then find their kernels in the cache. They report any error."""

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
 from functools import cached_property
@@ -110,7 +110,7 @@ class PythonReplayer(Replayer):
         arguments = dict(self._arguments[variant])
         by_place = function.__code__.co_varnames[1 : function.__code__.co_posonlyargcount]
         result = function(rng, *(arguments.pop(n) for n in by_place if n in arguments), **arguments)
-        return self._up_to_step(result, rng) if self._experiment.layout.forgets else result
+        return self._up_to_step(result, rng) if isinstance(result, Generator) else result
 
     def outputs_of(self, trace: Trace, variant: int) -> dict[str, float]:
         """Those of one run, under the function's own names."""

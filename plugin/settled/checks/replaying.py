@@ -11,8 +11,8 @@ from settled.engines.native.launching.trace import Trace, trace_sample
 from settled.errors import SettledError, suggestion
 from settled.notes import note
 from settled.plan.experiment import Experiment
-from settled.plan.stop_rule import StopRule
-from settled.spec.config.schema import Execution
+from settled.plan.stop_rule import stop_rule_for
+from settled.spec.config.schema import Execution, Stop
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.values import typed_value
 from settled.spec.text.scalars import whole_number
@@ -75,15 +75,12 @@ class Replay:
 
 
 class Replayer:
-    def __init__(
-        self, experiment: Experiment, stop: StopRule, chunk: Chunk, build: Build = "debug"
-    ) -> None:
+    def __init__(self, experiment: Experiment, chunk: Chunk, build: Build = "debug") -> None:
         if experiment.math == "fast":
             note("warning", "with math: fast, the CPU's values differ slightly from a GPU's.")
         self._experiment, self._point = experiment, chunk.point
-        self._launcher = Launcher(
-            CpuBackend(1, build), experiment, stop, [chunk], Execution(event_buffer=_EVENT_CAPACITY)
-        )
+        stop, execution = stop_rule_for(Stop(), experiment), Execution(event_buffer=_EVENT_CAPACITY)
+        self._launcher = Launcher(CpuBackend(1, build), experiment, stop, [chunk], execution)
 
     def in_kernel(self, index: int) -> Replay:
         return Replay(

@@ -51,13 +51,9 @@ def _compare_bits(gpu: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
     cpu, compared = CpuBackend(usable_cores()), 0
     for chunk in chunks:
         on_cpu = run_briefly(cpu, experiment, stop, chunk, 1 << 22, _SECONDS_A_POINT)
-        compared += on_cpu.state.samples
-        if (
-            run_briefly(
-                gpu, experiment, stop, chunk, on_cpu.state.samples, math.inf, execution
-            ).bits
-            != on_cpu.bits
-        ):
+        compared += (samples := on_cpu.state.samples)
+        on_gpu = run_briefly(gpu, experiment, stop, chunk, samples, math.inf, execution)
+        if on_gpu.bits != on_cpu.bits:
             raise SettledError(
                 f"the GPU and the CPU give different bits for the chunk {chunk}. The likely "
                 "causes are two draws in one expression (draw order), an uninitialised variable, "
@@ -70,13 +66,8 @@ def _samples_needed(experiment: Experiment, rule: StopRule, chunk: Chunk, pilot:
     state, shape = pilot.state, experiment.shape(chunk.point)
     if pilot.finished:
         return state.samples
-    judged = rule.targets or (rule.has_goal and experiment.declaration.kind.has_chains)
-    estimates = (
-        estimator_at(experiment, chunk.point, rule.z).estimates(read_sums(shape, state))
-        if judged
-        else []
-    )
-    if stuck := first_unmixed(estimates):
+    estimates = estimator_at(experiment, chunk.point, rule.z).estimates(read_sums(shape, state))
+    if rule.has_goal and (stuck := first_unmixed(estimates)):
         note(
             "warning",
             f"`{stuck.label}` had not mixed after the pilot's {count(state.samples)} steps in the "

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from settled.errors import SettledError
-from settled.spec.config.schema import Range
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,3 @@ class Candidates(Domain):
                 f"merge: the searches from {first.origin} and from {second.origin} overlap, so "
                 "candidates would count twice."
             )
-
-
-def domain_of(span: Range | None) -> Domain:
-    return Candidates(span.start, span.stop - span.start) if span else Domain()

@@ -7,7 +7,7 @@ from typing import Any
 
 from settled.frontends.registry import stored_model
 from settled.hashing import hash_json
-from settled.plan.domain import Domain, domain_of
+from settled.plan.domain import Candidates, Domain
 from settled.spec.config.schema import Config, Range
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.layout import Layout
@@ -55,7 +55,7 @@ class Experiment:
 
     @cached_property
     def domain(self) -> Domain:
-        return domain_of(self.range)
+        return Candidates(span.start, span.stop - span.start) if (span := self.range) else Domain()
 
     @cached_property
     def counters(self) -> list[Counters]:
@@ -143,7 +143,8 @@ class Experiment:
         return self.model.flavour(self.runs(point), self.arrays)
 
     def state_layout(self, point: Point) -> str:
-        return self.model.state_layout(self.flavour(point)) if self.layout.forgets else ""
+        has_states = self.declaration.kind.has_chains
+        return self.model.state_layout(self.flavour(point)) if has_states else ""
 
     def kernel_values(self, point: Point) -> list[dict[str, Any]]:
         """Those of each run, with what `prepare` makes of them."""

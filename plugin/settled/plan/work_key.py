@@ -12,6 +12,6 @@ def work_key(experiment: Experiment, stop: StopRule) -> str:
     demands: list[object] = [stop.min_samples, model.pairs, ranges, model.budget]
     demands += sorted({(tail.output, tail.weight or "") for tail in model.tails})
     demands += [each.formula.steps for each in contrasts_of(model).each]
-    demands += ["probed"] * (experiment.model.shows_branches or experiment.layout.forgets)
+    demands += ["probed"] * (experiment.model.shows_branches or model.kind.has_chains)
     demands += [each.bins_array for each in experiment.counters]
     return hash_json([experiment.key, stop.key, demands])[:16]

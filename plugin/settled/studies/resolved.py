@@ -12,7 +12,7 @@ from settled.notes import note
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.plot_wishes import resolved_plots
-from settled.plan.point_checks import check_point
+from settled.plan.point_checks import check_points
 from settled.plan.questions import DECLARED_KEYS, with_questions
 from settled.plan.stop_rule import StopRule
 from settled.plan.work_key import work_key
@@ -44,8 +44,7 @@ class Sweep:
         # The tables show every row. Rows with one key are computed once, as one point.
         self.rows: list[Point] = self.space.points()
         self.points = self.given_points = _distinct(self.rows)
-        for point in self.points:
-            check_point(self.experiment, point)
+        check_points(self.experiment, self.points)
         self._visits: Visits = []
         self._stops: dict[str, StopRule] = {}
 

@@ -61,7 +61,7 @@ Visits = list[list[list[Any]]]  # for each job, each visited point's own values 
 
 
 class Study(Plugin, ABC):
-    """As it stands, one that knows all its chunks beforehand, and whose answer is the summary."""
+    """The defaults suit one that knows all its chunks beforehand, and answers with the summary."""
 
     over: Sequence[str] = ()  # the parameters whose values it chooses as it goes
     solved: Sequence[str] = ()  # those that a solution gives as its value, and has no column for
@@ -100,9 +100,11 @@ class Study(Plugin, ABC):
         return []
 
     def visited(self, points: list[Point], visits: Visits) -> list[tuple[Point, StopRule]]:
+        """The points that those stand for, each with the rule that it was last drawn under."""
         return []
 
     def findings(self, pooled: Pooled) -> list[Finding]:
+        """What solutions() will need of a point, whose sums are not kept."""
         return []
 
     def solutions(self, points: list[Point], findings: list[Finding]) -> list[Solution]:

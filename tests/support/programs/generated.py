@@ -67,9 +67,7 @@ class Batch:
                 self.refusals[seed] = str(error)
                 self.seeds.remove(seed)
         self.samples = range(len(self.seeds) * SAMPLES_PER_PROGRAM)
-        self._replayer = PythonReplayer(
-            self.sweep.experiment, self.sweep.stop, self.sweep.chunks[0]
-        )
+        self._replayer = PythonReplayer(self.sweep.experiment, self.sweep.chunks[0])
         self._function = strict_function(self.text, self.file, "model")
         self.endings = Counter()
 

@@ -68,7 +68,7 @@ class Comparison:
             if spent > self._effort.sampling:
                 break
             self._allow(_MOST_SECONDS, self._so_far)
-            replayer = PythonReplayer(self._experiment, self._stop, chunk, build="traced")
+            replayer = PythonReplayer(self._experiment, chunk, build="traced")
             for number in _sample_numbers(self._experiment, self._stop):
                 index, started = self._experiment.domain.origin + number, time.process_time()
                 self._allow(self._effort.sample, self._so_far)

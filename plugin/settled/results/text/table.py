@@ -124,7 +124,8 @@ def solutions_table(table: Any, manifest: dict[str, Any], most_rows: int) -> Tex
     confidence, names = manifest["config"]["stop"]["confidence"], table.column_names
     varying = [name for name in manifest["varying_columns"] if name in names]
     details = names[names.index("warnings") + 1 :]
-    rows, heading = table.slice(0, most_rows).to_pylist(), manifest.get("solution_heading", "value")
+    rows = table.slice(0, most_rows).to_pylist()
+    heading = manifest.get("solution_heading", rows[0]["name"])
     header = [*varying, heading, f"{100 * confidence:g}% interval", *details, "status"]
     cells = [
         [

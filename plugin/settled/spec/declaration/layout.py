@@ -21,8 +21,6 @@ class Layout:
     probe_samples: int  # how many first samples a stored chunk keeps a hash of
     replicates: int = 0
 
-    forgets = False
-
     def shared_among(self, replicates: int) -> "Layout":
         return SobolLayout(**vars(self) | {"replicates": replicates}) if replicates else self
 
@@ -118,8 +116,6 @@ class SobolLayout(_Doubling):
 
 class ChainLayout(_Doubling):
     """The sums start again at each rung, so that the chains' start is forgotten."""
-
-    forgets = True
 
     def shared_among(self, replicates: int) -> Layout:
         """A chain's strands grow with its own length."""

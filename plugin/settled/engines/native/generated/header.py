@@ -107,7 +107,8 @@ def _replicates(declaration: Declaration, shape: Shape, sampling: Sampling) -> l
         f"constexpr u32 replicates = {layout.replicates};",
         f"constexpr u64 first_rung = {layout.first_rung};",
         f"constexpr bool on_sobol_points = {int(declaration.sampler == 'sobol')};",
-        f"constexpr bool has_chains = {int(layout.forgets)}, has_controls = {int(controls)};",
+        f"constexpr bool has_chains = {int(declaration.kind.has_chains)}, "
+        f"has_controls = {int(controls)};",
         f"constexpr double most_drift = {limits.drift}, most_memory = {limits.memory};",
     ]
 

@@ -43,8 +43,8 @@ _RATES = {"random": 0.5, "sobol": 0.75}
 
 def _outputs_at_risk(experiment: Experiment) -> list[str]:
     """A range allows for any jump that lasts one sample. A chain's may last for ever."""
-    outputs = experiment.declaration.outputs.items()
-    return [name for name, output in outputs if experiment.layout.forgets or not output.bounds]
+    outputs, lasting = experiment.declaration.outputs, experiment.declaration.kind.has_chains
+    return [name for name, output in outputs.items() if lasting or not output.bounds]
 
 
 def has_branches_to_probe(experiment: Experiment, stop: StopRule) -> bool:
