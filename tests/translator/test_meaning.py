@@ -31,6 +31,7 @@ def test_what_would_differ_is_refused(case):
         "(Vec(u, 2.0) + Vec(3.0, 4.0))[0]",
         "Job(u, 1.0) == Job(u, 2.0)",
         "c = np.ascontiguousarray(m[:, 0]) ;; c *= 10 ;; m",
+        "np.where(u > 0, np.float64(1) // 0, 0)",
         "back = reversed([1, 2, 3]) ;; sum(back) + sum(back)",
     ],
 )

@@ -176,6 +176,9 @@ def _on_floats(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
         return _power(b, x, y)
     if how.divides:
         b.check_float(truth(b, y), _BY_ZERO)
+    by_zero = isinstance(x, Const) and isinstance(y, Const) and not y.value
+    if by_zero and how in (ops.FLOOR_DIVIDE, ops.REMAINDER) and (b.quiet or not b.options.checked):
+        b.corrections.add("constants divided by zero")
     return b.op(how, x, y)
 
 

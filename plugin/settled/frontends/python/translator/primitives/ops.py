@@ -29,11 +29,11 @@ _POSITIVE, _UNIT = Domain(0, is_open=True), Domain(-1, 1)
 
 
 def _quotient(a: float, b: float) -> float:
-    return a // b if b else 0
+    return a // b if b or not isinstance(b, int) else 0
 
 
 def _remainder(a: float, b: float) -> float:
-    return a % b if b else 0
+    return a % b if b or not isinstance(b, int) else 0
 
 
 def _power(a: int, b: int) -> int | None:
