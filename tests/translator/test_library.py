@@ -1,23 +1,13 @@
 """Everything that a Python model can call gives what NumPy, SciPy or CPython gives."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from settled import SettledError
-from settled.frontends.python.translator.library import catalogue
 from support.library.cases import CASES
-from support.library.comparing import differences, faults_of, lines_of, model_of, spelling
+from support.library.comparing import PUBLIC, differences, faults_of, lines_of, model_of, spelling
 from support.python_models import sweep_of, write_python
-
-REFERENCE = Path(__file__).parents[2] / "docs/reference/python-library.md"
-# The operators `in` and `+` of lists are entries too, but no model names them.
-PUBLIC = [
-    name
-    for name in catalogue.ENTRIES
-    if not name.startswith("toolkit.") and name not in ("list.contains", "list.joined")
-]
 
 
 @pytest.mark.slow
@@ -39,22 +29,6 @@ def test_every_function_has_a_case():
 
 def _call(name):
     return re.escape(f"{spelling(name)}(")
-
-
-def test_the_reference_names_every_function():
-    """A section's heading gives the prefixes that its names leave out."""
-    named = set()
-    for section in REFERENCE.read_text().split("\n## "):
-        heading, _, body = section.partition("\n")
-        prefixes = ["", *re.findall(r"`([\w.]+\.)`", heading)]
-        for code in body.split("`")[1::2]:
-            names = code.partition("(")[0].split()
-            named |= {prefix + name for prefix in prefixes for name in names}
-    for laws, methods in re.findall(
-        r"^\| `([\w ]+)` \| `([\w ]+)` \|", REFERENCE.read_text(), re.M
-    ):
-        named |= {f"stats.{law}.{method}" for law in laws.split() for method in methods.split()}
-    assert [name for name in PUBLIC if spelling(name) not in named] == []
 
 
 def _pairs(text):
@@ -93,6 +67,9 @@ REFUSED = _pairs("""
     rng.multinomial(3, m)  -> `pvals` must have one axis
     rng.integers(3, dtype=float)  -> these draws are integers
     a = m.copy(); b = a.T.reshape(3, 2, 1); b[0] = 1; a  -> known by another name
+    z.fill(1)  -> a float cannot be changed in place
+    (z * 1j).T  -> unknown attribute `.T`
+    xs.append(np.zeros(())); xs  -> an array of shape ()
     np.nanprod(x)  -> Write it as a function with loops
     """)
 

@@ -9,8 +9,15 @@ import warnings
 
 import numpy as np
 
+from settled.frontends.python.translator.library.catalogue import ENTRIES
 from support.python_models import replayer_of, write_python
 
+# The operators `in` and `+` of lists are entries too, but no model names them.
+PUBLIC = [
+    name
+    for name in ENTRIES
+    if not name.startswith("toolkit.") and name not in ("list.contains", "list.joined")
+]
 HEADER = """
 import bisect, collections, heapq, itertools, math, numbers, statistics
 import numpy as np

@@ -1,44 +1,14 @@
 """Finds a function or a method, or says what to use in its place."""
 
 import difflib
+import importlib
 import pkgutil
 
+from settled.frontends.python.translator import library
 from settled.frontends.python.translator.form import Const, Var
-from settled.frontends.python.translator.library import (  # noqa: F401  (they fill the registry)
-    builtin,
-    choices,
-    classes,
-    containers,
-    distributions,
-    draws,
-    engine,
-    functions,
-    iterators,
-    joining,
-    making,
-    reductions,
-    shapes,
-    toolkit,
-    ways_out,
-    whole_draws,
-    written,
-)
+from settled.frontends.python.translator.library import ways_out, written
 from settled.frontends.python.translator.library.promotion import enter_written
-from settled.frontends.python.translator.library.registry import ENTRIES, Handler, Written
-from settled.frontends.python.translator.library.written import (  # noqa: F401
-    algebra,
-    calculus,
-    counting,
-    editing,
-    formulas,
-    grids,
-    heaps,
-    integers,
-    products,
-    searching,
-    statistics,
-    t_tests,
-)
+from settled.frontends.python.translator.library.registry import ENTRIES, Handler
 from settled.frontends.python.translator.meaning import values
 from settled.frontends.python.translator.meaning.values import described
 from settled.frontends.python.translator.places import Refusal
@@ -48,11 +18,14 @@ _CLASSES = {
     "ndarray": "numpy.ndarray",
     **{name: f"builtins.{name}" for name in ("list", "set", "dict")},
 }
-_AS_METHODS = (
+AS_METHODS = (
     "all any argmax argmin argpartition argsort clip cumprod cumsum diagonal dot max mean min "
     "nonzero prod ravel repeat round searchsorted squeeze std sum swapaxes take trace var"
 )
 
+# Each module of the library enters its own functions.
+for _module in pkgutil.walk_packages(library.__path__, f"{library.__name__}."):
+    importlib.import_module(_module.name)
 for _entry in written.DECLARED:
     enter_written(_entry)
 
@@ -67,7 +40,7 @@ def _exists(name: str) -> bool:
     return True
 
 
-def find(name: str) -> Handler | Written:
+def find(name: str) -> Handler:
     if name in ENTRIES:
         return ENTRIES[name]
     home, _, last = name.rpartition(".")
@@ -93,7 +66,7 @@ def method_name(method: values.Method) -> str:
         case Const() | Var() if f"number.{method.name}" in ENTRIES:
             home = "number"
         case values.View() | values.Lazy() | Const() | Var():
-            home = "numpy" if method.name in _AS_METHODS.split() else "ndarray"
+            home = "numpy" if method.name in AS_METHODS.split() else "ndarray"
         case values.List() | tuple():
             home = "list"
         case values.Set():

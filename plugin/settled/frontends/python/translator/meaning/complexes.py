@@ -22,7 +22,7 @@ from settled.frontends.python.translator.primitives import ops
 
 _MOST_FACTORS = 8
 # These treat the two parts apart, and give a new array or a number.
-_LINEAR = "array copy cumsum diff flatten mean roll sum zeros_like"
+LINEAR = "array copy cumsum diff flatten mean roll sum zeros_like"
 
 
 def paired(b: Builder, real: Value, imag: Value) -> Complex:
@@ -85,7 +85,7 @@ def _exp(b: Builder, z: Complex) -> Complex:
     return complex_binary(b, ast.Mult, turn, stored(b, b.call(Library("numpy.exp"), z.real)))
 
 
-_OF_ONE: dict[str, Callable[[Builder, Complex], Value]] = {
+OF_ONE: dict[str, Callable[[Builder, Complex], Value]] = {
     **dict.fromkeys(
         ("abs", "absolute"), lambda b, z: b.call(Library("numpy.hypot"), z.real, z.imag)
     ),
@@ -100,9 +100,9 @@ _OF_ONE: dict[str, Callable[[Builder, Complex], Value]] = {
 
 def complex_call(b: Builder, name: str, z: Complex, /, *others: Value, **keywords: Value) -> Value:
     """A function or a method of NumPy's, on a complex first argument."""
-    if name in _OF_ONE and not (others or keywords):
-        return _OF_ONE[name](b, z)
-    if name in _LINEAR.split() and "dtype" not in keywords:
+    if name in OF_ONE and not (others or keywords):
+        return OF_ONE[name](b, z)
+    if name in LINEAR.split() and "dtype" not in keywords:
         function = Library(f"{'ndarray' if name == 'flatten' else 'numpy'}.{name}")
         return by_parts(b, z, lambda part: b.call(function, part, *others, **keywords))
     raise Refusal(f"`{name}` does not take complex numbers here. Use their `.real` and `.imag`.")
