@@ -188,7 +188,6 @@ class Loop(Statement):
 
     body: Block
     trips: Operand | None  # the most, if it is counted
-    written: bool = True  # by the user, and not for an array operation
 
     def blocks(self) -> tuple[Block, ...]:
         return (self.body,)

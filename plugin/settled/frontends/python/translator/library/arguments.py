@@ -51,6 +51,10 @@ def shape_given(b: Builder, given: Value) -> Index:
     return tuple(memory.length_of(b, integer(b, length)) for length in one_or_more(b, given))
 
 
+def size_given(b: Builder, size: Value) -> Index:
+    return () if size is None else shape_given(b, size)
+
+
 def type_named(b: Builder, given: Value, default: Type) -> Type:
     if given is None or isinstance(given, Type):
         return given or default

@@ -20,7 +20,7 @@ from settled.frontends.python.translator.meaning.builder import ZERO, Builder
 from settled.frontends.python.translator.meaning.complexes import paired
 from settled.frontends.python.translator.meaning.indexing import key_of
 from settled.frontends.python.translator.meaning.iteration import gathered, lasting, spelt_out
-from settled.frontends.python.translator.meaning.operators import absolute, binary
+from settled.frontends.python.translator.meaning.operators import binary, unary
 from settled.frontends.python.translator.meaning.values import Record, Value, Word, behaviour_of
 from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.primitives import ops
@@ -28,7 +28,7 @@ from settled.frontends.python.translator.primitives.operation import Operation
 from settled.frontends.python.translator.scalars import BOOL, INT
 
 enter("len", iteration.length_of, "builtins")
-enter("abs", absolute, "builtins")
+enter("abs", partial(unary, "abs"), "builtins")
 
 
 @builtin("int")

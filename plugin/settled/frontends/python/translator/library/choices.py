@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.library.arguments import flag, shape_given
+from settled.frontends.python.translator.library.arguments import flag, shape_given, size_given
 from settled.frontends.python.translator.library.draws import (
     UNNOTED,
     all_noted,
@@ -119,10 +119,6 @@ def _permutation(b: Builder, rng: Generator, x: Value) -> View:
     return made
 
 
-def _shape(b: Builder, size: Value) -> Index:
-    return () if size is None else shape_given(b, size)
-
-
 def _vectors(
     b: Builder,
     rng: Generator,
@@ -160,7 +156,9 @@ def _multinomial(b: Builder, rng: Generator, n: Value, pvals: Value, size: Value
 @method("dirichlet")
 def _dirichlet(b: Builder, rng: Generator, alpha: Value, size: Value = None) -> Value:
     shapes = _vector(b, alpha, "alpha")
-    return _vectors(b, rng, vectors.dirichlet, _shape(b, size), b.real.numpy, shapes, lambda _: ())
+    return _vectors(
+        b, rng, vectors.dirichlet, size_given(b, size), b.real.numpy, shapes, lambda _: ()
+    )
 
 
 @method("multivariate_normal")
@@ -181,7 +179,7 @@ def _multivariate_normal(
     centre, matrix = _vector(b, mean, "mean"), arrays.in_memory(b, cov)
     arrays.require_shape(b, centre.shape * 2, matrix.shape)
     factor = b.call(Written(covariances.factor_of), matrix, number(b, tol))
-    law, shape = vectors.multivariate_normal, _shape(b, size)
+    law, shape = vectors.multivariate_normal, size_given(b, size)
     return _vectors(b, rng, law, shape, b.real.numpy, centre, lambda _: (factor,))
 
 

@@ -6,7 +6,10 @@ from inspect import signature
 from typing import Literal
 
 from settled.frontends.python.translator.form import Draw, Note, Operand, Var
-from settled.frontends.python.translator.library.arguments import shape_given, type_named
+from settled.frontends.python.translator.library.arguments import (
+    size_given,
+    type_named,
+)
 from settled.frontends.python.translator.library.promotion import Widening
 from settled.frontends.python.translator.library.registry import WithParameters, enter, handles
 from settled.frontends.python.translator.library.toolkit import tabulated
@@ -23,7 +26,6 @@ from settled.frontends.python.translator.meaning.builder import ONE, ZERO, Build
 from settled.frontends.python.translator.meaning.values import (
     Array,
     Generator,
-    Index,
     Value,
     View,
     is_number,
@@ -73,7 +75,7 @@ def sized(b: Builder, rng: Generator, one: OneDraw, size: Value, *given: Value) 
     shapes = [each.shape for each in values if not is_number(each)]
     if size is None and not shapes:
         return noted(b, rng, one(b, *values))
-    wanted: Index = () if size is None else shape_given(b, size)
+    wanted = size_given(b, size)
     shape = reduce(partial(arrays.common_shape, b), shapes, wanted)
     if size is not None:
         arrays.require_shape(b, wanted, shape)

@@ -20,10 +20,10 @@ class Written(Routine):
     function: Callable[..., object]
 
 
-ENTRIES: dict[str, Handler | Written] = {}
+ENTRIES: dict[str, Handler] = {}
 
 
-def enter(names: str, entry: Handler | Written, home: str = "numpy") -> None:
+def enter(names: str, entry: Handler, home: str = "numpy") -> None:
     ENTRIES.update({f"{home}.{name}": entry for name in names.split()})
 
 

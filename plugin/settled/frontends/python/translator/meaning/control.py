@@ -81,7 +81,7 @@ def repeat(b: Builder, step: Callable[[], None], trips: Operand | None = None) -
         entering: Block = []
         with b.setting(block=entering, variables={}):
             merge.move_variables(head, entry)
-        loop, levels = Loop((), [], trips, written=not b.in_library), [*b.levels, level]
+        loop, levels = Loop((), [], trips), [*b.levels, level]
         wider, twins = head, _twins_among(head)
         with (
             b.setting(block=loop.body, variables=dict(head), levels=levels, changing=set()),

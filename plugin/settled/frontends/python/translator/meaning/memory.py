@@ -139,7 +139,7 @@ def each_index(
         for position in range(length.integer):
             body((*index, Const(position, INT)))
         return
-    counter, done, loop = Var(INT), Label(()), Loop((), [], length, written=False)
+    counter, done, loop = Var(INT), Label(()), Loop((), [], length)
     with b.setting(block=loop.body):
         b.block.append(If((b.test(ops.LESS, counter, length),), [], [Jump((), done, [])]))
         each_index(b, shape, body, (*index, counter))

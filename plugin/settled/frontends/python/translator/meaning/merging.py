@@ -8,7 +8,7 @@ from itertools import combinations
 
 from settled.frontends.python.translator.form import Assign, Const, Operand, Storage, Var
 from settled.frontends.python.translator.meaning import values
-from settled.frontends.python.translator.meaning.arithmetic import converted
+from settled.frontends.python.translator.meaning.arithmetic import converted, number
 from settled.frontends.python.translator.meaning.builder import (
     FALSE,
     TRUE,
@@ -245,8 +245,8 @@ class Merge:
 
     def _plan_move(self, held: Value, new: Value) -> None:
         match held:
-            case Var() if held in self._own and is_number(new):
-                self._numbers.append((held, new))
+            case Var() if held in self._own:
+                self._numbers.append((held, number(self._b, new)))
             case Word() if isinstance(new, str | Word):
                 self._plan_move(held.code, self._b.code_of(new))
             case Complex():
@@ -271,8 +271,8 @@ class Merge:
             case Record() if isinstance(new, Record):
                 for key, value in held.entries.items():
                     self._plan_move(value, new.entries[key])
-            case Var() | Word() | View() | List() | tuple() | Record() if not is_number(new):
-                raise _Mismatch(held, new)  # `held` has been widened to stand for `new`
+            case Word() | View() | List() | tuple() | Record():
+                raise AssertionError("`held` has not been widened to stand for `new`")
 
     def _plan_copy(self, held: View, new: View, used: View) -> None:
         self._plan_move((held.offset, held.shape), (new.offset, new.shape))

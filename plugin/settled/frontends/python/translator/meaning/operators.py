@@ -34,10 +34,12 @@ from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.scalars import INT
 
-_UNARY: dict[type[ast.unaryop], tuple[str, Callable[[Builder, Operand], Operand]]] = {
-    ast.USub: ("neg", arithmetic.negative),
-    ast.UAdd: ("pos", arithmetic.positive),
-    ast.Invert: ("invert", arithmetic.inverted),
+# By the names of their special methods.
+_UNARY: dict[str, Callable[[Builder, Operand], Operand]] = {
+    "neg": arithmetic.negative,
+    "pos": arithmetic.positive,
+    "invert": arithmetic.inverted,
+    "abs": arithmetic.absolute,
 }
 _NO_ARITHMETIC = "lists, tuples and ranges have no such arithmetic. Use np.array(...)."
 
@@ -146,20 +148,11 @@ def in_place(b: Builder, how: How, x: Value, y: Value) -> Value:
     return x
 
 
-def unary(b: Builder, how: ast.unaryop, x: Value) -> Value:
-    name, of_number = _UNARY[type(how)]
+def unary(name: str, b: Builder, x: Value, /) -> Value:
     if own_method(x := present(b, x), name):
         return call_own(b, name, x)
     if is_sequence(x) or isinstance(x, Counted):
         raise Refusal(_NO_ARITHMETIC)
     if isinstance(x, Complex) and name == "neg":
         return binary(b, ast.Mult, x, b.number(-1))
-    return arrays.elementwise(b, of_number, x)
-
-
-def absolute(b: Builder, x: Value, /) -> Value:
-    if own_method(x := present(b, x), "abs"):
-        return call_own(b, "abs", x)
-    if is_sequence(x) or isinstance(x, Counted):
-        raise Refusal(_NO_ARITHMETIC)
-    return arrays.elementwise(b, arithmetic.absolute, x)
+    return arrays.elementwise(b, _UNARY[name], x)

@@ -32,23 +32,21 @@ from settled.frontends.python.translator.primitives import ops
 from settled.frontends.python.translator.primitives.laws import Law
 from settled.frontends.python.translator.primitives.operation import Operation
 
-# Besides an operation or a law, what a step can be. The last two are tests.
-Origin = Literal[
-    "unknown", "constant", "parameter", "items", "either", "earlier", "crosses", "leaves_end"
-]
-Detail = (
-    float | str | NDArray[Any] | None
-)  # a constant, a parameter's name, items, or a cast's kind
+# Where else a value can come from, and the tests that are no operation.
+Origin = Literal["unknown", "constant", "parameter", "items", "either", "earlier"]
+Kind = Operation | Law | Origin | Literal["crosses", "leaves_end"]
+Inputs = tuple[int, ...]  # the numbers of earlier steps
+Detail = float | str | NDArray[Any] | None  # a constant, a parameter's name, items, a cast's kind
 
 _DEEPEST = 60
 _MOST_OPTIONS = 8
 
 
 class Step(NamedTuple):
-    """One value. Its `inputs` number earlier steps."""
+    """One value."""
 
-    kind: Operation | Law | Origin
-    inputs: tuple[int, ...] = ()
+    kind: Kind
+    inputs: Inputs = ()
     detail: Detail = None
     site: int | None = None  # of a draw
     sites: frozenset[int] = frozenset()  # of the draws that it depends on
@@ -81,11 +79,7 @@ class _Tracer:
                 self._sources[target].append(each)
 
     def add(
-        self,
-        kind: Operation | Law | Origin,
-        inputs: tuple[int, ...] = (),
-        detail: Detail = None,
-        site: int | None = None,
+        self, kind: Kind, inputs: Inputs = (), detail: Detail = None, site: int | None = None
     ) -> int:
         earlier = [self.steps[number] for number in inputs]
         if kind is ops.SELECT and earlier[0].is_carried:

@@ -135,21 +135,15 @@ class Caller:
     def _from_library(
         self, full_name: str, arguments: tuple[Value, ...], keywords: dict[str, Value]
     ) -> Value:
-        name = full_name.rpartition(".")[2]
-        if isinstance(handler := find(full_name), Written):
-            return self._inline(self._written(handler), arguments, keywords, name)
-        _bound(name, _signature(handler), self._b, *arguments, **keywords)
+        handler = find(full_name)
+        _bound(full_name.rpartition(".")[2], _signature(handler), self._b, *arguments, **keywords)
         return handler(self._b, *arguments, **keywords)
 
     def _inline(
-        self,
-        function: Closure,
-        arguments: tuple[Value, ...],
-        keywords: dict[str, Value],
-        name: str = "",
+        self, function: Closure, arguments: tuple[Value, ...], keywords: dict[str, Value]
     ) -> Value:
         b, node, users = self._b, function.node, not function.unit.is_library
-        name = name or getattr(node, "name", "lambda")
+        name = "lambda" if isinstance(node, ast.Lambda) else node.name
         if users and (node, id(function.source)) in self._active:
             raise Refusal(f"`{name}` calls itself. Use a loop, with a list as its stack.")
         given = _bound(name, _signature_of(node.args, function.defaults), *arguments, **keywords)

@@ -33,6 +33,8 @@ from settled.frontends.python.translator.syntax.scopes import Closure, Scope
 from settled.frontends.python.translator.syntax.targets import assign
 from settled.frontends.python.translator.syntax.unsupported import refuse_syntax
 
+_UNARY = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
+
 
 def _chain(scope: Scope, left: Value, links: list[tuple[ast.cmpop, ast.expr]]) -> Value:
     (how, node), *rest = links
@@ -127,7 +129,7 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
         case ast.UnaryOp(op=ast.Not()):
             return b.test(ops.LOGICAL_NOT, condition(scope, node.operand))
         case ast.UnaryOp():
-            return operators.unary(b, node.op, evaluate(scope, node.operand))
+            return operators.unary(_UNARY[type(node.op)], b, evaluate(scope, node.operand))
         case ast.BoolOp():
             return short_circuit(scope, node.op, node.values, evaluate)
         case ast.Compare():

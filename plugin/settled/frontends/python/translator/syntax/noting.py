@@ -24,17 +24,16 @@ from settled.frontends.python.translator.tape import END_OF_ARGUMENTS, NOTED_LEN
 
 class NotingCaller(Caller):
     def __call__(self, function: Value, /, *arguments: Value, **keywords: Value) -> Value:
-        noted = (arguments or keywords) and not self._b.in_library
-        if (
-            noted
-            and isinstance(function, Method)
-            and isinstance(function.owner, Generator | Tallies)
-        ):
-            self._note(Const(mark_of(function.name), INT))
-            for place, argument in enumerate((*arguments, *keywords.values())):
+        if isinstance(function, Method) and isinstance(function.owner, Generator | Tallies):
+            self._note_call(function.name, (*arguments, *keywords.values()))
+        return super().__call__(function, *arguments, **keywords)
+
+    def _note_call(self, method: str, arguments: tuple[Value, ...]) -> None:
+        if arguments and not self._b.in_library:
+            self._note(Const(mark_of(method), INT))
+            for place, argument in enumerate(arguments):
                 self._note_argument(place, argument)
             self._note(Const(END_OF_ARGUMENTS, INT))
-        return super().__call__(function, *arguments, **keywords)
 
     def _note(self, x: Operand) -> None:
         self._b.block.append(Note((x,)))
