@@ -7,7 +7,7 @@ and `settled status` each follow it anew through the store.
 import inspect
 import json
 from abc import abstractmethod
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -41,7 +41,9 @@ class AdaptiveStudy(Study):
     output: str  # the quantity whose estimates it is sent
     unknown_cost = "the study's cost depends on what it finds"
 
-    def __init__(self, settings: Any, experiment: Experiment, stop: Stop, seeds: list[int]) -> None:
+    def __init__(
+        self, settings: Any, experiment: Experiment, stop: Stop, seeds: Sequence[int]
+    ) -> None:
         super().__init__(settings, experiment, stop, seeds)
         self.identity = [settings, _code_of(type(self))]
         self._rules: dict[int, StopRule] = {}

@@ -26,5 +26,5 @@ def study_for(config: Config, experiment: Experiment) -> Study:
         first, second, *_ = asked
         raise SettledError(f"`{first}` and `{second}` are both studies; keep one of them.")
     kind, settings = next(iter(asked.values()), (PlainSweep, None))
-    seeds = config.seeds if isinstance(config.seeds, list) else list(range(config.seed_count))
+    seeds = config.seeds if isinstance(config.seeds, list) else range(config.seed_count)
     return kind(settings, experiment, config.stop, seeds)

@@ -40,7 +40,7 @@ class Sweep:
         self.experiment = Experiment.of(config, model, arrays or Arrays())
         self.study = study_for(config, self.experiment)
         self.space = Space(config, model, self.experiment.arrays)
-        self.seeds, self.stop = self.study.seeds, self.study.stop
+        self.seeds, self.stop = list(self.study.seeds), self.study.stop
         # The tables show every row. Rows with one key are computed once, as one point.
         self.rows: list[Point] = self.space.points()
         self.points = self.given_points = _distinct(self.rows)

@@ -70,7 +70,9 @@ class Study(Plugin, ABC):
     identity: object = None  # all else that decides its steps and its solutions
     unknown_cost = ""  # why a pilot cannot tell what it will cost
 
-    def __init__(self, settings: Any, experiment: Experiment, stop: Stop, seeds: list[int]) -> None:
+    def __init__(
+        self, settings: Any, experiment: Experiment, stop: Stop, seeds: Sequence[int]
+    ) -> None:
         """`settings` and `stop` are sections of the config. It refuses wrong ones."""
         self.settings, self.experiment, self.seeds = settings, experiment, seeds
         self._stop_section = stop

@@ -1,7 +1,7 @@
 """The study `solve`: along each line of the sweep, where a quantity crosses a value."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -32,7 +32,9 @@ class Crossings(AdaptiveStudy):
     settings: Solve
     unknown_cost = "the cost of `solve` depends on the slope at each crossing"
 
-    def __init__(self, solve: Solve, experiment: Experiment, stop: Stop, seeds: list[int]) -> None:
+    def __init__(
+        self, solve: Solve, experiment: Experiment, stop: Stop, seeds: Sequence[int]
+    ) -> None:
         super().__init__(solve, experiment, stop, seeds)
         self._grid = grid = solve_grid(solve, experiment.declaration)
         self.output, self.over = solve.output, [grid.name]
