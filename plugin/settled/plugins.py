@@ -1,9 +1,13 @@
 """Statistics and studies that other packages add, as entry points."""
 
+import inspect
 from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 from settled.errors import SettledError, suggestion
+from settled.hashing import hash_file
 
 GROUP = "settled.plugins"
 
@@ -13,6 +17,12 @@ class Plugin:
 
 
 Kind = TypeVar("Kind", bound=Plugin)
+
+
+@cache
+def code_of(kind: type[Plugin]) -> str:
+    """A hash of its module. Read once, since a process goes on with the code that it imported."""
+    return hash_file(Path(inspect.getfile(kind)))
 
 
 def _installed(name: str) -> type[Plugin]:

@@ -14,6 +14,7 @@ from settled import SettledError
 from settled.cli.verify import verify_results
 from settled.engines.native.compiling.nvrtc import build_cubin
 from settled.engines.native.compiling.program import Program
+from settled.running.agenda import _tables_key
 from settled.spec.config.overrides import merged
 from settled.studies.resolved import resolve
 from support.files import edit, model, stored_files
@@ -114,11 +115,17 @@ def test_a_merged_sweep_must_have_it():
         run(LEDGER, merge=["without"])
 
 
-def test_other_code_makes_other_work(site):
-    before = resolve(LEDGER).work_key
-    assert before != resolve(PLAIN).work_key
+def test_other_rows_make_other_tables_and_other_counting_other_work(site):
+    def keys():
+        sweep = resolve(LEDGER)
+        return np.array([sweep.work_key, _tables_key(sweep)])
+
+    before = keys()
+    assert before[0] != resolve(PLAIN).work_key
+    rewrite(site, "count / samples", "100 * count / samples")
+    assert (keys() == before).tolist() == [True, False]
     rewrite(site, "(x < 0)", "(x <= 0)")
-    assert before != resolve(LEDGER).work_key
+    assert (keys() != before).all()
 
 
 @pytest.mark.slow

@@ -36,7 +36,7 @@ class Counters(BinnedStatistic[Bins], Plugin):
 
     def __init__(self, name: str, settings: Any, declaration: Declaration) -> None:
         """`settings` are what the config has under `plugins.<name>`."""
-        self.name = name
+        self.label, self.name = name, f"plugins.{name}"
 
     @abstractmethod
     def rows(self, counts: list[int], samples: int) -> Iterable[Sequence[object]]:
@@ -45,7 +45,7 @@ class Counters(BinnedStatistic[Bins], Plugin):
     @cached_property
     def bins_array(self) -> str:  # type: ignore[override]
         """Counts by other code, or of other outputs, have another name."""
-        return f"plugins.{self.array(hash_json([self.code, [*self.outputs], self.size])[:16])}"
+        return self.array(hash_json([self.code, [*self.outputs], self.size])[:16])
 
     @property
     def bin_count(self) -> int:
@@ -56,7 +56,7 @@ class Counters(BinnedStatistic[Bins], Plugin):
         return shape.counter_bins[self.name]
 
     def lacking(self, shape: Shape, state: State) -> str | None:
-        return None if self.bins_array in state else f"did not keep the statistic `{self.name}`"
+        return None if self.bins_array in state else f"did not keep the statistic `{self.label}`"
 
     def read(self, shape: Shape, state: State) -> Bins:
         bins = state[self.bins_array]
@@ -71,7 +71,7 @@ class Counters(BinnedStatistic[Bins], Plugin):
         into.entries.append([self.name, hashlib.sha256(value.data).hexdigest()])
 
     def tables_of(self, declaration: Declaration) -> tuple[Table, ...]:
-        return (Table(TABLE_PREFIX + self.name, self.columns),)
+        return (Table(TABLE_PREFIX + self.label, self.columns),)
 
     def report(self, value: Bins, sums: Sums, into: Report) -> None:
         lows, highs = value[:, 0].tolist(), value[:, 1].view("i8").tolist()
@@ -79,7 +79,7 @@ class Counters(BinnedStatistic[Bins], Plugin):
         for row in self.rows(counts, sums.count):
             if len(row) != len(self.columns):
                 raise self._error(f"a row has {len(row)} cells, for {len(self.columns)} columns.")
-            into.add_row(TABLE_PREFIX + self.name, *row)
+            into.add_row(TABLE_PREFIX + self.label, *row)
 
     def check(self, declaration: Declaration) -> None:
         if not re.fullmatch(r"\w[\w.-]*", self.name, re.ASCII):
@@ -98,7 +98,7 @@ class Counters(BinnedStatistic[Bins], Plugin):
                 raise self._error(f"the column `{name}` must be one of {', '.join(_COLUMN_TYPES)}.")
 
     def _error(self, text: str) -> SettledError:
-        return SettledError(f"plugins.{self.name}: {text}")
+        return SettledError(f"{self.name}: {text}")
 
 
 def counters_of(plugins: Mapping[str, Any] | None, declaration: Declaration) -> list[Counters]:

@@ -4,23 +4,21 @@ It keeps no state. Its path depends only on the chunks that it has asked for, so
 and `settled status` each follow it anew through the store.
 """
 
-import inspect
 import json
 from abc import abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from settled.errors import SettledError, suggestion
-from settled.hashing import hash_file, hash_json
+from settled.hashing import hash_json
 from settled.plan.estimators import judge_at
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
 from settled.plan.work_key import work_key
+from settled.plugins import code_of
 from settled.spec.config.schema import Execution, Stop
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.values import Value, typed_value
@@ -45,7 +43,7 @@ class AdaptiveStudy(Study):
         self, settings: Any, experiment: Experiment, stop: Stop, seeds: Sequence[int]
     ) -> None:
         super().__init__(settings, experiment, stop, seeds)
-        self.identity = [settings, _code_of(type(self))]
+        self.identity = [settings, code_of(type(self))]
         self._rules: dict[int, StopRule] = {}
 
     @abstractmethod
@@ -159,12 +157,6 @@ class AdaptiveStudy(Study):
             section = self._stop_section.model_copy(update={"max_samples": min(cap, self.stop.end)})
             self._rules[cap] = replace(self.rule(section), is_uneven=True)
         return self._rules[cap]
-
-
-@cache
-def _code_of(kind: type) -> str:
-    """Read once, since the process goes on with the code that it has imported."""
-    return hash_file(Path(inspect.getfile(kind)))
 
 
 def _points_of(chunks: list[Chunk]) -> list[Point]:

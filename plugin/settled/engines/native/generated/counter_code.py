@@ -18,7 +18,7 @@ def counter_code(counters: Sequence[Counters], shape: Shape) -> list[str]:
         arguments = ", ".join([own, *(f"out.{cxx_name(name)}" for name in each.outputs)])
         parts += [
             f"namespace vocabulary::plugin{number} {{\nusing settled::Counters;",
-            f'#line 1 "plugins.{each.name}"\n{each.code}',
+            f'#line 1 "{each.name}"\n{each.code}',
             f"SETTLED_INLINE void _observe({_ARGUMENTS}) {{ observe({arguments}); }}\n}}",
         ]
         calls.append(f"vocabulary::plugin{number}::_observe(block, out);")
