@@ -12,6 +12,7 @@ from hypothesis.extra import numpy as arrays
 
 from settled import SettledError
 from settled.cli.clean import clean_store
+from settled.stats.counters import Counters
 from settled.stats.state import State, on_demand
 from settled.store.folders import Folders
 from settled.store.records.cells import forget_cells
@@ -19,7 +20,8 @@ from settled.store.records.record import Attempt, EventPart, Record
 from settled.store.records.segment import read_segment, write_segment
 from settled.store.store import Store
 from settled.studies.resolved import resolve
-from support.files import contents
+from support.files import contents, model
+from support.plugins import install_plugins
 from support.sweeps import run, simulate
 
 PATH = Path("segment")
@@ -145,3 +147,14 @@ def test_the_arrays_of_an_unknown_statistic_are_passed_over_and_kept():
     assert [record.state["later.7/counts"].tolist() for record in store.read(segment)] == [
         [0, 1, 2]
     ]
+
+
+def test_an_outside_statistic_refuses_its_newer_arrays_too(monkeypatch):
+    install_plugins(monkeypatch, signs="signs:Signs")
+    config = {"model": model("ledger"), "plugins": {"signs": ["centred", "low"]}}
+    config |= {"stop": {"max_samples": 64}}
+    with monkeypatch.context() as patch:
+        patch.setattr(Counters, "version", 2)
+        simulate(config)
+    with pytest.raises(SettledError, match=r"version 2 of the statistic `plugins\.signs`"):
+        run(config)

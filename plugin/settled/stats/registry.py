@@ -31,7 +31,6 @@ BUILT_IN: Statistics = (
     CHAINS,
     DOUBTS,
 )
-VERSIONS = {each.name: each.version for each in BUILT_IN}
 
 
 def statistics_of(declaration: Declaration) -> Statistics:

@@ -5,18 +5,24 @@ from settled.plan.estimators import judge_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Point
-from settled.stats.registry import VERSIONS
+from settled.stats.registry import BUILT_IN
 from settled.stats.replicates.statistic import CHAINS
+from settled.stats.state import RUNGS
 from settled.stats.tails.statistic import TAILS
 from settled.store.records.record import Record
 
 
+def _owner(array: str) -> tuple[str, int]:
+    statistic, _, version = array.partition("/")[0].rpartition(".")
+    return statistic, int(version)
+
+
 def refuse_newer_arrays(experiment: Experiment, records: list[Record], place: str) -> None:
     """Their work would otherwise look incomplete, and be drawn again."""
-    known = VERSIONS | {each.name: each.version for each in experiment.statistics}
-    for name in {name for record in records for name in record.state.arrays}:
-        statistic, _, version = name.partition("/")[0].rpartition(".")
-        if statistic in known and int(version) > known[statistic]:
+    own = (each.array("") for each in (*BUILT_IN, *experiment.statistics))
+    known = dict(map(_owner, (RUNGS, *own)))
+    for statistic, version in map(_owner, {name for r in records for name in r.state.arrays}):
+        if version > known.get(statistic, version):
             raise SettledError(
                 f"{place} has version {version} of the statistic `{statistic}`, and this "
                 f"installation reads only up to {known[statistic]}. Upgrade it, or choose another "
