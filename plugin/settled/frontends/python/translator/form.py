@@ -8,10 +8,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.frontends.python.translator.places import Place
-from settled.frontends.python.translator.primitives.laws import Law
-from settled.frontends.python.translator.primitives.operation import Operation
-from settled.frontends.python.translator.scalars import Type
+from .places import Place
+from .primitives.laws import Law
+from .primitives.operation import Operation
+from .scalars import Type
 
 
 @dataclass(frozen=True, eq=False)

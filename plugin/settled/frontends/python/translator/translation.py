@@ -9,52 +9,32 @@ from typing import Any
 
 import numpy as np
 
-from settled.frontends.python.translator.form import (
-    Block,
-    Fault,
-    Output,
-    Parameter,
-    Storage,
-    Var,
-    constant,
-    storages,
-)
-from settled.frontends.python.translator.meaning.builder import (
-    Builder,
-    Ended,
-    Lessons,
-    Options,
-    Restart,
-)
-from settled.frontends.python.translator.meaning.memory import constant_array, outside_array
-from settled.frontends.python.translator.meaning.outputs import write_outputs
-from settled.frontends.python.translator.meaning.values import Generator, Value
-from settled.frontends.python.translator.meaning.widening import refuse_lost_effects
-from settled.frontends.python.translator.passes.exponents import mark_tame_exponents
-from settled.frontends.python.translator.passes.jumps import thread_jumps
-from settled.frontends.python.translator.passes.lifting import hoist_checks, lift
-from settled.frontends.python.translator.passes.overlay import overlay_arrays
-from settled.frontends.python.translator.passes.pruning import flatten_jumps, prune
-from settled.frontends.python.translator.passes.ranges import use_ranges
-from settled.frontends.python.translator.passes.shortcuts import (
-    compare_words,
-    divide_freely,
-    returned_arrays,
-    spread_constants,
-)
-from settled.frontends.python.translator.passes.splitting import split
-from settled.frontends.python.translator.passes.thresholds import Thresholds, find_thresholds
-from settled.frontends.python.translator.passes.ties import take_out_data
-from settled.frontends.python.translator.places import Place, Refusal, TypeEffect
-from settled.frontends.python.translator.reading.capsule import Source
-from settled.frontends.python.translator.scalars import Type
-from settled.frontends.python.translator.syntax.calls import Caller
-from settled.frontends.python.translator.syntax.chains import fail_at_end
-from settled.frontends.python.translator.syntax.noting import NotingCaller
-from settled.frontends.python.translator.syntax.scopes import Unit
-from settled.frontends.python.translator.writing.program import write_chain, write_model
-from settled.frontends.python.translator.writing.statements import Writer
-from settled.frontends.python.translator.writing.tilted import write_tilted
+from .form import Block, Fault, Output, Parameter, Storage, Var, constant, storages
+from .meaning.builder import Builder, Ended, Lessons, Options, Restart
+from .meaning.memory import constant_array, outside_array
+from .meaning.outputs import write_outputs
+from .meaning.values import Generator, Value
+from .meaning.widening import refuse_lost_effects
+from .passes.exponents import mark_tame_exponents
+from .passes.jumps import thread_jumps
+from .passes.lifting import hoist_checks, lift
+from .passes.overlay import overlay_arrays
+from .passes.pruning import flatten_jumps, prune
+from .passes.ranges import use_ranges
+from .passes.shortcuts import compare_words, divide_freely, returned_arrays, spread_constants
+from .passes.splitting import split
+from .passes.thresholds import Thresholds, find_thresholds
+from .passes.ties import take_out_data
+from .places import Place, Refusal, TypeEffect
+from .reading.capsule import Source
+from .scalars import Type
+from .syntax.calls import Caller
+from .syntax.chains import fail_at_end
+from .syntax.noting import NotingCaller
+from .syntax.scopes import Unit
+from .writing.program import write_chain, write_model
+from .writing.statements import Writer
+from .writing.tilted import write_tilted
 
 _MOST_RESTARTS = 500
 _MOST_THREAD_BYTES = 256 << 10  # a GPU reserves this for each of its threads

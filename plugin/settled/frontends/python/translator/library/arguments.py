@@ -1,19 +1,13 @@
 """Reads the arguments that many functions share: flags, axes, shapes and dtypes."""
 
-from settled.frontends.python.translator.form import Const
-from settled.frontends.python.translator.meaning import memory
-from settled.frontends.python.translator.meaning.arithmetic import integer
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.iteration import spelt_out, truth_of
-from settled.frontends.python.translator.meaning.values import (
-    Index,
-    Library,
-    Value,
-    described,
-    is_number,
-)
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import BOOL, DTYPES, INT, Type, sized
+from ..form import Const
+from ..meaning import memory
+from ..meaning.arithmetic import integer
+from ..meaning.builder import Builder
+from ..meaning.iteration import spelt_out, truth_of
+from ..meaning.values import Index, Library, Value, described, is_number
+from ..places import Refusal
+from ..scalars import BOOL, DTYPES, INT, Type, sized
 
 
 def fixed(b: Builder, given: Value, name: str) -> Const:

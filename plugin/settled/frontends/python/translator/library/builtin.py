@@ -3,29 +3,22 @@
 import ast
 from functools import partial, reduce
 
-from settled.frontends.python.translator.form import Operand, constant
-from settled.frontends.python.translator.library.functions import rounded_to
-from settled.frontends.python.translator.library.registry import Written, builtin, enter, handles
-from settled.frontends.python.translator.library.written import sequences
-from settled.frontends.python.translator.meaning import arithmetic, iteration
-from settled.frontends.python.translator.meaning.arithmetic import (
-    alike,
-    cast,
-    converted,
-    integer,
-    number,
-    present,
-)
-from settled.frontends.python.translator.meaning.builder import ZERO, Builder
-from settled.frontends.python.translator.meaning.complexes import paired
-from settled.frontends.python.translator.meaning.indexing import key_of
-from settled.frontends.python.translator.meaning.iteration import gathered, lasting, spelt_out
-from settled.frontends.python.translator.meaning.operators import binary, unary
-from settled.frontends.python.translator.meaning.values import Record, Value, Word, behaviour_of
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.primitives.operation import Operation
-from settled.frontends.python.translator.scalars import BOOL, INT
+from ..form import Operand, constant
+from ..meaning import arithmetic, iteration
+from ..meaning.arithmetic import alike, cast, converted, integer, number, present
+from ..meaning.builder import ZERO, Builder
+from ..meaning.complexes import paired
+from ..meaning.indexing import key_of
+from ..meaning.iteration import gathered, lasting, spelt_out
+from ..meaning.operators import binary, unary
+from ..meaning.values import Record, Value, Word, behaviour_of
+from ..places import Refusal
+from ..primitives import ops
+from ..primitives.operation import Operation
+from ..scalars import BOOL, INT
+from .functions import rounded_to
+from .registry import Written, builtin, enter, handles
+from .written import sequences
 
 enter("len", iteration.length_of, "builtins")
 enter("abs", partial(unary, "abs"), "builtins")

@@ -4,14 +4,14 @@ import difflib
 import importlib
 import pkgutil
 
-from settled.frontends.python.translator import library
-from settled.frontends.python.translator.form import Const, Var
-from settled.frontends.python.translator.library import ways_out, written
-from settled.frontends.python.translator.library.promotion import enter_written
-from settled.frontends.python.translator.library.registry import ENTRIES, Handler
-from settled.frontends.python.translator.meaning import values
-from settled.frontends.python.translator.meaning.values import described
-from settled.frontends.python.translator.places import Refusal
+from .. import library
+from ..form import Const, Var
+from ..meaning import values
+from ..meaning.values import described
+from ..places import Refusal
+from . import ways_out, written
+from .promotion import enter_written
+from .registry import ENTRIES, Handler
 
 _CLASSES = {
     "Generator": "numpy.random.Generator",

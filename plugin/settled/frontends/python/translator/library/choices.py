@@ -3,23 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.library.arguments import flag, shape_given, size_given
-from settled.frontends.python.translator.library.draws import (
-    UNNOTED,
-    all_noted,
-    draw,
-    method,
-    noted,
-    sized,
-)
-from settled.frontends.python.translator.library.registry import Written
-from settled.frontends.python.translator.library.written import covariances, vectors
-from settled.frontends.python.translator.meaning import arrays, indexing, iteration, lists, memory
-from settled.frontends.python.translator.meaning.arithmetic import converted, integer, number
-from settled.frontends.python.translator.meaning.builder import ONE, TRUE, ZERO, Builder
-from settled.frontends.python.translator.meaning.control import count_up
-from settled.frontends.python.translator.meaning.values import (
+from ..form import Const, Operand
+from ..meaning import arrays, indexing, iteration, lists, memory
+from ..meaning.arithmetic import converted, integer, number
+from ..meaning.builder import ONE, TRUE, ZERO, Builder
+from ..meaning.control import count_up
+from ..meaning.values import (
     Array,
     Generator,
     Index,
@@ -31,9 +20,13 @@ from settled.frontends.python.translator.meaning.values import (
     Word,
     is_number,
 )
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import laws, ops
-from settled.frontends.python.translator.scalars import DOUBLE, INT, Type
+from ..places import Refusal
+from ..primitives import laws, ops
+from ..scalars import DOUBLE, INT, Type
+from .arguments import flag, shape_given, size_given
+from .draws import UNNOTED, all_noted, draw, method, noted, sized
+from .registry import Written
+from .written import covariances, vectors
 
 _ROUNDING = {"float32": 3.45e-4}  # how far NumPy lets probabilities sum from 1
 _DOUBLE_ROUNDING = 1.5e-8

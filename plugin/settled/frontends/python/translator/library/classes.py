@@ -6,21 +6,15 @@ from types import GeneratorType
 
 import numpy as np
 
-from settled.frontends.python.translator.form import Const, Var, constant
-from settled.frontends.python.translator.library.arguments import type_named
-from settled.frontends.python.translator.library.registry import handles
-from settled.frontends.python.translator.meaning import values
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.values import (
-    Library,
-    Named,
-    Value,
-    described,
-    is_number,
-)
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.reading.capsule import OWN_CLASSES
-from settled.frontends.python.translator.scalars import INT, Type
+from ..form import Const, Var, constant
+from ..meaning import values
+from ..meaning.builder import Builder
+from ..meaning.values import Library, Named, Value, described, is_number
+from ..places import Refusal
+from ..reading.capsule import OWN_CLASSES
+from ..scalars import INT, Type
+from .arguments import type_named
+from .registry import handles
 
 _HOMES = {"builtins": builtins, "numbers": numbers, "numpy": np}
 

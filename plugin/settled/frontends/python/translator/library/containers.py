@@ -3,26 +3,18 @@
 from collections.abc import Iterable
 from functools import partial
 
-from settled.frontends.python.translator.form import Operand
-from settled.frontends.python.translator.library.registry import enter, handles
-from settled.frontends.python.translator.meaning import lists
-from settled.frontends.python.translator.meaning.builder import MINUS_ONE, ONE, ZERO, Builder
-from settled.frontends.python.translator.meaning.comparisons import contains
-from settled.frontends.python.translator.meaning.control import count_up, when
-from settled.frontends.python.translator.meaning.indexing import key_of, position_in
-from settled.frontends.python.translator.meaning.iteration import each, gathered, key_value
-from settled.frontends.python.translator.meaning.objects import refuse_as_key
-from settled.frontends.python.translator.meaning.values import (
-    Entries,
-    Items,
-    Library,
-    List,
-    Record,
-    Set,
-    Value,
-)
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
+from ..form import Operand
+from ..meaning import lists
+from ..meaning.builder import MINUS_ONE, ONE, ZERO, Builder
+from ..meaning.comparisons import contains
+from ..meaning.control import count_up, when
+from ..meaning.indexing import key_of, position_in
+from ..meaning.iteration import each, gathered, key_value
+from ..meaning.objects import refuse_as_key
+from ..meaning.values import Entries, Items, Library, List, Record, Set, Value
+from ..places import Refusal
+from ..primitives import ops
+from .registry import enter, handles
 
 of_lists, of_dicts = partial(handles, home="list"), partial(handles, home="dict")
 

@@ -4,17 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from inspect import signature
 
-from settled.frontends.python.translator.library.promotion import narrow_type, widened
-from settled.frontends.python.translator.library.registry import (
-    Handler,
-    WithParameters,
-    Written,
-    enter,
-)
-from settled.frontends.python.translator.library.written import Double, densities
-from settled.frontends.python.translator.meaning.builder import ONE, ZERO, Builder
-from settled.frontends.python.translator.meaning.values import Generator, Value
-from settled.frontends.python.translator.places import Refusal
+from ..meaning.builder import ONE, ZERO, Builder
+from ..meaning.values import Generator, Value
+from ..places import Refusal
+from .promotion import narrow_type, widened
+from .registry import Handler, WithParameters, Written, enter
+from .written import Double, densities
 
 # Each method: the standard form's function that it needs, and how `loc` and `scale` change that.
 _SHARED = {"cdf": ("cdf", densities.probability), "sf": ("sf", densities.probability)}

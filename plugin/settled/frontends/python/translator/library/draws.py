@@ -5,35 +5,20 @@ from functools import partial, reduce
 from inspect import signature
 from typing import Literal
 
-from settled.frontends.python.translator.form import Draw, Note, Operand, Var
-from settled.frontends.python.translator.library.arguments import (
-    size_given,
-    type_named,
-)
-from settled.frontends.python.translator.library.promotion import Widening
-from settled.frontends.python.translator.library.registry import WithParameters, enter, handles
-from settled.frontends.python.translator.library.toolkit import tabulated
-from settled.frontends.python.translator.library.written.laws import OF_NUMBERS
-from settled.frontends.python.translator.meaning import arrays, memory
-from settled.frontends.python.translator.meaning.arithmetic import (
-    arithmetic,
-    cast,
-    compare,
-    converted,
-    number,
-)
-from settled.frontends.python.translator.meaning.builder import ONE, ZERO, Builder, fitting
-from settled.frontends.python.translator.meaning.values import (
-    Array,
-    Generator,
-    Value,
-    View,
-    is_number,
-)
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import laws, ops
-from settled.frontends.python.translator.primitives.laws import Law
-from settled.frontends.python.translator.scalars import DOUBLE, INT, Type
+from ..form import Draw, Note, Operand, Var
+from ..meaning import arrays, memory
+from ..meaning.arithmetic import arithmetic, cast, compare, converted, number
+from ..meaning.builder import ONE, ZERO, Builder, fitting
+from ..meaning.values import Array, Generator, Value, View, is_number
+from ..places import Refusal
+from ..primitives import laws, ops
+from ..primitives.laws import Law
+from ..scalars import DOUBLE, INT, Type
+from .arguments import size_given, type_named
+from .promotion import Widening
+from .registry import WithParameters, enter, handles
+from .toolkit import tabulated
+from .written.laws import OF_NUMBERS
 
 OneDraw = Callable[..., Operand]  # draws one number, from the builder and numbers
 Limit = Literal["above", "at least", "at most"]

@@ -1,13 +1,14 @@
 """What `rng` offers besides draws: events, tallies and teams."""
 
 from settled.errors import suggestion
-from settled.frontends.python.translator.form import Emit, Tally
-from settled.frontends.python.translator.library.registry import handles
-from settled.frontends.python.translator.meaning.arithmetic import integer, number
-from settled.frontends.python.translator.meaning.builder import Builder, fitting
-from settled.frontends.python.translator.meaning.values import Generator, Tallies, TeamRange, Value
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import joined
+
+from ..form import Emit, Tally
+from ..meaning.arithmetic import integer, number
+from ..meaning.builder import Builder, fitting
+from ..meaning.values import Generator, Tallies, TeamRange, Value
+from ..places import Refusal
+from ..scalars import joined
+from .registry import handles
 
 
 @handles("emit", "Generator")

@@ -5,26 +5,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 
-from settled.frontends.python.translator.form import Operand, constant
-from settled.frontends.python.translator.library.registry import Handler, Written, enter, handles
-from settled.frontends.python.translator.library.written import editing, products
-from settled.frontends.python.translator.meaning import arithmetic
-from settled.frontends.python.translator.meaning.arithmetic import (
-    as_float,
-    cast,
-    compare,
-    number,
-    select,
-    truth,
-)
-from settled.frontends.python.translator.meaning.arrays import elementwise
-from settled.frontends.python.translator.meaning.binary import OPERATORS
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.values import Lazy, Library, Value
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.primitives.operation import Operation
-from settled.frontends.python.translator.scalars import BOOL, INT, promoted
+from ..form import Operand, constant
+from ..meaning import arithmetic
+from ..meaning.arithmetic import as_float, cast, compare, number, select, truth
+from ..meaning.arrays import elementwise
+from ..meaning.binary import OPERATORS
+from ..meaning.builder import Builder
+from ..meaning.values import Lazy, Library, Value
+from ..places import Refusal
+from ..primitives import ops
+from ..primitives.operation import Operation
+from ..scalars import BOOL, INT, promoted
+from .registry import Handler, Written, enter, handles
+from .written import editing, products
 
 OnNumbers = Callable[..., Operand]
 

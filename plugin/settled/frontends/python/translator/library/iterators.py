@@ -4,26 +4,20 @@ import itertools
 from collections.abc import Callable
 from functools import reduce
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.library.arguments import fixed, flag
-from settled.frontends.python.translator.library.registry import builtin, handles
-from settled.frontends.python.translator.meaning import lists, memory
-from settled.frontends.python.translator.meaning.arithmetic import integer
-from settled.frontends.python.translator.meaning.builder import FALSE, ONE, ZERO, Builder
-from settled.frontends.python.translator.meaning.control import count_up
-from settled.frontends.python.translator.meaning.indexing import range_length
-from settled.frontends.python.translator.meaning.iteration import (
-    counted,
-    each,
-    gathered,
-    is_spelt_out,
-    spelt_out,
-)
-from settled.frontends.python.translator.meaning.one_shot import one_shot, taken
-from settled.frontends.python.translator.meaning.values import Counted, Stream, Value
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT
+from ..form import Const, Operand
+from ..meaning import lists, memory
+from ..meaning.arithmetic import integer
+from ..meaning.builder import FALSE, ONE, ZERO, Builder
+from ..meaning.control import count_up
+from ..meaning.indexing import range_length
+from ..meaning.iteration import counted, each, gathered, is_spelt_out, spelt_out
+from ..meaning.one_shot import one_shot, taken
+from ..meaning.values import Counted, Stream, Value
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT
+from .arguments import fixed, flag
+from .registry import builtin, handles
 
 Body = Callable[[Value], None]
 

@@ -4,35 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.library.arguments import (
-    axis_given,
-    one_or_more,
-    shape_given,
-)
-from settled.frontends.python.translator.library.registry import Written, enter, handles
-from settled.frontends.python.translator.library.written import editing
-from settled.frontends.python.translator.meaning import arrays, indexing, memory
-from settled.frontends.python.translator.meaning.arithmetic import converted, integer
-from settled.frontends.python.translator.meaning.arrays import (
-    as_array,
-    flattened,
-    reshaped,
-    transposed,
-)
-from settled.frontends.python.translator.meaning.builder import ONE, ZERO, Builder
-from settled.frontends.python.translator.meaning.iteration import spelt_out
-from settled.frontends.python.translator.meaning.values import (
-    Array,
-    Index,
-    Value,
-    View,
-    bound,
-    is_number,
-)
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT, promoted
+from ..form import Const, Operand
+from ..meaning import arrays, indexing, memory
+from ..meaning.arithmetic import converted, integer
+from ..meaning.arrays import as_array, flattened, reshaped, transposed
+from ..meaning.builder import ONE, ZERO, Builder
+from ..meaning.iteration import spelt_out
+from ..meaning.values import Array, Index, Value, View, bound, is_number
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT, promoted
+from .arguments import axis_given, one_or_more, shape_given
+from .registry import Written, enter, handles
+from .written import editing
 
 
 def _moved(

@@ -3,12 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.library.arguments import flag, shape_given, type_named
-from settled.frontends.python.translator.library.registry import enter, handles
-from settled.frontends.python.translator.library.shapes import contiguous
-from settled.frontends.python.translator.meaning import arrays, indexing, memory
-from settled.frontends.python.translator.meaning.arithmetic import (
+from ..form import Const, Operand
+from ..meaning import arrays, indexing, memory
+from ..meaning.arithmetic import (
     arithmetic,
     as_float,
     cast,
@@ -18,16 +15,11 @@ from settled.frontends.python.translator.meaning.arithmetic import (
     present,
     select,
 )
-from settled.frontends.python.translator.meaning.arrays import (
-    as_array,
-    assignable,
-    elementwise,
-    is_array_like,
-)
-from settled.frontends.python.translator.meaning.builder import ONE, TRUE, ZERO, Builder
-from settled.frontends.python.translator.meaning.indexing import range_length
-from settled.frontends.python.translator.meaning.iteration import gathered
-from settled.frontends.python.translator.meaning.values import (
+from ..meaning.arrays import as_array, assignable, elementwise, is_array_like
+from ..meaning.builder import ONE, TRUE, ZERO, Builder
+from ..meaning.indexing import range_length
+from ..meaning.iteration import gathered
+from ..meaning.values import (
     Array,
     Counted,
     Index,
@@ -40,9 +32,12 @@ from settled.frontends.python.translator.meaning.values import (
     as_listed,
     is_number,
 )
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import BOOL, DTYPES, INT, promoted
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import BOOL, DTYPES, INT, promoted
+from .arguments import flag, shape_given, type_named
+from .registry import enter, handles
+from .shapes import contiguous
 
 _FIFTY = Const(50, INT)
 

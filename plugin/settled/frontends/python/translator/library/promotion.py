@@ -8,19 +8,14 @@ from collections.abc import Callable
 from functools import partial
 from inspect import Parameter, signature
 
-from settled.frontends.python.translator.library.registry import (
-    WithParameters,
-    Written,
-    enter,
-    handles,
-)
-from settled.frontends.python.translator.library.toolkit import mapped, tried
-from settled.frontends.python.translator.library.written import Double, Entry, Real, Whole
-from settled.frontends.python.translator.meaning import arrays
-from settled.frontends.python.translator.meaning.arithmetic import cast, converted
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.values import Value, is_number
-from settled.frontends.python.translator.scalars import INT, Type
+from ..meaning import arrays
+from ..meaning.arithmetic import cast, converted
+from ..meaning.builder import Builder
+from ..meaning.values import Value, is_number
+from ..scalars import INT, Type
+from .registry import WithParameters, Written, enter, handles
+from .toolkit import mapped, tried
+from .written import Double, Entry, Real, Whole
 
 
 def narrow_type(b: Builder, value: Value) -> Type | None:

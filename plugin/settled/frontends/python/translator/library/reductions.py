@@ -3,34 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 
-from settled.frontends.python.translator.form import Const, Operand, constant
-from settled.frontends.python.translator.library.arguments import axes_given, flag, type_named
-from settled.frontends.python.translator.library.making import astype
-from settled.frontends.python.translator.library.registry import Written, enter, handles
-from settled.frontends.python.translator.library.toolkit import tried
-from settled.frontends.python.translator.library.written import lines, sorting
-from settled.frontends.python.translator.meaning import arrays, memory
-from settled.frontends.python.translator.meaning.arithmetic import cast, number
-from settled.frontends.python.translator.meaning.arrays import (
-    as_array,
-    flattened,
-    reshaped,
-    transposed,
-)
-from settled.frontends.python.translator.meaning.builder import FALSE, MINUS_ONE, ONE, ZERO, Builder
-from settled.frontends.python.translator.meaning.values import (
-    Array,
-    Index,
-    Lazy,
-    Library,
-    Numeric,
-    Value,
-    View,
-    is_number,
-    numeric,
-)
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import INT, sized
+from ..form import Const, Operand, constant
+from ..meaning import arrays, memory
+from ..meaning.arithmetic import cast, number
+from ..meaning.arrays import as_array, flattened, reshaped, transposed
+from ..meaning.builder import FALSE, MINUS_ONE, ONE, ZERO, Builder
+from ..meaning.values import Array, Index, Lazy, Library, Numeric, Value, View, is_number, numeric
+from ..places import Refusal
+from ..scalars import INT, sized
+from .arguments import axes_given, flag, type_named
+from .making import astype
+from .registry import Written, enter, handles
+from .toolkit import tried
+from .written import lines, sorting
 
 
 def _lane(b: Builder, array: Array, axis: int, others: Index) -> Array:

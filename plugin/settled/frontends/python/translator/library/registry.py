@@ -6,8 +6,8 @@ from functools import partial
 from inspect import Parameter, Signature
 from typing import TypeVar
 
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.values import Routine, Value
+from ..meaning.builder import Builder
+from ..meaning.values import Routine, Value
 
 Handler = Callable[..., Value]  # takes the builder, and then the call's arguments
 F = TypeVar("F", bound=Handler)

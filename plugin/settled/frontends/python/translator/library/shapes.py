@@ -2,28 +2,17 @@
 
 from dataclasses import replace
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.library.arguments import (
-    axes_given,
-    axis_given,
-    one_or_more,
-    shape_given,
-)
-from settled.frontends.python.translator.library.registry import enter, handles
-from settled.frontends.python.translator.meaning import arrays, indexing, memory
-from settled.frontends.python.translator.meaning.arithmetic import integer
-from settled.frontends.python.translator.meaning.arrays import (
-    as_array,
-    flattened,
-    is_one,
-    reshaped,
-    transposed,
-)
-from settled.frontends.python.translator.meaning.builder import MINUS_ONE, ONE, ZERO, Builder
-from settled.frontends.python.translator.meaning.values import Array, Index, Lazy, List, Value, View
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT
+from ..form import Const, Operand
+from ..meaning import arrays, indexing, memory
+from ..meaning.arithmetic import integer
+from ..meaning.arrays import as_array, flattened, is_one, reshaped, transposed
+from ..meaning.builder import MINUS_ONE, ONE, ZERO, Builder
+from ..meaning.values import Array, Index, Lazy, List, Value, View
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT
+from .arguments import axes_given, axis_given, one_or_more, shape_given
+from .registry import enter, handles
 
 _ALL = slice(None)
 

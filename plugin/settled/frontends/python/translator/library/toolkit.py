@@ -4,25 +4,19 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import TypeVar
 
-from settled.frontends.python.translator.form import Const, Datum, Operand, Var
-from settled.frontends.python.translator.library.arguments import fixed
-from settled.frontends.python.translator.library.registry import enter, handles
-from settled.frontends.python.translator.meaning import arrays, memory
-from settled.frontends.python.translator.meaning.arithmetic import as_float, cast, compare, number
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.comparisons import precedes
-from settled.frontends.python.translator.meaning.iteration import truth_of
-from settled.frontends.python.translator.meaning.values import (
-    Index,
-    Numeric,
-    Value,
-    View,
-    is_number,
-)
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.primitives.operation import Operation
-from settled.frontends.python.translator.scalars import DOUBLE, promoted
+from ..form import Const, Datum, Operand, Var
+from ..meaning import arrays, memory
+from ..meaning.arithmetic import as_float, cast, compare, number
+from ..meaning.builder import Builder
+from ..meaning.comparisons import precedes
+from ..meaning.iteration import truth_of
+from ..meaning.values import Index, Numeric, Value, View, is_number
+from ..places import Refusal
+from ..primitives import ops
+from ..primitives.operation import Operation
+from ..scalars import DOUBLE, promoted
+from .arguments import fixed
+from .registry import enter, handles
 
 _CANCELS_BEYOND = {"float64": 100_000, "float32": 100}  # where 1e-9 and 1e-4 are lost
 

@@ -2,24 +2,17 @@
 
 from functools import partial
 
-from settled.frontends.python.translator import scalars
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.library.arguments import type_named
-from settled.frontends.python.translator.library.draws import draw, method, sized
-from settled.frontends.python.translator.library.toolkit import corrected
-from settled.frontends.python.translator.meaning.arithmetic import (
-    arithmetic,
-    cast,
-    compare,
-    converted,
-    number,
-    truth,
-)
-from settled.frontends.python.translator.meaning.builder import FALSE, TRUE, ZERO, Builder
-from settled.frontends.python.translator.meaning.values import Generator, Value
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import laws, ops
-from settled.frontends.python.translator.scalars import INT, Type
+from .. import scalars
+from ..form import Const, Operand
+from ..meaning.arithmetic import arithmetic, cast, compare, converted, number, truth
+from ..meaning.builder import FALSE, TRUE, ZERO, Builder
+from ..meaning.values import Generator, Value
+from ..places import Refusal
+from ..primitives import laws, ops
+from ..scalars import INT, Type
+from .arguments import type_named
+from .draws import draw, method, sized
+from .toolkit import corrected
 
 _WORD = scalars.sized("uint64")
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from settled.frontends.python.translator.form import Const, Operand, constant
-from settled.frontends.python.translator.meaning.builder import Builder, fitting
-from settled.frontends.python.translator.meaning.values import Maybe, Value, described, is_number
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.primitives.operation import Operation
-from settled.frontends.python.translator.scalars import BOOL, INT, Type, joined, promoted
+from ..form import Const, Operand, constant
+from ..places import Refusal
+from ..primitives import ops
+from ..primitives.operation import Operation
+from ..scalars import BOOL, INT, Type, joined, promoted
+from .builder import Builder, fitting
+from .values import Maybe, Value, described, is_number
 
 _BY_ZERO = "ZeroDivisionError: division by zero"
 

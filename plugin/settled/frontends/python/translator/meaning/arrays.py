@@ -8,11 +8,14 @@ from typing import NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from settled.frontends.python.translator.form import Const, Operand, Var
-from settled.frontends.python.translator.meaning import lists
-from settled.frontends.python.translator.meaning.arithmetic import cast, converted, number, present
-from settled.frontends.python.translator.meaning.builder import ONE, ZERO, Builder
-from settled.frontends.python.translator.meaning.memory import (
+from ..form import Const, Operand, Var
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT, Type, promoted
+from . import lists
+from .arithmetic import cast, converted, number, present
+from .builder import ONE, ZERO, Builder
+from .memory import (
     allocate,
     constant_array,
     copied,
@@ -29,7 +32,7 @@ from settled.frontends.python.translator.meaning.memory import (
     stored,
     unravelled,
 )
-from settled.frontends.python.translator.meaning.values import (
+from .values import (
     Array,
     Counted,
     Index,
@@ -44,10 +47,7 @@ from settled.frontends.python.translator.meaning.values import (
     is_number,
     refuse_as_sequence,
 )
-from settled.frontends.python.translator.meaning.widening import note_assignment, refuse_widened
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT, Type, promoted
+from .widening import note_assignment, refuse_widened
 
 _MISMATCH = "ValueError: the arrays' lengths differ; one is {}"
 

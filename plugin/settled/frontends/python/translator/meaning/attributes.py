@@ -1,16 +1,17 @@
 """`owner.name`."""
 
 from settled.errors import suggestion
-from settled.frontends.python.translator.form import Const, Draw, Var
-from settled.frontends.python.translator.meaning import values
-from settled.frontends.python.translator.meaning.arrays import transposed
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.memory import size_of
-from settled.frontends.python.translator.meaning.objects import usable
-from settled.frontends.python.translator.meaning.values import Lazy, Value, View
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import laws, ops
-from settled.frontends.python.translator.scalars import INT
+
+from ..form import Const, Draw, Var
+from ..places import Refusal
+from ..primitives import laws, ops
+from ..scalars import INT
+from . import values
+from .arrays import transposed
+from .builder import Builder
+from .memory import size_of
+from .objects import usable
+from .values import Lazy, Value, View
 
 
 def attribute(b: Builder, owner: Value, name: str) -> Value:

@@ -3,12 +3,12 @@
 import ast
 from typing import NamedTuple
 
-from settled.frontends.python.translator.meaning.arithmetic import arithmetic
-from settled.frontends.python.translator.meaning.arrays import elementwise
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.values import Library, Value
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.primitives.operation import Operation
+from ..primitives import ops
+from ..primitives.operation import Operation
+from .arithmetic import arithmetic
+from .arrays import elementwise
+from .builder import Builder
+from .values import Library, Value
 
 How = type[ast.operator]
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import count
 from typing import Protocol
 
-from settled.frontends.python.translator.form import (
+from ..form import (
     Assign,
     Block,
     Check,
@@ -22,18 +22,11 @@ from settled.frontends.python.translator.form import (
     constant,
     folded,
 )
-from settled.frontends.python.translator.meaning.values import (
-    ItemForm,
-    Iterators,
-    Site,
-    Value,
-    Word,
-    is_number,
-)
-from settled.frontends.python.translator.places import Place, Refusal, TypeEffect
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.primitives.operation import Operation
-from settled.frontends.python.translator.scalars import BOOL, DOUBLE, INT, Type
+from ..places import Place, Refusal, TypeEffect
+from ..primitives import ops
+from ..primitives.operation import Operation
+from ..scalars import BOOL, DOUBLE, INT, Type
+from .values import ItemForm, Iterators, Site, Value, Word, is_number
 
 Variables = dict[tuple[int, str], Value]  # by scope and name
 

@@ -3,16 +3,20 @@
 import ast
 from functools import partial, reduce
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.meaning import arithmetic, arrays
-from settled.frontends.python.translator.meaning.arithmetic import number, present
-from settled.frontends.python.translator.meaning.builder import FALSE, TRUE, ZERO, Builder
-from settled.frontends.python.translator.meaning.control import branch
-from settled.frontends.python.translator.meaning.indexing import key_of
-from settled.frontends.python.translator.meaning.iteration import truth_of
-from settled.frontends.python.translator.meaning.objects import call_either, call_own, own_method
-from settled.frontends.python.translator.meaning.operators import is_sequence, refuse_listed
-from settled.frontends.python.translator.meaning.values import (
+from ..form import Const, Operand
+from ..places import Refusal
+from ..primitives import ops
+from ..reading.capsule import OWN_CLASSES
+from ..scalars import BOOL, INT
+from . import arithmetic, arrays
+from .arithmetic import number, present
+from .builder import FALSE, TRUE, ZERO, Builder
+from .control import branch
+from .indexing import key_of
+from .iteration import truth_of
+from .objects import call_either, call_own, own_method
+from .operators import is_sequence, refuse_listed
+from .values import (
     Array,
     Counted,
     Items,
@@ -33,10 +37,6 @@ from settled.frontends.python.translator.meaning.values import (
     options_of,
     refuse_as_sequence,
 )
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.reading.capsule import OWN_CLASSES
-from settled.frontends.python.translator.scalars import BOOL, INT
 
 # By the names of their special methods.
 _NAMES: dict[type[ast.cmpop], str] = {

@@ -4,21 +4,15 @@ import ast
 from collections.abc import Callable
 from functools import partial
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.meaning import arrays
-from settled.frontends.python.translator.meaning.arithmetic import arithmetic, as_float, present
-from settled.frontends.python.translator.meaning.binary import How, on_numbers
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.memory import stored
-from settled.frontends.python.translator.meaning.values import (
-    Complex,
-    Library,
-    Numeric,
-    Value,
-    numeric,
-)
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
+from ..form import Const, Operand
+from ..places import Refusal
+from ..primitives import ops
+from . import arrays
+from .arithmetic import arithmetic, as_float, present
+from .binary import How, on_numbers
+from .builder import Builder
+from .memory import stored
+from .values import Complex, Library, Numeric, Value, numeric
 
 _MOST_FACTORS = 8
 # These treat the two parts apart, and give a new array or a number.

@@ -3,22 +3,15 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from settled.frontends.python.translator.form import Assign, Block, Const, If, Loop, Operand, Var
-from settled.frontends.python.translator.meaning.arithmetic import select
-from settled.frontends.python.translator.meaning.builder import (
-    ONE,
-    ZERO,
-    Builder,
-    Ended,
-    Level,
-    Variables,
-)
-from settled.frontends.python.translator.meaning.joins import Join
-from settled.frontends.python.translator.meaning.merging import Merge
-from settled.frontends.python.translator.meaning.values import Value, is_number, storages_in
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT
+from ..form import Assign, Block, Const, If, Loop, Operand, Var
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT
+from .arithmetic import select
+from .builder import ONE, ZERO, Builder, Ended, Level, Variables
+from .joins import Join
+from .merging import Merge
+from .values import Value, is_number, storages_in
 
 _MOST_ROUNDS = 12
 

@@ -6,15 +6,19 @@ from functools import reduce
 from typing import TypeGuard
 
 from settled.errors import suggestion
-from settled.frontends.python.translator.form import Const, Operand, Var
-from settled.frontends.python.translator.meaning import arrays, lists, memory
-from settled.frontends.python.translator.meaning.arithmetic import integer, present
-from settled.frontends.python.translator.meaning.builder import MINUS_ONE, ONE, ZERO, Builder
-from settled.frontends.python.translator.meaning.complexes import by_parts, write_parts
-from settled.frontends.python.translator.meaning.control import when
-from settled.frontends.python.translator.meaning.iteration import spelt_out
-from settled.frontends.python.translator.meaning.objects import refuse_as_key
-from settled.frontends.python.translator.meaning.values import (
+
+from ..form import Const, Operand, Var
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT
+from . import arrays, lists, memory
+from .arithmetic import integer, present
+from .builder import MINUS_ONE, ONE, ZERO, Builder
+from .complexes import by_parts, write_parts
+from .control import when
+from .iteration import spelt_out
+from .objects import refuse_as_key
+from .values import (
     Array,
     Complex,
     Counted,
@@ -36,10 +40,7 @@ from settled.frontends.python.translator.meaning.values import (
     is_number,
     refuse_as_sequence,
 )
-from settled.frontends.python.translator.meaning.widening import refuse_widened
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT
+from .widening import refuse_widened
 
 
 def position_in(b: Builder, given: Value, length: Operand) -> Operand:

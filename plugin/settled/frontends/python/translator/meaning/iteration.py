@@ -3,20 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.meaning import lists, memory
-from settled.frontends.python.translator.meaning.arithmetic import number, present, truth
-from settled.frontends.python.translator.meaning.builder import (
-    FALSE,
-    TRUE,
-    ZERO,
-    Builder,
-    Level,
-    ListLesson,
-)
-from settled.frontends.python.translator.meaning.control import branch, count_up
-from settled.frontends.python.translator.meaning.objects import call_own, own_method
-from settled.frontends.python.translator.meaning.values import (
+from ..form import Const, Operand
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT
+from . import lists, memory
+from .arithmetic import number, present, truth
+from .builder import FALSE, TRUE, ZERO, Builder, Level, ListLesson
+from .control import branch, count_up
+from .objects import call_own, own_method
+from .values import (
     Array,
     Complex,
     Counted,
@@ -44,9 +40,6 @@ from settled.frontends.python.translator.meaning.values import (
     is_number,
     refuse_as_sequence,
 )
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT
 
 _MOST_UNROLLED = 8  # of a tuple that a loop could index instead
 _MOST_SPELT_OUT = 1024

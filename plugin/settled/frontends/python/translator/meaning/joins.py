@@ -2,11 +2,11 @@
 
 from typing import NoReturn, Self
 
-from settled.frontends.python.translator.form import Jump, Label
-from settled.frontends.python.translator.meaning.builder import Builder, Edge, Ended
-from settled.frontends.python.translator.meaning.memory import stored
-from settled.frontends.python.translator.meaning.merging import RESULT, Merge
-from settled.frontends.python.translator.meaning.values import Value
+from ..form import Jump, Label
+from .builder import Builder, Edge, Ended
+from .memory import stored
+from .merging import RESULT, Merge
+from .values import Value
 
 
 class Join:

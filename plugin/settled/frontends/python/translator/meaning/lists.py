@@ -8,18 +8,13 @@ from typing import NoReturn
 
 import numpy as np
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.meaning.arithmetic import number, present
-from settled.frontends.python.translator.meaning.builder import (
-    FALSE,
-    ONE,
-    ZERO,
-    Builder,
-    Ended,
-    ListLesson,
-    Restart,
-)
-from settled.frontends.python.translator.meaning.memory import (
+from ..form import Const, Operand
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import BOOL, INT, joined
+from .arithmetic import number, present
+from .builder import FALSE, ONE, ZERO, Builder, Ended, ListLesson, Restart
+from .memory import (
     TOO_LONG,
     allocate,
     constant_array,
@@ -30,7 +25,7 @@ from settled.frontends.python.translator.meaning.memory import (
     pair_up,
     put,
 )
-from settled.frontends.python.translator.meaning.values import (
+from .values import (
     Array,
     ItemForm,
     Items,
@@ -49,9 +44,6 @@ from settled.frontends.python.translator.meaning.values import (
     options_of,
     parts,
 )
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import BOOL, INT, joined
 
 _NO_ITEM_YET = ItemForm((BOOL,))
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
-from settled.frontends.python.translator.form import (
+from ..form import (
     Assign,
     Const,
     If,
@@ -23,27 +23,12 @@ from settled.frontends.python.translator.form import (
     Var,
     constant,
 )
-from settled.frontends.python.translator.meaning.arithmetic import cast, converted
-from settled.frontends.python.translator.meaning.builder import (
-    ONE,
-    ZERO,
-    Builder,
-    fitting,
-    params_of,
-)
-from settled.frontends.python.translator.meaning.values import (
-    Array,
-    Index,
-    Lazy,
-    Value,
-    View,
-    bound,
-    parts,
-    storages_in,
-)
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT, Type
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT, Type
+from .arithmetic import cast, converted
+from .builder import ONE, ZERO, Builder, fitting, params_of
+from .values import Array, Index, Lazy, Value, View, bound, parts, storages_in
 
 TOO_LONG = (
     "MemoryError: a length of {} is more than there is room for; raise `max_length` in "

@@ -6,26 +6,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
 
-from settled.frontends.python.translator.form import Assign, Const, Operand, Storage, Var
-from settled.frontends.python.translator.meaning import values
-from settled.frontends.python.translator.meaning.arithmetic import converted, number
-from settled.frontends.python.translator.meaning.builder import (
-    FALSE,
-    TRUE,
-    Builder,
-    Variables,
-    fitting,
-    params_of,
-)
-from settled.frontends.python.translator.meaning.lists import filled, make_alike
-from settled.frontends.python.translator.meaning.memory import (
-    allocate,
-    copied,
-    copy_into,
-    is_contiguous,
-    pair_up,
-)
-from settled.frontends.python.translator.meaning.values import (
+from ..form import Assign, Const, Operand, Storage, Var
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT, Type, joined
+from . import values
+from .arithmetic import converted, number
+from .builder import FALSE, TRUE, Builder, Variables, fitting, params_of
+from .lists import filled, make_alike
+from .memory import allocate, copied, copy_into, is_contiguous, pair_up
+from .values import (
     UNBOUND,
     Complex,
     Items,
@@ -46,9 +36,6 @@ from settled.frontends.python.translator.meaning.values import (
     numeric,
     options_of,
 )
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT, Type, joined
 
 RESULT = (-1, "the result")
 _MADE_IN_LOOP = object()

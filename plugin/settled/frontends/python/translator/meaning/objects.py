@@ -1,8 +1,10 @@
 """Objects of the user's classes: the operators that they define, and what cannot be held."""
 
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.memory import stored
-from settled.frontends.python.translator.meaning.values import (
+from ..places import Refusal
+from ..reading.capsule import OWN_CLASSES
+from .builder import Builder
+from .memory import stored
+from .values import (
     Lazy,
     Namespace,
     Opaque,
@@ -13,8 +15,6 @@ from settled.frontends.python.translator.meaning.values import (
     fields_of,
     is_number,
 )
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.reading.capsule import OWN_CLASSES
 
 WITHOUT_CLASSES = (
     "Keep the numbers in variables or arrays, and write each method as a function that takes them "

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from settled.frontends.python.translator.meaning.builder import ITERATORS, Builder
-from settled.frontends.python.translator.meaning.iteration import each, spelt_out
-from settled.frontends.python.translator.meaning.values import OneShot, Stream, Value
-from settled.frontends.python.translator.places import Refusal
+from ..places import Refusal
+from .builder import ITERATORS, Builder
+from .iteration import each, spelt_out
+from .values import OneShot, Stream, Value
 
 
 def one_shot(b: Builder, items: Value) -> Value:

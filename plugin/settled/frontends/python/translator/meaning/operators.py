@@ -5,16 +5,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeGuard
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.meaning import arithmetic, arrays, lists
-from settled.frontends.python.translator.meaning.arithmetic import integer, present
-from settled.frontends.python.translator.meaning.binary import OPERATORS, How, on_numbers
-from settled.frontends.python.translator.meaning.builder import ZERO, Builder
-from settled.frontends.python.translator.meaning.complexes import complex_binary, write_parts
-from settled.frontends.python.translator.meaning.iteration import counted, each, gathered
-from settled.frontends.python.translator.meaning.memory import stored
-from settled.frontends.python.translator.meaning.objects import call_either, call_own, own_method
-from settled.frontends.python.translator.meaning.values import (
+from ..form import Const, Operand
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT
+from . import arithmetic, arrays, lists
+from .arithmetic import integer, present
+from .binary import OPERATORS, How, on_numbers
+from .builder import ZERO, Builder
+from .complexes import complex_binary, write_parts
+from .iteration import counted, each, gathered
+from .memory import stored
+from .objects import call_either, call_own, own_method
+from .values import (
     Array,
     Complex,
     Counted,
@@ -30,9 +33,6 @@ from settled.frontends.python.translator.meaning.values import (
     numeric,
     refuse_as_sequence,
 )
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT
 
 # By the names of their special methods.
 _UNARY: dict[str, Callable[[Builder, Operand], Operand]] = {

@@ -2,11 +2,14 @@
 
 import re
 
-from settled.frontends.python.translator.form import Const, Output, SetOutput
-from settled.frontends.python.translator.meaning import arrays, memory
-from settled.frontends.python.translator.meaning.builder import Builder, fitting
-from settled.frontends.python.translator.meaning.comparisons import equal
-from settled.frontends.python.translator.meaning.values import (
+from ..form import Const, Output, SetOutput
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import INT
+from . import arrays, memory
+from .builder import Builder, fitting
+from .comparisons import equal
+from .values import (
     Complex,
     Index,
     Items,
@@ -19,9 +22,6 @@ from settled.frontends.python.translator.meaning.values import (
     described,
     is_number,
 )
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import INT
 
 
 def _named(result: Value) -> dict[str, Value]:

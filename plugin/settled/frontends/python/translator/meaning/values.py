@@ -9,9 +9,9 @@ from enum import Enum, auto
 from types import EllipsisType
 from typing import TYPE_CHECKING, Final, Self, TypeAlias, TypeGuard
 
-from settled.frontends.python.translator.form import Const, Operand, Storage, Var
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import INT, Type
+from ..form import Const, Operand, Storage, Var
+from ..places import Refusal
+from ..scalars import INT, Type
 
 if TYPE_CHECKING:
     from typing_extensions import TypeIs

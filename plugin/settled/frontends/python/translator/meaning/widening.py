@@ -4,10 +4,10 @@ The walk passes each place with the earlier, narrower type first. So if somethin
 does not happen with the final type, the model would differ from Python, and it is refused.
 """
 
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.values import Numeric, Value, View, storages_in
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import Type
+from ..places import Refusal
+from ..scalars import Type
+from .builder import Builder
+from .values import Numeric, Value, View, storages_in
 
 _WIDENED = (
     "later code gives this a wider type, and a model's variable or list has one type throughout. "

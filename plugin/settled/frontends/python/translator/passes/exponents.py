@@ -6,21 +6,11 @@ Where they bound all of them well short of overflow, a loop runs with an exp tha
 from collections.abc import Mapping
 from functools import partial, reduce
 
-from settled.frontends.python.translator.form import (
-    Assign,
-    Block,
-    Const,
-    Operand,
-    Statement,
-    Var,
-    assignments_in,
-    constant,
-    walk,
-)
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.primitives.intervals import ANY, Range
-from settled.frontends.python.translator.primitives.operation import Operation
-from settled.frontends.python.translator.scalars import BOOL
+from ..form import Assign, Block, Const, Operand, Statement, Var, assignments_in, constant, walk
+from ..primitives import ops
+from ..primitives.intervals import ANY, Range
+from ..primitives.operation import Operation
+from ..scalars import BOOL
 
 _TAME_BELOW = 86  # as in math::exp
 _ON_SIZES = {ops.ADD: ops.ADD, ops.SUBTRACT: ops.ADD, ops.MULTIPLY: ops.MULTIPLY}

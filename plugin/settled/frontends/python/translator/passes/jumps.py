@@ -3,17 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
-from settled.frontends.python.translator.form import (
-    Assign,
-    Block,
-    Const,
-    If,
-    Jump,
-    Operand,
-    Statement,
-    walk,
-)
-from settled.frontends.python.translator.primitives import ops
+from ..form import Assign, Block, Const, If, Jump, Operand, Statement, walk
+from ..primitives import ops
 
 _LONGEST_COPIED = 6
 

@@ -1,6 +1,6 @@
 """Takes work that depends only on parameters out of the sample."""
 
-from settled.frontends.python.translator.form import (
+from ..form import (
     Assign,
     Block,
     Check,
@@ -16,8 +16,8 @@ from settled.frontends.python.translator.form import (
     assignments_in,
     blocks_in,
 )
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import BOOL, INT
+from ..primitives import ops
+from ..scalars import BOOL, INT
 
 
 def lift(body: Block) -> Block:

@@ -3,15 +3,7 @@
 from collections.abc import Collection
 from itertools import count
 
-from settled.frontends.python.translator.form import (
-    Block,
-    Load,
-    Loop,
-    Parallel,
-    Storage,
-    Store,
-    walk,
-)
+from ..form import Block, Load, Loop, Parallel, Storage, Store, walk
 
 _LARGEST_IN_REGISTERS = 32  # items
 

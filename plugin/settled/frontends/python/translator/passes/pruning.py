@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from settled.frontends.python.translator.form import (
+from ..form import (
     Assign,
     Block,
     If,

@@ -2,7 +2,7 @@
 
 import math
 
-from settled.frontends.python.translator.form import (
+from ..form import (
     Assign,
     Block,
     Check,
@@ -22,8 +22,8 @@ from settled.frontends.python.translator.form import (
     blocks_in,
     walk,
 )
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.primitives.intervals import (
+from ..primitives import ops
+from ..primitives.intervals import (
     ANY,
     EITHER,
     FAR,
@@ -35,7 +35,7 @@ from settled.frontends.python.translator.primitives.intervals import (
     whole,
     within,
 )
-from settled.frontends.python.translator.primitives.operation import Operation
+from ..primitives.operation import Operation
 
 SMALL = 2**30  # a parameter within this of zero is compiled for as such
 _NARROW = (-(2**31), 2**31 - 1)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from settled.frontends.python.translator.form import (
+from ..form import (
     Assign,
     Block,
     Const,
@@ -21,9 +21,9 @@ from settled.frontends.python.translator.form import (
     blocks_in,
     walk,
 )
-from settled.frontends.python.translator.primitives import laws, ops
-from settled.frontends.python.translator.primitives.intervals import Range, within
-from settled.frontends.python.translator.scalars import BOOL, sized
+from ..primitives import laws, ops
+from ..primitives.intervals import Range, within
+from ..scalars import BOOL, sized
 
 _WORD = sized("uint32")
 _MODERATE = 2.0**30

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from settled.frontends.python.translator.form import (
+from ..form import (
     Assign,
     Block,
     Const,
@@ -21,7 +21,7 @@ from settled.frontends.python.translator.form import (
     variables,
     walk,
 )
-from settled.frontends.python.translator.primitives import laws
+from ..primitives import laws
 
 _SHORT_LOOP = 8
 _MOST_LANE_VARIABLES = 32

@@ -1,16 +1,6 @@
 """Which variables a chain must keep from one step to the next."""
 
-from settled.frontends.python.translator.form import (
-    Block,
-    If,
-    Jump,
-    Label,
-    Loop,
-    Parallel,
-    Var,
-    Yield,
-    variables,
-)
+from ..form import Block, If, Jump, Label, Loop, Parallel, Var, Yield, variables
 
 
 def kept_across_yields(body: Block) -> list[Var]:

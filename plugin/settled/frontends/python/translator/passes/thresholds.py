@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
-from settled.frontends.python.translator.form import (
+from ..form import (
     Assign,
     Block,
     Check,
@@ -28,9 +28,9 @@ from settled.frontends.python.translator.form import (
     Yield,
     walk,
 )
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.primitives.laws import Law
-from settled.frontends.python.translator.primitives.operation import Operation
+from ..primitives import ops
+from ..primitives.laws import Law
+from ..primitives.operation import Operation
 
 # Where else a value can come from, and the tests that are no operation.
 Origin = Literal["unknown", "constant", "parameter", "items", "either", "earlier"]

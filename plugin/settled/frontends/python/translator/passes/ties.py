@@ -6,7 +6,7 @@ Earlier releases measured the rounding error of such data, so only these models 
 from collections import defaultdict
 from dataclasses import dataclass
 
-from settled.frontends.python.translator.form import (
+from ..form import (
     Assign,
     Block,
     Const,
@@ -22,7 +22,7 @@ from settled.frontends.python.translator.form import (
     Store,
     Var,
 )
-from settled.frontends.python.translator.primitives import ops
+from ..primitives import ops
 
 _NONE: frozenset[Draw] = frozenset()
 

@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from settled.frontends.python.translator.scalars import Type
+from ..scalars import Type
 
 # Both ends are included. A float's range that is not ANY has no NaN in it.
 Range = tuple[float, float]

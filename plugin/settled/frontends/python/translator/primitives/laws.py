@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from settled.frontends.python.translator.primitives import quantiles
-from settled.frontends.python.translator.primitives.intervals import Range, clear_of_far, whole
-from settled.frontends.python.translator.primitives.quantiles import by_scipy, exponential
-from settled.frontends.python.translator.scalars import Type
+from ..scalars import Type
+from . import quantiles
+from .intervals import Range, clear_of_far, whole
+from .quantiles import by_scipy, exponential
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,15 +9,8 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from settled.frontends.python.translator.primitives.intervals import (
-    EITHER,
-    YES,
-    ByKind,
-    Range,
-    Rule,
-    within,
-)
-from settled.frontends.python.translator.scalars import Type
+from ..scalars import Type
+from .intervals import EITHER, YES, ByKind, Range, Rule, within
 
 
 class Passing(Enum):

@@ -5,22 +5,10 @@ from operator import add, and_, eq, inv, le, lt, mul, ne, neg, not_, or_, sub, t
 
 import numpy as np
 
-from settled.frontends.python.translator.primitives import intervals
-from settled.frontends.python.translator.primitives.intervals import (
-    NO,
-    YES,
-    equality,
-    monotone,
-    ordering,
-)
-from settled.frontends.python.translator.primitives.operation import (
-    Cast,
-    Domain,
-    IntegerPower,
-    Operation,
-    Passing,
-)
-from settled.frontends.python.translator.primitives.quantiles import by_scipy
+from . import intervals
+from .intervals import NO, YES, equality, monotone, ordering
+from .operation import Cast, Domain, IntegerPower, Operation, Passing
+from .quantiles import by_scipy
 
 _LARGEST_EXPONENT = 4096  # of a constant that is worked out in full
 

@@ -23,9 +23,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.errors import SettledError
-from settled.frontends.python.translator.places import Place
-from settled.frontends.python.translator.reading import classes
-from settled.frontends.python.translator.reading.libraries import (
+
+from ..places import Place
+from ..scalars import DTYPES
+from . import classes
+from .libraries import (
     StandIn,
     is_from_library,
     is_library,
@@ -33,9 +35,8 @@ from settled.frontends.python.translator.reading.libraries import (
     library_name,
     without_numba,
 )
-from settled.frontends.python.translator.reading.names import read_by
-from settled.frontends.python.translator.reading.trees import Function, text_of, tree_of
-from settled.frontends.python.translator.scalars import DTYPES
+from .names import read_by
+from .trees import Function, text_of, tree_of
 
 Constant = Any
 Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs

@@ -4,14 +4,8 @@ import ast
 from collections.abc import Collection
 from typing import Any
 
-from settled.frontends.python.translator.reading.capsule import (
-    MEMBER,
-    OWN_CLASSES,
-    TRAITS,
-    Constant,
-    Source,
-)
-from settled.frontends.python.translator.reading.names import locals_of
+from .capsule import MEMBER, OWN_CLASSES, TRAITS, Constant, Source
+from .names import locals_of
 
 _SILENT_FIELDS = ("ctx", "kind", "type_comment", "type_params", "conversion", "format_spec")
 

@@ -13,14 +13,8 @@ from functools import partial, partialmethod
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
-from settled.frontends.python.translator.reading.capsule import (
-    MEMBER,
-    TRAITS,
-    Constant,
-    Source,
-    unpacked,
-)
-from settled.frontends.python.translator.reading.libraries import library_object
+from .capsule import MEMBER, TRAITS, Constant, Source, unpacked
+from .libraries import library_object
 
 _PLAIN_DATACLASS = partial(dataclasses.make_dataclass, eq=False)
 

@@ -8,19 +8,15 @@ from functools import cache
 from inspect import Parameter, Signature
 from types import FunctionType
 
-from settled.frontends.python.translator.library.catalogue import find, method_name
-from settled.frontends.python.translator.library.registry import Written
-from settled.frontends.python.translator.meaning.builder import Builder, Ended, Restart
-from settled.frontends.python.translator.meaning.complexes import complex_call
-from settled.frontends.python.translator.meaning.joins import Join
-from settled.frontends.python.translator.meaning.memory import ordered_like
-from settled.frontends.python.translator.meaning.objects import (
-    WITHOUT_CLASSES,
-    call_own,
-    own_method,
-)
-from settled.frontends.python.translator.meaning.one_shot import one_shot
-from settled.frontends.python.translator.meaning.values import (
+from ..library.catalogue import find, method_name
+from ..library.registry import Written
+from ..meaning.builder import Builder, Ended, Restart
+from ..meaning.complexes import complex_call
+from ..meaning.joins import Join
+from ..meaning.memory import ordered_like
+from ..meaning.objects import WITHOUT_CLASSES, call_own, own_method
+from ..meaning.one_shot import one_shot
+from ..meaning.values import (
     Complex,
     Generator,
     Library,
@@ -35,14 +31,14 @@ from settled.frontends.python.translator.meaning.values import (
     as_listed,
     described,
 )
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.reading.capsule import Source, capture
-from settled.frontends.python.translator.reading.names import locals_of
-from settled.frontends.python.translator.scalars import Type
-from settled.frontends.python.translator.syntax.evaluation import kept
-from settled.frontends.python.translator.syntax.expressions import value_of
-from settled.frontends.python.translator.syntax.scopes import Closure, Scope, Unit
-from settled.frontends.python.translator.syntax.statements import run
+from ..places import Refusal
+from ..reading.capsule import Source, capture
+from ..reading.names import locals_of
+from ..scalars import Type
+from .evaluation import kept
+from .expressions import value_of
+from .scopes import Closure, Scope, Unit
+from .statements import run
 
 _MOST_RESTARTS = 100
 _TAKING_COMPLEX = ("builtins.abs", "builtins.len", "cmath.exp")

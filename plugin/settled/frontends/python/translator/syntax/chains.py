@@ -2,13 +2,13 @@
 
 import ast
 
-from settled.frontends.python.translator.form import Output, Yield
-from settled.frontends.python.translator.meaning.builder import FALSE, Builder
-from settled.frontends.python.translator.meaning.outputs import write_outputs
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.scalars import joined
-from settled.frontends.python.translator.syntax.evaluation import kept
-from settled.frontends.python.translator.syntax.scopes import Scope
+from ..form import Output, Yield
+from ..meaning.builder import FALSE, Builder
+from ..meaning.outputs import write_outputs
+from ..places import Refusal
+from ..scalars import joined
+from .evaluation import kept
+from .scopes import Scope
 
 
 def yield_step(scope: Scope, node: ast.Yield) -> None:

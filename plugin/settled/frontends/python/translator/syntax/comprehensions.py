@@ -4,17 +4,17 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from settled.frontends.python.translator.meaning import iteration
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.control import when
-from settled.frontends.python.translator.meaning.iteration import spelt_out
-from settled.frontends.python.translator.meaning.memory import stored
-from settled.frontends.python.translator.meaning.values import OneShot, Stream, Value
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.reading.names import Comprehension, names
-from settled.frontends.python.translator.syntax.evaluation import condition, evaluate
-from settled.frontends.python.translator.syntax.scopes import Scope
-from settled.frontends.python.translator.syntax.targets import assign
+from ..meaning import iteration
+from ..meaning.builder import Builder
+from ..meaning.control import when
+from ..meaning.iteration import spelt_out
+from ..meaning.memory import stored
+from ..meaning.values import OneShot, Stream, Value
+from ..places import Refusal
+from ..reading.names import Comprehension, names
+from .evaluation import condition, evaluate
+from .scopes import Scope
+from .targets import assign
 
 
 def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value]) -> Stream:

@@ -2,11 +2,11 @@
 
 import ast
 
-from settled.frontends.python.translator.meaning import values
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.reading.names import Comprehension, names
-from settled.frontends.python.translator.syntax.evaluation import evaluate
-from settled.frontends.python.translator.syntax.scopes import Closure, Scope
+from ..meaning import values
+from ..places import Refusal
+from ..reading.names import Comprehension, names
+from .evaluation import evaluate
+from .scopes import Closure, Scope
 
 _CHANGING_METHODS = "append clear extend fill insert pop remove reverse sort"
 FOR_DEBUGGING = ("builtins.print", "builtins.breakpoint", "pdb.set_trace", "warnings.warn")

@@ -3,14 +3,14 @@
 import ast
 from collections.abc import Callable, Iterable
 
-from settled.frontends.python.translator.form import Const, Operand
-from settled.frontends.python.translator.meaning import values
-from settled.frontends.python.translator.meaning.arithmetic import number
-from settled.frontends.python.translator.meaning.control import branch
-from settled.frontends.python.translator.meaning.iteration import lasting, spelt_out, truth_of
-from settled.frontends.python.translator.meaning.values import Key, Record, Value, described
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.syntax.scopes import Scope
+from ..form import Const, Operand
+from ..meaning import values
+from ..meaning.arithmetic import number
+from ..meaning.control import branch
+from ..meaning.iteration import lasting, spelt_out, truth_of
+from ..meaning.values import Key, Record, Value, described
+from ..places import Refusal
+from .scopes import Scope
 
 Reading = Callable[[Scope, ast.expr], Value]
 

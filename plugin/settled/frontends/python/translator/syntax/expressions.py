@@ -3,35 +3,22 @@
 import ast
 from types import EllipsisType
 
-from settled.frontends.python.translator.meaning import (
-    indexing,
-    iteration,
-    lists,
-    operators,
-    values,
-)
-from settled.frontends.python.translator.meaning.arithmetic import as_float, present
-from settled.frontends.python.translator.meaning.attributes import attribute
-from settled.frontends.python.translator.meaning.builder import FALSE
-from settled.frontends.python.translator.meaning.comparisons import comparison
-from settled.frontends.python.translator.meaning.control import branch
-from settled.frontends.python.translator.meaning.iteration import truth_of
-from settled.frontends.python.translator.meaning.values import Key, Record, Value
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.syntax.comprehensions import stream_of
-from settled.frontends.python.translator.syntax.debugging import FOR_DEBUGGING, skim
-from settled.frontends.python.translator.syntax.evaluation import (
-    condition,
-    entries_of,
-    evaluate,
-    items_of,
-    kept,
-    short_circuit,
-)
-from settled.frontends.python.translator.syntax.scopes import Closure, Scope
-from settled.frontends.python.translator.syntax.targets import assign
-from settled.frontends.python.translator.syntax.unsupported import refuse_syntax
+from ..meaning import indexing, iteration, lists, operators, values
+from ..meaning.arithmetic import as_float, present
+from ..meaning.attributes import attribute
+from ..meaning.builder import FALSE
+from ..meaning.comparisons import comparison
+from ..meaning.control import branch
+from ..meaning.iteration import truth_of
+from ..meaning.values import Key, Record, Value
+from ..places import Refusal
+from ..primitives import ops
+from .comprehensions import stream_of
+from .debugging import FOR_DEBUGGING, skim
+from .evaluation import condition, entries_of, evaluate, items_of, kept, short_circuit
+from .scopes import Closure, Scope
+from .targets import assign
+from .unsupported import refuse_syntax
 
 _UNARY = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 

@@ -2,7 +2,7 @@
 
 import ast
 
-from settled.frontends.python.translator.reading.names import Names, assigned, read_by
+from ..reading.names import Names, assigned, read_by
 
 
 class Liveness:

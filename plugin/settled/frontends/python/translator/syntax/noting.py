@@ -3,23 +3,14 @@
 CPython gets each draw from the tape, so it would otherwise never show a wrong argument.
 """
 
-from settled.frontends.python.translator.form import Const, Note, Operand
-from settled.frontends.python.translator.meaning import arrays, memory
-from settled.frontends.python.translator.meaning.arithmetic import cast, number
-from settled.frontends.python.translator.meaning.values import (
-    Generator,
-    Lazy,
-    List,
-    Method,
-    Tallies,
-    Value,
-    View,
-    is_number,
-)
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.scalars import DOUBLE, INT
-from settled.frontends.python.translator.syntax.calls import Caller
-from settled.frontends.python.translator.tape import END_OF_ARGUMENTS, NOTED_LENGTH, mark_of
+from ..form import Const, Note, Operand
+from ..meaning import arrays, memory
+from ..meaning.arithmetic import cast, number
+from ..meaning.values import Generator, Lazy, List, Method, Tallies, Value, View, is_number
+from ..primitives import ops
+from ..scalars import DOUBLE, INT
+from ..tape import END_OF_ARGUMENTS, NOTED_LENGTH, mark_of
+from .calls import Caller
 
 
 class NotingCaller(Caller):

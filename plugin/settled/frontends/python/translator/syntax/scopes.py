@@ -7,32 +7,20 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from settled.errors import SettledError
-from settled.frontends.python.translator.form import Const, constant
-from settled.frontends.python.translator.meaning import values
-from settled.frontends.python.translator.meaning.builder import Builder, Ended, NeedsValues, Restart
-from settled.frontends.python.translator.meaning.joins import Join
-from settled.frontends.python.translator.meaning.memory import constant_array
-from settled.frontends.python.translator.meaning.objects import usable
-from settled.frontends.python.translator.meaning.values import (
-    UNBOUND,
-    Maybe,
-    Opaque,
-    Routine,
-    Value,
-)
-from settled.frontends.python.translator.places import Place, Refusal
-from settled.frontends.python.translator.reading.capsule import (
-    MEMBER,
-    TOO_DEEP,
-    TRAITS,
-    Constant,
-    Source,
-    unpacked,
-)
-from settled.frontends.python.translator.reading.names import Names
-from settled.frontends.python.translator.reading.trees import Function
-from settled.frontends.python.translator.scalars import Type, of_data
-from settled.frontends.python.translator.syntax.liveness import Liveness
+
+from ..form import Const, constant
+from ..meaning import values
+from ..meaning.builder import Builder, Ended, NeedsValues, Restart
+from ..meaning.joins import Join
+from ..meaning.memory import constant_array
+from ..meaning.objects import usable
+from ..meaning.values import UNBOUND, Maybe, Opaque, Routine, Value
+from ..places import Place, Refusal
+from ..reading.capsule import MEMBER, TOO_DEEP, TRAITS, Constant, Source, unpacked
+from ..reading.names import Names
+from ..reading.trees import Function
+from ..scalars import Type, of_data
+from .liveness import Liveness
 
 _LARGEST_CONSTANT = 1 << 20
 UNFORESEEN = "settled cannot translate this as it stands"

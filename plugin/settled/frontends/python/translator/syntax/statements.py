@@ -4,29 +4,21 @@ import ast
 from collections.abc import Callable
 from contextlib import suppress
 
-from settled.frontends.python.translator.form import Operand
-from settled.frontends.python.translator.meaning import indexing, operators
-from settled.frontends.python.translator.meaning.builder import FALSE, ZERO, Ended
-from settled.frontends.python.translator.meaning.control import branch, repeat
-from settled.frontends.python.translator.meaning.iteration import each
-from settled.frontends.python.translator.meaning.joins import Join
-from settled.frontends.python.translator.meaning.values import (
-    Items,
-    Library,
-    List,
-    TeamRange,
-    Value,
-    View,
-    is_number,
-)
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.reading.names import assigned
-from settled.frontends.python.translator.syntax import chains, teams
-from settled.frontends.python.translator.syntax.evaluation import condition, evaluate, kept
-from settled.frontends.python.translator.syntax.expressions import closure
-from settled.frontends.python.translator.syntax.scopes import Scope
-from settled.frontends.python.translator.syntax.targets import assign, assign_item
-from settled.frontends.python.translator.syntax.unsupported import refuse_syntax
+from ..form import Operand
+from ..meaning import indexing, operators
+from ..meaning.builder import FALSE, ZERO, Ended
+from ..meaning.control import branch, repeat
+from ..meaning.iteration import each
+from ..meaning.joins import Join
+from ..meaning.values import Items, Library, List, TeamRange, Value, View, is_number
+from ..places import Refusal
+from ..reading.names import assigned
+from . import chains, teams
+from .evaluation import condition, evaluate, kept
+from .expressions import closure
+from .scopes import Scope
+from .targets import assign, assign_item
+from .unsupported import refuse_syntax
 
 
 def run(scope: Scope, body: list[ast.stmt]) -> None:

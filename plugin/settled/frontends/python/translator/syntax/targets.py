@@ -3,15 +3,15 @@
 import ast
 from collections.abc import Iterable
 
-from settled.frontends.python.translator.meaning import indexing, lists, values
-from settled.frontends.python.translator.meaning.builder import Builder
-from settled.frontends.python.translator.meaning.iteration import lasting, spelt_out
-from settled.frontends.python.translator.meaning.objects import WITHOUT_CLASSES
-from settled.frontends.python.translator.meaning.values import Record, Value
-from settled.frontends.python.translator.meaning.widening import note_named
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.syntax.evaluation import evaluate
-from settled.frontends.python.translator.syntax.scopes import Scope
+from ..meaning import indexing, lists, values
+from ..meaning.builder import Builder
+from ..meaning.iteration import lasting, spelt_out
+from ..meaning.objects import WITHOUT_CLASSES
+from ..meaning.values import Record, Value
+from ..meaning.widening import note_named
+from ..places import Refusal
+from .evaluation import evaluate
+from .scopes import Scope
 
 
 def assign(scope: Scope, target: ast.expr, value: Value) -> None:

@@ -5,30 +5,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Literal
 
-from settled.frontends.python.translator.form import Const, Fault, Operand, Parallel, Var, constant
-from settled.frontends.python.translator.meaning import memory
-from settled.frontends.python.translator.meaning.arithmetic import (
-    alike,
-    arithmetic,
-    cast,
-    number,
-    select,
-)
-from settled.frontends.python.translator.meaning.builder import (
-    ITERATORS,
-    ZERO,
-    Builder,
-    Ended,
-    Level,
-    Restart,
-)
-from settled.frontends.python.translator.meaning.values import Library, Value, is_number
-from settled.frontends.python.translator.places import Refusal
-from settled.frontends.python.translator.primitives import ops
-from settled.frontends.python.translator.reading.names import assigned
-from settled.frontends.python.translator.scalars import INT
-from settled.frontends.python.translator.syntax.evaluation import evaluate
-from settled.frontends.python.translator.syntax.scopes import Scope
+from ..form import Const, Fault, Operand, Parallel, Var, constant
+from ..meaning import memory
+from ..meaning.arithmetic import alike, arithmetic, cast, number, select
+from ..meaning.builder import ITERATORS, ZERO, Builder, Ended, Level, Restart
+from ..meaning.values import Library, Value, is_number
+from ..places import Refusal
+from ..primitives import ops
+from ..reading.names import assigned
+from ..scalars import INT
+from .evaluation import evaluate
+from .scopes import Scope
 
 Kind = Literal["sum", "min", "max", "any", "all"]
 

@@ -3,7 +3,7 @@
 import ast
 from typing import NoReturn
 
-from settled.frontends.python.translator.places import Refusal
+from ..places import Refusal
 
 _NO_HANDLERS = "`try` is not supported. Test the condition with `if`; an error fails the chunk."
 _NO_ASYNC = "`async` and `await` are not supported. Use plain functions and loops."

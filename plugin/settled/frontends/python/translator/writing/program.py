@@ -3,29 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from settled.frontends.python.translator.form import (
-    Block,
-    Draw,
-    Jump,
-    Label,
-    Storage,
-    Var,
-    Yield,
-    storages,
-    variables,
-    walk,
-)
-from settled.frontends.python.translator.passes.exponents import tame_condition
-from settled.frontends.python.translator.passes.splitting import Split
-from settled.frontends.python.translator.passes.suspension import kept_across_yields
-from settled.frontends.python.translator.primitives import laws
-from settled.frontends.python.translator.writing.statements import (
-    TYPES,
-    Writer,
-    indented,
-    literal,
-    type_of,
-)
+from ..form import Block, Draw, Jump, Label, Storage, Var, Yield, storages, variables, walk
+from ..passes.exponents import tame_condition
+from ..passes.splitting import Split
+from ..passes.suspension import kept_across_yields
+from ..primitives import laws
+from .statements import TYPES, Writer, indented, literal, type_of
 
 _SURROUNDINGS = (
     "[[maybe_unused]] constexpr int element = -1;",

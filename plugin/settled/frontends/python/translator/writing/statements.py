@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from settled.frontends.python.translator.form import (
+from ..form import (
     Assign,
     Block,
     Check,
@@ -29,10 +29,10 @@ from settled.frontends.python.translator.form import (
     Yield,
     walk,
 )
-from settled.frontends.python.translator.passes.exponents import tame_condition
-from settled.frontends.python.translator.passes.splitting import cost
-from settled.frontends.python.translator.primitives import laws, ops
-from settled.frontends.python.translator.primitives.operation import Passing
+from ..passes.exponents import tame_condition
+from ..passes.splitting import cost
+from ..primitives import laws, ops
+from ..primitives.operation import Passing
 
 TYPES = {"bool": "bool", "float32": "float", "float64": "double"} | {
     f"{sign}int{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)

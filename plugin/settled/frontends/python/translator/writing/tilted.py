@@ -6,23 +6,13 @@ It emits each component of its outputs with the sample's weight, and has no othe
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from settled.frontends.python.translator.form import (
-    Block,
-    Check,
-    Draw,
-    Effect,
-    Loop,
-    Parameter,
-    SetOutput,
-    Statement,
-    Var,
-)
-from settled.frontends.python.translator.passes.lifting import lift
-from settled.frontends.python.translator.passes.overlay import overlay_arrays
-from settled.frontends.python.translator.passes.thresholds import draw_sites
-from settled.frontends.python.translator.scalars import Type
-from settled.frontends.python.translator.writing.program import write_model
-from settled.frontends.python.translator.writing.statements import Writer
+from ..form import Block, Check, Draw, Effect, Loop, Parameter, SetOutput, Statement, Var
+from ..passes.lifting import lift
+from ..passes.overlay import overlay_arrays
+from ..passes.thresholds import draw_sites
+from ..scalars import Type
+from .program import write_model
+from .statements import Writer
 
 # The fields of Tilt that the host sets, under names that no Python parameter can have.
 TILT_PARAMS = {"tilted sites": "uint64", "farthest tail": "float64"}

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy
 
-from settled.frontends.python.translator.reading.libraries import StandIn
+from ...reading.libraries import StandIn
 
 Array: TypeAlias = Any
 Function: TypeAlias = Any

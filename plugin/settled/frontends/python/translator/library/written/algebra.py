@@ -1,7 +1,7 @@
 """Factorisations of small matrices, and what they solve."""
 
-from settled.frontends.python.translator.library.written import Array, Number, np, require, written
-from settled.frontends.python.translator.library.written.products import sum_of_products
+from . import Array, Number, np, require, written
+from .products import sum_of_products
 
 _MOST_SWEEPS = 40  # Jacobi's methods need about 10
 

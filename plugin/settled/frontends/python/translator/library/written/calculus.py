@@ -1,19 +1,7 @@
 """Differences, integrals, interpolation, convolution and polynomials."""
 
-from settled.frontends.python.translator.library.written import (
-    Array,
-    Double,
-    Number,
-    Real,
-    fixed,
-    kind,
-    mapped,
-    np,
-    require,
-    stored,
-    written,
-)
-from settled.frontends.python.translator.library.written.searching import place_among
+from . import Array, Double, Number, Real, fixed, kind, mapped, np, require, stored, written
+from .searching import place_among
 
 
 def _edge(given: Array, lines: Array, axis: int) -> Array:

@@ -1,24 +1,8 @@
 """Counting an array's values."""
 
-from settled.frontends.python.translator.library.written import (
-    Array,
-    Real,
-    fixed,
-    flat,
-    is_fixed,
-    kind,
-    np,
-    require,
-    stored,
-    whole,
-    written,
-)
-from settled.frontends.python.translator.library.written.searching import place_among
-from settled.frontends.python.translator.library.written.sorting import (
-    before,
-    sorted_copy,
-    sorting_order,
-)
+from . import Array, Real, fixed, flat, is_fixed, kind, np, require, stored, whole, written
+from .searching import place_among
+from .sorting import before, sorted_copy, sorting_order
 
 
 def _require_weights(a: Array, weights: Array) -> None:

@@ -1,6 +1,6 @@
 """A factor F of a covariance matrix, such that F @ F.T is the matrix."""
 
-from settled.frontends.python.translator.library.written import Array, Number, np
+from . import Array, Number, np
 
 _ROUNDING = 1e-6  # of an item, as a share of the greatest that it could be
 _SHARE = 1e-3  # of the greatest variance, which no item's error may exceed

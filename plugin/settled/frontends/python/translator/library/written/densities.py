@@ -4,7 +4,7 @@ Shapes must be positive, unless the law has a `check` of its own. A replay runs 
 so each one here asks `rng` for what SciPy's does.
 """
 
-from settled.frontends.python.translator.library.written import (
+from . import (
     Array,
     Function,
     Number,
@@ -27,7 +27,7 @@ from settled.frontends.python.translator.library.written import (
     stdtrit,
     undefined,
 )
-from settled.frontends.python.translator.library.written.formulas import log_of_beta, xlog1py, xlogy
+from .formulas import log_of_beta, xlog1py, xlogy
 
 NAMES = "norm t chi2 expon uniform gamma beta lognorm poisson binom"
 

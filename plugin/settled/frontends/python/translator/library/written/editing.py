@@ -1,18 +1,6 @@
 """Removing, inserting and updating an array's items."""
 
-from settled.frontends.python.translator.library.written import (
-    Array,
-    Function,
-    Number,
-    Whole,
-    flat,
-    kind,
-    np,
-    require,
-    stored,
-    whole,
-    written,
-)
+from . import Array, Function, Number, Whole, flat, kind, np, require, stored, whole, written
 
 
 def repeated_places(repeats: Array) -> Array:

@@ -1,6 +1,6 @@
 """The functions of numbers that are short formulas of others."""
 
-from settled.frontends.python.translator.library.written import (
+from . import (
     Array,
     Double,
     Number,

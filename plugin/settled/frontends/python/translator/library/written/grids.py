@@ -1,18 +1,6 @@
 """Grids, diagonals and triangles."""
 
-from settled.frontends.python.translator.library.written import (
-    Array,
-    Number,
-    Real,
-    Whole,
-    fixed,
-    flat,
-    kind,
-    np,
-    require,
-    stored,
-    written,
-)
+from . import Array, Number, Real, Whole, fixed, flat, kind, np, require, stored, written
 
 
 def _grids(lines: Array, axes: Array, sparse: bool) -> Array:

@@ -1,6 +1,6 @@
 """heapq, on lists of numbers or of tuples. The items lie as CPython's would."""
 
-from settled.frontends.python.translator.library.written import Array, Number, precedes, written
+from . import Array, Number, precedes, written
 
 
 def _sink(heap: Array, at: int, item: Number) -> None:

@@ -1,13 +1,6 @@
 """The functions of whole numbers."""
 
-from settled.frontends.python.translator.library.written import (
-    Number,
-    elementwise,
-    kind,
-    np,
-    require,
-    written,
-)
+from . import Number, elementwise, kind, np, require, written
 
 _LARGEST_ROOT = 3037000499  # of an int64
 

@@ -1,13 +1,6 @@
 """Draws that are made of simpler ones."""
 
-from settled.frontends.python.translator.library.written import (
-    Double,
-    Function,
-    Number,
-    Rng,
-    corrected,
-    np,
-)
+from . import Double, Function, Number, Rng, corrected, np
 
 
 def _not_negative(x: Number) -> Number:

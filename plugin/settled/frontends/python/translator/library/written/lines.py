@@ -1,13 +1,6 @@
 """Reductions and running results of a 1-D array."""
 
-from settled.frontends.python.translator.library.written import (
-    Array,
-    Function,
-    Number,
-    datum,
-    kind,
-    np,
-)
+from . import Array, Function, Number, datum, kind, np
 
 _ROUNDINGS = 8  # last places by which data may differ, and still count as constant
 

@@ -1,16 +1,6 @@
 """Products of vectors and matrices."""
 
-from settled.frontends.python.translator.library.written import (
-    Array,
-    Function,
-    Number,
-    as_arrays,
-    fixed,
-    flat,
-    np,
-    require,
-    written,
-)
+from . import Array, Function, Number, as_arrays, fixed, flat, np, require, written
 
 
 def sum_of_products(left: Array, right: Array) -> Number:

@@ -1,19 +1,7 @@
 """Finding items, and their places."""
 
-from settled.frontends.python.translator.library.written import (
-    Array,
-    Function,
-    Number,
-    Whole,
-    flat,
-    mapped,
-    np,
-    precedes,
-    require,
-    stored,
-    written,
-)
-from settled.frontends.python.translator.library.written.sorting import before
+from . import Array, Function, Number, Whole, flat, mapped, np, precedes, require, stored, written
+from .sorting import before
 
 
 def _bisection(low: int, high: int, is_beyond: Function) -> int:

@@ -1,15 +1,7 @@
 """Built-in functions and list methods that loop."""
 
-from settled.frontends.python.translator.library.written import (
-    Array,
-    Function,
-    Number,
-    np,
-    precedes,
-    stored,
-    written,
-)
-from settled.frontends.python.translator.library.written.sorting import stable_order
+from . import Array, Function, Number, np, precedes, stored, written
+from .sorting import stable_order
 
 _MOST_PARTIALS = 64
 

@@ -1,15 +1,6 @@
 """Sorting, and the statistics of order."""
 
-from settled.frontends.python.translator.library.written import (
-    Array,
-    Function,
-    Number,
-    along,
-    mapped,
-    np,
-    require,
-    written,
-)
+from . import Array, Function, Number, along, mapped, np, require, written
 
 
 def before(x: Number, y: Number) -> Number:

@@ -1,6 +1,6 @@
 """Statistics of samples, from NumPy, SciPy and the standard library."""
 
-from settled.frontends.python.translator.library.written import (
+from . import (
     Array,
     Number,
     Real,
@@ -16,12 +16,7 @@ from settled.frontends.python.translator.library.written import (
     undefined,
     written,
 )
-from settled.frontends.python.translator.library.written.lines import (
-    centre_of,
-    is_constant,
-    rounding_of,
-    without_nans,
-)
+from .lines import centre_of, is_constant, rounding_of, without_nans
 
 _NO_CORRELATION = (
     "a variable's data are constant, so it has no correlation. Give such samples a result of "

@@ -2,16 +2,8 @@
 
 from typing import NamedTuple
 
-from settled.frontends.python.translator.library.written import (
-    Array,
-    Number,
-    np,
-    require,
-    stdtr,
-    undefined,
-    written,
-)
-from settled.frontends.python.translator.library.written.lines import is_constant, rounding_of
+from . import Array, Number, np, require, stdtr, undefined, written
+from .lines import is_constant, rounding_of
 
 _NO_RESULT = (
     "the data are constant and show no difference, so the t-test has no result. Give such samples "

@@ -1,6 +1,6 @@
 """Draws of an index, or of a vector."""
 
-from settled.frontends.python.translator.library.written import Array, Number, Rng, np
+from . import Array, Number, Rng, np
 
 
 def total_of(p: Array, rounding: Number) -> Number:
