@@ -9,7 +9,7 @@ import pytest
 
 import settled
 from settled.engines import registry
-from settled.engines.engine import RUNNING, Batch, Engine, Sampler, Snapshot
+from settled.engines.engine import Batch, Engine, Sampler, Snapshot
 from settled.engines.progress import Progress
 from settled.errors import ChunkError, Interrupted
 from settled.plan.estimators import judge_at
@@ -74,7 +74,7 @@ class OneChunk(Batch):
                 sink(self.chunk, np.rec.fromarrays([numbers, values[far]], names="sample,y"))
             self.state = with_a_rung(self.state, values, far.size)
             status = judge(stop, estimator, Rung.latest(estimator.shape, self.state))
-            if status != RUNNING or wants_commit():
+            if status != "running" or wants_commit():
                 break
         yield self.chunk, Snapshot(self.state, status, launches=0, seconds=0.0)
 

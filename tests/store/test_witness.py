@@ -1,5 +1,6 @@
 """Another compiler adds to a store only if it draws the same samples."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,10 +9,12 @@ import pytest
 from settled import SettledError
 from settled.engines.native.backends.cpu import CpuBackend
 from settled.engines.native.engine import NativeEngine
+from settled.engines.registry import open_engine
 from settled.running.jobs.runner import JobRunner
 from settled.store.folders import Folders
 from settled.studies.resolved import resolve
-from support.files import stored_files, write_model
+from support.files import model, stored_files, write_model
+from support.sweeps import simulate
 
 pytestmark = pytest.mark.skipif(not shutil.which("clang++"), reason="needs clang++")
 
@@ -77,3 +80,15 @@ def test_of_two_jobs_that_start_together_the_later_to_commit_must_agree(run_with
     with pytest.raises(SettledError, match="does not reproduce"):
         run_with("clang++", OPEN, lambda: run_with("g++", OPEN, seeds=[1]))
     assert len(stored_files("segments")) == 1
+
+
+@pytest.mark.parametrize(
+    "config",
+    [{"model": "pi"}, {"model": "pi", "sampler": "sobol"}, {"model": model("walkers")}],
+    ids=["independent", "sobol", "chains"],
+)
+def test_an_engine_gives_the_hash_that_its_job_left(config, backend):
+    sweep = simulate(config | {"stop": {"max_samples": 2**16}}, backend)
+    left = json.loads(next(Path("results").rglob("witness.json")).read_text())
+    engine = open_engine(sweep.model.engine, backend, 1)
+    assert engine.probe_hash(sweep.experiment, sweep.chunks[0], left["job"]["end"]) == left["hash"]

@@ -12,9 +12,8 @@ from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk, Point
+from settled.stats.rule import Status
 from settled.stats.state import State
-
-RUNNING = "running"
 
 
 class Assignment(NamedTuple):
@@ -39,7 +38,7 @@ class Order(NamedTuple):
 
 class Snapshot(NamedTuple):
     state: State
-    status: str  # RUNNING, or why the chunk has stopped
+    status: Status
     launches: int  # for this order, as are the seconds
     seconds: float
 

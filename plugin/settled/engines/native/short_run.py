@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.engines.engine import RUNNING, Order, Snapshot
+from settled.engines.engine import Order, Snapshot
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.chains import simulation_class
 from settled.engines.native.launching.batch import NativeBatch
@@ -66,4 +66,4 @@ def run_briefly(
         records = records[np.argsort(records["sample"], kind="stable")]
         for name in records.dtype.names or ():
             digest.update(np.nan_to_num(records[name]).tobytes())
-    return ShortRun(state, outcome.status != RUNNING, outcome.seconds, digest.hexdigest())
+    return ShortRun(state, outcome.status != "running", outcome.seconds, digest.hexdigest())

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from settled.engines.engine import RUNNING, Assignment, Engine, Order, Snapshot
+from settled.engines.engine import Assignment, Engine, Order, Snapshot
 from settled.store.journal import Journal
 from settled.store.records.record import CHECKPOINT, Attempt, EventPart, Record
 
@@ -42,7 +42,7 @@ class Effort:
         journal.hand_out_events()
         events = [*(self._previous.events if self._previous else ()), *self._new_events]
         self._new_events = []
-        is_running = snapshot.status == RUNNING
+        is_running = snapshot.status == "running"
         record = Record(
             self._key,
             engine.platform(experiment),

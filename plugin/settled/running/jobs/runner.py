@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from statistics import fmean
 
-from settled.engines.engine import RUNNING, Assignment, Batch, Engine, Order, Overshot, Snapshot
+from settled.engines.engine import Assignment, Batch, Engine, Order, Overshot, Snapshot
 from settled.errors import ChunkError, Interrupted
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
@@ -43,7 +43,7 @@ class JobRunner:
         interrupted: Callable[[], bool] = lambda: False,
         others: OtherJobs | None = None,
     ) -> None:
-        others = others or OtherJobs()
+        others = others or OtherJobs(folders)
         self._folders, self._job, self._engine = folders, job, engine
         self._experiment, self._stop, self._interrupted = experiment, stop, interrupted
         self._store = Store(folders, experiment, stop)
@@ -133,7 +133,7 @@ class JobRunner:
                 if not isinstance(outcome, Snapshot):
                     setbacks[chunk.key] = outcome
                     del efforts[chunk.key]
-                elif outcome.status == RUNNING:
+                elif outcome.status == "running":
                     efforts[chunk.key].keep(outcome)
                 else:
                     efforts.pop(chunk.key).keep(outcome)

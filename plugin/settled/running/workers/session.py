@@ -6,7 +6,7 @@ from pathlib import Path
 from settled.engines.engine import Engine
 from settled.engines.registry import open_engine
 from settled.plan.jobs import Job
-from settled.running.jobs.other_jobs import PlannedJobs
+from settled.running.jobs.other_jobs import OtherJobs
 from settled.running.jobs.study_runner import StudyRunner
 from settled.running.planned import planned_study
 from settled.running.workers.lifeline import Lifeline
@@ -62,7 +62,7 @@ class Session:
             job = Job.from_json(task.job, plan.read(task.job))
             engine = self._engine(study.experiment.model.engine, execution.backend, task.threads)
             self._send("log", f"backend {engine.backend} ({engine.device}; {engine.toolchain})")
-            others = PlannedJobs(folders, plan)
+            others = OtherJobs(folders, plan)
             runner = StudyRunner(folders, study, execution, job, engine, stopping, others)
             failures = runner.run(admit, one_by_one=bool(crashed))
             if not failures and set(crashed) <= {SEVERAL_CHUNKS}:

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import cast
 
-from settled.engines.engine import RUNNING, Batch, EventSink, Order, Outcome, Overshot, Snapshot
+from settled.engines.engine import Batch, EventSink, Order, Outcome, Overshot, Snapshot
 from settled.engines.native.abi import Status
 from settled.engines.native.launching.launcher import Launcher
 from settled.engines.native.launching.sharing import Sharing
@@ -14,6 +15,7 @@ from settled.engines.progress import LastRung, Progress, Target
 from settled.errors import ChunkError
 from settled.notes import note
 from settled.spec.points.chunk import Chunk
+from settled.stats import rule
 from settled.stats.doubts.statistic import Doubt
 
 
@@ -79,11 +81,11 @@ class NativeBatch(Batch):
         dropped, self.dropped = self.dropped, {}
         yield from ((self._launcher.chunks[slot], outcome) for slot, outcome in dropped.items())
         stopped, self._stopped = self._stopped, {}
-        yield from self._read({each: status.name for each, status in stopped.items()})
+        yield from self._read(stopped)
         for simulation, handed_out in self._running.items():
             if simulation.samples > handed_out:
                 self._running[simulation] = simulation.samples
-                yield from self._read({simulation: RUNNING})
+                yield from self._read({simulation: Status.running})
 
     def progress(self) -> list[Progress]:
         stalled, uncounted = self._stalls.look(list(self._running)), time.monotonic() - self._clock
@@ -111,11 +113,12 @@ class NativeBatch(Batch):
         del self._running[simulation]
         self.dropped[simulation.slot] = outcome
 
-    def _read(self, statuses: dict[Simulation, str]) -> Iterator[tuple[Chunk, Snapshot]]:
+    def _read(self, statuses: dict[Simulation, Status]) -> Iterator[tuple[Chunk, Snapshot]]:
         states = snapshots(list(statuses))
         self._count_time()
         for (each, status), state in zip(statuses.items(), states, strict=True):
-            yield each.chunk, Snapshot(state, status, each.launches, each.seconds)
+            name = cast(rule.Status, status.name)
+            yield each.chunk, Snapshot(state, name, each.launches, each.seconds)
 
     def _count_time(self) -> None:
         """Divides the time since it was last counted by the samples that each chunk drew."""
