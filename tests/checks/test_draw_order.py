@@ -35,6 +35,8 @@ float later(Sample& s);
 float number(Sample& s) { return s.index; }
 Pair both(Sample& s) { return {s.uniform(), s.normal()}; }
 template <class Draw> float twice(Draw draw) { float first = draw(); return first - draw(); }
+struct Face { float tilt = 1; float normal() const { return tilt; } };
+struct Die { Sample& s; float operator()() { return s.below(6); } };
 #define DRAW s.uniform()
 """
 OPEN = [
@@ -53,6 +55,7 @@ OPEN = [
     "x += (u() < 0.5f ? 1 : -1) * s.exponential();",
     "x += counts[s.below(3)] - u();",
     "s.tally.t.add(s.below(3), u());",
+    "{ Die roll{s}; x += less(roll(), roll()); }",
     "counts[int(less(u(), u()) > 0)] += 1;",
 ]
 ORDERED = [
@@ -76,6 +79,9 @@ ORDERED = [
     "for (int i = s.below(3); i < 2 + s.below(3); ++i) x += u();",
     "while (u() < 0.5f) x += u();",
     "x += (u(), u());",
+    # Only their types tell these from draws.
+    "{ Face a, b; x += less(a.normal(), b.normal()); }",
+    "x += dot(Vec(1, 2), Vec(3, 4));",
 ]
 # The order of these is open too, and cannot change the result by more than a rounding.
 HARMLESS = ["x += u() + u() + u();", "x += u() * u();", "x += max(u(), u());"]
@@ -116,7 +122,11 @@ def test_the_other_order_gives_other_results_exactly_where_it_matters():
     orders = in_both_orders(
         sweep.experiment, Program.at(sweep.experiment, sweep.points[0]), everywhere
     )
-    tried = zip(statements, *(Trials(o, sweep.chunks, "debug").run() for o in orders), strict=True)
+    tried = zip(
+        statements,
+        *(Trials(o, sweep.stop, sweep.chunks, "debug").run() for o in orders),
+        strict=True,
+    )
     assert [statement for statement, one, other in tried if one.bits != other.bits] == OPEN
 
 
