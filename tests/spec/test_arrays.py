@@ -105,6 +105,7 @@ def test_a_column_is_read_exactly(separator):
     ("name", "text"),
     [
         ("t.CSV", "day,close\n1,1.5\n2,3\n"),
+        ("t.csv", "day,close\n1,1.5\n,\n  \n\n2,3\n"),
         ("t.csv", "Day,Close\n1,1.5\n2,3\n"),
         ("t.csv", "Close,close\n0,1.5\n0,3\n"),
         ("t.csv", "close;note\r\n1.5;\r\n3;\r\n;\r\n  \r\n;\r\n"),
@@ -121,6 +122,7 @@ def test_a_column_is_read_as_a_spreadsheet_saves_it(name, text):
         ("day,close\n1,1.5\n2,3\nTotal,4.5\n", "total"),
         ('day;close\r\n1;1.5\r\n"Grand total";1.5\r\n;\r\n', "total"),
         ("day,close\n", "no rows"),
+        ("day,close\n1,1.5\n,\n2,\n3,1\n", "line 4: close: the cell is empty"),
     ],
 )
 def test_a_column_with_a_total_or_without_rows_is_refused(text, message):

@@ -4,10 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from settled import SettledError, notes
 from settled.spec.config.overrides import read_config
+from settled.spec.declaration.parts import Parameter
+from settled.spec.tables.points_table import read_points_table
 from settled.studies.resolved import resolve
 
 FRAME = pd.DataFrame({"strike": [90.5, 110.0, 90.5], "steps": [4, 8, 4]})
@@ -56,6 +60,53 @@ def test_rs_files_give_the_clean_rows(text):
     assert rows(text) == rows(FRAME.to_dict("records"))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"kind"\n"1" "put"\n"2" "call"\n',
+        '"kind"\n"1";"put"\n"2";"call"\n',
+        "\tkind\n0\tput\n1\tcall\n",
+        "   kind\n0   put\n1  call\n",
+        '# kind\n"put"\ncall\n',
+    ],
+)
+def test_one_column_is_told_from_its_row_names(text):
+    assert [row.values["kind"] for row in rows(text)] == ["put", "call"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_cells_keep_their_spelling_and_their_digits(suffix):
+    params = {"n": Parameter(type="uint64")}
+    frame = pd.DataFrame({"label": ["007", "NA", "a\nb"], "n": [str(2**63 + 1), None, "1"]})
+    if suffix == "parquet":
+        frame["n"] = pd.array([2**63 + 1, None, 1], "UInt64")
+    getattr(frame, "to_" + suffix.replace("xlsx", "excel"))(f"p.{suffix}", index=False)
+    assert list(read_points_table(Path(f"p.{suffix}"), params).rows.values()) == [
+        {"label": "007", "n": "9223372036854775809"},
+        {"label": "NA"},
+        {"label": "a\nb", "n": "1"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [("=1+1", "the formula in A3 has no stored result"), ("#DIV/0!", "`#DIV/0!` is not a number")],
+)
+def test_a_workbooks_cell_without_a_number_is_not_taken_for_empty(cell, message):
+    pd.DataFrame({"strike": [1, cell], "steps": [2, 3]}).to_excel("p.xlsx", index=False)
+    with pytest.raises(SettledError, match=message):
+        rows("p.xlsx", params={"strike": 7})
+
+
+def test_a_parquet_index_that_lost_its_rows_is_refused():
+    table = pa.table(FRAME.rename_axis("rate").drop(columns="steps"))
+    pq.write_table(table, "p.parquet")
+    assert [row.values["rate"] for row in rows("p.parquet")] == [0, 1, 2]
+    pq.write_table(table.slice(1), "p.parquet")
+    with pytest.raises(SettledError, match="index does not fit its rows"):
+        rows("p.parquet")
+
+
 def test_a_commented_row_is_skipped_and_named():
     heard = []
     with notes.listening(lambda _, text: heard.append(text)):
@@ -69,6 +120,9 @@ def test_a_commented_row_is_skipped_and_named():
     [
         ("Study\nrate,0.9\n\nstrike\n1\n", "line 2: `rate` is given a value above the header"),
         ("1,2\nstrike,steps\n3,4\n", "line 1: this looks like a row"),
+        ('label,strike\n"a,1\nb,2\n', "Is a quote left open"),
+        ('label,strike\n"a\nb",1\n# c\nd\n', "line 5: the row has 1 cells"),
+        ("strike\n1,5\n2,5\n", "line 2: `5` stands in a column without a name"),
         ("id,strike\na7,1\n", "rename it `label`"),
         ("strike,seed\n1,7\n", "write `seeds: 4`"),
         ("9.05e+01 4\n1.1e+02 8\n", "no header row"),

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from settled.errors import SettledError
 from settled.spec.config.python_arrays import class_of, refuse_unlike_numbers
 from settled.spec.config.schema import MAX_CHUNKS
-from settled.spec.tables.points_table import too_many_rows
 from settled.spec.tables.rows import INDEX
+from settled.spec.tables.sheets import too_many_rows
 from settled.spec.tables.table_header import LABEL, UNNAMED
 
 Hold = Callable[[NDArray[Any]], str]
@@ -86,7 +86,7 @@ def _refuse_long(given: Any, place: str) -> None:
     """Now, because writing it out would take minutes."""
     has_rows = isinstance(given, list | tuple) or (isinstance(given, _ARRAYS) and given.ndim)
     if has_rows and len(given) > MAX_CHUNKS:
-        raise too_many_rows(place, MAX_CHUNKS)
+        raise too_many_rows(place)
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:

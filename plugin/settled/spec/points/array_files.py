@@ -29,10 +29,11 @@ def _from_numpy(path: Path, member: str | None) -> NDArray[Any]:
     raise SettledError(f"{path} is not a numeric array in NumPy's {path.suffix} format.")
 
 
-def _without_empty_end(data: bytes) -> bytes:
-    """A spreadsheet writes separators for the empty rows that were once in use."""
+def _without_empty_rows(data: bytes) -> bytes:
+    """A spreadsheet writes separators for them. Those before the end become empty lines."""
     end = len(data.rstrip(b"\r\n\t ,;"))
-    return data[:end] + re.split(rb"[\r\n]", data[end:], maxsplit=1)[0]
+    data = data[:end] + re.split(rb"[\r\n]", data[end:], maxsplit=1)[0]
+    return re.sub(rb"(?<=[\r\n])[\t ,;]+(?=[\r\n])", b"", data)
 
 
 def _refuse_total(path: Path, data: bytes, delimiter: str) -> None:
@@ -45,15 +46,15 @@ def _refuse_total(path: Path, data: bytes, delimiter: str) -> None:
 
 
 def _cells(path: Path, column: str) -> Any:
-    """As text, because a guessed type would round large integers."""
+    """As text, since a guessed type would round large integers. A job does without pandas."""
     import pyarrow as pa
     from pyarrow import compute, csv
 
-    data = _without_empty_end(path.read_bytes()) + b"\n"
+    data = _without_empty_rows(path.read_bytes()) + b"\n"
     header = data.partition(b"\n")[0]
     delimiter = chr(max(b",;\t", key=header.count))
     # In a table of one column, an empty line is an empty cell.
-    parsing = csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False)
+    parsing = csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=delimiter.encode() in header)
     try:
         names = csv.open_csv(io.BytesIO(data), parse_options=parsing).schema.names
         matches = [name for name in names if name.strip() == column]
@@ -75,6 +76,12 @@ def _cells(path: Path, column: str) -> Any:
     return compute.utf8_trim_whitespace(table.column(0))
 
 
+def _line_of(path: Path, row: int) -> int:
+    header, *lines = _without_empty_rows(path.read_bytes()).splitlines()
+    skips_empty = bool(re.search(rb"[,;\t]", header))
+    return [number for number, line in enumerate(lines, 2) if line or not skips_empty][row - 1]
+
+
 def _from_table(path: Path, column: str) -> NDArray[Any]:
     cells = _cells(path, column)
     for kind in ("int64", "uint64", "float64", "bool"):
@@ -82,12 +89,12 @@ def _from_table(path: Path, column: str) -> NDArray[Any]:
             if np.isfinite(array := np.asarray(cells.cast(kind))).all():
                 return array
     numbers = []
-    for line, cell in enumerate(cells.to_pylist(), 2):
+    for row, cell in enumerate(cells.to_pylist(), 1):
         try:
             numbers.append(real_number(cell))
         except ValueError as error:
             fault = error if cell else "the cell is empty"
-            raise SettledError(f"{path}, line {line}: {column}: {fault}.") from None
+            raise SettledError(f"{path}, line {_line_of(path, row)}: {column}: {fault}.") from None
     return np.array(numbers)
 
 

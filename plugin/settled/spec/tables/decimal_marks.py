@@ -10,7 +10,7 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def settle_decimal_mark(
-    rows: dict[str, dict[str, str]], numeric: list[str], delimiter: str | None
+    rows: dict[str, dict[str, str]], numeric: list[str], delimiter: str
 ) -> None:
     """Rewrites decimal commas as points, and refuses a number that could be read two ways."""
     cells = [(place, row, name) for place, row in rows.items() for name in numeric if name in row]
