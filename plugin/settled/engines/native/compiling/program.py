@@ -52,14 +52,10 @@ class Program:
 
     @classmethod
     def at(cls, experiment: Experiment, point: Point) -> "Program":
-        flavour, shape, sampling = (
-            experiment.flavour(point),
-            experiment.shape(point),
-            experiment.sampling(point),
-        )
-        model, static = compiled(experiment.model).at(flavour), dict(flavour)
+        flavour, shape = experiment.flavour(point), experiment.shape(point)
+        model, sampling = compiled(experiment.model).at(flavour), experiment.sampling(point)
         declaration = model.declaration
-        header = generate_header(declaration, shape, sampling, static, experiment.counters)
+        header = generate_header(declaration, shape, sampling, dict(flavour), experiment.counters)
         generated = {
             "declaration.hpp": header,
             "abi_check.hpp": generate_abi_check(declaration, shape),
@@ -68,9 +64,8 @@ class Program:
 
     def key(self, *toolchain: object) -> str:
         modes = [self.model.engine_form, self.fast, self.numerics]
-        return hash_json([_engine_hash(), self.model.sources, self.generated, modes, toolchain])[
-            :32
-        ]
+        whole = hash_json([_engine_hash(), self.model.sources, self.generated, modes, toolchain])
+        return whole[:32]
 
     @property
     def _folder(self) -> str:

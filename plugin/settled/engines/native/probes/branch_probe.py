@@ -17,17 +17,13 @@ from settled.engines.native.backends.backend import Backend
 from settled.engines.native.launching.batch import NativeBatch
 from settled.engines.native.launching.launcher import Launcher
 from settled.errors import Interrupted
-from settled.frontends.python.model import TranslatedModel, translated
-from settled.frontends.python.rare_branches.rare_sites import (
-    MEETINGS,
-    Tilting,
-    plain_chances,
-    tiltings,
-)
+from settled.frontends.python.model import translated
+from settled.frontends.python.rare_branches.rare_sites import MEETINGS, plain_chances, tiltings
 from settled.frontends.python.translator.writing.tilted import TILT_PARAMS
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule, stop_rule_for
 from settled.spec.config.schema import Stop
+from settled.spec.declaration.shape import Shape
 from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk, Point
 from settled.stats.doubts.statistic import Doubt, DoubtKind
@@ -51,21 +47,19 @@ def has_branches_to_probe(experiment: Experiment, stop: StopRule) -> bool:
     return bool(experiment.model.shows_branches and stop.targets and _outputs_at_risk(experiment))
 
 
-def _draw(launcher: Launcher, is_interrupted: Callable[[], bool]) -> dict[str, list[NDArray[Any]]]:
+def _draw(launcher: Launcher, is_interrupted: Callable[[], bool]) -> dict[str, NDArray[Any]]:
     """The events of each point. One with a fault has none: the run itself may never meet that."""
     events: dict[str, list[NDArray[Any]]] = {chunk.point.key: [] for chunk in launcher.chunks}
     batch = NativeBatch(launcher, [Order(c, range(launcher.stop.end)) for c in launcher.chunks])
     if not batch.draw(is_interrupted, lambda chunk, new: events[chunk.point.key].append(new)):
         raise Interrupted
     for slot in batch.dropped:
-        events[launcher.chunks[slot].point.key].clear()
-    return events
+        del events[launcher.chunks[slot].point.key]
+    return {key: np.concatenate(own) for key, own in events.items() if own}
 
 
-def _doubts(
-    experiment: Experiment, stop: StopRule, point: Point, run: int, events: NDArray[Any]
-) -> Iterator[Doubt]:
-    declaration, shape = experiment.declaration, experiment.shape(point)
+def _measured(shape: Shape, run: int, least_samples: int, events: NDArray[Any]) -> Iterator[Doubt]:
+    declaration = shape.declaration
     names = [name for name in declaration.outputs if declaration.run_of(name) == run]
     events = events[np.lexsort((events["sample"], events["item"], events["output"]))]
     changes = np.diff(events["output"]) | np.diff(events["item"])
@@ -73,21 +67,19 @@ def _doubts(
         if not declaration.outputs[name := names[own["output"][0]]].bounds:
             number = shape.first_component[name] + int(own["item"][0])
             rate = _RATES[declaration.sampler]
-            yield from doubts_of(number, own["value"], own["weight"], stop.min_samples, rate)
+            yield from doubts_of(number, own["value"], own["weight"], least_samples, rate)
 
 
-def _until_met(experiment: Experiment, point: Point, run: int, chance: float) -> Iterator[Doubt]:
+def _until_met(shape: Shape, run: int, at_risk: list[str], chance: float) -> Iterator[Doubt]:
     """A chain or a team cannot be tilted, so what its branch adds is not known."""
-    names = [n for n in _outputs_at_risk(experiment) if experiment.declaration.run_of(n) == run]
-    for number, component in enumerate(experiment.shape(point).components):
-        if component.name in names:
+    for number, component in enumerate(shape.components):
+        if component.name in at_risk and shape.declaration.run_of(component.name) == run:
             yield Doubt(DoubtKind.BRANCH, number, 1, int(MEETINGS / chance), chance)
 
 
 class BranchProbe:
     def __init__(self, backend: Backend, work: Assignment) -> None:
-        self._backend, self._work = backend, work
-        self._experiment, self._stop = work.experiment, work.stop
+        self._backend, self._work, self._model = backend, work, translated(work.experiment.model)
         self._found: dict[str, list[Doubt]] = {}
         self._probe_experiment = cache(self._tilted)
 
@@ -95,21 +87,17 @@ class BranchProbe:
         """Of points that share a kernel. It takes the backend's buffers."""
         if new := list({p.key: p for p in points if p.key not in self._found}.values()):
             found: dict[str, list[Doubt]] = {point.key: [] for point in new}
-            runs = zip(*map(self._experiment.kernel_values, new), strict=True)
+            runs = zip(*map(self._work.experiment.kernel_values, new), strict=True)
             for run, values in enumerate(runs):
-                for point, doubts in self._of_run(new, run, values):
-                    found[point.key] += doubts
+                for key, doubts in self._of_run(new, run, values):
+                    found[key] += doubts
             self._found |= found
         return [self._found[point.key] for point in points]
 
-    @property
-    def _model(self) -> TranslatedModel:
-        return translated(self._experiment.model)
-
     def _of_run(
         self, points: list[Point], run: int, values: tuple[dict[str, Any], ...]
-    ) -> Iterator[tuple[Point, Iterator[Doubt]]]:
-        experiment, stop, model = self._experiment, self._stop, self._model
+    ) -> Iterator[tuple[str, Iterator[Doubt]]]:
+        experiment, least, model = self._work.experiment, self._work.stop.min_samples, self._model
 
         def given(name: str) -> list[Any]:
             column, parameter = [own[name] for own in values], model.kernel_declaration.params[name]
@@ -119,46 +107,37 @@ class BranchProbe:
             loaded = {k: experiment.arrays.load(name, parameter, x) for k, x in distinct.items()}
             return [loaded[str(value)] for value in column]
 
-        thresholds = model.translation(model.run_flavour(values[0], experiment.arrays)).thresholds
-        if not thresholds.tests:
+        flavour = model.run_flavour(values[0], experiment.arrays)
+        if not (thresholds := model.translation(flavour).thresholds).tests:
             return
-        samples = max(stop.min_samples, _FEWEST_TO_BE_RARE_IN)
-        if experiment.declaration.form_name == "sample":
-            chosen = tiltings(thresholds, _outputs_at_risk(experiment), given, len(points), samples)
-            for point, events in self._events(points, values, chosen):
-                yield point, _doubts(experiment, stop, point, run, events)
+        shape, at_risk = experiment.shape(points[0]), _outputs_at_risk(experiment)
+        samples = max(least, _FEWEST_TO_BE_RARE_IN)
+        if experiment.declaration.form_name != "sample":
+            chances = plain_chances(thresholds, given, len(points))
+            for point, chance in zip(points, chances, strict=True):
+                if chance < MEETINGS / samples:
+                    yield point.key, _until_met(shape, run, at_risk, chance)
             return
-        chances = plain_chances(thresholds, given, len(points))
-        for point, chance in zip(points, chances, strict=True):
-            if chance < MEETINGS / samples:
-                yield point, _until_met(experiment, point, run, chance)
-
-    def _events(
-        self, points: list[Point], values: tuple[dict[str, Any], ...], chosen: list[Tilting | None]
-    ) -> Iterator[tuple[Point, NDArray[Any]]]:
-        """Of one run, for those of the points that may have a rare branch."""
-        tilted = {
-            number: Point(points[number].key, own | dict(zip(TILT_PARAMS, tilting, strict=True)))
-            for number, (own, tilting) in enumerate(zip(values, chosen, strict=True))
+        chosen = tiltings(thresholds, at_risk, given, len(points), samples)
+        tilted = [
+            Chunk(Point(point.key, own | dict(zip(TILT_PARAMS, tilting, strict=True))), 0, _STREAM)
+            for point, own, tilting in zip(points, values, chosen, strict=True)
             if tilting
-        }
-        if not tilted:
-            return
-        flavour = self._model.run_flavour(values[0], self._experiment.arrays)
+        ]
+        for launcher in self._launchers(flavour, tilted, shape) if tilted else ():
+            for key, events in _draw(launcher, self._work.is_interrupted).items():
+                yield key, _measured(shape, run, least, events)
+
+    def _launchers(self, flavour: Flavour, tilted: list[Chunk], shape: Shape) -> Iterator[Launcher]:
+        """One after another, each for as many chunks as leave room for their events."""
         probe, stop = self._probe_experiment(flavour)
-        each = stop.end * len(self._experiment.shape(points[0]).components)
-        numbers, size = list(tilted), max(1, _MOST_EVENTS // each)
-        for first in range(0, len(numbers), size):
-            own = numbers[first : first + size]
-            chunks = [Chunk(tilted[n], 0, _STREAM) for n in own]
-            launcher = Launcher(self._backend, probe, stop, chunks, self._work.execution)
-            drawn = _draw(launcher, self._work.is_interrupted)
-            for point in (points[number] for number in own):
-                if drawn[point.key]:
-                    yield point, np.concatenate(drawn[point.key])
+        size = max(1, _MOST_EVENTS // (stop.end * len(shape.components)))
+        for first in range(0, len(tilted), size):
+            chunks = tilted[first : first + size]
+            yield Launcher(self._backend, probe, stop, chunks, self._work.execution)
 
     def _tilted(self, flavour: Flavour) -> tuple[Experiment, StopRule]:
         model = self._model.tilted(flavour)
-        probe = replace(self._experiment, model=model, common_random_numbers=False)
-        samples = max(self._stop.min_samples // _SHARE_OF_LEAST_SAMPLES, _FEWEST_SAMPLES)
+        probe = replace(self._work.experiment, model=model, common_random_numbers=False)
+        samples = max(self._work.stop.min_samples // _SHARE_OF_LEAST_SAMPLES, _FEWEST_SAMPLES)
         return probe, stop_rule_for(Stop(max_samples=min(samples, _MOST_SAMPLES)), probe)
