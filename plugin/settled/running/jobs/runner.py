@@ -75,6 +75,8 @@ class JobRunner:
             for chunks in ([c] for group in groups for c in group) if one_by_one else groups:
                 if self._wants_commit():
                     self._commit_and_look()
+                if one_by_one:
+                    self.journal.commit()  # after a crash, as the next chunk may well crash too
                 if admit(chunks):
                     self._complete(chunks)
                 self._chunks_done += len(chunks)

@@ -25,10 +25,6 @@ class StudyRunner:
     interrupted: Callable[[], bool] = lambda: False
     others: OtherJobs | None = None
     files: set[str] = field(default_factory=set, init=False)  # that its finished chunks need
-    _step: JobRunner = field(init=False)
-
-    def commit(self) -> None:
-        self._step.journal.commit()
 
     def run(
         self, admit: Callable[[list[Chunk]], bool] = lambda _: True, *, one_by_one: bool = False
@@ -36,7 +32,7 @@ class StudyRunner:
         """As JobRunner.run()."""
         failures: list[str] = []
         for job, stop in self.study.steps(self.job, self._read):
-            self._step = JobRunner(
+            step = JobRunner(
                 self.folders,
                 self.study.experiment,
                 stop,
@@ -46,8 +42,8 @@ class StudyRunner:
                 self.interrupted,
                 self.others,
             )
-            failures += self._step.run(admit, one_by_one=one_by_one)
-            self.files |= self._step.journal.files
+            failures += step.run(admit, one_by_one=one_by_one)
+            self.files |= step.journal.files
         return failures
 
     def _read(self, chunks: list[Chunk], stop: StopRule) -> list[Pooled] | None:

@@ -37,19 +37,13 @@ def _attempt(service: Service, lifeline: Lifeline, task: Task, crashed: list[str
     except SettledError as error:
         if lifeline.stopping:  # Ctrl-C reaches the compiler too
             return ["outcome", "interrupted", []]
-        return [
-            "outcome",
-            "node fault" if isinstance(error, NodeFault) else "finished",
-            [str(error)],
-        ]
+        state = "node fault" if isinstance(error, NodeFault) else "finished"
+        return ["outcome", state, [str(error)]]
     except (OSError, MemoryError) as error:
         return ["outcome", "node fault", [str(as_node_fault(error, task))]]
     except Exception:
-        return [
-            "outcome",
-            "broken",
-            [f"a bug in settled; please report it:\n{traceback.format_exc()}"],
-        ]
+        report = f"a bug in settled; please report it:\n{traceback.format_exc()}"
+        return ["outcome", "broken", [report]]
 
 
 def serve(open_service: Callable[[Lifeline, Send], Service]) -> NoReturn:

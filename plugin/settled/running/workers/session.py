@@ -51,8 +51,6 @@ class Session:
             return self._lifeline.stopping
 
         def admit(chunks: list[Chunk]) -> bool:
-            if crashed:
-                runner.commit()  # the next chunk may well crash too
             key = chunks[0].key if len(chunks) == 1 else SEVERAL_CHUNKS
             self._send("chunk", key, str(chunks[0]) if len(chunks) == 1 else "")
             return key not in crashed
