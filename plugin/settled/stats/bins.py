@@ -1,6 +1,7 @@
 """Counters of 128 bits, which add exactly and in any order."""
 
 from abc import abstractmethod
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,10 @@ class BinnedStatistic(Statistic[Value]):
     """One that has a stretch of a shape's bins."""
 
     in_summary = False
-    bins_array: str
+
+    @cached_property
+    def bins_array(self) -> str:
+        return self.array("bins")
 
     @abstractmethod
     def stretch(self, shape: Shape) -> slice: ...

@@ -46,7 +46,7 @@ class Counters(BinnedStatistic[Bins], Plugin):
         return f"plugins.{super().array(part)}"
 
     @cached_property
-    def bins_array(self) -> str:  # type: ignore[override]
+    def bins_array(self) -> str:
         """Counts by other code, or of other outputs, have another name."""
         return self.array(hash_json([self.code, [*self.outputs], self.size])[:16])
 

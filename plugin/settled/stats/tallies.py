@@ -64,7 +64,6 @@ def _table(rank: int) -> Table:
 
 class Tallies(BinnedStatistic[PooledBins]):
     name = "tallies"
-    bins_array = "tallies.1/bins"
     tables = (_table(MAX_TALLY_RANK),)
 
     def applies_to(self, declaration: Declaration) -> bool:

@@ -27,6 +27,14 @@ from settled.store.folders import Folders
 _MOST_LISTED = 20
 
 
+def _read_once(name: str, since_format: int = 1) -> cached_property[pd.DataFrame]:
+    def table(tables: "ResultTables") -> pd.DataFrame:
+        is_there = tables.manifest["format"] >= since_format
+        return tables._table(name) if is_there else pd.DataFrame(columns=COLUMNS[name])
+
+    return cached_property(table)
+
+
 class ResultTables:
     """The tables as they were when this was made. Later runs do not change them."""
 
@@ -49,41 +57,15 @@ class ResultTables:
                 stacklevel=4,
             )
 
-    @cached_property
-    def summary(self) -> pd.DataFrame:
-        return self._table("summary")
-
-    @cached_property
-    def chunks(self) -> pd.DataFrame:
-        return self._table("chunks")
-
-    @cached_property
-    def runs(self) -> pd.DataFrame:
-        return self._table("runs")
-
-    @cached_property
-    def histograms(self) -> pd.DataFrame:
-        return self._table("histograms")
-
-    @cached_property
-    def quantiles(self) -> pd.DataFrame:
-        return self._table("quantiles")
-
-    @cached_property
-    def convergence(self) -> pd.DataFrame:
-        return self._table("convergence")
-
-    @cached_property
-    def solutions(self) -> pd.DataFrame:
-        return self._table_since(3, "solutions")
-
-    @cached_property
-    def exceedance(self) -> pd.DataFrame:
-        return self._table_since(3, "exceedance")
-
-    @cached_property
-    def chain_means(self) -> pd.DataFrame:
-        return self._table_since(4, "chain_means")
+    summary = _read_once("summary")
+    chunks = _read_once("chunks")
+    runs = _read_once("runs")
+    histograms = _read_once("histograms")
+    quantiles = _read_once("quantiles")
+    convergence = _read_once("convergence")
+    solutions = _read_once("solutions", since_format=3)
+    exceedance = _read_once("exceedance", since_format=3)
+    chain_means = _read_once("chain_means", since_format=4)
 
     def arrow(self, name: str) -> Any:
         """One of the tables, for this package's own use."""
@@ -147,11 +129,6 @@ class ResultTables:
     @property
     def _point_columns(self) -> list[str]:
         return list(takewhile(lambda column: column != "output", self.summary.columns))
-
-    def _table_since(self, version: int, name: str) -> pd.DataFrame:
-        if self.manifest["format"] < version:
-            return pd.DataFrame(columns=COLUMNS[name])
-        return self._table(name)
 
     def _table(self, name: str, where: dict[str, object] | None = None) -> pd.DataFrame:
         with self._scan(name, where or {}) as scanner:

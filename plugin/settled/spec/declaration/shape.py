@@ -145,6 +145,6 @@ def shape_at(
         first_word = tables[-1].words.stop if tables else 0
         tables.append(TailTable(name, weight or None, declaration.outputs[name], first_word))
     return Shape(
-        *(declaration, components, first_component, pairs, histograms, tallies),
-        *(tally_bins, counter_bins, bins, weighted_bins, tables, contrasts_of(declaration)),
+        *(declaration, components, first_component, pairs, histograms, tallies, tally_bins),
+        *(counter_bins, bins, weighted_bins, tables, contrasts_of(declaration)),
     )

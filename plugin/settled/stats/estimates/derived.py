@@ -101,11 +101,12 @@ def _over_corners(op: str, a: _Part, b: _Part, slopes: tuple[float, float]) -> t
     return reach, bend
 
 
-def _reach(steps: tuple[Step, ...], means: Means) -> float:
+def _reach(steps: tuple[Step, ...], means: Means, line: Linearised) -> float:
     """A bound on how far the function moves within its inputs' intervals: a Taylor model."""
 
     def first_order(first: int, end: int) -> float:
-        return means.linearise(Expression(steps[first:end])).half_width
+        is_whole = end - first == len(steps)
+        return (line if is_whole else means.linearise(Expression(steps[first:end]))).half_width
 
     def tightened(part: _Part, end: int) -> _Part:
         """Intervals alone do not see that correlated errors cancel, as in a paired difference."""
@@ -164,7 +165,7 @@ def _half_width(expression: Expression, means: Means, line: Linearised) -> float
         return math.nan
     if not any(own.half_width for own in means.inputs.values()):  # as an integer's quantile
         return 0.0
-    reach = _reach(expression.steps, means)
+    reach = _reach(expression.steps, means, line)
     serves = reach <= (1 + _BEND_AT_ENDS) * line.half_width or (
         reach <= (1 + _BEND_ANYWHERE) * line.half_width
         and _is_straight_at_ends(expression, means, line)

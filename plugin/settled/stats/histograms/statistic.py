@@ -1,5 +1,6 @@
 """Each histogram's counts and exact sums of weights, and the two tables that they give."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,6 @@ class Slots(NamedTuple):
 
 class Histograms(BinnedStatistic[Slots]):
     name = "histograms"
-    bins_array = "histograms.1/counts"
     tables = (
         Table(
             "histograms",
@@ -56,6 +56,10 @@ class Histograms(BinnedStatistic[Slots]):
             repeats=True,
         ),
     )
+
+    @cached_property
+    def bins_array(self) -> str:
+        return self.array("counts")
 
     def applies_to(self, declaration: Declaration) -> bool:
         return any(output.histogram for output in declaration.outputs.values())
