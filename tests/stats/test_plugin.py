@@ -1,6 +1,7 @@
 """A statistic that another package adds: tests/plugins/signs.py."""
 
 import math
+import shutil
 import sys
 from collections import Counter
 from pathlib import Path
@@ -103,6 +104,14 @@ def test_it_enters_the_digest_and_work_without_it_does_not_serve():
     assert not list(again.folder.glob("statistic.*"))
     with pytest.raises(SettledError, match="the sweep has no statistic `signs`"):
         again.statistic("signs")
+
+
+def test_its_table_can_be_read_where_it_is_not_installed(site):
+    folder = run(LEDGER).folder
+    shutil.rmtree(site)
+    assert_counts_are_those_of_the_events(settled.load(folder))
+    with pytest.raises(SettledError, match="no installed package provides `signs`"):
+        run(LEDGER)
 
 
 def test_a_merged_sweep_must_have_it():
