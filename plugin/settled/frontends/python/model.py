@@ -44,12 +44,12 @@ class TranslatedModel(CompiledModel):
     prepared: dict[str, dict[str, Any]] = field(default_factory=dict)  # by preparation_key()
     lengths_by_flavour: dict[str, dict[str, int]] = field(default_factory=dict)
     corrections: frozenset[str] = frozenset()  # those of all its sweep's translations
+    is_traced: bool = False  # as its twin is
     # Only in the process that read the user's function.
     original: Original | None = field(default=None, compare=False)
 
     front_end = "python"
     shows_branches = True
-    is_traced = False
 
     @cached_property
     def code(self) -> dict[str, object]:

@@ -1,24 +1,18 @@
 """The form of a Python model that is compared with CPython."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from settled.frontends.python.model import TranslatedModel
 from settled.spec.declaration.declaration import Declaration
 
 
-@dataclass(frozen=True)
-class Twin(TranslatedModel):
-    """It keeps its checks and notes its arguments, and its `float` is CPython's."""
-
-    is_traced = True
-
-
 def _widened(type: str) -> str:
     return type.replace("float32", "float64")
 
 
-def twin_of(model: TranslatedModel) -> Twin:
+def twin_of(model: TranslatedModel) -> TranslatedModel:
+    """It keeps its checks and notes its arguments, and its `float` is CPython's."""
     floats = {
         name: replace(type, dtype="float64")
         for name, type in model.arguments.items()
@@ -28,19 +22,14 @@ def twin_of(model: TranslatedModel) -> Twin:
     params = [each for name, each in declared.get("params", {}).items() if name in floats]
     for part in (*params, *declared.get("outputs", {}).values()):
         part["type"] = _widened(part["type"])
-    return Twin(
-        model.name,
-        model.folder,
-        Declaration.parse(declared, model.folder),
-        model.sources,
-        model.functions,
-        replace(model.options, precision="float64", checked=True, split=False),
-        model.arguments | floats,
-        model.compiled_in,
-        model.prepare_takes,
-        {
+    return replace(
+        model,
+        declaration=Declaration.parse(declared, model.folder),
+        options=replace(model.options, precision="float64", checked=True, split=False),
+        arguments=model.arguments | floats,
+        prepared_params={
             name: each.model_copy(update={"type": _widened(each.type)}) if name in floats else each
             for name, each in model.prepared_params.items()
         },
-        model.prepared,
-    )
+        is_traced=True,
+    ).translated_as({})

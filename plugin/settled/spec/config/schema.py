@@ -235,7 +235,7 @@ class Config(Section):
     """A settled sweep."""
 
     model: str
-    """A built-in model's name, or the path of a model folder."""
+    """A built-in model's name, a C++ model's folder, or a Python file as FILE.py[:function]."""
     params: dict[str, Any] = {}
     """Fixed parameter values."""
     sweep: dict[str, Any] = {}
@@ -267,7 +267,7 @@ class Config(Section):
     """Other results folders to pool with this one."""
     math: Literal["exact", "fast"] = "exact"
     numerics: Numerics | None = None
-    """The version of the draws and the sums. The default is the model's, or 1."""
+    """The version of the draws and the sums. The default is the model's, or 2."""
     outdir: str = "results"
     execution: Execution = Execution()
     plots: Plots = Plots()
