@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from settled.store.blobs.blobs import Blobs, Stat
+from settled.store.blobs.blobs import Blobs
 from settled.store.blobs.local import LocalFolder
 from settled.store.folders import Folders
 from support.files import model
@@ -40,10 +40,10 @@ class InMemory(Blobs):
             path.write_bytes(self.held[name])
         return path
 
-    def stat(self, name):
+    def signature(self, name):
         if name not in self.held:
             raise FileNotFoundError(name)
-        return Stat(len(self.held[name]), 0)
+        return [len(self.held[name]), 0]
 
     def list(self, folder, ending=""):
         within = (name.removeprefix(folder) for name in self.held if name.startswith(folder))
@@ -98,11 +98,11 @@ def test_only_the_first_writer_of_a_note_wins(has_links, monkeypatch):
     if not has_links:
         monkeypatch.setattr(os, "link", refuse)
     blobs = LocalFolder(Path("store"))
-    assert blobs.read_note("note") is None
-    assert [blobs.write_note("note", n, replacing=False) for n in (1, 2)] == [True, False]
-    assert blobs.read_note("note") == 1
-    blobs.write_note("note", 3)
-    assert (blobs.read_note("note"), blobs.list("")) == (3, ["note"])
+    assert blobs.read_note("note") == {}
+    assert [blobs.write_note("note", {"n": n}, replacing=False) for n in (1, 2)] == [True, False]
+    assert blobs.read_note("note") == {"n": 1}
+    blobs.write_note("note", {"n": 3})
+    assert (blobs.read_note("note"), blobs.list("")) == ({"n": 3}, ["note"])
 
 
 def test_a_sweep_is_interrupted_and_goes_on_in_blobs_that_are_no_folder(monkeypatch):

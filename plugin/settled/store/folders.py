@@ -82,9 +82,7 @@ class Folders:
 
     def read_mark(self) -> dict[str, Any]:
         """Refuses a folder of a newer format."""
-        try:
-            mark = dict(self.blobs.read_note(MARK))
-            refuse_newer(int(mark["format"]), self.outdir)
-        except (ValueError, KeyError, TypeError):
-            return {}  # each segment has its own version too
+        mark = self.blobs.read_note(MARK)
+        if isinstance(version := mark.get("format"), int):  # each segment has its own too
+            refuse_newer(version, self.outdir)
         return mark

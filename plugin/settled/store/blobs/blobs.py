@@ -4,12 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, NamedTuple
-
-
-class Stat(NamedTuple):
-    size: int
-    changed_ns: int
+from typing import Any
 
 
 class Blobs(ABC):
@@ -28,7 +23,7 @@ class Blobs(ABC):
         """Durably. The name stands for the content, so a blob that has it already may go."""
 
     @abstractmethod
-    def write_note(self, name: str, content: object, *, replacing: bool = True) -> bool:
+    def write_note(self, name: str, content: dict[str, Any], *, replacing: bool = True) -> bool:
         """Some JSON that a run can make again. Without `replacing`, only the first writer wins."""
 
     @abstractmethod
@@ -36,8 +31,8 @@ class Blobs(ABC):
         """A local file with a blob's bytes, or folder with a folder's. It is missing if that is."""
 
     @abstractmethod
-    def stat(self, name: str) -> Stat:
-        """Raises FileNotFoundError."""
+    def signature(self, name: str) -> list[int]:
+        """Its size, and when it was written. Raises FileNotFoundError."""
 
     @abstractmethod
     def list(self, folder: str, ending: str = "") -> list[str]:
@@ -51,12 +46,14 @@ class Blobs(ABC):
     def place(self, name: str) -> str:
         """Where a user finds it."""
 
-    def read_note(self, name: str) -> Any:
-        """None if it is missing or is no JSON."""
+    def read_note(self, name: str) -> dict[str, Any]:
+        """Empty if it is missing or damaged."""
         try:
-            return json.loads(self.read(name).read_bytes())
-        except (OSError, ValueError):
-            return None
+            return dict(json.loads(self.read(name).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
 
     def size(self, name: str) -> int:
-        return sum(map(self.size, self.list(name))) if name.endswith("/") else self.stat(name).size
+        return (
+            sum(map(self.size, self.list(name))) if name.endswith("/") else self.signature(name)[0]
+        )

@@ -6,8 +6,9 @@ import shutil
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from settled.store.blobs.blobs import Blobs, Stat
+from settled.store.blobs.blobs import Blobs
 from settled.store.files import drafting, signature
 
 
@@ -32,7 +33,7 @@ class LocalFolder(Blobs):
         with suppress(OSError):  # some file systems cannot sync a folder
             _sync(draft.parent)
 
-    def write_note(self, name: str, content: object, *, replacing: bool = True) -> bool:
+    def write_note(self, name: str, content: dict[str, Any], *, replacing: bool = True) -> bool:
         path = self.root / name
         with drafting(path.parent) as draft:
             draft.write_text(json.dumps(content))
@@ -48,8 +49,8 @@ class LocalFolder(Blobs):
     def read(self, name: str) -> Path:
         return self.root / name
 
-    def stat(self, name: str) -> Stat:
-        return Stat(*signature(self.root / name))
+    def signature(self, name: str) -> list[int]:
+        return signature(self.root / name)
 
     def list(self, folder: str, ending: str = "") -> list[str]:
         with suppress(OSError), os.scandir(self.root / folder) as entries:

@@ -62,10 +62,9 @@ def open_plan(path: Path) -> PlanFile:
 
 
 def current_plan(folders: Folders) -> Path | None:
-    try:
-        return folders.plans / str(folders.blobs.read_note(_CURRENT)["plan"])
-    except (KeyError, TypeError):
-        return path if (path := folders.blobs.read(FORMAT1_PLAN)).exists() else None
+    if name := folders.blobs.read_note(_CURRENT).get("plan"):
+        return folders.plans / str(name)
+    return path if (path := folders.blobs.read(FORMAT1_PLAN)).exists() else None
 
 
 def take_up_plan(path: Path, content: bytes) -> None:

@@ -24,7 +24,7 @@ def write_receipt(plan: Path, job: str, files: Iterable[str], failures: list[str
     folders, listed = Folders.of_plan(plan), {}
     for name in sorted(files):
         with suppress(FileNotFoundError):  # a neighbouring part of a search may have extended it
-            listed[name] = list(folders.blobs.stat(name))
+            listed[name] = folders.blobs.signature(name)
     receipt = Receipt(plan.name, listed, failures)
     folders.blobs.write_note(f"{RECEIPTS}{job}.json", {"format": FORMAT, **receipt._asdict()})
 
@@ -33,7 +33,7 @@ def read_receipt(folders: Folders, job: str) -> Receipt | None:
     try:
         content = folders.blobs.read_note(f"{RECEIPTS}{job}.json")
         return Receipt(content.get("plan", ""), dict(content["files"]), list(content["failures"]))
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, KeyError, TypeError):
         return None
 
 
@@ -45,7 +45,7 @@ def finished_under(folders: Folders, job: str) -> Path | None:
     blobs = folders.blobs
     for name, recorded in receipt.files.items():
         try:
-            if list(blobs.stat(name)) != recorded and not is_intact(blobs.read(name)):
+            if blobs.signature(name) != recorded and not is_intact(blobs.read(name)):
                 return None
         except FileNotFoundError:
             gone = blobs.place(name)

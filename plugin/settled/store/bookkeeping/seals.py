@@ -29,10 +29,7 @@ class Seal:
     patterns: Collection[str] = ()  # of files that only some sweeps have
 
     def read(self, folders: Folders) -> dict[str, Any]:
-        try:
-            return dict(folders.blobs.read_note(self.file))
-        except (ValueError, TypeError):
-            return {}
+        return folders.blobs.read_note(self.file)
 
     def remove(self, folders: Folders) -> None:
         folders.blobs.delete(self.file)

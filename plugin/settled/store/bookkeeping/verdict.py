@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from settled.errors import SettledError
 from settled.stats.row_warning import RowWarning
@@ -37,14 +37,6 @@ class Verdict:
     def proved(self) -> list[Fault]:
         return list(dict.fromkeys(self.faults + self.earlier))
 
-    @classmethod
-    def from_json(cls, content: dict[str, Any]) -> "Verdict":
-        return cls(
-            [RowWarning(*each) for each in content["warnings"]],
-            [Fault(*each) for each in content["faults"]],
-            [Fault(*each) for each in content["earlier"]],
-        )
-
 
 def refuse(faults: Sequence[Fault]) -> None:
     if faults:
@@ -64,8 +56,13 @@ class StoredVerdict:
         return cls(Folders(folders.outdir.absolute()).blobs, home_of(experiment_key) + _FILE)
 
     def read(self) -> Verdict:
+        content = self.blobs.read_note(self.name)
         try:
-            return Verdict.from_json(self.blobs.read_note(self.name))
+            return Verdict(
+                [RowWarning(*each) for each in content["warnings"]],
+                [Fault(*each) for each in content["faults"]],
+                [Fault(*each) for each in content["earlier"]],
+            )
         except (TypeError, KeyError):
             return Verdict()
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,9 @@ from settled.plan.stop_rule import StopRule
 from settled.spec.declaration.declaration import Declaration
 from settled.stats.estimator import definitions
 from settled.stats.state import Array
+from settled.store.migrations import formats2to4
 from settled.store.migrations.first_order_stops import first_order_key
-from settled.store.migrations.formats2to4 import (
-    COMPONENT,
-    DIGITS,
-    Row,
-    as_format5,
-    read_rows,
-    rung_dtype,
-)
+from settled.store.migrations.formats2to4 import COMPONENT, DIGITS, Row, rung_dtype
 from settled.store.records.segment import Columns
 
 _SIGN = np.uint64(1 << 63)
@@ -44,7 +39,7 @@ def _components(memory: Array) -> bytes:
     return found.tobytes()
 
 
-def _as_format2(row: Row, written_by: Declaration) -> Row:
+def _as_format2(written_by: Declaration, stop_keys: dict[str, str], row: Row) -> Row:
     """The kernel had room for one component and one pair, even if the model had none."""
     pairs = len(written_by.pairs)
     room = (len(row["totals"]) - pairs * DIGITS * 8) // _COMPONENT.itemsize
@@ -67,6 +62,7 @@ def _as_format2(row: Row, written_by: Declaration) -> Row:
         "weighted_bins": np.frombuffer(row["weighted_bins"], "<i8").astype("<u4").tobytes(),
         "pairs": json.dumps(written_by.pairs),
         "budget": written_by.budget,
+        "stop_key": stop_keys.get(row["rule"], row["rule"]),
     }
 
 
@@ -74,8 +70,4 @@ def migrate(written_by: Declaration, stop: StopRule, file: Any, path: Path) -> C
     """A row named only its rule's settings, since the folder's name covered the formulas."""
     as_written = replace(stop, definitions=definitions(written_by, stop.targets))
     stop_keys = {stop.settings_key: first_order_key(as_written)}
-    rows = [
-        _as_format2(row, written_by) | {"stop_key": stop_keys.get(row["rule"], row["rule"])}
-        for row in read_rows(file, path)
-    ]
-    return as_format5(rows, written_by)
+    return formats2to4.migrate(written_by, file, path, partial(_as_format2, written_by, stop_keys))

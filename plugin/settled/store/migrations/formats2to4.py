@@ -25,7 +25,7 @@ from settled.store.records.segment import Columns
 Row = dict[str, Any]
 Named = Iterator[tuple[str, Array | Callable[[], Array]]]
 
-_ON_DEMAND = ("bins", "carried")
+_ON_DEMAND = {"bins", "carried"}
 _CONTRAST = "contrast "
 DIGITS = 68
 _EXTREMES = [("lowest", "<f8"), ("lowest_at", "<u8"), ("highest", "<f8"), ("highest_at", "<u8")]
@@ -152,19 +152,14 @@ def _words(path: Path, column: str, number: int) -> Array:
     return read_cell(path, column, number).view("<u8")
 
 
-def read_rows(file: Any, path: Path) -> list[Row]:
-    names = [name for name in file.schema_arrow.names if name not in _ON_DEMAND]
-    return [
-        row | {name: partial(_words, path, name, number) for name in _ON_DEMAND}
-        for number, row in enumerate(file.read(names, use_threads=False).to_pylist())
+def migrate(
+    model: Declaration, file: Any, path: Path, as_format2: Callable[[Row], Row] = dict
+) -> Columns:
+    """The columns that format 5 has too mean what they did."""
+    table = file.read(sorted(set(file.schema_arrow.names) - _ON_DEMAND), use_threads=False)
+    rows = [
+        as_format2(row) | {name: partial(_words, path, name, number) for name in _ON_DEMAND}
+        for number, row in enumerate(table.to_pylist())
     ]
-
-
-def as_format5(rows: list[Row], model: Declaration) -> Columns:
-    """Its other columns mean what they did."""
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     return columns | {"arrays": [_arrays(row, model) for row in rows]}
-
-
-def migrate(model: Declaration, file: Any, path: Path) -> Columns:
-    return as_format5(read_rows(file, path), model)
