@@ -13,7 +13,7 @@ import pytest
 import settled
 from settled.checks.crosscheck import once
 from settled.checks.crosscheck.comparing import Effort
-from settled.frontends.python import binding as python_binding
+from settled.frontends.python.binding import binding
 from settled.frontends.python.translator.reading.capsule import capture
 from settled.notes import listening
 from settled.running.resolving import sweep_from_config
@@ -41,7 +41,7 @@ def agrees(model, effort=QUICK, **config):
 @pytest.fixture
 def misread(monkeypatch):
     """Plants a mistranslation: every model is read as the given function."""
-    return lambda wrong: monkeypatch.setattr(python_binding, "capture", lambda _: capture(wrong))
+    return lambda wrong: monkeypatch.setattr(binding, "capture", lambda _: capture(wrong))
 
 
 def of_every_kind(mistake):
