@@ -56,6 +56,7 @@ OPEN = [
     "x += counts[s.below(3)] - u();",
     "s.tally.t.add(s.below(3), u());",
     "{ Die roll{s}; x += less(roll(), roll()); }",
+    "x += [](auto next) { return next() - next(); }(u);",
     "counts[int(less(u(), u()) > 0)] += 1;",
 ]
 ORDERED = [
