@@ -80,7 +80,7 @@ def rungs_of(estimator, state):
 
 def estimate_at(estimator, rung, name):
     """Of an array, the widest."""
-    found = rung.estimates(estimator, range(len(estimator.shape.components)), [name])
+    found = estimator.estimates(rung.sums, None, [name], rung.readings)
     return max((each for each in found if each.name == name), key=lambda each: each.half_width)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from settled.plugins import Plugin, plugins_of
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.shape import Shape
 from settled.stats.bins import BinnedStatistic, Bins, added
-from settled.stats.report import Columns, Report, Table
+from settled.stats.report import Columns, Reading, Rows, Table
 from settled.stats.state import State
 from settled.stats.statistic import Imprint, Sums
 
@@ -76,13 +76,13 @@ class Counters(BinnedStatistic[Bins], Plugin):
     def tables_of(self, declaration: Declaration) -> tuple[Table, ...]:
         return (Table(TABLE_PREFIX + self.label, self.columns),)
 
-    def report(self, value: Bins, sums: Sums, into: Report) -> None:
+    def report(self, value: Bins, sums: Sums, point: Reading) -> Iterator[Rows]:
         lows, highs = value[:, 0].tolist(), value[:, 1].view("i8").tolist()
         counts = [low + (high << 64) for low, high in zip(lows, highs, strict=True)]
-        for row in self.rows(counts, sums.count):
-            if len(row) != len(self.columns):
-                raise self._error(f"a row has {len(row)} cells, for {len(self.columns)} columns.")
-            into.add_row(TABLE_PREFIX + self.label, *row)
+        rows = list(self.rows(counts, sums.count))
+        for cells in {len(row) for row in rows} - {len(self.columns)}:
+            raise self._error(f"a row has {cells} cells, for {len(self.columns)} columns.")
+        yield Rows.of(TABLE_PREFIX + self.label, self.columns, rows)
 
     def check(self, declaration: Declaration) -> None:
         if not re.fullmatch(r"\w[\w.-]*", self.name, re.ASCII):

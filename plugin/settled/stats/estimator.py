@@ -4,7 +4,7 @@ The device's side is rule/stop_rule.hpp, which gets what `Estimator.watches` giv
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -74,15 +74,27 @@ class Estimator:
     params: Mapping[str, Any]
     z: float
 
-    def estimates(self, sums: Sums) -> list[Estimate]:
-        """Each component of each output, then each derived quantity."""
-        found = [self.of_component(number, sums) for number in range(len(sums[MOMENTS]))]
-        if not self.declaration.derived:
-            return found
-        known = dict(enumerate(found))
-        for tail in self.declaration.tails:
-            known[self.number_of[tail.name]] = self.of_tail(tail, sums)
-        return found + [self.of_derived(name, known, sums) for name in self.declaration.derived]
+    def estimates(
+        self,
+        sums: Sums,
+        components: Iterable[int] | None = None,
+        derived: Container[str] | None = None,
+        readings: Mapping[str, Estimate] | None = None,
+    ) -> list[Estimate]:
+        """Of these components, and then of these derived quantities; by default, of all.
+
+        `readings` stand in for the tails of those names.
+        """
+        numbers = range(len(sums[MOMENTS])) if components is None else components
+        known = {number: self.of_component(number, sums) for number in numbers}
+        found, readings = list(known.values()), readings or {}
+        for name, expression in self.declaration.expressions.items():
+            if derived is None or name in derived:
+                for tail in expression.tails:
+                    if (number := self.number_of[tail.name]) not in known:
+                        known[number] = readings.get(tail.name) or self.of_tail(tail, sums)
+                found.append(self.of_derived(name, known, sums))
+        return found
 
     def of_derived(self, name: str, known: Mapping[int, Estimate], sums: Sums) -> Estimate:
         """`known` has its inputs, by their number."""

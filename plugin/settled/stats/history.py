@@ -80,7 +80,7 @@ def history(
     for place, samples in enumerate(state.rungs["samples"].tolist()):
         if samples >= max(least, 2):
             rung = rung_at(estimator, state, place, shown)
-            for estimate in rung.estimates(estimator, shown, targets):
+            for estimate in estimator.estimates(rung.sums, shown, targets, rung.readings):
                 yield rung.samples, rung.events, estimate
 
 

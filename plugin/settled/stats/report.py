@@ -1,6 +1,6 @@
-"""How a statistic describes its tables, and hands in their rows."""
+"""How a statistic describes its tables, and gives their rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from settled.spec.declaration.shape import Shape
@@ -21,8 +21,8 @@ class Table(NamedTuple):
     is_folder: bool = False  # too large to be put in the config's order, or in one file
 
 
-class Report(Protocol):
-    """Takes the rows of one point."""
+class Reading(NamedTuple):
+    """How one point's sums are to be read."""
 
     shape: Shape
     params: Mapping[str, Any]
@@ -30,13 +30,22 @@ class Report(Protocol):
     z: float
     random: bool  # a search has no errors
 
-    def add_row(self, table: str, *cells: object) -> None: ...
 
-    def add_columns(self, table: str, size: int, /, **columns: Any) -> None:
-        """Each has `size` values, or is one text for all rows. One that is left out is empty."""
+class Rows(NamedTuple):
+    table: str
+    size: int
+    columns: Mapping[str, Any]  # a single text stands for all rows, and one left out is empty
 
-    def warn(self, output: str, warnings: list[RowWarning]) -> None:
-        """On that output's row of the summary."""
+    @classmethod
+    def of(cls, table: str, columns: Columns, rows: Sequence[Sequence[object]]) -> "Rows":
+        return cls(table, len(rows), dict(zip(columns, zip(*rows, strict=True), strict=False)))
+
+
+class Remarks(NamedTuple):
+    """For an output's row of the summary."""
+
+    output: str
+    warnings: list[RowWarning]
 
 
 class SummaryRow(Protocol):

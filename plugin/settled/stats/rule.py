@@ -1,7 +1,7 @@
 """The stop rule. judge() gives the verdict of its namesake in rule/stop_rule.hpp."""
 
 import math
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -44,20 +44,6 @@ class Rung(NamedTuple):
     def latest(cls, shape: Shape, state: State) -> "Rung":
         return cls(state.samples, state.events, read_sums(shape, state), {})
 
-    def estimates(
-        self, estimator: Estimator, components: Iterable[int], names: Container[str]
-    ) -> list[Estimate]:
-        """Of these components, and then of the derived quantities among `names`."""
-        known = {number: estimator.of_component(number, self.sums) for number in components}
-        found = list(known.values())
-        for name, expression in estimator.declaration.expressions.items():
-            if name in names:
-                for tail in expression.tails:
-                    reading = self.readings.get(tail.name) or estimator.of_tail(tail, self.sums)
-                    known[estimator.number_of[tail.name]] = reading
-                found.append(estimator.of_derived(name, known, self.sums))
-        return found
-
 
 def binding_doubts(goals: Goals, estimator: Estimator, doubts: Iterable[Doubt]) -> list[Doubt]:
     """Every output of a chain must have mixed. Others count only where a target reads them."""
@@ -83,7 +69,7 @@ def judge(goals: Goals, estimator: Estimator, rung: Rung, doubts: Iterable[Doubt
     # Doubts that are stored with the sums are for a row's warnings. Only those given count here.
     sums = as_judged(rung.sums) | Sums(rung.sums.count, {DOUBTS: frozenset()})
     moments = sums[MOMENTS]
-    estimates = rung._replace(sums=sums).estimates(estimator, range(len(moments)), goals.targets)
+    estimates = estimator.estimates(sums, None, goals.targets, rung.readings)
     watched = [each for each in estimates if each.name in goals.targets]
     in_doubt = first_unmixed(estimates) or any(
         doubt.holds(rung.samples) for doubt in binding_doubts(goals, estimator, doubts)

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from settled.hashing import hash_json
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.shape import Shape
-from settled.stats.report import Report, SummaryRow, Table
+from settled.stats.report import Reading, Remarks, Rows, SummaryRow, Table
 from settled.stats.row_warning import RowWarning
 from settled.stats.state import Array, State
 
@@ -72,8 +72,9 @@ class Statistic(ABC, Generic[Value]):
         """With only the columns that this model has."""
         return self.tables
 
-    def report(self, value: Value, sums: "Sums", into: Report) -> None:
-        """Gives a point's rows. `sums` has all of its statistics, merged over the seeds."""
+    def report(self, value: Value, sums: "Sums", point: Reading) -> Iterable[Rows | Remarks]:
+        """`sums` has all of the point's statistics, merged over the seeds."""
+        return ()
 
     def summary_cells(self, row: SummaryRow, count: int, z: float) -> tuple[float | None, ...]:
         """For the `summary_columns`. `z` is the normal quantile."""

@@ -10,9 +10,9 @@ from settled.spec.declaration.parts import MAX_TALLY_RANK
 from settled.spec.declaration.shape import Shape
 from settled.spec.declaration.tail_bins import Floats
 from settled.stats.bins import BinnedStatistic, Bins, added, as_floats
-from settled.stats.report import Report, Table, columns
+from settled.stats.report import Reading, Rows, Table, columns
 from settled.stats.row_warning import RowWarning
-from settled.stats.state import Array, State
+from settled.stats.state import State
 from settled.stats.statistic import Imprint, Statistic, Sums
 
 AXES = [f"axis{axis}" for axis in range(MAX_TALLY_RANK)]
@@ -84,20 +84,20 @@ class Tallies(BinnedStatistic[PooledBins]):
     def tables_of(self, declaration: Declaration) -> tuple[Table, ...]:
         return (_table(max((len(t.shape) for t in declaration.tallies.values()), default=0)),)
 
-    def report(self, value: PooledBins, sums: Sums, into: Report) -> None:
-        for tally in into.shape.tallies:
+    def report(self, value: PooledBins, sums: Sums, point: Reading) -> Iterator[Rows]:
+        for tally in point.shape.tallies:
             for first in range(0, tally.size, _BINS_AT_ONCE):
                 flat = np.arange(first, min(first + _BINS_AT_ONCE, tally.size))
-                start = tally.first_bin - into.shape.tally_bins.start + first
+                start = tally.first_bin - point.shape.tally_bins.start + first
                 part = slice(start, start + len(flat))
                 mean = value.mean(part) * tally.resolution
-                found: dict[str, Array] = {"bin": flat, "mean": mean}
+                found: dict[str, object] = {"name": tally.name, "bin": flat, "mean": mean}
                 found.update(zip(AXES, np.unravel_index(flat, tally.extents), strict=False))
-                if into.random and value.seeds > 1:
-                    stderr, half = value.errors(part, into.confidence)
+                if point.random and value.seeds > 1:
+                    stderr, half = value.errors(part, point.confidence)
                     stderr, half = stderr * tally.resolution, half * tally.resolution
                     found |= {"stderr": stderr, "ci_low": mean - half, "ci_high": mean + half}
-                into.add_columns("tallies", len(flat), name=tally.name, **found)
+                yield Rows("tallies", len(flat), found)
 
 
 class CoarseWeights(Statistic[int]):

@@ -1,5 +1,6 @@
 """Streams every chunk through once, and writes the result tables and the manifest."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice
@@ -13,14 +14,14 @@ from settled.results.tables.chunk_result import ChunkResult, Fingerprint
 from settled.results.tables.common_streams import CommonStreams
 from settled.results.tables.manifest import Manifest, Source, write_manifest
 from settled.results.tables.ordered_rows import OrderedRows, Spill
-from settled.results.tables.point_report import PointReport
 from settled.results.tables.point_table import PointTable
 from settled.results.tables.pooled_point import PooledPoint
 from settled.results.tables.schemas import tables_of
 from settled.results.tables.solutions import Solutions
 from settled.results.tables.sources import Found, by_point, contributors_of
-from settled.results.tables.writers import BATCH_ROWS, Dataset, csv_file, parquet_file
+from settled.results.tables.writers import BATCH_ROWS, Dataset, arrays_of, csv_file, parquet_file
 from settled.stats.history import chain_means, history
+from settled.stats.report import Reading, Remarks
 from settled.stats.row_warning import RowWarning, joined
 from settled.stats.statistic import Sums
 from settled.store.bookkeeping.seals import TABLES_SEAL
@@ -77,12 +78,12 @@ class _Tables:
             if experiment.domain.random and pooled.seeds == 1 and number in self._with_convergence:
                 self._add_convergence(number, result)
         assert further
-        sums, facts = pooled.sums | further, (stop.confidence, experiment.domain.random)
-        report = PointReport(number, pooled.estimator, *facts, self._rows, self._datasets)
-        for statistic, value in sums.values.items():
-            statistic.report(value, sums, report)
+        sums, estimator = pooled.sums | further, pooled.estimator
+        random = experiment.domain.random
+        reading = Reading(estimator.shape, estimator.params, stop.confidence, stop.z, random)
+        remarks = self._add_statistics(number, sums, reading)
         rows, counts = pooled.rows(), (sums.count, pooled.seeds, pooled.events)
-        self._warnings[number] = [r.warnings + report.warnings[r.estimate.name] for r in rows]
+        self._warnings[number] = [r.warnings + remarks[r.estimate.name] for r in rows]
         self._solutions.add(point, pooled.sums, rows)
         for row in rows:  # the warnings follow once all points are known
             cells = pooled.cells(row, sums.count)
@@ -110,6 +111,20 @@ class _Tables:
             "warnings": [[row, *warning] for row, found in enumerate(by_row) for warning in found],
         }
         return write_manifest(self._folders.output("manifest"), sources, extras | of_solutions)
+
+    def _add_statistics(
+        self, number: int, sums: Sums, point: Reading
+    ) -> dict[str, list[RowWarning]]:
+        """Gives what they add to each output's warnings."""
+        remarks = defaultdict[str, list[RowWarning]](list)
+        for statistic, value in sums.values.items():
+            for part in statistic.report(value, sums, point):
+                if isinstance(part, Remarks):
+                    remarks[part.output] += part.warnings
+                else:
+                    table = self._rows.get(part.table) or self._datasets[part.table]
+                    table.add_columns(*arrays_of(part, number, table.schema))
+        return remarks
 
     def _batches(self, name: str) -> Iterator[Any]:
         numbers = lines = np.arange(len(self._points.points))

@@ -12,7 +12,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from settled.results.tables.point_table import PointTable
-from settled.stats.report import Columns
+from settled.stats.report import Columns, Rows
 from settled.store.bookkeeping.seals import files_in
 from settled.store.files import drafting
 
@@ -27,6 +27,16 @@ Write = Callable[[Any], None]  # takes an Arrow table
 
 def schema_of(columns: Columns) -> Any:
     return pa.schema([POINT, *((name, pa.type_for_alias(kind)) for name, kind in columns.items())])
+
+
+def arrays_of(rows: Rows, number: int, schema: Any) -> Iterator[Any]:
+    """The point's number, and then each of the table's columns. NaN becomes a missing value."""
+    for field in schema:
+        given = number if field.name == POINT[0] else rows.columns.get(field.name)
+        if given is None or isinstance(given, str | int):
+            yield pa.repeat(pa.scalar(given, field.type), rows.size)
+        else:
+            yield pa.array(given, field.type, from_pandas=True)
 
 
 @contextmanager

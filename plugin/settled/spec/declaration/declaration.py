@@ -8,13 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from settled.errors import suggestion
-from settled.spec.declaration.expression import (
-    CONTROLLED,
-    Expression,
-    Tail,
-    parse_expression,
-    parse_formula,
-)
+from settled.spec.declaration.expression import CONTROLLED, Expression, Tail, parse_formula
 from settled.spec.declaration.forms import FORMS, Form, FormName
 from settled.spec.declaration.parts import (
     MAX_TALLIES,
@@ -149,7 +143,9 @@ class Declaration(Section):
         numeric, parsed = self.numeric_names, dict[str, Expression]()
         for name, text in self.derived.items():
             try:
-                parsed[name] = parse_expression(text, self.scalar_outputs, numeric, parsed)
+                parsed[name] = parse_formula(text, self.scalar_outputs, numeric, parsed)
+                if not parsed[name].inputs:
+                    raise ValueError("must use at least one output")
             except ValueError as error:
                 raise ValueError(f"derived.{name}: {error}") from None
         return parsed

@@ -249,16 +249,3 @@ def _of_parameters(text: str, parameters: tuple[str, ...]) -> Expression:
 def formula_value(text: str, params: Mapping[str, Any]) -> float:
     """Of a formula in the parameters. NaN if it has none."""
     return _of_parameters(text, tuple(params)).evaluate(params)[0]
-
-
-def parse_expression(
-    text: str,
-    outputs: Collection[str],
-    parameters: Collection[str],
-    earlier: Mapping[str, Expression] | None = None,
-) -> Expression:
-    """A derived quantity."""
-    expression = parse_formula(text, outputs, parameters, earlier)
-    if not expression.inputs:
-        raise ValueError("must use at least one output")
-    return expression

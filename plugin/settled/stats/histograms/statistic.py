@@ -1,5 +1,6 @@
 """Each histogram's counts and exact sums of weights, and the two tables that they give."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,10 +17,15 @@ from settled.stats.exact import Exact, read_exact_sums
 from settled.stats.histograms import poor_weights
 from settled.stats.histograms.distribution import Distribution
 from settled.stats.moments import MOMENTS, Moments
-from settled.stats.report import Report, Table, columns
+from settled.stats.report import Reading, Remarks, Rows, Table, columns
 from settled.stats.row_warning import RowWarning, joined
 from settled.stats.state import State
 from settled.stats.statistic import Imprint, Sums
+
+_OF_A_BIN = columns(string="name", int64="bin", float64="low high")
+_OF_A_BIN |= columns(int64="count", float64="mean stderr", string="warnings")
+_OF_A_QUANTILE = columns(string="name", float64="probability value ci_low ci_high")
+_OF_A_QUANTILE |= columns(string="warnings")
 
 
 class Slots(NamedTuple):
@@ -43,19 +49,7 @@ class Slots(NamedTuple):
 
 class Histograms(BinnedStatistic[Slots]):
     name = "histograms"
-    tables = (
-        Table(
-            "histograms",
-            columns(string="name", int64="bin", float64="low high")
-            | columns(int64="count", float64="mean stderr", string="warnings"),
-        ),
-        Table(
-            "quantiles",
-            columns(string="name", float64="probability value ci_low ci_high")
-            | columns(string="warnings"),
-            repeats=True,
-        ),
-    )
+    tables = (Table("histograms", _OF_A_BIN), Table("quantiles", _OF_A_QUANTILE, repeats=True))
 
     @cached_property
     def bins_array(self) -> str:
@@ -79,42 +73,43 @@ class Histograms(BinnedStatistic[Slots]):
         into.exact_sums += map(str, value.weights)
         into.add_bins(value.counts)
 
-    def report(self, value: Slots, sums: Sums, into: Report) -> None:
-        for own in into.shape.histograms:
-            noise = noise_of_bins(sums, number := into.shape.first_component[own.name])
+    def report(self, value: Slots, sums: Sums, point: Reading) -> Iterator[Rows | Remarks]:
+        for own in point.shape.histograms:
+            noise = noise_of_bins(sums, number := point.shape.first_component[own.name])
             found = value.distribution(own, sums[MOMENTS][number], widening(noise))
             remarks = list(binned_warnings(sums, noise))
-            _add_bins(own.name, found, remarks, into)
-            levels = {level: found.quantile(level, into.z) for level in own.histogram.quantiles}
-            doubts = _weight_warnings(own.histogram.weight, sums, into) if levels else []
+            yield _bin_rows(own.name, found, remarks)
+            levels = {level: found.quantile(level, point.z) for level in own.histogram.quantiles}
+            doubts = _weight_warnings(own.histogram.weight, sums, point) if levels else []
+            rows = []
             for level, quantile in levels.items():
                 text = joined(poor_weights.quantile_warnings(found, quantile) + doubts + remarks)
-                into.add_row("quantiles", own.name, level, *quantile[:3], text)
-            into.warn(own.name, poor_weights.output_warnings(found, levels) + doubts)
+                rows.append((own.name, level, *quantile[:3], text))
+            yield Rows.of("quantiles", _OF_A_QUANTILE, rows)
+            yield Remarks(own.name, poor_weights.output_warnings(found, levels) + doubts)
 
 
-def _add_bins(name: str, found: Distribution, remarks: list[RowWarning], into: Report) -> None:
+def _bin_rows(name: str, found: Distribution, remarks: list[RowWarning]) -> Rows:
     edges, size, poor = found.edges, len(found.counts), poor_weights.poor_bins(found)
     texts = np.array([joined(remarks), joined([poor_weights.POOR_BIN, *remarks])], object)
-    into.add_columns(
-        "histograms",
-        size,
-        name=name,
-        bin=np.arange(-1, size - 1),
-        low=edges[:-1],
-        high=edges[1:],
-        count=found.counts,
-        mean=found.weights / found.samples,
-        stderr=found.stderr(found.weights, found.squared_weights),
-        warnings=texts[poor.astype(int)] if poor.any() else texts[0],
-    )
+    cells = {
+        "name": name,
+        "bin": np.arange(-1, size - 1),
+        "low": edges[:-1],
+        "high": edges[1:],
+        "count": found.counts,
+        "mean": found.weights / found.samples,
+        "stderr": found.stderr(found.weights, found.squared_weights),
+        "warnings": texts[poor.astype(int)] if poor.any() else texts[0],
+    }
+    return Rows("histograms", size, cells)
 
 
-def _weight_warnings(name: str | None, sums: Sums, into: Report) -> list[RowWarning]:
+def _weight_warnings(name: str | None, sums: Sums, point: Reading) -> list[RowWarning]:
     if name is None:
         return []
-    noise = noise_of(sums, number := into.shape.first_component[name])
-    mean = estimate_component(name, None, sums[MOMENTS][number], None, into.z, noise)
+    noise = noise_of(sums, number := point.shape.first_component[name])
+    mean = estimate_component(name, None, sums[MOMENTS][number], None, point.z, noise)
     return weight_warnings(mean)
 
 

@@ -1,9 +1,11 @@
 """The occupied fine bins of each output that a tail reads, and the curves that they give."""
 
+from collections.abc import Iterator
+
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.shape import Shape
 from settled.stats.moments import MOMENTS
-from settled.stats.report import Report, Table, columns
+from settled.stats.report import Reading, Rows, Table, columns
 from settled.stats.state import Array, Arrays, State
 from settled.stats.statistic import Imprint, Statistic, Sums
 from settled.stats.tails.counts import TailCounts
@@ -11,7 +13,7 @@ from settled.stats.tails.exceedance import curve_name, exceedance
 from settled.stats.tails.reader import TailView, is_from_top
 
 ByTable = dict[str, TailCounts]
-_CURVE = columns(float64="value probability ci_low ci_high")
+_CURVE = columns(string="name", float64="value probability ci_low ci_high")
 
 
 class Tails(Statistic[ByTable]):
@@ -19,7 +21,7 @@ class Tails(Statistic[ByTable]):
     *readings*: each tail's value and half-width at every rung."""
 
     name = "tails"
-    tables = (Table("exceedance", columns(string="name") | _CURVE),)
+    tables = (Table("exceedance", _CURVE),)
 
     def applies_to(self, declaration: Declaration) -> bool:
         return bool(declaration.tails)
@@ -53,19 +55,23 @@ class Tails(Statistic[ByTable]):
     def imprint(self, value: ByTable, state: State, into: Imprint) -> None:
         into.entries += [[key, counts.digest] for key, counts in value.items()]
 
-    def report(self, value: ByTable, sums: Sums, into: Report) -> None:
+    def report(self, value: ByTable, sums: Sums, point: Reading) -> Iterator[Rows]:
         """A curve for each end of an output that a quantile or a tail mean reads."""
-        shape = into.shape
+        shape = point.shape
         ends = {
-            (tail.output, tail.weight, is_from_top(tail, tail.level.evaluate(into.params)[0])): tail
+            (
+                tail.output,
+                tail.weight,
+                is_from_top(tail, tail.level.evaluate(point.params)[0]),
+            ): tail
             for tail in shape.declaration.tails
         }
         for (output, weight, top), tail in ends.items():
             table, moments = shape.table_of(tail), sums[MOMENTS][shape.first_component[output]]
             view = TailView(table, value[table.key], moments, top)
-            curve = exceedance(view.inner, view.weights, view.squares, sums.count, into.z)
-            name, found = curve_name(output, weight, top), dict(zip(_CURVE, curve, strict=True))
-            into.add_columns("exceedance", len(curve[0]), name=name, **found)
+            curve = exceedance(view.inner, view.weights, view.squares, sums.count, point.z)
+            cells = curve_name(output, weight, top), *curve
+            yield Rows("exceedance", len(curve[0]), dict(zip(_CURVE, cells, strict=True)))
 
 
 TAILS = Tails()
