@@ -13,9 +13,8 @@ class Settings(Section):
 
 
 class Halving(AdaptiveStudy):
-    def __init__(self, settings, experiment, stop, seeds):
-        super().__init__(settings, experiment, stop, seeds)
-        own = Settings.parse(settings, "plugins.halving")
+    def read_settings(self):
+        own = Settings.parse(self.settings, "plugins.halving")
         self.output, self.over, self.first_cap = own.minimize, own.over, own.first_cap
         self.refuse_unknown("plugins.halving.minimize", "plugins.halving.over")
         self.heading = f"least {self.output}"

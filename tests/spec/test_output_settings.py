@@ -55,7 +55,7 @@ def test_the_stored_sweep_is_that_of_the_edited_model(given, declared):
     found = resolve({"model": flux_model(), "outputs": given, "stop": STOP})
     expected = resolve({"model": flux_model(**declared), "stop": STOP})
     assert found.to_json() == expected.to_json()
-    assert Sweep.from_json(found.to_json()).work_key == expected.work_key
+    assert Sweep.from_json(found.to_json()).study.work_key == expected.study.work_key
 
 
 def test_a_constant_price_converges_by_atol():

@@ -127,10 +127,10 @@ def test_a_merged_sweep_must_have_it():
 def test_other_rows_make_other_tables_and_other_counting_other_work(site):
     def keys():
         sweep = resolve(LEDGER)
-        return np.array([sweep.work_key, _tables_key(sweep)])
+        return np.array([sweep.study.work_key, _tables_key(sweep)])
 
     before = keys()
-    assert before[0] != resolve(PLAIN).work_key
+    assert before[0] != resolve(PLAIN).study.work_key
     rewrite(site, "count / samples", "100 * count / samples")
     assert (keys() == before).tolist() == [True, False]
     rewrite(site, "(x < 0)", "(x <= 0)")

@@ -22,24 +22,10 @@ _BAD_USAGE, _INTERRUPTED = 2, 130
 
 def _print_results(folders: Folders) -> None:
     from settled.results.tables.manifest import read_manifest
-    from settled.results.text.table import (
-        has_solutions,
-        read_table,
-        solutions_table,
-        terminal_table,
-    )
+    from settled.results.text.table import terminal_answer
 
     manifest = read_manifest(folders.outdir)
-    if has_solutions(manifest.content):
-        table = solutions_table(
-            read_table(folders.outdir, "solutions"), manifest.content, _MOST_RESULT_ROWS
-        )
-        print_table(table, f" in {folders.output('solutions')}")
-    else:
-        table = terminal_table(
-            read_table(folders.outdir, "summary"), manifest.content, _MOST_RESULT_ROWS
-        )
-        print_table(table, f" in {folders.output('csv')}")
+    print_table(*terminal_answer(folders, manifest.content, _MOST_RESULT_ROWS))
     print(f"\ndigest {manifest.digest}\nreport {folders.output('html')}")
 
 

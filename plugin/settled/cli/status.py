@@ -14,7 +14,7 @@ from settled.plan.jobs import Job
 from settled.results.tables.manifest import read_manifest
 from settled.results.tables.so_far import estimates_so_far
 from settled.results.text.numbers import count, with_interval
-from settled.results.text.table import has_solutions, read_table, solutions_table
+from settled.results.text.table import terminal_answer
 from settled.results.text.text_table import TextTable
 from settled.running.progress.terminal import print_table
 from settled.running.progress.watcher import Watcher
@@ -103,15 +103,6 @@ def _print_estimates(estimates: Iterator[dict[str, Any]]) -> None:
         print("\nA provisional estimate can be biased: seeds that finish first are not typical.")
 
 
-def _print_solutions(folders: Folders) -> None:
-    if folders.output("manifest").exists() and not tables_are_stale(folders):
-        manifest = read_manifest(folders.outdir).content
-        if has_solutions(manifest):
-            print()
-            table = solutions_table(read_table(folders.outdir, "solutions"), manifest, _MOST_ROWS)
-            print_table(table, f" in {folders.output('solutions')}")
-
-
 def _stored_verdict(folders: Folders, sweep: Sweep) -> Verdict:
     """The tables have the pilot's warnings too, for a store that has no file of them."""
     stored = StoredVerdict.of(folders, sweep.experiment.key).read()
@@ -135,7 +126,6 @@ def show_status(path: Path, as_json: bool) -> None:
     model_folder = planned.read("setup")["folder"]
     sweep = Sweep.from_json(planned.read("sweep"), model_folder, outdir=str(path))
     store, watcher = Store(folders, sweep.experiment, sweep.stop, own=False), Watcher(folders, plan)
-
     watcher.count_stored(store.finished)
     verdict = _stored_verdict(folders, sweep)
     for warning in verdict.warnings:
@@ -168,8 +158,9 @@ def show_status(path: Path, as_json: bool) -> None:
         for text in snapshot.warnings[:_MOST_ROWS]:
             print(format_note("warning", text))
     _print_estimates(estimates)
-    if sweep.study.over:
-        _print_solutions(folders)
+    if sweep.study.over and folders.output("manifest").exists() and not tables_are_stale(folders):
+        print()
+        print_table(*terminal_answer(folders, read_manifest(path).content, _MOST_ROWS))
     if verdict.faults:
         print("\nThe pilot has proved the model wrong:", *verdict.faults, sep="\n")
     if failed:

@@ -79,8 +79,7 @@ class Experiment:
 
     @cached_property
     def _array_params(self) -> list[str]:
-        params = self.model.kernel_declaration.params
-        return [name for name, parameter in params.items() if parameter.is_array]
+        return self.model.kernel_declaration.array_params
 
     @cached_property
     def sizing_params(self) -> list[str]:

@@ -72,12 +72,12 @@ def _tables_key(sweep: Sweep) -> str:
         # As text, because the order of the axes decides the order of the rows.
         sources.append([json.dumps(resolved), source.digest, source.folder])
     plugins = [code_of(type(each)) for each in sweep.experiment.counters]
-    return hash_json([sources, plugins, sweep.study.identity, VERSION, is_piloted(sweep)])
+    return hash_json([sources, plugins, sweep.study.identity(), VERSION, is_piloted(sweep)])
 
 
 def survey(sweep: Sweep, *, redo: bool = False, locally: bool = True) -> Agenda:
     folders, execution = Folders(sweep.outdir), sweep.config.execution
-    packing: list[object] = [sweep.work_key, execution.chunks_per_job]
+    packing: list[object] = [sweep.study.work_key, execution.chunks_per_job]
     gpus = len(gpus_to_use(execution.backend)) if locally else 0
     jobs = sweep.jobs(_earlier_jobs(folders, packing), gpus)
     tables_key = _tables_key(sweep)

@@ -6,20 +6,19 @@ and `settled status` each follow it anew through the store.
 
 import json
 from abc import abstractmethod
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
 from settled.plan.estimators import judge_at
-from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
-from settled.plan.work_key import work_key
 from settled.plugins import code_of
-from settled.spec.config.schema import Execution, Stop
+from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.values import Value, typed_value
 from settled.studies.study import Finding, Pooled, Read, Solution, Step, Study, Visits
@@ -39,13 +38,6 @@ class AdaptiveStudy(Study):
     output: str  # the quantity whose estimates it is sent
     unknown_cost = "the study's cost depends on what it finds"
 
-    def __init__(
-        self, settings: Any, experiment: Experiment, stop: Stop, seeds: Sequence[int]
-    ) -> None:
-        super().__init__(settings, experiment, stop, seeds)
-        self.identity = [settings, code_of(type(self))]
-        self._rules: dict[int, StopRule] = {}
-
     @abstractmethod
     def explore(self, group: list[Point]) -> Asking:
         """Yields each Ask, and is sent a finding for each of its points. It must be pure."""
@@ -53,6 +45,9 @@ class AdaptiveStudy(Study):
     @abstractmethod
     def conclude(self, group: list[Point], findings: list[Finding]) -> Iterable[Solution]:
         """From the latest finding at each of the group's visited points, and at merged ones."""
+
+    def identity(self) -> object:
+        return [self.settings, code_of(type(self))]
 
     def refuse_unknown(self, output_key: str, over_key: str) -> None:
         """Checks `output` and `over` against the model. The keys are those of the config."""
@@ -82,7 +77,7 @@ class AdaptiveStudy(Study):
     def jobs(
         self, chunks: list[Chunk], execution: Execution, earlier: Iterable[Job], gpus: int
     ) -> list[Job]:
-        common = [work_key(self.experiment, self.stop), self.identity]
+        common = [self.work_key, self.identity()]
         return [
             Job(hash_json([common, [chunk.key for chunk in own]])[:20], own, 0, self.stop.end)
             for own in map(self.chunks_at, self.groups(_points_of(chunks)))
@@ -104,11 +99,11 @@ class AdaptiveStudy(Study):
         return [sorted(of(group)) for group in self.groups(points)]
 
     def visited(self, points: list[Point], visits: Visits) -> list[tuple[Point, StopRule]]:
-        given, found = {point.key: point for point in points}, []
+        given, capped, found = {point.key: point for point in points}, cache(self._capped), []
         for group, own in zip(self.groups(points), visits, strict=True):
             for *values, cap in own:
                 point = self.moved(group[0], dict(zip(self.over, values, strict=True)))
-                found.append((given.get(point.key, point), self._capped(cap)))
+                found.append((given.get(point.key, point), capped(cap)))
         return found
 
     def findings(self, pooled: Pooled) -> list[Finding]:
@@ -153,10 +148,8 @@ class AdaptiveStudy(Study):
 
     def _capped(self, cap: int) -> StopRule:
         """The config's own cap still holds."""
-        if cap not in self._rules:
-            section = self._stop_section.model_copy(update={"max_samples": min(cap, self.stop.end)})
-            self._rules[cap] = replace(self.rule(section), is_uneven=True)
-        return self._rules[cap]
+        section = self._stop_section.model_copy(update={"max_samples": min(cap, self.stop.end)})
+        return replace(self.rule(section), is_uneven=True)
 
 
 def _points_of(chunks: list[Chunk]) -> list[Point]:

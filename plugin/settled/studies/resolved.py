@@ -15,7 +15,6 @@ from settled.plan.plot_wishes import resolved_plots
 from settled.plan.point_checks import check_points
 from settled.plan.questions import DECLARED_KEYS, with_questions
 from settled.plan.stop_rule import StopRule
-from settled.plan.work_key import work_key
 from settled.spec.config.schema import Config
 from settled.spec.declaration.shared_names import shared_name_warnings
 from settled.spec.model import Model
@@ -66,10 +65,6 @@ class Sweep:
     def jobs(self, earlier: Iterable[Job] = (), gpus: int = 0) -> list[Job]:
         """`gpus` counts those that the jobs will share, if that is known."""
         return self.study.jobs(self.chunks, self.config.execution, earlier, gpus)
-
-    @cached_property
-    def work_key(self) -> str:
-        return work_key(self.experiment, self.stop)
 
     @property
     def outdir(self) -> Path:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from settled.hashing import hash_json
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule, stop_rule_for
 from settled.plugins import Plugin
 from settled.spec.config.schema import Execution, Stop
+from settled.spec.declaration.contrasts import contrasts_of
 from settled.spec.points.chunk import Chunk, Point
 from settled.stats.estimates.interval import Estimate
 from settled.stats.row_warning import RowWarning
@@ -67,15 +69,18 @@ class Study(Plugin, ABC):
     solved: Sequence[str] = ()  # those that a solution gives as its value, and has no column for
     details: Mapping[str, str] = {}  # its own columns in `solutions`, with their Arrow types
     heading = "value"  # of a solution's value, where that is shown
-    identity: object = None  # all else that decides its steps and its solutions
     unknown_cost = ""  # why a pilot cannot tell what it will cost
 
     def __init__(
         self, settings: Any, experiment: Experiment, stop: Stop, seeds: Sequence[int]
     ) -> None:
-        """`settings` and `stop` are sections of the config. It refuses wrong ones."""
+        """`settings` and `stop` are sections of the config."""
         self.settings, self.experiment, self.seeds = settings, experiment, seeds
         self._stop_section = stop
+        self.read_settings()
+
+    def read_settings(self) -> None:
+        """Sets the attributes above, and refuses wrong settings."""
 
     def rule(self, section: Stop) -> StopRule:
         return stop_rule_for(section, self.experiment, len(self.seeds))
@@ -83,6 +88,22 @@ class Study(Plugin, ABC):
     @cached_property
     def stop(self) -> StopRule:
         return self.rule(self._stop_section)
+
+    @cached_property
+    def work_key(self) -> str:
+        """All that decides whether a chunk's stored work serves this study as it is."""
+        experiment, stop, model = self.experiment, self.stop, self.experiment.declaration
+        ranges = [output.range for output in model.outputs.values()]
+        demands: list[object] = [stop.min_samples, model.pairs, ranges, model.budget]
+        demands += sorted({(tail.output, tail.weight or "") for tail in model.tails})
+        demands += [each.formula.steps for each in contrasts_of(model).each]
+        demands += ["probed"] * (experiment.model.shows_branches or model.kind.has_chains)
+        demands += [each.bins_array for each in experiment.counters]
+        return hash_json([experiment.key, stop.key, demands])[:16]
+
+    def identity(self) -> object:
+        """All else that decides its steps and its solutions."""
+        return None
 
     def chunks_at(self, points: Iterable[Point]) -> list[Chunk]:
         return [self.experiment.chunk(point, seed) for point in points for seed in self.seeds]

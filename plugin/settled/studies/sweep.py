@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from settled.hashing import hash_json
 from settled.plan.jobs import Job
-from settled.plan.work_key import work_key
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
 from settled.studies.study import Study
@@ -36,7 +35,7 @@ class PlainSweep(Study):
         packs = _packs(
             chunks, earlier, self._pack_size(len(chunks), gpus) if size == "auto" else size
         )
-        spans, work = self.spans(len(chunks), execution.parts), work_key(self.experiment, self.stop)
+        spans, work = self.spans(len(chunks), execution.parts), self.work_key
         return [
             Job(hash_json([work, *span, [chunk.key for chunk in pack]])[:20], pack, *span)
             for pack in packs

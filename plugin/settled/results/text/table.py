@@ -67,6 +67,15 @@ def answer_table(read: Callable[[str], Any], manifest: dict[str, Any], most_rows
     return summary_table(read("summary"), manifest, most_rows, brief=True, only=asked_for(manifest))
 
 
+def terminal_answer(folders: Folders, manifest: dict[str, Any], most: int) -> tuple[TextTable, str]:
+    """With the place of the rows that are left out."""
+    if has_solutions(manifest):
+        table = solutions_table(read_table(folders.outdir, "solutions"), manifest, most)
+    else:
+        table = terminal_table(read_table(folders.outdir, "summary"), manifest, most)
+    return table, f" in {folders.outdir / answer_file(manifest)}"
+
+
 def terminal_table(summary: Any, manifest: dict[str, Any], most_rows: int) -> TextTable:
     """Where not all fit, those that were asked for."""
     crowded = summary["index"].null_count > most_rows

@@ -1,12 +1,11 @@
 """The study `solve`: along each line of the sweep, where a quantity crosses a value."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from settled.errors import SettledError
-from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule, stop_rule_for
 from settled.spec.config.schema import Solve, Stop
 from settled.spec.points.chunk import Point
@@ -32,22 +31,22 @@ class Crossings(AdaptiveStudy):
     settings: Solve
     unknown_cost = "the cost of `solve` depends on the slope at each crossing"
 
-    def __init__(
-        self, solve: Solve, experiment: Experiment, stop: Stop, seeds: Sequence[int]
-    ) -> None:
-        super().__init__(solve, experiment, stop, seeds)
-        self._grid = grid = solve_grid(solve, experiment.declaration)
-        self.output, self.over = solve.output, [grid.name]
-        self.solved = self.over
-        self.identity = solve.model_dump()
-        self.heading = f"{grid.name} where {solve.output} = {solve.equals:g}"
+    def read_settings(self) -> None:
+        solve, declaration = self.settings, self.experiment.declaration
+        self._grid = solve_grid(solve, declaration)
+        self.output = solve.output
+        self.over = self.solved = [solve.parameter]
+        self.heading = f"{solve.parameter} where {solve.output} = {solve.equals:g}"
         self.refuse_unknown("solve.output", "solve.for")
-        output = experiment.declaration.outputs.get(solve.output)
+        output = declaration.outputs.get(solve.output)
         if output and output.bounds and not output.bounds[0] < solve.equals < output.bounds[1]:
             raise SettledError(
                 f"solve.equals: `{solve.output}` lies between {output.bounds[0]:g} and "
                 f"{output.bounds[1]:g}, so it cannot cross {solve.equals:g}."
             )
+
+    def identity(self) -> object:
+        return self.settings.model_dump()
 
     def rule(self, section: Stop) -> StopRule:
         """A point stops once its side is known."""
