@@ -1,6 +1,6 @@
 """Enters the distributions of scipy.stats, from their standard forms in written/densities.py."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import signature
 
@@ -8,75 +8,60 @@ from ..meaning.builder import ONE, ZERO, Builder
 from ..meaning.values import Generator, Value
 from ..places import Refusal
 from .promotion import narrow_type, widened
-from .registry import Handler, WithParameters, Written, enter
-from .written import Double, densities
+from .registry import WithParameters, Written, enter
+from .written import Double, placing
+from .written.densities import DISTRIBUTIONS
+from .written.placing import Standard
 
-# Each method: the standard form's function that it needs, and how `loc` and `scale` change that.
-_SHARED = {"cdf": ("cdf", densities.probability), "sf": ("sf", densities.probability)}
-_OF_COUNTS = _SHARED | {
-    "pmf": ("logpmf", densities.density),
-    "logpmf": ("logpmf", densities.log_density),
-}
-_CONTINUOUS = _SHARED | {
-    "pdf": ("logpdf", densities.density),
-    "logpdf": ("logpdf", densities.log_density),
-    "ppf": ("ppf", densities.point),
-    "isf": ("isf", densities.point),
-}
+Located = Callable[..., object]  # how `loc` and `scale` change a function of the standard form
+
+
+def _with_scale(law: Standard, given: Sequence[Value]) -> Sequence[Value]:
+    return (*given, ONE) if law.logpmf else given
 
 
 def _method(
-    name: str,
-    check: Value,
-    located: Callable[..., object],
-    standard: Value,
-    b: Builder,
-    x: Value,
-    *given: Value,
+    name: str, law: Standard, form: Written, located: Located, b: Builder, x: Value, *given: Value
 ) -> Value:
-    *shapes, loc, scale = given
+    *shapes, loc, scale = _with_scale(law, given)
     # SciPy subtracts two narrow integers as they are, so their difference wraps there too.
     both_narrow = all((type := narrow_type(b, each)) and not type.is_float for each in (x, loc))
-    if located is densities.point or not both_narrow:
+    if located is placing.point or not both_narrow:
         x, loc = (widened(b, each, name, Double) for each in (x, loc))
     scale, *shapes = (widened(b, each, name, Double) for each in (scale, *shapes))
-    forms = (check, Written(located), standard)
-    return b.call(Written(densities.at_each), *forms, x, loc, scale, *shapes)
+    forms = (Written(law.check), Written(located), form)
+    return b.call(Written(placing.at_each), *forms, x, loc, scale, *shapes)
 
 
-def _rvs(check: Value, standard: Value, b: Builder, *given: Value) -> Value:
-    *shapes, loc, scale, size, rng = given
+def _rvs(law: Standard, b: Builder, *given: Value) -> Value:
+    *parameters, size, rng = given
+    *shapes, loc, scale = _with_scale(law, parameters)
     if not isinstance(rng, Generator):
         raise Refusal("this draws from another stream than the sample's. Give `random_state=rng`.")
-    return b.call(Written(densities.variates), check, standard, rng, size, loc, scale, *shapes)
+    forms = (Written(law.check), Written(law.rvs))
+    return b.call(Written(placing.variates), *forms, rng, size, loc, scale, *shapes)
 
 
-def _unscaled(body: Handler, after: int, b: Builder, *given: Value) -> Value:
-    """A count has no `scale`, which would stand before this many arguments."""
-    at = len(given) - after
-    return body(b, *given[:at], ONE, *given[at:])
+def _enter(name: str, law: Standard) -> None:
+    first, *shapes = signature(law.cdf).parameters
+    home = f"scipy.stats.{name}"
+    optional = {"loc": ZERO} if law.logpmf else {"loc": ZERO, "scale": ONE}
+    for method, argument, form, located in (
+        ("cdf", first, law.cdf, placing.probability),
+        ("sf", first, law.sf, placing.probability),
+        ("pdf", first, law.logpdf, placing.density),
+        ("pmf", first, law.logpmf, placing.density),
+        ("logpdf", first, law.logpdf, placing.log_density),
+        ("logpmf", first, law.logpmf, placing.log_density),
+        ("ppf", "q", law.ppf, placing.point),
+        ("isf", "q", law.isf, placing.point),
+    ):
+        if form:
+            body = partial(_method, f"{name}.{method}", law, Written(form), located)
+            enter(method, WithParameters(body, argument, *shapes, **optional), home)
+    rvs = WithParameters(partial(_rvs, law), *shapes, **optional, size=None, random_state=None)
+    enter("rvs", rvs, home)
 
 
-def _enter(name: str) -> None:
-    forms = {
-        key.removeprefix(f"{name}_"): Written(function)
-        for key, function in vars(densities).items()
-        if key.startswith(f"{name}_")
-    }
-    first, *shapes = signature(forms["cdf"].function).parameters
-    counts, home = "logpmf" in forms, f"scipy.stats.{name}"
-    check = forms.get("check", Written(densities.all_positive))
-    placing = {"loc": ZERO} if counts else {"loc": ZERO, "scale": ONE}
-    for method, (form, located) in (_OF_COUNTS if counts else _CONTINUOUS).items():
-        if form in forms:
-            body: Handler = partial(_method, f"{name}.{method}", check, located, forms[form])
-            body = partial(_unscaled, body, 0) if counts else body
-            argument = "q" if located is densities.point else first
-            enter(method, WithParameters(body, argument, *shapes, **placing), home)
-    body = partial(_rvs, check, forms["rvs"])
-    body = partial(_unscaled, body, 2) if counts else body
-    enter("rvs", WithParameters(body, *shapes, **placing, size=None, random_state=None), home)
-
-
-for _name in densities.NAMES.split():
-    _enter(_name)
+for _name, _law in DISTRIBUTIONS.items():
+    _enter(_name, _law)

@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     names: str
     home: str
     function: Callable[..., object]
-    is_elementwise: bool  # a function of numbers, which is to take arrays too
+    is_elementwise: bool = False  # a function of numbers, which is to take arrays too
 
 
 DECLARED: list[Entry] = []
@@ -66,13 +66,4 @@ stored: Function = StandIn("toolkit.stored")
 undefined: Function = StandIn("toolkit.undefined")
 whole: Function = StandIn("toolkit.whole")
 
-# SciPy itself need not be installed.
-betainc: Function = StandIn("scipy.special.betainc")
-betaincc: Function = StandIn("scipy.special.betaincc")
-gammainc: Function = StandIn("scipy.special.gammainc")
-gammaincc: Function = StandIn("scipy.special.gammaincc")
-gammaln: Function = StandIn("scipy.special.gammaln")
-ndtr: Function = StandIn("scipy.special.ndtr")
-ndtri: Function = StandIn("scipy.special.ndtri")
-stdtr: Function = StandIn("scipy.special.stdtr")
-stdtrit: Function = StandIn("scipy.special.stdtrit")
+special: Any = StandIn("scipy.special")  # SciPy itself need not be installed

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from . import Array, Number, np, require, stdtr, undefined, written
+from . import Array, Number, np, require, special, undefined, written
 from .lines import is_constant, rounding_of
 
 _NO_RESULT = (
@@ -18,12 +18,12 @@ class Test(NamedTuple):
 
 def _t_test(t: Number, df: Number, alternative: str) -> Test:
     if alternative == "two-sided":
-        return Test(t, 2 * stdtr(df, -abs(t)))
+        return Test(t, 2 * special.stdtr(df, -abs(t)))
     require(
         alternative in ("less", "greater"),
         "this is no alternative. Use 'two-sided', 'less' or 'greater'.",
     )
-    return Test(t, stdtr(df, t if alternative == "less" else -t))
+    return Test(t, special.stdtr(df, t if alternative == "less" else -t))
 
 
 def _sample(a: Array) -> Array:
