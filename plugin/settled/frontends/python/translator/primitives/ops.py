@@ -2,6 +2,7 @@
 
 from functools import partial
 from operator import add, and_, eq, inv, le, lt, mul, ne, neg, not_, or_, sub, truediv, xor
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +31,12 @@ def _power(a: int, b: int) -> int | None:
 
 def _shifted_left(a: int, b: int) -> int | None:
     return a << max(b, 0) if b <= _LARGEST_EXPONENT else None
+
+
+def _function(name: str, sketch: np.ufunc, also: str = "", **traits: Any) -> Operation:
+    """One that `math` has by this name, and NumPy by that of the sketch."""
+    known_as = f"math.{name} numpy.{sketch.__name__} {also}".strip()
+    return Operation(name, sketch.nin, sketch, known_as=known_as, **traits)
 
 
 _cheap = partial(Operation, cost=1)
@@ -116,46 +123,33 @@ ROUND_SCALED = Operation("round_scaled", 2)  # as NumPy rounds to a power of ten
 ROUND_DECIMAL = Operation("round_decimal", 2)  # as Python does
 
 # Functions
-SQRT = Operation(
-    "sqrt",
-    1,
-    np.sqrt,
-    np.sqrt,
-    intervals.ROOT,
-    domain=Domain(0),
-    keeps_apart=True,
-    known_as="math.sqrt numpy.sqrt",
+SQRT = _function(
+    "sqrt", np.sqrt, exact=np.sqrt, range=intervals.ROOT, domain=Domain(0), keeps_apart=True
 )
-CBRT = Operation("cbrt", 1, np.cbrt, known_as="math.cbrt numpy.cbrt scipy.special.cbrt")
+CBRT = _function("cbrt", np.cbrt, also="scipy.special.cbrt")
 HYPOT = Operation("hypot", 2, np.hypot, known_as="numpy.hypot")
-COPYSIGN = Operation("copysign", 2, np.copysign, known_as="math.copysign numpy.copysign")
+COPYSIGN = _function("copysign", np.copysign)
 FMOD = _called("fmod", 2, np.fmod, divides=True, known_as="math.fmod")
-EXP = Operation(
-    "exp", 1, np.exp, can_overflow=True, keeps_apart=True, known_as="math.exp numpy.exp"
-)
-EXP2 = Operation("exp2", 1, np.exp2, can_overflow=True, known_as="math.exp2 numpy.exp2")
-EXPM1 = Operation("expm1", 1, np.expm1, can_overflow=True, known_as="math.expm1 numpy.expm1")
+EXP = _function("exp", np.exp, can_overflow=True, keeps_apart=True)
+EXP2 = _function("exp2", np.exp2, can_overflow=True)
+EXPM1 = _function("expm1", np.expm1, can_overflow=True)
 LOG = Operation("log", 1, np.log, domain=_POSITIVE, keeps_apart=True, known_as="numpy.log")
-LOG2 = Operation("log2", 1, np.log2, domain=_POSITIVE, known_as="math.log2 numpy.log2")
-LOG10 = Operation("log10", 1, np.log10, domain=_POSITIVE, known_as="math.log10 numpy.log10")
-LOG1P = Operation(
-    "log1p", 1, np.log1p, domain=Domain(-1, is_open=True), known_as="math.log1p numpy.log1p"
-)
-SIN = _called("sin", 1, np.sin, domain=FINITE, known_as="math.sin numpy.sin")
-COS = _called("cos", 1, np.cos, domain=FINITE, known_as="math.cos numpy.cos")
-TAN = _called("tan", 1, np.tan, domain=FINITE, known_as="math.tan numpy.tan")
-ASIN = Operation("asin", 1, np.arcsin, domain=_UNIT, known_as="math.asin numpy.arcsin")
-ACOS = Operation("acos", 1, np.arccos, domain=_UNIT, known_as="math.acos numpy.arccos")
-ATAN = Operation("atan", 1, np.arctan, known_as="math.atan numpy.arctan")
-ATAN2 = Operation("atan2", 2, np.arctan2, known_as="math.atan2 numpy.arctan2")
-SINH = Operation("sinh", 1, np.sinh, can_overflow=True, known_as="math.sinh numpy.sinh")
-COSH = Operation("cosh", 1, np.cosh, can_overflow=True, known_as="math.cosh numpy.cosh")
-TANH = Operation("tanh", 1, np.tanh, known_as="math.tanh numpy.tanh")
-ASINH = Operation("asinh", 1, np.arcsinh, known_as="math.asinh numpy.arcsinh")
-ACOSH = Operation("acosh", 1, np.arccosh, domain=Domain(1), known_as="math.acosh numpy.arccosh")
-ATANH = Operation(
-    "atanh", 1, np.arctanh, domain=Domain(-1, 1, is_open=True), known_as="math.atanh numpy.arctanh"
-)
+LOG2 = _function("log2", np.log2, domain=_POSITIVE)
+LOG10 = _function("log10", np.log10, domain=_POSITIVE)
+LOG1P = _function("log1p", np.log1p, domain=Domain(-1, is_open=True))
+SIN = _function("sin", np.sin, domain=FINITE, vectorises=False)
+COS = _function("cos", np.cos, domain=FINITE, vectorises=False)
+TAN = _function("tan", np.tan, domain=FINITE, vectorises=False)
+ASIN = _function("asin", np.arcsin, domain=_UNIT)
+ACOS = _function("acos", np.arccos, domain=_UNIT)
+ATAN = _function("atan", np.arctan)
+ATAN2 = _function("atan2", np.arctan2)
+SINH = _function("sinh", np.sinh, can_overflow=True)
+COSH = _function("cosh", np.cosh, can_overflow=True)
+TANH = _function("tanh", np.tanh)
+ASINH = _function("asinh", np.arcsinh)
+ACOSH = _function("acosh", np.arccosh, domain=Domain(1))
+ATANH = _function("atanh", np.arctanh, domain=Domain(-1, 1, is_open=True))
 
 # Special functions
 ERF = Operation("erf", 1, partial(by_scipy, "erf"), known_as="math.erf scipy.special.erf")
