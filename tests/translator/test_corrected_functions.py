@@ -118,6 +118,7 @@ def corrections_of(call):
         ("x[k].std()", "rng.lognormal(z, u, 9).std()"),
         ("np.cov(x * mask + 0.1)", "np.corrcoef(x, x + y)[0, 1]"),
         ("rng.integers(i, dtype=bool)", "rng.integers(2, dtype=bool)"),
+        ("np.ndim(np.atleast_1d(np.zeros(())))", "np.ndim(np.atleast_1d(z))"),
         ("np.average(byte, weights=byte)", "np.average(mask, weights=y)"),
     ],
 )

@@ -58,6 +58,8 @@ REFUSED = _pairs("""
     np.add(x, y, out=x)  -> by position
     np.quantile(x, 0.5, method="lower")  -> unexpected keyword argument 'method'
     math.gcd(z, 2)  -> must be an integer
+    np.cumsum(x, keepdims=True)  -> unexpected keyword argument 'keepdims'
+    x.cumprod(keepdims=True)  -> unexpected keyword argument 'keepdims'
     collections.deque(xs, maxlen=2)  -> unexpected keyword argument 'maxlen'
     stats.norm(0, 1).cdf(z)  -> a frozen distribution
     stats.norm.rvs()  -> Give `random_state=rng`

@@ -102,5 +102,4 @@ def test_each_optional_argument_is_shown():
         if each.default is not each.empty and each.kind is not each.POSITIONAL_ONLY
         if each.name not in (*listed()[name][0], *listed()[name][1])
     ]
-    # NumPy has no such argument of these two, so no working function gives it.
-    assert set(hidden) <= {("numpy.cumsum", "keepdims"), ("numpy.cumprod", "keepdims")}
+    assert not hidden

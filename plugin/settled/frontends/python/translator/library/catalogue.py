@@ -10,8 +10,8 @@ from ..meaning import values
 from ..meaning.values import described
 from ..places import Refusal
 from . import ways_out, written
-from .promotion import enter_written
-from .registry import ENTRIES, Handler
+from .promotion import Widening
+from .registry import ENTRIES, Handler, enter
 
 _CLASSES = {
     "Generator": "numpy.random.Generator",
@@ -27,7 +27,7 @@ AS_METHODS = (
 for _module in pkgutil.walk_packages(library.__path__, f"{library.__name__}."):
     importlib.import_module(_module.name)
 for _entry in written.DECLARED:
-    enter_written(_entry)
+    enter(_entry.names, Widening(_entry), _entry.home)
 
 
 def _exists(name: str) -> bool:

@@ -8,23 +8,13 @@ from ..meaning import arrays, indexing, iteration, lists, memory
 from ..meaning.arithmetic import converted, integer, number
 from ..meaning.builder import ONE, TRUE, ZERO, Builder
 from ..meaning.control import count_up
-from ..meaning.values import (
-    Array,
-    Generator,
-    Index,
-    Items,
-    Library,
-    List,
-    Value,
-    View,
-    Word,
-    is_number,
-)
+from ..meaning.values import Array, Generator, Index, Items, List, Value, View, Word, is_number
 from ..places import Refusal
 from ..primitives import laws, ops
 from ..scalars import DOUBLE, INT, Type
 from .arguments import flag, shape_given, size_given
 from .draws import UNNOTED, all_noted, draw, method, noted, sized
+from .making import arange
 from .registry import Written
 from .written import covariances, vectors
 
@@ -107,7 +97,7 @@ def _shuffle(b: Builder, rng: Generator, x: Value) -> None:
 
 @method("permutation")
 def _permutation(b: Builder, rng: Generator, x: Value) -> View:
-    given = b.call(Library("numpy.arange"), integer(b, x)) if is_number(x) else x
+    given = arange(b, integer(b, x)) if is_number(x) else x
     _shuffle(b, rng, made := memory.copied(b, arrays.as_array(b, given)))
     return made
 
@@ -119,7 +109,7 @@ def _vectors(
     shape: Index,
     type: Type,
     first: View,
-    more: Callable[[Index], tuple[Value, ...]],
+    more: Callable[[Index], tuple[Value, ...]] = lambda _: (),
 ) -> Value:
     """Each is as long as `first`, and is filled by law(rng, vector, first, *more(index))."""
     made = memory.allocate(b, type, (*shape, *first.shape))
@@ -149,9 +139,7 @@ def _multinomial(b: Builder, rng: Generator, n: Value, pvals: Value, size: Value
 @method("dirichlet")
 def _dirichlet(b: Builder, rng: Generator, alpha: Value, size: Value = None) -> Value:
     shapes = _vector(b, alpha, "alpha")
-    return _vectors(
-        b, rng, vectors.dirichlet, size_given(b, size), b.real.numpy, shapes, lambda _: ()
-    )
+    return _vectors(b, rng, vectors.dirichlet, size_given(b, size), b.real.numpy, shapes)
 
 
 @method("multivariate_normal")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
-from inspect import signature
+from inspect import getmembers, isfunction, signature
 from typing import Literal
 
 from ..form import Draw, Note, Operand, Var
@@ -18,7 +18,8 @@ from .arguments import size_given, type_named
 from .promotion import Widening
 from .registry import WithParameters, enter, handles
 from .toolkit import tabulated
-from .written.laws import OF_NUMBERS
+from .written import Entry
+from .written import laws as written_laws
 
 OneDraw = Callable[..., Operand]  # draws one number, from the builder and numbers
 Limit = Literal["above", "at least", "at most"]
@@ -90,20 +91,20 @@ enter("standard_normal", partial(_standard, laws.NORMAL), "Generator")
 enter("standard_exponential", partial(_standard, laws.EXPONENTIAL), "Generator")
 
 
-def _enter_law(name: str, one: OneDraw, like: Callable[..., object]) -> None:
-    """The method has the parameters that `like` has after its first, and then `size`."""
-    _, *parameters = signature(like).parameters.values()
-    required = [each.name for each in parameters if each.default is each.empty]
-    optional = {each.name: each.default for each in parameters[len(required) :]}
-
+def _enter_law(name: str, one: OneDraw, /, *required: str, **optional: Value) -> None:
     def body(b: Builder, rng: Generator, *given: Value) -> Value:
         return sized(b, rng, one, given[-1], *given[:-1])
 
     enter(name, WithParameters(body, "rng", *required, **optional, size=None), "Generator")
 
 
+def _parameters(function: OneDraw) -> dict[str, Value]:
+    """Those after its first, with their defaults. That of a required one is Parameter.empty."""
+    return {each.name: each.default for each in [*signature(function).parameters.values()][1:]}
+
+
 def _law(one: OneDraw) -> OneDraw:
-    _enter_law(one.__name__.lstrip("_"), one, one)
+    _enter_law(one.__name__.lstrip("_"), one, **_parameters(one))
     return one
 
 
@@ -149,30 +150,19 @@ def _gamma(b: Builder, shape: Operand, scale: Operand = ONE) -> Operand:
     return _scaled(b, _standard_gamma(b, shape), scale)
 
 
-def _of_positive(law: Law, b: Builder, /, **given: Operand) -> Operand:
-    for name, x in given.items():
+def _of_positive(law: Law, names: tuple[str, ...], b: Builder, *given: Operand) -> Operand:
+    for name, x in zip(names, given, strict=True):
         _require(b, name, x, "above", 0)
-    return draw(b, law, b.real, *(_plain(b, x) for x in given.values()))
+    return draw(b, law, b.real, *(_plain(b, x) for x in given))
 
 
-@_law
-def _beta(builder: Builder, a: Operand, b: Operand) -> Operand:
-    return _of_positive(laws.BETA, builder, a=a, b=b)
-
-
-@_law
-def _chisquare(b: Builder, df: Operand) -> Operand:
-    return _of_positive(laws.CHISQUARE, b, df=df)
-
-
-@_law
-def _standard_t(b: Builder, df: Operand) -> Operand:
-    return _of_positive(laws.STANDARD_T, b, df=df)
-
-
-@_law
-def _log_gamma(b: Builder, shape: Operand) -> Operand:
-    return _of_positive(laws.LOG_GAMMA, b, shape=shape)
+for _each, _names in (
+    (laws.BETA, ("a", "b")),
+    (laws.CHISQUARE, ("df",)),
+    (laws.STANDARD_T, ("df",)),
+    (laws.LOG_GAMMA, ("shape",)),
+):
+    _enter_law(_each.name, partial(_of_positive, _each, _names), *_names)
 
 
 @_law
@@ -203,10 +193,12 @@ def _geometric(b: Builder, p: Operand) -> Operand:
     return draw(b, laws.GEOMETRIC, INT, cast(b, p, DOUBLE))
 
 
-def _by_written(function: Callable[..., object], b: Builder, *given: Operand) -> Operand:
-    drawn = number(b, Widening(function.__name__, function)(b, UNNOTED, *given))
+def _by_written(entry: Entry, b: Builder, *given: Operand) -> Operand:
+    drawn = number(b, Widening(entry)(b, UNNOTED, *given))
     return cast(b, drawn, b.real if drawn.type.is_float else INT)
 
 
-for _written in OF_NUMBERS:
-    _enter_law(_written.__name__, partial(_by_written, _written), _written)
+for _name, _function in getmembers(written_laws, isfunction):
+    if not _name.startswith("_"):
+        _one = partial(_by_written, Entry(_name, "Generator", _function))
+        _enter_law(_name, _one, **_parameters(_function))

@@ -118,10 +118,8 @@ def extreme(how: Operation, b: Builder, x: Operand, y: Operand) -> Operand:
 
 
 def _sign(b: Builder, x: Operand) -> Operand:
-    one, zero = constant(1, x.type), constant(0, x.type)
-    inner = b.op(
-        ops.SELECT, b.test(ops.LESS, x, zero), constant(-1, x.type), b.op(ops.ADD, x, zero)
-    )
+    minus_one, zero, one = (constant(n, x.type) for n in (-1, 0, 1))
+    inner = b.op(ops.SELECT, b.test(ops.LESS, x, zero), minus_one, b.op(ops.ADD, x, zero))
     return b.op(ops.SELECT, b.test(ops.LESS, zero, x), one, inner)
 
 
@@ -134,10 +132,8 @@ def _scaled(factor: float, b: Builder, x: Operand) -> Operand:
 
 
 def _operator(how: Operation, b: Builder, x: Operand, y: Operand) -> Operand:
-    x, y = (
-        cast(b, each, each.type.numpy) if x.type.python and y.type.python else each
-        for each in (x, y)
-    )
+    if x.type.python and y.type.python:
+        x, y = cast(b, x, x.type.numpy), cast(b, y, y.type.numpy)
     return arithmetic.arithmetic(b, how, x, y)
 
 
@@ -149,18 +145,13 @@ def _on_number(function: OnNumbers, b: Builder, x: Value, /) -> Operand:
     return function(b, number(b, x))
 
 
-def _enter_declared(function: Operation, known_as: str) -> None:
-    home, _, name = known_as.rpartition(".")
-    if home == "math":
-        enter(name, _with_arguments(name, function.arity, partial(_of_math, function)), home)
-    else:
-        _enter_universal(name, function.arity, partial(_applied, function), home)
-
-
 def _fill_tables() -> None:
     for how in ops.DECLARED:
-        for name in how.known_as.split():
-            _enter_declared(how, name)
+        for home, _, name in (each.rpartition(".") for each in how.known_as.split()):
+            if home == "math":
+                enter(name, _with_arguments(name, how.arity, partial(_of_math, how)), home)
+            else:
+                _enter_universal(name, how.arity, partial(_applied, how), home)
         if how.compares:
             _enter_universal(how.name, 2, partial(lambda how, b, x, y: compare(b, how, x, y), how))
     _enter_universal("greater", 2, lambda b, x, y: compare(b, ops.LESS, y, x))
@@ -180,17 +171,13 @@ def _fill_tables() -> None:
             _enter_universal(name, 2, partial(_operator, operation))
     for name, how in (("and", ops.BIT_AND), ("or", ops.BIT_OR), ("xor", ops.BIT_XOR)):
         _enter_universal(f"logical_{name}", 2, partial(_logical, how))
-    unary: dict[str, OnNumbers] = {
-        "absolute": lambda b, x: arithmetic.absolute(b, cast(b, x, x.type.numpy)),
-        "fabs": lambda b, x: b.op(ops.ABSOLUTE, as_float(b, x)),
-        "negative": arithmetic.negative,
-        "invert": lambda b, x: arithmetic.inverted(b, cast(b, x, x.type.numpy)),
-        "logical_not": lambda b, x: b.test(ops.LOGICAL_NOT, truth(b, x)),
-        "square": lambda b, x: arithmetic.arithmetic(b, ops.MULTIPLY, x, x),
-        "sign": _sign,
-    }
-    for name, function in unary.items():
-        _enter_universal(name, 1, function)
+    _enter_universal("absolute", 1, lambda b, x: arithmetic.absolute(b, cast(b, x, x.type.numpy)))
+    _enter_universal("fabs", 1, lambda b, x: b.op(ops.ABSOLUTE, as_float(b, x)))
+    _enter_universal("negative", 1, arithmetic.negative)
+    _enter_universal("invert", 1, lambda b, x: arithmetic.inverted(b, cast(b, x, x.type.numpy)))
+    _enter_universal("logical_not", 1, lambda b, x: b.test(ops.LOGICAL_NOT, truth(b, x)))
+    _enter_universal("square", 1, lambda b, x: arithmetic.arithmetic(b, ops.MULTIPLY, x, x))
+    _enter_universal("sign", 1, _sign)
     for name in ("add", "subtract", "multiply", "minimum", "maximum"):
         ufunc = Library(f"numpy.{name}")
         enter(f"{name}.at", partial(_method_of, Written(editing.at), ufunc))

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 
 from ..form import Const, Operand
 from ..meaning import lists, memory
@@ -20,6 +20,8 @@ from .arguments import fixed, flag
 from .registry import builtin, handles
 
 Body = Callable[[Value], None]
+
+_LENGTHS_DIFFER = "ValueError: the lengths differ"
 
 
 @builtin("range")
@@ -86,20 +88,14 @@ def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
         is_spelt_out(b, x) and not (isinstance(x, tuple) and lists.common_form(b, x)) for x in given
     ):
         columns = [spelt_out(b, each) for each in given]
-        b.insist(
-            b.number(not exact or len({*map(len, columns)}) == 1), "ValueError: the lengths differ"
-        )
+        b.insist(b.number(not exact or len({*map(len, columns)}) == 1), _LENGTHS_DIFFER)
         return tuple(zip(*columns, strict=False))
     parts = [counted(b, each) for each in given]
     for part in parts[1:] if exact else ():
-        b.insist(
-            b.test(ops.EQUAL, part.count(), parts[0].count()), "ValueError: the lengths differ"
-        )
+        b.insist(b.test(ops.EQUAL, part.count(), parts[0].count()), _LENGTHS_DIFFER)
 
     def count() -> Operand:
-        return reduce(
-            lambda x, y: b.op(ops.LESSER, x, y, type=INT), (part.count() for part in parts)
-        )
+        return reduce(partial(b.op, ops.LESSER, type=INT), (part.count() for part in parts))
 
     return Counted(count, lambda i: tuple(part.item(i) for part in parts), held=tuple(parts))
 

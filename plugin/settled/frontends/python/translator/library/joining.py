@@ -41,13 +41,11 @@ def _with_axis(b: Builder, a: Value, axis: Value) -> tuple[Array, int]:
 def _rolled(b: Builder, a: Value, shift: Value, axis: Value) -> Array:
     array, at = _with_axis(b, a, axis)
     steps = b.op(ops.REMAINDER, integer(b, shift), length := array.shape[at])
-    return _moved(
-        b,
-        array,
-        at,
-        length,
-        lambda i: b.op(ops.FROM_EITHER_END, b.op(ops.SUBTRACT, i, steps), length),
-    )
+
+    def source(i: Operand) -> Operand:
+        return b.op(ops.FROM_EITHER_END, b.op(ops.SUBTRACT, i, steps), length)
+
+    return _moved(b, array, at, length, source)
 
 
 @handles("roll")

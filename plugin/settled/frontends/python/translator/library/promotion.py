@@ -1,10 +1,9 @@
-"""Enters written functions, whose annotations say which arguments are widened first.
+"""Calls written functions, whose annotations say which arguments are widened first.
 
 NumPy, SciPy and CPython convert these before they compute. A formula that got them as they are
 would wrap a narrow integer, as in `np.uint8(2) - 3`.
 """
 
-from collections.abc import Callable
 from functools import partial
 from inspect import Parameter, signature
 
@@ -13,7 +12,7 @@ from ..meaning.arithmetic import cast, converted
 from ..meaning.builder import Builder
 from ..meaning.values import Value, is_number
 from ..scalars import INT, Type
-from .registry import WithParameters, Written, enter, handles
+from .registry import Written, enter, handles
 from .toolkit import mapped, tried
 from .written import Double, Entry, Real, Whole
 
@@ -57,33 +56,19 @@ enter("whole", partial(widened, annotation=Whole), "toolkit")
 class Widening:
     """A handler with the parameters of a written function."""
 
-    def __init__(self, name: str, function: Callable[..., object]) -> None:
-        self._name, self._function, self._own = name, function, signature(function)
+    def __init__(self, entry: Entry) -> None:
+        self._entry, self._own = entry, signature(entry.function)
         builder = Parameter("builder", Parameter.POSITIONAL_ONLY)
         self.__signature__ = self._own.replace(parameters=[builder, *self._own.parameters.values()])
 
     def __call__(self, b: Builder, /, *arguments: Value, **keywords: Value) -> Value:
+        name, written = self._entry.names.split()[0], Written(self._entry.function)
         bound = self._own.bind(*arguments, **keywords)
         for key, value in bound.arguments.items():
             parameter = self._own.parameters[key]
+            widen = partial(widened, b, name=name, annotation=parameter.annotation)
             several = parameter.kind is Parameter.VAR_POSITIONAL
-            wide = tuple(
-                widened(b, each, self._name, parameter.annotation)
-                for each in (value if several else [value])
-            )
-            bound.arguments[key] = wide if several else wide[0]
-        return b.call(Written(self._function), *bound.args, **bound.kwargs)
-
-
-def enter_written(entry: Entry) -> None:
-    name, parameters = entry.names.split()[0], signature(entry.function).parameters
-
-    def over_arrays(b: Builder, *given: Value) -> Value:
-        pairs = zip(given, parameters.values(), strict=True)
-        wide = (widened(b, value, name, each.annotation) for value, each in pairs)
-        return mapped(b, Written(entry.function), *wide)
-
-    if entry.is_elementwise:
-        enter(entry.names, WithParameters(over_arrays, *parameters), entry.home)
-    else:
-        enter(entry.names, Widening(name, entry.function), entry.home)
+            bound.arguments[key] = tuple(map(widen, value)) if several else widen(value)
+        if self._entry.is_elementwise:
+            return mapped(b, written, *bound.args)
+        return b.call(written, *bound.args, **bound.kwargs)

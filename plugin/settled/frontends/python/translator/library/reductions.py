@@ -12,10 +12,10 @@ from ..meaning.values import Array, Index, Lazy, Library, Numeric, Value, View, 
 from ..places import Refusal
 from ..scalars import INT, sized
 from .arguments import axes_given, flag, type_named
-from .making import astype
-from .registry import Written, enter, handles
+from .converting import astype
+from .registry import Handler, WithParameters, Written, enter, handles
 from .toolkit import tried
-from .written import lines, sorting
+from .written import Function, lines, sorting
 
 
 def _lane(b: Builder, array: Array, axis: int, others: Index) -> Array:
@@ -73,39 +73,37 @@ def _along(
     return reshaped(b, as_array(b, result), ones)
 
 
-def _accumulating(
-    function: Written,
-    start: int,
-    b: Builder,
-    a: Value,
-    axis: Value = None,
-    dtype: Value = None,
-    *,
-    keepdims: Value = FALSE,
-) -> Value:
-    array = as_array(b, a if dtype is None else astype(b, a, dtype))
-    # NumPy sums small integers in 64 bits.
-    wide = sized("uint64" if array.type.kind == "u" else "int64") if array.type.wraps else INT.numpy
-    type = type_named(b, dtype, array.type if array.type.is_float else wide)
-    return _along(b, function, array, axis, keepdims, constant(start, type))
+def _numpy(name: str) -> Library:
+    return Library(f"numpy.{name}")
 
 
-def _plain(
-    function: Written, b: Builder, a: Value, axis: Value = None, *, keepdims: Value = FALSE
-) -> Value:
-    return _along(b, function, a, axis, keepdims)
+def _folding(function: Function, ufunc: str, start: int) -> Handler:
+    def handler(
+        b: Builder, a: Value, axis: Value = None, dtype: Value = None, *, keepdims: Value = FALSE
+    ) -> Value:
+        own = (array := as_array(b, a if dtype is None else astype(b, a, dtype))).type
+        # NumPy sums small integers in 64 bits.
+        wide = sized("uint64" if own.kind == "u" else "int64") if own.wraps else INT.numpy
+        first = constant(start, type_named(b, dtype, own if own.is_float else wide))
+        return _along(b, Written(function), array, axis, keepdims, _numpy(ufunc), first)
+
+    return handler
 
 
-def _spread(
-    function: Written,
-    b: Builder,
-    a: Value,
-    axis: Value = None,
-    *,
-    ddof: Value = ZERO,
-    keepdims: Value = FALSE,
-) -> Value:
-    return _along(b, function, a, axis, keepdims, ddof)
+def _enter_plain(names: str, function: Function, *more: str) -> None:
+    """function(line, *more), where `more` are functions of NumPy."""
+
+    @handles(names)
+    def handler(b: Builder, a: Value, axis: Value = None, *, keepdims: Value = FALSE) -> Value:
+        return _along(b, Written(function), a, axis, keepdims, *map(_numpy, more))
+
+
+def _enter_spread(name: str, function: Function) -> None:
+    @handles(name)
+    def handler(
+        b: Builder, a: Value, axis: Value = None, *, ddof: Value = ZERO, keepdims: Value = FALSE
+    ) -> Value:
+        return _along(b, Written(function), a, axis, keepdims, ddof)
 
 
 def _sorting(
@@ -118,54 +116,41 @@ def _sorting(
 
 
 def _from_first_axis(name: str, b: Builder, array: Value, axis: Value = ZERO) -> Value:
-    return b.call(Library(f"numpy.{name}"), array, axis)
+    return b.call(_numpy(name), array, axis)
 
 
 def _running(name: str, b: Builder, array: Value, axis: Value = ZERO) -> Value:
-    return _along(b, Written(lines.running), array, axis, FALSE, Library(f"numpy.{name}"))
+    return _along(b, Written(lines.running), array, axis, FALSE, _numpy(name))
 
 
-def _fill_tables() -> None:
-    for names, function, start in (
-        ("sum", lines.total, 0),
-        ("prod", lines.product, 1),
-        ("cumsum", lines.running_total, 0),
-        ("cumprod", lines.running_product, 1),
-    ):
-        enter(names, partial(_accumulating, Written(function), start))
-    for names, plain in (
-        ("min amin", lines.least),
-        ("max amax", lines.greatest),
-        ("argmin", lines.place_of_least),
-        ("argmax", lines.place_of_greatest),
-        ("any", lines.any_true),
-        ("all", lines.all_true),
-        ("count_nonzero", lines.count_true),
-        ("mean", lines.mean),
-        ("ptp", lines.extent),
-        ("median", sorting.median),
-    ):
-        enter(names, partial(_plain, Written(plain)))
-    enter("var", partial(_spread, Written(lines.variance)))
-    enter("std", partial(_spread, Written(lines.deviation)))
-    enter("sort", partial(_sorting, Written(sorting.sorted_copy)))
-    enter("argsort", partial(_sorting, Written(sorting.sorting_order)))
-    for method, name in {
-        "add.reduce": "sum",
-        "multiply.reduce": "prod",
-        "minimum.reduce": "min",
-        "maximum.reduce": "max",
-        "logical_and.reduce": "all",
-        "logical_or.reduce": "any",
-        "add.accumulate": "cumsum",
-        "multiply.accumulate": "cumprod",
-    }.items():
-        enter(method, partial(_from_first_axis, name))
-    for name in ("minimum", "maximum"):
-        enter(f"{name}.accumulate", partial(_running, name))
-
-
-_fill_tables()
+for _name, _ufunc, _start in (("sum", "add", 0), ("prod", "multiply", 1)):
+    enter(_name, _folding(lines.folded, _ufunc, _start))
+    _cumulative = _folding(lines.accumulated, _ufunc, _start)
+    enter(f"cum{_name}", WithParameters(_cumulative, "a", axis=None, dtype=None))
+_enter_plain("min amin", lines.extreme, "minimum")
+_enter_plain("max amax", lines.extreme, "maximum")
+_enter_plain("argmin", lines.place_of_extreme, "less")
+_enter_plain("argmax", lines.place_of_extreme, "greater")
+_enter_plain("any", lines.any_true)
+_enter_plain("all", lines.all_true)
+_enter_plain("count_nonzero", lines.count_true)
+_enter_plain("mean", lines.mean)
+_enter_plain("ptp", lines.extent)
+_enter_plain("median", sorting.median)
+_enter_spread("var", lines.variance)
+_enter_spread("std", lines.deviation)
+enter("sort", partial(_sorting, Written(sorting.sorted_copy)))
+enter("argsort", partial(_sorting, Written(sorting.sorting_order)))
+enter("add.reduce", partial(_from_first_axis, "sum"))
+enter("multiply.reduce", partial(_from_first_axis, "prod"))
+enter("minimum.reduce", partial(_from_first_axis, "min"))
+enter("maximum.reduce", partial(_from_first_axis, "max"))
+enter("logical_and.reduce", partial(_from_first_axis, "all"))
+enter("logical_or.reduce", partial(_from_first_axis, "any"))
+enter("add.accumulate", partial(_from_first_axis, "cumsum"))
+enter("multiply.accumulate", partial(_from_first_axis, "cumprod"))
+enter("minimum.accumulate", partial(_running, "minimum"))
+enter("maximum.accumulate", partial(_running, "maximum"))
 
 
 @handles("sort", "ndarray")

@@ -1,6 +1,6 @@
-"""Draws that are made of simpler ones."""
+"""Draws that are made of simpler ones. Each public function is a method of `rng`."""
 
-from . import Double, Function, Number, Rng, corrected, np
+from . import Double, Number, Rng, corrected, np
 
 
 def _not_negative(x: Number) -> Number:
@@ -128,24 +128,3 @@ def hypergeometric(rng: Rng, ngood: Number, nbad: Number, nsample: Number) -> Nu
         found += int(rng.integers(total - i) < max(few_good, few_taken) - found)
     found = found if few_good == good else few_taken - found
     return found if few_taken == taken else good - found
-
-
-OF_NUMBERS: tuple[Function, ...] = (
-    laplace,
-    logistic,
-    gumbel,
-    rayleigh,
-    pareto,
-    power,
-    f,
-    noncentral_chisquare,
-    noncentral_f,
-    standard_cauchy,
-    triangular,
-    negative_binomial,
-    logseries,
-    wald,
-    vonmises,
-    zipf,
-    hypergeometric,
-)

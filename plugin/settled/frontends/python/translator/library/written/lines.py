@@ -5,29 +5,16 @@ from . import Array, Function, Number, datum, kind, np
 _ROUNDINGS = 8  # last places by which data may differ, and still count as constant
 
 
-def total(line: Array, result: Number) -> Number:
+def folded(line: Array, function: Function, result: Number) -> Number:
     for x in line:
-        result = result + x
+        result = function(result, x)
     return result
 
 
-def product(line: Array, result: Number) -> Number:
-    for x in line:
-        result = result * x
-    return result
-
-
-def running_total(line: Array, result: Number) -> Array:
+def accumulated(line: Array, function: Function, result: Number) -> Array:
     results = np.empty_like(line, result.dtype)
     for i, x in enumerate(line):
-        results[i] = result = result + x
-    return results
-
-
-def running_product(line: Array, result: Number) -> Array:
-    results = np.empty_like(line, result.dtype)
-    for i, x in enumerate(line):
-        results[i] = result = result * x
+        results[i] = result = function(result, x)
     return results
 
 
@@ -44,36 +31,18 @@ def _first(line: Array) -> Number:
     return line[0]
 
 
-def least(line: Array) -> Number:
-    result = _first(line)
-    for x in line:
-        result = np.minimum(result, x)
-    return result
-
-
-def greatest(line: Array) -> Number:
-    result = _first(line)
-    for x in line:
-        result = np.maximum(result, x)
-    return result
+def extreme(line: Array, function: Function) -> Number:
+    return folded(line, function, _first(line))
 
 
 def extent(line: Array) -> Number:
-    return greatest(line) - least(line)
+    return extreme(line, np.maximum) - extreme(line, np.minimum)
 
 
-def place_of_least(line: Array) -> int:
+def place_of_extreme(line: Array, is_beyond: Function) -> int:
     best, place = _first(line), 0
     for i, x in enumerate(line):
-        if x < best or (x != x and best == best):
-            best, place = x, i
-    return place
-
-
-def place_of_greatest(line: Array) -> int:
-    best, place = _first(line), 0
-    for i, x in enumerate(line):
-        if x > best or (x != x and best == best):
+        if is_beyond(x, best) or (x != x and best == best):
             best, place = x, i
     return place
 
@@ -96,7 +65,7 @@ def all_true(line: Array) -> bool:
 def mean(line: Array) -> Number:
     if len(line) == 0:
         raise ValueError("an empty array has no mean")
-    return total(line, 0.0) / len(line)
+    return folded(line, np.add, 0.0) / len(line)
 
 
 def centre_of(line: Array) -> Number:
@@ -110,7 +79,7 @@ def centre_of(line: Array) -> Number:
 
 def variance(line: Array, ddof: Number) -> Number:
     centre = centre_of(line)
-    return total((line - centre) ** 2, 0.0) / max(len(line) - ddof, 0)
+    return folded((line - centre) ** 2, np.add, 0.0) / max(len(line) - ddof, 0)
 
 
 def deviation(line: Array, ddof: Number) -> Number:
