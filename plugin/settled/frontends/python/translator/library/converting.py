@@ -90,21 +90,17 @@ def _copy(b: Builder, a: Value, /) -> Value:
     return values.as_listed(made) if isinstance(a, Listed) and isinstance(made, View) else made
 
 
-def _enclosed(b: Builder, a: Value) -> Value:
-    return asarray(b, a if is_array_like(a := _plain(b, a)) else (a,))
-
-
 @handles("atleast_1d")
 def _atleast_1d(b: Builder, a: Value, /) -> Value:
     if isinstance(a := _plain(b, a), View | Lazy) and not a.shape:
         b.corrections.add("np.atleast_1d")
         a = arrays.reshaped(b, a, (ONE,))
-    return _enclosed(b, a)
+    return asarray(b, a if is_array_like(a) else (a,))
 
 
 @handles("atleast_2d")
 def _atleast_2d(b: Builder, a: Value, /) -> Value:
-    rank = len((array := as_array(b, _enclosed(b, a))).shape)
+    rank = len((array := as_array(b, _atleast_1d(b, a))).shape)
     return array if rank > 1 else indexing.read(b, array, (None,) * (2 - rank))
 
 
