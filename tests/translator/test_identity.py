@@ -1,7 +1,10 @@
 """A Python model's identity follows its meaning, and nothing else."""
 
+import sys
+
 import pytest
 
+from support.commands import call
 from support.python_models import sweep_of, write_python
 
 HELPERS = """\
@@ -121,3 +124,10 @@ def test_it_follows_the_names_of_arguments_that_a_call_uses():
     given = ("payoff(shifted(total), strike=parts[0])", "payoff(value=total, strike=parts[0])")
     swapped = ("(value, strike=1.0)", "(strike, value=1.0)", "value - strike", "strike - value")
     assert identity(*given) != identity(*given, *swapped)
+
+
+def test_a_lambda_is_found_where_python_keeps_no_columns():
+    write_python("from scipy import stats\n\nmodel = lambda rng: stats.expon.cdf(rng.random())")
+    script = "from settled.studies.resolved import resolve; resolve({'model': 'model.py:model'})"
+    environment = {"PYTHONNODEBUGRANGES": "1"}
+    assert not call(sys.executable, "-c", script, env=environment).stderr

@@ -102,8 +102,9 @@ def _defines(node: ast.AST, code: CodeType) -> TypeGuard[Function]:
         return False
     body = node.body
     span = (body.lineno, body.end_lineno, body.col_offset, body.end_col_offset)
+    has_columns = any(position[2] is not None for position in code.co_positions())
     return node.lineno == code.co_firstlineno and (
-        span in code.co_positions() or isinstance(body, ast.IfExp | ast.BoolOp)
+        span in code.co_positions() or isinstance(body, ast.IfExp | ast.BoolOp) or not has_columns
     )
 
 
