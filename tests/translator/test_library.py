@@ -71,7 +71,6 @@ REFUSED = _pairs("""
     a = m.copy(); b = a.T.reshape(3, 2, 1); b[0] = 1; a  -> known by another name
     z.fill(1)  -> a float cannot be changed in place
     (z * 1j).T  -> unknown attribute `.T`
-    xs.append(np.zeros(())); xs  -> an array of shape ()
     np.nanprod(x)  -> Write it as a function with loops
     """)
 

@@ -74,6 +74,7 @@ CASES = {
         np.atleast_2d(np.zeros(())), np.atleast_1d(np.full((), z))
         a = np.zeros(()) ;; np.atleast_1d(a)[0] = z ;; a
         a = np.zeros(()) ;; np.atleast_2d(a)[0, 0] = z ;; a
+        a = [np.ones(())]; a.append(z); a.append(np.full((), i)); len(a), np.array(a)
         np.fromiter((v * 2 for v in x), float), np.fromiter(range(4), int, count=4)
         np.arange(i), np.arange(j, 5, 2), np.arange(0, 1, u), np.arange(5, j, -1), np.arange(3.0)
         np.linspace(z, u, 4), np.linspace(0, 1, i), np.linspace(0, j, 3, endpoint=False)

@@ -19,6 +19,7 @@ from .memory import (
     allocate,
     constant_array,
     copy_into,
+    item,
     load,
     note_change,
     offset_of,
@@ -104,10 +105,10 @@ def common_form(b: Builder, items: Iterable[Value], strings: bool = False) -> It
     return form
 
 
-def _described_in_full(item: Value) -> str:
-    if isinstance(item, tuple) and not isinstance(item, Items):
-        return f"a tuple of ({', '.join(map(described, item))})"
-    return described(item)
+def _described_in_full(value: Value) -> str:
+    if isinstance(value, tuple) and not isinstance(value, Items):
+        return f"a tuple of ({', '.join(map(described, value))})"
+    return described(value)
 
 
 def _refuse_items(items: Iterable[Value]) -> NoReturn:
@@ -258,7 +259,8 @@ def write_item(b: Builder, given: List, position: Operand, value: Value) -> None
     if not wider.row:
         numbers = coded if isinstance(coded := _coded(b, value), tuple) else (coded,)
         for column, each in zip(given.columns, numbers, strict=True):
-            put(b, column, (position,), number(b, each))
+            scalar = item(b, each, ()) if isinstance(each, Array) else each  # it has no axes
+            put(b, column, (position,), number(b, scalar))
     elif isinstance(value, Items):
         if b.site and value.sites and has_a_name(b, value):
             _learn(b, value.sites)  # so that it has memory, of which the row is a twin
