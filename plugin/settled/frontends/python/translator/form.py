@@ -1,9 +1,9 @@
 """The typed form: scalar operations, flat arrays, loops and forward jumps."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -99,6 +99,7 @@ class Statement:
 
 
 Block = list[Statement]
+S = TypeVar("S", bound=Statement)
 
 
 @dataclass(eq=False)
@@ -181,6 +182,15 @@ class If(Statement):
     def blocks(self) -> tuple[Block, ...]:
         return self.then, self.otherwise
 
+    @property
+    def exit(self) -> "Jump | None":
+        """If all that it does is to assign and then jump, on one of its ways."""
+        if bool(self.then) == bool(self.otherwise):
+            return None
+        *moves, last = self.then or self.otherwise
+        is_plain = all(isinstance(each, Assign) for each in moves)
+        return last if is_plain and isinstance(last, Jump) else None
+
 
 @dataclass(eq=False)
 class Loop(Statement):
@@ -241,9 +251,18 @@ def variables(block: Block) -> dict[Var, None]:
     )
 
 
-def blocks_in(block: Block) -> list[Block]:
-    """The block itself, and those inside it. Each comes before those that it holds."""
-    return [block, *(inner for statement in walk(block) for inner in statement.blocks())]
+def each_of(kind: type[S], block: Block) -> Iterator[S]:
+    return (statement for statement in walk(block) if isinstance(statement, kind))
+
+
+def rewrite(block: Block, replacement: Callable[[Statement], Block]) -> None:
+    """Replaces each statement in turn, after those inside it."""
+    rewritten: Block = []
+    for statement in block:
+        for inner in statement.blocks():
+            rewrite(inner, replacement)
+        rewritten += replacement(statement)
+    block[:] = rewritten
 
 
 def assignments_in(block: Block) -> Counter[Var]:
@@ -252,3 +271,7 @@ def assignments_in(block: Block) -> Counter[Var]:
 
 def storages(block: Block) -> list[Storage]:
     return list(dict.fromkeys(s.storage for s in walk(block) if isinstance(s, Load | Store)))
+
+
+def local_storages(block: Block) -> list[Storage]:
+    return [storage for storage in storages(block) if storage.is_local]

@@ -2,14 +2,14 @@
 
 import ast
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .form import Block, Fault, Output, Parameter, Storage, Var, constant, storages
+from .form import Block, Fault, Output, Parameter, Storage, Var, constant, local_storages, rewrite
 from .meaning.builder import Builder, Ended, Lessons, Options, Restart
 from .meaning.memory import constant_array, outside_array
 from .meaning.outputs import write_outputs
@@ -19,7 +19,7 @@ from .passes.exponents import mark_tame_exponents
 from .passes.jumps import thread_jumps
 from .passes.lifting import hoist_checks, lift
 from .passes.overlay import overlay_arrays
-from .passes.pruning import flatten_jumps, prune
+from .passes.pruning import after_its_moves, prune
 from .passes.ranges import use_ranges
 from .passes.shortcuts import compare_words, divide_freely, returned_arrays, spread_constants
 from .passes.splitting import split
@@ -33,7 +33,7 @@ from .syntax.chains import fail_at_end
 from .syntax.noting import NotingCaller
 from .syntax.scopes import Unit
 from .writing.program import write_chain, write_model
-from .writing.statements import Writer
+from .writing.statements import FieldName, Writer
 from .writing.tilted import write_tilted
 
 _MOST_RESTARTS = 500
@@ -84,14 +84,12 @@ def _walk(
     b.call, b.place, b.model = caller, model.place(model.tree), model.tree
     given = {name: _given(b, name, argument) for name, argument in arguments.items()}
     function = Unit(b, sources).function(0)
-    by_place = [
-        (function.defaults | given).get(each.arg) for each in model.tree.args.posonlyargs[1:]
-    ]
-    for each in model.tree.args.posonlyargs:
-        given.pop(each.arg, None)
+    positional = [each.arg for each in model.tree.args.posonlyargs]
+    by_place = [(function.defaults | given).get(name) for name in positional[1:]]
+    by_name = {name: value for name, value in given.items() if name not in positional}
     try:
         with suppress(Ended):
-            result = b.call(function, Generator(), *by_place, **given)
+            result = b.call(function, Generator(), *by_place, **by_name)
             returns = [node for node in ast.walk(model.tree) if isinstance(node, ast.Return)]
             b.place = model.place(max(returns, key=lambda node: node.lineno, default=model.tree))
             if not b.yielded:
@@ -100,28 +98,21 @@ def _walk(
         if b.yielded:
             return b.yielded
         if fault := b.certain_fault:
-            raise Refusal(f"every sample fails with {fault.text}. Check the parameters.").at(
-                fault.place
-            )
+            b.place = fault.place
+            raise Refusal(f"every sample fails with {fault.text}. Check the parameters.")
         raise Refusal("this function never returns. Give its loop an end.")
     except Refusal as refusal:
         raise refusal.at(b.place) from None
 
 
 def _refuse_large_arrays(body: Block, model: Source) -> None:
-    own = [storage for storage in storages(body) if storage.is_local and not storage.shared]
+    own = [storage for storage in local_storages(body) if not storage.shared]
     if (size := sum(storage.size for storage in own)) > _MOST_THREAD_BYTES:
         raise Refusal(
             f"the arrays of one sample take {size >> 10:,} KiB, and a thread may have "
             f"{_MOST_THREAD_BYTES >> 10}. A sample is one trial, and settled repeats it; use a "
             "loop in place of long arrays, or share them among a team with rng.parallel."
         ).at(model.place(model.tree))
-
-
-def _simplify(body: Block) -> None:
-    flatten_jumps(body)
-    spread_constants(body)
-    prune(body)
 
 
 def _improve(body: Block) -> Block:
@@ -137,14 +128,9 @@ def _improve(body: Block) -> Block:
     return lifted
 
 
-def _write(
-    b: Builder,
-    outputs: dict[str, Output],
-    team: bool,
-    field_name: Callable[[str], str],
-) -> tuple[str, str]:
+def _write(b: Builder, outputs: dict[str, Output], field_name: FieldName) -> tuple[str, str]:
     """The code and its form."""
-    body, chain = b.block, bool(b.yielded)
+    body, chain, team = b.block, bool(b.yielded), b.lessons.team
     lifted = _improve(body)
     lengths = {name: each.length for name, each in outputs.items()}
     returned = {} if team or chain else returned_arrays(body, lengths)
@@ -162,7 +148,7 @@ def translate(
     arguments: Mapping[str, Argument],
     options: Options,
     tallies: dict[str, int],
-    field_name: Callable[[str], str],
+    field_name: FieldName,
     is_traced: bool = False,
     is_tilted: bool = False,
 ) -> Translation:
@@ -181,14 +167,16 @@ def translate(
             break
     else:
         raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)
-    body, team = b.block, lessons.team
+    body = b.block
     b.corrections |= take_out_data(body)
-    _simplify(body)
+    rewrite(body, after_its_moves)
+    spread_constants(body)
+    prune(body)
     thresholds = find_thresholds(body)
     if is_tilted:
         code, form = write_tilted(body, list(outputs), field_name), "sample"
     else:
-        code, form = _write(b, outputs, team, field_name)
+        code, form = _write(b, outputs, field_name)
     if not (is_traced or is_tilted):
         _refuse_large_arrays(body, sources[0])
     noted = frozenset(b.corrections), frozenset(b.type_effects), thresholds

@@ -6,7 +6,7 @@ Where they bound all of them well short of overflow, a loop runs with an exp tha
 from collections.abc import Mapping
 from functools import partial, reduce
 
-from ..form import Assign, Block, Const, Operand, Statement, Var, assignments_in, constant, walk
+from ..form import Assign, Block, Const, Operand, Statement, Var, assignments_in, constant, each_of
 from ..primitives import ops
 from ..primitives.intervals import ANY, Range
 from ..primitives.operation import Operation
@@ -22,7 +22,7 @@ def mark_tame_exponents(
     """They become TAME_EXP, whose second argument is the lifted condition for all of them."""
     fixed = assignments_in(lifted)
     assignments = assignments_in(body)
-    sources = {each.target: each for each in walk(body) if isinstance(each, Assign)}
+    sources = {each.target: each for each in each_of(Assign, body)}
 
     def made(operation: Operation, *args: Operand) -> Var:
         is_test = operation in (ops.LESS, ops.BIT_AND)
@@ -44,13 +44,10 @@ def mark_tame_exponents(
         return made(operation, a, b) if a and b else None
 
     tests = {}
-    for each in walk(body):
-        match each:
-            case Assign(operation=ops.EXP, args=(x,)) if (
-                x.type.dtype == "float32" and each in ranges
-            ):
-                if most := size(x, ranges[each][0]):
-                    tests[each] = made(ops.LESS, most, constant(_TAME_BELOW, x.type))
+    for call in each_of(Assign, body):
+        is_float32_exp = call.operation is ops.EXP and call.args[0].type.dtype == "float32"
+        if is_float32_exp and call in ranges and (most := size(call.args[0], ranges[call][0])):
+            tests[call] = made(ops.LESS, most, constant(_TAME_BELOW, call.args[0].type))
     if tests:
         condition = reduce(partial(made, ops.BIT_AND), tests.values())
         for call in tests:
@@ -58,5 +55,5 @@ def mark_tame_exponents(
 
 
 def tame_condition(block: Block) -> Operand | None:
-    calls = (each for each in walk(block) if isinstance(each, Assign))
+    calls = each_of(Assign, block)
     return next((each.args[1] for each in calls if each.operation is ops.TAME_EXP), None)

@@ -3,18 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
-from ..form import Assign, Block, Const, If, Jump, Operand, Statement, walk
+from ..form import Assign, Block, Const, If, Operand, Statement, walk
 from ..primitives import ops
 
-_LONGEST_COPIED = 6
-
-
-def _is_short_exit(test: If) -> bool:
-    if bool(test.then) == bool(test.otherwise):
-        return False
-    *moves, last = test.then or test.otherwise
-    plain = len(moves) <= _LONGEST_COPIED and all(isinstance(each, Assign) for each in moves)
-    return plain and isinstance(last, Jump)
+_LONGEST_COPIED = 7  # statements, with the jump
 
 
 def _sets_last(block: Block, flag: Operand) -> bool:
@@ -42,7 +34,8 @@ def thread_jumps(body: Block) -> None:
                 isinstance(test, If)
                 and isinstance(earlier, If)
                 and uses[test.args[0]] == 1
-                and _is_short_exit(test)
+                and test.exit
+                and len(test.then or test.otherwise) <= _LONGEST_COPIED
                 and all(_sets_last(arm, test.args[0]) for arm in earlier.blocks())
             ):
                 for arm in earlier.blocks():

@@ -14,7 +14,7 @@ from ..form import (
     Statement,
     Var,
     assignments_in,
-    blocks_in,
+    rewrite,
 )
 from ..primitives import ops
 from ..scalars import BOOL, INT
@@ -35,27 +35,21 @@ def lift(body: Block) -> Block:
                 return known and assignments[statement.target] == 1
         return False
 
-    def take_from(block: Block) -> None:
-        left = []
-        for statement in block:
-            for inner in statement.blocks():
-                take_from(inner)
-            if is_fixed(statement):
-                fixed.update(statement.targets())
-                lifted.append(statement)
-            else:
-                left.append(statement)
-        block[:] = left
+    def left_of(statement: Statement) -> Block:
+        if not is_fixed(statement):
+            return [statement]
+        fixed.update(statement.targets())
+        lifted.append(statement)
+        return []
 
-    take_from(body)
+    rewrite(body, left_of)
     return lifted
 
 
 def hoist_checks(lifted: Block, body: Block) -> None:
     """A check on parameters that opens a loop is made once, before it."""
     fixed = set(assignments_in(lifted))
-    for block in reversed(blocks_in(body)):
-        block[:] = [new for old in block for new in (*_hoisted(old, fixed), old)]
+    rewrite(body, lambda statement: [*_hoisted(statement, fixed), statement])
 
 
 def _hoisted(loop: Statement, fixed: set[Var]) -> Block:

@@ -18,17 +18,11 @@ from ..form import (
 )
 
 
-def flatten_jumps(block: Block) -> None:
+def after_its_moves(statement: Statement) -> Block:
     """A jump's moves become plain statements before it."""
-    flat: Block = []
-    for statement in block:
-        for inner in statement.blocks():
-            flatten_jumps(inner)
-        if isinstance(statement, Jump):
-            flat += statement.moves
-            statement.moves = []
-        flat.append(statement)
-    block[:] = flat
+    if isinstance(statement, Jump):
+        return [*statement.moves, Jump((), statement.label, [])]
+    return [statement]
 
 
 def _needed(blocks: tuple[Block, ...]) -> set[Statement]:

@@ -19,7 +19,8 @@ from ..form import (
     Parameter,
     Statement,
     Var,
-    blocks_in,
+    each_of,
+    rewrite,
     walk,
 )
 from ..primitives import ops
@@ -58,9 +59,7 @@ def _merging_variables(block: Block) -> set[Var]:
 class _Analysis:
     def __init__(self, block: Block) -> None:
         self._merging = _merging_variables(block)
-        self._definitions: dict[Operand, Assign] = {
-            s.target: s for s in walk(block) if isinstance(s, Assign)
-        }
+        self._definitions: dict[Operand, Assign] = {s.target: s for s in each_of(Assign, block)}
         self._latest: State = {}
         self._heads: dict[Loop, State] = {}
         self._arrivals: dict[Label, State | None] = {}
@@ -80,11 +79,6 @@ class _Analysis:
             state[var] = found
         else:
             state.pop(var, None)
-
-    def _joined(self, a: State | None, b: State | None) -> State | None:
-        if a is None or b is None:
-            return b if a is None else a
-        return {var: union(found, b[var]) for var, found in a.items() if var in b}
 
     def _given(self, condition: Operand, holds: bool, state: State) -> State | None:
         """What more is known once the condition has come out so; None if it cannot."""
@@ -147,7 +141,7 @@ class _Analysis:
     def _run(self, block: Block, state: State | None) -> State | None:
         for statement in block:
             if isinstance(statement, Label):
-                state = self._joined(state, self._arrivals.pop(statement, None))
+                state = _joined(state, self._arrivals.pop(statement, None))
             elif state is not None:
                 state = self._step(statement, state)
         return state
@@ -160,16 +154,11 @@ class _Analysis:
             case Check(leaves=True):
                 return self._given(statement.args[0], True, state)
             case If():
-                ways = zip(statement.blocks(), (True, False), strict=True)
-                ends = [
-                    self._run(arm, self._given(statement.args[0], holds, state))
-                    for arm, holds in ways
-                ]
-                return self._joined(*ends)
-            case Jump():
-                self._arrivals[statement.label] = self._joined(
-                    self._arrivals.get(statement.label), state
-                )
+                then = self._run(statement.then, self._given(statement.args[0], True, state))
+                otherwise = self._given(statement.args[0], False, state)
+                return _joined(then, self._run(statement.otherwise, otherwise))
+            case Jump(label=label):
+                self._arrivals[label] = _joined(self._arrivals.get(label), state)
                 return None
             case Loop():
                 self._loop(statement, state)
@@ -181,6 +170,12 @@ class _Analysis:
                 self._set(statement.index, (0, min(max(args[0][1] - 1, 0), _NARROW[1])), state)
                 self._run(statement.body, dict(state))
         return state
+
+
+def _joined(a: State | None, b: State | None) -> State | None:
+    if a is None or b is None:
+        return b if a is None else a
+    return {var: union(found, b[var]) for var, found in a.items() if var in b}
 
 
 def _widened(var: Var, old: Range, new: Range) -> Range:
@@ -219,6 +214,6 @@ def use_ranges(lifted: Block, body: Block) -> dict[Statement, list[Range]]:
             statement.operation = _cheaper(statement, args)
         elif isinstance(statement, Check) and args[0] == YES:
             certain.add(statement)
-    for block in (lifted, *blocks_in(body)):
-        block[:] = [each for each in block if each not in certain]
+    for block in (lifted, body):
+        rewrite(block, lambda statement: [] if statement in certain else [statement])
     return found.arguments

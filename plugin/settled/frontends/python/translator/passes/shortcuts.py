@@ -18,7 +18,8 @@ from ..form import (
     Storage,
     Var,
     assignments_in,
-    blocks_in,
+    each_of,
+    rewrite,
     walk,
 )
 from ..primitives import laws, ops
@@ -81,26 +82,21 @@ def compare_words(lifted: Block, body: Block) -> None:
             for arg in statement.args:
                 uses.setdefault(arg, []).append(statement)
     replacements: dict[Statement, Block] = {}
-    for draw in walk(body):
-        if isinstance(draw, Draw) and draw.law is laws.UNIFORM and draw.target.type.size == 4:
+    for draw in each_of(Draw, body):
+        if draw.law is laws.UNIFORM and draw.target.type.size == 4:
             match uses.get(drawn := draw.target):
                 case [Assign(operation=ops.LESS | ops.LESS_EQUAL) as test] if all(
                     arg is drawn or isinstance(arg, Const) or arg in fixed for arg in test.args
                 ):
-                    word = Var(_WORD)
-                    replacements[draw] = [
-                        Draw((), word, laws.BITS32),
-                        Assign((word,), drawn, ops.UNIFORM_OF),
-                    ]
+                    bits = Draw((), word := Var(_WORD), laws.BITS32)
+                    replacements[draw] = [bits, Assign((word,), drawn, ops.UNIFORM_OF)]
                     replacements[test] = _on_words(test, drawn, word, lifted)
-    for block in blocks_in(body):
-        block[:] = [new for old in block for new in replacements.get(old, [old])]
+    rewrite(body, lambda statement: replacements.get(statement, [statement]))
 
 
 def _is_moderate(values: Range) -> bool:
-    return any(
-        within(values, ends) for ends in ((1 / _MODERATE, _MODERATE), (-_MODERATE, -1 / _MODERATE))
-    )
+    least, most = 1 / _MODERATE, _MODERATE
+    return within(values, (least, most)) or within(values, (-most, -least))
 
 
 def divide_freely(body: Block, ranges: Mapping[Statement, list[Range]]) -> None:
@@ -109,12 +105,12 @@ def divide_freely(body: Block, ranges: Mapping[Statement, list[Range]]) -> None:
     # Such a sum is +0 or far from underflow, however its terms cancel.
     coarse = {
         each.target
-        for each in walk(body)
-        if isinstance(each, Assign) and each.operation in (ops.ADD, ops.SUBTRACT)
+        for each in each_of(Assign, body)
+        if each.operation in (ops.ADD, ops.SUBTRACT)
         if assignments[each.target] == 1 and any(map(_is_moderate, ranges.get(each, ())))
     }
-    for each in walk(body):
-        if isinstance(each, Assign) and each.operation is ops.DIVIDE and each in ranges:
+    for each in each_of(Assign, body):
+        if each.operation is ops.DIVIDE and each in ranges:
             dividend, divisor = ranges[each]
             tame = each.args[0] in coarse and within(dividend, (-_MODERATE, _MODERATE))
             if (tame or _is_moderate(dividend)) and _is_moderate(divisor):
@@ -124,17 +120,12 @@ def divide_freely(body: Block, ranges: Mapping[Statement, list[Range]]) -> None:
 
 def returned_arrays(body: Block, lengths: Mapping[str, int | None]) -> dict[Storage, str]:
     """The sample's own arrays that an output is a plain copy of."""
-    loads = {each.target: each for each in walk(body) if isinstance(each, Load)}
+    loads: dict[Operand, Load] = {each.target: each for each in each_of(Load, body)}
     found: dict[Storage, str] = {}
-    for each in walk(body):
-        match each:
-            case SetOutput(names=(name,), args=(Var() as index, Var() as value)):
-                load = loads.get(value)
-                if (
-                    load
-                    and load.args[0] is index
-                    and load.storage.is_local
-                    and load.storage.capacity == lengths[name]
-                ):
-                    found.setdefault(load.storage, name)
+    for output in each_of(SetOutput, body):
+        name, index, load = output.names[0], output.args[:-1], loads.get(output.args[-1])
+        if not load or load.args != index or isinstance(index[0], Const):
+            continue
+        if load.storage.is_local and load.storage.capacity == lengths[name]:
+            found.setdefault(load.storage, name)
     return found

@@ -1,6 +1,7 @@
 """Cuts a sample in three at its main loop, so that each lane can go at its own pace."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..form import (
@@ -17,7 +18,9 @@ from ..form import (
     Note,
     Statement,
     Var,
-    storages,
+    assignments_in,
+    each_of,
+    local_storages,
     variables,
     walk,
 )
@@ -61,23 +64,21 @@ def _opened(block: Block, loop: Loop) -> Block:
     for statement in block:
         if isinstance(statement, If) and loop in walk([statement]):
             otherwise, done = Label(()), Label(())
-            flat += [
-                If(statement.args, [], [Jump((), otherwise, [])]),
-                *_opened(statement.then, loop),
-            ]
+            skip = If(statement.args, [], [Jump((), otherwise, [])])
+            flat += [skip, *_opened(statement.then, loop)]
             flat += [Jump((), done, []), otherwise, *_opened(statement.otherwise, loop), done]
         else:
             flat.append(statement)
     return flat
 
 
-def _outer_loops(block: Block) -> list[Loop]:
-    def inside(statement: Statement) -> list[Loop]:
-        if isinstance(statement, Loop):
-            return [statement]
-        return [loop for inner in statement.blocks() for loop in _outer_loops(inner)]
-
-    return [loop for statement in block for loop in inside(statement)]
+def _long_outer_loops(block: Block) -> Iterator[Loop]:
+    for statement in block:
+        if not isinstance(statement, Loop):
+            for inner in statement.blocks():
+                yield from _long_outer_loops(inner)
+        elif not (isinstance(statement.trips, Const) and statement.trips.value <= _SHORT_LOOP):
+            yield statement
 
 
 def _is_uneven(loop: Loop, fixed: dict[Var, None]) -> bool:
@@ -109,11 +110,10 @@ def _foreseen(step: Block) -> dict[Draw, int]:
                     break
                 found[statement] = words
             words += 1 + double
-        elif any(isinstance(each, Draw) for each in walk([statement])):
+        elif any(each_of(Draw, [statement])):
             break
-        for each in walk([statement]):
-            if isinstance(each, Jump):
-                jumps.setdefault(each.label, words)
+        for jump in each_of(Jump, [statement]):
+            jumps.setdefault(jump.label, words)
         if isinstance(statement, Label) and jumps.get(statement, words) != words:
             break
     return {draw: before for draw, before in found.items() if before < _MOST_FORESEEN_WORDS}
@@ -122,15 +122,8 @@ def _foreseen(step: Block) -> dict[Draw, int]:
 def _opening_test(step: Block) -> Block:
     """The statements with which the loop decides whether to go on, if it begins with such."""
     for count, statement in enumerate(step, 1):
-        if isinstance(statement, If):
-            arms = [*statement.then, *statement.otherwise]
-            leaves = bool(arms) and isinstance(arms[-1], Jump) and arms[-1].label not in step
-            plain = all(isinstance(each, Assign) for each in arms[:-1])
-            return (
-                step[:count]
-                if leaves and plain and not (statement.then and statement.otherwise)
-                else []
-            )
+        if isinstance(statement, If) and statement.exit and statement.exit.label not in step:
+            return step[:count]
         if not isinstance(statement, Assign):
             break
     return []
@@ -142,9 +135,7 @@ def _kept(start: Block, step: Block, finish: Block, test: Block) -> list[Var]:
         return var in first.args
 
     before, inside, after = map(variables, (start, step, finish))
-    own = {var for each in walk(test) for var in each.targets()} - set(
-        variables(step[: -len(test) or None])
-    )
+    own = assignments_in(test).keys() - variables(step[: -len(test) or None])
     return [
         var
         for var in before | inside
@@ -153,14 +144,8 @@ def _kept(start: Block, step: Block, finish: Block, test: Block) -> list[Var]:
 
 
 def split(lifted: Block, body: Block) -> Split | None:
-    loops = [
-        loop
-        for loop in _outer_loops(body)
-        if not (isinstance(loop.trips, Const) and loop.trips.value <= _SHORT_LOOP)
-    ]
-    if not loops:
+    if not (loop := max(_long_outer_loops(body), key=lambda each: cost([each]), default=None)):
         return None
-    loop = max(loops, key=lambda each: cost([each]))
     flat, fixed, step_cost = _opened(body, loop), variables(lifted), cost(loop.body)
     # With its test at the end, a step has no path that skips its work.
     test = _opening_test(loop.body)
@@ -173,12 +158,11 @@ def split(lifted: Block, body: Block) -> Split | None:
     side_by_side = (
         all(map(_vectorises, walk(step)))
         and len(kept) <= _MOST_LANE_VARIABLES
-        and not any(storage.is_local for storage in storages(body))
+        and not local_storages(body)
     )
     steps = next(steps for most, steps in _STEPS_BY_COST if step_cost < most)
     refills = steps if _is_uneven(loop, fixed) else 0
     if not (refills or side_by_side):
         return None
-    return Split(
-        start, step, finish, kept, refills, side_by_side, _foreseen(step) if side_by_side else {}
-    )
+    foreseen = _foreseen(step) if side_by_side else {}
+    return Split(start, step, finish, kept, refills, side_by_side, foreseen)

@@ -16,10 +16,8 @@ def kept_across_yields(body: Block) -> list[Var]:
                     at_label[statement] = live
                 case Jump():
                     live = at_label[statement.label]
-                case If():
-                    live = live_before(statement.then, live) | live_before(
-                        statement.otherwise, live
-                    )
+                case If(then=then, otherwise=otherwise):
+                    live = live_before(then, live) | live_before(otherwise, live)
                 case Loop():
                     live = set()
                     while not (at_head := live_before(statement.body, live)) <= live:

@@ -26,6 +26,7 @@ from ..form import (
     Store,
     Var,
     Yield,
+    each_of,
     walk,
 )
 from ..primitives import ops
@@ -64,7 +65,7 @@ class Thresholds:
 
 
 def draw_sites(body: Block) -> dict[Draw, int]:
-    draws = (each for each in walk(body) if isinstance(each, Draw) and each.law.quantile)
+    draws = (draw for draw in each_of(Draw, body) if draw.law.quantile)
     return {draw: site for site, draw in enumerate(draws)}
 
 
@@ -149,9 +150,10 @@ def find_thresholds(body: Block) -> Thresholds:
             tests.append(tracer.add("leaves_end", inputs))
     if not (tests := [number for number in tests if tracer.steps[number].sites]):
         return Thresholds()
-    written = (each for each in walk(body) if isinstance(each, SetOutput))
-    outputs = tuple((each.names[0], tracer.trace(each.args[-1])) for each in written)
+    outputs = tuple(
+        (each.names[0], tracer.trace(each.args[-1])) for each in each_of(SetOutput, body)
+    )
     loops = (each.body for each in walk(body) if isinstance(each, Loop | Parallel))
-    inner = (own for own in loops if not any(isinstance(each, Yield) for each in walk(own)))
+    inner = (own for own in loops if not any(each_of(Yield, own)))
     repeated = frozenset(tracer.sites[draw] for own in inner for draw in draw_sites(own))
     return Thresholds(tuple(tracer.steps), tuple(tests), outputs, repeated)

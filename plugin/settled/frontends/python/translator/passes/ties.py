@@ -4,7 +4,7 @@ Earlier releases measured the rounding error of such data, so only these models 
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..form import (
     Assign,
@@ -27,8 +27,7 @@ from ..primitives import ops
 _NONE: frozenset[Draw] = frozenset()
 
 
-@dataclass(frozen=True)
-class _Use:
+class _Use(NamedTuple):
     value: Operand
     loop: Statement | None  # the innermost around it
 

@@ -3,7 +3,20 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..form import Block, Draw, Jump, Label, Storage, Var, Yield, storages, variables, walk
+from ..form import (
+    Block,
+    Draw,
+    Jump,
+    Label,
+    Storage,
+    Var,
+    Yield,
+    each_of,
+    local_storages,
+    storages,
+    variables,
+    walk,
+)
 from ..passes.exponents import tame_condition
 from ..passes.splitting import Split
 from ..passes.suspension import kept_across_yields
@@ -37,16 +50,10 @@ def _as_words(writer: Writer, members: list[Var]) -> Iterator[str]:
 
 
 def _function(
-    writer: Writer,
-    opening: str,
-    block: Block,
-    *,
-    first: Iterable[str] = (),
-    last: Iterable[str] = (),
+    writer: Writer, opening: str, block: Block, first: Iterable[str] = (), last: Iterable[str] = ()
 ) -> Iterator[str]:
     """Everything is declared first, as a jump may not pass a declaration."""
-    local = [storage for storage in storages(block) if storage.is_local]
-    used: list[Var | Storage] = [*variables(block), *local]
+    used: list[Var | Storage] = [*variables(block), *local_storages(block)]
     own = [thing for thing in used if thing not in writer.homes]
     lines = (*_SURROUNDINGS, *_declared(writer, own, "{}"), *first, *writer.lines(block), *last)
     return _braced(f"SETTLED_INLINE {opening}", lines)
@@ -95,9 +102,7 @@ def _lanes(fields: list[str]) -> Iterator[str]:
 def _parts(writer: Writer, split: Split) -> Iterator[str]:
     early = [*walk(split.start), *walk(split.step)]
     ends = dict.fromkeys(s.label for s in early if isinstance(s, Jump) and s.label not in early)
-    arrays = [
-        each for each in storages([*split.start, *split.step, *split.finish]) if each.is_local
-    ]
+    arrays = local_storages([*split.start, *split.step, *split.finish])
     yield f"constexpr int steps_between_refills = {split.steps_between_refills};"
     yield f"constexpr bool runs_side_by_side = {str(split.side_by_side).lower()};"
     pairs = (s for s in early if isinstance(s, Draw) and s.target.type.dtype == "float64")
@@ -125,9 +130,7 @@ def _parts(writer: Writer, split: Split) -> Iterator[str]:
     yield f"SETTLED_INLINE bool is_tame([[maybe_unused]] const Lifted& p) {{ return {is_tame}; }}"
     yield "template <int Steps, bool tame, bool Foreseen = false>"
     repeated = ("SETTLED_UNROLLED", "for (int done = 0; done < Steps; ++done) {")
-    yield from _function(
-        going, f"bool step{given}", split.step, first=repeated, last=["}", "return true;"]
-    )
+    yield from _function(going, f"bool step{given}", split.step, repeated, ["}", "return true;"])
     jumps = [f"if (state.exit == {n}) goto {writer.name(label)};" for n, label in enumerate(ends)]
     if jumps:
         jumps[-1] = jumps[-1].partition(") ")[2]
@@ -154,11 +157,11 @@ def write_chain(writer: Writer, lifted: Block, body: Block) -> str:
         saving = ["py::save_together([&] {", *indented(saving), "});"]
     else:
         given = "(const Lifted& p, State& w, Sample& s)"
-        arrays = [storage for storage in storages(body) if storage.is_local]
+        arrays = local_storages(body)
         lines += _braced("struct State", (*fields, *_declared(writer, arrays)), "};")
         lines.append("SETTLED_INLINE State start(const Lifted&, Sample&) { return {}; }")
         writer.homes.update(dict.fromkeys(arrays, "w."))
-    writer = replace(writer, yields=tuple(each for each in walk(body) if isinstance(each, Yield)))
+    writer = replace(writer, yields=tuple(each_of(Yield, body)))
     resuming = (
         "int resume = w.resume;",
         *(f"{name} = w.{name};" for name in names),

@@ -27,16 +27,18 @@ from ..form import (
     Tally,
     Var,
     Yield,
+    each_of,
     walk,
 )
 from ..passes.exponents import tame_condition
 from ..passes.splitting import cost
 from ..primitives import laws, ops
 from ..primitives.operation import Passing
+from ..scalars import DTYPES
 
-TYPES = {"bool": "bool", "float32": "float", "float64": "double"} | {
-    f"{sign}int{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)
-}
+FieldName = Callable[[str], str]  # in C++, of a parameter, an output, an event's field or a tally
+
+TYPES = {x: f"{x}_t" for x in DTYPES} | {"bool": "bool", "float32": "float", "float64": "double"}
 _MOST_UNROLLED_COST = 300
 
 
@@ -77,7 +79,7 @@ def indented(lines: Iterable[str]) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class Writer:
-    field_name: Callable[[str], str]  # of a parameter, an output, an event's field or a tally
+    field_name: FieldName
     homes: dict[Var | Storage, str] = field(default_factory=dict)  # such as `p.`
     elsewhere: dict[Label, str] = field(default_factory=dict)  # how to reach those of another part
     returned: dict[Storage, str] = field(default_factory=dict)  # with their outputs
@@ -101,11 +103,8 @@ class Writer:
 
     def value(self, x: Operand, type: str | None = None) -> str:
         text = literal(x.value, x.type.dtype) if isinstance(x, Const) else self.place(x)
-        typed = (
-            not (x in self.homes and x.type.is_bool)
-            if isinstance(x, Var)
-            else not x.type.is_integer
-        )
+        is_held_as_int = x in self.homes and x.type.is_bool
+        typed = not (is_held_as_int if isinstance(x, Var) else x.type.is_integer)
         return text if typed and type in (None, type_of(x)) else f"{type or type_of(x)}({text})"
 
     def lines(self, block: Block) -> Iterator[str]:
@@ -166,7 +165,7 @@ class Writer:
         # Only such a loop is copied or unrolled. A chain resumes at one place.
         innermost = not any(isinstance(s, Loop | Parallel | Yield) for s in walk(loop.body))
         if innermost and (condition := tame_condition(loop.body)):
-            own = frozenset(each for each in walk(loop.body) if isinstance(each, Label))
+            own = frozenset(each_of(Label, loop.body))
             yield f"if ({self.value(condition)}) {{"
             yield "    constexpr bool tame = true;"
             yield from indented(replace(self, copied=own)._rounds(loop, innermost))
@@ -194,21 +193,16 @@ class Writer:
             yield f"{self.place(result)} = s.{kind}{opening} -> {type_of(result)} {{"
         else:
             yield f"s.for_each{opening} {{"
-        inner = replace(
-            self, leave="return 0;" if term else "return;", in_team=False, race=loop.race
-        )
+        leave = "return 0;" if term else "return;"
+        inner = replace(self, leave=leave, in_team=False, race=loop.race)
         yield f"    {self.place(loop.index)} = element;"
         yield from indented(inner.lines(loop.body))
         yield from (f"    return {self.value(x)};" for x in term)
         yield "});"
 
     def _statement(self, statement: Statement) -> Iterator[str]:
-        args = statement.args
-        if (
-            isinstance(statement, Load | Store)
-            and statement.storage.shared
-            and self.race is not None
-        ):
+        args, is_watched = statement.args, self.race is not None
+        if is_watched and isinstance(statement, Load | Store) and statement.storage.shared:
             watch = f"w.{self.name(statement.storage)}_watch[{self.value(args[0])}]"
             given = f"s, w.loop, element, {int(isinstance(statement, Store))}, {self.race}"
             yield f"SETTLED_WATCHING({watch}.visit({given});)"
@@ -218,7 +212,7 @@ class Writer:
             case Parameter():
                 yield f"{self.place(statement.target)} = given.{self.field_name(statement.name)};"
             case Load():
-                item = self._item(statement)
+                item = self._item(statement)  # before the target, as names are numbered in turn
                 yield f"{self.place(statement.target)} = {item};"
             case Draw():
                 yield f"{self.place(statement.target)} = {self._draw(statement)};"
@@ -228,10 +222,8 @@ class Writer:
                 yield f"py::store_together({item}, {value});" if together else f"{item} = {value};"
             case Effect():
                 yield self._effect(statement)
-            case Check():
-                check = (
-                    f"py::check(s, {self.value(args[0])}, {statement.fault}, {self.value(args[1])})"
-                )
+            case Check((holds, shown)):
+                check = f"py::check(s, {self.value(holds)}, {statement.fault}, {self.value(shown)})"
                 yield f"if (!{check}) {self.leave}" if statement.leaves else f"{check};"
             case If():
                 yield f"if ({self.value(args[0])}) {{"

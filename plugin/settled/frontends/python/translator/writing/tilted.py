@@ -3,7 +3,7 @@
 It emits each component of its outputs with the sample's weight, and has no other effect.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ..form import Block, Check, Draw, Effect, Loop, Parameter, SetOutput, Statement, Var
@@ -12,7 +12,7 @@ from ..passes.overlay import overlay_arrays
 from ..passes.thresholds import draw_sites
 from ..scalars import Type
 from .program import write_model
-from .statements import Writer
+from .statements import FieldName, Writer
 
 # The fields of Tilt that the host sets, under names that no Python parameter can have.
 TILT_PARAMS = {"tilted sites": "uint64", "farthest tail": "float64"}
@@ -60,7 +60,7 @@ class _TiltedWriter(Writer):
             yield from super()._statement(statement)
 
 
-def write_tilted(body: Block, outputs: list[str], field_name: Callable[[str], str]) -> str:
+def write_tilted(body: Block, outputs: list[str], field_name: FieldName) -> str:
     writer = _TiltedWriter(field_name, sites=draw_sites(body), outputs=tuple(outputs))
     settings = [Parameter((), Var(Type(dtype)), name) for name, dtype in TILT_PARAMS.items()]
     body[:0] = [*settings, _StartTilt(tuple(each.target for each in settings))]
