@@ -5,7 +5,8 @@ from collections.abc import Collection
 from typing import Any
 
 from .capsule import MEMBER, OWN_CLASSES, TRAITS, Constant, Source
-from .names import locals_of
+from .names import locals_of, names
+from .trees import Function
 
 _SILENT_FIELDS = ("ctx", "kind", "type_comment", "type_params", "conversion", "format_spec")
 
@@ -22,18 +23,11 @@ class _NormalForm:
         arguments = [each.arg for each in ast.walk(source.tree.args) if isinstance(each, ast.arg)]
         nodes = list(ast.walk(source.tree))
         self._source, self._locals = source, dict[str, int]()
-        self._bound = {
-            n.id
-            for n in nodes
-            if isinstance(getattr(n, "ctx", 0), ast.Store) and isinstance(n, ast.Name)
-        }
-        self._bound.update(
-            *(locals_of(n) for n in nodes if isinstance(n, ast.FunctionDef | ast.Lambda))
-        )
-        self._kept = self._keywords | ({*arguments[1:]} if number == 0 else set())
-        if None in self._keywords:  # f(**given)
-            self._kept |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-        self._arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        functions = (node for node in nodes if isinstance(node, Function))
+        self._bound = names([source.tree], ast.Store).union(*map(locals_of, functions))
+        self._kept = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        if None not in self._keywords:  # which stands for f(**given)
+            self._kept &= self._keywords.union(arguments[1:] if number == 0 else ())
         defaults = {} if number == 0 else source.defaults  # the model's own go with its parameters
         listed = [[self._name(n), self.constant(defaults[n])] for n in arguments if n in defaults]
         return [self._node(source.tree.args), self._node(source.tree.body), listed]
@@ -53,7 +47,7 @@ class _NormalForm:
         return {key: self.constant(value[key]) for key in kept}
 
     def _name(self, name: str) -> object:
-        if name in self._kept and name in self._arguments:
+        if name in self._kept:
             return name
         return self._locals.setdefault(name, len(self._locals))
 
@@ -80,11 +74,8 @@ class _NormalForm:
                 plain = isinstance(node.value, int | float | str | None)
                 return ["Constant", node.value if plain else repr(node.value)]
             case ast.Name():  # which a comprehension may hide for a while
-                return [
-                    "Name",
-                    self._name(node.id),
-                    self.constant(self._source.outside.get(node.id)),
-                ]
+                name = self._name(node.id)
+                return ["Name", name, self.constant(self._source.outside.get(node.id))]
             case ast.arg():
                 return self._name(node.arg)
             case ast.Nonlocal():
@@ -92,19 +83,10 @@ class _NormalForm:
             case ast.FunctionDef():
                 return ["def", self._name(node.name), self._node(node.args), self._node(node.body)]
             case ast.FormattedValue():
-                return [
-                    "Formatted",
-                    self._node(node.value),
-                    node.conversion,
-                    self._node(node.format_spec),
-                ]
-        fields = {
-            name: value for name, value in ast.iter_fields(node) if name not in _SILENT_FIELDS
-        }
-        return [
-            type(node).__name__,
-            {k: self._node(v) for k, v in fields.items() if v not in (None, [])},
-        ]
+                value, style = self._node(node.value), self._node(node.format_spec)
+                return ["Formatted", value, node.conversion, style]
+        fields = (field for field in ast.iter_fields(node) if field[0] not in _SILENT_FIELDS)
+        return [type(node).__name__, {k: self._node(v) for k, v in fields if v not in (None, [])}]
 
 
 def normal_form(

@@ -8,14 +8,9 @@ Names = frozenset[str]
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
-def names(nodes: Iterable[ast.AST | None], context: type[ast.expr_context]) -> Names:
-    return frozenset(
-        each.id
-        for node in nodes
-        if node
-        for each in ast.walk(node)
-        if isinstance(each, ast.Name) and isinstance(each.ctx, context)
-    )
+def names(nodes: Iterable[ast.AST], context: type[ast.expr_context]) -> Names:
+    found = (each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name))
+    return frozenset(name.id for name in found if isinstance(name.ctx, context))
 
 
 @cache

@@ -3,6 +3,7 @@
 import ast
 import dis
 import linecache
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
@@ -12,18 +13,7 @@ from settled.errors import SettledError
 
 Function = ast.FunctionDef | ast.Lambda
 
-_TELLING = (
-    "_OP",
-    "UNARY",
-    "JUMP",
-    "_FAST",
-    "_DEREF",
-    "_GLOBAL",
-    "_CONST",
-    "_INT",
-    "_ATTR",
-    "_METHOD",
-)
+_TELLING = re.compile("_OP|UNARY|JUMP|_FAST|_DEREF|_GLOBAL|_CONST|_INT|_ATTR|_METHOD")
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -43,12 +33,8 @@ def _gist(step: dis.Instruction) -> object:
 
 def _outline(code: CodeType) -> list[object]:
     """What an edit changes, and a notebook's way of compiling does not."""
-    return [
-        _gist(step)
-        for each in _codes(code)
-        for step in dis.get_instructions(each)
-        if any(part in step.opname for part in _TELLING)
-    ]
+    steps = (step for each in _codes(code) for step in dis.get_instructions(each))
+    return [_gist(step) for step in steps if _TELLING.search(step.opname)]
 
 
 @lru_cache(maxsize=32)
