@@ -127,9 +127,8 @@ class EveryWay(_Sketch):
             case Step("items"):
                 return any_of(self._items(step))
             case Step("either"):
-                known = [
-                    x for x, n in zip(args, step.inputs, strict=True) if self._steps[n].is_known
-                ]
+                options = zip(args, step.inputs, strict=True)
+                known = [x for x, n in options if self._steps[n].is_known]
                 return any_of(known or args)
             case Step(Operation(compares=True)) if step.sites or step.is_carried:
                 return any_of([0, 1])

@@ -13,9 +13,9 @@ from .values import Maybe, Value, described, is_number
 _BY_ZERO = "ZeroDivisionError: division by zero"
 
 
-def present(b: Builder, value: Value) -> Value:
+def present(b: Builder, value: Value, fault: str = "TypeError: this is None") -> Value:
     if isinstance(value, Maybe):
-        b.insist(value.present, "TypeError: this is None")
+        b.insist(value.present, fault)
         return value.value
     return value
 

@@ -12,26 +12,9 @@ from ..form import Const, Operand, Var
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT, Type, promoted
-from . import lists
+from . import lists, memory
 from .arithmetic import cast, converted, number, present
 from .builder import ONE, ZERO, Builder
-from .memory import (
-    allocate,
-    constant_array,
-    copied,
-    copy_into,
-    fill,
-    item,
-    lazy,
-    length_of,
-    note_change,
-    put,
-    reads,
-    row_major,
-    size_of,
-    stored,
-    unravelled,
-)
 from .values import (
     Array,
     Counted,
@@ -78,15 +61,15 @@ def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
         case tuple():
             return _stacked(b, value, type)
         case Counted() if not value.once:
-            count = length_of(b, value.count())
-            return lazy(b, INT, (count,), [], lambda index: number(b, value.item(index[0])))
+            count = memory.length_of(b, value.count())
+            return memory.lazy(b, INT, (count,), [], lambda index: number(b, value.item(index[0])))
         case Const() | Var():
-            return lazy(b, value.type, (), [], lambda _: value)
+            return memory.lazy(b, value.type, (), [], lambda _: value)
     raise Refusal(f"this must be an array, and it is {described(value)}. Use an array or a list.")
 
 
 def in_memory(b: Builder, value: Value) -> View:
-    return stored(b, as_array(b, value))
+    return memory.stored(b, as_array(b, value))
 
 
 def _constants(value: Numeric) -> ArrayLike | None:
@@ -112,13 +95,13 @@ def _stacked(b: Builder, items: Sequence[Value], type: Type | None) -> View:
     rows = [converted(b, each, type) if is_number(each) else each for each in rows]
     known = [_constants(each) for each in rows]
     if rows and all(each is not None for each in known):
-        return constant_array(np.array([*map(np.asarray, known)]).astype(type.dtype), type)
-    made = allocate(b, type, (Const(len(rows), INT), *shapes[0]))
+        return memory.constant_array(np.array([*map(np.asarray, known)]).astype(type.dtype), type)
+    made = memory.allocate(b, type, (Const(len(rows), INT), *shapes[0]))
     for position, each in enumerate(rows):
         if is_number(each):
-            put(b, made, (Const(position, INT),), each)
+            memory.put(b, made, (Const(position, INT),), each)
         else:
-            copy_into(b, lists.row(b, made, Const(position, INT)), each)
+            memory.copy_into(b, lists.row(b, made, Const(position, INT)), each)
     return made
 
 
@@ -163,8 +146,8 @@ def reader(b: Builder, value: Numeric, shape: Index) -> Callable[[Index], Operan
         return lambda _: value
     array, own, skipped = value, value.shape, len(shape) - len(value.shape)
     if skipped or [*map(is_one, own)] != [*map(is_one, shape)]:
-        array = stored(b, array)  # each item is going to be read several times
-    return lambda index: item(
+        array = memory.stored(b, array)  # each item is going to be read several times
+    return lambda index: memory.item(
         b, array, tuple(ZERO if is_one(n) else i for n, i in zip(own, index[skipped:], strict=True))
     )
 
@@ -173,7 +156,7 @@ def number_or_array(b: Builder, value: Value) -> Numeric:
     if not is_array_like(value := present(b, value)):
         return number(b, value)
     array = as_array(b, value)
-    return array if array.shape else item(b, array, ())
+    return array if array.shape else memory.item(b, array, ())
 
 
 def elementwise(b: Builder, function: Callable[..., Operand], *given: Value) -> Operand | Lazy:
@@ -186,12 +169,12 @@ def elementwise(b: Builder, function: Callable[..., Operand], *given: Value) -> 
     with b.setting(block=[]):
         type = function(b, *(x if is_number(x) else Var(x.type) for x in values)).type
     readers = [reader(b, value, shape) for value in values]
-    return lazy(b, type, shape, arrays, lambda index: function(b, *(r(index) for r in readers)))
+    return memory.lazy(b, type, shape, arrays, lambda i: function(b, *(r(i) for r in readers)))
 
 
 def scattered(arrays: list[Array]) -> list[Array]:
     """For a lazy array that reads these at other indices than its own."""
-    return [replace(view, strides=()) for array in arrays for view in reads(array)]
+    return [replace(view, strides=()) for array in arrays for view in memory.reads(array)]
 
 
 def assignable(b: Builder, value: Operand, type: Type) -> Operand:
@@ -207,18 +190,18 @@ def assign_all(b: Builder, to: Numeric, value: Value) -> None:
     given = number_or_array(b, value)
     if isinstance(given, Array):
         while len(given.shape) > len(to.shape) and is_one(given.shape[0]):
-            given = lists.row(b, stored(b, given), ZERO)
+            given = lists.row(b, memory.stored(b, given), ZERO)
         require_shape(b, to.shape, common_shape(b, to.shape, given.shape))
-        if any(view.storage is to.storage and view is not to for view in reads(given)):
-            given = copied(b, given)
+        if any(view.storage is to.storage and view is not to for view in memory.reads(given)):
+            given = memory.copied(b, given)
     refuse_widened(b, to, given)
     read = reader(b, given, to.shape)
-    fill(b, to, lambda index: assignable(b, read(index), to.type))
-    note_change(b, to.storage)
+    memory.fill(b, to, lambda index: assignable(b, read(index), to.type))
+    memory.note_change(b, to.storage)
 
 
 def transposed(b: Builder, array: Array, axes: list[int] | None = None) -> View:
-    view = stored(b, array)
+    view = memory.stored(b, array)
     order = range(len(view.shape))[::-1] if axes is None else axes
     shape = tuple(view.shape[axis] for axis in order)
     return View(view.storage, view.offset, shape, tuple(view.strides[axis] for axis in order))
@@ -229,17 +212,17 @@ def reshaped(b: Builder, array: Array, shape: Index) -> Array:
     if len(shape) == len(array.shape) == 1:
         return array
     fixed = all(isinstance(length, Const) for length in (*array.shape[1:], *shape[1:]))
-    if isinstance(array, View) and fixed and array.strides == row_major(array.shape):
-        return View(array.storage, array.offset, shape, row_major(shape))
+    if isinstance(array, View) and fixed and array.strides == memory.row_major(array.shape):
+        return View(array.storage, array.offset, shape, memory.row_major(shape))
 
     def at(index: Index) -> Operand:
         position: Operand = ZERO
         for length, inner in zip(shape, index, strict=True):
             position = b.op(ops.ADD, b.op(ops.MULTIPLY, position, length), inner, type=INT)
-        return item(b, array, unravelled(b, position, array.shape))
+        return memory.item(b, array, memory.unravelled(b, position, array.shape))
 
-    return lazy(b, array.type, shape, scattered([array]), at)
+    return memory.lazy(b, array.type, shape, scattered([array]), at)
 
 
 def flattened(b: Builder, array: Array) -> Array:
-    return array if len(array.shape) == 1 else reshaped(b, array, (size_of(b, array.shape),))
+    return array if len(array.shape) == 1 else reshaped(b, array, (memory.size_of(b, array.shape),))

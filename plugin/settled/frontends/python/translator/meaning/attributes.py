@@ -51,10 +51,8 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
             return owner.type.numpy
         case values.Generator(), "index":
             b.block.append(Draw((), index := Var(INT), laws.INDEX))
-            b.insist(
-                b.test(ops.LESS_EQUAL, Const(0, INT), index),
-                "OverflowError: the index is 2**63 or more",
-            )
+            fits = b.test(ops.LESS_EQUAL, Const(0, INT), index)
+            b.insist(fits, "OverflowError: the index is 2**63 or more")
             return index
         case values.Generator(), "tally":
             return values.Tallies()

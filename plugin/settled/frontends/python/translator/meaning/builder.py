@@ -221,7 +221,8 @@ class Builder:
         if isinstance(holds, Const):
             self.certain_fault = Fault(self.place, text)
         if isinstance(value, Const):
-            value = constant(value.value if value.type.is_float else _clamped(value.value), DOUBLE)
+            clamped = max(-(2**1023), min(value.value, 2**1023))
+            value = constant(value.value if value.type.is_float else clamped, DOUBLE)
         self.block.append(Check((holds, value), fault, leaves))
 
     def check(self, holds: Operand, text: str, value: Operand = ZERO) -> None:
@@ -239,10 +240,6 @@ class Builder:
         return value if isinstance(value, Const) else None
 
 
-def _clamped(number: float) -> float:
-    return max(-(2**1023), min(number, 2**1023))
-
-
 def fitting(operand: Operand) -> Operand:
     if isinstance(operand, Const) and operand.type.is_integer:
         low, high = operand.type.limits
@@ -255,13 +252,8 @@ def fitting(operand: Operand) -> Operand:
 
 
 def params_of(*args: Operand) -> frozenset[str] | None:
-    found: frozenset[str] = frozenset()
-    for arg in args:
-        if isinstance(arg, Var):
-            if arg.params is None:
-                return None
-            found |= arg.params
-    return found
+    found = [arg.params for arg in args if isinstance(arg, Var)]
+    return None if None in found else frozenset[str]().union(*filter(None, found))
 
 
 def _shortcut(operation: Operation, args: tuple[Operand, ...]) -> Operand | None:

@@ -113,11 +113,8 @@ def _compared(b: Builder, name: str, x: Value, y: Value) -> Value:
         return _equal(b, x, y)
     if isinstance(x, str | Word) and isinstance(y, str | Word):
         return _of_strings(b, name, x, y)
-    if (
-        isinstance(x, tuple)
-        and isinstance(y, tuple)
-        and isinstance(x, Items) == isinstance(y, Items)
-    ):
+    is_same_kind = isinstance(x, Items) == isinstance(y, Items)
+    if isinstance(x, tuple) and isinstance(y, tuple) and is_same_kind:
         return _in_turn(b, name, tuple(x), tuple(y))
     return _of_numbers(b, name, x, y)
 

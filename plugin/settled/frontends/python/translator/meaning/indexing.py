@@ -210,9 +210,7 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
         case tuple() if isinstance(key, slice):
             ends = (key.start, key.stop, key.step)
             fixed = [None if end is None else b.known(integer(b, end)) for end in ends]
-            if [end is None for end in ends] != [end is None for end in fixed] or (
-                fixed[2] and not fixed[2].value
-            ):
+            if fixed.count(None) > ends.count(None) or (fixed[2] and not fixed[2].value):
                 return read(b, lists.as_table(b, owner), key)
             part = owner[slice(*[end.integer if end else None for end in fixed])]
             return lists.list_of(b, list(part)) if isinstance(owner, Items) else part
@@ -270,11 +268,11 @@ def _into_array(b: Builder, whole: View, key: Value, value: Value) -> None:
         arrays.require_shape(b, shape, arrays.common_shape(b, shape, value.shape))
     given = arrays.reader(b, value, shape)
     memory.note_change(b, view.storage)
-    return memory.each_index(
-        b,
-        shape,
-        lambda i: memory.put(b, view, source(i), arrays.assignable(b, given(i), view.type)),
-    )
+
+    def write(index: Index) -> None:
+        memory.put(b, view, source(index), arrays.assignable(b, given(index), view.type))
+
+    return memory.each_index(b, shape, write)
 
 
 def write(b: Builder, owner: Value, key: Value, value: Value) -> None:
@@ -291,7 +289,3 @@ def write(b: Builder, owner: Value, key: Value, value: Value) -> None:
             raise Refusal("a slice of a list cannot be assigned. Use a NumPy array, or a loop.")
         case _:
             raise Refusal(f"an item of {described(owner)} cannot be assigned. Use an array.")
-
-
-def with_entry(b: Builder, owner: Record, key: Value, value: Value) -> Record:
-    return replace(owner, entries={**owner.entries, key_of(b, key): value})

@@ -1,10 +1,10 @@
 """Lists. One that changes is given memory, for which the walk starts again."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
-from typing import NoReturn
+from functools import partial, reduce
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -12,20 +12,9 @@ from ..form import Const, Operand
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import BOOL, INT, joined
+from . import memory
 from .arithmetic import number, present
 from .builder import FALSE, ONE, ZERO, Builder, Ended, ListLesson, Restart
-from .memory import (
-    TOO_LONG,
-    allocate,
-    constant_array,
-    copy_into,
-    item,
-    load,
-    note_change,
-    offset_of,
-    pair_up,
-    put,
-)
 from .values import (
     Array,
     ItemForm,
@@ -60,11 +49,9 @@ def _form_of(b: Builder, value: Value) -> ItemForm | None:
         whole = _form_of(b, value.columns[0])
         return whole and replace(whole, types=value.form.types, nested=True)
     if isinstance(value, Items):
-        inner = common_form(b, value)
-        plain = inner and inner.fields is None
-        return (
-            replace(inner, row=(len(value), *inner.row), nested=True) if inner and plain else None
-        )
+        if not (inner := common_form(b, value)) or inner.fields is not None:
+            return None
+        return replace(inner, row=(len(value), *inner.row), nested=True)
     if isinstance(value, tuple) and value and all(map(is_number, value)):
         types = tuple(x.type for x in value if is_number(x))
         return ItemForm(types, fields_of(value), behaviour=behaviour_of(value))
@@ -99,10 +86,8 @@ def _joined_form(b: Builder, a: ItemForm | None, other: ItemForm | None) -> Item
 
 
 def common_form(b: Builder, items: Iterable[Value], strings: bool = False) -> ItemForm | None:
-    form, *others = [(_stored_form if strings else _form_of)(b, each) for each in items] or [None]
-    for other in others:
-        form = _joined_form(b, form, other)
-    return form
+    forms = [(_stored_form if strings else _form_of)(b, each) for each in items]
+    return reduce(partial(_joined_form, b), forms) if forms else None
 
 
 def _described_in_full(value: Value) -> str:
@@ -120,12 +105,10 @@ def _refuse_items(items: Iterable[Value]) -> NoReturn:
     )
 
 
-def _learn(
-    b: Builder, sites: frozenset[Site], change: Callable[[ListLesson], ListLesson] = replace
-) -> NoReturn:
+def _learn(b: Builder, sites: frozenset[Site], **changes: Any) -> NoReturn:
     before = dict(b.lessons.lists)
     for site in sites:
-        b.lessons.lists[site] = change(b.lessons.lists.get(site, ListLesson()))
+        b.lessons.lists[site] = replace(b.lessons.lists.get(site, ListLesson()), **changes)
     if b.lessons.lists == before:
         raise Refusal("this list is a constant, and cannot be changed. Change `list(...)` of it.")
     raise Restart(sites)
@@ -145,13 +128,12 @@ def empty_list(b: Builder, form: ItemForm | None, length: int) -> List:
     if None in counts:
         room = max(room, b.options.max_length)
     shape = tuple(Const(n, INT) for n in (room, *form.row))
-    columns = tuple(allocate(b, type, shape) for type in form.types)
-    counter = allocate(b, INT, (ONE,)) if lesson.growth else None
+    columns = tuple(memory.allocate(b, type, shape) for type in form.types)
+    counter = memory.allocate(b, INT, (ONE,)).storage if lesson.growth else None
+    made = List(form, columns, counter, frozenset([b.site]), len(b.levels))
     if counter:
-        put(b, counter, (ZERO,), Const(length, INT))
-    return List(
-        form, columns, counter.storage if counter else None, frozenset([b.site]), len(b.levels)
-    )
+        set_length(b, made, Const(length, INT))
+    return made
 
 
 def list_of(b: Builder, items: list[Value]) -> Items | List:
@@ -162,7 +144,7 @@ def list_of(b: Builder, items: list[Value]) -> Items | List:
 
 def _note_repeated_rows(given: List) -> None:
     """A write to one would have to change the others."""
-    pair_up(given.columns[0].storage, given.columns[0].storage)
+    memory.pair_up(given.columns[0].storage, given.columns[0].storage)
 
 
 def _in_memory(b: Builder, items: Iterable[Value]) -> List:
@@ -191,7 +173,7 @@ def as_table(b: Builder, items: tuple[Value, ...]) -> List:
         table = np.array(numbers, object)
         contents = [table] if form.fields is None else list(table.T)
         try:
-            return List(form, tuple(map(constant_array, contents, form.types)), None, sites)
+            return List(form, tuple(map(memory.constant_array, contents, form.types)), None, sites)
         except OverflowError:
             raise Refusal("an integer of this list needs more than 64 bits. Use floats.") from None
     with b.setting(site=()):
@@ -203,7 +185,7 @@ def as_table(b: Builder, items: tuple[Value, ...]) -> List:
 
 def length(b: Builder, given: List) -> Operand:
     room = given.columns[0].shape[0]
-    return b.bounded(load(b, given.counter, ZERO), bound(room)) if given.counter else room
+    return b.bounded(memory.load(b, given.counter, ZERO), bound(room)) if given.counter else room
 
 
 def filled(b: Builder, given: List) -> list[View]:
@@ -212,7 +194,8 @@ def filled(b: Builder, given: List) -> list[View]:
 
 
 def row(b: Builder, view: View, position: Operand) -> View:
-    return View(view.storage, offset_of(b, view, (position,)), view.shape[1:], view.strides[1:])
+    offset = memory.offset_of(b, view, (position,))
+    return View(view.storage, offset, view.shape[1:], view.strides[1:])
 
 
 def _inner_list(b: Builder, given: List, position: Operand) -> List:
@@ -230,7 +213,7 @@ def read_item(b: Builder, given: List, position: Operand) -> Value:
     form, rows = given.form, [row(b, column, position) for column in given.columns]
     if form.row:
         return rows[0]
-    loaded, words = (load(b, each.storage, each.offset) for each in rows), dict(form.words)
+    loaded, words = (memory.load(b, each.storage, each.offset) for each in rows), dict(form.words)
     numbers = [Word(x, words[column]) if column in words else x for column, x in enumerate(loaded)]
     if form.fields is None:
         return numbers[0]
@@ -238,7 +221,7 @@ def read_item(b: Builder, given: List, position: Operand) -> Value:
 
 
 def has_a_name(b: Builder, value: Value) -> bool:
-    return any(part is value for each in b.variables.values() for part in parts(each))
+    return any(part is value for part in parts(*b.variables.values()))
 
 
 def write_item(b: Builder, given: List, position: Operand, value: Value) -> None:
@@ -248,19 +231,15 @@ def write_item(b: Builder, given: List, position: Operand, value: Value) -> None
         _refuse_items([*([] if blank else [read_item(b, given, ZERO)]), value])
     if wider != given.form or blank:
         whole = given.whole
-        _learn(
-            b,
-            given.sites,
-            partial(replace, form=replace(whole, types=wider.types) if whole else wider),
-        )
+        _learn(b, given.sites, form=replace(whole, types=wider.types) if whole else wider)
     loops = b.levels[max(given.depth, 0) :]
     if wider.row and any(value is each for level in loops for each in level.steady):
         _note_repeated_rows(given)
     if not wider.row:
         numbers = coded if isinstance(coded := _coded(b, value), tuple) else (coded,)
         for column, each in zip(given.columns, numbers, strict=True):
-            scalar = item(b, each, ()) if isinstance(each, Array) else each  # it has no axes
-            put(b, column, (position,), number(b, scalar))
+            scalar = memory.item(b, each, ()) if isinstance(each, Array) else each  # it has no axes
+            memory.put(b, column, (position,), number(b, scalar))
     elif isinstance(value, Items):
         if b.site and value.sites and has_a_name(b, value):
             _learn(b, value.sites)  # so that it has memory, of which the row is a twin
@@ -269,21 +248,21 @@ def write_item(b: Builder, given: List, position: Operand, value: Value) -> None
     else:
         assert isinstance(value, List | Array)  # as it has rows
         source = value.columns[0] if isinstance(value, List) else value
-        copy_into(b, row(b, given.columns[0], position), source)
+        memory.copy_into(b, row(b, given.columns[0], position), source)
         if isinstance(source, View):
-            pair_up(source.storage, given.columns[0].storage)
+            memory.pair_up(source.storage, given.columns[0].storage)
 
 
 def before_change(b: Builder, given: List | Items, moves_items: bool = True) -> List:
     if not isinstance(given, List) or given.columns[0].storage.read_only:
         _learn(b, given.sites)
     if any(site not in b.lessons.lists for site in given.sites):
-        _learn(b, given.sites, partial(replace, form=None))
+        _learn(b, given.sites, form=None)
     if moves_items and given.form.row:
         raise Refusal("a list's rows cannot be replaced. Use a 2-D NumPy array.")
     # A new row leaves alone the arrays that earlier rows were copied from.
     for view in given.memory[len(given.columns) if given.form.row else 0 :]:
-        note_change(b, view.storage)
+        memory.note_change(b, view.storage)
     return given
 
 
@@ -304,11 +283,11 @@ def resize(b: Builder, given: List | Items, change: int) -> tuple[List, Operand]
     growth, most = _growth(b, given.sites), _most_appends(b, given) if change > 0 else 0
     if not given.counter or growth.get(b.site, -1) not in (most, None):
         growth[b.site] = None if b.site in growth else most
-        _learn(b, given.sites, partial(replace, growth=tuple(growth.items())))
+        _learn(b, given.sites, growth=tuple(growth.items()))
     before, room = length(b, given), given.columns[0].shape[0]
     after = b.op(ops.ADD, before, Const(change, INT))
     if change > 0:
-        text = TOO_LONG + ". In a chain, keep only the latest steps" * b.is_chain
+        text = memory.TOO_LONG + ". In a chain, keep only the latest steps" * b.is_chain
         b.insist(b.test(ops.LESS_EQUAL, after, Const(bound(room), INT)), text, after)
     else:
         b.insist(b.test(ops.LESS_EQUAL, ZERO, after), "IndexError: pop from an empty list")
@@ -318,7 +297,7 @@ def resize(b: Builder, given: List | Items, change: int) -> tuple[List, Operand]
 
 def set_length(b: Builder, given: List, count: Operand) -> None:
     assert given.counter
-    put(b, given.memory[-1], (ZERO,), count)
+    memory.put(b, given.memory[-1], (ZERO,), count)
 
 
 def append(b: Builder, given: List | Items, value: Value) -> None:
@@ -334,8 +313,8 @@ def make_alike(b: Builder, first: List | Items, second: List | Items) -> tuple[L
         forms = [each.form for each in (first, second) if each.form is not _NO_ITEM_YET]
         if not (form := _joined_form(b, forms[0], forms[-1])):
             _refuse_items([read_item(b, each, ZERO) for each in (first, second)])
-        _learn(b, sites, partial(replace, form=form))
+        _learn(b, sites, form=form)
     rooms = {bound(each.columns[0].shape[0]) for each in (first, second)}
     if len(rooms) > 1 or bool(first.counter) != bool(second.counter):
-        _learn(b, sites, partial(replace, growth=tuple((_growth(b, sites) | {(): None}).items())))
+        _learn(b, sites, growth=tuple((_growth(b, sites) | {(): None}).items()))
     return first, second

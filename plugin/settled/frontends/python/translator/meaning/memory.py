@@ -184,7 +184,7 @@ def is_contiguous(b: Builder, view: View) -> bool:
 
 def ordered_like(b: Builder, result: Value, arguments: list[Value]) -> Value:
     """Notes that a function's result may have taken its layout from its arguments."""
-    given = [x for each in arguments for x in parts(each) if isinstance(x, Array)]
+    given = [x for x in parts(*arguments) if isinstance(x, Array)]
     if all(is_in_order(b, each) for each in given):
         return result
     new = (x for x in parts(result) if isinstance(x, View) and len(x.shape) > 1)

@@ -1,8 +1,6 @@
 """Where paths meet, values that differ are moved into variables that stand for either."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
 
@@ -59,6 +57,7 @@ class Merge:
 
     def __init__(self, b: Builder, in_loop: bool = False) -> None:
         self._b, self._in_loop = b, in_loop
+        self._name = ""  # of what is being widened, for a refusal
         self._own: set[Var | Storage] = set()
         self._aliased: dict[object, object] = {}
         self._numbers: list[tuple[Var, Operand]] = []
@@ -75,8 +74,8 @@ class Merge:
             older, shared = _origins(held), (x for x, n in _origins(new).items() if n > 1)
             self._aliased = {each: each if each in older else _MADE_IN_LOOP for each in shared}
         for key in {**held, **new}:
-            with _about(key[1]):
-                wider[key] = self._widened(held.get(key, UNBOUND), new.get(key, UNBOUND))
+            self._name = RESULT[1] if key == RESULT else f"`{key[1]}`"
+            wider[key] = self._widened(held.get(key, UNBOUND), new.get(key, UNBOUND))
         return held if all(held.get(key, UNBOUND) is wider[key] for key in wider) else wider
 
     def move_variables(self, held: Variables, new: Variables) -> None:
@@ -139,7 +138,11 @@ class Merge:
                 return held if all(map(_same, items, held)) else like(held, items)
             case Record(), Record() if held.entries.keys() == new.entries.keys():
                 return self._widened_record(held, new)
-        raise _Mismatch(held, new)
+        first, second = described(held), described(new)
+        raise Refusal(
+            f"{self._name} is {first} on one path, and {'another' if first == second else second} "
+            "on another. Give it the same form on every path."
+        )
 
     def _widened_number(self, held: Operand, new: Operand) -> Operand:
         type = joined(held.type, new.type, self._b.real)
@@ -226,9 +229,8 @@ class Merge:
         if all(map(_same, columns, held.columns)) and new.sites <= held.sites:
             return held
         counter = memory[-1].storage if held.counter else None
-        return List(
-            held.form, columns, counter, held.sites | new.sites, -1, held.whole or new.whole
-        )
+        sites, whole = held.sites | new.sites, held.whole or new.whole
+        return List(held.form, columns, counter, sites, -1, whole)
 
     def _plan_move(self, held: Value, new: Value) -> None:
         match held:
@@ -279,7 +281,7 @@ class Merge:
 
 
 def _origins(variables: Variables) -> Counter[object]:
-    parts = (part for value in variables.values() for part in values.parts(value))
+    parts = values.parts(*variables.values())
     return Counter(origin for part in parts if isinstance(part, Record) for origin in part.origins)
 
 
@@ -288,20 +290,3 @@ def _alike(a: Value, b: Value) -> bool:
     if not (isinstance(a, tuple) and isinstance(b, tuple) and len(kinds) == 1 and len(a) == len(b)):
         return False
     return fields_of(a) == fields_of(b) and behaviour_of(a) == behaviour_of(b)
-
-
-class _Mismatch(Exception):
-    pass
-
-
-@contextmanager
-def _about(name: str) -> Iterator[None]:
-    try:
-        yield
-    except _Mismatch as mismatch:
-        first, second = map(described, mismatch.args)
-        raise Refusal(
-            f"{name if name == RESULT[1] else f'`{name}`'} is {first} on one path, and "
-            f"{'another' if first == second else second} on another. Give it the same form on "
-            "every path."
-        ) from None

@@ -7,21 +7,10 @@ from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
 from . import arrays, memory
+from .arithmetic import present
 from .builder import Builder, fitting
 from .comparisons import equal
-from .values import (
-    Complex,
-    Index,
-    Items,
-    Maybe,
-    Named,
-    Record,
-    Value,
-    Word,
-    bound,
-    described,
-    is_number,
-)
+from .values import Complex, Index, Items, Named, Record, Value, Word, bound, described, is_number
 
 
 def _named(result: Value) -> dict[str, Value]:
@@ -48,13 +37,9 @@ def _real_parts(b: Builder, name: str, value: Value) -> dict[str, Value]:
 def _write(b: Builder, name: str, value: Value) -> Output:
     if not re.fullmatch(r"[^/\\\x00-\x1f\x7f-\x9f]+", name):
         raise Refusal(f"an output cannot be called {name!r}. Use a name without slashes.")
-    if isinstance(value, Maybe):
-        b.insist(
-            value.present,
-            f"TypeError: the output `{name}` is None, which has no mean; return 0 and a flag, and "
-            "derive their ratio",
-        )
-        value = value.value
+    remedy = "return 0 and a flag, and derive their ratio"
+    fault = f"TypeError: the output `{name}` is None, which has no mean; {remedy}"
+    value = present(b, value, fault)
     if not is_number(value) and not arrays.is_array_like(value):
         raise Refusal(
             f"the output `{name}` is {described(value)}. Return numbers, bools or arrays."
@@ -80,9 +65,7 @@ def _write(b: Builder, name: str, value: Value) -> Output:
 
 
 def write_outputs(b: Builder, result: Value) -> dict[str, Output]:
-    if isinstance(result, Maybe):
-        b.insist(result.present, "TypeError: the model ended without returning its outputs")
-        result = result.value
+    result = present(b, result, "TypeError: the model ended without returning its outputs")
     outputs: dict[str, Output] = {}
     for whole, returned in _named(result).items():
         for name, value in _real_parts(b, whole, returned).items():

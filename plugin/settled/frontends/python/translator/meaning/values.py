@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
 # A new kind of value joins this union. mypy then asks for its case in `described`; it needs one in
-# `parts` if it holds others, and in merging.py if it can differ between paths.
+# `_held_by` if it holds others, and in merging.py if it can differ between paths.
 Value: TypeAlias = (
     "Operand | Complex | str | Word | Maybe | Unbound | EllipsisType | Slice | Type"
     " | Array | List | tuple[Value, ...] | Record | Set | Counted | Stream | TeamRange | Iterators"
@@ -317,39 +317,33 @@ def like(model: tuple[Value, ...], items: Iterable[Value]) -> tuple[Value, ...]:
     return Items(items, model.sites) if isinstance(model, Items) else tuple(items)
 
 
-def parts(value: Value) -> Iterator[Value]:
-    """The value and all that it holds."""
-    yield value
-    inner: Iterable[Value] = ()
+def _held_by(value: Value) -> Iterable[Value]:
     match value:
         case Entries():
-            inner = (value.record,)
+            return (value.record,)
         case tuple():
-            inner = value
+            return value
         case Record():
-            inner = value.entries.values()
-        case Maybe():
-            inner = (value.value,)
+            return value.entries.values()
         case Complex():
-            inner = (value.real, value.imag)
-        case Set():
-            inner = (value.members,)
-        case Method():
-            inner = (value.owner,)
-        case Counted():
-            inner = value.held
-        case OneShot():
-            inner = (value.items,)
-        case List():
-            inner = value.memory
-        case Lazy():
-            inner = value.reads
-    for each in inner:
-        yield from parts(each)
+            return (value.real, value.imag)
+        case Maybe(value=only) | Set(members=only) | Method(owner=only) | OneShot(items=only):
+            return (only,)
+        case Counted(held=several) | List(memory=several) | Lazy(reads=several):
+            return several
+    return ()
+
+
+def parts(*values: Value) -> Iterator[Value]:
+    """The values and all that they hold."""
+    for value in values:
+        yield value
+        if inner := _held_by(value):
+            yield from parts(*inner)
 
 
 def storages_in(values: Iterable[Value]) -> set[Storage]:
-    return {part.storage for value in values for part in parts(value) if isinstance(part, View)}
+    return {part.storage for part in parts(*values) if isinstance(part, View)}
 
 
 def described(value: Value) -> str:

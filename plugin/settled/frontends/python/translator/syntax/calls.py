@@ -116,7 +116,9 @@ class Caller:
                 given = _bound(function.name, Signature(fields), *arguments, **keywords)
                 return Named(given.values(), function.fields, function.behaviour)
             case Library():
-                result = self._from_library(function.name, arguments, keywords)
+                handler, short = find(function.name), function.name.rpartition(".")[2]
+                _bound(short, _signature(handler), self._b, *arguments, **keywords)
+                result = handler(self._b, *arguments, **keywords)
                 if function.name in _GIVING_ITERATORS:
                     return one_shot(self._b, result)
                 if self._b.in_library or function.name in _GIVING_ROWS:
@@ -127,13 +129,6 @@ class Caller:
             case Namespace():
                 raise Refusal(f"`{function.name}` is a class or an object. {WITHOUT_CLASSES}")
         raise Refusal(f"{described(function)} cannot be called. Call a function.")
-
-    def _from_library(
-        self, full_name: str, arguments: tuple[Value, ...], keywords: dict[str, Value]
-    ) -> Value:
-        handler = find(full_name)
-        _bound(full_name.rpartition(".")[2], _signature(handler), self._b, *arguments, **keywords)
-        return handler(self._b, *arguments, **keywords)
 
     def _inline(
         self, function: Closure, arguments: tuple[Value, ...], keywords: dict[str, Value]

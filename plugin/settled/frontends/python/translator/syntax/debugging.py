@@ -12,7 +12,7 @@ _CHANGING_METHODS = "append clear extend fill insert pop remove reverse sort"
 FOR_DEBUGGING = ("builtins.print", "builtins.breakpoint", "pdb.set_trace", "warnings.warn")
 
 
-def skim(scope: Scope, node: ast.AST | None) -> None:
+def skim(scope: Scope, node: ast.AST) -> None:
     """Passes over an argument, but makes its calls that may have an effect."""
     if isinstance(node, ast.Call):
         keys = [scope.key(name) for name in names([node], ast.Load)]
@@ -34,5 +34,5 @@ def skim(scope: Scope, node: ast.AST | None) -> None:
                     "only a replay runs this, so it must have no effect. Assign it first."
                 )
         return
-    for child in ast.iter_child_nodes(node) if node else ():
+    for child in ast.iter_child_nodes(node):
         skim(scope, child)

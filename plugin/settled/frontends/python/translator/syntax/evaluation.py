@@ -40,10 +40,9 @@ def short_circuit(scope: Scope, how: ast.boolop, nodes: list[ast.expr], read: Re
     decided = first.value if isinstance(first, values.Maybe) and isinstance(how, ast.Or) else first
     if values.is_number(first) and first.type.is_bool:
         decided = Const(isinstance(how, ast.Or), first.type)
-    ways = [lambda: short_circuit(scope, how, nodes[1:], read), lambda: decided]
-    return branch(
-        scope.b, truth_of(scope.b, first), *ways[:: 1 if isinstance(how, ast.And) else -1]
-    )
+    go_on, stop = lambda: short_circuit(scope, how, nodes[1:], read), lambda: decided
+    ways = (go_on, stop) if isinstance(how, ast.And) else (stop, go_on)
+    return branch(scope.b, truth_of(scope.b, first), *ways)
 
 
 def items_of(scope: Scope, nodes: Iterable[ast.expr], read: Reading = kept) -> list[Value]:

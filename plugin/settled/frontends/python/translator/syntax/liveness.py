@@ -4,6 +4,8 @@ import ast
 
 from ..reading.names import Names, assigned, read_by
 
+_Exits = dict[type[ast.stmt], Names]  # what is live where `break` and `continue` lead
+
 
 class Liveness:
     def __init__(self, body: list[ast.stmt]) -> None:
@@ -13,33 +15,27 @@ class Liveness:
         nodes = (each for statement in body for each in ast.walk(statement))
         functions = (each for each in nodes if isinstance(each, ast.FunctionDef | ast.Lambda))
         self.captured: Names = frozenset().union(*map(read_by, functions))
-        self._block(body, frozenset(), frozenset(), frozenset())
+        self._block(body, frozenset(), {})
 
-    def _block(self, body: list[ast.stmt], live: Names, broken: Names, continued: Names) -> Names:
+    def _block(self, body: list[ast.stmt], live: Names, exits: _Exits) -> Names:
         for statement in reversed(body):
             self.after[statement] = live
-            self.before[statement] = live = self._statement(statement, live, broken, continued)
+            self.before[statement] = live = self._statement(statement, live, exits)
         return live
 
-    def _statement(self, node: ast.stmt, live: Names, broken: Names, continued: Names) -> Names:
+    def _statement(self, node: ast.stmt, live: Names, exits: _Exits) -> Names:
         match node:
-            case ast.Break():
-                return broken
-            case ast.Continue():
-                return continued
+            case ast.Break() | ast.Continue():
+                return exits[type(node)]
             case ast.Return() | ast.Raise():
                 return read_by(node)
             case ast.If():
-                arms = (
-                    self._block(arm, live, broken, continued) for arm in (node.body, node.orelse)
-                )
+                arms = (self._block(arm, live, exits) for arm in (node.body, node.orelse))
                 return read_by(node.test).union(*arms)
             case ast.With():
-                return self._block(node.body, live, broken, continued).union(
-                    *map(read_by, node.items)
-                )
+                return self._block(node.body, live, exits).union(*map(read_by, node.items))
             case ast.While() | ast.For():
-                return self._loop(node, live, self._block(node.orelse, live, broken, continued))
+                return self._loop(node, live, self._block(node.orelse, live, exits))
             case ast.Assign():
                 return live.difference(*map(assigned, node.targets)) | read_by(node)
         return live | read_by(node)
@@ -53,7 +49,8 @@ class Liveness:
             isinstance(each, ast.GeneratorExp) for each in ast.walk(node.iter)
         ):
             head |= read_by(node.iter)
-        while not (more := self._block(node.body, head, after, head) - bound) <= head:
+        exits: _Exits = {ast.Break: after}
+        while more := self._block(node.body, head, exits | {ast.Continue: head}) - bound - head:
             head |= more
         self.at_head[node] = head
         return head | read_by(node.iter) if isinstance(node, ast.For) else head

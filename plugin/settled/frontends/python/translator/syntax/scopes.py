@@ -128,9 +128,7 @@ def _key(value: Value) -> values.Key:
 @dataclass(eq=False)
 class Scope:
     b: Builder
-    value_of: Callable[
-        ["Scope", ast.expr], Value
-    ]  # expressions.value_of, for the parts that it calls
+    value_of: Callable[["Scope", ast.expr], Value]  # that of expressions.py, for the parts it calls
     function: Closure
     own: Names
     around: "Scope | None"
@@ -150,18 +148,19 @@ class Scope:
         """For a comprehension."""
         return Scope(self.b, self.value_of, self.function, own, self, self.site, self.callers)
 
+    def _home(self, name: str) -> "Scope | None":
+        return self if name in self.own else self.around and self.around._home(name)
+
     def key(self, name: str) -> tuple[int, str] | None:
-        if name in self.own:
-            return self.number, name
-        return self.around.key(name) if self.around else None
+        return (home.number, name) if (home := self._home(name)) else None
 
     def read(self, name: str) -> Value:
-        if (key := self.key(name)) is None:
+        if not (home := self._home(name)):
             if name not in (outside := self.function.source.outside):
                 raise Refusal(f"`{name}` is not defined. Define it, or import it, before the run.")
             return usable(self.function.unit.value(outside[name]))
-        value = self.b.variables.get(key, UNBOUND)
-        if value is UNBOUND and self._has_ended(key[0]):
+        value = self.b.variables.get((home.number, name), UNBOUND)
+        if value is UNBOUND and home.returns and home.returns.has_ended:
             raise Refusal(
                 f"the function that made this one has returned. Pass `{name}` as an argument, or "
                 "make the function outside the model."
@@ -174,11 +173,6 @@ class Scope:
             self.b.insist(value.present, f"UnboundLocalError: `{name}` has no value")
             return value.value
         return usable(value)
-
-    def _has_ended(self, number: int) -> bool:
-        if self.number != number:
-            return self.around is not None and self.around._has_ended(number)
-        return self.returns is not None and self.returns.has_ended
 
     def write(self, name: str, value: Value) -> None:
         if (key := self.key(name)) is None:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..meaning import indexing, lists, values
 from ..meaning.builder import Builder
@@ -53,15 +54,13 @@ def assign_item(
         raise Refusal("this array cannot be changed inside its tuple. Unpack the tuple first.")
     if not isinstance(owner, Record):
         return indexing.write(b, owner, key, value)
-    holders = [
-        part
-        for each in b.variables.values()
-        for part in values.parts(each)
-        if isinstance(part, Record) and part.origins & owner.origins
-    ]
+    records = (part for part in values.parts(*b.variables.values()) if isinstance(part, Record))
+    holders = [record for record in records if record.origins & owner.origins]
     if holders != [owner] or not isinstance(target.value, ast.Name):
         raise Refusal(
             "a dict can be changed only through the one local name that it has. Return a new "
             "dict, or use an array; and wrap a `.values()` that you keep in list(...)."
         )
-    return scope.write(target.value.id, indexing.with_entry(b, owner, key, lasting(b, value)))
+    value = lasting(b, value)
+    entries = owner.entries | {indexing.key_of(b, key): value}
+    return scope.write(target.value.id, replace(owner, entries=entries))

@@ -83,11 +83,8 @@ def _reduce(b: Builder, loop: Parallel, kind: Kind, term: Operand, start: Operan
 def _check_summable(b: Builder, term: Operand, count: Operand) -> None:
     """So that no partial sum can overflow, in any order."""
     if term.type.is_integer and not term.type.wraps:
-        b.check(
-            b.test(ops.MULTIPLY.fits, term, count),
-            "OverflowError: a term of {} is too large for this sum",
-            term,
-        )
+        fits = b.test(ops.MULTIPLY.fits, term, count)
+        b.check(fits, "OverflowError: a term of {} is too large for this sum", term)
 
 
 def parallel_loop(
@@ -99,9 +96,8 @@ def parallel_loop(
         raise Restart
     if b.in_element:
         raise Refusal("parallel loops cannot be nested. Use `range` for the inner one.")
-    b.insist(
-        b.test(ops.LESS, count, Const(2**31, INT)), "OverflowError: {} elements are too many", count
-    )
+    fits = b.test(ops.LESS, count, Const(2**31, INT))
+    b.insist(fits, "OverflowError: {} elements are too many", count)
     count = b.op(ops.GREATER, ZERO, count, type=INT)
     scope.keep(scope.liveness.at_head[node])
     before, iterators, kinds, starts = dict(b.variables), b.iterators, {}, {}
