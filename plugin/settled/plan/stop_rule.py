@@ -74,32 +74,15 @@ class StopRule(Goals):
 
 
 def _requested_targets(stop: Stop, declaration: Declaration) -> Targets:
-    known = declaration.quantities
-    if stop.outputs is None:
-        if (stop.rtol or stop.atol) and not declaration.outputs:
-            raise SettledError(
-                "stop: the model has no outputs for a tolerance; use `events` or `max_samples`."
-            )
-        return dict.fromkeys(
-            declaration.watched_by_default if stop.rtol or stop.atol else (),
-            (stop.rtol or 0.0, stop.atol or 0.0),
-        )
-    targets = {}
-    for name, own in stop.outputs.items():
-        if name not in known:
-            raise SettledError(
-                f"stop.outputs: the model has no `{name}`. {suggestion(name, known)}"
-            )
-        rtol = stop.rtol if own.rtol is None else own.rtol
-        atol = stop.atol if own.atol is None else own.atol
-        targets[name] = (rtol or 0.0, atol or 0.0)
-    lacking = [name for name, tolerances in targets.items() if not any(tolerances)]
-    if len(lacking) == len(targets):
-        return {}
-    if lacking:
+    known, targets = declaration.quantities, stop.tolerances(declaration.watched_by_default)
+    if stop.outputs is None and (stop.rtol or stop.atol) and not declaration.outputs:
         raise SettledError(
-            f"stop.outputs: `{lacking[0]}` has no tolerance; give it `rtol` or `atol`."
+            "stop: the model has no outputs for a tolerance; use `events` or `max_samples`."
         )
+    for name in (name for name in stop.outputs or () if name not in known):
+        raise SettledError(f"stop.outputs: the model has no `{name}`. {suggestion(name, known)}")
+    for name in (name for name in stop.outputs or () if targets and name not in targets):
+        raise SettledError(f"stop.outputs: `{name}` has no tolerance; give it `rtol` or `atol`.")
     return targets
 
 

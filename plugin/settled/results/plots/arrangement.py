@@ -15,11 +15,10 @@ _MOST_SIDE_BY_SIDE = 25
 
 @dataclass(frozen=True)
 class Arrangement:
-    x: str | None  # none: the points side by side, by name
-    color: str | None
-    facets: list[str]
-    heatmap: bool
-    log_x: bool
+    x: str | None = None  # none: the points side by side, by name
+    color: str | None = None
+    facets: list[str] = field(default_factory=list)
+    heatmap: bool = False
     scattered: list[str] = field(default_factory=list)  # a panel for each, if it is no grid
 
 
@@ -85,27 +84,20 @@ def arrange(
     labelled = "label" in varying and points["label"].is_unique and len(varying) > 2
     labelled &= len(points) <= _MOST_SIDE_BY_SIDE and wishes.kind != "scatter"
     if not axes or (x is None and labelled):
-        return Arrangement(None, None, [], False, False)
+        return Arrangement()
     finer = [*axes, *_unexplained(points, varying, axes)]
     if _forms_curves(points, finer):
         axes = finer
     if wishes.kind == "scatter" or (wishes.kind == "auto" and not _forms_curves(points, finer)):
         scattered = [x] if x else [name for name in varying if name not in ("label", color)]
-        return Arrangement(None, color, [], False, False, scattered or axes[:1])
+        return Arrangement(color=color, scattered=scattered or axes[:1])
 
     others = [name for name in axes if name not in (x, color)]
     x = x or (others.pop(0) if others else None)
     color = color or (others.pop(0) if others else None)
     crowded = color is not None and points[color].nunique() > MOST_CURVES
-    heatmap = bool(x and color) and (
-        wishes.kind == "heatmap" or (wishes.kind == "auto" and crowded)
-    )
-    log_x = x is not None and (
-        looks_geometric(points[x])
-        if wishes.xscale == "auto"
-        else wishes.xscale == "log" and is_number(points[x])
-    )
-    return Arrangement(x, color, others, heatmap, log_x)
+    heatmap = bool(x and color) and (crowded if wishes.kind == "auto" else wishes.kind == "heatmap")
+    return Arrangement(x, color, others, heatmap)
 
 
 def wants_log(means: "pd.Series[float]", upper_ends: "pd.Series[float]", wish: str) -> bool:

@@ -15,8 +15,7 @@ def plot_array(canvas: Canvas, scene: Scene, name: str, title: str) -> None:
     x = axis.name if axis else "index"
     known, log = reference_rows(scene, name, x), scene.wishes.yscale == "log"
     by_point = bool(set(known) & set(scene.varying))
-    pens = canvas.pens([point for point, _ in curves])
-    for (_, curve), pen in zip(curves, pens, strict=True):
+    for curve, pen in canvas.with_pens(curves):
         values = scene.values(curve)
         places = (
             axis_places(scene.declaration, name, len(curve), values) if axis else curve["index"]

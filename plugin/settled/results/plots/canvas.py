@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from settled.errors import SettledError
 from settled.results.plots import style
-from settled.results.plots.style import Pen
+from settled.results.plots.style import Pen, T
 
 _INCHES_A_CHARACTER, _INCHES_A_ROW = 0.07, 0.2  # of a legend
 
@@ -26,20 +26,25 @@ class Canvas:
     def pens(self, curves: list[str]) -> list[Pen]:
         return style.pens(curves)
 
+    def with_pens(self, curves: list[tuple[str, T]]) -> list[tuple[T, Pen]]:
+        """Each of these named curves, with a pen that has its name."""
+        pens = self.pens([name for name, _ in curves])
+        return [(curve, pen) for (_, curve), pen in zip(curves, pens, strict=True)]
+
     def add_legend(self) -> None:
         if entries := style.legend_entries(self.grid):
-            self._add_outside(entries)
+            self._place_legend(entries)
 
-    def _add_outside(self, entries: dict[str, Any]) -> None:
+    def _place_legend(self, entries: dict[str, Any]) -> None:
         """Beside the plot; or if that would squeeze it, below it in a taller figure."""
         width, height = self.figure.get_size_inches()
         needed = _INCHES_A_CHARACTER * (max(map(len, entries)) + 8)
-        columns, place = 1, "outside right center"
+        columns = 1
+        place: Any = "outside right center"
         if needed > 0.35 * width:
             columns, place = max(int(width / needed), 1), "outside lower center"
             self.figure.set_figheight(height + _INCHES_A_ROW * -(-len(entries) // columns))
-        where: Any = place
-        self.figure.legend(entries.values(), entries, loc=where, ncols=columns, fontsize=9)
+        self.figure.legend(entries.values(), entries, loc=place, ncols=columns, fontsize=9)
 
 
 class GivenAxes(Canvas):
@@ -63,9 +68,8 @@ class GivenAxes(Canvas):
             self.grid[0].set_title(title)
         return self.grid
 
-    def add_legend(self) -> None:
-        if entries := style.legend_entries(self.grid):
-            self.grid[-1].legend(entries.values(), entries, fontsize=9)
+    def _place_legend(self, entries: dict[str, Any]) -> None:
+        self.grid[-1].legend(entries.values(), entries, fontsize=9)
 
 
 class Layer(Canvas):

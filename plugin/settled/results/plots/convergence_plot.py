@@ -10,22 +10,11 @@ from settled.results.plots import style
 from settled.results.plots.canvas import Canvas
 from settled.results.plots.scene import Scene
 
-MOST_WATCHED = 3
 
-
-def tolerances(scene: Scene) -> dict[str, tuple[float, float]]:
-    """The rtol and atol of one chunk, by what they are for."""
-    stop, seeds = scene.stop, scene.results.manifest["config"].get("seeds", 1)
-    sharers = (len(seeds) if isinstance(seeds, list) else seeds) if stop.per == "point" else 1
-    found = {}
-    for name, own in (
-        stop.outputs or dict.fromkeys(scene.declaration.watched_by_default, stop)
-    ).items():
-        rtol = stop.rtol if own.rtol is None else own.rtol
-        atol = stop.atol if own.atol is None else own.atol
-        if rtol or atol:
-            found[name] = (rtol or 0) * math.sqrt(sharers), (atol or 0) * math.sqrt(sharers)
-    return found
+def _widening(scene: Scene) -> float:
+    """Of a chunk's tolerance, where a point's seeds share one."""
+    seeds = scene.results.manifest["config"].get("seeds", 1) if scene.stop.per == "point" else 1
+    return math.sqrt(len(seeds) if isinstance(seeds, list) else seeds)
 
 
 def _half_width(rows: pd.DataFrame) -> Any:
@@ -34,10 +23,10 @@ def _half_width(rows: pd.DataFrame) -> Any:
 
 def _watched(scene: Scene, name: str, rows: pd.DataFrame) -> tuple[Any, str, float | None]:
     """The measure that the rule goes by, its name, and where it stops a chunk."""
-    own = tolerances(scene).get(name)
+    rtol, atol = (each * _widening(scene) for each in scene.tolerances.get(name, (0, 0)))
     # An rtol allows nothing for a mean of zero. All that there is to show is its falling bound.
-    if own and (own[1] or rungs_of(scene, name)["mean"].any()):
-        allowed: Any = np.maximum(own[1], own[0] * rows["mean"].abs())
+    if atol or (rtol and rungs_of(scene, name)["mean"].any()):
+        allowed: Any = np.maximum(atol, rtol * rows["mean"].abs())
         return _half_width(rows) / allowed.where(allowed > 0), "half-width / tolerance", 1
     shared = scene.stop.per == "point"
     if hits := (scene.stop.hits or {}).get(name):
@@ -65,7 +54,7 @@ def watched_names(scene: Scene) -> list[str]:
     def has_history(name: str) -> bool:
         return bool(rungs_of(scene, name)["samples"].nunique() > 1)
 
-    names = sorted(filter(has_history, tolerances(scene)), key=last_excess, reverse=True)
+    names = sorted(filter(has_history, scene.tolerances), key=last_excess, reverse=True)
     names += filter(has_history, scene.stop.hits or ())
     first = filter(has_history, scene.wishes.outputs or scene.declaration.scalar_outputs)
     return list(dict.fromkeys(names)) or list(first)[:1]
@@ -77,7 +66,7 @@ def plot_convergence(canvas: Canvas, scene: Scene, name: str) -> None:
     drift, errors = canvas.panels(2, f"Convergence of {text}{worst}, for one seed", share=False)
     curves, _ = scene.some_points(rows)
     drift.axhspan(-1, 1, color="0.92")
-    for (_, curve), pen in zip(curves, style.pens([point for point, _ in curves]), strict=True):
+    for curve, pen in canvas.with_pens(curves):
         line: dict[str, Any] = pen.look(len(curve), 3.5) | {"linewidth": 1.1}
         moved = (curve["mean"] - curve["mean"].iloc[-1]) / _half_width(curve)
         drift.plot(curve["samples"], moved, **line)

@@ -21,14 +21,6 @@ _FAR = 0.99  # a histogram with a quantile beyond this is about its tail
 End = tuple[str, str | None, bool]  # an output, its weight, and whether it is the upper tail
 
 
-def _histograms(scene: Scene, name: str) -> tuple[list[tuple[str, pd.DataFrame]], str]:
-    points, remark = scene.some_points(scene.points)
-    found = [
-        (text, scene.results.histogram(name, **scene.parameters(rows))) for text, rows in points
-    ]
-    return found, remark
-
-
 def _per_integer(inner: pd.DataFrame) -> pd.DataFrame:
     """Bins hold unequal numbers of integers, or none. That would show as spikes and gaps."""
     first, after = np.ceil(inner["low"].to_numpy()), np.ceil(inner["high"].to_numpy())
@@ -60,26 +52,23 @@ def _draw_integers(axes: Axes, inner: pd.DataFrame, pen: Pen) -> None:
 
 def plot_histogram(canvas: Canvas, scene: Scene, name: str) -> None:
     output, naming = scene.declaration.outputs[name], scene.naming
-    histogram, (curves, remark) = output.histogram, _histograms(scene, name)
+    histogram, (points, remark) = output.histogram, scene.some_points(scene.points)
     assert histogram
-    outside = max(curve["mean"].iloc[[0, -1]].sum() for _, curve in curves)
+    curves = [scene.results.histogram(name, **scene.parameters(rows)) for _, rows in points]
+    outside = max(curve["mean"].iloc[[0, -1]].sum() for curve in curves)
     beyond = f"; up to {outside:.2g} lies outside" if outside else ""
     weighted = f" weighted by {naming.of(histogram.weight)}" if histogram.weight else ""
     title = f"Distribution of {naming.of(name)}{weighted}, with one standard error{beyond}{remark}"
     (axes,) = canvas.panels(1, title)
     whole = "float" not in output.type and np.floor(histogram.max) >= histogram.min
-    inners = [_per_integer(curve[1:-1]) if whole else curve[1:-1] for _, curve in curves]
+    inners = [_per_integer(curve[1:-1]) if whole else curve[1:-1] for curve in curves]
     seen = pd.concat([inner[inner["mean"] != 0] for inner in inners])
     if whole and len(seen):
-        inners = [
-            each[each["low"].between(seen["low"].min(), seen["low"].max())] for each in inners
-        ]
-    singly = (
-        whole
-        and len(inners[0]) <= _MOST_STEMS
-        and (inners[0]["high"] - inners[0]["low"]).max() == 1
-    )
-    for inner, pen in zip(inners, style.pens([point for point, _ in curves]), strict=True):
+        least, most = seen["low"].min(), seen["low"].max()
+        inners = [each[each["low"].between(least, most)] for each in inners]
+    widths = inners[0]["high"] - inners[0]["low"]
+    singly = whole and len(widths) <= _MOST_STEMS and widths.max() == 1
+    for inner, pen in zip(inners, canvas.pens([point for point, _ in points]), strict=True):
         (_draw_integers if singly else _draw_stairs)(axes, inner, pen)
     positive = seen["mean"][seen["mean"] > 0]
     wish = scene.wishes.yscale
@@ -89,9 +78,8 @@ def plot_histogram(canvas: Canvas, scene: Scene, name: str) -> None:
         style.use_log(axes.xaxis)
     elif whole:
         style.whole_ticks(axes.xaxis)
-    axes.set(
-        xlabel=naming.of(name), ylabel=f"probability of {'each value' if whole else 'the bin'}"
-    )
+    what = "each value" if whole else "the bin"
+    axes.set(xlabel=naming.of(name), ylabel=f"probability of {what}")
     canvas.add_legend()
 
 
@@ -113,15 +101,11 @@ def tail_ends(scene: Scene) -> dict[str, End]:
         if histogram := output.histogram:
             far = [level for level in histogram.quantiles if not 1 - _FAR - 1e-9 <= level <= _FAR]
             ends += [(name, histogram.weight, level > 0.5) for level in far]
-    twice = {name for name, weight, _ in ends if not weight}
-    return {
-        f"exceedance-{name}{f'-{weight}' * bool(weight and name in twice)}{'-low' * (not top)}": (
-            name,
-            weight,
-            top,
-        )
-        for name, weight, top in ends
-    }
+    unweighted, found = {name for name, weight, _ in ends if not weight}, {}
+    for name, weight, top in ends:
+        by_weight = f"-{weight}" * bool(weight and name in unweighted)
+        found[f"exceedance-{name}{by_weight}{'-low' * (not top)}"] = name, weight, top
+    return found
 
 
 def _curve(scene: Scene, end: End, point: pd.DataFrame) -> pd.DataFrame:
@@ -137,9 +121,8 @@ def _curve(scene: Scene, end: End, point: pd.DataFrame) -> pd.DataFrame:
     if "float" not in scene.declaration.outputs[name].type:
         edges = np.ceil(edges) - (not top)
     curve = exceedance(edges, n * mean, squares, n, normal_quantile(scene.stop.confidence))
-    return pd.DataFrame(
-        dict(zip(("value", "probability", "ci_low", "ci_high"), curve, strict=True))
-    )
+    columns = "value", "probability", "ci_low", "ci_high"
+    return pd.DataFrame(dict(zip(columns, curve, strict=True)))
 
 
 def _quantiles(scene: Scene, end: End, point: pd.DataFrame) -> list[tuple[float, ...]]:
@@ -167,8 +150,7 @@ def plot_exceedance(canvas: Canvas, scene: Scene, end: End) -> None:
     (axes,) = canvas.panels(1, title + scene.with_intervals + remark)
     curves, marked = [_curve(scene, end, rows) for _, rows in points], []
     whole = "float" not in scene.declaration.outputs[name].type
-    pens = style.pens([point for point, _ in points])
-    for (_, rows), curve, pen in zip(points, curves, pens, strict=True):
+    for (rows, pen), curve in zip(canvas.with_pens(points), curves, strict=True):
         draw_band(axes, curve["value"], curve, pen, "probability", dotted=whole)
         for level, value, low, high in _quantiles(scene, end, rows):
             marked.append(chance := 1 - level if top else level)

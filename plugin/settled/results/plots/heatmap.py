@@ -1,6 +1,6 @@
 """An output over two parameters."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 
 from settled.results.plots import style
-from settled.results.plots.arrangement import Arrangement, is_number, looks_geometric
+from settled.results.plots.arrangement import is_number, looks_geometric
 from settled.results.plots.marks import doubts, draw_hollow, is_bound
 from settled.results.plots.naming import Naming, short
 
@@ -16,15 +16,17 @@ _MOST_NAMED = 10
 _LEAST_GAP = 0.03  # of the axis, between ticks that can be read
 
 
+def _middles(places: Any) -> Any:
+    return (places[1:] + places[:-1]) / 2
+
+
 def _cell_edges(axis: Any, values: "pd.Series[float]", log: bool) -> Any:
     if not is_number(values) or len(values) < 2:
         style.name_ticks(axis, [short(value) for value in values])
         return np.arange(len(values) + 1) - 0.5
     centres = np.log(values.to_numpy(float)) if log else values.to_numpy(float)
-    middles = (centres[1:] + centres[:-1]) / 2
-    edges = np.concatenate(
-        [[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]]
-    )
+    middles = _middles(centres)
+    edges = np.r_[2 * centres[0] - middles[0], middles, 2 * centres[-1] - middles[-1]]
     if log:
         style.set_log(axis)
     if len(values) <= _MOST_NAMED and np.diff(centres).min() > _LEAST_GAP * np.ptp(edges):
@@ -39,41 +41,34 @@ def _shown(rows: pd.DataFrame) -> "pd.Series[float]":
     return rows["mean"].where(~is_bound(rows), rows["ci_high"])
 
 
-def _draw(axes: Axes, rows: pd.DataFrame, layout: Arrangement, norm: Normalize) -> Any:
-    assert layout.x
-    assert layout.color
-    cells = rows.assign(**{"/shown": _shown(rows)})
-    shown = cells.pivot(index=layout.color, columns=layout.x, values="/shown")
-    columns: Any = shown.columns.to_series()
-    index: Any = shown.index.to_series()
-    x = _cell_edges(axes.xaxis, columns, layout.log_x and bool((columns > 0).all()))
-    y = _cell_edges(axes.yaxis, index, looks_geometric(index))
-    mesh = axes.pcolormesh(x, y, shown.to_numpy(float), norm=norm, rasterized=True)
-    size = float(np.clip(200 / max(shown.shape), 1, 6))
-    look: dict[str, Any] = {"color": "0.35", "markersize": size, "markeredgewidth": 0.6}
-    for mark, which in ({("upper bound", "v"): is_bound(rows)} | doubts(rows)).items():
-        across = shown.columns.get_indexer(pd.Index(rows[layout.x][which]))
-        down = shown.index.get_indexer(pd.Index(rows[layout.color][which]))
-        draw_hollow(
-            axes, (x[across] + x[across + 1]) / 2, (y[down] + y[down + 1]) / 2, *mark, **look
-        )
-    axes.grid(False)
-    return mesh
+class Heatmap(NamedTuple):
+    x: str
+    y: str
+    log_x: bool
+    log: bool  # of the colours
 
+    def draw(self, grid: list[Axes], facets: list[pd.DataFrame], naming: Naming, name: str) -> None:
+        every = pd.concat(map(_shown, facets))
+        values = every[np.isfinite(every) & ((every > 0) | (not self.log))]
+        norm = (LogNorm if self.log else Normalize)(values.min(), values.max())
+        for axes, rows in zip(grid, facets, strict=True):
+            mesh = self._draw_facet(axes, rows, norm)
+            axes.set(xlabel=naming.of(self.x), ylabel=naming.of(self.y))
+        blank = " (blank: not above zero)" * bool(self.log and (every <= 0).any())
+        style.add_colour_bar(mesh, grid, naming.of(name) + blank)
 
-def draw_heatmaps(
-    grid: list[Axes],
-    facets: list[pd.DataFrame],
-    text: str,
-    layout: Arrangement,
-    naming: Naming,
-    log: bool,
-) -> None:
-    every = pd.concat(map(_shown, facets))
-    values = every[np.isfinite(every) & ((every > 0) | (not log))]
-    norm = (LogNorm if log else Normalize)(values.min(), values.max())
-    for axes, rows in zip(grid, facets, strict=True):
-        mesh = _draw(axes, rows, layout, norm)
-        axes.set(xlabel=naming.of(layout.x or ""), ylabel=naming.of(layout.color or ""))
-    blank = " (blank: not above zero)" * bool(log and (every <= 0).any())
-    style.add_colour_bar(mesh, grid, text + blank)
+    def _draw_facet(self, axes: Axes, rows: pd.DataFrame, norm: Normalize) -> Any:
+        cells = rows.assign(**{"/shown": _shown(rows)})
+        shown: Any = cells.pivot(index=self.y, columns=self.x, values="/shown")
+        columns, index = shown.columns.to_series(), shown.index.to_series()
+        x = _cell_edges(axes.xaxis, columns, self.log_x and bool((columns > 0).all()))
+        y = _cell_edges(axes.yaxis, index, looks_geometric(index))
+        mesh = axes.pcolormesh(x, y, shown.to_numpy(float), norm=norm, rasterized=True)
+        size = float(np.clip(200 / max(shown.shape), 1, 6))
+        look: dict[str, Any] = {"color": "0.35", "markersize": size, "markeredgewidth": 0.6}
+        across = _middles(x)[shown.columns.get_indexer(rows[self.x])]
+        down = _middles(y)[shown.index.get_indexer(rows[self.y])]
+        for mark, which in ({("upper bound", "v"): is_bound(rows)} | doubts(rows)).items():
+            draw_hollow(axes, across[which], down[which], *mark, **look)
+        axes.grid(False)
+        return mesh

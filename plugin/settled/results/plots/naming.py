@@ -28,9 +28,8 @@ def labels_name(table: pd.DataFrame, columns: list[str]) -> bool:
     if LABEL not in table or table[LABEL].isna().any():
         return False
     combinations = len(table.drop_duplicates(columns))
-    return (
-        table[LABEL].nunique() == combinations == len(table.drop_duplicates([*{*columns, LABEL}]))
-    )
+    with_labels = len(table.drop_duplicates([*{*columns, LABEL}]))
+    return table[LABEL].nunique() == combinations == with_labels
 
 
 @dataclass(frozen=True)

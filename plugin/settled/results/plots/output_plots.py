@@ -12,13 +12,10 @@ from settled.results.plots.style import MOST_CURVES
 from settled.results.plots.sweep_plots import SweepPlot
 
 
-def _is_array(scene: Scene, name: str) -> bool:
-    return name in scene.declaration.array_outputs
-
-
 def plot_output(canvas: Canvas, scene: Scene, name: str, group: Sequence[str] = ()) -> None:
     """`group` names all that share the axes with it."""
-    rows, is_array, group = scene.rows(name), _is_array(scene, name), group or [name]
+    rows, group = scene.rows(name), group or [name]
+    is_array = name in scene.declaration.array_outputs
     bare = (scene.layout.heatmap and not is_array) or rows["ci_low"].isna().all()
     of_means = all(each in scene.declaration.outputs for each in group)
     title = scene.title(", ".join(map(scene.naming.of, group)), of_means=of_means, banded=not bare)
@@ -50,12 +47,13 @@ def together(scene: Scene, names: list[str]) -> Callable[[Canvas], None]:
             f"a list may name outputs and derived quantities, and `{name}` is neither. "
             + suggestion(str(name), quantities)
         )
-    if len({_is_array(scene, name) for name in names}) != 1:
+    are_arrays = [name in scene.declaration.array_outputs for name in names]
+    if len(set(are_arrays)) != 1:
         raise SettledError("a list must name only scalars, or only array outputs.")
-    if not _is_array(scene, names[0]) and _needs_all_colours(scene):
+    if not are_arrays[0] and _needs_all_colours(scene):
         raise SettledError("these points need all the colours; pick fewer with `where`.")
     rows = scene.summary[scene.summary["output"].isin(names)]
-    wish = "linear" if _is_array(scene, names[0]) else "auto"
+    wish = "linear" if are_arrays[0] else "auto"
     wish = wish if scene.wishes.yscale == "auto" else scene.wishes.yscale
     scale = "log" if wants_log(rows["mean"], rows["ci_high"], wish) else "linear"
     scene.wishes = scene.wishes.model_copy(update={"yscale": scale})

@@ -15,12 +15,7 @@ from settled.results.plots import style
 from settled.results.plots.arrangement import arrange
 from settled.results.plots.canvas import Canvas, GivenAxes
 from settled.results.plots.chain_plot import plot_chains, slowest_outputs
-from settled.results.plots.convergence_plot import (
-    MOST_WATCHED,
-    plot_convergence,
-    rungs_of,
-    watched_names,
-)
+from settled.results.plots.convergence_plot import plot_convergence, rungs_of, watched_names
 from settled.results.plots.distribution_plots import plot_exceedance, plot_histogram, tail_ends
 from settled.results.plots.gallery import Gallery, Picture
 from settled.results.plots.output_plots import plot_output, together
@@ -32,6 +27,7 @@ from settled.results.text.table import asked_for
 from settled.spec.config.plots import Plots
 
 _MOST_OUTPUTS = 24
+_MOST_WATCHED = 3
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 Drawings = dict[str, Callable[[Canvas], None]]
@@ -92,8 +88,8 @@ def report_drawings(results: ResultTables, wishes: Plots) -> Drawings:
     solved = [scene.solve.output] if scene.solve else []
     every = [*asked_for(results.manifest, solved), *scene.declaration.quantities]
     names = wishes.outputs or list(dict.fromkeys(every))[:_MOST_OUTPUTS]
-    converging = [] if scene.solve else watched_names(scene)[:MOST_WATCHED]
-    chains = slowest_outputs(scene)[:MOST_WATCHED]
+    converging = [] if scene.solve else watched_names(scene)[:_MOST_WATCHED]
+    chains = slowest_outputs(scene)[:_MOST_WATCHED]
     return _solutions(scene) | _outputs(scene, names) | _others(scene, converging, chains)
 
 

@@ -11,11 +11,9 @@ from settled.results.plots.scene import Scene
 
 
 def reference_rows(scene: Scene, name: str, x: str | None) -> pd.DataFrame:
-    table = scene.reference
-    needed = [name, *filter(None, [x])]
-    return (
-        table.dropna(subset=needed) if set(needed) <= set(table) else pd.DataFrame(columns=needed)
-    )
+    table, needed = scene.reference, [name, x] if x else [name]
+    has_them = set(needed) <= set(table)
+    return table.dropna(subset=needed) if has_them else pd.DataFrame(columns=needed)
 
 
 def beside(table: pd.DataFrame, rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

@@ -41,6 +41,7 @@ class Scene:
         self.results, self.wishes = results, wishes
         self.declaration, config = declaration_of(results), results.manifest["config"]
         self.stop = Stop.parse(config["stop"], "the manifest")
+        self.tolerances = self.stop.tolerances(self.declaration.watched_by_default)
         self.solve = Solve.parse(config["solve"], "the manifest") if "solve" in config else None
         self.column_of = column_names(self.declaration) | {LABEL: LABEL}
         self.naming = Naming(wishes.labels | self._by_column(wishes.labels))
@@ -53,9 +54,8 @@ class Scene:
         varying = results.manifest["varying_columns"]
         self.varying = [name for name in varying if summary[name].nunique(dropna=False) > 1]
         summary = summary.drop_duplicates([*self.varying, "output", "index"])  # repeated rows
-        own = (self.stop, *(self.stop.outputs or {}).values())
-        has_goal = any(each.rtol or each.atol for each in own) or self.stop.events or self.stop.hits
-        self.summary = with_shortfalls(summary, has_goal=bool(has_goal))
+        has_goal = bool(self.tolerances or self.stop.events or self.stop.hits)
+        self.summary = with_shortfalls(summary, has_goal=has_goal)
         self.points = (
             self.summary.drop_duplicates(self.varying) if self.varying else self.summary[:1]
         )

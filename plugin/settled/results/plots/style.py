@@ -61,7 +61,7 @@ class Pen(NamedTuple):
             "marker": self.marker if every or self.name else "",
             "markersize": size,
             "markevery": (_MARKERS.index(self.marker) * 5 % step, step),  # apart, if curves meet
-            **legend_entry(self.name),
+            **({"label": self.name, "gid": _CURVE} if self.name else {}),
         }
 
 
@@ -140,9 +140,8 @@ def whole_ticks(axis: Any) -> None:
 def name_ticks(axis: Any, names: list[str]) -> None:
     shown = spread(range(len(names)), _MOST_TICKS)
     slanted = axis.axis_name == "x" and sum(len(names[i]) + 2 for i in shown) > 60
-    axis.set_ticks(
-        shown, [names[i] for i in shown], **({"rotation": 40, "ha": "right"} if slanted else {})
-    )
+    look = {"rotation": 40, "ha": "right"} if slanted else {}
+    axis.set_ticks(shown, [names[i] for i in shown], **look)
 
 
 def run_starts(length: int) -> NDArray[np.int64]:
@@ -157,11 +156,6 @@ def coarsened(values: NDArray[np.float64]) -> NDArray[np.float64]:
         widths = np.diff(starts, append=length).reshape([-1] + [1] * (values.ndim - 1 - axis))
         values = np.add.reduceat(values, starts, axis) / widths
     return values
-
-
-def legend_entry(name: str) -> dict[str, Any]:
-    """For a curve, which its pen tells from the others."""
-    return {"label": name, "gid": _CURVE} if name else {}
 
 
 def legend_key(meaning: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from pandas.api.types import is_integer_dtype
 from settled.results.plots import style
 from settled.results.plots.arrangement import Arrangement, is_number, looks_geometric, wants_log
 from settled.results.plots.canvas import Canvas
-from settled.results.plots.heatmap import draw_heatmaps
+from settled.results.plots.heatmap import Heatmap
 from settled.results.plots.marks import draw_curve, use_log_values
 from settled.results.plots.naming import labels_name, short
 from settled.results.plots.reference import beside, draw_reference, reference_rows
@@ -36,15 +36,12 @@ class SweepPlot:
     def draw(self, canvas: Canvas, title: str) -> None:
         naming, layout = self.scene.naming, self.layout
         if layout.scattered:
-            remark = f" ({_MOST_SCATTERS} parameters shown)" * (
-                len(layout.scattered) > _MOST_SCATTERS
-            )
             columns = layout.scattered[:_MOST_SCATTERS]
+            remark = f" ({_MOST_SCATTERS} parameters shown)" * (columns != layout.scattered)
             for axes, x in zip(canvas.panels(len(columns), title + remark), columns, strict=True):
                 self._draw_scatter(canvas, axes, x)
             if self._shades and layout.color:
-                label = naming.of(layout.color)
-                style.add_colour_bar(self._shades, canvas.grid, label)
+                style.add_colour_bar(self._shades, canvas.grid, naming.of(layout.color))
             return self._finish(canvas)
         facets, remark = naming.some_groups(self.rows, layout.facets, _MOST_FACETS)
         colour_by = [layout.color] if layout.color else []
@@ -55,13 +52,13 @@ class SweepPlot:
             if facet:
                 axes.set_title(facet)
             if layout.x and not layout.heatmap:
-                self._draw_curves(canvas, axes, rows, curves)
+                self._draw_curves(axes, layout.x, rows, canvas.with_pens(curves))
             elif not layout.x:
                 self._draw_side_by_side(axes, canvas.pens([""])[0])
-        if not layout.heatmap:
+        if not (layout.heatmap and layout.x and layout.color):
             return self._finish(canvas)
-        parts = [rows for _, rows in facets]
-        draw_heatmaps(grid, parts, naming.of(self.name), layout, naming, self._log)
+        heatmap = Heatmap(layout.x, layout.color, self._is_log_x(layout.x), self._log)
+        heatmap.draw(grid, [rows for _, rows in facets], naming, self.name)
         return canvas.add_legend()
 
     @cached_property
@@ -104,59 +101,54 @@ class SweepPlot:
         places = {value: place for place, value in enumerate(self.rows[column].unique())}
         return table[column].map(places).to_numpy(float)
 
-    def _name_x_axis(self, axes: Axes, column: str, log: bool) -> None:
+    def _is_log_x(self, column: str) -> bool:
+        values, wish = self.rows[column], self.scene.wishes.xscale
+        return looks_geometric(values) if wish == "auto" else wish == "log" and is_number(values)
+
+    def _name_x_axis(self, axes: Axes, column: str) -> None:
         if not is_number(self.rows[column]):
             shown = LABEL if labels_name(self.rows, [column]) else column
             style.name_ticks(axes.xaxis, list(map(short, self.rows[shown].unique())))
             axes.set_xlim(-0.5, self.rows[column].nunique(dropna=False) - 0.5)
-        elif log:
+        elif self._is_log_x(column):
             style.use_log(axes.xaxis)
         elif self.rows[column].dtype.kind in "iu":
             style.whole_ticks(axes.xaxis)
         axes.set_xlabel(self.scene.naming.of(column) * (column != LABEL))
 
+    def _draw_known(self, axes: Axes, x: str, known: pd.DataFrame, colour: Any = "black") -> None:
+        places = self._places(x, known)
+        joined = is_number(self.rows[x]) and not self.layout.scattered
+        draw_reference(axes, self.scene, places, known, self.name, colour, joined=joined)
+
     def _draw_curves(
-        self, canvas: Canvas, axes: Axes, facet: pd.DataFrame, curves: list[Any]
+        self, axes: Axes, x: str, facet: pd.DataFrame, curves: list[tuple[pd.DataFrame, Pen]]
     ) -> None:
-        x, color = self.layout.x, self.layout.color
-        assert x
-        numeric = is_number(self.rows[x])
+        color, numeric = self.layout.color, is_number(self.rows[x])
         known = beside(self._known(x), facet, self.layout.facets)
-        pens = canvas.pens([name for name, _ in curves])
-        for (_, curve), pen in zip(curves, pens, strict=True):
+        for curve, pen in curves:
             if (curve := curve[curve.index.isin(facet.index)]).empty:
                 continue
             curve = curve.sort_values(x) if numeric else curve
-            colour = pen.colour
             draw_curve(axes, self._places(x, curve), curve, pen, joined=numeric, log=self._log)
             if color and color in known:
-                own = beside(known, curve, [color])
-                draw_reference(
-                    axes, self.scene, self._places(x, own), own, self.name, colour, joined=numeric
-                )
-            if self.scene.solve and self.scene.solve.output == self.name:
-                self._draw_crossings(axes, curve, colour)
+                self._draw_known(axes, x, beside(known, curve, [color]), pen.colour)
+            self._draw_crossings(axes, curve, pen.colour)
         if color not in known:
-            draw_reference(
-                axes, self.scene, self._places(x, known), known, self.name, "black", joined=numeric
-            )
-        self._name_x_axis(axes, x, self.layout.log_x)
+            self._draw_known(axes, x, known)
+        self._name_x_axis(axes, x)
 
     def _draw_crossings(self, axes: Axes, curve: pd.DataFrame, colour: Any) -> None:
-        solve = self.scene.solve
-        assert solve
-        if self.layout.x != self.scene.column_of[solve.parameter]:
+        solve, x, results = self.scene.solve, self.layout.x, self.scene.results
+        if not (solve and solve.output == self.name and x == self.scene.column_of[solve.parameter]):
             return
-        found = beside(
-            self.scene.results.solutions, curve, self.scene.results.manifest["varying_columns"]
-        )
+        found = beside(results.solutions, curve, results.manifest["varying_columns"])
         level = np.full(len(found), solve.equals)
         axes.axhline(solve.equals, color="0.45", linewidth=0.8, linestyle=":")
         axes.hlines(level, found["ci_low"], found["ci_high"], color="black", zorder=5)
         look: dict[str, Any] = {"markersize": 13, "markeredgecolor": "black", "color": colour}
-        if is_integer_dtype(curve[self.layout.x]):  # the first value to reach it lies beyond it
-            means = curve.set_index(self.layout.x)["mean"]
-            level = found["value"].map(means).fillna(solve.equals).to_numpy()
+        if is_integer_dtype(curve[x]):  # the first value to reach it lies beyond it
+            level = found["value"].map(curve.set_index(x)["mean"]).fillna(solve.equals).to_numpy()
         if found["value"].notna().any():
             axes.plot(found["value"], level, "*", **look, zorder=6, **style.legend_key("crossing"))
 
@@ -181,11 +173,5 @@ class SweepPlot:
             pens = [pen._replace(name="") for pen in pens]
         for (_, rows), pen in zip(groups, pens, strict=True):
             draw_curve(axes, self._places(x, rows), rows, pen, joined=False, log=self._log)
-        known = self._known(x)
-        draw_reference(
-            axes, self.scene, self._places(x, known), known, self.name, "black", joined=False
-        )
-        wish = self.scene.wishes.xscale
-        self._name_x_axis(
-            axes, x, looks_geometric(self.rows[x]) if wish == "auto" else wish == "log"
-        )
+        self._draw_known(axes, x, self._known(x))
+        self._name_x_axis(axes, x)

@@ -1,82 +1,67 @@
 """A tally's bins, for a few points."""
 
+from functools import partial
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
-from numpy.typing import NDArray
 
 from settled.results.plots import style
 from settled.results.plots.canvas import Canvas
 from settled.results.plots.scene import Scene
+from settled.results.plots.style import Pen
 
 _MOST_POINTS = 4
 
 
 class _Picture:
-    def __init__(
-        self, point: str, mean: NDArray[np.float64], interval: list[NDArray[np.float64]]
-    ) -> None:
-        self.point = point
+    """A tally at one point, without its axes of length one."""
+
+    def __init__(self, scene: Scene, name: str, point: pd.DataFrame) -> None:
+        read = partial(scene.results.tally, name, **scene.parameters(point))
+        mean = read("mean")
         self.axes = [axis for axis, length in enumerate(mean.shape) if length > 1] or [0]
         self.shape = [mean.shape[axis] for axis in self.axes]
         self.mean = style.coarsened(mean.reshape(self.shape))
-        self.interval = [end.ravel() for end in interval if end.size == self.mean.size]
+        is_whole_line = self.shape == [len(self.mean)]
+        self.interval = [read(end).ravel() for end in ("ci_low", "ci_high") if is_whole_line]
+
+    def draw_line(self, axes: Axes, pen: Pen) -> None:
+        bins = np.linspace(0, self.shape[0] - 1, len(self.mean))
+        axes.plot(bins, self.mean, **pen.look(len(bins)))
+        if self.interval:
+            low, high = self.interval
+            axes.fill_between(bins, low, high, color=pen.colour, alpha=0.25, linewidth=0)
+        axes.set(xlabel=f"bin on axis {self.axes[0]}", ylabel="mean per sample")
+
+    def draw_image(self, axes: Axes, pen: Pen) -> None:
+        mean, (down, across, *_) = self.mean, self.axes
+        log = mean.min() >= 0 and mean.max() > 0 and mean.max() > 100 * mean[mean > 0].min()
+        norm = LogNorm() if log else None
+        extent = (-0.5, self.shape[1] - 0.5, self.shape[0] - 0.5, -0.5)
+        image = axes.imshow(mean, aspect="auto", extent=extent, norm=norm, interpolation="nearest")
+        style.add_colour_bar(image, [axes], "mean per sample")
+        axes.set(title=pen.name, xlabel=f"bin on axis {across}", ylabel=f"bin on axis {down}")
+        axes.grid(False)
 
 
 def points_with(scene: Scene, name: str) -> pd.DataFrame:
     """Those at which the tally has any bins."""
-    rows = scene.points
-    for extent in scene.declaration.tallies[name].shape:
-        sized = isinstance(extent, str)
-        rows = (
-            rows[rows[scene.column_of[str(extent)]] > 0] if sized else rows if extent else rows[:0]
-        )
-    return rows
+    rows, shape = scene.points, scene.declaration.tallies[name].shape
+    sizes = [scene.column_of[extent] for extent in shape if isinstance(extent, str)]
+    return rows[(rows[sizes] > 0).all(axis="columns") & all(shape)]
 
 
 def plot_tally(canvas: Canvas, scene: Scene, name: str) -> None:
     points, remark = scene.some_points(points_with(scene, name), _MOST_POINTS)
-    pictures = []
-    for point, rows in points:
-        where = scene.parameters(rows)
-        mean = scene.results.tally(name, **where)
-        ends = ("ci_low", "ci_high") if mean.size == max(mean.shape) else ()
-        interval = [scene.results.tally(name, end, **where) for end in ends]
-        pictures.append(_Picture(point, mean, interval))
-    lines = all(picture.mean.ndim == 1 for picture in pictures)
-    summed = (
-        ", summed over its other axes"
-        if any(len(picture.shape) > 2 for picture in pictures)
-        else ""
-    )
+    pictures = {_Picture(scene, name, rows): pen for rows, pen in canvas.with_pens(points)}
+    most_axes = max(len(picture.shape) for picture in pictures)
     banded = any(picture.interval for picture in pictures)
-    title = scene.title(f"Tally {scene.naming.of(name)}", banded=banded) + summed + remark
-    grid = canvas.panels(1 if lines else len(pictures), title, share=False)
-    pens = style.pens([picture.point for picture in pictures])
-    for number, (picture, pen) in enumerate(zip(pictures, pens, strict=True)):
-        axes, mean = grid[0 if lines else number], picture.mean
-        if mean.ndim == 1:
-            bins = np.linspace(0, picture.shape[0] - 1, len(mean))
-            axes.plot(bins, mean, **pen.look(len(mean)))
-            if picture.interval:
-                low, high = picture.interval
-                axes.fill_between(bins, low, high, color=pen.colour, alpha=0.25, linewidth=0)
-            axes.set(xlabel=f"bin on axis {picture.axes[0]}", ylabel="mean per sample")
-            continue
-        log = bool(mean.min() >= 0 and mean.max() > 0 and mean.max() > 100 * mean[mean > 0].min())
-        extent = (-0.5, picture.shape[1] - 0.5, picture.shape[0] - 0.5, -0.5)
-        image = axes.imshow(
-            mean,
-            aspect="auto",
-            extent=extent,
-            norm=LogNorm() if log else None,
-            interpolation="nearest",
-        )
-        style.add_colour_bar(image, [axes], "mean per sample")
-        axes.set(
-            title=picture.point,
-            xlabel=f"bin on axis {picture.axes[1]}",
-            ylabel=f"bin on axis {picture.axes[0]}",
-        )
-        axes.grid(False)
+    title = scene.title(f"Tally {scene.naming.of(name)}", banded=banded)
+    title += ", summed over its other axes" * (most_axes > 2) + remark
+    grid = canvas.panels(1 if most_axes == 1 else len(pictures), title, share=False)
+    for axes, (picture, pen) in zip(cycle(grid), pictures.items()):
+        (picture.draw_line if len(picture.shape) == 1 else picture.draw_image)(axes, pen)
     canvas.add_legend()

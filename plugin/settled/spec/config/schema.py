@@ -118,6 +118,17 @@ class Stop(Tolerance):
     hits: dict[str, Annotated[Whole, Field(ge=1, le=2**53)]] | None = None
     """Stop once each of these outputs has been non-zero at least this often."""
 
+    def tolerances(self, by_default: list[str]) -> dict[str, tuple[float, float]]:
+        """The rtol and atol of each of `outputs` that has one, or else of those quantities."""
+        found = {}
+        named = dict.fromkeys(by_default, self) if self.outputs is None else self.outputs
+        for name, own in named.items():
+            rtol = self.rtol if own.rtol is None else own.rtol
+            atol = self.atol if own.atol is None else own.atol
+            if rtol or atol:
+                found[name] = rtol or 0.0, atol or 0.0
+        return found
+
     @field_validator("hits", mode="before")
     @classmethod
     def _by_name(cls, given: Any) -> Any:
