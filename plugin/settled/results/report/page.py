@@ -1,6 +1,6 @@
 """report.html: one file, with its plots inside it."""
 
-import base64
+from base64 import b64encode
 from pathlib import Path
 
 import jinja2
@@ -24,6 +24,7 @@ from settled.store.bookkeeping.seals import files_in
 from settled.store.files import write_text, writing_to
 from settled.store.folders import Folders
 
+_TEMPLATE = Path(__file__).parent / "page.html"
 _MOST_ROWS = 2000
 _MOST_ANSWERS = 100
 _LONGEST_CONFIG = 20_000
@@ -64,11 +65,9 @@ def _draw(results: ResultTables, wishes: Plots, folder: Path, crash: str) -> Gal
         gallery.add_failure("the plots", f"their process ended with {crash}")
     elif wishes.enabled:
         with gallery.attempt("the plots"):
-            from settled.results.plots.plots import (
-                draw_plots,  # Matplotlib takes a second to import
-            )
+            from settled.results.plots import plots  # Matplotlib takes a second to import
 
-            draw_plots(results, wishes, folder, gallery)
+            plots.draw_plots(results, wishes, folder, gallery)
     for failure in gallery.failures:
         note("warning", f"{failure}. The tables and the rest of the report are whole.")
     return gallery
@@ -82,25 +81,17 @@ def write_report(outdir: Path, wishes: Plots, crash: str = "") -> bool:
     warnings = placed_warnings(outdir, manifest)
     if gallery.failures:
         warnings["plot not drawn"] = [(failure, "") for failure in gallery.failures]
-    template = jinja2.Template(
-        (Path(__file__).parent / "page.html").read_text("utf-8"), autoescape=True
-    )
     config = yaml.safe_dump(
         manifest["config"], sort_keys=False, default_flow_style=None, allow_unicode=True
     )
-    page = template.render(
+    if len(config) >= _LONGEST_CONFIG:
+        config = config[:_LONGEST_CONFIG] + "\n… (whole in manifest.json)"
+    chunks = [chunk for source in (manifest, *manifest["merged"]) for chunk in source["chunks"]]
+    page = jinja2.Template(_TEMPLATE.read_text("utf-8"), autoescape=True).render(
         manifest=manifest,
-        samples=count(
-            sum(
-                float(chunk[2])
-                for source in (manifest, *manifest["merged"])
-                for chunk in source["chunks"]
-            )
-        ),
-        chunks=sum(len(source["chunks"]) for source in (manifest, *manifest["merged"])),
-        plots=[
-            (name, base64.b64encode(png).decode(), wide) for name, png, wide in gallery.pictures
-        ],
+        samples=count(sum(float(chunk[2]) for chunk in chunks)),
+        chunks=len(chunks),
+        plots=[(name, b64encode(png).decode(), wide) for name, png, wide in gallery.pictures],
         answer=answer_table(results.arrow, manifest, _MOST_ANSWERS),
         answer_file=answer_file(manifest),
         summary=summary_table(results.arrow("summary"), manifest, _MOST_ROWS, brief=False),
@@ -108,9 +99,7 @@ def write_report(outdir: Path, wishes: Plots, crash: str = "") -> bool:
         warnings=warnings,
         doubtful=DOUBTFUL in {*results.summary["status"], *results.solutions["status"]},
         work=_work_table(results),
-        config=config
-        if len(config) < _LONGEST_CONFIG
-        else config[:_LONGEST_CONFIG] + "\n… (whole in manifest.json)",
+        config=config,
     )
     write_text(Folders(outdir).output("html"), page)
     return not gallery.failures

@@ -35,10 +35,14 @@ def _rounded(value: float | None, divisor: float = 1, unit: str = "") -> str:
     return f"{float(f'{value / divisor:.2g}'):,.15g}{unit}" if _is_number(value) else ""
 
 
-def read_table(folder: Path, name: str) -> Any:
-    """In Arrow, and so without the wait for pandas."""
+def _output(row: dict[str, Any]) -> str:
+    return cell(row.get("output")) + ("" if row.get("index") is None else f"[{row['index']}]")
+
+
+def read_table(folder: Path, name: str, columns: list[str] | None = None) -> Any:
+    """In Arrow, and so without the wait for pandas. Columns that it lacks are left out."""
     with pq.ParquetFile(Folders(folder).output(name)) as file:
-        return file.read(use_threads=False)
+        return file.read(columns, use_threads=False)
 
 
 def asked_for(manifest: dict[str, Any], first: Sequence[str] = ()) -> list[str]:
@@ -101,9 +105,7 @@ def summary_table(
         name: lambda row, name=name: cell(row[name]) for name in manifest["varying_columns"]
     }
     if declared.get("outputs"):
-        columns["output"] = lambda row: (
-            row["output"] + ("" if row["index"] is None else f"[{row['index']}]")
-        )
+        columns["output"] = _output
         columns[f"mean ± {100 * confidence:g}% half-width"] = lambda row: with_interval(
             row["mean"], row["ci_low"], row["ci_high"]
         )
@@ -124,38 +126,28 @@ def summary_table(
         columns["warnings"] = lambda row: (
             ", ".join(dict.fromkeys(kinds.get(row[_ROW], ()))) if brief else row["warnings"]
         )
-    return TextTable(
-        list(columns), [[text(row) for text in columns.values()] for row in rows], total - len(rows)
-    )
+    cells = [[text(row) for text in columns.values()] for row in rows]
+    return TextTable(list(columns), cells, total - len(rows))
 
 
 def solutions_table(table: Any, manifest: dict[str, Any], most_rows: int) -> TextTable:
     confidence, names = manifest["config"]["stop"]["confidence"], table.column_names
     varying = [name for name in manifest["varying_columns"] if name in names]
-    details = names[names.index("warnings") + 1 :]
     rows = table.slice(0, most_rows).to_pylist()
-    heading = manifest.get("solution_heading", rows[0]["name"])
-    header = [*varying, heading, f"{100 * confidence:g}% interval", *details, "status"]
+    details = [*names[names.index("warnings") + 1 :], "status"]
+    header = [*varying, manifest.get("solution_heading", rows[0]["name"])]
+    header += [f"{100 * confidence:g}% interval", *details]
+    warned = any(row["warnings"] for row in rows)
     cells = [
         [
             *(cell(row[name]) for name in varying),
             *with_ends(row["value"], row["ci_low"], row["ci_high"]),
-            *(cell(row[name]) for name in (*details, "status")),
+            *(cell(row[name]) for name in details),
+            *[row["warnings"]] * warned,
         ]
         for row in rows
     ]
-    if any(row["warnings"] for row in rows):
-        header.append("warnings")
-        for own, row in zip(cells, rows, strict=True):
-            own.append(row["warnings"])
-    return TextTable(header, cells, table.num_rows - len(rows))
-
-
-def warning_groups(folder: Path, manifest: dict[str, Any]) -> dict[str, list[str]]:
-    return {
-        kind: [f"{text} ({place})" if place else text for text, place in group]
-        for kind, group in placed_warnings(folder, manifest).items()
-    }
+    return TextTable(header + ["warnings"] * warned, cells, table.num_rows - len(rows))
 
 
 def placed_warnings(folder: Path, manifest: dict[str, Any]) -> dict[str, list[tuple[str, str]]]:
@@ -166,14 +158,11 @@ def placed_warnings(folder: Path, manifest: dict[str, Any]) -> dict[str, list[tu
     solves = has_solutions(manifest)
     if not (warnings := manifest["solution_warnings" if solves else "warnings"]):
         return groups
-    with pq.ParquetFile(Folders(folder).output("solutions" if solves else "summary")) as file:
-        columns = [
-            name for name in (*varying, "output", "index", "status") if name in file.schema.names
-        ]
-        rows = file.read(columns).take([number for number, *_ in warnings])
-    for row, (_, kind, text) in zip(rows.to_pylist(), warnings, strict=True):
-        name = cell(row.get("output")) + ("" if row.get("index") is None else f"[{row['index']}]")
+    columns = [*varying, "output", "index", "status"]  # the solutions may have only the last
+    table = read_table(folder, "solutions" if solves else "summary", columns)
+    rows = table.take([number for number, *_ in warnings]).to_pylist()
+    for row, (_, kind, text) in zip(rows, warnings, strict=True):
         values = (f"{column}={cell(row[column])}" for column in varying if column in row)
-        place = ", ".join(filter(None, [name, *values]))
+        place = ", ".join(filter(None, [_output(row), *values]))
         groups.setdefault(kind, []).append((text, place))
     return groups

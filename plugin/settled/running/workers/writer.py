@@ -14,7 +14,7 @@ from settled.imports import collect_seldom
 from settled.notes import note
 from settled.results.tables.sources import MissingWork
 from settled.results.tables.tables import aggregate
-from settled.results.text.table import answer_file, warning_groups
+from settled.results.text.table import answer_file, placed_warnings
 from settled.running.workers.serving import serve
 from settled.running.workers.task import Task, summarised
 from settled.spec.config.plots import Plots
@@ -40,13 +40,10 @@ def _write_tables(path: Path) -> list[str]:
         note("damage", "stored work was lost after its job had finished.")
         raise
     TABLES_SEAL.write(path)
-    for kind, texts in warning_groups(folders.outdir, manifest.content).items():
-        if any(finding.kind == kind for finding in findings):
-            continue
-        others = f", and {len(texts) - 1} more in {answer_file(manifest.content)}" * (
-            len(texts) > 1
-        )
-        note("warning", f"{kind}: {texts[0]}{others}.")
+    for kind, ((text, place), *others) in placed_warnings(folders.outdir, manifest.content).items():
+        if all(finding.kind != kind for finding in findings):
+            more = f", and {len(others)} more in {answer_file(manifest.content)}" * bool(others)
+            note("warning", f"{kind}: {text}{f' ({place})' * bool(place)}{more}.")
     return []
 
 
