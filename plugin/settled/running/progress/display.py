@@ -75,11 +75,8 @@ class Lines(Display):
         print(format_note("info", snapshot.activity), file=sys.stderr)
         for chunk, *cells in table.rows:
             named = zip(table.header[1:], cells, strict=True)
-            print(
-                f"  {chunk}:",
-                ", ".join(f"{name} {text}" for name, text in named if text),
-                file=sys.stderr,
-            )
+            figures = ", ".join(f"{name} {text}" for name, text in named if text)
+            print(f"  {chunk}: {figures}", file=sys.stderr)
 
 
 class Terminal(Display):
@@ -98,14 +95,12 @@ class Terminal(Display):
         self._live.console.print(line, style=style, soft_wrap=True)
 
     def _show(self, snapshot: "Snapshot") -> None:
-        table, bar = (
-            snapshot.table(_MOST_RUNNING_ROWS),
-            ProgressBar(snapshot.total, snapshot.done, 40),
-        )
+        table = snapshot.table(_MOST_RUNNING_ROWS)
+        shown = Group(snapshot.activity, ProgressBar(snapshot.total, snapshot.done, 40))
+        if table.rows:
+            shown.renderables.append(as_rich(table))
         self._live.start()
-        self._live.update(
-            Group(snapshot.activity, bar, *[as_rich(table)] * bool(table.rows)), refresh=True
-        )
+        self._live.update(shown, refresh=True)
 
 
 class Notebook(Display):
@@ -119,7 +114,7 @@ class Notebook(Display):
         return 2 * _REFRESH_SECONDS
 
     def _show(self, snapshot: "Snapshot") -> None:
-        from IPython.display import DisplayHandle
+        from IPython.display import display
 
         table = snapshot.table(_MOST_RUNNING_ROWS)
         rows = "".join(
@@ -128,11 +123,11 @@ class Notebook(Display):
         )
         bar = f'<progress max="{snapshot.total}" value="{snapshot.done}"></progress>'
         html = f"{bar} {snapshot.activity}<table>{rows}</table>"
-        show = self._output.update if self._output else None
-        self._output = self._output or DisplayHandle()
-        (show or self._output.display)(
-            {"text/plain": snapshot.activity, "text/html": html}, raw=True
-        )
+        shown = {"text/plain": snapshot.activity, "text/html": html}
+        if self._output:
+            self._output.update(shown, raw=True)
+        else:
+            self._output = display(shown, raw=True, display_id=True)
 
 
 def in_notebook() -> bool:

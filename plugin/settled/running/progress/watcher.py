@@ -92,22 +92,16 @@ class Watcher:
                 for job in (present & self._sizes.keys()) - self._done
                 if (receipt := read_receipt(self._folders, job)) and not receipt.failures
             }
-        running = [
-            live
-            for live in read_live(self._folders)
-            if live.job in self._sizes and live.job not in self._done
-        ]
+        undone = self._sizes.keys() - self._done
+        running = [live for live in read_live(self._folders) if live.job in undone]
         for live in running:
             self._partly_done[live.job] = max(live.chunks_done, self._partly_done.get(live.job, 0))
         done = sum(
             size if job in self._done else self._partly_done.get(job, 0)
             for job, size in self._sizes.items()
         )
-        return Snapshot(
-            done,
-            sum(self._sizes.values()),
-            [replace(live, chunk=self._name(live)) for live in running],
-        )
+        named = [replace(live, chunk=self._name(live)) for live in running]
+        return Snapshot(done, sum(self._sizes.values()), named)
 
     def _job(self, name: str) -> "Job":
         from settled.plan.jobs import Job  # slow to import, and a short run never needs it

@@ -81,9 +81,10 @@ class Gate:
 
     def _each_stage(self) -> Iterator[tuple[str, list[str]]]:
         makes = output_matcher(self._workflow)
+        own_manifest = self._folders.output("manifest").resolve()
         self._passed = []
         for paths in input_stages(self._config):
-            others = (path for path in paths if path.resolve() != self._own_manifest)
+            others = (path for path in paths if path.resolve() != own_manifest)
             if made := sorted({next(_as_output(path, makes), "") for path in others} - {""}):
                 self._passed += made
                 yield hash_json(made)[:16], made
@@ -93,7 +94,3 @@ class Gate:
 
     def _marker(self, stage: str) -> Path:
         return Path(self.marker.replace("{stage}", stage))
-
-    @property
-    def _own_manifest(self) -> Path:
-        return self._folders.output("manifest").resolve()

@@ -103,15 +103,14 @@ class Planner:
         if intent.executes or intent.touches:
             prepare_store(sweep.outdir, sweep.experiment)
         agenda = survey(sweep, redo=intent.redoes, locally=intent.locally)
+        will_sample = intent.executes and agenda.unfinished
         if intent.executes:
-            checker_of(sweep).check_meaning(
-                usable_cores() if intent.locally and agenda.unfinished else 0
-            )
+            checker_of(sweep).check_meaning(usable_cores() if will_sample and intent.locally else 0)
         self._agenda = agenda
-        if intent.executes and agenda.unfinished and not self._piloted:
+        if will_sample and not self._piloted:
             self._piloted = True
             start_pilot(sweep)
-        if intent.executes and intent.locally and agenda.unfinished:
+        if will_sample and intent.locally:
             announce_backend(self.config.execution.backend)
         if intent.executes or intent.touches:
             note("plan", str(agenda.plan.absolute()))

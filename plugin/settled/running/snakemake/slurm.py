@@ -23,12 +23,7 @@ from settled.notes import RELAY_VARIABLE, note
 from settled.running.snakemake import slurm_commands
 from settled.running.snakemake.private.executors import excluded_nodes, read_sbatch_answers
 from settled.running.snakemake.resubmission import Resubmitting
-from settled.running.snakemake.slurm_commands import (
-    EVERY_CLUSTER,
-    FORGOTTEN,
-    MAY_BE_THE_NODE,
-    Listing,
-)
+from settled.running.snakemake.slurm_commands import EVERY_CLUSTER, FORGOTTEN, Listing
 from settled.running.snakemake.waking import wake_on_signals
 
 _TICK_SECONDS = 0.2
@@ -94,7 +89,7 @@ class WatchingSlurm(Resubmitting):
     def avoid_node(self, info: SubmittedJobInfo, named: str) -> str:
         """A job that fails without a word may have met a node on which nothing can start."""
         listing = self._submissions[info.job].listing or Listing()
-        node = named or (listing.node if listing.state in MAY_BE_THE_NODE else "")
+        node = named or (listing.node if listing.state in slurm_commands.MAY_BE_THE_NODE else "")
         if node:
             self._avoided.add(node)
             excluded_nodes(self).add(node)
@@ -171,10 +166,8 @@ class WatchingSlurm(Resubmitting):
                 numbers[each.clusters].append(each.number)
         for clusters, own in numbers.items():
             if not slurm_commands.cancel(clusters, self.run_uuid, own):
-                where = f" on {clusters}" * bool(clusters)
-                note(
-                    "warning", f"scancel failed, so Slurm's jobs {' '.join(own)}{where} may go on."
-                )
+                jobs = " ".join(own) + f" on {clusters}" * bool(clusters)
+                note("warning", f"scancel failed, so Slurm's jobs {jobs} may go on.")
         while self._unsure:
             slurm_commands.cancel(self._unsure.pop(), self.run_uuid)
 
@@ -190,9 +183,6 @@ class WatchingSlurm(Resubmitting):
         if state == "COMPLETED" or (lost and attempt and attempt.finished):
             return self.report_job_success(info)
         how = "is no longer known to squeue" if lost else f"ended as {state}"
-        return self.report_job_error(
-            info,
-            f"Slurm's job {info.external_jobid} {how}.",
-            lost=lost,
-            aux_logs=[str(info.aux.get("slurm_logfile", ""))],
-        )
+        message = f"Slurm's job {info.external_jobid} {how}."
+        log = info.aux.get("slurm_logfile", "")
+        return self.report_job_error(info, message, lost=lost, aux_logs=[str(log)])

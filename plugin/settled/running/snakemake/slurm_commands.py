@@ -14,15 +14,8 @@ _COMMAND_SECONDS = 60
 EVERY_CLUSTER = "all"
 FORGOTTEN = "FORGOTTEN"  # our own word, for a job that squeue does not list
 MAY_BE_THE_NODE = {"BOOT_FAIL", "FAILED", "NODE_FAIL"}
-_ENDED = MAY_BE_THE_NODE | {
-    "CANCELLED",
-    "COMPLETED",
-    "DEADLINE",
-    "OUT_OF_MEMORY",
-    "PREEMPTED",
-    "TIMEOUT",
-    FORGOTTEN,
-}
+_STOPPED = {"CANCELLED", "DEADLINE", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
+_ENDED = {"COMPLETED", FORGOTTEN} | _STOPPED | MAY_BE_THE_NODE
 
 
 class Listing(NamedTuple):
@@ -40,9 +33,8 @@ def clusters_asked_for(job: Any) -> str:
     options = re.findall(r"(?<![\w-])(?:-M\s*|--clusters?[=\s]+)['\"]?([\w.,-]+)", extra)
     resources = map(job.resources.get, ("cluster", "clusters", "slurm_cluster"))
     variables = map(os.environ.get, ("SBATCH_CLUSTERS", "SLURM_CLUSTERS"))
-    return str(
-        next(filter(None, [*options[-1:], *resources, ",".join(filter(None, variables))]), "")
-    )
+    by_priority = [*options[-1:], *resources, ",".join(filter(None, variables))]
+    return str(next(filter(None, by_priority), ""))
 
 
 def _call(command: list[str], clusters: str, name: str) -> str | None:

@@ -19,7 +19,7 @@ from typing import IO, Any
 import psutil
 
 from settled import resources
-from settled.notes import RELAY_MARK, RELAY_VARIABLE, Kind
+from settled.notes import RELAY_MARK, RELAY_VARIABLE, Listener
 from settled.running.workers.lifeline import heeded_signals
 from settled.spec.config.overrides import read_config
 from settled.store.folders import Folders
@@ -53,33 +53,25 @@ def _warm_start(content: dict[str, Any]) -> list[str]:
         wishes[0] = content["execution"]["backend"]
     with suppress(KeyError, TypeError):
         wishes[1] = str(content["plots"]["enabled"]).lower() != "false"
-    return [
-        "-P",
-        "-c",
-        "from settled.running.snakemake.head import main; main()",
-        json.dumps(wishes, default=str),
-    ]
+    start = "from settled.running.snakemake.head import main; main()"
+    return ["-P", "-c", start, json.dumps(wishes, default=str)]
+
+
+def _with_our_profile(previous: str, flag: str) -> str:
+    """`--profile slurm` is the project's profile of that name, or else the one that ships."""
+    names_it = flag == "--profile=slurm" or (previous, flag) == ("--profile", "slurm")
+    if not names_it or Path("slurm").exists():
+        return flag
+    own = Path("profiles/slurm")
+    profile = own if own.is_dir() else resources.WORKFLOW / own
+    return flag.removesuffix("slurm") + str(profile.absolute())
 
 
 def _command(config: Path, content: dict[str, Any], flags: list[str]) -> list[str]:
-    flags = list(flags)
-    for i, flag in enumerate(flags):
-        name = flag.removeprefix("--profile=")
-        if (
-            (name != flag or (i and flags[i - 1] == "--profile"))
-            and name == "slurm"
-            and not Path(name).exists()
-        ):
-            own = Path("profiles", name)
-            flags[i] = flag.removesuffix(name) + str(
-                (own if own.is_dir() else resources.WORKFLOW / own).absolute()
-            )
-    defaults = (
-        []
-        if _has_flag(flags, "--executor", "-e", "--profile", "--workflow-profile")
-        else ["--executor", "settled"]
-    )
-    start = _warm_start(content) if defaults else ["-m"]
+    flags = list(map(_with_our_profile, ["", *flags], flags))
+    start, defaults = ["-m"], []
+    if not _has_flag(flags, "--executor", "-e", "--profile", "--workflow-profile"):
+        start, defaults = _warm_start(content), ["--executor", "settled"]
     if not _has_flag(flags, "--cores", "-c", "--jobs", "-j"):
         defaults += ["--cores", "all"]
     location = ["--configfile", str(config.absolute()), "--snakefile", str(resources.SNAKEFILE)]
@@ -140,25 +132,20 @@ def _lines(stream: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _run_once(
-    command: list[str], hear: Callable[[Kind, str], None], tick: Callable[[Path], None]
-) -> Ending:
+def _run_once(command: list[str], hear: Listener, tick: Callable[[Path], None]) -> Ending:
     ending = Ending()
     output: deque[str] = deque(maxlen=_LINES_KEPT)
-    with ExitStack() as stack:
-        process = stack.enter_context(
-            subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                errors="replace",
-                env=os.environ | {RELAY_VARIABLE: "1"},
-                preexec_fn=_dying_with_us(),
-            )
-        )
-        stack.enter_context(_forwarding_signals(process, ending))
+    process = subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        env=os.environ | {RELAY_VARIABLE: "1"},
+        preexec_fn=_dying_with_us(),
+    )
+    with process, _forwarding_signals(process, ending):
         assert process.stdout
         for line in _lines(process.stdout):
             chatter, marked, relayed = line.partition(RELAY_MARK)
@@ -178,26 +165,19 @@ def _run_once(
     ending.code, ending.output = process.returncode, list(output)
     if ending.folders:
         with suppress(OSError):
-            logs = ending.folders.logs
-            logs.mkdir(exist_ok=True)
-            (logs / "snakemake.log").write_text("".join(output), "utf-8")
+            ending.folders.logs.mkdir(exist_ok=True)
+            (ending.folders.logs / "snakemake.log").write_text("".join(output), "utf-8")
     return ending
 
 
 def run_snakemake(
-    config: Path,
-    flags: list[str],
-    hear: Callable[[Kind, str], None],
-    tick: Callable[[Path], None],
+    config: Path, flags: list[str], hear: Listener, tick: Callable[[Path], None]
 ) -> Ending:
     """hear() gets each note, and tick() is called often with the plan."""
     # Snakemake's own messages for bad YAML and bad overrides do not say where the mistake is.
     after = [flags[i + 1 :] for i, flag in enumerate(flags) if flag in ("--config", "-C")]
-    content = read_config(
-        [config],
-        [entry for rest in after for entry in takewhile(lambda word: word[:1] != "-", rest)],
-    )
-    command = _command(config, content, flags)
+    overrides = [entry for rest in after for entry in takewhile(lambda word: word[:1] != "-", rest)]
+    command = _command(config, read_config([config], overrides), flags)
     ending = _run_once(command, hear, tick)
     if ending.code and ending.found_damage and not ending.interrupted:
         # Damage that only the aggregation could see has been set aside by now.
