@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -17,23 +18,20 @@ CHECKSUM_BYTES = 32
 @cache
 def _usable_folder(preferred: Path) -> Path:
     for folder in (preferred, Path(tempfile.gettempdir(), f"settled-cache-{os.getuid()}")):
-        try:
+        with suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Code is loaded from here, so another user's folder in /tmp will not do.
             if folder == preferred or folder.lstat().st_uid == os.getuid():
                 tempfile.TemporaryFile(dir=folder).close()
                 return folder
-        except OSError:
-            continue
     folder = Path(tempfile.mkdtemp(prefix="settled-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
 
 
 def cache_folder() -> Path:
-    return _usable_folder(
-        Path(os.environ.get("SETTLED_CACHE_DIR") or platformdirs.user_cache_dir("settled"))
-    )
+    preferred = os.environ.get("SETTLED_CACHE_DIR") or platformdirs.user_cache_dir("settled")
+    return _usable_folder(Path(preferred))
 
 
 def cached(name: str, build: Callable[[], bytes]) -> Path:

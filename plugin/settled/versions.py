@@ -20,10 +20,7 @@ def stamp(numerics: int) -> dict[str, str]:
 
 def known_numerics(version: int) -> int:
     if version not in NUMERICS:
-        raise ValueError(
-            f"numerics version {version} is not one of this release's "
-            f"({', '.join(map(str, NUMERICS))})"
-        )
+        raise ValueError(f"numerics version {version} is not one of this release's {NUMERICS}")
     return version
 
 

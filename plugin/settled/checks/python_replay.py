@@ -139,10 +139,8 @@ class PythonReplayer(Replayer):
         if replay.trace.fault:
             note("warning", f"in the kernel this sample fails: {replay.trace.fault}.")
         elif apart:
-            note(
-                "warning",
-                f"{apart[0]}. That may be rounding; `settled check` looks for other causes.",
-            )
+            advice = "That may be rounding; `settled check` looks for other causes."
+            note("warning", f"{apart[0]}. {advice}")
 
 
 def flat_outputs(result: Any) -> dict[str, float]:

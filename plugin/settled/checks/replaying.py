@@ -83,9 +83,8 @@ class Replayer:
         self._launcher = Launcher(CpuBackend(1, build), experiment, stop, [chunk], execution)
 
     def in_kernel(self, index: int) -> Replay:
-        return Replay(
-            index, trace_sample(self._launcher, 0, index - self._experiment.domain.origin)
-        )
+        trace = trace_sample(self._launcher, 0, index - self._experiment.domain.origin)
+        return Replay(index, trace)
 
     def result(self, replay: Any) -> Any:
         """What settled.replay gives for this replayer's in_kernel()."""

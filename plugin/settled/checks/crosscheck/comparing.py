@@ -53,11 +53,8 @@ class Comparison:
         allow: Callable[[float, Verdict], None],
     ) -> None:
         """allow(seconds, verdict) ends the process with that verdict if the next step overruns."""
-        self._model, self._effort, self._allow = (
-            twin_of(translated(experiment.model)),
-            effort,
-            allow,
-        )
+        self._model = twin_of(translated(experiment.model))
+        self._effort, self._allow = effort, allow
         self._experiment, self._stop = replace(experiment, model=self._model, math="exact"), stop
         self._so_far = Verdict("undecided", "its samples are slow there")
 

@@ -20,7 +20,6 @@ from settled.hashing import hash_json
 from settled.machine import usable_cores
 from settled.notes import note
 from settled.plan.experiment import Experiment
-from settled.plan.stop_rule import StopRule
 from settled.spec.model import Flavour
 from settled.spec.points.chunk import Chunk
 from settled.studies.resolved import Sweep
@@ -56,23 +55,10 @@ def _chosen(sweep: Sweep, kernels: int) -> list[list[Chunk]]:
 
 
 def _name_of_verdict(experiment: Experiment, chunks: list[Chunk], *context: object) -> str:
-    kernel = Program.at(experiment, chunks[0].point).key(
-        experiment.build_key, VERSION, np.__version__
-    )
+    program = Program.at(experiment, chunks[0].point)
+    kernel = program.key(experiment.build_key, VERSION, np.__version__)
     covered = [[chunk.key for chunk in chunks], experiment.domain.size]
     return f"crosscheck-{hash_json([kernel, covered, context])[:32]}.json"
-
-
-def _compare(
-    experiment: Experiment,
-    stop: StopRule,
-    original: Original,
-    chunks: list[Chunk],
-    effort: Effort,
-    allow: Allow,
-) -> Verdict:
-    with original.ready() as function:
-        return Comparison(experiment, stop, effort, allow).verdict(function, chunks)
 
 
 class _Failed(Exception):
@@ -100,9 +86,13 @@ def _verdicts(
     named = {_name_of_verdict(sweep.experiment, each, fingerprint, effort): each for each in chosen}
     with ExitStack() as stack:
 
+        def compare(name: str, allow: Allow) -> Verdict:
+            with original.ready() as function:
+                comparison = Comparison(sweep.experiment, sweep.stop, effort, allow)
+                return comparison.verdict(function, named[name])
+
         def start(name: str) -> Apart:
-            work = partial(_compare, sweep.experiment, sweep.stop, original, named[name], effort)
-            return stack.enter_context(closing(Apart(work)))
+            return stack.enter_context(closing(Apart(partial(compare, name))))
 
         def find(name: str) -> Verdict:
             return (started.get(name) or start(name)).verdict()
