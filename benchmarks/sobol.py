@@ -9,7 +9,6 @@ from typing import Any
 from harness import HERE, UNREACHABLE, Spread, compare, model, run_job, shared_model, timed
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
-from settled.plan.estimators import estimator_at
 from settled.plan.stop_rule import normal_quantile
 
 REPEATS = 5
@@ -41,9 +40,7 @@ def costs(backend: Backend) -> None:
 def _ours(backend: Backend, atol: float, seed: int) -> tuple[float, Any]:
     config = {"model": BRIDGE, "sampler": "sobol", "seeds": [seed], "stop": {"atol": atol}}
     seconds, result = run_job(backend, config)
-    (price,) = estimator_at(result.experiment, result.chunk.point, result.stop.z).estimates(
-        result.sums
-    )
+    (price,) = result.experiment.estimator(result.chunk.point, result.stop.z).estimates(result.sums)
     return seconds, (price.mean, result.samples, price.std)
 
 

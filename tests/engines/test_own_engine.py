@@ -12,7 +12,6 @@ from settled.engines import registry
 from settled.engines.engine import Batch, Engine, Sampler, Snapshot
 from settled.engines.progress import Progress
 from settled.errors import ChunkError, Interrupted
-from settled.plan.estimators import judge_at
 from settled.results.tables.tables import aggregate
 from settled.running.jobs import progress
 from settled.running.jobs.study_runner import StudyRunner
@@ -64,7 +63,7 @@ class OneChunk(Batch):
 
     def advance(self, wants_commit, sink):
         experiment, stop, point = self.work.experiment, self.work.stop, self.chunk.point
-        estimator = judge_at(experiment, stop, point)
+        estimator = stop.judge_at(experiment, point)
         rungs = experiment.layout.rungs(stop.min_samples, stop.end) | {stop.end}
         for rung in sorted(rung for rung in rungs if rung > self.state.samples):
             values = draw(self.chunk, self.state.samples, rung)

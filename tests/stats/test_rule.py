@@ -13,7 +13,6 @@ from settled.engines.engine import Order
 from settled.engines.native.chains import simulation_class
 from settled.engines.native.launching.batch import NativeBatch
 from settled.engines.native.launching.launcher import Launcher
-from settled.plan.estimators import judge_at
 from settled.stats.doubts.statistic import Doubt, DoubtKind
 from settled.stats.history import rung_at
 from settled.stats.rule import Rung, judge
@@ -127,7 +126,7 @@ def check_a_chunk(backend, config, rng, names=None, **choices):
     }
     params = {name: rng.choice(values) for name, values in (PARAMS | choices).items()}
     sweep = resolve(config | {"params": params, "stop": stop, "seeds": [rng.randrange(1000)]})
-    estimator = judge_at(sweep.experiment, sweep.stop, sweep.points[0])
+    estimator = sweep.stop.judge_at(sweep.experiment, sweep.points[0])
     aims = rungs_of(estimator, run_kernel(backend, sweep, sweep.stop, None)[0])
     # Only at the end does the host read tails from their bins.
     for aim in [*rng.choices(aims, k=3), aims[-1]]:

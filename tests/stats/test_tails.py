@@ -9,7 +9,6 @@ from scipy import stats
 
 from settled import SettledError
 from settled.errors import Interrupted
-from settled.plan.estimators import estimator_at
 from settled.stats.registry import read_sums
 from settled.stats.tails.statistic import TAILS
 from settled.store.folders import Folders
@@ -105,7 +104,7 @@ def test_the_device_and_the_tables_agree(own, backend):
     sweep = simulate(own | {"stop": {"max_samples": 1 << 17}}, backend)
     (chunk,), experiment, stop = sweep.chunks, sweep.experiment, sweep.stop
     (record,) = Store(Folders(sweep.outdir), experiment, stop).serving(chunk)
-    estimator = estimator_at(experiment, chunk.point, stop.z)
+    estimator = experiment.estimator(chunk.point, stop.z)
     estimates = estimator.estimates(read_sums(experiment.shape(chunk.point), record.state))
     for tail, estimate in zip(experiment.declaration.tails, estimates[-2:], strict=True):
         value, half_width = record.state[TAILS.readings(estimator.reading_key(tail))][-1]

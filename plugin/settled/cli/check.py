@@ -14,7 +14,6 @@ from settled.engines.native.short_run import ShortRun, run_briefly
 from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.notes import note
-from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.results.text.numbers import count, duration, size
@@ -66,7 +65,7 @@ def _samples_needed(experiment: Experiment, rule: StopRule, chunk: Chunk, pilot:
     state, shape = pilot.state, experiment.shape(chunk.point)
     if pilot.finished:
         return state.samples
-    estimates = estimator_at(experiment, chunk.point, rule.z).estimates(read_sums(shape, state))
+    estimates = experiment.estimator(chunk.point, rule.z).estimates(read_sums(shape, state))
     if rule.has_goal and (stuck := first_unmixed(estimates)):
         note(
             "warning",

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.short_run import ShortRun, run_briefly
-from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import stop_rule_for
 from settled.spec.declaration.declaration import Declaration
@@ -36,7 +35,7 @@ def sobol_advice(backend: Backend, sweep: Sweep, chunk: Chunk, pilot: ShortRun) 
     settings = sweep.config.stop.model_copy(update={"min_samples": samples, "max_samples": samples})
     stop = stop_rule_for(settings, even)
     state = run_briefly(backend, even, stop, chunk, samples, math.inf, sweep.config.execution).state
-    estimates = estimator_at(even, chunk.point, stop.z).estimates(
+    estimates = even.estimator(chunk.point, stop.z).estimates(
         read_sums(even.shape(chunk.point), state)
     )
     savings = [

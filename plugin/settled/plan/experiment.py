@@ -21,6 +21,7 @@ from settled.spec.points.point_keys import PointKeys
 from settled.spec.points.values import Value
 from settled.spec.points.variant_values import variant_values
 from settled.stats.counters import Counters, counters_of
+from settled.stats.estimator import Estimator
 from settled.stats.registry import Statistics, statistics_of
 from settled.versions import DEFAULT_NUMERICS
 
@@ -83,14 +84,9 @@ class Experiment:
 
     @cached_property
     def sizing_params(self) -> list[str]:
-        shapes = [part.shape for part in self.declaration.outputs.values()]
-        shapes += [part.shape for part in self.declaration.tallies.values()]
-        return [
-            size
-            for shape in shapes
-            for size in shape
-            if isinstance(size, str) and size != PER_POINT
-        ]
+        sizes = [size for part in self.declaration.outputs.values() for size in part.shape]
+        sizes += [size for part in self.declaration.tallies.values() for size in part.shape]
+        return [size for size in sizes if isinstance(size, str) and size != PER_POINT]
 
     @cached_property
     def _has_open_lengths(self) -> bool:
@@ -116,6 +112,12 @@ class Experiment:
     def sampling(self, point: Point) -> Sampling:
         common = self.common_random_numbers
         return sampling_of(self.declaration, self.shape(point), self.numerics, common)
+
+    def estimator(self, point: Point, z: float) -> Estimator:
+        params = dict(point.values)
+        for variant, values in zip(self.declaration.variants, self.runs(point)[1:], strict=True):
+            params |= {f"{variant}.{name}": value for name, value in values.items()}
+        return Estimator(self.declaration, self.shape(point), params, z)
 
     def kind_of(self, point: Point) -> tuple[Any, ...]:
         """Equal for points that can run side by side: in kernel, shape and large arrays."""

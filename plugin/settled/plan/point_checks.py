@@ -3,7 +3,6 @@
 import math
 
 from settled.errors import SettledError
-from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
 from settled.spec.points.chunk import Point
 from settled.stats.estimator import Estimator
@@ -38,7 +37,7 @@ def check_points(experiment: Experiment, points: list[Point]) -> None:
             except ValueError as error:
                 raise SettledError(f"outputs.{name}.axis: {error}, at {point}.") from None
         if has_formulas:
-            _check_formulas(estimator_at(experiment, point, z=0), point)
+            _check_formulas(experiment.estimator(point, z=0), point)
         for variant, values in zip(declaration.variants, runs[1:], strict=True):
             for name in experiment.sizing_params:
                 if values[name] != point.values[name]:

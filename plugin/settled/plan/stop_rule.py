@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from statistics import NormalDist
 
@@ -11,6 +11,7 @@ from settled.hashing import hash_json
 from settled.plan.experiment import Experiment
 from settled.spec.config.schema import MAX_SAMPLES, Stop
 from settled.spec.declaration.declaration import Declaration
+from settled.spec.points.chunk import Point
 from settled.stats.estimates.interval import Targets
 from settled.stats.estimator import Estimator, definitions
 from settled.stats.rule import Goals
@@ -55,9 +56,9 @@ class StopRule(Goals):
         """A rung can end the chunk."""
         return bool(self.targets or self.events or self.hits)
 
-    def judge(self, estimator: Estimator) -> Estimator:
-        """The estimator as this rule has it."""
-        return replace(estimator, z=self.judging_z)
+    def judge_at(self, experiment: Experiment, point: Point) -> Estimator:
+        """The estimator that this rule stops by."""
+        return experiment.estimator(point, self.judging_z)
 
     @cached_property
     def settings_key(self) -> str:

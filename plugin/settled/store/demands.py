@@ -1,7 +1,6 @@
 """Whether stored work is what a fresh run would have drawn, and has all that a sweep reads."""
 
 from settled.errors import SettledError
-from settled.plan.estimators import judge_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Point
@@ -43,7 +42,7 @@ def _lacks_readings(experiment: Experiment, stop: StopRule, point: Point, record
     """The stop rule could then not be replayed."""
     watched = filter(None, map(experiment.declaration.expressions.get, stop.targets))
     keys = map(
-        judge_at(experiment, stop, point).reading_key, (t for each in watched for t in each.tails)
+        stop.judge_at(experiment, point).reading_key, (t for each in watched for t in each.tails)
     )
     return any(TAILS.readings(key) not in record.state for key in keys)
 

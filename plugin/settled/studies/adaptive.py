@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from settled.errors import SettledError, suggestion
 from settled.hashing import hash_json
-from settled.plan.estimators import judge_at
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
 from settled.plugins import code_of
@@ -108,7 +107,7 @@ class AdaptiveStudy(Study):
 
     def findings(self, pooled: Pooled) -> list[Finding]:
         point, sums, capped, warnings = pooled
-        estimate = judge_at(self.experiment, self.stop, point).judged(self.output, sums, capped)
+        estimate = self.stop.judge_at(self.experiment, point).judged(self.output, sums, capped)
         doubts = [remark for remark in estimate.remarks if remark.kind == "not mixed"]
         return [Finding(point, estimate, sums.count, [*warnings.get(self.output, ()), *doubts])]
 

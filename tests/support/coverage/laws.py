@@ -10,7 +10,6 @@ from statistics import NormalDist, fmean
 from typing import NamedTuple
 
 from settled.machine import usable_cores
-from settled.plan.estimators import estimator_at
 from settled.plan.stop_rule import normal_quantile
 from settled.stats.estimates.interval import Estimate
 from settled.stats.estimates.trust import distrusts
@@ -70,9 +69,7 @@ def study(law: Law, confidence: float, seeds: int, backend: str = "cpu", **stop:
 
     def estimate(sums: Sums) -> Estimate:
         return next(
-            e
-            for e in estimator_at(experiment, point, stop.z).estimates(sums)
-            if e.name == law.output
+            e for e in experiment.estimator(point, stop.z).estimates(sums) if e.name == law.output
         )
 
     def coverage(size: int) -> float:

@@ -8,7 +8,6 @@ from statistics import NormalDist, fmean, median
 from typing import Any, NamedTuple
 
 from settled.machine import usable_cores
-from settled.plan.estimators import estimator_at
 from support.coverage.runs import chunks_of
 from support.files import model
 
@@ -85,7 +84,7 @@ def outcome(case: Case, tolerance: float, seeds: int, backend: str = "cpu") -> O
     stop = case.config["stop"] | {"outputs": [case.output], "atol": tolerance}
     config = case.config | {"seeds": seeds, "stop": stop}
     results = chunks_of(config, backend)
-    estimator = estimator_at(results[0].experiment, results[0].chunk.point, results[0].stop.z)
+    estimator = results[0].experiment.estimator(results[0].chunk.point, results[0].stop.z)
     covered, savings = [], []
     for result in results:
         found = {each.name: each for each in estimator.estimates(result.sums)}

@@ -6,7 +6,6 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import partial
 
-from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule, normal_quantile
 from settled.results.tables.chunk_result import STATUSES, ChunkResult
@@ -57,7 +56,7 @@ class PooledPoint:
     ) -> None:
         """The `standing` warnings hold for all of its rows."""
         self._experiment, self._stop, self._standing = experiment, stop, standing
-        self.estimator = estimator_at(experiment, point, stop.z)
+        self.estimator = experiment.estimator(point, stop.z)
         self._watched = set(experiment.declaration.quantities)
         self._seeds: list[list[Estimate]] = []
         self._shortfalls: list[Shortfall] = []

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from settled.plan.estimators import estimator_at
 from settled.results.tables.chunk_result import ChunkResult, Fingerprint
 from settled.results.tables.common_streams import CommonStreams
 from settled.results.tables.manifest import Manifest, Source, write_manifest
@@ -152,7 +151,7 @@ class _Tables:
         experiment, stop, chunk = result.experiment, result.stop, result.chunk
         targets = stop.tolerances
         state, least = result.pieces[0].state, stop.min_samples
-        estimator = estimator_at(experiment, chunk.point, stop.z)
+        estimator = experiment.estimator(chunk.point, stop.z)
         for samples, events, e in history(estimator, state, least, targets):
             counts = (e.index, e.moments and e.moments.nonzero, events)
             self._rows["convergence"].add(

@@ -7,7 +7,6 @@ ask whether the last one still does. If not, the record is a checkpoint like any
 from dataclasses import replace
 
 from settled.hashing import hash_json
-from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.points.chunk import Point
@@ -21,7 +20,7 @@ def first_order_key(stop: StopRule) -> str:
 
 
 def _is_too_wide(experiment: Experiment, stop: StopRule, point: Point, record: Record) -> bool:
-    estimator = estimator_at(experiment, point, stop.z)
+    estimator = experiment.estimator(point, stop.z)
     return judge(stop, estimator, Rung.latest(estimator.shape, record.state)) != "converged"
 
 

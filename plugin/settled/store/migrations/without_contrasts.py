@@ -2,7 +2,6 @@
 
 from dataclasses import fields, replace
 
-from settled.plan.estimators import estimator_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.declaration.contrasts import contrasts_of
@@ -16,9 +15,10 @@ from settled.store.records.record import Record
 
 
 class _RuleWithoutContrasts(StopRule):
-    def judge(self, estimator: Estimator) -> Estimator:
+    def judge_at(self, experiment: Experiment, point: Point) -> Estimator:
+        estimator = super().judge_at(experiment, point)
         unused = replace(estimator.shape.contrasts, expressions={})
-        return super().judge(replace(estimator, shape=replace(estimator.shape, contrasts=unused)))
+        return replace(estimator, shape=replace(estimator.shape, contrasts=unused))
 
 
 def earlier_rules(declaration: Declaration, stop: StopRule) -> list[StopRule]:
@@ -33,7 +33,7 @@ def needs_contrasts(experiment: Experiment, stop: StopRule, point: Point, record
     shape = experiment.shape(point)
     if not (shape.contrasts.each and experiment.domain.random and record.state.count):
         return False
-    estimator, stored = estimator_at(experiment, point, stop.z), CONTRASTS.keys(record.state)
+    estimator, stored = experiment.estimator(point, stop.z), CONTRASTS.keys(record.state)
     lacking = {
         name
         for name in shape.contrasts.expressions

@@ -20,7 +20,6 @@ from settled.engines.native.launching.inputs import (
     sobol_table_address,
 )
 from settled.errors import ChunkError
-from settled.plan.estimators import judge_at
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.spec.config.schema import Execution
@@ -62,7 +61,7 @@ class Launcher:
         self.event_capacity = footprint.event_capacity(declaration, execution, len(chunks))
 
         distinct = {point.key: point for point in points}.items()
-        estimators = {key: judge_at(experiment, stop, point) for key, point in distinct}
+        estimators = {key: stop.judge_at(experiment, point) for key, point in distinct}
         self.estimators = [estimators[point.key] for point in points]
         watches = {key: list(own.watches(stop.targets)) for key, own in estimators.items()}
         self.target_names = [watch.name for watch in watches[points[0].key]]
