@@ -1,7 +1,7 @@
 """Failures that get one message and no traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class SettledError(Exception):
@@ -35,3 +35,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(word.lower(), by_lower_case, n=1):
         return f"Did you mean `{by_lower_case[close[0]]}`?"
     return f"Choose from: {', '.join(known)}." if known else "There are none."
+
+
+def require_known(word: str, known: Collection[str], problem: str) -> None:
+    if word not in known:
+        raise SettledError(f"{problem} {suggestion(word, known)}")

@@ -8,7 +8,7 @@ from settled.engines.native.backends.cpu import CpuBackend
 from settled.engines.native.compiling.cxx import Build
 from settled.engines.native.launching.launcher import Launcher
 from settled.engines.native.launching.trace import Trace, trace_sample
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known
 from settled.notes import note
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import stop_rule_for
@@ -27,8 +27,7 @@ def _matches(sweep: Sweep, wishes: Mapping[str, Any], place: str) -> list[Point]
         if name == "label":
             points = [point for point in points if point.label == str(given)]
             continue
-        if name not in params:
-            raise SettledError(f"{place} {name}: write NAME=VALUE. {suggestion(name, params)}")
+        require_known(name, params, f"{place} {name}: write NAME=VALUE.")
         value = typed_value(params[name], given, f"{place} {name}")
         points = [point for point in points if point.values[name] == value]
     return points

@@ -1,9 +1,10 @@
 """Checks the config's `plots` against the model, and reads its reference table."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known
 from settled.spec.config.plots import Plots
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.parts import Parameter
@@ -23,14 +24,9 @@ def is_mathematics(label: str) -> bool:
     return dollars > 0 and dollars % 2 == 0
 
 
-def _refuse_unknown(key: str, names: list[str | None], known: list[str]) -> None:
+def _refuse_unknown(key: str, names: Iterable[str], known: list[str]) -> None:
     for name in names:
-        if name is not None and name not in known:
-            hint = "It names the parameter that tells curves apart. " * (key == "color")
-            kind = "parameter " * (key in ("x", "color"))
-            raise SettledError(
-                f"plots.{key}: the model has no {kind}`{name}`. {hint}{suggestion(name, known)}"
-            )
+        require_known(name, known, f"plots.{key}: the model has no `{name}`.")
 
 
 def _refuse_bad_mathematics(name: str, label: str) -> None:
@@ -63,7 +59,7 @@ def _reference_rows(
         )
     columns[LABEL] = Parameter(type="text")
     names = list(dict.fromkeys(name for row in rows.values() for name in row))
-    _refuse_unknown(REFERENCE, [*names], list(columns))
+    _refuse_unknown(REFERENCE, names, list(columns))
     if not set(names) & {*quantities, solved}:
         raise SettledError(
             f"plots.reference needs a column of values: {', '.join(quantities[:9])}."
@@ -81,11 +77,12 @@ def _reference_rows(
 def resolved_plots(plots: Plots, declaration: Declaration, solved: str | None) -> Plots:
     """With the reference's rows in place of its file. `solved` is the parameter of `solve`."""
     axes, quantities = [*declaration.params, LABEL], declaration.quantities
-    _refuse_unknown("x", [plots.x], axes)
-    _refuse_unknown("color", [plots.color], axes)
-    _refuse_unknown("outputs", [*(plots.outputs or ())], quantities)
+    for key, hint in (("x", ""), ("color", " It names the parameter that tells curves apart.")):
+        if (name := getattr(plots, key)) is not None:
+            require_known(name, axes, f"plots.{key}: the model has no parameter `{name}`.{hint}")
+    _refuse_unknown("outputs", plots.outputs or (), quantities)
     others = [*declaration.axis_names, *declaration.tallies, "events", REFERENCE]
-    _refuse_unknown("labels", [*plots.labels], [*axes, *quantities, *others])
+    _refuse_unknown("labels", plots.labels, [*axes, *quantities, *others])
     if plots.x and plots.x == plots.color:
         raise SettledError("plots: `x` and `color` must name different parameters.")
     for name, label in plots.labels.items():

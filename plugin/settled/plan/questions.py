@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known
 from settled.spec.config.controls import controlled_quantities
 from settled.spec.config.output_settings import OutputSettings
 from settled.spec.config.overrides import overlaid
@@ -19,11 +19,8 @@ def _with_settings(
     declaration: Declaration, settings: Mapping[str, OutputSettings], place: object
 ) -> Declaration:
     for name in settings:
-        if name not in declaration.outputs:
-            raise SettledError(
-                f"{place}: outputs: the model has no output `{name}`. "
-                + suggestion(name, declaration.outputs)
-            )
+        problem = f"{place}: outputs: the model has no output `{name}`."
+        require_known(name, declaration.outputs, problem)
     given = {name: own.model_dump(exclude_none=True) for name, own in settings.items()}
     content = overlaid(declaration.model_dump(exclude_defaults=True), {"outputs": given})
     return Declaration.parse(content, place) if given else declaration

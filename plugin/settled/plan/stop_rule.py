@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from statistics import NormalDist
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known
 from settled.hashing import hash_json
 from settled.plan.experiment import Experiment
 from settled.spec.config.schema import MAX_SAMPLES, Stop
@@ -80,8 +80,8 @@ def _requested_targets(stop: Stop, declaration: Declaration) -> Targets:
         raise SettledError(
             "stop: the model has no outputs for a tolerance; use `events` or `max_samples`."
         )
-    for name in (name for name in stop.outputs or () if name not in known):
-        raise SettledError(f"stop.outputs: the model has no `{name}`. {suggestion(name, known)}")
+    for name in stop.outputs or ():
+        require_known(name, known, f"stop.outputs: the model has no `{name}`.")
     for name in (name for name in stop.outputs or () if targets and name not in targets):
         raise SettledError(f"stop.outputs: `{name}` has no tolerance; give it `rtol` or `atol`.")
     return targets
@@ -105,10 +105,8 @@ def stop_rule_for(
     if stop.events and not declaration.event:
         raise SettledError("stop.events: the model declares no `event`.")
     for name in (hits := stop.hits or {}):
-        if name not in (known := declaration.scalar_outputs):
-            raise SettledError(
-                f"stop.hits: `{name}` is not a scalar output. {suggestion(name, known)}"
-            )
+        problem = f"stop.hits: `{name}` is not a scalar output."
+        require_known(name, declaration.scalar_outputs, problem)
     if stop.max_samples == "unlimited" and not (targets or stop.events or hits or domain.size):
         raise SettledError(
             "stop.max_samples: `unlimited` would never end; add `rtol`, `atol`, `hits` or `events`."

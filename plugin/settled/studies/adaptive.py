@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known
 from settled.hashing import hash_json
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
@@ -51,16 +51,11 @@ class AdaptiveStudy(Study):
     def refuse_unknown(self, output_key: str, over_key: str) -> None:
         """Checks `output` and `over` against the model. The keys are those of the config."""
         declaration = self.experiment.declaration
-        if self.output not in (known := [*declaration.scalar_outputs, *declaration.derived]):
-            raise SettledError(
-                f"{output_key}: `{self.output}` is no scalar output or derived quantity. "
-                + suggestion(self.output, known)
-            )
+        problem = f"{output_key}: `{self.output}` is no scalar output or derived quantity."
+        require_known(self.output, [*declaration.scalar_outputs, *declaration.derived], problem)
         known = [name for name, parameter in declaration.params.items() if not parameter.is_array]
-        for name in (name for name in self.over if name not in known):
-            raise SettledError(
-                f"{over_key}: `{name}` is no scalar parameter. {suggestion(name, known)}"
-            )
+        for name in self.over:
+            require_known(name, known, f"{over_key}: `{name}` is no scalar parameter.")
 
     def groups(self, points: Iterable[Point]) -> list[list[Point]]:
         groups: dict[str, list[Point]] = {}

@@ -10,7 +10,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known
 from settled.results.plots import style
 from settled.results.plots.arrangement import arrange
 from settled.results.plots.canvas import Canvas, GivenAxes
@@ -100,8 +100,7 @@ def _named(scene: Scene, name: str) -> Callable[[Canvas], None]:
     converging = [each for each in quantities if len(rungs_of(scene, each))]
     others = _others(scene, converging, slowest_outputs(scene))
     known = _solutions(scene) | others | _outputs(scene, quantities)
-    if name not in known:
-        raise SettledError(f"there is no plot `{name}`. {suggestion(name, known)}")
+    require_known(name, known, f"there is no plot `{name}`.")
     return known[name]
 
 

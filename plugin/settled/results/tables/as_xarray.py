@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known
 from settled.results.tables.point_table import column_names
 from settled.results.tables.result_tables import ResultTables
 from settled.results.tables.schemas import COLUMNS
@@ -36,8 +36,7 @@ def as_dataset(results: ResultTables, column: str) -> Any:
     except ImportError:
         raise SettledError("to_xarray() needs xarray: pip install xarray") from None
     known = [name for name in COLUMNS["summary"] if name not in ("output", "index")]
-    if column not in known:
-        raise SettledError(f"the summary has no `{column}`. {suggestion(column, known)}")
+    require_known(column, known, f"the summary has no `{column}`.")
     manifest = results.manifest
     declaration = Declaration.parse(manifest["model"]["declaration"], "the manifest")
     column_of, params = column_names(declaration), manifest["parameter_columns"]

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known, suggestion
 from settled.results.tables.disproved import refuse_disproved
 from settled.results.tables.held import hold_tables, identity_of
 from settled.results.tables.manifest import read_manifest
@@ -79,8 +79,7 @@ class ResultTables:
     def statistic(self, name: str, /, **point: object) -> pd.DataFrame:
         """The table of a statistic that the config names under `plugins`."""
         own = [each.removeprefix(TABLE_PREFIX) for each in self._tables if TABLE_PREFIX in each]
-        if name not in own:
-            raise SettledError(f"the sweep has no statistic `{name}`. {suggestion(name, own)}")
+        require_known(name, own, f"the sweep has no statistic `{name}`.")
         return self._table(TABLE_PREFIX + name, point)
 
     def events(self, **where: object) -> pd.DataFrame:
@@ -92,11 +91,9 @@ class ResultTables:
 
     def tally(self, name: str, column: str = "mean", /, **point: object) -> NDArray[np.float64]:
         """One statistic of the point with these parameters, in the tally's shape."""
-        if column not in MEASURES:
-            raise SettledError(f"a tally has no `{column}`. {suggestion(column, MEASURES)}")
+        require_known(column, MEASURES, f"a tally has no `{column}`.")
         declared = self.manifest["model"]["declaration"].get("tallies", {})
-        if name not in declared:
-            raise SettledError(f"the model has no tally `{name}`. {suggestion(name, declared)}")
+        require_known(name, declared, f"the model has no tally `{name}`.")
         axes = AXES[: len(declared[name]["shape"])]
         pieces, last = [], []
         with self._scan("tallies", {"name": name, **point}, [column, *axes]) as scanner:

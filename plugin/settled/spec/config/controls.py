@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.expression import CONTROLLED, MAX_CONTROLS, VALUE_NAME, parse_formula
 
@@ -25,10 +25,7 @@ def controlled_quantities(
     for output, known in controls.items():
         where = f"{place}: controls.{output}"
         for name in (output, *known):
-            if name not in scalars:
-                raise SettledError(
-                    f"{where}: `{name}` is not a scalar output. {suggestion(name, scalars)}"
-                )
+            require_known(name, scalars, f"{where}: `{name}` is not a scalar output.")
         if output in known:
             raise SettledError(f"{where}: an output cannot be its own control.")
         if len(known) > MAX_CONTROLS:

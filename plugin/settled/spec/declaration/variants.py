@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.expression import VALUE_NAME, parse_formula
 from settled.spec.declaration.parts import Parameter
@@ -27,10 +27,7 @@ def check_changes(
     for variant, changes in variants.items():
         for name, given in changes.items():
             where = f"{place}: variants.{variant}"
-            if name not in params:
-                raise SettledError(
-                    f"{where}: the model has no parameter `{name}`. {suggestion(name, params)}"
-                )
+            require_known(name, params, f"{where}: the model has no parameter `{name}`.")
             if params[name].static:
                 raise SettledError(
                     f"{where}: `{name}` is static, and a C++ model's variants cannot change a "

@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known, suggestion
 from settled.spec.points.array_names import ArrayFile
 from settled.spec.tables.points_table import TOTAL
 from settled.spec.text.scalars import real_number
@@ -21,8 +21,7 @@ def _from_numpy(path: Path, member: str | None) -> NDArray[Any]:
     with path.open("rb") as file, suppress(ValueError, EOFError, BadZipFile, zlib.error):
         found = np.load(file, allow_pickle=False)
         if member is not None and isinstance(found, np.lib.npyio.NpzFile):
-            if member not in found:
-                raise SettledError(f"{path} has no array `{member}`. {suggestion(member, found)}")
+            require_known(member, found, f"{path} has no array `{member}`.")
             found, member = found[member], None
         if member is None and isinstance(found, np.ndarray):
             return found

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 
-from settled.errors import SettledError, suggestion
+from settled.errors import SettledError, require_known
 from settled.spec.config.schema import Solve
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.parts import Parameter
@@ -47,11 +47,9 @@ class SolveGrid:
 
 def solve_grid(solve: Solve, declaration: Declaration) -> SolveGrid:
     numeric = {n: p for n, p in declaration.params.items() if p.is_number and p.type != "bool"}
-    if (parameter := numeric.get(solve.parameter)) is None:
-        raise SettledError(
-            f"solve.for: `{solve.parameter}` is not a numeric parameter. "
-            + suggestion(solve.parameter, numeric)
-        )
+    name = solve.parameter
+    require_known(name, numeric, f"solve.for: `{name}` is not a numeric parameter.")
+    parameter = numeric[name]
     low, high = (typed_value(parameter, end, "solve.between") for end in solve.between)
     assert isinstance(low, int | float)
     assert isinstance(high, int | float)
@@ -59,7 +57,7 @@ def solve_grid(solve: Solve, declaration: Declaration) -> SolveGrid:
     least = 1 if parameter.is_integer else _FINEST[parameter.type] * max(abs(low), abs(high))
     if tolerance < least:
         raise SettledError(
-            f"solve.tolerance: say how closely to find `{solve.parameter}`. Its type is "
+            f"solve.tolerance: say how closely to find `{name}`. Its type is "
             f"{parameter.type}, so give at least {least:.2g}."
         )
-    return SolveGrid(solve.parameter, parameter, low, high, tolerance)
+    return SolveGrid(name, parameter, low, high, tolerance)
