@@ -7,19 +7,15 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from pathlib import Path
 
-from settled.checks.checker import checker_of
-from settled.checks.earlier_numerics import refuse_passing_over_work
-from settled.checks.pilot.once import start_pilot
 from settled.engines.gpus.devices import gpus_to_use
 from settled.errors import SettledError
 from settled.results.loaded import Results
 from settled.running.agenda import Agenda, survey
-from settled.running.backend_note import announce_backend
+from settled.running.starting import check_before_jobs, check_before_writing
 from settled.running.workers.pool import Pool
 from settled.running.workers.supervisor import Supervisor
 from settled.running.workers.task import Outcome, Step, Task, log_of, summarised
 from settled.store.bookkeeping.locks import lock_folder
-from settled.store.bookkeeping.ownership import refuse_unsafe_outdir
 from settled.store.bookkeeping.plan_file import take_up_plan
 from settled.store.folders import Folders
 from settled.store.preparing import prepare_store
@@ -52,15 +48,19 @@ def _run_all(tasks: list[Task], at_once: int, tick: Callable[[], None]) -> list[
 def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list[Outcome]:
     """Gives the outcomes of the step that failed, if one did."""
     folders, execution = Folders.of_plan(agenda.plan), agenda.sweep.config.execution
+    # The workers start while the model is checked.
+    if agenda.unfinished:
+        _pool.prestart_sampler(execution.backend)
+    if not agenda.report:
+        _pool.prestart_writer(agenda.sweep.config.plots.enabled)
+    check_before_jobs(agenda, cores)
+    if agenda.report:
+        return []
     threads = min(agenda.threads(cores), cores)
 
     def task(step: Step, job: str = "") -> Task:
         return Task(step, str(agenda.plan), str(log_of(folders, step, job)), job, threads)
 
-    if agenda.unfinished:
-        start_pilot(agenda.sweep)
-        announce_backend(execution.backend)
-    _pool.prestart_writer(agenda.sweep.config.plots.enabled)
     take_up_plan(agenda.plan, agenda.plan_content)
     shares = len(gpus_to_use(execution.backend)) * execution.jobs_per_gpu
     for tasks in (
@@ -76,28 +76,15 @@ def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list
     return []
 
 
-def _check_meaning(agenda: Agenda, cores: int) -> None:
-    """The workers start meanwhile."""
-    sweep = agenda.sweep
-    if agenda.unfinished:
-        _pool.prestart_sampler(sweep.config.execution.backend)
-        _pool.prestart_writer(sweep.config.plots.enabled)
-    checker_of(sweep).check_meaning(cores if agenda.unfinished else 0)
-
-
 def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Results:
     """tick() is called often, with the plan."""
-    folders = Folders(sweep.outdir)
-    refuse_unsafe_outdir(folders)
-    refuse_passing_over_work(sweep)
-    checker_of(sweep).check_code()
-    with lock_folder(folders):
+    check_before_writing(sweep)
+    with lock_folder(Folders(sweep.outdir)):
         prepare_store(sweep.outdir, sweep.experiment)
         try:
             # Damage that only the aggregation can see has been set aside by the second round.
             for _ in range(2):
-                _check_meaning(agenda := survey(sweep), cores)
-                failed = [] if agenda.report else _carry_out(agenda, cores, tick)
+                failed = _carry_out(survey(sweep), cores, tick)
                 if not any(outcome.found_damage for outcome in failed):
                     break
         finally:

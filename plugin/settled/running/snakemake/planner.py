@@ -9,17 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from settled.checks.checker import checker_of
 from settled.checks.earlier_numerics import refuse_passing_over_work
-from settled.checks.pilot.once import start_pilot
 from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.notes import note
 from settled.running.agenda import Agenda, survey
-from settled.running.backend_note import announce_backend
 from settled.running.snakemake.gate import Gate, Passage
 from settled.running.snakemake.private.workflow import Intent, intent_of
 from settled.running.snakemake.scratch_config import handed_over, own_keys
+from settled.running.starting import check_before_jobs, check_before_writing
 from settled.spec.config.schema import Config
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.bookkeeping.ownership import refuse_unsafe_outdir
@@ -94,24 +92,20 @@ class Planner:
 
     def _plan(self, intent: Intent) -> None:
         sweep = resolve(own_keys(self.content), self._place, *handed_over(self.content))
-        self.folders.read_mark()
-        refuse_passing_over_work(sweep)
         if intent.executes:
-            refuse_unsafe_outdir(self.folders)
-            checker_of(sweep).check_code()
+            check_before_writing(sweep)
+        else:
+            self.folders.read_mark()
+            refuse_passing_over_work(sweep)
         self._lock(intent)
         if intent.executes or intent.touches:
             prepare_store(sweep.outdir, sweep.experiment)
         agenda = survey(sweep, redo=intent.redoes, locally=intent.locally)
-        will_sample = intent.executes and agenda.unfinished
         if intent.executes:
-            checker_of(sweep).check_meaning(usable_cores() if will_sample and intent.locally else 0)
+            cores = usable_cores() if intent.locally else 0
+            check_before_jobs(agenda, cores, piloted=self._piloted)
+            self._piloted |= bool(agenda.unfinished)
         self._agenda = agenda
-        if will_sample and not self._piloted:
-            self._piloted = True
-            start_pilot(sweep)
-        if will_sample and intent.locally:
-            announce_backend(self.config.execution.backend)
         if intent.executes or intent.touches:
             note("plan", str(agenda.plan.absolute()))
         elif agenda.replaces_tables:
