@@ -82,10 +82,8 @@ class _Call:
         if config is None or isinstance(config, Mapping):
             content, place = merged(config or {}, keys), "the config"
         elif keys:
-            content, place = (
-                merged(read_config([Path(config)]), keys),
-                f"{Path(config)} with the keywords",
-            )
+            content = merged(read_config([Path(config)]), keys)
+            place = f"{Path(config)} with the keywords"
         else:
             return cls(Path(config), str(Path(config)), arrays, None)
         function = content["model"] if callable(content.get("model")) else None

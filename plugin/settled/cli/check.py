@@ -88,10 +88,8 @@ def _samples_needed(experiment: Experiment, rule: StopRule, chunk: Chunk, pilot:
 
 def _estimate_disk(sweep: Sweep, chunks: list[Chunk], events: float) -> None:
     shapes = (sweep.experiment.shape(chunk.point) for chunk in chunks)
-    needed = fmean(statistics_bytes(shape, len(sweep.seeds)) for shape in shapes) * len(
-        sweep.points
-    )
-    needed += events * event_bytes(sweep.model.declaration)
+    of_a_point = fmean(statistics_bytes(shape, len(sweep.seeds)) for shape in shapes)
+    needed = of_a_point * len(sweep.points) + events * event_bytes(sweep.model.declaration)
     free, emitted = free_bytes(sweep.outdir), f", with {count(events)} events" * bool(events)
     print(f"disk: about {size(needed)}{emitted}; {sweep.outdir} has {size(free)} free")
     if needed > free:
@@ -108,20 +106,15 @@ def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
         _samples_needed(experiment, stop, chunk, pilot)
         for chunk, pilot in zip(chunks, pilots, strict=True)
     ]
-    seconds = [
-        needed * pilot.seconds / pilot.state.samples
-        for needed, pilot in zip(samples, pilots, strict=True)
-    ]
+    scaled = [(n / pilot.state.samples, pilot) for n, pilot in zip(samples, pilots, strict=True)]
+    seconds = fmean(scale * pilot.seconds for scale, pilot in scaled)
+    events = fmean(scale * pilot.state.events for scale, pilot in scaled)
     total = len(sweep.chunks)
     about = "at most about" if experiment.declaration.sampler == "sobol" else "about"
     print(
         f"estimate: {about} {count(fmean(samples) * total)} samples and "
-        f"{duration(fmean(seconds) * total)} of "
-        f"sampling on {backend.device}, from pilots at {len(chunks)} of {len(sweep.points):,} "
-        "points"
-    )
-    events = fmean(
-        n * p.state.events / p.state.samples for n, p in zip(samples, pilots, strict=True)
+        f"{duration(seconds * total)} of sampling on {backend.device}, from pilots at "
+        f"{len(chunks)} of {len(sweep.points):,} points"
     )
     _estimate_disk(sweep, chunks, events * total)
     if stop.has_goal and stop.end in samples and experiment.domain.random:

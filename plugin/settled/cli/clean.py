@@ -50,23 +50,11 @@ def _describe(unused: Unused, blobs: Blobs) -> list[str]:
 
 
 def _outdated_notes(folders: Folders, agenda: Agenda) -> list[Path]:
-    plans = (
-        agenda.plan,
-        current_plan(folders),
-        agenda.tables,
-        agenda.report,
-        *agenda.jobs.values(),
-    )
+    plans = agenda.plan, current_plan(folders), agenda.tables, agenda.report, *agenda.jobs.values()
     needed = {*agenda.jobs, *(plan.stem for plan in plans if plan)}
-    found = (
-        *folders.plans.glob("*"),
-        *folders.receipts.glob("*.json"),
-        *folders.logs.glob("*/*.log"),
-    )
-    ours = (
-        path for path in found if path.suffix != ".log" or path.parent.name in ("plan", "simulate")
-    )
-    return [path for path in ours if path.stem not in needed]
+    found = [*folders.plans.glob("*"), *folders.receipts.glob("*.json")]
+    found += [*folders.logs.glob("plan/*.log"), *folders.logs.glob("simulate/*.log")]
+    return [path for path in found if path.stem not in needed]
 
 
 def _array_files(folders: Folders, sweep: Sweep) -> set[str]:

@@ -10,10 +10,10 @@ from settled.store.files import writing_to
 _TEMPLATE = Path(__file__).parent / "template"
 
 
-def _files_under(folder: Path) -> dict[Path, str]:
+def _files_under(folder: Path, pattern: str = "**/*") -> dict[Path, str]:
     return {
         path.relative_to(folder): path.read_text("utf-8")
-        for path in sorted(folder.rglob("*"))
+        for path in sorted(folder.glob(pattern))
         if path.is_file() and path.parent.name != "__pycache__"
     }
 
@@ -21,25 +21,20 @@ def _files_under(folder: Path) -> dict[Path, str]:
 def write_project(folder: Path, cpp: bool) -> None:
     language, model = ("cpp", "model/") if cpp else ("python", "model.py")
     files = _files_under(_TEMPLATE / "common") | _files_under(_TEMPLATE / language)
-    files |= {
-        "profiles" / path: text
-        for path, text in _files_under(resources.WORKFLOW / "profiles").items()
-    }
+    files |= _files_under(resources.WORKFLOW, "profiles/**/*")
     schemas = ("config", "model") if cpp else ("config",)
     files |= {Path(f"schemas/{which}.json"): schema_text(which) for which in schemas}
-    files[Path(".gitignore")] = "results/\n.snakemake/\n"
-    if existing := [
-        str(path) for path in files if (folder / path).exists() and path.name != ".gitignore"
-    ]:
+    if not (folder / ".gitignore").exists():
+        files[Path(".gitignore")] = "results/\n.snakemake/\n"
+    if existing := [str(path) for path in files if (folder / path).exists()]:
         raise SettledError(
             f"{folder} already has {', '.join(existing)}. Nothing was written; choose another "
             "folder."
         )
     with writing_to(folder):
         for path, text in files.items():
-            if not (folder / path).exists():
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (folder / path).write_text(text, "utf-8")
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_text(text, "utf-8")
     print(
         f"Wrote a project in {folder}. Its model is in {model}, and its sweep in "
         f"config/config.yaml. Next:\n  cd {folder}\n  settled run config/config.yaml"

@@ -169,11 +169,9 @@ def _each_with_its_flag(words: list[str]) -> Iterator[str]:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an ASCII locale has no ±
+    words = sys.argv[1:] if sys.argv[1:2] == ["run"] else list(_each_with_its_flag(sys.argv[1:]))
     try:
-        words = sys.argv[1:]
-        app(
-            words if words[:1] == ["run"] else list(_each_with_its_flag(words)), prog_name="settled"
-        )
+        app(words, prog_name="settled")
     except SettledError as error:
         print(format_note("error", str(error)), file=sys.stderr)
         sys.exit(1)

@@ -26,11 +26,8 @@ def replay_sample(
         for record in trace.events
     ]
     if as_json:
-        print(
-            json.dumps(
-                {"sample": index, "outputs": trace.outputs, "events": events, "fault": trace.fault}
-            )
-        )
+        found = {"sample": index, "outputs": trace.outputs, "events": events, "fault": trace.fault}
+        print(json.dumps(found))
     else:
         print(f"sample {index} of {chunk}")
         for name, value in trace.outputs.items():

@@ -17,7 +17,5 @@ def schema_text(which: str) -> str:
             definitions[name] = {
                 "anyOf": [definitions[name]["properties"]["type"], definitions[name]]
             }
-    return (
-        json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2)
-        + "\n"
-    )
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(dialect | schema, indent=2) + "\n"

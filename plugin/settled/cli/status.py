@@ -67,6 +67,13 @@ def _print_failures(failed: list[_FailedJob]) -> None:
         print("… --json gives every failure.")
 
 
+def _row(estimate: dict[str, Any]) -> list[str]:
+    interval = with_interval(estimate["mean"], estimate["ci_low"], estimate["ci_high"])
+    kinds = dict.fromkeys(warning["kind"] for warning in estimate["warnings"])
+    remarks = ", ".join(["provisional"] * estimate["provisional"] + list(kinds))
+    return [estimate["point"], estimate["output"], interval, count(estimate["samples"]), remarks]
+
+
 def _print_estimates(estimates: Iterator[dict[str, Any]]) -> None:
     arrays: dict[str, None] = {}
     scalars: list[dict[str, Any]] = []
@@ -77,20 +84,7 @@ def _print_estimates(estimates: Iterator[dict[str, Any]]) -> None:
         scalars.append(each)
         if len(scalars) > _MOST_ROWS:
             break
-    rows = [
-        [
-            e["point"],
-            e["output"],
-            with_interval(e["mean"], e["ci_low"], e["ci_high"]),
-            count(e["samples"]),
-            ", ".join(
-                ["provisional"] * e["provisional"]
-                + list(dict.fromkeys(warning["kind"] for warning in e["warnings"]))
-            ),
-        ]
-        for e in scalars[:_MOST_ROWS]
-    ]
-    if rows:
+    if rows := [_row(each) for each in scalars[:_MOST_ROWS]]:
         print()
         print_table(TextTable(["point", "output", "estimate", "samples", ""], rows, 0))
     if len(scalars) > _MOST_ROWS:
@@ -136,19 +130,15 @@ def show_status(path: Path, as_json: bool) -> None:
     busy = {live.job for live in snapshot.running}
     failed = list(_failed_jobs(folders, planned, busy, store))
     if as_json:
-        running = [asdict(live) | {"provisional": True} for live in snapshot.running]
-        print(
-            json.dumps(
-                {
-                    "chunks": snapshot.total,
-                    "done": snapshot.done,
-                    "running": running,
-                    "failed": list(map(asdict, failed)),
-                    "faults": list(map(str, verdict.faults)),
-                    "estimates": list(estimates),
-                }
-            )
-        )
+        status = {
+            "chunks": snapshot.total,
+            "done": snapshot.done,
+            "running": [asdict(live) | {"provisional": True} for live in snapshot.running],
+            "failed": list(map(asdict, failed)),
+            "faults": list(map(str, verdict.faults)),
+            "estimates": list(estimates),
+        }
+        print(json.dumps(status))
         return
     failed_chunks = {chunk for each in failed for chunk in each.chunks}
     print(snapshot.headline + (f", {len(failed_chunks):,} failed" if failed else ""))

@@ -78,12 +78,8 @@ class Sweep:
     @cached_property
     def varying(self) -> list[str]:
         """The parameters that tell points apart."""
-        first = self.points[0].values
-        return [
-            name
-            for name in first
-            if any(point.values[name] != first[name] for point in self.points)
-        ]
+        first, points = self.points[0].values, self.points
+        return [name for name in first if any(each.values[name] != first[name] for each in points)]
 
     def to_json(self) -> dict[str, Any]:
         """Everything that is needed to compute it again, except the content of large arrays."""
