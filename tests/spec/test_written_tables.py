@@ -135,8 +135,17 @@ def test_what_is_ambiguous_is_refused(text, message):
 
 
 def test_too_many_rows_are_refused():
-    with pytest.raises(SettledError, match="more than 2 rows"):
+    with pytest.raises(SettledError, match=r"3,000,000 chunks .* the limit is 2,000,000"):
         rows("strike\n1\n2\n3\n", seeds=10**6)
+
+
+@pytest.mark.parametrize("cell", ["", "NA"])
+def test_a_column_without_values_takes_those_under_params_and_never_the_default(cell):
+    text = f"strike,rate\n90,{cell}\n95,{cell}\n"
+    with pytest.raises(SettledError, match="line 2: `rate` has no value"):
+        rows(text)
+    found = resolve({"model": "asian_option", "points": "p.csv", "params": {"rate": 0.5}})
+    assert [point.values["rate"] for point in found.points] == [0.5, 0.5]
 
 
 def test_null_removes_an_axis():

@@ -30,11 +30,10 @@ class Space:
     def __init__(self, config: Config, model: Model, arrays: Arrays) -> None:
         self._params = model.declaration.params
         self._keys = PointKeys(model, arrays)
-        axes = {name: self._read_axis(name, given) for name, given in config.sweep.items()}
         table = given_rows(config, self._params)
         self.remarks = table.remarks
         self.rows = [self._read_row(place, cells) for place, cells in table.rows.items()]
-        self.axes = {name: self._axis_values(name, axis) for name, axis in axes.items()}
+        self.axes = {name: self._read_axis(name, axis) for name, axis in config.sweep.items()}
         self.fixed = {
             name: self._typed(name, given, "params") for name, given in config.params.items()
         }
@@ -52,7 +51,7 @@ class Space:
             if name in self.fixed or name in self._all_axes or not lacking:
                 continue
             # A cell left empty by mistake must not quietly become the model's default.
-            if len(lacking) < len(self.rows):
+            if len(lacking) < len(self.rows) or name in table.columns:
                 raise SettledError(
                     f"{lacking[0].place}: `{name}` has no value. Fill it in, or give a "
                     "fallback under `params`."
@@ -100,21 +99,18 @@ class Space:
         values = {n: self._typed(n, cell, place) for n, cell in cells.items() if n != LABEL}
         return Row(place, values, None if cells.get(LABEL) is None else str(cells[LABEL]))
 
-    def _read_axis(self, name: str, given: object) -> Grid | list[object]:
-        self._parameter(name, "sweep")
-        if isinstance(given, dict):
-            return Grid.parse(given, f"sweep.{name}")
-        if given is None or given == []:
-            hint = " A null removes an axis only if the config has it." * (given is None)
+    def _read_axis(self, name: str, axis: object) -> list[Value]:
+        parameter = self._parameter(name, "sweep")
+        if axis is None or axis == []:
+            hint = " A null removes an axis only if the config has it." * (axis is None)
             raise SettledError(f"sweep.{name} has no values.{hint}")
-        return given if isinstance(given, list) else [given]
-
-    def _axis_values(self, name: str, axis: Grid | list[object]) -> list[Value]:
-        given = grid_values(axis, self._params[name].is_integer) if isinstance(axis, Grid) else axis
+        given = axis if isinstance(axis, list) else [axis]
+        if grid := isinstance(axis, dict) and Grid.parse(axis, f"sweep.{name}"):
+            given = grid_values(grid, parameter.is_integer)
         values: dict[str, Value] = {}
         wholes: set[str] = set()  # the integers among floats, as floats
         for item in given:
-            if not self._params[name].is_array and (isinstance(item, list) or is_held(str(item))):
+            if not parameter.is_array and (isinstance(item, list) or is_held(str(item))):
                 raise SettledError(
                     f"sweep.{name}: the axis is a matrix or a list of lists, and `{name}` takes "
                     "one value. Give one column, or a flat list. For a design with a column for "
@@ -122,8 +118,8 @@ class Space:
                 )
             value = self._typed(name, item, "sweep")
             if (identity := self._keys.identity(name, value)) in values:
-                kind = self._params[name].type
-                if isinstance(axis, Grid) and axis.start != axis.stop:
+                kind = parameter.type
+                if grid and grid.start != grid.stop:
                     raise SettledError(
                         f"sweep.{name}: the grid is finer than a {kind} can hold, so {item} is "
                         "the same as its neighbour. Lower `num`, or widen the grid."
@@ -134,7 +130,7 @@ class Space:
                     else f"is the same {kind} as {values[identity]}"
                 )
                 raise SettledError(f"sweep.{name}: {item} {same}; keep one.")
-            if self._params[name].as_given and isinstance(value, int):
+            if parameter.as_given and isinstance(value, int):
                 wholes.add(self._keys.identity(name, float(value)))
             values[identity] = value
         for identity in wholes & values.keys():

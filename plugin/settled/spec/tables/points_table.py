@@ -2,15 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from settled.errors import SettledError
-from settled.spec.config.schema import MAX_CHUNKS
 from settled.spec.declaration.parts import Parameter
 from settled.spec.tables.decimal_marks import settle_decimal_mark
-from settled.spec.tables.sheets import Line, sheets_of, too_many_rows
+from settled.spec.tables.sheets import Line, sheets_of
 from settled.spec.tables.table_header import (
     LABEL,
     NUMBER_LIKE,
@@ -34,7 +33,8 @@ _SURPLUS_HINTS = {
 
 class PointsTable(NamedTuple):
     rows: dict[str, dict[str, Any]]  # the cells that are not empty, by the row's place
-    remarks: list[str]  # on what was left out
+    remarks: Collection[str] = ()  # on what was left out
+    columns: Collection[str] = ()  # the parameters that a file's header names
 
 
 def _skipped(place: str, comments: list[Line]) -> list[str]:
@@ -88,7 +88,7 @@ def _columns(
     return columns, [" ".join(filter(None, line.cells[:leading])) for line in lines]
 
 
-def _row(place: str, line: Line, columns: list[str | None]) -> dict[str, str]:
+def _row(place: str, line: Line, columns: list[str | None], numeric: list[str]) -> dict[str, str]:
     row: dict[str, str] = {}
     leading = True
     for name, cell in itertools.zip_longest(columns, line.cells):
@@ -106,7 +106,9 @@ def _row(place: str, line: Line, columns: list[str | None]) -> dict[str, str]:
                 f"{_SURPLUS_HINTS.get(line.delimiter, '')} Name every column, or write the table "
                 "without row names."
             )
-    return row
+    return {
+        name: cell for name, cell in row.items() if cell != _MISSING_IN_R or name not in numeric
+    }
 
 
 def _take_row_names(place: str, rows: list[dict[str, str]], names: list[str]) -> list[str]:
@@ -125,40 +127,24 @@ def _take_row_names(place: str, rows: list[dict[str, str]], names: list[str]) ->
     ]
 
 
-def _drop_missing(rows: list[dict[str, str]], params: Mapping[str, Parameter]) -> None:
-    """A column with nothing else stays, to be refused: it would become the model's default."""
-    for name, parameter in params.items():
-        if parameter.is_number and any(
-            row.get(name, _MISSING_IN_R) != _MISSING_IN_R for row in rows
-        ):
-            for row in rows:
-                if row.get(name) == _MISSING_IN_R:
-                    del row[name]
-
-
-def read_points_table(
-    path: Path, params: Mapping[str, Parameter], most_rows: int = MAX_CHUNKS
-) -> PointsTable:
+def read_points_table(path: Path, params: Mapping[str, Parameter]) -> PointsTable:
     header = find_header(path, sheets_of(path), params)
     place, below = header.sheet.place, list(header.sheet.below(header.line))
     lines = [line for line in below if not line.is_comment]
-    if len(lines) > most_rows:
-        raise too_many_rows(place, most_rows)
     remarks = _skipped(place, [line for line in below if line.is_comment and any(line.cells)])
     if not lines:
         raise SettledError(" ".join([f"{place} has a header but no rows.", *remarks]))
     columns, row_names = _columns(header, lines, params)
     places = [f"{place}, line {line.number}" for line in lines]
-    rows = [_row(at, line, columns) for at, line in zip(places, lines, strict=True)]
+    given = {name: params[name] for name in header.columns if name and name != LABEL}
+    numeric = [name for name, parameter in given.items() if parameter.is_number]
+    rows = [_row(at, line, columns, numeric) for at, line in zip(places, lines, strict=True)]
     if len(rows) > 1 and any(map(TOTAL.fullmatch, (rows[-1].get(LABEL, ""), row_names[-1]))):
         raise SettledError(
             f"{places[-1]}: this looks like a spreadsheet's total, and not a point. Delete the "
             "row, or change its label."
         )
     remarks += _take_row_names(place, rows, row_names)
-    values = {name: parameter for name, parameter in params.items() if name != LABEL}
-    _drop_missing(rows, values)
     by_place = dict(zip(places, rows, strict=True))
-    numeric = [name for name, parameter in values.items() if parameter.is_number]
     settle_decimal_mark(by_place, numeric, lines[0].delimiter)
-    return PointsTable(by_place, remarks)
+    return PointsTable(by_place, remarks, list(given))

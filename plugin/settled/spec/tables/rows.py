@@ -27,19 +27,24 @@ def _with_index(row: dict[str, Any], params: Mapping[str, Parameter]) -> dict[st
     return {name: cell for name, cell in index.items() if name in params} | cells
 
 
-def given_rows(config: Config, params: Mapping[str, Parameter]) -> PointsTable:
-    given = config.points
-    each = config.seed_count * math.prod(_axis_length(*axis) for axis in config.sweep.items())
-    if (count := each * (len(given) if isinstance(given, list) else 1)) > MAX_CHUNKS:
-        raise SettledError(
-            f"this sweep has {'at least ' * isinstance(given, str)}{count:,} chunks (points times "
-            f"seeds), and the limit is {MAX_CHUNKS:,}. Use fewer points, or fewer and longer seeds."
-        )
+def _table_of(given: object, params: Mapping[str, Parameter]) -> PointsTable:
     if given is None:
-        return PointsTable({"the config": {}}, [])
+        return PointsTable({"the config": {}})
     if isinstance(given, str):
-        return read_points_table(Path(given).expanduser(), params, MAX_CHUNKS // each)
+        return read_points_table(Path(given).expanduser(), params)
     if isinstance(given, list) and given and all(isinstance(row, dict) for row in given):
-        rows = {f"points, row {n}": _with_index(row, params) for n, row in enumerate(given, 1)}
-        return PointsTable(rows, [])
+        return PointsTable(
+            {f"points, row {n}": _with_index(row, params) for n, row in enumerate(given, 1)}
+        )
     raise SettledError("points: give a table's file, or a list of rows such as {strike: 90}.")
+
+
+def given_rows(config: Config, params: Mapping[str, Parameter]) -> PointsTable:
+    table = _table_of(config.points, params)
+    each = config.seed_count * math.prod(_axis_length(*axis) for axis in config.sweep.items())
+    if (count := each * len(table.rows)) > MAX_CHUNKS:
+        raise SettledError(
+            f"this sweep has {count:,} chunks (points times seeds), and the limit is "
+            f"{MAX_CHUNKS:,}. Use fewer points, or fewer and longer seeds."
+        )
+    return table

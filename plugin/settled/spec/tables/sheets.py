@@ -42,10 +42,9 @@ class Sheet(NamedTuple):
     below: Callable[[Line], Iterable[Line]]  # the lines after this header
 
 
-def too_many_rows(place: object, most_rows: int = MAX_CHUNKS) -> SettledError:
-    crossed = ", as each is run with every seed and sweep value" * (most_rows < MAX_CHUNKS)
+def too_many_rows(place: object) -> SettledError:
     return SettledError(
-        f"{place} has more than {most_rows:,} rows{crossed}, and the limit is {MAX_CHUNKS:,} "
+        f"{place} has more than {MAX_CHUNKS:,} rows, and the limit is {MAX_CHUNKS:,} "
         "chunks. Use fewer points, or split them among several sweeps."
     )
 
