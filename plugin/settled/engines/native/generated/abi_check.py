@@ -30,19 +30,9 @@ def _layout(struct: str, dtype: np.dtype[Any]) -> Iterator[str]:
 
 def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
     counts = shape.counts
-    rung, event = (
-        abi.device_rung_dtype(*counts, declaration.replicate_columns),
-        abi.event_dtype(declaration),
-    )
-    structs = (
-        abi.TallyShape,
-        abi.Mailbox,
-        abi.Span,
-        abi.Stray,
-        abi.Progress,
-        abi.Launch,
-        abi.Sizes,
-    )
+    rung = abi.device_rung_dtype(*counts, declaration.replicate_columns)
+    event = abi.event_dtype(declaration)
+    structs = abi.TallyShape, abi.Mailbox, abi.Span, abi.Stray, abi.Progress, abi.Launch, abi.Sizes
     dtypes = {struct.__name__: np.dtype(struct) for struct in structs} | {
         "Target": abi.TARGET,
         "Instruction": abi.INSTRUCTION,

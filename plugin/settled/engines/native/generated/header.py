@@ -5,7 +5,7 @@ from typing import Any
 
 from settled.engines.native.generated.contrast_code import contrast_code
 from settled.engines.native.generated.counter_code import counter_code
-from settled.engines.native.generated.cxx_text import block
+from settled.engines.native.generated.cxx_text import block, constants, lookup
 from settled.engines.native.generated.slot_guess import slot_guess
 from settled.engines.native.generated.variant_outputs import clearing, own_assignment, setting_aside
 from settled.frontends.cpp.cxx_names import cxx_name, enum_names
@@ -13,7 +13,8 @@ from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.mixing import mixing_limits
 from settled.spec.declaration.parts import Output, Parameter
 from settled.spec.declaration.sampling import Sampling
-from settled.spec.declaration.shape import ALWAYS_STAGED_BINS, Shape
+from settled.spec.declaration.shape import ALWAYS_STAGED_BINS, HistogramSlots, Shape
+from settled.spec.declaration.tail_bins import TailTable
 from settled.stats.counters import Counters
 
 # Beyond this the sum of fourth powers could overflow.
@@ -69,52 +70,66 @@ def _model_structs(declaration: Declaration, shape: Shape, static: Mapping[str, 
         f"settled::Tally<{len(t.extents)}, {i}> {cxx_name(t.name)};"
         for i, t in enumerate(shape.tallies)
     )
+    enums = (
+        block(
+            f"enum class {enum}", [", ".join(map(cxx_name, declaration.params[name].choices))], "};"
+        )
+        for name, enum in enum_names(declaration).items()
+    )
+    event = (f"{_TYPES[kind]} {cxx_name(name)};" for name, kind in declaration.event.items())
     return [
-        *(
-            block(
-                f"enum class {enum}",
-                [", ".join(map(cxx_name, declaration.params[name].choices))],
-                "};",
-            )
-            for name, enum in enum_names(declaration).items()
-        ),
+        *enums,
         block("struct Params", _fields(declaration, static), "};"),
         block("struct Outputs", [*outputs, *own_assignment(declaration, shape)], "};"),
-        block(
-            "struct Event",
-            (f"{_TYPES[kind]} {cxx_name(name)};" for name, kind in declaration.event.items()),
-            "};",
-        ),
+        block("struct Event", event, "};"),
         block("struct Tallies", tallies, "};"),
     ]
 
 
-def _tail_specs(shape: Shape) -> Iterable[str]:
-    for number, table in enumerate(shape.tail_tables):
-        bounds = table.output.bounds
-        fields = (
-            *(shape.first_component[table.name], table.first_word),
-            *(table.origin.hex(), table.scale.hex(), int(table.whole), int(bool(table.weight))),
-            bounds[1].hex() if bounds else "math::infinity<double>()",
-        )
-        yield f"if (table == {number}) return {{{', '.join(map(str, fields))}}};"
-
-
-def _replicates(declaration: Declaration, shape: Shape, sampling: Sampling) -> list[str]:
+def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> list[str]:
     layout, limits = sampling.layout, mixing_limits(declaration.chains, len(shape.components))
-    controls = any(each.controls for each in declaration.expressions.values())
+    ends = (slots.first_bin + slots.histogram.bins + 2 for slots in shape.histograms)
+    quick_bins = max((end for end in ends if end <= ALWAYS_STAGED_BINS), default=0)
+    eight = any(declaration.outputs[name].type.endswith("64") for name in sampling.wide)
+    flags = {
+        "lanes_run_freely": declaration.kind.lanes_run_freely,
+        "has_chains": declaration.kind.has_chains,
+        "on_sobol_points": declaration.sampler == "sobol",
+        "has_arrays": declaration.array_outputs,
+        "has_event": declaration.event,
+        "has_derived": declaration.derived,
+        "has_controls": any(each.controls for each in declaration.expressions.values()),
+        "sums_in_rounds": sampling.sums_in_rounds,
+        "holds_batches": sampling.holds_batches,
+        "stream_per_sample": sampling.stream_per_sample,
+        "has_counters": shape.counter_bins,
+        "has_tails": shape.tail_tables,
+        "counts_tails": any(not table.weight for table in shape.tail_tables),
+    }
     return [
-        f"constexpr u32 replicates = {layout.replicates};",
-        f"constexpr u64 first_rung = {layout.first_rung};",
-        f"constexpr bool on_sobol_points = {int(declaration.sampler == 'sobol')};",
-        f"constexpr bool has_chains = {int(declaration.kind.has_chains)}, "
-        f"has_controls = {int(controls)};",
-        f"constexpr double most_drift = {limits.drift}, most_memory = {limits.memory};",
+        *constants("bool", **{name: int(bool(flag)) for name, flag in flags.items()}),
+        *constants("int", component_count=shape.counts[0], pair_count=len(shape.pairs)),
+        *constants("int", weighted_bin_count=shape.weighted_bin_count),
+        *constants("int", variant_count=len(declaration.variants)),
+        *constants("int", largest_wide_item=8 if eight else 4, growth_octave=layout.growth_octave),
+        *constants("u32", quick_bin_count=quick_bins, replicates=layout.replicates),
+        *constants("u64", tile_strands=layout.tile_strands, strand_cap=layout.strand_cap),
+        *constants("u64", first_rung=layout.first_rung, max_steps=declaration.steps_of_all_runs),
+        *constants("u64", max_updates=declaration.max_updates),
+        *constants("double", most_drift=limits.drift, most_memory=limits.memory),
     ]
 
 
-def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> list[str]:
-    layout = sampling.layout
+def _tail_spec(shape: Shape, table: TailTable) -> str:
+    bounds = table.output.bounds
+    return (
+        f"{{{shape.first_component[table.name]}, {table.first_word}, {table.origin.hex()}, "
+        f"{table.scale.hex()}, {int(table.whole)}, {int(bool(table.weight))}, "
+        f"{bounds[1].hex() if bounds else 'math::infinity<double>()'}}}"
+    )
+
+
+def _lookups(declaration: Declaration, shape: Shape) -> list[str]:
     facts = []
     for name, output in declaration.outputs.items():
         low, high = output.bounds or (0.0, 0.0)
@@ -125,48 +140,17 @@ def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> li
         f"if (lesser(a, b) == {a} && greater(a, b) == {b}) return {i};"
         for i, (a, b) in enumerate(shape.pairs)
     ]
-    ends = (slots.first_bin + slots.histogram.bins + 2 for slots in shape.histograms)
-    quick_bins = max((end for end in ends if end <= ALWAYS_STAGED_BINS), default=0)
-    eight = any(declaration.outputs[name].type.endswith("64") for name in sampling.wide)
-    scales = (
-        f"if (tally == {i}) return {(1 / t.resolution).hex()};" for i, t in enumerate(shape.tallies)
-    )
+    scales = ((1 / tally.resolution).hex() for tally in shape.tallies)
+    tails = (_tail_spec(shape, table) for table in shape.tail_tables)
     checked = int(declaration.checked and bool(declaration.array_params))
     return [
         block(  # a translated model has checks of its own
             "constexpr bool checks_indices()",
             [f"return !SETTLED_TRANSLATED && (SETTLED_DEBUG || {checked});"],
         ),
-        f"constexpr u32 quick_bin_count = {quick_bins};",
-        f"constexpr int largest_wide_item = {8 if eight else 4};",
-        f"constexpr bool lanes_run_freely = {int(declaration.kind.lanes_run_freely)};",
-        f"constexpr bool has_arrays = {int(any(o.shape for o in declaration.outputs.values()))};",
-        *(
-            f"constexpr bool {name} = {int(getattr(sampling, name))};"
-            for name in ("sums_in_rounds", "holds_batches", "stream_per_sample")
-        ),
-        block("SETTLED_INLINE double per_resolution(int tally)", [*scales, "return 0;"]),
-        f"constexpr int component_count = {shape.counts[0]};",
-        f"constexpr int pair_count = {len(shape.pairs)};",
-        (
-            f"constexpr int weighted_bin_count = {shape.weighted_bin_count}, growth_octave = "
-            f"{layout.growth_octave};"
-        ),
-        f"constexpr u64 tile_strands = {layout.tile_strands}, strand_cap = {layout.strand_cap};",
-        (
-            f"constexpr u64 max_steps = {declaration.steps_of_all_runs}, max_updates = "
-            f"{declaration.max_updates};"
-        ),
-        f"constexpr int variant_count = {len(declaration.variants)};",
-        (
-            f"constexpr bool has_event = {int(bool(declaration.event))}, has_derived = "
-            f"{int(bool(declaration.derived))};"
-        ),
+        lookup("SETTLED_INLINE double per_resolution", scales),
         block("inline ComponentFacts component_facts(int component)", [*facts, "return {};"]),
-        f"constexpr bool has_counters = {int(bool(shape.counter_bins))};",
-        f"constexpr bool has_tails = {int(bool(shape.tail_tables))};",
-        f"constexpr bool counts_tails = {int(any(not t.weight for t in shape.tail_tables))};",
-        block("SETTLED_INLINE TailSpec tail_spec(int table)", [*_tail_specs(shape), "return {};"]),
+        lookup("SETTLED_INLINE TailSpec tail_spec", tails),
         block("inline int pair_of(int a, int b)", [*pairs, "return 0;"]),
     ]
 
@@ -174,6 +158,27 @@ def _constants(declaration: Declaration, shape: Shape, sampling: Sampling) -> li
 def _spec(shape: Shape, name: str, output: Output) -> str:
     low, high = output.bounds or (-LARGEST_OUTPUT, LARGEST_OUTPUT)
     return f"ComponentSpec{{{shape.first_component[name]}, {low.hex()}, {high.hex()}}}"
+
+
+def _weighted(name: str, weight: str | None) -> str:
+    return f"out.{cxx_name(name)}, {f'out.{cxx_name(weight)}' if weight else 1}"
+
+
+def _visit_histogram(slots: HistogramSlots) -> str:
+    h = slots.histogram
+    weighted = "none32" if slots.first_weighted is None else slots.first_weighted
+    guess = ", ".join(f"float({number.hex()})" for number in slot_guess(h))
+    spec = (
+        f"{slots.first_bin}, {weighted}, {h.bins}, {int(h.spacing == 'log')}, "
+        f"{h.min.hex()}, {h.max.hex()}, {{{guess}}}"
+    )
+    return f"visit(HistogramSpec{{{spec}}}, {_weighted(slots.name, h.weight)});"
+
+
+def _visitor(name: str, arguments: str, lines: Iterable[str]) -> str:
+    types = "".join(f"class {each}, " for each in ("Sums", "Out") if f"{each}&" in arguments)
+    signature = f"SETTLED_INLINE void {name}({arguments}, Visit&& visit)"
+    return block(f"template <{types}class Visit> {signature}", lines)
 
 
 def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> list[str]:
@@ -190,30 +195,6 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
     def centred(component: int) -> str:
         name = cxx_name(shape.components[component].name)
         return f"sums.{name}.centred(out.{name})"
-
-    def histograms() -> Iterable[str]:
-        for slots in shape.histograms:
-            h = slots.histogram
-            weighted = "none32" if slots.first_weighted is None else slots.first_weighted
-            guess = ", ".join(f"float({number.hex()})" for number in slot_guess(h))
-            spec = (
-                f"{slots.first_bin}, {weighted}, {h.bins}, {int(h.spacing == 'log')}, "
-                f"{h.min.hex()}, {h.max.hex()}, {{{guess}}}"
-            )
-            yield (
-                f"visit(HistogramSpec{{{spec}}}, out.{cxx_name(slots.name)}, "
-                f"{f'out.{cxx_name(h.weight)}' if h.weight else 1});"
-            )
-
-    def visitor(name: str, arguments: str, lines: Iterable[str]) -> str:
-        template = ", ".join(
-            f"class {name}"
-            for name in ("Sums", "Out", "Visit")
-            if f"{name}&" in f"{arguments} Visit&"
-        )
-        return block(
-            f"template <{template}> SETTLED_INLINE void {name}({arguments}, Visit&& visit)", lines
-        )
 
     cells = [
         f"_Cell<{_TYPES[output.type]}, _Lanes> {cxx_name(name)}"
@@ -235,10 +216,10 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
     out = "const model::Outputs& out"
     pairs = (f"visit({i}, {centred(a)}, {centred(b)});" for i, (a, b) in enumerate(shape.pairs))
     tails = (
-        f"visit(tail_spec({i}), out.{cxx_name(t.name)}, "
-        f"{f'out.{cxx_name(t.weight)}' if t.weight else 1});"
+        f"visit(tail_spec({i}), {_weighted(t.name, t.weight)});"
         for i, t in enumerate(shape.tail_tables)
     )
+    event = (f"visit(event.{cxx_name(name)});" for name in declaration.event)
     cell = "template <class, int> class _Cell"
     return [
         block(
@@ -247,17 +228,13 @@ def _visitors(declaration: Declaration, shape: Shape, wide: tuple[str, ...]) -> 
             "};",
         ),
         block(f"template <{cell}> struct PerWideOutput", wide_cells, "};"),
-        visitor("visit_wide", "Sums& sums", each_array),
-        visitor("visit_sums", "Sums& sums", each_component("sums")),
-        visitor("visit_outputs", "Sums& sums, Out& out", each_component("sums", "out")),
-        visitor("visit_pairs", f"Sums& sums, {out}", pairs),
-        visitor("visit_histograms", out, histograms()),
-        visitor("visit_tails", out, tails),
-        visitor(
-            "visit_event",
-            "const model::Event& event",
-            (f"visit(event.{cxx_name(n)});" for n in declaration.event),
-        ),
+        _visitor("visit_wide", "Sums& sums", each_array),
+        _visitor("visit_sums", "Sums& sums", each_component("sums")),
+        _visitor("visit_outputs", "Sums& sums, Out& out", each_component("sums", "out")),
+        _visitor("visit_pairs", f"Sums& sums, {out}", pairs),
+        _visitor("visit_histograms", out, map(_visit_histogram, shape.histograms)),
+        _visitor("visit_tails", out, tails),
+        _visitor("visit_event", "const model::Event& event", event),
     ]
 
 
@@ -283,7 +260,7 @@ def generate_header(
             *_model_structs(declaration, shape, static),
             "}\nnamespace settled::declared {",
             *_constants(declaration, shape, sampling),
-            *_replicates(declaration, shape, sampling),
+            *_lookups(declaration, shape),
             *_visitors(declaration, shape, sampling.wide),
             *contrast_code(shape),
             setting_aside(declaration, shape),
