@@ -24,14 +24,6 @@ def _is_series(given: object) -> bool:
     return type(given) is getattr(sys.modules.get("pandas"), "Series", None)
 
 
-def _refuse_masked(given: Any, place: str) -> None:
-    if np.ma.is_masked(given):
-        raise SettledError(
-            f"{place} has masked items, and a model cannot leave those out. Give `.compressed()`, "
-            "which holds only the others."
-        )
-
-
 def _rows(given: Any) -> Any:
     if isinstance(given, np.ndarray) and given.dtype == object and given.ndim:
         given = given.tolist()
@@ -42,7 +34,11 @@ def _rows(given: Any) -> Any:
 def refuse_unlike_numbers(given: Any, place: str) -> None:
     """What np.asarray would misread, for a model in either language."""
     if isinstance(given, np.ndarray | np.generic):
-        _refuse_masked(given, place)
+        if np.ma.is_masked(given):
+            raise SettledError(
+                f"{place} has masked items, and a model cannot leave those out. Give "
+                "`.compressed()`, which holds only the others."
+            )
         if given.dtype.kind in "mM":
             raise SettledError(
                 f"{place} holds dates or durations, and a model takes numbers. Divide a duration "

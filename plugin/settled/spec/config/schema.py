@@ -29,7 +29,7 @@ from settled.spec.text.scalars import (
     shortened,
     whole_number,
 )
-from settled.spec.text.sections import Section, is_null
+from settled.spec.text.sections import Section, without_nulls
 
 MAX_CHUNKS = 2_000_000
 MAX_SAMPLES = 2**63 - 2**32  # what `unlimited` means; a whole number of tiles
@@ -134,13 +134,12 @@ class Stop(Tolerance):
     def _by_name(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             raise ValueError("say which output to count, as in {block_error: 100}")
-        return {name: own for name, own in given.items() if not is_null(own)}
+        return without_nulls(given)
 
     @classmethod
     def from_shorthand(cls, given: Any) -> Any:
-        if isinstance(given, str | int | float) and re.fullmatch(
-            NUMBER, number := shortened(given)
-        ):
+        number = shortened(given) if isinstance(given, str | int | float) else ""
+        if re.fullmatch(NUMBER, number):
             key = "rtol" if float(number) < 1 else "max_samples"
             raise ValueError(
                 f"say what {number} is, as in {{'{key}': {number}}}. `rtol` is a relative "
@@ -299,14 +298,13 @@ class Config(Section):
                 "give settings by name, as in {price: {range: [0, 100]}}. To choose the outputs "
                 "that the tolerance applies to, use `stop.outputs`"
             )
-        return {name: own for name, own in given.items() if not is_null(own)}
+        return without_nulls(given)
 
     @field_validator("controls", mode="before")
     @classmethod
     def _with_means(cls, given: Any) -> Any:
-        named = given if isinstance(given, dict) else {"": []}
-        named = {name: own for name, own in named.items() if not is_null(own)}
-        if not all(isinstance(own, dict) and own for own in named.values()):
+        named = without_nulls(given) if isinstance(given, dict) else None
+        if named is None or not all(isinstance(own, dict) and own for own in named.values()):
             raise ValueError(
                 "give an output's controls with their known means, as in {price: {geometric: 5.62}}"
             )
@@ -315,9 +313,7 @@ class Config(Section):
     @field_validator("variants", "derived", mode="before")
     @classmethod
     def _without_nulls(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        return {name: own for name, own in given.items() if not is_null(own)}
+        return without_nulls(given) if isinstance(given, dict) else given
 
     @field_validator("variants")
     @classmethod

@@ -133,10 +133,14 @@ class Declaration(Section):
         return list(dict.fromkeys(each.axis.name if each.axis else "index" for each in outputs))
 
     @cached_property
+    def numeric_params(self) -> list[str]:
+        return [name for name, parameter in self.params.items() if parameter.is_number]
+
+    @cached_property
     def numeric_names(self) -> list[str]:
         """The parameters that a derived quantity can use."""
-        numeric = [name for name, p in self.params.items() if p.is_number]
-        return numeric + [f"{variant}.{name}" for variant in self.variants for name in numeric]
+        own = self.numeric_params
+        return own + [f"{variant}.{name}" for variant in self.variants for name in own]
 
     @cached_property
     def expressions(self) -> dict[str, Expression]:
@@ -157,11 +161,7 @@ class Declaration(Section):
     @cached_property
     def relaxation(self) -> Expression:
         assert self.burn_in
-        numeric = [name for name, p in self.params.items() if p.is_number]
-        try:
-            return parse_formula(self.burn_in.relaxation, [], numeric)
-        except ValueError as error:
-            raise ValueError(f"burn_in.relaxation: {error}") from None
+        return self._formula("burn_in.relaxation", self.burn_in.relaxation)
 
     @cached_property
     def pairs(self) -> list[tuple[str, str]]:
@@ -180,6 +180,13 @@ class Declaration(Section):
         }
         known = {control.name for control in controls if control.output in better} - better.keys()
         return [better.get(name, name) for name in self.outputs if name not in known]
+
+    def _formula(self, place: str, text: str) -> Expression:
+        """In the parameters."""
+        try:
+            return parse_formula(text, [], self.numeric_params)
+        except ValueError as error:
+            raise ValueError(f"{place}: {error}") from None
 
     def _check_replicates(self) -> None:
         if self.form != "chain":
@@ -226,22 +233,13 @@ class Declaration(Section):
             _check_names("burn_in.steps", [self.burn_in.steps], integers, "an integer parameter")
         static = [name for name in integers if self.params[name].static]
         for name, output in self.outputs.items():
-            _check_names(
-                f"outputs.{name}.shape",
-                [n for n in output.shape if n != PER_POINT],
-                static,
-                "a static integer parameter",
-            )
-            try:
-                if output.axis:
-                    output.axis.check([n for n, each in self.params.items() if each.is_number])
-            except ValueError as error:
-                raise ValueError(f"outputs.{name}.axis: {error}") from None
-            if output.histogram and output.histogram.weight:
-                place = f"outputs.{name}.histogram.weight"
-                _check_names(
-                    place, [output.histogram.weight], self.scalar_outputs, "a scalar output"
-                )
+            place, lengths = f"outputs.{name}", [n for n in output.shape if n != PER_POINT]
+            _check_names(f"{place}.shape", lengths, static, "a static integer parameter")
+            for end in (output.axis.start, output.axis.stop) if output.axis else ():
+                self._formula(f"{place}.axis", end)
+            if output.histogram and (weight := output.histogram.weight):
+                scalars = self.scalar_outputs
+                _check_names(f"{place}.histogram.weight", [weight], scalars, "a scalar output")
         return self
 
 

@@ -1,5 +1,6 @@
 """All that the host knows of each form. Its device side is forms/NAME.hpp."""
 
+from dataclasses import replace
 from typing import Literal
 
 from settled.spec.declaration.layout import ChainLayout, Layout
@@ -14,9 +15,10 @@ class Form:
     samples_to_fill_a_gpu = 1 << 17  # a large one, roughly
     lanes_run_freely = False  # each has a tile of its own
     has_chains = False
+    default_layout = Layout(1, 1, 0, 1)
 
     def layout(self, strand: int | None) -> Layout:
-        return Layout(1, 1, 0, 1)
+        return replace(self.default_layout, strand_cap=strand) if strand else self.default_layout
 
     def strands_at_once(self, threads: int) -> int | None:
         """In one block; None if a sample takes all the blocks that there are."""
@@ -25,9 +27,7 @@ class Form:
 
 class Sample(Form):
     signature = "void sample(const Params&, Sample&)"
-
-    def layout(self, strand: int | None) -> Layout:
-        return Layout(32, strand or 4096, 16, 32)
+    default_layout = Layout(32, 4096, 16, 32)
 
 
 class Step(Form):
@@ -37,9 +37,7 @@ class Step(Form):
     )
     budget = "max_steps"
     lanes_run_freely = True
-
-    def layout(self, strand: int | None) -> Layout:
-        return Layout(1, strand or 64, 16, 32)
+    default_layout = Layout(1, 64, 16, 32)
 
 
 class Team(Form):
@@ -69,9 +67,7 @@ class Chain(Form):
         "State&, Sample&)"
     )
     has_chains = True
-
-    def layout(self, strand: int | None) -> Layout:
-        return ChainLayout(1, strand or 256, 4, 16)
+    default_layout = ChainLayout(1, 256, 4, 16)
 
 
 class TeamChain(Team):
@@ -79,9 +75,7 @@ class TeamChain(Team):
         "struct Workspace, and start and advance, each as void(const Params&, Workspace&, Team&)"
     )
     has_chains = True
-
-    def layout(self, strand: int | None) -> Layout:
-        return ChainLayout(1, strand or 16, 4, 1)
+    default_layout = ChainLayout(1, 16, 4, 1)
 
 
 FORMS: dict[str, Form] = {

@@ -1,12 +1,15 @@
 """The parts of a declaration: parameters, outputs and tallies."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from settled.spec.declaration.axis import Axis
+from settled.spec.declaration.expression import formula_value
 from settled.spec.text.scalars import Number, Real, Truth, Whole, whole_number
 from settled.spec.text.sections import Section
 
@@ -14,7 +17,6 @@ Scalar = Literal["bool", "int32", "int64", "uint32", "uint64", "float32", "float
 
 PER_POINT = "*"  # the length of a Python model's array output, which its translation finds
 MAX_TALLIES, MAX_TALLY_RANK = 8, 4  # as in abi.hpp
-
 
 _ITEM_TYPES = (*get_args(Scalar), "int8", "int16", "uint8", "uint16")
 _PARAMETER_TYPE = rf"^(({'|'.join(_ITEM_TYPES)})(\[\])*|choice|text)$"
@@ -44,6 +46,7 @@ def _extent(given: object) -> int | str:
 
 Name = Annotated[str, AfterValidator(_name)]
 Extent = Annotated[int | str, BeforeValidator(_extent)]
+Formula = Annotated[str, BeforeValidator(str), WithJsonSchema({"type": ["number", "string"]})]
 ParameterType = Annotated[
     str,
     AfterValidator(_parameter_type),
@@ -121,6 +124,24 @@ class Histogram(Section):
         if self.min >= self.max or (self.spacing == "log" and self.min <= 0):
             raise ValueError("needs min < max, and min > 0 with log spacing")
         return self
+
+
+class Axis(Section):
+    """Evenly spaced values, from the first component's to the last one's."""
+
+    name: str
+    start: Formula
+    """A number, or a formula in the parameters; and so is `stop`."""
+    stop: Formula
+    spacing: Literal["linear", "log"] = "linear"
+
+    def values(self, length: int, params: Mapping[str, Any]) -> NDArray[np.float64]:
+        start, stop = (formula_value(end, params) for end in (self.start, self.stop))
+        if not np.isfinite([start, stop]).all() or (
+            self.spacing == "log" and min(start, stop) <= 0
+        ):
+            raise ValueError(f"a {self.spacing} axis cannot run from {start:g} to {stop:g}")
+        return (np.geomspace if self.spacing == "log" else np.linspace)(start, stop, length)
 
 
 class Output(Section):

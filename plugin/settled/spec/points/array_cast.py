@@ -1,13 +1,15 @@
 """Gives an array its parameter's type, and refuses an item that does not survive that."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from settled.errors import SettledError
 from settled.spec.declaration.parts import Parameter
-from settled.spec.points.values import INTEGER_RANGES, at_index, check_rank, scalar_value
+from settled.spec.points.values import INTEGER_RANGES, at_index, check_rank, map_items, scalar_value
 
 
 def _sound_items(array: NDArray[Any], typed: NDArray[Any], parameter: Parameter) -> NDArray[Any]:
@@ -27,22 +29,22 @@ def _sound_items(array: NDArray[Any], typed: NDArray[Any], parameter: Parameter)
     return np.asarray(sound)
 
 
-def cast_array(array: NDArray[Any], parameter: Parameter) -> NDArray[Any]:
+def cast_array(array: NDArray[Any], parameter: Parameter, place: str) -> NDArray[Any]:
     """A float type rounds, also to zero. Any other type must hold each item exactly."""
-    if array.dtype.kind not in "biuf":
-        raise ValueError(f"its type is {array.dtype}, not a number")
-    if parameter.rank > 1:
-        check_rank(parameter, array.shape)
-    array = np.atleast_1d(array)
-    with np.errstate(all="ignore"):
-        typed = np.ascontiguousarray(array, parameter.item_type)
-        sound = _sound_items(array, typed, parameter)
-    if not sound.all():
-        index = tuple(map(int, np.unravel_index(sound.argmin(), sound.shape)))
-        item = int(array[index]) if array.dtype.kind in "biu" else array[index].item()
-        try:
-            scalar_value(parameter, item)
-        except ValueError as error:
-            raise at_index(error, index) from None
-        raise at_index(f"{item} does not fit in {parameter.item_type}", index)
+    try:
+        if array.dtype.kind not in "biuf":
+            raise ValueError(f"its type is {array.dtype}, not a number")
+        if parameter.rank > 1:
+            check_rank(parameter, array.shape)
+        array = np.atleast_1d(array)
+        with np.errstate(all="ignore"):
+            typed = np.ascontiguousarray(array, parameter.item_type)
+            sound = _sound_items(array, typed, parameter)
+        if not sound.all():
+            index = tuple(map(int, np.unravel_index(sound.argmin(), sound.shape)))
+            item = int(array[index]) if array.dtype.kind in "biu" else array[index].item()
+            map_items(partial(scalar_value, parameter), item, index)  # for its own message
+            raise at_index(f"{item} does not fit in {parameter.item_type}", index)
+    except ValueError as error:
+        raise SettledError(f"{place}: {error}.") from None
     return typed.ravel() if parameter.rank == 1 else typed

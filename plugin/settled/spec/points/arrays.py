@@ -31,13 +31,6 @@ def _from_list(items: Value, parameter: Parameter) -> NDArray[Any]:
     return array.reshape(array.shape + (0,) * (parameter.rank - array.ndim))
 
 
-def _typed(array: NDArray[Any], parameter: Parameter, place: str) -> NDArray[Any]:
-    try:
-        return cast_array(array, parameter)
-    except ValueError as error:
-        raise SettledError(f"{place}: {error}.") from None
-
-
 class Arrays:
     """Remembers each file's hash, and the items of a small one, from when it was first read."""
 
@@ -110,7 +103,7 @@ class Arrays:
         shape = self.shape(name, parameter, value)
         if "items" in entry:
             return np.array(entry["items"], parameter.item_type).reshape(shape)
-        array = _typed(self.peek(value), parameter, value)
+        array = cast_array(self.peek(value), parameter, value)
         if (hash_items(array), array.shape) != (entry["sha256"], shape):
             raise SettledError(
                 f"{value} has changed since this sweep was planned. Put the file back, or run the "
@@ -122,7 +115,7 @@ class Arrays:
         entries: dict[str, dict[str, Any]] = self._entries.setdefault(name, {})
         if value not in entries:
             place = f"{name}: {value}" if is_held(value) else value
-            array = _typed(self.peek(value), parameter, place)
+            array = cast_array(self.peek(value), parameter, place)
             entry = entries[value] = {"sha256": hash_items(array), "size": array.size}
             if parameter.rank > 1:
                 entry["shape"] = list(array.shape)

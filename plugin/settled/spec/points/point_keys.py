@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from settled.hashing import hash_json
 from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
 from settled.spec.points.chunk import Point
-from settled.spec.points.values import Value, as_float32
+from settled.spec.points.values import Value
 from settled.spec.points.variant_values import variant_values
 
 
@@ -21,7 +23,7 @@ class PointKeys:
         if parameter.is_array:
             return self.arrays.fingerprint(name, parameter, value)
         if isinstance(value, float):
-            return (as_float32(value) if parameter.type == "float32" else value).hex()
+            return (float(np.float32(value)) if parameter.type == "float32" else value).hex()
         return str(value)
 
     def point(

@@ -1,6 +1,5 @@
 """Parameter values, checked against their declared types."""
 
-import struct
 from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal, localcontext
@@ -29,10 +28,6 @@ INTEGER_RANGES = {
 }
 _GRID_DIGITS, _DIGITS_OF_A_STEP = 12, 4
 _FLOAT32_OVERFLOW = 2.0**128 - 2.0**103  # the least that rounds to infinity
-
-
-def as_float32(value: float) -> float:
-    return float(struct.unpack("f", struct.pack("f", value))[0])
 
 
 def _bool_value(given: object) -> bool:

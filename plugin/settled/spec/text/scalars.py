@@ -13,7 +13,7 @@ NUMBER = r"[+-]?([0-9]+(_[0-9]+)*\.?|\.[0-9])([0-9]+(_[0-9]+)*)?([eE][+-]?[0-9]{
 _NUMBER = re.compile(NUMBER)
 _LONGEST_NUMBER = 2000  # any float64, written out in full, is shorter
 _LONGEST_SHOWN = 80
-_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
 def shortened(value: object) -> str:
@@ -72,9 +72,9 @@ def any_number(value: object) -> int | float:
 
 def truth(value: object) -> bool:
     text = _spelt(value).strip().lower()
-    if text not in _TRUTHS and text not in ("0", "1"):
+    if text not in _TRUE + _FALSE:
         raise ValueError(f"{quoted(value)} is neither true nor false")
-    return _TRUTHS.get(text, text == "1")
+    return text in _TRUE
 
 
 def _or_spelt_out(kind: str) -> WithJsonSchema:

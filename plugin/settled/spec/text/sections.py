@@ -37,8 +37,7 @@ class Section(BaseModel):
         for key in given:
             if key not in known:
                 raise ValueError(f"`{key}` is not a known key. {suggestion(str(key), known)}")
-        # Under Snakemake's --config, a nested null arrives as text.
-        return {key: value for key, value in given.items() if not is_null(value)}
+        return without_nulls(given)
 
     @classmethod
     def from_shorthand(cls, given: Any) -> Any:
@@ -61,4 +60,9 @@ class Section(BaseModel):
 
 
 def is_null(value: object) -> bool:
+    """Under Snakemake's --config, a nested null arrives as text."""
     return value is None or (isinstance(value, str) and value in ("null", "~"))
+
+
+def without_nulls(given: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in given.items() if not is_null(value)}
