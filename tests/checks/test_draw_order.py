@@ -120,14 +120,8 @@ def test_the_other_order_gives_other_results_exactly_where_it_matters():
     chosen = {"chosen": list(range(len(statements)))}
     sweep = resolve(config | {"sweep": chosen, "stop": {"max_samples": 64}})
     everywhere = [Place("model/model.hpp", line) for line in range(len(lines))]
-    orders = in_both_orders(
-        sweep.experiment, Program.at(sweep.experiment, sweep.points[0]), everywhere
-    )
-    tried = zip(
-        statements,
-        *(Trials(o, sweep.stop, sweep.chunks, "debug").run() for o in orders),
-        strict=True,
-    )
+    orders = in_both_orders(Trials(sweep.experiment, sweep.stop, sweep.chunks), everywhere)
+    tried = zip(statements, *(order.run() for order in orders), strict=True)
     assert [statement for statement, one, other in tried if one.bits != other.bits] == OPEN
 
 

@@ -7,6 +7,7 @@ import pytest
 from settled.checks.pilot.conversions import conversions
 from settled.checks.pilot.diagnostics import diagnostics
 from settled.checks.pilot.narrowing import find_narrowing
+from settled.checks.pilot.trials import Trials
 from settled.engines.native.compiling.cxx import find_compiler
 from settled.engines.native.compiling.program import Program
 from settled.studies.resolved import resolve
@@ -64,7 +65,7 @@ def proved(statements):
     sweep = resolve({"model": folder, "params": {"mean": 3e9}, "stop": {"max_samples": 1000}})
     program = Program.at(sweep.experiment, sweep.points[0])
     watched = conversions(program, diagnostics(program, find_compiler()))
-    faults = find_narrowing(sweep.experiment, sweep.stop, watched, sweep.chunks).faults
+    faults = find_narrowing(Trials(sweep.experiment, sweep.stop, sweep.chunks), watched).faults
     return [lines[int(fault.text.split(":")[1]) - 1] for fault in faults]
 
 

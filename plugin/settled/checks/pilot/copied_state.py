@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from settled.checks.pilot.trials import Trials, first_difference
 from settled.frontends.cpp.tokens import blanked
 from settled.spec.model import Model
 from settled.stats.row_warning import RowWarning
+from settled.store.bookkeeping.verdict import Fault, Verdict
 
 _BY_VALUE = re.compile(
     r"\b(?P<function>step|advance|start|sample|set_up|update)\s*\([^(),]*Params[^(),]*,"
@@ -25,8 +27,17 @@ def copied_states(model: Model) -> Iterator[RowWarning]:
             )
 
 
-def by_reference(text: str) -> str:
+def _by_reference(text: str) -> str:
     """The code as it would be with that remedy."""
     for found in reversed(list(_BY_VALUE.finditer(blanked(text, literals=True)))):
         text = f"{text[: found.end('type')]}&{text[found.end('type') :]}"
     return text
+
+
+def compare_copies(trials: Trials) -> Verdict:
+    """Proves that a state which is taken by value loses changes that matter."""
+    model = trials.experiment.model
+    mended = trials.rewritten({name: _by_reference(text) for name, text in model.sources.items()})
+    if not (found := first_difference(trials, trials.run_before(mended), mended)):
+        return Verdict()
+    return Verdict(faults=[Fault(*each, found.chunk.point.key) for each in copied_states(model)])

@@ -5,12 +5,9 @@ It knows no types. Where it is misled, the wrapped text does not compile, and no
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
-from settled.frontends.cpp.sources import MAIN
 from settled.frontends.cpp.tokens import placed_tokens
-from settled.plan.experiment import Experiment
 
 ASSIGNMENTS = frozenset(f"{sign}=" for sign in ("", "<<", ">>", *"+-*/%&|^"))
 _HEADS = ("if", "while", "for", "switch", "constexpr")  # whose brackets are no call's
@@ -110,9 +107,3 @@ def clauses(items: Items) -> Iterator[Items]:
         else:
             clause.append(item)
     yield from filter(None, [clause])
-
-
-def with_sources(experiment: Experiment, sources: dict[str, str], preamble: str = "") -> Experiment:
-    """With a rewritten model."""
-    sources = sources | {MAIN: preamble + sources[MAIN]}
-    return replace(experiment, model=replace(experiment.model, sources=sources))

@@ -3,21 +3,16 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from settled.checks.pilot.conversions import Conversion, conversions
-from settled.checks.pilot.copied_state import by_reference, copied_states
 from settled.checks.pilot.diagnostics import diagnostics
 from settled.checks.pilot.draw_order import unordered_draws
-from settled.checks.pilot.draw_order.proof import where_order_matters
-from settled.checks.pilot.expressions import with_sources
-from settled.checks.pilot.trials import Crash, Trials, difference_between, first_difference
+from settled.checks.pilot.draw_order.proof import PART_THE_DRAWS
+from settled.checks.pilot.trials import Crash, Trials, first_difference
 from settled.engines.native.compiling.cxx import Compiler
 from settled.engines.native.compiling.program import Place, Program
 from settled.errors import SettledError
-from settled.plan.experiment import Experiment
-from settled.plan.stop_rule import StopRule
-from settled.spec.points.chunk import Chunk
 from settled.stats.row_warning import RowWarning
 from settled.store.bookkeeping.verdict import Fault, Verdict
 
@@ -26,7 +21,6 @@ _REPORT_LINES = 14
 _SHORTAGES = ("stack-overflow", "out-of-memory", "allocation-size-too-big")
 _ARITHMETIC = re.compile("runtime error:.*(shift|represent)")
 _GIVE_A_VALUE = "give it a value where it is declared"
-_PART_THE_DRAWS = "give each draw its own statement"
 
 
 @dataclass(frozen=True)
@@ -35,13 +29,12 @@ class Suspicions:
     open_orders: list[Place] = field(default_factory=list)
     conversions: list[Conversion] = field(default_factory=list)
 
-    def warnings(self, experiment: Experiment) -> list[RowWarning]:
+    def warnings(self) -> list[RowWarning]:
         order = "two draws in one expression; compilers run them in different orders, so "
-        order += _PART_THE_DRAWS
+        order += PART_THE_DRAWS
         return [
             *(RowWarning("uninitialised", f"{text}; {_GIVE_A_VALUE}") for text in self.unset),
             *(RowWarning("draw order", f"{place}: {order}") for place in self.open_orders),
-            *copied_states(experiment.model),
         ]
 
 
@@ -62,51 +55,20 @@ def ask_compiler(programs: list[Program], compiler: Compiler) -> Suspicions:
     return Suspicions(texts, open_orders, conversions(programs[0], said))
 
 
-def compare_orders(
-    experiment: Experiment, stop: StopRule, chunks: list[Chunk], places: Sequence[Place]
-) -> Verdict:
-    if not (chunk := where_order_matters(experiment, stop, chunks, places)):
-        return Verdict()
-    text = (
-        f"{' or '.join(map(str, places))}: two draws in one expression give other results in "
-        f"another order, and each compiler chooses its own; {_PART_THE_DRAWS}"
-    )
-    return Verdict(faults=[Fault("draw order", text, chunk.point.key)])
-
-
-def compare_copies(experiment: Experiment, stop: StopRule, chunks: list[Chunk]) -> Verdict:
-    """Proves that a state which is taken by value loses changes that matter."""
-    sources = {name: by_reference(text) for name, text in experiment.model.sources.items()}
-    both = (
-        Trials(each, stop, chunks, "debug")
-        for each in (experiment, with_sources(experiment, sources))
-    )
-    if not (chunk := difference_between(*both)):
-        return Verdict()
-    return Verdict(
-        faults=[Fault(*each, chunk.point.key) for each in copied_states(experiment.model)]
-    )
-
-
-def compare_runs(
-    experiment: Experiment, stop: StopRule, chunks: list[Chunk], unset: Sequence[str] = ()
-) -> Comparison:
+def compare_runs(trials: Trials, unset: Sequence[str]) -> Comparison:
     """The sanitized build fills unset variables with a pattern. It must agree with the real one.
 
     The optimiser can agree with the pattern by chance, so suspected variables get zeros too.
     Under fast math, only that second build need agree.
     """
-    sanitized = Trials(experiment, stop, chunks, "sanitized")
-    rivals = [Trials(experiment, stop, chunks, "release")] * (experiment.math == "exact")
-    rivals += [Trials(experiment, stop, chunks, "zeroed")] * bool(unset or not rivals)
+    experiment, sanitized = trials.experiment, replace(trials, build="sanitized")
+    rivals = [replace(trials, build="release")] * (experiment.math == "exact")
+    rivals += [replace(trials, build="zeroed")] * bool(unset or not rivals)
     try:
-        with ThreadPoolExecutor(1) as thread:
-            for rival in rivals[:1]:
-                thread.submit(rival.compile)
-            tried = sanitized.run()
+        tried = sanitized.run_before(rivals[0])
         found = next(filter(None, (first_difference(sanitized, tried, r) for r in rivals)), None)
     except Crash as crash:
-        return _of_crash(crash, Program.at(experiment, crash.chunk.point))
+        return _of_crash(crash, sanitized.programs[0])
     if not found:
         return Comparison(samples=sum(trial.samples for trial in tried))
     kind, text = "irreproducible", f"two builds give different results for the chunk {found.chunk}"

@@ -2,16 +2,14 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
 
 from settled.checks.pilot.conversions import RAW_BITS, Conversion
-from settled.checks.pilot.expressions import with_sources
 from settled.checks.pilot.trials import Trials, of_few_flavours
 from settled.engines.native.compiling.program import Place, Program
 from settled.frontends.cpp.sources import mentions
-from settled.plan.experiment import Experiment
-from settled.plan.stop_rule import StopRule
 from settled.results.tables.sources import by_point, contributors_of
 from settled.spec.points.chunk import Chunk
 from settled.stats.moments import MOMENTS
@@ -25,15 +23,14 @@ _OR_MASK = "or mask it with `&` if only its low bits are wanted"
 _MOST_CHUNKS, _MOST_EXTREMES = 2000, 8
 
 
-def _watching(experiment: Experiment, watched: Sequence[Conversion]) -> Experiment:
-    sources = dict(experiment.model.sources)
+def _watching(trials: Trials, watched: Sequence[Conversion]) -> Trials:
+    sources = dict(trials.experiment.model.sources)
     insertions = [(each.source, each.start, " settled_pilot::watched(") for each in watched]
     insertions += [(each.source, each.end, f", {number})") for number, each in enumerate(watched)]
     for name, position, text in sorted(insertions, reverse=True):
         sources[name] = sources[name][:position] + text + sources[name][position:]
-    return with_sources(
-        experiment, sources, f"#define SETTLED_WATCHED {len(watched)}\n{_HELPERS.read_text()}"
-    )
+    preamble = f"#define SETTLED_WATCHED {len(watched)}\n{_HELPERS.read_text()}"
+    return replace(trials.rewritten(sources, preamble), watched=len(watched))
 
 
 def _described(program: Program, conversion: Conversion, value: float, chunk: Chunk) -> str:
@@ -53,20 +50,15 @@ def _described(program: Program, conversion: Conversion, value: float, chunk: Ch
 
 
 def find_narrowing(
-    experiment: Experiment,
-    stop: StopRule,
-    watched: Sequence[Conversion],
-    chunks: list[Chunk],
-    samples: Sequence[Sequence[int]] = (),
+    trials: Trials, watched: Sequence[Conversion], samples: Sequence[Sequence[int]] = ()
 ) -> Verdict:
     """In the chunks' first samples, or else in these `samples` of each."""
-    trials = Trials(_watching(experiment, watched), stop, chunks, "debug", len(watched))
-    program = Program.at(experiment, chunks[0].point)
-    handles_bits = mentions(experiment.model.sources, RAW_BITS)
+    watching, program = _watching(trials, watched), trials.programs[0]
+    handles_bits = mentions(program.model.sources, RAW_BITS)
     suspected: dict[Conversion, RowWarning] = {}
     proved: dict[Conversion, Fault] = {}
-    tried = trials.trace(samples) if samples else trials.run()
-    for chunk, trial in zip(chunks, tried, strict=False):
+    tried = watching.trace(samples) if samples else watching.run()
+    for chunk, trial in zip(trials.chunks, tried, strict=False):
         for each, (value, wraps) in zip(watched, trial.losses, strict=True):
             if not value:
                 continue

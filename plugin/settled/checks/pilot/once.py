@@ -14,11 +14,7 @@ from settled.engines.native.compiling.cxx import find_compiler
 from settled.errors import SettledError
 from settled.notes import note
 from settled.stats.row_warning import RowWarning
-from settled.store.bookkeeping.verdict import (
-    StoredVerdict,
-    Verdict,
-    refuse,
-)
+from settled.store.bookkeeping.verdict import StoredVerdict, Verdict, refuse
 from settled.store.folders import Folders
 from settled.studies.resolved import Sweep
 
@@ -66,9 +62,8 @@ def _judged(sweep: Sweep, kept: StoredVerdict, finished: bool) -> Verdict:
 
 def pilot_warnings(sweep: Sweep, *, finished: bool = False) -> list[RowWarning]:
     """It also says them. It raises for a fault that is proved."""
-    verdict = _judged(
-        sweep, StoredVerdict.of(Folders(sweep.outdir), sweep.experiment.key), finished
-    )
+    kept = StoredVerdict.of(Folders(sweep.outdir), sweep.experiment.key)
+    verdict = _judged(sweep, kept, finished)
     refuse(verdict.faults)
     return verdict.warnings
 

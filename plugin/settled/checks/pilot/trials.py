@@ -7,12 +7,14 @@ import subprocess
 import sys
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from settled.engines.native.compiling.cxx import SANITIZED, Build, build_library, sanitizers
 from settled.engines.native.compiling.program import Program
 from settled.errors import SettledError
+from settled.frontends.cpp.sources import MAIN
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
@@ -75,15 +77,28 @@ def pilot_chunks(sweep: Sweep, faulty: Collection[str] = ()) -> list[Chunk]:
 
 @dataclass(frozen=True)
 class Trials:
+    """Of one build of a model, at some chunks."""
+
     experiment: Experiment
     stop: StopRule
     chunks: list[Chunk]
-    build: Build
+    build: Build = "debug"
     watched: int = 0  # the conversions that the model has been rewritten to watch
 
+    @cached_property
+    def programs(self) -> list[Program]:
+        """One for each flavour."""
+        points = {self.experiment.flavour(chunk.point): chunk.point for chunk in self.chunks}
+        return [Program.at(self.experiment, point) for point in points.values()]
+
+    def rewritten(self, sources: dict[str, str], preamble: str = "") -> "Trials":
+        """Of the model with this text."""
+        model = replace(self.experiment.model, sources=sources | {MAIN: preamble + sources[MAIN]})
+        return replace(self, experiment=replace(self.experiment, model=model))
+
     def compile(self) -> None:
-        for point in {self.experiment.flavour(c.point): c.point for c in self.chunks}.values():
-            build_library(Program.at(self.experiment, point), self.build)
+        for program in self.programs:
+            build_library(program, self.build)
 
     def run(self, like: Sequence[Trial] = ()) -> list[Trial]:
         """For a short time; or for as many samples as the trials that they are `like`."""
@@ -91,6 +106,12 @@ class Trials:
         brief, patient = ({"samples": MOST_SAMPLES, "seconds": seconds * n} for n in (1, _PATIENCE))
         orders = [patient if t.failure else {"samples": t.samples, "seconds": 0} for t in like]
         return self._in_a_process(orders or [brief] * len(self.chunks), 2 if like else 1)
+
+    def run_before(self, rival: "Trials") -> list[Trial]:
+        """The rival compiles meanwhile."""
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(rival.compile)
+            return self.run()
 
     def trace(self, samples: Sequence[Sequence[int]]) -> list[Trial]:
         """Just these samples, of as many of the chunks as there is time for."""
@@ -147,11 +168,3 @@ def first_difference(first: Trials, tried: list[Trial], second: Trials) -> Diffe
         ):
             return Difference(chunk, one.failure)
     return None
-
-
-def difference_between(first: Trials, second: Trials) -> Chunk | None:
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(second.compile)
-        tried = first.run()
-    difference = first_difference(first, tried, second)
-    return difference and difference.chunk

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from settled.checks.pilot.diagnostics import ask
+from settled.checks.pilot.expressions import ASSIGNMENTS
 from settled.engines.native.compiling.cxx import Compiler
 from settled.engines.native.compiling.program import Place, Program
 
@@ -14,8 +15,7 @@ _FUNCTIONS = ("FunctionDecl", "CXXMethodDecl", "CXXConstructorDecl", "CXXConvers
 _CALLS = ("CallExpr", "CXXMemberCallExpr", "CXXOperatorCallExpr")
 _CONSTRUCTIONS = ("CXXConstructExpr", "CXXTemporaryObjectExpr")
 _WRAPPERS = ("ImplicitCastExpr", "ParenExpr", "MaterializeTemporaryExpr")
-_ASSIGNMENTS = [f"{sign}=" for sign in ("", "<<", ">>", *"+-*/%&|^")]
-_ORDERED = {"&&", "||", ",", "<<", ">>", "[]", ".*", "->*", *_ASSIGNMENTS}  # in C++17
+_ORDERED = {"&&", "||", ",", "<<", ">>", "[]", ".*", "->*", *ASSIGNMENTS}  # in C++17
 
 
 def _trees(dump: str) -> Iterator[Node]:

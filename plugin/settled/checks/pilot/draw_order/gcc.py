@@ -11,6 +11,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from settled.checks.pilot.diagnostics import ask
+from settled.checks.pilot.expressions import ASSIGNMENTS
 from settled.engines.native.compiling.cxx import Compiler
 from settled.engines.native.compiling.program import Place, Program
 
@@ -20,7 +21,7 @@ _TEMPORARY = re.compile(r"(?<![\w.>])(?:_\d+|(?:D|iftmp|retval)\.\d+)(?!\d)")
 _BINDING = re.compile(r"\[value-expr: (.*)\]")  # as in `auto [x, y]`, whose object has no name
 _GENERATOR = "settled::Sfc32::next"
 _ORDERED_OPERATIONS = ("lshift_expr", "rshift_expr", "pointer_plus_expr")
-_ASSIGNMENTS = tuple(f"operator{sign}=" for sign in ("", "<<", ">>", *"+-*/%&|^"))
+_ASSIGNMENTS = tuple(f"operator{sign}" for sign in ASSIGNMENTS)
 
 Draws = frozenset[int]  # by the numbers of their steps
 

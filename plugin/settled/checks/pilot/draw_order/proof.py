@@ -6,22 +6,14 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from settled.checks.pilot.expressions import (
-    ASSIGNMENTS,
-    Items,
-    all_under,
-    clauses,
-    parsed,
-    split,
-    with_sources,
-)
-from settled.checks.pilot.trials import Trials, difference_between
-from settled.engines.native.compiling.program import Place, Program
-from settled.plan.experiment import Experiment
-from settled.plan.stop_rule import StopRule
-from settled.spec.points.chunk import Chunk
+from settled.checks.pilot.expressions import ASSIGNMENTS, Items, all_under, clauses, parsed, split
+from settled.checks.pilot.trials import Trials, first_difference
+from settled.engines.native.compiling.program import Place
+from settled.store.bookkeeping.verdict import Fault, Verdict
 
 Span = tuple[int, int]
+
+PART_THE_DRAWS = "give each draw its own statement"
 
 _HELPERS = Path(__file__).with_name("operands.hpp")
 # By precedence, with whether C++17 leaves the order of their operands open.
@@ -88,15 +80,13 @@ def _in_order(text: str, expressions: dict[int, list[Span]], step: int) -> str:
     return rewritten(0, len(text))
 
 
-def in_both_orders(
-    experiment: Experiment, program: Program, places: Collection[Place]
-) -> list[Experiment]:
+def in_both_orders(trials: Trials, places: Collection[Place]) -> list[Trials]:
     """Empty if the text at these places has no operands whose order could matter."""
-    sources, numbers = experiment.model.sources, count()
+    sources, origins, numbers = trials.experiment.model.sources, trials.programs[0].origins, count()
     macros = set(re.findall(r"#[ \t]*define[ \t]+(\w+)", "\n".join(sources.values())))
 
     def expressions_in(name: str, text: str) -> Iterator[list[Span]]:
-        lines = [place.line for place in places if place.file == program.origins[name]]
+        lines = [place.line for place in places if place.file == origins[name]]
         for operands in _Operands(macros).among(parsed(text)) if lines else ():
             if len(spans := [(each[0].start, each[-1].end) for each in operands]) > 1:
                 first, last = (text.count("\n", 0, at) + 1 for at in (spans[0][0], spans[-1][1]))
@@ -109,17 +99,20 @@ def in_both_orders(
     }
     helpers = _HELPERS.read_text()
     return [
-        with_sources(
-            experiment, {n: _in_order(sources[n], found[n], step) for n in sources}, helpers
-        )
+        trials.rewritten({n: _in_order(sources[n], found[n], step) for n in sources}, helpers)
         for step in (1, -1)
         if any(found.values())
     ]
 
 
-def where_order_matters(
-    experiment: Experiment, stop: StopRule, chunks: list[Chunk], places: Collection[Place]
-) -> Chunk | None:
-    if not (orders := in_both_orders(experiment, Program.at(experiment, chunks[0].point), places)):
-        return None
-    return difference_between(*(Trials(each, stop, chunks, "debug") for each in orders))
+def compare_orders(trials: Trials, places: Collection[Place]) -> Verdict:
+    if not (orders := in_both_orders(trials, places)):
+        return Verdict()
+    forwards, backwards = orders
+    if not (found := first_difference(forwards, forwards.run_before(backwards), backwards)):
+        return Verdict()
+    text = (
+        f"{' or '.join(map(str, places))}: two draws in one expression give other results in "
+        f"another order, and each compiler chooses its own; {PART_THE_DRAWS}"
+    )
+    return Verdict(faults=[Fault("draw order", text, found.chunk.point.key)])
