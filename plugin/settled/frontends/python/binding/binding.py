@@ -3,30 +3,29 @@
 import inspect
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
-from functools import reduce
+from functools import cached_property
 from types import FunctionType
-from typing import Any, Literal
-
-from pydantic import Field
+from typing import Any
 
 from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
+from settled.frontends.python.binding.declaring import Keys, declaration_of, with_declared
 from settled.frontends.python.binding.given_classes import refuse_telling_classes
 from settled.frontends.python.binding.given_types import Typed, best_typed
 from settled.frontends.python.binding.params import kinds_of, table_columns, values_given
-from settled.frontends.python.binding.preparation import Preparation
-from settled.frontends.python.binding.signature import Kind, Slot, model_slots, slots_of
+from settled.frontends.python.binding.preparation import HOST_REAL, Preparation
+from settled.frontends.python.binding.signature import Kind, Slot, model_slots
 from settled.frontends.python.model import TranslatedModel, flavour_key
 from settled.frontends.python.translator.meaning.builder import NeedsValues, Options
 from settled.frontends.python.translator.reading.capsule import capture
 from settled.frontends.python.translator.reading.libraries import without_numba
-from settled.frontends.python.translator.scalars import DOUBLE, Type, joined
+from settled.frontends.python.translator.scalars import Type
 from settled.frontends.python.translator.translation import Translation
 from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
-from settled.spec.declaration.parts import PER_POINT, Parameter
+from settled.spec.declaration.parts import Parameter
 from settled.spec.declaration.variants import check_changes
 from settled.spec.model import Flavour
 from settled.spec.points.arrays import Arrays
@@ -35,83 +34,8 @@ from settled.spec.points.space import Space
 from settled.spec.points.values import typed_value
 from settled.spec.points.variant_values import variant_values
 from settled.spec.tables.table_header import LABEL, advice_on_unknown
-from settled.spec.text.scalars import Truth, Whole
-from settled.spec.text.sections import Section
 
 _MOST_FLAVOURS = 2000
-_DECLARED = {
-    *("description", "derived", "burn_in", "min_samples", "strand", "numerics", "tallies"),
-    *("sampler", "chains", "min_length"),
-}
-_FORMS: dict[str, dict[str, Any]] = {
-    "sample": {"form": "sample"},
-    "team": {"form": "team", "min_samples": 1024},
-    "chain": {"form": "chain"},
-    "team_chain": {"form": "chain", "by": "team"},
-}
-
-
-class Keys(Section):
-    """Those of @settled.model."""
-
-    precision: Literal["float32", "float64"] = "float64"
-    prepare: Callable[..., Any] | None = None
-    checked: Truth = True
-    max_length: Whole = Field(default=1024, ge=1, le=2**24)
-    split: Truth = True
-    form: Literal["sample", "team", "chain"] | None = None  # the function itself decides
-    description: Any = None
-    params: dict[str, Any] = {}
-    outputs: dict[str, Any] = {}
-    event: dict[str, Any] = {}
-    tallies: Any = None
-    derived: Any = None
-    burn_in: Any = None
-    min_samples: Any = None
-    strand: Any = None
-    numerics: Any = None
-    sampler: Any = None
-    chains: Any = None
-    min_length: Any = None
-
-
-def _stored_type(type: Type) -> str:
-    """Outputs and events have no narrow integers."""
-    return "int32" if type.is_integer and type.size < 4 else type.dtype
-
-
-def _with_declared(
-    inferred: dict[str, Any], declared: dict[str, Any], place: str
-) -> dict[str, Any]:
-    for name in declared.keys() - inferred.keys():
-        raise SettledError(f"{place}: the model has no `{name}`. {suggestion(name, inferred)}")
-    merged = dict(inferred)
-    for name, given in declared.items():
-        if not isinstance(given := {"type": given} if isinstance(given, str) else given, dict):
-            raise SettledError(f"{place}.{name}: must be a type's name, or a dict.")
-        merged[name] = inferred[name] | given
-    return merged
-
-
-def _joined_types(each: list[dict[str, Type]], real: Type, what: str) -> dict[str, dict[str, Any]]:
-    for other in each:
-        if other.keys() != each[0].keys():
-            raise SettledError(
-                f"the model's {what} are {list(each[0])} at one point, and {list(other)} at "
-                "another. Give it the same ones at every point."
-            )
-    types = {n: reduce(lambda a, b: joined(a, b, real), (one[n] for one in each)) for n in each[0]}
-    return {name: {"type": _stored_type(type)} for name, type in types.items()}
-
-
-def _refuse_lossy(merged: dict[str, Any], inferred: dict[str, Any], place: str) -> None:
-    for name, own in inferred.items():
-        wanted = merged[name]["type"]
-        if wanted not in (own["type"], "float32", "float64"):
-            raise SettledError(
-                f"{place}.{name}: the function gives {own['type']}, and not {wanted}. Convert the "
-                "value in the function, or leave the type out."
-            )
 
 
 class Binding:
@@ -128,11 +52,7 @@ class Binding:
         if not (function.__code__.co_argcount or function.__code__.co_flags & inspect.CO_VARARGS):
             raise SettledError(f"model: `{function.__name__}` must take the generator `rng` first.")
         self._own = model_slots(function, self._real)
-        self._prepares = (
-            slots_of(keys.prepare, replace(DOUBLE, python=True)) if keys.prepare else {}
-        )
         functions = capture(function)
-        self._description = (inspect.getdoc(function) or "").partition("\n")[0]
         self._untyped = TranslatedModel(
             function.__name__.strip("<>"),
             functions[0].file,
@@ -144,6 +64,7 @@ class Binding:
         self._preparation = keys.prepare and Preparation(
             keys.prepare, self._own, self._real, self._refuse_changed_constants
         )
+        self._prepares = self._preparation.takes if self._preparation else {}
         self._unlike: set[str] = set()
 
     def bound(self) -> TranslatedModel:
@@ -174,7 +95,9 @@ class Binding:
         arguments = {name: self._kinds[name].type for name in self._own if name in self._kinds}
         self._model = replace(self._model, arguments=arguments)
         flavours, translations = self._translate(points)
-        declaration = self._declaration(list(translations.values()))
+        declaration = declaration_of(
+            self._function, self._keys, self._params, list(translations.values()), self._place
+        )
         model = replace(self._model, declaration=declaration).translated_as(translations)
         return Typed(model, self._arrays, self._kinds, points, flavours)
 
@@ -212,8 +135,9 @@ class Binding:
         ]
 
     def table_columns(self) -> dict[str, Parameter]:
-        return table_columns(self._slots())
+        return table_columns(self._slots)
 
+    @cached_property
     def _slots(self) -> dict[str, Slot]:
         slots = self._prepares | self._own
         for name in self._prepares.keys() & self._own.keys():
@@ -224,14 +148,17 @@ class Binding:
             )
         return slots
 
+    @cached_property
+    def _given(self) -> dict[str, list[Any]]:
+        return values_given(self._config, self._slots)
+
     def _hides(self, name: str) -> bool:
         """Whether only the function under a decorator has this argument."""
         has_rest = self._function.__code__.co_flags & inspect.CO_VARARGS
         return bool(has_rest) and name in inspect.signature(self._function).parameters
 
     def _declare_params(self) -> None:
-        slots = self._slots()
-        given = values_given(self._config, slots)
+        slots, given = self._slots, self._given
         for name in given.keys() - slots.keys() - {LABEL}:
             if self._hides(str(name)):
                 raise SettledError(
@@ -244,16 +171,15 @@ class Binding:
         for name, slot in slots.items():
             needed = name in self._prepares and not slot.has_default
             if name in given or needed or slot.plain_default is not None:
-                real = self._real if name in self._own else replace(DOUBLE, python=True)
+                real = self._real if name in self._own else HOST_REAL
                 kinds = kinds_of(name, slot, given.get(name, []), self._arrays, real)
                 self._params[name] = self._declared(name, *kinds) | {
                     "default": None if self._kinds[name].rank else slot.plain_default
                 }
-        self._params = _with_declared(self._params, self._keys.params, f"{self._place}: params")
+        self._params = with_declared(self._params, self._keys.params, f"{self._place}: params")
         for name, parameter in self._params.items():
-            if parameter["type"] != self._kinds[name].declared["type"] or parameter.pop(
-                "static", 0
-            ):
+            is_retyped = parameter["type"] != self._kinds[name].declared["type"]
+            if is_retyped or parameter.pop("static", False):
                 raise SettledError(
                     f"{self._place}: params.{name}: the function decides a parameter's type, and "
                     "whether it is static. Annotate its argument instead."
@@ -281,9 +207,9 @@ class Binding:
                 )
         self._model = replace(self._model, prepare_takes=takes)
         results = preparation.results(self._draft(), points, self._arrays)
-        given, params = values_given(self._config, self._slots()), {}
+        params = {}
         for name, kind in preparation.kinds(list(results.values())).items():
-            if name in given or name in takes:
+            if name in self._given or name in takes:
                 raise SettledError(
                     f"`{name}` is both a parameter and a result of `prepare`; rename one."
                 )
@@ -315,48 +241,3 @@ class Binding:
                 return flavours, {flavour_key(each): draft.translation(each) for each in distinct}
             except NeedsValues as need:
                 self._model = replace(self._model, compiled_in=draft.compiled_in | need.names)
-
-    def _declaration(self, translations: list[Translation]) -> Declaration:
-        keys, place, first = self._keys, self._place, translations[0]
-        types = [
-            {name: each.type for name, each in found.outputs.items()} for found in translations
-        ]
-        inferred = _joined_types(types, self._real, "outputs")
-        for name, output in first.outputs.items():
-            if any(
-                bool(found.outputs[name].length) != bool(output.length) for found in translations
-            ):
-                raise SettledError(
-                    f"the output `{name}` must be an array at every point, or at none."
-                )
-        outputs = _with_declared(inferred, keys.outputs, f"{place}: outputs")
-        for name, output in first.outputs.items():
-            outputs[name] = outputs[name] | {"shape": [PER_POINT] * bool(output.length)}
-        events = [found.event for found in translations if found.event] or [{}]
-        fields = _joined_types(events, self._real, "event's fields")
-        event = _with_declared(fields, keys.event, f"{place}: event")
-        _refuse_lossy(outputs, inferred, f"{place}: outputs")
-        _refuse_lossy(event, fields, f"{place}: event")
-        if not (outputs or event or keys.tallies):
-            raise SettledError(
-                f"`{self._model.name}` returns nothing. Return a number, or a dict of them."
-            )
-        forms = {found.form.replace("split", "sample") for found in translations}
-        if len(forms) > 1:
-            what = "yield" if len({"chain" in form for form in forms}) > 1 else "use rng.parallel"
-            raise SettledError(f"the model must {what} at every point, or at none.")
-        form = _FORMS[forms.pop()]
-        if keys.form not in (None, form["form"]):
-            raise SettledError(
-                f"{place}: form: a model is a team if it uses rng.parallel, and a chain if it "
-                "yields. Leave it out."
-            )
-        content = {
-            "description": self._description,
-            **form,
-            "params": self._params,
-            "outputs": outputs,
-            "event": {name: each["type"] for name, each in event.items()},
-            **{key: getattr(keys, key) for key in _DECLARED if getattr(keys, key) is not None},
-        }
-        return Declaration.parse(content, place)

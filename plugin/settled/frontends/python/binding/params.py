@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from settled.errors import SettledError
-from settled.frontends.python.binding.signature import Kind, Slot, common_kind, kind_of_value
+from settled.frontends.python.binding.signature import TEXT, Kind, Slot, common_kind, kind_of_value
 from settled.frontends.python.translator.scalars import DTYPES, Type, of_data
 from settled.spec.config.schema import Config, Grid
 from settled.spec.declaration.parts import Parameter
@@ -89,7 +89,7 @@ def _kind_of_all(kinds: list[Kind], slot: Slot, known: Kind | None, real: Type) 
     return replace(found, type=real.numpy if whole else found.type, others=frozenset())
 
 
-def in_given_integers(kind: Kind, classes: Set[str]) -> Kind:
+def _in_given_integers(kind: Kind, classes: Set[str]) -> Kind:
     """A config's text cannot say that a number or a short array had one of NumPy's narrow types."""
     narrow = frozenset(of_data(name) for name in classes if name in DTYPES)
     if not (narrow and kind.type and kind.type.is_integer):
@@ -103,7 +103,7 @@ def kinds_of(
     name: str, slot: Slot, given: list[Any], arrays: Arrays, real: Type
 ) -> tuple[Kind, Kind]:
     """What holds all its values: in their usual types, and in those that they were given in."""
-    known = slot.annotated or (Kind(text=True) if isinstance(slot.plain_default, str) else None)
+    known = slot.annotated or (TEXT if isinstance(slot.plain_default, str) else None)
     if known and known.rank is not None:
         return known, known
     usual, own, texts = [], [], []
@@ -123,4 +123,4 @@ def kinds_of(
     usual_kind, own_kind = (_kind_of_all(each, slot, known, real) for each in (usual, own))
     if known and known.type:
         return usual_kind, own_kind
-    return usual_kind, in_given_integers(own_kind, arrays.classes.get(name, set()))
+    return usual_kind, _in_given_integers(own_kind, arrays.classes.get(name, set()))

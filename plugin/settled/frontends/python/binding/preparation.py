@@ -13,9 +13,9 @@ from settled.errors import SettledError, suggestion
 from settled.frontends.python.binding.signature import (
     Kind,
     Slot,
-    annotations_of,
     common_kind,
     kind_of_value,
+    slots_of,
 )
 from settled.frontends.python.model import TranslatedModel
 from settled.frontends.python.model_file import users_code
@@ -30,6 +30,8 @@ from settled.spec.config.python_arrays import (
 from settled.spec.points.arrays import Arrays
 from settled.spec.points.chunk import Point
 from settled.spec.points.values import Value
+
+HOST_REAL = Type("float64", python=True)  # `prepare` runs in CPython, whatever the precision
 
 
 class Result(NamedTuple):
@@ -88,7 +90,7 @@ class Preparation:
         self._prepare, self._slots, self._real = prepare, slots, real
         self._check_constants = check_constants
         self._results: dict[str, Results] = {}
-        self._annotations = annotations_of(prepare)
+        self.takes = slots_of(prepare, HOST_REAL)
         self.classes: dict[str, set[str]] = {}  # of its results, by name
 
     def results(
@@ -109,7 +111,7 @@ class Preparation:
     def _call(self, model: TranslatedModel, point: Point, arrays: Arrays) -> Results:
         given: dict[str, Any] = {name: point.values[name] for name in model.prepare_takes}
         for name, value in given.items():
-            annotation = self._annotations[name]
+            annotation = self.takes[name].annotation
             if (parameter := model.declaration.params[name]).is_array:
                 array = arrays.load(name, parameter, value).copy()
                 given[name] = _in_own_class(name, array, annotation, arrays.classes.get(name, ()))

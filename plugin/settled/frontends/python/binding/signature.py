@@ -41,12 +41,10 @@ class Kind:
 
     @property
     def declared(self) -> dict[str, Any]:
+        if self.choices:
+            return {"type": "choice", "choices": list(self.choices)}
         if self.text:
-            return (
-                {"type": "choice", "choices": list(self.choices)}
-                if self.choices
-                else {"type": "text"}
-            )
+            return {"type": "text"}
         assert self.type
         return {"type": self.type.dtype + "[]" * (self.rank or 0)}
 
@@ -60,6 +58,7 @@ class Slot:
 
     annotated: Kind | None
     default: Any
+    annotation: Any  # as it was written
 
     @property
     def has_default(self) -> bool:
@@ -110,23 +109,15 @@ def _annotated(annotation: Any, real: Type) -> Kind | None:
     return None
 
 
-def annotations_of(function: Callable[..., Any]) -> dict[str, Any]:
-    found = {}
-    for name, parameter in inspect.signature(function, follow_wrapped=False).parameters.items():
-        found[name] = parameter.annotation
-        if isinstance(found[name], str):
-            with suppress(Exception):  # it may name what is imported only for type checkers
-                found[name] = eval(found[name], getattr(function, "__globals__", {}))
-    return found
-
-
 def slots_of(function: Callable[..., Any], real: Type) -> dict[str, Slot]:
-    annotations = annotations_of(function)
-    return {
-        name: Slot(_annotated(annotations[name], real), each.default)
-        for name, each in inspect.signature(function, follow_wrapped=False).parameters.items()
-        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-    }
+    slots = {}
+    for name, each in inspect.signature(function, follow_wrapped=False).parameters.items():
+        if isinstance(annotation := each.annotation, str):
+            with suppress(Exception):  # it may name what is imported only for type checkers
+                annotation = eval(annotation, getattr(function, "__globals__", {}))
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+            slots[name] = Slot(_annotated(annotation, real), each.default, annotation)
+    return slots
 
 
 def model_slots(function: Callable[..., Any], real: Type) -> dict[str, Slot]:
@@ -156,8 +147,7 @@ def _widened(a: Kind, b: Kind, real: Type) -> Kind:
     if not (a.type and b.type):
         return a
     if a.type.is_bool or b.type.is_bool or not a.rank:
-        order = [each.is_float * 2 + each.is_integer for each in (a.type, b.type)]
-        return replace(a, type=b.type) if order[1] > order[0] else a
+        return replace(a, type=b.type) if b.type.rank > a.type.rank else a
     return replace(a, type=joined(a.type, b.type, real))
 
 
