@@ -38,6 +38,6 @@ def compare_copies(trials: Trials) -> Verdict:
     """Proves that a state which is taken by value loses changes that matter."""
     model = trials.experiment.model
     mended = trials.rewritten({name: _by_reference(text) for name, text in model.sources.items()})
-    if not (found := first_difference(trials, trials.run_before(mended), mended)):
+    if not (found := first_difference(trials, mended)):
         return Verdict()
     return Verdict(faults=[Fault(*each, found.chunk.point.key) for each in copied_states(model)])

@@ -66,7 +66,7 @@ def compare_runs(trials: Trials, unset: Sequence[str]) -> Comparison:
     rivals += [replace(trials, build="zeroed")] * bool(unset or not rivals)
     try:
         tried = sanitized.run_before(rivals[0])
-        found = next(filter(None, (first_difference(sanitized, tried, r) for r in rivals)), None)
+        found = next(filter(None, (first_difference(sanitized, r, tried) for r in rivals)), None)
     except Crash as crash:
         return _of_crash(crash, sanitized.programs[0])
     if not found:

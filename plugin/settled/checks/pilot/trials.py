@@ -156,8 +156,11 @@ class Difference(NamedTuple):
     failure: str  # of the first build, if only that one fails
 
 
-def first_difference(first: Trials, tried: list[Trial], second: Trials) -> Difference | None:
-    """Between two builds, of which the first has been `tried`."""
+def first_difference(
+    first: Trials, second: Trials, tried: Sequence[Trial] = ()
+) -> Difference | None:
+    """Between two builds. The first runs now, unless it has been `tried`."""
+    tried = tried or first.run_before(second)
     others = second.run(like=tried)
     if [trial.bits for trial in tried] == [trial.bits for trial in others]:
         return None

@@ -106,10 +106,8 @@ def in_both_orders(trials: Trials, places: Collection[Place]) -> list[Trials]:
 
 
 def compare_orders(trials: Trials, places: Collection[Place]) -> Verdict:
-    if not (orders := in_both_orders(trials, places)):
-        return Verdict()
-    forwards, backwards = orders
-    if not (found := first_difference(forwards, forwards.run_before(backwards), backwards)):
+    orders = in_both_orders(trials, places)
+    if not (orders and (found := first_difference(orders[0], orders[1]))):
         return Verdict()
     text = (
         f"{' or '.join(map(str, places))}: two draws in one expression give other results in "
