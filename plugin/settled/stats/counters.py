@@ -42,9 +42,6 @@ class Counters(BinnedStatistic[Bins], Plugin):
     def rows(self, counts: list[int], samples: int) -> Iterable[Sequence[object]]:
         """A point's rows, with a cell for each of the `columns`. The seeds are pooled."""
 
-    def array(self, part: str) -> str:
-        return f"plugins.{super().array(part)}"
-
     @cached_property
     def bins_array(self) -> str:
         """Counts by other code, or of other outputs, have another name."""
