@@ -34,7 +34,7 @@ def statuses(results):
 def without_probes(patch):
     patch.setattr(chains, "hidden_drifts", lambda *_: {})
     patch.setattr(engine, "has_branches_to_probe", lambda *_: False)
-    patch.setattr(doubts.Doubts, "arrays_of", lambda *_: {})
+    patch.setattr(doubts.Doubts, "parts_of", lambda *_: {})
 
 
 @pytest.mark.parametrize(

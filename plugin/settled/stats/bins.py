@@ -28,10 +28,11 @@ class BinnedStatistic(Statistic[Value]):
     """One that has a stretch of a shape's bins."""
 
     in_summary = False
+    bins_part = "bins"
 
     @cached_property
     def bins_array(self) -> str:
-        return self.array("bins")
+        return self.array(self.bins_part)
 
     @abstractmethod
     def stretch(self, shape: Shape) -> slice: ...

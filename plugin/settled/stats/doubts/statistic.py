@@ -63,10 +63,8 @@ class Doubts(Statistic[frozenset[Doubt]]):
 
     name = "doubts"
 
-    def arrays_of(self, doubts: list[Doubt] | None) -> Arrays:
-        if doubts is None:
-            return {}
-        return {self.array("found"): np.array(list(map(tuple, doubts)), _STORED)}
+    def parts_of(self, doubts: list[Doubt] | None) -> Arrays:
+        return {} if doubts is None else {"found": np.array(list(map(tuple, doubts)), _STORED)}
 
     def stored(self, state: State) -> list[Doubt] | None:
         if (name := self.array("found")) not in state:

@@ -1,7 +1,6 @@
 """Each histogram's counts and exact sums of weights, and the two tables that they give."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -48,12 +47,8 @@ class Slots(NamedTuple):
 
 
 class Histograms(BinnedStatistic[Slots]):
-    name = "histograms"
+    name, bins_part = "histograms", "counts"
     tables = (Table("histograms", _OF_A_BIN), Table("quantiles", _OF_A_QUANTILE, repeats=True))
-
-    @cached_property
-    def bins_array(self) -> str:
-        return self.array("counts")
 
     def applies_to(self, declaration: Declaration) -> bool:
         return any(output.histogram for output in declaration.outputs.values())

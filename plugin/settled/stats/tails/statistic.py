@@ -6,7 +6,7 @@ from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.shape import Shape
 from settled.stats.moments import MOMENTS
 from settled.stats.report import Reading, Rows, Table, columns
-from settled.stats.state import Array, Arrays, State
+from settled.stats.state import State
 from settled.stats.statistic import Imprint, Statistic, Sums
 from settled.stats.tails.counts import TailCounts
 from settled.stats.tails.exceedance import curve_name, exceedance
@@ -25,13 +25,6 @@ class Tails(Statistic[ByTable]):
 
     def applies_to(self, declaration: Declaration) -> bool:
         return bool(declaration.tails)
-
-    def arrays_of(self, counts: ByTable, readings: dict[str, Array]) -> Arrays:
-        return {
-            **{self.array(f"slots/{key}"): own.slots for key, own in counts.items()},
-            **{self.array(f"words/{key}"): own.words for key, own in counts.items()},
-            **{self.readings(key): own for key, own in readings.items()},
-        }
 
     def readings(self, key: str) -> str:
         """The name of that array."""

@@ -17,7 +17,7 @@ class BinsTransfer(Transfer[BinnedStatistic[Any]]):
     def save(self, device: Download) -> Iterator[Arrays]:
         own = self.statistic.stretch(device.launcher.shape)
         for words in device.read("bins", np.uint64):
-            yield {self.statistic.bins_array: on_demand(words.reshape(-1, 2)[own])}
+            yield {self.statistic.bins_part: on_demand(words.reshape(-1, 2)[own])}
 
     def restore(self, state: State, device: Upload) -> None:
         first = self.statistic.stretch(device.launcher.shape).start
@@ -26,9 +26,9 @@ class BinsTransfer(Transfer[BinnedStatistic[Any]]):
 
 class HistogramsTransfer(BinsTransfer):
     def save(self, device: Download) -> Iterator[Arrays]:
-        weights, name = device.read("weighted_bins", np.int64), self.statistic.array("weights")
-        for counts, own in zip(super().save(device), weights.astype(np.uint32), strict=True):
-            yield {**counts, name: own.reshape(-1, DIGITS)} if own.size else counts
+        weights = device.read("weighted_bins", np.int64).astype(np.uint32)
+        for counts, own in zip(super().save(device), weights, strict=True):
+            yield {**counts, "weights": own.reshape(-1, DIGITS)} if own.size else counts
 
     def restore(self, state: State, device: Upload) -> None:
         super().restore(state, device)
@@ -38,8 +38,8 @@ class HistogramsTransfer(BinsTransfer):
 
 class CoarseWeightsTransfer(Transfer[CoarseWeights]):
     def save(self, device: Download) -> Iterator[Arrays]:
-        name = self.statistic.array("coarse_weights")
-        return ({name: np.array(each.progress.coarse_weights, np.uint64)} for each in device.chunks)
+        for chunk in device.chunks:
+            yield {"coarse_weights": np.array(chunk.progress.coarse_weights, np.uint64)}
 
     def restore(self, state: State, device: Upload) -> None:
         device.progress.coarse_weights = self.statistic.read(device.launcher.shape, state)

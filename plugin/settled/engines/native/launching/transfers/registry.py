@@ -23,7 +23,7 @@ class _DoubtsTransfer(Transfer[Doubts]):
     """They stay on the host, and whoever starts a chunk decides which it has."""
 
     def save(self, device: Download) -> Iterator[Arrays]:
-        return (self.statistic.arrays_of(chunk.doubts) for chunk in device.chunks)
+        return (self.statistic.parts_of(chunk.doubts) for chunk in device.chunks)
 
     def restore(self, state: State, device: Upload) -> None:
         pass
@@ -54,8 +54,8 @@ def save(launcher: Launcher, chunks: list[Paused]) -> Sequence[Arrays]:
     counts = device.rungs[["samples", "events"]].astype(RUNG)
     found = [{RUNGS: own[: each.progress.rungs]} for own, each in zip(counts, chunks, strict=True)]
     for transfer in _transfers(launcher):
-        for arrays, more in zip(found, transfer.save(device), strict=True):
-            arrays.update(more)
+        for arrays, parts in zip(found, transfer.save(device), strict=True):
+            arrays.update((transfer.statistic.array(part), own) for part, own in parts.items())
     return found
 
 

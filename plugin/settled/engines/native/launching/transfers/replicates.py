@@ -14,7 +14,7 @@ from settled.stats.statistic import Statistic
 
 
 def sobol_sums(device: Download, row: int, components: Array) -> Arrays:
-    """Of one chunk, by the part of their names."""
+    """Of these components of one chunk."""
     replicates = device.launcher.shape.declaration.replicates
     totals = device.read("carried", np.uint64)[row].reshape(-1, replicates, DIGITS)
     rungs = device.rungs["replicates"][row, : device.chunks[row].progress.rungs]
@@ -37,8 +37,7 @@ def restore_sobol_sums(
 class SobolTransfer(Transfer[Sobol]):
     def save(self, device: Download) -> Iterator[Arrays]:
         own = np.arange(len(device.launcher.shape.components))
-        for row in range(len(device.chunks)):
-            yield {self.statistic.array(p): a for p, a in sobol_sums(device, row, own).items()}
+        return (sobol_sums(device, row, own) for row in range(len(device.chunks)))
 
     def restore(self, state: State, device: Upload) -> None:
         restore_sobol_sums(self.statistic, state, slice(None), device, 0)
@@ -46,13 +45,12 @@ class SobolTransfer(Transfer[Sobol]):
 
 class ChainsTransfer(Transfer[Chains]):
     def save(self, device: Download) -> Iterator[Arrays]:
-        name, launcher = self.statistic.array, device.launcher
-        rungs = device.rungs["replicates"][:, :, : len(launcher.shape.components)]
+        rungs = device.rungs["replicates"][:, :, : len(device.launcher.shape.components)]
         for row, chunk in enumerate(device.chunks):
             yield {
-                name("replicate_rungs"): rungs[row, : chunk.progress.rungs + 1],
-                name("states"): on_demand(device.read("carried", np.uint64)[row]),
-                name("layout"): np.array(launcher.state_layout),
+                "replicate_rungs": rungs[row, : chunk.progress.rungs + 1],
+                "states": on_demand(device.read("carried", np.uint64)[row]),
+                "layout": np.array(device.launcher.state_layout),
             }
 
     def restore(self, state: State, device: Upload) -> None:

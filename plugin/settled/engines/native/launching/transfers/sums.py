@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 
 from settled.engines.native.launching.launcher import Launcher
-from settled.engines.native.launching.transfers.replicates import (
-    restore_sobol_sums,
-    sobol_sums,
-)
+from settled.engines.native.launching.transfers.replicates import restore_sobol_sums, sobol_sums
 from settled.engines.native.launching.transfers.transfer import Download, Transfer, Upload
 from settled.stats.contrasts import ContrastSums
 from settled.stats.covariances import Covariances
@@ -59,10 +56,6 @@ def _saved(
         yield found
 
 
-def _named(statistic: Statistic[Any], parts: Arrays) -> Arrays:
-    return {statistic.array(part): array for part, array in parts.items()}
-
-
 def _whole_tiles(statistic: Statistic[Any], state: State) -> Array:
     """A partial tile is drawn again."""
     name = statistic.array("whole_tiles")
@@ -72,8 +65,7 @@ def _whole_tiles(statistic: Statistic[Any], state: State) -> Array:
 class MomentsTransfer(Transfer[PowerSums]):
     def save(self, device: Download) -> Iterator[Arrays]:
         own = slice(len(device.launcher.shape.components))
-        for parts in _saved(device, "components", own, _decoded):
-            yield _named(self.statistic, parts)
+        return _saved(device, "components", own, _decoded)
 
     def restore(self, state: State, device: Upload) -> None:
         totals, rungs = _whole_tiles(self.statistic, state), state[self.statistic.array("rungs")]
@@ -85,7 +77,7 @@ class CovariancesTransfer(Transfer[Covariances]):
     def save(self, device: Download) -> Iterator[Arrays]:
         pairs = np.array(device.launcher.shape.declaration.pairs)
         for parts in _saved(device, "products", slice(None), lambda sums: sums.astype(np.uint32)):
-            yield _named(self.statistic, {"pairs": pairs, **parts})
+            yield {"pairs": pairs, **parts}
 
     def restore(self, state: State, device: Upload) -> None:
         wanted = self.statistic.wanted(device.launcher.shape, state)
@@ -113,7 +105,7 @@ class ContrastsTransfer(Transfer[ContrastSums]):
             kept: Arrays = {part: own[..., whole] for part, own in {"keys": keys, **parts}.items()}
             if device.launcher.shape.declaration.replicates:
                 kept = {**kept, **sobol_sums(device, row, first + whole)}
-            yield _named(self.statistic, kept) if len(whole) else {}
+            yield kept if len(whole) else {}
 
     def restore(self, state: State, device: Upload) -> None:
         shape, stored = device.launcher.shape, self.statistic.keys(state)

@@ -20,18 +20,18 @@ class TailsTransfer(Transfer[Tails]):
         launcher = device.launcher
         for chunk in device.chunks:
             (memory,) = launcher.read([chunk.slot], "tail_bins", np.uint64)  # megabytes each
-            counts = {
-                each.key: TailCounts.of_memory(memory[each.words].reshape(-1, each.words_of_slot))
-                for each in launcher.shape.tail_tables
-            }
-            yield self.statistic.arrays_of(counts, self._whole_readings(launcher, chunk))
+            parts = self._whole_readings(launcher, chunk)
+            for table in launcher.shape.tail_tables:
+                own = TailCounts.of_memory(memory[table.words].reshape(-1, table.words_of_slot))
+                parts |= {f"slots/{table.key}": own.slots, f"words/{table.key}": own.words}
+            yield parts
 
     def _whole_readings(self, launcher: Launcher, chunk: Paused) -> dict[str, Array]:
         """Without those that the restored rungs lacked."""
         keys, rungs = _reading_keys(launcher, chunk.slot), chunk.progress.rungs
         memory = launcher.read([chunk.slot], "readings", np.float64, 2 * rungs * len(keys))
         return {
-            key: memory.reshape(rungs, len(keys), 2)[:, place]
+            f"readings/{key}": memory.reshape(rungs, len(keys), 2)[:, place]
             for place, key in enumerate(keys)
             if chunk.restored is None or self.statistic.readings(key) in chunk.restored
         }

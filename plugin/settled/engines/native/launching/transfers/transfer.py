@@ -71,7 +71,7 @@ class Transfer(ABC, Generic[Own]):
 
     @abstractmethod
     def save(self, device: Download) -> Iterable[Arrays]:
-        """The statistic's arrays, for each chunk."""
+        """For each chunk, the statistic's arrays, by the part of their names."""
 
     @abstractmethod
     def restore(self, state: State, device: Upload) -> None: ...
