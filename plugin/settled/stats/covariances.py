@@ -49,11 +49,9 @@ class Covariances(Statistic[Products]):
     def read(self, shape: Shape, state: State) -> Products:
         totals, paired = state[MOMENTS.array("totals")], sorted(set().union(*shape.pairs))
         are_bools = [shape.components[number].output.type == "bool" for number in paired]
-        moments = dict(
-            zip(paired, read_moments(totals[paired], state.count, are_bools), strict=True)
-        )
+        moments = read_moments(totals[paired], state.count, are_bools)
         stored = read_exact_sums(state[self.array("totals")][self.wanted(shape, state)])
-        return _about_zero(shape, stored, totals["shift"], moments)
+        return _about_zero(shape, stored, totals["shift"], dict(zip(paired, moments, strict=True)))
 
     def at_rung(self, shape: Shape, state: State, place: int, moments: list[Moments]) -> Products:
         rounded = state[self.array("rungs")][place, self.wanted(shape, state)].tolist()

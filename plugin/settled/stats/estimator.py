@@ -26,7 +26,7 @@ from settled.stats.estimates.replicate_warnings import (
     widening,
 )
 from settled.stats.estimates.trust import RARE_BRANCH
-from settled.stats.estimates.weights import weight_warnings
+from settled.stats.estimates.warnings import weight_warnings
 from settled.stats.estimates.with_contrasts import with_contrasts
 from settled.stats.moments import MOMENTS
 from settled.stats.row_warning import RowWarning

@@ -7,7 +7,7 @@ from settled.spec.declaration.mixing import CANCELLED
 from settled.stats.covariances import COVARIANCES, central_product
 from settled.stats.doubts.statistic import DoubtKind, doubt_of
 from settled.stats.moments import MOMENTS
-from settled.stats.replicates.scatter import ChainScatter, Noise
+from settled.stats.replicates.scatter import ChainScatter, JudgedChainScatter, Noise
 from settled.stats.replicates.statistic import CHAINS, scatter_of
 from settled.stats.statistic import Sums
 
@@ -46,7 +46,7 @@ def noise_of_bins(sums: Sums, number: int) -> Noise | None:
 def as_judged(sums: Sums) -> Sums:
     """With the stop rule's tests of mixing, which are stricter than those of a warning."""
     chains = sums.get(CHAINS)
-    return sums | Sums(sums.count, {CHAINS: chains.as_judged()}) if chains else sums
+    return sums | Sums(sums.count, {CHAINS: JudgedChainScatter(**vars(chains))}) if chains else sums
 
 
 def doubt_of_mixing(sums: Sums, slopes: Mapping[int, float], std: float) -> str:

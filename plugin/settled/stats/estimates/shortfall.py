@@ -7,10 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from settled.spec.declaration.declaration import Declaration
-from settled.stats.estimates.interval import (
-    Estimate,
-    Targets,
-)
+from settled.stats.estimates.interval import Estimate, Targets
 from settled.stats.estimates.replicate_warnings import first_unmixed, mixing_remedy
 from settled.stats.estimates.trust import RARE_BRANCH
 from settled.stats.estimates.warnings import distribution_warnings

@@ -15,6 +15,8 @@ from settled.stats.moments import Moments
 from settled.stats.row_warning import RowWarning
 
 _WIDE_RANGE = 2
+_CLEARLY = 3  # half-widths
+_ROUNDING = 1e-6
 
 
 def range_remedy(name: str) -> str:
@@ -31,7 +33,7 @@ def distribution_warnings(estimate: Estimate, z: float) -> Iterator[RowWarning]:
     yield from estimate.remarks
 
 
-def has_heavy_tail(moments: Moments) -> bool:
+def _has_heavy_tail(moments: Moments) -> bool:
     m2, _, m4 = moments.central
     farthest = max(moments.highest[0] - moments.mean, moments.mean - moments.lowest[0])
     return few_carry_variance(moments.count, m2, m4, farthest)
@@ -63,7 +65,7 @@ def _output_warning(estimate: Estimate, moments: Moments, z: float) -> RowWarnin
                 "would; narrow it if the model allows"
             )
             return RowWarning("wide range", text)
-    elif has_heavy_tail(moments):
+    elif _has_heavy_tail(moments):
         return HEAVY_TAIL
     return None
 
@@ -92,6 +94,23 @@ def _derived_warnings(estimate: Estimate, z: float) -> Iterator[RowWarning]:
     elif withheld and not any(math.isnan(own.half_width) for own in estimate.inputs):
         yield RowWarning("no interval", "the expression's slope at these means is 0 or infinite")
     yield from inherited
+
+
+def weight_warnings(weight: Estimate) -> list[RowWarning]:
+    """Weighted quantiles are not normalised, so they are wrong unless the weights average 1."""
+    assert weight.moments
+    constant = weight.moments.lowest[0] == weight.moments.highest[0]
+    # A deep tail's sampler seldom draws its largest weights, and their mean then falls short.
+    # When it does draw one, the interval grows faster than the mean.
+    heavy = _has_heavy_tail(weight.moments)
+    margin = _ROUNDING + (0 if constant else weight.half_width * (1 if heavy else _CLEARLY))
+    if (heavy and weight.mean < 1) or not abs(weight.mean - 1) > margin:
+        return []
+    text = (
+        f"`{weight.name}` averages {weight.mean:.3g}, and a weighted quantile takes it to average "
+        "1; unless the samples leave out the law's other end on purpose, it lacks a constant factor"
+    )
+    return [RowWarning("unnormalised weights", text)]
 
 
 def disagreement_warnings(

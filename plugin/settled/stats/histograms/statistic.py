@@ -11,7 +11,7 @@ from settled.stats.bins import BinnedStatistic, Bins, added
 from settled.stats.estimates.interval import estimate_component
 from settled.stats.estimates.noise import noise_of, noise_of_bins
 from settled.stats.estimates.replicate_warnings import binned_warnings, widening
-from settled.stats.estimates.weights import weight_warnings
+from settled.stats.estimates.warnings import weight_warnings
 from settled.stats.exact import Exact, read_exact_sums
 from settled.stats.histograms import poor_weights
 from settled.stats.histograms.distribution import Distribution

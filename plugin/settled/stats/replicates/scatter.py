@@ -37,10 +37,6 @@ class Scatter:
     def noise_of_bins(self, number: int, n: int, own: Noise) -> Noise:
         return own
 
-    def as_judged(self) -> "Scatter":
-        """With the stop rule's own tests of mixing."""
-        return self
-
 
 @dataclass(frozen=True)
 class ChainScatter(Scatter):
@@ -105,11 +101,8 @@ class ChainScatter(Scatter):
             return "the chains that were high when half as long are still high"
         return ""
 
-    def as_judged(self) -> Scatter:
-        return _JudgedChainScatter(**vars(self))
 
-
-class _JudgedChainScatter(ChainScatter):
+class JudgedChainScatter(ChainScatter):
     leniency = 0
 
 

@@ -51,14 +51,10 @@ class Tails(Statistic[ByTable]):
     def report(self, value: ByTable, sums: Sums, point: Reading) -> Iterator[Rows]:
         """A curve for each end of an output that a quantile or a tail mean reads."""
         shape = point.shape
-        ends = {
-            (
-                tail.output,
-                tail.weight,
-                is_from_top(tail, tail.level.evaluate(point.params)[0]),
-            ): tail
-            for tail in shape.declaration.tails
-        }
+        ends = {}
+        for tail in shape.declaration.tails:
+            level = tail.level.evaluate(point.params)[0]
+            ends[tail.output, tail.weight, is_from_top(tail, level)] = tail
         for (output, weight, top), tail in ends.items():
             table, moments = shape.table_of(tail), sums[MOMENTS][shape.first_component[output]]
             view = TailView(table, value[table.key], moments, top)
