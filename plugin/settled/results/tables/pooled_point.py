@@ -36,11 +36,6 @@ class Row:
     status: str
     warnings: list[RowWarning]
 
-    def cells(self) -> tuple[object, ...]:
-        e, moments = self.estimate, self.estimate.moments
-        extrema = (moments.lowest[0], moments.highest[0]) if moments else (None, None)
-        return e.name or None, e.index, e.mean, e.stderr, *e.interval, e.std, *extrema
-
     @property
     def heavy_tails(self) -> list[RowWarning]:
         return [warning for warning in self.warnings if warning.kind == HEAVY_TAIL.kind]
@@ -72,16 +67,18 @@ class PooledPoint:
 
     def cells(self, row: Row, count: int) -> tuple[object, ...]:
         """With those of the columns that statistics add. The row is of `count` samples."""
-        cells = row.cells()
+        e, moments = row.estimate, row.estimate.moments
+        extrema = (moments.lowest[0], moments.highest[0]) if moments else (None, None)
+        cells: tuple[object, ...] = e.name or None, e.index, e.mean, e.stderr, *e.interval, e.std
+        cells += extrema
         for each in self._with_columns:
-            cells += each.summary_cells(row.estimate, count, normal_quantile(self._stop.confidence))
+            cells += each.summary_cells(e, count, normal_quantile(self._stop.confidence))
         return cells
 
     def add(self, result: ChunkResult) -> list[Row]:
         """Returns the chunk's own rows."""
-        shape, sums = self.estimator.shape, result.sums
-        if result.shape is not shape:
-            sums = result.sums_in(shape)
+        shape = self.estimator.shape
+        sums = result.sums if result.shape is shape else result.sums_in(shape)
         self.sums = self.sums + sums if self._seeds else sums
         self._status = min(self._status, result.status, key=STATUSES.index)
         self.events += result.event_count
@@ -91,9 +88,8 @@ class PooledPoint:
         self._heavy_seeds.update((n, own) for n, row in enumerate(rows) for own in row.heavy_tails)
         if shortfall := self._shortfall(result):
             if result.stop.key != self._stop.key:
-                shortfall = shortfall._replace(
-                    text=f"by a merged sweep's own rule, {shortfall.text}"
-                )
+                text = f"by a merged sweep's own rule, {shortfall.text}"
+                shortfall = shortfall._replace(text=text)
             rows[shortfall.row].warnings.append(shortfall.warning)
             self._shortfalls.append(shortfall)
         return [row.as_believed() for row in rows]
@@ -126,9 +122,7 @@ class PooledPoint:
     def _rows(self, sums: Sums, status: str, watched: Container[str]) -> list[Row]:
         rows = [self._row(each, status, watched) for each in self.estimator.estimates(sums)]
         rows = rows or [Row(_NO_OUTPUT, status, [])]
-        burn_in = list(
-            burn_in_warnings(self._experiment.declaration, self.estimator.params, sums.count)
-        )
+        burn_in = burn_in_warnings(self._experiment.declaration, self.estimator.params, sums.count)
         for row in rows:
             row.warnings += self._standing + burn_in
         for statistic, value in sums.values.items():

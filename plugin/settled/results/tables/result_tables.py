@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -104,16 +103,15 @@ class ResultTables:
         if not pieces:
             raise SettledError(f"no point with a tally `{name}` matches {point}.")
         if sum(map(len, pieces)) != np.prod(shape):
-            varying = [c for c in self._point_columns if self.summary[c].astype(str).nunique() > 1]
             raise SettledError(
                 f"more than one point with a tally `{name}` matches {point}. Choose one with "
-                f"keywords, from: {', '.join(varying) or 'its parameters'}."
+                f"keywords, from: {', '.join(self.manifest['varying_columns']) or 'its parameters'}."
             )
         return np.concatenate(pieces).reshape(shape)
 
     def _warn_of_values_not_run(self, where: dict[str, object]) -> None:
         """A mistyped or rounded value would otherwise read as a point without events."""
-        for column in where.keys() & {*self._point_columns, "seed"}:
+        for column in where.keys() & {*self.manifest["parameter_columns"], "seed"}:
             if self._table("chunks", {column: where[column]}).empty:
                 values = self.chunks[column].drop_duplicates().tolist()
                 warnings.warn(
@@ -122,10 +120,6 @@ class ResultTables:
                     f"{', ...' if len(values) > _MOST_LISTED else '.'}",
                     stacklevel=3,
                 )
-
-    @property
-    def _point_columns(self) -> list[str]:
-        return list(takewhile(lambda column: column != "output", self.summary.columns))
 
     def _table(self, name: str, where: dict[str, object] | None = None) -> pd.DataFrame:
         with self._scan(name, where or {}) as scanner:

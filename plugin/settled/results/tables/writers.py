@@ -105,14 +105,9 @@ class Dataset:
         if self._writer is None:
             repeated = [*self._points.names, "seed", "name"]
             counters = {
-                name: "DELTA_BINARY_PACKED"
-                for name in ("sample", "bin")
-                if name in table.column_names
-            }
-            counters = {
-                name: kind
-                for name, kind in counters.items()
-                if pa.types.is_integer(table[name].type)
+                each.name: "DELTA_BINARY_PACKED"
+                for each in table.schema
+                if each.name in ("sample", "bin") and pa.types.is_integer(each.type)
             }
             path = self._folder / f"part-{self._rows // _ROWS_A_FILE:05}.parquet"
             self._writer = pq.ParquetWriter(
