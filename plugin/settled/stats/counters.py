@@ -4,6 +4,7 @@ import hashlib
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from settled.errors import SettledError, suggestion
@@ -40,6 +41,11 @@ class Counters(BinnedStatistic[Bins], Plugin):
     @abstractmethod
     def rows(self, counts: list[int], samples: int) -> Iterable[Sequence[object]]:
         """A point's rows, with a cell for each of the `columns`. The seeds are pooled."""
+
+    @cached_property
+    def bins_part(self) -> str:
+        """Counts by other code, or of other outputs, have another name."""
+        return hash_json([self.code, [*self.outputs], self.size])[:16]
 
     @property
     def bin_count(self) -> int:
@@ -101,6 +107,4 @@ def counters_of(plugins: Mapping[str, Any] | None, declaration: Declaration) -> 
     found = [kind(name, settings, declaration) for name, (kind, settings) in sorted(wanted.items())]
     for each in found:
         each.check(declaration)
-        # Counts by other code, or of other outputs, have another name.
-        each.bins_part = hash_json([each.code, [*each.outputs], each.size])[:16]
     return found

@@ -103,9 +103,10 @@ class ResultTables:
         if not pieces:
             raise SettledError(f"no point with a tally `{name}` matches {point}.")
         if sum(map(len, pieces)) != np.prod(shape):
+            varying = ", ".join(self.manifest["varying_columns"])
             raise SettledError(
                 f"more than one point with a tally `{name}` matches {point}. Choose one with "
-                f"keywords, from: {', '.join(self.manifest['varying_columns']) or 'its parameters'}."
+                f"keywords, from: {varying or 'its parameters'}."
             )
         return np.concatenate(pieces).reshape(shape)
 
