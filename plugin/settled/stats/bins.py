@@ -28,7 +28,10 @@ class BinnedStatistic(Statistic[Value]):
     """One that has a stretch of a shape's bins."""
 
     in_summary = False
-    bins_part = "bins"
+
+    @property
+    def bins_part(self) -> str:
+        return "bins"
 
     @cached_property
     def bins_array(self) -> str:
