@@ -24,7 +24,7 @@ GLUE = [
     ("pattern", "public"),
     [
         (r"(?<!private\.)workflow\.(\w+)", dir(WorkflowExecutorInterface)),
-        (r"(?<![\w'] )\bjob\.([a-z_]+)", dir(JobExecutorInterface)),
+        (r"(?<![\w'] )(?<!step\.)\bjob\.([a-z_]+)", dir(JobExecutorInterface)),
         (r"(?:from|import) snakemake\.(\w+)", ["exceptions", "io"]),
     ],
 )
