@@ -183,8 +183,8 @@ def test_a_tally_of_37_million_bins_is_held_once_and_equals_the_cpus():
     advance(resolve({"model": model("deposit")}), "gpu", 1)
     device = warm_backend("gpu")
     device.release()
-    _, on_gpu = advance(sweep, "gpu", 10**8)
+    on_gpu = advance(sweep, "gpu", 10**8)["tallies.1/bins"]
     held = sum(size for _, _, size in device._buffers.values())
     assert 37_500_000 * 16 <= held < 37_500_000 * 16 + 2**20
-    assert np.array_equal(on_gpu, advance(sweep, "cpu", 10**8)[1])
+    assert np.array_equal(on_gpu, advance(sweep, "cpu", 10**8)["tallies.1/bins"])
     assert np.count_nonzero(on_gpu) > 34_000_000
