@@ -37,6 +37,7 @@ def points_of(config, **keys):
     return resolve(json.loads(config_text(config | keys, arrays.hold)), arrays=arrays).points
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--quiet"]])
 def test_an_array_gives_its_files_digest_and_needs_no_file(config, flags):
     results = settled.run(

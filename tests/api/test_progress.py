@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import pytest
 from jupyter_client.manager import run_kernel
 
 import settled
@@ -14,6 +15,7 @@ PATIENT = {"model": model("patient"), "stop": {"max_samples": 1e6}}
 CALL = "import settled; print(settled.run('config.yaml'))"
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_progress_and_a_pipe_gets_none():
     write_config(PATIENT)
     screen = on_a_terminal([sys.executable, "-c", CALL], held_until="time left")

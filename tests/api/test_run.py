@@ -44,6 +44,7 @@ def test_it_gives_the_golden_digest_and_shares_the_store_with_snakemake(backend)
     assert contents("results/store/models") == before
 
 
+@pytest.mark.slow
 def test_snakemake_takes_part_if_it_is_given_arguments():
     results = settled.run(SMALL, snakemake_args=["--config", "seeds=2"])
     assert results.digest == fresh(SMALL, seeds=2).digest
@@ -98,6 +99,7 @@ def digest_at(seed):
     return settled.run(SMALL | {"seeds": [seed], "outdir": f"seed{seed}"}).digest
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_threads_and_forked_processes_may_call_it():
     expected = [fresh(SMALL, seeds=[seed]).digest for seed in range(5)]

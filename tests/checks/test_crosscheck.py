@@ -164,6 +164,7 @@ def test_a_verdict_is_kept_only_for_its_own_function(misread, comparisons):
     assert len(comparisons) == 2
 
 
+@pytest.mark.slow
 def test_a_run_stops_before_it_stores_work_and_the_remedies_work(misread, monkeypatch, backend):
     config = {"stop": {"atol": 0.02}, "plots": {"enabled": False}}
     config["execution"] = {"backend": backend}

@@ -114,6 +114,7 @@ def test_exactly_the_open_expressions_are_named(compiler, monkeypatch):
     assert {place.file for place in places} == {f"{folder}/model.hpp"}
 
 
+@pytest.mark.slow
 def test_the_other_order_gives_other_results_exactly_where_it_matters():
     statements = [*ORDERED, *HARMLESS, *OPEN]
     config, lines = model_with([f"if (p.chosen == {n}) {s}" for n, s in enumerate(statements)])

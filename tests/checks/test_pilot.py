@@ -122,6 +122,7 @@ def test_an_array_that_is_given_values_passes():
     assert abs(row(results, "y")["mean"] - 28 / 9) < 4 * row(results, "y")["stderr"]
 
 
+@pytest.mark.slow
 def test_a_sanitizers_finding_names_the_line_and_goes_with_the_parameters():
     assert (
         "model/model.hpp:2" in faults(config_of(ARRAY, params={"mean": 10}))["undefined behaviour"]

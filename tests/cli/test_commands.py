@@ -151,6 +151,7 @@ def test_models_lists_every_built_in_one_with_its_parameters():
     assert "? 0" in cli("models", "pi", env={"PYTHONIOENCODING": "ascii"}).stdout
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_live_progress_and_no_chatter():
     write_config({"model": model("patient"), "stop": {"atol": 1e-6, "max_samples": 1e6}})
     screen = on_a_terminal([*SETTLED, "run", "config.yaml"], held_until="time left")
@@ -160,6 +161,7 @@ def test_a_terminal_gets_live_progress_and_no_chatter():
     assert "rule simulate" in Path("results/logs/snakemake.log").read_text()
 
 
+@pytest.mark.slow
 def test_status_and_replay_serve_a_pack_in_which_a_chunk_failed():
     points = [{"fault": fault, "first": first} for fault in ("none", "fail") for first in (7, 8)]
     config = {"model": model("faults"), "points": points[:3], "stop": {"max_samples": 99}}
@@ -181,6 +183,7 @@ def test_one_config_flag_takes_several_values():
     assert "radius=1.0, seed 3" in shown
 
 
+@pytest.mark.slow
 def test_status_gives_an_estimate_the_warnings_of_its_row_in_the_summary():
     derived, stop = {"lost": "1 / (pi - pi)"}, {"atol": 0.001, "max_samples": 7}
     config = {"model": "pi", "seeds": 2, "derived": derived, "stop": stop}
@@ -192,6 +195,7 @@ def test_status_gives_an_estimate_the_warnings_of_its_row_in_the_summary():
         assert kind in cli("status").stdout
 
 
+@pytest.mark.slow
 def test_status_says_which_arrays_its_table_leaves_out():
     settled.run(model=model("ledger"), stop={"max_samples": 100}, outdir="drawn")
     assert "--json also gives the items of `pair`" in cli("status", "drawn").stdout

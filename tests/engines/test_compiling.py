@@ -62,6 +62,7 @@ def test_mistakes_in_a_model_are_explained(code, message):
         library(write_model(BOOL, code))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("outside", "inside"),
     [

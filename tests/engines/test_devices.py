@@ -95,6 +95,7 @@ def test_a_device_has_one_holder(flock, monkeypatch):
         assert again == first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("mode", "left"), [("Default", 1), ("Exclusive_Process", 0)])
 def test_no_idle_worker_holds_an_exclusive_device(mode, left):
     script = (
@@ -115,6 +116,7 @@ def test_make_chooses_the_cuda_that_the_cards_need(cards, extra):
     assert f".[cuda{extra}]" in planned
 
 
+@pytest.mark.slow
 def test_asking_for_a_gpu_that_is_not_there_says_what_is_missing():
     config = write_config(SMALL, execution={"backend": "gpu"})
     assert (
@@ -128,6 +130,7 @@ def test_asking_for_a_gpu_that_is_not_there_says_what_is_missing():
         )
 
 
+@pytest.mark.slow
 def test_auto_warns_when_a_gpu_cannot_be_used():
     output = cli(
         "run", write_config(SMALL, execution={"backend": "auto"}), env=fake_gpus(1, with_cupy=True)

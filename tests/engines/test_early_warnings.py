@@ -33,6 +33,7 @@ def live():
     return [json.loads(path.read_text()) for path in sampling_jobs()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("first", "near"), [(3, 0), (70_000, 69_984)])
 def test_a_sample_that_does_not_end_is_named(first, near, backend):
     config = {"model": model("faults"), "params": {"fault": "endless", "first": first}}
@@ -58,6 +59,7 @@ def test_no_time_left_is_given_before_the_first_rung(stop):
     assert (seen[0]["rate"] > 0, seen[0]["seconds_left"]) == (True, None)
 
 
+@pytest.mark.slow
 def test_an_element_without_an_interval_is_named_with_a_remedy_that_works(backend):
     code = "void sample(const Params&, Sample& s) { s.out.flux[s.below(3)] = s.uniform(); }"
     folder = write_model({"outputs": {"flux": {"type": "float32", "shape": [4]}}}, code)

@@ -35,6 +35,7 @@ def test_options_in_cxx_change_no_bit(command, monkeypatch):
     assert bits() == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

@@ -48,6 +48,7 @@ SWEEPS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SWEEPS)
 def test_a_pack_gives_what_single_chunks_do(backend, name):
     packed = fresh(SWEEPS[name], backend, threads=4, execution=PACKED)
@@ -63,6 +64,7 @@ def test_chunks_do_share_launches(backend, monkeypatch):
     assert counts[0] >= (4 if backend == "cpu" else 15)
 
 
+@pytest.mark.slow
 def test_a_pack_goes_on_from_stored_work_in_either_direction(backend):
     for atol in (0.02, 0.007, 0.012):
         changes = {"stop": {"atol": atol}, "execution": PACKED}
@@ -110,6 +112,7 @@ def test_each_large_array_is_read_once(backend, monkeypatch):
     assert summary.query("output == 'pair' and index == 1")["mean"].tolist() == [3, 5]
 
 
+@pytest.mark.slow
 def test_the_kernels_of_static_values_are_built_at_the_same_time(monkeypatch):
     backend, all_three = CpuBackend(3), threading.Barrier(3, timeout=60)
     build = backend.build_code

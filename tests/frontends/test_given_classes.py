@@ -87,6 +87,7 @@ def test_other_classes_are_refused_wherever_they_enter(given, remedy, way):
     assert remedy in str(caught.value)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 def test_the_remedies_give_the_values_of_the_objects_themselves():
     def model(rng, costs, data, frame, matrix, dense, metres, days, items, row: np.ndarray):

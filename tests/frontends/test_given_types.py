@@ -30,6 +30,7 @@ def values_of(function, **config):
     return [repr(next(iter(point.values.values()))) for point in sweep.points]
 
 
+@pytest.mark.slow
 def test_each_point_gives_what_cpython_does_with_its_value(backend):
     axis = [1, 1.5, 2.0, 2**53 + 1]
 
@@ -129,6 +130,7 @@ def test_one_number_in_two_types_is_listed_twice():
         sweep_of(balance, sweep={"start": [1, 1.0]})
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:overflow")
 def test_narrow_integers_wrap_as_they_do_in_numpy():
     def model(rng, row, one):

@@ -72,6 +72,7 @@ def failure(config, **changes):
     return str(raised.value)
 
 
+@pytest.mark.slow
 def test_a_narrower_range_fails_as_a_fresh_run_does():
     copy_model("ledger")
     digest = run(LEDGER).digest

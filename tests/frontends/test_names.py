@@ -45,6 +45,7 @@ CODE = """void sample(const Params& p, Sample& s) {{
 }}""".format(*map(cxx_name, ["final size", "new", "θ", "double", "_n", "a.b"]))
 
 
+@pytest.mark.slow
 def test_any_names_and_text_reach_the_tables(backend, monkeypatch):
     model = CppModel("odd", "odd", Declaration.parse(DECLARATION, ""), {"model.hpp": CODE})
     monkeypatch.setattr("settled.frontends.cpp.front_end.load_model", lambda _: model)

@@ -100,6 +100,7 @@ def test_only_what_sizes_an_array_is_compiled_in():
     assert kernels_of(model, sweep={"size": [1, 2, 3], "scale": [1, 2]}) == 3
 
 
+@pytest.mark.slow
 def test_names_that_cxx_forbids_reach_the_tables(backend):
     def model(rng, new=1.0, β=2, stdout=3, EOF: Literal["NAN", "a b"] = "NAN"):
         rng.emit(class_=new, register=β)
@@ -168,6 +169,7 @@ PREPARED = """
 """
 
 
+@pytest.mark.slow
 def test_prepare_runs_for_each_point_and_is_known_by_its_results(backend, monkeypatch):
     Path("scales.txt").write_text("1 2")
     config = {
@@ -199,6 +201,7 @@ def test_prepare_runs_for_each_point_and_is_known_by_its_results(backend, monkey
     assert len(json.loads(Path("manifest.json").read_text())["model"]["python"]["prepared"]) == 2
 
 
+@pytest.mark.slow
 def test_a_file_is_read_anew_with_its_neighbours():
     write_python("SCALE = 2\ndef scaled(x):\n    return SCALE * x\n", "helpers.py")
     write_python(

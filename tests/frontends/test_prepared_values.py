@@ -10,6 +10,7 @@ QUICK = {"stop": {"max_samples": 64}, "plots": {"enabled": False}}
 LEVELS = [0.1, 0.5, 0.9]
 
 
+@pytest.mark.slow
 def test_buffers_that_prepare_fills_again_are_kept_as_they_were():
     array, rows, number, result = np.zeros((2, 2)), [[0.0]], np.zeros(()), {}
 
@@ -50,6 +51,7 @@ def test_a_constant_that_prepare_changes_must_be_an_argument():
     assert [sweep.experiment.arrays.peek(name)[0] for name in names] == LEVELS
 
 
+@pytest.mark.slow
 def test_the_smallest_edit_counts():
     edits = []
 

@@ -25,6 +25,7 @@ def level(samples, i):
     return [mixed % 5, mixed % 300007, numbers // 1000][i % 3].astype(float)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "numerics", "n", "samples"), CASES)
 def test_every_statistic_equals_a_recount(backend, name, numerics, n, samples):
     config = {"model": model(name), "numerics": numerics, "params": {"n": n}}

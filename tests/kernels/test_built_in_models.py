@@ -133,6 +133,7 @@ def test_photon_slab_with_oblique_reflections(backend):
 
 
 # Kaufman's solution for a finite lattice.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("size", "energies"),
     [
@@ -186,6 +187,7 @@ def shortest_times(stream, sample, size):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "blocks"), [(70, 1), (500, 3), (500, "auto")])
 def test_first_passage_equals_dijkstra(backend, size, blocks):
     config = {

@@ -140,6 +140,7 @@ UNEVEN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", UNEVEN)
 @pytest.mark.parametrize(
     "outputs", [{"u": "uint32"}, {"u": "uint32", "wide": {"type": "bool", "shape": [9]}}]

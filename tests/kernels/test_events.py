@@ -30,6 +30,7 @@ def test_a_sample_may_emit_more_than_the_buffer_holds(backend):
     ]
 
 
+@pytest.mark.slow
 def test_every_sample_emitting_from_long_strands(backend):
     samples = 5_000_001
     results = fresh(ledger(samples, rate=1), backend, execution={"event_buffer": 300_000})
@@ -40,6 +41,7 @@ def test_every_sample_emitting_from_long_strands(backend):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "config",
     [

@@ -13,7 +13,7 @@ from support.sweeps import run, warm_backend
 
 
 @pytest.mark.parametrize("name", GOLDEN)
-@pytest.mark.parametrize("threads", [1, 2, 3])
+@pytest.mark.parametrize("threads", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3))])
 def test_digest_on_the_cpu(name, threads):
     assert run(GOLDEN[name]["config"], "cpu", threads).digest == GOLDEN[name]["digest"]
 
@@ -64,6 +64,7 @@ def test_fast_math_changes_the_sums_on_a_gpu_alone(backend):
     assert fast.equals(exact) == (backend == "cpu")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["asian_option", "photon_slab"])
 def test_fast_math_is_close_repeatable_and_a_result_of_its_own(name, backend):
     config = GOLDEN[name]["config"]

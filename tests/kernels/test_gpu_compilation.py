@@ -117,6 +117,7 @@ def test_a_gpu_newer_than_nvrtc_gets_ptx():
     assert f".target sm_{max(nvrtc_for(990).architectures)}".encode() in code
 
 
+@pytest.mark.slow
 def test_no_function_that_may_be_called_again_returns_its_numbers_in_registers():
     """See out_of_line() in platform/primitives.hpp."""
     code = """void sample(const Params&, Sample& s) {

@@ -24,6 +24,7 @@ def given(values, weights):
     return {"model": model("binned"), "params": params, "stop": {"max_samples": len(values)}}
 
 
+@pytest.mark.slow
 def test_values_close_to_every_edge_fall_on_the_right_side(backend):
     edges = {
         "linear": mpmath.linspace(-1, 7, 81),
@@ -56,6 +57,7 @@ def sums_of_one_slot(state, name, slot):
     return [exact(total) for total in read_exact_sums(state[WEIGHTS][2 * first :][:2])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("value", "fine_slot"), [(1.01, 6002), (1.01e19, 11702)])
 def test_weights_of_both_signs_and_all_sizes_add_up_exactly(backend, value, fine_slot):
     rng = np.random.default_rng(0)

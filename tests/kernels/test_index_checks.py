@@ -43,6 +43,7 @@ def one_line(statement, **declared):
     return CONFIG | {"model": write_model(DECLARATION | declared, code)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_the_array_the_index_and_the_first_sample_are_named(form, backend):
     folder = write_model(DECLARATION | {"form": form}, FORMS[form])
@@ -51,6 +52,7 @@ def test_the_array_the_index_and_the_first_sample_are_named(form, backend):
     assert len(run(CONFIG, backend, model=folder, params={"a": [1, 2, 3, 4]}).summary) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("statement", "message"),
     [

@@ -47,6 +47,7 @@ def test_continuous_laws(backend, law, a, b, truth, single):
     assert stats.kstest(draws(backend, law, a, b, single)["value"], truth.cdf).pvalue > UNLIKELY
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("a", "b", "single"),
     [(1e-3, 1e-3, True), (1e-3, 3e-3, False), (1e-40, 3e-40, True), (3e-310, 1e-310, False)],
@@ -153,6 +154,7 @@ def test_impossible_arguments_fail_the_sample(backend, law, a, b):
         draws(backend, law, a, b, count=10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("numerics", "pinned"), [(1, "1cb4f53bfa6ceddc"), (2, "44dc48e5f3b97039")])
 def test_the_bits_are_pinned(backend, numerics, pinned):
     reals = ("lognormal", "beta", "chisquare", "standard_t", "weibull", "log_gamma")

@@ -39,6 +39,7 @@ def test_error_against_mpmath(name, dtype):
     assert worst_error("cpu", name, dtype, 1000, numerics=1) <= LIMITS[name]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REVISED)
 def test_error_of_the_float_bodies_against_mpmath(name):
     assert worst_error("cpu", name, np.float32, 4000, numerics=2) <= FLOAT_LIMITS_2[name]

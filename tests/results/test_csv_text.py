@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pyarrow as pa
+import pytest
 
 import settled
 from settled.results.tables.writers import csv_file
@@ -21,6 +22,7 @@ def priced(rng, tag: str, shift: float):
     return {"=cost": shift - rng.random(), "loss": -1.0}
 
 
+@pytest.mark.slow
 def test_no_cell_of_text_begins_like_a_formula_and_numbers_stay_numbers():
     texts = FORMULAS + HARMLESS
     points = [{"label": f"-{n} dB", "tag": text, "shift": -1.5} for n, text in enumerate(texts)]
@@ -43,6 +45,7 @@ def test_no_cell_of_text_begins_like_a_formula_and_numbers_stay_numbers():
     assert results.summary["output"].unique().tolist() == ["=cost", "loss", "@twice"]
 
 
+@pytest.mark.slow
 def test_text_reads_back_unchanged_and_stays_text_in_the_page_the_plots_and_the_terminal(capsys):
     texts = ["`a` <b>&amp;", r"$\frac$ \$", "_x\x1b[2J -->", "{0} [red]%s", "007", "nan", "", " é "]
     settled.run(

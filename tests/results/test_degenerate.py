@@ -83,6 +83,7 @@ def assert_one_tick_style(figure):
             assert list(map(float, texts.values())) == pytest.approx(list(texts), 1e-3, 0)
 
 
+@pytest.mark.slow
 def test_no_hits_show_as_an_upper_bound_in_the_table_and_the_plots():
     results = sweep(stop={"outputs": ["hit"], "rtol": 0.1, "max_samples": 100_000})
     bound = row(results, "hit")["ci_high"]
@@ -150,6 +151,7 @@ def with_estimates(folder, estimates):
     return settled.load(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS)
 def test_any_estimates_are_drawn_and_reported(design):
     sweep(**DESIGNS[design], stop={"rtol": 0.1, "max_samples": 64})

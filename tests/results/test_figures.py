@@ -158,6 +158,7 @@ def test_an_array_is_drawn_against_its_axis_which_costs_no_samples():
         run(config, outputs={"major": {"axis": days}})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bins", [7, 20, 33])
 def test_an_integers_histogram_has_neither_spikes_nor_gaps(bins):
     histogram = {"min": 0, "max": 20, "bins": bins}
@@ -188,6 +189,7 @@ def test_a_tail_has_its_exceedance_curve_with_the_quantile_marked():
     np.testing.assert_allclose(mark, [[row(results, "var")["mean"], 1e-3]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["var", "ratio", "w"])
 def test_convergence_shows_what_the_rule_watched(name):
     config = RISK | {"derived": {"var": "quantile(x, 0.9)", "ratio": "x / count"}}

@@ -93,6 +93,7 @@ def test_labelled_cases_stand_side_by_side():
     assert [text.get_text() for text in axes.get_xticklabels()] == ["a", "b", "c"]
 
 
+@pytest.mark.slow
 def test_a_label_stays_text_everywhere():
     labels = [
         "<script>alert(1)</script>",

@@ -1,11 +1,14 @@
 """Tables are the same however their rows were batched."""
 
+import pytest
+
 from support.files import model
 from support.sweeps import assert_same_tables, fresh, run
 
 CONFIG = {"seeds": [4, 1], "stop": {"max_samples": 500}}
 
 
+@pytest.mark.slow
 def test_small_batches_change_no_table(monkeypatch):
     config = {"model": model("ledger"), "sweep": {"lambda": [5, 1, 4, 2, 3]}}
     config |= {"outputs": {"u": {"histogram": {"min": 0, "max": 1, "bins": 7}}}}

@@ -78,6 +78,7 @@ def test_a_kill_does_not_leave_snakemakes_database_locked():
     assert set(settled.load().summary["samples"]) == {1e6}
 
 
+@pytest.mark.slow
 def test_a_storm_of_signals_cannot_deadlock_the_executor():
     write_config(ENDLESS, seeds=2)
     with started(*PLAIN, "--executor", "settled") as process:
@@ -142,6 +143,7 @@ def test_random_kills_end_on_the_uninterrupted_tables(config):
         assert_same_tables(results, expected)
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_replaced():
     config = {"model": model("patient"), "stop": {"max_samples": 1e6}}
     write_config(config, execution={"checkpoint_seconds": 0.1})
@@ -155,6 +157,7 @@ def test_a_killed_worker_is_replaced():
     assert (len(settled.load().runs), drawn(settled.load())) == (2, 1e6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("executor", ["settled", "local"])
 def test_failed_and_crashed_chunks_are_named_and_the_others_are_kept(backend, executor):
     points = [

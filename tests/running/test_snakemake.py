@@ -20,6 +20,7 @@ def snakemake(*flags, **options):
     return call(*SNAKEMAKE, "--configfile", "config.yaml", "--cores", 2, *flags, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("executor", ["local", "settled"])
 def test_the_workflow_gives_the_golden_digest(backend, executor):
     write_config(

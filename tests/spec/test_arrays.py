@@ -57,6 +57,7 @@ def test_a_kernel_reads_shaped_arrays_and_small_integers(backend):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="NVRTC is for Linux")
 def test_shaped_arrays_compile_for_a_gpu():
     sweep = resolve({"model": write_model(SHAPED, CODE), "params": {"H": [[1]]}})

@@ -74,6 +74,7 @@ def test_a_constant_price_converges_by_atol():
     assert expired["ci_low"] < 10 < expired["ci_high"]
 
 
+@pytest.mark.slow
 def test_a_sample_outside_the_range_fails_its_chunk_also_in_stored_work():
     config = {"model": flux_model(), "stop": {"max_samples": 1000}}
     run(config)
@@ -90,6 +91,7 @@ def ranged(rng):
     return {"flux": np.array([rng.uniform(), 0.0]), "one": 1.0}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--quiet"]])
 def test_a_function_takes_ranges_from_a_keyword(flags):
     ranges = {"flux": {"range": (0, 1)}, "one": {"range": np.array([0, 2])}}

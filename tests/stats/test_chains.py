@@ -67,6 +67,7 @@ def test_every_kind_of_result_forgets_the_start():
     assert results.tally("side").sum() == pytest.approx(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["x", "high", "variance", "top"])
 def test_it_stops_at_the_first_rung_that_the_hosts_interval_allows(name, backend):
     config = WALKERS | {"derived": {"top": "quantile(x, 0.9)"}, "stop": {"outputs": [name]}}
@@ -77,6 +78,7 @@ def test_it_stops_at_the_first_rung_that_the_hosts_interval_allows(name, backend
         assert drawn(results) == (2**17 if factor > 1 else 2**18)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("expression", "reason"),
     [
@@ -116,6 +118,7 @@ def test_check_does_not_promise_a_stop_that_an_unwatched_output_prevents():
     assert "estimate: about 1.1e12 samples" in said.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("share", "doubt"),
     [(0, "`y` cannot be trusted while `z` has not mixed"), (0.02, "a slow part of the chains")],
@@ -184,6 +187,7 @@ def test_the_least_length_holds_a_chain_back():
     assert [drawn(fresh(config, stop=stop)) // 32 for stop in cases] == [128, 4096, 512]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", [WALKERS, ROD], ids=["thread", "team"])
 def test_another_rule_gives_what_a_fresh_run_would(config):
     stop = {"outputs": ["square"], "min_length": 32}
@@ -197,6 +201,7 @@ def test_another_rule_gives_what_a_fresh_run_would(config):
             assert drawn(first) < drawn(results) == 2 * results.summary["samples"][0]
 
 
+@pytest.mark.slow
 def test_a_workspace_beyond_shared_memory(backend):
     config = ROD | {"params": {"cells": 70_000}, "chains": 16, "stop": {"max_samples": 1024}}
     results = run(config, backend)

@@ -60,6 +60,7 @@ def test_a_constant_control_that_removes_the_interval_is_named(config):
     assert "wrong control: `one` has not varied" in found["warnings"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampler", ["random", "sobol"])
 def test_the_device_stops_where_the_hosts_interval_allows(config, sampler, backend):
     config |= {"sampler": sampler, "stop": config["stop"] | {"outputs": ["y.controlled"]}}

@@ -39,6 +39,7 @@ def config_of(derived=DERIVED, **keys):
     return {"model": write_model(declared | {"derived": derived}, CODE), **keys}
 
 
+@pytest.mark.slow
 def test_the_device_and_the_host_give_the_same_interval(backend):
     kinds = set()
     for name in DERIVED:

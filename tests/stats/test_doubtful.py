@@ -29,6 +29,7 @@ def test_a_heavy_tail_is_warned_of_by_its_fourth_moment():
     assert warned.sum() > 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "a", "truth", "rtol"), [("pareto", 1.5, 3, 0.1), ("lognormal", 4, math.exp(8), 0.3)]
 )

@@ -37,6 +37,7 @@ def without_probes(patch):
     patch.setattr(doubts.Doubts, "parts_of", lambda *_: {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "params",
     [{"time": 1e4}, {"time": 1e6}, {"time": 1e6, "jitter": 0}, {"time": 1e6, "echo": 0.8}],
@@ -68,6 +69,7 @@ SEEN_THROUGH = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("through", range(3), ids=["a count", "a bool", "a rare switch"])
 def test_a_slow_state_that_seldom_shows_is_found(through, monkeypatch):
     config = {"model": write_python(SEEN_THROUGH), "params": {"through": through, "time": 1e5}}
@@ -77,6 +79,7 @@ def test_a_slow_state_that_seldom_shows_is_found(through, monkeypatch):
     assert statuses(fresh(config))["converged"] > 15
 
 
+@pytest.mark.slow
 def test_clocks_totals_and_angles_that_never_mix_hold_nothing_back(monkeypatch):
     code = """
         import math

@@ -39,6 +39,7 @@ def test_it_stops_at_the_first_rung_with_enough_of_each(config, hits, backend):
     assert set(results.summary["status"]) == {"enough_hits"}
 
 
+@pytest.mark.slow
 def test_it_extends_shrinks_shares_and_verifies(config):
     run(config, stop={"hits": {"block": 30}})
     more = run(config, stop={"hits": {"block": 200}})

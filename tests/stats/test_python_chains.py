@@ -57,6 +57,7 @@ def scalars_in_a_team(rng, n: int = 40):
             scale = 1 / (1 + top * top)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "function",
     [nested, with_helpers, scalars_in_a_team, model("in_python.py:queueing")],

@@ -51,6 +51,7 @@ SHIFT = 0.1
 STOP = {"rtol": 0.01, "max_samples": 2**17}
 
 
+@pytest.mark.slow
 def test_each_way_to_write_a_rare_jump_is_measured(backend):
     lines = ["import numpy as np", "def model(rng, way: int):", "    x = 1 + rng.normal()"]
     for way, (chance, code) in enumerate(WAYS):
@@ -89,6 +90,7 @@ def misses(results, truth):
     return sum(not covers(each, truth) for _, each in rows.iterrows())
 
 
+@pytest.mark.slow
 def test_few_runs_converge_and_miss(monkeypatch):
     config = jumping(1e-4, 1e3, rtol=0.05, min_samples=4096, max_samples=2**17)
     config |= {"seeds": 100, "execution": {"chunks_per_job": 100}}
@@ -202,6 +204,7 @@ def test_a_probe_leaves_a_loop_that_only_a_far_tail_makes_endless(backend):
     assert "rare branch: a branch with a chance near" in found["warnings"]
 
 
+@pytest.mark.slow
 def test_a_team_waits_until_it_has_met_a_plain_rare_branch():
     def model(rng):
         total = 0.0

@@ -153,6 +153,7 @@ def test_independent_samples(backend, rng):
     check_a_chunk(backend, JUDGED, rng)
 
 
+@pytest.mark.slow
 @chunks(15)
 def test_contrasts(backend, rng):
     check_a_chunk(

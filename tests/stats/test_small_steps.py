@@ -78,6 +78,7 @@ def in_standard_errors(found):
     return (found["ci_high"] - found["mean"]) / found["stderr"]
 
 
+@pytest.mark.slow
 def test_each_form_of_a_difference_is_about_two_standard_errors_wide(backend):
     results = run(config_of(max_samples=2**21), backend)
     for name, truth in TRUTH.items():
@@ -87,6 +88,7 @@ def test_each_form_of_a_difference_is_about_two_standard_errors_wide(backend):
         assert not found["warnings"], name
 
 
+@pytest.mark.slow
 def test_a_variance_that_the_covariances_would_lose_is_right(backend):
     found = row(run(config_of(h=2e-3, max_samples=2**20), backend), "curvature")
     lognormal = TRUTH["curvature"] * math.sqrt(math.expm1(0.16))
@@ -94,6 +96,7 @@ def test_a_variance_that_the_covariances_would_lose_is_right(backend):
     assert in_standard_errors(found) < 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("h", [1, 0.01, 1e-7])
 def test_the_device_and_the_host_agree(h, backend):
     for name in DERIVED:
@@ -175,6 +178,7 @@ def run_without_contrasts(config, monkeypatch):
         return run(config)
 
 
+@pytest.mark.slow
 def test_work_without_contrasts_stands_extends_and_verifies(monkeypatch):
     config = config_of(0.1, outputs=["delta"], rtol=0.02) | {"derived": {"delta": DERIVED["delta"]}}
     old = run_without_contrasts(config, monkeypatch)

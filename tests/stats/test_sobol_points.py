@@ -54,6 +54,7 @@ def test_the_unscrambled_points_are_scipys():
     assert (ours((2 << np.arange(32)) - 1) == directions).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["sample", "step"])
 def test_each_draw_takes_the_next_dimension_of_scipys_scrambled_point(form, backend):
     stepped = EMITTING.replace("void sample", "void body") + (
@@ -99,6 +100,7 @@ def test_draws_go_through_the_inverse_distribution_function():
     np.testing.assert_allclose(found[7].T, expected, atol=2e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampler", ["random", "sobol"])
 def test_a_path_has_the_covariances_of_brownian_motion(sampler):
     code = """void sample(const Params& p, Sample& s) {

@@ -36,6 +36,7 @@ def test_the_lognormals_quantile_and_tail_mean(backend):
         assert found["ci_high"] - found["ci_low"] <= 0.02 * found["mean"]
 
 
+@pytest.mark.slow
 def test_weights_reach_a_tail_that_plain_samples_would_not(backend):
     stop = {"outputs": ["var", "es"], "rtol": 0.002}
     results = run(config(WEIGHTED, level=1 - 1e-9, shift=6), backend, stop=stop)
@@ -57,6 +58,7 @@ def test_an_integers_quantile_is_exact(backend):
     assert covers(row(results, "es"), truth + excess / 1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize(
     "params",
@@ -87,6 +89,7 @@ def test_the_values_are_those_of_the_sorted_samples(params, weighted, backend):
         assert row(results, "es")["mean"] == pytest.approx(truth, rel=1e-4, abs=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "own",
     [
@@ -113,6 +116,7 @@ def test_the_device_and_the_tables_agree(own, backend):
         assert half_width == pytest.approx(expected, rel=1e-6)
 
 
+@pytest.mark.slow
 def test_a_histogram_moves_the_bins_to_values_far_from_zero_or_of_any_size():
     for scale, offset in ((1, 1e9), (1e-30, 0)):
         own = config(scale=scale, offset=offset, level=0.9) | {"stop": {"max_samples": 1e5}}
@@ -128,6 +132,7 @@ def test_a_histogram_moves_the_bins_to_values_far_from_zero_or_of_any_size():
         assert "coarse bins" in coarse["warnings"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("derived", [RISK, WEIGHTED])
 def test_it_resumes_extends_loosens_merges_and_verifies(derived, backend):
     own = (
@@ -174,6 +179,7 @@ def test_a_formula_of_tails_adds_their_half_widths_and_can_stop_a_chunk(backend)
     assert 0.04 < half_width("gap") <= 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("own", "name", "warning"),
     [
@@ -214,6 +220,7 @@ def test_a_search_has_no_quantiles():
         resolve(config() | {"range": {"stop": 10}})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("factor", [0.5, 1, 2])
 def test_weights_that_do_not_average_one_are_named_for_both_kinds_of_quantile(factor):
     code = f"""void sample(const Params&, Sample& s) {{
@@ -228,6 +235,7 @@ def test_weights_that_do_not_average_one_are_named_for_both_kinds_of_quantile(fa
         assert ("unnormalised weights" in found["warnings"]) == (factor != 1)
 
 
+@pytest.mark.slow
 def test_a_stray_factor_shows_in_heavy_tailed_weights_too():
     code = """void sample(const Params& p, Sample& s) {
         s.out.x = 2.5f + s.normal();

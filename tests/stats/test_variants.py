@@ -84,6 +84,7 @@ def test_a_variant_is_the_model_at_other_values_on_the_same_draws(form, backend)
     assert tallies[0].equals(tallies[1])
 
 
+@pytest.mark.slow
 def test_greeks_have_paired_intervals(backend):
     config = {"model": write_python(CALL), **GREEKS}
     results = run(config, backend, stop={"outputs": ["delta", "gamma"], "atol": 5e-4})
@@ -94,6 +95,7 @@ def test_greeks_have_paired_intervals(backend):
     assert delta["stderr"] < row(results, "up.price")["stderr"] / 20
 
 
+@pytest.mark.slow
 def test_a_float32_step_is_the_one_that_the_model_takes(backend):
     code = "void sample(const Params& p, Sample& s) { s.out.y = (p.t - 293.0) * s.exponential(); }"
     declaration = {"params": {"t": "float32"}, "outputs": {"y": "float64"}}
@@ -130,6 +132,7 @@ def test_variants_extend_merge_and_verify():
     assert "identical" in cli("verify", "results").stdout
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_variants_file_draws_anew():
     config = {"model": model("ledger"), "variants": {"other": {"table": "table.npy"}}}
     for value in (3, 4):
@@ -151,6 +154,7 @@ def test_prepare_runs_for_each_variant():
     assert summary["mean"].tolist() == [9, 36]
 
 
+@pytest.mark.slow
 def test_a_fault_names_its_variant_and_replays_there():
     config = {"model": write_python(ESTIMATORS), "variants": {"large": {"n": 9}}}
     config |= {"stop": {"max_samples": 2000}}

@@ -34,6 +34,7 @@ def files(folder="results"):
     return sorted(Path(folder, "store/arrays").iterdir())
 
 
+@pytest.mark.slow
 def test_a_folder_holds_each_table_once_and_works_wherever_it_lies():
     assert list(run([0.5, 1.5]).summary["mean"]) == [0.5, 1.5]
     assert Path("results/manifest.json").stat().st_size < 10_000

@@ -70,6 +70,7 @@ def look(monkeypatch, capsys):
     return at_results
 
 
+@pytest.mark.slow
 def test_a_model_in_cxx_is_not_run(look):
     made_by({"model": write_model({"outputs": {"value": "float64"}}, IN_CXX), **STOP})
     shutil.rmtree("model")

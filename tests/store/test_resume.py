@@ -50,6 +50,7 @@ LONG = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", LONG)
 @pytest.mark.parametrize(
     ("first", "second"),
@@ -172,6 +173,7 @@ simulate(yaml.safe_load(open("config.yaml")), interrupted=wait_for_the_others)
 """
 
 
+@pytest.mark.slow
 def test_processes_on_one_chunk_cannot_corrupt_it_without_any_lock():
     config = merged(STUTTERING, {"stop": {"max_samples": 200_001}})
     write_config(config)

@@ -54,6 +54,7 @@ def run_with(monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [{"seeds": 2}, {"seeds": [7]}, {"params": {"k": 1}}])
 def test_a_compiler_that_differs_adds_nothing(run_with, change):
     run_with("g++", OPEN)

@@ -123,6 +123,7 @@ def test_draws_follow_their_laws(precision, backend):
     assert {case: p for case, p in found.items() if p < LEAST_P_VALUE} == {}
 
 
+@pytest.mark.slow
 def test_a_replay_gets_the_same_draws():
     assert differences(list(LAWS), samples=2) == {}
 
@@ -132,6 +133,7 @@ def test_every_method_has_a_law():
     assert {name for name in names if f"rng.{name}(" not in " ".join(LAWS)} == {"emit", "parallel"}
 
 
+@pytest.mark.slow
 def test_impossible_arguments_fail_with_their_line():
     expected = {
         "rng.uniform(1, u)": "`high - low` is -0.",

@@ -70,6 +70,7 @@ def run_with(model, fault, backend):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", range(len(expected_faults())))
 def test_a_fault_names_its_line_and_sample(backend, fault):
     number, line = expected_faults()[fault]
@@ -78,11 +79,13 @@ def test_a_fault_names_its_line_and_sample(backend, fault):
         run_with(faulty, fault, backend)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [0, 1, 2, 4, 5])
 def test_unchecked_arithmetic_runs_on(backend, fault):
     assert row(run_with(unchecked, fault, backend), "value")["samples"] == 4096
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "kind"), [(6, "Assertion"), (7, "Key"), (9, "Memory")])
 def test_unchecked_models_keep_their_own_checks_and_their_room(backend, fault, kind):
     with pytest.raises(SettledError, match=f"sample {FIRST}: {kind}Error"):

@@ -26,6 +26,7 @@ WALK = """
 """
 
 
+@pytest.mark.slow
 def test_extending_and_merging_give_what_one_run_would():
     config = {"stop": {"max_samples": 3000}, **NO_PLOTS}
     model = write_python(WALK)
@@ -94,6 +95,7 @@ def test_a_search_emits_its_hits(backend):
     assert events[["n", "factor"]].to_numpy()[:3].tolist() == [[341, 11], [561, 3], [645, 3]]
 
 
+@pytest.mark.slow
 def test_a_team_tallies_and_reduces(backend):
     @settled.model(tallies={"counts": {"shape": ["bins"]}})
     def gaps(rng, n=300, bins=4):
@@ -121,6 +123,7 @@ def test_a_team_tallies_and_reduces(backend):
     assert settled.replay(results, sample=widest["argmax"])["widest"] == widest["max"]
 
 
+@pytest.mark.slow
 def test_check_finds_elements_that_share_an_item():
     code = """
         import numpy as np
@@ -155,6 +158,7 @@ def test_replay_raises_in_the_users_own_frame_what_failed_the_chunk():
         )
 
 
+@pytest.mark.slow
 def test_pdb_stops_in_a_scripts_model():
     script = """
         import settled
@@ -195,6 +199,7 @@ def test_a_tallys_fault_names_its_line_and_raises_in_a_replay():
         settled.replay(sample=0)
 
 
+@pytest.mark.slow
 def test_a_rule_makes_the_file_that_prepare_reads():
     code = """
         import settled

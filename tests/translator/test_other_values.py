@@ -67,6 +67,7 @@ def verdict(rng):
     return {"decision": decision, "stopped": "stop" in decision}
 
 
+@pytest.mark.slow
 def test_a_string_that_varies_is_an_output_for_each_of_its_values(backend):
     stop = {"max_samples": 20_000, "confidence": 0.999}
     results = settled.run(

@@ -274,6 +274,7 @@ def test_an_async_model_is_refused():
         sweep_of(write_python("async def model(rng):\n    return 1\n"))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
 def test_ill_typed_programs_get_proper_messages():
     messages = []
