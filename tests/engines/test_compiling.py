@@ -137,7 +137,7 @@ def test_code_is_cached_by_content_and_by_instruction_set(monkeypatch):
         Path("c++").write_text('#!/bin/sh\nexec g++ "$@" -mno-avx2\n')
         Path("c++").chmod(0o755)
         monkeypatch.setenv("PATH", str(Path.cwd()), prepend=":")
-        script = "from engine.test_compiling import library; print(library('a'))"
+        script = "from engines.test_compiling import library; print(library('a'))"
         assert call(
             sys.executable, "-c", script, env={"PYTHONPATH": str(TESTS)}
         ).stdout.strip() != str(first)
