@@ -13,6 +13,7 @@ from settled.spec.config.overrides import read_config
 from settled.spec.declaration.parts import Parameter
 from settled.spec.tables.points_table import read_points_table
 from settled.studies.resolved import resolve
+from support.python_models import sweep_of
 
 FRAME = pd.DataFrame({"strike": [90.5, 110.0, 90.5], "steps": [4, 8, 4]})
 ARRAY = FRAME.to_numpy()
@@ -187,3 +188,10 @@ def test_a_missing_value_in_the_only_column_is_an_empty_cell(suffix):
     with pytest.raises(SettledError, match="line 3: `strike` has no value"):
         rows(f"p.{suffix}")
     assert [row.values["strike"] for row in rows(f"p.{suffix}", params={"strike": 7})] == [1, 7, 3]
+
+
+def test_a_frames_empty_column_does_not_become_the_default():
+    config = {"model": "asian_option", "points": pd.DataFrame({"steps": [4, 8], "strike": np.nan})}
+    with pytest.raises(SettledError, match="`strike` has no value"):
+        sweep_of(**config)
+    assert [row.values["strike"] for row in sweep_of(**config, params={"strike": 7}).rows] == [7, 7]

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -99,7 +99,14 @@ def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
     ]
 
 
-def _rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
+def _rows(table: pd.DataFrame, fallbacks: Container[str]) -> list[dict[Any, Any]]:
+    for name in table.columns[table.isna().all().to_numpy() & bool(len(table))]:
+        # No row would mention it, so it would quietly become the model's default.
+        if not (name in fallbacks or name == LABEL or UNNAMED.fullmatch(str(name))):
+            raise SettledError(
+                f"points: the column `{name}` has no value. Fill it in, or give a fallback under "
+                "`params`."
+            )
     if LABEL in table.index.names and LABEL not in table:
         table = table.reset_index(LABEL)
     # What read_csv makes of an index that was saved.
@@ -143,7 +150,7 @@ def config_text(config: Mapping[str, Any], hold: Hold, classes: Classes | None =
     if isinstance(axes := content.get("sweep"), Mapping):
         content["sweep"] = {name: values.axis(name, axis) for name, axis in axes.items()}
     if isinstance(content.get("points"), pd.DataFrame):
-        content["points"] = _rows(content["points"])
+        content["points"] = _rows(content["points"], content.get("params") or ())
     if isinstance(content.get("points"), list | tuple):
         content["points"] = [
             values.by_name(row, f"points, row {number}: ")
