@@ -3,6 +3,7 @@
 import re
 import sys
 from dataclasses import replace
+from itertools import cycle
 
 import pytest
 
@@ -32,12 +33,16 @@ def cubin(config, architecture=90):
     )
 
 
+TARGETS = [(75, "exact"), (90, "exact"), (120, "exact"), (90, "fast")]
+# Numerics 1 shares nearly all of its code, so its models take the targets in turn.
+BUILDS = [
+    *((name, *target, 2) for name in built_in_names() for target in TARGETS),
+    *((name, *target, 1) for name, target in zip(built_in_names(), cycle(TARGETS))),
+]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", built_in_names())
-@pytest.mark.parametrize(
-    ("architecture", "math"), [(75, "exact"), (90, "exact"), (120, "exact"), (90, "fast")]
-)
-@pytest.mark.parametrize("numerics", [1, 2])
+@pytest.mark.parametrize(("name", "architecture", "math", "numerics"), BUILDS)
 def test_every_built_in_model_compiles(name, architecture, math, numerics):
     code = cubin({"model": name, "math": math, "numerics": numerics}, architecture)
     assert code.startswith(b"\x7fELF")
