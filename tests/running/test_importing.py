@@ -93,13 +93,13 @@ def test_a_workflow_may_list_the_rules_and_give_jobs_its_own_inputs():
     assert Path("prepared").exists()
 
 
-def test_under_a_snakemake_that_has_changed_the_stock_executor_runs_the_jobs():
+def test_under_a_snakemake_that_has_changed_the_run_goes_on_and_says_what_is_lost():
     change = "from snakemake.common import configfile; del configfile.load_configfile"
     Path("Snakefile").write_text(f"{change}\ninclude: {settled.SNAKEFILE!r}\n")
     flags = ["all", "--configfile", write_config(SMALL), "--executor", "settled"]
-    assert snakemake(*flags).stderr.count("Jobs run under the stock executor") == 1
+    assert snakemake(*flags, fits=False).stderr.count("taken as Snakemake read it") == 1
     assert settled.load().digest == fresh(SMALL).digest
-    assert "stock executor" not in call(*SNAKEMAKE, "--cores", 1, *flags, "--forceall").stderr
+    assert "as Snakemake read" not in call(*SNAKEMAKE, "--cores", 1, *flags, "--forceall").stderr
 
 
 def test_a_module_gets_its_config_as_the_file_spells_it():

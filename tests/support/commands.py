@@ -19,7 +19,7 @@ SETTLED = [sys.executable, "-m", "settled"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", settled.SNAKEFILE]
 
 
-def call(*command, ok=True, env=None, **options):
+def call(*command, ok=True, fits=True, env=None, **options):
     result = subprocess.run(
         list(map(str, command)),
         capture_output=True,
@@ -30,7 +30,7 @@ def call(*command, ok=True, env=None, **options):
         **options,
     )
     assert (result.returncode == 0) == ok, result.stdout + result.stderr
-    assert "this Snakemake is not one that settled knows" not in result.stderr
+    assert ("this Snakemake is not one that settled knows" not in result.stderr) == fits
     return result
 
 

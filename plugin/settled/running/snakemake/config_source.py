@@ -36,7 +36,10 @@ def _as_written(
 def config_of(workflow: Any, config: dict[str, Any]) -> tuple[dict[str, Any], str]:
     """The config's content, and a name for it in messages."""
     refuse_oversized(config, "the config")
-    sources = config_sources(workflow)
+    if (sources := config_sources(workflow)) is None:
+        if "model" in config:
+            return config, "the config"
+        return merged(read_config([PROJECT_CONFIG]), config), str(PROJECT_CONFIG)
     whole = reduce(overlaid, [{}, *sources.files.values(), sources.overrides])
     if whole != config or "__use_yte__" in config:
         content, doubts = _as_written(config, whole, sources)

@@ -31,7 +31,7 @@ def _guard(on_misfit: Callable[[str], Any]) -> Callable[[Callable[P, T]], Callab
 
 
 def otherwise(answer: Any, loss: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """The run goes on with this answer, which gives the same results. The user hears the loss."""
+    """The run goes on with this answer, and the user hears what is lost."""
 
     def warn(problem: str) -> Any:
         if loss not in _warned:

@@ -52,8 +52,8 @@ class ConfigSources(NamedTuple):
     override_texts: list[str]
 
 
-@essential
-def config_sources(workflow: Any) -> ConfigSources:
+@otherwise(None, "the config is taken as Snakemake read it: quote values such as 010 and no")
+def config_sources(workflow: Any) -> ConfigSources | None:
     from snakemake.common.configfile import load_configfile
 
     settings = workflow.config_settings
