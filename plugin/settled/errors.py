@@ -24,6 +24,10 @@ class NodeFault(SettledError):
     """This machine cannot do the work, and another one might."""
 
 
+class PluginError(SettledError):
+    """A mistake in a statistic or a study of another package. The message names it."""
+
+
 class Interrupted(Exception):
     """The job was asked to stop. It commits its work before it passes this on."""
 
@@ -35,6 +39,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(word.lower(), by_lower_case, n=1):
         return f"Did you mean `{by_lower_case[close[0]]}`?"
     return f"Choose from: {', '.join(known)}." if known else "There are none."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def require_known(word: str, known: Collection[str], problem: str) -> None:

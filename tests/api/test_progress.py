@@ -19,7 +19,7 @@ CALL = "import settled; print(settled.run('config.yaml'))"
 def test_a_terminal_gets_progress_and_a_pipe_gets_none():
     write_config(PATIENT)
     screen = on_a_terminal([sys.executable, "-c", CALL], held_until="time left")
-    assert "0 of 1 chunks done, 1 running" in screen
+    assert "0 of 1 chunk done, 1 running" in screen
     write_config(PATIENT, seeds=2)
     assert call(sys.executable, "-c", CALL).stderr == ""
 

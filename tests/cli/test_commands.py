@@ -155,7 +155,7 @@ def test_models_lists_every_built_in_one_with_its_parameters():
 def test_a_terminal_gets_live_progress_and_no_chatter():
     write_config({"model": model("patient"), "stop": {"atol": 1e-6, "max_samples": 1e6}})
     screen = on_a_terminal([*SETTLED, "run", "config.yaml"], held_until="time left")
-    for text in ("0 of 1 chunks done", "time left", "WARNING: cap reached: `x` needs", "digest "):
+    for text in ("0 of 1 chunk done", "time left", "WARNING: cap reached: `x` needs", "digest "):
         assert text in screen
     assert "localrule" not in screen
     assert "rule simulate" in Path("results/logs/snakemake.log").read_text()

@@ -6,22 +6,19 @@ from settled.studies.adaptive import AdaptiveStudy, Ask
 from settled.studies.study import Solution
 
 
-class Settings(Section):
-    minimize: str
-    over: list[str]
-    first_cap: Whole = 1024
-
-
 class Halving(AdaptiveStudy):
+    class Settings(Section):
+        minimize: str
+        over: list[str]
+        first_cap: Whole = 1024
+
     def read_settings(self):
-        own = Settings.parse(self.settings, "plugins.halving")
-        self.output, self.over, self.first_cap = own.minimize, own.over, own.first_cap
-        self.refuse_unknown("plugins.halving.minimize", "plugins.halving.over")
+        self.output, self.over = self.settings.minimize, self.settings.over
         self.heading = f"least {self.output}"
         self.details = {"rivals": "int64", "samples_in_all": "int64"}
 
     def explore(self, group):
-        cap = self.first_cap
+        cap = self.settings.first_cap
         while group:
             found = yield Ask(group, cap)
             found.sort(key=lambda each: each.estimate.mean)

@@ -2,11 +2,14 @@
 
 from itertools import product
 
-from settled.errors import SettledError
+from settled.spec.text.sections import Section
 from settled.stats.counters import Counters
 
 
 class Signs(Counters):
+    class Settings(Section):
+        of: tuple[str, str]
+
     size = 9
     code = """
         int sign(double x) { return (x > 0) - (x < 0); }
@@ -17,11 +20,8 @@ class Signs(Counters):
     """
     columns = {"first": "int64", "second": "int64", "count": "int64", "share": "float64"}
 
-    def __init__(self, name, settings, declaration):
-        super().__init__(name, settings, declaration)
-        if not (isinstance(settings, list) and len(settings) == 2):
-            raise SettledError(f"plugins.{name}: must be a list of two outputs.")
-        self.outputs = settings
+    def read_settings(self):
+        self.outputs = self.settings.of
 
     def rows(self, counts, samples):
         for signs, count in zip(product((-1, 0, 1), repeat=2), counts, strict=True):

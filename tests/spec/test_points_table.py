@@ -45,7 +45,7 @@ def test_a_spreadsheets_file_gives_the_clean_files_points(variant):
             "strike,rate\n90,5,0,05\n",
             "line 2: `0` stands in a column without a name. With decimal commas",
         ),
-        ("strike,rate\n90\n", "line 2: the row has 1 cells"),
+        ("strike,rate\n90\n", "line 2: the row has 1 cell,"),
         ("strike,rate\n90,\n91,0.1\n", "line 2: `rate` has no value"),
         ("strike,volatilty\n1,2\n", "Did you mean `volatility`?"),
         ("strike,Strike\n1,2\n", "`strike` appears twice"),

@@ -122,7 +122,7 @@ def test_a_commented_row_is_skipped_and_named():
         ("Study\nrate,0.9\n\nstrike\n1\n", "line 2: `rate` is given a value above the header"),
         ("1,2\nstrike,steps\n3,4\n", "line 1: this looks like a row"),
         ('label,strike\n"a,1\nb,2\n', "Is a quote left open"),
-        ('label,strike\n"a\nb",1\n# c\nd\n', "line 5: the row has 1 cells"),
+        ('label,strike\n"a\nb",1\n# c\nd\n', "line 5: the row has 1 cell,"),
         ("strike\n1,5\n2,5\n", "line 2: `5` stands in a column without a name"),
         ("id,strike\na7,1\n", "rename it `label`"),
         ("strike,seed\n1,7\n", "write `seeds: 4`"),

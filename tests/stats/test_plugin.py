@@ -1,5 +1,6 @@
 """A statistic that another package adds: tests/plugins/signs.py."""
 
+import importlib
 import math
 import shutil
 import sys
@@ -12,11 +13,13 @@ import pytest
 
 import settled
 from settled import SettledError
+from settled.checks.crosscheck.once import crosscheck
 from settled.cli.verify import verify_results
 from settled.engines.native.compiling.nvrtc import build_cubin
 from settled.engines.native.compiling.program import Program
 from settled.running.agenda import _tables_key
 from settled.spec.config.overrides import merged
+from settled.stats.cells import typed_row
 from settled.studies.resolved import resolve
 from support.files import edit, model, stored_files
 from support.plugins import install_plugins
@@ -31,7 +34,7 @@ PLAIN = {
     "stop": {"max_samples": 5003},  # which ends within a tile
     "plots": {"enabled": False},
 }
-LEDGER = PLAIN | {"plugins": {"signs": ["centred", "low"]}}
+LEDGER = PLAIN | {"plugins": {"signs": {"of": ["centred", "low"]}}}
 PAIRS = """
 import numpy as np
 
@@ -49,7 +52,6 @@ def site(monkeypatch):
 
 def rewrite(site, old, new):
     edit(site / "signs.py", old, new)
-    sys.modules.pop("signs", None)
 
 
 def counts_in(table):
@@ -138,9 +140,56 @@ def test_other_rows_make_other_tables_and_other_counting_other_work(site):
 
 
 @pytest.mark.slow
+def test_warm_workers_follow_an_edit_of_what_it_imports_late(site):
+    def total(outdir):
+        return settled.run(LEDGER, outdir=outdir, cores=1).statistic("signs")["share"].sum()
+
+    (site / "lab").mkdir()
+    (unit := site / "lab/unit.py").write_text("WHOLE = 1")
+    rewrite(site, "        for signs,", "        from lab.unit import WHOLE\n        for signs,")
+    rewrite(site, "count / samples", "WHOLE * count / samples")
+    (site / "signs.py").rename(site / "lab/signs.py")
+    edit(site / "outside-1.0.dist-info/entry_points.txt", "signs:", "lab.signs:")
+    importlib.invalidate_caches()
+    assert total("first") == pytest.approx(2)
+    unit.write_text("WHOLE = 100")
+    assert [total("first"), total("second")] == pytest.approx([200, 200])
+
+
+@pytest.mark.parametrize(
+    ("kind", "good", "bad"),
+    [
+        ("int64", [3, 2.0, np.int8(-1), -(2**63), None], [0.75, 2**63, math.nan, math.inf, "1"]),
+        ("uint64", [2**64 - 1], [-1]),
+        ("bool", [True, np.False_, 1], [2, "false"]),
+        ("float64", [0.75, 2**70, np.float32(0.5), math.inf], ["0.75", [1.0], 1j]),
+        ("string", ["a"], [1]),
+    ],
+)
+def test_a_cell_is_kept_as_it_is_or_refused(kind, good, bad):
+    assert [typed_row([cell], {"k": kind}, "it")[0] for cell in good] == good
+    for cell in bad:
+        with pytest.raises(SettledError, match=f"it: the column `k` is of type {kind}"):
+            typed_row([cell], {"k": kind}, "it")
+
+
+@pytest.mark.slow
+def test_adding_a_double_is_its_own_fault_under_a_python_model(site, crosschecked):
+    Path("pairs.py").write_text(PAIRS)
+    rewrite(site, "sign(second) + 1)", "sign(second) + 1, first)")
+    sweep = resolve({"model": "pairs.py:pair", "plugins": {"signs": {"of": ["x", "y"]}}})
+    message = r"(?s)^plugins.signs: its code does not compile.*add\(\) takes integers"
+    with pytest.raises(SettledError, match=message):
+        crosscheck(sweep)
+    if sys.platform == "linux":
+        with pytest.raises(SettledError, match=message):
+            build_cubin(Program.at(sweep.experiment, sweep.points[0]), 90, 99 << 10)
+
+
+@pytest.mark.slow
 def test_it_counts_for_a_python_model_with_a_wide_output(backend, crosschecked):
     Path("pairs.py").write_text(PAIRS)
-    config = {"model": "pairs.py:pair", "plugins": {"signs": ["x", "y"]}, "seeds": 2}
+    config = {"model": "pairs.py:pair", "plugins": {"signs": {"of": ["x", "y"]}}, "seeds": 2}
     config |= {"stop": {"max_samples": 50_001}, "plots": {"enabled": False}}
     results = settled.run(config | {"execution": {"backend": backend}}, cores=1)
     table = results.statistic("signs")
@@ -153,7 +202,7 @@ def test_it_counts_for_a_python_model_with_a_wide_output(backend, crosschecked):
 
 @pytest.mark.slow
 def test_chains_count_only_their_latest_half(backend):
-    config = {"model": model("walkers"), "chains": 64, "plugins": {"signs": ["x", "x"]}}
+    config = {"model": model("walkers"), "chains": 64, "plugins": {"signs": {"of": ["x", "x"]}}}
     results = run(config, backend, stop={"max_samples": 1 << 14})
     assert sum(counts_in(results.statistic("signs")).values()) == row(results, "x")["samples"]
 
@@ -167,7 +216,7 @@ def test_it_can_read_an_array_and_add_any_amount(site, backend, size):
     rewrite(site, "signs, count, count", "signs, str(count), count")
     rewrite(site, "double first, double second", "const int* pair, bool")
     rewrite(site, "3 * (sign(first) + 1) + sign(second) + 1", "pair[0] + 2, pair[0] * (1ll << 61)")
-    results = run(LEDGER, backend, plugins={"signs": ["pair", "low"]})
+    results = run(LEDGER, backend, plugins={"signs": {"of": ["pair", "low"]}})
     quarters = np.bincount((4 * results.events(**{"lambda": 1})["value"]).astype(int))
     expected = [str(int(n) * (k - 2) * 2**61) for k, n in enumerate(quarters)]
     assert results.statistic("signs", **{"lambda": 1})["count"][:4].tolist() == expected
@@ -188,8 +237,12 @@ def test_it_compiles_for_a_gpu():
         ("size = 9", "size = 0", "it has 0 counters"),
         ("size = 9", "", "its class must set `size`"),
         ('"share": "float64"', '"share": "real"', "the column `share` must be one of bool, "),
-        ("outputs = settings", "outputs = ['centerd']", "no output `centerd`. Did you mean"),
-        ("== 2", "== 3", "must be a list of two outputs"),
+        ("self.settings.of", "['centerd']", "no output `centerd`. Did you mean"),
+        ("self.settings.of", "'centred'", "`outputs` must be a list"),
+        ("self.settings.of", "self.settings.off", r"signs.py:\d+: AttributeError: .*'off'"),
+        ("count / samples", "count / 0", r"signs.py:\d+: ZeroDivisionError"),
+        ('"share": "float64"', '"share": "int64"', "`share` is of type int64, so it cannot hold 0"),
+        ("def rows", "def row", "its class must define `rows`"),
         (", count / samples", "", "a row has 3 cells, for 4 columns"),
         pytest.param("size = 9", "size = 4", "a counter outside 0 to 3", marks=pytest.mark.slow),
         pytest.param("void observe", "void see", "does not compile", marks=pytest.mark.slow),

@@ -151,7 +151,7 @@ def test_the_arrays_of_an_unknown_statistic_are_passed_over_and_kept():
 
 def test_an_outside_statistic_refuses_its_newer_arrays_too(monkeypatch):
     install_plugins(monkeypatch, signs="signs:Signs")
-    config = {"model": model("ledger"), "plugins": {"signs": ["centred", "low"]}}
+    config = {"model": model("ledger"), "plugins": {"signs": {"of": ["centred", "low"]}}}
     config |= {"stop": {"max_samples": 64}}
     with monkeypatch.context() as patch:
         patch.setattr(Counters, "version", 2)

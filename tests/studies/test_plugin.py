@@ -1,5 +1,6 @@
 """A study that another package adds: tests/plugins/halving.py."""
 
+import importlib
 import json
 import math
 import sys
@@ -8,8 +9,13 @@ import pytest
 
 import settled
 from settled import SettledError
+from settled.running.agenda import survey
+from settled.running.planned import planned_study
+from settled.running.workers.writer import _write_tables
 from settled.spec.config.overrides import merged
+from settled.store.bookkeeping.plan_file import open_plan, take_up_plan
 from settled.studies.resolved import resolve
+from settled.studies.stored import as_visited
 from support.commands import cli
 from support.files import edit, model, stored_files, write_config
 from support.plugins import install_plugins
@@ -33,7 +39,7 @@ def site(monkeypatch):
     return install_plugins(
         monkeypatch,
         halving="halving:Halving",
-        settings="halving:Settings",
+        settings="halving:Section",
         function="math:sin",
         broken="halving:Gone",
     )
@@ -65,7 +71,7 @@ def test_it_resumes_and_keeps_to_the_configs_cap():
     assert results.solutions["offset"].tolist() == [-1, -1]
 
 
-def test_other_code_or_settings_make_other_jobs(site, monkeypatch):
+def test_other_code_or_settings_make_other_jobs(site):
     def names(**changes):
         return {job.name for job in resolve(merged(RACE, changes)).jobs()}
 
@@ -73,7 +79,6 @@ def test_other_code_or_settings_make_other_jobs(site, monkeypatch):
     assert names() == first
     assert not first & names(plugins={"halving": {"first_cap": 512}})
     edit(site / "halving.py", "2 * cap", "4 * cap")
-    monkeypatch.delitem(sys.modules, "halving")
     assert not first & names()
 
 
@@ -87,7 +92,8 @@ def test_other_code_or_settings_make_other_jobs(site, monkeypatch):
         ({"plugins": {"halving": {"minimize": "y"}}}, "`y` is no scalar output"),
         ({"plugins": {"halving": {"over": ["ofset"]}}}, "Did you mean `offset`"),
         ({"plugins": {"halving": {"cap": 9}}}, "`cap` is not a known key"),
-        ({"range": {"stop": 9}, "seeds": None}, "`range` and `halving` are both studies"),
+        ({"plugins": {"halving": {"first_cap": 0.5}}}, "halving: first_cap: `0.5` is not a whole"),
+        ({"range": {"stop": 9}, "seeds": None}, "`range` and `plugins.halving` are both studies"),
     ],
 )
 def test_what_it_cannot_be_is_refused(changes, message):
@@ -95,14 +101,94 @@ def test_what_it_cannot_be_is_refused(changes, message):
         resolve(merged(RACE, changes))
 
 
+def test_an_edit_counts_whatever_the_process_has_imported(site, monkeypatch):
+    def heading():
+        return resolve(RACE).study.heading
+
+    monkeypatch.setitem(sys.modules, "halving", None)  # so that the test leaves no module behind
+    del sys.modules["halving"]
+    module = importlib.import_module("halving")
+    edit(site / "halving.py", 'f"least', 'f"LEAST')
+    assert heading() == "LEAST x"
+    importlib.reload(module)
+    edit(site / "halving.py", 'f"LEAST', 'f"Least')
+    assert heading() == "Least x"
+    assert sys.modules["halving"] is module
+
+
+def test_a_worker_refuses_other_code_than_was_planned(site):
+    agenda = survey(resolve(RACE))
+    take_up_plan(agenda.plan, agenda.plan_content)
+    assert planned_study(open_plan(agenda.plan)).heading == "least x"
+    edit(site / "halving.py", "2 * cap", "4 * cap")
+    for task in (lambda plan: planned_study(open_plan(plan)), _write_tables):
+        with pytest.raises(SettledError, match="halving: its package is not the one that this run"):
+            task(agenda.plan)
+    again = survey(resolve(RACE))  # as the message advises
+    take_up_plan(again.plan, again.plan_content)
+    assert planned_study(open_plan(again.plan)).heading == "least x"
+
+
+def test_its_settings_arrive_typed(site):
+    edit(site / "halving.py", "minimize: str", "minimize: str\n        low: bool | None = None")
+    config = merged(RACE, {"plugins": {"halving": {"low": "false", "first_cap": "2e3"}}})
+    settings = resolve(config).study.settings
+    assert (settings.low, settings.first_cap) == (False, 2000)
+
+
+def test_a_cap_may_be_a_float(site):
+    edit(site / "halving.py", "Ask(group, cap)", "Ask(group, cap - 0.5)")
+    assert run(RACE).summary.query("output == 'x'")["samples"].tolist() == 2 * SAMPLES
+
+
+AT = r".*halving\.py:\d+: "
+ASK = "Ask(group, cap)"
+
+
 @pytest.mark.parametrize(
-    "ask",
-    ["Ask(group, 0)", "Ask(2 * group, cap)", "Ask([self.moved(group[0], {'scale': 3})], cap)"],
+    ("old", "new", "message"),
+    [
+        ("import Solution", "import Solutio", f"{AT}ImportError"),
+        ("Settings(Section)", "Settings", "its `Settings` must be a subclass of Section"),
+        ("list[str]", "list", "its setting `over` would get numbers and truth values as text"),
+        ("first_cap: Whole", "first_cap: int | str", "its setting `first_cap` would get"),
+        ("self.settings.over", "'offset'", "`over` must be a list"),
+        ("self.output, self.over", "self.outptu, self.over", f"{AT}AttributeError"),
+        ('"rivals": "int64"', '"rivals": "int"', "the column `rivals` must be one of"),
+        (ASK, "Ask(group, 1 / 0)", f"{AT}ZeroDivisionError"),
+        (ASK, "Ask(group, 0)", f"{AT}an Ask needs a cap of at least 1"),
+        (ASK, "Ask([], cap)", f"{AT}an Ask needs a list of one or more points"),
+        (ASK, "Ask(2 * group, cap)", f"{AT}an Ask needs distinct points"),
+        (ASK, "Ask([self.moved(group[0], {'scale': 3})], cap)", f"{AT}.* only in: offset"),
+        (ASK, "self.moved(group[0], {'ofset': 3})", f"{AT}.*Did you mean `offset`"),
+        (ASK, "group, cap", f"{AT}`explore` must yield an Ask"),
+        (f"found = yield {ASK}", f"return {ASK}", "`explore` must yield its Asks"),
+    ],
 )
-def test_a_stray_ask_is_refused(site, ask):
-    edit(site / "halving.py", "Ask(group, cap)", ask)
-    with pytest.raises(SettledError, match="must ask for a positive cap, and for distinct points"):
-        run(RACE)
+def test_its_mistakes_are_named_before_anything_is_drawn(site, old, new, message):
+    edit(site / "halving.py", old, new)
+    with pytest.raises(SettledError, match=f"^(the config: )?plugins.halving: {message}"):
+        as_visited(resolve(RACE))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("len(group) - 1", "1 / 0", f"{AT}ZeroDivisionError"),
+        ("len(group) - 1", "0.75", "the column `rivals` is of type int64, so it cannot hold 0.75"),
+        ('"rivals": len', '"rival": len', "a Solution has the `details` .'rival',"),
+        ('"rivals": len(group) - 1,', "", "a Solution has the `details` .'samples_in_all'.,"),
+        (": spent", ": spent, 'more': 1", "a Solution has the `details` .*'more'"),
+        ("yield Solution(", "yield 1, Solution(", "it must give each row as a Solution"),
+        ("yield Solution(", "return Solution(", "`conclude` must yield its Solutions"),
+        ("best.point,", "self.moved(best.point, {'offset': 9}),", "a Solution's `point` must"),
+        ("best.warnings", "['odd']", "a Solution's `warnings` must"),
+    ],
+)
+def test_the_mistakes_in_its_solutions_are_named(site, old, new, message):
+    edit(site / "halving.py", old, new)
+    with pytest.raises(SettledError, match=f"^plugins.halving: {message}"):
+        run(RACE, sweep={"scale": [1], "offset": [0]}, seeds=1)
 
 
 @pytest.mark.slow

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from pathlib import Path
 
 from settled.plugins import GROUP
@@ -19,6 +18,4 @@ def install_plugins(monkeypatch, **entry_points):
     (info / "entry_points.txt").write_text(f"[{GROUP}]\n{''.join(lines)}")
     monkeypatch.syspath_prepend(folder)
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
-    for target in entry_points.values():  # an earlier test has imported its own copy
-        monkeypatch.delitem(sys.modules, target.partition(":")[0], raising=False)
     return folder

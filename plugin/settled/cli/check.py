@@ -11,7 +11,7 @@ from settled.engines.native.backends.choice import open_backend
 from settled.engines.native.backends.cpu import CpuBackend
 from settled.engines.native.compiling.cxx import find_compiler, sanitizers
 from settled.engines.native.short_run import ShortRun, run_briefly
-from settled.errors import SettledError
+from settled.errors import SettledError, counted
 from settled.machine import usable_cores
 from settled.notes import note
 from settled.plan.experiment import Experiment
@@ -127,7 +127,8 @@ def _estimate_cost(backend: Backend, sweep: Sweep, chunks: list[Chunk]) -> None:
 
 def check_sweep(sweep: Sweep) -> None:
     print(
-        f"config: valid; {len(sweep.points):,} points, {len(sweep.chunks):,} chunks, "
+        f"config: valid; {counted(len(sweep.points), 'point')}, "
+        f"{counted(len(sweep.chunks), 'chunk')}, "
         f"{len(sweep.jobs()):,} jobs"
     )
     checker = checker_of(sweep)

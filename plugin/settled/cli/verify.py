@@ -10,7 +10,7 @@ from pathlib import Path
 
 from settled.engines.engine import Engine
 from settled.engines.registry import open_engine
-from settled.errors import SettledError
+from settled.errors import SettledError, counted
 from settled.machine import usable_cores
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
@@ -94,7 +94,8 @@ def verify_results(path: Path, share: float, backend_choice: str) -> int:
                 )
             return 1
     print(
-        f"identical: {len(chosen):,} of {len(keys):,} chunks recomputed on {engine.device}.\n"
+        f"identical: {len(chosen):,} of {counted(len(keys), 'chunk')} recomputed "
+        f"on {engine.device}.\n"
         f"digest {manifest.digest}"
     )
     return 0

@@ -8,6 +8,7 @@ from typing import Any
 from settled.frontends.registry import stored_model
 from settled.hashing import hash_json
 from settled.plan.domain import Candidates, Domain
+from settled.plugins import Installed, load_plugin
 from settled.spec.config.schema import Config, Range
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.layout import Layout
@@ -59,8 +60,17 @@ class Experiment:
         return Candidates(span.start, span.stop - span.start) if (span := self.range) else Domain()
 
     @cached_property
+    def installed(self) -> dict[str, Installed]:
+        """By name, so that the digest does not depend on their order in the config."""
+        return {name: load_plugin(name, own) for name, own in sorted((self.plugins or {}).items())}
+
+    @property
+    def plugin_code(self) -> dict[str, str]:
+        return {name: each.code for name, each in self.installed.items()}
+
+    @cached_property
     def counters(self) -> list[Counters]:
-        return counters_of(self.plugins, self.declaration)
+        return counters_of(self.installed, self.declaration)
 
     @cached_property
     def statistics(self) -> Statistics:

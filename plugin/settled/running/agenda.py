@@ -10,7 +10,7 @@ from settled.checks.pilot.once import is_piloted
 from settled.engines.gpus.devices import gpus_to_use
 from settled.hashing import hash_json
 from settled.plan.jobs import Job
-from settled.plugins import code_of
+from settled.plugins import blaming_plugins
 from settled.results.tables.sources import contributors_of
 from settled.running.planned import study_members
 from settled.spec.points.values import Value
@@ -71,10 +71,11 @@ def _tables_key(sweep: Sweep) -> str:
             del resolved["config"][key]
         # As text, because the order of the axes decides the order of the rows.
         sources.append([json.dumps(resolved), source.digest, source.folder])
-    plugins = [code_of(type(each)) for each in sweep.experiment.counters]
+    plugins = list(sweep.experiment.plugin_code.values())
     return hash_json([sources, plugins, sweep.study.identity(), VERSION, is_piloted(sweep)])
 
 
+@blaming_plugins()
 def survey(sweep: Sweep, *, redo: bool = False, locally: bool = True) -> Agenda:
     folders, execution = Folders(sweep.outdir), sweep.config.execution
     packing: list[object] = [sweep.study.work_key, execution.chunks_per_job]

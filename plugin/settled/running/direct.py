@@ -48,6 +48,7 @@ def _run_all(tasks: list[Task], at_once: int, tick: Callable[[], None]) -> list[
 def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list[Outcome]:
     """Gives the outcomes of the step that failed, if one did."""
     folders, execution = Folders.of_plan(agenda.plan), agenda.sweep.config.execution
+    _pool.renew_for(agenda.sweep.experiment.plugin_code)
     # The workers start while the model is checked.
     if agenda.unfinished:
         _pool.prestart_sampler(execution.backend)

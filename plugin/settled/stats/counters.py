@@ -7,19 +7,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from settled.errors import SettledError, suggestion
+from settled.errors import PluginError, suggestion
 from settled.hashing import hash_json
-from settled.plugins import Plugin, plugins_of
+from settled.plugins import Installed, Plugin, blaming_plugins
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.shape import Shape
 from settled.stats.bins import BinnedStatistic, Bins, added
+from settled.stats.cells import check_columns, typed_row
 from settled.stats.report import Columns, Reading, Rows, Table
 from settled.stats.state import State
 from settled.stats.statistic import Imprint, Sums
 
 TABLE_PREFIX = "statistic."
 _MOST_COUNTERS = 1 << 24
-_COLUMN_TYPES = ("bool", "int64", "uint64", "float64", "string")
 
 
 class Counters(BinnedStatistic[Bins], Plugin):
@@ -35,8 +35,13 @@ class Counters(BinnedStatistic[Bins], Plugin):
     columns: Columns
 
     def __init__(self, name: str, settings: Any, declaration: Declaration) -> None:
-        """`settings` are what the config has under `plugins.<name>`."""
+        """`settings` are its `Settings`, from what the config has under `plugins.<name>`."""
         self.label, self.name = name, f"plugins.{name}"
+        self.settings, self.declaration = settings, declaration
+        self.read_settings()
+
+    def read_settings(self) -> None:
+        """Sets those of the attributes above that depend on the settings."""
 
     @abstractmethod
     def rows(self, counts: list[int], samples: int) -> Iterable[Sequence[object]]:
@@ -76,35 +81,43 @@ class Counters(BinnedStatistic[Bins], Plugin):
     def report(self, value: Bins, sums: Sums, point: Reading) -> Iterator[Rows]:
         lows, highs = value[:, 0].tolist(), value[:, 1].view("i8").tolist()
         counts = [low + (high << 64) for low, high in zip(lows, highs, strict=True)]
-        rows = list(self.rows(counts, sums.count))
-        for cells in {len(row) for row in rows} - {len(self.columns)}:
-            raise self._error(f"a row has {cells} cells, for {len(self.columns)} columns.")
+        with blaming_plugins():
+            if not isinstance(given := self.rows(counts, sums.count), Iterable):
+                raise self._error("`rows` must yield its rows.")
+            rows = [typed_row(row, self.columns, self.name) for row in given]
         yield Rows.of(TABLE_PREFIX + self.label, self.columns, rows)
 
     def check(self, declaration: Declaration) -> None:
+        if not hasattr(self, "label"):
+            raise PluginError(f"{type(self).__name__}.__init__ must call that of Counters.")
         if not re.fullmatch(r"\w[\w.-]*", self.name, re.ASCII):
             raise self._error("a statistic's name can have only letters, digits, `_`, `.` and `-`.")
         for part in ("outputs", "size", "code", "columns"):
             if not hasattr(self, part):
                 raise self._error(f"its class must set `{part}`.")
+        if isinstance(self.outputs, str):
+            raise self._error(f"`outputs` must be a list, as in [{self.outputs!r}].")
         for name in self.outputs:
             if name not in declaration.outputs:
                 hint = suggestion(name, declaration.outputs)
                 raise self._error(f"the model has no output `{name}`. {hint}")
+        if not isinstance(self.size, int):
+            raise self._error(f"`size` must be an int, and not {self.size!r}.")
         if not 0 < self.size <= _MOST_COUNTERS:
             raise self._error(f"it has {self.size:,} counters; 1 to {_MOST_COUNTERS:,} can be.")
-        for name, kind in self.columns.items():
-            if kind not in _COLUMN_TYPES:
-                raise self._error(f"the column `{name}` must be one of {', '.join(_COLUMN_TYPES)}.")
+        check_columns(self.columns, self.name)
 
-    def _error(self, text: str) -> SettledError:
-        return SettledError(f"{self.name}: {text}")
+    def _error(self, text: str) -> PluginError:
+        return PluginError(f"{self.name}: {text}")
 
 
-def counters_of(plugins: Mapping[str, Any] | None, declaration: Declaration) -> list[Counters]:
-    """By name, so that the digest does not depend on their order in the config."""
-    wanted = plugins_of(Counters, plugins)  # type: ignore[type-abstract]
-    found = [kind(name, settings, declaration) for name, (kind, settings) in sorted(wanted.items())]
+@blaming_plugins()
+def counters_of(plugins: Mapping[str, Installed], declaration: Declaration) -> list[Counters]:
+    found = [
+        kind(name, settings, declaration)
+        for name, (kind, settings, _) in plugins.items()
+        if issubclass(kind, Counters)
+    ]
     for each in found:
         each.check(declaration)
     return found

@@ -5,18 +5,20 @@ and `settled status` each follow it anew through the store.
 """
 
 import json
+import math
 from abc import abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from numbers import Real
 from typing import NamedTuple
 
-from settled.errors import SettledError, require_known
+from settled.errors import PluginError, SettledError, require_known
 from settled.hashing import hash_json
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
-from settled.plugins import code_of
+from settled.plugins import blaming_plugins
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.values import Value, typed_value
@@ -25,7 +27,7 @@ from settled.studies.study import Finding, Pooled, Read, Solution, Step, Study, 
 
 class Ask(NamedTuple):
     points: list[Point]  # of one group
-    cap: int  # the most samples for each of their seeds
+    cap: int  # the most samples for each of their seeds; a float is rounded up
 
 
 Asking = Generator[Ask, list[Finding], None]
@@ -46,16 +48,15 @@ class AdaptiveStudy(Study):
         """From the latest finding at each of the group's visited points, and at merged ones."""
 
     def identity(self) -> object:
-        return [self.settings, code_of(type(self))]
+        return [self.settings.model_dump(mode="json"), self.experiment.plugin_code]
 
-    def refuse_unknown(self, output_key: str, over_key: str) -> None:
-        """Checks `output` and `over` against the model. The keys are those of the config."""
+    def _check(self) -> None:
+        super()._check()
+        if not hasattr(self, "output"):
+            raise PluginError(f"{self.key}: its class must set `output`.")
         declaration = self.experiment.declaration
-        problem = f"{output_key}: `{self.output}` is no scalar output or derived quantity."
-        require_known(self.output, [*declaration.scalar_outputs, *declaration.derived], problem)
-        known = [name for name, parameter in declaration.params.items() if not parameter.is_array]
-        for name in self.over:
-            require_known(name, known, f"{over_key}: `{name}` is no scalar parameter.")
+        known = [*declaration.scalar_outputs, *declaration.derived]
+        self._require(self.output, known, "is no scalar output or derived quantity")
 
     def groups(self, points: Iterable[Point]) -> list[list[Point]]:
         groups: dict[str, list[Point]] = {}
@@ -65,6 +66,8 @@ class AdaptiveStudy(Study):
 
     def moved(self, point: Point, changes: Mapping[str, Value]) -> Point:
         params = self.experiment.declaration.params
+        for name in changes:
+            require_known(name, params, f"`{name}` is no parameter.")
         typed = {name: typed_value(params[name], value, name) for name, value in changes.items()}
         return self.experiment.point(point.values | typed, point.label)
 
@@ -110,32 +113,45 @@ class AdaptiveStudy(Study):
         found: dict[str, list[Finding]] = {}
         for finding in findings:
             found.setdefault(self._group_of(finding.point), []).append(finding)
-        return [
-            solution
-            for group in self.groups(points)
-            for solution in self.conclude(group, found.get(self._group_of(group[0]), []))
-        ]
+        solutions: list[Solution] = []
+        with blaming_plugins():
+            for group in self.groups(points):
+                own = self.conclude(group, found.get(self._group_of(group[0]), []))
+                if not isinstance(own, Iterable):
+                    raise PluginError(f"{self.key}: `conclude` must yield its Solutions.")
+                solutions += own
+        return solutions
 
     def _follow(self, group: list[Point], read: Read) -> Iterator[tuple[Ask, StopRule]]:
         """It ends early at an Ask that has not been drawn."""
-        asking = self.explore(group)
-        with suppress(StopIteration):
+        with blaming_plugins(), suppress(StopIteration):
+            if not isinstance(asking := self.explore(list(group)), Generator):
+                raise PluginError(f"{self.key}: `explore` must yield its Asks.")
             ask = next(asking)
             while True:
-                self._refuse_stray(ask, group[0])
+                if fault := self._fault_of(ask, group[0]):
+                    asking.throw(error := SettledError(fault))  # which gives it the yield's line
+                    raise error
+                ask = Ask(list(ask.points), math.ceil(ask.cap))
                 yield ask, (stop := self._capped(ask.cap))
                 if (pooled := read(self.chunks_at(ask.points), stop)) is None:
                     return
                 ask = asking.send([found for each in pooled for found in self.findings(each)])
 
-    def _refuse_stray(self, ask: Ask, start: Point) -> None:
-        """The manifest could not tell what it had visited."""
-        own = {point.key for point in ask.points if self._group_of(point) == self._group_of(start)}
-        if ask.cap < 1 or len(own) < len(ask.points):
-            raise SettledError(
-                f"the study {type(self).__name__} must ask for a positive cap, and for distinct "
-                f"points that differ from {start} only in: {', '.join(self.over)}."
-            )
+    def _fault_of(self, ask: object, start: Point) -> str | None:
+        if not isinstance(ask, Ask):
+            return f"`explore` must yield an Ask, and not a {type(ask).__name__}."
+        points = ask.points if isinstance(ask.points, list | tuple) else ()
+        if not (points and all(isinstance(point, Point) for point in points)):
+            return "an Ask needs a list of one or more points."
+        if not (isinstance(ask.cap, Real) and 1 <= ask.cap < math.inf):
+            return f"an Ask needs a cap of at least 1, and not {ask.cap!r}."
+        # Otherwise the manifest could not tell what it had visited.
+        own = {point.key for point in points if self._group_of(point) == self._group_of(start)}
+        if len(own) < len(points):
+            over = ", ".join(self.over)
+            return f"an Ask needs distinct points that differ from {start} only in: {over}."
+        return None
 
     def _group_of(self, point: Point) -> str:
         return json.dumps(point.values | dict.fromkeys(self.over))

@@ -4,7 +4,6 @@ from typing import Any
 
 from settled.errors import SettledError
 from settled.plan.experiment import Experiment
-from settled.plugins import plugins_of
 from settled.spec.config.schema import Config
 from settled.studies.search import Search
 from settled.studies.solve.crossings import Crossings
@@ -21,10 +20,12 @@ def study_for(config: Config, experiment: Experiment) -> Study:
     asked: dict[str, tuple[type[Study], Any]] = {
         key: (kind, settings) for key, kind in STUDIES.items() if (settings := getattr(config, key))
     }
-    asked |= plugins_of(Study, config.plugins)  # type: ignore[type-abstract]
+    for name, (kind, settings, _) in experiment.installed.items():
+        if issubclass(kind, Study):
+            asked[f"plugins.{name}"] = kind, settings
     if len(asked) > 1:
         first, second, *_ = asked
         raise SettledError(f"`{first}` and `{second}` are both studies; keep one of them.")
-    kind, settings = next(iter(asked.values()), (PlainSweep, None))
+    key, (study, section) = next(iter(asked.items()), ("sweep", (PlainSweep, None)))
     seeds = config.seeds if isinstance(config.seeds, list) else range(config.seed_count)
-    return kind(settings, experiment, config.stop, seeds)
+    return study(key, section, experiment, config.stop, seeds)

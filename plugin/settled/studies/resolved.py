@@ -15,6 +15,7 @@ from settled.plan.plot_wishes import resolved_plots
 from settled.plan.point_checks import check_points
 from settled.plan.questions import DECLARED_KEYS, with_questions
 from settled.plan.stop_rule import StopRule
+from settled.plugins import blaming_plugins
 from settled.spec.config.schema import Config
 from settled.spec.declaration.shared_names import shared_name_warnings
 from settled.spec.model import Model
@@ -33,6 +34,7 @@ def _distinct(rows: list[Point]) -> list[Point]:
 
 
 class Sweep:
+    @blaming_plugins()
     def __init__(self, config: Config, model: Model, arrays: Arrays | None = None) -> None:
         self.config = config
         self.model = model

@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from itertools import groupby
 
 from settled.plan.stop_rule import StopRule
+from settled.plugins import blaming_plugins
 from settled.spec.points.chunk import Chunk
 from settled.stats.registry import read_sums
 from settled.store.folders import Folders
@@ -37,6 +38,7 @@ class Stored:
         return pooled
 
 
+@blaming_plugins()
 def as_visited(sweep: Sweep) -> Sweep:
     """With the points that its study has visited, and those that it is at."""
     stored = Stored(Folders(sweep.outdir), sweep.study)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from settled.errors import PluginError, suggestion
 from settled.hashing import hash_json
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
@@ -14,6 +15,7 @@ from settled.plugins import Plugin
 from settled.spec.config.schema import Execution, Stop
 from settled.spec.declaration.contrasts import contrasts_of
 from settled.spec.points.chunk import Chunk, Point
+from settled.stats.cells import check_columns
 from settled.stats.estimates.interval import Estimate
 from settled.stats.row_warning import RowWarning
 from settled.stats.statistic import Sums
@@ -72,15 +74,31 @@ class Study(Plugin, ABC):
     unknown_cost = ""  # why a pilot cannot tell what it will cost
 
     def __init__(
-        self, settings: Any, experiment: Experiment, stop: Stop, seeds: Sequence[int]
+        self, key: str, settings: Any, experiment: Experiment, stop: Stop, seeds: Sequence[int]
     ) -> None:
-        """`settings` and `stop` are sections of the config."""
+        """`settings` and `stop` are sections of the config. The first is under `key`."""
+        self.key = key
         self.settings, self.experiment, self.seeds = settings, experiment, seeds
         self._stop_section = stop
         self.read_settings()
+        self._check()
 
     def read_settings(self) -> None:
         """Sets the attributes above, and refuses wrong settings."""
+
+    def _check(self) -> None:
+        params = self.experiment.declaration.params
+        known = [name for name, parameter in params.items() if not parameter.is_array]
+        for part, names in (("over", self.over), ("solved", self.solved)):
+            if isinstance(names, str):
+                raise PluginError(f"{self.key}: `{part}` must be a list, as in [{names!r}].")
+            for name in names:
+                self._require(name, known, "is no scalar parameter")
+        check_columns(self.details, self.key)
+
+    def _require(self, name: str, known: list[str], problem: str) -> None:
+        if name not in known:
+            raise PluginError(f"{self.key}: `{name}` {problem}. {suggestion(str(name), known)}")
 
     def rule(self, section: Stop) -> StopRule:
         return stop_rule_for(section, self.experiment, len(self.seeds))

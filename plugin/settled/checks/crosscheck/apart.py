@@ -16,6 +16,7 @@ from typing import NoReturn
 import numpy as np
 
 from settled.checks.crosscheck.comparing import Verdict
+from settled.errors import PluginError
 from settled.notes import listening
 from settled.orphans import when_orphaned
 
@@ -68,6 +69,8 @@ class Apart:
             _silence()
             with listening(_nothing):
                 self._say(work(self._allow))
+        except PluginError as error:
+            self._say(Verdict("bad plugin", str(error)))
         except Exception as error:
             self._say(Verdict("failed", str(error).rstrip(".") or type(error).__name__))
         finally:

@@ -31,7 +31,7 @@ class Effort(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    kind: Literal["agrees", "differs", "races", "faults", "undecided", "failed"]
+    kind: Literal["agrees", "differs", "races", "faults", "undecided", "failed", "bad plugin"]
     text: str = ""
 
 

@@ -13,7 +13,7 @@ from settled.cache import CHECKSUM_BYTES, cache_folder, cached
 from settled.checks.crosscheck.apart import Allow, Apart
 from settled.checks.crosscheck.comparing import Comparison, Effort, Verdict
 from settled.engines.native.compiling.program import Program
-from settled.errors import SettledError
+from settled.errors import PluginError, SettledError
 from settled.frontends.python.model import translated
 from settled.frontends.python.original import Original
 from settled.hashing import hash_json
@@ -69,6 +69,8 @@ def _kept(name: str, find: Callable[[], Verdict]) -> Verdict:
     def content() -> bytes:
         if (verdict := find()).kind == "failed":
             raise _Failed(verdict.text)
+        if verdict.kind == "bad plugin":
+            raise PluginError(verdict.text)
         return json.dumps(verdict).encode()
 
     try:

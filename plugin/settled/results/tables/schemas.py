@@ -16,7 +16,7 @@ _OF_AN_ATTEMPT = columns(
     string="host backend device compiler",
     int64="samples_from samples_drawn launches",
 )
-_OF_A_SOLUTION = columns(string="name", float64="value ci_low ci_high") | _STATUS
+OF_A_SOLUTION = columns(string="name", float64="value ci_low ci_high") | _STATUS
 # A parameter of any other model keeps such a name.
 _OF_CHAINS = ("chain_length", "chain")
 
@@ -27,7 +27,7 @@ def _of_the_sweep(estimate: dict[str, str], event: dict[str, str], details: Colu
         Table("chunks", _SEED | estimate | _OF_A_CHUNK),
         Table("runs", _SEED | _OF_AN_ATTEMPT | columns(float64="seconds")),
         Table("events", _SEED | columns(uint64="sample") | event, is_folder=True),
-        Table("solutions", {**_OF_A_SOLUTION, **details}),
+        Table("solutions", {**OF_A_SOLUTION, **details}),
         Table(
             "convergence",
             _SEED

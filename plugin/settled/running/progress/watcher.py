@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from settled.errors import counted
 from settled.results.text.numbers import count, duration, with_error
 from settled.results.text.text_table import TextTable
 from settled.store.bookkeeping.live import LiveChunk, read_live
@@ -28,12 +29,12 @@ class Snapshot:
     @property
     def headline(self) -> str:
         running = sum(max(live.chunks_begun, 1) for live in self.running)
-        return f"{self.done:,} of {self.total:,} chunks done, {running} running"
+        return f"{self.done:,} of {counted(self.total, 'chunk')} done, {running} running"
 
     @property
     def activity(self) -> str:
         """The headline, during a run."""
-        sampled = f"{self.total:,} chunks done; writing the tables and the report"
+        sampled = f"{counted(self.total, 'chunk')} done; writing the tables and the report"
         return self.headline if self.done < self.total else sampled
 
     @property

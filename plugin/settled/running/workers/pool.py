@@ -126,6 +126,7 @@ class Pool:
     def __init__(self, *, detached: bool = False) -> None:
         """A terminal's or a notebook's Ctrl-C does not reach `detached` workers."""
         self._detached = detached
+        self._plugin_code: dict[str, str] = {}
         self.forget()
 
     def forget(self) -> None:
@@ -145,6 +146,12 @@ class Pool:
                 worker.close()  # its context would keep every other process off the card
             with self._lock:
                 idle.append(worker)
+
+    def renew_for(self, plugin_code: dict[str, str]) -> None:
+        """A warm worker keeps what a plugin's functions have imported before an edit."""
+        if plugin_code and plugin_code != self._plugin_code:
+            self._plugin_code = plugin_code
+            self.close()
 
     def prestart_writer(self, plots: bool) -> None:
         with self.borrow(WRITER) as worker:

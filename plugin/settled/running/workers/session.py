@@ -6,6 +6,7 @@ from pathlib import Path
 from settled.engines.engine import Engine
 from settled.engines.registry import open_engine
 from settled.plan.jobs import Job
+from settled.plugins import blaming_plugins
 from settled.running.jobs.other_jobs import OtherJobs
 from settled.running.jobs.study_runner import StudyRunner
 from settled.running.planned import planned_study
@@ -42,6 +43,7 @@ class Session:
         for engine in self._engines.values():
             engine.release()
 
+    @blaming_plugins()
     def run(self, task: Task, crashed: list[str]) -> list[str]:
         self._lifeline.busy = True
         path = Path(task.plan)

@@ -12,9 +12,11 @@ import pyarrow as pa
 from settled.checks.pilot.once import pilot_warnings
 from settled.imports import collect_seldom
 from settled.notes import note
+from settled.plugins import blaming_plugins
 from settled.results.tables.sources import MissingWork
 from settled.results.tables.tables import aggregate
 from settled.results.text.table import answer_file, placed_warnings
+from settled.running.planned import refuse_other_plugins
 from settled.running.workers.serving import serve
 from settled.running.workers.task import Task, summarised
 from settled.spec.config.plots import Plots
@@ -25,6 +27,7 @@ from settled.store.folders import Folders
 from settled.studies.resolved import Sweep
 
 
+@blaming_plugins()
 def _write_tables(path: Path) -> list[str]:
     folders, plan = Folders.of_plan(path), open_plan(path)
     receipts = filter(None, (read_receipt(folders, job) for job in plan.read("jobs")))
@@ -32,6 +35,7 @@ def _write_tables(path: Path) -> list[str]:
         return [summarised(failures)]
     content = plan.read("sweep")
     sweep = Sweep.from_json(content, plan.read("setup")["folder"], outdir=str(folders.outdir))
+    refuse_other_plugins(plan, sweep.experiment)
     try:
         findings = pilot_warnings(sweep, finished=True)
         manifest = aggregate(sweep, findings)

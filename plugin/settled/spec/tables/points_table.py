@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from settled.errors import SettledError
+from settled.errors import SettledError, counted
 from settled.spec.declaration.parts import Parameter
 from settled.spec.tables.decimal_marks import settle_decimal_mark
 from settled.spec.tables.sheets import Line, sheets_of
@@ -95,7 +95,8 @@ def _row(place: str, line: Line, columns: list[str | None], numeric: list[str]) 
         leading = leading and not name
         if name and cell is None:
             raise SettledError(
-                f"{place}: the row has {len(line.cells)} cells, and the header has {len(columns)}."
+                f"{place}: the row has {counted(len(line.cells), 'cell')}, "
+                f"and the header has {len(columns)}."
             )
         if name and cell:
             row[name] = cell

@@ -37,7 +37,6 @@ class Crossings(AdaptiveStudy):
         self.output = solve.output
         self.over = self.solved = [solve.parameter]
         self.heading = f"{solve.parameter} where {solve.output} = {solve.equals:g}"
-        self.refuse_unknown("solve.output", "solve.for")
         output = declaration.outputs.get(solve.output)
         if output and output.bounds and not output.bounds[0] < solve.equals < output.bounds[1]:
             raise SettledError(

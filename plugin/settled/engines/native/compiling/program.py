@@ -13,7 +13,7 @@ from typing import NamedTuple
 from settled import resources
 from settled.engines.native.generated.abi_check import generate_abi_check
 from settled.engines.native.generated.header import generate_header
-from settled.errors import SettledError
+from settled.errors import PluginError, SettledError
 from settled.frontends.cpp.compiled import CppCode, compiled
 from settled.frontends.cpp.sources import MAIN, without_standard_includes
 from settled.hashing import hash_file, hash_json
@@ -24,6 +24,12 @@ from settled.spec.points.chunk import Point
 DRIVERS = resources.KERNELS / "drivers"
 _INCLUDE = resources.KERNELS / "include"
 _ERROR_LINES = 20
+# An error in a plugin's code, or in a template that it calls: from GCC, Clang, and then NVRTC.
+_IN_PLUGIN = re.compile(
+    r"^(plugins\.[\w.-]+)[:(]\d.*(?:error|required from|in instantiation)"
+    r"|instantiation of .* at line \d+ of (plugins\.[\w.-]+)",
+    re.MULTILINE,
+)
 
 
 @cache
@@ -122,6 +128,6 @@ class Program:
             line for line in log.splitlines() if not re.match(r"In file included|\s+from ", line)
         ]
         text = "\n".join(lines[:_ERROR_LINES])
-        if plugin := re.search(r"^(plugins\.[\w.-]+)[:(]\d.*error", log, re.MULTILINE):
-            return SettledError(f"{plugin[1]}: its code does not compile:\n{text}")
+        if plugin := _IN_PLUGIN.search(log):
+            return PluginError(f"{plugin[1] or plugin[2]}: its code does not compile:\n{text}")
         return self.model.compile_error(log, text)
