@@ -20,6 +20,11 @@ def keep_out_pandas() -> None:
     sys.meta_path.insert(0, _WithoutPandas())
 
 
+def let_in_pandas() -> None:
+    """For a plugin, which may need it."""
+    sys.meta_path[:] = [each for each in sys.meta_path if not isinstance(each, _WithoutPandas)]
+
+
 def defer_pandas() -> None:
     """Snakemake imports the Slurm plugin at every start, and that imports pandas for one report.
 

@@ -19,6 +19,7 @@ from pydantic import BaseModel
 
 from settled.errors import Interrupted, PluginError, SettledError, suggestion
 from settled.hashing import hash_json
+from settled.imports import let_in_pandas
 from settled.spec.text.sections import Section, is_null
 
 GROUP = "settled.plugins"
@@ -104,6 +105,7 @@ def _imported(key: str, module: str, sources: tuple[_Source, ...]) -> ModuleType
         }
         return {name: sys.modules.pop(name) for name in names & sys.modules.keys()}
 
+    let_in_pandas()
     earlier = unload()
     sys.meta_path.insert(0, finder)
     try:

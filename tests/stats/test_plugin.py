@@ -146,6 +146,7 @@ def test_warm_workers_follow_an_edit_of_what_it_imports_late(site):
 
     (site / "lab").mkdir()
     (unit := site / "lab/unit.py").write_text("WHOLE = 1")
+    rewrite(site, "from itertools", "import pandas\nfrom itertools")  # which workers do without
     rewrite(site, "        for signs,", "        from lab.unit import WHOLE\n        for signs,")
     rewrite(site, "count / samples", "WHOLE * count / samples")
     (site / "signs.py").rename(site / "lab/signs.py")
