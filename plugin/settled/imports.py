@@ -1,5 +1,6 @@
 """Spares our own processes the slow parts of starting up."""
 
+import atexit
 import gc
 import importlib.util
 import sys
@@ -46,3 +47,4 @@ def defer_pandas() -> None:
 def collect_seldom() -> None:
     """Imports and records make many objects and few cycles, so most collections find nothing."""
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # or the end waits for a last one

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from settled.errors import SettledError
-from settled.imports import keep_out_pandas
+from settled.imports import collect_seldom, keep_out_pandas
 from settled.notes import Kind, format_note
 from settled.running.progress.display import Lines, choose_display
 from settled.running.progress.terminal import print_table
@@ -44,6 +44,7 @@ def run_sweep(config: Path, flags: list[str]) -> int:
         display.tick(plan)
 
     keep_out_pandas()
+    collect_seldom()
     with closing(choose_display(Lines)) as display:
         ending = run_snakemake(config, flags, hear, tick)
     if ending.interrupted:

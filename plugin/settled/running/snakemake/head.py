@@ -4,7 +4,6 @@ Their imports and the CUDA context then overlap Snakemake's own start.
 """
 
 import atexit
-import gc
 import json
 import runpy
 import sys
@@ -25,5 +24,4 @@ def main() -> None:
     collect_seldom()
     defer_pandas()
     sys.argv = sys.argv[2:]
-    atexit.register(gc.freeze)  # or the end waits for a last collection of all Snakemake's objects
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
