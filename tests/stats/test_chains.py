@@ -285,14 +285,16 @@ def test_refused_declarations(declared, message):
 
 
 @pytest.mark.parametrize(
-    ("size", "energy"),
+    ("size", "backend"),
     [
-        (16, -1.45306485),
-        pytest.param(32, -1.43365847, marks=pytest.mark.slow),
-        pytest.param(64, -1.42393839, marks=pytest.mark.slow),
+        (16, "cpu"),
+        pytest.param(32, "cpu", marks=pytest.mark.slow),
+        # The largest would take minutes on a CPU.
+        *(pytest.param(size, "gpu", marks=pytest.mark.gpu) for size in (16, 32, 64)),
     ],
 )
-def test_ising_chain_has_kaufmans_energy_at_the_critical_point(size, energy, backend):
+def test_ising_chain_has_kaufmans_energy_at_the_critical_point(size, backend):
+    energy = {16: -1.45306485, 32: -1.43365847, 64: -1.42393839}[size]
     params = {"size": size, "temperature": 2.269185314}
     stop = {"outputs": ["energy"], "atol": 0.004}
     found = row(run({"model": "ising_chain", "params": params, "stop": stop}, backend), "energy")
