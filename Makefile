@@ -19,10 +19,13 @@ run: .venv/with-slurm $(GPU)
 
 # The tests start hundreds of interpreters, which may not be allowed to keep their bytecode.
 test: MARKS = not slow
+test: WORKERS = auto
 test-slow: MARKS = slow
+# One more than the cores, since many of these tests wait for Slurm or for a signal.
+test-slow: WORKERS = $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 test test-slow: .venv/with-slurm .venv/with-dev $(GPU)
 	$(BIN)/python -m compileall -q plugin
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup -m '$(MARKS)' $(TESTS)
+	$(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 8 --dist loadgroup -m '$(MARKS)' $(TESTS)
 
 # With each dependency at the lower bound that pyproject.toml states.
 test-lowest: | $(BIN)/python

@@ -26,6 +26,7 @@ HAS_SLURM = all(
 def pytest_configure(config):
     # Compiled models are kept from one test run to the next, apart from the user's own.
     os.environ.setdefault("SETTLED_CACHE_DIR", str(config.rootpath / ".pytest_cache" / "compiled"))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each new process would spin some up
     os.environ["SETTLED_PILOT"] = "0"  # its own tests turn it on
     os.environ["SETTLED_CROSSCHECK"] = "0"  # likewise, and so do the docs' and the examples'
     os.environ["SETTLED_STRICT_PLOTS"] = "1"  # a plot that cannot be drawn is an error

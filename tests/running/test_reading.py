@@ -2,13 +2,12 @@
 
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import settled
-from support.commands import jobs_listed, snakemake
+from support.commands import QUICK_SNAKEMAKE, jobs_listed, snakemake
 from support.files import contents, write_config
 from support.sweeps import fresh
 
@@ -69,7 +68,7 @@ def edited(finished):
 @pytest.mark.parametrize("flags", READING + REFUSED)
 def test_the_results_folder_is_byte_for_byte_unchanged(flags):
     before = contents("results")
-    command = [sys.executable, "-m", "snakemake", "--cores", "2", *flags.split()]
+    command = [*QUICK_SNAKEMAKE, "--cores", "2", *flags.split()]
     ended = subprocess.run(command, capture_output=True, text=True)
     assert contents("results") == before
     assert ended.returncode == 0 or flags in REFUSED, ended.stderr

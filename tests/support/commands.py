@@ -13,9 +13,11 @@ from pathlib import Path
 import psutil
 
 import settled
+from support import TESTS
 
 SETTLED = [sys.executable, "-m", "settled"]
 
+QUICK_SNAKEMAKE = [sys.executable, "-P", str(TESTS / "support/quick_snakemake.py")]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", settled.SNAKEFILE]
 
 
@@ -42,7 +44,7 @@ def cli(*arguments, **options):
 
 def snakemake(*flags, **options):
     """On the Snakefile in this folder."""
-    return call(sys.executable, "-m", "snakemake", "--cores", 2, *flags, **options)
+    return call(*QUICK_SNAKEMAKE, "--cores", 2, *flags, **options)
 
 
 def jobs_listed(result):
