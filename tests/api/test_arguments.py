@@ -97,6 +97,7 @@ def test_keywords_are_merged_over_the_config(config):
     assert settled.run(**config).summary["samples"][0] == 50
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--quiet"]])
 def test_an_unknown_keyword_gets_a_suggestion(flags):
     with pytest.raises(settled.SettledError, match=r"^the config: `sweeps` .* mean `sweep`\?"):

@@ -66,6 +66,7 @@ def test_what_cannot_be_drawn_leaves_no_figure(config, name, message):
     assert not pyplot.get_fignums()
 
 
+@pytest.mark.slow
 def test_it_follows_the_latest_plots_section(config):
     settled.run(config, plots={"enabled": False})
     results = settled.run(config, plots={"enabled": False, "x": "b", "kind": "heatmap"})

@@ -79,6 +79,7 @@ def test_a_warm_worker_follows_the_folder_the_model_and_its_arrays(backend):
     assert all(alive == seen[0] for alive in seen)
 
 
+@pytest.mark.slow
 def test_a_crashing_model_is_an_error_and_the_next_call_works(backend):
     config = SMALL | {"model": model("faults"), "stop": {"max_samples": 9000}}
     config["execution"] = {"backend": backend}
@@ -87,6 +88,7 @@ def test_a_crashing_model_is_an_error_and_the_next_call_works(backend):
     assert drawn(settled.run(config | {"sweep": {"fault": ["none"]}})) == 9000
 
 
+@pytest.mark.slow
 def test_a_worker_that_died_while_idle_is_replaced():
     settled.run(SMALL)
     for worker in descendants(psutil.Process(), "settled.running.workers.worker"):
@@ -126,6 +128,7 @@ def test_the_callers_end_keeps_the_work_and_leaves_no_worker(number):
     assert (len(results.runs), drawn(results)) == (2, 1e6)
 
 
+@pytest.mark.slow
 def test_points_may_be_a_data_frame():
     table = pd.DataFrame({"lambda": [0.5, 2], "burst": [1, 3]})
     listed = [{"lambda": 0.5, "burst": 1}, {"lambda": 2, "burst": 3}]
@@ -149,11 +152,13 @@ except KeyboardInterrupt:
 """
 
 
+@pytest.mark.slow
 def test_an_interrupt_during_the_first_import_does_not_spoil_the_next_call():
     output = call(sys.executable, "-c", INTERRUPTED_IMPORT.format(SMALL)).stdout
     assert output.strip() == fresh(SMALL).digest
 
 
+@pytest.mark.slow
 def test_a_crash_in_a_pack_names_its_chunk_and_keeps_the_others():
     good = [{"fault": "none", "first": first} for first in range(3)]
     config = SMALL | {"model": model("faults"), "points": [*good, {"fault": "crash", "first": 8}]}

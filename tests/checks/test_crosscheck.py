@@ -66,6 +66,7 @@ def of_every_kind(mistake):
 PARAMS = {"weights": np.array([0.25, 0.75])}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("case", "message"),
     [
@@ -260,6 +261,7 @@ def rounds_otherwise(rng, case: int):
     return Found(x, Side.LOW if rng.random() < 0.5 else Side.HIGH, 1j if case else 2.0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", range(9))
 def test_what_rounding_explains_passes(case):
     assert agrees(rounds_otherwise, Effort(0.15, 5), params={"case": case})

@@ -79,5 +79,6 @@ def test_exactly_the_values_that_are_lost_are_faults(compiler, monkeypatch):
     assert proved([*RIGHT, *wrong]) == wrong
 
 
+@pytest.mark.slow
 def test_a_hash_may_drop_bits_and_a_count_beside_it_may_not():
     assert proved([*HASHES, *RIGHT, *OF_COUNTS]) == OF_COUNTS

@@ -53,6 +53,7 @@ def test_verify_needs_only_the_manifest(backend):
     )
 
 
+@pytest.mark.slow
 def test_verify_checks_the_hash_of_a_large_input():
     np.save("large.npy", np.arange(5000))
     run(LEDGER, params={"table": "large.npy"}, stop={"max_samples": 100})
@@ -61,6 +62,7 @@ def test_verify_checks_the_hash_of_a_large_input():
     assert "large.npy has changed" in cli("verify", "results", ok=False).stderr
 
 
+@pytest.mark.slow
 def test_replay_matches_the_event_row_and_prints_for_that_sample_alone(backend):
     event = run(LEDGER, backend).events(seed=1, **{"lambda": 2}).query("sample % 4 == 3").iloc[-1]
     printed, report = cli(
@@ -94,6 +96,7 @@ def test_replay_goes_straight_to_sample_1e12():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "field"), [("collatz", "peak"), ("median", "value"), ("clusters", "count")]
 )

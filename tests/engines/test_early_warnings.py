@@ -71,6 +71,7 @@ def test_an_element_without_an_interval_is_named_with_a_remedy_that_works(backen
     assert set(results.summary["status"]) == {"converged"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stop", [{"outputs": ["x"], "atol": 1}, {"outputs": ["side"], "atol": 1}, {"hits": {"high": 1}}]
 )

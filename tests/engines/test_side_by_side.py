@@ -71,6 +71,7 @@ def test_a_pack_goes_on_from_stored_work_in_either_direction(backend):
         assert_same_tables(run(UNEVEN, backend, threads=4, **changes), fresh(UNEVEN, **changes))
 
 
+@pytest.mark.slow
 def test_an_interrupted_pack_keeps_every_chunks_work(backend):
     # A full event buffer makes each chunk yield several times.
     config = UNEVEN | {"execution": PACKED | {"event_buffer": 150}}

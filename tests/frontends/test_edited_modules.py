@@ -74,6 +74,7 @@ def test_an_edit_of_the_same_size_and_time_is_seen(layout, loaded_before, monkey
         assert sys.modules.get(name) is loaded.get(name)
 
 
+@pytest.mark.slow
 def test_the_answer_follows_an_edit_of_a_function():
     write(MODEL, "def m(rng):\n    from rates import rate\n    return rate()\n")
     for rate in (1, 2):

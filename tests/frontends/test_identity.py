@@ -82,6 +82,7 @@ def test_a_narrower_range_fails_as_a_fresh_run_does():
     assert run(LEDGER).digest == digest
 
 
+@pytest.mark.slow
 def test_a_lower_budget_fails_as_a_fresh_run_does_and_a_higher_one_is_free():
     copy_model("collatz")
     config = {"model": "model", "range": {"start": 1, "stop": 1000}}
@@ -94,6 +95,7 @@ def test_a_lower_budget_fails_as_a_fresh_run_does_and_a_higher_one_is_free():
     assert run(config).runs["started"].tolist() == started
 
 
+@pytest.mark.slow
 def test_a_model_that_reads_its_line_numbers_is_drawn_again():
     for lines in (0, 2):
         code = "\n" * lines + "void sample(const Params&, Sample& s) { s.out.y = __LINE__; }"

@@ -63,6 +63,7 @@ def test_bit_errors_at_12_db_to_two_percent():
     assert found["mean"] == pytest.approx(9.006010e-9, rel=0.02)
 
 
+@pytest.mark.slow
 def test_pseudoprimes(backend):
     counts = {6: 245, 7: 750, 8: 2057, 9: 5597, 10: 14884, 11: 38975}  # OEIS A055550
     top = 11 if backend == "gpu" else 7

@@ -133,6 +133,7 @@ def test_multiples_of_three_are_not_favoured(backend):
     assert stats.chisquare(counts).pvalue > 1e-4
 
 
+@pytest.mark.slow
 def test_neighbouring_seeds_and_points_are_uncorrelated(backend):
     count = 20_000
     config = {
@@ -148,6 +149,7 @@ def test_neighbouring_seeds_and_points_are_uncorrelated(backend):
     assert abs(correlations - np.eye(24)).max() < 4.5 / count**0.5
 
 
+@pytest.mark.slow
 def test_common_random_numbers_share_streams_among_points_only(backend):
     config = {
         "model": model("laws"),

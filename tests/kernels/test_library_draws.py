@@ -60,6 +60,7 @@ def test_beta_with_tiny_shapes(backend, a, b, single):
     assert fits(values, edges, below)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("n", "p"),
     [

@@ -45,6 +45,7 @@ def test_error_of_the_float_bodies_against_mpmath(name):
     assert worst_error("cpu", name, np.float32, 4000, numerics=2) <= FLOAT_LIMITS_2[name]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_the_versions_differ_only_in_the_revised_float_functions(name):
     x, y = in_both_types(name, 1000)

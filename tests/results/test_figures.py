@@ -174,6 +174,7 @@ def test_an_integers_histogram_has_neither_spikes_nor_gaps(bins):
         np.testing.assert_allclose(chance, truth, atol=0.004)
 
 
+@pytest.mark.slow
 def test_a_tail_has_its_exceedance_curve_with_the_quantile_marked():
     histogram = {"min": 0, "max": 20, "bins": 20, "quantiles": [0.999]}
     config = RISK | {"derived": {"var": "quantile(x, 0.999)", "low": "quantile(x, 0.01)"}}
@@ -203,6 +204,7 @@ def test_convergence_shows_what_the_rule_watched(name):
     assert [p.stem for p in Path("results/plots").glob("conv*")] == [f"convergence-{name}"]
 
 
+@pytest.mark.slow
 def test_a_crossing_is_drawn_on_its_curve_and_opens_the_report():
     solve = {"for": "offset", "between": [-9, 7], "output": "x", "equals": 2, "tolerance": 0.2}
     results = run(RISK, solve=solve, sweep={"scale": [1, 2, 30]}, stop={"min_samples": 1024})
@@ -220,6 +222,7 @@ def test_a_crossing_is_drawn_on_its_curve_and_opens_the_report():
     assert "offset where x = 2" in results._repr_html_()
 
 
+@pytest.mark.slow
 def test_the_answer_is_what_was_asked_for():
     config = ASIAN | {"variants": {"up": {"spot": 101}}, "derived": {"delta": "up.price - price"}}
     html = run(config, points=[{"label": "<b>"}, {"label": "a", "rate": 0}], params={"rate": 1})

@@ -106,6 +106,7 @@ def test_mistakes_are_refused_before_any_job_starts():
     assert not Path("results").exists()
 
 
+@pytest.mark.slow
 def test_a_users_own_files_are_not_replaced():
     Path("results/plots").mkdir(parents=True)
     Path("results/plots/mine.txt").touch()
@@ -126,6 +127,7 @@ def test_tables_of_an_earlier_config_are_never_passed_off_as_current():
     assert fresh(LEDGER, seeds=[1]).digest in cli("run", "config.yaml").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -48,6 +48,7 @@ def test_the_statistics_are_those_of_the_latest_half(backend):
     assert drawn(results) == 2 * x.size
 
 
+@pytest.mark.slow
 def test_every_kind_of_result_forgets_the_start():
     derived = {"top": "quantile(x, 0.9)"}
     stop = {"outputs": ["x", "high", "variance", "top"], "atol": 0.02}

@@ -31,6 +31,7 @@ def config():
     return {"model": write_model(declaration, CODE), "controls": CONTROLS, "stop": stop}
 
 
+@pytest.mark.slow
 def test_it_is_the_least_squares_fit_at_the_known_means(config):
     results = run(config, sweep={"width": [1, 2]}, seeds=2, derived={"half": "y.controlled / 2"})
     for width in (1, 2):

@@ -72,6 +72,7 @@ def test_a_strained_case_covers_or_warns(name):
     assert found["missed"] <= 0.07 or found["warned"] >= 0.93
 
 
+@pytest.mark.slow
 def test_a_denominator_that_may_be_zero_gives_no_interval():
     results = run(config_of(sweep={"mu": [1e-9, 1]}, stop={"max_samples": 4096}))
     denominator, ratio = (row(results, name, mu=1e-9) for name in ("x", "ratio"))

@@ -105,6 +105,7 @@ def test_a_ratio_is_not_warned_of_a_flag_that_hardly_changes(k):
     assert "the interval is a bound" in row(results, "seen")["warnings"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["fail", "rate"])
 def test_an_event_not_yet_seen_is_told_to_draw_more(name):
     stop = {"outputs": [name], "rtol": 0.3, "min_samples": 1000}

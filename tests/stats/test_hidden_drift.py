@@ -115,6 +115,7 @@ def test_longer_chains_converge_on_the_truth():
     assert (found["status"], found["warnings"], covers(found, 1)) == ("converged", "", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "params", [{"time": 1}, {"time": 5, "echo": 0.8}, {"time": 300, "size": 1e-5}], ids=str
 )
@@ -124,6 +125,7 @@ def test_chains_that_have_mixed_stop_where_they_would_have(params, backend, monk
     assert_same_tables(probed, fresh(drifting(30, **params), backend))
 
 
+@pytest.mark.slow
 def test_any_order_of_rules_gives_what_a_fresh_run_would():
     for atol in (0.05, 0.002, 0.1, 0.01):
         config = drifting(atol=atol, cap=2**24, time=300)

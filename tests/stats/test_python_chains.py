@@ -72,6 +72,7 @@ def test_each_step_is_cpythons(function):
         assert replay.trace.outputs == pytest.approx(expected, rel=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["queueing", "diffusing"])
 def test_a_run_passes_through_the_steps_of_a_replay(name, backend):
     config = {"model": model(f"in_python.py:{name}"), "stop": {"max_samples": 2**13}}

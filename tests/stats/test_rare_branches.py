@@ -176,6 +176,7 @@ def test_a_probe_that_is_cut_short_interrupts_the_job(monkeypatch):
     assert "rare branch" in row(run(jumping(max_samples=1e5)), "x")["warnings"]
 
 
+@pytest.mark.slow
 def test_a_fault_that_only_the_probe_meets_fails_nothing():
     code = """
         def model(rng):

@@ -157,6 +157,7 @@ def test_seeds_pool_by_count():
     )
 
 
+@pytest.mark.slow
 def test_quantiles_and_a_conditional_mean(backend):
     results = run({"model": model("tail"), "seeds": 2, "stop": {"max_samples": 200_000}}, backend)
     assert covers(row(results, "mean_excess"), stats.norm.pdf(1) / stats.norm.sf(1))

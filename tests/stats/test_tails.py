@@ -27,6 +27,7 @@ def config(derived=RISK, **params):
     return {"model": model("risk"), "derived": derived, "params": params}
 
 
+@pytest.mark.slow
 def test_the_lognormals_quantile_and_tail_mean(backend):
     results = run(config(), backend, stop={"outputs": ["var", "es"], "rtol": 0.01})
     for name, truth in (("var", 21.982184), ("es", 30.169074)):
@@ -47,6 +48,7 @@ def test_weights_reach_a_tail_that_plain_samples_would_not(backend):
     assert row(results, "var")["warnings"] == ""
 
 
+@pytest.mark.slow
 def test_an_integers_quantile_is_exact(backend):
     derived = COUNTED | {"negated": "-quantile(count, level)"}
     stop = {"outputs": ["var", "negated"], "rtol": 1e-6}
@@ -193,6 +195,7 @@ def test_a_doubtful_tail_warns(own, name, warning):
     assert warning in row(run(own, stop={"max_samples": 50_000}), name)["warnings"]
 
 
+@pytest.mark.slow
 def test_a_negative_weight_fails_its_chunk(backend):
     with pytest.raises(SettledError, match=r"sample \d+: the weight of `count` is -"):
         run(config({"q": "quantile(count, 0.9, weight=x)"}, offset=-0.1), backend)

@@ -141,6 +141,7 @@ def test_an_edit_to_a_variants_file_draws_anew():
         assert summary.query("output == 'other.pair' and index == 1")["mean"].item() == value
 
 
+@pytest.mark.slow
 def test_prepare_runs_for_each_variant():
     source = """
         import settled

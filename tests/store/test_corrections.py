@@ -40,6 +40,7 @@ def earlier_release():
         yield
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("law", "folders"), [("corrected", 2), ("plain", 1)])
 def test_only_a_corrected_model_is_drawn_again(law, folders):
     with earlier_release():
@@ -48,6 +49,7 @@ def test_only_a_corrected_model_is_drawn_again(law, folders):
     assert len(list(results.folder.glob("store/models/*"))) == folders
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("own", ["corrected", "plain"])
 def test_a_merge_takes_it_only_once_it_is_run_again(own):
     with earlier_release():

@@ -220,6 +220,7 @@ def test_searches_merge_only_if_they_do_not_overlap():
         run({"model": "pseudoprimes", "range": {"start": 499_999, "stop": 1e6}}, merge=["a"])
 
 
+@pytest.mark.slow
 def test_clean_says_what_it_removes_and_keeps_the_rest():
     run(GOLDEN["deposit"]["config"])
     run(LEDGER, execution={"chunks_per_job": 3})

@@ -85,6 +85,7 @@ def test_a_model_in_cxx_is_not_run(look):
     assert not MARKER.exists()
 
 
+@pytest.mark.slow
 def test_a_model_in_python_is_not_run_and_a_pickle_is_not_read(look):
     made_by(in_python("marking.py", MARKING))
     own = in_python("plain.py", PLAIN)

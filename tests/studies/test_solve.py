@@ -194,6 +194,7 @@ def on_curve(shape, between, tolerance=0.002, **config):
     return run(config, params={"shape": shape})
 
 
+@pytest.mark.slow
 def test_the_answer_moves_with_the_root():
     roots = [round(0.2060 + 0.0002 * step, 4) for step in range(8)]
     found = on_curve(0, [0.1, 0.3], sweep={"root": roots}, seeds=4).solutions

@@ -41,6 +41,7 @@ def test_a_t_test_of_constant_data_fails_in_any_unit_and_its_remedy_works(unit):
     assert covers(row(results, "reject"), chance_of_rejection())
 
 
+@pytest.mark.slow
 def test_no_statistic_is_made_of_rounding_error():
     cases = [
         "stats.ttest_1samp(np.full(10, 0.1 * 3), 0.3)",

@@ -81,6 +81,7 @@ def test_a_mistake_that_is_known_before_the_run_is_refused(case, message):
         sweep_of(write_python(model_of([case])) + ":model")
 
 
+@pytest.mark.slow
 def test_a_mistake_that_only_the_run_shows_fails_with_its_line():
     expected = dict(
         _pairs("""

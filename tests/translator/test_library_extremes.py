@@ -100,6 +100,7 @@ def test_densities_keep_their_digits_at_large_arguments(precision, sizes, tolera
             np.testing.assert_allclose(found, exact, tolerance / 10, tolerance, err_msg=name)
 
 
+@pytest.mark.slow
 def test_an_invalid_argument_fails_even_where_the_formula_would_not_read_it():
     expected = dict(
         line.split("  -> ")

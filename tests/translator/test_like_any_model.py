@@ -79,6 +79,7 @@ def test_a_function_without_a_file_of_its_own_runs_under_snakemake():
     assert covers(row(results, "value", power=2), 124.5)
 
 
+@pytest.mark.slow
 def test_a_search_emits_its_hits(backend):
     def pseudoprimes(rng):
         n = rng.index
@@ -143,6 +144,7 @@ def inverse(rng, sides=1000):
     return 1 / int(rng.integers(sides))
 
 
+@pytest.mark.slow
 def test_replay_raises_in_the_users_own_frame_what_failed_the_chunk():
     with pytest.raises(settled.SettledError, match=r"sample \d+: ZeroDivisionError") as failure:
         settled.run(inverse, seeds=[3], **NO_PLOTS)
@@ -186,6 +188,7 @@ def test_calls_that_mix_up_the_keywords_are_put_right():
     assert "model: model.py" in cli("run", write_python(WALK), ok=False).stderr
 
 
+@pytest.mark.slow
 def test_a_tallys_fault_names_its_line_and_raises_in_a_replay():
     @settled.model(tallies={"counts": {"shape": [3]}})
     def model(rng):
