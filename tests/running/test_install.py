@@ -18,7 +18,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.install]
 def committed_copy():
     """The working tree as a git repository of its own, so that uncommitted work is tested too."""
     ignored = shutil.ignore_patterns(
-        ".*cache", ".git", ".venv", ".whl", ".snakemake", "__pycache__", "results", "tests"
+        ".*cache", ".git", ".venv", ".whl", ".snakemake", "__pycache__", "tests"
     )
     source = shutil.copytree(ROOT, Path("source").absolute(), symlinks=True, ignore=ignored)
     for command in (
