@@ -1,7 +1,8 @@
 """Failures that get one message and no traceback."""
 
 import difflib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 
 class SettledError(Exception):
@@ -14,6 +15,11 @@ class SettledError(Exception):
 
 class ChunkError(SettledError):
     """One chunk cannot finish. The others are not affected."""
+
+    def __init__(self, message: str, remedy: Mapping[str, Any] | None = None) -> None:
+        """`remedy` has keys of the config with which the sweep is sure to get past this."""
+        super().__init__(message)
+        self.remedy = remedy or {}
 
 
 class DeviceFault(SettledError):

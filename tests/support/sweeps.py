@@ -1,5 +1,6 @@
 """Runs a sweep in the test's own process."""
 
+import contextlib
 import functools
 import itertools
 
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 
 import settled
+from settled.engines.cpython.engine import CPythonEngine
 from settled.engines.native.backends.choice import open_backend
 from settled.engines.native.engine import NativeEngine
 from settled.errors import Interrupted
@@ -25,19 +27,24 @@ def warm_backend(name, threads=2):
     return _open_once(name, threads if name == "cpu" else 1)
 
 
+@contextlib.contextmanager
+def _engine_for(model, backend, threads):
+    if model.engine == "python":
+        engine = CPythonEngine(threads)
+        try:
+            yield engine
+        finally:
+            engine.release()
+    else:
+        yield NativeEngine(warm_backend(backend, threads))
+
+
 def simulate(config, backend="cpu", threads=2, interrupted=lambda: False):
     sweep = resolve(config)
-    device = warm_backend(backend, threads)
-    failures = []
-    for job in sweep.jobs():
-        failures += StudyRunner(
-            Folders(sweep.outdir),
-            sweep.study,
-            sweep.config.execution,
-            job,
-            NativeEngine(device),
-            interrupted,
-        ).run()
+    folders, execution, failures = Folders(sweep.outdir), sweep.config.execution, []
+    with _engine_for(sweep.model, backend, threads) as engine:
+        for job in sweep.jobs():
+            failures += StudyRunner(folders, sweep.study, execution, job, engine, interrupted).run()
     if failures:
         raise settled.SettledError("\n".join(failures))
     return sweep

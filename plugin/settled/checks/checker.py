@@ -7,10 +7,10 @@ from settled.checks.replaying import Replayer
 from settled.spec.points.chunk import Chunk
 from settled.studies.resolved import Sweep
 
-# By front end. Each is imported when it is asked for, as a C++ model does without the translator.
+# By front end and engine. Each is imported on demand, as a C++ model does without the translator.
 CHECKERS = {
-    "cpp": "settled.checks.cpp_checker:CppChecker",
-    "python": "settled.checks.python_checker:PythonChecker",
+    ("cpp", "compiled"): "settled.checks.cpp_checker:CppChecker",
+    ("python", "compiled"): "settled.checks.python_checker:PythonChecker",
 }
 
 
@@ -35,6 +35,6 @@ class Checker:
 
 
 def checker_of(sweep: Sweep) -> Checker:
-    name = CHECKERS.get(sweep.model.front_end)
+    name = CHECKERS.get((sweep.model.front_end, sweep.model.engine))
     kind: type[Checker] = resolve_name(name) if name else Checker
     return kind(sweep)

@@ -4,7 +4,10 @@ from pkgutil import resolve_name
 
 from settled.engines.engine import Engine
 
-ENGINES = {"compiled": "settled.engines.native.engine:NativeEngine"}
+ENGINES = {
+    "compiled": "settled.engines.native.engine:NativeEngine",
+    "python": "settled.engines.cpython.engine:CPythonEngine",
+}
 
 
 def open_engine(name: str, backend: str, threads: int) -> Engine:

@@ -16,8 +16,6 @@ from settled.stats.estimates.interval import Targets
 from settled.stats.estimator import Estimator, definitions
 from settled.stats.rule import Goals
 
-DEFAULT_CAP = 10**10
-
 
 @cache
 def normal_quantile(confidence: float) -> float:
@@ -114,7 +112,8 @@ def stop_rule_for(
     cap = MAX_SAMPLES if stop.max_samples == "unlimited" else stop.max_samples
     sharers = seed_count if stop.per == "point" else 1
     widening = math.sqrt(sharers)
-    least, end = layout.limits(_least_samples(stop, declaration), domain.cap(cap, DEFAULT_CAP))
+    most = domain.cap(cap, declaration.kind.default_cap)
+    least, end = layout.limits(_least_samples(stop, declaration), most)
     z = normal_quantile(stop.confidence)
     if layout.replicates:
         z = student_quantile(stop.confidence, layout.replicates - 1)

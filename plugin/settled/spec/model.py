@@ -16,7 +16,7 @@ from settled.spec.declaration.parts import Parameter
 _EACH = "__all__"
 _NOT_IDENTITY: dict[str, Any] = {
     **dict.fromkeys(("description", "numerics", "derived", "min_samples", "min_length"), True),
-    **dict.fromkeys(("max_steps", "max_updates", "checked", "burn_in"), True),
+    **dict.fromkeys(("max_steps", "max_updates", "checked", "burn_in", "on_error"), True),
     "params": {_EACH: {"description", "default", "min", "max", "as_given"}},
     "outputs": {
         _EACH: {"description": True, "range": True, "axis": True, "histogram": {"quantiles"}}

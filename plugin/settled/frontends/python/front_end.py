@@ -13,6 +13,7 @@ from typing import Any
 from settled.decorator import keys_of
 from settled.errors import SettledError
 from settled.frontends.front_end import Description, FrontEnd, Stored
+from settled.frontends.python.interpreted.model import InterpretedModel
 from settled.frontends.python.model_file import function_file, original_of
 from settled.spec.config.schema import Config
 from settled.spec.model import Model
@@ -36,11 +37,16 @@ class PythonFrontEnd(FrontEnd):
 
     def load(self, given: object, config: Config, arrays: Arrays) -> Model:
         from settled.frontends.python.binding.binding import Binding
+        from settled.frontends.python.interpreted.binding import bound
 
         with original_of(given) as original:
+            if config.engine == "python":
+                return bound(original.given, config, arrays)
             return replace(Binding(original.given, config, arrays).bound(), original=original)
 
     def restore(self, stored: Stored, own: dict[str, Any]) -> Model:
+        if stored.declaration.interpreted:
+            return InterpretedModel.restored(stored, own)
         from settled.frontends.python.model import TranslatedModel
 
         return TranslatedModel.restored(stored, own)

@@ -14,7 +14,7 @@ from pydantic import (
 
 from settled.spec.config.output_settings import OutputSettings
 from settled.spec.config.plots import Plots
-from settled.spec.declaration.declaration import Chains, Sampler
+from settled.spec.declaration.declaration import Chains, OnError, Sampler
 from settled.spec.declaration.variants import MAX_VARIANTS
 from settled.spec.text.scalars import (
     NUMBER,
@@ -33,6 +33,8 @@ from settled.spec.text.sections import Section, without_nulls
 
 MAX_CHUNKS = 2_000_000
 MAX_SAMPLES = 2**63 - 2**32  # what `unlimited` means; a whole number of tiles
+
+EngineChoice = Literal["auto", "compiled", "python"]
 
 
 def _count_or(word: str) -> BeforeValidator:
@@ -246,6 +248,10 @@ class Config(Section):
 
     model: str
     """A built-in model's name, a C++ model's folder, or a Python file as FILE.py[:function]."""
+    engine: EngineChoice | None = None
+    """For a Python function. `auto`, the default, compiles it if it can, and else runs CPython."""
+    on_error: OnError | None = None
+    """With `skip`, a sample that raises or gives NaN counts as missing. The default is `fail`."""
     params: dict[str, Any] = {}
     """Fixed parameter values."""
     sweep: dict[str, Any] = {}

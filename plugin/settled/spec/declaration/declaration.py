@@ -9,7 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from settled.errors import suggestion
 from settled.spec.declaration.expression import CONTROLLED, Expression, Tail, parse_formula
-from settled.spec.declaration.forms import FORMS, Form, FormName
+from settled.spec.declaration.forms import FORMS, INTERPRETED_FORMS, Form, FormName
 from settled.spec.declaration.parts import (
     MAX_TALLIES,
     PER_POINT,
@@ -27,6 +27,7 @@ MAX_TAIL_TABLES = 64
 SOBOL_REPLICATES = 32
 
 Sampler = Literal["random", "sobol"]
+OnError = Literal["fail", "skip"]
 
 
 def _chain_count(count: int) -> int:
@@ -73,6 +74,8 @@ class Declaration(Section):
     checked: Truth = True
     """An index outside an array parameter fails the chunk. Otherwise it is undefined."""
     variants: SkipJsonSchema[dict[str, dict[str, Any]]] = {}  # a config's; `outputs` has theirs
+    interpreted: SkipJsonSchema[bool] = False  # CPython calls it
+    on_error: SkipJsonSchema[OnError] = "fail"
 
     @property
     def form_name(self) -> str:
@@ -80,7 +83,7 @@ class Declaration(Section):
 
     @property
     def kind(self) -> Form:
-        return FORMS[self.form_name]
+        return (INTERPRETED_FORMS if self.interpreted else FORMS)[self.form_name]
 
     @property
     def replicates(self) -> int:

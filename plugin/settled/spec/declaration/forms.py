@@ -16,6 +16,7 @@ class Form:
     lanes_run_freely = False  # each has a tile of its own
     has_chains = False
     default_layout = Layout(1, 1, 0, 1)
+    default_cap = 10**10
 
     def layout(self, strand: int | None) -> Layout:
         return replace(self.default_layout, strand_cap=strand) if strand else self.default_layout
@@ -78,6 +79,13 @@ class TeamChain(Team):
     default_layout = ChainLayout(1, 16, 4, 1)
 
 
+class Call(Form):
+    """A call of a function in CPython. It is slow, and has a stream of its own."""
+
+    default_cap = 10**6
+
+
+INTERPRETED_FORMS: dict[str, Form] = {"sample": Call()}
 FORMS: dict[str, Form] = {
     **{"sample": Sample(), "step": Step(), "team": Team(), "queue": Queue()},
     **{"chain": Chain(), "team_chain": TeamChain()},

@@ -1,0 +1,1 @@
+"""Calls a user's function in CPython, in processes that run nothing else."""

@@ -1,0 +1,40 @@
+"""The main program of a caller's process."""
+
+import mmap
+import os
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from settled.calls.drawing import draw
+from settled.calls.messages import Load
+from settled.calls.shipping import unpack
+from settled.calls.streams import Streams
+from settled.orphans import when_orphaned
+
+
+def serve(connection: Connection, under_way: memoryview) -> None:
+    """Answers each Draw, or says in text what keeps the function from loading."""
+    streams = Streams()
+    load: Load = connection.recv()
+    sys.path[:0] = load.import_path
+    try:
+        subject = unpack(load.packed)
+    except Exception:
+        connection.send(traceback.format_exc())
+        return
+    while True:
+        connection.send(draw(subject, streams, connection.recv(), under_way))
+
+
+def main(parent: int, socket: int, shared: int) -> None:
+    os.set_inheritable(socket, False)  # or a program that it starts would hide its crash
+    when_orphaned(parent, lambda: os.killpg(0, signal.SIGKILL))
+    with suppress(EOFError, ConnectionError):
+        serve(Connection(socket), memoryview(mmap.mmap(shared, 0)).cast("q"))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""The engine that calls a function in CPython, in a process for each core."""

@@ -1,0 +1,142 @@
+"""Takes one chunk from a stored state, or from nothing, to its stop."""
+
+import bisect
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import NDArray
+
+from settled.calls.caller import Crash
+from settled.calls.messages import Draw, Drawn
+from settled.engines.cpython.backlog import Backlog
+from settled.engines.cpython.last_rung import last_rung
+from settled.engines.cpython.totals import Totals
+from settled.engines.engine import Assignment, Order, Outcome, Overshot, Snapshot
+from settled.engines.progress import LastRung, Progress
+from settled.errors import ChunkError
+from settled.frontends.python.interpreted.fitting import Samples, fitted
+from settled.frontends.python.interpreted.model import interpreted
+from settled.stats.history import rung_at
+from settled.stats.rule import Rung, Status, judge
+from settled.stats.state import State
+
+Sink = Callable[[NDArray[Any]], None]
+Answer = tuple[Samples | None, ChunkError | None]  # the error is that of the sample after those
+
+_BLOCK_SECONDS = 0.05  # long beside a message, and short beside a checkpoint or an interrupt
+_LARGEST_BLOCK = 1 << 22  # numbers
+
+
+class ChunkRun:
+    def __init__(self, work: Assignment, order: Order, pace: float) -> None:
+        """`pace` is a guess of the seconds that a sample takes."""
+        experiment, stop, (self.chunk, span, start) = work.experiment, work.stop, order
+        self._stop, self._end, self.pace = stop, span.stop, pace
+        self._estimator = stop.judge_at(experiment, self.chunk.point)
+        self._totals = Totals(experiment, self._estimator, span.start, start)
+        self._first = self._handed_out = self._totals.samples
+        self._backlog = Backlog[Answer](range(self._first, self._end))
+        # A later part of a search has no rungs: its sums are not those of the whole.
+        judged = () if self._totals.begin else experiment.layout.rungs(stop.min_samples, self._end)
+        self._rungs = sorted(judged)
+        model, arrays = interpreted(experiment.model), experiment.arrays
+        runs = [model.arguments(values, arrays) for values in experiment.runs(self.chunk.point)]
+        skips, origin = experiment.declaration.on_error == "skip", experiment.domain.origin
+        self._draw = Draw(self.chunk.stream, span, runs, 2 * _BLOCK_SECONDS, skips, origin)
+        self._last_rung, self._blocks, self.seconds = LastRung(), 0, 0.0
+        self.end: Status | Overshot | ChunkError = self._replayed(start) if start else "running"
+
+    @property
+    def has_ended(self) -> bool:
+        return self.end != "running"
+
+    def next_draw(self, sharers: int, *, on_spec: bool) -> Draw | None:
+        """Only `on_spec` does it go beyond the next count at which the rule could stop it."""
+        sure = self._next_rung() if self._stop.has_goal else self._end
+        if not (undealt := self._backlog.undealt(self._end if on_spec else sure)):
+            return None
+        fitting = _LARGEST_BLOCK // (len(self._estimator.shape.components) or 1)
+        share = -(-(sure - self._totals.samples) // sharers)
+        block = undealt[: max(1, min(int(_BLOCK_SECONDS / self.pace), fitting, share))]
+        self._backlog.deal(block)
+        return self._draw._replace(samples=block)
+
+    def take(self, asked: range, drawn: Drawn) -> None:
+        samples, error = fitted(drawn, self._estimator.shape)
+        self._blocks += 1
+        self.pace = drawn.seconds / max(len(drawn.samples), 1)
+        self._backlog.give_back(range(samples.numbers.stop, asked.stop))
+        self._backlog.answer(samples.numbers, (samples, error))
+        if error:
+            self._backlog.cut_at(samples.numbers.stop)
+
+    def take_crash(self, asked: range, crash: Crash) -> None:
+        """The samples before it are drawn again, as the rule may stop among them."""
+        self._backlog.give_back(range(asked.start, crash.sample))
+        error = ChunkError(
+            f"sample {self._draw.origin + crash.sample} crashed the interpreter with {crash.cause}."
+        )
+        self._backlog.answer(range(crash.sample, crash.sample), (None, error))
+        self._backlog.cut_at(crash.sample)
+
+    def give_back(self, asked: range) -> None:
+        self._backlog.give_back(asked)
+
+    def accumulate(self, sink: Sink) -> None:
+        """Adds what has arrived in order, and applies the rule at each rung on the way."""
+        for samples, error in self._backlog.in_order():
+            while samples and not self.has_ended and self._totals.samples < samples.numbers.stop:
+                rung = self._next_rung()
+                part = samples.within(self._totals.samples, min(rung, samples.numbers.stop))
+                self._totals.add(part)
+                if len(part.events):
+                    sink(part.events)
+                if self._totals.samples == rung:
+                    self.end = self._judged(self._totals.reach_rung(keep=rung in self._rungs))
+            if error and not self.has_ended:
+                self.end = error
+            if self.has_ended:
+                return
+
+    def news(self) -> list[Outcome]:
+        """Since it was last asked. A chunk that fails keeps the samples before the failure."""
+        found: list[Outcome] = []
+        status: Status = self.end if isinstance(self.end, str) else "running"
+        if status != "running" or self._totals.samples > self._handed_out:
+            found.append(Snapshot(self._totals.state(), status, self._blocks, self.seconds))
+        self._handed_out = self._totals.samples
+        return found if isinstance(self.end, str) else [*found, self.end]
+
+    def progress(self, is_stalled: bool) -> Progress:
+        samples, events = self._totals.samples, self._totals.events
+        return Progress(
+            self.chunk,
+            samples,
+            (samples - self._first) / max(self.seconds, 1e-6),
+            self._last_rung,
+            events,
+            events / max(samples - self._totals.begin, 1),
+            has_begun=self._blocks > 0,
+            is_stalled=is_stalled,
+        )
+
+    def _next_rung(self) -> int:
+        place = bisect.bisect(self._rungs, self._totals.samples)
+        return self._rungs[place] if place < len(self._rungs) else self._end
+
+    def _judged(self, rung: Rung) -> Status:
+        self._last_rung = last_rung(self._stop, self._estimator, rung)
+        status = "running" if self._totals.begin else judge(self._stop, self._estimator, rung)
+        return "max_samples" if status == "running" and rung.samples == self._end else status
+
+    def _replayed(self, start: State) -> Status | Overshot:
+        """The stored state may have been drawn under another rule."""
+        components = range(len(self._estimator.shape.components))
+        for place, count in enumerate(start.rungs["samples"].tolist()):
+            if count in self._rungs:
+                status = self._judged(rung_at(self._estimator, start, place, components))
+                if status != "running":
+                    return status if count == start.samples else Overshot(int(count))
+        if start.samples == self._end:
+            return self._judged(self._totals.reach_rung(keep=False))
+        return "running"

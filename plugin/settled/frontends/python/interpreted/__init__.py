@@ -1,0 +1,1 @@
+"""A Python function that CPython runs as it is."""
