@@ -1,6 +1,7 @@
 """Points every ordinary source of randomness at one sample's stream."""
 
 import random
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from settled.calls.handover import Handover
 class Streams:
     def __init__(self) -> None:
         self._bits = np.random.Philox(key=0)
-        self._state = self._bits.state
+        self._state: Any = self._bits.state
         self.generator = SampleGenerator(self._bits)
 
     def begin(self, stream: int, sample: int) -> None:
