@@ -1,7 +1,6 @@
 """Points every ordinary source of randomness at one sample's stream."""
 
 import random
-from typing import Any
 
 import numpy as np
 
@@ -12,13 +11,13 @@ from settled.calls.handover import Handover
 class Streams:
     def __init__(self) -> None:
         self._bits = np.random.Philox(key=0)
-        self._state: Any = self._bits.state
+        self._state = self._bits.state
         self.generator = SampleGenerator(self._bits)
 
     def begin(self, stream: int, sample: int) -> None:
         self._state["state"]["key"][0], self._state["state"]["counter"][3] = stream, sample
         self._bits.state = self._state
-        np.random.set_bit_generator(self._bits)
+        np.random.set_bit_generator(self._bits)  # type: ignore[attr-defined]
         random.seed(stream << 64 | sample)
 
     def argument(self, handover: Handover) -> object:
