@@ -4,6 +4,8 @@ import inspect
 from collections.abc import Callable, Container
 from typing import Any, Literal, NamedTuple
 
+GeneratorKind = Literal["Generator", "RandomState", "Random"]
+
 SEED_NAMES = ("seed", "random_state")
 
 

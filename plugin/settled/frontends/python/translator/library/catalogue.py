@@ -15,6 +15,8 @@ from .registry import ENTRIES, Handler, enter
 
 _CLASSES = {
     "Generator": "numpy.random.Generator",
+    "RandomState": "numpy.random.RandomState",
+    "Random": "random.Random",
     "ndarray": "numpy.ndarray",
     **{name: f"builtins.{name}" for name in ("list", "set", "dict")},
 }
@@ -73,8 +75,8 @@ def method_name(method: values.Method) -> str:
             home = "set"
         case values.Record():
             home = "dict"
-        case values.Generator():
-            home = "Generator"
+        case values.Generator(kind=kind):
+            home = kind
         case values.Tallies():
             home = "tally"
         case _:

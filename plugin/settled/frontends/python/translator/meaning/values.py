@@ -9,6 +9,8 @@ from enum import Enum, auto
 from types import EllipsisType
 from typing import TYPE_CHECKING, Final, Self, TypeAlias, TypeGuard
 
+from settled.calls.handover import GeneratorKind
+
 from ..form import Const, Operand, Storage, Var
 from ..places import Refusal
 from ..scalars import INT, Type
@@ -21,7 +23,8 @@ if TYPE_CHECKING:
 Value: TypeAlias = (
     "Operand | Complex | str | Word | Maybe | Unbound | EllipsisType | Slice | Type"
     " | Array | List | tuple[Value, ...] | Record | Set | Counted | Stream | TeamRange | Iterators"
-    " | Routine | Library | Method | TupleClass | Namespace | Opaque | Generator | Tallies | None"
+    " | Routine | Library | Method | TupleClass | Namespace | Opaque | Generator | Seed"
+    " | Tallies | None"
 )
 Slice: TypeAlias = "slice[Value, Value, Value]"
 Key: TypeAlias = "float | tuple[Key, ...] | Value"  # of a dict, with plain numbers for constants
@@ -263,7 +266,15 @@ class Method:
 
 @dataclass(frozen=True)
 class Generator:
+    """Any source of randomness. They all draw from the sample's stream."""
+
+    kind: GeneratorKind = "Generator"  # the class whose methods it has
     noted: bool = True  # its draws go on a replay's tape
+
+
+@dataclass(frozen=True)
+class Seed:
+    """The argument that stands for the sample's stream. It is no number that a kernel has."""
 
 
 @dataclass(frozen=True)
@@ -371,6 +382,8 @@ def described(value: Value) -> str:
             return f"`{value.name}`"
         case Generator():
             return "the random generator"
+        case Seed():
+            return "the sample's seed"
         case Counted() | Stream() | TeamRange():
             return "an iterator"
         case Maybe():

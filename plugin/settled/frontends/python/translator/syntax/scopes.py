@@ -14,6 +14,7 @@ from ..meaning.builder import Builder, Ended, NeedsValues, Restart
 from ..meaning.joins import Join
 from ..meaning.memory import constant_array
 from ..meaning.objects import usable
+from ..meaning.sources import library_value
 from ..meaning.values import UNBOUND, Maybe, Opaque, Routine, Value
 from ..places import Place, Refusal
 from ..reading.capsule import MEMBER, TOO_DEEP, TRAITS, Constant, Source, unpacked
@@ -113,7 +114,7 @@ class Unit:
             case {"function": number}:
                 return self.function(number)
             case {"library": name}:
-                return values.Library(name)
+                return library_value(name)
             case {"namespace": name, "attributes": attributes}:
                 return values.Namespace(name, self._each(attributes), **traits)
         return Opaque(given["opaque"], **traits)
