@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from multiprocessing import Pipe
 
@@ -13,6 +14,7 @@ from settled.calls.messages import Draw, Drawn, Load
 from settled.errors import SettledError
 
 _NO_SAMPLE = -1
+_GRACE_SECONDS = 1
 # The cores go to other callers, and a sum's rounding must not depend on their number.
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
@@ -20,17 +22,23 @@ _ONE_THREAD = {
 
 
 class Crash(SettledError):
-    """The process has ended in the middle of a sample."""
+    """The process has ended: in a sample, or else before it had begun one."""
 
-    def __init__(self, sample: int, cause: str) -> None:
-        super().__init__(f"sample {sample} crashed the interpreter with {cause}.")
+    def __init__(self, sample: int | None, cause: str) -> None:
         self.sample, self.cause = sample, cause
+        super().__init__(self.described(0))
+
+    def described(self, origin: int) -> str:
+        what = "loading the function" if self.sample is None else f"sample {origin + self.sample}"
+        advice = " Is memory short?" * (self.cause == "signal SIGKILL")
+        return f"{what} crashed the interpreter with {self.cause}.{advice}"
 
 
 class Caller:
     def __init__(self) -> None:
         """Its imports go on while the function is made ready."""
         self._connection, theirs = Pipe()
+        self._is_busy = False
         with theirs, tempfile.TemporaryFile() as shared:
             shared.truncate(8)
             self._under_way = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
@@ -50,12 +58,12 @@ class Caller:
         return self._connection.fileno()
 
     @property
-    def sample(self) -> int:
-        """The latest that it has begun."""
-        return self._under_way[0]
+    def sample(self) -> int | None:
+        """The latest that it has begun since it was last asked."""
+        return None if (sample := self._under_way[0]) == _NO_SAMPLE else sample
 
     def ask(self, message: Load | Draw) -> None:
-        self._under_way[0] = _NO_SAMPLE
+        self._under_way[0], self._is_busy = _NO_SAMPLE, True
         with suppress(ConnectionError):  # answer() says why
             self._connection.send(message)
 
@@ -65,15 +73,29 @@ class Caller:
         except (EOFError, ConnectionError):
             code = self._process.wait()
             cause = f"signal {signal.Signals(-code).name}" if code < 0 else f"exit status {code}"
-            if self.sample != _NO_SAMPLE:
-                raise Crash(self.sample, cause) from None
-            found = f"it ended with {cause}."
+            raise Crash(self.sample, cause) from None
+        self._is_busy = False
         if isinstance(found, str):
             raise SettledError(f"the function could not be loaded in a new process:\n{found}")
         return found
 
     def close(self) -> None:
+        close_all([self])
+
+    def _signal(self, number: int) -> None:
         with suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        self._connection.close()
+            os.killpg(self._process.pid, number)
+
+
+def close_all(callers: list[Caller]) -> None:
+    """They get a moment to flush their files, and a sample to remove its temporary ones."""
+    for caller in callers:
+        caller._connection.close()
+        if caller._is_busy:
+            caller._signal(signal.SIGINT)
+    deadline = time.monotonic() + _GRACE_SECONDS
+    for caller in callers:
+        with suppress(subprocess.TimeoutExpired):
+            caller._process.wait(deadline - time.monotonic())
+        caller._signal(signal.SIGKILL)
+        caller._process.wait()

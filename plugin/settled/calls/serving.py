@@ -4,6 +4,7 @@ import mmap
 import os
 import signal
 import sys
+import time
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -29,10 +30,16 @@ def serve(connection: Connection, under_way: memoryview) -> None:
         connection.send(draw(subject, streams, connection.recv(), under_way))
 
 
+def _end_with_its_programs() -> None:
+    os.killpg(0, signal.SIGINT)
+    time.sleep(1)  # for the sample to remove its temporary files
+    os.killpg(0, signal.SIGKILL)
+
+
 def main(parent: int, socket: int, shared: int) -> None:
     os.set_inheritable(socket, False)  # or a program that it starts would hide its crash
-    when_orphaned(parent, lambda: os.killpg(0, signal.SIGKILL))
-    with suppress(EOFError, ConnectionError):
+    when_orphaned(parent, _end_with_its_programs)
+    with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         serve(Connection(socket), memoryview(mmap.mmap(shared, 0)).cast("q"))
 
 

@@ -7,12 +7,12 @@ from typing import Generic, TypeVar
 Answer = TypeVar("Answer")
 
 # A slow sample holds up those behind it, and they must not fill the memory.
-_MOST_WAITING = 1024
+_MOST_WAITING = 256
 
 
 class Backlog(Generic[Answer]):
     def __init__(self, samples: range) -> None:
-        self._next = samples.start
+        self._next, self._end = samples.start, samples.stop
         self._undealt = [samples] if samples else []
         self._waiting: dict[int, tuple[int, Answer]] = {}  # by first sample, with the end
 
@@ -22,7 +22,7 @@ class Backlog(Generic[Answer]):
             return range(0)
         first = self._undealt[0]
         is_full = len(self._waiting) >= _MOST_WAITING and first.start > self._next
-        return range(0) if is_full else range(first.start, min(first.stop, horizon))
+        return range(0) if is_full else range(first.start, min(first.stop, horizon, self._end))
 
     def deal(self, block: range) -> None:
         """It is the beginning of undealt()."""
@@ -35,8 +35,7 @@ class Backlog(Generic[Answer]):
 
     def cut_at(self, end: int) -> None:
         """No sample from there on is needed."""
-        cut = (range(each.start, min(each.stop, end)) for each in self._undealt)
-        self._undealt = [each for each in cut if each]
+        self._end = min(self._end, end)
 
     def answer(self, block: range, answer: Answer) -> None:
         self._waiting[block.start] = block.stop, answer

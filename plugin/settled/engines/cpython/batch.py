@@ -6,60 +6,90 @@ from functools import partial
 
 from settled.calls.caller import Crash
 from settled.engines.cpython.chunk_run import ChunkRun
-from settled.engines.cpython.crew import Crew
-from settled.engines.engine import Assignment, Batch, EventSink, Order, Outcome
+from settled.engines.cpython.crew import Crew, Errand
+from settled.engines.cpython.stalls import StallWatch
+from settled.engines.engine import Batch, EventSink, Outcome
 from settled.engines.progress import Progress
 from settled.spec.points.chunk import Chunk
 
 _POLL_SECONDS = 0.05
-_FIRST_PACE = 1.0
+_RESTART_SECONDS = 2  # a sample that nobody needs is left this long, as a new caller costs time too
 
 
 class CPythonBatch(Batch):
-    def __init__(self, crew: Crew, cores: int, work: Assignment, orders: list[Order]) -> None:
-        self._crew, self._cores = crew, cores
-        self._runs = [ChunkRun(work, order, _FIRST_PACE) for order in orders]
-        self._clock = time.monotonic()
+    def __init__(self, crew: Crew, cores: int, stalls: StallWatch, runs: list[ChunkRun]) -> None:
+        self._crew, self._cores, self._stalls = crew, cores, stalls
+        self._unreported = runs
+        self._running = [run for run in runs if not run.has_ended]
+        self._owners: dict[Errand, ChunkRun] = {}  # of the errands that are still needed
+        self._stalled: set[ChunkRun] = set()
+        self._clock = self._look_due = time.monotonic()
 
     def advance(
         self, wants_commit: Callable[[], bool], sink: EventSink
     ) -> Iterator[tuple[Chunk, Outcome]]:
-        while any(not run.has_ended for run in self._runs):
+        while self._running:
             self._step(sink)
             if wants_commit():
                 break
-        runs, self._runs = self._runs, [run for run in self._runs if not run.has_ended]
+        runs, self._unreported = self._unreported, self._running
         return ((run.chunk, outcome) for run in runs for outcome in run.news())
 
     def progress(self) -> list[Progress]:
-        return [run.progress(False) for run in self._runs if not run.has_ended]
+        return [run.progress(run in self._stalled) for run in self._running]
 
     def _step(self, sink: EventSink) -> None:
         self._hand_out()
-        answered = []
-        for (run, draw, _), answer in self._crew.answers(_POLL_SECONDS):
-            if run in self._runs and not run.has_ended:
-                answered.append(run)
-                if isinstance(answer, Crash):
-                    run.take_crash(draw.samples, answer)
-                else:
-                    run.take(draw.samples, answer)
-        self._hand_out()  # first, so that no core waits for the sums
+        answered = self._crew.answered(_POLL_SECONDS)
         self._count_time()
-        for run in answered:
+        changed = [run for errand in answered if (run := self._take_answer(errand))]
+        if self._clock >= self._look_due:
+            changed += self._look_at_slow_samples()
+        self._hand_out()  # first, so that no core waits for the sums
+        for run in changed:
             run.accumulate(partial(sink, run.chunk))
+        if any(run.has_ended for run in changed):
+            self._running = [run for run in self._running if not run.has_ended]
+            self._owners = {e: run for e, run in self._owners.items() if not run.has_ended}
+
+    def _take_answer(self, errand: Errand) -> ChunkRun | None:
+        answer, run = self._crew.answer_to(errand), self._owners.pop(errand, None)
+        if run is None:
+            return None
+        if isinstance(answer, Crash):
+            run.take_crash(errand.draw.samples, answer)
+        else:
+            self._stalls.note_block(answer.seconds)
+            run.take(errand.draw.samples, answer)
+        return run
+
+    def _look_at_slow_samples(self) -> list[ChunkRun]:
+        """Gives the chunks that one has failed."""
+        self._look_due = self._clock + _POLL_SECONDS
+        failed = []
+        for errand, run in list(self._owners.items()):
+            if overdue := self._stalls.overdue(errand):
+                run.fail_at(errand.draw.samples, *overdue)
+                failed.append(self._owners.pop(errand))
+        owned = self._owners.items()
+        self._stalled = {run for errand, run in owned if self._stalls.is_stalled(errand, run.chunk)}
+        needless = (each for each in self._crew.errands if each not in self._owners)
+        self._crew.dismiss([e for e in needless if e.sample_and_age()[1] > _RESTART_SECONDS])
+        return failed
 
     def _hand_out(self) -> None:
         """Samples that may prove needless are drawn only by cores that would stand idle."""
         for on_spec in (False, True):
-            for run in (run for run in self._runs if not run.has_ended):
-                while len(self._crew.busy) < self._cores:
-                    if not (draw := run.next_draw(self._cores, on_spec=on_spec)):
-                        break
-                    self._crew.send(run, draw)
+            for run in self._running:
+                while len(self._crew.errands) < self._cores and (
+                    draw := run.next_draw(self._cores, on_spec=on_spec)
+                ):
+                    self._owners[self._crew.send(draw)] = run
+                if len(self._crew.errands) >= self._cores:
+                    return
 
     def _count_time(self) -> None:
-        """Divides the time since it was last counted by the cores that each chunk has."""
+        """Divides the time since it was last counted by the cores that each chunk has had."""
         before, self._clock = self._clock, time.monotonic()
-        for errand in self._crew.busy.values():
-            errand.owner.seconds += (self._clock - before) / len(self._crew.busy)
+        for run in self._owners.values():
+            run.seconds += (self._clock - before) / len(self._owners)

@@ -1,6 +1,7 @@
 """Takes one chunk from a stored state, or from nothing, to its stop."""
 
 import bisect
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -23,15 +24,18 @@ from settled.stats.state import State
 Sink = Callable[[NDArray[Any]], None]
 Answer = tuple[Samples | None, ChunkError | None]  # the error is that of the sample after those
 
-_BLOCK_SECONDS = 0.05  # long beside a message, and short beside a checkpoint or an interrupt
-_LARGEST_BLOCK = 1 << 22  # numbers
+# A block is long beside a message, and short beside an interrupt.
+_SHORTEST_BLOCK_SECONDS, _LONGEST_BLOCK_SECONDS = 0.01, 0.1
+_LARGEST_BLOCK = 1 << 16  # numbers
+_MOST_CRASHES = 3  # at one sample, since a process may also be killed from outside
 
 
 class ChunkRun:
-    def __init__(self, work: Assignment, order: Order, pace: float) -> None:
-        """`pace` is a guess of the seconds that a sample takes."""
+    def __init__(self, work: Assignment, order: Order) -> None:
         experiment, stop, (self.chunk, span, start) = work.experiment, work.stop, order
-        self._stop, self._end, self.pace = stop, span.stop, pace
+        self._stop, self._end = stop, span.stop
+        self._rate = 0.0  # of one caller, in samples a second
+        self._crashes = Counter[int]()
         self._estimator = stop.judge_at(experiment, self.chunk.point)
         self._totals = Totals(experiment, self._estimator, span.start, start)
         self._first = self._handed_out = self._totals.samples
@@ -42,7 +46,7 @@ class ChunkRun:
         model, arrays = interpreted(experiment.model), experiment.arrays
         runs = [model.arguments(values, arrays) for values in experiment.runs(self.chunk.point)]
         skips, origin = experiment.declaration.on_error == "skip", experiment.domain.origin
-        self._draw = Draw(self.chunk.stream, span, runs, 2 * _BLOCK_SECONDS, skips, origin)
+        self._draw = Draw(self.chunk.stream, span, runs, 2 * _LONGEST_BLOCK_SECONDS, skips, origin)
         self._last_rung, self._blocks, self.seconds = LastRung(), 0, 0.0
         self.end: Status | Overshot | ChunkError = self._replayed(start) if start else "running"
 
@@ -56,31 +60,33 @@ class ChunkRun:
         if not (undealt := self._backlog.undealt(self._end if on_spec else sure)):
             return None
         fitting = _LARGEST_BLOCK // (len(self._estimator.shape.components) or 1)
-        share = -(-(sure - self._totals.samples) // sharers)
-        block = undealt[: max(1, min(int(_BLOCK_SECONDS / self.pace), fitting, share))]
+        share = max(sure / (8 * sharers), _SHORTEST_BLOCK_SECONDS * self._rate)
+        block = undealt[: max(1, int(min(share, _LONGEST_BLOCK_SECONDS * self._rate, fitting)))]
         self._backlog.deal(block)
         return self._draw._replace(samples=block)
 
     def take(self, asked: range, drawn: Drawn) -> None:
         samples, error = fitted(drawn, self._estimator.shape)
         self._blocks += 1
-        self.pace = drawn.seconds / max(len(drawn.samples), 1)
+        self._rate = len(drawn.samples) / drawn.seconds
         self._backlog.give_back(range(samples.numbers.stop, asked.stop))
         self._backlog.answer(samples.numbers, (samples, error))
         if error:
             self._backlog.cut_at(samples.numbers.stop)
 
     def take_crash(self, asked: range, crash: Crash) -> None:
-        """The samples before it are drawn again, as the rule may stop among them."""
-        self._backlog.give_back(range(asked.start, crash.sample))
-        error = ChunkError(
-            f"sample {self._draw.origin + crash.sample} crashed the interpreter with {crash.cause}."
-        )
-        self._backlog.answer(range(crash.sample, crash.sample), (None, error))
-        self._backlog.cut_at(crash.sample)
+        sample = asked.start if crash.sample is None else crash.sample
+        self._crashes[sample] += 1
+        if self._crashes[sample] < _MOST_CRASHES:
+            self._backlog.give_back(asked)
+        else:
+            self.fail_at(asked, sample, ChunkError(crash.described(self._draw.origin)))
 
-    def give_back(self, asked: range) -> None:
-        self._backlog.give_back(asked)
+    def fail_at(self, asked: range, sample: int, error: ChunkError) -> None:
+        """The block's earlier samples are drawn again, as the rule may stop among them."""
+        self._backlog.give_back(range(asked.start, sample))
+        self._backlog.answer(range(sample, sample), (None, error))
+        self._backlog.cut_at(sample)
 
     def accumulate(self, sink: Sink) -> None:
         """Adds what has arrived in order, and applies the rule at each rung on the way."""

@@ -1,54 +1,63 @@
 """The callers of one model, and what each is busy with."""
 
 import time
-from collections.abc import Iterator
+from dataclasses import dataclass
 from multiprocessing.connection import wait
-from typing import Any, Generic, NamedTuple, TypeVar
 
-from settled.calls.caller import Caller, Crash
+from settled.calls.caller import Caller, Crash, close_all
 from settled.calls.messages import Draw, Drawn, Load
 
-Owner = TypeVar("Owner")
 
-
-class Errand(NamedTuple, Generic[Owner]):
-    owner: Owner
+@dataclass(eq=False)
+class Errand:
+    caller: Caller
     draw: Draw
-    since: float
+    _sample: int | None = None
+    _since: float = 0.0
+
+    def sample_and_age(self) -> tuple[int, float]:
+        """The sample that is under way, and the seconds for which it has been seen so."""
+        if (sample := self.caller.sample) is None:
+            return self.draw.samples.start, 0.0
+        if sample != self._sample:
+            self._sample, self._since = sample, time.monotonic()
+        return sample, time.monotonic() - self._since
 
 
 class Crew:
     def __init__(self, load: Load) -> None:
         self._load = load
         self._idle: list[Caller] = []
-        self.busy: dict[Caller, Errand[Any]] = {}
+        self.errands: list[Errand] = []
 
-    def send(self, owner: object, draw: Draw) -> None:
+    def send(self, draw: Draw) -> Errand:
         """To a new caller, if none is idle."""
         if self._idle:
             caller = self._idle.pop()
         else:
             (caller := Caller()).ask(self._load)
-        self.busy[caller] = Errand(owner, draw, time.monotonic())
         caller.ask(draw)
+        self.errands.append(errand := Errand(caller, draw))
+        return errand
 
-    def answers(self, timeout: float) -> Iterator[tuple[Errand[Any], Drawn | Crash]]:
-        by_socket = {caller.fileno(): caller for caller in self.busy}
-        ready = wait(list(by_socket), timeout)
-        for caller in (each for socket, each in by_socket.items() if socket in ready):
-            try:
-                drawn = caller.answer()
-            except Crash as crash:
-                yield self.dismiss(caller), crash
-            else:
-                self._idle.append(caller)
-                yield self.busy.pop(caller), drawn
+    def answered(self, timeout: float) -> list[Errand]:
+        ready = wait([each.caller.fileno() for each in self.errands], timeout)
+        return [each for each in self.errands if each.caller.fileno() in ready]
 
-    def dismiss(self, caller: Caller) -> Errand[Any]:
-        caller.close()
-        return self.busy.pop(caller)
+    def answer_to(self, errand: Errand) -> Drawn | Crash:
+        try:
+            drawn = errand.caller.answer()
+        except Crash as crash:
+            self.dismiss([errand])
+            return crash
+        self.errands.remove(errand)
+        self._idle.append(errand.caller)
+        return drawn
+
+    def dismiss(self, errands: list[Errand]) -> None:
+        close_all([each.caller for each in errands])
+        self.errands = [each for each in self.errands if each not in errands]
 
     def close(self) -> None:
-        for caller in (*self._idle, *self.busy):
-            caller.close()
-        self._idle, self.busy = [], {}
+        close_all([*self._idle, *(each.caller for each in self.errands)])
+        self._idle, self.errands = [], []

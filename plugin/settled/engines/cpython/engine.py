@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import Self
 
 from settled.engines.cpython.batch import CPythonBatch
+from settled.engines.cpython.chunk_run import ChunkRun
 from settled.engines.cpython.crew import Crew
+from settled.engines.cpython.stalls import StallWatch
 from settled.engines.engine import Assignment, Batch, Engine, Order, Sampler
 from settled.frontends.python.interpreted.model import interpreted
 from settled.plan.experiment import Experiment
@@ -17,13 +19,15 @@ _SIDE_BY_SIDE = 64
 class CPythonSampler(Sampler):
     def __init__(self, crew: Crew, cores: int, work: Assignment) -> None:
         self._crew, self._cores, self._work = crew, cores, work
+        self._stalls = StallWatch(work)
 
     def groups(self) -> Iterator[list[Chunk]]:
         chunks = self._work.chunks
         return (chunks[at : at + _SIDE_BY_SIDE] for at in range(0, len(chunks), _SIDE_BY_SIDE))
 
     def begin(self, orders: list[Order]) -> Batch:
-        return CPythonBatch(self._crew, self._cores, self._work, orders)
+        runs = [ChunkRun(self._work, order) for order in orders]
+        return CPythonBatch(self._crew, self._cores, self._stalls, runs)
 
 
 class CPythonEngine(Engine):

@@ -223,6 +223,8 @@ class Execution(Section):
     """The most GPU blocks to launch."""
     launch_seconds: Real | None = Field(default=None, gt=0)
     """The longest launch. The default is 0.5 under a display watchdog, otherwise no limit."""
+    sample_seconds: Real | None = Field(default=None, gt=0)
+    """In CPython, a sample that takes longer fails its chunk. The default is no limit."""
 
 
 def _seeds(given: object) -> int | list[int]:
