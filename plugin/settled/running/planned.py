@@ -12,6 +12,7 @@ from settled.studies.study import Study
 def study_members(sweep: Sweep) -> dict[str, object]:
     keys = {"model", *registry.KEYS}
     config = sweep.config.model_dump(mode="json", include=keys, exclude_none=True)
+    config |= {} if sweep.model.can_use_a_gpu else {"engine": sweep.model.engine}
     members: dict[str, object] = {"setup": sweep.experiment.to_json(), "study": config}
     return members | ({"plugins": code} if (code := sweep.experiment.plugin_code) else {})
 

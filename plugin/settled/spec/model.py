@@ -43,6 +43,7 @@ class Model(ABC):
 
     front_end: ClassVar[str]  # its name in frontends/registry.py
     engine: ClassVar[str]  # the name in engines/registry.py of the one that runs it
+    can_use_a_gpu: ClassVar[bool] = True
     shows_branches: ClassVar[bool] = False  # so that its engine can look for rare ones
 
     @property

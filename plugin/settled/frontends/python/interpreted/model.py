@@ -20,6 +20,7 @@ class InterpretedModel(Model):
 
     front_end = "python"
     engine = "python"
+    can_use_a_gpu = False
 
     @property
     def code(self) -> dict[str, object]:
