@@ -132,11 +132,11 @@ def test_the_kernels_of_static_values_are_built_at_the_same_time(monkeypatch):
 )
 def test_chunks_too_small_to_fill_a_gpu_are_packed(samples, gpus, sizes):
     sweep = resolve({"model": "ising", "seeds": 64, "stop": {"max_samples": samples}})
-    assert {len(job.chunks) for job in sweep.jobs(gpus=gpus)} == sizes
+    assert {len(job.chunks) for job in sweep.jobs(devices=gpus)} == sizes
 
 
 @pytest.mark.parametrize(("gpus", "jobs"), [(0, 100), (1, 25), (2, 50), (8, 100)])
 def test_a_large_sweep_has_fewer_jobs_on_few_gpus(gpus, jobs):
     assert (
-        len(resolve({"model": "pi", "seeds": 1000, "stop": {"rtol": 1e-3}}).jobs(gpus=gpus)) == jobs
+        len(resolve({"model": "pi", "seeds": 1000, "stop": {"rtol": 1e-3}}).jobs(devices=gpus)) == jobs
     )

@@ -41,10 +41,17 @@ class Agenda:
 
     def threads(self, cores: int) -> int:
         """Of each job, on this machine."""
-        execution = self.sweep.config.execution
-        if execution.threads != "auto":
-            return execution.threads
-        return 1 if gpus_to_use(execution.backend) else max(1, cores // (len(self.unfinished) or 1))
+        if (wanted := self.sweep.config.execution.threads) != "auto":
+            return wanted
+        if not self.sweep.model.can_use_a_gpu:
+            return cores
+        sharers = cores if gpus_to_use(self.sweep.backend) else len(self.unfinished)
+        return max(1, cores // (sharers or 1))
+
+
+def _local_devices(sweep: Sweep) -> int:
+    """On which the jobs take turns. To the CPython engine, all the cores together are one."""
+    return len(gpus_to_use(sweep.backend)) if sweep.model.can_use_a_gpu else 1
 
 
 def _is_sound(plan: Path) -> bool:
@@ -79,14 +86,13 @@ def _tables_key(sweep: Sweep) -> str:
 def survey(sweep: Sweep, *, redo: bool = False, locally: bool = True) -> Agenda:
     folders, execution = Folders(sweep.outdir), sweep.config.execution
     packing: list[object] = [sweep.study.work_key, execution.chunks_per_job]
-    gpus = len(gpus_to_use(execution.backend)) if locally else 0
-    jobs = sweep.jobs(_earlier_jobs(folders, packing), gpus)
+    jobs = sweep.jobs(_earlier_jobs(folders, packing), _local_devices(sweep) if locally else 0)
     tables_key = _tables_key(sweep)
     report_key = hash_json([tables_key, sweep.config.plots.model_dump()])
     members: dict[str, object] = {
         "sweep": sweep.to_json(),
         **study_members(sweep),
-        "execution": execution.model_dump(),
+        "execution": execution.model_dump() | {"backend": sweep.backend},
         "plots": sweep.config.plots.model_dump(),
         "packing": packing,
         "tables": tables_key,

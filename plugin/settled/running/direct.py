@@ -51,7 +51,7 @@ def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list
     _pool.renew_for(agenda.sweep.experiment.plugin_code)
     # The workers start while the model is checked.
     if agenda.unfinished:
-        _pool.prestart_sampler(execution.backend)
+        _pool.prestart_sampler(agenda.sweep.model.engine, agenda.sweep.backend)
     if not agenda.report:
         _pool.prestart_writer(agenda.sweep.config.plots.enabled)
     check_before_jobs(agenda, cores)
@@ -63,7 +63,7 @@ def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list
         return Task(step, str(agenda.plan), str(log_of(folders, step, job)), job, threads)
 
     take_up_plan(agenda.plan, agenda.plan_content)
-    shares = len(gpus_to_use(execution.backend)) * execution.jobs_per_gpu
+    shares = len(gpus_to_use(agenda.sweep.backend)) * execution.jobs_per_gpu
     for tasks in (
         [task("simulate", job) for job in agenda.unfinished],
         [] if agenda.tables else [task("aggregate")],

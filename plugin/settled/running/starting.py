@@ -24,7 +24,7 @@ def check_before_jobs(agenda: Agenda, cores: int, *, piloted: bool = False) -> N
     if agenda.unfinished and not piloted:
         start_pilot(agenda.sweep)
     if agenda.unfinished and cores:
-        _announce_backend(agenda.sweep.config.execution.backend)
+        _announce_backend(agenda.sweep.backend)
 
 
 def _announce_backend(backend: str) -> None:

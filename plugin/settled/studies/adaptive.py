@@ -72,7 +72,7 @@ class AdaptiveStudy(Study):
         return self.experiment.point(point.values | typed, point.label)
 
     def jobs(
-        self, chunks: list[Chunk], execution: Execution, earlier: Iterable[Job], gpus: int
+        self, chunks: list[Chunk], execution: Execution, earlier: Iterable[Job], devices: int
     ) -> list[Job]:
         common = [self.work_key, self.identity()]
         return [

@@ -64,9 +64,13 @@ class Sweep:
         """The rule that the point was last visited with."""
         return self._stops.get(point.key, self.stop)
 
-    def jobs(self, earlier: Iterable[Job] = (), gpus: int = 0) -> list[Job]:
-        """`gpus` counts those that the jobs will share, if that is known."""
-        return self.study.jobs(self.chunks, self.config.execution, earlier, gpus)
+    def jobs(self, earlier: Iterable[Job] = (), devices: int = 0) -> list[Job]:
+        """`devices` counts those on which the jobs will take turns, if that is known."""
+        return self.study.jobs(self.chunks, self.config.execution, earlier, devices)
+
+    @property
+    def backend(self) -> str:
+        return self.config.execution.backend if self.model.can_use_a_gpu else "cpu"
 
     @property
     def outdir(self) -> Path:

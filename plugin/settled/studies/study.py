@@ -128,7 +128,7 @@ class Study(Plugin, ABC):
 
     @abstractmethod
     def jobs(
-        self, chunks: list[Chunk], execution: Execution, earlier: Iterable[Job], gpus: int
+        self, chunks: list[Chunk], execution: Execution, earlier: Iterable[Job], devices: int
     ) -> list[Job]:
         """Deals out the config's chunks. `earlier` are the last run's jobs."""
 

@@ -10,7 +10,7 @@ from settled.studies.study import Study
 
 _LARGEST_UNPACKED = 200
 _JOBS_WHEN_PACKED = 100
-_JOBS_FOR_EACH_GPU = 25  # they take turns, and each costs some milliseconds
+_JOBS_FOR_EACH_DEVICE = 25  # they take turns, and each costs some milliseconds
 
 
 def _packs(chunks: list[Chunk], earlier: Iterable[Job], size: int) -> list[list[Chunk]]:
@@ -29,11 +29,11 @@ def _packs(chunks: list[Chunk], earlier: Iterable[Job], size: int) -> list[list[
 
 class PlainSweep(Study):
     def jobs(
-        self, chunks: list[Chunk], execution: Execution, earlier: Iterable[Job], gpus: int
+        self, chunks: list[Chunk], execution: Execution, earlier: Iterable[Job], devices: int
     ) -> list[Job]:
         size = execution.chunks_per_job
         packs = _packs(
-            chunks, earlier, self._pack_size(len(chunks), gpus) if size == "auto" else size
+            chunks, earlier, self._pack_size(len(chunks), devices) if size == "auto" else size
         )
         spans, work = self.spans(len(chunks), execution.parts), self.work_key
         return [
@@ -46,9 +46,9 @@ class PlainSweep(Study):
         """The stretches of a chunk's samples that go to different jobs."""
         return [(0, self.stop.end)]
 
-    def _pack_size(self, chunks: int, gpus: int) -> int:
-        jobs = min(_JOBS_WHEN_PACKED, _JOBS_FOR_EACH_GPU * gpus) or _JOBS_WHEN_PACKED
+    def _pack_size(self, chunks: int, devices: int) -> int:
+        jobs = min(_JOBS_WHEN_PACKED, _JOBS_FOR_EACH_DEVICE * devices) or _JOBS_WHEN_PACKED
         size = 1 if chunks <= _LARGEST_UNPACKED else -(-chunks // jobs)
-        # Chunks whose cap is too low to fill a GPU take little longer together than one does alone.
-        to_fill = self.experiment.declaration.kind.samples_to_fill_a_gpu // max(self.stop.end, 1)
-        return max(size, min(to_fill, -(-chunks // gpus))) if gpus else size
+        # Chunks whose cap is too low to fill a device take little longer together than alone.
+        to_fill = self.experiment.declaration.kind.samples_to_fill_a_device // max(self.stop.end, 1)
+        return max(size, min(to_fill, -(-chunks // devices))) if devices else size

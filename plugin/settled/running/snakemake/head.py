@@ -17,10 +17,10 @@ atexit.register(POOL.close)
 
 
 def main() -> None:
-    """Takes a JSON list of the backend and whether to plot, then a module and its arguments."""
-    backend, plots = json.loads(sys.argv[1])
+    """Takes a JSON list of the engine, the backend and whether to plot, and a module to run."""
+    *sampler, plots = json.loads(sys.argv[1])
     POOL.prestart_writer(plots)
-    threading.Thread(target=POOL.prestart_sampler, args=[backend]).start()
+    threading.Thread(target=POOL.prestart_sampler, args=sampler).start()
     collect_seldom()
     defer_pandas()
     sys.argv = sys.argv[2:]

@@ -48,11 +48,13 @@ def _has_flag(flags: list[str], *names: str) -> bool:
 
 def _warm_start(content: dict[str, Any]) -> list[str]:
     """A mistake in these keys is reported when the config is validated."""
-    wishes: list[object] = ["auto", True]
+    wishes: list[object] = ["compiled", "auto", True]  # which is what `auto` tries first
     with suppress(KeyError, TypeError):
-        wishes[0] = content["execution"]["backend"]
+        wishes[1] = content["execution"]["backend"]
     with suppress(KeyError, TypeError):
-        wishes[1] = str(content["plots"]["enabled"]).lower() != "false"
+        wishes[2] = str(content["plots"]["enabled"]).lower() != "false"
+    if content.get("engine") == "python":
+        wishes[:2] = "python", "cpu"
     start = "from settled.running.snakemake.head import main; main()"
     return ["-P", "-c", start, json.dumps(wishes, default=str)]
 

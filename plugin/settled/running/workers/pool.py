@@ -158,7 +158,7 @@ class Pool:
             worker.start()
             worker.tell("warm", plots)
 
-    def prestart_sampler(self, backend: str) -> None:
+    def prestart_sampler(self, engine: str, backend: str) -> None:
         """On the device that the first job will take."""
         with (
             suppress(SettledError, OSError),  # the first job meets it again, and reports it
@@ -168,7 +168,7 @@ class Pool:
             if not devices or (claim and not claim[0].exclusive):
                 with self.borrow(Role(device=claim[0] if claim else None)) as worker:
                     worker.start()
-                    worker.tell("warm", backend)
+                    worker.tell("warm", [engine, backend])
 
     def rest(self) -> None:
         """Has the idle workers give back the memory of their last chunks."""

@@ -34,9 +34,9 @@ class Session:
         self._engines: dict[tuple[str, str], Engine] = {}
         lifeline.in_model = lambda: any(each.is_in_model() for each in [*self._engines.values()])
 
-    def warm(self, backend: str) -> None:
-        """The model is not known yet, and most are compiled."""
-        self._engine("compiled", backend, 1)
+    def warm(self, wish: tuple[str, str]) -> None:
+        """It names an engine and a backend."""
+        self._engine(*wish, threads=1)
 
     def rest(self) -> None:
         _planned.cache_clear()

@@ -12,7 +12,7 @@ class Form:
     signature: str  # what a model must define
     budget: str | None = None  # the key of model.yaml past which a sample fails
     cooperative = False  # a block's threads share one sample, so there are no strands
-    samples_to_fill_a_gpu = 1 << 17  # a large one, roughly
+    samples_to_fill_a_device = 1 << 17  # a large GPU, roughly
     lanes_run_freely = False  # each has a tile of its own
     has_chains = False
     default_layout = Layout(1, 1, 0, 1)
@@ -44,7 +44,7 @@ class Step(Form):
 class Team(Form):
     signature = "struct Workspace and void sample(const Params&, Workspace&, Team&)"
     cooperative = True
-    samples_to_fill_a_gpu = 1 << 12
+    samples_to_fill_a_device = 1 << 12
 
     def strands_at_once(self, threads: int) -> int | None:
         return 1
@@ -56,7 +56,7 @@ class Queue(Form):
     )
     budget = "max_updates"
     cooperative = True
-    samples_to_fill_a_gpu = 1
+    samples_to_fill_a_device = 1
 
     def strands_at_once(self, threads: int) -> int | None:
         return None
@@ -83,6 +83,7 @@ class Call(Form):
     """A call of a function in CPython. It is slow, and has a stream of its own."""
 
     default_cap = 10**6
+    samples_to_fill_a_device = 1 << 96  # a job's processes are slow to start, so one does it all
 
 
 INTERPRETED_FORMS: dict[str, Form] = {"sample": Call()}
