@@ -30,6 +30,7 @@ def pytest_configure(config):
     os.environ["SETTLED_PILOT"] = "0"  # its own tests turn it on
     os.environ["SETTLED_CROSSCHECK"] = "0"  # likewise, and so do the docs' and the examples'
     os.environ["SETTLED_STRICT_PLOTS"] = "1"  # a plot that cannot be drawn is an error
+    os.environ["SETTLED_ENGINE"] = "compiled"  # so that no test of a kernel passes in CPython
 
 
 def pytest_runtest_setup(item):
@@ -48,6 +49,11 @@ def in_own_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def crosschecked(monkeypatch):
     monkeypatch.delenv("SETTLED_CROSSCHECK")
+
+
+@pytest.fixture
+def automatic(monkeypatch):
+    monkeypatch.delenv("SETTLED_ENGINE")
 
 
 @pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])

@@ -98,18 +98,18 @@ class _Call:
             config_text(keys | {"model": None}, arrays.hold, arrays.classes)
         return cls(text, place, arrays, function)
 
-    def resolved(self) -> Sweep:
+    def resolved(self, *, locally: bool = True) -> Sweep:
         source, place = self.source, self.place
         # Through YAML, so that a mapping means what it would in a file.
         content = read_config([source]) if isinstance(source, Path) else parse_yaml(source, place)
-        return resolve(content, place, self.arrays, self.function)
+        return resolve(content, place, self.arrays, self.function, locally=locally)
 
     def as_file(self) -> AbstractContextManager[Path]:
         if isinstance(self.source, Path):
             return nullcontext(self.source)
         if not self.function:
             return scratch_config(self.source, self.arrays, None)
-        sweep = self.resolved()
+        sweep = self.resolved(locally=False)  # only Snakemake knows where the jobs will run
         checker_of(sweep).check_meaning()  # Snakemake gets only the function's capsule
         return scratch_config(self.source, self.arrays, sweep.model)
 

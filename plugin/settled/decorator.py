@@ -13,7 +13,7 @@ def model(function: F, /) -> F: ...
 @overload
 def model(**keys: Any) -> Callable[[F], F]: ...
 def model(function: Any = None, /, **keys: Any) -> Any:
-    """Takes model.yaml's keys, and `precision`, `prepare`, `checked`, `max_length` and `split`.
+    """Takes model.yaml's keys, and those for Python, such as `engine`, `on_error` and `prepare`.
 
     The function stays as it is, and can still be called. The keys are checked when it is run.
     """

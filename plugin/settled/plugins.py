@@ -29,6 +29,7 @@ class Plugin:
     """The base of each kind of class that an entry point may name."""
 
     Settings: ClassVar[type[Section]] = Section  # what the config may say under its name
+    runs_in_kernel: ClassVar[bool] = False
 
 
 class Installed(NamedTuple):

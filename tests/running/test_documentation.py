@@ -10,7 +10,7 @@ import typer
 
 import settled
 from settled.cli.main import app
-from settled.frontends.python.binding.declaring import Keys
+from settled.frontends.python.keys import Keys
 from settled.results.tables.schemas import RESERVED
 from settled.spec.config.output_settings import OutputSettings
 from settled.spec.config.plots import Plots

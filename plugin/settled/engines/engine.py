@@ -98,6 +98,11 @@ class Engine(ABC):
     def open(cls, backend: str, threads: int) -> Self:
         """`backend` is the config's."""
 
+    @classmethod
+    def lack(cls, backend: str) -> str | None:
+        """What keeps it from running on this machine, found without opening it."""
+        return None
+
     @abstractmethod
     def take_up(self, assignment: Assignment) -> Sampler: ...
 

@@ -10,6 +10,10 @@ ENGINES = {
 }
 
 
-def open_engine(name: str, backend: str, threads: int) -> Engine:
+def engine_class(name: str) -> type[Engine]:
     kind: type[Engine] = resolve_name(ENGINES[name])
-    return kind.open(backend, threads)
+    return kind
+
+
+def open_engine(name: str, backend: str, threads: int) -> Engine:
+    return engine_class(name).open(backend, threads)

@@ -1,5 +1,6 @@
 """Which front end a model belongs to."""
 
+from dataclasses import replace
 from typing import Any
 
 from settled.frontends.cpp.front_end import CppFrontEnd
@@ -24,4 +25,5 @@ def stored_model(content: dict[str, Any], folder: str | None = None) -> Model:
     owner = next((name for name in FRONT_ENDS if name in content), "cpp")
     declaration = Declaration.parse(content["declaration"], "the stored model")
     stored = Stored(content["name"], folder or content["name"], declaration, content["sources"])
-    return FRONT_ENDS[owner].restore(stored, content.get(owner))
+    model = FRONT_ENDS[owner].restore(stored, content.get(owner))
+    return replace(model, falls_back=content.get("falls_back", False))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
@@ -40,6 +40,8 @@ class Model(ABC):
     folder: str  # for messages only
     declaration: Declaration
     sources: dict[str, str]  # its text, by file
+    # Whether CPython may take over, if it turns out that the compiled model cannot serve.
+    falls_back: bool = field(default=False, kw_only=True)
 
     front_end: ClassVar[str]  # its name in frontends/registry.py
     engine: ClassVar[str]  # the name in engines/registry.py of the one that runs it
@@ -113,4 +115,4 @@ class Model(ABC):
             "identity": self.identity,
             "declaration": self.declaration.model_dump(mode="json", exclude_defaults=True),
             "sources": self.sources,
-        }
+        } | ({"falls_back": True} if self.falls_back else {})

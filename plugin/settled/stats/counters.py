@@ -34,6 +34,8 @@ class Counters(BinnedStatistic[Bins], Plugin):
     code: str
     columns: Columns
 
+    runs_in_kernel = True
+
     def __init__(self, name: str, settings: Any, declaration: Declaration) -> None:
         """`settings` are its `Settings`, from what the config has under `plugins.<name>`."""
         self.label, self.name = name, f"plugins.{name}"

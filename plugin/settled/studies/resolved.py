@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from settled.engines.registry import engine_class
 from settled.errors import SettledError
 from settled.frontends.registry import front_end_of, stored_model
 from settled.notes import note
@@ -22,8 +24,11 @@ from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
 from settled.spec.points.chunk import Chunk, Point
 from settled.spec.points.space import Space
+from settled.store.folders import Folders
+from settled.store.store import Store
 from settled.studies.registry import study_for
 from settled.studies.study import Visits
+from settled.versions import NUMERICS
 
 
 def _distinct(rows: list[Point]) -> list[Point]:
@@ -110,28 +115,51 @@ class Sweep:
         return cls(config, model, Arrays(content["inputs"])).visiting(content.get("visits") or [])
 
 
-def resolve(
-    content: object,
-    place: object = "the config",
-    arrays: Arrays | None = None,
-    model: object = None,
-) -> Sweep:
-    """Validates all that can be validated without compiling.
+def _lack_here(sweep: Sweep) -> str | None:
+    """Why CPython must take over on this machine. It does not where there is work to pass over."""
+    if not sweep.model.falls_back:
+        return None
+    for numerics in NUMERICS:
+        experiment = replace(sweep.experiment, numerics=numerics)
+        if Store(Folders(sweep.outdir), experiment, sweep.stop, own=False).segments:
+            return None
+    return engine_class(sweep.model.engine).lack(sweep.config.execution.backend)
 
-    `model` is a function, or a Model, that the config cannot name.
-    """
-    config, arrays = Config.parse(content, place), arrays or Arrays()
+
+def _sweep_of(config: Config, place: object, arrays: Arrays, model: object) -> Sweep:
     if not isinstance(model, Model):
         given = config.model if model is None else model
         model = front_end_of(given).load(given, config, arrays)
     model = with_questions(model, config, place)
     try:
         plots = resolved_plots(config.plots, model.declaration, config.solved)
-        sweep = Sweep(config.model_copy(update={"plots": plots}), model, arrays)
+        return Sweep(config.model_copy(update={"plots": plots}), model, arrays)
     except SettledError as error:
         raise SettledError(f"{place}: {error}") from None
+
+
+def resolve(
+    content: object,
+    place: object = "the config",
+    arrays: Arrays | None = None,
+    model: object = None,
+    *,
+    locally: bool = True,
+) -> Sweep:
+    """Validates all that can be validated without compiling.
+
+    `model` is a function, or a Model, that the config cannot name. `locally` says whether the jobs
+    will run on this machine.
+    """
+    config, arrays = Config.parse(content, place), arrays or Arrays()
+    undo = arrays.undoing()
+    sweep = _sweep_of(config, place, arrays, model)
+    if locally and not isinstance(model, Model) and (lack := _lack_here(sweep)):
+        undo()
+        sweep = _sweep_of(config.model_copy(update={"engine": "python"}), place, arrays, model)
+        note("advice", f"`{sweep.model.name}` runs in CPython, because {lack}.")
     for remark in sweep.space.remarks:
         note("advice", remark)
-    for text in shared_name_warnings(model.declaration):
+    for text in shared_name_warnings(sweep.model.declaration):
         note("warning", text)
     return sweep

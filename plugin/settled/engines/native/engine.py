@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import Self
 
 from settled.engines.engine import Assignment, Batch, Engine, Order, Sampler
+from settled.engines.gpus.devices import gpus_to_use
 from settled.engines.native.backends.backend import Backend
 from settled.engines.native.backends.choice import open_backend
 from settled.engines.native.chains import simulation_class
+from settled.engines.native.compiling.cxx import find_compiler
 from settled.engines.native.launching.batch import NativeBatch
 from settled.engines.native.launching.footprint import most_side_by_side
 from settled.engines.native.launching.launcher import Launcher
@@ -63,6 +65,12 @@ class NativeEngine(Engine):
     @classmethod
     def open(cls, backend: str, threads: int) -> Self:
         return cls(open_backend(backend, threads))
+
+    @classmethod
+    def lack(cls, backend: str) -> str | None:
+        if find_compiler() or gpus_to_use(backend):
+            return None
+        return "this machine has no C++ compiler, and no GPU to use"
 
     def take_up(self, assignment: Assignment) -> Sampler:
         self._backend.threads = self.threads

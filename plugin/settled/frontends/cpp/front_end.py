@@ -55,6 +55,11 @@ class CppFrontEnd(FrontEnd):
 
     def load(self, given: str, config: Config, arrays: Arrays) -> CppModel:
         model = load_model(given)
+        for key, value in (("engine", "python"), ("on_error", "skip")):
+            if getattr(config, key) == value:
+                raise SettledError(
+                    f"`{key}: {value}` is for Python functions, and `{given}` is C++."
+                )
         if config.math == "exact":
             refuse_unportable(model.sources, model.folder)
         return model

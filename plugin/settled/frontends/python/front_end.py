@@ -6,7 +6,6 @@ The translator is imported only by the methods that need it, since a C++ model's
 import inspect
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,13 +35,10 @@ class PythonFrontEnd(FrontEnd):
         return not isinstance(given, str) or bool(function_file(given))
 
     def load(self, given: object, config: Config, arrays: Arrays) -> Model:
-        from settled.frontends.python.binding.binding import Binding
-        from settled.frontends.python.interpreted.binding import bound
+        from settled.frontends.python.choice import model_of
 
         with original_of(given) as original:
-            if config.engine == "python":
-                return bound(original.given, config, arrays)
-            return replace(Binding(original.given, config, arrays).bound(), original=original)
+            return model_of(original, config, arrays)
 
     def restore(self, stored: Stored, own: dict[str, Any]) -> Model:
         if stored.declaration.interpreted:

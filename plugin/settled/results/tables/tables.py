@@ -104,6 +104,7 @@ class _Tables:
             for contributor, chunks in zip(self.contributors, self._fingerprints, strict=True)
         ]
         extras = {
+            "engine": self._sweep.model.engine,
             "numerics": self._sweep.experiment.numerics,
             "parameter_columns": self._points.names,
             "varying_columns": self._points.varying,

@@ -91,7 +91,8 @@ class Planner:
             )
 
     def _plan(self, intent: Intent) -> None:
-        sweep = resolve(own_keys(self.content), self._place, *handed_over(self.content))
+        content, handed = own_keys(self.content), handed_over(self.content)
+        sweep = resolve(content, self._place, *handed, locally=intent.locally)
         if intent.executes:
             check_before_writing(sweep)
         else:

@@ -1,6 +1,6 @@
 """Array parameters, which are known by their content."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any
@@ -58,6 +58,16 @@ class Arrays:
 
     def adopt(self, fork: "Arrays") -> None:
         self._entries = fork._entries
+
+    def undoing(self) -> Callable[[], None]:
+        """Gives a function that takes out all that is added from now on."""
+        entries, held = deepcopy(self._entries), set(self.held.entries)
+
+        def undo() -> None:
+            self._entries = entries
+            self.held.forget(self.held.entries.keys() - held)
+
+        return undo
 
     def hold(self, array: NDArray[Any]) -> str:
         """Keeps the array's content. The name that it gives can stand wherever a path can."""

@@ -138,7 +138,7 @@ def require_compiler() -> Compiler:
     problem = f", and CXX, which is `{given}`, does not run one" * bool(given)
     raise NodeFault(
         f"the CPU backend needs a C++17 compiler{problem}. Install g++ or clang++, or set CXX to "
-        "one."
+        "one. A Python function needs none with `engine: python`."
     )
 
 

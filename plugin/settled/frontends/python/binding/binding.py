@@ -9,14 +9,14 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any
 
-from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
-from settled.frontends.python.binding.declaring import Keys, declaration_of, with_declared
+from settled.frontends.python.binding.declaring import declaration_of, with_declared
 from settled.frontends.python.binding.given_classes import refuse_telling_classes
 from settled.frontends.python.binding.given_types import Typed, best_typed
 from settled.frontends.python.binding.params import kinds_of, table_columns, values_given
 from settled.frontends.python.binding.preparation import HOST_REAL, Preparation
 from settled.frontends.python.binding.signature import Kind, Slot, model_slots
+from settled.frontends.python.keys import Keys, place_of_keys
 from settled.frontends.python.model import TranslatedModel, flavour_key
 from settled.frontends.python.translator.meaning.builder import NeedsValues, Options
 from settled.frontends.python.translator.reading.capsule import capture
@@ -46,8 +46,8 @@ class Binding:
                 "`f(rng, ...)`, and fixed values under `params`."
             )
         self._function, self._config, self._given_arrays = function, config, arrays
-        self._place = f"{function.__code__.co_filename}: @settled.model"
-        self._keys = keys = Keys.parse(keys_of(function) or {}, self._place)
+        self._place = place_of_keys(function)
+        self._keys = keys = Keys.of(function)
         self._real = Type(keys.precision, python=True)
         if not (function.__code__.co_argcount or function.__code__.co_flags & inspect.CO_VARARGS):
             raise SettledError(f"model: `{function.__name__}` must take the generator `rng` first.")

@@ -1,20 +1,16 @@
 """What model.yaml would say of a Python model, from its decorator and its translations."""
 
 import inspect
-from collections.abc import Callable
 from functools import partial, reduce
 from types import FunctionType
-from typing import Any, Literal
-
-from pydantic import Field
+from typing import Any
 
 from settled.errors import SettledError, suggestion
+from settled.frontends.python.keys import Keys
 from settled.frontends.python.translator.scalars import Type, joined
 from settled.frontends.python.translator.translation import Translation
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.parts import PER_POINT
-from settled.spec.text.scalars import Truth, Whole
-from settled.spec.text.sections import Section
 
 _DECLARED = {
     *("description", "derived", "burn_in", "min_samples", "strand", "numerics", "tallies"),
@@ -26,30 +22,6 @@ _FORMS: dict[str, dict[str, Any]] = {
     "chain": {"form": "chain"},
     "team_chain": {"form": "chain", "by": "team"},
 }
-
-
-class Keys(Section):
-    """Those of @settled.model."""
-
-    precision: Literal["float32", "float64"] = "float64"
-    prepare: Callable[..., Any] | None = None
-    checked: Truth = True
-    max_length: Whole = Field(default=1024, ge=1, le=2**24)
-    split: Truth = True
-    form: Literal["sample", "team", "chain"] | None = None  # the function itself decides
-    description: Any = None
-    params: dict[str, Any] = {}
-    outputs: dict[str, Any] = {}
-    event: dict[str, Any] = {}
-    tallies: Any = None
-    derived: Any = None
-    burn_in: Any = None
-    min_samples: Any = None
-    strand: Any = None
-    numerics: Any = None
-    sampler: Any = None
-    chains: Any = None
-    min_length: Any = None
 
 
 def with_declared(inferred: dict[str, Any], declared: dict[str, Any], place: str) -> dict[str, Any]:

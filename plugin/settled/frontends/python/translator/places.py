@@ -34,8 +34,29 @@ class TypeEffect(NamedTuple):
 
 
 class Refusal(Exception):
-    """What is not supported, and what to write instead. The walk adds the place."""
+    """What does not compile, and perhaps a change that is known to. The walk adds the place."""
 
-    def at(self, place: Place, callers: tuple[Place, ...] = ()) -> SettledError:
-        chain = "".join(f"\n  called from {caller}: {caller.text.strip()}" for caller in callers)
-        return SettledError(f"{place}: {self}\n{place.quoted()}{chain}")
+    def __init__(self, reason: str, change: str = "") -> None:
+        super().__init__(f"{reason} {change}".rstrip())
+        self.reason, self.change = reason, change
+
+    def at(self, place: Place, callers: tuple[Place, ...] = ()) -> "Refused":
+        return Refused(self, place, callers)
+
+
+@dataclass(eq=False)
+class Refused(SettledError):
+    refusal: Refusal
+    place: Place
+    callers: tuple[Place, ...]
+
+    def __str__(self) -> str:
+        chain = "".join(f"\n  called from {each}: {each.text.strip()}" for each in self.callers)
+        return f"{self.place}: {self.refusal}\n{self.place.quoted()}{chain}"
+
+    @property
+    def in_short(self) -> str:
+        """For a function that runs all the same."""
+        reason, change = self.refusal.reason, self.refusal.change
+        hint = f"\n  To compile it: {change}" if change else ""
+        return f"{self.place}: {reason}\n    {self.place.text.strip()}{hint}"

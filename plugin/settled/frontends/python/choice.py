@@ -1,0 +1,94 @@
+"""Chooses between compiling a function and calling it in CPython."""
+
+import os
+from dataclasses import replace
+
+from settled.errors import NodeFault, SettledError
+from settled.frontends.python.keys import Keys
+from settled.frontends.python.original import Original
+from settled.frontends.python.translator.places import Refused
+from settled.notes import note
+from settled.plugins import load_plugin
+from settled.spec.config.schema import Config
+from settled.spec.model import Model
+from settled.spec.points.arrays import Arrays
+
+_DEFAULT = "SETTLED_ENGINE"
+
+
+def _wanted(config: Config, keys: Keys) -> str:
+    default = Keys.parse({"engine": os.environ.get(_DEFAULT) or "auto"}, _DEFAULT)
+    return str(config.engine or keys.engine or default.engine)
+
+
+def _needing_kernels(config: Config, keys: Keys) -> list[str]:
+    """What is asked for that only a compiled model can do.
+
+    `math: fast` and `precision` only allow a kernel to be less exact, so CPython satisfies them.
+    """
+    asked = {
+        "`sampler: sobol`": (config.sampler or keys.sampler) == "sobol",
+        "`numerics: 1`": str(config.numerics or keys.numerics) == "1",
+        "`execution.backend: gpu`": config.execution.backend == "gpu",
+    }
+    for name, settings in (config.plugins or {}).items():
+        asked[f"the statistic `plugins.{name}`"] = load_plugin(name, settings).kind.runs_in_kernel
+    return [name for name, is_asked in asked.items() if is_asked]
+
+
+def _compiled(original: Original, config: Config, arrays: Arrays) -> Model:
+    from settled.frontends.python.binding.binding import Binding
+
+    return replace(Binding(original.given, config, arrays).bound(), original=original)
+
+
+def _interpreted(original: Original, config: Config, arrays: Arrays) -> Model:
+    from settled.frontends.python.interpreted.binding import bound
+
+    return bound(original.given, config, arrays)
+
+
+def _obstacle(error: Exception) -> str:
+    if isinstance(error, Refused):
+        return error.in_short
+    if isinstance(error, SettledError):
+        return str(error)
+    return f"the translator failed on it with {type(error).__name__}."
+
+
+def model_of(original: Original, config: Config, arrays: Arrays) -> Model:
+    keys = Keys.of(original.given)
+    config = config.model_copy(update={"on_error": config.on_error or keys.on_error})
+    engine, needs = _wanted(config, keys), _needing_kernels(config, keys)
+    if engine == "python":
+        if needs:
+            raise SettledError(f"{needs[0]} needs a compiled model, and `engine` is `python`.")
+        return _interpreted(original, config, arrays)
+    if config.on_error == "skip":
+        if clashes := ["`engine: compiled`"] * (engine == "compiled") + needs:
+            raise SettledError(f"`on_error: skip` needs CPython, which {clashes[0]} rules out.")
+        model = _interpreted(original, config, arrays)
+        note("advice", f"`{model.name}` runs in CPython, because `on_error` is `skip`.")
+        return model
+    if engine == "compiled":
+        return _compiled(original, config, arrays)
+    return _either(original, config, arrays, needs)
+
+
+def _either(original: Original, config: Config, arrays: Arrays, needs: list[str]) -> Model:
+    """A plain mistake fails both ways, and then only the second error is shown."""
+    undo = arrays.undoing()
+    try:
+        return replace(_compiled(original, config, arrays), falls_back=not needs)
+    except NodeFault:
+        raise
+    except Exception as error:
+        obstacle = _obstacle(error)
+    undo()
+    model = _interpreted(original, config, arrays)
+    if needs:
+        raise SettledError(
+            f"{needs[0]} needs a compiled model, and `{model.name}` does not compile: {obstacle}"
+        )
+    note("advice", f"`{model.name}` runs in CPython, because it does not compile: {obstacle}")
+    return model
