@@ -1,28 +1,78 @@
-"""Which argument of a function takes the sample's randomness, under either engine."""
+"""Which argument of a function takes the sample's randomness, and as what, under either engine."""
 
-import inspect
-from collections.abc import Callable, Container
-from typing import Any, Literal, NamedTuple
+import re
+from collections.abc import Container
+from typing import Literal, NamedTuple
 
-GeneratorKind = Literal["Generator", "RandomState", "Random"]
-
-SEED_NAMES = ("seed", "random_state")
+from settled.calls.kinds import ATTRIBUTES, CLASSES, GeneratorKind, kind_of, kinds_named
+from settled.calls.offers import Offer, offers_of
+from settled.calls.uses import RANDOM_NAMES, Uses
+from settled.errors import SettledError
 
 
 class Handover(NamedTuple):
     argument: str
-    kind: Literal["generator", "seed"]
+    kind: GeneratorKind | Literal["seed"]
+    is_first: bool  # it goes by place, before all others; a decorator may not know its name
 
 
-def handover_of(function: Callable[..., Any], given: Container[str]) -> Handover | None:
+def _generator_kind(offer: Offer, uses: Uses) -> GeneratorKind:
+    """The methods that are called decide, and then annotations, defaults and fallbacks."""
+    lacking = {kind: len(uses.attributes - ATTRIBUTES[kind]) for kind in CLASSES}
+    lacking["Random"] += uses.in_numpys_way
+    able = [kind for kind in CLASSES if lacking[kind] == min(lacking.values())]
+    if declared := [kind for kind in uses.kinds if kind in able]:
+        return declared[0]
+    if able == ["RandomState", "Random"] and "randint" in uses.attributes:
+        name, code = offer.parameter.name, offer.function.__code__
+        raise SettledError(
+            f"{code.co_filename}:{code.co_firstlineno}: `{name}.randint(a, b)` can give b in "
+            "Python's `random`, and cannot in NumPy's. Say which is meant: annotate the argument "
+            f"as `{name}: random.Random` or as `{name}: np.random.RandomState`."
+        )
+    return able[0]
+
+
+def _is_declared_generator(offer: Offer) -> bool:
+    annotation, default = offer.parameter.annotation, offer.parameter.default
+    takes_a_number = re.search(r"\bint\b", str(annotation))
+    return bool(kind_of(default) or (kinds_named(annotation) and not takes_a_number))
+
+
+def _is_generator(offer: Offer, uses: Uses) -> bool:
+    """Of a first argument with no telling name. One that nothing needs as data may as well be."""
+    parameter = offer.parameter
+    if _is_declared_generator(offer) or parameter.kind == parameter.VAR_POSITIONAL:
+        return True
+    if parameter.default is not parameter.empty:
+        return parameter.default is None and (uses.draws or bool(uses.kinds))
+    is_typed = re.search(r"\b(int|float|bool|str|list|ndarray)\b", str(parameter.annotation))
+    return uses.draws or not (uses.is_data or uses.seeds or is_typed)
+
+
+def _by_name(offer: Offer, is_first: bool) -> Handover:
+    name, uses = offer.parameter.name, Uses(offer)
+    is_generator = _is_declared_generator(offer) or (
+        (name == "rng" or uses.draws) and not uses.seeds
+    )
+    return Handover(name, _generator_kind(offer, uses) if is_generator else "seed", is_first)
+
+
+def handover_of(function: object, given: Container[str]) -> Handover | None:
     """`given` has the arguments that the config or `prepare` gives a value."""
-    parameters = inspect.signature(function).parameters
-    if "rng" in parameters:
-        return Handover("rng", "generator")
-    for name in SEED_NAMES:
-        if name in parameters and name not in given:
-            return Handover(name, "seed")
-    first = next(iter(parameters.values()), None)
-    if first and first.name not in given and first.default is first.empty:
-        return Handover(first.name, "generator")
-    return None
+    offers = offers_of(function)
+    named = {each.parameter.name: each for each in offers}
+    if "rng" in given and "rng" in named and Uses(named["rng"]).draws:
+        raise SettledError(
+            "`rng` is the sample's random generator, which settled gives the function. Leave it "
+            "out of the config; `seeds` chooses other random numbers."
+        )
+    first = offers[0] if offers and offers[0].has_place else None
+    usual = [named[name] for name in RANDOM_NAMES if name in named and name not in given]
+    if first and (name := first.parameter.name) not in RANDOM_NAMES and name not in given:
+        uses = Uses(first)
+        # Beside an argument with a usual name, it takes more than the lack of other uses.
+        is_plain = not usual or uses.draws or _is_declared_generator(first)
+        if is_plain and _is_generator(first, uses):
+            return Handover(name, _generator_kind(first, uses), is_first=True)
+    return _by_name(usual[0], usual[0] is first) if usual else None

@@ -1,13 +1,10 @@
 """The sources of randomness that a function is not given, and the sample's seed."""
 
-from settled.calls.handover import GeneratorKind
+from settled.calls.kinds import MODULES
 
 from ..places import Refusal
 from .builder import Builder
 from .values import Generator, Library, Method, Value
-
-# The functions of these modules are the methods of one hidden object.
-MODULES: dict[str, GeneratorKind] = {"numpy.random": "RandomState", "random": "Random"}
 
 
 def library_value(name: str) -> Library | Method:

@@ -1,0 +1,36 @@
+"""The three classes of generator, whose methods of one name can differ in meaning."""
+
+import random
+import re
+from typing import Literal
+
+import numpy as np
+
+GeneratorKind = Literal["Generator", "RandomState", "Random"]
+
+CLASSES: dict[GeneratorKind, type] = {
+    "Generator": np.random.Generator,
+    "RandomState": np.random.RandomState,
+    "Random": random.Random,
+}
+# The functions of these modules are the methods of one hidden object.
+MODULES: dict[str, GeneratorKind] = {"numpy.random": "RandomState", "random": "Random"}
+
+_EXTRAS = {"index", "emit", "tally", "parallel", "brownian", "log_gamma"}  # settled's own
+ATTRIBUTES = {
+    kind: {name for name in dir(cls) if name[0] != "_"} | (_EXTRAS if kind == "Generator" else set())
+    for kind, cls in CLASSES.items()
+}
+
+
+def kind_of(value: object) -> GeneratorKind | None:
+    """Of a generator, or of a module that serves as one."""
+    if value is np.random or value is random:
+        return MODULES[value.__name__]
+    return next((kind for kind, cls in CLASSES.items() if issubclass(type(value), cls)), None)
+
+
+def kinds_named(annotation: object) -> list[GeneratorKind]:
+    """An annotation may be a string, or a union."""
+    words = re.findall(r"\w+", str(annotation))
+    return [kind for kind in CLASSES if kind in words]
