@@ -130,7 +130,8 @@ class Uses:
     def _replaced_by(self, text: _Text, node: ast.expr) -> None:
         match node:
             case ast.BoolOp() | ast.IfExp():
-                for each in getattr(node, "values", None) or (node.body, node.orelse):
+                ways = node.values if isinstance(node, ast.BoolOp) else (node.body, node.orelse)
+                for each in ways:
                     self._replaced_by(text, each)
             case ast.Call():
                 self.kinds += kinds_named(_last_name(node.func).replace("default_rng", "Generator"))
