@@ -17,10 +17,8 @@ CLASSES: dict[GeneratorKind, type] = {
 MODULES: dict[str, GeneratorKind] = {"numpy.random": "RandomState", "random": "Random"}
 
 _EXTRAS = {"index", "emit", "tally", "parallel", "brownian", "log_gamma"}  # settled's own
-ATTRIBUTES = {
-    kind: {name for name in dir(cls) if name[0] != "_"} | (_EXTRAS if kind == "Generator" else set())
-    for kind, cls in CLASSES.items()
-}
+ATTRIBUTES = {kind: {name for name in dir(cls) if name[0] != "_"} for kind, cls in CLASSES.items()}
+ATTRIBUTES["Generator"] |= _EXTRAS
 
 
 def kind_of(value: object) -> GeneratorKind | None:

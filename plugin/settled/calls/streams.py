@@ -22,4 +22,4 @@ class Streams:
 
     def argument(self, handover: Handover) -> object:
         """For the sample that has just begun."""
-        return self.generator if handover.kind == "generator" else random.getrandbits(31)
+        return self.generator if handover.kind != "seed" else random.getrandbits(31)

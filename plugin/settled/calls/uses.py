@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
-from types import CodeType, FunctionType
+from types import CodeType
 from typing import Any, NamedTuple
 
 from settled.calls.kinds import ATTRIBUTES, GeneratorKind, kind_of, kinds_named
@@ -74,7 +74,7 @@ def _is_librarys(callee: object) -> bool:
 class Uses:
     def __init__(self, offer: Offer) -> None:
         self.attributes: set[str] = set()
-        self.kinds: list[GeneratorKind] = []  # by annotations, defaults and fallbacks; its own first
+        self.kinds: list[GeneratorKind] = []  # as annotated, defaulted or replaced; its own first
         self.in_numpys_way = False  # a method gets arguments that only NumPy's takes
         self.seeds = False  # it goes to something that wants a number as its seed
         self.is_data = False
@@ -108,7 +108,8 @@ class Uses:
             if first.opname.startswith(("LOAD_FAST", "LOAD_DEREF")) and first.argval == name:
                 if second.opname in ("LOAD_ATTR", "LOAD_METHOD"):
                     self.attributes.add(second.argval)
-                self.is_data |= not self.draws
+                # A dataclass's `__init__` has no text, and only stores what it gets.
+                self.is_data |= not (self.draws or code.co_name == "__init__")
         for inner in code.co_consts:
             if isinstance(inner, CodeType) and name in inner.co_freevars:
                 self._read_bytecode(inner, name)
@@ -152,14 +153,14 @@ class Uses:
                         self._follow(text, text.class_around(target), ast.unparse(target))
             case ast.Call() if node in parent.args:
                 self._passed(text, parent, parent.args.index(node))
-            case ast.keyword(arg=str(keyword)) if isinstance(call := text.parents[parent], ast.Call):
-                self._passed(text, call, keyword)
+            case ast.keyword(arg=str(slot)) if isinstance(call := text.parents[parent], ast.Call):
+                self._passed(text, call, slot)
             case ast.Compare():
                 self.is_data |= not isinstance(parent.ops[0], ast.Is | ast.IsNot)
             case ast.UnaryOp():
                 self.is_data |= not isinstance(parent.op, ast.Not)
             case _:
-                self.is_data |= isinstance(parent, _COMPUTING | ast.Call | ast.Return)
+                self.is_data |= isinstance(parent, _COMPUTING | ast.Call)
 
     def _attribute(self, name: str, node: ast.AST, user: ast.AST) -> None:
         call = user if isinstance(user, ast.Call) and user.func is node else None
