@@ -10,13 +10,14 @@ from typing import Any
 
 from settled.checks.checker import checker_of
 from settled.checks.replaying import pick_chunk, sample_index
-from settled.errors import SettledError
+from settled.errors import Remedy, SettledError
 from settled.frontends.python.model_file import function_file
 from settled.machine import usable_cores
 from settled.notes import Kind, Listener, listening
 from settled.results.loaded import Results
 from settled.running.direct import run_directly
 from settled.running.progress.display import Display, choose_display, in_notebook
+from settled.running.remedies import with_remedies
 from settled.running.resolving import is_stored, sweeps_at
 from settled.running.snakemake.scratch_config import scratch_config
 from settled.running.snakemake.snakemake_process import run_snakemake
@@ -40,12 +41,13 @@ def load(folder: str | os.PathLike[str] = "results") -> Results:
 
 
 def _through_snakemake(
-    config: Path, place: str, flags: list[str], display: Display, hear: Listener
+    config: Path, place: str, flags: list[str], remedy: Remedy, display: Display, hear: Listener
 ) -> Path:
     errors: list[str] = []
     ending = run_snakemake(
         config,
         flags,
+        remedy,
         lambda kind, text: errors.append(text) if kind == "error" else hear(kind, text),
         display.tick,
     )
@@ -134,13 +136,16 @@ def run(
         if kind in ("advice", "warning", "damage"):
             display.hear(kind, text)
 
-    with closing(choose_display(Display)) as display, listening(hear):
-        call = _Call.of(config, keys)
+    def attempt(remedy: Remedy) -> Results:
+        call = _Call.of(config, merged(keys, remedy))
         if not snakemake_args:
             return run_directly(call.resolved(), cores or usable_cores(), display.tick)
         flags = [*(["--cores", str(cores)] if cores else []), *snakemake_args]
         with call.as_file() as path:
-            return Results(_through_snakemake(path, call.place, flags, display, hear))
+            return Results(_through_snakemake(path, call.place, flags, remedy, display, hear))
+
+    with closing(choose_display(Display)) as display, listening(hear):
+        return with_remedies(attempt)
 
 
 def replay(

@@ -1,12 +1,55 @@
 """Failures that get one message and no traceback."""
 
 import difflib
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+import json
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+Remedy = dict[str, Any]  # keys of the config, with which a sweep is sure to get past a failure
+
+
+def as_written(remedy: Remedy) -> str:
+    """As lines of a config."""
+
+    def text(value: object) -> str:
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+    return " and ".join(f"`{key}: {text(value)}`" for key, value in remedy.items())
+
+
+class Problem(NamedTuple):
+    """A failure, as it goes from process to process."""
+
+    message: str
+    remedy: Remedy = {}
+
+    def __str__(self) -> str:
+        advice = f"\nTo get past this, add {as_written(self.remedy)} to the config."
+        return self.message + advice * bool(self.remedy)
+
+    def to_json(self) -> object:
+        return list(self) if self.remedy else self.message
+
+    @classmethod
+    def from_json(cls, content: Any) -> "Problem":
+        return cls(content) if isinstance(content, str) else cls(*content)
 
 
 class SettledError(Exception):
     """Something that the user can put right. The message gives the place, cause and fix."""
+
+    results: Any = None  # if chunks have failed, the Results of the points that finished
+
+    def __init__(self, message: str = "", remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.message, self.remedy = message, remedy or {}
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.message, self.remedy)
+
+    def __str__(self) -> str:
+        return str(self.problem)
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of settled's own frames."""
@@ -15,11 +58,6 @@ class SettledError(Exception):
 
 class ChunkError(SettledError):
     """One chunk cannot finish. The others are not affected."""
-
-    def __init__(self, message: str, remedy: Mapping[str, Any] | None = None) -> None:
-        """`remedy` has keys of the config with which the sweep is sure to get past this."""
-        super().__init__(message)
-        self.remedy = remedy or {}
 
 
 class DeviceFault(SettledError):

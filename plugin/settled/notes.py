@@ -8,8 +8,9 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Literal
 
-# A `plan` note is not shown: its text is the path of the plan that a run has taken up.
-Kind = Literal["info", "advice", "warning", "error", "plan", "damage"]
+# Two kinds are not shown, and only tell the process that has started Snakemake. The text of a
+# `plan` is the path of the plan that a run has taken up, and that of a `remedy` is a Problem.
+Kind = Literal["info", "advice", "warning", "error", "plan", "damage", "remedy"]
 
 # `settled run` sets this, and picks the lines that start with the mark out of Snakemake's output.
 RELAY_VARIABLE = "SETTLED_RELAY"

@@ -128,7 +128,7 @@ def run(outdir="results", scales=(1, 3), interrupted=lambda: False):
     (job,), engine = sweep.jobs(), registry.open_engine("numpy", "auto", 1)
     folders, execution = Folders(sweep.outdir), sweep.config.execution
     if failures := StudyRunner(folders, sweep.study, execution, job, engine, interrupted).run():
-        return failures
+        return list(map(str, failures))
     aggregate(sweep)
     return settled.load(outdir)
 

@@ -14,6 +14,7 @@ from settled.engines.native.engine import NativeEngine
 from settled.errors import Interrupted
 from settled.results.tables.tables import aggregate
 from settled.running.jobs.study_runner import StudyRunner
+from settled.running.remedies import summarised
 from settled.spec.config.overrides import merged
 from settled.store.folders import TABLES, Folders
 from settled.studies.resolved import resolve
@@ -46,7 +47,7 @@ def simulate(config, backend="cpu", threads=2, interrupted=lambda: False):
         for job in sweep.jobs():
             failures += StudyRunner(folders, sweep.study, execution, job, engine, interrupted).run()
     if failures:
-        raise settled.SettledError("\n".join(failures))
+        raise settled.SettledError(*summarised(failures))
     return sweep
 
 

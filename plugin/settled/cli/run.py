@@ -6,12 +6,13 @@ from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 
-from settled.errors import SettledError
+from settled.errors import Remedy, SettledError
 from settled.imports import collect_seldom, keep_out_pandas
-from settled.notes import Kind, format_note
+from settled.notes import Kind, format_note, listening
 from settled.running.progress.display import Lines, choose_display
 from settled.running.progress.terminal import print_table
-from settled.running.snakemake.snakemake_process import run_snakemake
+from settled.running.remedies import with_remedies
+from settled.running.snakemake.snakemake_process import Ending, run_snakemake
 from settled.store.bookkeeping.seals import tables_are_stale
 from settled.store.folders import Folders
 
@@ -43,10 +44,14 @@ def run_sweep(config: Path, flags: list[str]) -> int:
             import_module(module)  # now, so that the results do not have to wait for them
         display.tick(plan)
 
+    def attempt(remedy: Remedy) -> Ending:
+        errors.clear()
+        return run_snakemake(config, flags, remedy, hear, tick)
+
     keep_out_pandas()
     collect_seldom()
-    with closing(choose_display(Lines)) as display:
-        ending = run_snakemake(config, flags, hear, tick)
+    with closing(choose_display(Lines)) as display, listening(hear):
+        ending = with_remedies(attempt)
     if ending.interrupted:
         print(
             format_note("info", "interrupted. The same command goes on from here."), file=sys.stderr

@@ -49,10 +49,11 @@ def _failed_jobs(
         if (failure := read_failure(folders, job)) is None:
             receipt = read_receipt(folders, job)
             failure = Failure(receipt.failures if receipt else [])
-        if failure.messages and job not in running:
+        if failure.problems and job not in running:
             chunks = Job.from_json(job, plan.read(job)).chunks
             if left := [str(chunk) for chunk in chunks if not store.finished(chunk)]:
-                yield _FailedJob(job, left, failure.messages, failure.faulty_node or None)
+                messages = list(map(str, failure.problems))
+                yield _FailedJob(job, left, messages, failure.faulty_node or None)
 
 
 def _print_failures(failed: list[_FailedJob]) -> None:

@@ -34,7 +34,7 @@ def _recompute(
     with tempfile.TemporaryDirectory(prefix="settled-verify-") as scratch:
         folders, job = Folders(Path(scratch)), Job("0", chunks, 0, stop.end)
         for failure in JobRunner(folders, experiment, stop, Execution(), job, engine).run():
-            raise SettledError(failure)
+            raise SettledError(failure.message)
         store = Store(folders, experiment, stop)
         results = (ChunkResult(store, stop, chunk, store.finished(chunk)) for chunk in chunks)
         return [result.fingerprint(result.further_sums(result.experiment)) for result in results]

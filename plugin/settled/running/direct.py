@@ -11,10 +11,11 @@ from settled.engines.gpus.devices import gpus_to_use
 from settled.errors import SettledError
 from settled.results.loaded import Results
 from settled.running.agenda import Agenda, survey
+from settled.running.remedies import summarised
 from settled.running.starting import check_before_jobs, check_before_writing
 from settled.running.workers.pool import Pool
 from settled.running.workers.supervisor import Supervisor
-from settled.running.workers.task import Outcome, Step, Task, log_of, summarised
+from settled.running.workers.task import Outcome, Step, Task, log_of
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.bookkeeping.plan_file import take_up_plan
 from settled.store.folders import Folders
@@ -29,10 +30,19 @@ os.register_at_fork(after_in_child=_pool.forget)
 
 
 def _run_all(tasks: list[Task], at_once: int, tick: Callable[[], None]) -> list[Outcome]:
-    supervisor = Supervisor(_pool)
+    """A failure with a remedy ends them all."""
+    supervisor, curable = Supervisor(_pool), list[Outcome]()
+
+    def run(task: Task) -> Outcome:
+        outcome = Outcome() if curable else supervisor.run(task)
+        if any(failure.remedy for failure in outcome.failures):
+            curable.append(outcome)
+            supervisor.interrupt()
+        return outcome
+
     with ThreadPoolExecutor(at_once) as threads:
         try:
-            futures = [threads.submit(copy_context().run, supervisor.run, task) for task in tasks]
+            futures = [threads.submit(copy_context().run, run, task) for task in tasks]
             while wait(futures, _TICK_SECONDS).not_done:
                 tick()
         except BaseException:
@@ -40,7 +50,7 @@ def _run_all(tasks: list[Task], at_once: int, tick: Callable[[], None]) -> list[
             threads.shutdown(cancel_futures=True)  # waits for the running jobs' checkpoints
             raise
     outcomes = [future.result() for future in futures]
-    if any(outcome.interrupted for outcome in outcomes):
+    if not curable and any(outcome.interrupted for outcome in outcomes):
         raise KeyboardInterrupt
     return outcomes
 
@@ -91,5 +101,5 @@ def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Resu
         finally:
             _pool.rest()
         if failed:
-            raise SettledError(summarised([text for each in failed for text in each.failures]))
+            raise SettledError(*summarised(one for each in failed for one in each.failures))
         return Results(sweep.outdir.resolve())

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from statistics import fmean
 
-from settled.engines.engine import Assignment, Batch, Engine, Order, Overshot, Snapshot
-from settled.errors import ChunkError, Interrupted
+from settled.engines.engine import Assignment, Batch, Engine, Order, Overshot
+from settled.errors import ChunkError, Interrupted, Problem
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
@@ -28,7 +28,9 @@ from settled.store.store import Store
 
 _MOST_READS = 3
 
-Setback = Overshot | ChunkError
+
+class _Doomed(Exception):
+    """A failure has a remedy. The sweep will be drawn anew with it, so the job ends at once."""
 
 
 class JobRunner:
@@ -63,12 +65,12 @@ class JobRunner:
         )
         self._sampler = engine.take_up(self._work)
         self._needs: dict[str, Needs] = {}
-        self._failures: dict[str, str] = {}
+        self._failures: dict[str, Problem] = {}
         self._restart_clock()
 
     def run(
         self, admit: Callable[[list[Chunk]], bool] = lambda _: True, *, one_by_one: bool = False
-    ) -> list[str]:
+    ) -> list[Problem]:
         """Gives what went wrong with each chunk that failed. admit() hears of each batch first."""
         groups = self._sampler.groups()
         try:
@@ -80,6 +82,8 @@ class JobRunner:
                 if admit(chunks):
                     self._complete(chunks)
                 self._chunks_done += len(chunks)
+            self.journal.commit()
+        except _Doomed:
             self.journal.commit()
         except Interrupted:
             self.journal.commit()
@@ -112,28 +116,32 @@ class JobRunner:
     def _complete(self, chunks: list[Chunk]) -> None:
         """A chunk may take several orders: for the gaps of a search, or after an overshoot."""
         taken = self._chunks_done + len(chunks)
-        setbacks: dict[str, Setback] = {}
-        while due := [o for c in chunks if (o := self._next_order(c, setbacks.get(c.key)))]:
+        overshoots: dict[str, Overshot] = {}
+        while due := [o for c in chunks if (o := self._next_order(c, overshoots.get(c.key)))]:
             chunks = [order.chunk for order, _ in due]
             efforts = {order.chunk.key: effort for order, effort in due}
             self._witness.confirm()
             try:
                 batch = self._sampler.begin([order for order, _ in due])
             except ChunkError as error:
-                setbacks = dict.fromkeys(efforts, error)
-                continue
+                for chunk in chunks:
+                    self._fail(chunk, error)
+                return
             due.clear()  # their states may be large
             forget_cells()
             self._reporter.follow(batch, taken)
-            setbacks = self._run_batch(batch, efforts)
+            overshoots = self._run_batch(batch, efforts)
 
-    def _run_batch(self, batch: Batch, efforts: dict[str, Effort]) -> dict[str, Setback]:
-        setbacks, events = {}, []
+    def _run_batch(self, batch: Batch, efforts: dict[str, Effort]) -> dict[str, Overshot]:
+        overshoots, events = {}, []
         while efforts:
             outcomes = batch.advance(self._wants_commit, lambda c, e: efforts[c.key].add_events(e))
             for chunk, outcome in outcomes:
-                if not isinstance(outcome, Snapshot):
-                    setbacks[chunk.key] = outcome
+                if isinstance(outcome, ChunkError):
+                    self._fail(chunk, outcome)
+                    del efforts[chunk.key]
+                elif isinstance(outcome, Overshot):
+                    overshoots[chunk.key] = outcome
                     del efforts[chunk.key]
                 elif outcome.status == "running":
                     efforts[chunk.key].keep(outcome)
@@ -143,29 +151,34 @@ class JobRunner:
             if efforts:
                 self._commit_and_look()
         self._outlook.warn_of_full_disk(fmean(events or [0]))
-        return setbacks
+        return overshoots
 
-    def _next_order(self, chunk: Chunk, outcome: Setback | None) -> tuple[Order, Effort] | None:
+    def _next_order(self, chunk: Chunk, overshot: Overshot | None) -> tuple[Order, Effort] | None:
         """What the chunk needs, given how its last order went."""
-        if not isinstance(outcome, ChunkError):
-            for _ in range(_MOST_READS):
-                try:
-                    span, start = self._needs_of(chunk).send(outcome.stops_at if outcome else None)
-                    order = Order(chunk, span, start.state.loaded() if start else None)
-                    return order, Effort(self._engine, self._work, self.journal, order, start)
-                except StopIteration:
-                    del self._needs[chunk.key]
-                    return None
-                except FileNotFoundError:
-                    # Another process on this chunk has replaced the checkpoint that we chose.
-                    self.journal.commit()
-                    self._store, outcome = Store(self._folders, self._experiment, self._stop), None
-                    self._needs.pop(chunk.key, None)
-            outcome = ChunkError(
-                "its stored state keeps disappearing. Is something deleting files in the store?"
-            )
-        self._failures[chunk.key] = f"the chunk {chunk} failed: {outcome}"
+        if chunk.key in self._failures:
+            return None
+        for _ in range(_MOST_READS):
+            try:
+                span, start = self._needs_of(chunk).send(overshot.stops_at if overshot else None)
+                order = Order(chunk, span, start.state.loaded() if start else None)
+                return order, Effort(self._engine, self._work, self.journal, order, start)
+            except StopIteration:
+                del self._needs[chunk.key]
+                return None
+            except FileNotFoundError:
+                # Another process on this chunk has replaced the checkpoint that we chose.
+                self.journal.commit()
+                self._store, overshot = Store(self._folders, self._experiment, self._stop), None
+                self._needs.pop(chunk.key, None)
+        cause = "its stored state keeps disappearing. Is something deleting files in the store?"
+        self._fail(chunk, ChunkError(cause))
         return None
+
+    def _fail(self, chunk: Chunk, error: ChunkError) -> None:
+        message = f"the chunk {chunk} failed: {error.message}"
+        self._failures[chunk.key] = Problem(message, error.remedy)
+        if error.remedy:
+            raise _Doomed
 
     def _needs_of(self, chunk: Chunk) -> Needs:
         if chunk.key not in self._needs:

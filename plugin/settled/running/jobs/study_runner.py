@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from settled.engines.engine import Engine
+from settled.errors import Problem
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
 from settled.running.jobs.other_jobs import OtherJobs
@@ -28,9 +29,9 @@ class StudyRunner:
 
     def run(
         self, admit: Callable[[list[Chunk]], bool] = lambda _: True, *, one_by_one: bool = False
-    ) -> list[str]:
+    ) -> list[Problem]:
         """As JobRunner.run()."""
-        failures: list[str] = []
+        failures: list[Problem] = []
         for job, stop in self.study.steps(self.job, self._read):
             step = JobRunner(
                 self.folders,

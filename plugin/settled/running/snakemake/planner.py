@@ -14,6 +14,7 @@ from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.notes import note
 from settled.running.agenda import Agenda, survey
+from settled.running.remedies import report
 from settled.running.snakemake.gate import Gate, Passage
 from settled.running.snakemake.private.workflow import Intent, intent_of
 from settled.running.snakemake.scratch_config import handed_over, own_keys
@@ -64,7 +65,7 @@ class Planner:
                 self._plan_or_wait(intent_of(self.workflow))
                 self._planned_for = self._circumstances()
             except SettledError as error:
-                note("error", str(error))
+                report(error.problem)
                 # Snakemake passes over any other exception if the outputs of an older run exist.
                 raise SystemExit(1) from None
         return self._passage, self._agenda

@@ -12,11 +12,12 @@ from typing import Any
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
 
+from settled.errors import Problem
 from settled.notes import note
+from settled.running.remedies import report, summarised, will_be_remedied
 from settled.running.snakemake.attempts import Attempt
 from settled.running.snakemake.private.executors import has_retries, release_gpu, use_up_retries
 from settled.running.snakemake.tasks import task_of
-from settled.running.workers.task import summarised
 from settled.store.bookkeeping.failures import Failure
 from settled.store.bookkeeping.plan_file import open_plan
 
@@ -52,7 +53,7 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
                 if open_plan(Path(task.plan)).read("study").get("engine") == "python":
                     release_gpu(job)
             if job in self.attempts and (refusal := self._hopeless.get(job.name)):
-                self._give_up(job, self.attempts.pop(job), Failure([refusal]))
+                self._give_up(job, self.attempts.pop(job), Failure([Problem(refusal)]))
                 super().report_job_error(SubmittedJobInfo(job), refusal)
             else:
                 hopeful.append(job)
@@ -64,7 +65,9 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
 
     def report_job_success(self, info: SubmittedJobInfo) -> None:
         self.accepted.discard(info.job)
-        self.attempts.pop(info.job, None)
+        if (attempt := self.attempts.pop(info.job, None)) and (failure := attempt.failure):
+            for problem in filter(will_be_remedied, failure.problems):
+                report(problem)  # now, since the aggregation would wait for all the other jobs
         super().report_job_success(info)
 
     def report_job_error(
@@ -83,7 +86,8 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
             logs = "".join(f" See {log}." for log in details.get("aux_logs") or () if log)
             pause = self._after_failure(info, attempt, said + logs)
         elif lost:
-            pause = self._after_vain_attempt(job, None, Failure([f"rule {job.name}: {said}"]))
+            failure = Failure([Problem(f"rule {job.name}: {said}")])
+            pause = self._after_vain_attempt(job, None, failure)
         # Snakemake submits the job again as soon as it hears of the error.
         timer = threading.Timer(pause, super().report_job_error, [info, msg], details)
         timer.daemon = True
@@ -100,7 +104,7 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
             self._waits[job] += 1
             return min(1 << self._waits[job], _LONGEST_PAUSE_SECONDS)
         refusal += " Check the partition, the account and the resources in the profile."
-        if not (pause := self._after_vain_attempt(job, attempt, Failure([refusal]))):
+        if not (pause := self._after_vain_attempt(job, attempt, Failure([Problem(refusal)]))):
             self._hopeless[job.name] = refusal
         return pause
 
@@ -110,7 +114,7 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
             self.avoid_node(info, failure.faulty_node)
         elif not failure:
             node = "" if committed else self.avoid_node(info, "")
-            failure = Failure([f"{attempt.task} did not finish: {said}"], node)
+            failure = Failure([Problem(f"{attempt.task} did not finish: {said}")], node)
         if committed and has_retries(info.job):
             self._in_vain.pop(info.job, None)
             if failure.faulty_node:
@@ -145,4 +149,4 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
 
 def _describe(failure: Failure) -> str:
     where = f"on the node {failure.faulty_node}, " if failure.faulty_node else ""
-    return where + summarised(failure.messages)
+    return where + str(summarised(failure.problems))

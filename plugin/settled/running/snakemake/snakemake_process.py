@@ -19,7 +19,9 @@ from typing import IO, Any
 import psutil
 
 from settled import resources
+from settled.errors import Problem, Remedy, SettledError
 from settled.notes import RELAY_MARK, RELAY_VARIABLE, Listener
+from settled.running.remedies import summarised
 from settled.running.workers.lifeline import heeded_signals
 from settled.spec.config.overrides import read_config
 from settled.store.folders import Folders
@@ -36,6 +38,7 @@ class Ending:
     found_damage: bool = False
     plan: Path | None = None  # known once jobs may start
     output: list[str] = field(default_factory=list)
+    curable: list[Problem] = field(default_factory=list)  # the failures that have remedies
 
     @property
     def folders(self) -> Folders | None:
@@ -94,6 +97,14 @@ def _in_foreground() -> bool:
     return False
 
 
+def _stop(process: subprocess.Popen[str], number: int) -> None:
+    process.send_signal(number)
+    with suppress(psutil.Error):  # the stock executor passes no signal on
+        for child in psutil.Process(process.pid).children():
+            if "settled.running.workers.command" in child.cmdline():
+                child.terminate()
+
+
 @contextmanager
 def _forwarding_signals(process: subprocess.Popen[str], ending: Ending) -> Iterator[None]:
     def forward(number: int, _frame: object) -> None:
@@ -101,11 +112,7 @@ def _forwarding_signals(process: subprocess.Popen[str], ending: Ending) -> Itera
         # short.
         cancel = number == signal.SIGINT and not ending.interrupted and not _in_foreground()
         ending.interrupted = True
-        process.send_signal(signal.SIGINT if cancel else signal.SIGTERM)
-        with suppress(psutil.Error):  # the stock executor passes no signal on
-            for child in psutil.Process(process.pid).children():
-                if "settled.running.workers.command" in child.cmdline():
-                    child.terminate()
+        _stop(process, signal.SIGINT if cancel else signal.SIGTERM)
 
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
@@ -160,6 +167,10 @@ def _run_once(command: list[str], hear: Listener, tick: Callable[[Path], None]) 
                     ending.found_damage |= kind == "damage"
                     if kind == "plan":
                         ending.plan = Path(text)
+                    elif kind == "remedy":
+                        if ending.plan and not ending.curable:  # the jobs' work is in vain
+                            _stop(process, signal.SIGTERM)
+                        ending.curable.append(Problem.from_json(json.loads(text)))
                     else:
                         hear(kind, text)
             if ending.plan:
@@ -173,15 +184,24 @@ def _run_once(command: list[str], hear: Listener, tick: Callable[[Path], None]) 
 
 
 def run_snakemake(
-    config: Path, flags: list[str], hear: Listener, tick: Callable[[Path], None]
+    config: Path, flags: list[str], remedy: Remedy, hear: Listener, tick: Callable[[Path], None]
 ) -> Ending:
-    """hear() gets each note, and tick() is called often with the plan."""
+    """hear() gets each note, and tick() is called often with the plan.
+
+    `remedy` goes over the config and its overrides. A failure that has a further one is raised.
+    """
     # Snakemake's own messages for bad YAML and bad overrides do not say where the mistake is.
     after = [flags[i + 1 :] for i, flag in enumerate(flags) if flag in ("--config", "-C")]
     overrides = [entry for rest in after for entry in takewhile(lambda word: word[:1] != "-", rest)]
+    if remedy:  # of two --config, Snakemake takes only the last
+        overrides += [f"{key}={json.dumps(value)}" for key, value in remedy.items()]
+        end = flags.index("--") if "--" in flags else len(flags)
+        flags = [*flags[:end], "--config", *overrides, *flags[end:]]
     command = _command(config, read_config([config], overrides), flags)
     ending = _run_once(command, hear, tick)
     if ending.code and ending.found_damage and not ending.interrupted:
         # Damage that only the aggregation could see has been set aside by now.
         ending = _run_once(command, hear, tick)
+    if ending.curable and not ending.interrupted:
+        raise SettledError(*summarised(ending.curable))
     return ending

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from settled.engines.gpus.claims import claim_device
 from settled.engines.gpus.devices import VISIBLE, Device, gpus_to_use
-from settled.errors import SettledError
+from settled.errors import Problem, SettledError
 from settled.running.workers.task import Outcome, Task
 
 
@@ -99,7 +99,7 @@ class Worker:
                 case ["outcome", state, failures]:
                     outcome.interrupted = state == "interrupted"
                     outcome.node_fault = state == "node fault"
-                    outcome.failures += failures
+                    outcome.failures += map(Problem.from_json, failures)
                     if state != "finished" or stopping():
                         self.close()
                     return None

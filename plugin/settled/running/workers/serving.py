@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, NoReturn, Protocol
 
 from settled import notes
-from settled.errors import DeviceFault, Interrupted, NodeFault, SettledError
+from settled.errors import DeviceFault, Interrupted, NodeFault, Problem, SettledError
 from settled.running.workers.lifeline import Lifeline
 from settled.running.workers.task import Task, as_node_fault
 
@@ -23,13 +23,13 @@ class Service(Protocol):
     def rest(self) -> None:
         """Gives back large memory."""
 
-    def run(self, task: Task, crashed: list[str]) -> list[str]:
+    def run(self, task: Task, crashed: list[str]) -> list[Problem]:
         """Gives the failures. The `crashed` chunks are left out."""
 
 
 def _attempt(service: Service, lifeline: Lifeline, task: Task, crashed: list[str]) -> list[object]:
     try:
-        return ["outcome", "finished", service.run(task, crashed)]
+        return ["outcome", "finished", [each.to_json() for each in service.run(task, crashed)]]
     except Interrupted:
         return ["outcome", "interrupted", []]
     except DeviceFault as fault:
@@ -38,7 +38,7 @@ def _attempt(service: Service, lifeline: Lifeline, task: Task, crashed: list[str
         if lifeline.stopping:  # Ctrl-C reaches the compiler too
             return ["outcome", "interrupted", []]
         state = "node fault" if isinstance(error, NodeFault) else "finished"
-        return ["outcome", state, [str(error)]]
+        return ["outcome", state, [error.problem.to_json()]]
     except (OSError, MemoryError) as error:
         return ["outcome", "node fault", [str(as_node_fault(error, task))]]
     except Exception:

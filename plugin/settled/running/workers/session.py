@@ -5,6 +5,7 @@ from pathlib import Path
 
 from settled.engines.engine import Engine
 from settled.engines.registry import open_engine
+from settled.errors import Problem
 from settled.plan.jobs import Job
 from settled.plugins import blaming_plugins
 from settled.running.jobs.other_jobs import OtherJobs
@@ -44,7 +45,7 @@ class Session:
             engine.release()
 
     @blaming_plugins()
-    def run(self, task: Task, crashed: list[str]) -> list[str]:
+    def run(self, task: Task, crashed: list[str]) -> list[Problem]:
         self._lifeline.busy = True
         path = Path(task.plan)
         folders, plan = Folders.of_plan(path), open_plan(path)

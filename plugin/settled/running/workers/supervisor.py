@@ -10,7 +10,9 @@ from pathlib import Path
 
 from settled.engines.gpus.claims import claim_device
 from settled.engines.gpus.devices import gpus_to_use
-from settled.errors import NodeFault, SettledError
+from settled.errors import NodeFault, Problem, SettledError
+from settled.notes import format_note
+from settled.running.remedies import report
 from settled.running.workers.lifeline import STOP_SIGNALS
 from settled.running.workers.pool import WRITER, Pool, Role, Worker
 from settled.running.workers.task import SEVERAL_CHUNKS, Outcome, Task, as_node_fault
@@ -58,11 +60,12 @@ class Supervisor:
         except (SettledError, OSError) as error:
             fault = as_node_fault(error, task) if isinstance(error, OSError) else error
             outcome.node_fault = isinstance(fault, NodeFault)
-            outcome.failures.append(str(fault))
+            outcome.failures.append(fault.problem)
         if task.job:
             _keep_failures(task, outcome)
         for failure in outcome.failures:
-            outcome.say("error", failure)
+            outcome.log.append(format_note("error", str(failure)))
+            report(failure)
         if outcome.interrupted:
             outcome.log.append("interrupted; the same command goes on from the last checkpoint")
         with suppress(OSError):
@@ -96,9 +99,8 @@ class Supervisor:
             elif killed or not death.chunk_key or death.chunk_key in crashed:
                 outcome.node_fault = killed or not death.chunk_key
                 at = death.chunk_name and f" at the chunk {death.chunk_name}"
-                outcome.failures.append(
-                    f"the worker of {task} ended with {death.cause}{at}. Is memory short?"
-                )
+                text = f"the worker of {task} ended with {death.cause}{at}. Is memory short?"
+                outcome.failures.append(Problem(text))
                 return
             elif death.chunk_key == SEVERAL_CHUNKS:
                 crashed.append(SEVERAL_CHUNKS)
@@ -107,10 +109,11 @@ class Supervisor:
                 )
             else:
                 crashed.append(death.chunk_key)
-                outcome.failures.append(
+                text = (
                     f"the chunk {death.chunk_name} crashed with {death.cause}. `settled check` "
                     "runs the model under sanitizers."
                 )
+                outcome.failures.append(Problem(text))
         outcome.interrupted = True
 
     @contextmanager

@@ -4,15 +4,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from settled.errors import NodeFault
+from settled.errors import NodeFault, Problem
 from settled.notes import Kind, format_note, note
 from settled.store.folders import Folders
 
 Step = Literal["plan", "simulate", "aggregate", "report"]
 
 SEVERAL_CHUNKS = "several"  # in place of a key, for chunks that run side by side
-
-_MOST_FAILURES_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Outcome:
     interrupted: bool = False
     found_damage: bool = False
     node_fault: bool = False  # one of the failures is this machine's, and not a chunk's
-    failures: list[str] = field(default_factory=list)
+    failures: list[Problem] = field(default_factory=list)
     log: list[str] = field(default_factory=list)
 
     def say(self, kind: Kind, text: str) -> None:
@@ -60,9 +58,3 @@ def as_node_fault(error: OSError | MemoryError, task: Task) -> NodeFault:
 
 def log_of(folders: Folders, step: Step, name: str = "") -> Path:
     return folders.logs / (f"{step}/{name}.log" if name else f"{step}.log")
-
-
-def summarised(failures: list[str]) -> str:
-    distinct = list(dict.fromkeys(failures))
-    hidden = len(distinct) - _MOST_FAILURES_SHOWN
-    return "\n".join(distinct[:_MOST_FAILURES_SHOWN] + [f"and {hidden} more."] * (hidden > 0))

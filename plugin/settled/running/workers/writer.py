@@ -10,6 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from settled.checks.pilot.once import pilot_warnings
+from settled.errors import Problem
 from settled.imports import collect_seldom
 from settled.notes import note
 from settled.plugins import blaming_plugins
@@ -17,8 +18,9 @@ from settled.results.tables.sources import MissingWork
 from settled.results.tables.tables import aggregate
 from settled.results.text.table import answer_file, placed_warnings
 from settled.running.planned import refuse_other_plugins
+from settled.running.remedies import summarised
 from settled.running.workers.serving import serve
-from settled.running.workers.task import Task, summarised
+from settled.running.workers.task import Task
 from settled.spec.config.plots import Plots
 from settled.store.bookkeeping.plan_file import open_plan
 from settled.store.bookkeeping.receipts import read_receipt
@@ -28,7 +30,7 @@ from settled.studies.resolved import Sweep
 
 
 @blaming_plugins()
-def _write_tables(path: Path) -> list[str]:
+def _write_tables(path: Path) -> list[Problem]:
     folders, plan = Folders.of_plan(path), open_plan(path)
     receipts = filter(None, (read_receipt(folders, job) for job in plan.read("jobs")))
     if failures := [failure for receipt in receipts for failure in receipt.failures]:
@@ -62,7 +64,7 @@ class Writer:
         gc.collect()
         pa.default_memory_pool().release_unused()
 
-    def run(self, task: Task, crashed: list[str]) -> list[str]:
+    def run(self, task: Task, crashed: list[str]) -> list[Problem]:
         path = Path(task.plan)
         if task.step == "aggregate":
             return _write_tables(path)

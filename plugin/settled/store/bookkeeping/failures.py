@@ -4,12 +4,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
-from settled.errors import SettledError
+from settled.errors import Problem, SettledError
 from settled.store.folders import FAILURES, Folders
 
 
 class Failure(NamedTuple):
-    messages: list[str]
+    problems: list[Problem]
     faulty_node: str = ""  # the machine, if the fault is its own and not a chunk's
 
 
@@ -18,13 +18,17 @@ def _name(job: str) -> str:
 
 
 def record_failure(folders: Folders, job: str, failure: Failure) -> None:
+    messages = [problem.to_json() for problem in failure.problems]
     with suppress(SettledError):  # the disk may be what has failed
-        folders.blobs.write_note(_name(job), failure._asdict())
+        folders.blobs.write_note(
+            _name(job), {"messages": messages, "faulty_node": failure.faulty_node}
+        )
 
 
 def read_failure(folders: Folders, job: str) -> Failure | None:
-    with suppress(TypeError):
-        return Failure(**folders.blobs.read_note(_name(job)))
+    with suppress(KeyError, TypeError):
+        content = folders.blobs.read_note(_name(job))
+        return Failure([*map(Problem.from_json, content["messages"])], content["faulty_node"])
     return None
 
 

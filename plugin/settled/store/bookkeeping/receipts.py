@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from settled.errors import Problem
 from settled.notes import note
 from settled.store.blobs.checksums import is_intact
 from settled.store.folders import RECEIPTS, Folders
@@ -17,22 +18,24 @@ from settled.versions import FORMAT
 class Receipt(NamedTuple):
     plan: str  # the name of the plan under which the job ran
     files: dict[str, list[int]]  # the size and time of each blob, by its name
-    failures: list[str]
+    failures: list[Problem]
 
 
-def write_receipt(plan: Path, job: str, files: Iterable[str], failures: list[str]) -> None:
+def write_receipt(plan: Path, job: str, files: Iterable[str], failures: list[Problem]) -> None:
     folders, listed = Folders.of_plan(plan), {}
     for name in sorted(files):
         with suppress(FileNotFoundError):  # a neighbouring part of a search may have extended it
             listed[name] = folders.blobs.signature(name)
-    receipt = Receipt(plan.name, listed, failures)
-    folders.blobs.write_note(f"{RECEIPTS}{job}.json", {"format": FORMAT, **receipt._asdict()})
+    problems = [failure.to_json() for failure in failures]
+    content = {"format": FORMAT, "plan": plan.name, "files": listed, "failures": problems}
+    folders.blobs.write_note(f"{RECEIPTS}{job}.json", content)
 
 
 def read_receipt(folders: Folders, job: str) -> Receipt | None:
     try:
         content = folders.blobs.read_note(f"{RECEIPTS}{job}.json")
-        return Receipt(content.get("plan", ""), dict(content["files"]), list(content["failures"]))
+        failures = [Problem.from_json(each) for each in content["failures"]]
+        return Receipt(content.get("plan", ""), dict(content["files"]), failures)
     except (ValueError, KeyError, TypeError):
         return None
 
