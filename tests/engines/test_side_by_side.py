@@ -138,5 +138,6 @@ def test_chunks_too_small_to_fill_a_gpu_are_packed(samples, gpus, sizes):
 @pytest.mark.parametrize(("gpus", "jobs"), [(0, 100), (1, 25), (2, 50), (8, 100)])
 def test_a_large_sweep_has_fewer_jobs_on_few_gpus(gpus, jobs):
     assert (
-        len(resolve({"model": "pi", "seeds": 1000, "stop": {"rtol": 1e-3}}).jobs(devices=gpus)) == jobs
+        len(resolve({"model": "pi", "seeds": 1000, "stop": {"rtol": 1e-3}}).jobs(devices=gpus))
+        == jobs
     )

@@ -1,4 +1,4 @@
-"""What is not supported is refused with its place and a way out, and never by accident."""
+"""What is not supported is refused with its place and the reason, and never by accident."""
 
 import ast
 import importlib
@@ -67,104 +67,104 @@ SUPPORTED = [
 
 # The refused place is between « and », and the message has the words that follow.
 REFUSED_SYNTAX = {
-    "«try:»\n    x = 1\nexcept ValueError:\n    x = 2": "Test the condition with `if`",
-    "«try:»\n    x = 1\nexcept* ValueError:\n    x = 2": "Test the condition with `if`",
-    "«class Local: pass»": "Define a NamedTuple outside",
-    "«match k:»\n    case 1: x = 2": "Use `if` and `elif`",
-    "«global count»\ncount += 1": "Return the value",
-    "«del x»": "leave it out",
-    "«async def f():»\n    await x\n    async for i in x: pass\n    async with x: pass": "plain",
-    "x = («yield x»)": "statement of its own",
-    "«yield from a»": "Fill a list",
-    "x = «sum({1, k})»": "Keep a list in its place",
-    "x = «list({i for i in a})»": "Keep a list in its place",
-    "x = «b'a'»": "integers",
+    "«try:»\n    x = 1\nexcept ValueError:\n    x = 2": "`try` is not supported",
+    "«try:»\n    x = 1\nexcept* ValueError:\n    x = 2": "`try` is not supported",
+    "«class Local: pass»": "`class` is not supported",
+    "«match k:»\n    case 1: x = 2": "`match` is not supported",
+    "«global count»\ncount += 1": "`global` is not supported",
+    "«del x»": "`del` is not supported",
+    "«async def f():»\n    await x\n    async for i in x: pass\n    async with x: pass": "`async`",
+    "x = («yield x»)": "`yield` within a statement",
+    "«yield from a»": "`yield from` is not supported",
+    "x = «sum({1, k})»": "a set cannot be looped over",
+    "x = «list({i for i in a})»": "a set cannot be looped over",
+    "x = «b'a'»": "`bytes` is not supported",
 }
 if sys.version_info >= (3, 12):
-    REFUSED_SYNTAX["«type Number = float»"] = "Move it outside"
+    REFUSED_SYNTAX["«type Number = float»"] = "`type` is not"
 if sys.version_info >= (3, 14):
-    REFUSED_SYNTAX["x = «t'{x}'»"] = "Use plain assignments"
+    REFUSED_SYNTAX["x = «t'{x}'»"] = "this syntax is not"
 
 MISTAKES = {
-    "x = «double()»": "Use these arguments: x",
-    "x = «double(1, 2)»": "Use these arguments: x",
-    "x = «double(1, y=2)»": "Use these arguments: x",
+    "x = «double()»": "it takes x",
+    "x = «double(1, 2)»": "it takes x",
+    "x = «double(1, y=2)»": "it takes x",
     "x = «double(x=1, **{'x': 2})»": "twice",
-    "x = «double(**{1: 2})»": "strings",
-    "x = «double(**a)»": "Use a dict",
+    "x = «double(**{1: 2})»": "`**` needs a dict whose keys",
+    "x = «double(**a)»": "`**` needs a dict, and this",
     "x = «math.sqrt()»": "takes 1",
     "x = «rng.normal(mean=1)»": "loc, scale, size",
-    "x = «rng.nromal()»": "Did you mean `normal`",
+    "x = «rng.nromal()»": "`rng.nromal` is not supported",
     "x = «Pair(1)»": "low, high",
-    "x = «Pair(1, 2).hihg»": "Did you mean `high`",
-    "x = «x()»": "Call a function",
+    "x = «Pair(1, 2).hihg»": "`hihg` is no field",
+    "x = «x()»": "a float cannot be called",
     "x = «a[x]»": "Use int(...)",
-    "x = «a[0, 1]»": "Drop one",
+    "x = «a[0, 1]»": "this array has 1 axes",
     "x = «a[..., ...]»": "one `...`",
-    "x = «a['low']»": "Use a number",
+    "x = «a['low']»": "this must be a number, and it",
     "x = «a[::k]»": "step must be a constant",
-    "x = «x[0]»": "Index an array",
-    "x = «x << 1»": "Use int(...)",
-    "x = «~True»": "Use `not`",
-    "x = «x + None»": "Use a number",
-    "x = «'a' * k»": "Use a number",
-    "x = f'«{x}»'": "Format it in a print",
+    "x = «x[0]»": "a float cannot be indexed",
+    "x = «x << 1»": "this operator takes integers",
+    "x = «~True»": "`~` makes -1 or -2 of a Python",
+    "x = «x + None»": "this must be a number, and it",
+    "x = «'a' * k»": "this must be a number, and it",
+    "x = f'«{x}»'": "a string's text must be known",
     "x = f'«{1:q}»'": "format",
-    "x = «[1, 2] - [x, x]»": "Use np.array",
+    "x = «[1, 2] - [x, x]»": "lists, tuples and ranges have",
     "x = «[[0] * 2] * 2»": "Use a comprehension",
-    "x = «a + np.zeros(4)»": "Check their lengths",
-    "x = «(a if k else None) == 1»": "Use a number",
+    "x = «a + np.zeros(4)»": "an array of shape (3) does not",
+    "x = «(a if k else None) == 1»": "this must be a number, and it",
     "x = «np.maximum(k, 2**70)»": "Use a float",
-    "x = «x is 1.0»": "Use `==`",
+    "x = «x is 1.0»": "`is` works only with None",
     "x = «k * 2**64»": "Use a float",
     "x = «x * 10**400»": "too large",
-    "x = «RATES['b']»": "Choose from",
+    "x = «RATES['b']»": "the dict has no key 'b'",
     "x = «RATES[k]»": "Use an array",
-    "x = «undefined»": "Define it",
-    "x = «later»\nlater = 1": "Assign it first",
-    "x = «np.random.normal()»": "Use the method of `rng`",
-    "x = «random.random()»": "write `rng.random()`",
-    "x = «random.gauss(0, 1)»": "write `rng.normal(mu, sigma)`",
+    "x = «undefined»": "`undefined` is not defined",
+    "x = «later»\nlater = 1": "`later` has no value here",
+    "x = «np.random.normal()»": "`RandomState.normal` is not",
+    "x = «random.random()»": "`Random.random` is not",
+    "x = «random.gauss(0, 1)»": "`Random.gauss` is not",
     "x = «np.random.default_rng(1)».random()": "Use the `rng`",
-    "x = «OTHER».random()": "draw from `rng`",
-    "x = «Walker()».step()": "write each method as a function",
-    "x = «WALKER.step»()": "write each method as a function",
-    "x = len(«NAMES»)": "Use numbers",
-    "x = «open('file')»": "Use `prepare`",
-    "x = «'a'.upper()»": "Use numbers",
-    "x, «x.real» = 1, 2": "Keep the numbers in variables",
-    "«x, k» = a": "Match the two",
-    "«x, k» = x": "Use a range",
-    "if «a > 0»: x = 1": ".any()",
+    "x = «OTHER».random()": "this is a Generator",
+    "x = «Walker()».step()": "a kernel cannot call",
+    "x = «WALKER.step»()": "this is a method",
+    "x = len(«NAMES»)": "this is a set, which a kernel",
+    "x = «open('file')»": "`open` is not supported",
+    "x = «'a'.upper()»": "the method `upper` of a string",
+    "x, «x.real» = 1, 2": "an attribute cannot be",
+    "«x, k» = a": "3 values cannot be unpacked",
+    "«x, k» = x": "a float cannot be looped over",
+    "if «a > 0»: x = 1": "an array is neither true nor",
     "for i in «range(x)»: pass": "Use int(...)",
-    "«for i in k: pass»": "Use a range",
-    "«if k: a = 1»\nx = a": "same form on every path",
-    "«while x < 1: a, x = [a], 2»\nx = a": "same form on every path",
-    "if k: return {'a': x}\n«return {'b': x}»": "same form on every path",
-    "if k: return x, x\n«return x»": "same form on every path",
-    "«return 'heads'»": "Return numbers",
-    "«return {'a': {'b': x}}»": "Return numbers",
+    "«for i in k: pass»": "an integer cannot be looped",
+    "«if k: a = 1»\nx = a": "on one path",
+    "«while x < 1: a, x = [a], 2»\nx = a": "on one path",
+    "if k: return {'a': x}\n«return {'b': x}»": "on one path",
+    "if k: return x, x\n«return x»": "on one path",
+    "«return 'heads'»": "output `value` cannot be",
+    "«return {'a': {'b': x}}»": "output `a` cannot be a dict",
     "«return a[:0]»": "one length",
     "«data[0]» = x": "Change a copy",
     "«TABLE[0]» = x": "Change a copy",
     "«data += 1»": "Change a copy",
     "«SIZES.append(k)»": "Change `list(...)`",
-    "«RATES['a']» = x": "Return a new dict",
-    "t = (1, 2)\n«t[0]» = 1": "Use an array",
-    "b = np.zeros(3, int)\n«b += x»": "Make the array with that dtype",
-    "b = a if k else np.zeros(3)\n«b[0]» = 1\nx = a[0]": ".copy()",
-    "d, e = dict(n=0), dict(n=0)\nwhile k:\n    «d['n'] += 1»\n    d = e": "Return a new dict",
-    "g = np.eye(3)\nb = g.T.reshape(9, 1)\n«b[0]» = 1\nx = g[0]": ".copy()",
-    "rows = []\nfor i in range(k):\n    «a += 1»\n    rows.append(a)\nx = rows[0][0]": ".copy()",
-    "row = [0, 0]\nrows = [row for _ in range(6)]\n«rows[k][0]» = 1\nx = rows[0][0]": ".copy()",
-    "d = dict(n=0)\nfor e in (d, d): «e['n'] += 1»": "Return a new dict",
-    "b = np.eye(2)\n«b.T.flat[1]» = x": "Index each axis",
-    "row = [1, 2]\nrows = [row, [3, 4]]\n«rows[k][0]» = 9\nx = row[0]": ".copy()",
-    "row = [1, 2]\nrows = [row, row]\n«rows[k][0]» = 9": ".copy()",
-    "items = [1]\n«items.append('a')»": "Use numbers for codes",
+    "«RATES['a']» = x": "one local name",
+    "t = (1, 2)\n«t[0]» = 1": "an item of a tuple of 2 cannot",
+    "b = np.zeros(3, int)\n«b += x»": "NumPy will not put float64",
+    "b = a if k else np.zeros(3)\n«b[0]» = 1\nx = a[0]": "another name",
+    "d, e = dict(n=0), dict(n=0)\nwhile k:\n    «d['n'] += 1»\n    d = e": "one local name",
+    "g = np.eye(3)\nb = g.T.reshape(9, 1)\n«b[0]» = 1\nx = g[0]": "another name",
+    "rows = []\nfor i in range(k):\n    «a += 1»\n    rows.append(a)\nx = rows[0][0]": "another name",
+    "row = [0, 0]\nrows = [row for _ in range(6)]\n«rows[k][0]» = 1\nx = rows[0][0]": "another name",
+    "d = dict(n=0)\nfor e in (d, d): «e['n'] += 1»": "one local name",
+    "b = np.eye(2)\n«b.T.flat[1]» = x": "`.flat` cannot be assigned",
+    "row = [1, 2]\nrows = [row, [3, 4]]\n«rows[k][0]» = 9\nx = row[0]": "another name",
+    "row = [1, 2]\nrows = [row, row]\n«rows[k][0]» = 9": "another name",
+    "items = [1]\n«items.append('a')»": "cannot hold an integer and a string",
     "g = «(i for i in a)»": "Wrap it in list",
-    "«with open('file'): pass»": "Read files in `prepare`",
-    "«rng.tally.dose.add(0, x)»": "Declare it",
+    "«with open('file'): pass»": "`with` works only",
+    "«rng.tally.dose.add(0, x)»": "declares no tally",
     "rng.emit(x=x)\n«rng.emit(y=x)»": "rng.emit(x=...)",
     "for i in rng.parallel(3):\n    «break»": "Use `continue`",
     "«for i in rng.parallel(3): x = x * 2»": "Use `+=`",
@@ -205,17 +205,17 @@ def test_it_translates(body):
 
 
 @pytest.mark.parametrize(
-    ("body", "way_out"),
+    ("body", "words"),
     (REFUSED_SYNTAX | MISTAKES).items(),
     ids=lambda text: text[:40].replace("«", "").replace("»", ""),
 )
-def test_it_is_refused_at_its_place(body, way_out):
+def test_it_is_refused_at_its_place(body, words):
     lines = enumerate(model_text(body).split("\n"), 1)
     number, line = next((number, line.strip()) for number, line in lines if "«" in line)
     before, marked, after = re.split("[«»]", line)
     message, shown, carets, *_ = refusal(body).split("\n")
     assert message.startswith(f"model.py:{number}: ")
-    assert way_out in message
+    assert words in message
     assert shown == f"    {before}{marked}{after}"
     if "f'«" not in line:  # only Python 3.12 knows places inside an f-string
         assert carets == f"    {' ' * len(before)}{'^' * len(marked)}"
@@ -236,11 +236,11 @@ def test_a_refusal_in_a_helper_shows_its_callers():
 
 
 def test_recursion_is_named():
-    assert "`fall` calls itself. Use a loop" in refusal("x = fall(k)")
+    assert "`fall` calls itself" in refusal("x = fall(k)")
 
 
 def test_a_closure_that_outlives_its_maker_is_named():
-    assert "has returned. Pass `k` as an argument" in refusal("x = make()(x)")
+    assert "`k` belongs to a function that has returned" in refusal("x = make()(x)")
 
 
 def test_a_model_that_cannot_return_is_refused():
@@ -249,7 +249,7 @@ def test_a_model_that_cannot_return_is_refused():
 
 
 def test_deep_nesting_is_refused():
-    assert "Split it" in refusal("x = " + " + ".join(["x"] * 900))
+    assert "nested too deeply" in refusal("x = " + " + ".join(["x"] * 900))
 
 
 @pytest.mark.parametrize(("old", "new"), [("+ 1", "+ 10"), (" and ", " or "), ("y =", "x =")])
@@ -270,7 +270,7 @@ def test_a_function_without_source_is_refused():
 
 
 def test_an_async_model_is_refused():
-    with pytest.raises(SettledError, match=r"model\.py:1: `async` is not supported\. Use `def`"):
+    with pytest.raises(SettledError, match=r"model\.py:1: `async` is not supported"):
         sweep_of(write_python("async def model(rng):\n    return 1\n"))
 
 
@@ -285,5 +285,5 @@ def test_ill_typed_programs_get_proper_messages():
         except SettledError as error:
             messages.append(str(error))
     assert len(messages) > 60
-    located_with_a_way_out = r"model_\d+\.py:\d+: .*[.;:] .*\.\n.*\n *\^+"
-    assert not [m for m in messages if UNFORESEEN in m or not re.match(located_with_a_way_out, m)]
+    located = r"model_\d+\.py:\d+: .*\.\n.*\n *\^+"
+    assert not [m for m in messages if UNFORESEEN in m or not re.match(located, m)]

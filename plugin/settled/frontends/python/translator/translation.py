@@ -99,8 +99,8 @@ def _walk(
             return b.yielded
         if fault := b.certain_fault:
             b.place = fault.place
-            raise Refusal(f"every sample fails with {fault.text}. Check the parameters.")
-        raise Refusal("this function never returns. Give its loop an end.")
+            raise Refusal(f"every sample fails with {fault.text}.")
+        raise Refusal("this function never returns.")
     except Refusal as refusal:
         raise refusal.at(b.place) from None
 
@@ -110,8 +110,8 @@ def _refuse_large_arrays(body: Block, model: Source) -> None:
     if (size := sum(storage.size for storage in own)) > _MOST_THREAD_BYTES:
         raise Refusal(
             f"the arrays of one sample take {size >> 10:,} KiB, and a thread may have "
-            f"{_MOST_THREAD_BYTES >> 10}. A sample is one trial, and settled repeats it; use a "
-            "loop in place of long arrays, or share them among a team with rng.parallel."
+            f"{_MOST_THREAD_BYTES >> 10}.",
+            "Use a loop in place of long arrays.",
         ).at(model.place(model.tree))
 
 
@@ -166,7 +166,7 @@ def translate(
             refuse_lost_effects(b)
             break
     else:
-        raise Refusal("the lists' types do not settle. Use NumPy arrays.").at(b.place)
+        raise Refusal("the lists' types do not settle.").at(b.place)
     body = b.block
     b.corrections |= take_out_data(body)
     rewrite(body, after_its_moves)

@@ -12,7 +12,7 @@ from ..scalars import BOOL, DTYPES, INT, Type, sized
 
 def fixed(b: Builder, given: Value, name: str) -> Const:
     if not (is_number(given) and (found := b.known(given))):
-        raise Refusal(f"`{name}` must be one number, known before the run. Use a constant.")
+        raise Refusal(f"`{name}` must be one number, known before the run.")
     return found
 
 
@@ -27,7 +27,7 @@ def one_or_more(b: Builder, given: Value) -> list[Value]:
 def axis_given(b: Builder, given: Value, rank: int) -> int:
     found = b.known(integer(b, given)) if is_number(given) else None
     if not found or not -rank <= found.value < rank:
-        raise Refusal(f"`axis` must be one constant, from {-rank} to {rank - 1}. Use such a one.")
+        raise Refusal(f"`axis` must be one constant, from {-rank} to {rank - 1}.")
     return found.integer % rank
 
 
@@ -37,7 +37,7 @@ def axes_given(b: Builder, given: Value, rank: int) -> list[int]:
         return list(range(rank))
     axes = [axis_given(b, each, rank) for each in one_or_more(b, given)]
     if len(set(axes)) < len(axes):
-        raise Refusal("an axis is named twice. Name each once.")
+        raise Refusal("an axis is named twice.")
     return axes
 
 
@@ -56,7 +56,4 @@ def type_named(b: Builder, given: Value, default: Type) -> Type:
     plain = {"float": b.real.numpy, "int": INT.numpy, "bool": BOOL.numpy}
     if isinstance(name, str) and (name in plain or name in DTYPES):
         return plain.get(name) or sized(name)
-    raise Refusal(
-        f"{described(given)} is not a dtype that a model can use. Use bool, int, float, or one of "
-        "NumPy's integers, np.float32 or np.float64."
-    )
+    raise Refusal(f"{described(given)} is not a dtype that a kernel has.")

@@ -58,7 +58,7 @@ def _round(b: Builder, number: Value, ndigits: Value = None) -> Operand:
 @handles("divmod")
 def _divmod(b: Builder, x: Value, y: Value, /) -> Value:
     if behaviour_of(x) or behaviour_of(y):
-        raise Refusal("`divmod` takes numbers and arrays. Use `//` and `%`.")
+        raise Refusal("`divmod` takes numbers and arrays.")
     return binary(b, ast.FloorDiv, x, y), binary(b, ast.Mod, x, y)
 
 

@@ -1,6 +1,5 @@
-"""Finds a function or a method, or says what to use in its place."""
+"""Finds a function or a method."""
 
-import difflib
 import importlib
 import pkgutil
 
@@ -9,16 +8,15 @@ from ..form import Const, Var
 from ..meaning import values
 from ..meaning.values import described
 from ..places import Refusal
-from . import ways_out, written
+from . import written
 from .promotion import Widening
 from .registry import ENTRIES, Handler, enter
 
-_CLASSES = {
-    "Generator": "numpy.random.Generator",
-    "RandomState": "numpy.random.RandomState",
-    "Random": "random.Random",
-    "ndarray": "numpy.ndarray",
-    **{name: f"builtins.{name}" for name in ("list", "set", "dict")},
+_CHANGES = {
+    "builtins.filter": "Use a comprehension with `if`.",
+    "builtins.map": "Use a comprehension.",
+    "functools.partial": "Use a lambda.",
+    "numpy.vectorize": "Use a comprehension.",
 }
 AS_METHODS = (
     "all any argmax argmin argpartition argsort clip cumprod cumsum diagonal dot max mean min "
@@ -32,35 +30,17 @@ for _entry in written.DECLARED:
     enter(_entry.names, Widening(_entry), _entry.home)
 
 
-def _exists(name: str) -> bool:
-    """Then it is no slip of the pen, and a function with a similar name does something else."""
-    home, _, rest = name.partition(".")
-    try:
-        pkgutil.resolve_name(f"{_CLASSES.get(home, home)}.{rest}")
-    except (ImportError, AttributeError, ValueError):
-        return False
-    return True
-
-
 def find(name: str) -> Handler:
     if name in ENTRIES:
         return ENTRIES[name]
-    home, _, last = name.rpartition(".")
+    last = name.rpartition(".")[2]
     if f"{name}.cdf" in ENTRIES:
         raise Refusal(
             f"a frozen distribution is not supported. Write `{last}.cdf(x, ...)` or the like, with "
             "its parameters."
         )
-    if not (way_out := ways_out.way_out(name)):
-        beside = [n.rpartition(".")[2] for n in ENTRIES if n.rpartition(".")[0] == home]
-        close = [] if _exists(name) else difflib.get_close_matches(last, beside, n=1, cutoff=0.8)
-        way_out = f"Did you mean `{close[0]}`? " if close else ""
-        way_out += (
-            "Write it as a function with loops; or, if it needs only parameters, call it in "
-            "`prepare`."
-        )
     shown = name.removeprefix("builtins.").replace("Generator.", "rng.")
-    raise Refusal(f"`{shown}` is not supported{':' if way_out[0].islower() else '.'} {way_out}")
+    raise Refusal(f"`{shown}` is not supported.", _CHANGES.get(name, ""))
 
 
 def method_name(method: values.Method) -> str:
@@ -81,7 +61,6 @@ def method_name(method: values.Method) -> str:
             home = "tally"
         case _:
             raise Refusal(
-                f"{described(method.owner)} has no method `{method.name}` in a model. Use numbers, "
-                "arrays, lists and dicts."
+                f"the method `{method.name}` of {described(method.owner)} is not supported."
             )
     return f"{home}.{method.name}"

@@ -27,7 +27,7 @@ def _class_of(b: Builder, value: Value) -> type:
             # Whatever the precision, the model's own floats are CPython's float64.
             return np.dtype("float64" if value.type == b.real.numpy else value.type.dtype).type
         case values.Listed() if not b.in_library:
-            raise Refusal("this parameter is held as an array. Annotate it as np.ndarray.")
+            raise Refusal("this parameter is held as an array.", "Annotate it as np.ndarray.")
         case values.View() | values.Lazy():
             return np.ndarray
         case values.List() | values.Items():
@@ -49,13 +49,13 @@ def _class_of(b: Builder, value: Value) -> type:
             return GeneratorType
         case None:
             return type(None)
-    raise Refusal(f"the class of {described(value)} is not known. Test for None first, with `is`.")
+    raise Refusal(f"the class of {described(value)} is not known.")
 
 
 def _class_named(given: Value) -> type:
     home, _, name = given.name.rpartition(".") if isinstance(given, Library) else ("", "", "")
     if not (home in _HOMES and isinstance(found := getattr(_HOMES[home], name, None), type)):
-        raise Refusal(f"{described(given)} cannot be tested for. Use a class of Python or NumPy.")
+        raise Refusal(f"{described(given)} cannot be tested for.")
     return found
 
 
@@ -80,19 +80,19 @@ def _isscalar(b: Builder, element: Value) -> Const:
     return b.number(is_number(element) or _class_of(b, element) is str)
 
 
-def _type_of_kind(b: Builder, given: Value, kinds: str, wanted: str) -> Type:
+def _type_of_kind(b: Builder, given: Value, kinds: str) -> Type:
     if (type := type_named(b, given, b.real.numpy)).kind not in kinds:
-        raise Refusal(f"{type.dtype} has no such limits. Use {wanted}.")
+        raise Refusal(f"{type.dtype} has no such limits.")
     return type
 
 
 @handles("finfo")
 def _finfo(b: Builder, dtype: Value) -> Named:
-    type, fields = _type_of_kind(b, dtype, "f", "np.iinfo"), ("eps", "max", "min", "tiny")
+    type, fields = _type_of_kind(b, dtype, "f"), ("eps", "max", "min", "tiny")
     return Named((constant(getattr(np.finfo(type.dtype), name), type) for name in fields), fields)
 
 
 @handles("iinfo")
 def _iinfo(b: Builder, int_type: Value) -> Named:
-    limits = _type_of_kind(b, int_type, "iu", "np.finfo").limits
+    limits = _type_of_kind(b, int_type, "iu").limits
     return Named((Const(limit, INT) for limit in limits), ("min", "max"))

@@ -21,7 +21,7 @@ of_lists, of_dicts = partial(handles, home="list"), partial(handles, home="dict"
 
 def _changeable(items: Value) -> List | Items:
     if not isinstance(items, Items | List):
-        raise Refusal("a tuple cannot be changed. Use a list.")
+        raise Refusal("a tuple cannot be changed.")
     return items
 
 

@@ -119,7 +119,7 @@ def _tolist(b: Builder, a: Numeric, /) -> Value:
     if is_number(a):
         return _item(b, a)
     if len(a.shape) != 1:
-        raise Refusal("only a 1-D array becomes a list here. Keep the array.")
+        raise Refusal("only a 1-D array becomes a list here.")
     return gathered(b, Counted(lambda: a.shape[0], lambda i: _item(b, memory.item(b, a, (i,)))))
 
 

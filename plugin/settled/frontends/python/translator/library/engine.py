@@ -14,10 +14,10 @@ from .registry import handles
 @handles("emit", "Generator")
 def _emit(b: Builder, rng: Value, /, **fields: Value) -> None:
     if b.in_element:
-        raise Refusal("a parallel loop cannot emit. Store what you found, and emit after it.")
+        raise Refusal("a parallel loop cannot emit.", "Store what you found, and emit after it.")
     if not fields or (b.event and b.event.keys() != fields.keys()):
         wanted = ", ".join(f"{name}=..." for name in b.event or "x")
-        raise Refusal(f"every event has the same named fields. Write rng.emit({wanted}).")
+        raise Refusal(f"every event must have the same named fields, as in rng.emit({wanted}).")
     numbers = {name: fitting(number(b, value)) for name, value in fields.items()}
     for name, x in numbers.items():
         b.event[name] = joined(b.event.get(name, x.type), x.type, b.real)
@@ -28,11 +28,13 @@ def _emit(b: Builder, rng: Value, /, **fields: Value) -> None:
 def _add(b: Builder, tally: Tallies, /, *arguments: Value) -> None:
     if tally.name not in b.tallies:
         raise Refusal(
-            f"there is no tally `{tally.name}`. Declare it, as in @settled.model(tallies="
-            f"{{'{tally.name}': {{'shape': [100]}}}}). {suggestion(str(tally.name), b.tallies)}"
+            f"@settled.model declares no tally `{tally.name}`. "
+            f"{suggestion(str(tally.name), b.tallies)}"
         )
     if len(arguments) != (rank := b.tallies[tally.name]) + 1:
-        raise Refusal(f"this tally has {rank} axes. Give an index for each, and then the weight.")
+        raise Refusal(
+            f"this tally takes an index for each of its {rank} axes, and then the weight."
+        )
     b.tally_places.setdefault(tally.name, {})[b.place] = None
     given = (*(integer(b, each) for each in arguments[:-1]), number(b, arguments[-1]))
     b.block.append(Tally(tuple(map(fitting, given)), (tally.name,)))

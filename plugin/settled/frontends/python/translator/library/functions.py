@@ -51,7 +51,7 @@ def _applied(function: Operation, b: Builder, *given: Operand) -> Operand:
 def _with_arguments(name: str, count: int, function: Handler) -> Handler:
     def handler(b: Builder, /, *arguments: Value, **keywords: Value) -> Value:
         if len(arguments) != count or keywords:
-            raise Refusal(f"`{name}` takes {count} here. Use that many arguments, by position.")
+            raise Refusal(f"`{name}` takes {count} here.")
         return function(b, *arguments)
 
     return handler
@@ -235,7 +235,7 @@ def _clip(
 
 def rounded_to(b: Builder, x: Operand, digits: Value, operation: Operation) -> Operand:
     if not (fixed := b.known(arithmetic.integer(b, digits))) or not 0 <= fixed.value <= 10:
-        raise Refusal("the number of digits must be a constant from 0 to 10. Scale, and round.")
+        raise Refusal("the number of digits must be a constant from 0 to 10.")
     return b.op(operation, x, constant(10**fixed.integer, x.type)) if x.type.is_float else x
 
 

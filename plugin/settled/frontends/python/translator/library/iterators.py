@@ -83,7 +83,7 @@ def _zip(b: Builder, first: Value, /, *others: Value, strict: Value = FALSE) -> 
 
 def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
     if any(isinstance(each, Stream) for each in given):
-        raise Refusal("`zip` cannot take a generator expression. Use a list comprehension.")
+        raise Refusal("`zip` cannot take a generator expression.", "Use a list comprehension.")
     if any(
         is_spelt_out(b, x) and not (isinstance(x, tuple) and lists.common_form(b, x)) for x in given
     ):
@@ -103,7 +103,7 @@ def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
 @builtin("reversed")
 def _reversed(b: Builder, sequence: Value, /) -> Value:
     if isinstance(sequence, Stream) and not b.in_library:
-        raise Refusal("an iterator cannot be reversed. Wrap it in list(...).")
+        raise Refusal("an iterator cannot be reversed.", "Wrap it in list(...).")
     return one_shot(b, _backwards(b, sequence))
 
 
@@ -137,7 +137,7 @@ def _product(b: Builder, /, *iterables: Value, repeat: Value = ONE) -> Stream:
 def _combinations(b: Builder, iterable: Value, r: Value) -> Stream:
     pool, size = _pool(b, iterable), fixed(b, integer(b, r), "r").integer
     if size < 0:
-        raise Refusal("`r` cannot be negative. Give the size of a combination.")
+        raise Refusal("`r` cannot be negative.")
 
     def feed(body: Body) -> None:
         items = counted(b, pool)

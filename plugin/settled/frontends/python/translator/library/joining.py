@@ -55,7 +55,7 @@ def _roll(b: Builder, a: Value, shift: Value, axis: Value = None) -> Array:
         return reshaped(b, _rolled(b, array, shift, None), array.shape)
     shifts, axes = one_or_more(b, shift), one_or_more(b, axis)
     if len(shifts) not in (1, len(axes)):
-        raise Refusal("the shifts do not match the axes. Give one shift, or one for each axis.")
+        raise Refusal("the shifts do not match the axes.")
     for pair in zip(shifts * len(axes), axes, strict=False):
         array = _rolled(b, array, *pair)
     return array
@@ -92,7 +92,7 @@ def _repeat(b: Builder, a: Value, repeats: Value, axis: Value = None) -> Value:
 def _take(b: Builder, a: Value, indices: Value, axis: Value = None) -> Value:
     array, at = _with_axis(b, a, axis)
     if as_array(b, indices).type.is_float:
-        raise Refusal("the indices must be integers. Use .astype(int).")
+        raise Refusal("the indices must be integers.")
     places = arrays.elementwise(b, lambda b, x: converted(b, x, INT), indices)
     taken = indexing.read(b, array, (*[slice(None)] * at, places))
     return memory.copied(b, taken) if isinstance(taken, View) else taken
@@ -104,7 +104,7 @@ def _concatenate(b: Builder, seq: Value, axis: Value = ZERO) -> View:
     if axis is None:
         parts, axis = [flattened(b, part) for part in parts], ZERO
     if not parts or not all(part.shape for part in parts):
-        raise Refusal("only arrays can be joined. Put a number in a list, as in [0.0].")
+        raise Refusal("only arrays can be joined.")
     at = axis_given(b, axis, len(parts[0].shape))
     lengths = [part.shape[at % len(part.shape)] for part in parts]
     total = b.bounded(reduce(partial(b.op, ops.ADD), lengths), sum(map(bound, lengths)))

@@ -67,7 +67,7 @@ def arange(
         count = range_length(b, first, last, step)
     wanted = type_named(b, dtype, type.numpy if type.is_float else INT.numpy)
     if type.is_float and not wanted.is_float:
-        raise Refusal("NumPy would round the step too. Give integers, or use .astype(int).")
+        raise Refusal("np.arange takes integers for an integer dtype here.")
 
     def at(index: Index) -> Operand:
         x = arithmetic(b, ops.ADD, first, arithmetic(b, ops.MULTIPLY, index[0], step))

@@ -111,7 +111,7 @@ def _sorting(
 ) -> Value:
     """The sort is stable, which every kind may be."""
     if kind not in (None, "quicksort", "mergesort", "heapsort", "stable"):
-        raise Refusal("this is not a kind of sort. Use 'stable', or leave it out.")
+        raise Refusal("`kind` names no kind of sort.")
     return _along(b, function, a, axis)
 
 

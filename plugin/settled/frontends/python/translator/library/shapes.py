@@ -89,7 +89,7 @@ def _transpose(b: Builder, a: Value, /, *axes: Value) -> View:
     rank = len((array := _viewable(b, a)).shape)
     order = [axis_given(b, axis, rank) for axis in _unpacked(b, axes)]
     if order and sorted(order) != list(range(rank)):
-        raise Refusal("the axes do not match the array. Name each of them once.")
+        raise Refusal("the axes do not match the array.")
     return transposed(b, array, order or None)
 
 
@@ -123,7 +123,7 @@ def _squeeze(b: Builder, a: Value, axis: Value = None) -> Value:
     elif all(isinstance(length, Const) for length in shape):
         axes = [i for i in axes if is_one(shape[i])]
     else:
-        raise Refusal("only the run decides which of these lengths are 1. Give `axis`.")
+        raise Refusal("only the run decides which of these lengths are 1.")
     return indexing.read(b, array, tuple(ZERO if i in axes else _ALL for i in range(len(shape))))
 
 
@@ -149,7 +149,7 @@ def _broadcast_to(b: Builder, array: Value, shape: Value) -> View:
 @handles("diagonal")
 def _diagonal(b: Builder, a: Value, offset: Value = ZERO) -> View:
     if len((array := _viewable(b, a)).shape) != 2:
-        raise Refusal("a diagonal is taken from a matrix here. Loop over the other axes.")
+        raise Refusal("a diagonal is taken from a matrix here.")
     shift = integer(b, offset)
     starts = (b.op(ops.GREATER, ZERO, x) for x in (b.op(ops.SUBTRACT, ZERO, shift), shift))
     corner = arrays.in_memory(b, indexing.read(b, array, tuple(slice(i, None) for i in starts)))

@@ -23,14 +23,14 @@ def present(b: Builder, value: Value, fault: str = "TypeError: this is None") ->
 def number(b: Builder, value: Value) -> Operand:
     if is_number(value := present(b, value)):
         return value
-    raise Refusal(f"this must be a number, and it is {described(value)}. Use a number here.")
+    raise Refusal(f"this must be a number, and it is {described(value)}.")
 
 
 def integer(b: Builder, value: Value) -> Operand:
     if (given := number(b, value)).type.is_float:
         raise Refusal(
-            "this must be an integer, and it is a float on at least one path. Use int(...), or "
-            "`//` in place of `/`; a parameter may need the annotation `int`."
+            "this must be an integer, and it is a float on at least one path.",
+            "Use int(...), or `//` in place of `/`.",
         )
     return converted(b, given, INT)
 
@@ -42,7 +42,7 @@ def cast(b: Builder, x: Operand, type: Type) -> Operand:
     if x.type.is_float and type.is_integer:
         b.depends_on_type("truncation")
     if isinstance(x, Const) and type.is_float and abs(x.value) > 1e308 and x.type.is_integer:
-        raise Refusal("this integer is too large for a float. Use a smaller one, or logarithms.")
+        raise Refusal("this integer is too large for a float.")
     return b.op(ops.CAST, fitting(x) if type == INT.numpy else x, type=type)
 
 
@@ -148,7 +148,7 @@ def arithmetic(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
                 b.needs_its_type("bools are added as `or`")
             return b.op(ops.BIT_OR if how is ops.ADD else ops.BIT_AND, x, y, type=type)
         if not type.python and how is ops.SUBTRACT:
-            raise Refusal("NumPy cannot subtract bools. Use `^`, or convert one to int.")
+            raise Refusal("NumPy cannot subtract bools.")
         type = INT if type.python else INT.numpy
     negative = how is ops.POWER and isinstance(y, Const) and y.value < 0
     if (how is ops.DIVIDE or (negative and type.python)) and not type.is_float:
@@ -171,7 +171,7 @@ def arithmetic(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
 
 def _on_floats(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
     if "f" not in how.kinds:
-        raise Refusal("this operator takes integers or bools, and not floats. Use int(...).")
+        raise Refusal("this operator takes integers or bools, and not floats.")
     if how is ops.POWER:
         return _power(b, x, y)
     if how.divides:
@@ -184,7 +184,7 @@ def _on_floats(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
 
 def negative(b: Builder, x: Operand) -> Operand:
     if x.type.is_bool and not x.type.python:
-        raise Refusal("NumPy cannot negate a bool. Use `~`, or convert it to int.")
+        raise Refusal("NumPy cannot negate a bool.")
     if x.type.is_float:
         return b.op(ops.NEGATIVE, x)
     return arithmetic(b, ops.SUBTRACT, constant(0, INT if x.type.is_bool else x.type), x)
@@ -196,9 +196,9 @@ def positive(b: Builder, x: Operand) -> Operand:
 
 def inverted(b: Builder, x: Operand) -> Operand:
     if x.type == BOOL:
-        raise Refusal("`~` makes -1 or -2 of a Python bool. Use `not`.")
+        raise Refusal("`~` makes -1 or -2 of a Python bool.")
     if x.type.is_float:
-        raise Refusal("`~` takes an integer or a bool. Use int(...).")
+        raise Refusal("`~` takes an integer or a bool.")
     if x.type.is_bool:
         b.needs_its_type("`~` takes a bool")
     return b.op(ops.LOGICAL_NOT if x.type.is_bool else ops.INVERT, x)

@@ -50,7 +50,7 @@ def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
         case Listed():
             return View(value.storage, value.offset, value.shape, value.strides)
         case List(form=form) if form.words or (form.behaviour and not form.behaviour.is_tuple):
-            raise Refusal("this list does not hold plain numbers. Make a list of one field.")
+            raise Refusal("this list does not hold plain numbers.")
         case View() | Lazy():
             return value
         case List() if value.form.fields is None:
@@ -65,7 +65,7 @@ def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
             return memory.lazy(b, INT, (count,), [], lambda index: number(b, value.item(index[0])))
         case Const() | Var():
             return memory.lazy(b, value.type, (), [], lambda _: value)
-    raise Refusal(f"this must be an array, and it is {described(value)}. Use an array or a list.")
+    raise Refusal(f"this must be an array, and it is {described(value)}.")
 
 
 def in_memory(b: Builder, value: Value) -> View:
@@ -113,7 +113,7 @@ def _common_length(b: Builder, x: Operand, y: Operand) -> Operand:
 
 def _refuse_shapes(first: Index, second: Index) -> NoReturn:
     a, c = (described(Lazy(INT, shape, lambda _: ZERO, ())) for shape in (first, second))
-    raise Refusal(f"{a} does not go with {c}. Check their lengths and their axes.")
+    raise Refusal(f"{a} does not go with {c}.")
 
 
 def _differ(x: Operand, y: Operand) -> bool:
@@ -186,7 +186,7 @@ def assignable(b: Builder, value: Operand, type: Type) -> Operand:
 
 def assign_all(b: Builder, to: Numeric, value: Value) -> None:
     if not isinstance(to, View):
-        raise Refusal(f"{described(to)} cannot be changed in place. Use an array.")
+        raise Refusal(f"{described(to)} cannot be changed in place.")
     given = number_or_array(b, value)
     if isinstance(given, Array):
         while len(given.shape) > len(to.shape) and is_one(given.shape[0]):

@@ -1,7 +1,5 @@
 """`owner.name`."""
 
-from settled.errors import suggestion
-
 from ..form import Const, Draw, Var
 from ..places import Refusal
 from ..primitives import laws, ops
@@ -19,7 +17,7 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
         case values.Namespace(), _:
             if name not in owner.attributes:
                 raise Refusal(
-                    f"`{owner.name}` has no `{name}` that settled can see. Use its full name."
+                    f"`{owner.name}` has no `{name}` that settled can see.", "Use its full name."
                 )
             return usable(owner.attributes[name])
         case values.Library(), _:
@@ -27,8 +25,7 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
         case values.Named(), _:
             if name not in owner.fields:
                 raise Refusal(
-                    f"this has no field `{name}`, and a model cannot use a class's methods or "
-                    f"properties. Write those as functions. {suggestion(name, owner.fields)}"
+                    f"`{name}` is no field, and methods and properties are not supported."
                 )
             return owner[owner.fields.index(name)]
         case values.Complex(), "real" | "imag":

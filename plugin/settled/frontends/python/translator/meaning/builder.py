@@ -188,10 +188,7 @@ class Builder:
             return shortcut
         self._emitted += 1
         if self._emitted > _MOST_STATEMENTS:
-            raise Refusal(
-                "the model is too large once its calls are expanded. Call each big helper from "
-                "fewer places, or nest fewer loops."
-            )
+            raise Refusal("the model is too large once its calls are expanded.")
         target = Var(type, params_of(*args), _guess(operation, args))
         self.block.append(Assign(tuple(map(fitting, args)), target, operation))
         return target
@@ -244,10 +241,7 @@ def fitting(operand: Operand) -> Operand:
     if isinstance(operand, Const) and operand.type.is_integer:
         low, high = operand.type.limits
         if not low <= operand.value <= high:
-            raise Refusal(
-                "this integer needs more than the 64 bits that a model's `int` has. Use a float, "
-                "or np.uint64 for arithmetic that wraps."
-            )
+            raise Refusal("this integer needs more than 64 bits.", "Use a float.")
     return operand
 
 

@@ -76,7 +76,7 @@ def _is_overridden(name: str, x: Value, y: Value) -> bool:
     if not isinstance(x, Named):
         return True
     if behaviour_of(x) != behaviour_of(y):
-        raise Refusal("these objects' classes compare differently. Compare their fields.")
+        raise Refusal("these objects' classes compare differently.")
     return is_dataclass_object(x) and own_method(x, name) is None
 
 
@@ -88,7 +88,7 @@ def _of_dataclasses(b: Builder, name: str, x: Value, y: Value) -> Value:
         if not any(isinstance(each, Namespace) for each in (x, y)):
             return FALSE
     if not (alike and isinstance(names, tuple) and isinstance(x, Named) and isinstance(y, Named)):
-        raise Refusal("this dataclass does not define this comparison. Compare its fields.")
+        raise Refusal("this dataclass does not define this comparison.")
     if names != x.fields:
         b.corrections.add(OWN_CLASSES)
     return _compared(b, name, *(tuple(z[z.fields.index(n)] for n in names) for z in (x, y)))
@@ -127,7 +127,7 @@ def _of_maybe(b: Builder, name: str, maybe: Maybe, x: Value, y: Value) -> Operan
     """`maybe` is one of the two."""
     other, held = y if maybe is x else x, (z.value if isinstance(z, Maybe) else z for z in (x, y))
     if any(_has_own(z, each) for z in held for each in ("eq", "ne")):
-        raise Refusal("this may be None, and has its own `==`. Compare its fields.")
+        raise Refusal("this may be None, and has its own `==`.")
     if other is None:
         found = _is_none(b, maybe)
     else:
@@ -141,10 +141,7 @@ def _equal(b: Builder, x: Value, y: Value) -> Value:
     if texts or x is None or y is None:
         for each in (x, y):
             if isinstance(each, Array) or (texts and isinstance(each, Namespace | Method)):
-                raise Refusal(
-                    f"{described(each)} cannot be compared with this. Use `is None`, or compare "
-                    "numbers."
-                )
+                raise Refusal(f"{described(each)} cannot be compared with this.")
     if x is None or y is None:
         return _is_none(b, y if x is None else x)
     if texts:
@@ -163,7 +160,7 @@ def _refuse_lookalikes(x: Value, y: Value) -> None:
     """An Enum's member is held as its text, to which it is not equal."""
     options = [each for z in (x, y) if isinstance(z, str | Word) for each in options_of(z)]
     if len({(each, isinstance(each, Member)) for each in options}) > len(set(options)):
-        raise Refusal("an Enum's member never equals a string. Use strings on both sides.")
+        raise Refusal("an Enum's member never equals a string.")
 
 
 def _same_item(b: Builder, x: Value, y: Value) -> Operand:
@@ -175,7 +172,7 @@ def _of_numbers(b: Builder, name: str, x: Value, y: Value) -> Value:
         refuse_listed(b, x, y)
     sequences = any(is_sequence(each) or isinstance(each, Counted) for each in (x, y))
     if sequences and not (isinstance(x, Array) or isinstance(y, Array)):
-        raise Refusal("lists cannot be compared so. Use arrays, with np.array_equal or .all().")
+        raise Refusal("lists cannot be compared so.")
     return arrays.elementwise(b, lambda b, x, y: _compare(b, name, x, y), x, y)
 
 
@@ -242,7 +239,7 @@ def contains(b: Builder, whole: Value, part: Value) -> Operand:
     if isinstance(whole, Word) and isinstance(part, str):
         return contains(b, tuple(each for each in sorted(whole.options) if part in each), whole)
     if isinstance(whole, str):
-        raise Refusal("only a known string is looked for in a string. Use a tuple of strings.")
+        raise Refusal("only a known string is looked for in a string.")
     if isinstance(whole, Set):
         return contains(b, whole.members, part)
     if isinstance(whole, tuple):
@@ -255,7 +252,7 @@ def comparison(b: Builder, how: ast.cmpop, x: Value, y: Value) -> Value:
         case ast.Is() | ast.IsNot() if x is None or y is None:
             found = _is_none(b, y if x is None else x)
         case ast.Is() | ast.IsNot():
-            raise Refusal("`is` works only with None. Use `==`.")
+            raise Refusal("`is` works only with None.")
         case ast.In() | ast.NotIn():
             found = contains(b, y, x)
         case _:

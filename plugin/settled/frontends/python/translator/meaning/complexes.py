@@ -65,8 +65,7 @@ def complex_binary(b: Builder, how: How, x: Value, y: Value) -> Complex:
         fewer = x if y.value == 2 else complex_binary(b, how, x, b.number(y.value - 1))
         return complex_binary(b, ast.Mult, fewer, x)
     raise Refusal(
-        f"complex numbers have `+ - * / @`, and `**` of a constant from 2 to {_MOST_FACTORS}. Use "
-        "their `.real` and `.imag`."
+        f"complex numbers have only `+ - * / @`, and `**` of a constant from 2 to {_MOST_FACTORS}."
     )
 
 
@@ -99,7 +98,7 @@ def complex_call(b: Builder, name: str, z: Complex, /, *others: Value, **keyword
     if name in LINEAR.split() and "dtype" not in keywords:
         function = Library(f"{'ndarray' if name == 'flatten' else 'numpy'}.{name}")
         return by_parts(b, z, lambda part: b.call(function, part, *others, **keywords))
-    raise Refusal(f"`{name}` does not take complex numbers here. Use their `.real` and `.imag`.")
+    raise Refusal(f"`{name}` does not take complex numbers here.")
 
 
 def write_parts(

@@ -89,7 +89,7 @@ def repeat(b: Builder, step: Callable[[], None], trips: Operand | None = None) -
         head, b.standing_effects = wider, effects
         for edges, count in zip(b.open_joins, counts, strict=True):
             del edges[count:]
-    raise Refusal("a variable grows in type or size on every round. Give it one of each.")
+    raise Refusal("a variable grows in type or size on every round.")
 
 
 def count_up(

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import reduce
 from typing import TypeGuard
 
-from settled.errors import suggestion
-
 from ..form import Const, Operand, Var
 from ..places import Refusal
 from ..primitives import ops
@@ -99,12 +97,12 @@ def _keys(b: Builder, given: Value, rank: int) -> list[Value]:
     listed = given if isinstance(given, tuple) and not isinstance(given, Items) else (given,)
     keys = [arrays.as_array(b, k) if arrays.is_array_like(k) else k for k in listed]
     if any(is_number(key) and key.type.is_bool for key in keys):
-        raise Refusal("NumPy takes a bool as a mask, and not as 0 or 1. Write int(...).")
+        raise Refusal("NumPy takes a bool as a mask, and not as 0 or 1.")
     if sum(key is ... for key in keys) > 1:
-        raise Refusal("an index can have only one `...`. Write `:` for the other axes.")
+        raise Refusal("an index can have only one `...`.")
     used = sum(len(k.shape) if _is_mask(k) else k is not None and k is not ... for k in keys)
     if used > rank:
-        raise Refusal(f"this array has {rank} axes, and there are {used} indices. Drop one.")
+        raise Refusal(f"this array has {rank} axes, and there are {used} indices.")
     rest = [slice(None)] * (rank - used)
     at = next((i for i, key in enumerate(keys) if key is ...), len(keys))
     return [*keys[:at], *rest, *keys[at + 1 :]]
@@ -190,7 +188,7 @@ def key_of(b: Builder, key: Value) -> Key:
         return fixed.value
     if isinstance(key, str | None):
         return key
-    raise Refusal("a dict's keys must be constants. Use an array, indexed by an integer code.")
+    raise Refusal("a dict's keys must be constants.", "Use an array, indexed by an integer code.")
 
 
 def read(b: Builder, owner: Value, key: Value) -> Value:
@@ -204,8 +202,7 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
             return by_parts(b, owner, lambda part: read(b, part, key))
         case Record():
             if (name := key_of(b, key)) not in owner.entries:
-                known = [str(each) for each in owner.entries]
-                raise Refusal(f"the dict has no key {name!r}. {suggestion(str(name), known)}")
+                raise Refusal(f"the dict has no key {name!r}.")
             return owner.entries[name]
         case tuple() if isinstance(key, slice):
             ends = (key.start, key.stop, key.step)
@@ -233,7 +230,7 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
             return lists.read_item(b, owner, position_in(b, key, lists.length(b, owner)))
         case Counted() if not owner.once and is_number(key):
             return owner.item(position_in(b, key, owner.count()))
-    raise Refusal(f"{described(owner)} cannot be indexed. Index an array, a list or a dict.")
+    raise Refusal(f"{described(owner)} cannot be indexed.")
 
 
 def _write_masked(b: Builder, view: View, mask: Array, value: Operand) -> None:
@@ -256,7 +253,7 @@ def _into_array(b: Builder, whole: View, key: Value, value: Value) -> None:
     view, chosen = _selection(b, whole, key)
     if not chosen:
         if not view.shape and not is_number(value):
-            raise Refusal(f"one item of an array cannot hold {described(value)}. Assign a slice.")
+            raise Refusal(f"one item of an array cannot hold {described(value)}.")
         return arrays.assign_all(b, view, value)
     chosen = {
         axis: memory.copied(b, k) if isinstance(k, View) and k.storage is view.storage else k
@@ -286,6 +283,6 @@ def write(b: Builder, owner: Value, key: Value, value: Value) -> None:
             given = lists.before_change(b, owner)
             lists.write_item(b, given, position_in(b, key, lists.length(b, given)), value)
         case List() | Items():
-            raise Refusal("a slice of a list cannot be assigned. Use a NumPy array, or a loop.")
+            raise Refusal("a slice of a list cannot be assigned.", "Use a NumPy array.")
         case _:
-            raise Refusal(f"an item of {described(owner)} cannot be assigned. Use an array.")
+            raise Refusal(f"an item of {described(owner)} cannot be assigned.")

@@ -76,13 +76,10 @@ def counted(b: Builder, value: Value) -> Counted:
         case Stream():
             return counted(b, gathered(b, value))
         case Set():
-            raise Refusal(
-                "a set cannot be looped over, as its order would not be Python's. Keep a list in "
-                "its place, and append only what is `not in` it."
-            )
+            raise Refusal("a set cannot be looped over, as its order would not be Python's.")
         case TeamRange():
             raise Refusal("rng.parallel(n) must stand directly in `for i in rng.parallel(n):`.")
-    raise Refusal(f"{described(value)} cannot be looped over. Use a range, an array or a list.")
+    raise Refusal(f"{described(value)} cannot be looped over.")
 
 
 def is_spelt_out(b: Builder, value: Value) -> bool:
@@ -128,13 +125,10 @@ def spelt_out(b: Builder, value: Value, wanted: int | None = None) -> list[Value
                 text = f"ValueError: {{}} values cannot be unpacked into {wanted}"
                 b.insist(b.test(ops.EQUAL, found, count := Const(wanted, INT)), text, found)
             if count is None or count.value > _MOST_SPELT_OUT:
-                raise Refusal(
-                    "the number of these items must be small, and known before the run. "
-                    "Use a list or an array."
-                )
+                raise Refusal("the number of these items must be small, and known before the run.")
             items = [sequence.item(Const(i, INT)) for i in range(count.integer)]
     if wanted is not None and len(items) != wanted:
-        raise Refusal(f"{len(items)} values cannot be unpacked into {wanted}. Match the two.")
+        raise Refusal(f"{len(items)} values cannot be unpacked into {wanted}.")
     return items
 
 
@@ -170,7 +164,7 @@ def lasting(b: Builder, value: Value) -> Value:
     if b.in_library or isinstance(value, OneShot):
         return value
     if isinstance(value, Stream) or (isinstance(value, Counted) and value.once):
-        raise Refusal("an iterator must be used where it is made. Wrap it in list(...).")
+        raise Refusal("an iterator must be used where it is made.", "Wrap it in list(...).")
     return memory.stored(b, value)
 
 
@@ -189,7 +183,7 @@ def length_of(b: Builder, value: Value) -> Operand:
             return lists.length(b, value)
         case Counted() if not value.once:
             return value.count()
-    raise Refusal(f"{described(value)} has no length. Use a list or an array.")
+    raise Refusal(f"{described(value)} has no length.")
 
 
 def truth_of(b: Builder, value: Value) -> Operand:
@@ -204,7 +198,7 @@ def truth_of(b: Builder, value: Value) -> Operand:
     if (isinstance(value, Namespace) and value.has_truth) or (
         isinstance(value, Method) and not isinstance(value.owner, Generator)
     ):
-        raise Refusal(f"settled cannot tell whether {described(value)} is true. Test a number.")
+        raise Refusal(f"settled cannot tell whether {described(value)} is true.")
     if isinstance(value, Maybe):
         return b.both(value.present, truth_of(b, value.value))
     if isinstance(value, Word):
@@ -212,7 +206,7 @@ def truth_of(b: Builder, value: Value) -> Operand:
     if isinstance(value, Complex):
         return b.either(truth_of(b, value.real), truth_of(b, value.imag))
     if isinstance(value, Array):
-        raise Refusal("an array is neither true nor false. Use .any(), .all() or .size > 0.")
+        raise Refusal("an array is neither true nor false.")
     if isinstance(value, tuple | str | Record | List | Counted | Set):
         return b.test(ops.LESS, ZERO, length_of(b, value))
     return b.number(value is not None)

@@ -98,11 +98,7 @@ def _described_in_full(value: Value) -> str:
 
 def _refuse_items(items: Iterable[Value]) -> NoReturn:
     kinds = " and ".join(dict.fromkeys(map(_described_in_full, items)))
-    raise Refusal(
-        "a list that changes, or is indexed by a variable, holds items of one kind: numbers, "
-        f"strings, flat tuples of those, or rows of one length. This one would hold {kinds}. Use "
-        "numbers for codes, and give every tuple the same fields."
-    )
+    raise Refusal(f"a list that changes, or is indexed by a variable, cannot hold {kinds}.")
 
 
 def _learn(b: Builder, sites: frozenset[Site], **changes: Any) -> NoReturn:
@@ -110,7 +106,9 @@ def _learn(b: Builder, sites: frozenset[Site], **changes: Any) -> NoReturn:
     for site in sites:
         b.lessons.lists[site] = replace(b.lessons.lists.get(site, ListLesson()), **changes)
     if b.lessons.lists == before:
-        raise Refusal("this list is a constant, and cannot be changed. Change `list(...)` of it.")
+        raise Refusal(
+            "this list is a constant, and cannot be changed.", "Change `list(...)` of it."
+        )
     raise Restart(sites)
 
 
@@ -175,7 +173,7 @@ def as_table(b: Builder, items: tuple[Value, ...]) -> List:
         try:
             return List(form, tuple(map(memory.constant_array, contents, form.types)), None, sites)
         except OverflowError:
-            raise Refusal("an integer of this list needs more than 64 bits. Use floats.") from None
+            raise Refusal("an integer of this list needs more than 64 bits.") from None
     with b.setting(site=()):
         made = _in_memory(b, items)
     for column in made.columns:
@@ -259,7 +257,7 @@ def before_change(b: Builder, given: List | Items, moves_items: bool = True) -> 
     if any(site not in b.lessons.lists for site in given.sites):
         _learn(b, given.sites, form=None)
     if moves_items and given.form.row:
-        raise Refusal("a list's rows cannot be replaced. Use a 2-D NumPy array.")
+        raise Refusal("a list's rows cannot be replaced.", "Use a 2-D NumPy array.")
     # A new row leaves alone the arrays that earlier rows were copied from.
     for view in given.memory[len(given.columns) if given.form.row else 0 :]:
         memory.note_change(b, view.storage)
@@ -279,7 +277,7 @@ def resize(b: Builder, given: List | Items, change: int) -> tuple[List, Operand]
     """Gives the list, which now has memory, and its length before."""
     given = before_change(b, given, moves_items=change < 0)
     if given.whole or (given.counter and given.counter.shared and b.in_element):
-        raise Refusal("this list cannot change its length here. Use an array of a fixed size.")
+        raise Refusal("this list cannot change its length here.")
     growth, most = _growth(b, given.sites), _most_appends(b, given) if change > 0 else 0
     if not given.counter or growth.get(b.site, -1) not in (most, None):
         growth[b.site] = None if b.site in growth else most

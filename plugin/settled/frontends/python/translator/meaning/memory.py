@@ -57,7 +57,7 @@ def row_major(shape: Index) -> tuple[int, ...]:
 
 def allocate(b: Builder, type: Type, shape: Index) -> View:
     if (capacity := math.prod(map(bound, shape))) > _MOST_ITEMS:
-        raise Refusal(f"an array of {capacity:,} items is too large. Use a loop, or a tally.")
+        raise Refusal(f"an array of {capacity:,} items is too large.")
     storage = Storage(type, capacity, shared=b.lessons.team and not b.in_element)
     return View(storage, ZERO, shape, row_major(shape))
 
@@ -220,14 +220,11 @@ def note_change(b: Builder, storage: Storage) -> None:
     """For a write that the model itself asks for, once the value has been read."""
     if storage.read_only:
         raise Refusal(
-            "this array is a parameter, a constant or a temporary copy, and cannot be changed. "
-            "Change a copy of it, as in `own = x.copy()`."
+            "a parameter, a constant or a temporary copy cannot be changed.",
+            "Change a copy, as in `own = x.copy()`.",
         )
     if storage.twins and storage.twins & storages_in(b.variables.values()):
-        raise Refusal(
-            "this array may also be known by another name that is still in use, and settled "
-            "keeps the two apart. Write `.copy()` where the one is assigned to the other."
-        )
+        raise Refusal("this array may also be in use under another name.")
     if storage in b.parted:
         b.corrections.add(b.parted[storage])
     storage.version += 1
@@ -248,8 +245,8 @@ def lazy(
     def later(index: Index) -> Operand:
         if versions != [view.storage.version for view in views]:
             raise Refusal(
-                "a call here changes an array that the same expression has read. Give the call "
-                "a statement of its own."
+                "a call here changes an array that the same expression has read.",
+                "Give the call a statement of its own.",
             )
         with b.setting(**here):
             return cast(b, at(index), type.numpy)

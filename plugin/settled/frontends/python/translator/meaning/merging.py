@@ -141,7 +141,7 @@ class Merge:
         first, second = described(held), described(new)
         raise Refusal(
             f"{self._name} is {first} on one path, and {'another' if first == second else second} "
-            "on another. Give it the same form on every path."
+            "on another."
         )
 
     def _widened_number(self, held: Operand, new: Operand) -> Operand:

@@ -16,33 +16,11 @@ from .values import (
     is_number,
 )
 
-WITHOUT_CLASSES = (
-    "Keep the numbers in variables or arrays, and write each method as a function that takes them "
-    "and returns the new ones."
-)
-_INSTEAD = {
-    "class": WITHOUT_CLASSES,
-    "subclass": (
-        "Make it a plain number, string, tuple, list or dict outside the model, and write its own "
-        "methods as functions."
-    ),
-    "wrapper": (
-        "Use the function that it wraps, without the decorator, or call that from a plain `def`. "
-        "Loop over an array's items, and write `with np.errstate(...):` inside the function."
-    ),
-    "matrix": "Outside the model make it np.asarray(...), and write `@` for its `*`.",
-    "masked": "Outside the model take its .compressed(), or its .filled(...) and its mask.",
-    "other": (
-        "Use numbers, plain arrays and plain functions; pass a large array as a parameter, and "
-        "draw from `rng`."
-    ),
-}
-
 
 def usable(value: Value) -> Value:
     if not isinstance(value, Opaque):
         return value
-    raise Refusal(f"this is {value.description}, which a model cannot use. {_INSTEAD[value.kind]}")
+    raise Refusal(f"this is {value.description}, which a kernel cannot hold.")
 
 
 def own_method(value: Value, name: str) -> Value:
@@ -53,7 +31,7 @@ def own_method(value: Value, name: str) -> Value:
 def refuse_as_key(value: Value) -> None:
     """Sets and dicts go by hashes, which need not agree with an object's own `==`."""
     if own_method(value, "eq") not in (None, fields_of(value)):
-        raise Refusal("an object with its own `==` cannot be a key. Use a tuple of its fields.")
+        raise Refusal("an object with its own `==` cannot be a key.")
 
 
 def call_own(b: Builder, name: str, owner: Value, /, *others: Value, **keywords: Value) -> Value:
@@ -69,7 +47,4 @@ def call_either(b: Builder, name: str, reflected: str, x: Value, y: Value) -> Va
             return call_own(b, name, x, y)
     elif not (isinstance(x, View | Lazy | Namespace) or (is_number(x) and not x.type.python)):
         return call_own(b, reflected, y, x)
-    raise Refusal(
-        f"{described(x)} may take this operator before the object on its right does. Call a "
-        "function in place of the operator, or write float(...) around a NumPy number."
-    )
+    raise Refusal(f"{described(x)} may take this operator before the object on its right does.")

@@ -40,9 +40,6 @@ def taken(b: Builder, value: Value) -> Value:
         b.corrections.add("iterators")
         return ()
     if (value, False) not in known:
-        raise Refusal(
-            "some of this iterator's items may have been used already. Wrap it in list(...) where "
-            "it is made, and keep your place with an index."
-        )
+        raise Refusal("some of this iterator's items may have been used already.")
     b.variables[ITERATORS] = known - {(value, False)}
     return value.items

@@ -41,7 +41,7 @@ _UNARY: dict[str, Callable[[Builder, Operand], Operand]] = {
     "invert": arithmetic.inverted,
     "abs": arithmetic.absolute,
 }
-_NO_ARITHMETIC = "lists, tuples and ranges have no such arithmetic. Use np.array(...)."
+_NO_ARITHMETIC = "lists, tuples and ranges have no such arithmetic."
 
 
 def is_sequence(value: Value) -> TypeGuard[tuple[Value, ...] | List]:
@@ -53,8 +53,8 @@ def refuse_listed(b: Builder, x: Value, y: Value) -> None:
     arrays_too = any(isinstance(each, Array) and not isinstance(each, Listed) for each in (x, y))
     if any(isinstance(each, Listed) for each in (x, y)) and not (arrays_too or b.in_library):
         raise Refusal(
-            "this parameter is a list or a tuple, for which this operator does not work item by "
-            "item. Write np.array(...) around it for NumPy's meaning, or list(...) for Python's."
+            "this parameter is a list or a tuple, and is held as an array.",
+            "Write np.array(...) around it for NumPy's meaning, or list(...) for Python's.",
         )
 
 
@@ -64,10 +64,10 @@ def _repeated(b: Builder, items: tuple[Value, ...] | List, times: Operand) -> Va
         only = lists.read_item(b, items, ZERO)
         items = lists.list_of(b, [only])
     if isinstance(items, List) or any(isinstance(x, Array | Items | List) for x in items):
-        raise Refusal("only a literal of numbers can be repeated. Use a comprehension, or np.tile.")
+        raise Refusal("only a literal of numbers can be repeated.", "Use a comprehension.")
     if not isinstance(items, Items):
         if not (fixed := b.known(count)):
-            raise Refusal("a tuple's length must be known before the run. Use a list.")
+            raise Refusal("a tuple's length must be known before the run.", "Use a list.")
         return tuple(items) * fixed.integer
     size = Const(len(items), INT)
     total = b.op(ops.MULTIPLY, b.op(ops.GREATER, ZERO, count, type=INT), size)
@@ -82,7 +82,7 @@ def _repeated(b: Builder, items: tuple[Value, ...] | List, times: Operand) -> Va
 def _joined(b: Builder, x: Value, y: Value) -> Value:
     kinds = {isinstance(each, Items | List) for each in (x, y)}
     if len(kinds) > 1:
-        raise Refusal("a list and a tuple cannot be added. Make both lists.")
+        raise Refusal("a list and a tuple cannot be added.")
     if isinstance(x, tuple) and isinstance(y, tuple):
         return lists.list_of(b, [*x, *y]) if kinds.pop() else (*x, *y)
     return b.call(Library("list.joined"), x, y)
@@ -105,7 +105,7 @@ def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
         return x + y
     if how is ast.BitOr and isinstance(x, Record) and isinstance(y, Record):
         if x.counts and y.counts:
-            raise Refusal("a Counter's `|` is not supported. Combine the two outside the model.")
+            raise Refusal("a Counter's `|` is not supported.")
         return Record(x.entries | y.entries)
     if how is ast.Add and is_sequence(x) and is_sequence(y):
         return _joined(b, x, y)
@@ -118,7 +118,7 @@ def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
                 raise Refusal(_NO_ARITHMETIC)
         bools = [each.type for each in (x, y) if is_number(each) and each.type.is_bool]
         if how is ast.Add and len(bools) == 2 and not all(each.python for each in bools):
-            raise Refusal("NumPy adds two bools as `or`. Write `|`, or int(a) + int(b).")
+            raise Refusal("NumPy adds two bools as `or`.", "Write `|`.")
     return on_numbers(b, how, x, y)
 
 
@@ -130,7 +130,7 @@ def in_place(b: Builder, how: How, x: Value, y: Value) -> Value:
         each(b, gathered(b, y) if y is x else y, partial(lists.append, b, x))
         return x
     if isinstance(x, Items | List | Record) and not isinstance(y, Array):
-        raise Refusal(f"this operator cannot change {described(x)}. Write `x = x op y`.")
+        raise Refusal(f"this operator cannot change {described(x)}.")
     result = binary(b, how, x, y)
     if isinstance(x, Complex) and isinstance(x.real, View):
         write_parts(b, x, result, partial(arrays.assign_all, b))
@@ -138,11 +138,10 @@ def in_place(b: Builder, how: How, x: Value, y: Value) -> Value:
     if not isinstance(x, View):
         return stored(b, result)
     if isinstance(result, Complex):
-        raise Refusal("NumPy will not put complex results into a real array. Write `x = x op y`.")
+        raise Refusal("NumPy will not put complex results into a real array.")
     if (result := numeric(result)).type.rank > x.type.rank:
         raise Refusal(
-            f"NumPy will not put {result.type.dtype} results into an array of {x.type.dtype}. "
-            "Make the array with that dtype."
+            f"NumPy will not put {result.type.dtype} results into an array of {x.type.dtype}."
         )
     arrays.assign_all(b, x, result)
     return x

@@ -36,14 +36,12 @@ def _real_parts(b: Builder, name: str, value: Value) -> dict[str, Value]:
 
 def _write(b: Builder, name: str, value: Value) -> Output:
     if not re.fullmatch(r"[^/\\\x00-\x1f\x7f-\x9f]+", name):
-        raise Refusal(f"an output cannot be called {name!r}. Use a name without slashes.")
+        raise Refusal(f"an output's name cannot be {name!r}.")
     remedy = "return 0 and a flag, and derive their ratio"
     fault = f"TypeError: the output `{name}` is None, which has no mean; {remedy}"
     value = present(b, value, fault)
     if not is_number(value) and not arrays.is_array_like(value):
-        raise Refusal(
-            f"the output `{name}` is {described(value)}. Return numbers, bools or arrays."
-        )
+        raise Refusal(f"a kernel's output `{name}` cannot be {described(value)}.")
     if is_number(value := arrays.number_or_array(b, value)):
         b.block.append(SetOutput((fitting(value),), (name,)))
         return Output(value.type, None)
@@ -51,8 +49,8 @@ def _write(b: Builder, name: str, value: Value) -> Output:
     (length,), most = flat.shape, bound(flat.shape[0])
     if not most or (not b.known(length) and most >= b.options.max_length):
         raise Refusal(
-            f"the output `{name}` must have one length, above zero, in every sample. Fill "
-            "np.zeros(n) in place of a list that grows."
+            f"the output `{name}` must have one length, above zero, in every sample.",
+            "Fill np.zeros(n) in place of a list that grows.",
         )
     text = f"ValueError: the output `{name}` has {{}} items, and must have {most} in every sample"
     b.insist(b.test(ops.EQUAL, length, Const(most, INT)), text, length)
@@ -70,6 +68,6 @@ def write_outputs(b: Builder, result: Value) -> dict[str, Output]:
     for whole, returned in _named(result).items():
         for name, value in _real_parts(b, whole, returned).items():
             if name in outputs:
-                raise Refusal(f"two outputs are called `{name}`. Rename one.")
+                raise Refusal(f"two outputs are called `{name}`.")
             outputs[name] = _write(b, name, value)
     return outputs

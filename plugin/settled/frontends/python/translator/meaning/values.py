@@ -80,7 +80,7 @@ Numeric = Operand | Array
 def numeric(value: Value) -> Numeric:
     if isinstance(value, Numeric):
         return value
-    raise Refusal(f"this must be a number or an array, and it is {described(value)}. Use one.")
+    raise Refusal(f"this must be a number or an array, and it is {described(value)}.")
 
 
 @dataclass(frozen=True)
@@ -126,9 +126,9 @@ def is_dataclass_object(value: Value) -> TypeGuard[Named]:
 def refuse_as_sequence(value: Value) -> None:
     """For what is held as a tuple or a string, and is none."""
     if is_dataclass_object(value):
-        raise Refusal("a dataclass is not a sequence. Use its fields by name.")
+        raise Refusal("a dataclass is not a sequence.")
     if isinstance(value, Member):
-        raise Refusal("an Enum's member is not a string. Compare it with `==`.")
+        raise Refusal("an Enum's member is not a string.")
 
 
 class Entries(tuple[Value, ...]):
@@ -231,7 +231,6 @@ class Opaque:
     """A constant that no kernel can hold. It is refused only where it is used."""
 
     description: str
-    kind: str = "other"
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,14 @@ from ..scalars import Type
 from .builder import Builder
 from .values import Numeric, Value, View, storages_in
 
-_WIDENED = (
-    "later code gives this a wider type, and a model's variable or list has one type throughout. "
-    "Start it in the wider type, as in `0.0` or `dtype=float`, or give the later value a name of "
-    "its own."
-)
-
 
 def refuse_lost_effects(b: Builder) -> None:
     for place, effect in b.lessons.effects:
         if (place, effect) not in b.standing_effects:
-            raise Refusal(f"in Python {effect} here, but {_WIDENED}").at(place)
+            raise Refusal(
+                f"in Python {effect} here, but later code widens its type.",
+                "Start it in the wider type, as in `0.0` or `dtype=float`.",
+            ).at(place)
 
 
 def note_named(b: Builder, value: Value) -> None:
@@ -47,4 +44,6 @@ def note_assignment(b: Builder, value: Type, to: Type) -> None:
 
 def refuse_widened(b: Builder, target: View, value: Numeric) -> None:
     if (first := b.widened.get(target.storage)) and _is_cut(value.type, first):
-        raise Refusal(f"in Python this is an array of {first.dtype}, but {_WIDENED}")
+        raise Refusal(
+            f"in Python this is an array of {first.dtype}, but later code widens its type."
+        )

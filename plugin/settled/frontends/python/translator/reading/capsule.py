@@ -44,7 +44,7 @@ Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs
 # No attribute has such a name.
 TRAITS, MEMBER = "its traits", "enum member"
 OWN_CLASSES = "reading of classes"  # the correction that makes the traits matter
-TOO_DEEP = "an expression or a constant is nested too deeply. Split it into several statements."
+TOO_DEEP = "an expression or a constant is nested too deeply."
 _KINDS: dict[type, str] = {np.matrix: "matrix", partial: "wrapper"}
 _BUILT_IN = (int, float, complex, str, tuple, list, dict, enum.Enum, np.generic)
 
@@ -95,7 +95,7 @@ def _sequences(function: FunctionType) -> list[str]:
 
 
 def _opaque(description: str, kind: str) -> Constant:
-    """The kind decides what a message advises."""
+    """Both enter the identity of a model that names the constant and never uses it."""
     return {"opaque": description, TRAITS: {"kind": kind}}
 
 
@@ -164,7 +164,7 @@ class _Capture:
         code = function.__code__
         if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
             raise SettledError(
-                f"{code.co_filename}:{code.co_firstlineno}: `async` is not supported. Use `def`."
+                f"{code.co_filename}:{code.co_firstlineno}: `async` is not supported."
             )
         text, line = text_of(code)
         self.sources.append(source := Source(code.co_name, code.co_filename, line, text))
@@ -184,10 +184,7 @@ class _Capture:
 
     def model(self, function: FunctionType) -> None:
         if is_from_library(function) and hasattr(function, "__wrapped__"):
-            raise SettledError(
-                f"model: `{function.__name__}` is under a library's decorator. Leave that out; "
-                "write `with np.errstate(...):` inside the function."
-            )
+            raise SettledError(f"`{function.__name__}` is under a library's decorator.")
         self.function(function)
         layer: Any = function
         while layer in self._numbers:

@@ -71,8 +71,7 @@ def text_of(code: CodeType) -> tuple[str, int]:
     nodes = [node for node in ast.walk(tree) if _defines(node, code)]
     if len(nodes) != 1:
         raise SettledError(
-            f"{file}:{code.co_firstlineno}: `{name}` cannot be told from its neighbours. Define it "
-            "with a plain `def` of its own."
+            f"{file}:{code.co_firstlineno}: `{name}` cannot be told from its neighbours."
         )
     node = nodes[0]
     if isinstance(node, ast.Lambda):

@@ -14,7 +14,7 @@ from ..meaning.builder import Builder, Ended, Restart
 from ..meaning.complexes import complex_call
 from ..meaning.joins import Join
 from ..meaning.memory import ordered_like
-from ..meaning.objects import WITHOUT_CLASSES, call_own, own_method
+from ..meaning.objects import call_own, own_method
 from ..meaning.one_shot import one_shot
 from ..meaning.values import (
     Complex,
@@ -77,7 +77,7 @@ def _bound(
         bound = signature.bind(*arguments, **keywords)
     except TypeError as error:
         taken = ", ".join(list(signature.parameters)[hidden:])
-        raise Refusal(f"`{name}`: {error}. Use these arguments: {taken or 'none'}.") from None
+        raise Refusal(f"`{name}`: {error}; it takes {taken or 'none'} here.") from None
     bound.apply_defaults()
     return {name: Record(x) if isinstance(x, dict) else x for name, x in bound.arguments.items()}
 
@@ -127,8 +127,8 @@ class Caller:
             case Named() if own_method(function, "call"):
                 return call_own(self._b, "call", function, *arguments, **keywords)
             case Namespace():
-                raise Refusal(f"`{function.name}` is a class or an object. {WITHOUT_CLASSES}")
-        raise Refusal(f"{described(function)} cannot be called. Call a function.")
+                raise Refusal(f"a kernel cannot call the class or object `{function.name}`.")
+        raise Refusal(f"{described(function)} cannot be called.")
 
     def _inline(
         self, function: Closure, arguments: tuple[Value, ...], keywords: dict[str, Value]
@@ -136,7 +136,7 @@ class Caller:
         b, node, users = self._b, function.node, not function.unit.is_library
         name = "lambda" if isinstance(node, ast.Lambda) else node.name
         if users and (node, id(function.source)) in self._active:
-            raise Refusal(f"`{name}` calls itself. Use a loop, with a list as its stack.")
+            raise Refusal(f"`{name}` calls itself.")
         given = _bound(name, _signature_of(node.args, function.defaults), *arguments, **keywords)
         if not function.around:
             for each in given.keys() & function.source.sequences:

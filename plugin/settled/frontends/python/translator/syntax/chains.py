@@ -14,19 +14,16 @@ from .scopes import Scope
 def yield_step(scope: Scope, node: ast.Yield) -> None:
     b = scope.b
     if scope.function.node is not b.model:
-        raise Refusal(
-            "only the model's own function can yield. Fill a list or an array, and return it."
-        )
+        raise Refusal("only the model's own function can yield.")
     if b.in_element:
-        raise Refusal("a parallel loop cannot yield. Move the `yield` after it.")
+        raise Refusal("a parallel loop cannot yield.")
     found = write_outputs(b, kept(scope, node.value) if node.value else None)
     if not found:
-        raise Refusal("a step has no outputs. Yield a number, or a dict of them.")
+        raise Refusal("a step has no outputs.")
     earlier = b.yielded or found
     if [(n, o.length) for n, o in found.items()] != [(n, o.length) for n, o in earlier.items()]:
         raise Refusal(
-            f"every step has the same outputs. Yield {', '.join(earlier)} here too, in that order "
-            "and with the same lengths."
+            f"every step must yield {', '.join(earlier)}, in that order and with the same lengths."
         )
     b.yielded = {
         name: Output(joined(own.type, earlier[name].type, b.real), own.length)

@@ -20,9 +20,9 @@ from .targets import assign
 def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value]) -> Stream:
     b, loops = scope.b, node.generators
     if any(loop.is_async for loop in loops):
-        raise Refusal("`async` is not supported. Use a plain `for`.")
+        raise Refusal("`async` is not supported.")
     if any(isinstance(each, ast.NamedExpr) for each in ast.walk(node)):
-        raise Refusal("`:=` is not supported inside a comprehension. Use a `for` statement.")
+        raise Refusal("`:=` is not supported inside a comprehension.", "Use a `for` statement.")
     own = names((loop.target for loop in loops), ast.Store)
     outermost: Value = stored(b, evaluate(scope, loops[0].iter))
 
@@ -39,7 +39,7 @@ def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value
             if tests:
                 holds = condition(inner, tests[0])
                 if loop_over is _each_spelt_out and not b.known(holds):
-                    raise Refusal("this condition must be known before the run. Use a list.")
+                    raise Refusal("this condition must be known before the run.", "Use a list.")
                 when(b, holds, lambda: go_on(tests[1:]))
             elif at + 1 < len(loops):
                 walk(loop_over, body, inner, at + 1)

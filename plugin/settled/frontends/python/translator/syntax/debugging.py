@@ -30,9 +30,7 @@ def skim(scope: Scope, node: ast.AST) -> None:
             for child in ast.iter_child_nodes(node):
                 skim(scope, child)
             if scope.b.block or isinstance(node, ast.NamedExpr):
-                raise Refusal(
-                    "only a replay runs this, so it must have no effect. Assign it first."
-                )
+                raise Refusal("only a replay runs this, so it must have no effect.")
         return
     for child in ast.iter_child_nodes(node):
         skim(scope, child)

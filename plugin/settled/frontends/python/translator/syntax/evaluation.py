@@ -57,5 +57,5 @@ def items_of(scope: Scope, nodes: Iterable[ast.expr], read: Reading = kept) -> l
 
 def entries_of(scope: Scope, node: ast.expr) -> dict[Key, Value]:
     if not isinstance(given := evaluate(scope, node), Record):
-        raise Refusal(f"`**` needs a dict, and this is {described(given)}. Use a dict.")
+        raise Refusal(f"`**` needs a dict, and this is {described(given)}.")
     return given.entries

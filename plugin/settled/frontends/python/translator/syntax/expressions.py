@@ -52,9 +52,9 @@ def _call(scope: Scope, node: ast.Call) -> Value:
         more = {keyword.arg: read(scope, value)} if keyword.arg else entries_of(scope, value)
         named = {name: each for name, each in more.items() if isinstance(name, str)}
         if len(named) < len(more):
-            raise Refusal("`**` needs a dict whose keys are names. Use strings.")
+            raise Refusal("`**` needs a dict whose keys are names.")
         for name in named.keys() & keywords.keys():
-            raise Refusal(f"`{name}` is given twice. Drop one.")
+            raise Refusal(f"`{name}` is given twice.")
         keywords |= named
     with scope.b.setting(callers=scope.callers):
         return scope.b.call(function, *arguments, **keywords)
@@ -64,12 +64,12 @@ def _formatted(scope: Scope, node: ast.FormattedValue) -> str:
     value = evaluate(scope, node.value)
     fixed = scope.b.known(value) if values.is_number(value) else None
     if not (fixed or isinstance(value, str)) or node.conversion != -1:
-        raise Refusal("a string's text must be known before the run. Format it in a print.")
+        raise Refusal("a string's text must be known before the run.")
     style = str(evaluate(scope, node.format_spec)) if node.format_spec else ""
     try:
         return format(fixed.value if fixed else value, style)
     except ValueError:
-        raise Refusal(f"`{style}` is no format for this value. Use another.") from None
+        raise Refusal(f"`{style}` is no format for this value.") from None
 
 
 def _items(scope: Scope, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> values.Stream:

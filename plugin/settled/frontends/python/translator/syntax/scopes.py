@@ -24,7 +24,7 @@ from ..scalars import Type, of_data
 from .liveness import Liveness
 
 _LARGEST_CONSTANT = 1 << 20
-UNFORESEEN = "settled cannot translate this as it stands"
+UNFORESEEN = "settled cannot translate this as it stands."
 
 
 @cache
@@ -117,7 +117,7 @@ class Unit:
                 return library_value(name)
             case {"namespace": name, "attributes": attributes}:
                 return values.Namespace(name, self._each(attributes), **traits)
-        return Opaque(given["opaque"], **traits)
+        return Opaque(given["opaque"])
 
 
 def _key(value: Value) -> values.Key:
@@ -158,18 +158,13 @@ class Scope:
     def read(self, name: str) -> Value:
         if not (home := self._home(name)):
             if name not in (outside := self.function.source.outside):
-                raise Refusal(f"`{name}` is not defined. Define it, or import it, before the run.")
+                raise Refusal(f"`{name}` is not defined.")
             return usable(self.function.unit.value(outside[name]))
         value = self.b.variables.get((home.number, name), UNBOUND)
         if value is UNBOUND and home.returns and home.returns.has_ended:
-            raise Refusal(
-                f"the function that made this one has returned. Pass `{name}` as an argument, or "
-                "make the function outside the model."
-            )
+            raise Refusal(f"`{name}` belongs to a function that has returned.")
         if value is UNBOUND:
-            raise Refusal(
-                f"`{name}` has no value here. Assign it first, or pass it as an argument."
-            )
+            raise Refusal(f"`{name}` has no value here.")
         if isinstance(value, Maybe) and value.unbound:
             self.b.insist(value.present, f"UnboundLocalError: `{name}` has no value")
             return value.value
@@ -177,7 +172,7 @@ class Scope:
 
     def write(self, name: str, value: Value) -> None:
         if (key := self.key(name)) is None:
-            raise Refusal(f"`{name}` would outlive the sample. Return the value instead.")
+            raise Refusal(f"`{name}` would outlive the sample.")
         self.b.variables[key] = value
 
     def keep(self, live: Names = frozenset(), captured: bool = True) -> None:
@@ -204,7 +199,6 @@ class Scope:
                 raise error.at(b.place, self.callers) from None
             if isinstance(error, RecursionError):
                 raise Refusal(TOO_DEEP).at(b.place) from None
-            text = f"{UNFORESEEN}. Check the arguments' kinds, or split it into simpler statements."
-            raise Refusal(text).at(b.place, self.callers) from error
+            raise Refusal(UNFORESEEN).at(b.place, self.callers) from error
         finally:
             b.place, b.site, b.in_library = before

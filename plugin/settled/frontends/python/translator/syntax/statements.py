@@ -126,7 +126,7 @@ def _with(scope: Scope, node: ast.With) -> None:
     for item in node.items:
         called = getattr(item.context_expr, "func", None)
         if item.optional_vars or not called or evaluate(scope, called) != Library("numpy.errstate"):
-            raise Refusal("`with` works only for np.errstate(...). Read files in `prepare`.")
+            raise Refusal("`with` works only for np.errstate(...).")
     raises = any(
         getattr(each, "value", None) == "raise" for item in node.items for each in ast.walk(item)
     )
@@ -157,12 +157,12 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
             _for(scope, node)
         case ast.Break() | ast.Continue():
             if (join := scope.loops[-1][isinstance(node, ast.Continue)]) is None:
-                raise Refusal("a parallel loop's elements all run. Use `continue`, and a flag.")
+                raise Refusal("a parallel loop cannot `break`.", "Use `continue`, and a flag.")
             join.leave()
         case ast.Return():
             if any(broken is None for broken, _ in scope.loops):
                 raise Refusal(
-                    "a parallel loop's elements all run. Set a flag, and return after it."
+                    "a parallel loop cannot `return`.", "Set a flag, and return after it."
                 )
             assert scope.returns
             scope.returns.leave(kept(scope, node.value) if node.value else None)
@@ -174,12 +174,10 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
             _with(scope, node)
         case ast.FunctionDef():
             if node.decorator_list:
-                raise Refusal(
-                    "a nested function cannot have a decorator. Define it outside the model."
-                )
+                raise Refusal("a nested function cannot have a decorator.")
             scope.write(node.name, closure(scope, node))
         case ast.Nonlocal() if node not in getattr(scope.function.node, "body", ()):
-            raise Refusal("`nonlocal` must stand at the top of its function. Move it there.")
+            raise Refusal("`nonlocal` must stand at the top of its function.")
         case ast.Pass() | ast.Nonlocal() | ast.Import() | ast.ImportFrom():
             pass
         case _:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from ..meaning import indexing, lists, values
 from ..meaning.builder import Builder
 from ..meaning.iteration import lasting, spelt_out
-from ..meaning.objects import WITHOUT_CLASSES
 from ..meaning.values import Record, Value
 from ..meaning.widening import note_named
 from ..places import Refusal
@@ -29,7 +28,7 @@ def assign(scope: Scope, target: ast.expr, value: Value) -> None:
                 owner = evaluate(scope, target.value)
                 assign_item(scope, target, owner, evaluate(scope, target.slice), value)
             case _:
-                raise Refusal(f"an attribute cannot be assigned. {WITHOUT_CLASSES}")
+                raise Refusal("an attribute cannot be assigned.")
 
 
 def _unpacked(
@@ -39,7 +38,7 @@ def _unpacked(
     items = spelt_out(b, value, None if stars else len(targets))
     for first in stars:
         if (end := len(items) - (len(targets) - first - 1)) < first:
-            raise Refusal(f"{len(items)} values are too few to unpack here. Match the two.")
+            raise Refusal(f"{len(items)} values are too few to unpack here.")
         items[first:end] = [lists.list_of(b, items[first:end])]
     return zip((t.value if isinstance(t, ast.Starred) else t for t in targets), items, strict=True)
 
@@ -49,18 +48,15 @@ def assign_item(
 ) -> None:
     b = scope.b
     if getattr(target.value, "attr", "") == "flat":
-        raise Refusal("`.flat` cannot be assigned. Index each axis.")
+        raise Refusal("`.flat` cannot be assigned.")
     if isinstance(owner, values.Lazy) and lists.has_a_name(b, owner) and not b.in_library:
-        raise Refusal("this array cannot be changed inside its tuple. Unpack the tuple first.")
+        raise Refusal("this array cannot be changed inside its tuple.")
     if not isinstance(owner, Record):
         return indexing.write(b, owner, key, value)
     records = (part for part in values.parts(*b.variables.values()) if isinstance(part, Record))
     holders = [record for record in records if record.origins & owner.origins]
     if holders != [owner] or not isinstance(target.value, ast.Name):
-        raise Refusal(
-            "a dict can be changed only through the one local name that it has. Return a new "
-            "dict, or use an array; and wrap a `.values()` that you keep in list(...)."
-        )
+        raise Refusal("a dict can be changed only through the one local name that it has.")
     value = lasting(b, value)
     entries = owner.entries | {indexing.key_of(b, key): value}
     return scope.write(target.value.id, replace(owner, entries=entries))

@@ -20,9 +20,6 @@ from .scopes import Scope
 Kind = Literal["sum", "min", "max", "any", "all"]
 
 _EXTREMES: dict[str, Kind] = {"builtins.min": "min", "builtins.max": "max"}
-_WAYS = (
-    "Use `+=`, `-=`, `x = min(x, ...)`, `x = max(x, ...)`, `x = True` or `x = False`, or an array."
-)
 RACE = (
     "element {} of a parallel loop uses an array's item that another element writes, or writes one "
     "that another uses; a GPU runs them in no order, so read from one array and write to another"
@@ -61,8 +58,8 @@ def _reduction(scope: Scope, loop: ast.For, name: str) -> Kind:
     kinds = {kind for kind, _ in updates}
     if len(kinds) != 1 or mentions != sum(n for _, n in updates) or name in scope.liveness.captured:
         raise Refusal(
-            f"the elements of a parallel loop run in no order, so they cannot share `{name}`, "
-            f"except to reduce into it. {_WAYS}"
+            f"the elements of a parallel loop run in no order, so they cannot share `{name}`.",
+            "Use `+=`, `min`, `max` or an array.",
         )
     return kinds.pop()
 
@@ -70,7 +67,7 @@ def _reduction(scope: Scope, loop: ast.For, name: str) -> Kind:
 def _reduce(b: Builder, loop: Parallel, kind: Kind, term: Operand, start: Operand) -> Operand:
     """Makes the loop reduce the term, and gives the variable's value after it."""
     if kind in ("any", "all") and not (term.type.is_bool and start.type.is_bool):
-        raise Refusal(f"a flag must be a bool on every path. {_WAYS}")
+        raise Refusal("a flag must be a bool on every path.")
     result = Var(term.type)
     loop.args = loop.args[0], term
     loop.reduction = "max" if kind == "any" else "min" if kind == "all" else kind, result
@@ -95,7 +92,7 @@ def parallel_loop(
         b.lessons.team = True
         raise Restart
     if b.in_element:
-        raise Refusal("parallel loops cannot be nested. Use `range` for the inner one.")
+        raise Refusal("parallel loops cannot be nested.", "Use `range` for the inner one.")
     fits = b.test(ops.LESS, count, Const(2**31, INT))
     b.insist(fits, "OverflowError: {} elements are too many", count)
     count = b.op(ops.GREATER, ZERO, count, type=INT)
@@ -104,7 +101,9 @@ def parallel_loop(
     inside = assigned(node.target).union(*map(assigned, node.body))
     for name in sorted(inside & scope.liveness.at_head[node]):
         if not (key := scope.key(name)) or key not in before:
-            raise Refusal(f"`{name}` is used after a parallel loop that assigns it. {_WAYS}")
+            raise Refusal(
+                f"`{name}` is used after a parallel loop that assigns it.", "Use an array."
+            )
         if is_number(start := before[key]):
             kinds[key], starts[key] = _reduction(scope, node, name), start
     zeros = {k: constant(0, starts[k].type) for k, kind in kinds.items() if kind == "sum"}
@@ -118,14 +117,16 @@ def parallel_loop(
             body(loop.index)
             terms = {key: number(b, b.variables[key]) for key in kinds}
             if not iterators <= b.iterators:
-                raise Refusal("the elements cannot share an iterator. Wrap it in list(...).")
+                raise Refusal("the elements cannot share an iterator.")
             for key, value in before.items():
                 if key not in (ITERATORS, *kinds) and b.variables.get(key, value) is not value:
-                    text = f"the elements of a parallel loop cannot change `{key[1]}`. {_WAYS}"
-                    raise Refusal(text)
+                    raise Refusal(f"the elements of a parallel loop cannot change `{key[1]}`.")
         for key in zeros:
             if not terms[key].type.is_float and terms[key].type.size < 8:
-                raise Refusal(f"a team sums in `int` or `float`. Start `{key[1]}` as 0 or 0.0.")
+                raise Refusal(
+                    f"a team sums in `int` or `float`, and `{key[1]}` is neither.",
+                    "Start it as 0 or 0.0.",
+                )
             _check_summable(b, terms[key], count)
     # A loop has one reduction, so the other terms wait in memory.
     waiting = {}

@@ -7,10 +7,7 @@ _MOST_SWEEPS = 40  # Jacobi's methods need about 10
 
 
 def _square(a: Array) -> Array:
-    require(
-        np.ndim(a) == 2 and np.shape(a)[0] == np.shape(a)[1],
-        "this needs one square matrix. Check its shape, or loop over the other axes.",
-    )
+    require(np.ndim(a) == 2 and np.shape(a)[0] == np.shape(a)[1], "this needs one square matrix.")
     return a
 
 
@@ -54,7 +51,7 @@ def _eliminate(matrix: Array) -> int:
 def _require_values(a: Array, b: Array) -> None:
     require(
         np.ndim(a) == 2 and 1 <= np.ndim(b) <= 2 and len(b) == len(a),
-        "the right side does not match the matrix. Give it an item, or a row, for each row.",
+        "the right side does not match the matrix.",
     )
 
 
@@ -86,7 +83,7 @@ def det(a: Array) -> Number:
 
 @written("matrix_power", "numpy.linalg")
 def matrix_power(a: Array, n: int) -> Array:
-    require(n >= 0, "the power cannot be negative here. Use np.linalg.inv first.")
+    require(n >= 0, "the power cannot be negative here.")
     square = np.array(_square(a))
     result = np.array(np.eye(len(square), dtype=square.dtype))
     while n > 0:

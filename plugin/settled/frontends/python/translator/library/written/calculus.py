@@ -23,7 +23,7 @@ def _differences(lines: Array, order: int) -> Array:
 def diff(
     a: Array, n: int = 1, axis: int = -1, prepend: Array = None, append: Array = None
 ) -> Array:
-    require(fixed(n, "n") > 0, "the order of a difference must be positive here. Use 1 or more.")
+    require(fixed(n, "n") > 0, "the order of a difference must be positive here.")
     lines = np.moveaxis(a, axis, -1)
     if prepend is not None:
         lines = np.concatenate((_edge(prepend, lines, axis), lines), -1)
@@ -36,7 +36,7 @@ def diff(
 def gradient(f: Array, spacing: Real = 1.0, /) -> Array:
     require(
         np.ndim(f) == 1 and np.ndim(spacing) == 0,
-        "np.gradient takes a 1-D array and one spacing here. Call it for each row.",
+        "np.gradient takes a 1-D array and one spacing here.",
     )
     y = stored(np.multiply(f, 1.0))
     slopes = np.empty_like(y)
@@ -67,18 +67,15 @@ def interp(x: Double, xp: Double, fp: Array, left: Number = None, right: Number 
         slope = (float(fp[above]) - float(fp[above - 1])) / (xp[above] - xp[above - 1])
         return float(slope * (x - xp[above - 1]) + fp[above - 1])
 
-    require(
-        np.ndim(xp) == 1 and np.shape(xp) == np.shape(fp),
-        "`xp` and `fp` do not match. Give two 1-D arrays of one length.",
-    )
+    require(np.ndim(xp) == 1 and np.shape(xp) == np.shape(fp), "`xp` and `fp` do not match.")
     return mapped(at, x)
 
 
 @written("convolve")
 def convolve(a: Array, v: Array, mode: str = "full") -> Array:
     a, v = np.atleast_1d(a), np.atleast_1d(v)
-    require(a.ndim == 1 and v.ndim == 1, "np.convolve takes 1-D arrays. Loop over the other axes.")
-    require(mode in ("full", "same", "valid"), "this is no mode. Use 'full', 'same' or 'valid'.")
+    require(a.ndim == 1 and v.ndim == 1, "np.convolve takes 1-D arrays.")
+    require(mode in ("full", "same", "valid"), "`mode` must be 'full', 'same' or 'valid'.")
     short, long = min(len(a), len(v)), max(len(a), len(v))
     if short == 0:
         raise ValueError("an empty array cannot be convolved")
@@ -110,7 +107,7 @@ def polyval(p: Array, x: Number) -> Number:
 
 @written("polyfit")
 def polyfit(x: Array, y: Array, deg: int) -> Array:
-    require(np.ndim(x) == 1, "np.polyfit takes a 1-D `x`. Use np.linalg.lstsq.")
+    require(np.ndim(x) == 1, "np.polyfit takes a 1-D `x`.")
     powers = stored(np.asarray(x, float)[:, None] ** np.arange(deg, -1, -1))
     scales = np.linalg.norm(powers, axis=0)
     return (np.linalg.lstsq(stored(powers / scales), np.asarray(y))[0].T / scales).T

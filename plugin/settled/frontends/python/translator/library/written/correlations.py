@@ -10,7 +10,7 @@ _NO_CORRELATION = (
 
 
 def _variables(data: Array, in_rows: bool) -> Array:
-    require(np.ndim(data) <= 2, "a covariance takes vectors or matrices. Loop over the other axes.")
+    require(np.ndim(data) <= 2, "a covariance takes vectors or matrices.")
     rows = np.atleast_2d(np.asarray(data, float))
     return rows if fixed(in_rows, "rowvar") or np.ndim(data) == 1 else rows.T
 

@@ -7,8 +7,7 @@ from .sorting import before, sorted_copy, sorting_order
 
 def _require_weights(a: Array, weights: Array) -> None:
     require(
-        weights is None or np.shape(weights) == np.shape(a),
-        "the weights do not match the values. Give one for each.",
+        weights is None or np.shape(weights) == np.shape(a), "the weights do not match the values."
     )
 
 
@@ -17,7 +16,7 @@ def bincount(x: Array, /, weights: Array = None, minlength: int = 0) -> Array:
     x = np.asarray(x)
     require(
         x.ndim == 1 and (kind(x) != "f" or len(x) == 0),
-        "np.bincount takes a 1-D array of integers. Use .ravel() or .astype(int).",
+        "np.bincount takes a 1-D array of integers.",
     )
     _require_weights(x, weights)
     if len(x) and x.min() < 0:
@@ -36,7 +35,7 @@ def bincount(x: Array, /, weights: Array = None, minlength: int = 0) -> Array:
 
 
 def _even_edges(values: Array, bins: int, ends: Array) -> Array:
-    require(bins > 0, "a histogram needs a bin. Give a positive number of them.")
+    require(bins > 0, "a histogram needs a bin.")
     if ends is None:
         ends = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
     low, high = ends
@@ -51,7 +50,7 @@ def histogram(
     a: Array, bins: Array = 10, range: Real = None, density: bool = False, weights: Array = None
 ) -> Array:
     _require_weights(a, weights)
-    require(not isinstance(bins, str), "no rule chooses the bins here. Give a number, or edges.")
+    require(not isinstance(bins, str), "no rule chooses the bins here.")
     values = stored(flat(a))
     edges = np.array(
         bins if np.ndim(bins) else _even_edges(values, whole(bins, "histogram"), range)

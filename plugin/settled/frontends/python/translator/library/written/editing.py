@@ -5,7 +5,7 @@ from . import Array, Function, Number, Whole, flat, kind, np, require, stored, w
 
 def repeated_places(repeats: Array) -> Array:
     counts = np.asarray(repeats)
-    require(kind(counts) != "f", "the repeats must be integers. Use .astype(int).")
+    require(kind(counts) != "f", "the repeats must be integers.")
     if np.any(counts < 0):
         raise ValueError("an item cannot be repeated a negative number of times")
     places, filled = np.empty(counts.sum(), int), 0
@@ -20,7 +20,7 @@ def delete(arr: Array, obj: Array, axis: Number = None) -> Array:
     lines = np.moveaxis(flat(arr) if axis is None else arr, axis or 0, 0)
     if np.ndim(obj) == 0:
         obj = whole(obj, "delete")
-        require(-len(lines) <= obj < len(lines), "the index to delete is out of range. Check it.")
+        require(-len(lines) <= obj < len(lines), "the index to delete is out of range.")
         places = np.arange(len(lines) - 1)
         return np.moveaxis(lines[places + (places >= obj % len(lines))], 0, axis or 0)
     kept = np.ones(len(lines), bool)
@@ -31,9 +31,9 @@ def delete(arr: Array, obj: Array, axis: Number = None) -> Array:
 
 @written("insert")
 def insert(arr: Array, obj: int, values: Array) -> Array:
-    require(np.ndim(obj) == 0, "np.insert takes one index here. Use np.concatenate.")
+    require(np.ndim(obj) == 0, "np.insert takes one index here.")
     old, new = stored(flat(arr)), flat(values)
-    require(-len(old) <= obj <= len(old), "the index to insert at is out of range. Check it.")
+    require(-len(old) <= obj <= len(old), "the index to insert at is out of range.")
     result, at = np.empty(len(old) + len(new), old.dtype), obj + len(old) if obj < 0 else obj
     result[:at], result[at : at + len(new)], result[at + len(new) :] = old[:at], new, old[at:]
     return result
@@ -55,7 +55,7 @@ def _pair(given: Array, axis: int) -> Array:
     if np.ndim(given) == 0:
         return given, given
     own = given if np.ndim(given) == 1 else given[axis if len(given) > 1 else 0]
-    require(len(own) <= 2, "an axis has two ends. Give a number, a pair, or a pair for each axis.")
+    require(len(own) <= 2, "an axis has two ends.")
     return own[0], own[-1]
 
 
@@ -63,7 +63,7 @@ def _padded(array: Array, axis: int, widths: Array, mode: str, values: Array) ->
     if axis == array.ndim:
         return array
     (ahead, behind), lines = _pair(widths, axis), np.moveaxis(array, axis, 0)
-    require(min(ahead, behind) >= 0, "a width cannot be negative. Use a slice.")
+    require(min(ahead, behind) >= 0, "a width cannot be negative.")
     if mode == "constant":
         wider = np.empty((ahead + len(lines) + behind, *lines.shape[1:]), lines.dtype)
         wider[:ahead], wider[ahead + len(lines) :] = _pair(values, axis)
@@ -79,7 +79,7 @@ def pad(
 ) -> Array:
     require(
         mode in ("constant", "edge", "wrap", "reflect", "symmetric"),
-        "this mode is not supported. Use 'constant', 'edge', 'wrap', 'reflect' or 'symmetric'.",
+        "this `mode` is not supported.",
     )
     return _padded(np.asarray(array), 0, pad_width, mode, constant_values)
 
@@ -88,7 +88,7 @@ def at(function: Function, a: Array, indices: Array, b: Array) -> None:
     keys = indices if isinstance(indices, tuple) else (indices,)
     require(
         len(keys) == a.ndim and all(tuple(kind(key) in ("i", "u") for key in keys)),
-        "`at` takes integer indices for every axis here. Use a loop.",
+        "`at` takes integer indices for every axis here.",
     )
     shape = np.shape(a[keys])
     places = tuple(np.broadcast_to(key, shape).flatten() for key in keys)

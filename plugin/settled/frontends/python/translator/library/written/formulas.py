@@ -71,7 +71,7 @@ def numbers_close(a: Double, b: Double, *, rel_tol: float = 1e-9, abs_tol: float
 
 @written("dist", "math")
 def dist(p: Double, q: Double, /) -> float:
-    require(len(p) == len(q), "the points differ in length. Give both the same coordinates.")
+    require(len(p) == len(q), "the points differ in length.")
     return float(np.linalg.norm(np.subtract(p, q)))
 
 

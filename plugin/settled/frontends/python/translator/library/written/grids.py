@@ -16,7 +16,7 @@ def _grids(lines: Array, axes: Array, sparse: bool) -> Array:
 
 @written("meshgrid")
 def meshgrid(*xi: Array, sparse: bool = False, indexing: str = "xy") -> Array:
-    require(indexing in ("xy", "ij"), "this is no indexing. Use 'xy' or 'ij'.")
+    require(indexing in ("xy", "ij"), "`indexing` must be 'xy' or 'ij'.")
     axes = tuple(range(len(xi)))
     if indexing == "xy" and len(xi) > 1:
         axes = (1, 0, *axes[2:])
@@ -45,7 +45,7 @@ def logspace(
 
 @written("geomspace")
 def geomspace(start: Real, stop: Real, num: int = 50, endpoint: bool = True) -> Array:
-    require(np.sign(start) * np.sign(stop) > 0, "the ends must have one sign. Keep clear of zero.")
+    require(np.sign(start) * np.sign(stop) > 0, "the ends must have one sign.")
     points = stored(
         np.sign(start) * logspace(np.log10(abs(start)), np.log10(abs(stop)), num, endpoint)
     )
@@ -76,7 +76,7 @@ def _offsets(rows: int, columns: int) -> Array:
 
 
 def _matrices(m: Array) -> Array:
-    require(np.ndim(m) >= 2, "a triangle is taken from a matrix. Give two axes.")
+    require(np.ndim(m) >= 2, "a triangle is taken from a matrix.")
     return np.asarray(m)
 
 

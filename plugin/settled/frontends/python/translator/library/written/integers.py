@@ -6,7 +6,7 @@ _LARGEST_ROOT = 3037000499  # of an int64
 
 
 def _whole(n: Number) -> Number:
-    require(kind(n) != "f", "this must be an integer, and it is a float. Use int(...).")
+    require(kind(n) != "f", "this must be an integer, and it is a float.")
     return n
 
 

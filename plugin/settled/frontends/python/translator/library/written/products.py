@@ -14,14 +14,9 @@ def sum_of_products(left: Array, right: Array) -> Number:
 def matmul(a: Array, b: Array, /) -> Array:
     left, right = np.asarray(a), np.asarray(b)
     require(
-        1 <= np.ndim(left) <= 2 and 1 <= np.ndim(right) <= 2,
-        "`@` takes vectors and matrices here. Use `*` for a number, and a loop for more axes.",
+        1 <= np.ndim(left) <= 2 and 1 <= np.ndim(right) <= 2, "`@` takes vectors and matrices here."
     )
-    require(
-        left.shape[-1] == right.shape[0],
-        "the lengths in `@` do not match. Check the last axis on its left, and the first on its "
-        "right.",
-    )
+    require(left.shape[-1] == right.shape[0], "the lengths in `@` do not match.")
     if left.ndim == 1 and right.ndim == 1:
         return sum_of_products(left, right)
     rows = left if left.ndim == 2 else left[None]
@@ -58,8 +53,7 @@ def of_pairs(function: Function, a: Array, b: Array) -> Array:
 def cross(a: Array, b: Array) -> Array:
     a, b = np.asarray(a), np.asarray(b)
     require(
-        a.shape[-1] == 3 and b.shape[-1] == 3,
-        "np.cross takes vectors of 3 along the last axis. In a plane, write the formula.",
+        a.shape[-1] == 3 and b.shape[-1] == 3, "np.cross takes vectors of 3 along the last axis."
     )
     (a0, a1, a2), (b0, b1, b2) = np.moveaxis(a, -1, 0), np.moveaxis(b, -1, 0)
     return np.stack([a1 * b2 - a2 * b1, a2 * b0 - a0 * b2, a0 * b1 - a1 * b0], axis=-1)
@@ -77,7 +71,7 @@ def norm(x: Array, ord: Number = None, axis: Number = None, keepdims: bool = Fal
         return np.sqrt(np.sum(sizes * sizes, axis=axis, keepdims=keepdims))
     require(
         np.ndim(x) == 1 if axis is None else np.ndim(axis) == 0,
-        "of a matrix's norms there is only Frobenius's here. Write the others as sums.",
+        "of a matrix's norms there is only Frobenius's here.",
     )
     ord = fixed(ord, "ord")
     if abs(ord) == np.inf:

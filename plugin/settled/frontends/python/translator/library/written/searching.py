@@ -22,8 +22,8 @@ def place_among(ordered: Array, x: Number, right: bool) -> int:
 
 @written("searchsorted")
 def searchsorted(a: Array, v: Number, side: str = "left") -> Number:
-    require(side in ("left", "right"), "this is no side. Use 'left' or 'right'.")
-    require(np.ndim(a) == 1, "only a 1-D array can be searched. Loop over the other axes.")
+    require(side in ("left", "right"), "`side` must be 'left' or 'right'.")
+    require(np.ndim(a) == 1, "only a 1-D array can be searched.")
     return mapped(lambda x: place_among(a, x, side == "right"), v)
 
 
@@ -88,7 +88,7 @@ def unravel_index(indices: Whole, shape: Array) -> Array:
 
 @written("nonzero")
 def nonzero(a: Array) -> Array:
-    require(np.ndim(a) > 0, "a number has no places. Give an array, or use `if`.")
+    require(np.ndim(a) > 0, "a number has no places.")
     return _unravelled(flatnonzero(a), np.shape(a))
 
 
@@ -116,13 +116,13 @@ def _selected(conditions: Array, choices: Array, default: Array) -> Array:
 
 @written("select")
 def select(condlist: Array, choicelist: Array, default: Array = 0) -> Array:
-    require(len(condlist) == len(choicelist), "the lists differ in length. Pair their items.")
+    require(len(condlist) == len(choicelist), "the lists differ in length.")
     return _selected(tuple(condlist), tuple(choicelist), default)
 
 
 @written("take_along_axis")
 def take_along_axis(arr: Array, indices: Array, axis: int = -1) -> Array:
-    require(np.ndim(arr) == np.ndim(indices), "the indices' rank is not the array's. Match them.")
+    require(np.ndim(arr) == np.ndim(indices), "the indices' rank is not the array's.")
     lines, places = np.moveaxis(arr, axis, -1), np.moveaxis(indices, axis, -1)
     others = np.indices((*lines.shape[:-1], 1), sparse=True)[:-1]
     return np.moveaxis(lines[(*others, places)], -1, axis)

@@ -47,7 +47,7 @@ def sorting_order(line: Array) -> Array:
 
 def _check_place(a: Array, kth: Array, axis: int) -> None:
     length = np.size(a) if axis is None else np.shape(a)[axis]
-    require(-length <= np.min(kth) and np.max(kth) < length, "`kth` is out of range. Check it.")
+    require(-length <= np.min(kth) and np.max(kth) < length, "`kth` is out of range.")
 
 
 @written("partition")
@@ -94,7 +94,7 @@ def _quantiles(line: Array, q: Number) -> Number:
 def quantile(a: Array, q: Number, axis: Number = None) -> Number:
     require(
         np.ndim(q) <= 1 and (axis is None or np.ndim(axis) == 0),
-        "a quantile takes one axis, and a number or a 1-D array of probabilities. Use a loop.",
+        "a quantile takes one axis, and a number or a 1-D array of probabilities.",
     )
     found = along(_quantiles, a, axis, False, q)
     return found if axis is None or np.ndim(q) == 0 else np.moveaxis(found, axis, 0)

@@ -6,7 +6,7 @@ from .lines import centre_of, without_nans
 
 @written("cumulative_sum")
 def cumulative_sum(x: Array, /, *, axis: Number = None, include_initial: bool = False) -> Array:
-    require(axis is not None or np.ndim(x) <= 1, "this array has several axes. Give `axis`.")
+    require(axis is not None or np.ndim(x) <= 1, "an array of several axes needs `axis`.")
     if not fixed(include_initial, "include_initial"):
         return np.cumsum(x, axis)
     return along(lambda line: np.cumsum(np.insert(line, 0, 0)), x, axis)
@@ -19,9 +19,9 @@ def average(a: Array, axis: Number = None, weights: Array = None) -> Number:
     if kind(a) != "f" and kind(weights) != "f":
         a = real(a, "average")
     if axis is not None and np.ndim(weights) == 1 and np.ndim(a) > 1:
-        require(len(weights) == np.shape(a)[axis], "the weights do not match the axis. Check them.")
+        require(len(weights) == np.shape(a)[axis], "the weights do not match the axis.")
         return np.sum(np.moveaxis(a, axis, -1) * np.asarray(weights), -1) / np.sum(weights)
-    require(np.shape(a) == np.shape(weights), "the weights do not match the array. Give `axis`.")
+    require(np.shape(a) == np.shape(weights), "the weights do not match the array.")
     return np.sum(np.multiply(a, weights), axis) / np.sum(weights, axis)
 
 

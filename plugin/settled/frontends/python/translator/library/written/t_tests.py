@@ -21,13 +21,13 @@ def _t_test(t: Number, df: Number, alternative: str) -> Test:
         return Test(t, 2 * special.stdtr(df, -abs(t)))
     require(
         alternative in ("less", "greater"),
-        "this is no alternative. Use 'two-sided', 'less' or 'greater'.",
+        "`alternative` must be 'two-sided', 'less' or 'greater'.",
     )
     return Test(t, special.stdtr(df, t if alternative == "less" else -t))
 
 
 def _sample(a: Array) -> Array:
-    require(np.ndim(a) == 1, "a t-test takes 1-D arrays here. Loop over the other axes.")
+    require(np.ndim(a) == 1, "a t-test takes 1-D arrays here.")
     return np.asarray(a)
 
 
