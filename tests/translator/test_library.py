@@ -39,23 +39,23 @@ REFUSED = _pairs("""
     m @ m  -> lengths in `@` do not match
     np.matmul(z, x)  -> takes vectors and matrices
     cube @ m  -> takes vectors and matrices
-    np.searchsorted(x, z, side="middle")  -> Use 'left' or 'right'
-    np.sort(x, kind="bubble")  -> not a kind of sort
-    np.pad(x, 1, "mean")  -> mode is not supported
-    np.convolve(x, y, "half")  -> no mode
+    np.searchsorted(x, z, side="middle")  -> must be 'left' or 'right'
+    np.sort(x, kind="bubble")  -> no kind of sort
+    np.pad(x, 1, "mean")  -> `mode` is not supported
+    np.convolve(x, y, "half")  -> `mode` must be
     np.cross(x, y)  -> vectors of 3
     np.trace(x)  -> from a matrix
     np.linalg.solve(m, xs)  -> square matrix
     np.linalg.norm(m, 2)  -> only Frobenius's
     np.average(m, weights=xs)  -> weights do not match
     np.bincount(x)  -> array of integers
-    np.histogram(x, "auto")  -> Give a number, or edges
-    np.arange(0, 5, 0.5, dtype=int)  -> would round the step
+    np.histogram(x, "auto")  -> no rule chooses the bins
+    np.arange(0, 5, 0.5, dtype=int)  -> takes integers for an integer dtype
     np.nonzero(z)  -> a number has no places
-    np.squeeze(some)  -> Give `axis`
+    np.squeeze(some)  -> which of these lengths are 1
     m.sum(axis=0, keepdims=z > 0)  -> `keepdims` must be one number, known before the run
     m.sum(axis=2)  -> from -2 to 1
-    np.add(x, y, out=x)  -> by position
+    np.add(x, y, out=x)  -> `add` takes 2
     np.quantile(x, 0.5, method="lower")  -> unexpected keyword argument 'method'
     math.gcd(z, 2)  -> must be an integer
     np.cumsum(x, keepdims=True)  -> unexpected keyword argument 'keepdims'
@@ -63,15 +63,15 @@ REFUSED = _pairs("""
     collections.deque(xs, maxlen=2)  -> unexpected keyword argument 'maxlen'
     stats.norm(0, 1).cdf(z)  -> a frozen distribution
     stats.norm.rvs()  -> Give `random_state=rng`
-    stats.ttest_1samp(x, 0, alternative="more")  -> no alternative
+    stats.ttest_1samp(x, 0, alternative="more")  -> `alternative` must be
     rng.choice(["a", "b"], size=2)  -> cannot hold strings
     rng.shuffle((z, u))  -> only an array or a list
     rng.multinomial(3, m)  -> `pvals` must have one axis
     rng.integers(3, dtype=float)  -> these draws are integers
-    a = m.copy(); b = a.T.reshape(3, 2, 1); b[0] = 1; a  -> known by another name
+    a = m.copy(); b = a.T.reshape(3, 2, 1); b[0] = 1; a  -> in use under another name
     z.fill(1)  -> a float cannot be changed in place
     (z * 1j).T  -> unknown attribute `.T`
-    np.nanprod(x)  -> Write it as a function with loops
+    np.nanprod(x)  -> `numpy.nanprod` is not supported
     """)
 
 

@@ -20,7 +20,7 @@ from support.python_models import sweep_of, write_python
 from support.sweeps import warm_backend
 
 PROGRAMS_PER_MODEL, SAMPLES_PER_PROGRAM = 10, 12
-_EXCUSES = ("may also be known by another name", "needs more than the 64 bits")
+_EXCUSES = ("in use under another name", "integer needs more than 64 bits")
 
 
 def _model_text(seeds):
