@@ -13,6 +13,7 @@ from settled.calls.drawing import draw
 from settled.calls.messages import Load
 from settled.calls.shipping import unpack
 from settled.calls.streams import Streams
+from settled.errors import SettledError
 from settled.orphans import when_orphaned
 
 
@@ -23,6 +24,9 @@ def serve(connection: Connection, under_way: memoryview) -> None:
     sys.path[:0] = load.import_path
     try:
         subject = unpack(load.packed)
+    except SettledError as error:
+        connection.send(str(error))
+        return
     except Exception:
         connection.send(traceback.format_exc())
         return

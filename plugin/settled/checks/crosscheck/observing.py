@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from settled.calls.installed import is_installed
 from settled.checks.python_replay import PythonReplayer, TapedReplay, flat_outputs
-from settled.frontends.python.own_modules import is_installed
 from settled.frontends.python.translator.tape import NOTED_LENGTH, OffTape, Tape, TapeGenerator
 
 _TOLERANCE = 1e-6  # above the errors of either side's functions, and below any run's precision

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from settled.frontends.python.own_modules import is_installed, is_installed_class
+from settled.calls.installed import is_installed, is_installed_class
 
 _MOST_OBJECTS = 20_000
 _MOST_ITEMS = 200  # of one container; the capsule has all its data

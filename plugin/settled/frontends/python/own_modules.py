@@ -5,56 +5,27 @@ size and was written in the same second. Either would hide an edit.
 """
 
 import importlib
-import linecache
 import re
-import site
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
-from importlib.machinery import PathFinder, SourceFileLoader
+from importlib.machinery import PathFinder
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 
 import psutil
+
+from settled.calls.installed import file_of, is_installed, namespace_of, unload, without_bytecode
 
 Modules = dict[str, ModuleType]
 
 _CLOCK_SLACK_SECONDS = 2  # a process's start is known no better
-_usual_code = SourceFileLoader.get_code
-
-
-@cache
-def _installed_folders() -> tuple[str, ...]:
-    libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages()]
-    libraries += (folder for folder in sys.path if any(Path(folder).glob("*.dist-info")))
-    return tuple(f"{folder}/" for folder in (*libraries, Path(__file__).parents[2]))
-
-
-def is_installed(file: str) -> bool:
-    """Whether it belongs to Python, to an installed package or to settled."""
-    return file.startswith(("<frozen", *_installed_folders()))
-
-
-def _attribute(module: object, name: str) -> str:
-    """Without waking a module that loads lazily."""
-    with suppress(AttributeError):
-        return str(object.__getattribute__(module, "__dict__").get(name) or "")
-    return ""
-
-
-def is_installed_class(cls: type) -> bool:
-    name = str(cls.__module__)
-    is_standard = _root(name) in sys.stdlib_module_names and name != "__main__"
-    file = _attribute(sys.modules.get(name), "__file__")
-    return is_installed(file) if file else is_standard
 
 
 def _own_modules() -> Modules:
     """Those in Python, with the packages that hold them. An extension cannot be loaded twice."""
     loaded = dict(sys.modules)
-    files = {name: _attribute(module, "__file__") for name, module in loaded.items()}
+    files = {name: file_of(module) for name, module in loaded.items()}
     own = {name for name, file in files.items() if file.endswith(".py") and not is_installed(file)}
     packages = {name[: dot.start()] for name in own for dot in re.finditer(r"\.", name)}
     own |= {name for name in packages if files.get(name) == ""}
@@ -66,9 +37,9 @@ def _root(name: str) -> str:
 
 
 def _may_be_outdated(module: ModuleType, started: float) -> bool:
-    if not (file := _attribute(module, "__file__")):
+    if not (file := file_of(module)):
         return False
-    if bytecode := _attribute(module, "__cached__"):
+    if bytecode := namespace_of(module).get("__cached__"):
         with suppress(OSError):
             started = min(started, Path(bytecode).stat().st_mtime)
     try:
@@ -79,7 +50,7 @@ def _may_be_outdated(module: ModuleType, started: float) -> bool:
 
 def _is_shadowed(name: str, module: ModuleType, folder: Path) -> bool:
     beside = "." not in name and PathFinder.find_spec(name, [str(folder)])
-    return bool(beside and beside.origin and beside.origin != _attribute(module, "__file__"))
+    return bool(beside and beside.origin and beside.origin != file_of(module))
 
 
 def _outdated(folder: Path) -> Modules:
@@ -92,7 +63,7 @@ def _outdated(folder: Path) -> Modules:
     }
     while found:
         mention = re.compile(rf"\b({'|'.join(map(re.escape, found))})\b".encode())
-        others = ((_root(name), _attribute(module, "__file__")) for name, module in own.items())
+        others = ((_root(name), file_of(module)) for name, module in own.items())
         found = {
             root
             for root, file in others
@@ -100,20 +71,6 @@ def _outdated(folder: Path) -> Modules:
         }
         roots = roots | found
     return {name: module for name, module in own.items() if _root(name) in roots}
-
-
-def _code_from_source(loader: SourceFileLoader, name: str) -> CodeType | None:
-    if is_installed(loader.path):
-        return _usual_code(loader, name)
-    linecache.cache.pop(loader.path, None)
-    return compile(loader.get_data(loader.path), loader.path, "exec", dont_inherit=True)
-
-
-def _unload(name: str) -> ModuleType:
-    module, (package, _, last) = sys.modules.pop(name), name.rpartition(".")
-    if getattr(sys.modules.get(package), last, None) is module:
-        delattr(sys.modules[package], last)  # `from package import module` would find it there
-    return module
 
 
 class Imports:
@@ -131,14 +88,13 @@ class Imports:
         sys.modules.update(self._modules)
         sys.path.insert(0, str(self._folder))
         importlib.invalidate_caches()
-        SourceFileLoader.get_code = _code_from_source  # type: ignore[assignment,method-assign]
         try:
-            yield
+            with without_bytecode():
+                yield
         finally:
-            del SourceFileLoader.get_code
             with suppress(ValueError):
                 sys.path.remove(str(self._folder))
             own = {name: it for name, it in _own_modules().items() if it is not before.get(name)}
             # Packages go first, so that only one which stays loses its attribute.
-            self._modules = {name: _unload(name) for name in sorted(own)}
+            self._modules = {name: unload(name) for name in sorted(own)}
             sys.modules.update({name: before[name] for name in before.keys() - sys.modules.keys()})

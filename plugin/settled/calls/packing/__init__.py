@@ -1,0 +1,1 @@
+"""Pickles the user's own code by value, and libraries by name."""
