@@ -3,7 +3,6 @@
 import abc
 import enum
 import sys
-from functools import reduce
 from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
@@ -19,7 +18,9 @@ def is_found_by_name(value: Any) -> bool:
     module = sys.modules.get(str(value.__module__))
     if module is None or is_own_module(module):
         return False
-    found = reduce(lambda at, name: getattr(at, name, None), value.__qualname__.split("."), module)
+    found: object = module
+    for name in value.__qualname__.split("."):
+        found = getattr(found, name, None)
     return found is value
 
 

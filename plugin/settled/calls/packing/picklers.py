@@ -55,7 +55,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self._scopes, self._libraries = Scopes(), LibraryObjects()
         self._sets: dict[int, SortedSet] = {}
         self._made: dict[type, list[type]] = defaultdict(list)
-        self._is_own_class = cache(travels_by_value)
+        self._is_own_class: Callable[[type], bool] = cache(travels_by_value)
         self._reducers: dict[type, Callable[[Any], Any]] = {
             FunctionType: self._function,
             CodeType: self._code,

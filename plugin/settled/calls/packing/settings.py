@@ -18,10 +18,10 @@ class Settings(NamedTuple):
     @classmethod
     def current(cls) -> Self:
         # A library's own category would make every caller import that library.
-        filters = [
+        filters: list[Any] = [
             (action, getattr(text, "pattern", text or ""), kind, getattr(at, "pattern", at or ""))
             for action, text, kind, at, _ in warnings.filters
-            if action == "error" or kind.__module__ == "builtins"
+            if action == "error" or getattr(kind, "__module__", "") == "builtins"
         ]
         digits = {}
         if decimal := sys.modules.get("decimal"):

@@ -52,7 +52,7 @@ def _reduce_jitted(wrapper: Any) -> Reduced:
 
 
 def _reduce_vectorized(wrapper: Any) -> Reduced:
-    state = _own_attributes(wrapper) | {"_ufunc": {}, "_doc": None}
+    state: dict[str, Any] = _own_attributes(wrapper) | {"_ufunc": {}, "_doc": None}
     return object.__new__, (np.vectorize,), state
 
 
