@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from settled.errors import Remedy, SettledError
 from settled.frontends.python.model_file import function_file
 from settled.machine import usable_cores
 from settled.notes import Kind, Listener, listening
-from settled.results.loaded import Results
+from settled.results.loaded import Results, with_partial_results
 from settled.running.direct import run_directly
 from settled.running.progress.display import Display, choose_display, in_notebook
 from settled.running.remedies import with_remedies
@@ -37,7 +38,12 @@ Given = str | os.PathLike[str] | Mapping[str, Any] | Callable[..., Any] | None
 
 def load(folder: str | os.PathLike[str] = "results") -> Results:
     """Opens a finished sweep's results folder."""
-    return Results(Path(folder))
+    results = Results(Path(folder))
+    if results.gaps:
+        warnings.warn(
+            f"the tables in {folder} are partial: they lack {results.gaps}.", stacklevel=2
+        )
+    return results
 
 
 def _through_snakemake(
@@ -57,7 +63,8 @@ def _through_snakemake(
         message = "\n".join(errors) or "".join(ending.output[-40:])
         for spelling in (str(config.absolute()), os.path.relpath(config)):
             message = message.replace(spelling, place)
-        raise SettledError(message)
+        error = SettledError(message)
+        raise with_partial_results(error, ending.folders) if errors and ending.folders else error
     return ending.folders.outdir.resolve()
 
 
@@ -126,8 +133,8 @@ def run(
     """Runs a model's function, or a config as a file or a mapping, and reuses all stored work.
 
     Other keywords are keys of the config, and are merged over it key by key. Snakemake takes part
-    only if there are `snakemake_args`. Raises SettledError if the config is wrong or a chunk fails.
-    An interrupt keeps the work done so far.
+    only if there are `snakemake_args`. Raises SettledError if the config is wrong or a chunk fails;
+    its `results` then has the points that finished. An interrupt keeps the work done so far.
     """
     if cores is not None and cores < 0:
         raise SettledError(f"cores must be positive, not {cores}.")

@@ -22,13 +22,14 @@ class Problem(NamedTuple):
 
     message: str
     remedy: Remedy = {}
+    spoils_all: bool = False  # it is not only of some chunks, so no table may be written
 
     def __str__(self) -> str:
         advice = f"\nTo get past this, add {as_written(self.remedy)} to the config."
         return self.message + advice * bool(self.remedy)
 
     def to_json(self) -> object:
-        return list(self) if self.remedy else self.message
+        return list(self) if self.remedy or self.spoils_all else self.message
 
     @classmethod
     def from_json(cls, content: Any) -> "Problem":
@@ -46,7 +47,7 @@ class SettledError(Exception):
 
     @property
     def problem(self) -> Problem:
-        return Problem(self.message, self.remedy)
+        return Problem(self.message, self.remedy, not isinstance(self, ChunkError | NodeFault))
 
     def __str__(self) -> str:
         return str(self.problem)

@@ -163,9 +163,8 @@ def test_a_crash_in_a_pack_names_its_chunk_and_keeps_the_others():
     good = [{"fault": "none", "first": first} for first in range(3)]
     config = SMALL | {"model": model("faults"), "points": [*good, {"fault": "crash", "first": 8}]}
     config["execution"] = {"backend": "cpu", "chunks_per_job": 4}
-    with pytest.raises(
-        settled.SettledError, match=r"^the chunk fault=crash, first=8, seed 0 crashed[^\n]*$"
-    ):
+    said = r"^the chunk fault=crash, first=8, seed 0 crashed[^\n]*\nPartial tables[^\n]*$"
+    with pytest.raises(settled.SettledError, match=said):
         settled.run(config)
     kept = set(Path("results").glob("store/models/*/segments/*"))
     assert settled.run(config | {"points": good}).digest == fresh(config, points=good).digest

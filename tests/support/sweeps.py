@@ -47,7 +47,7 @@ def simulate(config, backend="cpu", threads=2, interrupted=lambda: False):
         for job in sweep.jobs():
             failures += StudyRunner(folders, sweep.study, execution, job, engine, interrupted).run()
     if failures:
-        raise settled.SettledError(*summarised(failures))
+        raise summarised(failures)
     return sweep
 
 

@@ -21,13 +21,17 @@ _MOST_ERRORS = 10
 _BAD_USAGE, _INTERRUPTED = 2, 130
 
 
-def _print_results(folders: Folders) -> None:
+def _print_results(outdir: Path) -> None:
     from settled.results.tables.manifest import read_manifest
     from settled.results.text.table import terminal_answer
 
+    folders = Folders(Path(os.path.relpath(outdir)))
     manifest = read_manifest(folders.outdir)
     print_table(*terminal_answer(folders, manifest.content, _MOST_RESULT_ROWS))
-    print(f"\ndigest {manifest.digest}\nreport {folders.output('html')}")
+    verdict = (
+        f"partial: this lacks {manifest.gaps}" if manifest.gaps else f"digest {manifest.digest}"
+    )
+    print(f"\n{verdict}\nreport {folders.output('html')}")
 
 
 def run_sweep(config: Path, flags: list[str]) -> int:
@@ -60,6 +64,8 @@ def run_sweep(config: Path, flags: list[str]) -> int:
     if ending.code and errors:
         if len(errors) > _MOST_ERRORS:
             print(f"… and {len(errors) - _MOST_ERRORS} more errors.", file=sys.stderr)
+        if ending.folders and ending.folders.has_partial_tables:
+            _print_results(ending.folders.partial.outdir)
         return 1
     if ending.code or not ending.folders:  # Snakemake's own failure, or a flag such as --dry-run
         lines = ending.output[-60:] if ending.code else ending.output
@@ -72,5 +78,5 @@ def run_sweep(config: Path, flags: list[str]) -> int:
         (sys.stderr if ending.code else sys.stdout).writelines(lines)
         return int(bool(ending.code))
     if ending.folders.output("manifest").exists() and not tables_are_stale(ending.folders):
-        _print_results(Folders(Path(os.path.relpath(ending.folders.outdir))))
+        _print_results(ending.folders.outdir)
     return 0

@@ -11,7 +11,7 @@ from typing import Any
 from settled.errors import SettledError
 from settled.notes import format_note, note
 from settled.plan.jobs import Job
-from settled.results.tables.manifest import read_manifest
+from settled.results.tables.manifest import partial_notice, read_manifest
 from settled.results.tables.so_far import estimates_so_far
 from settled.results.text.numbers import count, with_interval
 from settled.results.text.table import terminal_answer
@@ -136,6 +136,7 @@ def show_status(path: Path, as_json: bool) -> None:
             "done": snapshot.done,
             "running": [asdict(live) | {"provisional": True} for live in snapshot.running],
             "failed": list(map(asdict, failed)),
+            "partial_tables": str(folders.partial.outdir) if folders.has_partial_tables else None,
             "faults": list(map(str, verdict.faults)),
             "estimates": list(estimates),
         }
@@ -156,3 +157,5 @@ def show_status(path: Path, as_json: bool) -> None:
         print("\nThe pilot has proved the model wrong:", *verdict.faults, sep="\n")
     if failed:
         _print_failures(failed)
+    if notice := partial_notice(folders):
+        print(f"\n{notice}")

@@ -98,4 +98,6 @@ def verify_results(path: Path, share: float, backend_choice: str) -> int:
         f"on {engine.device}.\n"
         f"digest {manifest.digest}"
     )
+    if manifest.gaps:
+        print(f"partial: these results lack {manifest.gaps}.")
     return 0

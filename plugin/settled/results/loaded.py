@@ -12,6 +12,7 @@ import pandas as pd
 from settled.errors import SettledError
 from settled.plan.plot_wishes import resolved_plots
 from settled.results.tables.as_xarray import as_dataset
+from settled.results.tables.manifest import partial_notice
 from settled.results.tables.result_tables import ResultTables
 from settled.results.text.table import answer_table
 from settled.spec.config.overrides import overlaid
@@ -70,4 +71,13 @@ class Results(ResultTables):
         return f"{html}<p><small>{rest}{escape(repr(self))}</small></p>"
 
     def __repr__(self) -> str:
-        return f"Results({str(self.folder)!r}, digest={self.digest[:12]})"
+        partial = f", partial: it lacks {self.gaps}" * bool(self.gaps)
+        return f"Results({str(self.folder)!r}, digest={self.digest[:12]}{partial})"
+
+
+def with_partial_results(error: SettledError, folders: Folders) -> SettledError:
+    """For a run that has just failed."""
+    if folders.has_partial_tables:
+        error = SettledError(f"{error.message}\n{partial_notice(folders)}", error.remedy)
+        error.results = Results(folders.partial.outdir.resolve())
+    return error

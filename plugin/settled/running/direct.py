@@ -9,9 +9,10 @@ from pathlib import Path
 
 from settled.engines.gpus.devices import gpus_to_use
 from settled.errors import SettledError
-from settled.results.loaded import Results
+from settled.results.loaded import Results, with_partial_results
 from settled.running.agenda import Agenda, survey
 from settled.running.remedies import summarised
+from settled.running.salvage import salvage
 from settled.running.starting import check_before_jobs, check_before_writing
 from settled.running.workers.pool import Pool
 from settled.running.workers.supervisor import Supervisor
@@ -87,6 +88,13 @@ def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list
     return []
 
 
+def _salvaged(failed: list[Outcome], plan: Path, tick: Callable[[Path], None]) -> SettledError:
+    problems = [problem for outcome in failed for problem in outcome.failures]
+    if not any(problem.remedy or problem.spoils_all for problem in problems):
+        problems += salvage(plan, lambda task: _run_all([task], 1, lambda: tick(plan))[0])
+    return with_partial_results(summarised(problems), Folders.of_plan(plan))
+
+
 def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Results:
     """tick() is called often, with the plan."""
     check_before_writing(sweep)
@@ -95,11 +103,11 @@ def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Resu
         try:
             # Damage that only the aggregation can see has been set aside by the second round.
             for _ in range(2):
-                failed = _carry_out(survey(sweep), cores, tick)
+                failed = _carry_out(agenda := survey(sweep), cores, tick)
                 if not any(outcome.found_damage for outcome in failed):
                     break
+            if failed:
+                raise _salvaged(failed, agenda.plan, tick)
         finally:
             _pool.rest()
-        if failed:
-            raise SettledError(*summarised(one for each in failed for one in each.failures))
         return Results(sweep.outdir.resolve())

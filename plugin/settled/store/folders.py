@@ -33,6 +33,7 @@ MODELS = "models/"  # has a home for the work of each model, math mode and numer
 SEGMENTS, EVENTS = "segments/", "events/"  # in each home
 ARRAYS = "arrays/"  # the large ones that came from memory or from `prepare`
 RECEIPTS, FAILURES, LIVE = "jobs/", "failures/", "live/"
+PARTIAL = "partial/"  # a results folder of the points that finished, if the latest run failed
 
 
 def home_of(experiment_key: str) -> str:
@@ -70,6 +71,14 @@ class Folders:
     @property
     def logs(self) -> Path:
         return self.outdir / "logs"
+
+    @property
+    def partial(self) -> "Folders":
+        return Folders(self.store / PARTIAL)
+
+    @property
+    def has_partial_tables(self) -> bool:
+        return self.partial.output("manifest").exists()
 
     def table(self, name: str) -> Path:
         return self.outdir / f"{name}.parquet"

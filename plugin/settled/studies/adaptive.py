@@ -85,6 +85,16 @@ class AdaptiveStudy(Study):
             chunks = self.chunks_at(ask.points)
             yield Step(Job(job.name, chunks, 0, stop.end, list(self.over)), stop)
 
+    def unfinished(self, points: list[Point], read: Read) -> list[Point]:
+        """Whole groups, since an answer from a path that was cut short could be wrong."""
+
+        def is_cut_short(group: list[Point]) -> bool:
+            last = list(self._follow(group, read))[-1:]
+            return any(read(self.chunks_at(ask.points), stop) is None for ask, stop in last)
+
+        cut = {self._group_of(group[0]) for group in filter(is_cut_short, self.groups(points))}
+        return [point for point in points if self._group_of(point) in cut]
+
     def visits(self, points: list[Point], read: Read) -> Visits:
         def of(group: list[Point]) -> Iterable[list[Value]]:
             return {

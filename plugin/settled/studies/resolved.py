@@ -58,11 +58,23 @@ class Sweep:
         """The same sweep, whose points are now those that its study has visited, if it has any."""
         if not visits:
             return self
-        sweep, visited = copy(self), self.study.visited(self.given_points, visits)
+        visited = self.study.visited(self.given_points, visits)
+        sweep = self._with_rows([point for point, _ in visited])
+        sweep._visits, sweep._stops = visits, {point.key: stop for point, stop in visited}
+        return sweep
+
+    def without(self, points: Iterable[Point]) -> "Sweep":
+        """As if the config lacked these of its points."""
+        keys = {point.key for point in points}
+        sweep = self._with_rows([row for row in self.rows if row.key not in keys])
+        sweep.given_points = sweep.points
+        return sweep
+
+    def _with_rows(self, rows: list[Point]) -> "Sweep":
+        sweep = copy(self)
         for name in ("chunks", "varying"):
             vars(sweep).pop(name, None)
-        sweep.rows = sweep.points = [point for point, _ in visited]
-        sweep._visits, sweep._stops = visits, {point.key: stop for point, stop in visited}
+        sweep.rows, sweep.points = rows, _distinct(rows)
         return sweep
 
     def stop_at(self, point: Point) -> StopRule:

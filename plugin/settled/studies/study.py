@@ -136,6 +136,10 @@ class Study(Plugin, ABC):
         """What a job consists of. Whoever draws must do so before asking for the next step."""
         yield Step(job, self.stop)
 
+    def unfinished(self, points: list[Point], read: Read) -> list[Point]:
+        """Those of the config's points for which it has no answer yet."""
+        return [point for point in points if read(self.chunks_at([point]), self.stop) is None]
+
     def visits(self, points: list[Point], read: Read) -> Visits:
         """Where its steps have led so far, from the config's points."""
         return []

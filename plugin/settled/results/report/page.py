@@ -79,6 +79,8 @@ def write_report(outdir: Path, wishes: Plots, crash: str = "") -> bool:
     manifest = results.manifest
     gallery = _draw(results, wishes, Folders(outdir).output("plots"), crash)
     warnings = placed_warnings(outdir, manifest)
+    if results.gaps:
+        warnings = {"partial": [(f"these results lack {results.gaps}", "")]} | warnings
     if gallery.failures:
         warnings["plot not drawn"] = [(failure, "") for failure in gallery.failures]
     config = yaml.safe_dump(

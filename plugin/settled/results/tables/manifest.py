@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from settled import versions
-from settled.errors import SettledError
+from settled.errors import SettledError, counted
 from settled.hashing import hash_json
 from settled.results.tables.chunk_result import Fingerprint
 from settled.spec.text.yaml_text import read_bytes
@@ -16,6 +16,10 @@ from settled.store.bookkeeping.stored_sweep import as_found_in
 from settled.store.files import write_text
 from settled.store.folders import Folders
 from settled.versions import FORMAT, VERSION, refuse_newer
+
+FAILED_POINTS = "failed_points"  # only the manifest of partial tables has this key
+
+_MOST_POINTS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,13 @@ class Manifest:
     @property
     def sources(self) -> list[Source]:
         return [self._source(entry) for entry in (self.content, *self.content["merged"])]
+
+    @property
+    def gaps(self) -> str:
+        """Empty if the tables are whole. Otherwise, what they lack."""
+        names = [each["point"] for each in self.content.get(FAILED_POINTS, ())]
+        shown = names[:_MOST_POINTS_NAMED] + ["…"] * (len(names) > _MOST_POINTS_NAMED)
+        return f"{counted(len(names), 'failed point')} ({'; '.join(shown)})" * bool(names)
 
     def _source(self, entry: dict[str, Any]) -> Source:
         folder = entry.get("folder", ".")
@@ -80,9 +91,10 @@ def write_manifest(path: Path, sources: list[Source], extras: dict[str, Any]) ->
 def read_manifest(path: Path) -> Manifest:
     """From a results folder, or from the file itself."""
     if path.is_dir():
-        path = Folders(path).output("manifest")
+        path = (folders := Folders(path)).output("manifest")
         if not path.exists():
-            raise SettledError(f"{path.parent} has no manifest.json: no sweep has finished there.")
+            missing = f"{path.parent} has no manifest.json: no sweep has finished there."
+            raise SettledError(f"{missing} {partial_notice(folders)}".rstrip())
     try:
         content = json.loads(read_bytes(path))
         refuse_newer(content["format"], path)
@@ -95,3 +107,11 @@ def read_manifest(path: Path) -> Manifest:
     if not intact:
         raise SettledError(f"{path} has been altered: its chunks do not add up to its digest.")
     return manifest
+
+
+def partial_notice(folders: Folders) -> str:
+    """Empty unless the folder's latest run has left partial tables."""
+    if not folders.has_partial_tables:
+        return ""
+    home = folders.partial.outdir
+    return f"Partial tables are in {home}. They lack {read_manifest(home).gaps}."

@@ -62,9 +62,10 @@ class PointTable:
         self.row_lines = np.where(is_repeat, len(self.points) + np.cumsum(is_repeat) - 1, numbers)
         lines = [*self.points, *repeats]
         self._columns = {}
+        self._column_of = column_names(declaration)
         if any(point.label is not None for point in lines):
             self._columns["label"] = pa.array([point.label for point in lines], pa.string())
-        for name, column in column_names(declaration).items():
+        for name, column in self._column_of.items():
             self._columns[column] = _column(
                 declaration.params[name], [p.values[name] for p in lines]
             )
@@ -73,9 +74,13 @@ class PointTable:
     def names(self) -> list[str]:
         return list(self._columns)
 
-    @property
-    def varying(self) -> list[str]:
-        return [name for name, column in self._columns.items() if len(column.unique()) > 1]
+    def varying(self, failed: list[Point]) -> list[str]:
+        """The columns that tell the points apart, from each other or from those left out."""
+        apart = {"label"} if failed else set()
+        for name, value in self.points[0].values.items():
+            if any(point.values[name] != value for point in failed):
+                apart.add(self._column_of[name])
+        return [n for n, column in self._columns.items() if n in apart or len(column.unique()) > 1]
 
     def before(self, table: Any) -> Any:
         """Replaces a table's first column, of line numbers, with the parameters."""

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from settled.errors import SettledError, require_known, suggestion
 from settled.results.tables.disproved import refuse_disproved
 from settled.results.tables.held import hold_tables, identity_of
-from settled.results.tables.manifest import read_manifest
+from settled.results.tables.manifest import partial_notice, read_manifest
 from settled.results.tables.schemas import COLUMNS
 from settled.stats.counters import TABLE_PREFIX
 from settled.stats.tallies import AXES, MEASURES
@@ -44,6 +44,7 @@ class ResultTables:
         refuse_disproved(manifest := read_manifest(folder), folder, folder)
         self.manifest: dict[str, Any] = manifest.content
         self.digest: str = self.manifest["digest"]
+        self.gaps = manifest.gaps  # what partial tables lack
         self._tables = hold_tables(folders)
         if identity_of(folders.output("manifest")) != before:
             raise SettledError(
@@ -52,7 +53,7 @@ class ResultTables:
         if tables_are_stale(folders):
             warnings.warn(
                 f"the tables in {folder} are of an earlier config: the latest run has not "
-                "finished.",
+                f"finished. {partial_notice(Folders(folder))}".rstrip(),
                 stacklevel=4,
             )
 

@@ -82,6 +82,8 @@ def contributors_of(sweep: Sweep) -> list[Contributor]:
         if not folder.is_dir() or folder.resolve() == sweep.outdir.resolve():
             raise SettledError(f"{place} must be the results folder of another sweep.")
         manifest = read_manifest(folder)
+        if manifest.gaps:
+            raise SettledError(f"{place} has only partial tables, which lack {manifest.gaps}.")
         manifest.refuse_unknown_numerics(place)
         refuse_disproved(manifest, folder, place)
         for source in manifest.sources:

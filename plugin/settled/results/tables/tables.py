@@ -11,14 +11,15 @@ import pyarrow as pa
 
 from settled.results.tables.chunk_result import ChunkResult, Fingerprint
 from settled.results.tables.common_streams import CommonStreams
-from settled.results.tables.manifest import Manifest, Source, write_manifest
+from settled.results.tables.manifest import FAILED_POINTS, Manifest, Source, write_manifest
 from settled.results.tables.ordered_rows import OrderedRows, Spill
 from settled.results.tables.point_table import PointTable
 from settled.results.tables.pooled_point import PooledPoint
 from settled.results.tables.schemas import tables_of
 from settled.results.tables.solutions import Solutions
-from settled.results.tables.sources import Found, by_point, contributors_of
+from settled.results.tables.sources import Contributor, Found, by_point, contributors_of
 from settled.results.tables.writers import BATCH_ROWS, Dataset, arrays_of, csv_file, parquet_file
+from settled.spec.points.chunk import Point
 from settled.stats.history import chain_means, history
 from settled.stats.report import Reading, Remarks
 from settled.stats.row_warning import RowWarning, joined
@@ -34,19 +35,25 @@ _CHAINS_SHOWN = 32
 
 
 class _Tables:
-    def __init__(self, sweep: Sweep, findings: Sequence[RowWarning], scratch: ExitStack) -> None:
+    def __init__(
+        self,
+        sweep: Sweep,
+        contributors: list[Contributor],
+        folders: Folders,
+        findings: Sequence[RowWarning],
+        scratch: ExitStack,
+    ) -> None:
         self._findings = findings
         self._sweep, declaration = sweep, sweep.model.declaration
-        self._folders = Folders(sweep.outdir)
-        self.contributors = contributors_of(sweep)
+        self._folders, self._contributors = folders, contributors
         # Written last, so that no reader takes a mixture of old and new tables for a result.
         self._folders.output("manifest").unlink(missing_ok=True)
         TABLES_SEAL.remove(self._folders)
-        for stale in sweep.outdir.glob(PLUGIN_TABLES):
+        for stale in folders.outdir.glob(PLUGIN_TABLES):
             stale.unlink()
-        merged = (chunk.point for source in self.contributors[1:] for chunk in source.chunks)
+        merged = (chunk.point for source in contributors[1:] for chunk in source.chunks)
         self._points = PointTable(declaration, sweep.rows, merged, sweep.experiment.numerics)
-        spill = Spill(sweep.outdir, scratch)
+        spill = Spill(folders.outdir, scratch)
         self._solutions = Solutions(sweep.study)
         self._tables = {t.name: t for t in tables_of(sweep.experiment, sweep.study.details)}
         self._rows: dict[str, OrderedRows] = {}
@@ -57,7 +64,7 @@ class _Tables:
                 self._datasets[name] = Dataset(folder, self._points, table.columns)
             else:
                 self._rows[name] = OrderedRows(table.columns, len(self._points.points), spill)
-        self._fingerprints: list[list[Fingerprint]] = [[] for _ in self.contributors]
+        self._fingerprints: list[list[Fingerprint]] = [[] for _ in contributors]
         self._warnings: dict[int, list[list[RowWarning]]] = {}  # of each row of each point
         self._common_streams = CommonStreams()
         spread = np.linspace(0, len(self._points.points) - 1, _POINTS_WITH_CONVERGENCE)
@@ -88,7 +95,7 @@ class _Tables:
             cells = pooled.cells(row, sums.count)
             self._rows["summary"].add(number, *cells, *counts, row.status, None)
 
-    def finish(self) -> Manifest:
+    def finish(self, failed: list[Point]) -> Manifest:
         for dataset in self._datasets.values():
             dataset.close()
         for number, warning in self._common_streams.warnings():
@@ -101,16 +108,27 @@ class _Tables:
         self._write_tables(map(joined, by_row))
         sources = [
             Source(contributor.folder, contributor.sweep.to_json(), chunks)
-            for contributor, chunks in zip(self.contributors, self._fingerprints, strict=True)
+            for contributor, chunks in zip(self._contributors, self._fingerprints, strict=True)
         ]
-        extras = {
+        extras: dict[str, Any] = {
             "engine": self._sweep.model.engine,
             "numerics": self._sweep.experiment.numerics,
             "parameter_columns": self._points.names,
-            "varying_columns": self._points.varying,
+            "varying_columns": self._points.varying(failed),
             "warnings": [[row, *warning] for row, found in enumerate(by_row) for warning in found],
         }
+        if failed:
+            extras[FAILED_POINTS] = self._listed(failed)
         return write_manifest(self._folders.output("manifest"), sources, extras | of_solutions)
+
+    def _listed(self, failed: list[Point]) -> list[dict[str, Any]]:
+        """Without a parameter that is solved for, and so one for each crossing."""
+        whole, listed = self._contributors[0].sweep, {}
+        for point in failed:
+            params = {n: x for n, x in point.values.items() if n not in whole.study.solved}
+            name = point.label or point.describe(n for n in whole.varying if n in params)
+            listed[str(params)] = {"point": name, "params": params}
+        return list(listed.values())
 
     def _add_statistics(
         self, number: int, sums: Sums, point: Reading
@@ -199,11 +217,23 @@ class _Tables:
             self._rows["runs"].add(number, seed, *attempt)
 
 
+def write_tables(
+    sweep: Sweep,
+    contributors: list[Contributor],
+    folders: Folders,
+    findings: Sequence[RowWarning],
+    failed: list[Point],
+) -> Manifest:
+    """Of a sweep as it was visited. It lacks the config's points that have `failed`."""
+    with writing_to(folders.outdir), ExitStack() as scratch:
+        tables = _Tables(sweep, contributors, folders, findings, scratch)
+        for key, chunks in by_point(contributors):
+            tables.add_point(key, chunks)
+        return tables.finish(failed)
+
+
 def aggregate(sweep: Sweep, findings: Sequence[RowWarning] = ()) -> Manifest:
     """The `findings` are about the model, and go on every row."""
-    with writing_to(sweep.outdir), ExitStack() as scratch:
+    with writing_to(sweep.outdir):
         sweep = as_visited(sweep)
-        tables = _Tables(sweep, findings, scratch)
-        for key, chunks in by_point(tables.contributors):
-            tables.add_point(key, chunks)
-        return tables.finish()
+        return write_tables(sweep, contributors_of(sweep), Folders(sweep.outdir), findings, [])

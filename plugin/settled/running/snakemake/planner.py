@@ -14,11 +14,11 @@ from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.notes import note
 from settled.running.agenda import Agenda, survey
-from settled.running.remedies import report
 from settled.running.snakemake.gate import Gate, Passage
 from settled.running.snakemake.private.workflow import Intent, intent_of
 from settled.running.snakemake.scratch_config import handed_over, own_keys
 from settled.running.starting import check_before_jobs, check_before_writing
+from settled.running.workers.task import announce
 from settled.spec.config.schema import Config
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.bookkeeping.ownership import refuse_unsafe_outdir
@@ -65,10 +65,15 @@ class Planner:
                 self._plan_or_wait(intent_of(self.workflow))
                 self._planned_for = self._circumstances()
             except SettledError as error:
-                report(error.problem)
+                announce(error.problem)
                 # Snakemake passes over any other exception if the outputs of an older run exist.
                 raise SystemExit(1) from None
         return self._passage, self._agenda
+
+    @property
+    def agenda(self) -> Agenda | None:
+        """As of the last look."""
+        return self._agenda
 
     def _circumstances(self) -> object:
         return intent_of(self.workflow).dag, self.gate.versions()

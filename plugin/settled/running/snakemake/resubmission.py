@@ -14,10 +14,11 @@ from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
 
 from settled.errors import Problem
 from settled.notes import note
-from settled.running.remedies import report, summarised, will_be_remedied
+from settled.running.remedies import summarised
 from settled.running.snakemake.attempts import Attempt
 from settled.running.snakemake.private.executors import has_retries, release_gpu, use_up_retries
 from settled.running.snakemake.tasks import task_of
+from settled.running.workers.task import announce, will_be_remedied
 from settled.store.bookkeeping.failures import Failure
 from settled.store.bookkeeping.plan_file import open_plan
 
@@ -67,7 +68,7 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
         self.accepted.discard(info.job)
         if (attempt := self.attempts.pop(info.job, None)) and (failure := attempt.failure):
             for problem in filter(will_be_remedied, failure.problems):
-                report(problem)  # now, since the aggregation would wait for all the other jobs
+                announce(problem)  # now, since the aggregation would wait for all the other jobs
         super().report_job_success(info)
 
     def report_job_error(

@@ -19,6 +19,7 @@ from settled.errors import SettledError
 from settled.notes import RELAY_VARIABLE, note
 from settled.running.agenda import Agenda
 from settled.running.snakemake import gate
+from settled.running.snakemake.aftermath import after_failure
 from settled.running.snakemake.config_source import config_of
 from settled.running.snakemake.planner import Planner
 from settled.running.snakemake.private.dead_runs import clear_dead_run
@@ -26,13 +27,16 @@ from settled.running.snakemake.private.executors import extend_executor
 from settled.running.snakemake.private.workflow import (
     has_prefix,
     intent_of,
+    keep_going_past,
     lift_default_rate_limit,
     lift_rule_filter,
+    on_failure,
     restore_plan_input,
     role_of,
 )
 from settled.running.snakemake.resubmission import Resubmitting
 from settled.running.snakemake.slurm import WatchingSlurm
+from settled.running.snakemake.tasks import task_of
 from settled.running.workers.task import Step, log_of
 from settled.store.bookkeeping.locks import last_run
 from settled.store.bookkeeping.ownership import refuse_nested
@@ -45,7 +49,7 @@ class Rules:
         self.planner, self.gate = planner, planner.gate
         self._workflow, self._folders = planner.workflow, planner.folders
         self._role = role_of(self._workflow)
-        self._filter_lifted = False
+        self._filter_lifted = self._awaits_failure = self._wants_report = False
         self.outputs = sorted(map(self.path, OUTPUTS))
         self.receipt = str(self._folders.receipt("{job}"))
         self.plan = str(self._folders.plans / "{plan}.zip")
@@ -112,6 +116,7 @@ class Rules:
         return self._plan_input(lambda agenda: agenda.tables)
 
     def report_plan(self, _wildcards: Any) -> Any:
+        self._wants_report = True
         return self._plan_input(lambda agenda: agenda.report)
 
     def threads(self, _wildcards: Any) -> int:
@@ -129,7 +134,15 @@ class Rules:
     def _look(self) -> tuple[gate.Passage, Agenda | None]:
         found = self.planner.look()
         _fit_executor(self._workflow)
+        if intent_of(self._workflow).executes and not self._awaits_failure:
+            self._awaits_failure = True
+            keep_going_past(self._workflow, _draws_samples)
+            on_failure(self._workflow, self._after_failure)
         return found
+
+    def _after_failure(self) -> None:
+        if agenda := self.planner.agenda:
+            after_failure(agenda, report=self._wants_report)
 
     def _plan_input(self, done_under: Callable[[Agenda], Path | None]) -> Any:
         if not self._role.is_head:
@@ -137,6 +150,10 @@ class Rules:
         if (agenda := self._agenda()) is None:
             return []
         return ancient(str(plan)) if (plan := done_under(agenda)) else str(agenda.plan)
+
+
+def _draws_samples(job: Any) -> bool:
+    return bool((task := task_of(job)) and task.step == "simulate")
 
 
 def _fit_executor(workflow: Any) -> None:

@@ -19,7 +19,7 @@ from typing import IO, Any
 import psutil
 
 from settled import resources
-from settled.errors import Problem, Remedy, SettledError
+from settled.errors import Problem, Remedy
 from settled.notes import RELAY_MARK, RELAY_VARIABLE, Listener
 from settled.running.remedies import summarised
 from settled.running.workers.lifeline import heeded_signals
@@ -203,5 +203,5 @@ def run_snakemake(
         # Damage that only the aggregation could see has been set aside by now.
         ending = _run_once(command, hear, tick)
     if ending.curable and not ending.interrupted:
-        raise SettledError(*summarised(ending.curable))
+        raise summarised(ending.curable)
     return ending

@@ -43,7 +43,7 @@ def _attempt(service: Service, lifeline: Lifeline, task: Task, crashed: list[str
         return ["outcome", "node fault", [str(as_node_fault(error, task))]]
     except Exception:
         report = f"a bug in settled; please report it:\n{traceback.format_exc()}"
-        return ["outcome", "broken", [report]]
+        return ["outcome", "broken", [Problem(report, spoils_all=True).to_json()]]
 
 
 def serve(open_service: Callable[[Lifeline, Send], Service]) -> NoReturn:

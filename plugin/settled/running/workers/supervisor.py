@@ -12,10 +12,9 @@ from settled.engines.gpus.claims import claim_device
 from settled.engines.gpus.devices import gpus_to_use
 from settled.errors import NodeFault, Problem, SettledError
 from settled.notes import format_note
-from settled.running.remedies import report
 from settled.running.workers.lifeline import STOP_SIGNALS
 from settled.running.workers.pool import WRITER, Pool, Role, Worker
-from settled.running.workers.task import SEVERAL_CHUNKS, Outcome, Task, as_node_fault
+from settled.running.workers.task import SEVERAL_CHUNKS, Outcome, Task, announce, as_node_fault
 from settled.store.bookkeeping.failures import Failure, forget_failure, read_failure, record_failure
 from settled.store.bookkeeping.live import withdraw_live
 from settled.store.bookkeeping.plan_file import open_plan, take_up_plan
@@ -65,7 +64,7 @@ class Supervisor:
             _keep_failures(task, outcome)
         for failure in outcome.failures:
             outcome.log.append(format_note("error", str(failure)))
-            report(failure)
+            announce(failure)
         if outcome.interrupted:
             outcome.log.append("interrupted; the same command goes on from the last checkpoint")
         with suppress(OSError):

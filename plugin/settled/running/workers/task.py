@@ -1,14 +1,16 @@
 """One step of a pipeline, as a worker is asked for it, and how it went."""
 
+import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from settled.errors import NodeFault, Problem
-from settled.notes import Kind, format_note, note
+from settled.notes import RELAY_VARIABLE, Kind, format_note, note
 from settled.store.folders import Folders
 
-Step = Literal["plan", "simulate", "aggregate", "report"]
+Step = Literal["plan", "simulate", "aggregate", "report", "partial-tables", "partial-report"]
 
 SEVERAL_CHUNKS = "several"  # in place of a key, for chunks that run side by side
 
@@ -45,6 +47,18 @@ class Outcome:
         self.found_damage |= kind == "damage"
         self.log.append(format_note(kind, text))
         note(kind, text)
+
+
+def will_be_remedied(problem: Problem) -> bool:
+    """By the `settled run` or settled.run that has started this Snakemake, if one has."""
+    return bool(problem.remedy and os.environ.get(RELAY_VARIABLE))
+
+
+def announce(problem: Problem) -> None:
+    if will_be_remedied(problem):
+        note("remedy", json.dumps(problem.to_json()))
+    else:
+        note("error", str(problem))
 
 
 def as_node_fault(error: OSError | MemoryError, task: Task) -> NodeFault:

@@ -16,7 +16,7 @@ from settled.store.blobs.checksums import CHECKSUM_DIGITS
 from settled.store.bookkeeping.failures import forget_other_failures
 from settled.store.bookkeeping.stored_sweep import as_found_in
 from settled.store.files import drafting, signature
-from settled.store.folders import LIVE, Folders
+from settled.store.folders import LIVE, PARTIAL, Folders
 from settled.store.migrations.sweeps import FORMAT1_PLAN
 
 _CURRENT = "current.json"
@@ -74,6 +74,6 @@ def take_up_plan(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
         draft.replace(path)
         folders.blobs.write_note(_CURRENT, {"plan": path.name})
-        for outdated in (FORMAT1_PLAN, *folders.blobs.list(LIVE, ".json")):
+        for outdated in (FORMAT1_PLAN, PARTIAL, *folders.blobs.list(LIVE, ".json")):
             folders.blobs.delete(outdated)
         forget_other_failures(folders, open_plan(path).read("jobs"))

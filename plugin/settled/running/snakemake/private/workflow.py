@@ -96,6 +96,40 @@ def restore_plan_input(proxy: Any, plan: Callable[[Any], object]) -> None:
         proxy.rule.set_input(plan=plan)
 
 
+_IMPATIENT = "a failed job stops the others, unless you give --keep-going"
+
+
+class _Patience:
+    """Stands in for the flag --keep-going. The scheduler tests it after each failure."""
+
+    def __init__(self, workflow: Any, is_harmless: Callable[[Any], bool]) -> None:
+        self._workflow, self._is_harmless = workflow, is_harmless
+
+    @otherwise(False, _IMPATIENT)
+    def __bool__(self) -> bool:
+        failed = self._workflow.scheduler.failed
+        return bool(failed) and all(map(self._is_harmless, failed))
+
+
+@otherwise(None, _IMPATIENT)
+def keep_going_past(workflow: Any, is_harmless: Callable[[Any], bool]) -> None:
+    """Any other job that fails still ends the run."""
+    if workflow.execution_settings.keep_going is False:
+        workflow.execution_settings.keep_going = _Patience(workflow, is_harmless)
+
+
+@otherwise(None, "a sweep in which a chunk fails gets no partial tables")
+def on_failure(workflow: Any, action: Callable[[], None]) -> None:
+    """Before the workflow's own `onerror`, which must be defined by now. A module can have none."""
+    theirs = workflow._onerror
+
+    def both(log: str) -> None:
+        action()
+        theirs(log)
+
+    workflow._onerror = both
+
+
 @otherwise(None, "Snakemake's limit on jobs in a second stays")
 def lift_default_rate_limit(workflow: Any) -> None:
     """It is meant for clusters. It costs each job a round of scheduling, and the end a second."""
