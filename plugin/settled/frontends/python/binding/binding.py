@@ -19,6 +19,7 @@ from settled.frontends.python.binding.signature import Kind, Slot, model_slots
 from settled.frontends.python.keys import Keys, place_of_keys
 from settled.frontends.python.model import TranslatedModel, flavour_key
 from settled.frontends.python.translator.meaning.builder import NeedsValues, Options
+from settled.frontends.python.translator.places import Refused, Unsupported
 from settled.frontends.python.translator.reading.capsule import capture
 from settled.frontends.python.translator.reading.libraries import without_numba
 from settled.frontends.python.translator.scalars import Type
@@ -42,8 +43,7 @@ class Binding:
     def __init__(self, function: object, config: Config, arrays: Arrays) -> None:
         if not isinstance(function := without_numba(function), FunctionType):
             raise SettledError(
-                f"model: a {type(function).__name__} cannot be a model. Give a plain function "
-                "`f(rng, ...)`, and fixed values under `params`."
+                f"it is a {type(function).__name__}, and only a plain function compiles."
             )
         self._function, self._config, self._given_arrays = function, config, arrays
         self._place = place_of_keys(function)
@@ -70,6 +70,8 @@ class Binding:
     def bound(self) -> TranslatedModel:
         arrays = self._given_arrays
         given = set(arrays.held.entries)
+        if self._preparation:
+            self._try_one_point()
         typed = best_typed(self._typed, self._unlike)
         arrays.adopt(typed.arrays)
         prepared = {x for found in typed.model.prepared.values() for x in found.values()}
@@ -78,13 +80,22 @@ class Binding:
         refuse_telling_classes(typed, classes, self._own)
         return typed.model
 
-    def _typed(self, usual: Collection[str] | None) -> Typed:
+    def _try_one_point(self) -> None:
+        """`prepare` may be slow, and is run for nothing if the function cannot compile."""
+        try:
+            self._typed(None, most_points=1)
+        except SettledError as error:
+            if isinstance(error, Refused) and isinstance(error.refusal, Unsupported):
+                raise
+
+    def _typed(self, usual: Collection[str] | None, most_points: int | None = None) -> Typed:
         """`usual` names the values that get their usual type, whatever they were given in."""
         self._usual, self._model, self._arrays = usual, self._untyped, self._given_arrays.fork()
         self._kinds: dict[str, Kind] = {}
         self._params: dict[str, Any] = {}
         self._declare_params()
-        points = self._with_variants(Space(self._config, self._draft(), self._arrays).points())
+        space = Space(self._config, self._draft(), self._arrays)
+        points = self._with_variants(space.points()[:most_points])
         if self._preparation:
             self._prepare(self._preparation, points)
         for name, slot in self._own.items():
@@ -203,7 +214,7 @@ class Binding:
             ):
                 raise SettledError(
                     f"`solve` cannot vary `{solve.parameter}`, because `prepare` depends on it and "
-                    "runs only before the jobs start. Move that work into the model."
+                    "runs only before the jobs start."
                 )
         self._model = replace(self._model, prepare_takes=takes)
         results = preparation.results(self._draft(), points, self._arrays)
@@ -233,9 +244,9 @@ class Binding:
             flavours = [distinct.setdefault(flavour, flavour) for flavour in every]
             if len(distinct) > _MOST_FLAVOURS:
                 raise SettledError(
-                    f"the sweep needs {len(distinct):,} kernels, and the limit is "
-                    f"{_MOST_FLAVOURS:,}. Each shape of an array needs its own, and so does each "
-                    f"value of {', '.join(sorted(draft.compiled_in)) or 'a string'}; use fewer."
+                    f"the sweep needs {len(distinct):,} kernels, one for each shape of an array "
+                    f"and each value of {', '.join(sorted(draft.compiled_in)) or 'a string'}. "
+                    f"The limit is {_MOST_FLAVOURS:,}."
                 )
             try:
                 return flavours, {flavour_key(each): draft.translation(each) for each in distinct}

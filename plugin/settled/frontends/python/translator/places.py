@@ -44,15 +44,15 @@ class Refusal(Exception):
         return Refused(self, place, callers)
 
 
-@dataclass(eq=False)
-class Refused(SettledError):
-    refusal: Refusal
-    place: Place
-    callers: tuple[Place, ...]
+class Unsupported(Refusal):
+    """Syntax, a function or an object that no types of the parameters would make compile."""
 
-    def __str__(self) -> str:
-        chain = "".join(f"\n  called from {each}: {each.text.strip()}" for each in self.callers)
-        return f"{self.place}: {self.refusal}\n{self.place.quoted()}{chain}"
+
+class Refused(SettledError):
+    def __init__(self, refusal: Refusal, place: Place, callers: tuple[Place, ...]) -> None:
+        chain = "".join(f"\n  called from {each}: {each.text.strip()}" for each in callers)
+        super().__init__(f"{place}: {refusal}\n{place.quoted()}{chain}")
+        self.refusal, self.place = refusal, place
 
     @property
     def in_short(self) -> str:

@@ -7,7 +7,7 @@ from .. import library
 from ..form import Const, Var
 from ..meaning import values
 from ..meaning.values import described
-from ..places import Refusal
+from ..places import Refusal, Unsupported
 from . import written
 from .promotion import Widening
 from .registry import ENTRIES, Handler, enter
@@ -40,7 +40,7 @@ def find(name: str) -> Handler:
             "its parameters."
         )
     shown = name.removeprefix("builtins.").replace("Generator.", "rng.")
-    raise Refusal(f"`{shown}` is not supported.", _CHANGES.get(name, ""))
+    raise Unsupported(f"`{shown}` is not supported.", _CHANGES.get(name, ""))
 
 
 def method_name(method: values.Method) -> str:

@@ -1,6 +1,6 @@
 """Objects of the user's classes: the operators that they define, and what cannot be held."""
 
-from ..places import Refusal
+from ..places import Refusal, Unsupported
 from ..reading.capsule import OWN_CLASSES
 from .builder import Builder
 from .memory import stored
@@ -20,7 +20,7 @@ from .values import (
 def usable(value: Value) -> Value:
     if not isinstance(value, Opaque):
         return value
-    raise Refusal(f"this is {value.description}, which a kernel cannot hold.")
+    raise Unsupported(f"this is {value.description}, which a kernel cannot hold.")
 
 
 def own_method(value: Value, name: str) -> Value:

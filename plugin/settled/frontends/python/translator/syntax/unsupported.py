@@ -3,7 +3,7 @@
 import ast
 from typing import NoReturn
 
-from ..places import Refusal
+from ..places import Unsupported
 
 _NAMES = {
     "`try`": ("Try", "TryStar"),
@@ -21,4 +21,4 @@ _NAMES = {
 
 def refuse_syntax(node: ast.AST) -> NoReturn:
     names = (name for name, kinds in _NAMES.items() if type(node).__name__ in kinds)
-    raise Refusal(f"{next(names, 'this syntax')} is not supported.")
+    raise Unsupported(f"{next(names, 'this syntax')} is not supported.")
