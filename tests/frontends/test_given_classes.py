@@ -35,7 +35,7 @@ def model_of(expression):
     ],
 )
 def test_a_series_is_refused_where_its_array_would_differ(expression, given):
-    with pytest.raises(SettledError, match=r"model.py:3: .* came as a Series.*\.to_numpy\(\)"):
+    with pytest.raises(SettledError, match=r"model.py:3: .* came as a Series"):
         sweep_of(model_of(expression), params={"x": given})
 
 

@@ -40,7 +40,7 @@ def _joined_types(each: list[dict[str, Type]], real: Type, what: str) -> dict[st
         if other.keys() != each[0].keys():
             raise SettledError(
                 f"the model's {what} are {list(each[0])} at one point, and {list(other)} at "
-                "another. Give it the same ones at every point."
+                "another."
             )
     types = {n: reduce(partial(joined, real=real), (one[n] for one in each)) for n in each[0]}
     # Outputs and events have no narrow integers.

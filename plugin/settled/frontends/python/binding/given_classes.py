@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Set
 from dataclasses import replace
 
-from settled.errors import SettledError
 from settled.frontends.python.binding.given_types import Typed
 from settled.frontends.python.binding.series_uses import refuse_telling_uses
 from settled.frontends.python.binding.signature import Slot
-from settled.spec.config.python_arrays import LABELLED_SERIES, LIST, PANDAS_ADVICE, SERIES
+from settled.frontends.python.translator.places import Refusal, Refused
+from settled.spec.config.python_arrays import LABELLED_SERIES, LIST, SERIES
 
 
 def _translate_with_lists(typed: Typed, names: list[str]) -> None:
@@ -20,12 +20,11 @@ def _translate_with_lists(typed: Typed, names: list[str]) -> None:
     try:
         for flavour in dict.fromkeys(typed.flavours):
             model.translation(flavour)
-    except SettledError as error:
+    except Refused as error:
         listed = ", ".join(f"`{name}`" for name in names)
-        raise SettledError(
-            f"{error}\n{listed} came as a list. If the model is written for an array, annotate it "
-            "as `np.ndarray`."
-        ) from None
+        reason = f"{listed} came as a list, for which this means something else than for an array."
+        change = "If the function is written for an array, annotate it as `np.ndarray`."
+        raise Refusal(reason, change).at(error.place) from None
 
 
 def refuse_telling_classes(
@@ -40,7 +39,7 @@ def refuse_telling_classes(
         if each & {SERIES, LABELLED_SERIES}
     }
     if series:
-        refuse_telling_uses(model.functions[0], series, PANDAS_ADVICE)
+        refuse_telling_uses(model.functions[0], series)
     lists = [name for name, each in given.items() if LIST in each and not slots[name].annotated]
     if lists:
         _translate_with_lists(typed, lists)

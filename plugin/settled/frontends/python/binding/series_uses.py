@@ -13,6 +13,7 @@ from enum import IntEnum
 import numpy as np
 
 from settled.errors import SettledError
+from settled.frontends.python.translator.places import Refusal
 from settled.frontends.python.translator.reading.capsule import Source
 from settled.frontends.python.translator.reading.libraries import library_object
 
@@ -181,18 +182,17 @@ class _Uses:
         return False
 
 
-def refuse_telling_uses(source: Source, series: Mapping[str, bool], advice: str) -> None:
+def refuse_telling_uses(source: Source, series: Mapping[str, bool]) -> None:
     """`series` says of each argument that came as one whether its labels are not 0, 1, ..."""
     names = ", ".join(f"`{name}`" for name in sorted(series))
     if not source.tree.args.args:  # a decorator's wrapper, which passes on what it gets
-        raise SettledError(f"{names} came as a pandas Series, and {advice}.")
+        raise SettledError(f"{names} came as a pandas Series.")
     uses, before = _Uses(source, series), None
     try:
         while uses.labels != before:
             before = dict(uses.labels)
             uses.visit(source.tree)
     except _Differs as differs:
-        raise SettledError(
-            f"{source.place(differs.node)}: `{ast.unparse(differs.node)}` can mean one thing for a "
-            f"pandas Series and another for an array. {names} came as a Series, and {advice}."
-        ) from None
+        text = ast.unparse(differs.node)
+        reason = f"{names} came as a Series, for which `{text}` may differ from an array's."
+        raise Refusal(reason).at(source.place(differs.node)) from None
