@@ -1,6 +1,7 @@
 """Timing, and running a chunk the way a warm worker does."""
 
 import gc
+import os
 import statistics
 import tempfile
 import time
@@ -19,6 +20,8 @@ from settled.store.store import Store
 from settled.studies.resolved import resolve
 
 HERE = Path(__file__).parent
+
+os.environ["SETTLED_ENGINE"] = "compiled"  # so that CPython is never timed by accident
 
 # A tolerance that is never met keeps every check and every statistic at work.
 UNREACHABLE = {"rtol": 1e-12}
