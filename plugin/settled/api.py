@@ -21,7 +21,7 @@ from settled.running.progress.display import Display, choose_display, in_noteboo
 from settled.running.remedies import with_remedies
 from settled.running.resolving import is_stored, sweeps_at
 from settled.running.snakemake.scratch_config import scratch_config
-from settled.running.snakemake.snakemake_process import run_snakemake
+from settled.running.snakemake.snakemake_process import is_surely_local, run_snakemake
 from settled.spec.config.overrides import merged, read_config
 from settled.spec.config.schema import Config, Stop
 from settled.spec.from_python import config_text
@@ -113,12 +113,12 @@ class _Call:
         content = read_config([source]) if isinstance(source, Path) else parse_yaml(source, place)
         return resolve(content, place, self.arrays, self.function, locally=locally)
 
-    def as_file(self) -> AbstractContextManager[Path]:
+    def as_file(self, *, locally: bool) -> AbstractContextManager[Path]:
         if isinstance(self.source, Path):
             return nullcontext(self.source)
         if not self.function:
             return scratch_config(self.source, self.arrays, None)
-        sweep = self.resolved(locally=False)  # only Snakemake knows where the jobs will run
+        sweep = self.resolved(locally=locally)
         checker_of(sweep).check_meaning()  # Snakemake gets only the function's capsule
         return scratch_config(self.source, self.arrays, sweep.model)
 
@@ -148,7 +148,7 @@ def run(
         if not snakemake_args:
             return run_directly(call.resolved(), cores or usable_cores(), display.tick)
         flags = [*(["--cores", str(cores)] if cores else []), *snakemake_args]
-        with call.as_file() as path:
+        with call.as_file(locally=is_surely_local(flags)) as path:
             return Results(_through_snakemake(path, call.place, flags, remedy, display, hear))
 
     with closing(choose_display(Display)) as display, listening(hear):

@@ -49,6 +49,10 @@ def _has_flag(flags: list[str], *names: str) -> bool:
     return any(flag.split("=")[0] in names or flag.rstrip("0123456789") in names for flag in flags)
 
 
+def is_surely_local(flags: list[str]) -> bool:
+    return not _has_flag(flags, "--executor", "-e", "--profile", "--workflow-profile")
+
+
 def _warm_start(content: dict[str, Any]) -> list[str]:
     """A mistake in these keys is reported when the config is validated."""
     wishes: list[object] = ["compiled", "auto", True]  # which is what `auto` tries first
@@ -75,7 +79,7 @@ def _with_our_profile(previous: str, flag: str) -> str:
 def _command(config: Path, content: dict[str, Any], flags: list[str]) -> list[str]:
     flags = list(map(_with_our_profile, ["", *flags], flags))
     start, defaults = ["-m"], []
-    if not _has_flag(flags, "--executor", "-e", "--profile", "--workflow-profile"):
+    if is_surely_local(flags):
         start, defaults = _warm_start(content), ["--executor", "settled"]
     if not _has_flag(flags, "--cores", "-c", "--jobs", "-j"):
         defaults += ["--cores", "all"]
