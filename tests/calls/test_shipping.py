@@ -122,7 +122,7 @@ def everything():
         fib(30), fib.cache_info().maxsize, kind(Spot(1)), kind(1), half([1, 3]), seven(), count(),
         rates.RATE, COPIED, current(), late.rate(), other.FIVE, tools.deep.SIX, len(words),
         xml.dom.minidom.parseString("<a/>").firstChild.tagName, environ is os.environ,
-        os.path.basename(__file__),
+        os.path.basename(__file__), np.ones(2).sum(), str(np.ones(2)),
     ])
 """
 RATES = """

@@ -1,5 +1,6 @@
 """Makes the user's modules and functions in a caller. Stored plans name these functions."""
 
+import builtins
 import importlib
 import pickle
 import sys
@@ -28,7 +29,7 @@ def module(
 ) -> ModuleType:
     """`names` has all that it had, if it could be imported. Its package is made before it."""
     made = ModuleType(name := header.get("__name__", ""))
-    vars(made).update(header)
+    vars(made).update(header, __builtins__=vars(builtins))  # C code looks for it there
     if names is not None:
         sys.modules[name] = made
         file = header.get("__file__")
