@@ -299,7 +299,7 @@ def test_the_users_state_is_left_alone(misread, capfd):
     calls, table = [], np.zeros(2)
 
     def model(rng):
-        calls.append(np.random.random())
+        calls.append(np.random.get_bit_generator().random_raw())
         table[0] += 1
         print("noise")
         os.write(2, b"noise")

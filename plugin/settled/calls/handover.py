@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Container
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from settled.calls.kinds import ATTRIBUTES, CLASSES, GeneratorKind, kind_of, kinds_named
 from settled.calls.offers import Offer, offers_of
 from settled.calls.uses import RANDOM_NAMES, Uses
 from settled.errors import SettledError
 
+T = TypeVar("T")
+
 
 class Handover(NamedTuple):
     argument: str
     kind: GeneratorKind | Literal["seed"]
     is_first: bool  # it goes by place, before all others; a decorator may not know its name
+
+    def placed(self, value: T, arguments: dict[str, T]) -> tuple[list[T], dict[str, T]]:
+        """What goes first, and the other arguments by their names."""
+        return ([value], arguments) if self.is_first else ([], arguments | {self.argument: value})
 
 
 def _generator_kind(offer: Offer, uses: Uses) -> GeneratorKind:
@@ -51,9 +57,12 @@ def _is_generator(offer: Offer, uses: Uses) -> bool:
 
 
 def _by_name(offer: Offer, is_first: bool) -> Handover:
-    name, uses = offer.parameter.name, Uses(offer)
+    parameter, uses = offer.parameter, Uses(offer)
+    name, is_bare = parameter.name, parameter.default is parameter.annotation is parameter.empty
+    # With a number, every call of `rvs` would begin the same stream again.
+    is_scipys = is_first and is_bare and uses.receivers == {"rvs"} and not uses.is_data
     is_generator = _is_declared_generator(offer) or (
-        (name == "rng" or uses.draws) and not uses.seeds
+        (name == "rng" or uses.draws or is_scipys) and not uses.seeds
     )
     return Handover(name, _generator_kind(offer, uses) if is_generator else "seed", is_first)
 

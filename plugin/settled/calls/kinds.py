@@ -2,6 +2,7 @@
 
 import random
 import re
+from types import BuiltinMethodType, MethodType
 from typing import Literal
 
 import numpy as np
@@ -26,6 +27,18 @@ def kind_of(value: object) -> GeneratorKind | None:
     if value is np.random or value is random:
         return MODULES[value.__name__]
     return next((kind for kind, cls in CLASSES.items() if issubclass(type(value), cls)), None)
+
+
+def exact_kind(value: object) -> GeneratorKind | None:
+    """A subclass, such as random.SystemRandom, may draw in its own way."""
+    return next((kind for kind, cls in CLASSES.items() if type(value) is cls), None)
+
+
+def drawing_method(value: object) -> tuple[GeneratorKind, str] | None:
+    """Of a generator's bound method, the kind and the name."""
+    if isinstance(value, MethodType | BuiltinMethodType) and (kind := exact_kind(value.__self__)):
+        return (kind, value.__name__) if value.__name__ in ATTRIBUTES[kind] else None
+    return None
 
 
 def kinds_named(annotation: object) -> list[GeneratorKind]:

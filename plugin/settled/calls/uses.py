@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from settled.calls.kinds import ATTRIBUTES, GeneratorKind, kind_of, kinds_named
@@ -77,6 +77,7 @@ class Uses:
         self.kinds: list[GeneratorKind] = []  # as annotated, defaulted or replaced; its own first
         self.in_numpys_way = False  # a method gets arguments that only NumPy's takes
         self.seeds = False  # it goes to something that wants a number as its seed
+        self.receivers: set[str] = set()  # the last names of what it is passed to, but functions
         self.is_data = False
         self._seen: set[tuple[object, str]] = set()
         self._enter(offer)
@@ -178,6 +179,8 @@ class Uses:
 
     def _passed(self, text: _Text, call: ast.Call, slot: int | str) -> None:
         name, callee = _last_name(call.func), text.meaning(call.func)
+        if not isinstance(callee, FunctionType):
+            self.receivers.add(name)
         if name in _TAKING_A_SEED:
             self.seeds = True
         elif name in _TAKING_ANYTHING:

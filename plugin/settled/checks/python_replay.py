@@ -2,10 +2,10 @@
 
 import ctypes
 from collections import defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property
 from types import FunctionType
 from typing import Any
 
@@ -18,12 +18,15 @@ from settled.errors import SettledError
 from settled.frontends.python.model import translated
 from settled.frontends.python.model_file import users_code
 from settled.frontends.python.original import Original
+from settled.frontends.python.redirection import Generators, Redirection
 from settled.frontends.python.translator.reading.revival import revive
 from settled.frontends.python.translator.tape import Tape, TapeGenerator
+from settled.frontends.python.translator.tape_kinds import generators_beside
 from settled.notes import note
 
 _HEAR_VARIANT = ctypes.CFUNCTYPE(None, ctypes.c_int)
 _HEAR_DRAW = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_bool, ctypes.c_longlong, ctypes.c_double)
+_SEED = 1  # whatever is seeded with it draws from the tape
 _ROUNDING = {"float64": 1e-6, "float32": 1e-2}
 
 
@@ -89,7 +92,7 @@ class PythonReplayer(Replayer):
         """
         model = translated(self._experiment.model)
         with (model.original or Original(revive(model.functions))).ready() as function:
-            return self.call(function, replay.rng, replay.trace.variant)
+            return self.call(function, generators_beside(replay.rng), replay.trace.variant)
 
     @cached_property
     def _arguments(self) -> list[dict[str, Any]]:
@@ -106,11 +109,21 @@ class PythonReplayer(Replayer):
         runs = experiment.kernel_values(self._point)
         return [{name: typed(name, values[name]) for name in model.arguments} for values in runs]
 
-    def call(self, function: FunctionType, rng: TapeGenerator, variant: int) -> Any:
-        arguments = dict(self._arguments[variant])
-        by_place = function.__code__.co_varnames[1 : function.__code__.co_posonlyargcount]
-        result = function(rng, *(arguments.pop(n) for n in by_place if n in arguments), **arguments)
-        return self._up_to_step(result, rng) if isinstance(result, Generator) else result
+    @cached_property
+    def _redirection(self) -> Callable[[FunctionType], Redirection]:
+        return cache(Redirection)
+
+    def call(self, function: FunctionType, generators: Generators, variant: int) -> Any:
+        first, arguments = list[Any](), dict(self._arguments[variant])
+        if handover := translated(self._experiment.model).handover:
+            handed = _SEED if handover.kind == "seed" else generators[handover.kind]
+            first, arguments = handover.placed(handed, arguments)
+        names = function.__code__.co_varnames[len(first) : function.__code__.co_posonlyargcount]
+        by_place = [arguments.pop(name) for name in names if name in arguments]
+        with self._redirection(function).to(generators):
+            result = function(*first, *by_place, **arguments)
+            is_chain = isinstance(result, Generator)
+            return self._up_to_step(result, generators["Generator"]) if is_chain else result
 
     def outputs_of(self, trace: Trace, variant: int) -> dict[str, float]:
         """Those of one run, under the function's own names."""

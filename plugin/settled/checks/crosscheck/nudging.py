@@ -35,7 +35,7 @@ class Nudge:
 
     @cached_property
     def _random(self) -> np.random.Generator:
-        return np.random.default_rng(int(100 * self.power))
+        return np.random.Generator(np.random.PCG64(int(100 * self.power)))  # no tape's
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, tuple) and hasattr(value, "_make"):

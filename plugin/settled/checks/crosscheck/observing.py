@@ -15,6 +15,7 @@ import numpy as np
 from settled.calls.installed import is_installed
 from settled.checks.python_replay import PythonReplayer, TapedReplay, flat_outputs
 from settled.frontends.python.translator.tape import NOTED_LENGTH, OffTape, Tape, TapeGenerator
+from settled.frontends.python.translator.tape_kinds import generators_beside
 
 _TOLERANCE = 1e-6  # above the errors of either side's functions, and below any run's precision
 
@@ -79,24 +80,28 @@ def _corner(value: Any) -> list[Any]:
     return list(np.ravel(array[(slice(NOTED_LENGTH),) * array.ndim]).tolist())
 
 
-class _ListeningGenerator(TapeGenerator):
-    def listen(self, pairs: list[Pair], change: Callable[[Any], Any] | None) -> None:
-        self._pairs, self._change = pairs, change
-        for name in dir(self):
-            if name[0] != "_" and name != "listen" and callable(method := getattr(self, name)):
-                setattr(self, name, partial(self._called, name, method))
-        for tally in vars(self.tally).values():
-            tally.add = partial(self._called, "add", tally.add)
+@dataclass(frozen=True)
+class _Listener:
+    """Sets the arguments of generators' methods beside those that the kernel has noted."""
+
+    tape: Tape
+    pairs: list[Pair]
+    change: Callable[[Any], Any] | None
+
+    def listen_to(self, owner: object) -> None:
+        for name in dir(owner):
+            if name[0] != "_" and callable(method := getattr(owner, name)):
+                setattr(owner, name, partial(self._called, name, method))
 
     def _called(self, name: str, method: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        if (arguments or keywords) and (noted := self._tape.take_arguments(name)):
+        if (arguments or keywords) and (noted := self.tape.take_arguments(name)):
             given, caller = (*arguments, *keywords.values()), sys._getframe(1)
             for place, items in noted.items():
                 subject = Argument(name, place, caller.f_code.co_filename, caller.f_lineno)
                 own = _corner(given[place]) if place < len(given) else []
-                self._pairs += (Pair(subject, *both) for both in zip_longest(own, items))
+                self.pairs.extend(Pair(subject, *both) for both in zip_longest(own, items))
         result = method(*arguments, **keywords)
-        return self._change(result) if self._change else result
+        return self.change(result) if self.change else result
 
 
 def _output_pairs(found: dict[str, float], expected: dict[str, float]) -> list[Pair]:
@@ -135,10 +140,12 @@ class Sample:
         self, function: FunctionType, change_draw: Callable[[Any], Any] | None = None
     ) -> Observation:
         tape: Tape = self.replay.tapes[self.variant].copy()
-        rng = _ListeningGenerator(tape, self.replay.index, self.replayer.tallies)
-        rng.listen((seen := Observation()).pairs, change_draw)
+        rng = TapeGenerator(tape, self.replay.index, self.replayer.tallies)
+        generators, seen = generators_beside(rng), Observation()
+        for owner in (*generators.values(), *vars(rng.tally).values()):
+            _Listener(tape, seen.pairs, change_draw).listen_to(owner)
         try:
-            found = flat_outputs(self.replayer.call(function, rng, self.variant))
+            found = flat_outputs(self.replayer.call(function, generators, self.variant))
         except MemoryError:
             raise
         except Exception as error:

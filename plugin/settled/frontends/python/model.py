@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from settled.calls.handover import Handover
 from settled.errors import SettledError
 from settled.frontends.cpp.compiled import CompiledModel
 from settled.frontends.cpp.cxx_names import cxx_name
@@ -28,6 +29,7 @@ from settled.spec.model import ArraySource, Flavour, Model
 
 _MOST_TRANSLATIONS_KEPT = 256
 _EXACT_IN_ANY_FLOAT = 2**24
+_GENERATOR_FIRST = Handover("rng", "Generator", is_first=True)  # where a record names none
 _translations: dict[tuple[str, Flavour, bool], Translation] = {}
 
 
@@ -37,6 +39,7 @@ class TranslatedModel(CompiledModel):
 
     functions: list[Source] = field(default_factory=list)
     options: Options = field(default_factory=Options)
+    handover: Handover | None = _GENERATOR_FIRST
     arguments: dict[str, Type | None] = field(default_factory=dict)  # None for a string
     compiled_in: frozenset[str] = frozenset()
     prepare_takes: tuple[str, ...] = ()
@@ -58,8 +61,11 @@ class TranslatedModel(CompiledModel):
         options = [self.options.precision, self.options.checked]
         # Work that was stored before a correction may be wrong, so it is another model's.
         corrected = {"their translation": sorted(self.corrections)} if self.corrections else {}
+        # Where the kind of a first argument matters, it is among the corrections.
+        handed = [] if not self.handover or self.handover.is_first else [list(self.handover)]
+        form = normal_form(self.functions, fixed, self.corrections)
         return {
-            "their Python": [normal_form(self.functions, fixed, self.corrections), types, options],
+            "their Python": [form, types, options, *handed],
             **corrected,
         }
 
@@ -79,7 +85,8 @@ class TranslatedModel(CompiledModel):
     @cached_property
     def text_key(self) -> str:
         functions = [*map(asdict, self.functions)]
-        return hash_json([functions, asdict(self.options), self._tally_ranks, self.is_traced])
+        options = [asdict(self.options), self._tally_ranks, self.is_traced]
+        return hash_json([functions, self.handover, *options])
 
     def preparation_key(self, values: Mapping[str, Any]) -> str:
         return json.dumps([values[name] for name in self.prepare_takes])
@@ -137,8 +144,8 @@ class TranslatedModel(CompiledModel):
         if (key := (self.text_key, flavour, is_tilted)) not in _translations:
             if len(_translations) >= _MOST_TRANSLATIONS_KEPT:
                 del _translations[next(iter(_translations))]
-            given = self.functions, dict(flavour), self.options, self._tally_ranks, cxx_name
-            _translations[key] = translate(*given, self.is_traced, is_tilted=is_tilted)
+            given = self.functions, self.handover, dict(flavour), self.options, self._tally_ranks
+            _translations[key] = translate(*given, cxx_name, self.is_traced, is_tilted=is_tilted)
         return _translations[key]
 
     def translated_as(self, translations: Mapping[str, Translation]) -> "TranslatedModel":
@@ -179,6 +186,7 @@ class TranslatedModel(CompiledModel):
         python = {
             "functions": [asdict(source) for source in self.functions],
             "options": asdict(self.options),
+            "handover": self.handover and list(self.handover),
             "arguments": {name: type and asdict(type) for name, type in self.arguments.items()},
             "compiled_in": sorted(self.compiled_in),
             "prepare_takes": self.prepare_takes,
@@ -191,10 +199,12 @@ class TranslatedModel(CompiledModel):
 
     @classmethod
     def restored(cls, stored: Stored, python: dict[str, Any]) -> "TranslatedModel":
+        handover = python.get("handover", _GENERATOR_FIRST)
         return cls(
             *stored,
             [Source(**source) for source in python["functions"]],
             Options(**python["options"]),
+            handover and Handover(*handover),
             {name: type and Type(**type) for name, type in python["arguments"].items()},
             frozenset(python["compiled_in"]),
             tuple(python["prepare_takes"]),

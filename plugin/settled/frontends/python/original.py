@@ -3,6 +3,7 @@
 import gc
 import hashlib
 import marshal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -21,13 +22,23 @@ _PLAIN = (type(None), bool, int, float, complex, str, bytes)
 _HOLDERS = ("builtins", "functools", "types", "collections")  # their objects only hold others
 
 
-def _names_in(code: CodeType) -> list[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
+def names_in(code: CodeType) -> list[str]:
+    inner = (names_in(each) for each in code.co_consts if isinstance(each, CodeType))
     return [*code.co_names, *(name for names in inner for name in names)]
 
 
 def _named(namespace: dict[str, Any], names: Iterable[str]) -> list[object]:
     return [namespace[name] for name in names if name in namespace]
+
+
+def _imported_by(function: FunctionType, names: list[str]) -> list[object]:
+    """The user's modules that an `import` inside it may name."""
+    package = function.__globals__.get("__package__")
+    found = _named(sys.modules, [*names, *(f"{package}.{name}" for name in names)])
+    files = (getattr(module, "__file__", None) for module in found)
+    return [
+        module for module, file in zip(found, files, strict=True) if file and not is_installed(file)
+    ]
 
 
 def _parts(value: Any, names: list[str]) -> list[object]:
@@ -37,7 +48,7 @@ def _parts(value: Any, names: list[str]) -> list[object]:
         return [value.py_func]
     if kind is FunctionType:
         own = not is_installed(value.__code__.co_filename)
-        used = _named(value.__globals__, names) if own else []
+        used = [*_named(value.__globals__, names), *_imported_by(value, names)] if own else []
         return [value.__closure__, value.__defaults__, value.__kwdefaults__, *used]
     if issubclass(kind, ModuleType):
         return _named(vars(value), names)
@@ -52,7 +63,7 @@ def _is_jitted(value: object) -> bool:
     return str(type(value).__module__).startswith("numba.") and hasattr(value, "py_func")
 
 
-def _reachable(function: FunctionType) -> Iterator[object]:
+def _walked(function: FunctionType) -> Iterator[object]:
     waiting = deque[tuple[object, list[str]]]([(function, [])])
     seen: dict[object, object] = {}
     while waiting:
@@ -61,8 +72,12 @@ def _reachable(function: FunctionType) -> Iterator[object]:
         key = (id(value), id(names)) if isinstance(value, ModuleType) else id(value)
         if type(value) not in _PLAIN and key not in seen:
             seen[key] = value, names
-            names = _names_in(value.__code__) if type(value) is FunctionType else names
+            names = names_in(value.__code__) if type(value) is FunctionType else names
             waiting.extend((part, names) for part in _parts(value, names))
+
+
+def reachable(function: FunctionType) -> Iterator[object]:
+    return islice(_walked(function), _MOST_OBJECTS)
 
 
 def _description(value: Any) -> bytes:
@@ -86,19 +101,17 @@ class Original:
     def function(self) -> Any:
         return self.given.py_func if _is_jitted(self.given) else self.given
 
-    def _objects(self) -> Iterator[object]:
-        return islice(_reachable(self.function), _MOST_OBJECTS)
-
     def fingerprint(self) -> str:
         """Tells apart two functions that a mistake in reading gives the same capsule."""
-        return hashlib.sha256(b"\0".join(map(_description, self._objects()))).hexdigest()
+        descriptions = map(_description, reachable(self.function))
+        return hashlib.sha256(b"\0".join(descriptions)).hexdigest()
 
     @contextmanager
     def ready(self) -> Iterator[FunctionType]:
         """With its modules loaded, and Numba out of the way: that would not use the tape."""
         with ExitStack() as stack:
             stack.enter_context(self.surroundings())
-            for kind in {type(each) for each in self._objects() if _is_jitted(each)}:
+            for kind in {type(each) for each in reachable(self.function) if _is_jitted(each)}:
                 from unittest.mock import patch  # slow to import, and seldom needed
 
                 stack.enter_context(patch.object(kind, "__call__", _interpreted))

@@ -9,6 +9,7 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any
 
+from settled.calls.handover import Handover, handover_of
 from settled.errors import SettledError, suggestion
 from settled.frontends.python.binding.declaring import declaration_of, with_declared
 from settled.frontends.python.binding.given_classes import refuse_telling_classes
@@ -49,9 +50,7 @@ class Binding:
         self._place = place_of_keys(function)
         self._keys = keys = Keys.of(function)
         self._real = Type(keys.precision, python=True)
-        if not (function.__code__.co_argcount or function.__code__.co_flags & inspect.CO_VARARGS):
-            raise SettledError(f"model: `{function.__name__}` must take the generator `rng` first.")
-        self._own = model_slots(function, self._real)
+        self._every = model_slots(function, self._real, skips_first=False)
         functions = capture(function)
         self._untyped = TranslatedModel(
             function.__name__.strip("<>"),
@@ -62,7 +61,7 @@ class Binding:
             Options(keys.precision, keys.checked, keys.max_length, keys.split),
         )
         self._preparation = keys.prepare and Preparation(
-            keys.prepare, self._own, self._real, self._refuse_changed_constants
+            keys.prepare, self._every, self._real, self._refuse_changed_constants
         )
         self._prepares = self._preparation.takes if self._preparation else {}
         self._unlike: set[str] = set()
@@ -70,6 +69,7 @@ class Binding:
     def bound(self) -> TranslatedModel:
         arrays = self._given_arrays
         given = set(arrays.held.entries)
+        self._hand_over(handover_of(self._function, self._given))
         if self._preparation:
             self._try_one_point()
         typed = best_typed(self._typed, self._unlike)
@@ -79,6 +79,12 @@ class Binding:
         classes = arrays.classes | (self._preparation.classes if self._preparation else {})
         refuse_telling_classes(typed, classes, self._own)
         return typed.model
+
+    def _hand_over(self, handover: Handover | None) -> None:
+        self._handover = handover
+        self._own = model_slots(self._function, self._real, bool(handover and handover.is_first))
+        if handover:
+            self._own.pop(handover.argument, None)
 
     def _try_one_point(self) -> None:
         """`prepare` may be slow, and is run for nothing if the function cannot compile."""
@@ -104,7 +110,7 @@ class Binding:
                     f"`{name}` has no default; give it under `params`, `sweep` or `points`."
                 )
         arguments = {name: self._kinds[name].type for name in self._own if name in self._kinds}
-        self._model = replace(self._model, arguments=arguments)
+        self._model = replace(self._model, arguments=arguments, handover=self._handover)
         flavours, translations = self._translate(points)
         declaration = declaration_of(
             self._function, self._keys, self._params, list(translations.values()), self._place
@@ -146,13 +152,12 @@ class Binding:
         ]
 
     def table_columns(self) -> dict[str, Parameter]:
-        return table_columns(self._slots)
+        return table_columns(self._with_prepares(self._every))
 
-    @cached_property
-    def _slots(self) -> dict[str, Slot]:
-        slots = self._prepares | self._own
-        for name in self._prepares.keys() & self._own.keys():
-            first, second = self._own[name], self._prepares[name]
+    def _with_prepares(self, own: dict[str, Slot]) -> dict[str, Slot]:
+        slots = self._prepares | own
+        for name in self._prepares.keys() & own.keys():
+            first, second = own[name], self._prepares[name]
             default = first.default if first.has_default else second.default
             slots[name] = replace(
                 first, annotated=first.annotated or second.annotated, default=default
@@ -161,7 +166,7 @@ class Binding:
 
     @cached_property
     def _given(self) -> dict[str, list[Any]]:
-        return values_given(self._config, self._slots)
+        return values_given(self._config, self._with_prepares(self._every))
 
     def _hides(self, name: str) -> bool:
         """Whether only the function under a decorator has this argument."""
@@ -169,7 +174,7 @@ class Binding:
         return bool(has_rest) and name in inspect.signature(self._function).parameters
 
     def _declare_params(self) -> None:
-        slots, given = self._slots, self._given
+        slots, given = self._with_prepares(self._own), self._given
         for name in given.keys() - slots.keys() - {LABEL}:
             if self._hides(str(name)):
                 raise SettledError(
@@ -224,6 +229,8 @@ class Binding:
                 raise SettledError(
                     f"`{name}` is both a parameter and a result of `prepare`; rename one."
                 )
+            if self._handover and name == self._handover.argument:
+                self._hand_over(None)
             self._params.pop(name, None)
             params[name] = Parameter(**self._declared(name, kind, kind))
         prepared = {

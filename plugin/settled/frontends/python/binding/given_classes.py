@@ -39,7 +39,9 @@ def refuse_telling_classes(
         if each & {SERIES, LABELLED_SERIES}
     }
     if series:
-        refuse_telling_uses(model.functions[0], series)
+        handover = model.handover
+        rng = handover.argument if handover and handover.kind != "Random" else None
+        refuse_telling_uses(model.functions[0], series, rng)
     lists = [name for name, each in given.items() if LIST in each and not slots[name].annotated]
     if lists:
         _translate_with_lists(typed, lists)

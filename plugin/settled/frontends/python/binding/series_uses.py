@@ -42,8 +42,8 @@ class _Differs(Exception):
 class _Uses:
     """Follows each name through the whole function at once, whatever the order of its lines."""
 
-    def __init__(self, source: Source, series: Mapping[str, bool]) -> None:
-        self._source, self._rng = source, source.tree.args.args[0].arg
+    def __init__(self, source: Source, series: Mapping[str, bool], rng: str | None) -> None:
+        self._source, self._rng = source, rng
         self.labels = {n: _Labels.ANY if own else _Labels.POSITIONS for n, own in series.items()}
         nodes = list(ast.walk(source.tree))
         self._stores = [n for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store]
@@ -142,7 +142,7 @@ class _Uses:
         labels = self._aligned(call, given)
         if not labels or self._is_draw(call):
             return _Labels.NONE
-        if (name := self._library_name(call.func)) is None:
+        if (name := self._library_name(call.func)) is None or name.startswith("random."):
             raise _Differs(call)
         if (last := name.rpartition(".")[2]) in _DROP_LABELS or name.startswith("math."):
             return _Labels.NONE
@@ -159,7 +159,8 @@ class _Uses:
         return found.get("library") if isinstance(found, dict) else None
 
     def _is_draw(self, call: ast.Call) -> bool:
-        return ast.unparse(call.func).startswith(f"{self._rng}.")
+        is_numpys = (self._library_name(call.func) or "").startswith("numpy.random.")
+        return is_numpys or ast.unparse(call.func).startswith(f"{self._rng}.")
 
     def _is_number(self, node: ast.expr, seen: frozenset[str] = frozenset()) -> bool:
         """Or a range of numbers, of which a loop's variable takes one at a time."""
@@ -182,12 +183,17 @@ class _Uses:
         return False
 
 
-def refuse_telling_uses(source: Source, series: Mapping[str, bool]) -> None:
-    """`series` says of each argument that came as one whether its labels are not 0, 1, ..."""
+def refuse_telling_uses(
+    source: Source, series: Mapping[str, bool], rng: str | None
+) -> None:
+    """`series` says of each argument that came as one whether its labels are not 0, 1, ...
+
+    `rng` is the argument that takes one of NumPy's generators.
+    """
     names = ", ".join(f"`{name}`" for name in sorted(series))
     if not source.tree.args.args:  # a decorator's wrapper, which passes on what it gets
         raise SettledError(f"{names} came as a pandas Series.")
-    uses, before = _Uses(source, series), None
+    uses, before = _Uses(source, series, rng), None
     try:
         while uses.labels != before:
             before = dict(uses.labels)

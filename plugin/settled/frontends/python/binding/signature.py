@@ -120,14 +120,14 @@ def slots_of(function: Callable[..., Any], real: Type) -> dict[str, Slot]:
     return slots
 
 
-def model_slots(function: Callable[..., Any], real: Type) -> dict[str, Slot]:
-    """Those after the generator, with those that a decorator's wrapper takes by keyword."""
+def model_slots(function: Callable[..., Any], real: Type, skips_first: bool) -> dict[str, Slot]:
+    """With those that a decorator's wrapper takes by keyword."""
     code = function.__code__
-    slots = dict(list(slots_of(function, real).items())[bool(code.co_argcount) :])
+    slots = dict(list(slots_of(function, real).items())[skips_first and bool(code.co_argcount) :])
     inner = without_numba(getattr(function, "__wrapped__", None))
     if code.co_flags & inspect.CO_VARKEYWORDS and isinstance(inner, FunctionType):
         # What the config omits stays omitted, as in a call of the wrapper.
-        for name, slot in model_slots(inner, real).items():
+        for name, slot in model_slots(inner, real, skips_first).items():
             slots.setdefault(name, replace(slot, default=None))
     return slots
 

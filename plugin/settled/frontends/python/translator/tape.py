@@ -44,6 +44,24 @@ class Tape:
             )
         return draws.popleft()
 
+    def take_like(self, model: Any) -> Any:
+        """A result of the same type and shape."""
+        if type(model) in (float, int):
+            return self.take(type(model))
+        kind = float if np.asarray(model).dtype.kind == "f" else int
+        items = np.array([self.take(kind) for _ in range(np.size(model))], kind)
+        # The tape holds a uint64 as an int64, so the cast has to wrap.
+        drawn = items.astype(np.asarray(model).dtype).reshape(np.shape(model))
+        return drawn if isinstance(model, np.ndarray) else type(model)(drawn[()])
+
+    def shuffle(self, x: Any) -> None:
+        for here in range(len(x) - 1, 0, -1):
+            there = self.take(int)
+            if isinstance(x, np.ndarray):
+                x[[here, there]] = x[[there, here]]
+            else:
+                x[here], x[there] = x[there], x[here]
+
     def take_arguments(self, method: str) -> dict[int, list[float]]:
         """By their places, if the kernel has noted any for a call of this method."""
         draws, found = self._draws[self.element], dict[int, list[float]]()
@@ -83,7 +101,7 @@ class TapeGenerator(np.random.Generator):
 
     def __init__(self, tape: Tape, index: int, tallies: dict[str, tuple[int, ...]]) -> None:
         super().__init__(np.random.PCG64(0))
-        self._tape, self._model, self.index = tape, np.random.default_rng(0), index
+        self.tape, self._model, self.index = tape, np.random.default_rng(0), index
         self.events: list[dict[str, Any]] = []
         self.tallied: list[tuple[Any, ...]] = []
         self.tally = SimpleNamespace(
@@ -94,17 +112,8 @@ class TapeGenerator(np.random.Generator):
             if not name.startswith("_"):
                 setattr(self, name, partial(self._drawn, name))
 
-    def _like(self, model: Any) -> Any:
-        if type(model) in (float, int):
-            return self._tape.take(type(model))
-        kind = float if np.asarray(model).dtype.kind == "f" else int
-        items = np.array([self._tape.take(kind) for _ in range(np.size(model))], kind)
-        # The tape holds a uint64 as an int64, so the cast has to wrap.
-        drawn = items.astype(np.asarray(model).dtype).reshape(np.shape(model))
-        return drawn if isinstance(model, np.ndarray) else type(model)(drawn[()])
-
     def _drawn(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
-        return self._like(getattr(self._model, name)(*arguments, **keywords))
+        return self.tape.take_like(getattr(self._model, name)(*arguments, **keywords))
 
     def log_gamma(self, shape: Any, size: Any = None) -> Any:
         return self._drawn("standard_gamma", shape, size)
@@ -122,21 +131,16 @@ class TapeGenerator(np.random.Generator):
         return chosen if np.ndim(a) == 0 else np.take(a, chosen, axis=0)
 
     def shuffle(self, x: Any) -> None:  # type: ignore[override]
-        for here in range(len(x) - 1, 0, -1):
-            there = self._tape.take(int)
-            if isinstance(x, np.ndarray):
-                x[[here, there]] = x[[there, here]]
-            else:
-                x[here], x[there] = x[there], x[here]
+        self.tape.shuffle(x)
 
     def permutation(self, x: Any) -> Any:  # type: ignore[override]
-        self.shuffle(items := np.arange(x) if np.ndim(x) == 0 else np.array(x))
+        self.tape.shuffle(items := np.arange(x) if np.ndim(x) == 0 else np.array(x))
         return items
 
     def emit(self, **fields: Any) -> None:
         self.events.append(fields)
 
     def parallel(self, n: int) -> Iterator[int]:
-        for self._tape.element in range(n):
-            yield self._tape.element
-        self._tape.element = _OUTSIDE_LOOPS
+        for self.tape.element in range(n):
+            yield self.tape.element
+        self.tape.element = _OUTSIDE_LOOPS

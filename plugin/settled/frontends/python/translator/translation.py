@@ -9,10 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from settled.calls.handover import Handover
+
 from .form import Block, Fault, Output, Parameter, Storage, Var, constant, local_storages, rewrite
 from .meaning.builder import Builder, Ended, Lessons, Options, Restart
 from .meaning.memory import constant_array, outside_array
 from .meaning.outputs import write_outputs
+from .meaning.sources import samples_seed
 from .meaning.values import Generator, Value
 from .meaning.widening import refuse_lost_effects
 from .passes.exponents import mark_tame_exponents
@@ -78,18 +81,26 @@ def _given(b: Builder, name: str, argument: Argument) -> Value:
 
 
 def _walk(
-    b: Builder, sources: list[Source], arguments: Mapping[str, Argument], caller: Caller
+    b: Builder,
+    sources: list[Source],
+    handover: Handover | None,
+    arguments: Mapping[str, Argument],
+    caller: Caller,
 ) -> dict[str, Output]:
     model = sources[0]
     b.call, b.place, b.model = caller, model.place(model.tree), model.tree
     given = {name: _given(b, name, argument) for name, argument in arguments.items()}
     function = Unit(b, sources).function(0)
     positional = [each.arg for each in model.tree.args.posonlyargs]
-    by_place = [(function.defaults | given).get(name) for name in positional[1:]]
+    first: list[Value] = []
+    if handover:
+        b.handed = samples_seed(b) if handover.kind == "seed" else Generator(handover.kind)
+        first, given = handover.placed(b.handed, given)
+    by_place = [(function.defaults | given).get(name) for name in positional[len(first) :]]
     by_name = {name: value for name, value in given.items() if name not in positional}
     try:
         with suppress(Ended):
-            result = b.call(function, Generator(), *by_place, **by_name)
+            result = b.call(function, *first, *by_place, **by_name)
             returns = [node for node in ast.walk(model.tree) if isinstance(node, ast.Return)]
             b.place = model.place(max(returns, key=lambda node: node.lineno, default=model.tree))
             if not b.yielded:
@@ -145,6 +156,7 @@ def _write(b: Builder, outputs: dict[str, Output], field_name: FieldName) -> tup
 
 def translate(
     sources: list[Source],
+    handover: Handover | None,
     arguments: Mapping[str, Argument],
     options: Options,
     tallies: dict[str, int],
@@ -162,7 +174,8 @@ def translate(
         b = Builder(options, lessons)
         b.tallies = tallies
         with suppress(Restart):
-            outputs = _walk(b, sources, arguments, NotingCaller(b) if is_traced else Caller(b))
+            caller = NotingCaller(b) if is_traced else Caller(b)
+            outputs = _walk(b, sources, handover, arguments, caller)
             refuse_lost_effects(b)
             break
     else:

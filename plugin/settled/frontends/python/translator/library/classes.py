@@ -2,13 +2,17 @@
 
 import builtins
 import numbers
+import random
 from types import GeneratorType
 
 import numpy as np
 
+from settled.calls.kinds import CLASSES
+
 from ..form import Const, Var, constant
 from ..meaning import values
 from ..meaning.builder import Builder
+from ..meaning.sources import note_handed_kind
 from ..meaning.values import Library, Named, Value, described, is_number
 from ..places import Refusal
 from ..reading.capsule import OWN_CLASSES
@@ -16,7 +20,8 @@ from ..scalars import INT, Type
 from .arguments import type_named
 from .registry import handles
 
-_HOMES = {"builtins": builtins, "numbers": numbers, "numpy": np}
+_HOMES = {"builtins": builtins, "numbers": numbers, "numpy": np, "numpy.random": np.random}
+_HOMES["random"] = random
 
 
 def _class_of(b: Builder, value: Value) -> type:
@@ -47,6 +52,9 @@ def _class_of(b: Builder, value: Value) -> type:
             return range
         case values.Counted() | values.Stream():
             return GeneratorType
+        case values.Generator() | values.Seed():
+            note_handed_kind(b)
+            return CLASSES[value.kind] if isinstance(value, values.Generator) else int
         case None:
             return type(None)
     raise Refusal(f"the class of {described(value)} is not known.")

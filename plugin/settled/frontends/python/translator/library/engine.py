@@ -5,7 +5,7 @@ from settled.errors import suggestion
 from ..form import Emit, Tally
 from ..meaning.arithmetic import integer, number
 from ..meaning.builder import Builder, fitting
-from ..meaning.values import Generator, Tallies, TeamRange, Value
+from ..meaning.values import Tallies, TeamRange, Value
 from ..places import Refusal
 from ..scalars import joined
 from .registry import handles
@@ -43,10 +43,3 @@ def _add(b: Builder, tally: Tallies, /, *arguments: Value) -> None:
 @handles("parallel", "Generator")
 def _parallel(b: Builder, rng: Value, n: Value, /) -> TeamRange:
     return TeamRange(integer(b, n))
-
-
-@handles("default_rng", "numpy.random")
-def _default_rng(b: Builder, seed: Value = None) -> Value:
-    if not isinstance(seed, Generator):
-        raise Refusal("a sample has one stream. Use the `rng` that the model is given.")
-    return seed

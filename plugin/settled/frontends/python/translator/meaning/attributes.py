@@ -9,11 +9,14 @@ from .arrays import transposed
 from .builder import Builder
 from .memory import size_of
 from .objects import usable
+from .sources import library_value
 from .values import Lazy, Value, View
 
 
 def attribute(b: Builder, owner: Value, name: str) -> Value:
     match owner, name:
+        case values.Namespace(draws_as=str()), _ if name not in owner.attributes:
+            return library_value(f"{owner.name}.{name}")
         case values.Namespace(), _:
             if name not in owner.attributes:
                 raise Refusal(
@@ -46,12 +49,12 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
             return b.call(values.Library("numpy.reshape"), owner, Const(-1, INT))
         case View() | Lazy() | Const() | Var(), "dtype":
             return owner.type.numpy
-        case values.Generator(), "index":
+        case values.Generator("Generator"), "index":
             b.block.append(Draw((), index := Var(INT), laws.INDEX))
             fits = b.test(ops.LESS_EQUAL, Const(0, INT), index)
             b.insist(fits, "OverflowError: the index is 2**63 or more")
             return index
-        case values.Generator(), "tally":
+        case values.Generator("Generator"), "tally":
             return values.Tallies()
         case values.Tallies(name=None), _:
             return values.Tallies(name)

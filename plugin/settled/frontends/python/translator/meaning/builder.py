@@ -26,11 +26,11 @@ from ..places import Place, Refusal, TypeEffect
 from ..primitives import ops
 from ..primitives.operation import Operation
 from ..scalars import BOOL, DOUBLE, INT, Type
-from .values import ItemForm, Iterators, Site, Value, Word, is_number
+from .values import Facts, ItemForm, Site, Value, Word, is_number
 
 Variables = dict[tuple[int, str], Value]  # by scope and name
 
-# Its value is the Iterators. Nothing is known of an iterator that it lacks.
+# Its value is the Facts of iterators. Nothing is known of an iterator that it lacks.
 ITERATORS = (-2, "an iterator")
 ZERO, ONE, MINUS_ONE = Const(0, INT), Const(1, INT), Const(-1, INT)
 TRUE, FALSE = Const(True, BOOL), Const(False, BOOL)
@@ -135,6 +135,7 @@ class Builder:
         self.quiet = False  # about what NumPy only warns of, as under np.errstate
         self.in_library = False
         self.in_element = False
+        self.handed: Value = None  # the generator or the seed that the model is given
         self.new_scope = count().__next__
         self._emitted = 0
 
@@ -143,7 +144,7 @@ class Builder:
         return any(isinstance(node, ast.Yield) for node in ast.walk(self.model))
 
     @property
-    def iterators(self) -> Iterators:
+    def iterators(self) -> Facts:
         known = self.variables[ITERATORS]
         assert isinstance(known, frozenset)
         return known

@@ -42,7 +42,9 @@ _MADE_IN_LOOP = object()
 def _same(a: Value, b: Value) -> bool:
     if isinstance(a, Const) and isinstance(b, Const):
         return a.type == b.type and repr(a.value) == repr(b.value)
-    plain = str | values.Library | values.Generator | values.Tallies
+    if isinstance(a, values.Method) and isinstance(b, values.Method):
+        return a is b or (isinstance(a.owner, values.Generator) and a == b)
+    plain = str | values.Library | values.Generator | values.Seed | values.Tallies
     return a is b or (isinstance(a, plain) and a == b)
 
 
@@ -114,7 +116,7 @@ class Merge:
         if any(x is None or x is UNBOUND or isinstance(x, Maybe) for x in (held, new)):
             return self._widened_maybe(held, new)
         match held, new:
-            case frozenset(), frozenset():  # what is known of the iterators
+            case frozenset(), frozenset():  # the facts that hold on both paths
                 return held if held <= new else held & new
             case str() | Word(), str() | Word():
                 options = options_of(held) | options_of(new)

@@ -22,13 +22,14 @@ if TYPE_CHECKING:
 # `_held_by` if it holds others, and in merging.py if it can differ between paths.
 Value: TypeAlias = (
     "Operand | Complex | str | Word | Maybe | Unbound | EllipsisType | Slice | Type"
-    " | Array | List | tuple[Value, ...] | Record | Set | Counted | Stream | TeamRange | Iterators"
+    " | Array | List | tuple[Value, ...] | Record | Set | Counted | Stream | TeamRange | Facts"
     " | Routine | Library | Method | TupleClass | Namespace | Opaque | Generator | Seed"
     " | Tallies | None"
 )
 Slice: TypeAlias = "slice[Value, Value, Value]"
 Key: TypeAlias = "float | tuple[Key, ...] | Value"  # of a dict, with plain numbers for constants
-Iterators: TypeAlias = "frozenset[tuple[OneShot, bool]]"  # and whether each is known to be spent
+# What holds on every path: that an iterator is spent or is not, or that a kind has had no seed.
+Facts: TypeAlias = "frozenset[tuple[OneShot, bool] | GeneratorKind]"
 Index = tuple[Operand, ...]
 Site = tuple[object, ...]  # where a list is made: its node, and those of the calls that lead there
 
@@ -247,6 +248,7 @@ class Namespace:
     name: str
     attributes: dict[str, Value]
     has_truth: bool = False  # its class decides whether it is true
+    draws_as: GeneratorKind | None = None  # for np.random and random, which can serve as `rng`
 
 
 @dataclass(frozen=True)

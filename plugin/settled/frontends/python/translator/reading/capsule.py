@@ -10,6 +10,7 @@ import builtins
 import dataclasses
 import enum
 import inspect
+import pickle
 import typing
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from settled.calls.kinds import MODULES, drawing_method, exact_kind
 from settled.errors import SettledError
 
 from ..places import Place
@@ -42,7 +44,7 @@ Constant = Any
 Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs
 
 # No attribute has such a name.
-TRAITS, MEMBER = "its traits", "enum member"
+TRAITS, MEMBER, DRAWS = "its traits", "enum member", "draws as"
 OWN_CLASSES = "reading of classes"  # the correction that makes the traits matter
 TOO_DEEP = "an expression or a constant is nested too deeply."
 _KINDS: dict[type, str] = {np.matrix: "matrix", partial: "wrapper"}
@@ -156,6 +158,7 @@ class _Capture:
         self._numbers: dict[FunctionType, int] = {}
         self._open: list[int] = []
         self._classes: dict[type, int] = {}
+        self._generators: dict[bytes, object] = {}  # by their states
 
     def function(self, function: FunctionType) -> int:
         if function in self._numbers:
@@ -267,6 +270,10 @@ class _Capture:
         fields = [k for k, _ in taken]
         return {"class": cls.__name__, "fields": fields, "defaults": defaults, **self._traits(cls)}
 
+    def _has_own_numbers(self, generator: object) -> bool:
+        """Two in one state give the same numbers, and the sample's stream would not."""
+        return self._generators.setdefault(pickle.dumps(generator), generator) is generator
+
     def _object(self, value: Any, paths: Paths) -> Constant:
         if classes.is_record_class(value):
             if not (own := classes.unsupported_in(value, making=True)):
@@ -277,6 +284,10 @@ class _Capture:
             return {"complex": [value.real, value.imag]}
         if not isinstance(value, ModuleType) and (name := library_name(value)):
             return {"library": name}
+        if (kind := exact_kind(value)) and self._has_own_numbers(value):
+            return _foreign(value) | {DRAWS: kind}  # its description has the kind too
+        if method := drawing_method(value):
+            return {"method": method[1], "of": self.constant(value.__self__, {})}
         if isinstance(value, FunctionType):
             if is_from_library(value) and hasattr(value, "__wrapped__"):
                 return _opaque(f"`{value.__name__}` under a library's decorator", "wrapper")
@@ -300,6 +311,23 @@ class _Capture:
         found = {"namespace": title, "attributes": attributes, "importable": importable}
         has_truth = any(hasattr(type(value), name) for name in ("__bool__", "__len__"))
         return found | ({TRAITS: {"has_truth": True}} if has_truth else {})
+
+
+def reaches_a_source(constant: Constant, sources: list[Source]) -> bool:
+    """Whether it is a source of randomness, holds one, or is a function that uses one."""
+    waiting, seen = [constant], set[int]()
+    while waiting:
+        match part := waiting.pop():
+            case {"library": str(name)} if name.rpartition(".")[0] in MODULES:
+                return True
+            case {"function": int(number)} if number not in seen:
+                seen.add(number)
+                waiting += [sources[number].outside, sources[number].defaults]
+            case dict() if DRAWS in part or "rvs" in part.get("attributes", ()):
+                return True
+            case dict() | list():
+                waiting += part.values() if isinstance(part, dict) else part
+    return False
 
 
 def capture(function: FunctionType) -> list[Source]:

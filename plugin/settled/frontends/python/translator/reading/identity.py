@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection
 from typing import Any
 
-from .capsule import MEMBER, OWN_CLASSES, TRAITS, Constant, Source
+from .capsule import DRAWS, MEMBER, OWN_CLASSES, TRAITS, Constant, Source
 from .names import locals_of, names
 from .trees import Function
 
@@ -43,7 +43,7 @@ class _NormalForm:
             return {"function": self.order.index(number)}
         if MEMBER in value:
             return value[MEMBER]
-        kept = (key for key in value if key != TRAITS or self._with_traits)
+        kept = (key for key in value if key != DRAWS and (key != TRAITS or self._with_traits))
         return {key: self.constant(value[key]) for key in kept}
 
     def _name(self, name: str) -> object:

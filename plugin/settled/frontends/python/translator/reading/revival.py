@@ -13,7 +13,11 @@ from functools import partial, partialmethod
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
-from .capsule import MEMBER, TRAITS, Constant, Source, unpacked
+import numpy as np
+
+from settled.calls.kinds import CLASSES
+
+from .capsule import DRAWS, MEMBER, TRAITS, Constant, Source, unpacked
 from .libraries import library_object
 
 _PLAIN_DATACLASS = partial(dataclasses.make_dataclass, eq=False)
@@ -91,6 +95,11 @@ def _revived(value: Constant, functions: list[FunctionType], classes: dict[int, 
             return unpacked(value)[()]
         case dict() if MEMBER in value:
             return value[MEMBER]
+        case dict() if DRAWS in value:
+            kind = value[DRAWS]
+            return np.random.default_rng() if kind == "Generator" else CLASSES[kind]()
+        case {"method": name, "of": owner}:
+            return getattr(_revived(owner, functions, classes), name, None)
         case {"named": items}:
             return _record_class(value, functions, classes)(*each(items))
         case {"tuple": items}:

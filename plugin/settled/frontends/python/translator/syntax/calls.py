@@ -10,12 +10,14 @@ from types import FunctionType
 
 from ..library.catalogue import find, method_name
 from ..library.registry import Written
+from ..library.seeding import is_as_generators
 from ..meaning.builder import Builder, Ended, Restart
 from ..meaning.complexes import complex_call
 from ..meaning.joins import Join
 from ..meaning.memory import ordered_like
 from ..meaning.objects import call_own, own_method
 from ..meaning.one_shot import one_shot
+from ..meaning.sources import note_handed_kind
 from ..meaning.values import (
     Complex,
     Generator,
@@ -107,6 +109,8 @@ class Caller:
                 short = name.partition(".")[2]
                 return complex_call(self._b, short, first, *arguments[1:], **keywords)
             case Method():
+                if self._b.handed == function.owner and not is_as_generators(function):
+                    note_handed_kind(self._b)
                 return self(Library(method_name(function)), function.owner, *arguments, **keywords)
             case Type():
                 return self(Library("ndarray.astype"), *arguments, function)

@@ -4,12 +4,33 @@ import ast
 
 from ..meaning import values
 from ..places import Refusal
+from ..reading.capsule import Constant, reaches_a_source
 from ..reading.names import Comprehension, names
 from .evaluation import evaluate
 from .scopes import Closure, Scope
 
 _CHANGING_METHODS = "append clear extend fill insert pop remove reverse sort"
 FOR_DEBUGGING = ("builtins.print", "builtins.breakpoint", "pdb.set_trace", "warnings.warn")
+
+
+def _constant_at(scope: Scope, node: ast.AST) -> Constant:
+    if isinstance(node, ast.Attribute):
+        owner = _constant_at(scope, node.value)
+        return owner.get("attributes", {}).get(node.attr) if isinstance(owner, dict) else None
+    is_outside = isinstance(node, ast.Name) and not scope.key(node.id)
+    return scope.function.source.outside.get(getattr(node, "id", "")) if is_outside else None
+
+
+def _may_draw(scope: Scope, node: ast.AST) -> bool:
+    """Of a part of what is called."""
+    if isinstance(node, ast.Attribute) and node.attr == "rvs":
+        return True
+    if isinstance(node, ast.Name) and (key := scope.key(node.id)):
+        held = values.parts(scope.b.variables.get(key))
+        return any(isinstance(x, values.Generator) or getattr(x, "draws_as", None) for x in held)
+    constant = _constant_at(scope, node)
+    is_whole = not (isinstance(constant, dict) and "namespace" in constant)
+    return is_whole and reaches_a_source(constant, scope.function.unit.sources)
 
 
 def skim(scope: Scope, node: ast.AST) -> None:
@@ -20,6 +41,7 @@ def skim(scope: Scope, node: ast.AST) -> None:
         outside = scope.function.source.outside.get(getattr(node.func, "id", ""))
         if (
             any(isinstance(value, values.Generator | Closure) for value in used)
+            or any(_may_draw(scope, each) for each in ast.walk(node.func))
             or (isinstance(outside, dict) and "function" in outside)
             or getattr(node.func, "attr", "") in _CHANGING_METHODS.split()
         ):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 
+from settled.calls.kinds import MODULES
 from settled.errors import SettledError
 
 from ..form import Const, constant
@@ -17,7 +18,7 @@ from ..meaning.objects import usable
 from ..meaning.sources import library_value
 from ..meaning.values import UNBOUND, Maybe, Opaque, Routine, Value
 from ..places import Place, Refusal
-from ..reading.capsule import MEMBER, TOO_DEEP, TRAITS, Constant, Source, unpacked
+from ..reading.capsule import DRAWS, MEMBER, TOO_DEEP, TRAITS, Constant, Source, unpacked
 from ..reading.names import Names
 from ..reading.trees import Function
 from ..scalars import Type, of_data
@@ -50,13 +51,13 @@ class Unit:
     """A capsule's functions and constants, as values."""
 
     def __init__(self, b: Builder, sources: list[Source], is_library: bool = False) -> None:
-        self._b, self._sources, self.is_library = b, sources, is_library
+        self._b, self.sources, self.is_library = b, sources, is_library
         self._made: dict[int, Value] = {}
         self._functions: dict[int, Closure] = {}
 
     def function(self, number: int) -> Closure:
         if number not in self._functions:
-            source = self._sources[number]
+            source = self.sources[number]
             self._functions[number] = made = Closure(source.tree, source, self, {})
             made.defaults.update(self._each(source.defaults))
         return self._functions[number]
@@ -84,7 +85,14 @@ class Unit:
         traits = given.get(TRAITS, {})
         if MEMBER in given:
             return values.Member(given[MEMBER])
+        if DRAWS in given:
+            return values.Generator(given[DRAWS])
         match given:
+            case {"method": name, "of": owner}:
+                generator = self.value(owner)
+                return (
+                    generator if isinstance(generator, Opaque) else values.Method(generator, name)
+                )
             case {"array": dtype}:
                 array, type = unpacked(given), data_type(self._b, dtype)
                 if array.size > _LARGEST_CONSTANT:
@@ -116,7 +124,8 @@ class Unit:
             case {"library": name}:
                 return library_value(name)
             case {"namespace": name, "attributes": attributes}:
-                return values.Namespace(name, self._each(attributes), **traits)
+                kind = MODULES.get(name) if given["importable"] else None
+                return values.Namespace(name, self._each(attributes), **traits, draws_as=kind)
         return Opaque(given["opaque"])
 
 
