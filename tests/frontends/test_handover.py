@@ -5,10 +5,10 @@ import random
 
 import numpy as np
 import pytest
-from tests.support.python_models import write_python
 
 from settled.calls.handover import handover_of
 from settled.errors import SettledError
+from support.python_models import write_python
 
 HELPERS = """
 import functools, math, random

@@ -24,7 +24,7 @@ from typing import NamedTuple
 import numpy as np
 
 TABLE, SIZES, RATES, NAMES = np.arange(3.0), [1, 2], {"a": 1, None: 2}, {"a", "b"}
-OTHER = np.random.default_rng(0)
+OTHER = random.SystemRandom()
 count = 0
 
 class Walker:
@@ -125,8 +125,8 @@ MISTAKES = {
     "x = «np.random.normal()»": "`RandomState.normal` is not",
     "x = «random.random()»": "`Random.random` is not",
     "x = «random.gauss(0, 1)»": "`Random.gauss` is not",
-    "x = «np.random.default_rng(1)».random()": "Use the `rng`",
-    "x = «OTHER».random()": "this is a Generator",
+    "x = «np.random.default_rng(1)».random()": "no seed but the sample's",
+    "x = «OTHER».random()": "this is a SystemRandom",
     "x = «Walker()».step()": "a kernel cannot call",
     "x = «WALKER.step»()": "this is a method",
     "x = len(«NAMES»)": "this is a set, which a kernel",

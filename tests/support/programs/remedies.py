@@ -28,7 +28,7 @@ def bump(a):
 def counting(n): yield n
 
 TABLE, SIZES, RATES, SETTINGS = np.arange(3.0), [1, 2], {1: 0.5, 2: 0.25}, Settings()
-OTHER = np.random.default_rng(0)
+OTHER = random.SystemRandom()
 """
 )
 
@@ -208,9 +208,8 @@ rng.parallel(n) must stand directly in `for i ¦ t = 0 ;; for _, n in enumerate(
 """
 REFUSED_DRAWS = """
 `RandomState.normal` is not supported ¦ np.random.normal()
-`RandomState.seed` is not supported ¦ np.random.seed(1) ;; u
-a sample has one stream ¦ np.random.default_rng().random()
-this is a Generator, which a kernel cannot ¦ OTHER.random()
+no seed but the sample's ¦ np.random.seed(1) ;; u
+this is a SystemRandom, which a kernel cannot ¦ OTHER.random()
 this draws from another stream than ¦ stats.norm.rvs()
 `rng.nromal` is not supported ¦ rng.nromal()
 `normal`: got an unexpected keyword argument ¦ rng.normal(mean=1)

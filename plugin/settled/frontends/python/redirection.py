@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from settled.calls.installed import is_installed, is_installed_class
 from settled.calls.kinds import CLASSES, GeneratorKind, drawing_method, exact_kind
 from settled.frontends.python.original import names_in, reachable
-from settled.frontends.python.own_modules import is_installed, is_installed_class
 
 Generators = Mapping[GeneratorKind, Any]
 
@@ -72,8 +72,10 @@ def _slots_of(holder: Any, names: set[str]) -> Iterator[_Slot]:
     elif kind is CellType:
         with suppress(ValueError):  # it has no value yet
             yield _Slot(partial(setattr, holder, "cell_contents"), holder.cell_contents)
-    elif issubclass(kind, dict | list):
-        pairs = holder.items() if issubclass(kind, dict) else enumerate(holder)
+    elif issubclass(kind, list):
+        pairs = enumerate(holder)
+    elif issubclass(kind, dict):
+        pairs = () if "__spec__" in holder else holder.items()  # a compiled function's module
     elif issubclass(kind, ModuleType) or (
         issubclass(kind, type) and not is_installed_class(holder)
     ):

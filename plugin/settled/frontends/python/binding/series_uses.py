@@ -183,9 +183,7 @@ class _Uses:
         return False
 
 
-def refuse_telling_uses(
-    source: Source, series: Mapping[str, bool], rng: str | None
-) -> None:
+def refuse_telling_uses(source: Source, series: Mapping[str, bool], rng: str | None) -> None:
     """`series` says of each argument that came as one whether its labels are not 0, 1, ...
 
     `rng` is the argument that takes one of NumPy's generators.
