@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -84,7 +84,10 @@ class TranslatedModel(CompiledModel):
 
     @cached_property
     def text_key(self) -> str:
-        functions = [*map(asdict, self.functions)]
+        # As asdict() would give them, without its slow copy of every constant.
+        functions = [
+            {f.name: getattr(each, f.name) for f in fields(each)} for each in self.functions
+        ]
         options = [asdict(self.options), self._tally_ranks, self.is_traced]
         return hash_json([functions, self.handover, *options])
 

@@ -195,6 +195,8 @@ class _Capture:
             layer = without_numba(getattr(layer, "__wrapped__", None))
 
     def constant(self, value: Any, paths: Paths) -> Constant:
+        if type(value) in (int, float, str):  # of which a module may hold millions
+            return value
         is_code = isinstance(value, FunctionType) or classes.is_record_class(value)
         if id(value) in self._open and not is_code:
             return {"opaque": "an object that contains itself"}
