@@ -173,7 +173,7 @@ def flat_outputs(result: Any) -> dict[str, float]:
             real[f"{name}={value!s}"] = 1
         elif np.iscomplexobj(value):
             real |= {f"{name}_real": value.real, f"{name}_imag": value.imag}
-        else:
+        elif value is not None:
             real[name] = value
     return {
         f"{name}[{place}]" if np.ndim(value) else str(name): item

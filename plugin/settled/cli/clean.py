@@ -8,6 +8,7 @@ import typer
 from rich.filesize import decimal
 
 from settled.errors import SettledError
+from settled.plan.experiment import Experiment
 from settled.results.tables.manifest import read_manifest
 from settled.results.text.numbers import count
 from settled.running.agenda import Agenda, survey
@@ -18,7 +19,7 @@ from settled.store.bookkeeping.locks import lock_folder
 from settled.store.bookkeeping.plan_file import current_plan, open_plan
 from settled.store.cleaning import Unused, find_unused, remove_unused
 from settled.store.files import writing_to
-from settled.store.folders import Folders
+from settled.store.folders import Folders, home_of
 from settled.store.store import Store
 from settled.studies.resolved import Sweep
 from settled.studies.stored import as_visited
@@ -68,6 +69,15 @@ def _array_files(folders: Folders, sweep: Sweep) -> set[str]:
     return {file for each in known for file in Arrays(each).held.files.values()}
 
 
+def _remedied_home(folders: Folders) -> str | None:
+    """The latest run's, if that was in CPython. A remedy may have led this very config there."""
+    with suppress(SettledError):
+        if path := current_plan(folders):
+            experiment = Experiment.from_json(open_plan(path).read("setup"))
+            return home_of(experiment.key) if experiment.model.engine == "python" else None
+    return None
+
+
 def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
     folders = Folders(sweep.outdir)
     if not folders.store.is_dir():
@@ -81,6 +91,8 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
         keys = {chunk.key for chunk in as_visited(sweep).chunks}
         store = Store(folders, sweep.experiment, sweep.stop)
         unused = find_unused(folders, store, keys, _array_files(folders, sweep))
+        kept = _remedied_home(folders)
+        unused.other_models = [home for home in unused.other_models if home != kept]
         unused.local_files += _outdated_notes(folders, survey(sweep))
         if not (lines := _describe(unused, folders.blobs)):
             print("Nothing to remove.")

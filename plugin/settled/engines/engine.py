@@ -49,6 +49,15 @@ class Overshot(NamedTuple):
     stops_at: int
 
 
+class CodeFault(ChunkError):
+    """One that the function may have only because it was compiled."""
+
+    def __init__(self, message: str, sample: int | None = None, check: int | None = None) -> None:
+        """The sample failed that check of the translation. With neither, no sample has room."""
+        super().__init__(message)
+        self.sample, self.check = sample, check
+
+
 Outcome = Snapshot | Overshot | ChunkError
 # Gets a chunk's events in order of sample. Within one array, only each sample's own are in order.
 EventSink = Callable[[Chunk, NDArray[Any]], None]

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Protocol
 
 from numpy.typing import NDArray
 
+from settled.errors import Remedy
 from settled.hashing import hash_json
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.parts import Parameter
@@ -70,6 +71,11 @@ class Model(ABC):
     def kernel_declaration(self) -> Declaration:
         """With all the parameters that a sample is given."""
         return self.declaration
+
+    @property
+    def fallback(self) -> Remedy:
+        """For a failure that only compiled code has."""
+        return {"engine": "python"} if self.falls_back else {}
 
     @property
     def declared_in(self) -> str:

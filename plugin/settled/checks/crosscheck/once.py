@@ -115,14 +115,19 @@ def crosscheck(sweep: Sweep, effort: Effort = BRIEF, meanwhile: Meanwhile | None
     except OSError as error:  # no room for a fork
         verdicts, are_new = [Verdict("failed", str(error))], True
     name, texts = sweep.model.name, dict(reversed(verdicts))
+    fallback = sweep.model.fallback
     if "differs" in texts:
+        advice = (
+            " Write that part in another way, with plain numbers, arrays and loops. If the "
+            f"kernel's value is the one that you mean, set {_SWITCH}=0."
+        )
         raise SettledError(
             f"the translation of `{name}` does not do what the function does. {texts['differs']}. "
-            "Rounding cannot explain that. Write that part in another way, with plain numbers, "
-            f"arrays and loops. If the kernel's value is the one that you mean, set {_SWITCH}=0."
+            f"Rounding cannot explain that.{'' if fallback else advice}",
+            fallback,
         )
     if "races" in texts:
-        raise SettledError(f"{texts['races']}.")
+        raise SettledError(f"{texts['races']}.", fallback)
     if "failed" in texts:
         note("warning", f"`{name}` was not compared with CPython: {texts['failed']}.")
     elif "undecided" in texts and (are_new or effort == THOROUGH):

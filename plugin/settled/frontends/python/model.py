@@ -173,7 +173,9 @@ class TranslatedModel(CompiledModel):
         found = list(map(self.translation, self._of_each_run(flavour)))
         codes = [each.code for each in found]
         code = joined_code(codes, found[0].form == "team") if len(found) > 1 else codes[0]
-        return TranslatedCode(self.name, "", self.kernel_declaration, {MAIN: code}, found)
+        return TranslatedCode(
+            self.name, "", self.kernel_declaration, {MAIN: code}, found, falls_back=self.falls_back
+        )
 
     def state_layout(self, flavour: Flavour) -> str:
         return hash_json(self.at(flavour).sources)[:16]
@@ -183,7 +185,9 @@ class TranslatedModel(CompiledModel):
         found = self.translation(flavour, is_tilted=True)
         params = self.kernel_declaration.params | TILT_PARAMS
         declaration = Declaration.parse({"params": params, "event": TILT_EVENT}, self.folder)
-        return TranslatedCode(self.name, "", declaration, {MAIN: found.code}, [found])
+        return TranslatedCode(
+            self.name, "", declaration, {MAIN: found.code}, [found], falls_back=self.falls_back
+        )
 
     def to_json(self) -> dict[str, Any]:
         python = {

@@ -31,7 +31,8 @@ class TranslatedCode(CppCode):
         kept.write_text(log, "utf-8")
         return SettledError(
             f"the kernel of `{self.name}` cannot be built. The fault is the compiler's or "
-            f"settled's, and not the model's; the details are in {kept}."
+            f"settled's, and not the model's; the details are in {kept}.",
+            self.fallback,
         )
 
     def fault_text(self, variant: int, number: int, value: float) -> str:

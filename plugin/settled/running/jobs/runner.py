@@ -10,6 +10,7 @@ from settled.errors import ChunkError, Interrupted, Problem
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
 from settled.plan.stop_rule import StopRule
+from settled.running.jobs.diagnosis import Diagnosis
 from settled.running.jobs.effort import Effort
 from settled.running.jobs.fault_watch import FaultWatch
 from settled.running.jobs.other_jobs import OtherJobs
@@ -66,6 +67,7 @@ class JobRunner:
         self._sampler = engine.take_up(self._work)
         self._needs: dict[str, Needs] = {}
         self._failures: dict[str, Problem] = {}
+        self._diagnosis = Diagnosis(experiment)
         self._restart_clock()
 
     def run(
@@ -175,9 +177,8 @@ class JobRunner:
         return None
 
     def _fail(self, chunk: Chunk, error: ChunkError) -> None:
-        message = f"the chunk {chunk} failed: {error.message}"
-        self._failures[chunk.key] = Problem(message, error.remedy)
-        if error.remedy:
+        self._failures[chunk.key] = problem = self._diagnosis.of(chunk, error)
+        if problem.remedy:
             raise _Doomed
 
     def _needs_of(self, chunk: Chunk) -> Needs:

@@ -12,6 +12,7 @@ from cupy import cuda
 from cupy.cuda import driver, runtime
 from numpy.typing import NDArray
 
+from settled.engines.engine import CodeFault
 from settled.engines.native.abi import ANSWER_COUNT, Mailbox, Sizes
 from settled.engines.native.backends.backend import MOST_SIDE_BY_SIDE, Backend, Geometry, Kernel
 from settled.engines.native.backends.cuda_errors import launch_fault, machine_fault
@@ -20,7 +21,7 @@ from settled.engines.native.compiling import nvrtc
 from settled.engines.native.compiling.known_answers import refuse_wrong_answers
 from settled.engines.native.compiling.nvrtc_library import nvrtc_for
 from settled.engines.native.compiling.program import Program
-from settled.errors import ChunkError, SettledError
+from settled.errors import SettledError
 from settled.machine import usable_cores
 
 _OLDEST_ARCHITECTURE = 70
@@ -74,7 +75,7 @@ class GpuKernel(Kernel):
     def local_bytes(self) -> int:
         """The driver reserves them for every thread that the device could hold, and keeps them."""
         if self._local > _MOST_LOCAL_BYTES:
-            raise ChunkError(
+            raise CodeFault(
                 f"a sample's local variables take {self._local >> 10:,} KiB, and a GPU's thread "
                 f"can have {_MOST_LOCAL_BYTES >> 10}. Make them smaller, or use the `team` form."
             )

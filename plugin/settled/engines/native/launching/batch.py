@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import cast
 
-from settled.engines.engine import Batch, EventSink, Order, Outcome, Overshot, Snapshot
+from settled.engines.engine import Batch, CodeFault, EventSink, Order, Outcome, Overshot, Snapshot
 from settled.engines.native.abi import Status
 from settled.engines.native.launching.launcher import Launcher
 from settled.engines.native.launching.sharing import Sharing
@@ -77,7 +77,11 @@ class NativeBatch(Batch):
     def advance(
         self, wants_commit: Callable[[], bool], sink: EventSink
     ) -> Iterator[tuple[Chunk, Outcome]]:
-        self.draw(wants_commit, sink)
+        def should_yield() -> bool:
+            """A fault may have a remedy, and then the others' work is in vain."""
+            return wants_commit() or any(isinstance(x, CodeFault) for x in self.dropped.values())
+
+        self.draw(should_yield, sink)
         dropped, self.dropped = self.dropped, {}
         yield from ((self._launcher.chunks[slot], outcome) for slot, outcome in dropped.items())
         stopped, self._stopped = self._stopped, {}

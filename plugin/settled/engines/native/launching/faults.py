@@ -1,8 +1,10 @@
 """Finds the first sample that failed in a launch, and says why."""
 
+from settled.engines.engine import CodeFault
 from settled.engines.native.abi import NONE, Mode, Progress
 from settled.engines.native.launching.launcher import Launcher
 from settled.engines.native.launching.trace import describe_stray, trace_sample
+from settled.errors import ChunkError
 
 _NOT_REPEATED = "but not when repeated; look for uninitialised variables"
 
@@ -19,8 +21,12 @@ def _first_to_fail(launcher: Launcher, slot: int, suspects: range) -> int:
     return first
 
 
-def cause_of(launcher: Launcher, slot: int, number: int) -> str:
-    return trace_sample(launcher, slot, number).fault or f"it failed, {_NOT_REPEATED}"
+def fault_of(launcher: Launcher, slot: int, number: int, name: str) -> ChunkError:
+    trace = trace_sample(launcher, slot, number)
+    message = f"{name}: {trace.fault or f'it failed, {_NOT_REPEATED}'}."
+    if trace.check is None:
+        return ChunkError(message)
+    return CodeFault(message, launcher.experiment.domain.origin + number, trace.check)
 
 
 def stray_fault(launcher: Launcher, slot: int, progress: Progress, probe_samples: int) -> str:

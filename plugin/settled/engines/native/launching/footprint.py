@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from settled.engines.engine import CodeFault
 from settled.engines.native import abi
 from settled.engines.native.backends.backend import MOST_SIDE_BY_SIDE, Backend
 from settled.engines.native.backends.memory import aligned
@@ -96,7 +97,8 @@ def blocks_that_fit(
     listed = ", ".join(
         f"{name} {_size(least[part])}" for name, part in parts.items() if least[part]
     )
-    raise ChunkError(
+    is_of_samples = max(least, key=least.__getitem__) in ("pool", "local")
+    raise (CodeFault if is_of_samples else ChunkError)(
         f"it needs {_size(sum(least.values()))} of memory ({listed}), and {backend.device} has "
         f"{_size(sum(least.values()) + left)} to spare. Make the largest of these smaller."
     )

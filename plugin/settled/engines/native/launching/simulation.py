@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from settled.engines.native.abi import NONE, Mailbox, Mode, Progress, Status
 from settled.engines.native.launching.drain import Sink, drain, samples_that_fit
-from settled.engines.native.launching.faults import cause_of, stray_fault
+from settled.engines.native.launching.faults import fault_of, stray_fault
 from settled.engines.native.launching.launcher import Launcher, Request
 from settled.engines.native.launching.transfers.registry import restore, save
 from settled.engines.native.launching.transfers.transfer import Paused
@@ -119,8 +119,7 @@ class Simulation:
         if self.progress.abandoned:
             raise ChunkError(self._stray_fault())
         if (number := self.progress.first_fault) != NONE:
-            cause = cause_of(self.launcher, self.slot, number)
-            raise ChunkError(f"{self._named(number)}: {cause}.")
+            raise fault_of(self.launcher, self.slot, number, self._named(number))
 
     def _named(self, number: int) -> str:
         return f"sample {self._experiment.domain.origin + number}"

@@ -31,8 +31,8 @@ from .builder import ONE, ZERO, Builder, fitting, params_of
 from .values import Array, Index, Lazy, Value, View, bound, parts, storages_in
 
 TOO_LONG = (
-    "MemoryError: a length of {} is more than there is room for; raise `max_length` in "
-    "@settled.model(...)"
+    "MemoryError: a length of {} is more than there is room for; to keep the model compiled, "
+    "raise `max_length` in @settled.model(...)"
 )
 _MOST_ITEMS = 2**31 - 1
 _MOST_UNROLLED = 4

@@ -37,8 +37,8 @@ def _real_parts(b: Builder, name: str, value: Value) -> dict[str, Value]:
 def _write(b: Builder, name: str, value: Value) -> Output:
     if not re.fullmatch(r"[^/\\\x00-\x1f\x7f-\x9f]+", name):
         raise Refusal(f"an output's name cannot be {name!r}.")
-    remedy = "return 0 and a flag, and derive their ratio"
-    fault = f"TypeError: the output `{name}` is None, which has no mean; {remedy}"
+    remedy = "to keep the model compiled, return 0 and a flag, and derive their ratio"
+    fault = f"TypeError: the output `{name}` is None; {remedy}"
     value = present(b, value, fault)
     if not is_number(value) and not arrays.is_array_like(value):
         raise Refusal(f"a kernel's output `{name}` cannot be {described(value)}.")
@@ -63,7 +63,7 @@ def _write(b: Builder, name: str, value: Value) -> Output:
 
 
 def write_outputs(b: Builder, result: Value) -> dict[str, Output]:
-    result = present(b, result, "TypeError: the model ended without returning its outputs")
+    result = present(b, result, "TypeError: the function gave None in place of its outputs")
     outputs: dict[str, Output] = {}
     for whole, returned in _named(result).items():
         for name, value in _real_parts(b, whole, returned).items():
