@@ -19,6 +19,7 @@ _GRACE_SECONDS = 1
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
 }
+_NOBODY_WATCHES = {"MPLBACKEND": "Agg", "PYTHONBREAKPOINT": "0"}
 
 
 class Crash(SettledError):
@@ -35,7 +36,7 @@ class Crash(SettledError):
 
 
 class Caller:
-    def __init__(self) -> None:
+    def __init__(self, output: int = subprocess.DEVNULL, hash_seed: int = 0) -> None:
         """Its imports go on while the function is made ready."""
         self._connection, theirs = Pipe()
         self._is_busy = False
@@ -48,8 +49,10 @@ class Caller:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "settled.calls.serving", *numbers],
                 stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
                 pass_fds=passed,
-                env=os.environ | _ONE_THREAD | {"PYTHONHASHSEED": "0"},
+                env=os.environ | _ONE_THREAD | _NOBODY_WATCHES | {"PYTHONHASHSEED": str(hash_seed)},
                 process_group=0,  # so that the programs that it starts end with it
             )
 

@@ -1,48 +1,61 @@
 """A caller's loop over a block of samples."""
 
-import traceback
+from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
-from settled.calls.messages import Draw, Drawn, Failure
+from settled.calls.frames import failure_of
+from settled.calls.messages import Arguments, Draw, Drawn, Failure
 from settled.calls.returned import Returns
 from settled.calls.streams import Streams
 from settled.calls.subject import Subject
 
 
-def _failure(sample: int, run: int, error: BaseException) -> Failure:
-    frames = traceback.format_list(traceback.extract_tb(error.__traceback__)[1:])
-    return Failure(sample, run, f"{type(error).__name__}: {error}", "".join(frames))
+class Drawing:
+    def __init__(self, subject: Subject, streams: Streams) -> None:
+        self.subject, self.streams = subject, streams
+        self._argument = streams.argument(subject.handover) if subject.handover else None
 
+    def call(self, arguments: Arguments) -> Callable[[], Any]:
+        """It calls the function for the sample that has just begun."""
+        function, handover, argument = self.subject.function, self.subject.handover, self._argument
+        if not handover or not argument:
+            return lambda: function(**arguments)
+        if handover.is_first:
+            return lambda: function(argument(), **arguments)
+        return lambda: function(**arguments, **{handover.argument: argument()})
 
-def draw(subject: Subject, streams: Streams, order: Draw, under_way: memoryview) -> Drawn:
-    """under_way[0] always has the sample that is being drawn."""
-    function, handover, generator = subject.function, subject.handover, streams.generator
-    first = end = order.samples.start
-    runs = [(run, dict(given), Returns(first)) for run, given in enumerate(order.runs)]
-    failures: list[Failure] = []
-    events: list[tuple[int, dict[str, Any]]] = []
-    started = perf_counter()
-    for sample in order.samples:
-        under_way[0], generator.index = sample, order.origin + sample
-        for run, arguments, returns in runs:
-            streams.begin(order.stream, sample)
-            if handover:
-                arguments[handover.argument] = streams.argument(handover)
-            try:
-                returns.add(function(**arguments))
-            except (Exception, SystemExit) as error:
-                failures.append(_failure(sample, run, error))
-                returns.skip()
-            else:
-                if generator.emitted and not run:
-                    events += [(sample, fields) for fields in generator.emitted]
-            generator.emitted.clear()
-        if failures and not order.skips_errors:
-            break
-        end += 1
-        if perf_counter() - started > order.seconds:
-            break
-    outputs = [returns.outputs(end - first) for _, _, returns in runs]
-    tallies = generator.take_tallies()
-    return Drawn(range(first, end), outputs, failures, events, tallies, perf_counter() - started)
+    def block(self, order: Draw, under_way: memoryview | list[int]) -> Drawn:
+        """under_way[0] always has the sample that is being drawn."""
+        begin, generator, stream = self.streams.begin, self.streams.generator, order.stream
+        records, pending = generator.records, generator.records.pending
+        generator.origin = order.origin
+        first = end = order.samples.start
+        runs = [(run, self.call(given), Returns(first)) for run, given in enumerate(order.runs)]
+        failures: list[Failure] = []
+        started = perf_counter()
+        for sample in order.samples:
+            under_way[0] = records.sample = sample
+            for run, call, returns in runs:
+                begin(stream, sample)
+                try:
+                    returns.add(call())
+                except KeyboardInterrupt:
+                    raise
+                except BaseException as error:
+                    failures.append(failure_of(sample, run, error))
+                    returns.skip()
+                else:
+                    if pending and not run:
+                        records.keep()
+                pending.clear()
+            if failures and not order.skips_errors:
+                break
+            end += 1
+            if perf_counter() - started > order.seconds:
+                break
+        outputs = [returns.outputs(end - first) for _, _, returns in runs]
+        events, tallies = records.take(end)
+        return Drawn(
+            range(first, end), outputs, failures, events, tallies, perf_counter() - started
+        )

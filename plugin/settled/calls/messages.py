@@ -1,12 +1,14 @@
 """What a caller is asked, and what it answers."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
 Arguments = dict[str, Any]
 # A row for each sample. Numbers are float64, with NaN where the sample has none. Text has None.
 Column = NDArray[Any]
+# What can make one sample come out in two ways, and can be seen in a call.
+Cause = Literal["entropy", "process", "clock", "address"]
 
 
 class Load(NamedTuple):
@@ -14,6 +16,7 @@ class Load(NamedTuple):
 
     packed: bytes  # a Subject
     import_path: list[str]
+    clock_lead: int = 0  # the seconds by which its clock is set ahead
 
 
 class Draw(NamedTuple):
@@ -23,6 +26,7 @@ class Draw(NamedTuple):
     seconds: float  # after which it answers with the samples that it has
     skips_errors: bool = False  # otherwise the first failure ends it
     origin: int = 0  # rng.index of sample 0
+    is_watched: bool = False  # the answer is to have sightings
 
 
 class Failure(NamedTuple):
@@ -48,3 +52,5 @@ class Drawn(NamedTuple):
     events: list[tuple[int, dict[str, Any]]]  # each with its sample
     tallies: dict[str, NDArray[Any]]  # a row for each addition: the sample, the index, the weight
     seconds: float
+    objection: str | None = None  # why the function's samples cannot be trusted
+    sightings: dict[Cause, str] | None = None  # the first line at which each was seen

@@ -9,8 +9,9 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from settled.calls.drawing import draw
+from settled.calls.drawing import Drawing
 from settled.calls.messages import Load
+from settled.calls.sampling import Sampling, set_clock_ahead
 from settled.calls.shipping import unpack
 from settled.calls.streams import Streams
 from settled.errors import SettledError
@@ -21,6 +22,8 @@ def serve(connection: Connection, under_way: memoryview) -> None:
     """Answers each Draw, or says in text what keeps the function from loading."""
     streams = Streams()
     load: Load = connection.recv()
+    if load.clock_lead:
+        set_clock_ahead(load.clock_lead)
     sys.path[:0] = load.import_path
     try:
         subject = unpack(load.packed)
@@ -30,8 +33,9 @@ def serve(connection: Connection, under_way: memoryview) -> None:
     except Exception:
         connection.send(traceback.format_exc())
         return
+    sampling = Sampling(Drawing(subject, streams), under_way)
     while True:
-        connection.send(draw(subject, streams, connection.recv(), under_way))
+        connection.send(sampling.draw(connection.recv()))
 
 
 def _end_with_its_programs() -> None:

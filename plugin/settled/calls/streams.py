@@ -1,25 +1,122 @@
 """Points every ordinary source of randomness at one sample's stream."""
 
 import random
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
 
-import numpy as np
+from numpy.random import MT19937, BitGenerator, Philox, RandomState
 
+from settled.calls import held
 from settled.calls.generator import SampleGenerator
 from settled.calls.handover import Handover
+from settled.calls.installed import file_of, is_installed
+from settled.calls.lanes import Lanes, Source, lane_named, seed_of
+from settled.calls.libraries import loaded_libraries
+from settled.calls.seeding import Seeding
+
+_ENTROPY = lane_named("entropy") >> 1  # the first of as many lanes as a sample needs
 
 
 class Streams:
+    """Make it before the function is unpickled. Closing it leaves all generators as they were."""
+
     def __init__(self) -> None:
-        self._bits = np.random.Philox(key=0)
-        self._state = self._bits.state
-        self.generator = SampleGenerator(self._bits)
+        self._lanes, self._undo = Lanes(), ExitStack()
+        self._sources: dict[str, Source] = {}
+        self._resets: list[Callable[[], object]] = []
+        self._namesakes, self._fresh_seeds = Counter[str](), 0
+        self._known: dict[int, object] = {id(self._lanes.spare): self._lanes.spare}
+        self._take_shared()
+        self._sort_out_others()
+        self.generator = SampleGenerator(self._taken("rng", Philox(0)))
+        self.seeding = Seeding(self._entropy)
+        self._undo.enter_context(self.seeding.installed())
+        self.begin(0, 0)  # for what modules draw as they are imported
 
     def begin(self, stream: int, sample: int) -> None:
-        self._state["state"]["key"][0], self._state["state"]["counter"][3] = stream, sample
-        self._bits.state = self._state
-        np.random.set_bit_generator(self._bits)  # type: ignore[attr-defined]
-        random.seed(stream << 64 | sample)
+        self._lanes.stream, self._lanes.sample, self._fresh_seeds = stream, sample, 0
+        for reset in self._resets:
+            reset()
 
-    def argument(self, handover: Handover) -> object:
-        """For the sample that has just begun."""
-        return self.generator if handover.kind != "seed" else random.getrandbits(31)
+    def argument(self, handover: Handover) -> Callable[[], object]:
+        """Gives its value for the sample that has just begun."""
+        if handover.kind == "seed":
+            return lambda: seed_of(self._lanes.stream, self._lanes.sample)
+        generator: object = self.generator
+        if handover.kind == "Random":
+            generator = self._taken("argument", random.Random(0))
+        elif handover.kind == "RandomState":
+            generator = self._taken("argument", RandomState(self._taken("argument", MT19937(0))))
+        return lambda: generator
+
+    @property
+    def last_entropy(self) -> int:
+        """What the latest generator without a seed has got."""
+        return self._lanes.number(_ENTROPY + self._fresh_seeds)
+
+    def has_strangers(self) -> bool:
+        return bool(held.arrived or held.strangers(self._known))
+
+    def take_strangers(self) -> bool:
+        """Those that have come since it was last called. Tells whether there were any."""
+        count = len(self._sources)
+        for generator in held.arrived:
+            self._taken("arrived", generator)
+        held.arrived.clear()
+        if found := held.strangers(self._known):
+            for generator, home in zip(found, held.homes_of(found), strict=True):
+                self._taken(str(home), generator)
+        for name, source in loaded_libraries(self._lanes):
+            if name not in self._sources:
+                self._undo.callback(source.restore, source.state())
+                self._add(name, source)
+        return len(self._sources) > count
+
+    def states(self) -> dict[str, Any]:
+        return {name: source.state() for name, source in self._sources.items()}
+
+    def close(self) -> None:
+        self._undo.close()
+
+    def _entropy(self) -> int:
+        self._fresh_seeds += 1
+        return self.last_entropy
+
+    def _add(self, name: str, source: Source) -> None:
+        self._sources[name] = source
+        self._resets.append(source.reset)
+
+    def _taken(self, place: str, generator: Any) -> Any:
+        """The generator, which from now on has a lane."""
+        place = f"{place} {type(generator).__name__}"
+        name = f"{place} {self._namesakes[place]}"
+        self._namesakes[place] += 1
+        if issubclass(type(generator), BitGenerator):  # its seed sequence is replaced
+            self._undo.callback(generator.__setstate__, generator.__getstate__())
+        source = self._lanes.source(generator, lane_named(name))
+        self._undo.callback(source.restore, source.state())
+        self._known[id(generator)] = generator
+        self._add(name, source)
+        return generator
+
+    def _take_shared(self) -> None:
+        """NumPy's stays an MT19937, so that a seed gives the numbers that it always does."""
+        legacy, standard = held.shared_generators().values()
+        self._undo.callback(legacy.set_state, legacy.get_state(legacy=False))
+        self._undo.callback(legacy.__init__, legacy._bit_generator)
+        legacy.__init__(self._taken("np.random", MT19937(0)))
+        self._taken("np.random", legacy)
+        self._taken("random", standard)
+
+    def _sort_out_others(self) -> None:
+        """Of the generators that exist already, the function can reach only libraries' own."""
+        tempfile.mktemp()  # makes that module's, so that no two callers think of the same names
+        held.arrived.clear()
+        found = held.strangers(self._known)
+        for generator, home in zip(found, held.homes_of(found), strict=True):
+            if not is_installed(file_of(sys.modules.get(home.module))):
+                self._known[id(generator)] = generator

@@ -66,6 +66,9 @@ class ChunkRun:
         return self._draw._replace(samples=block)
 
     def take(self, asked: range, drawn: Drawn) -> None:
+        if drawn.objection:
+            self.fail_at(asked, asked.start, ChunkError(drawn.objection))
+            return
         samples, error = fitted(drawn, self._estimator.shape)
         self._blocks += 1
         self._rate = len(drawn.samples) / drawn.seconds

@@ -6,6 +6,7 @@ from multiprocessing.connection import wait
 
 from settled.calls.caller import Caller, Crash, close_all
 from settled.calls.messages import Draw, Drawn, Load
+from settled.calls.printed import Printed
 
 
 @dataclass(eq=False)
@@ -26,7 +27,7 @@ class Errand:
 
 class Crew:
     def __init__(self, load: Load) -> None:
-        self._load = load
+        self._load, self._printed = load, Printed()
         self._idle: list[Caller] = []
         self.errands: list[Errand] = []
 
@@ -35,12 +36,13 @@ class Crew:
         if self._idle:
             caller = self._idle.pop()
         else:
-            (caller := Caller()).ask(self._load)
+            (caller := Caller(self._printed.sink)).ask(self._load)
         caller.ask(draw)
         self.errands.append(errand := Errand(caller, draw))
         return errand
 
     def answered(self, timeout: float) -> list[Errand]:
+        self._printed.show_if_long()
         ready = wait([each.caller.fileno() for each in self.errands], timeout)
         return [each for each in self.errands if each.caller.fileno() in ready]
 
@@ -61,3 +63,4 @@ class Crew:
     def close(self) -> None:
         close_all([*self._idle, *(each.caller for each in self.errands)])
         self._idle, self.errands = [], []
+        self._printed.close()

@@ -1,0 +1,80 @@
+"""A caller's watch on whether each sample is a function of its stream."""
+
+import hashlib
+import math
+import pickle
+from collections import deque
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from settled.calls.constant_seed import constant_seed
+from settled.calls.drawing import Drawing
+from settled.calls.messages import Cause, Draw, Drawn
+from settled.calls.rows import Difference, Row, difference, rows_of
+from settled.calls.sightings import EARLIER_CALLS, explained, watching
+
+_SHARE = 0.02  # of the time
+_MOST_ROWS = 16  # of a chunk
+_MOST_CHUNKS = 128
+
+
+@dataclass
+class Memory:
+    """Of the first samples that this process drew for a chunk."""
+
+    rows: deque[tuple[int, Row]] = field(default_factory=deque)
+    spare_seconds: float = 0.0
+
+
+class Audit:
+    def __init__(self, drawing: Drawing) -> None:
+        self._drawing = drawing
+        self._memories: dict[bytes, Memory] = {}
+
+    def memory_of(self, order: Draw) -> Memory:
+        """Ask before the function has had a chance to change its arguments."""
+        key = hashlib.sha1(pickle.dumps((order.stream, order.origin, order.runs))).digest()
+        self._memories[key] = memory = self._memories.pop(key, Memory())
+        if len(self._memories) > _MOST_CHUNKS:
+            del self._memories[next(iter(self._memories))]
+        return memory
+
+    def objection(self, memory: Memory, order: Draw, drawn: Drawn) -> str | None:
+        """Why the block must not be used."""
+        order = order._replace(seconds=math.inf, skips_errors=True)
+        rows, before = memory.rows, len(memory.rows)
+        if before < _MOST_ROWS:
+            known = dict(rows)
+            rows += (x for x in rows_of(drawn, _MOST_ROWS - before).items() if x[0] not in known)
+        are_alike = before < 2 <= len(rows) and all(row == rows[0][1] != {} for _, row in rows)
+        if are_alike and (found := constant_seed(self._drawing, order, (rows[0][0], rows[1][0]))):
+            return found
+        memory.spare_seconds += _SHARE * drawn.seconds
+        pace = drawn.seconds / max(len(drawn.samples), 1)
+        for _ in range(len(rows)):
+            if memory.spare_seconds < pace:
+                break
+            started, (sample, row) = perf_counter(), rows[0]
+            rows.rotate(-1)
+            seen = difference({sample: row}, self._again(order, sample))
+            if seen and not seen.is_rounding:
+                return self._described(order, seen)
+            memory.spare_seconds -= perf_counter() - started
+        return None
+
+    def sightings(self, order: Draw, sample: int) -> dict[Cause, str]:
+        with watching() as found:
+            self._again(order, sample)
+        return found
+
+    def _again(self, order: Draw, sample: int) -> dict[int, Row]:
+        return rows_of(
+            self._drawing.block(order._replace(samples=range(sample, sample + 1)), [0]), 1
+        )
+
+    def _described(self, order: Draw, seen: Difference) -> str:
+        causes = [*explained(self.sightings(order, seen.sample)), EARLIER_CALLS]
+        return (
+            f"{seen.described(order.origin, 'when it was drawn again later')}. "
+            f"The function depends on {' Or it depends on '.join(causes)}"
+        )

@@ -1,0 +1,139 @@
+"""Divides a sample's stream into independent lanes, and gives each generator one."""
+
+import ctypes
+import hashlib
+import random
+import struct
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import MT19937, BitGenerator, Philox, RandomState, SeedSequence
+from numpy.random.bit_generator import ISpawnableSeedSequence
+from numpy.typing import NDArray
+
+_PLACE = struct.Struct("<3Q")
+_TWISTER_WORDS = 312  # of 64 bits
+_SEED_MASK = 2**31 - 1
+# The C function, which neither a subclass nor seeding.py replaces.
+_seed_twister: Callable[..., None] = vars(random.Random.__mro__[1])["seed"]
+
+
+class Source(NamedTuple):
+    """Something with a random state."""
+
+    reset: Callable[[], object]  # to where the current sample begins
+    state: Callable[[], Any]
+    restore: Callable[[Any], object]
+
+
+def lane_named(name: str) -> int:
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest())
+
+
+def seed_of(stream: int, sample: int) -> int:
+    """Under 2^31, as a C `int` is. Every step can be undone, so a stream has no seed twice."""
+    seed = ((sample ^ stream) * 0x2C1B3C6D) & _SEED_MASK
+    seed = ((seed ^ seed >> 15 ^ stream >> 31) * 0x297A2D39) & _SEED_MASK
+    seed = ((seed ^ seed >> 14) * 0x45D9F3B) & _SEED_MASK
+    return seed ^ seed >> 16
+
+
+class _LaneSeeds(ISpawnableSeedSequence):
+    """Spares a bit generator the time that a SeedSequence takes to mix its entropy."""
+
+    def __init__(self, words: Callable[[int], NDArray[np.uint64]]) -> None:
+        self._words = words
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> NDArray[Any]:
+        return self._words(n_words).astype(dtype, copy=False)
+
+    def spawn(self, n_children: int) -> list[Any]:
+        return [SeedSequence() for _ in range(n_children)]  # seeding.py gives them their entropy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SeedSequence, ()
+
+
+class Lanes:
+    """Each is a function of the stream, the sample and its own number."""
+
+    def __init__(self) -> None:
+        self.stream = self.sample = 0
+        self.spare = Philox(0)
+        # NumPy reads lists sooner than arrays.
+        self._key, self._counter = [0] * 2, [0] * 4
+        own = {"key": self._key, "counter": self._counter}
+        self._philox_state: Any = {**self.spare.state, "state": own, "buffer": [0] * 4}
+
+    def number(self, lane: int) -> int:
+        """Of 128 bits."""
+        place = _PLACE.pack(self.stream, self.sample, lane)
+        return int.from_bytes(hashlib.blake2b(place, digest_size=16).digest())
+
+    def source(self, generator: Any, lane: int) -> Source:
+        """A Generator has no state beside its bit generator's, and is no source itself."""
+        if isinstance(generator, BitGenerator):
+            return self._of_bits(generator, lane)
+        if isinstance(generator, RandomState):
+            return _of_spare_normal(generator)
+        if isinstance(generator, SeedSequence):
+            return self._of_sequence(generator, lane)
+        return self._of_random(generator, lane)
+
+    def _point(self, bits: BitGenerator, lane: int) -> None:
+        self._key[:], self._counter[3] = (self.stream, lane), self.sample
+        bits.state = self._philox_state
+
+    def _words(self, lane: int, count: int) -> NDArray[np.uint64]:
+        self._point(self.spare, lane)
+        return self.spare.random_raw(count)
+
+    def _of_bits(self, bits: Any, lane: int) -> Source:
+        seeds = _LaneSeeds(partial(self._words, lane))
+        reset: Callable[[], object] = partial(bits.__init__, seeds)
+        if isinstance(bits, Philox):
+            reset = partial(self._point, bits, lane)
+        elif isinstance(bits, MT19937):
+            reset = self._filling(bits, lane)
+        bits.__setstate__((bits.state, seeds))
+        return Source(reset, lambda: bits.state, partial(setattr, bits, "state"))
+
+    def _filling(self, bits: MT19937, lane: int) -> Callable[[], None]:
+        """Writes the C struct. Setting `state` from an array takes over ten times as long."""
+        address = bits.ctypes.state_address
+        key = np.ctypeslib.as_array((ctypes.c_uint64 * _TWISTER_WORDS).from_address(address))
+        position = ctypes.c_int.from_address(address + key.nbytes)
+
+        def fill() -> None:
+            key[:], position.value = self._words(lane, _TWISTER_WORDS), 0
+
+        return fill
+
+    def _of_random(self, generator: Any, lane: int) -> Source:
+        def reset() -> None:
+            _seed_twister(generator, self.number(lane))
+            generator.gauss_next = None
+
+        plain = random.Random
+        return Source(reset, partial(plain.getstate, generator), partial(plain.setstate, generator))
+
+    def _of_sequence(self, sequence: Any, lane: int) -> Source:
+        """It stays the constant that it is, but has other children in each sample."""
+        own = {"spawn_key": sequence.spawn_key, "pool_size": sequence.pool_size}
+
+        def count_from(children: int) -> None:
+            sequence.__init__(sequence.entropy, n_children_spawned=children, **own)
+
+        return Source(
+            lambda: count_from(self.number(lane) & _SEED_MASK),
+            lambda: sequence.n_children_spawned,
+            count_from,
+        )
+
+
+def _of_spare_normal(generator: Any) -> Source:
+    """A RandomState draws normals in pairs, and keeps the second."""
+    reset = partial(RandomState.__init__, generator, generator._bit_generator)
+    return Source(reset, partial(generator.get_state, legacy=False), generator.set_state)

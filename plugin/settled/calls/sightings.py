@@ -1,0 +1,73 @@
+"""Watches a call for things that differ from one call to the next, to say why its result does."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from settled.calls.frames import users_line
+from settled.calls.installed import is_installed
+from settled.calls.messages import Cause
+
+_CLOCKS = "time time_ns perf_counter perf_counter_ns monotonic monotonic_ns process_time localtime"
+_READERS: dict[str, Cause] = {
+    **dict.fromkeys((*_CLOCKS.split(), "datetime.now", "datetime.utcnow", "date.today"), "clock"),
+    **dict.fromkeys(("urandom", "getrandom"), "entropy"),
+    **dict.fromkeys(("getpid", "getppid"), "process"),
+    "id": "address",
+}
+
+_CAUSES: dict[Cause, str] = {
+    "entropy": "the system's randomness (os.urandom), which it reads at {}. Draw from `random` or "
+    "`np.random` instead.",
+    "process": "the process id, which it reads at {}. Keep that out of the outputs.",
+    "clock": "the clock, which it reads at {}. Leave a timing out of the outputs, limit a search "
+    "by its steps and not by time, and give a generator no seed.",
+    "address": "where objects lie in memory, which orders a set of them and gives their id: see "
+    "{}. Keep such objects in a list or a dict.",
+}
+EARLIER_CALLS = (
+    "earlier calls: something outside the function, such as a global, an attribute, a default or "
+    "an argument, keeps what a call did to it. Make or copy that inside the function."
+)
+UNSEEN = (
+    "something that settled cannot see, such as threads, a file that it writes, or the generator "
+    "of another library or program. Give that a seed from `np.random.randint(2**31)`."
+)
+
+
+def explained(sightings: dict[Cause, str], only: Cause | None = None) -> list[str]:
+    """Each follows "It depends on"."""
+    causes = (cause for cause in _CAUSES if cause in sightings and only in (None, cause))
+    return [_CAUSES[cause].format(sightings[cause]) for cause in causes]
+
+
+def _is_ordered_by_address(value: Any) -> bool:
+    kinds: set[Any] = set(map(type, value)) if type(value) in (set, frozenset) else set()
+    return any(kind.__hash__ is object.__hash__ for kind in kinds)
+
+
+@contextmanager
+def watching() -> Iterator[dict[Cause, str]]:
+    """Gives the user's first line for each cause. It slows the call down."""
+    found: dict[Cause, str] = {}
+
+    def watch(frame: FrameType, event: str, callee: Any) -> None:
+        cause, is_own = None, not is_installed(frame.f_code.co_filename)
+        if event == "c_call":
+            cause = _READERS.get(callee.__qualname__)
+            # Libraries read the clock and the process id for their logs and time limits.
+            cause = cause if is_own or cause == "entropy" else None
+        elif event == "return" and is_own and "address" not in found:
+            names = frame.f_locals
+            values = [*names.values(), *getattr(names.get("self"), "__dict__", {}).values()]
+            cause = "address" if any(map(_is_ordered_by_address, values)) else None
+        if cause and cause not in found:
+            found[cause] = users_line(frame)
+
+    sys.setprofile(watch)
+    try:
+        yield found
+    finally:
+        sys.setprofile(None)

@@ -1,0 +1,101 @@
+"""Draws a trial's samples again, in another process and another order, and judges the function."""
+
+import math
+import time
+from contextlib import closing, suppress
+from multiprocessing.connection import wait
+
+from settled.calls.caller import Caller, Crash
+from settled.calls.messages import Draw, Drawn, Load
+from settled.calls.rows import Difference, Row, difference, rows_of
+from settled.calls.sightings import EARLIER_CALLS, UNSEEN, explained
+from settled.errors import SettledError
+from settled.notes import note
+
+_OTHER_HASH_SEED = 1
+_CLOCK_LEAD = 34_567_891  # seconds, so that every field of a date differs
+_ELSEWHERE = "in another process"
+
+
+def _rows(*answers: Drawn) -> dict[int, Row]:
+    return {n: row for each in answers for n, row in rows_of(each, len(each.samples)).items()}
+
+
+class Witness:
+    """It begins with the second sample, and draws the first one last."""
+
+    def __init__(self) -> None:
+        self._caller = Caller(hash_seed=_OTHER_HASH_SEED)
+
+    def begin(self, load: Load, order: Draw) -> None:
+        """Its work goes on beside the trial's."""
+        self._load, self._order = load, order._replace(skips_errors=True)
+        self._begun = time.monotonic()
+        self._caller.ask(load._replace(clock_lead=_CLOCK_LEAD))
+        self._caller.ask(self._order._replace(samples=order.samples[1:]))
+
+    def compare(self, drawn: Drawn) -> None:
+        """Raises unless the samples of the trial's answer are a function of their streams."""
+        self._patience = 10 + 20 * (time.monotonic() - self._begun)
+        # The run names a sample that crashes or never ends, and its callers audit themselves.
+        with suppress(Crash, TimeoutError):
+            self._compare(drawn)
+
+    def close(self) -> None:
+        self._caller.close()
+
+    def _answer(self, caller: Caller) -> Drawn:
+        if not wait([caller.fileno()], self._patience):
+            raise TimeoutError
+        return caller.answer()
+
+    def _compare(self, drawn: Drawn) -> None:
+        answers = [self._answer(self._caller)]
+        self._caller.ask(self._order._replace(samples=self._order.samples[:1]))
+        answers.append(self._answer(self._caller))
+        seen = difference(_rows(drawn), _rows(*answers))
+        if seen and seen.is_rounding:
+            self._warn(seen, "That is rounding, but the last digits may differ from run to run.")
+        elif seen:
+            self._find_cause(_rows(drawn), seen, [each.samples for each in answers])
+        for each in (drawn, *answers):
+            if each.objection:
+                raise SettledError(each.objection)
+
+    def _warn(self, seen: Difference, meaning: str) -> None:
+        note("warning", f"{seen.described(self._order.origin, _ELSEWHERE)}. {meaning}")
+
+    def _find_cause(self, trial: dict[int, Row], seen: Difference, blocks: list[range]) -> None:
+        """Takes away what was different about the witness, one thing at a time."""
+        with closing(Caller()) as caller:
+            with_same_hashes = self._repeat(caller, _CLOCK_LEAD, blocks)
+        still = difference(trial, with_same_hashes)
+        if not still or still.is_rounding:
+            return self._warn(
+                seen,
+                "The function depends on hash order, as of a set of strings. The run uses the one "
+                "order that PYTHONHASHSEED=0 gives, so it can be repeated. If the order should "
+                "not matter, loop over `sorted(...)`.",
+            )
+        with closing(Caller()) as caller:
+            with_same_clock = self._repeat(caller, 0, blocks)
+            caller.ask(
+                self._order._replace(samples=range(still.sample, still.sample + 1), is_watched=True)
+            )
+            sightings = self._answer(caller).sightings or {}
+        if difference(with_same_hashes, with_same_clock):
+            causes = explained(sightings) or [UNSEEN]
+        else:  # only the order of the calls is left, and addresses depend on that too
+            causes = [*explained(sightings, only="address"), EARLIER_CALLS]
+        raise SettledError(
+            f"{still.described(self._order.origin, _ELSEWHERE)}. "
+            f"The function depends on {' Or it depends on '.join(causes)}"
+        )
+
+    def _repeat(self, caller: Caller, clock_lead: int, blocks: list[range]) -> dict[int, Row]:
+        caller.ask(self._load._replace(clock_lead=clock_lead))
+        answers = []
+        for block in blocks:
+            caller.ask(self._order._replace(samples=block, seconds=math.inf))
+            answers.append(self._answer(caller))
+        return _rows(*answers)
