@@ -60,7 +60,8 @@ class StopRule(Goals):
 
     @cached_property
     def settings_key(self) -> str:
-        rungs: list[object] = [self.min_samples, self.events] if self.has_goal else []
+        may_end = self.has_goal or self.gives_up
+        rungs: list[object] = [self.min_samples, self.events] if may_end else []
         rungs += [self.hits] * bool(self.hits)
         rungs += [{"excludes": self.threshold}] * (self.threshold is not None)
         return hash_json([self.targets, self.z if self.targets else 0, self.end, rungs])[:16]
@@ -125,6 +126,7 @@ def stop_rule_for(
         judging_z=z,
         min_samples=least,
         end=end,
+        gives_up=declaration.interpreted and domain.random and not layout.replicates,
         events=-(-(stop.events or 0) // sharers),
         hits={name: -(-count // sharers) for name, count in hits.items()},
         definitions=definitions(declaration, targets),

@@ -11,6 +11,8 @@ from settled.stats.statistic import Statistic, Sums
 
 ByKey = dict[str, Sums]  # each with one component
 
+_AT_RUNGS = ((MOMENTS, "rungs"), (MOMENTS, "missing_rungs"), (SOBOL, "replicate_rungs"))
+
 
 class ContrastSums(Statistic[ByKey]):
     """`keys` names them. The other arrays are as those of moments and of Sobol replicates.
@@ -31,8 +33,11 @@ class ContrastSums(Statistic[ByKey]):
         found = {}
         for place, key in enumerate(self.keys(state)):
             own = slice(place, place + 1)
-            arrays = {RUNGS: state.rungs, MOMENTS.array("totals"): state[self.array("totals")][own]}
-            for statistic, part in ((MOMENTS, "rungs"), (SOBOL, "replicate_rungs")):
+            arrays = {RUNGS: state.rungs}
+            for part in ("totals", "missing"):
+                if self.array(part) in state:
+                    arrays[MOMENTS.array(part)] = state[self.array(part)][own]
+            for statistic, part in _AT_RUNGS:
                 if self.array(part) in state:
                     arrays[statistic.array(part)] = state[self.array(part)][:, own]
             found[key] = replace(state, arrays=arrays)
@@ -41,7 +46,7 @@ class ContrastSums(Statistic[ByKey]):
     def read(self, shape: Shape, state: State) -> ByKey:
         found = {}
         for key, own in self.as_outputs(state).items():
-            moments = read_moments(own[MOMENTS.array("totals")], own.count, [False])
+            moments = read_moments(own[MOMENTS.array("totals")], MOMENTS.counts(own), [False])
             found[key] = Sums(own.count, {MOMENTS: moments})
             if SOBOL.applies_to(shape.declaration):
                 found[key].values[SOBOL] = SOBOL.latest(own, [])

@@ -1,6 +1,7 @@
 """The sums of products of the outputs that a derived quantity reads together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.shape import Shape
@@ -9,23 +10,58 @@ from settled.stats.moments import MOMENTS, Moments, read_moments
 from settled.stats.state import Array, State
 from settled.stats.statistic import Imprint, Statistic, Sums
 
-Products = dict[tuple[int, int], Exact]  # about zero, by pair of components
+Factors = tuple[int, Exact, Exact]  # a count of samples, and the sums of a and of b over them
+
+
+@dataclass(slots=True)
+class Overlap:
+    """Sums over the samples that have both components of a pair."""
+
+    count: int
+    first: Exact
+    second: Exact
+    product: Exact
+
+    def __add__(self, other: "Overlap") -> "Overlap":
+        sums = self.first + other.first, self.second + other.second, self.product + other.product
+        return Overlap(self.count + other.count, *sums)
+
+    def shifted(self, a: float, b: float) -> "Overlap":
+        """With these added to every sample's two values."""
+        n, up_a, up_b = self.count, Exact.of(a), Exact.of(b)
+        second = self.second + up_b * n
+        product = self.product + up_a * second + up_b * self.first
+        return Overlap(n, self.first + up_a * n, second, product)
+
+
+Products = dict[tuple[int, int], Overlap]  # about zero, by pair of components
+
+
+def _of_all_samples(
+    shape: Shape, shifts: Array, of: Mapping[int, Moments] | Sequence[Moments]
+) -> Iterator[Factors]:
+    """About the shifts."""
+    for pair in shape.pairs:
+        a, b = (of[own].sums[0] + Exact.of(shifts.item(own)) * -of[own].count for own in pair)
+        yield of[pair[0]].count, a, b
 
 
 def _about_zero(
-    shape: Shape, stored: list[Exact], shifts: Array, of: Mapping[int, Moments] | Sequence[Moments]
+    shape: Shape, stored: list[Exact], factors: Iterator[Factors], shifts: Array
 ) -> Products:
-    """From the sums of (a - shift_a) (b - shift_b)."""
-    found = {}
-    for (a, b), product in zip(shape.pairs, stored, strict=True):
-        first, second = Exact.of(shifts.item(a)), Exact.of(shifts.item(b))
-        rest = of[a].sums[0] + first * -of[a].count
-        found[a, b] = product + first * of[b].sums[0] + second * rest
-    return found
+    """From the sums of (a - shift_a) (b - shift_b), and of each factor."""
+    return {
+        (a, b): Overlap(*own, product).shifted(shifts.item(a), shifts.item(b))
+        for (a, b), product, own in zip(shape.pairs, stored, factors, strict=True)
+    }
 
 
 class Covariances(Statistic[Products]):
-    """`pairs` has their names. The other arrays are as for moments, with one sum for each pair."""
+    """`pairs` has their names. The other arrays are as for moments, with one sum for each pair.
+
+    Where values can be missing, `factors` and `factor_rungs` have each pair's two plain sums over
+    the samples that have both.
+    """
 
     name = "covariances"
 
@@ -47,31 +83,52 @@ class Covariances(Statistic[Products]):
         return None
 
     def read(self, shape: Shape, state: State) -> Products:
-        totals, paired = state[MOMENTS.array("totals")], sorted(set().union(*shape.pairs))
-        are_bools = [shape.components[number].output.type == "bool" for number in paired]
-        moments = read_moments(totals[paired], state.count, are_bools)
-        stored = read_exact_sums(state[self.array("totals")][self.wanted(shape, state)])
-        return _about_zero(shape, stored, totals["shift"], dict(zip(paired, moments, strict=True)))
+        totals, wanted = state[MOMENTS.array("totals")], self.wanted(shape, state)
+        factors: Iterator[Factors]
+        if self.array("factors") in state:
+            counts = (state.count - state[self.array("missing")][wanted]).tolist()
+            sums = read_exact_sums(state[self.array("factors")][wanted])
+            factors = zip(counts, sums[0::2], sums[1::2], strict=True)
+        else:
+            paired = sorted(set().union(*shape.pairs))
+            are_bools = [shape.components[number].output.type == "bool" for number in paired]
+            moments = read_moments(totals[paired], [state.count] * len(paired), are_bools)
+            of = dict(zip(paired, moments, strict=True))
+            factors = _of_all_samples(shape, totals["shift"], of)
+        stored = read_exact_sums(state[self.array("totals")][wanted])
+        return _about_zero(shape, stored, factors, totals["shift"])
 
-    def at_rung(self, shape: Shape, state: State, place: int, moments: list[Moments]) -> Products:
-        rounded = state[self.array("rungs")][place, self.wanted(shape, state)].tolist()
-        shifts = state[MOMENTS.array("rungs")][place]["shift"]
-        return _about_zero(shape, list(map(Exact.of, rounded)), shifts, moments)
+    def at_rung(self, shape: Shape, state: State, place: int, sums: Sums) -> Products:
+        """`sums` has that rung's moments."""
+        own, shifts = (place, self.wanted(shape, state)), state[MOMENTS.array("rungs")]["shift"]
+        factors = _of_all_samples(shape, shifts[place], sums[MOMENTS])
+        if self.array("factor_rungs") in state:
+            counts = (sums.count - state[self.array("missing_rungs")][own]).tolist()
+            a, b = state[self.array("factor_rungs")][own].T.tolist()
+            factors = zip(counts, map(Exact.of, a), map(Exact.of, b), strict=True)
+        rounded = list(map(Exact.of, state[self.array("rungs")][own].tolist()))
+        return _about_zero(shape, rounded, factors, shifts[place])
 
     def merge(self, first: Products, second: Products) -> Products:
         return {pair: total + second[pair] for pair, total in first.items()}
 
     def imprint(self, value: Products, state: State, into: Imprint) -> None:
-        into.exact_sums += map(str, value.values())
+        into.exact_sums += (str(each.product) for each in value.values())
+        if self.array("factors") in state:
+            into.entries += [[str(e.count), str(e.first), str(e.second)] for e in value.values()]
 
 
 COVARIANCES = Covariances()
 
 
 def central_product(sums: Sums, a: int, b: int) -> float:
-    """The sum of (a - its mean) (b - its mean)."""
-    moments = sums[MOMENTS]
+    """The sum of (a - its mean) (b - its mean), over the samples that have both."""
+    first, second = sums[MOMENTS][min(a, b)], sums[MOMENTS][max(a, b)]
     if a == b:
-        return moments[a].central[0]
-    product = sums[COVARIANCES][min(a, b), max(a, b)] * sums.count
-    return (product + moments[a].sums[0] * moments[b].sums[0] * -1).over(sums.count)
+        return first.central[0]
+    if not (both := sums[COVARIANCES][min(a, b), max(a, b)]).count:
+        return 0.0
+    of_first, of_second = first.sums[0], second.sums[0]
+    total = (both.product * second.count + both.first * of_second * -1) * first.count
+    total += of_first * (of_second * both.count + both.second * -second.count)
+    return total.over(first.count * second.count)

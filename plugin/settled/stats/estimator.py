@@ -126,10 +126,23 @@ class Estimator:
     def of_component(self, number: int, sums: Sums) -> Estimate:
         part, moments = self.shape.components[number], sums[MOMENTS][number]
         bounds, noise = part.output.bounds, noise_of(sums, number)
+        # A few calls of a function that returns 0 or 1 often all give the same.
+        guesses = self.declaration.interpreted and not bounds and moments.is_constant
+        if guesses := guesses and moments.mean in (0, 1):
+            bounds = (0.0, 1.0)
         found = estimate_component(part.name, part.index, moments, bounds, self.z, noise)
+        found.guesses_bounds = guesses
         if noise:
             found.remarks = tuple(replicate_warnings(found, part.output.type))
         return _in_doubt(found, sums, number)
+
+    def components_of(self, estimate: Estimate) -> list[int]:
+        """Those whose samples it is made of."""
+        first = self.shape.first_component
+        if expression := self.declaration.expressions.get(estimate.name):
+            names = [*expression.inputs, *(tail.output for tail in expression.tails)]
+            return [first[name] for name in names if name in first]
+        return [first[estimate.name] + (estimate.index or 0)] if estimate.name else []
 
     def means_read(self, targets: Targets) -> set[int]:
         """The components whose means, or tail means, these targets depend on."""

@@ -12,6 +12,7 @@ from settled.stats.contrasts import CONTRASTS
 from settled.stats.covariances import COVARIANCES
 from settled.stats.estimates.interval import Estimate, Targets
 from settled.stats.estimator import Estimator
+from settled.stats.failures import FAILURES
 from settled.stats.moments import MOMENTS, Moments, rounded_moments
 from settled.stats.registry import read_sums
 from settled.stats.replicates.statistic import CHAINS, SOBOL, Pairs
@@ -45,8 +46,11 @@ def _sums(state: State, place: int, shown: Sequence[int], pairs: Pairs) -> Sums:
             n, highest = own.covered(state, place), own.highest(state, place)
             values[own] = own.scatter(state, place, n, pairs)
     values[MOMENTS] = [_UNREAD] * len(parts)
+    gaps = MOMENTS.array("missing_rungs")
+    missing = state[gaps][place].tolist() if gaps in state else [0] * len(parts)
     for number in shown:
-        values[MOMENTS][number] = rounded_moments(parts[number], n, float(highest[number]))
+        count = n - missing[number]
+        values[MOMENTS][number] = rounded_moments(parts[number], count, float(highest[number]))
     return Sums(n, values)
 
 
@@ -66,10 +70,10 @@ def rung_at(estimator: Estimator, state: State, place: int, shown: Sequence[int]
     sums = _sums(state, place, shown, shape.pairs)
     if shape.pairs:
         contrasts = CONTRASTS.as_outputs(state).items()
-        sums.values[COVARIANCES] = COVARIANCES.at_rung(shape, state, place, sums[MOMENTS])
+        sums.values[COVARIANCES] = COVARIANCES.at_rung(shape, state, place, sums)
         sums.values[CONTRASTS] = {key: _sums(own, place, [0], []) for key, own in contrasts}
-    readings = dict(_readings(estimator, state, place))
-    return Rung(int(counts["samples"]), int(counts["events"]), sums, readings)
+    readings, failed = dict(_readings(estimator, state, place)), FAILURES.at_rung(state, place)
+    return Rung(int(counts["samples"]), int(counts["events"]), sums, readings, failed)
 
 
 def history(

@@ -8,6 +8,7 @@ from settled.spec.declaration.shape import Shape
 from settled.stats.contrasts import CONTRASTS
 from settled.stats.covariances import COVARIANCES
 from settled.stats.doubts.statistic import DOUBTS
+from settled.stats.failures import FAILURES
 from settled.stats.histograms.statistic import HISTOGRAMS
 from settled.stats.moments import MOMENTS
 from settled.stats.replicates.statistic import CHAINS, SOBOL
@@ -30,6 +31,7 @@ BUILT_IN: Statistics = (
     SOBOL,
     CHAINS,
     DOUBTS,
+    FAILURES,
 )
 
 

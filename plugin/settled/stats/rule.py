@@ -11,12 +11,13 @@ from settled.stats.estimates.interval import Estimate, Targets
 from settled.stats.estimates.noise import as_judged
 from settled.stats.estimates.replicate_warnings import first_unmixed
 from settled.stats.estimator import Estimator
+from settled.stats.idle import Support
 from settled.stats.moments import MOMENTS
 from settled.stats.registry import read_sums
 from settled.stats.state import State
 from settled.stats.statistic import Sums
 
-Status = Literal["running", "converged", "enough_hits", "enough_events", "max_samples"]
+Status = Literal["running", "converged", "enough_hits", "enough_events", "no_values", "max_samples"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,7 @@ class Goals:
     min_samples: int
     end: int
     threshold: float | None = None  # the one target is then met once its interval excludes this
+    gives_up: bool = False  # on what has no values or never varies, and where all samples fail
 
 
 class Rung(NamedTuple):
@@ -39,6 +41,7 @@ class Rung(NamedTuple):
     sums: Sums
     # Fine bins are kept only as they are now, so an earlier rung has each tail's value by its name.
     readings: Mapping[str, Estimate]
+    failed: int = 0  # samples that were skipped
 
     @classmethod
     def latest(cls, shape: Shape, state: State) -> "Rung":
@@ -60,11 +63,25 @@ def _is_met(goals: Goals, estimate: Estimate) -> bool:
     return estimate.trusted and estimate.half_width < abs(estimate.mean - goals.threshold)
 
 
+def is_idle(
+    goals: Goals, estimator: Estimator, estimate: Estimate, sums: Sums, growth: float = 1
+) -> bool:
+    """Whether the rule gives up on this target, by the time that its samples have grown so."""
+    if not goals.gives_up:
+        return False
+    support = Support.of(estimate, estimator, sums)
+    # A side of a threshold takes an interval.
+    rtol, atol = goals.targets[estimate.name] if goals.threshold is None else (0, 0)
+    return support.values * growth >= support.count_to_give_up(estimate, rtol, atol, estimator.z)
+
+
 def judge(goals: Goals, estimator: Estimator, rung: Rung, doubts: Iterable[Doubt] = ()) -> Status:
     """Whether a chunk that has come as far as this rung goes on, or else why it ends."""
     otherwise: Status = "max_samples" if rung.samples == goals.end else "running"
     if rung.samples < goals.min_samples:
         return otherwise
+    if goals.gives_up and rung.failed == rung.samples:
+        return "no_values"
 
     # Doubts that are stored with the sums are for a row's warnings. Only those given count here.
     sums = as_judged(rung.sums) | Sums(rung.sums.count, {DOUBTS: frozenset()})
@@ -74,8 +91,12 @@ def judge(goals: Goals, estimator: Estimator, rung: Rung, doubts: Iterable[Doubt
     in_doubt = first_unmixed(estimates) or any(
         doubt.holds(rung.samples) for doubt in binding_doubts(goals, estimator, doubts)
     )
-    if watched and not in_doubt and all(_is_met(goals, each) for each in watched):
-        return "converged"
+    unmet = [each for each in watched if not _is_met(goals, each)]
+    if watched and not in_doubt and all(is_idle(goals, estimator, each, sums) for each in unmet):
+        if any(math.isfinite(each.mean) for each in watched):
+            return "converged"
+        if not (goals.hits or goals.events):
+            return "no_values"
 
     number_of, hits = estimator.number_of, goals.hits.items()
     has_hits = hits and all(moments[number_of[name]].nonzero >= wanted for name, wanted in hits)

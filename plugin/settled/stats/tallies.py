@@ -10,6 +10,7 @@ from settled.spec.declaration.parts import MAX_TALLY_RANK
 from settled.spec.declaration.shape import Shape
 from settled.spec.declaration.tail_bins import Floats
 from settled.stats.bins import BinnedStatistic, Bins, added, as_floats
+from settled.stats.failures import FAILURES
 from settled.stats.report import Reading, Rows, Table, columns
 from settled.stats.row_warning import RowWarning
 from settled.stats.state import State
@@ -24,12 +25,14 @@ _BINS_AT_ONCE = 1 << 19
 @dataclass(frozen=True)
 class PooledBins:
     total: Bins
-    samples: int
+    samples: int  # without those that were skipped
     seeds: int = 1
     scatter: Floats | None = None  # of several seeds' means about theirs, weighted by count
 
     def __add__(self, other: "PooledBins") -> "PooledBins":
         """Chan's update."""
+        if not (self.samples and other.samples):
+            return self if self.samples else other
         samples = self.samples + other.samples
         difference = other.mean(slice(None)) - self.mean(slice(None))
         scatter = difference**2 * (self.samples * other.samples / samples)
@@ -40,7 +43,7 @@ class PooledBins:
         return PooledBins(total, samples, self.seeds + other.seeds, scatter)
 
     def mean(self, part: slice) -> Floats:
-        return as_floats(self.total[part]) / self.samples
+        return as_floats(self.total[part]) / (self.samples or np.nan)
 
     def errors(self, part: slice, confidence: float) -> tuple[Floats, Floats]:
         """The standard error, and Student's half-width. There is none where the seeds agree."""
@@ -73,7 +76,8 @@ class Tallies(BinnedStatistic[PooledBins]):
         return shape.tally_bins
 
     def read(self, shape: Shape, state: State) -> PooledBins:
-        return PooledBins(state[self.bins_array], state.count)
+        skipped = FAILURES.read(shape, state).in_run(0)
+        return PooledBins(state[self.bins_array], state.count - skipped)
 
     def merge(self, first: PooledBins, second: PooledBins) -> PooledBins:
         return first + second

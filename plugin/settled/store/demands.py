@@ -53,7 +53,9 @@ def serves(experiment: Experiment, stop: StopRule, point: Point, record: Record)
     due = experiment.layout.rungs(stop.min_samples, record.state.samples)
     if experiment.layout.replicates and record.state.samples == stop.end:
         due |= {stop.end}  # their interval comes from it, even below min_samples
-    if due and experiment.declaration.tails and _lacks_readings(experiment, stop, point, record):
+    # Readings that its first rungs lack are not kept later either.
+    has_readings = experiment.declaration.tails and len(record.state.rungs)
+    if has_readings and _lacks_readings(experiment, stop, point, record):
         return False
     return stop.exhaustive or due.issubset(record.state.rungs["samples"].tolist())
 

@@ -31,6 +31,7 @@ class TailTable:
     weight: str | None
     output: Output
     first_word: int
+    has_only_integers: bool = False  # so far, though its type allows others
 
     @property
     def key(self) -> str:
@@ -49,6 +50,10 @@ class TailTable:
         return "float" not in self.output.type
 
     @property
+    def is_read_whole(self) -> bool:
+        return self.whole or self.has_only_integers
+
+    @property
     def origin(self) -> float:
         """The bins are finest there, so it is a histogram's end if that lies away from zero."""
         histogram = self.output.histogram
@@ -63,14 +68,23 @@ class TailTable:
             return 1.0
         return 2.0 ** -min(max(math.frexp(histogram.max - histogram.min)[1], -900), 900)
 
+    def slots_of(self, values: Floats) -> NDArray[np.int64]:
+        with np.errstate(over="ignore"):
+            x = (values - self.origin) * self.scale
+        keys = (np.abs(x).view(np.int64) >> 52 - FRACTION_BITS) - _FIRST_KEY
+        return np.asarray(SIDE_SLOTS + np.sign(x).astype(np.int64) * (keys + 2).clip(1, SIDE_SLOTS))
+
     def edges(self, slots: NDArray[np.int64]) -> tuple[Floats, Floats]:
         """The least and the greatest value that each slot can hold."""
         negative, sizes = slots < SIDE_SLOTS, np.abs(slots - SIDE_SLOTS)
-        near, far = _start_of(sizes), _start_of(sizes + 1)
-        if self.whole:
-            near, far = np.ceil(near), np.where(sizes, np.ceil(far) - 1, 0)
+        near, far = _start_of(sizes) / self.scale, _start_of(sizes + 1) / self.scale
+        origin = self.origin
+        if self.is_read_whole:
+            fraction, origin = math.modf(origin)
+            beyond = np.where(negative, -fraction, fraction)
+            near, far = np.ceil(near + beyond), np.where(sizes, np.ceil(far + beyond) - 1, 0)
         low, high = np.where(negative, -far, near), np.where(negative, -near, far)
-        return self.origin + low / self.scale, self.origin + high / self.scale
+        return origin + low, origin + high
 
     def width_at(self, value: float) -> float:
         """Of the bin that holds it."""
@@ -78,4 +92,4 @@ class TailTable:
         if not 2.0 ** -(OCTAVES // 2) <= size < 2.0 ** (OCTAVES // 2):
             return math.inf if size else 0.0
         width = 2.0 ** (math.frexp(size)[1] - 1 - FRACTION_BITS) / self.scale
-        return max(width - 1, 0) if self.whole else width
+        return max(width - 1, 0) if self.is_read_whole else width

@@ -35,11 +35,21 @@ def _of_last(names: list[str], products: Mapping[tuple[str, str], float]) -> flo
 
 
 def control_warnings(
-    expression: Expression, inputs: Mapping[str, Estimate], params: Mapping[str, Any], z: float
+    expression: Expression,
+    inputs: Mapping[str, Estimate],
+    params: Mapping[str, Any],
+    z: float,
+    samples: int,
 ) -> Iterator[RowWarning]:
     for control in expression.controls:
         known, found = control.known.evaluate(params)[0], inputs[control.name]
-        if math.isnan(found.half_width) and found.std == 0:
+        if found.moments and (missing := samples - found.moments.count):
+            text = (
+                f"`{control.name}` is missing in {missing:,} samples, and its known mean may not "
+                "hold for the rest; give it in every sample, or take it out of `controls`"
+            )
+            yield RowWarning("wrong control", text)
+        elif (math.isnan(found.half_width) or found.guesses_bounds) and found.std == 0:
             text = f"`{control.name}` has not varied, so it is of no use; take it out of `controls`"
             yield RowWarning("wrong control", text)
         elif found.trusted and abs(found.mean - known) > SURE_SIGMAS / z * found.half_width:

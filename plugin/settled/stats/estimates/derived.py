@@ -39,8 +39,8 @@ class Means:
     """What is known of an expression's inputs, by name."""
 
     inputs: Mapping[str, Estimate]
-    count: int
-    products: Products  # sums, about the means
+    count: int  # of the input that the fewest samples have
+    products: Products  # sums about the means, as if each input had that count
     noises: Products  # the means' covariances, times n (n - 1); the same for independent samples
     values: Mapping[str, Any]  # the means, the parameters and the controls' coefficients
     z: float
@@ -176,6 +176,11 @@ def _half_width(expression: Expression, means: Means, line: Linearised) -> float
     return half_width if 0 < half_width < math.inf else math.nan
 
 
+def to_count(count: int, own: int) -> float:
+    """The factor on `own` samples' deviations that makes `count` of them give the same error."""
+    return 1.0 if own <= count else math.sqrt(count * (count - 1) / (own * (own - 1)))
+
+
 def means_of(
     expression: Expression,
     inputs: Mapping[int, Estimate],
@@ -184,11 +189,15 @@ def means_of(
     z: float,
 ) -> Means:
     """`inputs` are by their number. Those after the components are tails."""
-    last = len(sums[MOMENTS])
+    counts = {number: own.moments.count for number, own in inputs.items() if own.moments}
+    count = min(counts.values(), default=sums.count) or 1
+    scales = {number: to_count(count, own) for number, own in counts.items()}
 
     def of_each_pair(product: Callable[[int, int], float]) -> Products:
         return {
-            (first.name, second.name): product(a, b) if max(a, b) < last else 0.0
+            (first.name, second.name): product(a, b) * (scales[a] * scales[b])
+            if a in scales and b in scales
+            else 0.0
             for a, first in inputs.items()
             for b, second in inputs.items()
         }
@@ -199,7 +208,7 @@ def means_of(
     values |= coefficients(expression, products)
     # A tail's covariances are unknown, so all of its half-width counts as a guard.
     known = {own.name: own if own.moments else replace(own, stderr=0) for own in inputs.values()}
-    return Means(known, sums.count, products, noises, values, z)
+    return Means(known, count, products, noises, values, z)
 
 
 def _is_of_no_concern(own: Estimate, slope: float, half_width: float) -> bool:
@@ -259,7 +268,7 @@ def estimate_derived(
     found = estimate_function(name, expression, means, line, by_name)
     slopes = {a: line.slopes[own.name] for a, own in inputs.items() if a < len(sums[MOMENTS])}
     doubt = doubt_of_mixing(sums, slopes, line.std)
-    wrong = control_warnings(expression, means.inputs, means.values, means.z)
+    wrong = control_warnings(expression, means.inputs, means.values, means.z, sums.count)
     found.trusted &= not doubt
     wide = small_step_warnings(found, inputs.values(), means.count, means.z)
     found.remarks = (*unmixed_warnings(doubt), *wrong, *wide)

@@ -32,6 +32,7 @@ class Estimate:
     noise: Noise | None = None  # of an output whose samples are not independent
     remarks: tuple[RowWarning, ...] = ()  # about how it was estimated
     limits: tuple[float, float] | None = None  # ends from few hits, which may cut the interval
+    guesses_bounds: bool = False  # it is taken for a bool, having been only 0 or only 1
 
     @property
     def label(self) -> str:

@@ -69,6 +69,8 @@ def tolerance_shortfall(
         and math.isinf(excess)
     ):
         need = "has too few samples in its tail to tell how many it needs"
+    elif estimate.moments and estimate.moments.count < 2:
+        need = "has too few values to tell how many samples it needs"
     elif math.isnan(estimate.half_width):
         need = "has no interval to judge; put that right, or leave it out of `stop.outputs`"
     elif (unseen := _without_hits(estimate)) and not targets[estimate.name][1]:

@@ -10,6 +10,9 @@ RARE_BRANCH = "rare branch"
 HEAVY_TAIL = RowWarning(
     "heavy tail", "a few samples carry the variance, so the interval may be too narrow"
 )
+NO_VALUES = RowWarning(
+    "no values", "no sample has a value for it; if one is rare, raise `stop.min_samples`"
+)
 
 _DISTRUSTING = {
     *(HEAVY_TAIL.kind, RARE_BRANCH, "seeds disagree", "not mixed", "burn-in"),

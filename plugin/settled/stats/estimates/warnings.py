@@ -10,7 +10,7 @@ from settled.stats.estimates.interval import (
     estimate_component,
     underflows,
 )
-from settled.stats.estimates.trust import HEAVY_TAIL, few_carry_variance
+from settled.stats.estimates.trust import HEAVY_TAIL, NO_VALUES, few_carry_variance
 from settled.stats.moments import Moments
 from settled.stats.row_warning import RowWarning
 
@@ -40,10 +40,14 @@ def _has_heavy_tail(moments: Moments) -> bool:
 
 
 def _output_warning(estimate: Estimate, moments: Moments, z: float) -> RowWarning | None:
-    if (n := moments.count) == 1:
+    if not (n := moments.count):
+        return NO_VALUES
+    if n == 1:
         return RowWarning("few samples", "one sample gives no interval")
     remedy = f"to get an interval, {range_remedy(estimate.name)}"
     remedy = "the interval is a bound" if estimate.bounds else remedy
+    if estimate.guesses_bounds:
+        remedy = f"the interval holds if it is 0 or 1; otherwise {range_remedy(estimate.name)}"
     if moments.nonzero == 0:
         return RowWarning("no events", f"every sample is zero; {remedy}")
     if moments.lowest[0] == moments.highest[0]:
@@ -77,7 +81,9 @@ def _derived_warnings(estimate: Estimate, z: float) -> Iterator[RowWarning]:
         for found in distribution_warnings(own, z)
     ]
     withheld = math.isnan(estimate.half_width)
-    if not math.isfinite(estimate.mean):
+    if any(found.kind == NO_VALUES.kind for found in inherited):
+        inherited = [found for found in inherited if found.kind == NO_VALUES.kind]
+    elif not math.isfinite(estimate.mean):
         yield RowWarning("undefined", "the expression has no value at these means")
     elif estimate.bends and withheld:
         yield RowWarning(

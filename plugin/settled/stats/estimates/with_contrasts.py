@@ -5,7 +5,7 @@ believed once its samples can be taken to have shown its jumps.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations
 
@@ -13,11 +13,11 @@ from settled.spec.declaration.contrasts import Contrast, Weighted
 from settled.spec.declaration.expression import Expression
 from settled.spec.declaration.mixing import CANCELLED
 from settled.stats.contrasts import CONTRASTS
-from settled.stats.estimates.derived import Means, Products, estimate_function
+from settled.stats.estimates.derived import Means, Products, estimate_function, to_count
 from settled.stats.estimates.interval import Estimate, estimate_component
 from settled.stats.estimates.noise import noise_of, noise_product
 from settled.stats.estimates.small_steps import SMALL_STEP, is_mostly_guard
-from settled.stats.moments import MOMENTS
+from settled.stats.moments import MOMENTS, Moments
 from settled.stats.row_warning import RowWarning
 from settled.stats.statistic import Sums
 
@@ -52,6 +52,10 @@ def _doubt(contrast: Contrast, weighted: Weighted, own: Estimate, means: Means) 
     return ""
 
 
+def _moments_of(weighted: Weighted, means: Means) -> Iterator[Moments]:
+    return filter(None, (means.inputs[name].moments for name in weighted.weights))
+
+
 def _in_contrasts(
     products: Products, terms: Mapping[str, Mapping[str, float]], squares: Mapping[str, float]
 ) -> Products:
@@ -84,13 +88,17 @@ def with_contrasts(
     for contrast, weighted in contrasts:
         name, own_sums = contrast.name, sums[CONTRASTS][weighted.key]
         moments, noise = own_sums[MOMENTS][0], noise_of(own_sums, 0)
+        if any(each.count != moments.count for each in _moments_of(weighted, means)):
+            return plain  # its outputs have different gaps, so its mean is not that of their means
         own = estimate_component(str(weighted), None, moments, None, means.z, noise)
         if doubt := _doubt(contrast, weighted, own, means):
             return _explained(plain, doubt, means.z)
         inputs[name] = shown[name] = own
         terms[name] = weighted.weights
         values |= {name: own.mean} | contrast.constants(weighted)
-        squares[name], noises[name] = moments.central[0], noise_product(own_sums, 0, 0)
+        scale = to_count(means.count, moments.count) ** 2
+        squares[name] = moments.central[0] * scale
+        noises[name] = noise_product(own_sums, 0, 0) * scale
         uncancelled = sum(w * w * means.products[x, x] for x, w in weighted.weights.items())
         if squares[name] < CANCELLED * uncancelled:
             # Its covariances are lost in rounding, so all of its half-width counts as a guard.

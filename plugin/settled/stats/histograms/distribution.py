@@ -30,7 +30,7 @@ class Distribution:
     """One value for each slot: the underflow, the bins, then the overflow."""
 
     histogram: Histogram
-    samples: int
+    samples: float  # that have a value; NaN if none has
     counts: NDArray[np.uint64]
     weights: Floats
     squared_weights: Floats
@@ -54,8 +54,8 @@ class Distribution:
         The nearer tail is summed, and not normalised: importance sampling is accurate only there.
         """
         errors = self.stderr(self.weights, self.squared_weights)
-        if (self.weights / self.samples < -_CLEARLY * errors).any():
-            return Quantile(*[np.nan] * 4)  # signed weights that are no distribution
+        if not self.counts.any() or (self.weights / self.samples < -_CLEARLY * errors).any():
+            return Quantile(*[np.nan] * 4)  # nothing, or signed weights that are no distribution
         upper = probability > 0.5
         order = slice(None, None, -1 if upper else 1)
         edges, wanted = self.edges[order], 1 - probability if upper else probability

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.stats.estimates.interval import FEWEST_NONZERO
+from settled.stats.estimates.trust import NO_VALUES
 from settled.stats.histograms.distribution import Distribution, Quantile, effective_samples
 from settled.stats.row_warning import RowWarning
 
@@ -22,6 +23,8 @@ def poor_bins(found: Distribution) -> NDArray[np.bool_]:
 
 
 def quantile_warnings(found: Distribution, quantile: Quantile) -> list[RowWarning]:
+    if not found.counts.any():
+        return [NO_VALUES]
     if np.isnan(quantile.low):
         return [RowWarning("undefined", "the weights are negative in some bins")]
     if not (found.histogram.weight and quantile.effective_samples < _FEWEST_EFFECTIVE):
@@ -36,7 +39,7 @@ def quantile_warnings(found: Distribution, quantile: Quantile) -> list[RowWarnin
 
 def output_warnings(found: Distribution, quantiles: Mapping[float, Quantile]) -> list[RowWarning]:
     """For the summary, where they are seen."""
-    if not found.histogram.weight:
+    if not (found.histogram.weight and found.counts.any()):
         return []
     # Weights of either sign are as good as their sizes.
     inner = np.abs(found.weights[1:-1]).sum(keepdims=True)

@@ -42,7 +42,7 @@ class Slots(NamedTuple):
             weights, squares = rounded[0::2], rounded[1::2]
         extremes = moments.lowest[0], moments.highest[0]
         return Distribution(
-            own.histogram, moments.count, counts, weights, squares, *extremes, widening
+            own.histogram, moments.count or np.nan, counts, weights, squares, *extremes, widening
         )
 
 

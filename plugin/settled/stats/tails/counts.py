@@ -1,18 +1,19 @@
 """The occupied slots of an output's fine bins. They add exactly."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.spec.declaration.tail_bins import UNIT_BITS, WEIGHT_WORDS, Floats
+from settled.spec.declaration.tail_bins import UNIT_BITS, WEIGHT_WORDS, Floats, TailTable
 
 
 @dataclass(frozen=True)
 class TailCounts:
     slots: NDArray[np.int64]  # in rising order
     words: NDArray[np.uint64]  # a row for each: a count, or the sums of weights and of squares
+    has_only_integers: bool = False  # known only of a function that CPython calls
 
     @classmethod
     def of_memory(cls, rows: NDArray[np.uint64]) -> "TailCounts":
@@ -29,7 +30,10 @@ class TailCounts:
             carry &= word % WEIGHT_WORDS > 0
             ours += theirs + carry
             carry = (ours < theirs) | (carry & (ours == theirs))
-        return TailCounts(slots, total)
+        return TailCounts(slots, total, self.has_only_integers and other.has_only_integers)
+
+    def as_read(self, table: TailTable) -> TailTable:
+        return replace(table, has_only_integers=True) if self.has_only_integers else table
 
     @property
     def digest(self) -> str:

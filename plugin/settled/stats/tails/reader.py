@@ -8,7 +8,7 @@ import numpy as np
 from settled.spec.declaration.expression import Tail
 from settled.spec.declaration.tail_bins import TailTable
 from settled.stats.estimates.interval import Estimate
-from settled.stats.estimates.trust import HEAVY_TAIL, few_carry_variance
+from settled.stats.estimates.trust import HEAVY_TAIL, NO_VALUES, few_carry_variance
 from settled.stats.moments import Moments
 from settled.stats.row_warning import RowWarning
 from settled.stats.tails.counts import TailCounts
@@ -51,7 +51,8 @@ class TailView:
     """The occupied bins, from one end inwards. Weights are not normalised: they average 1."""
 
     def __init__(self, table: TailTable, counts: TailCounts, moments: Moments, top: bool) -> None:
-        self._whole, order = table.whole, slice(None, None, -1 if top else 1)
+        table = counts.as_read(table)
+        self._whole, order = table.is_read_whole, slice(None, None, -1 if top else 1)
         edges = np.clip(table.edges(counts.slots), moments.lowest[0], moments.highest[0])
         self.outer, self.inner = edges[order, order]
         self.weights, self.squares = (each[order] for each in counts.masses())
@@ -90,7 +91,7 @@ class TailReader:
     def __init__(
         self, tail: Tail, level: float, table: TailTable, counts: TailCounts, moments: Moments
     ) -> None:
-        self._tail, self._table, self._n = tail, table, moments.count
+        self._tail, self._table, self._n = tail, counts.as_read(table), moments.count
         self._std = moments.std
         from_top = is_from_top(tail, level)
         self._view = TailView(table, counts, moments, from_top)
@@ -98,6 +99,8 @@ class TailReader:
 
     def estimate(self, z: float) -> Estimate:
         view, wanted = self._view, self._wanted
+        if not self._n:
+            return self._without_interval(math.nan, NO_VALUES)
         if not (len(view.weights) and (end := view.cross(wanted)).found):
             text = (
                 "the weights sum to less than this tail's share; draw more where the weights are "

@@ -37,10 +37,11 @@ class Tails(Statistic[ByTable]):
         return None
 
     def read(self, shape: Shape, state: State) -> ByTable:
-        return {
-            key: TailCounts(state[self.array(f"slots/{key}")], state[self.array(f"words/{key}")])
-            for key in (table.key for table in shape.tail_tables)
-        }
+        found = {}
+        for key in (table.key for table in shape.tail_tables):
+            slots, words, flag = (self.array(f"{p}/{key}") for p in ("slots", "words", "integers"))
+            found[key] = TailCounts(state[slots], state[words], flag in state and bool(state[flag]))
+        return found
 
     def merge(self, first: ByTable, second: ByTable) -> ByTable:
         return {key: counts + second[key] for key, counts in first.items()}
@@ -58,7 +59,7 @@ class Tails(Statistic[ByTable]):
         for (output, weight, top), tail in ends.items():
             table, moments = shape.table_of(tail), sums[MOMENTS][shape.first_component[output]]
             view = TailView(table, value[table.key], moments, top)
-            curve = exceedance(view.inner, view.weights, view.squares, sums.count, point.z)
+            curve = exceedance(view.inner, view.weights, view.squares, moments.count, point.z)
             cells = curve_name(output, weight, top), *curve
             yield Rows("exceedance", len(curve[0]), dict(zip(_CURVE, cells, strict=True)))
 

@@ -16,9 +16,9 @@ from settled.spec.declaration.sampling import Sampling
 from settled.spec.declaration.shape import ALWAYS_STAGED_BINS, HistogramSlots, Shape
 from settled.spec.declaration.tail_bins import TailTable
 from settled.stats.counters import Counters
+from settled.stats.moments import LARGEST_OUTPUT
 
 # Beyond this the sum of fourth powers could overflow.
-LARGEST_OUTPUT = 1e70
 
 _TYPES = {
     "bool": "bool",

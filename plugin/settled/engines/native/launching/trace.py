@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settled.engines.native.abi import AMONG_AXES, AMONG_ITEMS, Cause, Mode, Progress, Stray
-from settled.engines.native.generated.header import LARGEST_OUTPUT
 from settled.engines.native.launching.launcher import Launcher
 from settled.frontends.cpp.compiled import compiled
 from settled.spec.declaration.parts import MAX_TALLY_RANK
 from settled.spec.declaration.shape import Component
 from settled.spec.declaration.tail_bins import LARGEST_WEIGHT
+from settled.stats.moments import LARGEST_OUTPUT
 
 
 @dataclass(frozen=True)
