@@ -12,6 +12,7 @@ class Target(NamedTuple):
     mean: float
     half_width: float
     excess: float  # the half-width over the tolerance
+    values: int | None = None  # how many samples have one, if any can lack it
 
 
 class LastRung(NamedTuple):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from settled.calls.caller import Crash
 from settled.calls.messages import Draw, Drawn
 from settled.engines.cpython.backlog import Backlog
+from settled.engines.cpython.faults import until_fault
 from settled.engines.cpython.last_rung import last_rung
 from settled.engines.cpython.totals import Totals
 from settled.engines.engine import Assignment, Order, Outcome, Overshot, Snapshot
@@ -37,7 +38,7 @@ class ChunkRun:
         self._rate = 0.0  # of one caller, in samples a second
         self._crashes = Counter[int]()
         self._estimator = stop.judge_at(experiment, self.chunk.point)
-        self._totals = Totals(experiment, self._estimator, span.start, start)
+        self._totals = Totals(self._estimator, span.start, start)
         self._first = self._handed_out = self._totals.samples
         self._backlog = Backlog[Answer](range(self._first, self._end))
         # A later part of a search has no rungs: its sums are not those of the whole.
@@ -70,6 +71,8 @@ class ChunkRun:
             self.fail_at(asked, asked.start, ChunkError(drawn.objection))
             return
         samples, error = fitted(drawn, self._estimator.shape)
+        samples, fault = until_fault(samples, self._estimator.shape, self._draw.origin)
+        error = fault or error
         self._blocks += 1
         self._rate = len(drawn.samples) / drawn.seconds
         self._backlog.give_back(range(samples.numbers.stop, asked.stop))

@@ -9,6 +9,7 @@ from settled.notes import note
 from settled.plan.experiment import Experiment
 from settled.plan.stop_rule import StopRule
 from settled.results.text.numbers import count, size
+from settled.stats.estimates.interval import FEWEST_NONZERO
 from settled.stats.estimates.replicate_warnings import mixing_remedy
 from settled.stats.estimates.warnings import range_remedy
 from settled.stats.tails.reader import coarse_bins_remedy
@@ -56,6 +57,7 @@ class Outlook:
     def warn_early(self, running: list[Progress]) -> None:
         for each in running:
             if worst := each.last_rung.worst:
+                self._warn_of_few_values(each, worst)
                 self._warn_of_no_interval(each, worst)
                 self._warn_of_coarse_bins(each, worst)
             self._warn_of_unmixed_output(each)
@@ -88,11 +90,24 @@ class Outlook:
             return None
         return min([self._span.stop, *(rung.samples * factor for factor in factors)])
 
+    def _warn_of_few_values(self, progress: Progress, worst: Target) -> None:
+        samples = progress.last_rung.samples
+        if worst.values is not None and worst.values < min(FEWEST_NONZERO, samples / 2):
+            self.warn(
+                f"`{worst.label}` has a value in only {worst.values} of {count(samples)} samples "
+                f"of the chunk {progress.chunk}, which may therefore run to max_samples "
+                f"({count(self._span.stop)}). Leave it out of `stop.outputs` if it is not needed.",
+                ("interval", self._name_of(worst)),
+            )
+
+    def _name_of(self, target: Target) -> str:
+        label = target.label
+        return label if label in self._stop.targets else label.rpartition("[")[0]
+
     def _warn_of_no_interval(self, progress: Progress, worst: Target) -> None:
         if not math.isnan(worst.half_width):
             return
-        label, targets = worst.label, self._stop.targets
-        name = label if label in targets else label.rpartition("[")[0]
+        label, name, targets = worst.label, self._name_of(worst), self._stop.targets
         is_output = name in self._experiment.declaration.outputs
         state, remedy = "has no interval", "Leave it out of `stop.outputs` if it is not needed"
         if is_output:
