@@ -11,7 +11,7 @@ from settled.versions import refuse_newer
 
 TABLES = (
     *("summary", "chunks", "runs", "histograms", "quantiles"),
-    *("convergence", "exceedance", "solutions", "chain_means"),
+    *("convergence", "exceedance", "solutions", "chain_means", "failures"),
 )
 DATASETS = ("events", "tallies")
 # What each step writes directly into outdir and replaces whole, by its name in Snakemake.

@@ -114,8 +114,9 @@ def _curve(scene: Scene, end: End, point: pd.DataFrame) -> pd.DataFrame:
         return scene.at_point_of(table, point)
     name, _, top = end
     bins = scene.results.histogram(name, **scene.parameters(point))
+    n = int(bins["count"].sum())  # the samples that have a value
     bins = (bins[:0:-1] if top else bins[:-1]).query("mean > 0")
-    n, mean = int(point["samples"].iloc[0]), bins["mean"].to_numpy()
+    mean = bins["mean"].to_numpy()
     squares = n * (bins["stderr"].fillna(0).to_numpy() ** 2 * (n - 1) + mean**2)
     edges = bins["low" if top else "high"].to_numpy()
     if "float" not in scene.declaration.outputs[name].type:

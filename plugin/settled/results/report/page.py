@@ -45,6 +45,15 @@ def _quantile_table(results: ResultTables) -> TextTable:
     return TextTable(header, rows, len(table) - len(rows))
 
 
+def _failure_table(results: ResultTables) -> TextTable:
+    table, varying = results.failures, results.manifest["varying_columns"]
+    header = [*varying, "seed", *["variant"] * bool(table["variant"].notna().any())]
+    header += ["count", "sample", "message"]
+    rows = table.head(_MOST_ROWS).fillna({"variant": ""}).to_dict("records")
+    cells = [[cell(row[name]) for name in header] for row in rows]
+    return TextTable(header, cells, len(table) - len(rows))
+
+
 def _work_table(results: ResultTables) -> TextTable:
     runs = results.runs.astype({"samples_drawn": float})
     totals = runs.groupby(["device", "compiler"])[["samples_drawn", "seconds"]].sum()
@@ -98,6 +107,7 @@ def write_report(outdir: Path, wishes: Plots, crash: str = "") -> bool:
         answer_file=answer_file(manifest),
         summary=summary_table(results.arrow("summary"), manifest, _MOST_ROWS, brief=False),
         quantiles=_quantile_table(results),
+        failures=_failure_table(results),
         warnings=warnings,
         doubtful=DOUBTFUL in {*results.summary["status"], *results.solutions["status"]},
         work=_work_table(results),

@@ -36,6 +36,7 @@ def as_dataset(results: ResultTables, column: str) -> Any:
     except ImportError:
         raise SettledError("to_xarray() needs xarray: pip install xarray") from None
     known = [name for name in COLUMNS["summary"] if name not in ("output", "index")]
+    known += ["missing"] * results.manifest["model"]["declaration"].get("interpreted", False)
     require_known(column, known, f"the summary has no `{column}`.")
     manifest = results.manifest
     declaration = Declaration.parse(manifest["model"]["declaration"], "the manifest")

@@ -18,7 +18,7 @@ from settled.store.store import Store
 
 # The weakest come first.
 STATUSES = [
-    *(CHECKPOINT, "max_samples", "undecided", "decided"),
+    *(CHECKPOINT, "no_values", "max_samples", "undecided", "decided"),
     *("enough_events", "enough_hits", "converged", "exhausted"),
 ]
 _HASH_DIGITS = 24

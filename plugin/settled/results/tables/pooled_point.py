@@ -20,9 +20,13 @@ from settled.stats.estimates.shortfall import (
 )
 from settled.stats.estimates.trust import DOUBTFUL, HEAVY_TAIL, distrusts
 from settled.stats.estimates.warnings import disagreement_warnings, distribution_warnings
+from settled.stats.failures import FAILURES, Skipped, skip_warnings
+from settled.stats.idle import CONSTANT, Support
 from settled.stats.moments import MOMENTS
 from settled.stats.row_warning import RowWarning
+from settled.stats.rule import is_idle
 from settled.stats.statistic import Sums
+from settled.store.records.record import CHECKPOINT
 
 UNWATCHED = "unwatched"  # its chunks converged, but by a rule that left this row out
 
@@ -35,10 +39,15 @@ class Row:
     estimate: Estimate
     status: str
     warnings: list[RowWarning]
+    missing: int | None = None  # the samples that lack its value, if any can
 
     @property
     def heavy_tails(self) -> list[RowWarning]:
         return [warning for warning in self.warnings if warning.kind == HEAVY_TAIL.kind]
+
+    def counts(self, samples: int) -> tuple[int, ...]:
+        """The cells of `samples`, and of `missing` where there is that column."""
+        return (samples,) if self.missing is None else (samples, self.missing)
 
     def as_believed(self) -> "Row":
         doubtful = self.status == "converged" and distrusts(self.warnings)
@@ -119,15 +128,45 @@ class PooledPoint:
             status = status if estimate.excess(*self._stop.tolerance) <= 1 else UNWATCHED
         return Row(estimate, status, list(distribution_warnings(estimate, self.estimator.z)))
 
+    def _note_gaps(self, row: Row, sums: Sums, skipped: Skipped) -> None:
+        declaration, estimator = self._experiment.declaration, self.estimator
+        support = Support.of(row.estimate, estimator, sums)
+        outputs = (
+            estimator.shape.components[n].name for n in estimator.components_of(row.estimate)
+        )
+        runs = set(map(declaration.run_of, outputs)) or {0}
+        row.missing = sums.count - support.values if row.estimate.name else skipped.in_run(0)
+        if any(skipped.in_run(run) == sums.count for run in runs):  # more samples would not help
+            row.warnings = []
+        row.warnings += skip_warnings(skipped, runs, list(declaration.variants), sums.count)
+        if row.missing == sums.count and row.status not in (CHECKPOINT, "exhausted"):
+            row.status = "no_values"
+        elif support.is_constant and row.status == "converged":
+            row.status = CONSTANT
+
     def _rows(self, sums: Sums, status: str, watched: Container[str]) -> list[Row]:
         rows = [self._row(each, status, watched) for each in self.estimator.estimates(sums)]
         rows = rows or [Row(_NO_OUTPUT, status, [])]
+        if (skipped := sums.get(FAILURES)) is not None:
+            for row in rows:
+                self._note_gaps(row, sums, skipped)
         burn_in = burn_in_warnings(self._experiment.declaration, self.estimator.params, sums.count)
         for row in rows:
             row.warnings += self._standing + burn_in
         for statistic, value in sums.values.items():
             rows[0].warnings += statistic.warnings(value, self.estimator.shape)
         return rows
+
+    def _awaited(self, result: ChunkResult) -> list[Estimate]:
+        """The latest seed's, with a blank for each target that its rule has given up on."""
+        stop, estimates = result.stop, self._seeds[-1]
+        awaited = [
+            _NO_OUTPUT
+            if e.name in stop.targets and is_idle(stop, self.estimator, e, result.sums)
+            else e
+            for e in estimates
+        ]
+        return awaited if any(e.name in stop.targets for e in awaited) else estimates
 
     def _shortfall(self, result: ChunkResult) -> Shortfall | None:
         stop = result.stop
@@ -136,7 +175,8 @@ class PooledPoint:
         if stop.targets:
             unjudged = result.experiment.layout.unjudged(stop.min_samples, stop.end, stop.least_by)
             needs = partial(samples_advice, result.experiment.declaration, result.drawn)
-            return tolerance_shortfall(self._seeds[-1], stop.targets, stop.z, unjudged, needs)
+            estimates = self._awaited(result)
+            return tolerance_shortfall(estimates, stop.targets, stop.z, unjudged, needs)
         for name, wanted in stop.hits.items():
             row = result.shape.first_component[name]
             if (found := result.sums[MOMENTS][row].nonzero) < wanted:

@@ -67,6 +67,13 @@ class ResultTables:
     exceedance = _read_once("exceedance", since_format=3)
     chain_means = _read_once("chain_means", since_format=4)
 
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """The messages of the samples that `on_error: skip` has passed over."""
+        if self.manifest["model"]["declaration"].get("interpreted"):
+            return self._table("failures")
+        return pd.DataFrame(columns=COLUMNS["failures"])  # an earlier release wrote no such file
+
     def arrow(self, name: str) -> Any:
         """One of the tables, for this package's own use."""
         with self._scan(name, {}) as scanner:

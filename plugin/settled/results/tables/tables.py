@@ -20,6 +20,7 @@ from settled.results.tables.solutions import Solutions
 from settled.results.tables.sources import Contributor, Found, by_point, contributors_of
 from settled.results.tables.writers import BATCH_ROWS, Dataset, arrays_of, csv_file, parquet_file
 from settled.spec.points.chunk import Point
+from settled.stats.failures import FAILURES
 from settled.stats.history import chain_means, history
 from settled.stats.report import Reading, Remarks
 from settled.stats.row_warning import RowWarning, joined
@@ -88,11 +89,11 @@ class _Tables:
         random = experiment.domain.random
         reading = Reading(estimator.shape, estimator.params, stop.confidence, stop.z, random)
         remarks = self._add_statistics(number, sums, reading)
-        rows, counts = pooled.rows(), (sums.count, pooled.seeds, pooled.events)
+        rows, counts = pooled.rows(), (pooled.seeds, pooled.events)
         self._warnings[number] = [r.warnings + remarks[r.estimate.name] for r in rows]
         self._solutions.add(point, pooled.sums, rows)
         for row in rows:  # the warnings follow once all points are known
-            cells = pooled.cells(row, sums.count)
+            cells = *pooled.cells(row, sums.count), *row.counts(sums.count)
             self._rows["summary"].add(number, *cells, *counts, row.status, None)
 
     def finish(self, failed: list[Point]) -> Manifest:
@@ -199,20 +200,23 @@ class _Tables:
             m = row.estimate.moments
             nonzero, *details = (
                 (m.nonzero, origin + m.lowest[1], origin + m.highest[1], *m.central)
-                if m
+                if m and m.count
                 else [None] * 6
             )
             self._rows["chunks"].add(
                 number,
                 seed,
                 *pooled.cells(row, result.samples),
-                result.samples,
+                *row.counts(result.samples),
                 result.event_count,
                 nonzero,
                 row.status,
                 joined(row.warnings),
                 *details,
             )
+        variants = [None, *result.experiment.declaration.variants]
+        for sample, run, count, message in result.sums.get(FAILURES) or ():
+            self._rows["failures"].add(number, seed, variants[run], message, count, origin + sample)
         for attempt in found.attempts:
             self._rows["runs"].add(number, seed, *attempt)
 

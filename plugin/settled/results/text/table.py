@@ -110,6 +110,8 @@ def summary_table(
             row["mean"], row["ci_low"], row["ci_high"]
         )
     columns["samples"] = lambda row: count(row["samples"])
+    if declared.get("interpreted") and pc.max(summary["missing"]).as_py():
+        columns["missing"] = lambda row: count(row["missing"])
     if declared.get("sampler") == "sobol" and declared.get("outputs"):
         columns["saving"] = lambda row: _rounded(row["effective_samples"], row["samples"], "x")
     if declared.get("form") == "chain":
