@@ -11,7 +11,7 @@ from settled.calls.constant_seed import constant_seed
 from settled.calls.drawing import Drawing
 from settled.calls.messages import Cause, Draw, Drawn
 from settled.calls.rows import Difference, Row, difference, rows_of
-from settled.calls.sightings import EARLIER_CALLS, explained, watching
+from settled.calls.suspects import EARLIER_CALLS, explained, watching
 
 _SHARE = 0.02  # of the time
 _MOST_ROWS = 16  # of a chunk
@@ -62,7 +62,7 @@ class Audit:
             memory.spare_seconds -= perf_counter() - started
         return None
 
-    def sightings(self, order: Draw, sample: int) -> dict[Cause, str]:
+    def suspects(self, order: Draw, sample: int) -> dict[Cause, str]:
         with watching() as found:
             self._again(order, sample)
         return found
@@ -73,7 +73,7 @@ class Audit:
         )
 
     def _described(self, order: Draw, seen: Difference) -> str:
-        causes = [*explained(self.sightings(order, seen.sample)), EARLIER_CALLS]
+        causes = [*explained(self.suspects(order, seen.sample)), EARLIER_CALLS]
         return (
             f"{seen.described(order.origin, 'when it was drawn again later')}. "
             f"The function depends on {' Or it depends on '.join(causes)}"

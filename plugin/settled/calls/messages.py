@@ -26,7 +26,7 @@ class Draw(NamedTuple):
     seconds: float  # after which it answers with the samples that it has
     skips_errors: bool = False  # otherwise the first failure ends it
     origin: int = 0  # rng.index of sample 0
-    is_watched: bool = False  # the answer is to have sightings
+    is_watched: bool = False  # the answer is to have suspects
 
 
 class Failure(NamedTuple):
@@ -53,4 +53,4 @@ class Drawn(NamedTuple):
     tallies: dict[str, NDArray[Any]]  # a row for each addition: the sample, the index, the weight
     seconds: float
     objection: str | None = None  # why the function's samples cannot be trusted
-    sightings: dict[Cause, str] | None = None  # the first line at which each was seen
+    suspects: dict[Cause, str] | None = None  # the first line at which each was seen

@@ -18,10 +18,9 @@ def rows_of(drawn: Drawn, most: int) -> dict[int, Row]:
     rows: dict[int, Row] = {sample: {} for sample in drawn.samples[:most]}
     for run, outputs in enumerate(drawn.runs):
         for name, column in outputs.columns.items():
-            is_bool = column.dtype.kind == "f" and name not in outputs.first_non_bool
             for row, cell in zip(rows.values(), column[:most].tolist(), strict=False):
                 for label, value in _items(name, cell):
-                    row[run, f"the output `{label}`"] = bool(value) if is_bool else value
+                    row[run, f"the output `{label}`"] = value
     for sample, fields in drawn.events:
         if sample in rows:
             rows[sample].setdefault((0, "the list of events"), []).append(repr(fields))
@@ -37,7 +36,7 @@ def _items(name: str, cell: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(cell, list):
         for place, item in enumerate(np.ravel(cell).tolist()):
             yield from _items(f"{name}[{place}]", item)
-    elif cell is not None and cell == cell:
+    elif not math.isnan(cell):
         yield name, cell
 
 

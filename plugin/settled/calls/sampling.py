@@ -31,7 +31,7 @@ class Sampling:
         memory = self._audit.memory_of(order)
         drawn = self._undisturbed(order)
         if order.is_watched:
-            drawn = drawn._replace(sightings=self._audit.sightings(order, order.samples.start))
+            drawn = drawn._replace(suspects=self._audit.suspects(order, order.samples.start))
         else:
             drawn = drawn._replace(objection=self._audit.objection(memory, order, drawn))
         if pyplot := sys.modules.get("matplotlib.pyplot"):

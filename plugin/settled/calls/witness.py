@@ -8,7 +8,7 @@ from multiprocessing.connection import wait
 from settled.calls.caller import Caller, Crash
 from settled.calls.messages import Draw, Drawn, Load
 from settled.calls.rows import Difference, Row, difference, rows_of
-from settled.calls.sightings import EARLIER_CALLS, UNSEEN, explained
+from settled.calls.suspects import EARLIER_CALLS, UNSEEN, explained
 from settled.errors import SettledError
 from settled.notes import note
 
@@ -82,11 +82,11 @@ class Witness:
             caller.ask(
                 self._order._replace(samples=range(still.sample, still.sample + 1), is_watched=True)
             )
-            sightings = self._answer(caller).sightings or {}
+            suspects = self._answer(caller).suspects or {}
         if difference(with_same_hashes, with_same_clock):
-            causes = explained(sightings) or [UNSEEN]
+            causes = explained(suspects) or [UNSEEN]
         else:  # only the order of the calls is left, and addresses depend on that too
-            causes = [*explained(sightings, only="address"), EARLIER_CALLS]
+            causes = [*explained(suspects, only="address"), EARLIER_CALLS]
         raise SettledError(
             f"{still.described(self._order.origin, _ELSEWHERE)}. "
             f"The function depends on {' Or it depends on '.join(causes)}"

@@ -37,10 +37,10 @@ UNSEEN = (
 )
 
 
-def explained(sightings: dict[Cause, str], only: Cause | None = None) -> list[str]:
+def explained(suspects: dict[Cause, str], only: Cause | None = None) -> list[str]:
     """Each follows "It depends on"."""
-    causes = (cause for cause in _CAUSES if cause in sightings and only in (None, cause))
-    return [_CAUSES[cause].format(sightings[cause]) for cause in causes]
+    causes = (cause for cause in _CAUSES if cause in suspects and only in (None, cause))
+    return [_CAUSES[cause].format(suspects[cause]) for cause in causes]
 
 
 def _is_ordered_by_address(value: Any) -> bool:
