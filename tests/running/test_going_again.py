@@ -13,11 +13,13 @@ from settled.checks.crosscheck.comparing import Comparison, Verdict
 from settled.cli.clean import clean_store
 from settled.errors import ChunkError, Problem
 from settled.notes import listening
+from settled.running.direct import run_directly
 from settled.running.remedies import summarised, with_remedies
 from settled.running.resolving import sweep_from_config
 from settled.store.bookkeeping.failures import Failure, read_failure, record_failure
 from settled.store.bookkeeping.receipts import read_receipt, write_receipt
 from settled.store.folders import Folders
+from settled.studies.resolved import resolve
 from support.commands import SNAKEMAKE, call, cli
 from support.files import edit, stored_files, write_config
 from support.python_models import write_python
@@ -175,6 +177,17 @@ def test_a_run_goes_on_in_cpython_and_says_how_to_skip_that(capsys):
 
     edit("model.py", "max_length=8", "max_length=80")
     assert settled.run("config.yaml").manifest["engine"] == "compiled"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("chunks_per_job", [1, 2])
+def test_a_doomed_attempt_ends_at_once(chunks_per_job):
+    write_python(LONG)
+    execution = {"backend": "cpu", "chunks_per_job": chunks_per_job, "checkpoint_seconds": 1e6}
+    endless = resolve(ARRIVALS | {"stop": {"max_samples": 1e15}, "execution": execution})
+    with pytest.raises(SettledError, match="add `engine: python`") as info:
+        run_directly(endless, 2, lambda _: None)
+    assert info.value.results is None
 
 
 @pytest.mark.slow

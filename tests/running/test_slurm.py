@@ -16,6 +16,7 @@ import settled
 from support import ROOT, TESTS
 from support.commands import SETTLED, call, cli, started, wait_until
 from support.files import model, sampling_jobs, stored_files, write_config
+from support.python_models import write_python
 from support.sweeps import assert_same_tables, covers, drawn, fresh, row
 
 pytestmark = [pytest.mark.slow, pytest.mark.slurm, pytest.mark.xdist_group("slurm")]
@@ -180,6 +181,18 @@ def test_a_chunk_that_fails_by_itself_is_reported_and_not_submitted_again():
     )
     assert len(call("squeue", "--noheader", "--states=all").stdout.splitlines()) == 2
     assert [job["chunks"] for job in failed_jobs()] == [["fault=nan, first=5000, seed 0"]]
+    with pytest.warns(UserWarning, match="are partial"):
+        assert set(settled.load("results/store/partial").summary["fault"]) == {"none"}
+
+
+@pytest.mark.usefixtures("cluster", "automatic")
+def test_a_remedy_starts_the_sweep_again():
+    code = "def big(rng, n: int):\n    return 2**62 * n / 2**64 * rng.random()"
+    config = {"model": write_python(code), "sweep": {"n": [0, 4]}}
+    write_config(config, stop={"max_samples": 64})
+    write_profile()
+    assert "starts again with `engine: python`" in cli(*RUN).stderr
+    assert settled.load().manifest["engine"] == "python"
 
 
 def test_a_refused_job_is_named_and_given_up_after_a_few_attempts(cluster):

@@ -1,6 +1,7 @@
 """settled clean"""
 
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from settled.store.blobs.blobs import Blobs
 from settled.store.bookkeeping.live import read_live
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.bookkeeping.plan_file import current_plan, open_plan
+from settled.store.bookkeeping.seals import TABLES_SEAL
 from settled.store.cleaning import Unused, find_unused, remove_unused
 from settled.store.files import writing_to
 from settled.store.folders import Folders, home_of
@@ -50,9 +52,14 @@ def _describe(unused: Unused, blobs: Blobs) -> list[str]:
     return lines
 
 
+def _plan_of_tables(folders: Folders) -> Path | None:
+    name = TABLES_SEAL.read(folders).get("plan")
+    return folders.plans / str(name) if name else None
+
+
 def _outdated_notes(folders: Folders, agenda: Agenda) -> list[Path]:
     plans = agenda.plan, current_plan(folders), agenda.tables, agenda.report, *agenda.jobs.values()
-    needed = {*agenda.jobs, *(plan.stem for plan in plans if plan)}
+    needed = {*agenda.jobs, *(plan.stem for plan in (*plans, _plan_of_tables(folders)) if plan)}
     found = [*folders.plans.glob("*"), *folders.receipts.glob("*.json")]
     found += [*folders.logs.glob("plan/*.log"), *folders.logs.glob("simulate/*.log")]
     return [path for path in found if path.stem not in needed]
@@ -69,13 +76,13 @@ def _array_files(folders: Folders, sweep: Sweep) -> set[str]:
     return {file for each in known for file in Arrays(each).held.files.values()}
 
 
-def _remedied_home(folders: Folders) -> str | None:
-    """The latest run's, if that was in CPython. A remedy may have led this very config there."""
-    with suppress(SettledError):
-        if path := current_plan(folders):
+def _remedied_homes(folders: Folders) -> Iterator[str]:
+    """Of the last run and the last tables, if in CPython: a remedy may lead this config there."""
+    for path in filter(None, [current_plan(folders), _plan_of_tables(folders)]):
+        with suppress(SettledError):
             experiment = Experiment.from_json(open_plan(path).read("setup"))
-            return home_of(experiment.key) if experiment.model.engine == "python" else None
-    return None
+            if experiment.model.engine == "python":
+                yield home_of(experiment.key)
 
 
 def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
@@ -91,8 +98,8 @@ def clean_store(sweep: Sweep, yes: bool, dry_run: bool) -> None:
         keys = {chunk.key for chunk in as_visited(sweep).chunks}
         store = Store(folders, sweep.experiment, sweep.stop)
         unused = find_unused(folders, store, keys, _array_files(folders, sweep))
-        kept = _remedied_home(folders)
-        unused.other_models = [home for home in unused.other_models if home != kept]
+        kept = set(_remedied_homes(folders))
+        unused.other_models = [home for home in unused.other_models if home not in kept]
         unused.local_files += _outdated_notes(folders, survey(sweep))
         if not (lines := _describe(unused, folders.blobs)):
             print("Nothing to remove.")
