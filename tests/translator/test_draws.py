@@ -2,17 +2,16 @@
 
 import math
 
-import numpy as np
 import pytest
 from scipy import stats
 
 from settled.frontends.python.translator.library import catalogue
 from support.library.comparing import differences, faults_of, source_of
+from support.library.laws import LEAST_P_VALUE, p_value
 from support.python_models import write_python
 from support.sweeps import run
 
 SAMPLES = 8192
-LEAST_P_VALUE = 1e-4
 
 
 def finite(chances):
@@ -96,15 +95,6 @@ LAWS = {
     "rng.multivariate_normal([0, 0], cov=[[1, 2], [2, 4]])[1]": stats.norm(0, 2),
     "rng.brownian(7)[4]": stats.norm(0, math.sqrt(5 / 7)),
 }
-
-
-def p_value(numbers, law):
-    """Kolmogorov and Smirnov's. A count is first spread evenly over its step of the law."""
-    if hasattr(law, "pmf"):
-        assert law.pmf(numbers).min() > 0
-        steps = law.pmf(numbers) * np.random.default_rng(0).random(len(numbers))
-        return stats.kstest(law.cdf(numbers) - steps, "uniform").pvalue
-    return stats.kstest(numbers, law.cdf).pvalue
 
 
 @pytest.mark.slow

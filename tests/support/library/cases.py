@@ -296,6 +296,7 @@ CASES = {
         d = dict(a=z, b=u).copy(); sum(d.values()), len(d.keys()), d.get("c", i), d.get("a")
         [v for name, v in {"a": z, "b": u}.items() if name == "b"]
         np.random.default_rng(rng).random()
+        np.random.RandomState().randint(5), random.Random().randint(1, 6)
         """),
     "lists": lines_of("""
         a = [z]; a.append(u); a.extend(x); a.insert(j, 1.5); a.reverse(); a.pop(), a.pop(i), a

@@ -19,7 +19,7 @@ PUBLIC = [
     if not name.startswith("toolkit.") and name not in ("list.contains", "list.joined")
 ]
 HEADER = """
-import bisect, collections, heapq, itertools, math, numbers, statistics
+import bisect, collections, heapq, itertools, math, numbers, random, statistics
 import numpy as np
 import settled
 from scipy import special, stats

@@ -20,13 +20,13 @@ from .written import covariances, vectors
 
 _ROUNDING = {"float32": 3.45e-4}  # how far NumPy lets probabilities sum from 1
 _DOUBLE_ROUNDING = 1.5e-8
-_TOLERANCE = Const(1e-8, DOUBLE)  # NumPy's, for a covariance
+TOLERANCE = Const(1e-8, DOUBLE)  # NumPy's, for a covariance
 
 
 def _vector(b: Builder, given: Value, name: str) -> View:
     view = arrays.in_memory(b, given)
     if len(view.shape) != 1:
-        raise Refusal(f"`{name}` must have one axis here. Loop over the others.")
+        raise Refusal(f"`{name}` must have one axis here.")
     return view
 
 
@@ -51,17 +51,22 @@ def _places(
     return sized(b, rng, lambda b: number(b, b.call(by_weight, UNNOTED, p, total)), size)
 
 
+def words_of(options: Value) -> list[str]:
+    """All of them if they are strings, and otherwise none."""
+    words = [x for x in options if isinstance(x, str)] if isinstance(options, tuple) else []
+    return words if tuple(words) == options else []
+
+
 @method("choice")
-def _choice(
+def choice(
     b: Builder, rng: Generator, a: Value, size: Value = None, replace: Value = TRUE, p: Value = None
 ) -> Value:
     places = partial(_places, b, rng, size=size, again=flag(b, replace, "replace"), p=p)
     if is_number(a):
         return places(integer(b, a))
-    words = [each for each in a if isinstance(each, str)] if isinstance(a, tuple) else []
-    if words and tuple(words) == a:
+    if words := words_of(a):
         if size is not None:
-            raise Refusal("an array cannot hold strings. Choose one at a time, or choose numbers.")
+            raise Refusal("an array cannot hold strings.")
         code = indexing.read(b, tuple(map(b.code_of, words)), places(Const(len(words), INT)))
         return Word(number(b, code), frozenset(words))
     options = arrays.in_memory(b, a)
@@ -70,7 +75,7 @@ def _choice(
 
 
 @method("shuffle")
-def _shuffle(b: Builder, rng: Generator, x: Value) -> None:
+def shuffle(b: Builder, rng: Generator, x: Value) -> None:
     """Fisher and Yates's, from the end."""
     if isinstance(x, Items | List):
         views = lists.filled(b, lists.before_change(b, x))
@@ -78,7 +83,7 @@ def _shuffle(b: Builder, rng: Generator, x: Value) -> None:
         views = [memory.stored(b, x)]
         memory.note_change(b, views[0].storage)
     else:
-        raise Refusal("only an array or a list can be shuffled. Use rng.permutation.")
+        raise Refusal("only an array or a list can be shuffled.")
     last = b.op(ops.SUBTRACT, iteration.length_of(b, views[0]), ONE)
 
     def step(done: Operand) -> None:
@@ -98,7 +103,7 @@ def _shuffle(b: Builder, rng: Generator, x: Value) -> None:
 @method("permutation")
 def _permutation(b: Builder, rng: Generator, x: Value) -> View:
     given = arange(b, integer(b, x)) if is_number(x) else x
-    _shuffle(b, rng, made := memory.copied(b, arrays.as_array(b, given)))
+    shuffle(b, rng, made := memory.copied(b, arrays.as_array(b, given)))
     return made
 
 
@@ -123,7 +128,7 @@ def _vectors(
 
 
 @method("multinomial")
-def _multinomial(b: Builder, rng: Generator, n: Value, pvals: Value, size: Value = None) -> Value:
+def multinomial(b: Builder, rng: Generator, n: Value, pvals: Value, size: Value = None) -> Value:
     chances, trials = _vector(b, pvals, "pvals"), arrays.number_or_array(b, n)
     own: Index = () if is_number(trials) else trials.shape
     shape = own if size is None else shape_given(b, size)
@@ -137,26 +142,26 @@ def _multinomial(b: Builder, rng: Generator, n: Value, pvals: Value, size: Value
 
 
 @method("dirichlet")
-def _dirichlet(b: Builder, rng: Generator, alpha: Value, size: Value = None) -> Value:
+def dirichlet(b: Builder, rng: Generator, alpha: Value, size: Value = None) -> Value:
     shapes = _vector(b, alpha, "alpha")
     return _vectors(b, rng, vectors.dirichlet, size_given(b, size), b.real.numpy, shapes)
 
 
 @method("multivariate_normal")
-def _multivariate_normal(
+def multivariate_normal(
     b: Builder,
     rng: Generator,
     mean: Value,
     cov: Value,
     size: Value = None,
     check_valid: Value = "warn",
-    tol: Value = _TOLERANCE,
+    tol: Value = TOLERANCE,
     *,
     method: Value = "svd",
 ) -> Value:
     """Every method gives one law, and a matrix that is no covariance gives none."""
     if check_valid not in ("warn", "raise", "ignore") or method not in ("svd", "eigh", "cholesky"):
-        raise Refusal("NumPy has no such `check_valid` or `method`. Leave them out.")
+        raise Refusal("NumPy has no such `check_valid` or `method`.")
     centre, matrix = _vector(b, mean, "mean"), arrays.in_memory(b, cov)
     arrays.require_shape(b, centre.shape * 2, matrix.shape)
     factor = b.call(Written(covariances.factor_of), matrix, number(b, tol))

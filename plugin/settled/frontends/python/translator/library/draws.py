@@ -47,7 +47,7 @@ def all_noted(b: Builder, rng: Generator, array: Array) -> Array:
     return view
 
 
-def _require(b: Builder, name: str, x: Operand, how: Limit, limit: float) -> None:
+def require(b: Builder, name: str, x: Operand, how: Limit, limit: float) -> None:
     if b.options.checked:
         low, high = (x, b.number(limit)) if how == "at most" else (b.number(limit), x)
         holds = compare(b, ops.LESS if how == "above" else ops.LESS_EQUAL, low, high)
@@ -68,7 +68,7 @@ def sized(b: Builder, rng: Generator, one: OneDraw, size: Value, *given: Value) 
     return tabulated(b, lambda *numbers: noted(b, rng, one(b, *numbers)), values, shape, draws=True)
 
 
-def _scaled(b: Builder, x: Operand, scale: Operand, shift: Operand = ZERO) -> Operand:
+def scaled(b: Builder, x: Operand, scale: Operand, shift: Operand = ZERO) -> Operand:
     x = x if scale is ONE else arithmetic(b, ops.MULTIPLY, _plain(b, scale), x)
     return x if shift is ZERO else arithmetic(b, ops.ADD, _plain(b, shift), x)
 
@@ -77,18 +77,18 @@ def _plain(b: Builder, x: Operand) -> Operand:
     return cast(b, x, b.real)
 
 
-def _standard(
+def standard(
     law: Law, b: Builder, rng: Generator, size: Value = None, dtype: Value = None
 ) -> Value:
     type = type_named(b, dtype, b.real)
     if not type.is_float:
-        raise Refusal("these draws are floats. Use np.float32 or np.float64 as the dtype.")
+        raise Refusal("these draws are floats, and this dtype is not.")
     return sized(b, rng, lambda b: draw(b, law, type), size)
 
 
-enter("random", partial(_standard, laws.UNIFORM), "Generator")
-enter("standard_normal", partial(_standard, laws.NORMAL), "Generator")
-enter("standard_exponential", partial(_standard, laws.EXPONENTIAL), "Generator")
+enter("random", partial(standard, laws.UNIFORM), "Generator")
+enter("standard_normal", partial(standard, laws.NORMAL), "Generator")
+enter("standard_exponential", partial(standard, laws.EXPONENTIAL), "Generator")
 
 
 def _enter_law(name: str, one: OneDraw, /, *required: str, **optional: Value) -> None:
@@ -108,37 +108,41 @@ def _law(one: OneDraw) -> OneDraw:
     return one
 
 
+def width_of(b: Builder, low: Operand, high: Operand) -> Operand:
+    return high if low is ZERO else arithmetic(b, ops.SUBTRACT, _plain(b, high), _plain(b, low))
+
+
 @_law
 def _uniform(b: Builder, low: Operand = ZERO, high: Operand = ONE) -> Operand:
-    width = high if low is ZERO else arithmetic(b, ops.SUBTRACT, _plain(b, high), _plain(b, low))
-    _require(b, "high - low", width, "at least", 0)
+    width = width_of(b, low, high)
+    require(b, "high - low", width, "at least", 0)
     if b.options.checked and width.type.is_float:
         finite = b.test(ops.LOGICAL_NOT, b.test(ops.ISINF, width))
         b.insist(finite, "OverflowError: `high - low` is infinite", leaves=False)
-    return _scaled(b, draw(b, laws.UNIFORM, b.real), width, low)
+    return scaled(b, draw(b, laws.UNIFORM, b.real), width, low)
 
 
 @_law
 def _normal(b: Builder, loc: Operand = ZERO, scale: Operand = ONE) -> Operand:
-    _require(b, "scale", scale, "at least", 0)
-    return _scaled(b, draw(b, laws.NORMAL, b.real), scale, loc)
+    require(b, "scale", scale, "at least", 0)
+    return scaled(b, draw(b, laws.NORMAL, b.real), scale, loc)
 
 
 @_law
 def _lognormal(b: Builder, mean: Operand = ZERO, sigma: Operand = ONE) -> Operand:
-    _require(b, "sigma", sigma, "at least", 0)
-    return b.op(ops.EXP, _scaled(b, draw(b, laws.NORMAL, b.real), sigma, mean))
+    require(b, "sigma", sigma, "at least", 0)
+    return b.op(ops.EXP, scaled(b, draw(b, laws.NORMAL, b.real), sigma, mean))
 
 
 @_law
 def _exponential(b: Builder, scale: Operand = ONE) -> Operand:
-    _require(b, "scale", scale, "at least", 0)
-    return _scaled(b, draw(b, laws.EXPONENTIAL, b.real), scale)
+    require(b, "scale", scale, "at least", 0)
+    return scaled(b, draw(b, laws.EXPONENTIAL, b.real), scale)
 
 
 @_law
 def _standard_gamma(b: Builder, shape: Operand) -> Operand:
-    _require(b, "shape", shape := _plain(b, shape), "at least", 0)
+    require(b, "shape", shape := _plain(b, shape), "at least", 0)
     is_zero = b.test(ops.EQUAL, shape, zero := b.number(0.0))
     drawn = draw(b, laws.GAMMA, b.real, b.op(ops.SELECT, is_zero, b.number(1.0), shape))
     return b.op(ops.SELECT, is_zero, zero, drawn)
@@ -146,13 +150,13 @@ def _standard_gamma(b: Builder, shape: Operand) -> Operand:
 
 @_law
 def _gamma(b: Builder, shape: Operand, scale: Operand = ONE) -> Operand:
-    _require(b, "scale", scale, "at least", 0)
-    return _scaled(b, _standard_gamma(b, shape), scale)
+    require(b, "scale", scale, "at least", 0)
+    return scaled(b, _standard_gamma(b, shape), scale)
 
 
 def _of_positive(law: Law, names: tuple[str, ...], b: Builder, *given: Operand) -> Operand:
     for name, x in zip(names, given, strict=True):
-        _require(b, name, x, "above", 0)
+        require(b, name, x, "above", 0)
     return draw(b, law, b.real, *(_plain(b, x) for x in given))
 
 
@@ -167,29 +171,29 @@ for _each, _names in (
 
 @_law
 def _weibull(b: Builder, a: Operand) -> Operand:
-    _require(b, "a", a, "at least", 0)
+    require(b, "a", a, "at least", 0)
     return draw(b, laws.WEIBULL, b.real, _plain(b, a))
 
 
 @_law
 def _poisson(b: Builder, lam: Operand = ONE) -> Operand:
-    _require(b, "lam", lam, "at least", 0)
-    _require(b, "lam", lam, "at most", 9.223372e18)
+    require(b, "lam", lam, "at least", 0)
+    require(b, "lam", lam, "at most", 9.223372e18)
     return draw(b, laws.POISSON, INT, cast(b, lam, DOUBLE))
 
 
 @_law
 def _binomial(b: Builder, n: Operand, p: Operand) -> Operand:
-    _require(b, "n", n, "at least", 0)
-    _require(b, "p", p, "at least", 0)
-    _require(b, "p", p, "at most", 1.0)
+    require(b, "n", n, "at least", 0)
+    require(b, "p", p, "at least", 0)
+    require(b, "p", p, "at most", 1.0)
     return draw(b, laws.BINOMIAL, INT, converted(b, n, INT), cast(b, p, DOUBLE))
 
 
 @_law
 def _geometric(b: Builder, p: Operand) -> Operand:
-    _require(b, "p", p, "above", 0)
-    _require(b, "p", p, "at most", 1)
+    require(b, "p", p, "above", 0)
+    require(b, "p", p, "at most", 1)
     return draw(b, laws.GEOMETRIC, INT, cast(b, p, DOUBLE))
 
 

@@ -5,14 +5,21 @@ from ..meaning.sources import seeded
 from ..meaning.values import Generator, Method, Value
 from .registry import ENTRIES, handles
 
-_ALIKE = ("random", "uniform")  # in all three classes
+# These have handlers of their own, which take other arguments and draw the same numbers.
+_ALIKE = {
+    "RandomState": (
+        "choice dirichlet hypergeometric multinomial multivariate_normal random "
+        "standard_exponential standard_normal uniform"
+    ),
+    "Random": "random shuffle uniform",
+}
 
 
 def is_as_generators(method: Method) -> bool:
     """Whether a generator's method would mean the same, were it a Generator's."""
-    kind = getattr(method.owner, "kind", None)
+    kind = getattr(method.owner, "kind", "")
     own, usual = (ENTRIES.get(f"{home}.{method.name}") for home in (kind, "Generator"))
-    return own is usual or method.name in _ALIKE
+    return own is usual or method.name in _ALIKE.get(kind, "").split()
 
 
 @handles("default_rng", "numpy.random")

@@ -69,7 +69,7 @@ def _one(type: Type, closed: Operand, b: Builder, low: Operand, high: Operand) -
 
 
 @method("integers")
-def _integers(
+def integers(
     b: Builder,
     rng: Generator,
     low: Value,
@@ -79,6 +79,6 @@ def _integers(
     endpoint: Value = FALSE,
 ) -> Value:
     if (type := type_named(b, dtype, INT.numpy)).is_float:
-        raise Refusal("these draws are integers. Use an integer dtype, or rng.uniform.")
+        raise Refusal("these draws are integers, and this dtype is not.")
     one = partial(_one, type, truth(b, number(b, endpoint)))
     return sized(b, rng, one, size, *((ZERO, low) if high is None else (low, high)))

@@ -140,7 +140,7 @@ def list_of(b: Builder, items: list[Value]) -> Items | List:
     return _in_memory(b, items)
 
 
-def _note_repeated_rows(given: List) -> None:
+def note_repeated_rows(given: List) -> None:
     """A write to one would have to change the others."""
     memory.pair_up(given.columns[0].storage, given.columns[0].storage)
 
@@ -151,7 +151,7 @@ def _in_memory(b: Builder, items: Iterable[Value]) -> List:
         _refuse_items(items)
     made = empty_list(b, form, len(items))
     if made.form.row and len({*map(id, items)}) < len(items):
-        _note_repeated_rows(made)
+        note_repeated_rows(made)
     for position, each in enumerate(items):
         write_item(b, made, Const(position, INT), each)
     return made
@@ -232,7 +232,7 @@ def write_item(b: Builder, given: List, position: Operand, value: Value) -> None
         _learn(b, given.sites, form=replace(whole, types=wider.types) if whole else wider)
     loops = b.levels[max(given.depth, 0) :]
     if wider.row and any(value is each for level in loops for each in level.steady):
-        _note_repeated_rows(given)
+        note_repeated_rows(given)
     if not wider.row:
         numbers = coded if isinstance(coded := _coded(b, value), tuple) else (coded,)
         for column, each in zip(given.columns, numbers, strict=True):
