@@ -18,12 +18,14 @@ def test_calls_agree_with_cpython(topic):
 
 def test_every_function_has_a_case():
     text = "\n".join(case for cases in CASES.values() for case in cases)
-    drawn_or_engine = ("Generator.", "tally.")  # see test_draws.py
+    # See test_draws.py, test_other_generators.py and test_scipys_draws.py.
+    drawn_or_engine = ("Generator.", "RandomState.", "Random.", "frozen.", "tally.")
     assert [
         name
         for name in PUBLIC
-        if not name.startswith(drawn_or_engine)
-        and not re.search(r"(?<![\w.])" * (spelling(name)[0] != ".") + _call(name), text)
+        if not name.startswith(drawn_or_engine) and not name.endswith(".rvs")
+        if f"{name}.rvs" not in PUBLIC
+        if not re.search(r"(?<![\w.])" * (spelling(name)[0] != ".") + _call(name), text)
     ] == []
 
 
@@ -61,8 +63,6 @@ REFUSED = _pairs("""
     np.cumsum(x, keepdims=True)  -> unexpected keyword argument 'keepdims'
     x.cumprod(keepdims=True)  -> unexpected keyword argument 'keepdims'
     collections.deque(xs, maxlen=2)  -> unexpected keyword argument 'maxlen'
-    stats.norm(0, 1).cdf(z)  -> a frozen distribution
-    stats.norm.rvs()  -> Give `random_state=rng`
     stats.ttest_1samp(x, 0, alternative="more")  -> `alternative` must be
     rng.choice(["a", "b"], size=2)  -> cannot hold strings
     rng.shuffle((z, u))  -> only an array or a list

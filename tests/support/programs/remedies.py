@@ -203,14 +203,12 @@ the weights do not match the array ¦ np.average(m, weights=[1, 2])
 an array of several axes needs `axis` ¦ np.cumulative_sum(m)
 `numpy.nanargmax` is not supported ¦ np.nanargmax(x)
 `numpy.fft.fft` is not supported ¦ np.fft.fft(x)[1].real
-a frozen distribution is not supported. Write ¦ stats.norm(1, 2).cdf(u)
 rng.parallel(n) must stand directly in `for i ¦ t = 0 ;; for _, n in enumerate(rng.parallel(3)): t += n ;; t
 """
 REFUSED_DRAWS = """
-`RandomState.normal` is not supported ¦ np.random.normal()
 no seed but the sample's ¦ np.random.seed(1) ;; u
 this is a SystemRandom, which a kernel cannot ¦ OTHER.random()
-this draws from another stream than ¦ stats.norm.rvs()
+no seed but the sample's ¦ stats.norm.rvs(random_state=3)
 `rng.nromal` is not supported ¦ rng.nromal()
 `normal`: got an unexpected keyword argument ¦ rng.normal(mean=1)
 an array cannot hold strings ¦ rng.choice(["a", "b"], 2)

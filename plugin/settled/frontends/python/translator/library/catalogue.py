@@ -33,12 +33,6 @@ for _entry in written.DECLARED:
 def find(name: str) -> Handler:
     if name in ENTRIES:
         return ENTRIES[name]
-    last = name.rpartition(".")[2]
-    if f"{name}.cdf" in ENTRIES:
-        raise Refusal(
-            f"a frozen distribution is not supported. Write `{last}.cdf(x, ...)` or the like, with "
-            "its parameters."
-        )
     shown = name.removeprefix("builtins.").replace("Generator.", "rng.")
     raise Unsupported(f"`{shown}` is not supported.", _CHANGES.get(name, ""))
 
@@ -49,6 +43,8 @@ def method_name(method: values.Method) -> str:
             home = "number"
         case values.View() | values.Lazy() | Const() | Var():
             home = "numpy" if method.name in AS_METHODS.split() else "ndarray"
+        case values.Named(behaviour=values.FROZEN):
+            home = "frozen"
         case values.List() | tuple():
             home = "list"
         case values.Set():

@@ -1,23 +1,28 @@
-"""Enters the distributions of scipy.stats, from their standard forms in written/densities.py."""
+"""Enters the distributions of scipy.stats, frozen or not, from their standard forms in written/."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import signature
 
+from ..meaning import memory
+from ..meaning.arithmetic import converted
 from ..meaning.builder import ONE, ZERO, Builder
-from ..meaning.values import Generator, Value
-from ..places import Refusal
+from ..meaning.sources import scipys_generator
+from ..meaning.values import Library, Record, Value, frozen, is_number
+from ..reading.capsule import OWN_CLASSES
+from ..scalars import INT
 from .promotion import narrow_type, widened
-from .registry import WithParameters, Written, enter
+from .registry import WithParameters, Written, enter, handles
 from .written import Double, placing
 from .written.densities import DISTRIBUTIONS
+from .written.only_drawn import ONLY_DRAWN
 from .written.placing import Standard
 
 Located = Callable[..., object]  # how `loc` and `scale` change a function of the standard form
 
 
 def _with_scale(law: Standard, given: Sequence[Value]) -> Sequence[Value]:
-    return (*given, ONE) if law.logpmf else given
+    return (*given, ONE) if law.is_count else given
 
 
 def _method(
@@ -34,18 +39,40 @@ def _method(
 
 
 def _rvs(law: Standard, b: Builder, *given: Value) -> Value:
-    *parameters, size, rng = given
+    *parameters, size, random_state = given
     *shapes, loc, scale = _with_scale(law, parameters)
-    if not isinstance(rng, Generator):
-        raise Refusal("this draws from another stream than the sample's. Give `random_state=rng`.")
-    forms = (Written(law.check), Written(law.rvs))
-    return b.call(Written(placing.variates), *forms, rng, size, loc, scale, *shapes)
+    rng, forms = scipys_generator(b, random_state), (Written(law.check), Written(law.rvs))
+    drawn = b.call(Written(placing.variates), *forms, rng, size, loc, scale, *shapes)
+    if law.is_angle:
+        return b.call(Written(placing.wrapped), drawn)
+    return converted(b, drawn, INT) if law.is_count and is_number(drawn) else drawn
+
+
+def _freeze(name: str, b: Builder, /, *arguments: Value, **keywords: Value) -> Value:
+    named = Record({key: memory.stored(b, each) for key, each in keywords.items()})
+    return frozen(name, tuple(memory.stored(b, each) for each in arguments), named)
+
+
+def _of_frozen(method: str, b: Builder, law: Value, *first: Value, **more: Value) -> Value:
+    """As in SciPy, this is the distribution's own method with the arguments that were kept."""
+    b.corrections.add(OWN_CLASSES)  # a capsule has a module's frozen arguments among its traits
+    match law:
+        case (Library(name), tuple(arguments), Record(keywords)):
+            named = {str(key): each for key, each in keywords.items()}
+            return b.call(Library(f"{name}.{method}"), *first, *arguments, **named, **more)
+    raise AssertionError("this is no frozen distribution")
+
+
+@handles("rvs", "frozen")
+def _frozen_rvs(b: Builder, law: Value, size: Value = None, random_state: Value = None) -> Value:
+    return _of_frozen("rvs", b, law, size=size, random_state=random_state)
 
 
 def _enter(name: str, law: Standard) -> None:
-    first, *shapes = signature(law.cdf).parameters
+    _, _, *shapes = signature(law.rvs).parameters
     home = f"scipy.stats.{name}"
-    optional = {"loc": ZERO} if law.logpmf else {"loc": ZERO, "scale": ONE}
+    optional = {"loc": ZERO} if law.is_count else {"loc": ZERO, "scale": ONE}
+    first = "k" if law.is_count else "x"
     for method, argument, form, located in (
         ("cdf", first, law.cdf, placing.probability),
         ("sf", first, law.sf, placing.probability),
@@ -59,9 +86,14 @@ def _enter(name: str, law: Standard) -> None:
         if form:
             body = partial(_method, f"{name}.{method}", law, Written(form), located)
             enter(method, WithParameters(body, argument, *shapes, **optional), home)
+    enter(name, partial(_freeze, home), "scipy.stats")
     rvs = WithParameters(partial(_rvs, law), *shapes, **optional, size=None, random_state=None)
     enter("rvs", rvs, home)
 
 
-for _name, _law in DISTRIBUTIONS.items():
+for _argument, _methods in (("x", "cdf sf pdf logpdf"), ("k", "pmf logpmf"), ("q", "ppf isf")):
+    for _name in _methods.split():
+        enter(_name, WithParameters(partial(_of_frozen, _name), "law", _argument), "frozen")
+
+for _name, _law in (DISTRIBUTIONS | ONLY_DRAWN).items():
     _enter(_name, _law)

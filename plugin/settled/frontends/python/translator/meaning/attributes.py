@@ -25,7 +25,7 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
             return usable(owner.attributes[name])
         case values.Library(), _:
             return values.Library(f"{owner.name}.{name}")
-        case values.Named(), _:
+        case values.Named(), _ if owner.behaviour is not values.FROZEN:
             if name not in owner.fields:
                 raise Refusal(
                     f"`{name}` is no field, and methods and properties are not supported."

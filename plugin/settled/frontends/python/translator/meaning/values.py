@@ -108,6 +108,14 @@ class Named(tuple[Value, ...]):
         return made
 
 
+FROZEN: Final = Behaviour(-1, is_tuple=False, methods={})
+
+
+def frozen(name: str, arguments: Value, keywords: Value) -> Named:
+    """A frozen distribution of scipy.stats. Its arguments can differ between paths."""
+    return Named((Library(name), arguments, keywords), ("dist", "args", "kwds"), FROZEN)
+
+
 class Member(str):
     """Of an Enum. It is equal to itself alone, and has no order."""
 
@@ -367,6 +375,8 @@ def described(value: Value) -> str:
             return f"an array of shape ({', '.join(lengths)})"
         case List() | Items():
             return "a list"
+        case Named() if value.behaviour is FROZEN:
+            return "a frozen distribution"
         case Named() if value.behaviour:
             return f"an object with the fields {list(value.fields)}"
         case tuple():

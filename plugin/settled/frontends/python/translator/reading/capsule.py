@@ -31,10 +31,12 @@ from ..scalars import DTYPES
 from . import classes
 from .libraries import (
     StandIn,
+    frozen_name,
     is_from_library,
     is_library,
     is_library_object,
     library_name,
+    vector_law_name,
     without_numba,
 )
 from .names import read_by
@@ -45,6 +47,7 @@ Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs
 
 # No attribute has such a name.
 TRAITS, MEMBER, DRAWS = "its traits", "enum member", "draws as"
+READ_AS = "read as"  # the trait of an opaque constant that a model can use after all
 OWN_CLASSES = "reading of classes"  # the correction that makes the traits matter
 TOO_DEEP = "an expression or a constant is nested too deeply."
 _KINDS: dict[type, str] = {np.matrix: "matrix", partial: "wrapper"}
@@ -284,6 +287,11 @@ class _Capture:
                 return _with_its_own(value, own)
         if isinstance(value, complex):
             return {"complex": [value.real, value.imag]}
+        if name := frozen_name(value):
+            frozen = {"frozen": name, "given": self._each((value.args, value.kwds))}
+            return _foreign(value) | {TRAITS: {READ_AS: frozen}}
+        if name := vector_law_name(value):
+            return _foreign(value) | {TRAITS: {READ_AS: {"library": name}}}
         if not isinstance(value, ModuleType) and (name := library_name(value)):
             return {"library": name}
         if (kind := exact_kind(value)) and self._has_own_numbers(value):

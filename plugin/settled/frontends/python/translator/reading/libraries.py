@@ -50,6 +50,22 @@ def library_name(value: object) -> str | None:
     return None
 
 
+def frozen_name(value: Any) -> str | None:
+    """Of the distribution of scipy.stats that this is a frozen form of."""
+    if type(value).__module__ != "scipy.stats._distn_infrastructure" or callable(value):
+        return None
+    name = getattr(getattr(value, "dist", None), "name", "")
+    own = vars(sys.modules["scipy.stats"]).get(name)
+    return f"scipy.stats.{name}" if own and type(own) is type(value.dist) else None
+
+
+def vector_law_name(value: object) -> str | None:
+    """SciPy's multivariate distributions do not carry their names."""
+    name = type(value).__name__.removesuffix("_gen")
+    is_own = vars(sys.modules.get("scipy.stats", enum)).get(name) is value
+    return f"scipy.stats.{name}" if is_own else None
+
+
 def is_from_library(function: FunctionType) -> bool:
     return is_library(sys.modules.get(function.__globals__.get("__name__", "")))
 

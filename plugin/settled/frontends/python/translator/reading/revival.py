@@ -17,7 +17,7 @@ import numpy as np
 
 from settled.calls.kinds import CLASSES
 
-from .capsule import DRAWS, MEMBER, TRAITS, Constant, Source, unpacked
+from .capsule import DRAWS, MEMBER, READ_AS, TRAITS, Constant, Source, unpacked
 from .libraries import library_object
 
 _PLAIN_DATACLASS = partial(dataclasses.make_dataclass, eq=False)
@@ -100,6 +100,12 @@ def _revived(value: Constant, functions: list[FunctionType], classes: dict[int, 
             return np.random.default_rng() if kind == "Generator" else CLASSES[kind]()
         case {"method": name, "of": owner}:
             return getattr(_revived(owner, functions, classes), name, None)
+        case dict() if READ_AS in value.get(TRAITS, ()):
+            return _revived(value[TRAITS][READ_AS], functions, classes)
+        case {"frozen": name, "given": parts}:
+            arguments, keywords = each(parts)
+            distribution: Any = library_object(name)
+            return distribution(*arguments, **keywords)
         case {"named": items}:
             return _record_class(value, functions, classes)(*each(items))
         case {"tuple": items}:

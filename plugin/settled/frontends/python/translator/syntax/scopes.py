@@ -18,7 +18,7 @@ from ..meaning.objects import usable
 from ..meaning.sources import library_value
 from ..meaning.values import UNBOUND, Maybe, Opaque, Routine, Value
 from ..places import Place, Refusal
-from ..reading.capsule import DRAWS, MEMBER, TOO_DEEP, TRAITS, Constant, Source, unpacked
+from ..reading.capsule import DRAWS, MEMBER, READ_AS, TOO_DEEP, TRAITS, Constant, Source, unpacked
 from ..reading.names import Names
 from ..reading.trees import Function
 from ..scalars import Type, of_data
@@ -83,6 +83,8 @@ class Unit:
 
     def _new(self, given: Constant) -> Value:
         traits = given.get(TRAITS, {})
+        if READ_AS in traits:
+            return self.value(traits[READ_AS])
         if MEMBER in given:
             return values.Member(given[MEMBER])
         if DRAWS in given:
@@ -123,6 +125,8 @@ class Unit:
                 return self.function(number)
             case {"library": name}:
                 return library_value(name)
+            case {"frozen": name, "given": parts}:
+                return values.frozen(name, *map(self.value, parts))
             case {"namespace": name, "attributes": attributes}:
                 kind = MODULES.get(name) if given["importable"] else None
                 return values.Namespace(name, self._each(attributes), **traits, draws_as=kind)

@@ -160,6 +160,7 @@ DISTRIBUTIONS = {
         rvs=lambda rng, size, s: np.exp(np.asarray(s) * rng.standard_normal(size)),
     ),
     "poisson": Standard(
+        is_count=True,
         check=_poisson_check,
         logpmf=_poisson_logpmf,
         cdf=lambda k, mu: special.gammaincc(np.floor(k) + 1, mu) if k >= 0 else 0.0,
@@ -167,6 +168,7 @@ DISTRIBUTIONS = {
         rvs=lambda rng, size, mu: rng.poisson(mu, size),
     ),
     "binom": Standard(
+        is_count=True,
         check=_binom_check,
         logpmf=_binom_logpmf,
         cdf=_binom_cdf,

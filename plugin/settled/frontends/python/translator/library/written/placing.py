@@ -19,14 +19,16 @@ def _all_positive(*shapes: Number) -> None:
 class Standard(NamedTuple):
     """Each function takes the shapes last. A method that it lacks is not supported."""
 
-    cdf: Function
-    sf: Function
     rvs: Function  # asks `rng` for what SciPy's does, since a replay runs that
+    cdf: Function = None
+    sf: Function = None
     logpdf: Function = None
-    logpmf: Function = None  # of a count, which has no `scale`
+    logpmf: Function = None
     ppf: Function = None
     isf: Function = None
     check: Function = _all_positive  # of the shapes
+    is_count: bool = False  # then it has no `scale`
+    is_angle: bool = False  # its draws wrap around, once they are placed
 
 
 def at_each(check: Function, located: Function, standard: Function, *given: Array) -> Array:
@@ -84,6 +86,10 @@ def variates(
     drawn = np.add(np.multiply(standard, scale), loc)
     is_count = kind(standard) != "f"
     return drawn.astype(int) if corrected("rvs", is_count and kind(drawn) == "f") else drawn
+
+
+def wrapped(angle: Array) -> Array:
+    return np.remainder(angle + np.pi, 2 * np.pi) - np.pi
 
 
 def chance(p: Number) -> Number:
