@@ -16,6 +16,8 @@ HOMES = {
     "math.": "math",
     "np.": "numpy",
     "rng.": "Generator",
+    "np.random.": "RandomState",
+    "random.": "Random",
     "special.": "scipy.special",
     "stats.": "scipy.stats",
     "A number": "number",
@@ -23,6 +25,7 @@ HOMES = {
     "A deque": "list",
     "A set": "set",
     "A dict": "dict",
+    "A frozen distribution": "frozen",
     "A tally": "tally",
     "An array": "ndarray",
     "An array, as the NumPy function": "numpy",
@@ -58,6 +61,7 @@ def listed():
             homes = [HOMES[key] for key in (*code_in(heading), row.get("of")) if key]
             if laws := row.get("distributions"):
                 homes = [f"scipy.stats.{law}" for law, _ in calls_in(laws)]
+                found |= dict.fromkeys(homes, ([], []))  # a call freezes it
             words = re.findall(r"\w+", " ".join(code_in(row.get("limits", "") + prose)))
             for name, shown in calls_in(row.get("functions") or row.get("methods", "")):
                 for home in homes or [None if "." in name else "builtins"]:
@@ -97,7 +101,7 @@ def test_each_optional_argument_is_shown():
     hidden = [
         (name, each.name)
         for name in PUBLIC
-        if not name.startswith("Generator.")  # these have NumPy's parameters of their laws
+        if not name.startswith(("Generator.", "RandomState."))  # these have NumPy's parameters
         for each in parameters_of(name)
         if each.default is not each.empty and each.kind is not each.POSITIONAL_ONLY
         if each.name not in (*listed()[name][0], *listed()[name][1])
