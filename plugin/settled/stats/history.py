@@ -36,11 +36,20 @@ def _shown_components(estimator: Estimator, state: State, targets: Targets) -> l
     return shown
 
 
+def _highest(state: State, spread: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A rung keeps only the distance of its extremes, and an interval asks whether one is zero.
+
+    So they are placed with one at zero only if the whole chunk has it there.
+    """
+    if (name := MOMENTS.array("totals")) not in state:
+        return 2 * spread
+    return spread * np.select([state[name][end] == 0 for end in ("lowest", "highest")], [1, 0], 2)
+
+
 def _sums(state: State, place: int, shown: Sequence[int], pairs: Pairs) -> Sums:
     """The moments of the `shown` components, and the scatter of any replicates."""
     parts, n = state[MOMENTS.array("rungs")][place], int(state.rungs["samples"][place])
-    # Only replicates need more of the extremes than their distance.
-    highest, values = parts["spread"], dict[Statistic[Any], Any]()
+    highest, values = _highest(state, parts["spread"]), dict[Statistic[Any], Any]()
     for own in (SOBOL, CHAINS):
         if own.array("replicate_rungs") in state:
             n, highest = own.covered(state, place), own.highest(state, place)

@@ -64,7 +64,12 @@ class Moments:
 
     @property
     def is_constant(self) -> bool:
-        return self.count > 0 and self.lowest[0] == self.highest[0]
+        return bool(self.count and self.lowest[0] == self.highest[0])
+
+    @property
+    def is_indicator(self) -> bool:
+        """Every sample is 0 or 1. Rounded sums cannot tell."""
+        return self.powers == tuple(self.nonzero << k * self.bits for k in range(1, 5))
 
     def about(self, shift: float) -> list[float]:
         """Sums of (x - shift)^k for k = 1 to 4, correctly rounded."""
@@ -124,7 +129,7 @@ def read_moments(totals: Array, counts: list[int], are_bools: Iterable[bool]) ->
 def rounded_moments(part: Any, count: int, highest: float) -> Moments:
     """From one AT_RUNG."""
     bits, powers = about_zero(count, float(part["shift"]), [in_units(p) for p in part["power"]])
-    lowest = highest - part["spread"]
+    lowest = highest - float(part["spread"])
     return Moments(count, int(part["nonzero"]), bits, powers, (lowest, 0), (highest, 0))
 
 
