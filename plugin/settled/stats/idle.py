@@ -25,8 +25,8 @@ class Support(NamedTuple):
         numbers = estimator.components_of(estimate)
         moments = [sums[MOMENTS][number] for number in numbers]
         is_bounded = all(estimator.shape.components[number].output.bounds for number in numbers)
-        is_constant = not is_bounded and all(each.is_constant for each in moments)
-        return cls(min((each.count for each in moments), default=sums.count), is_constant)
+        values = min((each.count for each in moments), default=sums.count)
+        return cls(values, values > 1 and not is_bounded and all(e.is_constant for e in moments))
 
     def count_to_give_up(self, estimate: Estimate, rtol: float, atol: float, z: float) -> float:
         """A constant has no interval. The share of samples that could differ stands in for it."""

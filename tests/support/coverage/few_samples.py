@@ -11,6 +11,7 @@ import numpy as np
 from settled.engines.cpython.totals import Totals
 from settled.stats.estimates.trust import distrusts
 from settled.stats.estimates.warnings import distribution_warnings
+from settled.stats.registry import read_sums
 from settled.stats.rule import Goals, is_idle
 from support.summing import estimator_of, samples_of
 
@@ -112,7 +113,7 @@ class Study:
         for count in rungs:
             drawn = samples_of(*self._law.draw(rng, (count - totals.samples, _TOGETHER)))
             totals.add(drawn._replace(numbers=range(totals.samples, count)))
-            sums = totals.reach_rung(keep=False).sums
+            sums = read_sums(estimator.shape, totals.state())
             for each in estimator.estimates(sums, None, running):
                 if each.name in running and (
                     count == rungs[-1]
@@ -133,12 +134,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     runs = parser.parse_args().runs
-    print("| law | covered | `doubtful` | stopped: covered | stopped: samples |")
-    print("|---" * 5 + "|")
+    print("| law | covered | no interval | `doubtful` | stopped: covered | stopped: samples |")
+    print("|---" * 6 + "|")
     for name, law in LAWS.items():
         study = Study(law, runs)
         fixed, stopped = ([*map(way, COUNTS)] for way in (study.at_count, study.stopped))
-        cells = [_cells(fixed, "covered"), _cells(fixed, "doubtful", ".0f")]
+        cells = [_cells(fixed, "covered")]
+        cells += [_cells(fixed, share, ".0f") for share in ("no interval", "doubtful")]
         cells += [_cells(stopped, "covered"), _cells(stopped, "samples", ",.0f")]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
     print("\n| chance of the jump | covered | `doubtful` |\n|---|---|---|")

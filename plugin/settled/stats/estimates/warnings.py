@@ -69,7 +69,7 @@ def _output_warning(estimate: Estimate, moments: Moments, z: float) -> RowWarnin
                 "would; narrow it if the model allows"
             )
             return RowWarning("wide range", text)
-    elif _has_heavy_tail(moments):
+    elif _has_heavy_tail(moments) and not moments.is_indicator:
         return HEAVY_TAIL
     return None
 
