@@ -7,6 +7,7 @@ from support.programs import meanings as program_meanings
 PRELUDE = (
     program_meanings.PRELUDE
     + """
+import random
 from scipy import stats
 
 class Walker:
