@@ -273,7 +273,7 @@ def test_np_random_gives_the_digest_of_rng(form, backend):
         text = f"import numpy as np\ndef model({arguments}):\n    {body}"
         name = write_python(text.replace("SOURCE", source))
         results = fresh(config | {"model": name}, backend)
-        found.append((results.runs["digest"].tolist(), row(results, "value")["warnings"]))
+        found.append((results.digest, row(results, "value")["warnings"]))
     assert found[0] == found[1]
     assert ("rare branch" in found[1][1]) == (form == "a rare branch")
     if form in ("a chain", "a team"):
