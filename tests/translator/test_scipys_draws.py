@@ -8,6 +8,7 @@ from scipy import stats
 
 from settled import SettledError
 from settled.frontends.python.translator.library.catalogue import ENTRIES
+from settled.hashing import hash_json
 from support.library.comparing import differences, faults_of, lines_of, model_of, source_of
 from support.library.laws import LEAST_P_VALUE, p_value
 from support.python_models import assert_agrees_with_cpython, sweep_of, write_python
@@ -125,6 +126,21 @@ def test_the_identity_follows_a_frozen_distribution_that_is_held(change):
         for code in (HELD, HELD.replace(*change))
     )
     assert before != after
+
+
+def test_a_model_that_draws_from_scipy_keeps_its_identity():
+    """The names in the dead branch were once opaque to a capsule."""
+    code = """
+        from scipy import stats
+
+        NOISE = stats.norm(0, 1)
+
+        def model(rng):
+            if False:
+                NOISE.rvs(), stats.multivariate_normal.rvs()
+            return stats.poisson.rvs(3, random_state=rng)
+        """
+    assert hash_json(sweep_of(write_python(code) + ":model").model.code)[:16] == "1c529526d83d6cd6"
 
 
 def test_a_subclass_is_not_taken_for_scipys_own_distribution():

@@ -290,10 +290,10 @@ class _Capture:
         if name := frozen_name(value):
             frozen = {"frozen": name, "given": self._each((value.args, value.kwds))}
             return _foreign(value) | {TRAITS: {READ_AS: frozen}}
-        if name := vector_law_name(value):
-            return _foreign(value) | {TRAITS: {READ_AS: {"library": name}}}
         if not isinstance(value, ModuleType) and (name := library_name(value)):
             return {"library": name}
+        if name := vector_law_name(value):
+            return _foreign(value) | {TRAITS: {READ_AS: {"library": name}}}
         if (kind := exact_kind(value)) and self._has_own_numbers(value):
             return _foreign(value) | {DRAWS: kind}  # its description has the kind too
         if method := drawing_method(value):
