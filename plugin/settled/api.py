@@ -1,6 +1,5 @@
 """Runs and loads sweeps from Python."""
 
-import json
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -24,7 +23,7 @@ from settled.running.snakemake.scratch_config import scratch_config
 from settled.running.snakemake.snakemake_process import is_surely_local, run_snakemake
 from settled.spec.config.overrides import merged, read_config
 from settled.spec.config.schema import Config, Stop
-from settled.spec.from_python import config_text
+from settled.spec.from_python import config_text, wishes_from
 from settled.spec.points.arrays import Arrays
 from settled.spec.text.limits import refuse_oversized
 from settled.spec.text.yaml_text import parse_yaml
@@ -89,22 +88,20 @@ class _Call:
         ):
             config = {"model": config}
         if config is None or isinstance(config, Mapping):
-            content, place = merged(config or {}, keys), "the config"
+            content, written, place = merged(config or {}, keys), {}, "the config"
         elif keys:
-            content = merged(read_config([Path(config)]), keys)
+            content, written = dict(keys), read_config([Path(config)])
             place = f"{Path(config)} with the keywords"
         else:
             return cls(Path(config), str(Path(config)), arrays, None)
         function = content["model"] if callable(content.get("model")) else None
         if function:
             content["model"] = getattr(function, "__name__", "model").strip("<>")
-            if in_notebook():  # where they would take most of the wait, and go unseen
+            # In a notebook they would take most of the wait, and go unseen.
+            if in_notebook() and "plots" not in written:
                 content.setdefault("plots", {"enabled": False})
-        in_python = function or function_file(str(content.get("model")))
-        text = config_text(content, arrays.hold, arrays.classes if in_python else None)
-        if in_python and isinstance(config, str | os.PathLike):  # a file's lists are arrays
-            arrays.classes.clear()
-            config_text(keys | {"model": None}, arrays.hold, arrays.classes)
+        in_python = bool(function or function_file(str((written | content).get("model"))))
+        text = config_text(content, arrays, in_python=in_python, written=written)
         return cls(text, place, arrays, function)
 
     def resolved(self, *, locally: bool = True) -> Sweep:
@@ -179,7 +176,7 @@ def replay(
     else:
         sweeps = [as_visited(_Call.of(config, keys).resolved())]
     refuse_oversized(point, "point")
-    wishes = json.loads(config_text({"params": point or {}}, Arrays().hold))["params"]
+    wishes = wishes_from({"params": point or {}})["params"]
     sweep, chunk = pick_chunk(sweeps, wishes, seed)
     replayer = checker_of(sweep).replayer(chunk)
     return replayer.result(replayer.in_kernel(sample_index(sweep.experiment, sample)))

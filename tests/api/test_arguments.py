@@ -34,7 +34,7 @@ def config():
 
 def points_of(config, **keys):
     arrays = Arrays()
-    return resolve(json.loads(config_text(config | keys, arrays.hold)), arrays=arrays).points
+    return resolve(json.loads(config_text(config | keys, arrays)), arrays=arrays).points
 
 
 @pytest.mark.slow

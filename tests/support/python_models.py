@@ -21,7 +21,7 @@ def sweep_of(model, **config):
     """`model` is a function, or a file's name."""
     arrays, function = Arrays(), model if callable(model) else None
     content = {"model": "model" if function else model, **config}
-    text = config_text(content, arrays.hold, arrays.classes)
+    text = config_text(content, arrays, in_python=True)
     return resolve(parse_yaml(text, "the config"), "the config", arrays, function)
 
 

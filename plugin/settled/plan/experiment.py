@@ -1,6 +1,5 @@
 """A model as it is run at any point. It says what is drawn, and nothing of when to stop."""
 
-import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -17,7 +16,7 @@ from settled.spec.declaration.sampling import Sampling, layout_of, sampling_of
 from settled.spec.declaration.shape import Shape, shape_at
 from settled.spec.model import Flavour, Model
 from settled.spec.points.arrays import Arrays
-from settled.spec.points.chunk import Chunk, Point
+from settled.spec.points.chunk import Chunk, Point, stream_of
 from settled.spec.points.point_keys import PointKeys
 from settled.spec.points.values import Value
 from settled.spec.points.variant_values import variant_values
@@ -143,8 +142,7 @@ class Experiment:
     def chunk(self, point: Point, seed: int) -> Chunk:
         """The kernel makes the samples' streams from the key that this gives it."""
         origin = self.range.start if self.range else None
-        text = f"{'common' if self.common_random_numbers else point.key} {seed} {origin}"
-        return Chunk(point, seed, int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]))
+        return Chunk(point, seed, stream_of(point, seed, origin, common=self.common_random_numbers))
 
     def runs(self, point: Point) -> list[dict[str, Any]]:
         """The point's own values, and then each variant's."""

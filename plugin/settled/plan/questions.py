@@ -13,6 +13,7 @@ from settled.spec.declaration.variants import check_changes, derived_for_each, w
 from settled.spec.model import Model
 
 DECLARED_KEYS = {"outputs", "variants", "derived", "controls", "sampler", "chains"}
+DECLARED_KEYS |= {"returns", "lengths", "emits"}  # the front end has read these
 
 
 def _with_settings(

@@ -1,6 +1,5 @@
 """A results folder's tables and plots."""
 
-import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from html import escape
@@ -17,7 +16,7 @@ from settled.results.tables.result_tables import ResultTables
 from settled.results.text.table import answer_table
 from settled.spec.config.overrides import overlaid
 from settled.spec.config.plots import Plots
-from settled.spec.from_python import config_text
+from settled.spec.from_python import wishes_from
 from settled.store.bookkeeping.plan_file import current_plan, open_plan
 from settled.store.folders import Folders
 
@@ -52,7 +51,7 @@ class Results(ResultTables):
         from settled.results.plots.plots import show_plot  # Matplotlib takes a second to import
         from settled.results.plots.scene import declaration_of
 
-        given = json.loads(config_text({"plots": wishes, "params": where or {}}, str))
+        given = wishes_from({"plots": wishes, "params": where or {}})
         own = overlaid(self._plots, {key: given["plots"][key] for key in wishes})
         solved = self.manifest["config"].get("solve", {}).get("for")
         plots = resolved_plots(Plots.parse(own, "plot()"), declaration_of(self), solved)

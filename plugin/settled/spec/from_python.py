@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Set, ValuesView
 from dataclasses import dataclass
+from enum import EnumType
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from settled.errors import SettledError
+from settled.spec.config.overrides import merged
 from settled.spec.config.python_arrays import class_of, refuse_unlike_numbers
 from settled.spec.config.schema import MAX_CHUNKS
+from settled.spec.points.arrays import Arrays
+from settled.spec.points.naming import short_name
 from settled.spec.tables.rows import INDEX
 from settled.spec.tables.sheets import too_many_rows
 from settled.spec.tables.table_header import LABEL, UNNAMED
 
 Hold = Callable[[NDArray[Any]], str]
-Classes = dict[str, set[str]]  # those of the values of each parameter
 
 _LONGEST_LISTED = 16  # of the arrays that show in the tables item by item
 _ARRAYS = np.ndarray | pd.Series | pd.Index | pd.DataFrame
@@ -50,13 +53,10 @@ class _Values:
     """Makes JSON of parameters' values. An array stays a list only where that means the same."""
 
     hold: Hold
-    classes: Classes | None
 
     def one(self, name: str, given: Any, place: str) -> Any:
         if not isinstance(given, int | float | str):
             refuse_unlike_numbers(given, place)
-        if self.classes is not None:
-            self.classes.setdefault(name, set()).add(class_of(given, place))
         if not isinstance(given, _ARRAYS):
             return given
         array = np.asarray(given)
@@ -73,13 +73,68 @@ class _Values:
 
     def axis(self, name: str, given: Any) -> Any:
         _refuse_long(given, place := f"sweep.{name}")
-        if not isinstance(given, list | tuple):
-            if not (hasattr(given, "__array__") and np.ndim(given)):
-                return self.one(name, given, place)
-            refuse_unlike_numbers(given, place)
-            array = np.asanyarray(given)
-            given = array.tolist() if array.ndim == 1 else list(array)
-        return [self.one(name, item, f"{place}: a value") for item in given]
+        if isinstance(given, Mapping) or given is None:  # a grid, or no axis
+            return given
+        if (items := self.items(given, place)) is None:
+            return self.one(name, given, place)
+        return [self.one(name, item, f"{place}: a value") for item in items]
+
+    def items(self, axis: Any, place: str) -> Collection[Any] | None:
+        """None if it is one value."""
+        if hasattr(axis, "__array__") and np.ndim(axis):
+            refuse_unlike_numbers(axis, place)
+            array = np.asanyarray(axis)
+            return list(array.tolist() if array.ndim == 1 else array)
+        if isinstance(axis, Set):
+            return sorted(axis, key=short_name) if isinstance(axis, set | frozenset) else axis
+        if isinstance(axis, Iterator):
+            raise SettledError(f"{place}: a {type(axis).__name__} is read only once. Give a list.")
+        is_listed = isinstance(axis, list | tuple | ValuesView | EnumType)
+        return _plain(axis) if isinstance(axis, range) else list(axis) if is_listed else None
+
+
+@dataclass(frozen=True)
+class _AnyValues(_Values):
+    """For a Python model, which can take any object if CPython runs it."""
+
+    arrays: Arrays
+
+    def one(self, name: str, given: Any, place: str) -> Any:
+        originals, spelt = self.arrays.originals, given
+        try:
+            if type(given) not in (int, float, bool, str):
+                spelt = json.loads(_dumped(super().one(name, given, place), _refuse_mapping))
+            self.arrays.classes.setdefault(name, set()).add(class_of(given, place))
+            if isinstance(spelt, dict):
+                _refuse_mapping(spelt)
+        except (SettledError, ValueError) as error:
+            obstacle = f"{place} is a {type(given).__name__}." if place not in str(error) else error
+            return originals.word_for(name, given, str(obstacle))
+        if originals.keep(name, given, spelt):
+            return spelt
+        return originals.word_for(name, given, f"{place} differs from another only in its type.")
+
+    def items(self, axis: Any, place: str) -> Collection[Any] | None:
+        if isinstance(axis, pd.Series | pd.Index) and axis.dtype.kind in "mM":
+            return list(axis)
+        return super().items(axis, place)
+
+
+class _Wishes(_Values):
+    """For picking among a sweep's points, which know an object by its name."""
+
+    def one(self, name: str, given: Any, place: str) -> Any:
+        try:
+            return json.loads(_dumped(super().one(name, given, place), _refuse_mapping))
+        except (SettledError, ValueError):
+            return short_name(given)
+
+
+def _refuse_mapping(value: Any) -> Any:
+    """A graph's view or the like, which may be huge."""
+    if isinstance(value, Mapping):
+        raise SettledError("a compiled model takes no mapping.")
+    return _plain(value)
 
 
 def _refuse_long(given: Any, place: str) -> None:
@@ -133,12 +188,29 @@ def _refuse_misplaced_tables(content: Mapping[str, Any]) -> None:
         )
 
 
-def config_text(config: Mapping[str, Any], hold: Hold, classes: Classes | None = None) -> str:
-    """hold() takes each array that is not written out, and gives its name.
+def config_text(
+    config: Mapping[str, Any],
+    arrays: Arrays,
+    *,
+    in_python: bool = False,
+    written: Mapping[str, Any] | None = None,
+) -> str:
+    """`arrays` gets each array that is not written out, and a Python model's objects.
 
-    `classes` is filled in. Give it for a Python model, to which an object's class matters.
+    `written` is a file's config, over which this one is merged.
     """
-    content, values = dict(config), _Values(hold, classes)
+    values = _AnyValues(arrays.hold, arrays) if in_python else _Values(arrays.hold)
+    fallbacks = merged(written or {}, config).get("params") or ()
+    return _dumped(merged(written or {}, _spelt(config, values, fallbacks)))
+
+
+def wishes_from(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Those for a plot or a replay. Its `params` pick points of a sweep."""
+    return dict(json.loads(_dumped(_spelt(config, _Wishes(Arrays().hold), ()))))
+
+
+def _spelt(config: Mapping[str, Any], values: _Values, fallbacks: Container[str]) -> dict[str, Any]:
+    content = dict(config)
     _refuse_misplaced_tables(content)
     _refuse_long(content.get("points"), "points")
     if "params" in content:
@@ -150,7 +222,7 @@ def config_text(config: Mapping[str, Any], hold: Hold, classes: Classes | None =
     if isinstance(axes := content.get("sweep"), Mapping):
         content["sweep"] = {name: values.axis(name, axis) for name, axis in axes.items()}
     if isinstance(content.get("points"), pd.DataFrame):
-        content["points"] = _rows(content["points"], content.get("params") or ())
+        content["points"] = _rows(content["points"], fallbacks)
     if isinstance(content.get("points"), list | tuple):
         content["points"] = [
             values.by_name(row, f"points, row {number}: ")
@@ -163,8 +235,12 @@ def config_text(config: Mapping[str, Any], hold: Hold, classes: Classes | None =
         elif callable(reference):
             raise SettledError("plots.reference: give a table of the function's values.")
         content["plots"] = {**plots, "reference": reference}
+    return content
+
+
+def _dumped(content: object, default: Callable[[Any], Any] = _plain) -> str:
     try:
-        return json.dumps(content, default=_plain, ensure_ascii=False)
+        return json.dumps(content, default=default, ensure_ascii=False)
     except TypeError as error:
         raise SettledError(f"a config's keys must be names: {error}.") from None
     except ValueError:

@@ -264,6 +264,12 @@ class Config(Section):
     """A count (0, 1, ...), or a list. The default is 1."""
     outputs: dict[str, OutputSettings] | None = None
     """For an output's name, its `range` or `histogram`, in place of the model's."""
+    returns: dict[str, Literal["bool", "float64", "bool[]", "float64[]", "ignore"]] | None = None
+    """In CPython: the type of an output that the first samples do not show, or `ignore`."""
+    lengths: dict[str, dict[str, Annotated[Whole, Field(ge=1)]]] | None = None
+    """In CPython: an array output's length at a point, as a message gives it."""
+    emits: dict[str, Literal["bool", "int64", "uint64", "float64"]] | None = None
+    """In CPython: the type of an event's field that the first samples do not show."""
     variants: dict[str, dict[str, Any]] | None = None
     """By name, changes to the parameters. Each sample runs again with them, on the same draws."""
     derived: dict[str, str] | None = None

@@ -66,6 +66,10 @@ class Parameter(Section):
     description: str = ""
     as_given: SkipJsonSchema[bool] = False
     """Of a Python model's float: a value that is written as an integer stays one."""
+    identities: SkipJsonSchema[dict[str, str]] = {}
+    """Of a text that names one of Python's objects: by each name, what tells that object apart."""
+    spellings: SkipJsonSchema[dict[str, str]] = {}
+    """The name for each other way in which the config has spelt one of those."""
 
     @classmethod
     def from_shorthand(cls, given: Any) -> Any:

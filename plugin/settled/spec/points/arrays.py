@@ -21,6 +21,7 @@ from settled.spec.points.array_names import (
     shape_text,
 )
 from settled.spec.points.held_arrays import HeldArrays, hash_items
+from settled.spec.points.originals import Originals
 from settled.spec.points.values import Value, list_shape, map_items, untyped_item
 
 _LONGEST_EMBEDDED = 4096
@@ -39,6 +40,7 @@ class Arrays:
         folder = self._entries.pop(FOLDER_KEY, None)
         self.held = HeldArrays(self._entries.pop(HELD_KEY, {}), folder and Path(folder))
         self.classes: dict[str, set[str]] = {}  # of each parameter's values, if they were Python's
+        self.originals = Originals()
 
     @property
     def contents(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Points and chunks, and the keys that they are known by."""
 
+import hashlib
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -36,6 +37,12 @@ class Chunk:
     def __str__(self) -> str:
         named = self.point.values or self.point.label
         return f"{self.point}, seed {self.seed}" if named else f"seed {self.seed}"
+
+
+def stream_of(point: Point, seed: int, origin: int | None, *, common: bool) -> int:
+    """`origin` is a search's first candidate."""
+    text = f"{'common' if common else point.key} {seed} {origin}"
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
 
 
 def _brief(value: Value) -> str:

@@ -20,6 +20,8 @@ class PointKeys:
     def identity(self, name: str, value: Value) -> str:
         """The value as the kernel will see it."""
         parameter = self.model.declaration.params[name]
+        if parameter.identities:
+            return parameter.identities[str(value)]
         if parameter.is_array:
             return self.arrays.fingerprint(name, parameter, value)
         if isinstance(value, float):

@@ -110,7 +110,8 @@ class Space:
         values: dict[str, Value] = {}
         wholes: set[str] = set()  # the integers among floats, as floats
         for item in given:
-            if not parameter.is_array and (isinstance(item, list) or is_held(str(item))):
+            is_single = not (parameter.is_array or parameter.identities)
+            if is_single and (isinstance(item, list) or is_held(str(item))):
                 raise SettledError(
                     f"sweep.{name}: the axis is a matrix or a list of lists, and `{name}` takes "
                     "one value. Give one column, or a flat list. For a design with a column for "

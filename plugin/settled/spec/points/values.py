@@ -10,6 +10,7 @@ from settled.errors import SettledError, suggestion
 from settled.spec.config.schema import Grid
 from settled.spec.declaration.parts import Parameter
 from settled.spec.points.array_names import is_held, names_an_array
+from settled.spec.points.naming import short_name, spelling
 from settled.spec.text.scalars import (
     is_spelt_whole,
     quoted,
@@ -113,8 +114,20 @@ def _array_value(parameter: Parameter, given: object) -> Value:
     return str(given)
 
 
+def _object_name(parameter: Parameter, given: object) -> str:
+    for name in (parameter.spellings.get(spelling(given)), short_name(given)):
+        if name in parameter.identities:
+            return name
+    raise ValueError(
+        f"{quoted(given)} is none of its values. "
+        + suggestion(shortened(given), parameter.identities)
+    )
+
+
 def typed_value(parameter: Parameter, given: object, place: str) -> Value:
     try:
+        if parameter.identities:
+            return _object_name(parameter, given)
         if parameter.choices:
             if str(given) not in parameter.choices:
                 raise ValueError(

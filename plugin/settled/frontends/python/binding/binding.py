@@ -68,6 +68,8 @@ class Binding:
 
     def bound(self) -> TranslatedModel:
         arrays = self._given_arrays
+        if arrays.originals.obstacle:
+            raise SettledError(arrays.originals.obstacle)
         given = set(arrays.held.entries)
         self._hand_over(handover_of(self._function, self._given))
         if self._preparation:
