@@ -18,6 +18,7 @@ import scipy.stats
 from numpy.random import default_rng, normal
 
 from settled.calls.lanes import seed_of
+from settled.calls.messages import Arguments
 from settled.calls.shipping import pack
 from settled.calls.streams import Streams
 from support.callers import caller_of, drawing_here, order
@@ -119,7 +120,7 @@ def test_each_source_is_a_function_of_the_sample_and_independent(tmp_path, monke
         assert (drawn.failures, drawn.objection) == ([], None)
         values = table(drawn)
         for sample in (17, 3, 4, 5, 6, 0):
-            again = elsewhere(order(range(sample, sample + 1))._replace(runs=[{}, {}]))
+            again = elsewhere(order(range(sample, sample + 1))._replace(runs=[Arguments({})] * 2))
             assert table(again).tolist() == table(again, 1).tolist() == [values[sample].tolist()]
         other_chunk = table(draw(order(range(count), stream=8)))
     assert len(np.unique([values, other_chunk])) == 2 * values.size
@@ -133,7 +134,7 @@ def test_each_source_is_a_function_of_the_sample_and_independent(tmp_path, monke
 def here():
     with drawing_here() as drawing_of:
         once = functools.cache(drawing_of)
-        yield lambda function, draw: once(function, tuple(draw.runs[0])).block(draw, [0])
+        yield lambda function, draw: once(function, tuple(draw.runs[0].values)).block(draw, [0])
 
 
 def test_libraries_draw_from_the_stream(here):
@@ -262,7 +263,8 @@ def test_events_and_tallies_are_those_of_the_points_own_calls_that_succeed(here)
         assert rng.index != fails
         return 1
 
-    draw = order(range(3))._replace(runs=[{"fails": 101}, {"fails": 0}], origin=100)
+    runs = [Arguments({"fails": 101}), Arguments({"fails": 0})]
+    draw = order(range(3))._replace(runs=runs, origin=100)
     drawn = here(recording, draw)
     assert drawn.events == [(0, {"at": 100}), (2, {"at": 102})]
     assert drawn.tallies["dose"].tolist() == [[n, i, 3, 0.5] for n in (0, 2) for i in (0, 1)]

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from settled.calls.caller import Caller
 from settled.calls.drawing import Drawing
 from settled.calls.handover import handover_of
-from settled.calls.messages import Draw, Load
+from settled.calls.messages import Arguments, Draw, Load
 from settled.calls.shipping import pack
 from settled.calls.streams import Streams
 from settled.calls.subject import Subject
@@ -22,7 +22,7 @@ def load_of(function, given=()):
 
 
 def order(samples, stream=7, **arguments):
-    return Draw(stream, samples, [arguments], math.inf, True)
+    return Draw(stream, samples, [Arguments(arguments)], math.inf, True)
 
 
 @contextmanager

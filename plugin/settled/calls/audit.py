@@ -1,8 +1,6 @@
 """A caller's watch on whether each sample is a function of its stream."""
 
-import hashlib
 import math
-import pickle
 from collections import deque
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -29,11 +27,10 @@ class Memory:
 class Audit:
     def __init__(self, drawing: Drawing) -> None:
         self._drawing = drawing
-        self._memories: dict[bytes, Memory] = {}
+        self._memories: dict[str, Memory] = {}
 
     def memory_of(self, order: Draw) -> Memory:
-        """Ask before the function has had a chance to change its arguments."""
-        key = hashlib.sha1(pickle.dumps((order.stream, order.origin, order.runs))).digest()
+        key = repr((order.stream, order.origin, order.runs))
         self._memories[key] = memory = self._memories.pop(key, Memory())
         if len(self._memories) > _MOST_CHUNKS:
             del self._memories[next(iter(self._memories))]

@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from multiprocessing import Pipe
 
-from settled.calls.messages import Draw, Drawn, Load
+from settled.calls.messages import Draw, Drawn, Load, Parcel
 from settled.errors import SettledError
 
 _NO_SAMPLE = -1
@@ -40,6 +40,7 @@ class Caller:
         """Its imports go on while the function is made ready."""
         self._connection, theirs = Pipe()
         self._is_busy = False
+        self._kept: dict[str, Parcel] = {}  # those that it has, without their content
         with theirs, tempfile.TemporaryFile() as shared:
             shared.truncate(8)
             self._under_way = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
@@ -67,6 +68,9 @@ class Caller:
 
     def ask(self, message: Load | Draw) -> None:
         self._under_way[0], self._is_busy = _NO_SAMPLE, True
+        if isinstance(message, Draw):
+            message = message.exchanging(self._kept)
+            self._kept = {key: Parcel(key) for key in message.parcels}
         with suppress(ConnectionError):  # answer() says why
             self._connection.send(message)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
+from settled.calls.arguments import Calls
 from settled.calls.frames import failure_of
 from settled.calls.messages import Arguments, Draw, Drawn, Failure
 from settled.calls.returned import Returns
@@ -15,23 +16,35 @@ class Drawing:
     def __init__(self, subject: Subject, streams: Streams) -> None:
         self.subject, self.streams = subject, streams
         self._argument = streams.argument(subject.handover) if subject.handover else None
+        self._calls = Calls(subject)
 
     def call(self, arguments: Arguments) -> Callable[[], Any]:
         """It calls the function for the sample that has just begun."""
-        function, handover, argument = self.subject.function, self.subject.handover, self._argument
+        function = self._calls.given(arguments.values)
+        handover, argument = self.subject.handover, self._argument
         if not handover or not argument:
-            return lambda: function(**arguments)
+            return function
         if handover.is_first:
-            return lambda: function(argument(), **arguments)
-        return lambda: function(**arguments, **{handover.argument: argument()})
+            return lambda: function(argument())
+        return lambda: function(**{handover.argument: argument()})
 
     def block(self, order: Draw, under_way: memoryview | list[int]) -> Drawn:
         """under_way[0] always has the sample that is being drawn."""
+        self._calls.keep_only(order.parcels)
+        drawn = self._block(order, under_way)
+        while self._calls.have_leaked():
+            drawn = self._block(order, under_way)
+        return drawn
+
+    def _block(self, order: Draw, under_way: memoryview | list[int]) -> Drawn:
         begin, generator, stream = self.streams.begin, self.streams.generator, order.stream
         records, pending = generator.records, generator.records.pending
         generator.origin = order.origin
         first = end = order.samples.start
-        runs = [(run, self.call(given), Returns(first)) for run, given in enumerate(order.runs)]
+        runs = [
+            (run, self.call(given), Returns(first, given.left_out))
+            for run, given in enumerate(order.runs)
+        ]
         failures: list[Failure] = []
         started = perf_counter()
         for sample in order.samples:

@@ -1,14 +1,31 @@
 """What a caller is asked, and what it answers."""
 
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
-Arguments = dict[str, Any]
-# A row for each sample. Numbers are float64, with NaN where the sample has none. Text has None.
-Column = NDArray[Any]
+IGNORE = "ignore"  # the type of a part that has no mean
+# It joins a name to a label, or to a Counter's key. The column `name=` tells which samples have
+# `name` at all, and the column `` those whose whole value is a Counter.
+COUNTED = "="
 # What can make one sample come out in two ways, and can be seen in a call.
 Cause = Literal["entropy", "process", "clock", "address"]
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """An argument that is a packed object, or one of the Subject's companions."""
+
+    key: str
+    content: bytes = field(default=b"", repr=False)  # not sent if the previous Draw had it
+
+
+class Arguments(NamedTuple):
+    """Of one run."""
+
+    values: dict[str, Any]
+    left_out: frozenset[str] = frozenset()  # the parts of the result that are no outputs
 
 
 class Load(NamedTuple):
@@ -28,6 +45,21 @@ class Draw(NamedTuple):
     origin: int = 0  # rng.index of sample 0
     is_watched: bool = False  # the answer is to have suspects
 
+    @property
+    def parcels(self) -> dict[str, Parcel]:
+        values = (each for run in self.runs for each in run.values.values())
+        return {each.key: each for each in values if isinstance(each, Parcel)}
+
+    def exchanging(self, parcels: dict[str, Parcel]) -> "Draw":
+        """With these in place of its own that have their keys."""
+
+        def exchanged(value: object) -> object:
+            return parcels.get(value.key, value) if isinstance(value, Parcel) else value
+
+        values = ({name: exchanged(each) for name, each in run.values.items()} for run in self.runs)
+        runs = [run._replace(values=own) for run, own in zip(self.runs, values, strict=True)]
+        return self._replace(runs=runs)
+
 
 class Failure(NamedTuple):
     sample: int
@@ -36,11 +68,22 @@ class Failure(NamedTuple):
     details: str = ""  # the user's lines that led there
 
 
+class Cell(NamedTuple):
+    """A part of what a sample has returned."""
+
+    name: str
+    kind: str | None  # as in the config's `returns`; None if it has no value
+    within: tuple[str, ...] = ()  # the names of the parts that hold it
+    length: int = 0  # of an array
+    remark: str = ""  # why it has no mean
+
+
 class Outputs(NamedTuple):
     """Of one run. An output that no sample had is left out."""
 
-    columns: dict[str, Column]
-    first_non_bool: dict[str, int]  # for each output of numbers, the first sample that gave no bool
+    # A row for each sample, with NaN where it has no value. An array's name ends in `[]`.
+    columns: dict[str, NDArray[Any]]
+    cells: dict[Cell, int]  # each with the first sample that had it, even one that failed
 
 
 class Drawn(NamedTuple):

@@ -19,7 +19,7 @@ def rows_of(drawn: Drawn, most: int) -> dict[int, Row]:
     for run, outputs in enumerate(drawn.runs):
         for name, column in outputs.columns.items():
             for row, cell in zip(rows.values(), column[:most].tolist(), strict=False):
-                for label, value in _items(name, cell):
+                for label, value in _items(name.removesuffix("[]"), cell):
                     row[run, f"the output `{label}`"] = value
     for sample, fields in drawn.events:
         if sample in rows:

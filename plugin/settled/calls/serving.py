@@ -10,7 +10,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from settled.calls.drawing import Drawing
-from settled.calls.messages import Load
+from settled.calls.messages import Draw, Load, Parcel
 from settled.calls.sampling import Sampling, set_clock_ahead
 from settled.calls.shipping import unpack
 from settled.calls.streams import Streams
@@ -26,16 +26,16 @@ def serve(connection: Connection, under_way: memoryview) -> None:
         set_clock_ahead(load.clock_lead)
     sys.path[:0] = load.import_path
     try:
-        subject = unpack(load.packed)
+        sampling = Sampling(Drawing(unpack(load.packed), streams), under_way)
+        parcels: dict[str, Parcel] = {}
+        while True:
+            order: Draw = connection.recv().exchanging(parcels)
+            parcels = order.parcels
+            connection.send(sampling.draw(order))
     except SettledError as error:
         connection.send(str(error))
-        return
     except Exception:
         connection.send(traceback.format_exc())
-        return
-    sampling = Sampling(Drawing(subject, streams), under_way)
-    while True:
-        connection.send(sampling.draw(connection.recv()))
 
 
 def _end_with_its_programs() -> None:

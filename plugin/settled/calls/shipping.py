@@ -28,6 +28,7 @@ class Packed(NamedTuple):
     fingerprint: str  # equal, in any process, for objects that do the same
     sources: dict[str, str]  # the text of the files that its code is from
     texts: set[str]  # all that its code and data hold, some of which may name files
+    has_definitions: bool  # of modules or classes, which each unpack() makes anew
 
 
 @contextmanager
@@ -85,7 +86,9 @@ def pack(value: object, project: Project | None = None) -> Packed:
         sources = {file: "".join(linecache.getlines(file)) for file in sorted(packer.files)}
         sources = {file: text for file, text in sources.items() if text}
     content = f"{_PYTHON}\n".encode() + pickle.dumps(sources) + content
-    return Packed(content, found, sources, {*packer.texts, *packer.constants})
+    return Packed(
+        content, found, sources, {*packer.texts, *packer.constants}, packer.has_definitions
+    )
 
 
 def unpack(content: bytes) -> Any:

@@ -64,6 +64,10 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             SortedSet: SortedSet.reduce,
         }
 
+    @property
+    def has_definitions(self) -> bool:
+        return bool(self._made or list(self._scopes))
+
     def persistent_id(self, value: Any) -> object:
         """The only hook that sees built-in types. Equal strings become one."""
         kind = type(value)

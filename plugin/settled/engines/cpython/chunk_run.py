@@ -16,7 +16,7 @@ from settled.engines.cpython.totals import Totals
 from settled.engines.engine import Assignment, Order, Outcome, Overshot, Snapshot
 from settled.engines.progress import LastRung, Progress
 from settled.errors import ChunkError
-from settled.frontends.python.interpreted.fitting import Samples, fitted
+from settled.frontends.python.interpreted.fitting import Samples
 from settled.frontends.python.interpreted.model import interpreted
 from settled.stats.history import rung_at
 from settled.stats.rule import Rung, Status, judge
@@ -48,6 +48,7 @@ class ChunkRun:
         runs = [model.arguments(values, arrays) for values in experiment.runs(self.chunk.point)]
         skips, origin = experiment.declaration.on_error == "skip", experiment.domain.origin
         self._draw = Draw(self.chunk.stream, span, runs, 2 * _LONGEST_BLOCK_SECONDS, skips, origin)
+        self._fitting = model.fitting(self._estimator.shape, self.chunk.point.values, origin)
         self._last_rung, self._blocks, self.seconds = LastRung(), 0, 0.0
         self.end: Status | Overshot | ChunkError = self._replayed(start) if start else "running"
 
@@ -55,9 +56,14 @@ class ChunkRun:
     def has_ended(self) -> bool:
         return self.end != "running"
 
+    @property
+    def _sure(self) -> int:
+        """The next count at which the rule could stop it."""
+        return self._next_rung() if self._stop.has_goal else self._end
+
     def next_draw(self, sharers: int, *, on_spec: bool) -> Draw | None:
         """Only `on_spec` does it go beyond the next count at which the rule could stop it."""
-        sure = self._next_rung() if self._stop.has_goal else self._end
+        sure = self._sure
         if not (undealt := self._backlog.undealt(self._end if on_spec else sure)):
             return None
         fitting = _LARGEST_BLOCK // (len(self._estimator.shape.components) or 1)
@@ -70,7 +76,7 @@ class ChunkRun:
         if drawn.objection:
             self.fail_at(asked, asked.start, ChunkError(drawn.objection))
             return
-        samples, error = fitted(drawn, self._estimator.shape)
+        samples, error = self._fitting.fitted(drawn, self._sure)
         samples, fault = until_fault(samples, self._estimator.shape, self._draw.origin)
         error = fault or error
         self._blocks += 1

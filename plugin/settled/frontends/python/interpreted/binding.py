@@ -1,57 +1,84 @@
-"""Makes a model of any callable and a config. A trial of a few samples shows its outputs."""
+"""Makes a model of any callable and a config."""
 
-import sys
-from contextlib import closing
-from dataclasses import replace
+import inspect
+from collections.abc import Callable
+from contextlib import closing, suppress
 from typing import Any
 
-import numpy as np
-
-from settled.calls.caller import Caller
-from settled.calls.handover import handover_of
-from settled.calls.messages import Draw
-from settled.calls.shipping import pack
-from settled.calls.subject import Subject
 from settled.errors import SettledError
-from settled.frontends.python.binding.params import kinds_of, values_given
-from settled.frontends.python.binding.signature import slots_of
+from settled.frontends.python.interpreted.declaring import (
+    declared,
+    declared_fields,
+    named_outputs,
+    sure_samples,
+)
+from settled.frontends.python.interpreted.draft import Draft, drafted
+from settled.frontends.python.interpreted.findings import Findings
+from settled.frontends.python.interpreted.foresight import Foresight
 from settled.frontends.python.interpreted.model import InterpretedModel
-from settled.frontends.python.translator.scalars import Type
+from settled.frontends.python.interpreted.signature import name_of
+from settled.frontends.python.interpreted.trial import Survey, Trial
+from settled.frontends.python.keys import Keys
 from settled.spec.config.schema import Config
-from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.shape import MAX_COMPONENTS
 from settled.spec.points.arrays import Arrays
-from settled.spec.points.space import Space
 
-_REAL = Type("float64", python=True)
+
+def _refuse_what_is_no_sample(function: Any) -> None:
+    if not callable(function):
+        raise SettledError(f"model: a {type(function).__name__} cannot be called. Give a function.")
+    if inspect.isgeneratorfunction(inspect.unwrap(function)):
+        raise SettledError(f"`{name_of(function)}` yields, and a chain must be compiled.")
+
+
+def _works_loosely(function: Callable[..., Any], draft: Draft, trial: Trial) -> Draft | None:
+    """For a first sample that has failed: the other reading of the values, if that mends it."""
+    with suppress(SettledError):
+        loose = drafted(function, draft.config, draft.arrays, loosely=True)
+        failed, order = (each.order(each.points[0], range(1), 0, []) for each in (draft, loose))
+        if repr(order.runs) != repr(failed.runs):
+            drawn = trial.draw(order._replace(stream=failed.stream), loose.points[0])
+            return None if drawn is None or drawn.failures else loose
+    return None
+
+
+def _findings(function: Callable[..., Any], draft: Draft, keys: Keys) -> Findings:
+    """What is known before any sample."""
+    foresight, handover = Foresight(function), draft.handover
+    fields = foresight.fields(handover.argument) if handover else {}
+    room = MAX_COMPONENTS // (1 + len(draft.config.variants or ()))
+    findings = Findings(draft.config, room, foresight.labels(), has_tallies=bool(keys.tallies))
+    for known in (fields, declared_fields(keys)):
+        findings.expect_fields(known)
+    return findings
+
+
+def _refuse_failing(draft: Draft, survey: Survey) -> None:
+    is_awaited = draft.config.on_error == "skip" and draft.config.returns
+    if survey.failure and not (survey.has_succeeded or is_awaited):
+        point, failure = survey.failure
+        sample = failure.sample + (draft.config.range.start if draft.config.range else 0)
+        raise SettledError(
+            f"`{draft.model.name}` failed in every sample that was tried. At {point}, sample "
+            f"{sample}: {failure.message}\n{failure.details}".rstrip()
+        )
 
 
 def bound(function: Any, config: Config, arrays: Arrays) -> InterpretedModel:
-    slots = slots_of(function, _REAL)
-    given = values_given(config, slots)
-    params = {
-        name: kinds_of(name, slots[name], values, arrays, _REAL)[1].declared
-        for name, values in given.items()
-    }
-    packed = pack(Subject(function, handover_of(function, given)))
-    content = {"interpreted": True, "params": params, "min_samples": 1024}
-    content["on_error"] = config.on_error or "fail"
-    name = getattr(function, "__name__", "model")
-    draft = InterpretedModel(
-        name,
-        name,
-        Declaration.parse(content | {"outputs": {"value": "bool"}}, name),
-        {},
-        arrays.hold(np.frombuffer(packed.content, np.uint8)),
-        packed.fingerprint,
-        list(sys.path),
-    )
-    point = Space(config, draft, arrays).points()[0]
-    with closing(Caller()) as caller:
-        caller.ask(draft.load(arrays))
-        caller.ask(Draw(0, range(64), [draft.arguments(point.values, arrays)], 0.2, True))
-        drawn = caller.answer()
-    (own,) = drawn.runs
-    if not own.columns:
-        raise SettledError(f"no outputs: {drawn.failures[:1]}")
-    outputs = {name: "float64" if name in own.first_non_bool else "bool" for name in own.columns}
-    return replace(draft, declaration=Declaration.parse(content | {"outputs": outputs}, name))
+    _refuse_what_is_no_sample(function)
+    keys, draft = Keys.of(function), drafted(function, config, arrays, loosely=False)
+    with closing(Trial(draft.model.load(arrays))) as trial:
+        first = trial.begin(draft, sure := sure_samples(config, keys))
+        fails_at_once = any(failure.sample == 0 for failure in first.failures)
+        if fails_at_once and (loose := _works_loosely(function, draft, trial)):
+            draft, first = loose, trial.begin(loose, sure)
+        findings = _findings(function, draft, keys)
+        wanted = named_outputs(config, keys, draft.model.declaration.params)
+        survey = Survey(draft, findings, sure, wanted)
+        survey.take(draft.points[0], first)
+        survey.go_on(trial)
+        _refuse_failing(draft, survey)
+        model = declared(function, draft, findings, survey.first)
+        trial.hear_witness(first)
+    arrays.held.forget(arrays.held.entries.keys() - {model.packed, *model.parcels.values()})
+    return model

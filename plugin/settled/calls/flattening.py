@@ -1,0 +1,222 @@
+"""Takes apart whatever a function returns, into named numbers."""
+
+import dataclasses
+import re
+from array import array
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping, Sequence
+from enum import Enum
+from numbers import Complex, Real
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from settled.calls.messages import COUNTED, IGNORE, Cell
+
+LARGEST = 1e70
+MOST_NUMBERS, MOST_LABELS = 1024, 64
+SCALARS: dict[type, str] = {
+    **dict.fromkeys((bool, np.bool_), "bool"),
+    **dict.fromkeys((float, int, np.float64, np.float32, np.int64, np.int32), "float64"),
+}
+
+_DEEPEST, _LONGEST_RECORD = 4, 16
+_LABEL = re.compile(r"[^\n]{0,40}(?<!\.)")  # and not a sentence
+_NOT_IN_A_NAME = re.compile(r"[/\\\x00-\x1f\x7f-\x9f]|=$|^$")
+_ABSENT = {"NoneType", "NAType", "NaTType", "MaskedConstant"}  # by name, to spare pandas' import
+
+Within = tuple[str, ...]
+Fields = Iterable[tuple[Any, Any]]
+
+
+def name_of(key: object) -> str:
+    if isinstance(key, tuple):
+        return "_".join(map(name_of, key)) or "_"
+    text = key.name if isinstance(key, Enum) else str(key)
+    return text if text.isidentifier() else _NOT_IN_A_NAME.sub("_", text)
+
+
+def is_label(text: str) -> bool:
+    return bool(_LABEL.fullmatch(text))
+
+
+def _is_pandas(value: object, kind: str) -> bool:
+    return type(value).__name__ == kind and type(value).__module__.startswith("pandas")
+
+
+def _counts(value: Any) -> Fields | None:
+    """Of a collection in which an absent key means zero."""
+    is_tally = _is_pandas(value, "Series") and value.name in ("count", "proportion")
+    return value.items() if is_tally or isinstance(value, Counter) else None
+
+
+def _attributes(value: Any, is_whole: bool) -> Fields | None:
+    """Beside other results, an object with more than numbers is a tool, such as a fitted model."""
+    if callable(value) or isinstance(value, Iterable):
+        return None
+    names = [*getattr(value, "__dict__", ()), *getattr(value, "__slots__", ())]
+    found = {name: getattr(value, name, None) for name in names if name[0] != "_"}
+    is_flat = all(isinstance(each, Real | np.bool_ | str | None) for each in found.values())
+    return found.items() if found and (is_whole or is_flat) else None
+
+
+def _fields(value: Any) -> Fields | None:
+    if isinstance(value, Mapping):
+        return value.items()
+    if isinstance(value, tuple) and hasattr(value, "_fields"):  # SciPy's results have extra ones
+        names = (*value._fields, *getattr(value, "_extra_fields", ()))
+        return [(name, getattr(value, name)) for name in names]
+    if dataclasses.is_dataclass(value):
+        return [(each.name, getattr(value, each.name, None)) for each in dataclasses.fields(value)]
+    if isinstance(value, SimpleNamespace):
+        return vars(value).items()
+    if _is_pandas(value, "Series") and value.index.tolist() != list(range(len(value))):
+        return list(value.items())
+    if _is_pandas(value, "DataFrame") and len(value) == 1:
+        return [(name, column.iloc[0]) for name, column in value.items()]
+    return None
+
+
+def _as_array(value: Any) -> Any:
+    """Flat, and masked where an item is absent. None unless it has only numbers."""
+    try:
+        items = value if isinstance(value, np.ma.MaskedArray) else np.asarray(value)
+    except (ValueError, TypeError):  # it is ragged
+        return None
+    if items.dtype.kind != "O":
+        return items.ravel() if items.dtype.kind in "biufc" else None
+    absent = [type(each).__name__ in _ABSENT for each in items.flat]
+    present = [False if gap else each for gap, each in zip(absent, items.flat, strict=True)]
+    if not all(hasattr(each, "__float__") and not hasattr(each, "__len__") for each in present):
+        return None
+    are_bools = all(isinstance(each, bool | np.bool_) for each in present)
+    return np.ma.array(present, bool if are_bools else float, mask=absent)
+
+
+class Flattened:
+    """`numbers` has those of the `cells`, one after another."""
+
+    def __init__(self, returned: Any, left_out: Container[str]) -> None:
+        self.cells: list[Cell] = []
+        self.numbers = array("d")
+        self.fault = ""  # why the sample fails, if it does
+        self._left_out = left_out
+        if returned is None:
+            return
+        if (counts := _counts(returned)) is not None and len(returned) <= MOST_NUMBERS:
+            self._add_counts("", counts, ())
+        elif (fields := self._of_whole(returned)) is not None:
+            for key, value in fields:
+                self._add(name_of(key), value, ())
+        else:
+            self._add("value", returned, ())
+
+    def _of_whole(self, value: Any) -> Fields | None:
+        if isinstance(value, Mapping | tuple | list) and len(value) > MOST_NUMBERS:
+            return None
+        if (fields := _fields(value)) is not None:
+            return fields
+        is_record = type(value) is list and len(value) <= _LONGEST_RECORD
+        if isinstance(value, tuple) or (is_record and _as_array(value) is None):
+            return [(f"value_{place}", each) for place, each in enumerate(value)]
+        is_single = isinstance(value, Enum) or hasattr(value, "__float__")
+        return None if is_single else _attributes(value, is_whole=True)
+
+    def _add(self, name: str, value: Any, within: Within) -> None:
+        if name in self._left_out:
+            return
+        if kind := SCALARS.get(type(value)):
+            self._add_number(name, value, kind, within)
+        elif type(value).__name__ in _ABSENT:
+            self.cells.append(Cell(name, None, within))
+        elif isinstance(value, str | Enum) and not isinstance(value, Real):
+            self._add_label(name, value, within)
+        elif isinstance(value, np.ndarray):
+            self._add_array(name, value, within)
+        elif isinstance(value, Complex) and not isinstance(value, Real):
+            self._add_parts(name, [("real", value.real), ("imag", value.imag)], within)
+        elif hasattr(value, "__float__") and not hasattr(value, "__len__"):
+            self._add_number(name, value, "float64", within)
+        else:
+            self._add_collection(name, value, within)
+
+    def _add_collection(self, name: str, value: Any, within: Within) -> None:
+        if isinstance(value, Mapping | Sequence) and len(value) > MOST_NUMBERS:
+            self._ignore(name, f"has over {MOST_NUMBERS:,} items", within)
+        elif (counts := _counts(value)) is not None:
+            self._add_counts(name + COUNTED, counts, (*within, name))
+        elif (fields := _fields(value)) is not None:
+            self._add_parts(name, fields, within)
+        elif isinstance(value, Sequence) or hasattr(value, "__array__"):
+            self._add_array(name, value, within)
+        elif (fields := _attributes(value, is_whole=False)) is not None:
+            self._add_parts(name, fields, within)
+        else:
+            self._ignore(name, f"is a {type(value).__name__}", within)
+
+    def _add_parts(self, name: str, fields: Fields, within: Within) -> None:
+        if len(within) == _DEEPEST:
+            return self._ignore(name, "is nested too deeply", within)
+        for key, value in fields:
+            self._add(f"{name}_{name_of(key)}", value, (*within, name))
+        return None
+
+    def _add_number(self, name: str, value: Any, kind: str, within: Within) -> None:
+        try:
+            number = float(value)
+        except OverflowError:
+            number = 2 * LARGEST
+        except TypeError:  # such as a duration, or a formula with a free symbol
+            return self._ignore(name, f"is a {type(value).__name__}", within)
+        if not abs(number) <= LARGEST:
+            return self._fail(name, number)
+        self.cells.append(Cell(name, kind, within))
+        return self.numbers.append(number)
+
+    def _add_label(self, name: str, value: str | Enum, within: Within) -> None:
+        if (prefix := name + COUNTED) in self._left_out:
+            return
+        if isinstance(value, Enum):
+            members = dict.fromkeys([*type(value), value])
+            self._add_counts(prefix, [(each, each is value) for each in members], (*within, name))
+        elif is_label(value):
+            self._add_counts(prefix, [(value, True)], (*within, name))
+        else:
+            self._ignore(prefix, "is free text", within)
+
+    def _add_counts(self, prefix: str, counts: Fields, within: Within) -> None:
+        if prefix not in self._left_out:
+            self._add_number(prefix, 0, COUNTED, within)
+            for key, count in counts:
+                self._add(prefix + name_of(key), count, within)
+
+    def _add_array(self, name: str, value: Any, within: Within) -> None:
+        items = None if _is_pandas(value, "DataFrame") else _as_array(value)
+        if items is None and isinstance(value, tuple) and len(value) <= _LONGEST_RECORD:
+            self._add_parts(name, enumerate(value), within)
+        elif items is None:
+            self._ignore(name, f"is a {type(value).__name__} of more than numbers", within)
+        elif getattr(value, "ndim", 1) == 0:
+            self._add(name, items[0], within)
+        elif not 0 < items.size <= MOST_NUMBERS:
+            size = f"has over {MOST_NUMBERS:,} items" if items.size else "can be empty"
+            self._ignore(name, size, within)
+        elif items.dtype.kind == "c":
+            self._add_parts(name, [("real", items.real), ("imag", items.imag)], within)
+        else:
+            kind = "bool[]" if items.dtype.kind == "b" else "float64[]"
+            self.cells.append(Cell(name, kind, within, items.size))
+            present = numbers = items.astype(float, copy=False)
+            if isinstance(numbers, np.ma.MaskedArray):
+                present, numbers = numbers.filled(0), numbers.filled(np.nan)
+            if not (largest := abs(present).max()) <= LARGEST:
+                self._fail(name, largest)
+            self.numbers.frombytes(numbers.tobytes())
+
+    def _ignore(self, name: str, remark: str, within: Within) -> None:
+        self.cells.append(Cell(name, IGNORE, within, remark=remark))
+
+    def _fail(self, name: str, number: float) -> None:
+        what = "NaN" if number != number else "infinite" if np.isinf(number) else "beyond 1e70"
+        self.fault = self.fault or f"the output `{name}` is {what}"

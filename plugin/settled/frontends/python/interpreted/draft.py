@@ -1,0 +1,114 @@
+"""A model whose parameters are bound, and whose outputs are yet to be found."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from settled.calls.handover import Handover, handover_of
+from settled.calls.messages import Draw
+from settled.calls.shipping import pack
+from settled.calls.subject import Subject
+from settled.errors import SettledError
+from settled.frontends.python.interpreted.model import InterpretedModel
+from settled.frontends.python.interpreted.parameters import Parameters
+from settled.frontends.python.interpreted.signature import Signature, name_of
+from settled.frontends.python.interpreted.values import Objects
+from settled.frontends.python.keys import Keys, place_of_keys
+from settled.spec.config.schema import Config
+from settled.spec.declaration.declaration import Declaration
+from settled.spec.declaration.variants import check_changes
+from settled.spec.points.arrays import Arrays
+from settled.spec.points.chunk import Point, stream_of
+from settled.spec.points.space import Space
+from settled.spec.points.variant_values import variant_values
+
+
+@dataclass(frozen=True)
+class Draft:
+    model: InterpretedModel
+    handover: Handover | None
+    points: list[Point]
+    config: Config
+    arrays: Arrays
+
+    def order(self, point: Point, samples: range, seconds: float, left_out: list[str]) -> Draw:
+        """Of the point's first chunk."""
+        config, model = self.config, replace(self.model, left_out=left_out)
+        seed = config.seeds[0] if isinstance(config.seeds, list) else 0
+        origin = config.range.start if config.range else None
+        stream = stream_of(point, seed, origin, common=config.common_random_numbers)
+        runs = [model.arguments(own.values, self.arrays) for own in _runs(model, [point], config)]
+        return Draw(stream, samples, runs, seconds, config.on_error == "skip", origin or 0)
+
+
+def _runs(model: InterpretedModel, points: list[Point], config: Config) -> list[Point]:
+    params, variants = model.declaration.params, config.variants or {}
+    every = ((point, variant_values(params, variants, point)) for point in points)
+    return [replace(point, values=values) for point, runs in every for values in runs]
+
+
+def _with_params(
+    model: InterpretedModel, params: dict[str, Any], config: Config
+) -> InterpretedModel:
+    content = {"interpreted": True, "params": params, "outputs": {"value": "bool"}}
+    declaration = Declaration.parse(content, model.folder)
+    check_changes(variants := config.variants or {}, declaration.params, "the config")
+    return replace(model, declaration=declaration.model_copy(update={"variants": variants}))
+
+
+def _subject(function: Callable[..., Any], handover: Handover | None) -> Subject:
+    first = handover.argument if handover and handover.is_first else None
+    by_place = [
+        (name, slot.default if slot.has_default else None)
+        for name, slot in Signature(function).slots.items()
+        if slot.goes_by_place and name != first
+    ]
+    return Subject(function, handover, tuple(by_place))
+
+
+def drafted(
+    function: Callable[..., Any], config: Config, arrays: Arrays, *, loosely: bool
+) -> Draft:
+    """`loosely` is as in Reading."""
+    objects = Objects(arrays)
+    parameters = Parameters(function, config, objects, loosely)
+    model = InterpretedModel(
+        name_of(function),
+        place_of_keys(function),
+        Declaration.model_construct(),
+        {},
+        import_path=list(sys.path),
+        literals=objects.literals,
+        parcels=objects.parcels,
+        withheld=parameters.withheld,
+        prepare_takes=parameters.prepare_takes,
+    )
+    if Keys.of(function).prepare:
+        model, before = _with_params(model, parameters.declared, config), pack(function)
+        points = Space(config, replace(model, prepare_takes=()), arrays).points()
+        prepared = parameters.prepared(model.declaration.params, _runs(model, points, config))
+        if pack(function).fingerprint != before.fingerprint:
+            raise SettledError(
+                f"`prepare` changes something that `{model.name}` reads as a constant, the same "
+                "at every point. Return it from `prepare`, and make it an argument of the model."
+            )
+        model = replace(model, prepared=prepared)
+    supplied = {name for results in model.prepared.values() for name in results}
+    handover = handover_of(function, supplied | parameters.given.keys())
+    parameters.complete(supplied | ({handover.argument} if handover else set()))
+    model = _with_params(model, parameters.declared, config)
+    points = list({each.key: each for each in Space(config, model, arrays).points()}.values())
+    packed = alone = pack(subject := _subject(function, handover))
+    if objects.companions:
+        packed = pack(subject._replace(companions=objects.companions))
+    model = replace(
+        model,
+        sources=packed.sources,
+        packed=arrays.hold(np.frombuffer(packed.content, np.uint8)),
+        fingerprint=alone.fingerprint,
+        defaulted=parameters.defaulted,
+    )
+    return Draft(model, handover, points, config, arrays)
