@@ -130,7 +130,7 @@ def test_names_that_cxx_forbids_reach_the_tables(backend):
         ({"prepare": lambda: 1 / 0}, {}, "ZeroDivisionError"),
         ({"prepare": lambda: [1]}, {}, "must return a dict"),
         ({"prepare": lambda: {"y": 1}}, {}, "no argument of the model"),
-        ({"prepare": lambda: {"x": object()}}, {}, "dense array of numbers"),
+        ({"prepare": lambda: {"x": object()}}, {}, "which a kernel cannot hold"),
         ({"prepare": lambda: {"x": np.nan}}, {}, "NaN"),
         ({"prepare": lambda: {"x": 1}}, {"params": {"x": 1}}, "both a parameter and a result"),
     ],

@@ -199,7 +199,9 @@ def model(n, /, seed=5, *, spare=PYTHONS.gauss):
 
 @pytest.fixture
 def everywhere(monkeypatch, tmp_path):
-    write_python("import random\nOWN = random.Random(1)\ndef draw(): return OWN.random()", "late.py")
+    write_python(
+        "import random\nOWN = random.Random(1)\ndef draw(): return OWN.random()", "late.py"
+    )
     monkeypatch.syspath_prepend(".")
     yield __import__(write_python(PRELUDE + EVERYWHERE, "everywhere.py").removesuffix(".py"))
     for name in ("everywhere", "late"):
@@ -256,7 +258,10 @@ FORMS = {
     "a rare branch": ("return SOURCE.normal() + 1e4 * (SOURCE.random() < 1e-6)", {}),
     "sobol": ("return SOURCE.random() * SOURCE.normal(n)", {"sampler": "sobol"}),
     "variants": ("return SOURCE.normal(n)", {"variants": {"more": {"n": 4}}}),
-    "a chain": ("x = 0.0\n    while True:\n        x = x / 2 + SOURCE.normal(n)\n        yield x", {}),
+    "a chain": (
+        "x = 0.0\n    while True:\n        x = x / 2 + SOURCE.normal(n)\n        yield x",
+        {},
+    ),
     "a team": (
         "x = 0.0\n    for _ in rng.parallel(n):\n        x += SOURCE.normal(1)\n    return x",
         {},

@@ -22,7 +22,6 @@ from settled.frontends.python.model_file import users_code
 from settled.frontends.python.translator.scalars import DTYPES, Type
 from settled.spec.config.python_arrays import (
     LABELLED_SERIES,
-    PANDAS_ADVICE,
     SERIES,
     class_of,
     refuse_unlike_numbers,
@@ -57,11 +56,10 @@ def _checked(name: str, value: object, slots: Mapping[str, Slot]) -> Any:
         array = np.asarray(None)
     if array.dtype.name not in DTYPES:
         raise SettledError(
-            f"`prepare` gave a {type(value).__name__} as `{name}`. Give a number, a string, or a "
-            "dense array of numbers."
+            f"`prepare` gave a {type(value).__name__} as `{name}`, which a kernel cannot hold."
         )
     if not np.isfinite(array).all():
-        raise SettledError(f"`prepare` gave a NaN or an infinity in `{name}`. Give finite numbers.")
+        raise SettledError(f"`prepare` gave a NaN or an infinity in `{name}`.")
     return array if array.ndim else array.item()
 
 
@@ -73,7 +71,7 @@ def _in_own_class(name: str, array: NDArray[Any], annotation: Any, classes: Coll
     if wanted in (np.ndarray, NDArray) or not {SERIES, LABELLED_SERIES} & set(classes):
         return array
     if set(classes) != {SERIES}:
-        raise SettledError(f"`{name}` would reach `prepare` without its labels: {PANDAS_ADVICE}.")
+        raise SettledError(f"`{name}` would reach `prepare` without its labels.")
     return import_module("pandas").Series(array)
 
 
