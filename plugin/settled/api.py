@@ -160,7 +160,7 @@ def replay(
     point: Mapping[str, Any] | None = None,
     **keys: Any,
 ) -> Any:
-    """Calls a Python model in CPython, on the draws that the kernel makes for one sample.
+    """Calls a Python model in CPython, on the draws that the run makes for one sample.
 
     Give a results folder, or the arguments of run(). `point` picks one of several points. This
     returns what the function returns, or raises what it raises; of a C++ model, its outputs.
@@ -178,5 +178,4 @@ def replay(
     refuse_oversized(point, "point")
     wishes = wishes_from({"params": point or {}})["params"]
     sweep, chunk = pick_chunk(sweeps, wishes, seed)
-    replayer = checker_of(sweep).replayer(chunk)
-    return replayer.result(replayer.in_kernel(sample_index(sweep.experiment, sample)))
+    return checker_of(sweep).replayer(chunk).returned(sample_index(sweep.experiment, sample))

@@ -4,6 +4,7 @@ import dis
 import inspect
 import pickle
 import sys
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from settled.calls.drawing import Drawing
@@ -41,8 +42,8 @@ def _moments(drawing: Drawing, order: Draw, sample: int) -> list[_Moment]:
 
     def hear(seed: Any) -> None:
         frame = sys._getframe(2)
-        if frame.f_code.co_filename.endswith("lanes.py") or (type(seed) is tuple and not seed):
-            return  # a reset, or the spawn key of a seed that was just heard
+        if type(seed) is tuple and not seed:
+            return  # the spawn key of a seed that was just heard
         # RandomState(0) takes entropy first, and then its seed.
         call, is_spawn_key = (frame, frame.f_lasti), type(seed) is tuple
         if calls == [call] and not is_spawn_key and moments[-1].seed == repr(streams.last_entropy):
@@ -52,8 +53,9 @@ def _moments(drawing: Drawing, order: Draw, sample: int) -> list[_Moment]:
 
     streams.begin(order.stream, sample)
     at_first = states()
-    with streams.seeding.heard_by(hear):
-        drawing.block(order._replace(samples=range(sample, sample + 1)), [0])
+    with streams.seeding.heard_by(hear), suppress(Exception, SystemExit):
+        drawing.call(order.runs[0])()
+    streams.generator.records.pending.clear()
     return [*moments, _Moment("", "", moved())]
 
 
@@ -64,10 +66,10 @@ def constant_seed(drawing: Drawing, order: Draw, samples: tuple[int, int]) -> st
     """
     if _may_read_its_seed(drawing.subject):
         return None
-    order, generator = order._replace(runs=order.runs[:1]), drawing.streams.generator
-    generator.has_told_index = False
+    records = drawing.streams.generator.records
+    records.has_told_index = False
     moments = _moments(drawing, order, samples[0])
-    if moments == [_Moment("", "", {})] or generator.has_told_index:
+    if moments == [_Moment("", "", {})] or records.has_told_index:
         return None
     if moments != _moments(drawing, order, samples[1]):
         return None

@@ -39,7 +39,7 @@ class Drawing:
     def _block(self, order: Draw, under_way: memoryview | list[int]) -> Drawn:
         begin, generator, stream = self.streams.begin, self.streams.generator, order.stream
         records, pending = generator.records, generator.records.pending
-        generator.origin = order.origin
+        records.origin = order.origin
         first = end = order.samples.start
         runs = [
             (run, self.call(given), Returns(first, given.left_out))

@@ -16,7 +16,8 @@ class Records:
     """The events and the tallies' additions of a block of samples."""
 
     def __init__(self) -> None:
-        self.sample = 0
+        self.sample = self.origin = 0
+        self.has_told_index = False
         self.pending: list[tuple[str | None, Any]] = []  # of the call under way, by tally
         self._kept = defaultdict[str | None, list[Any]](list)
 
@@ -62,13 +63,13 @@ class SampleGenerator(np.random.Generator):
 
     def __init__(self, bits: np.random.BitGenerator) -> None:
         super().__init__(bits)
-        self.records, self.origin, self.has_told_index = Records(), 0, False
+        self.records = Records()
         self.tally = _Tallies(self.records)
 
     @property
     def index(self) -> int:
-        self.has_told_index = True
-        return self.origin + self.records.sample
+        self.records.has_told_index = True
+        return self.records.origin + self.records.sample
 
     def emit(self, **fields: Any) -> None:
         if not fields:

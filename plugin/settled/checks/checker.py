@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
-from settled.checks.replaying import Replayer
+from settled.checks.replaying import Replayer, Replays
 from settled.spec.points.chunk import Chunk
 from settled.studies.resolved import Sweep
 
@@ -11,6 +11,7 @@ from settled.studies.resolved import Sweep
 CHECKERS = {
     ("cpp", "compiled"): "settled.checks.cpp_checker:CppChecker",
     ("python", "compiled"): "settled.checks.python_checker:PythonChecker",
+    ("python", "python"): "settled.checks.cpython_checker:CPythonChecker",
 }
 
 
@@ -30,7 +31,7 @@ class Checker:
         """What `settled check` takes more time over. Gives a line for each check that passed."""
         return []
 
-    def replayer(self, chunk: Chunk) -> Replayer:
+    def replayer(self, chunk: Chunk) -> Replays:
         return Replayer(self.sweep.experiment, chunk)
 
 

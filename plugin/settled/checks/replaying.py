@@ -1,8 +1,9 @@
-"""Runs one sample again: in a debug build."""
+"""Runs one sample again. A compiled model does so in a debug build."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from settled.engines.native.backends.cpu import CpuBackend
 from settled.engines.native.compiling.cxx import Build
@@ -67,19 +68,48 @@ def sample_index(experiment: Experiment, given: object, dashes: str = "") -> int
     return index
 
 
+class Shown(NamedTuple):
+    outputs: dict[str, float]
+    events: list[dict[str, Any]]  # the first of them
+    event_count: int
+    fault: str | None
+
+
+class Replays(ABC):
+    """The samples of one chunk."""
+
+    @abstractmethod
+    def returned(self, index: int) -> Any:
+        """What settled.replay gives."""
+
+    @abstractmethod
+    def shown(self, index: int) -> Shown:
+        """What `settled replay` prints."""
+
+
 @dataclass(frozen=True)
 class Replay:
     index: int
     trace: Trace
 
 
-class Replayer:
+class Replayer(Replays):
     def __init__(self, experiment: Experiment, chunk: Chunk, build: Build = "debug") -> None:
         if experiment.math == "fast":
             note("warning", "with math: fast, the CPU's values differ slightly from a GPU's.")
         self._experiment, self._point = experiment, chunk.point
         stop, execution = stop_rule_for(Stop(), experiment), Execution(event_buffer=_EVENT_CAPACITY)
         self._launcher = Launcher(CpuBackend(1, build), experiment, stop, [chunk], execution)
+
+    def returned(self, index: int) -> Any:
+        return self.result(self.in_kernel(index))
+
+    def shown(self, index: int) -> Shown:
+        trace = (replay := self.in_kernel(index)).trace
+        self.remark_on(replay)
+        fields = self._experiment.declaration.event
+        events = [{name: record[name].item() for name in fields} for record in trace.events]
+        return Shown(trace.outputs, events, trace.event_count, trace.fault)
 
     def in_kernel(self, index: int) -> Replay:
         trace = trace_sample(self._launcher, 0, index - self._experiment.domain.origin)

@@ -18,26 +18,18 @@ def replay_sample(
     }
     sweep, chunk = pick_chunk(sweeps, point, seed, "--")
     index = sample_index(sweep.experiment, sample, "--")
-    replayer = checker_of(sweep).replayer(chunk)
-    trace = (replay := replayer.in_kernel(index)).trace
-    replayer.remark_on(replay)
-    events = [
-        {name: record[name].item() for name in sweep.model.declaration.event}
-        for record in trace.events
-    ]
+    outputs, events, event_count, fault = checker_of(sweep).replayer(chunk).shown(index)
     if as_json:
-        found = {"sample": index, "outputs": trace.outputs, "events": events, "fault": trace.fault}
+        found = {"sample": index, "outputs": outputs, "events": events, "fault": fault}
         print(json.dumps(found))
     else:
         print(f"sample {index} of {chunk}")
-        for name, value in trace.outputs.items():
+        for name, value in outputs.items():
             print(f"  output {name} = {value!r}")
         for event in events:
             print("  event " + ", ".join(f"{name} = {value!r}" for name, value in event.items()))
-        if trace.fault:
-            print(f"  fails: {trace.fault}")
-    if trace.event_count > len(events):
-        note(
-            "warning", f"only the first {len(events):,} of {trace.event_count:,} events are shown."
-        )
-    return int(bool(trace.fault))
+        if fault:
+            print(f"  fails: {fault}")
+    if event_count > len(events):
+        note("warning", f"only the first {len(events):,} of {event_count:,} events are shown.")
+    return int(bool(fault))

@@ -1,0 +1,214 @@
+"""A function whose samples are not a function of their streams is caught, and no other is."""
+
+import datetime
+import functools
+import logging
+import os
+import random
+import secrets
+import time
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from settled.calls.audit import Audit
+from settled.calls.witness import Witness
+from settled.errors import SettledError
+from settled.notes import listening
+from support.callers import caller_of, drawing_here, load_of, order
+from support.sweeps import row, run
+
+CALLS = []
+DECK = list(range(52))
+SEQUENCE = np.random.SeedSequence(1)
+STATE = np.random.RandomState(1).get_state()
+
+
+def witnessed(function):
+    """The warnings of a trial."""
+    notes, trial = [], order(range(16))
+    with listening(lambda _, text: notes.append(text)), closing(Witness()) as witness:
+        with caller_of(function) as draw:
+            witness.begin(load_of(function), trial)
+            drawn = draw(trial)
+        witness.compare(drawn)
+    return notes
+
+
+def shuffles_a_global():
+    random.shuffle(DECK)
+    return {"fine": random.random(), "card": DECK[0], "logged": time.time() > 0}
+
+
+def copies_it_first():
+    random.shuffle(deck := list(DECK))
+    return deck[0]
+
+
+def timing():
+    started = time.perf_counter()
+    return {"x": random.random(), "seconds": time.perf_counter() - started}
+
+
+def by_date():
+    return random.random() + int(time.time()) // 86400
+
+
+def by_process():
+    return os.getpid()
+
+
+def by_secrets():
+    return secrets.randbelow(10**9)
+
+
+class Agent:
+    def __init__(self, number):
+        self.number = number
+
+
+def by_address():
+    agents = {Agent(number) for number in range(500)}
+    CALLS.append([Agent(0) for _ in range(random.randrange(9))])
+    return sum(place * agent.number for place, agent in enumerate(agents))
+
+
+def test_dependence_on_earlier_calls_is_told_from_a_look_at_the_clock():
+    seen = r"in sample 0, the output `card` was \d+\.0, and \d+\.0 in another process\. "
+    with pytest.raises(SettledError, match=seen + "The function depends on earlier calls"):
+        witnessed(shuffles_a_global)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (timing, r"`seconds` was .* on the clock.*`started = time.perf_counter\(\)`.*a timing"),
+        (by_date, r"on the clock, which it reads at test_independence.py:\d+"),
+        (by_process, r"on the process id, .*`return os.getpid\(\)`"),
+        (by_secrets, r"on the system's randomness .*`return secrets.randbelow"),
+        (by_address, r"on where objects lie in memory"),
+    ],
+)
+def test_the_cause_is_named(function, message):
+    with pytest.raises(SettledError, match=message):
+        witnessed(function)
+
+
+@pytest.mark.slow
+def test_hash_order_gets_a_warning_and_sorting_ends_it():
+    def first_of(arrange):
+        return lambda: int(random.choice(arrange({str(number) for number in range(30)})))
+
+    (warning,) = witnessed(first_of(list))
+    assert "in another process. The function depends on hash order" in warning
+    assert witnessed(first_of(sorted)) == []
+
+
+@functools.cache
+def table(size):
+    return np.random.default_rng(0).random(size)
+
+
+def test_state_that_no_output_reads_is_harmless():
+    def harmless():
+        CALLS.append((time.time(), os.getpid(), np.random.default_rng()))
+        logging.warning("at %s", datetime.datetime.now())
+        return table(5)[random.randrange(5)] + copies_it_first() + (np.random.rand() < 1e-9)
+
+    assert witnessed(harmless) == []
+
+
+@pytest.fixture(scope="module")
+def objection_to():
+    with drawing_here() as drawing_of:
+
+        def objection(function, **arguments):
+            drawing, draw = drawing_of(function, arguments), order(range(4), **arguments)
+            audit, drawn = Audit(drawing), drawing.block(draw, [0])
+            assert not drawn.failures
+            return audit.objection(audit.memory_of(draw), draw, drawn)
+
+        yield objection
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: np.random.seed(12) or np.random.rand() < 0.5,
+        lambda: random.seed(12) or np.random.seed(3) or random.random(),
+        lambda: np.random.default_rng(12).normal(),
+        lambda: np.random.RandomState(12).normal(),
+        lambda: np.random.Generator(np.random.PCG64(12)).normal(),
+        lambda: random.Random(12).random(),
+        lambda seed=None: np.random.default_rng(12).normal(),
+    ],
+)
+def test_a_seed_that_makes_every_sample_the_same_is_named(objection_to, draw):
+    line = f"the seed 12 at test_independence.py:{draw.__code__.co_firstlineno} (`lambda"
+    assert line in objection_to(draw)
+
+
+def test_so_is_a_seed_from_the_config_or_a_stored_state(objection_to):
+    def seeded(seed):
+        return np.random.default_rng(seed).normal()
+
+    assert "the seed 5 at" in objection_to(seeded, seed=5)
+    assert objection_to(seeded) is None
+    assert "every sample" in objection_to(lambda: np.random.default_rng(SEQUENCE).normal())
+    assert "every sample" in objection_to(lambda: np.random.set_state(STATE) or np.random.rand())
+
+
+def fixed():
+    return np.random.RandomState(0).rand()
+
+
+@pytest.mark.parametrize(
+    "honest",
+    [
+        lambda: 1.5,
+        lambda: random.random() < 1e-9,
+        lambda: fixed() + (np.random.rand() < 1e-9),
+        lambda: fixed() + (np.random.default_rng().random() < 1e-9),
+        lambda: (np.random.RandomState().rand() < 1e-9) + fixed(),
+        lambda: fixed() + (np.random.rand() < 1e-9) + (np.random.seed(0) or 0),
+        lambda: np.random.seed(random.getrandbits(32)) or np.random.rand() < 1e-9,
+        lambda rng: fixed() + (rng.index == 10**6),
+        lambda rng: fixed() + (rng.spawn(1)[0].random() < 1e-9),
+        lambda seed: fixed() + (seed == 1),
+    ],
+)
+def test_a_constant_or_a_rare_event_is_not_accused(objection_to, honest):
+    assert objection_to(honest) is None
+
+
+def tiring(limit: int):
+    CALLS.append(None)
+    return random.random() + (len(CALLS) > limit)
+
+
+@pytest.mark.slow
+def test_dependence_that_shows_late_fails_the_chunk():
+    config = {"model": f"{__file__}:tiring", "engine": "python", "params": {"limit": 900}, "on_error": "skip"}
+    with pytest.raises(SettledError, match=r"drawn again later\. .* depends on earlier calls"):
+        run(config | {"stop": {"max_samples": 4096}}, threads=1)
+
+
+def chatty():
+    print("a\x1b[2Jb", random.random())
+    os.write(2, b"x" * 100 + b"\n")
+    breakpoint()
+    return input() if random.random() < 0.1 else 1
+
+
+@pytest.mark.slow
+def test_a_function_that_prints_or_asks_neither_floods_nor_blocks(capfd):
+    config = {"model": f"{__file__}:chatty", "engine": "python", "on_error": "skip"}
+    results = run(config | {"stop": {"max_samples": 4096}})
+    assert row(results, "value")["mean"] == 1
+    out, err = capfd.readouterr()
+    assert out == ""
+    assert err.count("the function prints:") == 1
+    assert len(err) < 2000
+    assert "\x1b" not in err
