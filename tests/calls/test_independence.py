@@ -6,8 +6,11 @@ import logging
 import os
 import random
 import secrets
+import subprocess
+import tempfile
 import time
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -106,6 +109,22 @@ def test_hash_order_gets_a_warning_and_sorting_ends_it():
     assert witnessed(first_of(sorted)) == []
 
 
+@pytest.mark.slow
+def test_a_program_needs_a_seed_and_a_folder():
+    def running(seed):
+        def program():
+            with tempfile.TemporaryDirectory() as folder:
+                script = f"RANDOM={seed()}; echo $RANDOM > found"
+                subprocess.run(["bash", "-c", script], cwd=folder, check=True)
+                return int(Path(folder, "found").read_text())
+
+        return program
+
+    with pytest.raises(SettledError, match="something that settled cannot see"):
+        witnessed(running(lambda: "$$"))
+    assert witnessed(running(lambda: random.randrange(2**31))) == []
+
+
 @functools.cache
 def table(size):
     return np.random.default_rng(0).random(size)
@@ -190,7 +209,12 @@ def tiring(limit: int):
 
 @pytest.mark.slow
 def test_dependence_that_shows_late_fails_the_chunk():
-    config = {"model": f"{__file__}:tiring", "engine": "python", "params": {"limit": 900}, "on_error": "skip"}
+    config = {
+        "model": f"{__file__}:tiring",
+        "engine": "python",
+        "params": {"limit": 900},
+        "on_error": "skip",
+    }
     with pytest.raises(SettledError, match=r"drawn again later\. .* depends on earlier calls"):
         run(config | {"stop": {"max_samples": 4096}}, threads=1)
 

@@ -11,6 +11,8 @@ import tempfile
 import time
 from contextlib import closing
 from random import gauss
+from random import random as uniform
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -72,6 +74,7 @@ def many_sources():
             "imported": normal(),
             "third": normal(),  # which leaves a spare one
             "random": gauss(0, 1),
+            "built_in": NormalDist().inv_cdf(uniform()),
             "held": HELD.normal(),
             "twin": TWIN.normal(),
             "legacy": LEGACY.normal(),
@@ -172,12 +175,22 @@ def test_a_constant_seed_gives_the_usual_numbers_and_does_not_leak(here):
     assert values[:, 2:].tolist() == [[0.5488135039273248, 0.8444218515250481]] * 5
 
 
-def test_a_variable_called_time_is_no_clock(here):
-    def seeding(time):
-        random.seed(time)
+@pytest.mark.parametrize(
+    "seeding",
+    [
+        lambda time=0: random.seed(time),
+        lambda: random.seed({"seed": 0}.get("seed", time.time())),
+        lambda given={"seed": 0}: random.seed(given.get("seed", time.time())),  # noqa: B006
+        lambda: random.seed(min(0, time.time())),
+        lambda: [time.time(), random.seed(0)],
+    ],
+)
+def test_a_seed_near_the_clock_still_means_what_it_says(here, seeding):
+    def drawing():
+        seeding()
         return random.random()
 
-    assert table(here(seeding, order(range(1), time=0))).tolist() == [[0.8444218515250481]]
+    assert table(here(drawing, order(range(1)))).tolist() == [[0.8444218515250481]]
 
 
 def test_a_twister_that_is_filled_is_one_that_numpy_could_have_set(here):

@@ -70,6 +70,7 @@ def test_it_raises_what_the_function_does_and_survives_a_crash(config, capfd):
         settled.replay(config, sample=1000)
 
 
+@pytest.mark.slow
 def test_the_command_shows_outputs_events_and_failures(config, capfd, monkeypatch):
     sweeps, stops = [resolve(config)], []
     monkeypatch.setattr(sys, "breakpointhook", lambda: stops.append(sys._getframe(1).f_lineno))

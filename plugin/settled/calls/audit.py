@@ -9,7 +9,7 @@ from settled.calls.constant_seed import constant_seed
 from settled.calls.drawing import Drawing
 from settled.calls.messages import Cause, Draw, Drawn
 from settled.calls.rows import Difference, Row, difference, rows_of
-from settled.calls.suspects import EARLIER_CALLS, explained, watching
+from settled.calls.suspects import EARLIER_CALLS, UNSEEN, accusation, explained, watching
 
 _SHARE = 0.02  # of the time
 _MOST_ROWS = 16  # of a chunk
@@ -70,8 +70,5 @@ class Audit:
         )
 
     def _described(self, order: Draw, seen: Difference) -> str:
-        causes = [*explained(self.suspects(order, seen.sample)), EARLIER_CALLS]
-        return (
-            f"{seen.described(order.origin, 'when it was drawn again later')}. "
-            f"The function depends on {' Or it depends on '.join(causes)}"
-        )
+        causes = [*explained(self.suspects(order, seen.sample)), EARLIER_CALLS, UNSEEN]
+        return accusation(seen.described(order.origin, "when it was drawn again later"), causes)

@@ -6,9 +6,11 @@ import os
 import random
 import sys
 import time
+from collections import ChainMap
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
+from itertools import dropwhile, takewhile
 from operator import index
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, ModuleType
 from types import SimpleNamespace as Namespace
@@ -18,6 +20,8 @@ import numpy as np
 from numpy.random import _mt19937, bit_generator
 
 _CLOCKS = ("time", "time_ns", "perf_counter", "perf_counter_ns", "monotonic", "monotonic_ns")
+_OF_A_MOMENT = ("timestamp", "microsecond")
+_CONVERSIONS = (int, float, round, hash, str, abs, int.from_bytes)
 
 
 @contextmanager
@@ -36,36 +40,37 @@ def _is_ever_new(value: object) -> bool:
     return isinstance(value, BuiltinFunctionType | FunctionType) and value in clocks + others
 
 
-def _steps_of_call(frame: FrameType) -> list[dis.Instruction]:
-    """The instructions that have worked out the call which the frame is making."""
+def _steps_of_arguments(frame: FrameType) -> list[dis.Instruction]:
+    """The instructions that worked them out, for the call that the frame is making."""
+
+    def start(step: dis.Instruction) -> tuple[int, int]:
+        at = step.positions
+        return (at.lineno or 0, at.col_offset or 0) if at else (0, 0)
+
     steps = [each for each in dis.get_instructions(frame.f_code) if each.offset <= frame.f_lasti]
-    call, count = steps[-1].positions, 0
-    for step in reversed(steps):
-        own = step.positions
-        if not call or not own or None in (*call, *own):
-            break
-        if (own.lineno, own.col_offset) < (call.lineno, call.col_offset):
-            break
-        count += 1
-    return steps[len(steps) - count :]
+    call = start(steps[-1])  # where the name of what is called starts too
+    before = dropwhile(lambda step: start(step) == call, reversed(steps))
+    return list(takewhile(lambda step: start(step) > call, before))[::-1]
 
 
 def _asks_for_any_seed(frame: FrameType) -> bool:
-    """Whether the call's arguments read the clock or its like, whichever way they go."""
-    names, steps = frame.f_globals | frame.f_locals, _steps_of_call(frame)
-    if any(step.opcode in dis.hasjrel for step in steps):
-        return False
-    value: object = None
-    for step in steps:
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FAST", "LOAD_DEREF"):
-            value = names.get(step.argval)
-        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(value, ModuleType | type):
-            value = getattr(value, step.argval, None)
-        else:
-            value = None
-        if _is_ever_new(value):
-            return True
-    return False
+    """Whether the call's arguments are arithmetic on the clock or its like.
+
+    A branch or another call might choose a given seed instead, as in `given.get("seed", time())`.
+    """
+    names = ChainMap(frame.f_locals, frame.f_globals, frame.f_builtins)
+    loaded: list[object] = []  # what each dotted name stands for
+    for step in _steps_of_arguments(frame):
+        if step.opcode in dis.hasjrel:
+            return False
+        if step.opname.startswith(("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FAST", "LOAD_DEREF")):
+            loaded.append(names.get(step.argval))
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval not in _OF_A_MOMENT:
+            if not loaded or not isinstance(loaded[-1], ModuleType | type):
+                return False
+            loaded[-1] = getattr(loaded[-1], step.argval, None)
+    called = [each for each in loaded if callable(each) and each not in _CONVERSIONS]
+    return bool(called) and all(map(_is_ever_new, called))
 
 
 class Seeding:

@@ -32,8 +32,9 @@ EARLIER_CALLS = (
     "an argument, keeps what a call did to it. Make or copy that inside the function."
 )
 UNSEEN = (
-    "something that settled cannot see, such as threads, a file that it writes, or the generator "
-    "of another library or program. Give that a seed from `np.random.randint(2**31)`."
+    "something that settled cannot see, such as threads, a file that all samples write, or the "
+    "generator of another library or program. Keep a sample's files in a "
+    "`tempfile.TemporaryDirectory()`, and give such a generator `random.randrange(2**31)` as seed."
 )
 
 
@@ -41,6 +42,10 @@ def explained(suspects: dict[Cause, str], only: Cause | None = None) -> list[str
     """Each follows "It depends on"."""
     causes = (cause for cause in _CAUSES if cause in suspects and only in (None, cause))
     return [_CAUSES[cause].format(suspects[cause]) for cause in causes]
+
+
+def accusation(seen: str, causes: list[str]) -> str:
+    return f"{seen}. The function depends on " + "\nOr it depends on ".join(causes)
 
 
 def _is_ordered_by_address(value: Any) -> bool:

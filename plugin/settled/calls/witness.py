@@ -8,13 +8,17 @@ from multiprocessing.connection import wait
 from settled.calls.caller import Caller, Crash
 from settled.calls.messages import Draw, Drawn, Load
 from settled.calls.rows import Difference, Row, difference, rows_of
-from settled.calls.suspects import EARLIER_CALLS, UNSEEN, explained
+from settled.calls.suspects import EARLIER_CALLS, UNSEEN, accusation, explained
 from settled.errors import SettledError
 from settled.notes import note
 
 _OTHER_HASH_SEED = 1
 _CLOCK_LEAD = 34_567_891  # seconds, so that every field of a date differs
 _ELSEWHERE = "in another process"
+_HASH_ORDER = (
+    "The function depends on hash order, as of a set of strings. The run keeps to the one order "
+    "that PYTHONHASHSEED=0 gives, so it can be repeated. To be rid of that, use `sorted(...)`."
+)
 
 
 def _rows(*answers: Drawn) -> dict[int, Row]:
@@ -50,14 +54,16 @@ class Witness:
         return caller.answer()
 
     def _compare(self, drawn: Drawn) -> None:
-        answers = [self._answer(self._caller)]
-        self._caller.ask(self._order._replace(samples=self._order.samples[:1]))
-        answers.append(self._answer(self._caller))
+        answers = [self._answer(self._caller), self._one(self._caller, self._order.samples.start)]
         seen = difference(_rows(drawn), _rows(*answers))
         if seen and seen.is_rounding:
             self._warn(seen, "That is rounding, but the last digits may differ from run to run.")
         elif seen:
-            self._find_cause(_rows(drawn), seen, [each.samples for each in answers])
+            try:
+                self._find_cause(_rows(drawn), seen, answers)
+            except (Crash, TimeoutError):
+                described = seen.described(self._order.origin, _ELSEWHERE)
+                raise SettledError(accusation(described, [EARLIER_CALLS, UNSEEN])) from None
         for each in (drawn, *answers):
             if each.objection:
                 raise SettledError(each.objection)
@@ -65,32 +71,32 @@ class Witness:
     def _warn(self, seen: Difference, meaning: str) -> None:
         note("warning", f"{seen.described(self._order.origin, _ELSEWHERE)}. {meaning}")
 
-    def _find_cause(self, trial: dict[int, Row], seen: Difference, blocks: list[range]) -> None:
+    def _find_cause(self, trial: dict[int, Row], seen: Difference, answers: list[Drawn]) -> None:
         """Takes away what was different about the witness, one thing at a time."""
+        blocks = [each.samples for each in answers]
         with closing(Caller()) as caller:
             with_same_hashes = self._repeat(caller, _CLOCK_LEAD, blocks)
         still = difference(trial, with_same_hashes)
-        if not still or still.is_rounding:
-            return self._warn(
-                seen,
-                "The function depends on hash order, as of a set of strings. The run uses the one "
-                "order that PYTHONHASHSEED=0 gives, so it can be repeated. If the order should "
-                "not matter, loop over `sorted(...)`.",
-            )
+        if still and not still.is_rounding:
+            seen, causes = still, self._causes(with_same_hashes, still.sample, blocks)
+        elif difference(_rows(*answers), _rows(self._one(self._caller, seen.sample))):
+            causes = [UNSEEN]  # it was a passing accident, such as a race with the trial
+        else:
+            return self._warn(seen, _HASH_ORDER)
+        raise SettledError(accusation(seen.described(self._order.origin, _ELSEWHERE), causes))
+
+    def _causes(self, before: dict[int, Row], sample: int, blocks: list[range]) -> list[str]:
         with closing(Caller()) as caller:
             with_same_clock = self._repeat(caller, 0, blocks)
-            caller.ask(
-                self._order._replace(samples=range(still.sample, still.sample + 1), is_watched=True)
-            )
-            suspects = self._answer(caller).suspects or {}
-        if difference(with_same_hashes, with_same_clock):
-            causes = explained(suspects) or [UNSEEN]
-        else:  # only the order of the calls is left, and addresses depend on that too
-            causes = [*explained(suspects, only="address"), EARLIER_CALLS]
-        raise SettledError(
-            f"{still.described(self._order.origin, _ELSEWHERE)}. "
-            f"The function depends on {' Or it depends on '.join(causes)}"
-        )
+            suspects = self._one(caller, sample, is_watched=True).suspects or {}
+        if difference(before, with_same_clock):
+            return explained(suspects) or [UNSEEN]
+        # Only the order of the calls is left, and addresses depend on that too.
+        return [*explained(suspects, only="address"), EARLIER_CALLS]
+
+    def _one(self, caller: Caller, sample: int, *, is_watched: bool = False) -> Drawn:
+        caller.ask(self._order._replace(samples=range(sample, sample + 1), is_watched=is_watched))
+        return self._answer(caller)
 
     def _repeat(self, caller: Caller, clock_lead: int, blocks: list[range]) -> dict[int, Row]:
         caller.ask(self._load._replace(clock_lead=clock_lead))
