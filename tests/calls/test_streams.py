@@ -180,7 +180,7 @@ def test_a_constant_seed_gives_the_usual_numbers_and_does_not_leak(here):
     [
         lambda time=0: random.seed(time),
         lambda: random.seed({"seed": 0}.get("seed", time.time())),
-        lambda given={"seed": 0}: random.seed(given.get("seed", time.time())),  # noqa: B006
+        lambda given={"seed": 0}: random.seed(given.get("seed", time.time())),
         lambda: random.seed(min(0, time.time())),
         lambda: [time.time(), random.seed(0)],
     ],
