@@ -190,7 +190,7 @@ def test_a_remedy_starts_the_sweep_again():
     code = "def big(rng, n: int):\n    return 2**62 * n / 2**64 * rng.random()"
     config = {"model": write_python(code), "sweep": {"n": [0, 4]}}
     write_config(config, stop={"max_samples": 64})
-    write_profile()
+    write_profile(gpu=0)
     assert "starts again with `engine: python`" in cli(*RUN).stderr
     assert settled.load().manifest["engine"] == "python"
 
