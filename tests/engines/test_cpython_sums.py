@@ -165,6 +165,7 @@ void sample(const Params& p, Sample& s) {
 """
 
 
+@pytest.mark.slow
 def test_the_kernel_has_the_same_bins_and_estimates(backend):
     samples = everything(gaps=False)
     weights = [rows[:, -1] for rows in samples.tallies.values()]
