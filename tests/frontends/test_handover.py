@@ -46,6 +46,8 @@ CASES = {
     "def f(n, random_state): return random_state.randn()": "random_state RandomState",
     "def f(n, seed): seed = np.random.RandomState(seed); seed.randn()": "seed seed",
     "def f(n, rng=None): return random.Random(rng).random()": "rng seed",
+    "def f(random_state): return law.rvs(random_state=random_state)": "*random_state Generator",
+    "def f(seed=1): return law.rvs(random_state=seed)": "*seed seed",
     "def f(n): return np.random.normal(size=n)": None,
     "def f(): pass": None,
     # A first argument of any name.

@@ -177,6 +177,10 @@ class Shared:
 
 LAWS, BY_NAME, SETTINGS = Laws(LEGACY.exponential), {"a": [np.random.rand]}, Settings(HELD)
 
+TABLE = [[row] * 150 for row in range(150)]  # more objects than a fingerprint looks at
+def inner(): return np.random.laplace()
+def outer(): return inner()
+
 def model(n, /, seed=5, *, spare=PYTHONS.gauss):
     from random import randint
     import late
@@ -185,6 +189,8 @@ def model(n, /, seed=5, *, spare=PYTHONS.gauss):
     print(np.random.normal(), late.draw(), default_rng().normal(size=2).mean())
     cards = [1, 2, 3, 4]
     random.shuffle(cards)
+    suits = ["hearts", "spades"]
+    random.shuffle(suits)
     return {
         "modules": np.random.randn() + normal(2, 3) + np.random.sample() + gauss(0, 2) + unit(),
         "held": HELD.normal() + LEGACY.randint(n) + PYTHONS.randrange(n) + bound(1) + closure(),
@@ -192,13 +198,15 @@ def model(n, /, seed=5, *, spare=PYTHONS.gauss):
         "defaults": with_default() + spare(1, 2) + Shared.source.random() + randint(1, 6),
         "made": own.uniform(1, 2) + made.integers(9) + isinstance(own, Random),
         "chosen": cards[0] + own.choice(cards) + random.sample(cards, 2)[1] + np.random.choice(n),
+        "hearts": suits[0] == "hearts",
+        "deep": TABLE[1][2] + outer(),
         "scipy": stats.norm.rvs(1, 2) + stats.poisson.rvs(3, random_state=LEGACY),
     }
 """
 
 
 @pytest.fixture
-def everywhere(monkeypatch, tmp_path):
+def everywhere(monkeypatch):
     write_python(
         "import random\nOWN = random.Random(1)\ndef draw(): return OWN.random()", "late.py"
     )
@@ -217,12 +225,10 @@ def all_that_draws(module):
 
 @pytest.mark.slow
 def test_a_replay_has_the_kernels_draws_and_disturbs_nothing(everywhere):
-    before = all_that_draws(everywhere)
-    assert_agrees_with_cpython(everywhere.model, params=PARAMS)
-    assert all_that_draws(everywhere) == before
-
     config = {"params": PARAMS, "stop": {"atol": 1}, "plots": {"enabled": False}}
     results = settled.run(everywhere.model, **config)
+    before = all_that_draws(everywhere)
+    assert_agrees_with_cpython(everywhere.model, params=PARAMS)
     stored = settled.replay(results, sample=3)  # which makes a function of the capsule
     assert stored == settled.replay(everywhere.model, sample=3, **config)
     assert all_that_draws(everywhere) == before

@@ -19,7 +19,7 @@ from settled.calls.offers import Offer, closed_over, offers_of
 RANDOM_NAMES = ("rng", "seed", "random_state")
 
 _TAKING_A_SEED = ("RandomState", "Random", "SeedSequence", "seed", "check_random_state")
-_TAKING_ANYTHING = ("default_rng", "print", "isinstance", "hasattr", "type", "dict", "partial")
+_TAKING_ANYTHING = ("default_rng", "print", "isinstance", "hasattr", "str", "dict", "partial")
 _LIBRARIES = ("builtins", "math", "random", "itertools", "numpy", "scipy", "pandas")
 _NUMPYS_KEYWORDS = {"size", "low", "high", "p", "replace", "dtype"}
 _MOST_FOR_PYTHON = {"random": 0, "choice": 1, "uniform": 2, "randint": 2}  # of arguments

@@ -88,10 +88,14 @@ class _Listener:
     pairs: list[Pair]
     change: Callable[[Any], Any] | None
 
-    def listen_to(self, owner: object) -> None:
-        for name in dir(owner):
-            if name[0] != "_" and callable(method := getattr(owner, name)):
-                setattr(owner, name, partial(self._called, name, method))
+    def heard(self, owner: object, name: str) -> Any:
+        found = getattr(owner, name)
+        return partial(self._called, name, found) if callable(found) else found
+
+    def listen_in_place(self, owner: object) -> None:
+        """For `rng`, which has to stay a Generator."""
+        names = (name for name in dir(owner) if name[0] != "_")
+        vars(owner).update({name: self.heard(owner, name) for name in names})
 
     def _called(self, name: str, method: Any, /, *arguments: Any, **keywords: Any) -> Any:
         if (arguments or keywords) and (noted := self.tape.take_arguments(name)):
@@ -102,6 +106,14 @@ class _Listener:
                 self.pairs.extend(Pair(subject, *both) for both in zip_longest(own, items))
         result = method(*arguments, **keywords)
         return self.change(result) if self.change else result
+
+
+class _Overheard:
+    def __init__(self, owner: object, listener: _Listener) -> None:
+        self._heard = partial(listener.heard, owner)
+
+    def __getattr__(self, name: str) -> Any:
+        return self._heard(name)
 
 
 def _output_pairs(found: dict[str, float], expected: dict[str, float]) -> list[Pair]:
@@ -141,9 +153,13 @@ class Sample:
     ) -> Observation:
         tape: Tape = self.replay.tapes[self.variant].copy()
         rng = TapeGenerator(tape, self.replay.index, self.replayer.tallies)
-        generators, seen = generators_beside(rng), Observation()
-        for owner in (*generators.values(), *vars(rng.tally).values()):
-            _Listener(tape, seen.pairs, change_draw).listen_to(owner)
+        listener = _Listener(tape, (seen := Observation()).pairs, change_draw)
+        for owner in (rng, *vars(rng.tally).values()):
+            listener.listen_in_place(owner)
+        generators = {
+            kind: each if each is rng else _Overheard(each, listener)
+            for kind, each in generators_beside(rng).items()
+        }
         try:
             found = flat_outputs(self.replayer.call(function, generators, self.variant))
         except MemoryError:

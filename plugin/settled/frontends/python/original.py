@@ -41,6 +41,11 @@ def _imported_by(function: FunctionType, names: list[str]) -> list[object]:
     ]
 
 
+def is_namespace(value: object) -> bool:
+    """A module's dict. A compiled function holds its library's."""
+    return type(value) is dict and "__spec__" in value
+
+
 def _parts(value: Any, names: list[str]) -> list[object]:
     """Those that could matter to a function that uses these names. None of their code runs."""
     kind = type(value)
@@ -54,6 +59,8 @@ def _parts(value: Any, names: list[str]) -> list[object]:
         return _named(vars(value), names)
     if issubclass(kind, type):
         return [] if is_installed_class(value) else [*value.__bases__, *vars(value).values()]
+    if is_namespace(value):
+        return []
     if kind.__module__ in _HOLDERS or not is_installed_class(kind):
         return [kind, *gc.get_referents(value)[:_MOST_ITEMS]]
     return []
@@ -63,7 +70,7 @@ def _is_jitted(value: object) -> bool:
     return str(type(value).__module__).startswith("numba.") and hasattr(value, "py_func")
 
 
-def _walked(function: FunctionType) -> Iterator[object]:
+def reachable(function: FunctionType) -> Iterator[object]:
     waiting = deque[tuple[object, list[str]]]([(function, [])])
     seen: dict[object, object] = {}
     while waiting:
@@ -74,10 +81,6 @@ def _walked(function: FunctionType) -> Iterator[object]:
             seen[key] = value, names
             names = names_in(value.__code__) if type(value) is FunctionType else names
             waiting.extend((part, names) for part in _parts(value, names))
-
-
-def reachable(function: FunctionType) -> Iterator[object]:
-    return islice(_walked(function), _MOST_OBJECTS)
 
 
 def _description(value: Any) -> bytes:
@@ -103,7 +106,7 @@ class Original:
 
     def fingerprint(self) -> str:
         """Tells apart two functions that a mistake in reading gives the same capsule."""
-        descriptions = map(_description, reachable(self.function))
+        descriptions = map(_description, islice(reachable(self.function), _MOST_OBJECTS))
         return hashlib.sha256(b"\0".join(descriptions)).hexdigest()
 
     @contextmanager

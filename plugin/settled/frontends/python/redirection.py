@@ -13,7 +13,7 @@ import numpy as np
 
 from settled.calls.installed import is_installed, is_installed_class
 from settled.calls.kinds import CLASSES, GeneratorKind, drawing_method, exact_kind
-from settled.frontends.python.original import names_in, reachable
+from settled.frontends.python.original import is_namespace, names_in, reachable
 
 Generators = Mapping[GeneratorKind, Any]
 
@@ -75,7 +75,7 @@ def _slots_of(holder: Any, names: set[str]) -> Iterator[_Slot]:
     elif issubclass(kind, list):
         pairs = enumerate(holder)
     elif issubclass(kind, dict):
-        pairs = () if "__spec__" in holder else holder.items()  # a compiled function's module
+        pairs = () if is_namespace(holder) else holder.items()
     elif issubclass(kind, ModuleType) or (
         issubclass(kind, type) and not is_installed_class(holder)
     ):

@@ -23,8 +23,11 @@ class _Taped:
 
     def __init__(self, tape: Tape) -> None:
         self._tape = tape
-        for name in ATTRIBUTES[self.kind].difference(dir(self)):
-            setattr(self, name, partial(self._drawn, name))
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ATTRIBUTES[self.kind]:
+            raise AttributeError(f"a {self.kind} has no attribute {name!r}")
+        return partial(self._drawn, name)
 
     def _drawn(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         return self._tape.take_like(getattr(_MODELS[self.kind], name)(*arguments, **keywords))

@@ -49,7 +49,7 @@ def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
     match value:
         case Listed():
             return View(value.storage, value.offset, value.shape, value.strides)
-        case List(form=form) if form.words or (form.behaviour and not form.behaviour.is_tuple):
+        case List(form=form) if not form.is_numeric:
             raise Refusal("this list does not hold plain numbers.")
         case View() | Lazy():
             return value

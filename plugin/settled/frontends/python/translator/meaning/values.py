@@ -168,6 +168,10 @@ class ItemForm:
     behaviour: Behaviour | None = None
     words: tuple[tuple[int, frozenset[str]], ...] = ()  # the columns of strings, and their options
 
+    @property
+    def is_numeric(self) -> bool:
+        return not self.words and (not self.behaviour or self.behaviour.is_tuple)
+
 
 @dataclass(frozen=True, eq=False)
 class List:

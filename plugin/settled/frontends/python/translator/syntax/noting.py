@@ -1,4 +1,4 @@
-"""Puts what a model passes to the methods of `rng` on the tape, beside the draws.
+"""Puts what a model passes to the methods of its generators on the tape, beside the draws.
 
 CPython gets each draw from the tape, so it would otherwise never show a wrong argument.
 """
@@ -36,7 +36,7 @@ class NotingCaller(Caller):
             self._note(Const(place, INT))
             for x in numbers[:NOTED_LENGTH]:
                 self._note(cast(b, number(b, x), DOUBLE))
-        elif isinstance(value, View | Lazy | List):
+        elif isinstance(value, View | Lazy) or (isinstance(value, List) and value.form.is_numeric):
             array = arrays.as_array(b, value)
             corner = tuple(
                 b.op(ops.SELECT, b.test(ops.LESS, n, most), n, most) for n in array.shape
