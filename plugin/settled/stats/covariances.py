@@ -42,7 +42,7 @@ def _of_all_samples(
 ) -> Iterator[Factors]:
     """About the shifts."""
     for pair in shape.pairs:
-        a, b = (of[own].sums[0] + Exact.of(shifts.item(own)) * -of[own].count for own in pair)
+        a, b = (of[own].total + Exact.of(shifts.item(own)) * -of[own].count for own in pair)
         yield of[pair[0]].count, a, b
 
 
@@ -128,7 +128,9 @@ def central_product(sums: Sums, a: int, b: int) -> float:
         return first.central[0]
     if not (both := sums[COVARIANCES][min(a, b), max(a, b)]).count:
         return 0.0
-    of_first, of_second = first.sums[0], second.sums[0]
+    of_first, of_second = first.total, second.total
+    if both.count == first.count == second.count:  # the same, and quicker
+        return (both.product * both.count + of_first * of_second * -1).over(both.count)
     total = (both.product * second.count + both.first * of_second * -1) * first.count
     total += of_first * (of_second * both.count + both.second * -second.count)
     return total.over(first.count * second.count)

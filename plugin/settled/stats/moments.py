@@ -59,6 +59,10 @@ class Moments:
         return [Exact(total, -k * self.bits) for k, total in enumerate(self.powers, 1)]
 
     @property
+    def total(self) -> Exact:
+        return Exact(self.powers[0], -self.bits)
+
+    @property
     def mean(self) -> float:
         return self.powers[0] / (self.count << self.bits) if self.count else math.nan
 
