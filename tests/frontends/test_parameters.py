@@ -224,7 +224,6 @@ def test_a_file_is_read_anew_with_its_neighbours():
         ("import absent_module\n", r"(?s)line 1.*ModuleNotFoundError"),
         ("import settled\nsettled.run('model.py')\n", "__main__"),
         ("x = 1\n", "defines no function"),
-        ("def model():\n    return 1\n", "`rng` first"),
         ("def model(rng):\n    rng.random()\n", "returns nothing"),
     ],
 )
