@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 
 from settled.calls.audit import Audit
+from settled.calls.rows import difference, rows_of
 from settled.calls.witness import Witness
 from settled.errors import SettledError
 from settled.notes import listening
@@ -77,6 +78,31 @@ def by_address():
     return sum(place * agent.number for place, agent in enumerate(agents))
 
 
+def test_arrays_events_and_tallies_are_compared_too():
+    def giving(rng, array=(1, 2), field=1, weight=1):
+        rng.emit(x=field)
+        rng.tally.dose.add(0, weight)
+        return np.array(array)
+
+    changes = {
+        "item 1 of the output `value` was 2.0, and 3.0": {"array": (1, 3)},
+        "item 2 of the output `value` was missing, and 4.0": {"array": (1, 2, 4)},
+        "what it emits was {'x': 1}, and {'x': 2}": {"field": 2},
+        "the tally `dose` was [[0.0, 1.0]], and [[0.0, 2.0]]": {"weight": 2},
+    }
+    with drawing_here() as drawing_of:
+        drawing = drawing_of(giving)
+
+        def rows(**arguments):
+            return rows_of(drawing.block(order(range(2), **arguments), [0]), 2)
+
+        for text, change in changes.items():
+            assert text in difference(rows(), rows(**change)).described(0, "")
+        assert difference(rows(), rows()) is None
+        assert difference(rows(array=[0.1 + 0.2]), rows(array=[0.3])).is_rounding
+        assert not difference(rows(array=[1e15]), rows(array=[1e15 + 1])).is_rounding
+
+
 def test_dependence_on_earlier_calls_is_told_from_a_look_at_the_clock():
     seen = r"in sample 0, the output `card` was \d+\.0, and \d+\.0 in another process\. "
     with pytest.raises(SettledError, match=seen + "The function depends on earlier calls"):
@@ -87,7 +113,10 @@ def test_dependence_on_earlier_calls_is_told_from_a_look_at_the_clock():
 @pytest.mark.parametrize(
     ("function", "message"),
     [
-        (timing, r"`seconds` was .* on the clock.*`started = time.perf_counter\(\)`.*a timing"),
+        (
+            timing,
+            r"`seconds` was .* on the clock.*`started = time.perf_counter\(\)`.*Leave a timing out",
+        ),
         (by_date, r"on the clock, which it reads at test_independence.py:\d+"),
         (by_process, r"on the process id, .*`return os.getpid\(\)`"),
         (by_secrets, r"on the system's randomness .*`return secrets.randbelow"),
@@ -134,7 +163,8 @@ def test_state_that_no_output_reads_is_harmless():
     def harmless():
         CALLS.append((time.time(), os.getpid(), np.random.default_rng()))
         logging.warning("at %s", datetime.datetime.now())
-        return table(5)[random.randrange(5)] + copies_it_first() + (np.random.rand() < 1e-9)
+        found = table(5)[random.randrange(5)], copies_it_first(), np.random.rand() < 1e-9
+        return *found, np.random.rand(random.randrange(1, 4))
 
     assert witnessed(harmless) == []
 
@@ -147,7 +177,7 @@ def objection_to():
             drawing, draw = drawing_of(function, arguments), order(range(4), **arguments)
             audit, drawn = Audit(drawing), drawing.block(draw, [0])
             assert not drawn.failures
-            return audit.objection(audit.memory_of(draw), draw, drawn)
+            return audit.objection(draw, drawn)
 
         yield objection
 
@@ -200,6 +230,15 @@ def fixed():
 )
 def test_a_constant_or_a_rare_event_is_not_accused(objection_to, honest):
     assert objection_to(honest) is None
+
+
+@pytest.mark.slow
+def test_a_timing_can_be_left_out():
+    config = {"model": f"{__file__}:timing", "engine": "python", "stop": {"max_samples": 1024}}
+    with pytest.raises(SettledError, match="the output `seconds` was"):
+        run(config)
+    assert not Path("results").exists()
+    assert list(run(config, returns={"seconds": "ignore"}).summary["output"]) == ["x"]
 
 
 def tiring(limit: int):

@@ -20,7 +20,7 @@ import scipy.stats
 from numpy.random import default_rng, normal
 
 from settled.calls.lanes import seed_of
-from settled.calls.messages import Arguments
+from settled.calls.messages import Arguments, Parcel
 from settled.calls.shipping import pack
 from settled.calls.streams import Streams
 from support.callers import caller_of, drawing_here, order
@@ -131,6 +131,15 @@ def test_each_source_is_a_function_of_the_sample_and_independent(tmp_path, monke
     beside = np.hstack([values[1:], values[:-1], other_chunk[1:]])
     correlations = np.corrcoef(beside.T) - np.eye(beside.shape[1])
     assert np.abs(correlations).max() < 5 / count**0.5
+
+
+def test_a_generator_in_an_argument_has_its_lane_whatever_came_before():
+    content = pack([np.random.RandomState(1)]).content
+    first, second = (order(range(3), given=Parcel(key, content)) for key in "ab")
+    with caller_of(lambda given: given[0].normal(), ["given"]) as draw:
+        values = [table(draw(each)).tolist() for each in (first, second, first)]
+    assert values[0] == values[2]
+    assert len(np.unique(values)) == 6
 
 
 @pytest.fixture(scope="module")

@@ -17,6 +17,7 @@ import numpy as np
 
 from settled.calls.messages import Parcel
 from settled.calls.shipping import unpack
+from settled.calls.streams import Streams
 from settled.calls.subject import Subject
 
 _GENERATORS = (np.random.Generator, np.random.RandomState, np.random.BitGenerator, random.Random)
@@ -134,14 +135,16 @@ class _Guarded:
 
 
 class Calls:
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
+    def __init__(self, subject: Subject, streams: Streams) -> None:
+        self._subject, self._streams = subject, streams
         self._opened: dict[str, Any] = {}  # by each parcel's key
 
     def keep_only(self, parcels: Iterable[str]) -> None:
         """And the companions, which could not be unpacked again."""
         kept = {*parcels, *self._subject.companions}
-        self._opened = {key: each for key, each in self._opened.items() if key in kept}
+        for key in self._opened.keys() - kept:
+            del self._opened[key]
+            self._streams.drop_arrivals(key)
 
     def have_leaked(self) -> bool:
         """Whether the calls since this was last asked were wrong. They will be right next time."""
@@ -176,5 +179,6 @@ class Calls:
             return given
         if (key := given.key) not in self._opened:
             value = unpack(given.content) if given.content else self._subject.companions[given.key]
+            self._streams.take_arrivals(key)
             self._opened[key] = value if _is_immutable(value) else _Guarded(value)
         return self._opened[key]

@@ -29,16 +29,9 @@ class Audit:
         self._drawing = drawing
         self._memories: dict[str, Memory] = {}
 
-    def memory_of(self, order: Draw) -> Memory:
-        key = repr((order.stream, order.origin, order.runs))
-        self._memories[key] = memory = self._memories.pop(key, Memory())
-        if len(self._memories) > _MOST_CHUNKS:
-            del self._memories[next(iter(self._memories))]
-        return memory
-
-    def objection(self, memory: Memory, order: Draw, drawn: Drawn) -> str | None:
+    def objection(self, order: Draw, drawn: Drawn) -> str | None:
         """Why the block must not be used."""
-        order = order._replace(seconds=math.inf, skips_errors=True)
+        order, memory = order._replace(seconds=math.inf, skips_errors=True), self._memory_of(order)
         rows, before = memory.rows, len(memory.rows)
         if before < _MOST_ROWS:
             known = dict(rows)
@@ -64,10 +57,16 @@ class Audit:
             self._again(order, sample)
         return found
 
+    def _memory_of(self, order: Draw) -> Memory:
+        key = repr((order.stream, order.origin, order.runs))
+        self._memories[key] = memory = self._memories.pop(key, Memory())
+        if len(self._memories) > _MOST_CHUNKS:
+            del self._memories[next(iter(self._memories))]
+        return memory
+
     def _again(self, order: Draw, sample: int) -> dict[int, Row]:
-        return rows_of(
-            self._drawing.block(order._replace(samples=range(sample, sample + 1)), [0]), 1
-        )
+        alone = order._replace(samples=range(sample, sample + 1))
+        return rows_of(self._drawing.block(alone, [0]), 1)
 
     def _described(self, order: Draw, seen: Difference) -> str:
         causes = [*explained(self.suspects(order, seen.sample)), EARLIER_CALLS, UNSEEN]

@@ -16,7 +16,8 @@ class Drawing:
     def __init__(self, subject: Subject, streams: Streams) -> None:
         self.subject, self.streams = subject, streams
         self._argument = streams.argument(subject.handover) if subject.handover else None
-        self._calls = Calls(subject)
+        self._calls = Calls(subject, streams)
+        streams.take_arrivals("function")
 
     def call(self, arguments: Arguments) -> Callable[[], Any]:
         """It calls the function for the sample that has just begun."""

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from settled.calls.messages import Drawn
 
-Row = dict[tuple[int, str], Any]  # by run, and by what a message calls the value
+Value = float | str | bytes  # the last is an array's
+Row = dict[tuple[int, str], Value]  # by run, and by what a message calls the value
 
 _ROUNDING = 1e-12
 
@@ -18,53 +20,64 @@ def rows_of(drawn: Drawn, most: int) -> dict[int, Row]:
     rows: dict[int, Row] = {sample: {} for sample in drawn.samples[:most]}
     for run, outputs in enumerate(drawn.runs):
         for name, column in outputs.columns.items():
-            for row, cell in zip(rows.values(), column[:most].tolist(), strict=False):
-                for label, value in _items(name.removesuffix("[]"), cell):
-                    row[run, f"the output `{label}`"] = value
+            key = run, f"the output `{name.removesuffix('[]')}`"
+            for row, cell in zip(rows.values(), column, strict=False):
+                if len(own := cell[~np.isnan(cell)]):  # a shorter array is filled up with NaN
+                    row[key] = own.tobytes() if cell.ndim else float(cell)
     for sample, fields in drawn.events:
         if sample in rows:
-            rows[sample].setdefault((0, "the list of events"), []).append(repr(fields))
+            key = 0, "what it emits"
+            rows[sample][key] = f"{rows[sample].get(key, '')!s}{fields}"
     for name, added in drawn.tallies.items():
         for sample, row in rows.items():
-            if len(own := added[added[:, 0] == sample, 1:]):
-                row[0, f"what is added to the tally `{name}`"] = repr(own.tolist())
+            if len(own := added[slice(*np.searchsorted(added[:, 0], [sample, sample + 1])), 1:]):
+                row[0, f"what it adds to the tally `{name}`"] = str(own.tolist())
     return rows
-
-
-def _items(name: str, cell: Any) -> Iterator[tuple[str, Any]]:
-    """Those that are not missing."""
-    if isinstance(cell, list):
-        for place, item in enumerate(np.ravel(cell).tolist()):
-            yield from _items(f"{name}[{place}]", item)
-    elif not math.isnan(cell):
-        yield name, cell
 
 
 class Difference(NamedTuple):
     sample: int
     what: str
-    first: Any
-    second: Any
+    first: Value | None
+    second: Value | None
 
     @property
     def is_rounding(self) -> bool:
         """As when a library adds in an order that depends on where its arrays lie."""
-        values = self.first, self.second
-        are_fractions = all(type(each) is float and not each.is_integer() for each in values)
-        return are_fractions and math.isclose(*values, rel_tol=_ROUNDING)
+        first, second = self.first, self.second
+        if not (isinstance(first, float) and isinstance(second, float)) or first.is_integer():
+            return False
+        return math.isclose(first, second, rel_tol=_ROUNDING)
 
     def described(self, origin: int, when: str) -> str:
-        first, second = ("missing" if x is None else f"{x!r:.80}" for x in self[2:])
+        first, second = ("missing" if x is None else f"{x!s:.80}" for x in self[2:])
         return f"in sample {origin + self.sample}, {self.what} was {first}, and {second} {when}"
+
+
+def _items(value: Value | None) -> list[Any]:
+    return np.frombuffer(value).tolist() if isinstance(value, bytes) else [value]
+
+
+def _differences(sample: int, row: Row, other: Row) -> Iterator[Difference]:
+    for key in row | other:
+        first, second = row.get(key), other.get(key)
+        what = key[1] + " of a variant" * bool(key[0])
+        if first == second:
+            continue
+        if isinstance(first, bytes) or isinstance(second, bytes):
+            for place, pair in enumerate(zip_longest(_items(first), _items(second))):
+                if pair[0] != pair[1]:
+                    yield Difference(sample, f"item {place} of {what}", *pair)
+        else:
+            yield Difference(sample, what, first, second)
 
 
 def difference(first: dict[int, Row], second: dict[int, Row]) -> Difference | None:
     """Among the samples that both have. One that is more than rounding comes first."""
-    found = [
-        Difference(sample, key[1] + " of a variant" * bool(key[0]), row.get(key), other.get(key))
-        for sample, row in first.items()
-        if (other := second.get(sample, row)) != row
-        for key in row | other
-        if row.get(key) != other.get(key)
-    ]
-    return min(found, key=lambda each: each.is_rounding, default=None)
+    found = None
+    for sample, row in first.items():
+        for each in _differences(sample, row, second.get(sample, row)):
+            if not each.is_rounding:
+                return each
+            found = found or each
+    return found

@@ -28,12 +28,11 @@ class Sampling:
         atexit.register(gc.unfreeze)  # or a file that the function keeps open is never flushed
 
     def draw(self, order: Draw) -> Drawn:
-        memory = self._audit.memory_of(order)
         drawn = self._undisturbed(order)
         if order.is_watched:
             drawn = drawn._replace(suspects=self._audit.suspects(order, order.samples.start))
         else:
-            drawn = drawn._replace(objection=self._audit.objection(memory, order, drawn))
+            drawn = drawn._replace(objection=self._audit.objection(order, drawn))
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")
         for printed in (sys.stdout, sys.stderr):

@@ -26,12 +26,12 @@ class Streams:
 
     def __init__(self) -> None:
         self._lanes, self._undo = Lanes(), ExitStack()
-        self._sources: dict[str, Source] = {}
-        self._resets: list[Callable[[], object]] = []
+        self._sources: dict[str, Source] = {}  # by the names of their lanes
+        self._arrivals: dict[str, dict[str, object]] = {}  # by pickle, and then by name
         self._namesakes, self._fresh_seeds = Counter[str](), 0
         self._known: dict[int, object] = {id(self._lanes.spare): self._lanes.spare}
         self._take_shared()
-        self._sort_out_others()
+        self._spare_others()
         self.generator = SampleGenerator(self._taken("rng", Philox(0)))
         self.seeding = Seeding(self._entropy)
         self._undo.enter_context(self.seeding.installed())
@@ -39,8 +39,8 @@ class Streams:
 
     def begin(self, stream: int, sample: int) -> None:
         self._lanes.stream, self._lanes.sample, self._fresh_seeds = stream, sample, 0
-        for reset in self._resets:
-            reset()
+        for source in self._sources.values():
+            source.reset()
 
     def argument(self, handover: Handover) -> Callable[[], object]:
         """Gives its value for the sample that has just begun."""
@@ -53,28 +53,36 @@ class Streams:
             generator = self._taken("argument", RandomState(self._taken("argument", MT19937(0))))
         return lambda: generator
 
+    def take_arrivals(self, pickle: str) -> None:
+        """The generators of what has just been unpickled. It must have that name in any process."""
+        self._arrivals[pickle] = {f"{pickle} {n}": each for n, each in enumerate(held.arrived)}
+        held.arrived.clear()
+        for name, generator in self._arrivals[pickle].items():
+            self._sources[name] = self._lanes.source(generator, lane_named(name))
+            self._known[id(generator)] = generator
+
+    def drop_arrivals(self, pickle: str) -> None:
+        for name, generator in self._arrivals.pop(pickle).items():
+            del self._sources[name], self._known[id(generator)]
+
+    def has_strangers(self) -> bool:
+        return bool(held.strangers(self._known))
+
+    def take_strangers(self) -> bool:
+        """The generators that have no lane yet. Tells whether there were any."""
+        count = len(self._sources)
+        if found := held.strangers(self._known):
+            for generator, home in zip(found, held.homes_of(found), strict=True):
+                self._taken(f"{home.module} {home.key}", generator)
+        for name, source in loaded_libraries(self._lanes):
+            if name not in self._sources:
+                self._add(name, source)
+        return len(self._sources) > count
+
     @property
     def last_entropy(self) -> int:
         """What the latest generator without a seed has got."""
         return self._lanes.number(_ENTROPY + self._fresh_seeds)
-
-    def has_strangers(self) -> bool:
-        return bool(held.arrived or held.strangers(self._known))
-
-    def take_strangers(self) -> bool:
-        """Those that have come since it was last called. Tells whether there were any."""
-        count = len(self._sources)
-        for generator in held.arrived:
-            self._taken("arrived", generator)
-        held.arrived.clear()
-        if found := held.strangers(self._known):
-            for generator, home in zip(found, held.homes_of(found), strict=True):
-                self._taken(str(home), generator)
-        for name, source in loaded_libraries(self._lanes):
-            if name not in self._sources:
-                self._undo.callback(source.restore, source.state())
-                self._add(name, source)
-        return len(self._sources) > count
 
     def states(self) -> dict[str, Any]:
         return {name: source.state() for name, source in self._sources.items()}
@@ -88,7 +96,7 @@ class Streams:
 
     def _add(self, name: str, source: Source) -> None:
         self._sources[name] = source
-        self._resets.append(source.reset)
+        self._undo.callback(source.restore, source.state())
 
     def _taken(self, place: str, generator: Any) -> Any:
         """The generator, which from now on has a lane."""
@@ -97,10 +105,8 @@ class Streams:
         self._namesakes[place] += 1
         if issubclass(type(generator), BitGenerator):  # its seed sequence is replaced
             self._undo.callback(generator.__setstate__, generator.__getstate__())
-        source = self._lanes.source(generator, lane_named(name))
-        self._undo.callback(source.restore, source.state())
+        self._add(name, self._lanes.source(generator, lane_named(name)))
         self._known[id(generator)] = generator
-        self._add(name, source)
         return generator
 
     def _take_shared(self) -> None:
@@ -112,7 +118,7 @@ class Streams:
         self._taken("np.random", legacy)
         self._taken("random", standard)
 
-    def _sort_out_others(self) -> None:
+    def _spare_others(self) -> None:
         """Of the generators that exist already, the function can reach only libraries' own."""
         tempfile.mktemp()  # makes that module's, so that no two callers think of the same names
         held.arrived.clear()

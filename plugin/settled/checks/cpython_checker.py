@@ -14,7 +14,6 @@ from settled.calls.rows import Difference, difference, rows_of
 from settled.checks.checker import Checker
 from settled.checks.replaying import Replays, Shown
 from settled.errors import SettledError
-from settled.frontends.python.interpreted.fitting import fitted
 from settled.frontends.python.interpreted.model import interpreted
 from settled.notes import note
 from settled.plan.experiment import Experiment
@@ -50,8 +49,10 @@ class CPythonReplayer(Replays):
             drawn, _ = self._drawn_twice(index)
         except Crash as crash:
             return Shown({}, [], 0, f"it crashes the interpreter with {crash.cause}")
-        shape = self._experiment.shape(self._chunk.point)
-        samples, error = fitted(drawn, shape)
+        experiment, point = self._experiment, self._chunk.point
+        shape, origin = experiment.shape(point), experiment.domain.origin
+        fitting = interpreted(experiment.model).fitting(shape, point.values, origin)
+        samples, error = fitting.fitted(drawn)
         outputs = {
             str(component): value
             for values in samples.values.tolist()

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from multiprocessing.connection import wait
 
 from settled.calls.caller import Caller, Crash
-from settled.calls.messages import COUNTED, Cell, Draw, Drawn, Failure, Load, Outputs
+from settled.calls.messages import COUNTED, IGNORE, Cell, Draw, Drawn, Failure, Load, Outputs
 from settled.calls.witness import Witness
 from settled.frontends.python.interpreted.draft import Draft
 from settled.frontends.python.interpreted.findings import Findings
@@ -45,7 +45,8 @@ class Trial:
         if self._witness:
             self._witness.close()
         self._witness, self.drawn, point = Witness(), [], draft.points[0]
-        order = draft.order(point, range(min(sure, _FIRST_SAMPLES)), _QUICK_SECONDS / 2, [])
+        ignored = [name for name, kind in (draft.config.returns or {}).items() if kind == IGNORE]
+        order = draft.order(point, range(min(sure, _FIRST_SAMPLES)), _QUICK_SECONDS / 2, ignored)
         self._witness.begin(self._load, order)
         drawn = self.draw(order, point)
         assert drawn
