@@ -43,7 +43,8 @@ def _highest(state: State, spread: NDArray[np.float64]) -> NDArray[np.float64]:
     """
     if (name := MOMENTS.array("totals")) not in state:
         return 2 * spread
-    return spread * np.select([state[name][end] == 0 for end in ("lowest", "highest")], [1, 0], 2)
+    lowest, highest = state[name]["lowest"], state[name]["highest"]
+    return np.where(lowest == 0, spread, np.where(highest == 0, 0.0, 2 * spread))
 
 
 def _sums(state: State, place: int, shown: Sequence[int], pairs: Pairs) -> Sums:
