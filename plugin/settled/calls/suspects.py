@@ -22,8 +22,9 @@ _CAUSES: dict[Cause, str] = {
     "entropy": "the system's randomness (os.urandom), which it reads at {}. Draw from `random` or "
     "`np.random` instead.",
     "process": "the process id, which it reads at {}. Keep that out of the outputs.",
-    "clock": "the clock, which it reads at {}. Leave a timing out with `returns: {{NAME: ignore}}`, "
-    "limit a search by its steps and not by time, and give a generator no seed.",
+    "clock": "the clock, which it reads at {}. Leave a timing out with "
+    "`returns: {{NAME: ignore}}`, limit a search by its steps and not by time, and give a "
+    "generator no seed.",
     "address": "where objects lie in memory, which orders a set of them and gives their id: see "
     "{}. Keep such objects in a list or a dict.",
 }
