@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from settled import SettledError
-from settled.cli.check import _compare_bits
+from settled.cli.check_compiled import _compare_bits
 from settled.spec.config.overrides import merged
 from settled.store.bookkeeping.locks import lock_folder
 from settled.store.folders import Folders

@@ -73,10 +73,9 @@ def models(
 @app.command()
 def check(config: ConfigPath = DEFAULT_CONFIG, overrides: Overrides = None) -> None:
     """Validate, compile, run a pilot under sanitizers, and estimate the sweep's cost."""
-    from settled.cli.check import check_sweep
-    from settled.running.resolving import sweep_from_config
+    from settled.cli.check import check_config
 
-    check_sweep(sweep_from_config(config, overrides))
+    check_config(config, overrides or [])
 
 
 @app.command()
