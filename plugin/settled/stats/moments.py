@@ -148,12 +148,16 @@ class PowerSums(Statistic[list[Moments]]):
     """Its arrays are `totals`, a COMPONENT for each, and `rungs`, an AT_RUNG for each at each rung.
 
     If the last tile is partial, `whole_tiles` has the totals without it. Where values can be
-    missing, `missing` and `missing_rungs` count the samples that lack each component.
+    missing, `missing` and `missing_rungs` count the samples that lack each component. Where the
+    arrays' lengths are only what a trial suggests, `lengths` has them.
     """
 
     name = "moments"
 
     def lacking(self, shape: Shape, state: State) -> str | None:
+        lengths = self.array("lengths")
+        if lengths in state and state[lengths].tolist() != shape.array_lengths:
+            return "has array outputs of other lengths"
         stored = state[self.array("totals")]
         for number, component in enumerate(shape.components):
             if (output := component.output).range and output.type != "bool":

@@ -73,6 +73,10 @@ class Shape:
     def tail_words(self) -> int:
         return max((table.words.stop for table in self.tail_tables), default=0)
 
+    @property
+    def array_lengths(self) -> list[int]:
+        return list(map(self.length_of, self.declaration.array_outputs))
+
     def length_of(self, output: str) -> int:
         return sum(component.name == output for component in self.components)
 

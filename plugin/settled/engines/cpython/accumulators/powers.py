@@ -111,6 +111,10 @@ class MomentsAccumulator(PowersAccumulator):
     def add(self, samples: Samples) -> None:
         self._add(samples.values, samples.numbers.start)
 
+    def labels(self) -> Parts:
+        lengths = self.shape.array_lengths
+        return {"lengths": np.array(lengths, np.int64)} if lengths else {}
+
 
 class ContrastsAccumulator(PowersAccumulator):
     """One that a restored state lacks has missed its first samples, and is left out."""
