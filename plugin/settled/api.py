@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from settled.checks.checker import checker_of
 from settled.checks.replaying import pick_chunk, sample_index
 from settled.errors import Remedy, SettledError
-from settled.frontends.python.model_file import function_file
+from settled.frontends.python.model_file import function_file, name_of
 from settled.machine import usable_cores
 from settled.notes import Kind, Listener, listening
 from settled.results.loaded import Results, with_partial_results
@@ -96,7 +96,7 @@ class _Call:
             return cls(Path(config), str(Path(config)), arrays, None)
         function = content["model"] if callable(content.get("model")) else None
         if function:
-            content["model"] = getattr(function, "__name__", "model").strip("<>")
+            content["model"] = name_of(function)
             # In a notebook they would take most of the wait, and go unseen.
             if in_notebook() and "plots" not in written:
                 content.setdefault("plots", {"enabled": False})
@@ -110,12 +110,21 @@ class _Call:
         content = read_config([source]) if isinstance(source, Path) else parse_yaml(source, place)
         return resolve(content, place, self.arrays, self.function, locally=locally)
 
+    def _beyond_its_text(self, locally: bool) -> Sweep | None:
+        """The sweep, if Snakemake could not make it from the config's text and the arrays."""
+        if self.function or self.arrays.originals.obstacle:
+            return self.resolved(locally=locally)
+        if self.arrays.originals.differ_from_spellings:
+            with suppress(SettledError):  # a rule may yet make one of its inputs
+                sweep = self.resolved(locally=locally)
+                return sweep if sweep.model.declaration.interpreted else None
+        return None
+
     def as_file(self, *, locally: bool) -> AbstractContextManager[Path]:
         if isinstance(self.source, Path):
             return nullcontext(self.source)
-        if not self.function:
+        if not (sweep := self._beyond_its_text(locally)):
             return scratch_config(self.source, self.arrays, None)
-        sweep = self.resolved(locally=locally)
         checker_of(sweep).check_meaning()  # Snakemake gets only the function's capsule
         return scratch_config(self.source, self.arrays, sweep.model)
 

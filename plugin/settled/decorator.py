@@ -1,6 +1,7 @@
 """@settled.model: what model.yaml would say, for a model in Python."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, overload
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -27,4 +28,4 @@ def model(function: Any = None, /, **keys: Any) -> Any:
 
 def keys_of(function: object) -> dict[str, Any] | None:
     keys: dict[str, Any] | None = getattr(function, _KEYS, None)
-    return keys
+    return keys_of(function.func) if keys is None and isinstance(function, partial) else keys

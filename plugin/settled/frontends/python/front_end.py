@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from settled.decorator import keys_of
-from settled.errors import SettledError
 from settled.frontends.front_end import Description, FrontEnd, Stored
 from settled.frontends.python.interpreted.model import InterpretedModel
-from settled.frontends.python.model_file import function_file, original_of
+from settled.frontends.python.model_file import function_file, name_of, original_of
 from settled.spec.config.schema import Config
 from settled.spec.model import Model
 from settled.spec.points.array_names import array_file, strings_in
@@ -22,12 +21,19 @@ from settled.spec.tables.rows import given_rows
 
 
 def _files_in(given: object) -> Iterator[Path]:
-    """Arrays, and any other string with a file's ending, which `prepare` may read."""
+    """Arrays, and any other string with a file's ending, which the user's code may read."""
     for text in strings_in(given):
         if file := array_file(text):
             yield file.path
         elif re.search(r"\.[A-Za-z]\w*$", text):
             yield Path(text).expanduser()
+
+
+def _heading(function: Any) -> str:
+    try:
+        return f"{name_of(function)}{inspect.signature(function)}"
+    except ValueError:  # it is written in C
+        return f"{name_of(function)}(...)"
 
 
 class PythonFrontEnd(FrontEnd):
@@ -48,7 +54,7 @@ class PythonFrontEnd(FrontEnd):
         return TranslatedModel.restored(stored, own)
 
     def inputs(self, config: Config) -> Iterator[list[Path]]:
-        from settled.frontends.python.binding.binding import Binding
+        from settled.frontends.python.interpreted.signature import slots_of, table_columns
 
         file = function_file(config.model)
         assert file
@@ -56,19 +62,17 @@ class PythonFrontEnd(FrontEnd):
 
         if isinstance(config.points, str):
             with original_of(config.model) as original:
-                columns = Binding(original.given, config, Arrays()).table_columns()
+                columns = table_columns(slots_of(original.given))
             yield list(_files_in(given_rows(config, columns).rows))
 
     def describe(self, name: str) -> Description:
         """Its signature only: the types and the outputs can depend on a config's values."""
         with original_of(name) as original:
             function = original.function
-        if not inspect.isfunction(function):
-            raise SettledError(f"model: {name} is not a function.")
-        lines = [f"{function.__name__}{inspect.signature(function)}"]
+        lines = [_heading(function)]
         lines += (inspect.getdoc(function) or "").splitlines()[:1]
-        if inspect.isfunction(prepare := (keys_of(function) or {}).get("prepare")):
-            lines.append(f"prepare: {prepare.__name__}{inspect.signature(prepare)}")
+        if callable(prepare := (keys_of(function) or {}).get("prepare")):
+            lines.append(f"prepare: {_heading(prepare)}")
         lines.append(
             "A config's values decide its types and outputs; try one with `settled check CONFIG`."
         )

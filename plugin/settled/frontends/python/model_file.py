@@ -4,11 +4,12 @@ import inspect
 import linecache
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from settled.decorator import keys_of
 from settled.errors import SettledError, suggestion
@@ -78,30 +79,69 @@ def original_of(given: object) -> Iterator[Original]:
         yield Original(_function_in(module, *file), imports.in_place)
 
 
-def _takes_rng(function: FunctionType) -> bool:
+def name_of(function: Any) -> str:
+    inner = function.func if isinstance(function, partial) else function
+    return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
+
+
+def refuse_twins(values: Iterable[object]) -> None:
+    """A file that is being read as a model makes its classes anew, and would not know these."""
+    if not (model := sys.modules.get(_MODULE)):
+        return
+    file = Path(str(model.__file__))
+    for kind in map(type, values):
+        is_its_own = kind.__module__.rpartition(".")[2] == file.stem
+        home = model if is_its_own else sys.modules.get(kind.__module__)
+        if getattr(home, kind.__name__, kind) is not kind:
+            raise SettledError(
+                f"a value is a `{kind.__name__}`, and reading {file} makes another class of that "
+                "name. Pass the function itself, and not its file's name."
+            )
+
+
+def _takes_rng(function: Any) -> bool:
     layers = (getattr(each, "__code__", None) for each in (function, inspect.unwrap(function)))
     return any(code and code.co_varnames[:1] == ("rng",) for code in layers)
 
 
+def _named(module: ModuleType, path: Path, name: str, own: Iterable[str]) -> object:
+    """Such as `walk`, or `walker.step`."""
+    found: object = module
+    for part in name.split("."):
+        if not hasattr(found, part):
+            known = own if found is module else (each for each in dir(found) if each[0] != "_")
+            raise SettledError(f"model: {path} has no function `{name}`. {suggestion(part, known)}")
+        found = getattr(found, part)
+    if not callable(found):
+        raise SettledError(f"model: {path}:{name} is not a function.")
+    return found
+
+
 def _function_in(module: ModuleType, path: Path, name: str) -> object:
-    everything = vars(module)
     own = {
         n: f
-        for n, f in everything.items()
-        if isinstance(f, FunctionType) and f.__module__ == _MODULE
+        for n, f in vars(module).items()
+        if callable(f) and not isinstance(f, type) and getattr(f, "__module__", "") == _MODULE
     }
     if name:
-        if name not in everything:
-            raise SettledError(f"model: {path} has no function `{name}`. {suggestion(name, own)}")
-        return everything[name]
+        return _named(module, path, name, own)
+    functions = [n for n, f in own.items() if isinstance(f, FunctionType)]
+    public = [n for n in own if n[0] != "_" and n != "main"]
     for found in (
         [n for n, f in own.items() if keys_of(f) is not None],
         [n for n in own if n == path.stem],
-        [n for n, f in own.items() if _takes_rng(f) and n[0] != "_"],
+        [n for n in functions if _takes_rng(own[n]) and n[0] != "_"],
+        public,
         list(own),
     ):
         if len(found) == 1:
             return own[found[0]]
     if not own:
-        raise SettledError(f"model: {path} defines no function. Write `def {path.stem}(rng, ...)`.")
-    raise SettledError(f"model: name one of the functions of {path}, as in {path}:{list(own)[-1]}.")
+        raise SettledError(
+            f"model: {path} defines no function. Write one that returns the result of one trial."
+        )
+    names = public or list(own)
+    raise SettledError(
+        f"model: name the function of {path} that runs one trial, as in {path}:{names[-1]}. "
+        f"It has {', '.join(names)}."
+    )

@@ -60,14 +60,28 @@ def _refuse_mismatch(place: str, own: Experiment, merged: Sweep) -> None:
         )
 
 
+def _kinds(sweep: Sweep) -> dict[str, str]:
+    """A compiled model's identity has these, and that of one in CPython does not."""
+    declaration = sweep.model.declaration
+    return {name: each.type for name, each in declaration.params.items() if declaration.interpreted}
+
+
 def _refuse_pooling(place: str, first: Contributor, second: Contributor) -> None:
-    if first.sweep.model.prepared_at(first.sweep.points[0].values):
+    kinds = [_kinds(each.sweep) for each in (first, second)]
+    for name in (name for name in kinds[0] | kinds[1] if kinds[0].get(name) != kinds[1].get(name)):
+        raise SettledError(
+            f"{place}: `{name}` has another type there, or is given in only one of the sweeps, "
+            "so their tables do not fit together."
+        )
+    model = first.sweep.model
+    if model.declaration.interpreted or model.prepared_at(first.sweep.points[0].values):
         keys = {str(point.values): point.key for point in first.sweep.points}
         for point in second.sweep.points:
             if keys.get(str(point.values), point.key) != point.key:
                 raise SettledError(
-                    f"{place}: `prepare` gave other results there for {point}, so the tables would "
-                    "have two rows that nothing tells apart. Has a file that it reads changed?"
+                    f"{place}: `prepare` gave other results there for {point}, or a value of that "
+                    "name was another object. The tables would have two rows that nothing tells "
+                    "apart. Has a file changed?"
                 )
     streams = {chunk.point.key: chunk.stream for chunk in first.chunks}
     same = all(streams.get(c.point.key, c.stream) == c.stream for c in second.chunks)

@@ -8,16 +8,9 @@ import numpy as np
 from settled.errors import SettledError
 
 _PLAIN = (np.ndarray, np.memmap, np.ma.MaskedArray)
-_ONLY_PLAIN = "a model takes plain NumPy arrays"
 
 # With the names of NumPy's integer types, these are the classes that a function can tell apart.
 LIST, SERIES, LABELLED_SERIES, USUAL = "list", "Series", "labelled Series", "usual"
-
-PANDAS_ADVICE = (
-    f"{_ONLY_PLAIN}. Give `.to_numpy()`, which it indexes by position, or "
-    "`.sort_index().to_numpy()` if the labels are 0, 1, ... in another order. Write `ddof=1` for "
-    "pandas' `std` and `var`"
-)
 
 
 def _is_series(given: object) -> bool:
@@ -58,13 +51,7 @@ def refuse_unlike_numbers(given: Any, place: str) -> None:
 def _refuse_own_class(given: Any, place: str) -> None:
     kind = type(given)
     if hasattr(given, "__array__") and not (kind in _PLAIN or isinstance(given, np.generic)):
-        if isinstance(given, np.matrix):
-            advice = f"{_ONLY_PLAIN}. Give `np.asarray(...)`, and write `@` for a matrix product"
-        elif kind.__module__.startswith("pandas"):
-            advice = PANDAS_ADVICE
-        else:
-            advice = f"{_ONLY_PLAIN}. Give `np.asarray(...)`, which has no labels or units"
-        raise SettledError(f"{place} is a {kind.__name__}, and {advice}.")
+        raise SettledError(f"{place} is a {kind.__name__}, and a kernel takes plain NumPy arrays.")
     for row in _rows(given):
         _refuse_own_class(row, f"{place}: a row")
 

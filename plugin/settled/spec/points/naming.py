@@ -1,5 +1,6 @@
 """The names by which any Python object can stand in a config, and in the tables."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping
 from enum import Enum
@@ -20,8 +21,8 @@ def _as_text(given: object) -> object:
         return list(map(_as_text, given))
     if isinstance(given, dict):
         return [{str(key): _as_text(value)} for key, value in given.items()]
-    if isinstance(given, bool):
-        return "true" if given else "false"
+    if isinstance(given, bool | float):
+        return json.dumps(given)
     return None if given is None else str(given)
 
 

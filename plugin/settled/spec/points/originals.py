@@ -21,6 +21,10 @@ class Originals:
         self.obstacle: str | None = None  # why the first object cannot reach a compiled model
         self._words: dict[tuple[str, int], str] = {}
 
+    @property
+    def differ_from_spellings(self) -> bool:
+        return any(type(each) not in (int, float, bool) for each in self.by_spelling.values())
+
     def keep(self, name: str, value: object, spelt: object) -> bool:
         """Fails if another value of the parameter is spelt like that."""
         return _are_alike(self.by_spelling.setdefault((name, spelling(spelt)), value), value)

@@ -14,7 +14,7 @@ from settled.errors import SettledError, suggestion
 from settled.frontends.python.binding.declaring import declaration_of, with_declared
 from settled.frontends.python.binding.given_classes import refuse_telling_classes
 from settled.frontends.python.binding.given_types import Typed, best_typed
-from settled.frontends.python.binding.params import kinds_of, table_columns, values_given
+from settled.frontends.python.binding.params import kinds_of, values_given
 from settled.frontends.python.binding.preparation import HOST_REAL, Preparation
 from settled.frontends.python.binding.signature import Kind, Slot, model_slots
 from settled.frontends.python.keys import Keys, place_of_keys
@@ -152,9 +152,6 @@ class Binding:
             for point in points
             for values in variant_values(params, variants, point)
         ]
-
-    def table_columns(self) -> dict[str, Parameter]:
-        return table_columns(self._with_prepares(self._every))
 
     def _with_prepares(self, own: dict[str, Slot]) -> dict[str, Slot]:
         slots = self._prepares | own

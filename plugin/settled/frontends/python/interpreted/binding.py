@@ -16,17 +16,15 @@ from settled.frontends.python.interpreted.draft import Draft, drafted
 from settled.frontends.python.interpreted.findings import Findings
 from settled.frontends.python.interpreted.foresight import Foresight
 from settled.frontends.python.interpreted.model import InterpretedModel
-from settled.frontends.python.interpreted.signature import name_of
 from settled.frontends.python.interpreted.trial import Survey, Trial
 from settled.frontends.python.keys import Keys
+from settled.frontends.python.model_file import name_of
 from settled.spec.config.schema import Config
 from settled.spec.declaration.shape import MAX_COMPONENTS
 from settled.spec.points.arrays import Arrays
 
 
-def _refuse_what_is_no_sample(function: Any) -> None:
-    if not callable(function):
-        raise SettledError(f"model: a {type(function).__name__} cannot be called. Give a function.")
+def _refuse_chain(function: Callable[..., Any]) -> None:
     if inspect.isgeneratorfunction(inspect.unwrap(function)):
         raise SettledError(f"`{name_of(function)}` yields, and a chain must be compiled.")
 
@@ -65,7 +63,7 @@ def _refuse_failing(draft: Draft, survey: Survey) -> None:
 
 
 def bound(function: Any, config: Config, arrays: Arrays) -> InterpretedModel:
-    _refuse_what_is_no_sample(function)
+    _refuse_chain(function)
     keys, draft = Keys.of(function), drafted(function, config, arrays, loosely=False)
     with closing(Trial(draft.model.load(arrays))) as trial:
         first = trial.begin(draft, sure := sure_samples(config, keys))

@@ -14,9 +14,10 @@ from settled.calls.subject import Subject
 from settled.errors import SettledError
 from settled.frontends.python.interpreted.model import InterpretedModel
 from settled.frontends.python.interpreted.parameters import Parameters
-from settled.frontends.python.interpreted.signature import Signature, name_of
+from settled.frontends.python.interpreted.signature import Signature
 from settled.frontends.python.interpreted.values import Objects
 from settled.frontends.python.keys import Keys, place_of_keys
+from settled.frontends.python.model_file import name_of, refuse_twins
 from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.variants import check_changes
@@ -103,6 +104,7 @@ def drafted(
     points = list({each.key: each for each in Space(config, model, arrays).points()}.values())
     packed = alone = pack(subject := _subject(function, handover))
     if objects.companions:
+        refuse_twins(objects.companions.values())
         packed = pack(subject._replace(companions=objects.companions))
     model = replace(
         model,

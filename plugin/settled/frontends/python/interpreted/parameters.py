@@ -11,7 +11,7 @@ from typing import Any
 
 from settled.errors import SettledError, require_known, suggestion
 from settled.frontends.python.interpreted.reading import Reading
-from settled.frontends.python.interpreted.signature import Signature, Slot, table_columns
+from settled.frontends.python.interpreted.signature import Signature, Slot, slots_of, table_columns
 from settled.frontends.python.interpreted.values import Objects, parameter_for
 from settled.frontends.python.keys import Keys, place_of_keys
 from settled.frontends.python.model_file import users_code
@@ -22,18 +22,6 @@ from settled.spec.points.values import grid_values
 from settled.spec.tables.rows import given_rows
 from settled.spec.tables.table_header import LABEL, advice_on_unknown
 from settled.spec.text.scalars import NUMBER
-
-
-def slots_of(function: Callable[..., Any]) -> dict[str, Slot]:
-    """With those of its `prepare`."""
-    prepare, own = Keys.of(function).prepare, Signature(function).slots
-    slots = (Signature(prepare).slots if prepare else {}) | own
-    for name, other in Signature(prepare).slots.items() if prepare else ():
-        slot = slots[name]
-        annotation = other.annotation if slot.annotated is object else slot.annotation
-        default = slot.default if slot.has_default else other.default
-        slots[name] = replace(slot, annotation=annotation, default=default)
-    return slots
 
 
 def _values_given(config: Config, slots: dict[str, Slot]) -> dict[str, list[Any]]:

@@ -4,8 +4,7 @@ import inspect
 import typing
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from inspect import Parameter as Argument
 from pathlib import PurePath
 from types import FunctionType, NoneType, UnionType
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from settled.calls.offers import offers_of
+from settled.frontends.python.keys import Keys
 from settled.spec.declaration.parts import Parameter
 
 _REST = (Argument.VAR_POSITIONAL, Argument.VAR_KEYWORD)
@@ -107,9 +107,17 @@ class Signature:
                 )
 
 
-def name_of(function: Any) -> str:
-    inner = function.func if isinstance(function, partial) else function
-    return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
+def slots_of(function: Callable[..., Any]) -> dict[str, Slot]:
+    """With those of its `prepare`."""
+    prepare = Keys.of(function).prepare
+    prepares = Signature(prepare).slots if prepare else {}
+    slots = prepares | Signature(function).slots
+    for name, other in prepares.items():
+        slot = slots[name]
+        annotation = other.annotation if slot.annotated is object else slot.annotation
+        default = slot.default if slot.has_default else other.default
+        slots[name] = replace(slot, annotation=annotation, default=default)
+    return slots
 
 
 def table_columns(slots: Mapping[str, Slot]) -> dict[str, Parameter]:
