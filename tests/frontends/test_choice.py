@@ -118,7 +118,10 @@ def test_a_failure_of_the_translator_leads_to_cpython(notes, monkeypatch):
 @pytest.mark.parametrize("code", [PLAIN, MAPPING], ids=["compiles", "does not"])
 @pytest.mark.parametrize(
     ("config", "message"),
-    [({"params": {"y": 1}}, "no parameter `y`"), ({"params": {"x": "one"}}, "`one` is not a number")],
+    [
+        ({"params": {"y": 1}}, "no parameter `y`"),
+        ({"params": {"x": "one"}}, "`one` is not a number"),
+    ],
 )
 def test_a_plain_mistake_gets_only_its_own_error(code, config, message, notes):
     with pytest.raises(SettledError, match=message) as caught:

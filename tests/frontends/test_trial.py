@@ -1,0 +1,180 @@
+"""The outputs of a function in CPython do not depend on how far its trial gets."""
+
+import os
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import settled
+from settled.cli.check import check_config
+from settled.cli.models import list_models
+from settled.frontends.python.interpreted import trial
+from settled.notes import listening
+from settled.running.inputs import input_stages
+from settled.spec.config.schema import Config
+from support.functions import resolved, run_function
+from support.python_models import write_python
+from support.sweeps import assert_same_tables, row
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    """Makes the trial as short as that of a slow function."""
+    return lambda: monkeypatch.setattr(trial, "_QUICK_SECONDS", 0)
+
+
+@pytest.fixture
+def notes():
+    heard = []
+    with listening(lambda _, text: heard.append(text)):
+        yield heard
+
+
+def types_of(sweep):
+    outputs = sweep.model.declaration.outputs
+    return [(name, each.type + "[]" * len(each.shape)) for name, each in outputs.items()]
+
+
+def test_what_has_no_mean_is_left_out_with_one_note(notes):
+    def model(rng):
+        end = "timeout" if rng.random() < 1e-12 else "done"
+        if rng.random() < 1e-12:
+            rng.emit(at=rng.index, share=1 / 3)
+        return {
+            "z": max(0, rng.normal()),
+            "history": [np.nan] * (1 + rng.index % 3),
+            "end": end,
+            "hits": rng.random(3) < 0.5,
+            "grid": np.zeros((40, 40)),
+            "code": f"{rng.integers(1 << 30)}",
+            "a": True,
+        }
+
+    sweep = resolved(model)
+    labels = [("end=done", "bool"), ("end=timeout", "bool")]
+    assert types_of(sweep) == [("z", "float64"), *labels, ("hits", "bool[]"), ("a", "bool")]
+    assert sweep.model.declaration.event == {"at": "int64", "share": "float64"}
+    (text,) = notes
+    for part in ("`history` varies in length", "`grid` has over 1,024", "`code` has over 64"):
+        assert part in text
+
+
+def late(rng, n):
+    number = rng.index
+    found = {"flag": 0.5 if number == 30 else number % 2 == 0, "seen": Counter([number // 35])}
+    found["ragged"] = [1.0] * (2 + (number == 20))
+    if number == 25:
+        found["rare"] = 7
+    if number > 10:
+        rng.emit(**{"size": 1.5 if number == 38 else number})
+    return found | {"head": np.ones(n), "tail": np.zeros(4 - n)}
+
+
+@pytest.mark.slow
+def test_a_run_that_learns_late_equals_one_that_knew_all(hasty, notes):
+    config = {"sweep": {"n": [1, 3]}, "stop": {"max_samples": 40}}
+    knowing = run_function(late, outdir="knowing", **config)
+    assert not any("starts again" in text for text in notes)
+    means = {n: row(knowing, n, n=3)["mean"] for n in ("flag", "seen=0", "seen=1", "rare")}
+    assert means == {"flag": 19.5 / 40, "seen=0": 35 / 40, "seen=1": 5 / 40, "rare": 7}
+    hasty()
+    assert_same_tables(run_function(late, outdir="learning", **config), knowing)
+    assert any("starts again" in text for text in notes)
+
+
+@pytest.mark.slow
+def test_stored_work_is_not_read_with_lengths_that_were_only_assumed(hasty):
+    def model(n):
+        return {"head": np.ones(n), "tail": np.zeros(4 - n)}
+
+    config = {"sweep": {"n": [1, 3]}, "stop": {"max_samples": 8}}
+    before = run_function(model, **config).summary
+    hasty()
+    assert run_function(model, **config).summary.equals(before)
+
+
+def test_once_two_lengths_differ_every_point_is_tried(monkeypatch):
+    monkeypatch.setattr(trial, "_QUICK_SAMPLES", 65)
+    monkeypatch.setattr(trial, "_QUICK_SECONDS", 60)
+    sweep = resolved(lambda n: np.zeros(n), sweep={"n": range(1, 30)})
+    assert [sweep.experiment.lengths(point)["value"] for point in sweep.points] == [*range(1, 30)]
+
+
+def test_a_label_is_zero_where_a_number_stands_in_its_place():
+    results = run_function(
+        lambda rng: rng.index if rng.index % 4 else "none", stop={"max_samples": 8}
+    )
+    assert (row(results, "value")["mean"], row(results, "value=none")["mean"]) == (4, 0.25)
+
+
+def test_other_points_give_the_outputs_if_some_fail():
+    def model(n):
+        if n == 0:
+            os.abort()
+        return {"x": 1 / (n - 9)}
+
+    assert types_of(resolved(model, sweep={"n": [0, 1, 9]})) == [("x", "float64")]
+
+
+def test_it_goes_on_for_an_output_that_the_config_names(hasty):
+    hasty()
+    model = lambda rng: {"x": 1, "rare": 2 if rng.index == 300 else None}  # noqa: E731
+    assert "rare" in resolved(model, derived={"y": "rare / x"}).model.declaration.outputs
+
+
+def test_a_function_that_always_fails_shows_its_own_error():
+    def model(n):
+        return {}["absent"]
+
+    with pytest.raises(
+        settled.SettledError, match=r"(?s)n=1, sample 0: KeyError.*\{\}\[.absent.\]"
+    ):
+        resolved(model, sweep={"n": [1, 2]})
+
+
+def test_a_function_with_nothing_to_average_is_told_what_to_return():
+    with pytest.raises(settled.SettledError, match=r"`value` is a set\. Return a number"):
+        resolved(lambda: {1})
+    model = lambda rng: 1 if rng.index > 10**5 else None  # noqa: E731
+    with pytest.raises(settled.SettledError, match=r"returns: \{value: float64}"):
+        resolved(model)
+    assert types_of(resolved(model, returns={"value": "float64"})) == [("value", "float64")]
+
+
+@pytest.mark.slow
+def test_a_slow_point_is_left_to_the_run_and_a_slow_start_is_named(monkeypatch, notes):
+    def model(seconds):
+        time.sleep(seconds)
+        return 1
+
+    assert types_of(resolved(model, sweep={"seconds": [0, 3600]})) == [("value", "float64")]
+    monkeypatch.setattr(trial, "_NOTE_SECONDS", 1.5)
+    resolved(model, params={"seconds": 1.6}, stop={"max_samples": 1})
+    assert notes
+
+
+@pytest.mark.slow
+def test_check_and_models_need_no_compiler(monkeypatch, capsys):
+    write_python(
+        """
+        import functools, random
+        def _walk(steps, file=""):
+            return {"end": sum(random.choice([-1, 1]) for _ in range(steps)), "ups": [True] * 2}
+        walk = functools.partial(_walk)
+        """
+    )
+    Path("points.csv").write_text("steps,file\n4,data.txt\n")
+    content = {"model": "model.py:walk", "engine": "python", "points": "points.csv"}
+    Path("c.yaml").write_text(str(content | {"stop": {"atol": 0.02}}))
+    monkeypatch.setenv("CXX", "absent")
+    check_config(Path("c.yaml"), [])
+    list_models("model.py:walk")
+    printed = capsys.readouterr().out
+    assert "outputs: end (float64), ups (bool[2])\na sample takes: " in printed
+    assert "_walk(steps, file='')" in printed
+    needed = float(printed.partition("estimate: about ")[2].split()[0].replace(",", ""))
+    assert needed == pytest.approx((1.96 * 2 / 0.02) ** 2, rel=0.25)
+    assert list(input_stages(Config.parse(content, "")))[1] == [Path("data.txt")]
