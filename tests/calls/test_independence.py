@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import settled
 from settled.calls.audit import Audit
 from settled.calls.rows import difference, rows_of
 from settled.calls.witness import Witness
@@ -267,11 +268,10 @@ def chatty():
 
 @pytest.mark.slow
 def test_a_function_that_prints_or_asks_neither_floods_nor_blocks(capfd):
-    config = {"model": f"{__file__}:chatty", "engine": "python", "on_error": "skip"}
-    results = run(config | {"stop": {"max_samples": 4096}})
+    results = settled.run(chatty, engine="python", on_error="skip", stop={"max_samples": 4096})
     assert row(results, "value")["mean"] == 1
     out, err = capfd.readouterr()
     assert out == ""
-    assert err.count("the function prints:") == 1
+    assert err.count("The rest is not shown") == 1
     assert len(err) < 2000
     assert "\x1b" not in err

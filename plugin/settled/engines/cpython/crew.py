@@ -42,8 +42,8 @@ class Crew:
         return errand
 
     def answered(self, timeout: float) -> list[Errand]:
-        self._printed.show_if_long()
         ready = wait([each.caller.fileno() for each in self.errands], timeout)
+        self._printed.show_news()
         return [each for each in self.errands if each.caller.fileno() in ready]
 
     def answer_to(self, errand: Errand) -> Drawn | Crash:
