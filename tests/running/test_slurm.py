@@ -271,3 +271,20 @@ def test_a_function_that_no_node_can_import_runs_on_one():
     assert call("squeue", "--noheader", "--states=all").stdout
     assert results.digest == settled.run(die, outdir="here", **config).digest
     assert covers(row(results, "value"), 91 / 21)
+
+
+@pytest.mark.usefixtures("cluster")
+def test_a_function_in_cpython_takes_no_gpu_and_survives_a_cancelled_job():
+    config = {"model": str(ROOT / "config/examples/cpython/network.py"), "engine": "auto"}
+    config |= {"params": {"nodes": 20, "p": 0.2}, "stop": {"max_samples": 30_000}}
+    write_config(config, execution={"checkpoint_seconds": 0.1}, plots={"enabled": False})
+    write_profile()
+    with started(*SETTLED, *RUN) as process:
+        wait_until(lambda: stored_files("segments") or process.poll() is not None)
+        call("scancel", *running())
+        assert process.wait(300) == 0, Path("background.log").read_text()
+    jobs = call("scontrol", "show", "jobs").stdout
+    assert jobs.count("JobId=") == 2
+    assert "gres:gpu" not in jobs
+    assert_same_tables(results := settled.load(), fresh(config))
+    assert drawn(results) == 30_000
