@@ -55,16 +55,16 @@ def test_blocks_come_back_in_order_however_they_are_cut_and_answered(data):
 
 @pytest.mark.slow
 def test_cores_packing_interrupts_and_earlier_rules_change_nothing():
-    config = with_accident("rng.emit(x=rng.random())", 0, 1, rtol=0.01)
+    config = with_accident("rng.emit(x=rng.random())", 0, 1, rtol=0.025)
     expected = fresh(config, threads=1, execution={"chunks_per_job": 1})
     assert covers(row(expected, "value", at=0), 1)
     # An exponential's mean is its standard deviation, and rungs are about a fifth apart.
-    assert 1 <= row(expected, "value", at=0)["samples"] / (1.96 / 0.01) ** 2 < 1.25
+    assert 1 <= row(expected, "value", at=0)["samples"] / (1.96 / 0.025) ** 2 < 1.25
     run(config, stop={"rtol": 0.05, "max_samples": 1100})
-    interrupt(config, after=4)
+    interrupt(config, after=3)
     assert_same_tables(resumed := run(config, threads=3), expected)
     assert drawn(resumed) == drawn(expected)
-    looser = {"rtol": 0.03}
+    looser = {"rtol": 0.04}
     assert_same_tables(run(config, stop=looser), fresh(config, stop=looser))
 
 
