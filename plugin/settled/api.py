@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from settled.machine import usable_cores
 from settled.notes import Kind, Listener, listening
 from settled.results.loaded import Results, with_partial_results
 from settled.running.direct import run_directly
+from settled.running.inputs import input_stages
 from settled.running.progress.display import Display, choose_display, in_notebook
 from settled.running.remedies import with_remedies
 from settled.running.resolving import is_stored, sweeps_at
@@ -114,11 +115,13 @@ class _Call:
         """The sweep, if Snakemake could not make it from the config's text and the arrays."""
         if self.function or self.arrays.originals.obstacle:
             return self.resolved(locally=locally)
-        if self.arrays.originals.differ_from_spellings:
-            with suppress(SettledError):  # a rule may yet make one of its inputs
-                sweep = self.resolved(locally=locally)
-                return sweep if sweep.model.declaration.interpreted else None
-        return None
+        if not self.arrays.originals.differ_from_spellings:
+            return None
+        inputs = input_stages(Config.parse(parse_yaml(str(self.source), self.place), self.place))
+        if not all(path.exists() for stage in inputs for path in stage):
+            return None  # a rule may yet make it
+        sweep = self.resolved(locally=locally)
+        return sweep if sweep.model.declaration.interpreted else None
 
     def as_file(self, *, locally: bool) -> AbstractContextManager[Path]:
         if isinstance(self.source, Path):

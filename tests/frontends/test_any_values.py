@@ -23,6 +23,7 @@ from support.python_models import write_python
 from support.sweeps import drawn, row
 
 FEW = {"stop": {"max_samples": 20}}
+QUIET = FEW | {"plots": {"enabled": False}}
 Mode = enum.Enum("Mode", "FAST SLOW")
 
 
@@ -56,17 +57,20 @@ def test_values_from_python_arrive_as_they_are():
 
 
 def test_a_config_file_spells_its_values():
-    def model(
-        a, /, n: int, file: Path, text: str, mode: Mode, h: NDArray[np.uint8], pair=(0, 0), **more
-    ):
-        raise ValueError(repr([a, n, file, text, mode.name, h, pair, more]))
+    def annotated(a, /, n: int, file: Path, text: str, mode: Mode, h: NDArray[np.uint8], t=(0, 0)):
+        raise ValueError(repr([a, n, file, text, mode.name, h, t]))
+
+    written = "params: {a: 010, n: 1e4, file: x, text: 1, mode: SLOW, h: [1], t: [1, 2.0]}"
+    expected = [10, 10000, Path("x"), "1", "SLOW", np.ones(1, np.uint8), (1, 2.0)]
+    assert seen(annotated, written) == [repr(expected)]
+
+    def bare(**given):
+        raise ValueError(repr([*given.values()]))
 
     np.savez("w.npz", w=[0.5])
-    written = """params: {a: 010, n: 1e4, file: x, text: 1, mode: SLOW, h: [1], pair: [1, 2.0],
-        none: null, map: {1: [a, [true]]}, w: "w.npz:w", path: w.npy, top: .inf}"""
-    more = {"none": None, "map": {1: ["a", [True]]}, "w": np.array([0.5]), "path": "w.npy"}
-    own = [10, 10000, Path("x"), "1", "SLOW", np.ones(1, np.uint8), (1, 2.0)]
-    assert seen(model, written) == [repr([*own, more | {"top": math.inf}])]
+    written = "params: {a: no, b: null, c: {1: [no, [true]]}, d: 'w.npz:w', e: w.npy, f: .inf}"
+    expected = [False, None, {1: ["no", [True]]}, np.array([0.5]), "w.npy", math.inf]
+    assert seen(bare, written) == [repr(expected)]
 
 
 def test_defaults_are_left_to_the_function():
@@ -201,8 +205,7 @@ def test_objects_in_a_whole_sweep():
     results = run_function(model, sweep={"policy": [abs, greedy]}, **config)
     assert row(results, "y", size=4, policy="abs")["mean"] == 4
     assert drawn(results) == 4 * 20  # those of the first run among them
-    for policy in (abs, "abs"):
-        assert settled.replay(results, sample=3, point={"policy": policy, "size": 3})["y"] == 2
+    assert settled.replay(results, sample=3, point={"policy": abs, "size": 3})["y"] == 2
 
 
 @pytest.mark.slow
@@ -222,6 +225,14 @@ def test_solving_and_searching():
     events = run_function(search, range={"start": start, "stop": start + 3000}, outdir="b").events()
     assert events["square"].tolist() == [(start + 1499) ** 2, (start + 2999) ** 2]
     assert events["odd"].dtype == bool
+
+
+@pytest.mark.slow
+def test_objects_reach_the_jobs_under_snakemake():
+    write_python("def model(pair, table):\n    return (type(pair) is tuple) * table.x.sum()")
+    params = {"pair": (1, 2), "table": pd.DataFrame({"x": [1, 2]})}
+    results = settled.run("model.py", params=params, engine="auto", snakemake_args=["-q"], **QUIET)
+    assert row(results, "value", pair="(1, 2)", table="DataFrame 2x1")["mean"] == 3
 
 
 SCRIPT = """

@@ -1,17 +1,19 @@
 """The outputs of a function in CPython do not depend on how far its trial gets."""
 
 import os
+import re
 import time
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 import settled
 from settled.cli.check import check_config
 from settled.cli.models import list_models
-from settled.frontends.python.interpreted import trial
+from settled.frontends.python.interpreted import survey, trial
 from settled.notes import listening
 from settled.running.inputs import input_stages
 from settled.spec.config.schema import Config
@@ -23,7 +25,7 @@ from support.sweeps import assert_same_tables, row
 @pytest.fixture
 def hasty(monkeypatch):
     """Makes the trial as short as that of a slow function."""
-    return lambda: monkeypatch.setattr(trial, "_QUICK_SECONDS", 0)
+    return lambda: monkeypatch.setattr(survey, "_QUICK_SECONDS", 0)
 
 
 @pytest.fixture
@@ -51,6 +53,7 @@ def test_what_has_no_mean_is_left_out_with_one_note(notes):
             "grid": np.zeros((40, 40)),
             "code": f"{rng.integers(1 << 30)}",
             "a": True,
+            "times": [time.time()] * (1 + rng.index % 2),
         }
 
     sweep = resolved(model)
@@ -60,6 +63,13 @@ def test_what_has_no_mean_is_left_out_with_one_note(notes):
     (text,) = notes
     for part in ("`history` varies in length", "`grid` has over 1,024", "`code` has over 64"):
         assert part in text
+
+
+def test_a_label_that_never_comes_does_not_hold_up_a_relative_tolerance():
+    def model(rng):
+        return "error" if rng.random() < 0 else "fine"
+
+    assert types_of(resolved(model, stop={"rtol": 0.1})) == [("value=fine", "bool")]
 
 
 def late(rng, n):
@@ -97,8 +107,8 @@ def test_stored_work_is_not_read_with_lengths_that_were_only_assumed(hasty):
 
 
 def test_once_two_lengths_differ_every_point_is_tried(monkeypatch):
-    monkeypatch.setattr(trial, "_QUICK_SAMPLES", 65)
-    monkeypatch.setattr(trial, "_QUICK_SECONDS", 60)
+    monkeypatch.setattr(survey, "_QUICK_SAMPLES", 65)
+    monkeypatch.setattr(survey, "_QUICK_SECONDS", 60)
     sweep = resolved(lambda n: np.zeros(n), sweep={"n": range(1, 30)})
     assert [sweep.experiment.lengths(point)["value"] for point in sweep.points] == [*range(1, 30)]
 
@@ -151,9 +161,18 @@ def test_a_slow_point_is_left_to_the_run_and_a_slow_start_is_named(monkeypatch, 
         return 1
 
     assert types_of(resolved(model, sweep={"seconds": [0, 3600]})) == [("value", "float64")]
-    monkeypatch.setattr(trial, "_NOTE_SECONDS", 1.5)
-    resolved(model, params={"seconds": 1.6}, stop={"max_samples": 1})
-    assert notes
+    assert not notes
+
+    def interrupt(_, text):
+        notes.append(text)
+        raise KeyboardInterrupt
+
+    before = set(psutil.Process().children())
+    monkeypatch.setattr(trial, "_NOTE_SECONDS", 1)
+    with listening(interrupt), pytest.raises(KeyboardInterrupt):
+        resolved(model, params={"seconds": 3600})
+    assert re.match("(at seconds=3600, sample 0|the function) has been", notes[0])
+    assert set(psutil.Process().children()) <= before
 
 
 @pytest.mark.slow

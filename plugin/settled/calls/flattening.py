@@ -33,7 +33,7 @@ Fields = Iterable[tuple[Any, Any]]
 def name_of(key: object) -> str:
     if isinstance(key, tuple):
         return "_".join(map(name_of, key)) or "_"
-    text = key.name if isinstance(key, Enum) else str(key)
+    text = str(key.name if isinstance(key, Enum) else key)
     return text if text.isidentifier() else _NOT_IN_A_NAME.sub("_", text)
 
 
@@ -71,8 +71,8 @@ def _fields(value: Any) -> Fields | None:
         return [(each.name, getattr(value, each.name, None)) for each in dataclasses.fields(value)]
     if isinstance(value, SimpleNamespace):
         return vars(value).items()
-    if _is_pandas(value, "Series") and value.index.tolist() != list(range(len(value))):
-        return list(value.items())
+    if _is_pandas(value, "Series") and len(value) <= MOST_NUMBERS:
+        return None if value.index.tolist() == list(range(len(value))) else list(value.items())
     if _is_pandas(value, "DataFrame") and len(value) == 1:
         return [(name, column.iloc[0]) for name, column in value.items()]
     return None
@@ -82,7 +82,7 @@ def _as_array(value: Any) -> Any:
     """Flat, and masked where an item is absent. None unless it has only numbers."""
     try:
         items = value if isinstance(value, np.ma.MaskedArray) else np.asarray(value)
-    except (ValueError, TypeError):  # it is ragged
+    except Exception:  # it is ragged, or its items refuse
         return None
     if items.dtype.kind != "O":
         return items.ravel() if items.dtype.kind in "biufc" else None

@@ -102,6 +102,7 @@ class _AnyValues(_Values):
     def one(self, name: str, given: Any, place: str) -> Any:
         originals, spelt = self.arrays.originals, given
         try:
+            _refuse_words(given)
             if type(given) not in (int, float, bool, str):
                 spelt = json.loads(_dumped(super().one(name, given, place), _refuse_mapping))
             self.arrays.classes.setdefault(name, set()).add(class_of(given, place))
@@ -128,6 +129,12 @@ class _Wishes(_Values):
             return json.loads(_dumped(super().one(name, given, place), _refuse_mapping))
         except (SettledError, ValueError):
             return short_name(given)
+
+
+def _refuse_words(value: object) -> None:
+    """YAML would take long over a word list."""
+    if isinstance(value, list | tuple) and any(type(x) is str for x in value[_LONGEST_LISTED:]):
+        raise SettledError("a compiled model takes no list of strings.")
 
 
 def _refuse_mapping(value: Any) -> Any:

@@ -12,7 +12,7 @@ from typing import Any
 from settled.decorator import keys_of
 from settled.frontends.front_end import Description, FrontEnd, Stored
 from settled.frontends.python.interpreted.model import InterpretedModel
-from settled.frontends.python.model_file import function_file, name_of, original_of
+from settled.frontends.python.model_file import function_file, name_of, original_of, summary_of
 from settled.spec.config.schema import Config
 from settled.spec.model import Model
 from settled.spec.points.array_names import array_file, strings_in
@@ -70,7 +70,7 @@ class PythonFrontEnd(FrontEnd):
         with original_of(name) as original:
             function = original.function
         lines = [_heading(function)]
-        lines += (inspect.getdoc(function) or "").splitlines()[:1]
+        lines += summary_of(function).splitlines()
         if callable(prepare := (keys_of(function) or {}).get("prepare")):
             lines.append(f"prepare: {_heading(prepare)}")
         lines.append(

@@ -79,9 +79,17 @@ def original_of(given: object) -> Iterator[Original]:
         yield Original(_function_in(module, *file), imports.in_place)
 
 
-def name_of(function: Any) -> str:
-    inner = function.func if isinstance(function, partial) else function
-    return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
+def _inner(function: object) -> object:
+    return function.func if isinstance(function, partial) else function
+
+
+def name_of(function: object) -> str:
+    return str(getattr(inner := _inner(function), "__name__", type(inner).__name__)).strip("<>")
+
+
+def summary_of(function: object) -> str:
+    """Its docstring's first line."""
+    return (inspect.getdoc(_inner(function)) or "").partition("\n")[0]
 
 
 def refuse_twins(values: Iterable[object]) -> None:

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from settled.hashing import hash_json
+from settled.spec.text.scalars import shortened
 
-_LONGEST = 60
+_LONGEST, _LONGEST_TEXT = 60, 256
 
 
 def _as_text(given: object) -> object:
@@ -29,7 +30,9 @@ def _as_text(given: object) -> object:
 def spelling(given: object) -> str:
     """Equal for a config's values that YAML reads alike, whether or not it has read them yet."""
     text = _as_text(given)
-    return text if isinstance(text, str) else f"#{hash_json([type(given) is dict, text])[:16]}"
+    if isinstance(text, str) and len(text) <= _LONGEST_TEXT:
+        return text
+    return f"#{hash_json([type(given) is dict, text])[:16]}"
 
 
 def _listed(items: Any, depth: int) -> list[str]:
@@ -66,7 +69,7 @@ def short_name(value: Any, depth: int = 0) -> str:
     if isinstance(value, Enum):
         return str(value.name)
     if isinstance(value, str | Number | np.generic | PurePath):
-        return str(value)
+        return str(value) if len(str(value)) <= _LONGEST_TEXT else shortened(value)
     text = _spelt_out(value, depth)
     if text and len(text) <= _LONGEST and "\n" not in text and " at 0x" not in text:
         return text.replace("<lambda>", "lambda")

@@ -16,7 +16,8 @@ from settled.frontends.python.interpreted.draft import Draft, drafted
 from settled.frontends.python.interpreted.findings import Findings
 from settled.frontends.python.interpreted.foresight import Foresight
 from settled.frontends.python.interpreted.model import InterpretedModel
-from settled.frontends.python.interpreted.trial import Survey, Trial
+from settled.frontends.python.interpreted.survey import Survey
+from settled.frontends.python.interpreted.trial import Trial
 from settled.frontends.python.keys import Keys
 from settled.frontends.python.model_file import name_of
 from settled.spec.config.schema import Config
@@ -40,15 +41,18 @@ def _works_loosely(function: Callable[..., Any], draft: Draft, trial: Trial) -> 
     return None
 
 
-def _findings(function: Callable[..., Any], draft: Draft, keys: Keys) -> Findings:
-    """What is known before any sample."""
-    foresight, handover = Foresight(function), draft.handover
-    fields = foresight.fields(handover.argument) if handover else {}
-    room = MAX_COMPONENTS // (1 + len(draft.config.variants or ()))
-    findings = Findings(draft.config, room, foresight.labels(), has_tallies=bool(keys.tallies))
-    for known in (fields, declared_fields(keys)):
-        findings.expect_fields(known)
-    return findings
+def _survey(function: Callable[..., Any], draft: Draft) -> Survey:
+    """With what is known before any sample."""
+    config, keys, foresight = draft.config, Keys.of(function), Foresight(function)
+    # A label that never comes would keep such a run from ever settling.
+    waits_for_all = config.stop.rtol and not (config.stop.atol or config.stop.outputs)
+    labels = {} if waits_for_all else foresight.labels()
+    room = MAX_COMPONENTS // (1 + len(config.variants or ()))
+    findings = Findings(config, room, labels, has_tallies=bool(keys.tallies))
+    findings.expect_fields(foresight.fields(draft.handover.argument) if draft.handover else {})
+    findings.expect_fields(declared_fields(keys))
+    wanted = named_outputs(config, keys, draft.model.declaration.params)
+    return Survey(draft, findings, sure_samples(config, keys), wanted)
 
 
 def _refuse_failing(draft: Draft, survey: Survey) -> None:
@@ -64,19 +68,20 @@ def _refuse_failing(draft: Draft, survey: Survey) -> None:
 
 def bound(function: Any, config: Config, arrays: Arrays) -> InterpretedModel:
     _refuse_chain(function)
-    keys, draft = Keys.of(function), drafted(function, config, arrays, loosely=False)
+    draft = drafted(function, config, arrays, loosely=False)
     with closing(Trial(draft.model.load(arrays))) as trial:
-        first = trial.begin(draft, sure := sure_samples(config, keys))
+        first = (survey := _survey(function, draft)).begin(trial)
         fails_at_once = any(failure.sample == 0 for failure in first.failures)
         if fails_at_once and (loose := _works_loosely(function, draft, trial)):
-            draft, first = loose, trial.begin(loose, sure)
-        findings = _findings(function, draft, keys)
-        wanted = named_outputs(config, keys, draft.model.declaration.params)
-        survey = Survey(draft, findings, sure, wanted)
-        survey.take(draft.points[0], first)
-        survey.go_on(trial)
+            first = (survey := _survey(function, draft := loose)).begin(trial)
+        survey.go_on(trial, first)
         _refuse_failing(draft, survey)
-        model = declared(function, draft, findings, survey.first)
-        trial.hear_witness(first)
+        model = declared(function, draft, survey.findings, survey.first)
+        try:
+            trial.hear_witness(first)
+        except SettledError:
+            if not survey.findings.remarks:
+                raise
+            trial.hear_witness(survey.begin(trial))  # what is now left out may differ, as times do
     arrays.held.forget(arrays.held.entries.keys() - {model.packed, *model.parcels.values()})
     return model

@@ -1,6 +1,5 @@
 """Completes a model's declaration, from what the trial has found and from its decorator."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -11,6 +10,7 @@ from settled.frontends.python.interpreted.draft import Draft
 from settled.frontends.python.interpreted.findings import Findings, in_order
 from settled.frontends.python.interpreted.model import InterpretedModel
 from settled.frontends.python.keys import Keys, place_of_keys
+from settled.frontends.python.model_file import summary_of
 from settled.notes import note
 from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
@@ -87,7 +87,7 @@ def declared(
     content = {
         "interpreted": True,
         "on_error": draft.config.on_error or "fail",
-        "description": (inspect.getdoc(function) or "").partition("\n")[0],
+        "description": summary_of(function),
         "min_samples": _MIN_SAMPLES,
         "params": model.declaration.params,
         "outputs": (outputs := _outputs(findings, first, keys, place)),

@@ -37,11 +37,12 @@ class Draft:
 
     def order(self, point: Point, samples: range, seconds: float, left_out: list[str]) -> Draw:
         """Of the point's first chunk."""
-        config, model = self.config, replace(self.model, left_out=left_out)
+        config, model = self.config, self.model
         seed = config.seeds[0] if isinstance(config.seeds, list) else 0
         origin = config.range.start if config.range else None
         stream = stream_of(point, seed, origin, common=config.common_random_numbers)
         runs = [model.arguments(own.values, self.arrays) for own in _runs(model, [point], config)]
+        runs = [run._replace(left_out=frozenset(left_out)) for run in runs]
         return Draw(stream, samples, runs, seconds, config.on_error == "skip", origin or 0)
 
 

@@ -74,6 +74,9 @@ class Findings:
         self.fields: dict[str, str] = dict(config.emits or {})
         self.pinned = {name: dict(own) for name, own in (config.lengths or {}).items()}
         self.lengths: dict[str, dict[str, int]] = defaultdict(dict)  # by output and point
+        self._distinct_lengths = defaultdict(
+            set, {n: {*own.values()} for n, own in self.pinned.items()}
+        )
         self.remarks: dict[str, str] = {}  # on why a part is left out
 
     @property
@@ -99,6 +102,11 @@ class Findings:
         """Whether the samples have given nothing, not even what is left out."""
         return not (self._types or self.fields or self._has_tallies)
 
+    @property
+    def has_uneven_lengths(self) -> bool:
+        """Whether an array output's length differs between points."""
+        return any(len(self._distinct_lengths[name]) > 1 for name in self.outputs)
+
     def _holders(self, name: str) -> tuple[str, ...]:
         stem = (_stem(name), _stem(name) + COUNTED) if COUNTED in name else ()
         return *self._within.get(name, ()), *stem
@@ -113,6 +121,7 @@ class Findings:
         name, known = cell.name, self._types.get(cell.name)
         kind, remark = joined(known, cell.kind), cell.remark or "is not always an array"
         if cell.length:
+            self._distinct_lengths[name].add(cell.length)
             seen = self.lengths[name].setdefault(point, cell.length)
             if {seen, self.pinned.get(name, {}).get(point, seen)} != {cell.length}:
                 kind, remark = IGNORE, VARIES

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import textwrap
+import tokenize
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -25,7 +26,9 @@ class Foresight:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._tree: ast.AST = ast.Pass()
         bodies = [inspect.unwrap(function), *(each.function for each in offers_of(function))]
-        with suppress(OSError, TypeError, SyntaxError):  # it has no text of its own
+        with suppress(
+            OSError, TypeError, SyntaxError, tokenize.TokenError
+        ):  # it has no text of its own
             self._tree = ast.parse(textwrap.dedent(inspect.getsource(bodies[-1]))).body[0]
         self._assigned: dict[str, list[ast.expr]] = defaultdict(list)
         for node in _statements(self._tree):

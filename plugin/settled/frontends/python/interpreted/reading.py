@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum
 from pathlib import Path, PurePath
@@ -19,6 +19,10 @@ from settled.spec.points.naming import spelling
 from settled.spec.text.scalars import exact_number, is_spelt_whole, quoted, real_number, truth
 
 _INFINITY = re.compile(r"([+-]?)\.?inf", re.IGNORECASE)
+
+
+def is_truth_word(given: object) -> bool:
+    return str(given).lower() in ("true", "false", "yes", "no", "on", "off")
 
 
 def _as_spelt(given: Any) -> Any:
@@ -50,6 +54,10 @@ class Reading:
     slot: Slot
     arrays: Arrays
     loosely: bool
+
+    def of_truths(self) -> "Reading":
+        """For values that are all such as `yes` and `no`. Beside other words, those are text."""
+        return self if self.slot.is_for(str) else replace(self, slot=Slot(bool))
 
     def of(self, given: Any) -> Any:
         """`given` is a Decimal if it comes from a grid, or from `solve`."""

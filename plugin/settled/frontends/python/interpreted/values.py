@@ -10,7 +10,7 @@ import numpy as np
 
 from settled.calls.shipping import pack
 from settled.errors import SettledError
-from settled.frontends.python.interpreted.reading import Reading
+from settled.frontends.python.interpreted.reading import Reading, is_truth_word
 from settled.spec.points.array_names import array_file
 from settled.spec.points.arrays import Arrays
 from settled.spec.points.naming import short_name, spelling, told_apart
@@ -86,10 +86,12 @@ def parameter_for(
     objects: Objects,
 ) -> dict[str, Any]:
     """`default` has the value that points take from the signature, if they do."""
+    if reading.slot.annotated is object and given and all(map(is_truth_word, given)):
+        reading = reading.of_truths()
     distinct = {spelling(each): each for each in given}
     values = {spelt: reading.of(each) for spelt, each in distinct.items()}
     every = [*default, *values.values()]
-    are_generated = bool(given) and all(isinstance(each, Decimal) for each in given)
+    are_generated = any(isinstance(each, Decimal) for each in given)
     if kind := _numeric_type(every, reading, are_generated):
         keeps_integers = kind == "float64" and not (are_generated and reading.slot.is_for(float))
         own = {"type": kind, "as_given": keeps_integers, "default": next(iter(default), None)}
