@@ -118,6 +118,7 @@ class Flattened:
         if (fields := _fields(value)) is not None:
             return fields
         is_record = type(value) is list and len(value) <= _LONGEST_RECORD
+        is_record = is_record and not all(type(each) in SCALARS for each in value)
         if isinstance(value, tuple) or (is_record and _as_array(value) is None):
             return [(f"value_{place}", each) for place, each in enumerate(value)]
         is_single = isinstance(value, Enum) or hasattr(value, "__float__")
