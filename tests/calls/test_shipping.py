@@ -233,6 +233,7 @@ def test_a_docstring_counts_if_the_code_reads_it(written):
 
 SCRIPT = """
 import dataclasses, enum, hashlib, pathlib
+from settled.calls.project import Project
 from settled.calls.shipping import pack
 Colour = enum.Enum("Colour", "RED GREEN BLUE")
 @dataclasses.dataclass(frozen=True)
@@ -241,7 +242,7 @@ class Town:
 DATA = pathlib.Path(__file__).parent / "data.csv"
 SETS = set("abcdefgh"), set(Colour), {Town(name) for name in "abcdef"}
 def f(x): return x in {"north", "south", "east", "west"}, SETS, DATA, __file__
-packed = pack(f)
+packed = pack(f, Project.around(f))
 print(packed.fingerprint, hashlib.sha256(packed.content).hexdigest())
 """
 

@@ -8,6 +8,7 @@ from settled.calls.caller import Caller
 from settled.calls.drawing import Drawing
 from settled.calls.handover import handover_of
 from settled.calls.messages import Arguments, Draw, Load
+from settled.calls.project import Project
 from settled.calls.shipping import pack
 from settled.calls.streams import Streams
 from settled.calls.subject import Subject
@@ -18,7 +19,8 @@ def subject_of(function, given=()):
 
 
 def load_of(function, given=()):
-    return Load(pack(subject_of(function, given)).content, list(sys.path))
+    project = Project.around(function)
+    return Load(pack(subject_of(function, given), project).content, list(sys.path), project)
 
 
 def order(samples, stream=7, **arguments):

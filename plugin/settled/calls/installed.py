@@ -16,15 +16,16 @@ _usual_code = SourceFileLoader.get_code
 
 
 @cache
-def _installed_folders() -> tuple[str, ...]:
+def _installed_folders(import_path: frozenset[str]) -> tuple[str, ...]:
     libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages()]
-    libraries += (each for each in sys.path if each and any(Path(each).glob("*.dist-info")))
-    return tuple(f"{folder}/" for folder in (*libraries, Path(__file__).parents[1]))
+    others = (each for each in import_path if each not in ("", ".", str(Path.cwd())))
+    libraries += (folder for folder in others if any(Path(folder).glob("*.dist-info")))
+    return "<frozen", *(f"{folder}/" for folder in (*libraries, Path(__file__).parents[1]))
 
 
 def is_installed(file: str) -> bool:
     """Whether it belongs to Python, to an installed package or to settled."""
-    return file.startswith(("<frozen", *_installed_folders()))
+    return file.startswith(_installed_folders(frozenset(sys.path)))
 
 
 def namespace_of(module: object) -> dict[str, Any]:

@@ -5,6 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
+from settled.calls.conditions.facts import Facts
+from settled.calls.project import Project
+
 IGNORE = "ignore"  # the type of a part that has no mean
 # It joins a name to a label, or to a Counter's key. The column `name=` tells which samples have
 # `name` at all, and the column `` those whose whole value is a Counter.
@@ -33,6 +36,8 @@ class Load(NamedTuple):
 
     packed: bytes  # a Subject
     import_path: list[str]
+    project: Project
+    lock_file: str = ""  # by which callers on several machines take turns
     clock_lead: int = 0  # the seconds by which its clock is set ahead
 
 
@@ -97,3 +102,5 @@ class Drawn(NamedTuple):
     seconds: float
     objection: str | None = None  # why the function's samples cannot be trusted
     suspects: dict[Cause, str] | None = None  # the first line at which each was seen
+    facts: Facts = {}  # that the caller has not told before
+    contested_file: str = ""  # for whose sake callers take turns

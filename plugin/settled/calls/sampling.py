@@ -40,6 +40,10 @@ class Sampling:
                 printed.flush()
         return drawn
 
+    def forget(self) -> None:
+        """The samples that it has drawn, which something outside may have disturbed."""
+        self._audit = Audit(self._drawing)
+
     def _undisturbed(self, order: Draw) -> Drawn:
         """A block is drawn again if it has imported a module, or left a generator behind.
 

@@ -14,6 +14,7 @@ from settled.calls.messages import Draw, Load, Parcel
 from settled.calls.sampling import Sampling, set_clock_ahead
 from settled.calls.shipping import unpack
 from settled.calls.streams import Streams
+from settled.calls.watch import Watch
 from settled.errors import SettledError
 from settled.orphans import when_orphaned
 
@@ -26,12 +27,14 @@ def serve(connection: Connection, under_way: memoryview) -> None:
         set_clock_ahead(load.clock_lead)
     sys.path[:0] = load.import_path
     try:
-        sampling = Sampling(Drawing(unpack(load.packed), streams), under_way)
+        with (watch := Watch(load)).watching():
+            subject = unpack(load.packed)
+        sampling = Sampling(Drawing(subject, streams), under_way)
         parcels: dict[str, Parcel] = {}
         while True:
             order: Draw = connection.recv().exchanging(parcels)
             parcels = order.parcels
-            connection.send(sampling.draw(order))
+            connection.send(watch.drawn(sampling, order, under_way))
     except SettledError as error:
         connection.send(str(error))
     except Exception:

@@ -22,12 +22,13 @@ from settled.errors import SettledError
 _PYTHON = "Python {}.{}".format(*sys.version_info)  # bytecode is good for one only
 _DEEPEST = 10_000  # pickle's calls for a chain of objects; the C stack has room for these
 
+_texts: set[str] = set()
+
 
 class Packed(NamedTuple):
     content: bytes
     fingerprint: str  # equal, in any process, for objects that do the same
     sources: dict[str, str]  # the text of the files that its code is from
-    texts: set[str]  # all that its code and data hold, some of which may name files
     has_definitions: bool  # of modules or classes, which each unpack() makes anew
 
 
@@ -46,13 +47,13 @@ def _packing() -> Iterator[None]:
             unload(name)
 
 
-def _pickled(value: object, care: Care, *more: object) -> tuple[bytes, Packer]:
+def _pickled(value: object, care: Care, settings: Settings | None) -> tuple[bytes, Packer]:
     """Begins again whenever it finds that more care is needed."""
     while True:
         taken = replace(care)
         packer = Packer(file := io.BytesIO(), value, care)
         try:
-            packer.dump([value, *more])
+            packer.dump([value, settings])
         except SettledError:
             raise
         except Exception as error:
@@ -65,30 +66,18 @@ def _pickled(value: object, care: Care, *more: object) -> tuple[bytes, Packer]:
             return file.getvalue(), packer
 
 
-def _hashed(value: object, care: Care, project: Project, *more: object) -> str:
-    digest = hashlib.sha256()
-    Fingerprinter(SimpleNamespace(write=digest.update), value, care, project).dump([value, *more])
-    return digest.hexdigest()
-
-
-def fingerprint(value: object) -> str:
-    with _packing():
-        _pickled(value, care := Care())
-        return _hashed(value, care, Project.around(None))
-
-
 def pack(value: object, project: Project | None = None) -> Packed:
+    """A function comes with its project, and takes the libraries' settings along."""
     refuse_nested_sweep()
-    settings, care = Settings.current(), Care()
+    settings, care, digest = project and Settings.current(), Care(), hashlib.sha256()
     with _packing():
         content, packer = _pickled(value, care, settings)
-        found = _hashed(value, care, project or Project.around(None), settings.decisive)
-        sources = {file: "".join(linecache.getlines(file)) for file in sorted(packer.files)}
-        sources = {file: text for file, text in sources.items() if text}
-    content = f"{_PYTHON}\n".encode() + pickle.dumps(sources) + content
-    return Packed(
-        content, found, sources, {*packer.texts, *packer.constants}, packer.has_definitions
-    )
+        hashed, project = SimpleNamespace(write=digest.update), project or Project.around(None)
+        Fingerprinter(hashed, value, care, project).dump([value, settings and settings.decisive])
+    sources = {file: "".join(linecache.getlines(file)) for file in sorted(packer.files)}
+    sources = {file: text for file, text in sources.items() if text}
+    preface = f"{_PYTHON}\n".encode() + pickle.dumps((sources, sorted(packer.constants)))
+    return Packed(preface + content, digest.hexdigest(), sources, packer.has_definitions)
 
 
 def unpack(content: bytes) -> Any:
@@ -98,8 +87,18 @@ def unpack(content: bytes) -> Any:
         raise SettledError(
             f"the run was started with {python}, and this is {_PYTHON}. Use the same version."
         )
-    for name, text in pickle.load(file).items():
+    sources, constants = pickle.load(file)
+    _texts.update(constants)
+    for name, text in sources.items():
         linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
-    value, settings = Unpacker(file).load()
-    settings.apply()
+    value, settings = Unpacker(file, _texts).load()
+    if settings:
+        settings.apply()
     return value
+
+
+def take_texts() -> set[str]:
+    """The strings in the code and data that have been unpacked since they were last taken."""
+    taken = set(_texts)
+    _texts.clear()
+    return taken

@@ -3,6 +3,7 @@
 import enum
 import importlib
 import marshal
+import pickle
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -49,7 +50,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: Any, packed: object, care: Care) -> None:
         super().__init__(file, protocol=5)
         self.files: set[str] = set()  # of the user's code
-        self.texts: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
         self.constants: set[str] = set()
         self._packed, self._care = packed, care
         self._scopes, self._libraries = Scopes(), LibraryObjects()
@@ -72,7 +73,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         """The only hook that sees built-in types. Equal strings become one."""
         kind = type(value)
         if kind is str:
-            return self.texts.get(value) or self.texts.setdefault(value, self._text(value))
+            return self._texts.get(value) or self._texts.setdefault(value, self._text(value))
         if kind is set or kind is frozenset:
             return self._sets.setdefault(id(value), SortedSet(value))
         return None
@@ -111,7 +112,8 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         names = [name for name in namespace if name[:2] != "__" and scope.name != "__main__"]
         package = sys.modules.get(scope.name.rpartition(".")[0])
         outer = self._scopes.of(vars(package)) if package and is_own_module(package) else None
-        return rebuilding.module, (header, sorted(names) if scope.module else None, outer)
+        arguments = pickle.dumps(header), sorted(names) if scope.module else None, outer
+        return rebuilding.module, arguments
 
     def _cell(self, cell: CellType) -> Reduced:
         contents = []

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import IO, Any
 
 from settled.calls.packing.rerunning import from_file
 
@@ -16,18 +16,25 @@ Variables = list[tuple[ModuleType, str, object]]
 
 
 class Unpacker(pickle.Unpickler):
+    def __init__(self, file: IO[bytes], texts: set[str]) -> None:
+        """It adds the strings that it meets to `texts`."""
+        super().__init__(file)
+        self._texts = texts
+
     def persistent_load(self, value: object) -> object:
-        return sys.intern(value) if type(value) is str else value
+        if type(value) is not str:
+            return value
+        self._texts.add(value)
+        return sys.intern(value)
 
 
 def same(value: object) -> object:
     return value
 
 
-def module(
-    header: dict[str, Any], names: list[str] | None, package: ModuleType | None
-) -> ModuleType:
+def module(pickled_header: bytes, names: list[str] | None, package: object) -> ModuleType:
     """`names` has all that it had, if it could be imported. Its package is made before it."""
+    header = pickle.loads(pickled_header)  # apart, as its paths name no data
     made = ModuleType(name := header.get("__name__", ""))
     vars(made).update(header, __builtins__=vars(builtins))  # C code looks for it there
     if names is not None:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import replace
 from typing import Any
 
 from settled.errors import SettledError
@@ -84,4 +85,5 @@ def bound(function: Any, config: Config, arrays: Arrays) -> InterpretedModel:
                 raise
             trial.hear_witness(survey.begin(trial))  # what is now left out may differ, as times do
     arrays.held.forget(arrays.held.entries.keys() - {model.packed, *model.parcels.values()})
-    return model
+    facts = sorted(pair for _, drawn in trial.drawn for pair in drawn.facts.items())
+    return replace(model, libraries={it.name: value for it, value in facts if it.kind == "library"})

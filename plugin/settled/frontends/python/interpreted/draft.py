@@ -9,6 +9,7 @@ import numpy as np
 
 from settled.calls.handover import Handover, handover_of
 from settled.calls.messages import Draw
+from settled.calls.project import Project
 from settled.calls.shipping import pack
 from settled.calls.subject import Subject
 from settled.errors import SettledError
@@ -83,6 +84,7 @@ def drafted(
         Declaration.model_construct(),
         {},
         import_path=list(sys.path),
+        project_folders=list(Project.around(function)),
         literals=objects.literals,
         parcels=objects.parcels,
         withheld=parameters.withheld,
@@ -103,10 +105,10 @@ def drafted(
     parameters.complete(supplied | ({handover.argument} if handover else set()))
     model = _with_params(model, parameters.declared, config)
     points = list({each.key: each for each in Space(config, model, arrays).points()}.values())
-    packed = alone = pack(subject := _subject(function, handover))
+    packed = alone = pack(subject := _subject(function, handover), model.project)
     if objects.companions:
         refuse_twins(objects.companions.values())
-        packed = pack(subject._replace(companions=objects.companions))
+        packed = pack(subject._replace(companions=objects.companions), model.project)
     model = replace(
         model,
         sources=packed.sources,

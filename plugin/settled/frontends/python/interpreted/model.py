@@ -8,6 +8,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from settled.calls.messages import Arguments, Load, Parcel
+from settled.calls.project import Project
 from settled.frontends.front_end import Stored
 from settled.frontends.python.interpreted.fitting import Fitting
 from settled.hashing import hash_json
@@ -29,6 +30,9 @@ class InterpretedModel(Model):
     packed: str = ""  # the name of the held array that has its Subject
     fingerprint: str = ""
     import_path: list[str] = field(default_factory=list)
+    project_folders: Sequence[str] = ()
+    libraries: dict[str, str] = field(default_factory=dict)  # the versions that its trial loaded
+    edition: str = ""
     # The values that points hold by name, and the results of `prepare`, by their identities.
     literals: dict[str, Any] = field(default_factory=dict)
     parcels: dict[str, str] = field(default_factory=dict)  # the names of held arrays
@@ -74,8 +78,17 @@ class InterpretedModel(Model):
         measured = frozenset(self._other_lengths_at(values))
         return Fitting(shape, origin, point_name(values), measured)
 
-    def load(self, arrays: Arrays) -> Load:
-        return Load(arrays.held.read(self.packed).tobytes(), self.import_path)
+    @property
+    def home_ending(self) -> str:
+        return f"-{self.edition}"
+
+    @property
+    def project(self) -> Project:
+        return Project(*self.project_folders)
+
+    def load(self, arrays: Arrays, lock_file: str = "") -> Load:
+        content = arrays.held.read(self.packed).tobytes()
+        return Load(content, self.import_path, self.project, lock_file)
 
     def arguments(self, values: Mapping[str, Any], arrays: Arrays) -> Arguments:
         """As the function is to get them."""

@@ -1,0 +1,1 @@
+"""What samples depend on besides the packed function: files, libraries and variables."""

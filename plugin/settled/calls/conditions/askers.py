@@ -1,0 +1,44 @@
+"""Tells the files that a function needs from those that its libraries keep for themselves."""
+
+import os
+import re
+import sys
+import sysconfig
+from pathlib import Path
+from types import FrameType
+from typing import Literal
+
+from settled.calls.installed import is_installed
+
+Asker = Literal["user", "library", "nobody"]
+
+_GO_BETWEENS = (sysconfig.get_path("stdlib"), "<frozen", str(Path(__file__).parents[2]))
+_NO_DATA = re.compile(r"/(proc|sys|dev(?!/shm/))(/|$)")
+_OF_LIBRARIES = re.compile(
+    rf"/etc/|/usr/(share|lib)|{re.escape(sys.base_prefix)}/(share|lib|etc|ssl)/"
+    rf"|{re.escape(os.path.expanduser('~'))}/\.|.*/__pycache__|.*\.py$"
+)
+
+
+def is_library(file: str) -> bool:
+    return is_installed(file) and ("-packages/" in file or not file.startswith(_GO_BETWEENS))
+
+
+def asker_of(frame: FrameType | None) -> Asker:
+    """What a library does while it is imported is nobody's business."""
+    found: Asker = "nobody"
+    while frame:
+        file, frame = frame.f_code.co_filename, frame.f_back
+        if file.startswith("<frozen importlib"):
+            return "nobody"
+        if not is_installed(file):
+            return "user" if found == "nobody" else found
+        if is_library(file) and not file.startswith(_GO_BETWEENS[-1]):
+            found = "library"
+    return found
+
+
+def matters(path: str, asker: Asker) -> bool:
+    if asker == "nobody" or is_installed(f"{path}/") or _NO_DATA.match(path):
+        return False
+    return asker == "user" or not _OF_LIBRARIES.match(path)
