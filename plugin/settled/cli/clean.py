@@ -29,7 +29,7 @@ from settled.studies.stored import as_visited
 
 def _describe(unused: Unused, blobs: Blobs) -> list[str]:
     lines = [
-        f"all work of another model or math mode, in {blobs.place(home)} "
+        f"all work of another model, math mode or input, in {blobs.place(home)} "
         f"({decimal(blobs.size(home))})"
         for home in unused.other_models
     ]

@@ -8,9 +8,11 @@ from functools import cache, partial
 from itertools import groupby, islice
 from pathlib import Path
 
+from settled.calls.conditions.facts import Facts, changes, value_of
 from settled.engines.engine import Engine
 from settled.engines.registry import open_engine
 from settled.errors import SettledError, counted
+from settled.frontends.python.interpreted.model import interpreted
 from settled.machine import usable_cores
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
@@ -64,6 +66,14 @@ def _differences(
                     yield f"{chunk} differs in `{field}`: recorded {old}, recomputed {new}"
 
 
+def _say_what_has_changed(sweep: Sweep, facts: Facts) -> None:
+    if facts:
+        model = interpreted(sweep.model)
+        now = {fact: value_of(fact, model.project, model.import_path) for fact in facts}
+        for change in changes(facts, now):
+            print(f"Since these results were drawn: {change}.")
+
+
 def verify_results(path: Path, share: float, backend_choice: str) -> int:
     manifest = read_manifest(path)
     manifest.refuse_unknown_numerics(path)
@@ -79,6 +89,7 @@ def verify_results(path: Path, share: float, backend_choice: str) -> int:
         if len(chunks) < len(recorded):
             print("different: the manifest's config does not give the chunks that it lists.")
             return 1
+        _say_what_has_changed(sweep, source.facts)
         here = engine.platform(sweep.experiment)
         for there in {chunk.platform for chunk in recorded.values()} - {here}:
             raise SettledError(

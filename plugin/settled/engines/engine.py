@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 from numpy.typing import NDArray
 
+from settled.calls.conditions.facts import Facts
 from settled.engines.progress import Progress
 from settled.errors import ChunkError
 from settled.plan.experiment import Experiment
@@ -14,6 +15,17 @@ from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk, Point
 from settled.stats.rule import Status
 from settled.stats.state import State
+
+
+class NotedConditions(Protocol):
+    """The files and libraries with which the stored samples were drawn."""
+
+    @property
+    def lock_file(self) -> str:
+        """One that all of the run's jobs can reach."""
+
+    def admit(self, facts: Facts) -> None:
+        """Comes before any sample that depends on them is handed out. Raises if they differ."""
 
 
 class Assignment(NamedTuple):
@@ -26,6 +38,7 @@ class Assignment(NamedTuple):
     later_points: Iterable[Point]  # of other jobs, for an engine that can prepare for them
     is_interrupted: Callable[[], bool]  # for long work that has nothing to commit
     warn: Callable[[str], None]
+    conditions: NotedConditions
 
 
 class Order(NamedTuple):

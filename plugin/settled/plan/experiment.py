@@ -78,7 +78,8 @@ class Experiment:
     @cached_property
     def key(self) -> str:
         """What is drawn. It names the folder of the store whose work this sweep can use."""
-        return hash_json([self.model.identity, self.math, self.numerics])[:16]
+        drawn = hash_json([self.model.identity, self.math, self.numerics])[:16]
+        return drawn + self.model.home_ending
 
     @cached_property
     def build_key(self) -> str:

@@ -50,6 +50,11 @@ class Model(ABC):
     shows_branches: ClassVar[bool] = False  # so that its engine can look for rare ones
 
     @property
+    def home_ending(self) -> str:
+        """Tells apart the stored work of models that have one identity."""
+        return ""
+
+    @property
     @abstractmethod
     def code(self) -> dict[str, object]:
         """Besides the declaration, all that decides what a sample computes. A key names a part."""

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
+from settled.calls.conditions.facts import Fact
+from settled.frontends.python.interpreted.model import InterpretedModel
 from settled.plan.experiment import Experiment
 from settled.spec.points.held_arrays import HeldArrays, read_intact
 from settled.store.blobs.blobs import Blobs
-from settled.store.folders import ARRAYS, MARK, Folders
+from settled.store.bookkeeping.conditions import Conditions
+from settled.store.folders import ARRAYS, MARK, Folders, home_of
 from settled.store.migrations.format1_homes import known_homes
 from settled.versions import FORMAT
 
@@ -30,3 +33,6 @@ def prepare_store(outdir: Path, experiment: Experiment) -> None:
     if folders.read_mark() != mark:
         folders.blobs.write_note(MARK, mark)
     write_arrays(experiment.arrays.held, folders.blobs)
+    if isinstance(model := experiment.model, InterpretedModel):  # so that every node must match
+        facts = {Fact("library", name): version for name, version in model.libraries.items()}
+        Conditions(folders.blobs, home_of(experiment.key)).admit(facts)

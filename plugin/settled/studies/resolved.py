@@ -77,6 +77,17 @@ class Sweep:
         sweep.rows, sweep.points = rows, _distinct(rows)
         return sweep
 
+    def in_its_edition(self) -> "Sweep":
+        """With the home that suits the files and libraries as they are now."""
+        if not self.model.declaration.interpreted:
+            return self
+        from settled.studies.editions import choose_edition, in_edition  # no job needs it
+
+        sweep, edition = copy(self), choose_edition(self.config, self.experiment, self.points)
+        sweep.experiment = in_edition(self.experiment, edition)
+        sweep.model, sweep.study = sweep.experiment.model, study_for(self.config, sweep.experiment)
+        return sweep
+
     def stop_at(self, point: Point) -> StopRule:
         """The rule that the point was last visited with."""
         return self._stops.get(point.key, self.stop)
@@ -174,4 +185,4 @@ def resolve(
         note("advice", remark)
     for text in shared_name_warnings(sweep.model.declaration):
         note("warning", text)
-    return sweep
+    return sweep.in_its_edition()

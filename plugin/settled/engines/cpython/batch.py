@@ -8,6 +8,7 @@ from settled.calls.caller import Crash
 from settled.engines.cpython.chunk_run import ChunkRun
 from settled.engines.cpython.crew import Crew, Errand
 from settled.engines.cpython.stalls import StallWatch
+from settled.engines.cpython.vetting import Vetting
 from settled.engines.engine import Batch, EventSink, Outcome
 from settled.engines.progress import Progress
 from settled.spec.points.chunk import Chunk
@@ -17,9 +18,11 @@ _RESTART_SECONDS = 2  # a sample that nobody needs is left this long, as a new c
 
 
 class CPythonBatch(Batch):
-    def __init__(self, crew: Crew, cores: int, stalls: StallWatch, runs: list[ChunkRun]) -> None:
+    def __init__(
+        self, crew: Crew, cores: int, stalls: StallWatch, vetting: Vetting, runs: list[ChunkRun]
+    ) -> None:
         self._crew, self._cores, self._stalls = crew, cores, stalls
-        self._unreported = runs
+        self._vetting, self._unreported = vetting, runs
         self._running = [run for run in runs if not run.has_ended]
         self._owners: dict[Errand, ChunkRun] = {}  # of the errands that are still needed
         self._stalled: set[ChunkRun] = set()
@@ -28,7 +31,9 @@ class CPythonBatch(Batch):
     def advance(
         self, wants_commit: Callable[[], bool], sink: EventSink
     ) -> Iterator[tuple[Chunk, Outcome]]:
-        while self._running:
+        if self._vetting.refusal:  # what came before it has been committed by now
+            raise self._vetting.refusal
+        while self._running and not self._vetting.refusal:
             self._step(sink)
             if wants_commit():
                 break
@@ -54,7 +59,7 @@ class CPythonBatch(Batch):
 
     def _take_answer(self, errand: Errand) -> ChunkRun | None:
         answer, run = self._crew.answer_to(errand), self._owners.pop(errand, None)
-        if run is None:
+        if not (isinstance(answer, Crash) or self._vetting.passes(answer)) or run is None:
             return None
         if isinstance(answer, Crash):
             run.take_crash(errand.draw.samples, answer)

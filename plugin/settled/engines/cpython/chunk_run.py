@@ -12,6 +12,8 @@ from settled.calls.messages import Draw, Drawn
 from settled.engines.cpython.backlog import Backlog
 from settled.engines.cpython.faults import until_fault
 from settled.engines.cpython.last_rung import last_rung
+from settled.engines.cpython.orders import draw_of
+from settled.engines.cpython.probes import Probe
 from settled.engines.cpython.totals import Totals
 from settled.engines.engine import Assignment, Order, Outcome, Overshot, Snapshot
 from settled.engines.progress import LastRung, Progress
@@ -44,10 +46,9 @@ class ChunkRun:
         # A later part of a search has no rungs: its sums are not those of the whole.
         judged = () if self._totals.begin else experiment.layout.rungs(stop.min_samples, self._end)
         self._rungs = sorted(judged)
-        model, arrays = interpreted(experiment.model), experiment.arrays
-        runs = [model.arguments(values, arrays) for values in experiment.runs(self.chunk.point)]
-        skips, origin = experiment.declaration.on_error == "skip", experiment.domain.origin
-        self._draw = Draw(self.chunk.stream, span, runs, 2 * _LONGEST_BLOCK_SECONDS, skips, origin)
+        self._draw = draw_of(experiment, self.chunk, span, 2 * _LONGEST_BLOCK_SECONDS)
+        self._probe = Probe.of(start)
+        model, origin = interpreted(experiment.model), self._draw.origin
         self._fitting = model.fitting(self._estimator.shape, self.chunk.point.values, origin)
         self._last_rung, self._blocks, self.seconds = LastRung(), 0, 0.0
         self.end: Status | Overshot | ChunkError = self._replayed(start) if start else "running"
@@ -107,6 +108,7 @@ class ChunkRun:
                 rung = self._next_rung()
                 part = samples.within(self._totals.samples, min(rung, samples.numbers.stop))
                 self._totals.add(part)
+                self._probe = self._probe.with_next(part)
                 if len(part.events):
                     sink(part.events)
                 if self._totals.samples == rung:
@@ -121,7 +123,8 @@ class ChunkRun:
         found: list[Outcome] = []
         status: Status = self.end if isinstance(self.end, str) else "running"
         if status != "running" or self._totals.samples > self._handed_out:
-            found.append(Snapshot(self._totals.state(), status, self._blocks, self.seconds))
+            state = self._probe.added_to(self._totals.state())
+            found.append(Snapshot(state, status, self._blocks, self.seconds))
         self._handed_out = self._totals.samples
         return found if isinstance(self.end, str) else [*found, self.end]
 

@@ -2,12 +2,16 @@
 
 import platform
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Self
 
 from settled.engines.cpython.batch import CPythonBatch
 from settled.engines.cpython.chunk_run import ChunkRun
 from settled.engines.cpython.crew import Crew
+from settled.engines.cpython.probes import Probe
+from settled.engines.cpython.redrawing import Redrawing
 from settled.engines.cpython.stalls import StallWatch
+from settled.engines.cpython.vetting import Vetting
 from settled.engines.engine import Assignment, Batch, Engine, Order, Sampler
 from settled.frontends.python.interpreted.model import interpreted
 from settled.plan.experiment import Experiment
@@ -17,9 +21,9 @@ _SIDE_BY_SIDE = 64
 
 
 class CPythonSampler(Sampler):
-    def __init__(self, crew: Crew, cores: int, work: Assignment) -> None:
+    def __init__(self, crew: Crew, cores: int, work: Assignment, vetting: Vetting) -> None:
         self._crew, self._cores, self._work = crew, cores, work
-        self._stalls = StallWatch(work)
+        self._stalls, self._vetting = StallWatch(work), vetting
 
     def groups(self) -> Iterator[list[Chunk]]:
         chunks = self._work.chunks
@@ -27,7 +31,7 @@ class CPythonSampler(Sampler):
 
     def begin(self, orders: list[Order]) -> Batch:
         runs = [ChunkRun(self._work, order) for order in orders]
-        return CPythonBatch(self._crew, self._cores, self._stalls, runs)
+        return CPythonBatch(self._crew, self._cores, self._stalls, self._vetting, runs)
 
 
 class CPythonEngine(Engine):
@@ -37,22 +41,27 @@ class CPythonEngine(Engine):
 
     def __init__(self, threads: int) -> None:
         self.threads = threads
-        self._crews: dict[str, Crew] = {}  # at most one, by its experiment's key
+        self._crews: dict[tuple[str, ...], Crew] = {}  # at most one
+        self._vetting: Vetting | None = None
 
     @classmethod
     def open(cls, backend: str, threads: int) -> Self:
         return cls(threads)
 
     def take_up(self, assignment: Assignment) -> Sampler:
-        experiment = assignment.experiment
-        if experiment.key not in self._crews:
+        experiment, lock_file = assignment.experiment, assignment.conditions.lock_file
+        model = interpreted(experiment.model)
+        key = experiment.key, model.packed, lock_file
+        # A caller tells each fact once, so one whose facts were refused must go.
+        if key not in self._crews or (self._vetting and self._vetting.refusal):
             self.release()
-            load = interpreted(experiment.model).load(experiment.arrays)
-            self._crews[experiment.key] = Crew(load)
-        return CPythonSampler(self._crews[experiment.key], self.threads, assignment)
+            self._crews[key] = Crew(model.load(experiment.arrays, lock_file))
+        self._vetting = Vetting(assignment)
+        return CPythonSampler(self._crews[key], self.threads, assignment, self._vetting)
 
     def probe_hash(self, experiment: Experiment, chunk: Chunk, samples: int) -> int:
-        raise NotImplementedError
+        with closing(Redrawing(experiment)) as redrawing:
+            return (redrawing.probe(chunk, range(samples)) or Probe()).hash
 
     def is_in_model(self) -> bool:
         return False  # only its callers ever are

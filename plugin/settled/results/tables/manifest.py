@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from settled import versions
+from settled.calls.conditions.facts import Facts, from_rows, inputs_among, to_rows
 from settled.errors import SettledError, counted
 from settled.hashing import hash_json
 from settled.results.tables.chunk_result import Fingerprint
@@ -29,6 +30,7 @@ class Source:
     folder: str  # from the manifest's folder; "." for its own sweep
     sweep: dict[str, Any]  # as Sweep.to_json() gives it
     chunks: list[Fingerprint]
+    facts: Facts  # what a function in CPython has read and loaded
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Manifest:
         folder = entry.get("folder", ".")
         stored = {key: entry[key] for key in ("config", "inputs", "model")}
         sweep = as_found_in(Folders(self.home / folder), stored) | {"visits": entry.get("visits")}
-        return Source(folder, sweep, [Fingerprint(*row) for row in entry["chunks"]])
+        chunks = [Fingerprint(*row) for row in entry["chunks"]]
+        return Source(folder, sweep, chunks, from_rows(entry.get("conditions", [])))
 
     def refuse_unknown_numerics(self, place: object) -> None:
         if (found := self.content["numerics"]) not in versions.NUMERICS:
@@ -69,10 +72,15 @@ def digest_of(chunks: list[Fingerprint]) -> str:
     return hash_json(sorted(chunks))
 
 
+def _entry(source: Source) -> dict[str, Any]:
+    # A manifest is passed around, and a short secret can be found from its hash.
+    facts = {it: value for it, value in inputs_among(source.facts).items() if it.kind != "variable"}
+    conditions = {"conditions": to_rows(facts)} if facts else {}
+    return {**source.sweep, **conditions, "folder": source.folder, "chunks": source.chunks}
+
+
 def write_manifest(path: Path, sources: list[Source], extras: dict[str, Any]) -> Manifest:
-    own, *merged = (
-        {**source.sweep, "folder": source.folder, "chunks": source.chunks} for source in sources
-    )
+    own, *merged = map(_entry, sources)
     libraries = {name: metadata.version(name) for name in ("snakemake", "numpy", "pyarrow")}
     content = {
         "format": FORMAT,

@@ -14,7 +14,8 @@ from settled.results.tables.tables import write_tables
 from settled.stats.row_warning import RowWarning
 from settled.store.folders import Folders
 from settled.studies.resolved import Sweep
-from settled.studies.stored import Stored, as_visited
+from settled.studies.stored import as_visited
+from settled.studies.stored_work import Stored
 
 
 def _without(source: Contributor, points: set[str], outdir: Path, home: Path) -> Contributor:

@@ -3,17 +3,20 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from settled.calls.conditions.facts import Facts, changes, described
 from settled.errors import SettledError
 from settled.plan.experiment import Experiment
 from settled.results.tables.chunk_result import ChunkResult
 from settled.results.tables.disproved import refuse_disproved
 from settled.results.tables.manifest import read_manifest
 from settled.spec.points.chunk import Chunk
+from settled.store.bookkeeping.conditions import Conditions
 from settled.store.demands import unreadable
 from settled.store.folders import Folders
 from settled.store.records.record import Attempt, Record
@@ -32,6 +35,10 @@ class Contributor:
     store: Store
     chunks: list[Chunk]
     digest: str = ""
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Conditions(self.store.blobs, self.store.home).read() or {}
 
 
 def _refuse_mismatch(place: str, own: Experiment, merged: Sweep) -> None:
@@ -67,6 +74,11 @@ def _kinds(sweep: Sweep) -> dict[str, str]:
 
 
 def _refuse_pooling(place: str, first: Contributor, second: Contributor) -> None:
+    if changed := changes(second.facts, first.facts):
+        raise SettledError(
+            f"{place} was drawn with other files or libraries: {described(changed)}. Run that "
+            "sweep again."
+        )
     kinds = [_kinds(each.sweep) for each in (first, second)]
     for name in (name for name in kinds[0] | kinds[1] if kinds[0].get(name) != kinds[1].get(name)):
         raise SettledError(

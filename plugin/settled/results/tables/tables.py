@@ -108,7 +108,7 @@ class _Tables:
         by_row = [row for number in self._points.row_numbers for row in self._warnings[number]]
         self._write_tables(map(joined, by_row))
         sources = [
-            Source(contributor.folder, contributor.sweep.to_json(), chunks)
+            Source(contributor.folder, contributor.sweep.to_json(), chunks, contributor.facts)
             for contributor, chunks in zip(self._contributors, self._fingerprints, strict=True)
         ]
         extras: dict[str, Any] = {

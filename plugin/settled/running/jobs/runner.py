@@ -19,6 +19,7 @@ from settled.running.jobs.progress import ProgressReporter
 from settled.running.jobs.witness import Witness
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
+from settled.store.bookkeeping.conditions import Conditions
 from settled.store.bookkeeping.live import withdraw_live
 from settled.store.bookkeeping.verdict import StoredVerdict, refuse
 from settled.store.folders import Folders
@@ -61,8 +62,9 @@ class JobRunner:
         self._outlook = Outlook(folders.outdir, experiment, stop, self._span, chunks_left)
         self._reporter = ProgressReporter(folders, job, engine.backend, self._outlook)
         later, warn = others.static_points(), self._outlook.warn
+        conditions = Conditions(folders.blobs, self._store.home)
         self._work = Assignment(
-            experiment, stop, execution, job.chunks, later, self._is_interrupted, warn
+            experiment, stop, execution, job.chunks, later, self._is_interrupted, warn, conditions
         )
         self._sampler = engine.take_up(self._work)
         self._needs: dict[str, Needs] = {}

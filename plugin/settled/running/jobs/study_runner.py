@@ -12,7 +12,7 @@ from settled.running.jobs.runner import JobRunner
 from settled.spec.config.schema import Execution
 from settled.spec.points.chunk import Chunk
 from settled.store.folders import Folders
-from settled.studies.stored import Stored
+from settled.studies.stored_work import Stored
 from settled.studies.study import Pooled, Study
 
 

@@ -42,7 +42,7 @@ class Attempt:
 
     def _chunks(self) -> list[Chunk]:
         from settled.running.planned import planned_study  # these are slow to import
-        from settled.studies.stored import Stored
+        from settled.studies.stored_work import Stored
 
         plan = open_plan(Path(self.task.plan))
         study, job = planned_study(plan), Job.from_json(self.task.job, plan.read(self.task.job))
