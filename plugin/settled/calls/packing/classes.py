@@ -38,7 +38,7 @@ def _native(metaclass: type) -> Any:
 
 
 def empty_class(
-    made: list[type], metaclass: type, name: str, bases: tuple[type, ...], first: dict[str, Any]
+    made: list[type], own_metaclass: Any, name: str, bases: tuple[type, ...], first: dict[str, Any]
 ) -> type:
     """A base that refers to the class makes pickle ask twice, with the same `made`."""
     if not made:
@@ -47,6 +47,7 @@ def empty_class(
         hooks = {each: vars(each)[hook] for each in ancestors if hook in vars(each)}
         for each in hooks:
             type.__delattr__(each, hook)
+        metaclass = own_metaclass or type(bases[0])
         made.append(_native(metaclass).__new__(metaclass, name, bases, first))
         for each, own in hooks.items():
             type.__setattr__(each, hook, own)
@@ -77,7 +78,8 @@ def reduce_class(cls: type, made: list[type], left_out: tuple[str, ...]) -> tupl
     }
     registry = abc._get_dump(cls)[0] if "_abc_impl" in own else ()  # type: ignore[attr-defined]
     virtual = sorted((each() for each in registry), key=lambda each: each.__qualname__)
-    arguments = made, type(cls), cls.__name__, cls.__bases__, first
+    metaclass = None if type(cls) is type(cls.__bases__[0]) else type(cls)  # it may have no name
+    arguments = made, metaclass, cls.__name__, cls.__bases__, first
     return empty_class, arguments, (rest, virtual), None, None, fill_class
 
 
