@@ -18,6 +18,10 @@ from scipy import stats
 import settled
 from settled.calls import caller
 from settled.frontends.python.model_file import original_of
+from settled.results.plots.scene import Scene
+from settled.results.tables.sources import contributors_of
+from settled.spec.config.plots import Plots
+from settled.spec.from_python import wishes_from
 from support.functions import draft_of, drawn_from, resolved, run_function
 from support.python_models import write_python
 from support.sweeps import drawn, row
@@ -225,6 +229,20 @@ def test_solving_and_searching():
     events = run_function(search, range={"start": start, "stop": start + 3000}, outdir="b").events()
     assert events["square"].tolist() == [(start + 1499) ** 2, (start + 2999) ** 2]
     assert events["odd"].dtype == bool
+
+
+@pytest.mark.slow
+def test_objects_are_told_apart_in_plots_and_merges():
+    def model(x):
+        return random.random()
+
+    results = run_function(model, sweep={"x": [None, (1, 2), Box(1)]}, outdir="a", **FEW)
+    for wanted, names in [(None, ["None"]), ((1, 2), ["(1, 2)"]), ([None, "Box"], ["None", "Box"])]:
+        scene = Scene(results, Plots(), wishes_from({"params": {"x": wanted}})["params"])
+        assert scene.summary["x"].tolist() == names
+    for other, message in [(Box(2), "was another object"), (1, "`x` has another type there")]:
+        with pytest.raises(settled.SettledError, match=message):
+            contributors_of(resolved(model, params={"x": other}, merge="a", **FEW))
 
 
 @pytest.mark.slow

@@ -149,6 +149,8 @@ class Flattened:
             self._add_counts(name + COUNTED, counts, (*within, name))
         elif (fields := _fields(value)) is not None:
             self._add_parts(name, fields, within)
+        elif _is_pandas(value, "DataFrame"):
+            self._ignore(name, "is a DataFrame of several rows", within)
         elif isinstance(value, Sequence) or hasattr(value, "__array__"):
             self._add_array(name, value, within)
         elif (fields := _attributes(value, is_whole=False)) is not None:
@@ -193,7 +195,7 @@ class Flattened:
                 self._add(prefix + name_of(key), count, within)
 
     def _add_array(self, name: str, value: Any, within: Within) -> None:
-        items = None if _is_pandas(value, "DataFrame") else _as_array(value)
+        items = _as_array(value)
         if items is None and isinstance(value, tuple) and len(value) <= _LONGEST_RECORD:
             self._add_parts(name, enumerate(value), within)
         elif items is None:

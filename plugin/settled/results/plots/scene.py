@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,7 @@ from settled.results.tables.result_tables import ResultTables
 from settled.spec.config.plots import Plots
 from settled.spec.config.schema import Solve, Stop
 from settled.spec.declaration.declaration import Declaration
+from settled.spec.points.values import typed_value
 from settled.spec.tables.table_header import LABEL
 from settled.stats.estimates.trust import DOUBTFUL
 
@@ -47,7 +49,7 @@ class Scene:
         self.naming = Naming(wishes.labels | self._by_column(wishes.labels))
         for name in (where or {}).keys() - self.column_of.keys():
             raise SettledError(f"where: there is no `{name}`. {suggestion(name, self.column_of)}")
-        self._where = self._by_column(where or {})
+        self._where = self._by_column({n: self._as_shown(n, x) for n, x in (where or {}).items()})
         summary = self.chosen(results.summary)
         if summary.empty:
             raise SettledError(f"where: no point has {where}.")
@@ -87,6 +89,15 @@ class Scene:
         if self.wishes.reference and not self._on_curves(table).any():
             warnings.warn("no row of plots.reference has the values of a curve.", stacklevel=2)
         return table
+
+    def _as_shown(self, name: str, wanted: Any) -> Any:
+        """The tables have the name of a value that is an object. A list may be one, or several."""
+        if not (parameter := self.declaration.params.get(name)) or not parameter.identities:
+            return wanted
+        with suppress(SettledError):
+            return typed_value(parameter, wanted, "where")
+        several = wanted if isinstance(wanted, list) else [wanted]
+        return [typed_value(parameter, each, f"where: {name}") for each in several]
 
     def chosen(self, table: pd.DataFrame) -> pd.DataFrame:
         for column, wanted in self._where.items():
