@@ -190,7 +190,7 @@ def test_a_remedy_starts_the_sweep_again():
     code = "def big(rng, n: int):\n    return 2**62 * n / 2**64 * rng.random()"
     config = {"model": write_python(code), "sweep": {"n": [0, 4]}}
     write_config(config, stop={"max_samples": 64})
-    write_profile(gpu=0)
+    write_profile()
     assert "starts again with `engine: python`" in cli(*RUN).stderr
     assert settled.load().manifest["engine"] == "python"
 
@@ -278,7 +278,7 @@ def test_a_function_in_cpython_takes_no_gpu_and_survives_a_cancelled_job():
     config = {"model": str(ROOT / "config/examples/cpython/network.py"), "engine": "auto"}
     config |= {"params": {"nodes": 20, "p": 0.2}, "stop": {"max_samples": 30_000}}
     write_config(config, execution={"checkpoint_seconds": 0.1}, plots={"enabled": False})
-    write_profile()
+    write_profile(gres="gpu:1")
     with started(*SETTLED, *RUN) as process:
         wait_until(lambda: stored_files("segments") or process.poll() is not None)
         call("scancel", *running())

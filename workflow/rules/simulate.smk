@@ -14,4 +14,4 @@ rule simulate:
         sweep.command("simulate")
 
 
-sweep.keep_plan_input(rules.simulate)
+sweep.adopt(rules.simulate)

@@ -6,7 +6,6 @@ of times and still get on, so here only the attempts that commit nothing are cou
 
 import threading
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
@@ -16,11 +15,10 @@ from settled.errors import Problem
 from settled.notes import note
 from settled.running.remedies import summarised
 from settled.running.snakemake.attempts import Attempt
-from settled.running.snakemake.private.executors import has_retries, release_gpu, use_up_retries
+from settled.running.snakemake.private.executors import has_retries, use_up_retries
 from settled.running.snakemake.tasks import task_of
 from settled.running.workers.task import announce, will_be_remedied
 from settled.store.bookkeeping.failures import Failure
-from settled.store.bookkeeping.plan_file import open_plan
 
 _MOST_IN_VAIN = 4  # attempts of one job, in a row
 _LONGEST_PAUSE_SECONDS = 60
@@ -51,8 +49,6 @@ class Resubmitting(RemoteExecutor):  # type: ignore[misc]
         for job in jobs:
             if (task := task_of(job)) and task.step == "simulate":
                 self.attempts[job] = Attempt(task)
-                if open_plan(Path(task.plan)).read("study").get("engine") == "python":
-                    release_gpu(job)
             if job in self.attempts and (refusal := self._hopeless.get(job.name)):
                 self._give_up(job, self.attempts.pop(job), Failure([Problem(refusal)]))
                 super().report_job_error(SubmittedJobInfo(job), refusal)

@@ -31,6 +31,7 @@ from settled.running.snakemake.private.workflow import (
     lift_default_rate_limit,
     lift_rule_filter,
     on_failure,
+    release_gpu,
     restore_plan_input,
     role_of,
 )
@@ -40,7 +41,7 @@ from settled.running.snakemake.tasks import task_of
 from settled.running.workers.task import Step, log_of
 from settled.store.bookkeeping.locks import last_run
 from settled.store.bookkeeping.ownership import refuse_nested
-from settled.store.bookkeeping.plan_file import current_plan
+from settled.store.bookkeeping.plan_file import current_plan, open_plan
 from settled.store.folders import DATASETS, OUTPUTS, TABLE_OUTPUTS, Folders
 
 
@@ -50,6 +51,7 @@ class Rules:
         self._workflow, self._folders = planner.workflow, planner.folders
         self._role = role_of(self._workflow)
         self._filter_lifted = self._awaits_failure = self._wants_report = False
+        self._simulating: list[Any] = []  # one rule, or one for each `use rule`
         self.outputs = sorted(map(self.path, OUTPUTS))
         self.receipt = str(self._folders.receipt("{job}"))
         self.plan = str(self._folders.plans / "{plan}.zip")
@@ -86,7 +88,8 @@ class Rules:
                 )
             yield wanted
 
-    def keep_plan_input(self, simulate: Any) -> None:
+    def adopt(self, simulate: Any) -> None:
+        self._simulating.append(simulate)
         restore_plan_input(simulate, self.job_plan)
 
     # The rest are input functions.
@@ -110,6 +113,8 @@ class Rules:
         return [str(self._folders.receipt(job)) for job in agenda.jobs] if agenda else []
 
     def job_plan(self, wildcards: Any) -> Any:
+        while self._simulating and not self._can_use_a_gpu():
+            release_gpu(self._simulating.pop())
         return self._plan_input(lambda agenda: agenda.jobs.get(wildcards.job))
 
     def tables_plan(self, _wildcards: Any) -> Any:
@@ -127,6 +132,13 @@ class Rules:
             return intent.cores
         agenda = self._agenda()
         return agenda.threads(intent.cores) if agenda and intent.locally else 1
+
+    def _can_use_a_gpu(self) -> bool:
+        """A node works out its job's resources again, and has only the plan to go by."""
+        if self._role.is_head:
+            return not (agenda := self._agenda()) or agenda.sweep.model.can_use_a_gpu
+        plan = current_plan(self._folders)
+        return not plan or open_plan(plan).read("study").get("engine") != "python"
 
     def _agenda(self) -> Agenda | None:
         return self._look()[1] if self._role.is_head else None

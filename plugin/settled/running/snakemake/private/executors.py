@@ -41,15 +41,6 @@ def use_up_retries(job: Any) -> None:
     job._attempt = job.restart_times + 1
 
 
-@otherwise(None, "jobs in CPython ask for the profile's GPU, and leave it idle")
-def release_gpu(job: Any) -> None:
-    """A profile's resources override a rule's, and a profile serves every model."""
-    wanted = {name: own for name, own in job.resources.items() if "gpu" not in name}
-    others = [own for own in wanted.pop("gres", "").split(",") if own and "gpu" not in own]
-    wanted |= {"gres": ",".join(others)} if others else {}
-    job._resources = type(job.resources)(fromdict=wanted)
-
-
 @otherwise(set(), "jobs may be sent to a faulty node again")
 def excluded_nodes(slurm_executor: Any) -> set[str]:
     """The set that the plugin gives to sbatch as --exclude."""

@@ -96,6 +96,14 @@ def restore_plan_input(proxy: Any, plan: Callable[[Any], object]) -> None:
         proxy.rule.set_input(plan=plan)
 
 
+@otherwise(None, "jobs in CPython ask for the profile's GPU, and leave it idle")
+def release_gpu(proxy: Any) -> None:
+    """A profile's resources override a rule's own, and one profile serves every model."""
+    for name, resource in list(proxy.rule.resources.items()):
+        if "gpu" in name or (name == "gres" and "gpu" in str(resource.raw)):
+            proxy.rule.resources[name] = None
+
+
 _IMPATIENT = "a failed job stops the others, unless you give --keep-going"
 
 
