@@ -1,7 +1,9 @@
 """settled check, for a function that CPython runs."""
 
+import tempfile
 import time
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from settled.checks.checker import checker_of
@@ -13,6 +15,8 @@ from settled.notes import note
 from settled.spec.declaration.shape import Shape
 from settled.spec.points.chunk import Chunk
 from settled.stats.state import State
+from settled.store.bookkeeping.conditions import Conditions
+from settled.store.folders import Folders
 from settled.studies.resolved import Sweep
 
 _FEWEST_SAMPLES = 3  # for a spread, and for a time that leaves out the imports
@@ -66,11 +70,13 @@ def check_cpython(sweep: Sweep) -> None:
     if fields := experiment.declaration.event:
         print(f"events: {', '.join(f'{name} ({kind})' for name, kind in fields.items())}")
     given = experiment, sweep.stop, sweep.config.execution, chunks
-    try:
-        sampler = engine.take_up(Assignment(*given, (), lambda: False, partial(note, "warning")))
-        pilots = [_run_briefly(sampler, chunk, sweep.stop.end) for chunk in chunks]
-    finally:
-        engine.release()
+    with tempfile.TemporaryDirectory(prefix="settled-check-") as scratch:
+        conditions, warn = Conditions(Folders(Path(scratch)).blobs, ""), partial(note, "warning")
+        try:
+            sampler = engine.take_up(Assignment(*given, (), lambda: False, warn, conditions))
+            pilots = [_run_briefly(sampler, chunk, sweep.stop.end) for chunk in chunks]
+        finally:
+            engine.release()
     paces = sorted(pilot.seconds / pilot.state.samples for pilot in pilots)
     print(f"a sample takes: {' to '.join(dict.fromkeys(map(_brief, (paces[0], paces[-1]))))}")
     if sweep.study.unknown_cost:
