@@ -22,10 +22,13 @@ from settled.store.blobs.local import LocalFolder
 from settled.store.bookkeeping.conditions import Conditions
 from support.callers import caller_of, order
 
+UUID = "0f8fad5b-d9cb-469f-a165-70867728950e"
+
 
 def reads_in_every_way(stem):
     np.loadtxt(f"{stem}.csv")
     pq.read_table(f"{stem}.parquet")
+    Path(f"{stem}{UUID}").read_text()
     pq.read_table(f"{stem}_parts")
     with closing(sqlite3.connect(f"{stem}.db")) as connection:
         connection.execute("select 1")
@@ -49,7 +52,15 @@ def reads_in_every_way(stem):
 @pytest.mark.slow
 def test_inputs_are_told_and_the_functions_own_files_are_not(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(tmp_path)
-    for name in ("a.csv", "a.in", "a_late.py", "queried.csv", "log.txt", "unrelated.csv"):
+    for name in (
+        f"a{UUID}",
+        "a.csv",
+        "a.in",
+        "a_late.py",
+        "queried.csv",
+        "log.txt",
+        "unrelated.csv",
+    ):
         Path(name).write_text("1")
     Path("a_parts").mkdir()
     for name in ("a.parquet", "a_parts/0.parquet"):
@@ -69,7 +80,7 @@ def test_inputs_are_told_and_the_functions_own_files_are_not(monkeypatch, tmp_pa
     facts = inputs_among(drawn.facts)
     files = {"a.csv", "a.parquet", "a_parts/0.parquet", "a.db", "a.override", "a.in", "queried.csv"}
     assert {fact for fact in facts if fact.kind not in ("library", "python")} == {
-        *(Fact("file", name) for name in {*files, "<working>/a_late.py"}),
+        *(Fact("file", name) for name in {*files, f"a{UUID}", "<working>/a_late.py"}),
         *(Fact("program", name) for name in ("cat", "wc", "cp")),
         Fact("listing", ".", "a_*.txt"),
         Fact("listing", "a_parts", "**"),

@@ -1,15 +1,20 @@
 """A packed function does in another process what it does in its own."""
 
+import decimal
 import importlib
 import os
 import subprocess
 import sys
 import traceback
+import warnings
+from contextlib import contextmanager
 from textwrap import dedent
 
+import numpy as np
 import pytest
 
 from settled.calls.installed import is_own_module
+from settled.calls.project import Project
 from settled.calls.shipping import pack, unpack
 from settled.errors import SettledError
 
@@ -299,3 +304,35 @@ def test_another_version_of_python_is_refused():
     content = pack(len).content.replace(b"Python 3.", b"Python 4.", 1)
     with pytest.raises(SettledError, match=r"started with Python 4\.\d+, and this is Python 3"):
         unpack(content)
+
+
+def test_what_a_script_has_set_in_libraries_comes_along(written, monkeypatch):
+    text = """
+    import decimal, statistics, warnings
+    import numpy as np
+    class Loose(UserWarning): pass
+    def prepare():
+        decimal.getcontext().prec, statistics.middle = 3, lambda: 4
+        warnings.simplefilter("error", Loose)
+        np.seterr(divide="raise")
+    def f():
+        try:
+            warnings.warn("loose", Loose)
+        except Loose:
+            return str(decimal.Decimal(1) / 3), np.geterr()["divide"], statistics.middle()
+    """
+    model, project = written(model=text), Project.around(None)
+    monkeypatch.setattr("statistics.middle", None, raising=False)
+
+    @contextmanager
+    def apart():
+        with warnings.catch_warnings(), np.errstate(), decimal.localcontext():
+            yield
+
+    with apart():
+        model.prepare()
+        packed = pack(model.f, project)
+    assert pack(model.f, project).fingerprint != packed.fingerprint
+    model.statistics.middle = None
+    with apart():
+        assert written.elsewhere(packed)() == ("0.333", "raise", 4)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from settled.calls.conditions.facts import Fact, Facts, value_of
+from settled.calls.conditions.facts import MISSING, Fact, Facts, value_of
 from settled.calls.conditions.files import Files
 from settled.calls.conditions.hooks import Hooks
 from settled.calls.conditions.names import existing, texts_in
@@ -21,7 +21,7 @@ from settled.calls.shipping import take_texts
 
 # These say where a job runs, or are set for every caller.
 _OF_THE_PLACE = re.compile(
-    r"(SLURM|PBS|LSB|SGE|CUDA|XDG).*|.*(TMP|TEMP|TMPDIR|_NUM_THREADS)|"
+    r"(SLURM|PBS|LSB|SGE|CUDA|XDG).*|TMP(DIR)?|.*_NUM_THREADS|"
     r"PATH|PWD|HOST(NAME)?|DISPLAY|PYTHON.*|MPLBACKEND"
 )
 
@@ -101,6 +101,10 @@ class Watch:
         due |= {Fact("file", self._name(*each)) for each in files.new_inputs.items()}
         due |= {Fact("written", self._name(p, r)) for p in files.new_own for r in (True, False)}
         found = {fact: value_of(fact, self._project, self._import_path) for fact in due}
+        # An extension may enter itself at the top level, where no import would find it.
+        found = {
+            it: value for it, value in found.items() if (it.kind, value) != ("library", MISSING)
+        }
         for path in files.unsteady & files.new_inputs.keys():
             found[Fact("file", self._name(path, files.new_inputs[path]))] = "unsteady"
         files.new_inputs, files.new_own, files.unsteady = {}, {}, set()
@@ -112,4 +116,4 @@ class Watch:
 def _is_of_a_library(module: str) -> bool:
     package, file = module.partition(".")[0], file_of(sys.modules.get(module))
     is_ours = package in ("settled", "cloudpickle") or package in sys.stdlib_module_names
-    return not is_ours and f"/{package}" in file and is_installed(file)
+    return not is_ours and is_installed(file)

@@ -13,10 +13,11 @@ from settled.calls.installed import is_installed
 Asker = Literal["user", "library", "nobody"]
 
 _GO_BETWEENS = (sysconfig.get_path("stdlib"), "<frozen", str(Path(__file__).parents[2]))
+_IMPORTING = ("<frozen importlib", f"{_GO_BETWEENS[0]}/importlib/metadata")
 _NO_DATA = re.compile(r"/(proc|sys|dev(?!/shm/))(/|$)")
 _OF_LIBRARIES = re.compile(
     rf"/etc/|/usr/(share|lib)|{re.escape(sys.base_prefix)}/(share|lib|etc|ssl)/"
-    rf"|{re.escape(os.path.expanduser('~'))}/\.|.*/__pycache__|.*\.py$"
+    rf"|{re.escape(os.path.expanduser('~'))}/\."
 )
 
 
@@ -25,11 +26,11 @@ def is_library(file: str) -> bool:
 
 
 def asker_of(frame: FrameType | None) -> Asker:
-    """What a library does while it is imported is nobody's business."""
+    """What a library does while it is imported, or looks for others, is nobody's business."""
     found: Asker = "nobody"
     while frame:
         file, frame = frame.f_code.co_filename, frame.f_back
-        if file.startswith("<frozen importlib"):
+        if file.startswith(_IMPORTING):
             return "nobody"
         if not is_installed(file):
             return "user" if found == "nobody" else found
@@ -38,7 +39,12 @@ def asker_of(frame: FrameType | None) -> Asker:
     return found
 
 
-def matters(path: str, asker: Asker) -> bool:
+def matters(path: str, asker: Asker, working: str) -> bool:
+    """The `working` folder may itself lie among the libraries' settings."""
     if asker == "nobody" or is_installed(f"{path}/") or _NO_DATA.match(path):
         return False
-    return asker == "user" or not _OF_LIBRARIES.match(path)
+    if asker == "user":
+        return True
+    is_own = path.startswith(f"{working}/") and _OF_LIBRARIES.match(working)
+    is_code = path.endswith(".py") or "/__pycache__" in path
+    return not is_code and bool(is_own or not _OF_LIBRARIES.match(path))

@@ -71,13 +71,15 @@ class Files:
 
     def contested(self, touches: Touches, *, has_failed: bool) -> str:
         """A file of the function's own with which another caller could have disturbed the block."""
+        runs_unseen = touches.programs or touches.has_binaries
         for path, touch in touches.files.items():
-            is_read = touch.uses & (Use.READ | Use.HANDED) or touches.programs
-            is_log = touch.uses & Use.APPENDED and not touch.uses & (Use.READ | Use.HANDED)
-            is_used = touch.uses & ~(Use.NAMED | Use.LOOKED_FOR | Use.MOVED) and not is_log
-            if (path in self._own and is_used and is_read) or (
-                has_failed and Use.MOVED in touch.uses
-            ):
+            is_read = touch.uses & (Use.READ | Use.HANDED)
+            may_be_read = Use.WRITTEN in touch.uses and (
+                runs_unseen or Use.LOOKED_FOR in touch.uses
+            )
+            if path in self._own and (is_read or may_be_read):
+                return path
+            if has_failed and Use.MOVED in touch.uses:
                 return path
         return ""
 

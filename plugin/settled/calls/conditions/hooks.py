@@ -42,7 +42,7 @@ class Hooks:
 
     def begin(self) -> None:
         self._private.forget_removed()
-        self.touches = Touches()
+        self.touches = Touches(has_binaries=self.touches.has_binaries)
 
     def touch(self, given: object, use: Use, asker: Asker | None = None, folder: str = "") -> None:
         """A relative path begins at `folder`, or else at the current one."""
@@ -51,7 +51,11 @@ class Hooks:
         known = self.touches.files.get(path)
         if known and use in known.uses:
             return
-        if not known and not matters(path, asker or asker_of(sys._getframe())):
+        if not known and not matters(path, asker or asker_of(sys._getframe()), self._working):
+            return
+        is_unique = self._private.looks_unique(path, self._working)
+        if is_unique and (use in Use.WRITTEN | Use.APPENDED or not signature_of(path)):
+            self._private.add(path)
             return
         if use in Use.HANDED | Use.WRITTEN | Use.MOVED:
             self._before_writing()
@@ -63,7 +67,7 @@ class Hooks:
         """Empty for a private path, and for what is none."""
         with suppress(OSError):  # the current folder is gone
             path = os.path.abspath(os.path.join(folder, text))
-            if text and not self._private.has(path, self._working):
+            if text and not self._private.has(path):
                 return path
         return ""
 
@@ -139,6 +143,7 @@ class Hooks:
     def _loaded(self, file: object) -> None:
         if "/" in (path := _text_of(file)) and not is_installed(path) and signature_of(path):
             self.touch(path, Use.READ, "user")
+            self.touches.has_binaries |= ".so" in Path(path).suffixes
 
     def _connected(self, database: object) -> None:
         name = _text_of(database)
@@ -163,7 +168,8 @@ class Hooks:
         *folders, last = str(Path(_text_of(root), _text_of(pattern))).split("/")
         plain = next((n for n, part in enumerate(folders) if re.search("[*?]", part)), len(folders))
         folder = "/".join([*folders[:plain], ""]) or "."
-        if (path := self._absolute(folder)) and matters(path, asker_of(sys._getframe())):
+        path = self._absolute(folder)
+        if path and matters(path, asker_of(sys._getframe()), self._working):
             self.touches.listings[path, "/".join([*folders[plain:], last])] = folder[0] != "/"
 
     def _ran(self, command: Any, given_folder: object) -> None:

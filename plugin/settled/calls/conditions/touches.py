@@ -54,11 +54,12 @@ class Touches:
     files: dict[str, Touch] = field(default_factory=dict)
     listings: dict[tuple[str, str], bool] = field(default_factory=dict)  # is each relative?
     programs: set[str] = field(default_factory=set)
+    has_binaries: bool = False  # the user's own, loaded into the process
     variables: set[str] = field(default_factory=set)
 
 
 class PrivatePaths:
-    """Those that no other process would use: temporary ones, and ones with a unique name."""
+    """Those that no other process would use: temporary ones, and new ones with a unique name."""
 
     def __init__(self) -> None:
         self._temporary: set[str] = set()
@@ -67,11 +68,11 @@ class PrivatePaths:
     def add(self, path: str) -> None:
         self._temporary.add(path)
 
-    def has(self, path: str, within: str) -> bool:
-        """The name of the folder that the function works `within` tells nothing."""
-        shared = os.path.commonpath([path, within])
-        if self._unique.search(path.removeprefix(shared)):
-            return True
+    def looks_unique(self, path: str, working: str) -> bool:
+        """The name of the `working` folder tells nothing."""
+        return bool(self._unique.search(path.removeprefix(os.path.commonpath([path, working]))))
+
+    def has(self, path: str) -> bool:
         while path and path not in self._temporary:
             path = path.rpartition("/")[0]
         return bool(path)

@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 
 from settled.calls.installed import is_installed, is_own_module, namespace_of
 from settled.calls.packing.bytecode import Chain, Import, Uses
+from settled.calls.packing.classes import is_found_by_name
 
 # Variables that are not the user's.
 _IN_MODULE = re.compile(r"__(?!getattr__)\w+__|@.*")
 _IN_NOTEBOOK = re.compile(r"__\w+__|_+|_i*\d*|_[iod]h|In|Out|get_ipython|exit|quit|open")
+_ALIASED = (bool, int, float, complex, str, object)
 
 
 @dataclass(eq=False)
@@ -35,7 +37,7 @@ class Scope:
 
 
 class Reached(NamedTuple):
-    variables: list[tuple[Scope, str, object]]
+    variables: list[tuple[Scope | ModuleType, str, object]]
     imported: list[Scope]  # by a statement in the function
     libraries: list[Chain]  # which may lead through submodules that must be imported first
 
@@ -51,6 +53,17 @@ def _is_own_name(package: str) -> bool:
         return False
     places = [spec.origin] if spec.has_location else spec.submodule_search_locations
     return any(place and not is_installed(place) for place in places or ())
+
+
+def _patches(library: ModuleType, attributes: list[str]) -> list[tuple[ModuleType, str, object]]:
+    """What a script has put into a library: its own function, or a type as in `np.int = int`."""
+    name, *rest = attributes
+    value = vars(library).get(name)
+    if type(value) is ModuleType:
+        return _patches(value, rest) if rest else []
+    file = value.__code__.co_filename if type(value) is FunctionType else None
+    is_own = file and not is_installed(file) and not is_found_by_name(value)
+    return [(library, name, value)] if is_own or any(value is it for it in _ALIASED) else []
 
 
 class Scopes:
@@ -91,6 +104,7 @@ class Scopes:
         found.variables.append((scope, name, value))
         if type(value) is ModuleType and rest and not _is_own(value):
             found.libraries.append((value.__name__, *rest))
+            found.variables.extend(_patches(value, rest))
 
     @staticmethod
     def _is_computed(namespace: dict[str, Any], attribute: str) -> bool:
