@@ -48,3 +48,11 @@ def collect_seldom() -> None:
     """Imports and records make many objects and few cycles, so most collections find nothing."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)  # or the end waits for a last one
+
+
+def import_safely(name: str) -> ModuleType:
+    """Ctrl-C reaches only the main thread. In an import, it can leave Python's import lock held."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(importlib.import_module, name).result()

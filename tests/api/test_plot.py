@@ -75,4 +75,8 @@ def test_it_follows_the_latest_plots_section(config):
 
 
 def test_matplotlib_is_not_loaded_until_then():
-    call(sys.executable, "-c", "import sys, settled.api; sys.exit('matplotlib' in sys.modules)")
+    call(
+        sys.executable,
+        "-c",
+        "import sys, settled.running.call; sys.exit('matplotlib' in sys.modules)",
+    )

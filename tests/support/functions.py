@@ -3,11 +3,11 @@
 from contextlib import closing
 
 import settled
-from settled.api import _Call
 from settled.calls.caller import Caller
 from settled.engines.cpython.engine import CPythonEngine
 from settled.frontends.python.interpreted.draft import drafted
 from settled.results.tables.tables import aggregate
+from settled.running.call import Call
 from settled.running.jobs.study_runner import StudyRunner
 from settled.running.remedies import summarised, with_remedies
 from settled.spec.config.overrides import merged
@@ -18,12 +18,12 @@ from settled.store.preparing import prepare_store
 
 
 def resolved(function, **keys):
-    return _Call.of(function, {"engine": "python"} | keys).resolved()
+    return Call.of(function, {"engine": "python"} | keys).resolved()
 
 
 def draft_of(function, written="{}", **keys):
     """No process starts. `written` is a config in YAML."""
-    call = _Call.of(function, keys)
+    call = Call.of(function, keys)
     content = merged(parse_yaml(written, "the file"), parse_yaml(call.source, "the config"))
     return drafted(function, Config.parse(content, "the config"), call.arrays, loosely=False)
 

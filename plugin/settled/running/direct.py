@@ -1,7 +1,5 @@
 """Runs a sweep without Snakemake, on workers that stay warm for the next one."""
 
-import atexit
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
@@ -14,7 +12,7 @@ from settled.running.agenda import Agenda, survey
 from settled.running.remedies import summarised
 from settled.running.salvage import salvage
 from settled.running.starting import check_before_jobs, check_before_writing
-from settled.running.workers.pool import Pool
+from settled.running.workers.kept import KEPT
 from settled.running.workers.supervisor import Supervisor
 from settled.running.workers.task import Outcome, Step, Task, log_of
 from settled.store.bookkeeping.locks import lock_folder
@@ -25,14 +23,10 @@ from settled.studies.resolved import Sweep
 
 _TICK_SECONDS = 0.1
 
-_pool = Pool(detached=True)
-atexit.register(_pool.close)
-os.register_at_fork(after_in_child=_pool.forget)
-
 
 def _run_all(tasks: list[Task], at_once: int, tick: Callable[[], None]) -> list[Outcome]:
     """A failure with a remedy ends them all."""
-    supervisor, curable = Supervisor(_pool), list[Outcome]()
+    supervisor, curable = Supervisor(KEPT), list[Outcome]()
 
     def run(task: Task) -> Outcome:
         outcome = Outcome() if curable else supervisor.run(task)
@@ -59,12 +53,12 @@ def _run_all(tasks: list[Task], at_once: int, tick: Callable[[], None]) -> list[
 def _carry_out(agenda: Agenda, cores: int, tick: Callable[[Path], None]) -> list[Outcome]:
     """Gives the outcomes of the step that failed, if one did."""
     folders, execution = Folders.of_plan(agenda.plan), agenda.sweep.config.execution
-    _pool.renew_for(agenda.sweep.experiment.plugin_code)
+    KEPT.renew_for(agenda.sweep.experiment.plugin_code)
     # The workers start while the model is checked.
     if agenda.unfinished:
-        _pool.prestart_sampler(agenda.sweep.model.engine, agenda.sweep.backend)
+        KEPT.prestart_sampler(agenda.sweep.model.engine, agenda.sweep.backend)
     if not agenda.report:
-        _pool.prestart_writer(agenda.sweep.config.plots.enabled)
+        KEPT.prestart_writer(agenda.sweep.config.plots.enabled)
     check_before_jobs(agenda, cores)
     if agenda.report:
         return []
@@ -109,5 +103,5 @@ def run_directly(sweep: Sweep, cores: int, tick: Callable[[Path], None]) -> Resu
             if failed:
                 raise _salvaged(failed, agenda.plan, tick)
         finally:
-            _pool.rest()
+            KEPT.rest()
         return Results(sweep.outdir.resolve())

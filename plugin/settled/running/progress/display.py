@@ -12,6 +12,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 
 from settled.errors import SettledError
+from settled.machine import in_notebook
 from settled.notes import Kind, format_note
 from settled.running.progress.terminal import as_rich, console
 from settled.store.folders import Folders
@@ -128,11 +129,6 @@ class Notebook(Display):
             self._output.update(shown, raw=True)
         else:
             self._output = display(shown, raw=True, display_id=True)
-
-
-def in_notebook() -> bool:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return hasattr(shell, "kernel")
 
 
 def choose_display(otherwise: type[Display]) -> Display:
