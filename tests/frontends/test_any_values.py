@@ -172,6 +172,7 @@ def test_prepare_may_not_change_a_constant():
         draft_of(model, sweep={"n": [1, 2]})
 
 
+@pytest.mark.slow
 def test_values_are_read_as_for_a_compiled_model_if_only_that_works():
     def model(weights, file, n=10):
         return sum(weights.mean() * file.sum() for _ in range(n))

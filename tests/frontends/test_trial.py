@@ -120,6 +120,29 @@ def test_a_label_is_zero_where_a_number_stands_in_its_place():
     assert (row(results, "value")["mean"], row(results, "value=none")["mean"]) == (4, 0.25)
 
 
+def test_the_decorator_declares_what_it_does_for_a_compiled_model():
+    @settled.model(
+        params={"bins": {"min": 1, "description": "Of the tally"}},
+        outputs={"odd": "float64", "x": {"range": [0, 5000]}},
+        tallies={"visits": {"shape": ["bins"]}},
+        event={"at": "float32"},
+        min_samples=4,
+    )
+    def model(rng, bins=2):
+        """Counts"""
+        rng.tally.visits.add(rng.index % bins, 1.0)
+        rng.emit(at=rng.index)
+        return {"x": rng.index, "odd": rng.index % 2 == 1}
+
+    results = run_function(model, stop={"atol": 1e4})
+    declared = results.manifest["model"]["declaration"]
+    assert (declared["description"], declared["event"]) == ("Counts", {"at": "float64"})
+    assert declared["outputs"]["odd"] == {"type": "float64"}
+    assert declared["outputs"]["x"]["range"] == [0, 5000]
+    assert row(results, "x")["samples"] < 1024
+    assert results.tally("visits").sum() == 1
+
+
 def test_other_points_give_the_outputs_if_some_fail():
     def model(n):
         if n == 0:
@@ -145,6 +168,7 @@ def test_a_function_that_always_fails_shows_its_own_error():
         resolved(model, sweep={"n": [1, 2]})
 
 
+@pytest.mark.slow
 def test_a_function_with_nothing_to_average_is_told_what_to_return():
     with pytest.raises(settled.SettledError, match=r"`value` is a set\. Return a number"):
         resolved(lambda: {1})

@@ -1,6 +1,7 @@
 """Completes a model's declaration, from what the trial has found and from its decorator."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +25,10 @@ _DECLARED = {"description", "derived", "burn_in", "min_samples", "tallies"}
 
 def sure_samples(config: Config, keys: Keys) -> int:
     """Those that every chunk draws, unless it fails."""
-    limits = [config.stop.min_samples or whole_number(keys.min_samples or _MIN_SAMPLES)]
+    declared = _MIN_SAMPLES
+    with suppress(ValueError):  # the declaration will say what is wrong
+        declared = max(whole_number(keys.min_samples), 1)
+    limits = [config.stop.min_samples or declared]
     limits += [config.stop.max_samples] if isinstance(config.stop.max_samples, int) else []
     return min(limits + ([config.range.stop - config.range.start] if config.range else []))
 
