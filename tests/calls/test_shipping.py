@@ -292,7 +292,8 @@ def test_what_no_module_can_make_again_is_named():
 
 
 def test_a_traceback_shows_the_line_without_the_file(written):
-    model = written(model="def f():\n    return 1 / 0  # here")
+    model = written(model="def f():\n    return 1 / 0  # here\nTOKEN = 'a secret'")
+    assert b"a secret" not in pack(model.f).content
     with pytest.raises(ZeroDivisionError) as caught:
         written.elsewhere(pack(model.f))()
     assert 'model.py", line 2, in f\n    return 1 / 0  # here' in "".join(

@@ -28,7 +28,7 @@ _texts: set[str] = set()
 class Packed(NamedTuple):
     content: bytes
     fingerprint: str  # equal, in any process, for objects that do the same
-    sources: dict[str, str]  # the text of the files that its code is from
+    sources: dict[str, str]  # the lines of its functions, by file
     has_definitions: bool  # of modules or classes, which each unpack() makes anew
 
 
@@ -66,6 +66,13 @@ def _pickled(value: object, care: Care, settings: Settings | None) -> tuple[byte
             return file.getvalue(), packer
 
 
+def _excerpt(file: str, kept: set[int]) -> str:
+    """The other lines are left empty: a script may hold secrets, and results are passed around."""
+    linecache.checkcache(file)
+    lines = enumerate(linecache.getlines(file), 1)
+    return "".join(line if number in kept else "\n" for number, line in lines).rstrip("\n")
+
+
 def pack(value: object, project: Project | None = None) -> Packed:
     """A function comes with its project, and takes the libraries' settings along."""
     refuse_nested_sweep()
@@ -74,7 +81,7 @@ def pack(value: object, project: Project | None = None) -> Packed:
         content, packer = _pickled(value, care, settings)
         hashed, project = SimpleNamespace(write=digest.update), project or Project.around(None)
         Fingerprinter(hashed, value, care, project).dump([value, settings and settings.decisive])
-    sources = {file: "".join(linecache.getlines(file)) for file in sorted(packer.files)}
+    sources = {file: _excerpt(file, lines) for file, lines in sorted(packer.lines.items())}
     sources = {file: text for file, text in sources.items() if text}
     preface = f"{_PYTHON}\n".encode() + pickle.dumps((sources, sorted(packer.constants)))
     return Packed(preface + content, digest.hexdigest(), sources, packer.has_definitions)

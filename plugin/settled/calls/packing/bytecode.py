@@ -102,6 +102,11 @@ def uses_of(code: CodeType) -> Uses:
     )
 
 
+def lines_of(code: CodeType) -> range:
+    ends = (end or 0 for each in _nested(code) for _, end, _, _ in each.co_positions())
+    return range(code.co_firstlineno, max(ends) + 1)
+
+
 def _unshared(constant: object) -> object:
     """Pickle marks a tuple that it has met before, and the compiler may merge equal ones."""
     return [*map(_unshared, constant)] if isinstance(constant, tuple) else constant

@@ -18,7 +18,7 @@ import cloudpickle
 from settled.calls.held import reduce_generator
 from settled.calls.installed import is_installed, is_own_module, namespace_of
 from settled.calls.packing import rebuilding, rerunning
-from settled.calls.packing.bytecode import essence, uses_of
+from settled.calls.packing.bytecode import essence, lines_of, uses_of
 from settled.calls.packing.classes import (
     DESCRIPTIONS,
     is_found_by_name,
@@ -49,7 +49,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
     def __init__(self, file: Any, packed: object, care: Care) -> None:
         super().__init__(file, protocol=5)
-        self.files: set[str] = set()  # of the user's code
+        self.lines: dict[str, set[int]] = defaultdict(set)  # of the user's code, by file
         self._texts: dict[str, str] = {}
         self.constants: set[str] = set()
         self._packed, self._care = packed, care
@@ -151,7 +151,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if uses.takes_any_global:
             reached.variables.extend(self._everything(function.__globals__))
         if not is_installed(file := function.__code__.co_filename):
-            self.files.add(file)
+            self.lines[file].update(lines_of(function.__code__))
             self.constants.update(uses.texts)
             self._care.keeps_descriptions |= uses.reads_descriptions
         return reached
