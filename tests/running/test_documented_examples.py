@@ -10,7 +10,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import integrate, stats
 
 import settled
 from settled.frontends.cpp.front_end import built_in_names
@@ -22,10 +22,12 @@ from support.commands import SETTLED, call, cli, snakemake
 from support.pages import USER_PAGES, blocks_of, scripts_of
 from support.sweeps import covers, drawn, row, run
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("crosschecked")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("crosschecked", "automatic")]
 
 TUTORIAL = "docs/tutorial.md"
 DEBUGGING = "docs/how-to/debug-a-model.md"
+COMPILING = "docs/how-to/make-a-function-compile.md"
+FAILING = "docs/how-to/handle-failed-samples.md"
 SEARCHING = "docs/how-to/search-and-record-events.md"
 SNAKEFILE = "docs/how-to/use-in-a-snakefile.md"
 
@@ -58,6 +60,7 @@ def run_script(monkeypatch, tmp_path):
 
 
 def test_the_tutorial(run_script, capsys):
+    runs = []
     for block in blocks_of(TUTORIAL):
         if block.file:
             write_file(block)
@@ -69,9 +72,13 @@ def test_the_tutorial(run_script, capsys):
                     os.chdir(line[3:])
                 else:
                     call("bash", "-c", line.replace("settled", " ".join(SETTLED), 1))
+                if line.startswith("settled run"):
+                    runs.append(settled.load())
     assert "ci_high" in capsys.readouterr().out
-    found = row(settled.load(), "shared", people=23, days=365)
-    assert found["mean"] == pytest.approx(1 - math.perm(365, 23) / 365**23, abs=0.004)
+    assert list(map(_engine, runs)) == ["python", "compiled"]
+    for results, slack in zip(runs, (0.04, 0.004), strict=True):
+        found = row(results, "shared", people=23, days=365)
+        assert found["mean"] == pytest.approx(1 - math.perm(365, 23) / 365**23, abs=slack)
     assert Path("results/plots/shared.png").exists()
 
 
@@ -80,11 +87,27 @@ def test_the_readmes_model_and_config():
     Path("script.py").write_text("\n".join(scripts_of("README.md")))
     call(sys.executable, "script.py", env={"MPLBACKEND": "agg"})
     results = settled.load()
-    cli("run", "walk.yaml")
+    cli("run", "power.yaml")
     again = settled.load()
     assert (again.digest, drawn(again)) == (results.digest, drawn(results))
-    found = row(results, "reached", barrier=1, steps=1)
-    assert found["mean"] == pytest.approx(0.158655, abs=4 * found["stderr"])
+    a, b = np.random.default_rng(1).normal([[[0]], [[0.5]]], size=(2, 20_000, 40))
+    plain = np.mean(stats.mannwhitneyu(a, b, axis=1).pvalue < 0.05)
+    found = row(results, "significant", n=40)
+    assert found["mean"] == pytest.approx(plain, abs=4 * found["stderr"])
+    assert _engine(results) == "python"
+
+
+def test_the_readmes_model_compiles_with_a_t_test():
+    (model,) = (each.code for each in blocks_of("README.md") if each.file == "power.py")
+    Path("power.py").write_text(model.replace("mannwhitneyu", "ttest_ind"))
+    results = run({"model": "power.py", "params": {"n": 20}, "stop": {"atol": 0.03}})
+    limit, law = stats.t.isf(0.025, 38), stats.nct(38, 0.5 * math.sqrt(10))
+    assert _agrees(results, "significant", law.sf(limit) + law.cdf(-limit))
+    assert _engine(results) == "compiled"
+
+
+def _engine(results):
+    return results.manifest["engine"]
 
 
 def _rows(results, output):
@@ -153,7 +176,7 @@ JOINED_SCRIPTS = {
 
 
 def test_every_page_with_a_script_is_run():
-    own_tests = {"README.md", TUTORIAL, DEBUGGING, SEARCHING, SNAKEFILE}
+    own_tests = {"README.md", TUTORIAL, DEBUGGING, COMPILING, FAILING, SEARCHING, SNAKEFILE}
     assert set(filter(scripts_of, USER_PAGES)) == {*own_tests, *SEPARATE_SCRIPTS, *JOINED_SCRIPTS}
 
 
@@ -162,6 +185,7 @@ def test_the_scripts_that_stand_alone(page, run_script):
     for script, check in zip(scripts_of(page), SEPARATE_SCRIPTS[page], strict=True):
         run_script(script)
         assert check(settled.load())
+        assert _engine(settled.load()) == "compiled"
 
 
 @pytest.mark.parametrize("page", JOINED_SCRIPTS)
@@ -169,12 +193,41 @@ def test_the_scripts_of_a_page(page, run_script):
     write_files(page)
     run_script("\n".join(scripts_of(page)))
     assert JOINED_SCRIPTS[page](settled.load())
+    assert _engine(settled.load()) == "compiled"
 
 
 def test_the_search(run_script):
     write_files(SEARCHING)
     (script,) = scripts_of(SEARCHING)
-    assert set(run_script(script)["found"].summary["status"]) == {"exhausted"}
+    found = run_script(script)["found"]
+    assert (set(found.summary["status"]), _engine(found)) == ({"exhausted"}, "compiled")
+
+
+def test_the_note_that_the_manual_shows_and_its_change(run_script, capsys):
+    write_files(COMPILING)
+    slow = run({"model": "longest.py", "stop": {"atol": 0.05}})
+    (note,) = (block.code for block in blocks_of(COMPILING) if block.language == "text")
+    assert note in capsys.readouterr().err
+    (script,) = scripts_of(COMPILING)
+    fast = run_script(script)["results"]
+    truth, _ = integrate.quad(lambda x: 1 - stats.halfnorm.cdf(x) ** 10, 0, 10)
+    assert _agrees(slow, "value", truth)
+    assert _agrees(fast, "value", truth)
+
+
+def test_the_samples_that_fail_or_have_no_value(run_script):
+    lacking, skipping, partial = (run_script(each)["results"] for each in scripts_of(FAILING))
+    wait = row(lacking, "wait")
+    assert _agrees(lacking, "wait", np.average([1, 2, 3], weights=[36, 30, 25]))
+    assert wait["missing"] / wait["samples"] == pytest.approx((5 / 6) ** 3, abs=0.03)
+
+    assert list(skipping.failures["count"]) == list(skipping.summary["missing"])
+    assert skipping.failures["message"].str.contains("different signs").all()
+    assert skipping.summary["warnings"].str.contains("skipped").all()
+
+    assert list(partial.summary["n"]) == [5]
+    assert "n=1" in partial.gaps
+    assert _agrees(partial, "value", 1)
 
 
 def test_the_fault_that_the_manual_shows(run_script):
@@ -202,7 +255,9 @@ def test_the_fault_that_the_manual_shows(run_script):
 def test_the_example_models_in_python(name, params, output, truth):
     write_files("docs/reference/python-models.md")
     stop = {"max_samples": 1000, "confidence": 0.999}
-    assert covers(row(run({"model": f"{name}.py", "params": params, "stop": stop}), output), truth)
+    results = run({"model": f"{name}.py", "params": params, "stop": stop})
+    assert covers(row(results, output), truth)
+    assert _engine(results) == "compiled"
 
 
 @pytest.mark.parametrize(
