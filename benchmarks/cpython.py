@@ -102,15 +102,13 @@ def steps_for(seconds: float) -> int:
 
 
 def rate(steps: int) -> None:
-    samples = SECONDS * 10_000
-    bare, ours = race(["loop", "with_settled"], "walk", steps, samples, 1)
-    print(f"one core, {bare / samples * 1e6:.0f} µs a sample: {bare / ours:.2f} of a bare loop")
-
-
-def scaling(steps: int) -> None:
-    samples = SECONDS * 10_000 * len(CORES)
-    peer, ours = race(["with_joblib", "with_settled"], "walk", steps, samples, len(CORES))
-    print(f"{len(CORES)} cores, {samples:,} samples: joblib {peer:.1f} s, settled {ours:.1f} s")
+    samples, cores = SECONDS * 10_000, len(CORES)
+    bare, alone = race(["loop", "with_settled"], "walk", steps, samples, 1)
+    print(f"one core, {bare / samples * 1e6:.0f} µs a sample: {bare / alone:.2f} of a bare loop")
+    peer, ours = race(["with_joblib", "with_settled"], "walk", steps, samples * cores, cores)
+    # With one job, joblib is the bare loop.
+    for name, one, many in (("joblib", bare, peer), ("settled", alone, ours)):
+        print(f"{name}, {cores} cores: {many:.1f} s, {cores * one / many:.1f} times its one core")
 
 
 def first_answer(steps: int) -> None:
@@ -144,5 +142,5 @@ if __name__ == "__main__":
         one_timing(*json.loads(sys.argv[1]))
     else:
         calibrated = steps_for(100e-6)
-        for part in sys.argv[1:] or ["rate", "scaling", "first_answer", "memory"]:
+        for part in sys.argv[1:] or ["rate", "first_answer", "memory"]:
             globals()[part](calibrated)
