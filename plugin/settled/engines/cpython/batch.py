@@ -11,6 +11,7 @@ from settled.engines.cpython.stalls import StallWatch
 from settled.engines.cpython.vetting import Vetting
 from settled.engines.engine import Batch, EventSink, Outcome
 from settled.engines.progress import Progress
+from settled.errors import ChunkError
 from settled.spec.points.chunk import Chunk
 
 _POLL_SECONDS = 0.05
@@ -26,6 +27,7 @@ class CPythonBatch(Batch):
         self._running = [run for run in runs if not run.has_ended]
         self._owners: dict[Errand, ChunkRun] = {}  # of the errands that are still needed
         self._stalled: set[ChunkRun] = set()
+        self._has_remedy = False  # then the sweep starts again, so no further sample is of use
         self._clock = self._look_due = time.monotonic()
 
     def advance(
@@ -35,7 +37,7 @@ class CPythonBatch(Batch):
             raise self._vetting.refusal
         while self._running and not self._vetting.refusal:
             self._step(sink)
-            if wants_commit():
+            if self._has_remedy or wants_commit():
                 break
         runs, self._unreported = self._unreported, self._running
         return ((run.chunk, outcome) for run in runs for outcome in run.news())
@@ -53,7 +55,8 @@ class CPythonBatch(Batch):
         self._hand_out()  # first, so that no core waits for the sums
         for run in changed:
             run.accumulate(partial(sink, run.chunk))
-        if any(run.has_ended for run in changed):
+        if ends := [run.end for run in changed if run.has_ended]:
+            self._has_remedy |= any(isinstance(end, ChunkError) and end.remedy for end in ends)
             self._running = [run for run in self._running if not run.has_ended]
             self._owners = {e: run for e, run in self._owners.items() if not run.has_ended}
 
