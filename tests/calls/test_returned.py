@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
+from settled.calls.messages import NO_MEAN
 from settled.calls.returned import Returns
 
 NAN = math.nan
@@ -32,8 +33,8 @@ class Plain:
         vars(self).update(attributes)
 
 
-def outputs_of(*samples, left_out=()):
-    returns = Returns(0, left_out)
+def outputs_of(*samples, summarised=()):
+    returns = Returns(0, (), summarised)
     for returned in samples:
         returns.add(returned)
     return returns.outputs(len(samples))
@@ -74,6 +75,9 @@ def assert_columns(outputs, expected):
         (pd.Series({"a": 1, "b": 2}), {"a": 1, "b": 2}),
         (pd.Series([1, 2]), {"value[]": [1, 2]}),
         (pd.DataFrame({"a": [1], "b": ["x"]}), {"a": 1, "b=": 0, "b=x": 1}),
+        (pd.Series({2: 1, 1: 5}), {"2": 1, "1": 5}),
+        (pd.DataFrame({"a": [1, None]}), {"a[]": [1, NAN]}),
+        (pd.DataFrame({"a": [1, 2]}, ["x", "y"]), {"a_x": 1, "a_y": 2}),
         ({"n": Counter("aab")}, {"n=": 0, "n=a": 2, "n=b": 1}),
         (pd.Series(list("aab")).value_counts(), {"": 0, "a": 2, "b": 1}),
     ],
@@ -102,7 +106,6 @@ def test_results_of_scipy():
         [[1], [2, 3]],
         [{"t": 1}],
         {1, 2},
-        pd.DataFrame({"a": [1, 2]}),
         pd.Timedelta(1),
         np.timedelta64(1, "D"),
         Plain(coefficients=[1, 2]),
@@ -114,7 +117,25 @@ def test_results_of_scipy():
 def test_a_part_with_no_mean_leaves_the_rest(part):
     outputs = outputs_of({"x": 1, "other": part})
     assert_columns(outputs, {"x": [1]})
-    assert [cell.kind for cell in outputs.cells] == ["float64", "ignore"]
+    assert [cell.kind in NO_MEAN for cell in outputs.cells] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("history", "expected"),
+    [
+        ([1, 2, 6], {"len(value)": 3, "mean(value)": 3, "last(value)": 6}),
+        ([], {"len(value)": 0}),
+        ({4, 5}, {"len(value)": 2}),
+        (["a", "b"], {"len(value)": 2}),
+        ([(0, 1), (2, 5)], {"len(value)": 2, "mean(value)[]": [1, 3], "last(value)[]": [2, 5]}),
+        (np.ones((30, 40)), {"len(value)": 30, "mean(value)": 1}),
+        ([{"t": 1}, {"t": 2}], {"len(value)": 2, "mean(value)_t": 1.5, "last(value)_t": 2}),
+    ],
+    ids=lambda each: str(each)[:12],
+)
+def test_summaries(history, expected):
+    outputs = outputs_of(history, history, summarised={"value"})
+    assert_columns(outputs, {name: [value] * 2 for name, value in expected.items()})
 
 
 def test_samples_that_differ():

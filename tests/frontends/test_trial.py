@@ -65,6 +65,28 @@ def test_what_has_no_mean_is_left_out_with_one_note(notes):
         assert part in text
 
 
+def test_a_function_that_returns_only_histories_gets_their_summaries(hasty, notes):
+    def history(rng):
+        return [*range(5 if rng.index == 30 else 2)]
+
+    hasty()
+    summary = run_function(history, stop={"max_samples": 40}).summary
+    means = dict(zip(summary["output"], summary["mean"], strict=True))
+    expected = {"len(value)": 83 / 40, "mean(value)": 21.5 / 40, "last(value)": 43 / 40}
+    assert means == pytest.approx(expected)
+    assert "`len(value)`" in notes[-1]
+
+
+def test_beside_other_outputs_a_summary_must_be_asked_for(notes):
+    def model(rng):
+        return {"x": 1.0, "waits": [0.5] * (rng.index % 3)}
+
+    assert types_of(resolved(model)) == [("x", "float64")]
+    assert "`returns: {waits: summary}`" in notes[0]
+    names = {name for name, _ in types_of(resolved(model, returns={"waits": "summary"}))}
+    assert names == {"x", "len(waits)", "mean(waits)", "last(waits)"}
+
+
 def test_a_label_that_never_comes_does_not_hold_up_a_relative_tolerance():
     def model(rng):
         return "error" if rng.random() < 0 else "fine"
@@ -170,8 +192,10 @@ def test_a_function_that_always_fails_shows_its_own_error():
 
 @pytest.mark.slow
 def test_a_function_with_nothing_to_average_is_told_what_to_return():
-    with pytest.raises(settled.SettledError, match=r"`value` is a set\. Return a number"):
-        resolved(lambda: {1})
+    with pytest.raises(
+        settled.SettledError, match=r"`value` is a range_iterator\. Return a number"
+    ):
+        resolved(lambda: iter(range(2)))
     model = lambda rng: 1 if rng.index > 10**5 else None  # noqa: E731
     with pytest.raises(settled.SettledError, match=r"returns: \{value: float64}"):
         resolved(model)

@@ -43,7 +43,7 @@ class Drawing:
         records.origin = order.origin
         first = end = order.samples.start
         runs = [
-            (run, self.call(given), Returns(first, given.left_out))
+            (run, self.call(given), Returns(first, given.left_out, given.summarised))
             for run, given in enumerate(order.runs)
         ]
         failures: list[Failure] = []

@@ -1,33 +1,39 @@
 """Takes apart whatever a function returns, into named numbers."""
 
-import dataclasses
 import re
 from array import array
-from collections import Counter
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence, Set
 from enum import Enum
 from numbers import Complex, Real
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from settled.calls.messages import COUNTED, IGNORE, Cell
+from settled.calls.messages import COUNTED, IGNORE, IRREGULAR, Cell
+from settled.calls.parts import (
+    LONGEST_RECORD,
+    MOST_NUMBERS,
+    Fields,
+    as_array,
+    attributes_of,
+    counts_of,
+    fields_of,
+    is_absent,
+    summary_of,
+)
 
 LARGEST = 1e70
-MOST_NUMBERS, MOST_LABELS = 1024, 64
+MOST_LABELS = 64
 SCALARS: dict[type, str] = {
     **dict.fromkeys((bool, np.bool_), "bool"),
     **dict.fromkeys((float, int, np.float64, np.float32, np.int64, np.int32), "float64"),
 }
 
-_DEEPEST, _LONGEST_RECORD = 4, 16
+_DEEPEST = 4
 _LABEL = re.compile(r"[^\n]{0,40}(?<!\.)")  # and not a sentence
 _NOT_IN_A_NAME = re.compile(r"[/\\\x00-\x1f\x7f-\x9f]|=$|^$")
-_ABSENT = {"NoneType", "NAType", "NaTType", "MaskedConstant"}  # by name, to spare pandas' import
 
 Within = tuple[str, ...]
-Fields = Iterable[tuple[Any, Any]]
 
 
 def name_of(key: object) -> str:
@@ -41,95 +47,48 @@ def is_label(text: str) -> bool:
     return bool(_LABEL.fullmatch(text))
 
 
-def _is_pandas(value: object, kind: str) -> bool:
-    return type(value).__name__ == kind and type(value).__module__.startswith("pandas")
-
-
-def _counts(value: Any) -> Fields | None:
-    """Of a collection in which an absent key means zero."""
-    is_tally = _is_pandas(value, "Series") and value.name in ("count", "proportion")
-    return value.items() if is_tally or isinstance(value, Counter) else None
-
-
-def _attributes(value: Any, is_whole: bool) -> Fields | None:
-    """Beside other results, an object with more than numbers is a tool, such as a fitted model."""
-    if callable(value) or isinstance(value, Iterable):
-        return None
-    names = [*getattr(value, "__dict__", ()), *getattr(value, "__slots__", ())]
-    found = {name: getattr(value, name, None) for name in names if name[0] != "_"}
-    is_flat = all(isinstance(each, Real | np.bool_ | str | None) for each in found.values())
-    return found.items() if found and (is_whole or is_flat) else None
-
-
-def _fields(value: Any) -> Fields | None:
-    if isinstance(value, Mapping):
-        return value.items()
-    if isinstance(value, tuple) and hasattr(value, "_fields"):  # SciPy's results have extra ones
-        names = (*value._fields, *getattr(value, "_extra_fields", ()))
-        return [(name, getattr(value, name)) for name in names]
-    if dataclasses.is_dataclass(value):
-        return [(each.name, getattr(value, each.name, None)) for each in dataclasses.fields(value)]
-    if isinstance(value, SimpleNamespace):
-        return vars(value).items()
-    if _is_pandas(value, "Series") and len(value) <= MOST_NUMBERS:
-        return None if value.index.tolist() == list(range(len(value))) else list(value.items())
-    if _is_pandas(value, "DataFrame") and len(value) == 1:
-        return [(name, column.iloc[0]) for name, column in value.items()]
-    return None
-
-
-def _as_array(value: Any) -> Any:
-    """Flat, and masked where an item is absent. None unless it has only numbers."""
-    try:
-        items = value if isinstance(value, np.ma.MaskedArray) else np.asarray(value)
-    except Exception:  # it is ragged, or its items refuse
-        return None
-    if items.dtype.kind != "O":
-        return items.ravel() if items.dtype.kind in "biufc" else None
-    absent = [type(each).__name__ in _ABSENT for each in items.flat]
-    present = [False if gap else each for gap, each in zip(absent, items.flat, strict=True)]
-    if not all(hasattr(each, "__float__") and not hasattr(each, "__len__") for each in present):
-        return None
-    are_bools = all(isinstance(each, bool | np.bool_) for each in present)
-    return np.ma.array(present, bool if are_bools else float, mask=absent)
-
-
 class Flattened:
     """`numbers` has those of the `cells`, one after another."""
 
-    def __init__(self, returned: Any, left_out: Container[str]) -> None:
+    def __init__(self, returned: Any, left_out: Container[str], summarised: Container[str]) -> None:
         self.cells: list[Cell] = []
         self.numbers = array("d")
         self.fault = ""  # why the sample fails, if it does
-        self._left_out = left_out
+        self._left_out, self._summarised = left_out, summarised
         if returned is None:
             return
-        if (counts := _counts(returned)) is not None and len(returned) <= MOST_NUMBERS:
+        if (counts := counts_of(returned)) is not None and len(returned) <= MOST_NUMBERS:
             self._add_counts("", counts, ())
         elif (fields := self._of_whole(returned)) is not None:
+            # A list of like things may be too long for this in another sample.
+            is_history = type(returned) is list and len({*map(type, returned)}) == 1
             for key, value in fields:
-                self._add(name_of(key), value, ())
+                self._add(name_of(key), value, ("value",) * is_history)
         else:
             self._add("value", returned, ())
 
     def _of_whole(self, value: Any) -> Fields | None:
         if isinstance(value, Mapping | tuple | list) and len(value) > MOST_NUMBERS:
             return None
-        if (fields := _fields(value)) is not None:
+        if (fields := fields_of(value)) is not None:
             return fields
-        is_record = type(value) is list and len(value) <= _LONGEST_RECORD
+        is_record = type(value) is list and len(value) <= LONGEST_RECORD
+        is_record = is_record and not ("value" in self._left_out or "value" in self._summarised)
         is_record = is_record and not all(type(each) in SCALARS for each in value)
-        if isinstance(value, tuple) or (is_record and _as_array(value) is None):
+        if isinstance(value, tuple) or (is_record and as_array(value) is None):
             return [(f"value_{place}", each) for place, each in enumerate(value)]
         is_single = isinstance(value, Enum) or hasattr(value, "__float__")
-        return None if is_single else _attributes(value, is_whole=True)
+        return None if is_single else attributes_of(value, is_whole=True)
 
     def _add(self, name: str, value: Any, within: Within) -> None:
-        if name in self._left_out:
-            return
-        if kind := SCALARS.get(type(value)):
+        if name in self._summarised:
+            for how, part in summary_of(value).items():
+                self._add(f"{how}({name})", part, within)
+        elif name in self._left_out:
+            pass
+        elif kind := SCALARS.get(type(value)):
             self._add_number(name, value, kind, within)
-        elif type(value).__name__ in _ABSENT:
+        elif is_absent(value):
             self.cells.append(Cell(name, None, within))
         elif isinstance(value, str | Enum) and not isinstance(value, Real):
             self._add_label(name, value, within)
@@ -144,16 +103,16 @@ class Flattened:
 
     def _add_collection(self, name: str, value: Any, within: Within) -> None:
         if isinstance(value, Mapping | Sequence) and len(value) > MOST_NUMBERS:
-            self._ignore(name, f"has over {MOST_NUMBERS:,} items", within)
-        elif (counts := _counts(value)) is not None:
+            self._ignore(name, f"has over {MOST_NUMBERS:,} items", within, IRREGULAR)
+        elif (counts := counts_of(value)) is not None:
             self._add_counts(name + COUNTED, counts, (*within, name))
-        elif (fields := _fields(value)) is not None:
+        elif (fields := fields_of(value)) is not None:
             self._add_parts(name, fields, within)
-        elif _is_pandas(value, "DataFrame"):
-            self._ignore(name, "is a DataFrame of several rows", within)
+        elif isinstance(value, Set):
+            self._ignore(name, "is a set", within, IRREGULAR)
         elif isinstance(value, Sequence) or hasattr(value, "__array__"):
             self._add_array(name, value, within)
-        elif (fields := _attributes(value, is_whole=False)) is not None:
+        elif (fields := attributes_of(value, is_whole=False)) is not None:
             self._add_parts(name, fields, within)
         else:
             self._ignore(name, f"is a {type(value).__name__}", within)
@@ -195,16 +154,16 @@ class Flattened:
                 self._add(prefix + name_of(key), count, within)
 
     def _add_array(self, name: str, value: Any, within: Within) -> None:
-        items = _as_array(value)
-        if items is None and isinstance(value, tuple) and len(value) <= _LONGEST_RECORD:
+        items = as_array(value)
+        if items is None and isinstance(value, tuple) and len(value) <= LONGEST_RECORD:
             self._add_parts(name, enumerate(value), within)
         elif items is None:
-            self._ignore(name, f"is a {type(value).__name__} of more than numbers", within)
+            self._ignore(name, "holds more than numbers", within, IRREGULAR)
         elif getattr(value, "ndim", 1) == 0:
             self._add(name, items[0], within)
         elif not 0 < items.size <= MOST_NUMBERS:
             size = f"has over {MOST_NUMBERS:,} items" if items.size else "can be empty"
-            self._ignore(name, size, within)
+            self._ignore(name, size, within, IRREGULAR)
         elif items.dtype.kind == "c":
             self._add_parts(name, [("real", items.real), ("imag", items.imag)], within)
         else:
@@ -217,8 +176,8 @@ class Flattened:
                 self._fail(name, largest)
             self.numbers.frombytes(numbers.tobytes())
 
-    def _ignore(self, name: str, remark: str, within: Within) -> None:
-        self.cells.append(Cell(name, IGNORE, within, remark=remark))
+    def _ignore(self, name: str, remark: str, within: Within, kind: str = IGNORE) -> None:
+        self.cells.append(Cell(name, kind, within, remark=remark))
 
     def _fail(self, name: str, number: float) -> None:
         what = "NaN" if number != number else "infinite" if np.isinf(number) else "beyond 1e70"

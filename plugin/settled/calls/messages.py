@@ -9,6 +9,9 @@ from settled.calls.conditions.facts import Facts
 from settled.calls.project import Project
 
 IGNORE = "ignore"  # the type of a part that has no mean
+IRREGULAR = "irregular"  # that of one which has none either, but can have a summary
+SUMMARY = "summary"
+NO_MEAN = (IGNORE, IRREGULAR)
 # It joins a name to a label, or to a Counter's key. The column `name=` tells which samples have
 # `name` at all, and the column `` those whose whole value is a Counter.
 COUNTED = "="
@@ -29,6 +32,7 @@ class Arguments(NamedTuple):
 
     values: dict[str, Any]
     left_out: frozenset[str] = frozenset()  # the parts of the result that are no outputs
+    summarised: frozenset[str] = frozenset()  # those whose summaries are
 
 
 class Load(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from settled.calls.flattening import LARGEST, SCALARS, Flattened
-from settled.calls.messages import COUNTED, IGNORE, Cell, Outputs
+from settled.calls.messages import COUNTED, NO_MEAN, Cell, Outputs
 
 
 class _Alike:
@@ -27,7 +27,7 @@ class _Alike:
         if not (kept := np.searchsorted(places, count)):
             return
         rows, start = np.asarray(self.numbers).reshape(len(places), -1)[:kept], 0
-        for cell in (each for each in self.cells if each.kind not in (None, IGNORE)):
+        for cell in (each for each in self.cells if each.kind not in (None, *NO_MEAN)):
             if cell.length:
                 own = rows[:, start : start + cell.length]
                 columns[f"{cell.name}[]"][places[:kept], : cell.length] = own
@@ -39,8 +39,11 @@ class _Alike:
 class Returns:
     """Those of one run, over a block of samples."""
 
-    def __init__(self, first: int, left_out: Container[str] = ()) -> None:
-        self._first, self._left_out, self._count = first, left_out, 0
+    def __init__(
+        self, first: int, left_out: Container[str] = (), summarised: Container[str] = ()
+    ) -> None:
+        self._first, self._count = first, 0
+        self._left_out, self._summarised = left_out, summarised
         self._by_cells: dict[tuple[Cell, ...], _Alike] = {}
         self._by_look: dict[object, _Alike] = {}  # of plain numbers, which need no flattening
 
@@ -63,8 +66,9 @@ class Returns:
         if alike and is_plain:
             alike.numbers.extend(values)
         else:
-            alike = self._add_flattened(Flattened(returned, self._left_out))
-            if len(alike.cells) == len(values) and all(type(each) in SCALARS for each in values):
+            alike = self._add_flattened(Flattened(returned, self._left_out, self._summarised))
+            is_direct = len(alike.cells) == len(values) and not self._summarised
+            if is_direct and all(type(each) in SCALARS for each in values):
                 self._by_look[look] = alike
         alike.places.append(self._count)
         self._count += 1
@@ -90,7 +94,7 @@ class Returns:
         shapes = {
             cell.name + "[]" * bool(cell.length): (count, cell.length) if cell.length else (count,)
             for cell in sorted(cells, key=lambda cell: cell.length)
-            if cell.kind not in (None, IGNORE)
+            if cell.kind not in (None, *NO_MEAN)
         }
         columns = {name: np.full(shape, np.nan) for name, shape in shapes.items()}
         for alike in self._by_cells.values():

@@ -35,6 +35,7 @@ MAX_CHUNKS = 2_000_000
 MAX_SAMPLES = 2**63 - 2**32  # what `unlimited` means; a whole number of tiles
 
 EngineChoice = Literal["auto", "compiled", "python"]
+Returned = Literal["bool", "float64", "bool[]", "float64[]", "ignore", "summary", "irregular"]
 
 
 def _count_or(word: str) -> BeforeValidator:
@@ -264,8 +265,8 @@ class Config(Section):
     """A count (0, 1, ...), or a list. The default is 1."""
     outputs: dict[str, OutputSettings] | None = None
     """For an output's name, its `range` or `histogram`, in place of the model's."""
-    returns: dict[str, Literal["bool", "float64", "bool[]", "float64[]", "ignore"]] | None = None
-    """In CPython: the type of an output that the first samples do not show, or `ignore`."""
+    returns: dict[str, Returned] | None = None
+    """In CPython: an output's type if the first samples do not show it, `summary` or `ignore`."""
     lengths: dict[str, dict[str, Annotated[Whole, Field(ge=1)]]] | None = None
     """In CPython: an array output's length at a point, as a message gives it."""
     emits: dict[str, Literal["bool", "int64", "uint64", "float64"]] | None = None

@@ -76,6 +76,9 @@ def bound(function: Any, config: Config, arrays: Arrays) -> InterpretedModel:
         if fails_at_once and (loose := _works_loosely(function, draft, trial)):
             first = (survey := _survey(function, draft := loose)).begin(trial)
         survey.go_on(trial, first)
+        while survey.is_outdated:
+            first = (survey := survey.anew()).begin(trial)
+            survey.go_on(trial, first)
         _refuse_failing(draft, survey)
         model = declared(function, draft, survey.findings, survey.first)
         try:

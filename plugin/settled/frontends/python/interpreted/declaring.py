@@ -68,17 +68,28 @@ def _outputs(findings: Findings, first: list[str], keys: Keys, place: str) -> di
 
 
 def _tell_what_is_left_out(name: str, findings: Findings, has_more: bool) -> None:
-    parts = [f"`{part.rstrip(COUNTED)}` {why}" for part, why in findings.remarks.items()]
+    summarised = findings.summarised
+    remarks = {part: why for part, why in findings.remarks.items() if part not in summarised}
+    parts = [f"`{part.rstrip(COUNTED)}` {why}" for part, why in remarks.items()]
     listed = "; ".join(parts[:5] + ["and so on"] * (len(parts) > 5))
     if not has_more:
         found = f"nothing that has a mean: {listed}" if parts else "nothing in its first samples"
         raise SettledError(
-            f"`{name}` returns {found}. Return a number, such as a history's last value, or a "
-            "dict of numbers. If only later samples have one, name it in the config, as in "
-            "`returns: {value: float64}`."
+            f"`{name}` returns {found}. Return a number, or a dict of numbers. If only later "
+            "samples have one, name it in the config, as in `returns: {value: float64}`."
+        )
+    if summarised and not findings.asked_summaries:
+        note(
+            "advice",
+            f"`{name}` returns only collections that are too long or uneven to average item by "
+            "item, so the tables have the length, the mean and the last item of each, as in "
+            f"`len({summarised[0]})`. For anything else, return it as a number.",
         )
     if parts:
-        note("advice", f"the tables leave out some of what `{name}` returns: {listed}.")
+        text = f"the tables leave out some of what `{name}` returns: {listed}."
+        for part in [each for each in findings.irregular if each in remarks][:1]:
+            text += f" `returns: {{{part}: summary}}` gives its length, mean and last item."
+        note("advice", text)
 
 
 def declared(
@@ -107,6 +118,7 @@ def declared(
         model,
         declaration=Declaration.parse(content, place),
         left_out=findings.left_out,
+        summarised=findings.summarised,
         usual_lengths=usual,
         other_lengths={name: own for name, own in other.items() if own},
     )

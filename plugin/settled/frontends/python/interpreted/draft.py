@@ -1,7 +1,7 @@
 """A model whose parameters are bound, and whose outputs are yet to be found."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -36,14 +36,24 @@ class Draft:
     config: Config
     arrays: Arrays
 
-    def order(self, point: Point, samples: range, seconds: float, left_out: list[str]) -> Draw:
+    def order(
+        self,
+        point: Point,
+        samples: range,
+        seconds: float,
+        left_out: Sequence[str],
+        summarised: Sequence[str] = (),
+    ) -> Draw:
         """Of the point's first chunk."""
         config, model = self.config, self.model
         seed = config.seeds[0] if isinstance(config.seeds, list) else 0
         origin = config.range.start if config.range else None
         stream = stream_of(point, seed, origin, common=config.common_random_numbers)
         runs = [model.arguments(own.values, self.arrays) for own in _runs(model, [point], config)]
-        runs = [run._replace(left_out=frozenset(left_out)) for run in runs]
+        runs = [
+            run._replace(left_out=frozenset(left_out), summarised=frozenset(summarised))
+            for run in runs
+        ]
         return Draw(stream, samples, runs, seconds, config.on_error == "skip", origin or 0)
 
 

@@ -5,14 +5,15 @@ More samples only ever widen a type, so the end does not depend on which of them
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from settled.calls.flattening import MOST_LABELS
-from settled.calls.messages import COUNTED, IGNORE, Cell
+from settled.calls.messages import COUNTED, IGNORE, IRREGULAR, NO_MEAN, SUMMARY, Cell
+from settled.calls.parts import SUMMARIES
 from settled.spec.config.schema import Config
 
 VARIES = "varies in length"
@@ -24,8 +25,10 @@ def joined(known: str | None, seen: str) -> str:
     """The type of an output that has had both."""
     if known in (None, seen):
         return seen
-    if IGNORE in (known, seen) or str(known).endswith("[]") != seen.endswith("[]"):
+    if IGNORE in (known, seen):
         return IGNORE
+    if IRREGULAR in (known, seen) or str(known).endswith("[]") != seen.endswith("[]"):
+        return IRREGULAR
     return max(str(known), seen)
 
 
@@ -59,6 +62,11 @@ def _stem(name: str) -> str:
     return name.partition(COUNTED)[0]
 
 
+def _of_summaries(parts: Iterable[str]) -> tuple[str, ...]:
+    """How the names of their summaries begin."""
+    return tuple(f"{how}({part})" for part in parts for how in SUMMARIES)
+
+
 class Findings:
     def __init__(
         self, config: Config, room: int, labels: Mapping[str, set[str]], *, has_tallies: bool
@@ -67,7 +75,9 @@ class Findings:
 
         `labels` are those that an output is expected to have, if it has any.
         """
-        self._types: dict[str, str] = dict(config.returns or {})
+        returns = (config.returns or {}).items()
+        self._types: dict[str, str] = {name: kind for name, kind in returns if kind != SUMMARY}
+        self.asked_summaries = sorted(name for name, kind in returns if kind == SUMMARY)
         self._within: dict[str, tuple[str, ...]] = {}
         self._room, self._labels, self._has_tallies = room, labels, has_tallies
         self._expected_fields: list[str] = []
@@ -81,10 +91,31 @@ class Findings:
 
     @property
     def left_out(self) -> list[str]:
-        return sorted(name for name, kind in self._types.items() if kind == IGNORE)
+        return sorted(name for name, kind in self._types.items() if kind in NO_MEAN)
+
+    @property
+    def irregular(self) -> list[str]:
+        """Those of the parts that are left out which could have a summary."""
+        gone = set(self.left_out)
+        names = [n for n in sorted(gone) if self._types[n] == IRREGULAR]
+        within = _of_summaries([*names, *self.asked_summaries])
+        return [n for n in names if gone.isdisjoint(self._holders(n)) and not n.startswith(within)]
+
+    @property
+    def summarised(self) -> list[str]:
+        """Beside other results, a summary that nobody asked for might only hold up the stop."""
+        irregular = self.irregular
+        own = _of_summaries(irregular)
+        has_more = bool(self.fields or self._has_tallies or self.asked_summaries)
+        has_more = has_more or any(not name.startswith(own) for name in self._kept())
+        return self.asked_summaries if has_more else irregular
 
     @property
     def outputs(self) -> dict[str, str]:
+        unwanted = _of_summaries({*self.irregular} - {*self.summarised})
+        return {name: kind for name, kind in self._kept().items() if not name.startswith(unwanted)}
+
+    def _kept(self) -> dict[str, str]:
         gone, stems = set(self.left_out), {_stem(name) for name in self._types if COUNTED in name}
         expected = {label: "bool" for stem in stems for label in self._labels.get(stem, ())}
         return {
@@ -124,9 +155,9 @@ class Findings:
             self._distinct_lengths[name].add(cell.length)
             seen = self.lengths[name].setdefault(point, cell.length)
             if {seen, self.pinned.get(name, {}).get(point, seen)} != {cell.length}:
-                kind, remark = IGNORE, VARIES
+                kind, remark = IRREGULAR, VARIES
         self._within[name] = cell.within
-        if kind == IGNORE and known != IGNORE:
+        if kind in NO_MEAN and known not in NO_MEAN:
             self.remarks[name] = remark
         self._types[name] = kind
         return kind != known
@@ -149,7 +180,7 @@ class Findings:
             _stem(n) for n, kind in self.outputs.items() if COUNTED in n and kind == "bool"
         )
         for name in (name for name, count in labels.items() if count > MOST_LABELS):
-            self._leave_out(name + COUNTED, f"has over {MOST_LABELS} different values")
+            self._leave_out(name + COUNTED, IGNORE, f"has over {MOST_LABELS} different values")
         sizes = Counter[str]()
         for name in sorted(self.outputs):
             sizes[(*self._holders(name), name)[0]] += max(
@@ -157,8 +188,9 @@ class Findings:
             )
         for name, size in sizes.most_common():
             if sizes.total() > self._room and size > 1:
-                self._leave_out(name, f"takes the outputs past {self._room:,} numbers")
+                kind = IGNORE if name.endswith(COUNTED) else IRREGULAR
+                self._leave_out(name, kind, f"takes the outputs past {self._room:,} numbers")
                 del sizes[name]
 
-    def _leave_out(self, name: str, remark: str) -> None:
-        self._types[name], self.remarks[name] = IGNORE, remark
+    def _leave_out(self, name: str, kind: str, remark: str) -> None:
+        self._types[name], self.remarks[name] = kind, remark

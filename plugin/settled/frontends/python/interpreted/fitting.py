@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.calls.messages import COUNTED, IGNORE, Cell, Drawn, Failure, Outputs
+from settled.calls.messages import COUNTED, IRREGULAR, NO_MEAN, Cell, Drawn, Failure, Outputs
 from settled.errors import ChunkError, Remedy
 from settled.frontends.python.interpreted.findings import VARIES, field_type, joined
 from settled.spec.config.overrides import overlaid
@@ -99,13 +99,13 @@ class Fitting(NamedTuple):
             if (kind := joined(known, cell.kind)) != known:
                 types[name] = kind
                 yield _Misfit(sample, _news(cell, known, kind), {"returns": {name: kind}})
-            if cell.length and kind != IGNORE and name in outputs:
+            if cell.length and kind not in NO_MEAN and name in outputs:
                 yield from self._length_misfits(cell, sample)
 
     def _length_misfits(self, cell: Cell, sample: int) -> Iterator[_Misfit]:
         if cell.length != (expected := self.shape.length_of(name := cell.name)):
             if name in self.measured:
-                yield _Misfit(sample, f"`{name}` {VARIES}.", {"returns": {name: IGNORE}})
+                yield _Misfit(sample, f"`{name}` {VARIES}.", {"returns": {name: IRREGULAR}})
             else:
                 text = f"`{name}` has {cell.length} items, and {expected} were expected."
                 yield _Misfit(sample, text, {"lengths": {name: {self.point: cell.length}}})
@@ -132,7 +132,7 @@ class Fitting(NamedTuple):
 
 
 def _news(cell: Cell, known: str | None, kind: str) -> str:
-    if kind == IGNORE:
+    if kind in NO_MEAN:
         return f"`{cell.name.rstrip(COUNTED)}` {cell.remark or 'is not always an array'}."
     if known:
         return f"`{cell.name}` is a number, and earlier samples gave bools."

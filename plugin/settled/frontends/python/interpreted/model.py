@@ -41,6 +41,7 @@ class InterpretedModel(Model):
     prepare_takes: Sequence[str] = ()
     prepared: dict[str, dict[str, str]] = field(default_factory=dict)  # by its arguments' JSON
     left_out: Sequence[str] = ()  # the parts of what it returns that are no outputs
+    summarised: Sequence[str] = ()  # those whose summaries are
     usual_lengths: dict[str, int] = field(default_factory=dict)  # of the array outputs
     other_lengths: dict[str, dict[str, int]] = field(default_factory=dict)  # by point_name() too
 
@@ -103,7 +104,7 @@ class InterpretedModel(Model):
             else:
                 given[name] = value
         given |= {name: self._object(identity, arrays) for name, identity in named.items()}
-        return Arguments(given, frozenset(self.left_out))
+        return Arguments(given, frozenset(self.left_out), frozenset(self.summarised))
 
     @cached_property
     def _in_use(self) -> WeakValueDictionary[str, Parcel]:

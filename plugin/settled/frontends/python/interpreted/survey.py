@@ -43,6 +43,15 @@ class Survey:
         self.first: list[str] = []  # the outputs of the very first sample, in its order
         self.failure: tuple[Point, Failure] | None = None
         self.has_succeeded = False
+        self._summarised = findings.summarised
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether other parts are to have summaries than when it began."""
+        return self._summarised != self.findings.summarised
+
+    def anew(self) -> "Survey":
+        return Survey(self._draft, self.findings, self._sure, self._wanted)
 
     def begin(self, trial: Trial) -> Drawn:
         """Its answer is for go_on()."""
@@ -56,7 +65,8 @@ class Survey:
         for point, count in self._visits():
             is_needed, started = self._lacks_something(), time.monotonic()
             is_late = self._seconds > _QUICK_SECONDS or self._samples > _QUICK_SAMPLES
-            if is_late and not (is_needed or self._samples < 2 * self._latest_news):
+            has_enough = is_late and not (is_needed or self._samples < 2 * self._latest_news)
+            if has_enough or self.is_outdated:
                 return
             order = self._order(point, range(start := self._next[point.key], start + count))
             patience = math.inf if is_needed else max(_PATIENCE_SECONDS, 2 * self._seconds)
@@ -67,7 +77,8 @@ class Survey:
 
     def _order(self, point: Point, samples: range) -> Draw:
         samples = range(samples.start, min(samples.stop, self._sure))
-        return self._draft.order(point, samples, _QUICK_SECONDS / 2, self.findings.left_out)
+        seconds, left_out = _QUICK_SECONDS / 2, self.findings.left_out
+        return self._draft.order(point, samples, seconds, left_out, self._summarised)
 
     def _visits(self) -> Iterator[tuple[Point, int]]:
         """Several samples of one point come first, as they show what varies by sample."""
