@@ -17,8 +17,8 @@ import pytest
 
 import settled
 from settled.calls.audit import Audit
+from settled.calls.retrial import Retrial
 from settled.calls.rows import difference, rows_of
-from settled.calls.witness import Witness
 from settled.errors import SettledError
 from settled.notes import listening
 from support.callers import caller_of, drawing_here, load_of, order
@@ -30,14 +30,14 @@ SEQUENCE = np.random.SeedSequence(1)
 STATE = np.random.RandomState(1).get_state()
 
 
-def witnessed(function):
+def retried(function):
     """The warnings of a trial."""
     notes, trial = [], order(range(16))
-    with listening(lambda _, text: notes.append(text)), closing(Witness()) as witness:
+    with listening(lambda _, text: notes.append(text)), closing(Retrial()) as retrial:
         with caller_of(function) as draw:
-            witness.begin(load_of(function), trial)
+            retrial.begin(load_of(function), trial)
             drawn = draw(trial)
-        witness.compare(drawn)
+        retrial.compare(drawn)
     return notes
 
 
@@ -107,7 +107,7 @@ def test_arrays_events_and_tallies_are_compared_too():
 def test_dependence_on_earlier_calls_is_told_from_a_look_at_the_clock():
     seen = r"in sample 0, the output `card` was \d+\.0, and \d+\.0 in another process\. "
     with pytest.raises(SettledError, match=seen + "The function depends on earlier calls"):
-        witnessed(shuffles_a_global)
+        retried(shuffles_a_global)
 
 
 @pytest.mark.slow
@@ -126,7 +126,7 @@ def test_dependence_on_earlier_calls_is_told_from_a_look_at_the_clock():
 )
 def test_the_cause_is_named(function, message):
     with pytest.raises(SettledError, match=message):
-        witnessed(function)
+        retried(function)
 
 
 @pytest.mark.slow
@@ -134,9 +134,9 @@ def test_hash_order_gets_a_warning_and_sorting_ends_it():
     def first_of(arrange):
         return lambda: int(random.choice(arrange({str(number) for number in range(30)})))
 
-    (warning,) = witnessed(first_of(list))
+    (warning,) = retried(first_of(list))
     assert "in another process. The function depends on hash order" in warning
-    assert witnessed(first_of(sorted)) == []
+    assert retried(first_of(sorted)) == []
 
 
 @pytest.mark.slow
@@ -151,8 +151,8 @@ def test_a_program_needs_a_seed_and_a_folder():
         return program
 
     with pytest.raises(SettledError, match="something that settled cannot see"):
-        witnessed(running(lambda: "$$"))
-    assert witnessed(running(lambda: random.randrange(2**31))) == []
+        retried(running(lambda: "$$"))
+    assert retried(running(lambda: random.randrange(2**31))) == []
 
 
 @functools.cache
@@ -167,7 +167,7 @@ def test_state_that_no_output_reads_is_harmless():
         found = table(5)[random.randrange(5)], copies_it_first(), np.random.rand() < 1e-9
         return *found, np.random.rand(random.randrange(1, 4))
 
-    assert witnessed(harmless) == []
+    assert retried(harmless) == []
 
 
 @pytest.fixture(scope="module")

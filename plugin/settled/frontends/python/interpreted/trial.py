@@ -5,7 +5,7 @@ from multiprocessing.connection import wait
 
 from settled.calls.caller import Caller, Crash
 from settled.calls.messages import Draw, Drawn, Failure, Load, Outputs
-from settled.calls.witness import Witness
+from settled.calls.retrial import Retrial
 from settled.notes import note
 from settled.spec.points.chunk import Point
 
@@ -18,7 +18,7 @@ class Trial:
     def __init__(self, load: Load) -> None:
         self._load = load
         self._caller: Caller | None = None
-        self._witness: Witness | None = None
+        self._retrial: Retrial | None = None
         self._has_warned = False
         self.drawn: list[tuple[Draw, Drawn]] = []
 
@@ -30,19 +30,19 @@ class Trial:
         return self._caller
 
     def begin(self, order: Draw, point: Point) -> Drawn:
-        """With the first samples of the first point, which a witness draws too."""
-        if self._witness:
-            self._witness.close()
-        self._witness, self.drawn = Witness(), []
-        self._witness.begin(self._load, order)
+        """With the first samples of the first point, which a retrial draws too."""
+        if self._retrial:
+            self._retrial.close()
+        self._retrial, self.drawn = Retrial(), []
+        self._retrial.begin(self._load, order)
         drawn = self.draw(order, point)
         assert drawn
         return drawn
 
     def hear_witness(self, first: Drawn) -> None:
         """Raises unless the samples depend on their streams alone."""
-        assert self._witness
-        self._witness.compare(first)
+        assert self._retrial
+        self._retrial.compare(first)
 
     def draw(self, order: Draw, point: Point, patience: float = math.inf) -> Drawn | None:
         """None if it took too long. A crash is a failure, after no samples."""
@@ -68,8 +68,8 @@ class Trial:
 
     def close(self) -> None:
         self._dismiss()
-        if self._witness:
-            self._witness.close()
+        if self._retrial:
+            self._retrial.close()
 
     def _dismiss(self) -> None:
         if self._caller:

@@ -25,7 +25,7 @@ def _rows(*answers: Drawn) -> dict[int, Row]:
     return {n: row for each in answers for n, row in rows_of(each, len(each.samples)).items()}
 
 
-class Witness:
+class Retrial:
     """It begins with the second sample, and draws the first one last."""
 
     def __init__(self) -> None:
@@ -72,7 +72,7 @@ class Witness:
         note("warning", f"{seen.described(self._order.origin, _ELSEWHERE)}. {meaning}")
 
     def _find_cause(self, trial: dict[int, Row], seen: Difference, answers: list[Drawn]) -> None:
-        """Takes away what was different about the witness, one thing at a time."""
+        """Takes away what was different about the retrial, one thing at a time."""
         blocks = [each.samples for each in answers]
         with closing(Caller()) as caller:
             with_same_hashes = self._repeat(caller, _CLOCK_LEAD, blocks)
