@@ -39,6 +39,8 @@ Operand = Const | Var
 
 def constant(value: float, type: Type) -> Const:
     """Rounded or wrapped as the kernel would hold it. A Python integer keeps all its digits."""
+    if type.dtype == "float64":
+        return Const(float(value), type)
     if type.is_float:
         with np.errstate(all="ignore"):
             return Const(float(np.dtype(type.dtype).type(value)), type)

@@ -86,7 +86,9 @@ def _joined_form(b: Builder, a: ItemForm | None, other: ItemForm | None) -> Item
 
 
 def common_form(b: Builder, items: Iterable[Value], strings: bool = False) -> ItemForm | None:
-    forms = [(_stored_form if strings else _form_of)(b, each) for each in items]
+    # A module's list may have millions of numbers, and only their types count.
+    distinct = {each.type if isinstance(each, Const) else id(each): each for each in items}
+    forms = [(_stored_form if strings else _form_of)(b, each) for each in distinct.values()]
     return reduce(partial(_joined_form, b), forms) if forms else None
 
 
