@@ -106,6 +106,19 @@ def test_any_other_obstacle_leads_to_cpython(words, notes):
     assert words in notes[0]
 
 
+WORDS = [("even" if number % 2 == 0 else str(number), number) for number in range(5000)]
+
+
+@pytest.mark.slow
+def test_a_long_table_with_strings_compiles():
+    def model(rng):
+        word, number = WORDS[rng.integers(5000)]
+        return {"right": (word == "even") == (number % 2 == 0), "even": word == "even"}
+
+    means = list(settled.run(model, engine="compiled", **QUICK).summary["mean"])
+    assert means == [1, pytest.approx(0.5, abs=0.06)]
+
+
 def test_a_failure_of_the_translator_leads_to_cpython(notes, monkeypatch):
     def translate(*_, **__):
         raise RecursionError

@@ -36,6 +36,7 @@ from .values import (
 )
 
 _NO_ITEM_YET = ItemForm((BOOL,))
+_MOST_WRITTEN = 4096  # items with strings, by a statement each; more become constant data
 
 
 def _form_of(b: Builder, value: Value) -> ItemForm | None:
@@ -166,10 +167,22 @@ def _numbers(value: Value) -> object:
     return value.value if isinstance(value, Const) else None
 
 
+def _coded_table(b: Builder, items: tuple[Value, ...]) -> tuple[tuple[Value, ...], Any]:
+    """With numbers in place of each column's strings, and those as an ItemForm has them."""
+    rows = [x if isinstance(x, tuple) and not isinstance(x, Items) else (x,) for x in items]
+    columns = list(zip(*rows, strict=False))
+    words = {i: own for i, own in enumerate(columns) if any(isinstance(x, str) for x in own)}
+    if not (words and all(isinstance(x, str) for own in words.values() for x in own)):
+        return items, ()
+    return tuple(_coded(b, x) for x in items), tuple((i, frozenset(x)) for i, x in words.items())
+
+
 def as_table(b: Builder, items: tuple[Value, ...]) -> List:
     """A copy that can be indexed by a variable."""
     sites = items.sites if isinstance(items, Items) else frozenset()
-    if (form := common_form(b, items)) and (numbers := _numbers(items)):
+    coded, words = _coded_table(b, items) if len(items) > _MOST_WRITTEN else (items, ())
+    if (form := common_form(b, coded)) and (numbers := _numbers(coded)):
+        form = replace(form, words=words)
         table = np.array(numbers, object)
         contents = [table] if form.fields is None else list(table.T)
         try:
