@@ -127,6 +127,7 @@ def test_only_a_fault_that_cpython_lacks_has_the_remedy(backend):
         for fault in (*ONLY_COMPILED, *SHARED)
     ]
     assert remedies == [IN_CPYTHON] * len(ONLY_COMPILED) + [{}] * len(SHARED)
+    assert "`return None`" in error_of(model, backend, params={"fault": 7}).message
     for demand in ({"engine": "compiled"}, {"execution": {"backend": "gpu"}}):
         assert not error_of(model, backend, params={"fault": 1}, **demand).remedy
 

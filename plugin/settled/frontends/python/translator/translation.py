@@ -104,7 +104,8 @@ def _walk(
             returns = [node for node in ast.walk(model.tree) if isinstance(node, ast.Return)]
             b.place = model.place(max(returns, key=lambda node: node.lineno, default=model.tree))
             if not b.yielded:
-                return write_outputs(b, result)
+                empty = [each for each in returns if ast.unparse(each) in ("return", "return None")]
+                return write_outputs(b, result, model.place(empty[0]) if len(empty) == 1 else None)
             fail_at_end(b)
         if b.yielded:
             return b.yielded

@@ -3,7 +3,7 @@
 import re
 
 from ..form import Const, Output, SetOutput
-from ..places import Refusal
+from ..places import Place, Refusal
 from ..primitives import ops
 from ..scalars import INT
 from . import arrays, memory
@@ -62,8 +62,9 @@ def _write(b: Builder, name: str, value: Value) -> Output:
     return Output(flat.type, most)
 
 
-def write_outputs(b: Builder, result: Value) -> dict[str, Output]:
-    result = present(b, result, "TypeError: the function gave None in place of its outputs")
+def write_outputs(b: Builder, result: Value, gave_none: Place | None = None) -> dict[str, Output]:
+    with b.setting(place=gave_none or b.place):
+        result = present(b, result, "TypeError: the function gave None in place of its outputs")
     outputs: dict[str, Output] = {}
     for whole, returned in _named(result).items():
         for name, value in _real_parts(b, whole, returned).items():
