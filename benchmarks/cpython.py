@@ -15,10 +15,11 @@ from collections.abc import Callable
 
 import numpy as np
 import psutil
+from numpy.typing import NDArray
 
 REPEATS = 3
 CORES = sorted(os.sched_getaffinity(0))
-SECONDS = 20  # of sampling, in each timing of a rate
+SECONDS = 15  # of sampling, in each timing of a rate
 
 
 def walk(steps: int) -> float:
@@ -81,7 +82,7 @@ def command(*arguments: object) -> list[str]:
     return [sys.executable, __file__, json.dumps(arguments)]
 
 
-def race(contestants: list[str], *task: object) -> list[float]:
+def race(contestants: list[str], *task: object) -> NDArray[np.float64]:
     """The median seconds of each."""
 
     def timing(contestant: str) -> float:
@@ -89,7 +90,7 @@ def race(contestants: list[str], *task: object) -> list[float]:
         return float(done.stdout)
 
     rounds = [list(map(timing, contestants)) for _ in range(REPEATS)]
-    return list(np.median(rounds, axis=0))
+    return np.median(rounds, axis=0)
 
 
 def steps_for(seconds: float) -> int:
@@ -102,13 +103,19 @@ def steps_for(seconds: float) -> int:
 
 
 def rate(steps: int) -> None:
-    samples, cores = SECONDS * 10_000, len(CORES)
-    bare, alone = race(["loop", "with_settled"], "walk", steps, samples, 1)
-    print(f"one core, {bare / samples * 1e6:.0f} µs a sample: {bare / alone:.2f} of a bare loop")
-    peer, ours = race(["with_joblib", "with_settled"], "walk", steps, samples * cores, cores)
-    # With one job, joblib is the bare loop.
-    for name, one, many in (("joblib", bare, peer), ("settled", alone, ours)):
-        print(f"{name}, {cores} cores: {many:.1f} s, {cores * one / many:.1f} times its one core")
+    """Of the samples that a long call has beyond a short one, and of the long call as a whole."""
+    rates = {}
+    for cores, peer in ((1, "loop"), (len(CORES), "with_joblib")):
+        few, many = 1024 * cores, SECONDS * 10_000 * cores
+        contestants = [peer, "with_settled"]
+        short, long = (race(contestants, "walk", steps, each, cores) for each in (few, many))
+        rates[cores] = theirs, ours = (many - few) / (long - short)
+        print(
+            f"{cores} cores: {peer} {theirs:,.0f} samples a second, and settled {ours:,.0f} "
+            f"({ours / theirs:.2f}); whole calls take {long[0]:.1f} s and {long[1]:.1f} s"
+        )
+    theirs, ours = rates[len(CORES)] / rates[1]  # with one job, joblib is the bare loop
+    print(f"over one core: joblib {theirs:.1f}, settled {ours:.1f}")
 
 
 def first_answer(steps: int) -> None:
