@@ -122,10 +122,10 @@ def test_stored_work_is_not_read_with_lengths_that_were_only_assumed(hasty):
     def model(n):
         return {"head": np.ones(n), "tail": np.zeros(4 - n)}
 
-    config = {"sweep": {"n": [1, 3]}, "stop": {"max_samples": 8}}
-    before = run_function(model, **config).summary
+    config = {"sweep": {"n": [1, 3]}, "stop": {"max_samples": 8}, "plots": {"enabled": False}}
+    before = settled.run(model, engine="python", cores=1, **config).summary
     hasty()
-    assert run_function(model, **config).summary.equals(before)
+    assert settled.run(model, engine="python", cores=1, **config).summary.equals(before)
 
 
 def test_once_two_lengths_differ_every_point_is_tried(monkeypatch):

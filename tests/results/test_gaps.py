@@ -11,6 +11,7 @@ from settled.errors import Interrupted
 from settled.results.report.page import write_report
 from settled.results.text.table import summary_table
 from settled.spec.config.plots import Plots
+from settled.studies.resolved import resolve
 from support.sweeps import assert_same_tables, drawn, fresh, row, run, simulate
 
 CODE = """
@@ -109,6 +110,8 @@ def test_work_with_skipped_samples_does_not_serve_a_run_that_would_fail():
     assert both.runs["started"][0] == first.runs["started"][0]
     with pytest.raises(settled.SettledError, match="no root"):
         run(config, threads=1, on_error="fail", sweep={"period": [0, 5]})
+    names = (resolve(config | {"on_error": each}).jobs()[0].name for each in ("fail", "skip"))
+    assert len(set(names)) == 2  # or the receipt of one would pass for the other's
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from settled.errors import PluginError, suggestion
+from settled.frontends.python.interpreted.model import InterpretedModel
 from settled.hashing import hash_json
 from settled.plan.experiment import Experiment
 from settled.plan.jobs import Job
@@ -116,6 +117,8 @@ class Study(Plugin, ABC):
         demands += sorted({(tail.output, tail.weight or "") for tail in model.tails})
         demands += [each.formula.steps for each in contrasts_of(model).each]
         demands += ["probed"] * (experiment.model.shows_branches or model.kind.has_chains)
+        if isinstance(own := experiment.model, InterpretedModel):
+            demands += [model.on_error, own.usual_lengths, own.other_lengths]
         demands += [each.bins_array for each in experiment.counters]
         return hash_json([experiment.key, stop.key, demands])[:16]
 
