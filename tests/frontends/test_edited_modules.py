@@ -82,6 +82,18 @@ def test_the_answer_follows_an_edit_of_a_function():
         assert row(run({"model": MODEL, "stop": {"max_samples": 64}}), "value")["mean"] == rate
 
 
+def test_a_given_function_leaves_no_module_loaded_that_it_imports():
+    def model(rng):
+        from rates import RATE
+
+        return RATE + 0 * rng.random()
+
+    for rate in (1, 2):
+        write("rates.py", f"RATE = {rate}.0\n")
+        assert rate_seen(model) == rate
+    assert "rates" not in sys.modules
+
+
 def test_an_edit_of_the_model_itself_with_the_same_size_and_time_is_seen():
     for rate in "12":
         write(MODEL, f"def m(rng):\n    return {rate}.0\n")

@@ -72,7 +72,8 @@ def _imported(path: Path, imports: Imports) -> Iterator[ModuleType]:
 def original_of(given: object) -> Iterator[Original]:
     """Of a function, or of a name that function_file() takes."""
     if not (isinstance(given, str) and (file := function_file(given))):
-        yield Original(given)
+        with (imports := Imports()).in_place():
+            yield Original(given, imports.in_place)
         return
     imports = Imports(file.path.resolve().parent)
     with _imported(file.path, imports) as module:

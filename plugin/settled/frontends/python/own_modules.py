@@ -74,19 +74,21 @@ def _outdated(folder: Path) -> Modules:
 
 
 class Imports:
-    """What a file in this folder has imported. Outside in_place(), none of it is loaded."""
+    """What a model has imported. Outside in_place(), none of it is loaded."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path | None = None) -> None:
+        """Of the model's file. A function that is given goes with the modules in memory."""
         self._folder = folder
         self._modules: Modules = {}
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
         before = dict(sys.modules)
-        for name in _outdated(self._folder):
-            del sys.modules[name]
+        if self._folder:
+            for name in _outdated(self._folder):
+                del sys.modules[name]
+            sys.path.insert(0, str(self._folder))
         sys.modules.update(self._modules)
-        sys.path.insert(0, str(self._folder))
         importlib.invalidate_caches()
         try:
             with without_bytecode():
