@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import tempfile
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -36,7 +37,10 @@ def reads_in_every_way(stem):
     glob.glob(f"{stem}_*.txt")  # noqa: PTH207
     importlib.import_module(f"{stem}_late")
     subprocess.run(f"cat {stem}.in | wc", shell=True, check=True)
-    os.environ.get("ARRIVAL_RATE"), os.environ.get("SLURM_JOB_ID"), os.environ.copy()
+    with ThreadPoolExecutor() as threads:
+        threads.submit(Path(f"{stem}.txt").read_text).result()
+    os.getenv(f"{stem}_RATE"), os.environ.get("ARRIVAL_RATE"), os.environ.get("SLURM_JOB_ID")
+    os.environ.copy(), {name: os.environ[name] for name in os.environ if os.environ[name]}
     Path("/proc/self/stat").read_text()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "scratch").write_text("1")
@@ -56,6 +60,7 @@ def test_inputs_are_told_and_the_functions_own_files_are_not(monkeypatch, tmp_pa
         f"a{UUID}",
         "a.csv",
         "a.in",
+        "a.txt",
         "a_late.py",
         "queried.csv",
         "log.txt",
@@ -80,11 +85,11 @@ def test_inputs_are_told_and_the_functions_own_files_are_not(monkeypatch, tmp_pa
     facts = inputs_among(drawn.facts)
     files = {"a.csv", "a.parquet", "a_parts/0.parquet", "a.db", "a.override", "a.in", "queried.csv"}
     assert {fact for fact in facts if fact.kind not in ("library", "python")} == {
-        *(Fact("file", name) for name in {*files, f"a{UUID}", "<working>/a_late.py"}),
+        *(Fact("file", name) for name in {*files, "a.txt", f"a{UUID}", "<working>/a_late.py"}),
         *(Fact("program", name) for name in ("cat", "wc", "cp")),
         Fact("listing", ".", "a_*.txt"),
         Fact("listing", "a_parts", "**"),
-        Fact("variable", "ARRIVAL_RATE"),
+        *(Fact("variable", name) for name in ("ARRIVAL_RATE", "a_RATE")),
     }
     assert facts[Fact("file", "a.override")] == "missing"
     assert facts[Fact("library", "pyarrow")].startswith(pa.__version__)

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import sysconfig
+import threading
 from pathlib import Path
 from types import FrameType
 from typing import Literal
@@ -36,7 +37,8 @@ def asker_of(frame: FrameType | None) -> Asker:
             return "user" if found == "nobody" else found
         if is_library(file) and not file.startswith(_GO_BETWEENS[-1]):
             found = "library"
-    return found
+    # The function has started any other thread, though it may have no frame there.
+    return found if threading.current_thread() is threading.main_thread() else "library"
 
 
 def matters(path: str, asker: Asker, working: str) -> bool:

@@ -30,6 +30,13 @@ def _text_of(given: object) -> str:
     return os.fsdecode(path) if isinstance(path, str | bytes) else ""
 
 
+def _user_asks_environ() -> bool:
+    by = sys._getframe(_TO_CAUSE + 1)
+    while by.f_back and by.f_globals.get("__name__") in ("os", "collections.abc"):
+        by = by.f_back
+    return not is_installed(by.f_code.co_filename)
+
+
 class Hooks:
     def __init__(self, before_writing: Callable[[], None]) -> None:
         """They stay for the life of the process."""
@@ -37,6 +44,7 @@ class Hooks:
         self._working = str(Path.cwd())
         self.touches, self.is_on = Touches(), False
         self.own_variables: set[str] = set()  # that the function sets
+        self._listed_variables: set[str] = set()  # by the user's own code
         self._busy: set[int] = set()
         self._install()
 
@@ -102,7 +110,8 @@ class Hooks:
             supported.update([os.stat] * (usual in supported))
         self._watch(os.path, "expanduser", self._handed)
         self._watch(os, "fsencode", self._handed)
-        self._watch(os.environ, "encodekey", lambda name: self.touches.variables.add(name))
+        self._watch(os.environ, "encodekey", self._read_variable)
+        self._watch(os.environ, "decodekey", self._listed_variable)
 
     def _tell(self, handler: Callable[..., None], *arguments: Any) -> None:
         """Unless a handler is the cause."""
@@ -123,6 +132,16 @@ class Hooks:
             return usual(*arguments, **keywords)
 
         setattr(owner, name, watched)
+
+    def _read_variable(self, name: str) -> None:
+        self.touches.variables.add(name)
+        if name not in self._listed_variables and _user_asks_environ():
+            self.touches.asked_variables.add(name)
+
+    def _listed_variable(self, name: bytes) -> None:
+        """A copy of the environment lists each variable, and then reads it."""
+        if _user_asks_environ():
+            self._listed_variables.add(_text_of(name))
 
     def _opened(self, path: object, _: object, flags: int) -> None:
         is_new = flags & (os.O_TRUNC | os.O_EXCL) or flags & os.O_ACCMODE == os.O_WRONLY

@@ -56,6 +56,7 @@ class Touches:
     programs: set[str] = field(default_factory=set)
     has_binaries: bool = False  # the user's own, loaded into the process
     variables: set[str] = field(default_factory=set)
+    asked_variables: set[str] = field(default_factory=set)  # one by one, by the user's own code
 
 
 class PrivatePaths:
