@@ -8,14 +8,17 @@ import sys
 import traceback
 import warnings
 from contextlib import contextmanager
+from pathlib import Path
 from textwrap import dedent
+from types import ModuleType
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from settled.calls.installed import is_own_module
 from settled.calls.project import Project
-from settled.calls.shipping import pack, unpack
+from settled.calls.shipping import pack, take_texts, unpack
 from settled.errors import SettledError
 
 
@@ -167,6 +170,7 @@ def test_a_function_has_the_values_of_the_start_and_needs_no_file(written):
         "rules.__dict__[name]()",
         "getattr(sys.modules[__name__], name)()",
         "pandas.DataFrame({'x': [3, 9]}).query('x < @LIMIT').x.item()",
+        "pandas.eval('LIMIT - 2')",
     ],
 )
 def test_names_that_are_made_up_at_run_time_are_found(written, body):
@@ -299,6 +303,32 @@ def test_a_traceback_shows_the_line_without_the_file(written):
     assert 'model.py", line 2, in f\n    return 1 / 0  # here' in "".join(
         traceback.format_tb(caught.tb)
     )
+
+
+def test_a_method_named_eval_takes_no_other_global(written):
+    text = "TOKEN, RATE = 'a secret', 3\ndef f(table): return table.eval('x * @RATE').item()"
+    packed = pack(written(model=text).f)
+    assert b"a secret" not in packed.content
+    assert written.elsewhere(packed)(pd.DataFrame({"x": [2]})) == 6
+
+
+def test_the_files_in_a_query_of_polars_are_among_the_texts(monkeypatch):
+    class LazyFrame:
+        """As Polars pickles it, in MessagePack."""
+
+        def __getstate__(self):
+            return b"\xa5inner\xa5*.csv\xa5inner\xd97" + long.encode() + b"\xa6schema\xa3x.y"
+
+        def __setstate__(self, plan):
+            self.plan = plan
+
+    monkeypatch.setitem(sys.modules, "polars", polars := ModuleType("polars"))
+    polars.__file__, polars.LazyFrame = np.__file__, LazyFrame
+    LazyFrame.__module__, LazyFrame.__qualname__ = "polars", "LazyFrame"
+    Path("a.csv").touch()
+    Path(long := f"{'é' * 23}x.parquet").touch()
+    assert unpack(pack(LazyFrame()).content).plan == LazyFrame().__getstate__()
+    assert {"a.csv", long} <= take_texts()
 
 
 def test_another_version_of_python_is_refused():

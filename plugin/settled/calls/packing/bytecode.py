@@ -14,7 +14,9 @@ _GLOBALS = ("LOAD_GLOBAL", "LOAD_NAME", "DELETE_GLOBAL", "LOAD_FROM_DICT_OR_GLOB
 _LOCALS = ("LOAD_FAST", "LOAD_DEREF", "LOAD_CLASSDEREF", "LOAD_FROM_DICT_OR_DEREF")
 _ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR")
 _PADDING = ("NOP", "EXTENDED_ARG")
-_ANY_GLOBAL = {"globals", "eval", "exec", "f_globals", "__globals__", "__main__"}
+_ANY_GLOBAL = {"globals", "exec", "f_globals", "__globals__", "__main__"}
+# The method of a DataFrame or of a neural network is another matter.
+_EVALS = {("eval",), ("builtins", "eval"), ("pandas", "eval"), ("pd", "eval")}
 _DESCRIPTIONS = {"__doc__", "getdoc", "__annotations__", "get_type_hints", "signature"}
 # pandas' queries and statsmodels' formulas look these up in the function that calls them.
 _IN_QUERY, _IN_FORMULA = re.compile(r"@(\w+)"), re.compile(r"\w+(?=[.(])|\w+(?=[^(]*\))")
@@ -92,12 +94,14 @@ def uses_of(code: CodeType) -> Uses:
     words = [word for text in texts for word in _IN_QUERY.findall(text)]
     words += (word for text in texts if "~" in text for word in _IN_FORMULA.findall(text))
     chains = [chain for _, steps in listings for chain in _chains(steps, _GLOBALS)]
+    own = [chain for _, steps in listings for chain in _chains(steps, _LOCALS)]
+    evaluates = not _EVALS.isdisjoint([*chains, *own])
     return Uses(
         [*dict.fromkeys([*chains, *((word,) for word in words)])],
-        [chain for _, steps in listings for chain in _chains(steps, _LOCALS)],
+        own,
         [each for _, steps in listings for each in _imports(steps)],
         texts,
-        bool(names & _ANY_GLOBAL) or {"modules", "__name__"} <= names,
+        evaluates or bool(names & _ANY_GLOBAL) or {"modules", "__name__"} <= names,
         bool(names & _DESCRIPTIONS),
     )
 

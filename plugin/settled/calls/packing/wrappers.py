@@ -1,7 +1,9 @@
 """Libraries' objects that pickle refuses, or would take with their caches."""
 
 import functools
+import glob
 import importlib
+import re
 import sys
 import threading
 import typing
@@ -15,6 +17,8 @@ from settled.calls.installed import namespace_of
 from settled.calls.packing.classes import DESCRIPTIONS, is_found_by_name
 
 Reduced = tuple[Any, ...]
+
+_READABLE = re.compile(r"[^\0-\x1f\ufffd]{3,4096}")
 
 
 def cached(function: Callable[..., Any], options: dict[str, Any]) -> object:
@@ -32,6 +36,10 @@ def register(dispatcher: Any, registry: dict[type, Any]) -> None:
 
 def lock(is_reentrant: bool) -> object:
     return threading.RLock() if is_reentrant else threading.Lock()
+
+
+def query(kind: type, _files: list[str]) -> object:
+    return object.__new__(kind)
 
 
 def _own_attributes(wrapper: object) -> dict[str, Any]:
@@ -54,6 +62,16 @@ def _reduce_jitted(wrapper: Any) -> Reduced:
 def _reduce_vectorized(wrapper: Any) -> Reduced:
     state: dict[str, Any] = _own_attributes(wrapper) | {"_ufunc": {}, "_doc": None}
     return object.__new__, (np.vectorize,), state
+
+
+def _reduce_query(frame: Any) -> Reduced:
+    """Polars reads its files unseen. Their names travel as strings too, and so are watched."""
+    plan = frame.__getstate__()
+    runs = _READABLE.findall(plan.decode(errors="replace"))
+    # A name's length comes before it, and may look like a letter.
+    words = {word for run in runs for word in (run, run[1:]) if re.search(r"\w[./]|[./]\w", word)}
+    files = {name for word in words for it in glob.glob(word) for name in (word, it)}  # noqa: PTH207
+    return query, (type(frame), sorted(files)), plan
 
 
 def reduce_dispatcher(function: Any) -> Reduced | None:
@@ -102,6 +120,8 @@ class LibraryObjects:
             return kind, (str(value),)
         if kind.__name__ == "CPUDispatcher":
             return _reduce_jitted(value)
+        if (kind.__module__.partition(".")[0], kind.__name__) == ("polars", "LazyFrame"):
+            return _reduce_query(value)
         if name := self._name_in(kind.__module__, value):  # os.environ, or scipy.stats.norm
             return getattr, (sys.modules[kind.__module__], name)
         caches = _cached_properties(kind)
