@@ -1,6 +1,7 @@
 """Names files so that a project's folder can be moved."""
 
 import inspect
+import os
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -21,6 +22,13 @@ class Project(NamedTuple):
         is_own = file and not is_installed(file)
         return cls(str(Path(file).resolve().parent if file and is_own else working), str(working))
 
+    def as_now(self) -> Self:
+        """If the working folder is gone, it is taken to have become the current one."""
+        if Path(self.working).is_dir():
+            return self
+        code = Path(self.code if Path(self.code).is_dir() else os.path.relpath(*self))
+        return type(self)(str(code.resolve()), str(Path.cwd()))
+
     def shortened(self, text: str) -> str:
         """Any text that is not a path in one of the folders stays as it is."""
         if text.startswith("/"):
@@ -28,6 +36,9 @@ class Project(NamedTuple):
                 if f"{text}/".startswith(f"{folder}/"):
                     return f"<{name}>{text.removeprefix(folder)}"
         return text
+
+    def moved(self, to: Self, text: str) -> str:
+        return to.expanded(self.shortened(text)) if text.startswith("/") else text
 
     def expanded(self, text: str) -> str:
         for name, folder in zip(self._fields, self, strict=True):

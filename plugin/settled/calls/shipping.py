@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -79,11 +80,11 @@ def pack(value: object, project: Project | None = None) -> Packed:
     settings, care, digest = project and Settings.current(), Care(), hashlib.sha256()
     with _packing():
         content, packer = _pickled(value, care, settings)
-        hashed, project = SimpleNamespace(write=digest.update), project or Project.around(None)
-        Fingerprinter(hashed, value, care, project).dump([value, settings and settings.decisive])
+        hashed, around = SimpleNamespace(write=digest.update), project or Project.around(None)
+        Fingerprinter(hashed, value, care, around).dump([value, settings and settings.decisive])
     sources = {file: _excerpt(file, lines) for file, lines in sorted(packer.lines.items())}
     sources = {file: text for file, text in sources.items() if text}
-    preface = f"{_PYTHON}\n".encode() + pickle.dumps((sources, sorted(packer.constants)))
+    preface = f"{_PYTHON}\n".encode() + pickle.dumps((sources, sorted(packer.constants), project))
     return Packed(preface + content, digest.hexdigest(), sources, packer.has_definitions)
 
 
@@ -94,11 +95,12 @@ def unpack(content: bytes) -> Any:
         raise SettledError(
             f"the run was started with {python}, and this is {_PYTHON}. Use the same version."
         )
-    sources, constants = pickle.load(file)
+    sources, constants, project = pickle.load(file)
     _texts.update(constants)
     for name, text in sources.items():
         linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
-    value, settings = Unpacker(file, _texts).load()
+    moved = partial(project.moved, project.as_now()) if project else str
+    value, settings = Unpacker(file, _texts, moved).load()
     if settings:
         settings.apply()
     return value

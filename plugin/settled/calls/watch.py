@@ -31,9 +31,9 @@ class Watch:
         """It also makes own modules load from their source, for the life of the process."""
         self._stack = ExitStack()
         self._stack.enter_context(without_bytecode())
-        self._project, self._import_path = load.project, load.import_path
+        self._project, self._import_path = load.project.as_now(), load.import_path
         self._working, self._turns = str(Path.cwd()), Turns(load.lock_file)
-        self._files = Files([self._working, *load.project, tempfile.gettempdir()])
+        self._files = Files([self._working, *self._project, tempfile.gettempdir()])
         self._hooks = Hooks(self._turns.before_writing)
         self._modules = set(sys.modules) - {"numpy"}  # the others are settled's
         self._texts: set[str] = set()
@@ -88,7 +88,8 @@ class Watch:
         for (folder, pattern), is_relative in touches.listings.items():
             self._due.add(Fact("listing", self._name(folder, is_relative), pattern))
         lasting = {Fact("program", name) for name in touches.programs if "/" not in name}
-        named = (touches.variables & self._texts) - self._hooks.own_variables
+        named = touches.variables & self._texts | touches.asked_variables
+        named -= self._hooks.own_variables
         lasting |= {Fact("variable", name) for name in named if not _OF_THE_PLACE.fullmatch(name)}
         if new := sys.modules.keys() - self._modules:
             self._modules |= new

@@ -69,7 +69,7 @@ def _differences(
 def _say_what_has_changed(sweep: Sweep, facts: Facts) -> None:
     if facts:
         model = interpreted(sweep.model)
-        now = {fact: value_of(fact, model.project, model.import_path) for fact in facts}
+        now = {fact: value_of(fact, model.project.as_now(), model.import_path) for fact in facts}
         for change in changes(facts, now):
             print(f"Since these results were drawn: {change}.")
 

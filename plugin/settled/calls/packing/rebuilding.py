@@ -4,6 +4,7 @@ import builtins
 import importlib
 import pickle
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -16,30 +17,36 @@ Variables = list[tuple[ModuleType, str, object]]
 
 
 class Unpacker(pickle.Unpickler):
-    def __init__(self, file: IO[bytes], texts: set[str]) -> None:
-        """It adds the strings that it meets to `texts`."""
+    def __init__(self, file: IO[bytes], texts: set[str], moved: Callable[[str], str]) -> None:
+        """It adds the strings that it meets to `texts`. moved() gives a path's present place."""
         super().__init__(file)
-        self._texts = texts
+        self._texts, self._moved = texts, moved
+
+    def find_class(self, home: str, name: str) -> Any:
+        found = super().find_class(home, name)
+        return partial(module, self._moved) if found is module else found
 
     def persistent_load(self, value: object) -> object:
         if type(value) is not str:
             return value
-        self._texts.add(value)
-        return sys.intern(value)
+        self._texts.add(text := self._moved(value))
+        return sys.intern(text)
 
 
 def same(value: object) -> object:
     return value
 
 
-def module(pickled_header: bytes, names: list[str] | None, package: object) -> ModuleType:
+def module(
+    moved: Callable[[str], str], pickled_header: bytes, names: list[str] | None, package: object
+) -> ModuleType:
     """`names` has all that it had, if it could be imported. Its package is made before it."""
     header = pickle.loads(pickled_header)  # apart, as its paths name no data
+    header |= {"__file__": moved(file)} if (file := header.get("__file__")) else {}
     made = ModuleType(name := header.get("__name__", ""))
     vars(made).update(header, __builtins__=vars(builtins))  # C code looks for it there
     if names is not None:
         sys.modules[name] = made
-        file = header.get("__file__")
         made.__spec__ = ModuleSpec(
             name, SourceFileLoader(name, file) if file else None, origin=file
         )
