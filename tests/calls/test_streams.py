@@ -206,9 +206,26 @@ def test_a_twister_that_is_filled_is_one_that_numpy_could_have_set(here):
     def far():
         twin = np.random.RandomState(0)
         twin.set_state(np.random.get_state())
-        return np.random.get_state()[2] == 0 and (twin.rand(700) == np.random.rand(700)).all()
+        return np.random.get_state()[2] == 1 and (twin.rand(700) == np.random.rand(700)).all()
 
     assert table(here(far, order(range(2)))).all()
+
+
+def test_the_first_draw_after_seeding_anew_is_uniform(here):
+    def reseeding():
+        np.random.seed()
+        return np.random.rand()
+
+    assert scipy.stats.kstest(table(here(reseeding, order(range(200))))[:, 0], "uniform")[1] > 1e-3
+
+
+def test_a_copy_of_a_generator_has_the_same_children(here):
+    def copying(rng):
+        first = rng.spawn(1)[0].random()
+        second, again = (each.spawn(1)[0].random() for each in (copy.deepcopy(rng), rng))
+        return first != second == again
+
+    assert table(here(copying, order(range(2)))).all()
 
 
 def test_an_argument_of_another_kind_has_a_lane_of_its_own(here):

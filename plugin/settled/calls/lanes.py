@@ -43,17 +43,25 @@ def seed_of(stream: int, sample: int) -> int:
 class _LaneSeeds(ISpawnableSeedSequence):
     """Spares a bit generator the time that a SeedSequence takes to mix its entropy."""
 
-    def __init__(self, words: Callable[[int], NDArray[np.uint64]]) -> None:
-        self._words = words
+    def __init__(self, lanes: "Lanes", lane: int) -> None:
+        self._lanes, self._lane = lanes, lane
+        self._children: dict[int, int] = {}  # their count, by the latest call to have any
 
     def generate_state(self, n_words: int, dtype: Any = np.uint32) -> NDArray[Any]:
-        return self._words(n_words).astype(dtype, copy=False)
+        return self._lanes.words(self._lane, n_words).astype(dtype, copy=False)
 
     def spawn(self, n_children: int) -> list[Any]:
-        return [SeedSequence() for _ in range(n_children)]  # seeding.py gives them their entropy
+        children = (sequence := self._real()).spawn(n_children)
+        self._children = {self._lanes.call: sequence.n_children_spawned}
+        return children
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return SeedSequence, ()
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        return self._real().__reduce__()
+
+    def _real(self) -> SeedSequence:
+        """The call's own, so that a copy of the generator has the same children."""
+        spawned = self._children.get(self._lanes.call, 0)
+        return SeedSequence(self._lanes.number(self._lane), n_children_spawned=spawned)
 
 
 class Lanes:
@@ -61,6 +69,7 @@ class Lanes:
 
     def __init__(self) -> None:
         self.stream = self.sample = 0
+        self.call = 0  # how many have begun
         self.spare = Philox(0)
         # NumPy reads lists sooner than arrays.
         self._key, self._counter = [0] * 2, [0] * 4
@@ -86,12 +95,12 @@ class Lanes:
         self._key[:], self._counter[3] = (self.stream, lane), self.sample
         bits.state = self._philox_state
 
-    def _words(self, lane: int, count: int) -> NDArray[np.uint64]:
+    def words(self, lane: int, count: int) -> NDArray[np.uint64]:
         self._point(self.spare, lane)
         return self.spare.random_raw(count)
 
     def _of_bits(self, bits: Any, lane: int) -> Source:
-        seeds = _LaneSeeds(partial(self._words, lane))
+        seeds = _LaneSeeds(self, lane)
         reset: Callable[[], object] = partial(bits.__init__, seeds)
         if isinstance(bits, Philox):
             reset = partial(self._point, bits, lane)
@@ -107,7 +116,8 @@ class Lanes:
         position = ctypes.c_int.from_address(address + key.nbytes)
 
         def fill() -> None:
-            key[:], position.value = self._words(lane, _TWISTER_WORDS), 0
+            # Not from 0: `seed()` keeps the position, and puts a constant there.
+            key[:], position.value = self.words(lane, _TWISTER_WORDS), 1
 
         return fill
 
