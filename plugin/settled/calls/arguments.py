@@ -135,8 +135,9 @@ class _Guarded:
 
 
 class Calls:
-    def __init__(self, subject: Subject, streams: Streams) -> None:
-        self._subject, self._streams = subject, streams
+    def __init__(self, subject: Subject, streams: Streams, *, may_share: bool = True) -> None:
+        """Calls that overlap, as chains do, may not share a mutable argument."""
+        self._subject, self._streams, self._may_share = subject, streams, may_share
         self._opened: dict[str, Any] = {}  # by each parcel's key
 
     def keep_only(self, parcels: Iterable[str]) -> None:
@@ -157,7 +158,7 @@ class Calls:
         fixed = {name: self._open(each) for name, each in values.items()}
         guarded = [(name, each) for name, each in fixed.items() if isinstance(each, _Guarded)]
         for each, count in Counter(each for _, each in guarded).items():
-            if count > 1:  # two equal arguments are still two objects
+            if count > 1 or not self._may_share:  # two equal arguments are still two objects
                 each.stop_sharing()
         if not (guarded or by_place):
             return partial(function, **fixed)

@@ -32,18 +32,27 @@ class Drawing:
     def block(self, order: Draw, under_way: memoryview | list[int]) -> Drawn:
         """under_way[0] always has the sample that is being drawn."""
         self._calls.keep_only(order.parcels)
-        drawn = self._block(order, under_way)
-        while self._calls.have_leaked():
-            drawn = self._block(order, under_way)
-        return drawn
+        while True:
+            drawn = self._block(order, under_way, self.streams.begin, self.call)
+            if not self._calls.have_leaked():
+                return drawn
 
-    def _block(self, order: Draw, under_way: memoryview | list[int]) -> Drawn:
-        begin, generator, stream = self.streams.begin, self.streams.generator, order.stream
+    def let_go(self) -> None:
+        """Of all that it keeps alive between samples."""
+
+    def _block(
+        self,
+        order: Draw,
+        under_way: memoryview | list[int],
+        begin: Callable[[int, int], None],
+        call_with: Callable[[Arguments], Callable[[], Any]],
+    ) -> Drawn:
+        generator, stream = self.streams.generator, order.stream
         records, pending = generator.records, generator.records.pending
         records.origin = order.origin
         first = end = order.samples.start
         runs = [
-            (run, self.call(given), Returns(first, given.left_out, given.summarised))
+            (run, call_with(given), Returns(first, given.left_out, given.summarised))
             for run, given in enumerate(order.runs)
         ]
         failures: list[Failure] = []

@@ -1,7 +1,7 @@
 """What a caller is asked, and what it answers."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
@@ -35,6 +35,14 @@ class Arguments(NamedTuple):
     summarised: frozenset[str] = frozenset()  # those whose summaries are
 
 
+class Seating(Protocol):
+    """Which step of which chain a sample is."""
+
+    def seat(self, sample: int) -> tuple[int, int]: ...
+
+    def sample_at(self, replicate: int, index: int) -> int: ...
+
+
 class Load(NamedTuple):
     """Comes first, and once."""
 
@@ -43,6 +51,23 @@ class Load(NamedTuple):
     project: Project
     lock_file: str = ""  # by which callers on several machines take turns
     clock_lead: int = 0  # the seconds by which its clock is set ahead
+    seating: Seating | None = None  # if the function is a chain
+
+
+class Echo(NamedTuple):
+    """From the step `start` on, a chain takes the draws of each stretch of steps twice."""
+
+    start: int
+    stretches: tuple[int, ...]
+
+    def original(self, step: int) -> int:
+        """The step whose draws this one takes."""
+        offset = step - self.start
+        for length in self.stretches:
+            if offset < 2 * length:
+                return step - length * (offset >= length)
+            offset -= 2 * length
+        return step
 
 
 class Draw(NamedTuple):
@@ -53,6 +78,7 @@ class Draw(NamedTuple):
     skips_errors: bool = False  # otherwise the first failure ends it
     origin: int = 0  # rng.index of sample 0
     is_watched: bool = False  # the answer is to have suspects
+    echo: Echo | None = None
 
     @property
     def parcels(self) -> dict[str, Parcel]:

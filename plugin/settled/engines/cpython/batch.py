@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 from settled.calls.caller import Crash
 from settled.engines.cpython.chunk_run import ChunkRun
@@ -87,14 +88,11 @@ class CPythonBatch(Batch):
 
     def _hand_out(self) -> None:
         """Samples that may prove needless are drawn only by cores that would stand idle."""
-        for on_spec in (False, True):
-            for run in self._running:
-                while len(self._crew.errands) < self._cores and (
-                    draw := run.next_draw(self._cores, on_spec=on_spec)
-                ):
-                    self._owners[self._crew.send(draw)] = run
-                if len(self._crew.errands) >= self._cores:
-                    return
+        for desk in self._crew.free_desks(self._cores):
+            for on_spec, run in product((False, True), self._running):
+                if draw := run.next_draw(desk, self._cores, on_spec=on_spec):
+                    self._owners[self._crew.send(desk, draw)] = run
+                    break
 
     def _count_time(self) -> None:
         """Divides the time since it was last counted by the cores that each chunk has had."""

@@ -36,7 +36,7 @@ _MOST_CRASHES = 3  # at one sample, since a process may also be killed from outs
 class ChunkRun:
     def __init__(self, work: Assignment, order: Order) -> None:
         experiment, stop, (self.chunk, span, start) = work.experiment, work.stop, order
-        self._stop, self._end = stop, span.stop
+        self._stop, self._end, self._layout = stop, span.stop, experiment.layout
         self._rate = 0.0  # of one caller, in samples a second
         self._crashes = Counter[int]()
         self._estimator = stop.judge_at(experiment, self.chunk.point)
@@ -44,8 +44,8 @@ class ChunkRun:
         self._first = self._handed_out = self._totals.samples
         self._backlog = Backlog[Answer](range(self._first, self._end))
         # A later part of a search has no rungs: its sums are not those of the whole.
-        judged = () if self._totals.begin else experiment.layout.rungs(stop.min_samples, self._end)
-        self._rungs = sorted(judged)
+        self._is_later_part = self._layout.first_drawn(self._totals.begin) > 0
+        self._rungs = [] if self._is_later_part else self._kept_rungs()
         self._draw = draw_of(experiment, self.chunk, span, 2 * _LONGEST_BLOCK_SECONDS)
         self._probe = Probe.of(start)
         model, origin = interpreted(experiment.model), self._draw.origin
@@ -62,14 +62,23 @@ class ChunkRun:
         """The next count at which the rule could stop it."""
         return self._next_rung() if self._stop.has_goal else self._end
 
-    def next_draw(self, sharers: int, *, on_spec: bool) -> Draw | None:
+    @property
+    def _largest_block(self) -> int:
+        return _LARGEST_BLOCK // (len(self._estimator.shape.components) or 1)
+
+    @property
+    def _storable(self) -> int:
+        """The samples that _state() covers."""
+        return self._totals.samples
+
+    def next_draw(self, desk: int, sharers: int, *, on_spec: bool) -> Draw | None:
         """Only `on_spec` does it go beyond the next count at which the rule could stop it."""
         sure = self._sure
         if not (undealt := self._backlog.undealt(self._end if on_spec else sure)):
             return None
-        fitting = _LARGEST_BLOCK // (len(self._estimator.shape.components) or 1)
         share = max(sure / (8 * sharers), _SHORTEST_BLOCK_SECONDS * self._rate)
-        block = undealt[: max(1, int(min(share, _LONGEST_BLOCK_SECONDS * self._rate, fitting)))]
+        size = min(share, _LONGEST_BLOCK_SECONDS * self._rate, self._largest_block)
+        block = undealt[: max(1, int(size))]
         self._backlog.deal(block)
         return self._draw._replace(samples=block)
 
@@ -79,7 +88,8 @@ class ChunkRun:
             return
         samples, error = self._fitting.fitted(drawn, self._sure)
         samples, fault = until_fault(samples, self._estimator.shape, self._draw.origin)
-        error = fault or error
+        if error := fault or error:
+            error = self._placed(samples.numbers.stop, error)
         self._blocks += 1
         self._rate = len(drawn.samples) / drawn.seconds
         self._backlog.give_back(range(samples.numbers.stop, asked.stop))
@@ -97,6 +107,8 @@ class ChunkRun:
 
     def fail_at(self, asked: range, sample: int, error: ChunkError) -> None:
         """The block's earlier samples are drawn again, as the rule may stop among them."""
+        # A chain may fail on its way to the block.
+        error, sample = self._placed(sample, error), max(sample, asked.start)
         self._backlog.give_back(range(asked.start, sample))
         self._backlog.answer(range(sample, sample), (None, error))
         self._backlog.cut_at(sample)
@@ -112,7 +124,7 @@ class ChunkRun:
                 if len(part.events):
                     sink(part.events)
                 if self._totals.samples == rung:
-                    self.end = self._judged(self._totals.reach_rung(keep=rung in self._rungs))
+                    self.end = self._reach_rung()
             if error and not self.has_ended:
                 self.end = error
             if self.has_ended:
@@ -122,10 +134,9 @@ class ChunkRun:
         """Since it was last asked. A chunk that fails keeps the samples before the failure."""
         found: list[Outcome] = []
         status: Status = self.end if isinstance(self.end, str) else "running"
-        if status != "running" or self._totals.samples > self._handed_out:
-            state = self._probe.added_to(self._totals.state())
-            found.append(Snapshot(state, status, self._blocks, self.seconds))
-        self._handed_out = self._totals.samples
+        if status != "running" or self._storable > self._handed_out:
+            found.append(Snapshot(self._state(), status, self._blocks, self.seconds))
+        self._handed_out = self._storable
         return found if isinstance(self.end, str) else [*found, self.end]
 
     def progress(self, is_stalled: bool) -> Progress:
@@ -141,13 +152,25 @@ class ChunkRun:
             is_stalled=is_stalled,
         )
 
+    def _state(self) -> State:
+        return self._probe.added_to(self._totals.state())
+
+    def _placed(self, sample: int, error: ChunkError) -> ChunkError:
+        return error
+
+    def _kept_rungs(self) -> list[int]:
+        return sorted(self._layout.rungs(self._stop.min_samples, self._end))
+
+    def _reach_rung(self) -> Status | ChunkError:
+        return self._judged(self._totals.reach_rung(keep=self._totals.samples in self._rungs))
+
     def _next_rung(self) -> int:
         place = bisect.bisect(self._rungs, self._totals.samples)
         return self._rungs[place] if place < len(self._rungs) else self._end
 
     def _judged(self, rung: Rung) -> Status:
         self._last_rung = last_rung(self._stop, self._estimator, rung)
-        status = "running" if self._totals.begin else judge(self._stop, self._estimator, rung)
+        status = "running" if self._is_later_part else judge(self._stop, self._estimator, rung)
         return "max_samples" if status == "running" and rung.samples == self._end else status
 
     def _replayed(self, start: State) -> Status | Overshot:

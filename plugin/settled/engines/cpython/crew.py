@@ -11,6 +11,7 @@ from settled.calls.printed import Printed
 
 @dataclass(eq=False)
 class Errand:
+    desk: int
     caller: Caller
     draw: Draw
     _sample: int | None = None
@@ -26,19 +27,23 @@ class Errand:
 
 
 class Crew:
+    """Each caller has a *desk*, a number below the count of cores, where it can be found again."""
+
     def __init__(self, load: Load) -> None:
         self._load, self._printed = load, Printed()
-        self._idle: list[Caller] = []
+        self._idle: dict[int, Caller] = {}
         self.errands: list[Errand] = []
 
-    def send(self, draw: Draw) -> Errand:
-        """To a new caller, if none is idle."""
-        if self._idle:
-            caller = self._idle.pop()
-        else:
+    def free_desks(self, cores: int) -> list[int]:
+        """Those that have a caller come first."""
+        free = set(range(cores)) - {each.desk for each in self.errands}
+        return sorted(free, key=lambda desk: (desk not in self._idle, desk))
+
+    def send(self, desk: int, draw: Draw) -> Errand:
+        if not (caller := self._idle.pop(desk, None)):
             (caller := Caller(self._printed.sink)).ask(self._load)
         caller.ask(draw)
-        self.errands.append(errand := Errand(caller, draw))
+        self.errands.append(errand := Errand(desk, caller, draw))
         return errand
 
     def answered(self, timeout: float) -> list[Errand]:
@@ -53,7 +58,7 @@ class Crew:
             self.dismiss([errand])
             return crash
         self.errands.remove(errand)
-        self._idle.append(errand.caller)
+        self._idle[errand.desk] = errand.caller
         return drawn
 
     def dismiss(self, errands: list[Errand]) -> None:
@@ -61,6 +66,6 @@ class Crew:
         self.errands = [each for each in self.errands if each not in errands]
 
     def close(self) -> None:
-        close_all([*self._idle, *(each.caller for each in self.errands)])
-        self._idle, self.errands = [], []
+        close_all([*self._idle.values(), *(each.caller for each in self.errands)])
+        self._idle, self.errands = {}, []
         self._printed.close()

@@ -41,6 +41,12 @@ def _of_outputs(samples: Samples, shape: Shape) -> Faults:
             yield samples.numbers[row], text
 
 
+def _of_chains(samples: Samples, shape: Shape) -> Faults:
+    for row in _first(np.isnan(samples.values)) if shape.declaration.kind.has_chains else ():
+        component = shape.components[np.isnan(samples.values[row]).argmax()]
+        yield samples.numbers[row], f"every step must yield a value for `{component}`"
+
+
 def _of_weights(samples: Samples, shape: Shape) -> Faults:
     def column(name: str) -> Floats:
         return samples.values[:, shape.first_component[name]]
@@ -92,7 +98,7 @@ def _of_tallies(samples: Samples, shape: Shape) -> Faults:
 
 def until_fault(samples: Samples, shape: Shape, origin: int) -> tuple[Samples, ChunkError | None]:
     """Those before the first such sample, and its error. `origin` is the index of sample 0."""
-    checks = (_of_outputs, _of_weights, _of_tallies)
+    checks = (_of_outputs, _of_chains, _of_weights, _of_tallies)
     if not (fault := min((each for find in checks for each in find(samples, shape)), default=None)):
         return samples, None
     sample, text = fault

@@ -41,7 +41,8 @@ class Redrawing:
 
     def first_different(self, stored: Iterable[tuple[Chunk, State]]) -> Chunk | None:
         for chunk, state in islice((it for it in stored if it[1].probe_samples), _MOST_CHUNKS):
-            samples = range(state.begin, state.begin + state.probe_samples)
+            first = self._experiment.layout.first_drawn(state.begin)
+            samples = range(first, first + state.probe_samples)
             probe = self.probe(chunk, samples, _CHUNK_SECONDS)
             if not (probe and probe.agrees_with(Probe.of(state))):
                 return chunk

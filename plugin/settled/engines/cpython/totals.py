@@ -22,7 +22,6 @@ class Totals:
     def __init__(self, estimator: Estimator, begin: int, start: State | None) -> None:
         self._estimator = estimator
         self._accumulators = accumulators_of(estimator)
-        self._moments = next(e for e in self._accumulators if isinstance(e, MomentsAccumulator))
         self.begin, self.samples, self.events, self._rungs = begin, begin, 0, np.zeros(0, RUNG)
         if start:
             self.begin, self.samples, self.events = start.begin, start.samples, start.events
@@ -30,6 +29,14 @@ class Totals:
             for accumulator in self._accumulators:
                 accumulator.restore(start)
         self._accumulators = [each for each in self._accumulators if not each.is_empty]
+
+    def start_again(self) -> None:
+        """It forgets the samples, and keeps the rungs."""
+        rungs = {each.statistic: each.rungs for each in self._accumulators}
+        self._accumulators = [e for e in accumulators_of(self._estimator) if e.statistic in rungs]
+        for each in self._accumulators:
+            each.rungs = rungs[each.statistic]
+        self.begin = self.samples
 
     def add(self, samples: Samples) -> None:
         """They have passed until_fault()."""
@@ -41,7 +48,8 @@ class Totals:
 
     def reach_rung(self, *, keep: bool) -> Rung:
         """What the stop rule is to see here, and would see again in a replay of kept rungs."""
-        counts, moments = np.array([(self.samples, self.events)], RUNG), self._moments.moments()
+        moments = next(e for e in self._accumulators if isinstance(e, MomentsAccumulator)).moments()
+        counts = np.array([(self.samples, self.events)], RUNG)
         arrays: Arrays = {RUNGS: counts}
         for accumulator in self._accumulators:
             rows = accumulator.at_rung(moments)

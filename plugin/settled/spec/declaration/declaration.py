@@ -10,6 +10,7 @@ from pydantic.json_schema import SkipJsonSchema
 from settled.errors import suggestion
 from settled.spec.declaration.expression import CONTROLLED, Expression, Tail, parse_formula
 from settled.spec.declaration.forms import FORMS, INTERPRETED_FORMS, Form, FormName
+from settled.spec.declaration.layout import Layout
 from settled.spec.declaration.parts import (
     MAX_TALLIES,
     PER_POINT,
@@ -89,6 +90,10 @@ class Declaration(Section):
     def replicates(self) -> int:
         """Whose scatter gives the intervals; none if the samples are independent."""
         return self.chains if self.kind.has_chains else SOBOL_REPLICATES * (self.sampler == "sobol")
+
+    @property
+    def chain_layout(self) -> Layout:
+        return self.kind.layout(self.strand).shared_among(self.chains)
 
     @property
     def replicate_columns(self) -> int:

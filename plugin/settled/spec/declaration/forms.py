@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
-from settled.spec.declaration.layout import ChainLayout, Layout
+from settled.spec.declaration.layout import ChainLayout, Layout, LongStrandLayout
 
 FormName = Literal["sample", "step", "team", "queue", "chain"]
 
@@ -86,7 +86,12 @@ class Call(Form):
     samples_to_fill_a_device = 1 << 96  # a job's processes are slow to start, so one does it all
 
 
-INTERPRETED_FORMS: dict[str, Form] = {"sample": Call()}
+class CalledChain(Call):
+    has_chains = True
+    default_layout = LongStrandLayout(1, 1024, 0, 1)
+
+
+INTERPRETED_FORMS: dict[str, Form] = {"sample": Call(), "chain": CalledChain()}
 FORMS: dict[str, Form] = {
     **{"sample": Sample(), "step": Step(), "team": Team(), "queue": Queue()},
     **{"chain": Chain(), "team_chain": TeamChain()},

@@ -146,3 +146,11 @@ class ChainLayout(_Doubling):
 
     def spot_check(self, number: int, last_step: int) -> int:
         return self.sample_at(number % self.replicates, min(2**number - 1, last_step))
+
+
+class LongStrandLayout(ChainLayout):
+    """Of chains in CPython, where each change from one chain to another costs a message."""
+
+    def tile_samples(self, sample: int) -> int:
+        octave = max(self.next_doubling(sample) // 2, self.first_rung)
+        return min(octave // self.replicates, self.strand_cap)

@@ -4,13 +4,16 @@ The draws' noise cancels in the gap, so a slow part shows however small it is be
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from settled.spec.declaration.mixing import mixing_limits
 from settled.spec.declaration.tail_bins import Floats
+
+WINDOWS = 4  # that take the same draws twice
+WINDOWS_IN_A_CHAIN = (256, 64, 16)  # longer ones are tried while the gaps are unclear
 
 # The two windows are 1/128 of the chain's length apart, or more. A chain that only just passes the
 # test of length keeps less than this share of a gap over that time.
@@ -20,6 +23,8 @@ _FEWEST_CHAINS, _LEAST_SHARE_OF_CHAINS = 3, 1 / 16
 _HARMLESS = 0.1  # of a standard error
 _SLOWEST_FADING = 1e-9
 _FALSE_ALARMS = 200  # at most one in this many, where a number of the state is slow
+_ROUNDINGS = 16
+_UNSEEN = 1e-7  # of the standard deviation
 
 
 class Floors(NamedTuple):
@@ -27,6 +32,14 @@ class Floors(NamedTuple):
 
     rounding: Floats
     stderr: Floats
+
+    @classmethod
+    def at_rung(cls, rung: NDArray[Any], count: float, *kinds: Any) -> "Floors":
+        """From the components' sums there. `kinds` are their types, or one for all."""
+        first, second = rung["power"].T[:2] / count
+        size, std = np.abs(rung["shift"] + first), np.sqrt(np.maximum(second - first**2, 0))
+        rounding = _ROUNDINGS * np.array([np.finfo(kind).eps for kind in kinds]) * (size + std)
+        return cls(np.maximum(rounding, _UNSEEN * std), std / count**0.5)
 
     def are_passed(self, size: Floats, kept: Floats) -> NDArray[np.bool_]:
         """By a gap of this size, with all that is still to come of it."""

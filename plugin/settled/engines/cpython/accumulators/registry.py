@@ -1,6 +1,6 @@
 """Which accumulator serves each statistic."""
 
-from settled.engines.cpython.accumulators import bins, failures, powers, products, tails
+from settled.engines.cpython.accumulators import bins, chains, failures, powers, products, tails
 from settled.engines.cpython.accumulators.accumulator import Accumulator
 from settled.stats.doubts.statistic import DOUBTS
 from settled.stats.estimator import Estimator
@@ -14,6 +14,7 @@ _KINDS: tuple[type[Accumulator], ...] = (
     bins.TalliesAccumulator,
     bins.CoarseWeightsAccumulator,
     tails.TailsAccumulator,
+    chains.ChainsAccumulator,
     failures.FailuresAccumulator,
 )
 _ACCUMULATORS = {kind.statistic: kind for kind in _KINDS}

@@ -18,15 +18,18 @@ from settled.engines.native.launching.sharing import Sharing
 from settled.engines.native.launching.simulation import Simulation
 from settled.errors import Interrupted
 from settled.spec.declaration.tail_bins import Floats
-from settled.stats.doubts.persistence import Floors, Persistence, of_outputs, of_states
+from settled.stats.doubts.persistence import (
+    WINDOWS,
+    WINDOWS_IN_A_CHAIN,
+    Floors,
+    Persistence,
+    of_outputs,
+    of_states,
+)
 from settled.stats.doubts.statistic import Doubt, DoubtKind
 
-_WINDOWS = 4
-_WINDOWS_IN_A_CHAIN = (256, 64, 16)  # longer ones are tried while the gaps are unclear
 _STEPS_FOR_SELDOM_GAPS = 64  # of a window
 _MOST_STATES = 256  # that are compared
-_ROUNDINGS = 16
-_UNSEEN = 1e-7  # of the standard deviation
 
 
 class _Branch:
@@ -73,7 +76,7 @@ class _Branch:
     def gaps(self) -> Persistence:
         steps = self._window // self._chains
         means = np.diff(self.sums, axis=0, prepend=0) / steps
-        gaps, floors = means[_WINDOWS:] - means[:_WINDOWS], self._floors()
+        gaps, floors = means[WINDOWS:] - means[:WINDOWS], self._floors()
         # The state's layout is not known, so it is read both ways. An integer is a tiny float.
         with np.errstate(all="ignore"):
             numbers = [np.hstack([s.view(np.float64), s.view(np.float32)]).T for s in self._states]
@@ -86,11 +89,8 @@ class _Branch:
     def _floors(self) -> Floors:
         components = self.launcher.shape.components
         rung, count = self._rungs()[-2]["components"][: len(components)], self.begin / 2
-        first, second = rung["power"].T[:2] / count
-        size, std = np.abs(rung["shift"] + first), np.sqrt(np.maximum(second - first**2, 0))
         kinds = (np.float32 if each.output.type == "float32" else float for each in components)
-        rounding = _ROUNDINGS * np.array([np.finfo(kind).eps for kind in kinds]) * (size + std)
-        return Floors(np.maximum(rounding, _UNSEEN * std), std / count**0.5)
+        return Floors.at_rung(rung, count, *kinds)
 
     def _rungs(self) -> NDArray[Any]:
         rungs = self.launcher.read([self.slot], "rungs", self.launcher.rung_dtype, self._rung + 1)
@@ -110,7 +110,7 @@ def _kept(chunks: list[Simulation]) -> Iterator[None]:
 
 
 def _run_windows(branches: list[_Branch], is_interrupted: Callable[[], bool]) -> None:
-    for _ in range(_WINDOWS):
+    for _ in range(WINDOWS):
         for branch in branches:
             branch.open_window()
         while waiting := [each for each in branches if each.samples < each.end and not each.failed]:
@@ -127,7 +127,7 @@ def hidden_drifts(
 ) -> dict[Simulation, list[Doubt]]:
     """Of chunks that share a launcher, and have each stopped at a rung."""
     found: dict[Simulation, list[Doubt]] = {}
-    for windows in _WINDOWS_IN_A_CHAIN:
+    for windows in WINDOWS_IN_A_CHAIN:
         if not chunks:
             break
         branches, unclear = [_Branch(chunk, windows) for chunk in chunks], []

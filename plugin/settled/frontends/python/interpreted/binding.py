@@ -1,6 +1,5 @@
 """Makes a model of any callable and a config."""
 
-import inspect
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -20,15 +19,9 @@ from settled.frontends.python.interpreted.model import InterpretedModel
 from settled.frontends.python.interpreted.survey import Survey
 from settled.frontends.python.interpreted.trial import Trial
 from settled.frontends.python.keys import Keys
-from settled.frontends.python.model_file import name_of
 from settled.spec.config.schema import Config
 from settled.spec.declaration.shape import MAX_COMPONENTS
 from settled.spec.points.arrays import Arrays
-
-
-def _refuse_chain(function: Callable[..., Any]) -> None:
-    if inspect.isgeneratorfunction(inspect.unwrap(function)):
-        raise SettledError(f"`{name_of(function)}` yields, and a chain must be compiled.")
 
 
 def _works_loosely(function: Callable[..., Any], draft: Draft, trial: Trial) -> Draft | None:
@@ -68,7 +61,6 @@ def _refuse_failing(draft: Draft, survey: Survey) -> None:
 
 
 def bound(function: Any, config: Config, arrays: Arrays) -> InterpretedModel:
-    _refuse_chain(function)
     draft = drafted(function, config, arrays, loosely=False)
     with closing(Trial(draft.model.load(arrays))) as trial:
         first = (survey := _survey(function, draft)).begin(trial)

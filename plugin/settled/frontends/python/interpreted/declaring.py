@@ -7,6 +7,7 @@ from typing import Any
 
 from settled.calls.messages import COUNTED
 from settled.errors import SettledError, require_known
+from settled.frontends.python.interpreted.chains import chain_keys
 from settled.frontends.python.interpreted.draft import Draft
 from settled.frontends.python.interpreted.findings import Findings, in_order
 from settled.frontends.python.interpreted.model import InterpretedModel
@@ -20,7 +21,7 @@ from settled.spec.declaration.parts import PER_POINT
 from settled.spec.text.scalars import whole_number
 
 _MIN_SAMPLES = 1024
-_DECLARED = {"description", "derived", "burn_in", "min_samples", "tallies"}
+_DECLARED = {"description", "derived", "burn_in", "min_samples", "tallies", "chains", "min_length"}
 
 
 def sure_samples(config: Config, keys: Keys) -> int:
@@ -103,7 +104,7 @@ def declared(
         "interpreted": True,
         "on_error": draft.config.on_error or "fail",
         "description": summary_of(function),
-        "min_samples": _MIN_SAMPLES,
+        **(chain_keys(function, draft.config) or {"min_samples": _MIN_SAMPLES}),
         "params": model.declaration.params,
         "outputs": (outputs := _outputs(findings, first, keys, place)),
         "event": {name: findings.fields[name] for name in findings.field_order},

@@ -13,6 +13,7 @@ from settled.calls.project import Project
 from settled.calls.shipping import pack
 from settled.calls.subject import Subject
 from settled.errors import SettledError
+from settled.frontends.python.interpreted.chains import chain_keys
 from settled.frontends.python.interpreted.model import InterpretedModel
 from settled.frontends.python.interpreted.parameters import Parameters
 from settled.frontends.python.interpreted.signature import Signature
@@ -64,9 +65,9 @@ def _runs(model: InterpretedModel, points: list[Point], config: Config) -> list[
 
 
 def _with_params(
-    model: InterpretedModel, params: dict[str, Any], config: Config
+    model: InterpretedModel, params: dict[str, Any], config: Config, form: dict[str, Any]
 ) -> InterpretedModel:
-    content = {"interpreted": True, "params": params, "outputs": {"value": "bool"}}
+    content = {"interpreted": True, "params": params, "outputs": {"value": "bool"}, **form}
     declaration = Declaration.parse(content, model.folder)
     check_changes(variants := config.variants or {}, declaration.params, "the config")
     return replace(model, declaration=declaration.model_copy(update={"variants": variants}))
@@ -86,7 +87,7 @@ def drafted(
     function: Callable[..., Any], config: Config, arrays: Arrays, *, loosely: bool
 ) -> Draft:
     """`loosely` is as in Reading."""
-    objects = Objects(arrays)
+    objects, form = Objects(arrays), chain_keys(function, config)
     parameters = Parameters(function, config, objects, loosely)
     model = InterpretedModel(
         name_of(function),
@@ -101,7 +102,7 @@ def drafted(
         prepare_takes=parameters.prepare_takes,
     )
     if Keys.of(function).prepare:
-        model, before = _with_params(model, parameters.declared, config), pack(function)
+        model, before = _with_params(model, parameters.declared, config, form), pack(function)
         points = Space(config, replace(model, prepare_takes=()), arrays).points()
         prepared = parameters.prepared(model.declaration.params, _runs(model, points, config))
         if pack(function).fingerprint != before.fingerprint:
@@ -113,7 +114,7 @@ def drafted(
     supplied = {name for results in model.prepared.values() for name in results}
     handover = handover_of(function, supplied | parameters.given.keys())
     parameters.complete(supplied | ({handover.argument} if handover else set()))
-    model = _with_params(model, parameters.declared, config)
+    model = _with_params(model, parameters.declared, config, form)
     points = list({each.key: each for each in Space(config, model, arrays).points()}.values())
     packed = alone = pack(subject := _subject(function, handover), model.project)
     if objects.companions:

@@ -89,7 +89,8 @@ class InterpretedModel(Model):
 
     def load(self, arrays: Arrays, lock_file: str = "") -> Load:
         content = arrays.held.read(self.packed).tobytes()
-        return Load(content, self.import_path, self.project, lock_file)
+        seating = self.declaration.chain_layout if self.declaration.kind.has_chains else None
+        return Load(content, self.import_path, self.project, lock_file, seating=seating)
 
     def arguments(self, values: Mapping[str, Any], arrays: Arrays) -> Arguments:
         """As the function is to get them."""
