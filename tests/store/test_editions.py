@@ -150,6 +150,8 @@ def test_an_edit_in_mid_run_is_refused_and_so_is_a_merge():
     Path("rate.txt").write_text("2")
     with pytest.raises(settled.SettledError, match=r"other files or libraries: rate.txt has chan"):
         sweep(edited, stop=stop, outdir="other", seeds=[5], merge=["results"])
+    with pytest.raises(settled.SettledError, match="ran in CPython, and this sweep does not"):
+        settled.run(lambda rng: rng.random(), outdir="compiled", merge=["results"])
 
 
 def test_callers_take_turns_with_a_fixed_file_name(capsys):
