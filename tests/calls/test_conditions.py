@@ -18,6 +18,7 @@ import pytest
 
 from settled.calls.conditions.facts import Fact, inputs_among
 from settled.errors import SettledError
+from settled.frontends.python.model_file import original_of
 from settled.hashing import hash_file
 from settled.store.blobs.local import LocalFolder
 from settled.store.bookkeeping.conditions import Conditions
@@ -36,7 +37,7 @@ def reads_in_every_way(stem):
     os.path.exists(f"{stem}.override")  # noqa: PTH110
     glob.glob(f"{stem}_*.txt")  # noqa: PTH207
     importlib.import_module(f"{stem}_late")
-    subprocess.run(f"cat {stem}.in | wc", shell=True, check=True)
+    subprocess.run(f"cat {stem}.in $EXTRA | wc", shell=True, check=True)
     with ThreadPoolExecutor() as threads:
         threads.submit(Path(f"{stem}.txt").read_text).result()
     os.getenv(f"{stem}_RATE"), os.environ.get("ARRIVAL_RATE"), os.environ.get("SLURM_JOB_ID")
@@ -89,11 +90,18 @@ def test_inputs_are_told_and_the_functions_own_files_are_not(monkeypatch, tmp_pa
         *(Fact("program", name) for name in ("cat", "wc", "cp")),
         Fact("listing", ".", "a_*.txt"),
         Fact("listing", "a_parts", "**"),
-        *(Fact("variable", name) for name in ("ARRIVAL_RATE", "a_RATE")),
+        *(Fact("variable", name) for name in ("ARRIVAL_RATE", "a_RATE", "EXTRA")),
     }
     assert facts[Fact("file", "a.override")] == "missing"
     assert facts[Fact("library", "pyarrow")].startswith(pa.__version__)
     assert facts[Fact("library", "numpy")].startswith(np.__version__)
+
+
+def test_a_model_file_that_must_run_again_is_an_input():
+    text = "import sqlite3\nDB = sqlite3.connect(':memory:')\n"
+    Path("model.py").write_text(text + "def f(): return DB.execute('select 1').fetchone()[0]")
+    with original_of("model.py") as original, caller_of(original.given) as ask:
+        assert ask(order(range(1))).facts[Fact("file", "model.py")] == hash_file(Path("model.py"))
 
 
 def test_a_file_that_a_program_writes_is_no_input():

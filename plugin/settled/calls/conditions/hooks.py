@@ -21,6 +21,7 @@ from settled.calls.conditions.touches import PrivatePaths, Touch, Touches, Use, 
 from settled.calls.installed import is_installed
 
 _COMMANDS = re.compile(r"(?:^|[|;&(\n])\s*([\w./+-]+)(?![\w./+-]*=)")
+_IN_SHELL = re.compile(r"\$\{?([A-Za-z]\w*)")  # a variable
 _TO_CAUSE = 3  # frames, from a handler
 _GLOBBING = ("glob", "pathlib")
 
@@ -160,7 +161,7 @@ class Hooks:
             self.touch(os.path.expanduser(_text_of(path)), Use.HANDED)
 
     def _loaded(self, file: object) -> None:
-        if "/" in (path := _text_of(file)) and not is_installed(path) and signature_of(path):
+        if (path := _text_of(file)) and not is_installed(path) and signature_of(path):
             self.touch(path, Use.READ, "user")
             self.touches.has_binaries |= ".so" in Path(path).suffixes
 
@@ -198,6 +199,7 @@ class Hooks:
         first, *rest = map(_text_of, command if isinstance(command, list | tuple) else [command])
         is_shell = first.endswith("sh") and len(rest) > 1 and rest[0] == "-c"
         programs = _COMMANDS.findall(rest[1]) if is_shell else [first]
+        self.touches.asked_variables.update(_IN_SHELL.findall(rest[1]) if is_shell else ())
         self.touches.programs.update(programs or [first])
         folder = _text_of(given_folder)
         words = [word for each in rest for word in words_in(each)]
