@@ -133,6 +133,26 @@ def test_each_source_is_a_function_of_the_sample_and_independent(tmp_path, monke
     assert np.abs(correlations).max() < 5 / count**0.5
 
 
+def test_generators_of_one_seed_are_alike_just_where_they_are_in_a_plain_loop():
+    ahead, first, second = (default_rng(5) for _ in range(3))
+    dice = [random.Random(5) for _ in range(2)]
+
+    def pairs(extra, given):
+        drawn = [each.random() for each in (ahead, first, second, *dice, *given)]
+        ahead.random(), second.random(extra)
+        return {f"{a} {b}": drawn[a] == drawn[b] for b in range(7) for a in range(b)}
+
+    given = [np.random.RandomState(5) for _ in range(2)]
+    parcel = Parcel("given", pack(given).content)
+    with caller_of(pairs, ["extra", "given"]) as draw:
+        for extra in (0, 2, 0):
+            first.bit_generator.state = second.bit_generator.state
+            plain = [pairs(extra, given) for _ in range(9)][-1]
+            drawn = table(draw(order(range(20, 24), extra=extra, given=parcel)))
+            assert drawn.tolist() == [list(plain.values())] * 4
+            assert sum(plain.values()) == (2 if extra else 3)
+
+
 def test_a_generator_in_an_argument_has_its_lane_whatever_came_before():
     content = pack([np.random.RandomState(1)]).content
     first, second = (order(range(3), given=Parcel(key, content)) for key in "ab")

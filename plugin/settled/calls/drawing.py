@@ -10,13 +10,14 @@ from settled.calls.messages import Arguments, Draw, Drawn, Failure
 from settled.calls.returned import Returns
 from settled.calls.streams import Streams
 from settled.calls.subject import Subject
+from settled.calls.twins import Twins
 
 
 class Drawing:
     def __init__(self, subject: Subject, streams: Streams) -> None:
         self.subject, self.streams = subject, streams
         self._argument = streams.argument(subject.handover) if subject.handover else None
-        self._calls = Calls(subject, streams)
+        self._calls, self._twins = Calls(subject, streams), Twins(streams)
         streams.take_arrivals("function")
 
     def call(self, arguments: Arguments) -> Callable[[], Any]:
@@ -32,10 +33,16 @@ class Drawing:
     def block(self, order: Draw, under_way: memoryview | list[int]) -> Drawn:
         """under_way[0] always has the sample that is being drawn."""
         self._calls.keep_only(order.parcels)
-        while True:
-            drawn = self._block(order, under_way, self.streams.begin, self.call)
-            if not self._calls.have_leaked():
-                return drawn
+        self._calls.given(order.parcels)  # which unpacks the generators that they hold
+
+        def draw(order: Draw) -> Drawn:
+            while True:
+                drawn = self._block(order, under_way, self.streams.begin, self.call)
+                if not self._calls.have_leaked():
+                    return drawn
+
+        self._twins.prepare(order, draw)
+        return draw(order)
 
     def let_go(self) -> None:
         """Of all that it keeps alive between samples."""

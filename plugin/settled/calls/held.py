@@ -1,6 +1,7 @@
 """Generators that outlive a sample: those that come with the function, and those found later."""
 
 import gc
+import pickle
 import random
 from typing import Any, NamedTuple
 
@@ -9,8 +10,14 @@ from numpy.random import BitGenerator, Generator, RandomState, SeedSequence
 
 _WITH_STATE = (BitGenerator, RandomState, SeedSequence, random.Random)
 
+
+class Arrival(NamedTuple):
+    generator: object
+    twin: object = None  # an earlier one, which was about to give the same numbers
+
+
 # In the order in which they were unpickled, which is the same in every process.
-arrived: list[object] = []
+arrived: list[Arrival] = []
 
 
 def shared_generators() -> dict[str, Any]:
@@ -22,17 +29,17 @@ def _shared(name: str) -> object:
     return shared_generators()[name]
 
 
-def _remade(kind: Any, base: Any, *arguments: object) -> object:
+def _remade(kind: Any, twin: object, base: Any, *arguments: object) -> object:
     """A subclass's own `__init__` may want anything."""
     generator = base.__new__(kind)
     base.__init__(generator, *arguments)
     if base is not Generator:
-        arrived.append(generator)
+        arrived.append(Arrival(generator, twin))
     return generator
 
 
 def _remade_sequence(state: dict[str, Any]) -> SeedSequence:
-    arrived.append(sequence := SeedSequence(**state))
+    arrived.append(Arrival(sequence := SeedSequence(**state)))
     return sequence
 
 
@@ -40,8 +47,16 @@ def _set_attributes(generator: object, attributes: dict[str, object]) -> None:
     vars(generator).update(attributes)
 
 
-def reduce_generator(value: Any) -> tuple[Any, ...] | None:
-    """How to pickle it without its state, which no sample sees. None if it is no generator."""
+def _twin(generator: object, state: object, firsts: dict[bytes, object]) -> object:
+    first = firsts.setdefault(pickle.dumps(state), generator)
+    return None if first is generator else first
+
+
+def reduce_generator(value: Any, firsts: dict[bytes, object]) -> tuple[Any, ...] | None:
+    """How to pickle it without its state, which no sample sees. None if it is no generator.
+
+    `firsts` gathers the first generator of the pickle in each state.
+    """
     kind = type(value)
     if not issubclass(kind, (Generator, *_WITH_STATE)):
         return None
@@ -53,9 +68,10 @@ def reduce_generator(value: Any) -> tuple[Any, ...] | None:
     if issubclass(kind, SeedSequence):
         return _remade_sequence, (value.state | {"n_children_spawned": 0},)
     if issubclass(kind, BitGenerator):
-        return _remade, (kind, kind, 0)
+        return _remade, (kind, _twin(value, value.state, firsts), kind, 0)
     base = next(each for each in (Generator, RandomState, random.Random) if issubclass(kind, each))
-    arguments = kind, base, 0 if base is random.Random else value._bit_generator
+    twin = _twin(value, random.Random.getstate(value), firsts) if base is random.Random else None
+    arguments = kind, twin, base, 0 if base is random.Random else value._bit_generator
     own = {name: x for name, x in getattr(value, "__dict__", {}).items() if name != "gauss_next"}
     return _remade, arguments, own or None, None, None, _set_attributes
 

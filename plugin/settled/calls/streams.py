@@ -28,6 +28,8 @@ class Streams:
         self._lanes, self._undo = Lanes(), ExitStack()
         self._sources: dict[str, Source] = {}  # by the names of their lanes
         self._arrivals: dict[str, dict[str, object]] = {}  # by pickle, and then by name
+        # Of those that came in the same state as another, the name of the first such.
+        self.twins: dict[str, str] = {}
         self._namesakes, self._fresh_seeds = Counter[str](), 0
         self._known: dict[int, object] = {id(self._lanes.spare): self._lanes.spare}
         self._take_shared()
@@ -56,15 +58,25 @@ class Streams:
 
     def take_arrivals(self, pickle: str) -> None:
         """The generators of what has just been unpickled. It must have that name in any process."""
-        self._arrivals[pickle] = {f"{pickle} {n}": each for n, each in enumerate(held.arrived)}
-        held.arrived.clear()
-        for name, generator in self._arrivals[pickle].items():
+        own, names = self._arrivals.setdefault(pickle, {}), dict[int, str]()
+        for number, (generator, twin) in enumerate(held.arrived):
+            name = names[id(generator)] = f"{pickle} {number}"
+            own[name] = self._known[id(generator)] = generator
             self._sources[name] = self._lanes.source(generator, lane_named(name))
-            self._known[id(generator)] = generator
+            if first := names.get(id(twin)):
+                self.twins |= {first: first, name: first}
+        held.arrived.clear()
+
+    def share_lanes(self, leaders: dict[str, str]) -> None:
+        """Each twin gets the lane of its leader."""
+        for own in self._arrivals.values():
+            for name in own.keys() & leaders.keys():
+                self._sources[name] = self._lanes.source(own[name], lane_named(leaders[name]))
 
     def drop_arrivals(self, pickle: str) -> None:
         for name, generator in self._arrivals.pop(pickle).items():
             del self._sources[name], self._known[id(generator)]
+            self.twins.pop(name, None)
 
     def has_strangers(self) -> bool:
         return bool(held.strangers(self._known))

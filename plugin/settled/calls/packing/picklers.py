@@ -55,6 +55,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self._packed, self._care = packed, care
         self._scopes, self._libraries = Scopes(), LibraryObjects()
         self._sets: dict[int, SortedSet] = {}
+        self._generators: dict[bytes, object] = {}
         self._made: dict[type, list[type]] = defaultdict(list)
         self._is_own_class: Callable[[type], bool] = cache(travels_by_value)
         self._reducers: dict[type, Callable[[Any], Any]] = {
@@ -88,7 +89,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return self._module(value)
         if reduce := self._reducers.get(kind):
             return reduce(value)
-        if generator := reduce_generator(value):
+        if generator := reduce_generator(value, self._generators):
             return generator
         if self._is_own_class(kind):
             reduced = reduce_member(value) if issubclass(kind, enum.Enum) else None
@@ -166,7 +167,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         kind = type(value)
         if callable(value) or issubclass(kind, ModuleType) or self._is_own_class(kind):
             return True
-        return bool(reduce_generator(value) or self._libraries.reduce(value))
+        return bool(reduce_generator(value, {}) or self._libraries.reduce(value))
 
     def _is_portable(self, value: object) -> bool:
         return (
