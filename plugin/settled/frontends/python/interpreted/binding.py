@@ -74,11 +74,12 @@ def bound(function: Any, config: Config, arrays: Arrays) -> InterpretedModel:
         _refuse_failing(draft, survey)
         model = declared(function, draft, survey.findings, survey.first)
         try:
-            trial.hear_witness(first)
+            trial.compare_with_retrial(first)
         except SettledError:
             if not survey.findings.remarks:
                 raise
-            trial.hear_witness(survey.begin(trial))  # what is now left out may differ, as times do
+            # What is now left out may differ, as times do.
+            trial.compare_with_retrial(survey.begin(trial))
     arrays.held.forget(arrays.held.entries.keys() - {model.packed, *model.parcels.values()})
     facts = sorted(pair for _, drawn in trial.drawn for pair in drawn.facts.items())
     return replace(model, libraries={it.name: value for it, value in facts if it.kind == "library"})

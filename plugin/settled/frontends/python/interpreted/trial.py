@@ -39,7 +39,7 @@ class Trial:
         assert drawn
         return drawn
 
-    def hear_witness(self, first: Drawn) -> None:
+    def compare_with_retrial(self, first: Drawn) -> None:
         """Raises unless the samples depend on their streams alone."""
         assert self._retrial
         self._retrial.compare(first)
