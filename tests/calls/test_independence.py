@@ -114,10 +114,7 @@ def test_dependence_on_earlier_calls_is_told_from_a_look_at_the_clock():
 @pytest.mark.parametrize(
     ("function", "message"),
     [
-        (
-            timing,
-            r"`seconds` was .* on the clock.*`started = time.perf_counter\(\)`.*Leave a timing out",
-        ),
+        (timing, r"`seconds` cannot be repeated.*`started = time.perf_counter\(\)`"),
         (by_date, r"on the clock, which it reads at test_independence.py:\d+"),
         (by_process, r"on the process id, .*`return os.getpid\(\)`"),
         (by_secrets, r"on the system's randomness .*`return secrets.randbelow"),

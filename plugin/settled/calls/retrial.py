@@ -7,8 +7,8 @@ from multiprocessing.connection import wait
 
 from settled.calls.caller import Caller, Crash
 from settled.calls.messages import Draw, Drawn, Load
-from settled.calls.rows import Difference, Row, difference, rows_of
-from settled.calls.suspects import EARLIER_CALLS, UNSEEN, accusation, explained
+from settled.calls.rows import Difference, Row, difference, rows_of, unsteady_outputs
+from settled.calls.suspects import EARLIER_CALLS, UNSEEN, accusation, explained, leaving_out
 from settled.errors import SettledError
 from settled.notes import note
 
@@ -39,7 +39,10 @@ class Retrial:
         self._caller.ask(self._order._replace(samples=order.samples[1:]))
 
     def compare(self, drawn: Drawn) -> None:
-        """Raises unless the samples of the trial's answer are a function of their streams."""
+        """Raises unless the samples of the trial's answer are a function of their streams.
+
+        The error has a remedy if only some outputs differ, as a timing does.
+        """
         self._patience = 10 + 20 * (time.monotonic() - self._begun)
         # The run names a sample that crashes or never ends, and its callers audit themselves.
         with suppress(Crash, TimeoutError):
@@ -90,6 +93,8 @@ class Retrial:
             with_same_clock = self._repeat(caller, 0, blocks)
             suspects = self._one(caller, sample, is_watched=True).suspects or {}
         if difference(before, with_same_clock):
+            if curable := leaving_out(unsteady_outputs(before, with_same_clock), suspects):
+                raise curable
             return explained(suspects) or [UNSEEN]
         # Only the order of the calls is left, and addresses depend on that too.
         return [*explained(suspects, only="address"), EARLIER_CALLS]

@@ -3,7 +3,6 @@
 import atexit
 import gc
 import sys
-import time
 from contextlib import suppress
 
 from settled.calls.audit import Audit
@@ -11,13 +10,6 @@ from settled.calls.drawing import Drawing
 from settled.calls.messages import Draw, Drawn
 
 _MOST_ATTEMPTS = 3
-
-
-def set_clock_ahead(seconds: int) -> None:
-    """Shows what depends on the date, or on the time in whole seconds."""
-    now, now_ns = time.time, time.time_ns
-    time.time = lambda: now() + seconds
-    time.time_ns = lambda: now_ns() + seconds * 10**9
 
 
 class Sampling:

@@ -9,9 +9,10 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from settled.calls.clocks import set_clocks_ahead
 from settled.calls.drawing import Drawing
 from settled.calls.messages import Draw, Load, Parcel
-from settled.calls.sampling import Sampling, set_clock_ahead
+from settled.calls.sampling import Sampling
 from settled.calls.shipping import unpack
 from settled.calls.streams import Streams
 from settled.calls.watch import Watch
@@ -24,7 +25,7 @@ def serve(connection: Connection, under_way: memoryview) -> None:
     streams = Streams()
     load: Load = connection.recv()
     if load.clock_lead:
-        set_clock_ahead(load.clock_lead)
+        set_clocks_ahead(load.clock_lead)
     sys.path[:0] = load.import_path
     try:
         with (watch := Watch(load)).watching():

@@ -6,13 +6,15 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+from settled.calls import clocks
 from settled.calls.frames import users_line
 from settled.calls.installed import is_installed
-from settled.calls.messages import Cause
+from settled.calls.messages import COUNTED, IGNORE, Cause
+from settled.errors import SettledError
 
-_CLOCKS = "time time_ns perf_counter perf_counter_ns monotonic monotonic_ns process_time localtime"
 _READERS: dict[str, Cause] = {
-    **dict.fromkeys((*_CLOCKS.split(), "datetime.now", "datetime.utcnow", "date.today"), "clock"),
+    **dict.fromkeys((*clocks.CLOCKS, "localtime"), "clock"),
+    **dict.fromkeys(("datetime.now", "datetime.utcnow", "date.today"), "clock"),
     **dict.fromkeys(("urandom", "getrandom"), "entropy"),
     **dict.fromkeys(("getpid", "getppid"), "process"),
     "id": "address",
@@ -23,8 +25,7 @@ _CAUSES: dict[Cause, str] = {
     "`np.random` instead.",
     "process": "the process id, which it reads at {}. Keep that out of the outputs.",
     "clock": "the clock, which it reads at {}. Leave a timing out with "
-    "`returns: {{NAME: ignore}}`, limit a search by its steps and not by time, and give a "
-    "generator no seed.",
+    "`returns: {{NAME: ignore}}`, and limit a search by its steps and not by time.",
     "address": "where objects lie in memory, which orders a set of them and gives their id: see "
     "{}. Keep such objects in a list or a dict.",
 }
@@ -49,6 +50,18 @@ def accusation(seen: str, causes: list[str]) -> str:
     return f"{seen}. The function depends on " + "\nOr it depends on ".join(causes)
 
 
+def leaving_out(outputs: set[str], suspects: dict[Cause, str]) -> SettledError | None:
+    """For outputs that differ, if they may be such as a timing or a process id."""
+    lines = [line for cause, line in suspects.items() if cause in ("clock", "process")]
+    if not (outputs and lines):
+        return None
+    names = ", ".join(f"`{name.removesuffix(COUNTED)}`" for name in sorted(outputs))
+    return SettledError(
+        f"{names} cannot be repeated, and must be left out: see {lines[0]}.",
+        {"returns": dict.fromkeys(sorted(outputs), IGNORE)},
+    )
+
+
 def _is_ordered_by_address(value: Any) -> bool:
     kinds: set[Any] = set(map(type, value)) if type(value) in (set, frozenset) else set()
     return any(kind.__hash__ is object.__hash__ for kind in kinds)
@@ -60,6 +73,8 @@ def watching() -> Iterator[dict[Cause, str]]:
     found: dict[Cause, str] = {}
 
     def watch(frame: FrameType, event: str, callee: Any) -> None:
+        if frame.f_code.co_filename == clocks.__file__ and event == "c_call" and frame.f_back:
+            frame = frame.f_back
         cause, is_own = None, not is_installed(frame.f_code.co_filename)
         if event == "c_call":
             cause = _READERS.get(callee.__qualname__)
