@@ -9,6 +9,7 @@ import secrets
 import subprocess
 import tempfile
 import time
+import uuid
 from contextlib import closing
 from pathlib import Path
 
@@ -17,7 +18,7 @@ import pytest
 
 import settled
 from settled.calls.audit import Audit
-from settled.calls.retrial import Retrial
+from settled.calls.retrial import ChangingSeed, Retrial
 from settled.calls.rows import difference, rows_of
 from settled.errors import SettledError
 from settled.notes import listening
@@ -230,13 +231,53 @@ def test_a_constant_or_a_rare_event_is_not_accused(objection_to, honest):
     assert objection_to(honest) is None
 
 
+def means_of(function):
+    summary = settled.run(function, stop={"min_samples": 1024, "max_samples": 1024}).summary
+    return dict(zip(summary["output"], summary["mean"], strict=True))
+
+
+def uniform_from(seed):
+    return np.random.RandomState(seed).rand()
+
+
 @pytest.mark.slow
-def test_a_timing_can_be_left_out():
-    config = {"model": f"{__file__}:timing", "engine": "python", "stop": {"max_samples": 1024}}
-    with pytest.raises(SettledError, match="the output `seconds` was"):
-        run(config)
-    assert not Path("results").exists()
-    assert list(run(config, returns={"seconds": "ignore"}).summary["output"]) == ["x"]
+@pytest.mark.usefixtures("automatic")
+def test_a_seed_from_the_clock_is_the_samples_and_a_timing_is_left_out(capsys):
+    def timed():
+        started = time.time()
+        seed = int(started)
+        first, again = (uniform_from(seed) for _ in range(2))
+        fixed = uniform_from(0)
+        found = {"x": first, "square": first**2, "equal": first == again, "fixed": fixed}
+        return found | {"seconds": round(time.time() - started, 1)}
+
+    means = means_of(timed)
+    assert (means.pop("equal"), means.pop("fixed")) == (1, pytest.approx(0.5488135039273248))
+    assert means == pytest.approx({"x": 1 / 2, "square": 1 / 3}, abs=0.035)
+    assert "`seconds` cannot be repeated" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_changing_seed_is_found_behind_a_rare_event():
+    def rare():
+        seed = uuid.uuid4().int % 2**32
+        return uniform_from(seed) < 1e-9
+
+    with pytest.raises(ChangingSeed):
+        retried(rare)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("automatic")
+def test_a_seed_of_none_stays_none_unless_the_function_needs_a_number():
+    def twice(seed=None):
+        return np.random.default_rng(seed).random() * uniform_from(seed) * uniform_from(seed)
+
+    def with_offset(seed=None):
+        return uniform_from(seed + 1) * uniform_from(seed + 1)
+
+    assert means_of(twice) == {"value": pytest.approx(1 / 8, abs=0.02)}
+    assert means_of(with_offset) == {"value": pytest.approx(1 / 3, abs=0.035)}
 
 
 def tiring(limit: int):

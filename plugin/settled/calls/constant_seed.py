@@ -3,13 +3,15 @@
 import dis
 import inspect
 import pickle
-import sys
+from collections import defaultdict
 from contextlib import suppress
+from types import FrameType
 from typing import Any, NamedTuple
 
 from settled.calls.drawing import Drawing
-from settled.calls.frames import users_line
+from settled.calls.frames import users_line, way_to
 from settled.calls.messages import Draw
+from settled.calls.seeding import replaced
 from settled.calls.subject import Subject
 
 
@@ -19,6 +21,7 @@ class _Moment(NamedTuple):
     line: str
     seed: str
     moved: dict[str, bytes]  # the state of each source that is not where the sample began
+    way: str = ""
 
 
 def _may_read_its_seed(subject: Subject) -> bool:
@@ -40,8 +43,7 @@ def _moments(drawing: Drawing, order: Draw, sample: int) -> list[_Moment]:
     def moved() -> dict[str, bytes]:
         return dict(states().items() - at_first.items())
 
-    def hear(seed: Any) -> None:
-        frame = sys._getframe(2)
+    def hear(seed: Any, frame: FrameType) -> None:
         if type(seed) is tuple and not seed:
             return  # the spawn key of a seed that was just heard
         # RandomState(0) takes entropy first, and then its seed.
@@ -49,14 +51,22 @@ def _moments(drawing: Drawing, order: Draw, sample: int) -> list[_Moment]:
         if calls == [call] and not is_spawn_key and moments[-1].seed == repr(streams.last_entropy):
             moments.pop()
         calls[:] = [call]
-        moments.append(_Moment(users_line(frame), repr(seed), moved()))
+        moments.append(_Moment(users_line(frame), repr(seed), moved(), way_to(frame)))
 
     streams.begin(order.stream, sample)
     at_first = states()
-    with streams.seeding.heard_by(hear), suppress(Exception, SystemExit):
+    with replaced(streams.seeding, "listener", hear), suppress(Exception, SystemExit):
         drawing.call(order.runs[0])()
     streams.generator.records.pending.clear()
     return [*moments, _Moment("", "", moved())]
+
+
+def seeds_taken(drawing: Drawing, order: Draw) -> dict[str, list[str]]:
+    """In its first sample, by the way to each."""
+    found = defaultdict(list)
+    for each in _moments(drawing, order, order.samples.start)[:-1]:
+        found[each.way].append(each.seed)
+    return found
 
 
 def constant_seed(drawing: Drawing, order: Draw, samples: tuple[int, int]) -> str | None:

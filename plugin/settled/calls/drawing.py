@@ -19,6 +19,7 @@ class Drawing:
         self._argument = streams.argument(subject.handover) if subject.handover else None
         self._calls, self._twins = Calls(subject, streams), Twins(streams)
         streams.take_arrivals("function")
+        streams.seeding.changing = subject.changing_seeds
 
     def call(self, arguments: Arguments) -> Callable[[], Any]:
         """It calls the function for the sample that has just begun."""

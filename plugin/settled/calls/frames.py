@@ -5,8 +5,10 @@ import re
 import tempfile
 import traceback
 from collections.abc import Iterable
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 
 from settled.calls.installed import is_installed
 from settled.calls.messages import Failure
@@ -40,6 +42,19 @@ def users_line(frame: FrameType) -> str:
         text = linecache.getline(file, number).strip()
         return f"{Path(file).name}:{number}" + f" (`{text}`)" * bool(text)
     return ""
+
+
+@cache
+def _place_in(code: CodeType, offset: int) -> str:
+    line, _, _, end = list(code.co_positions())[offset // 2]
+    return f"{code.co_qualname} {(line or 0) - code.co_firstlineno} {end}"
+
+
+def way_to(frame: FrameType) -> str:
+    """Names the calls from the function to this frame, alike in every process."""
+    frames = (each for each, _ in traceback.walk_stack(frame))
+    within = takewhile(lambda each: not each.f_code.co_filename.startswith(_SETTLED), frames)
+    return ", ".join(_place_in(each.f_code, each.f_lasti) for each in within)
 
 
 def failure_of(sample: int, run: int, error: BaseException) -> Failure:

@@ -22,6 +22,14 @@ class Handover(NamedTuple):
         return ([value], arguments) if self.is_first else ([], arguments | {self.argument: value})
 
 
+def can_do_without(function: object, handover: Handover | None) -> bool:
+    """`seed=None` is best left so, since two generators would repeat each other with a number."""
+    optional = {
+        each.parameter.name for each in offers_of(function) if each.parameter.default is None
+    }
+    return bool(handover and handover.kind == "seed" and handover.argument in optional)
+
+
 def _generator_kind(offer: Offer, uses: Uses) -> GeneratorKind:
     """The methods that are called decide, and then annotations, defaults and fallbacks."""
     lacking = {kind: len(uses.attributes - ATTRIBUTES[kind]) for kind in CLASSES}

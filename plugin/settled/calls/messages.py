@@ -132,5 +132,6 @@ class Drawn(NamedTuple):
     seconds: float
     objection: str | None = None  # why the function's samples cannot be trusted
     suspects: dict[Cause, str] | None = None  # the first line at which each was seen
+    seeds: dict[str, list[str]] = {}  # that generators took in a watched sample, by the way to each
     facts: Facts = {}  # that the caller has not told before
     contested_file: str = ""  # for whose sake callers take turns

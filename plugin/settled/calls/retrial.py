@@ -14,11 +14,20 @@ from settled.notes import note
 
 _OTHER_HASH_SEED = 1
 _CLOCK_LEAD = 34_567_891  # seconds, so that every field of a date differs
+_MANY = 8  # samples, beside which a few more take little time
 _ELSEWHERE = "in another process"
 _HASH_ORDER = (
     "The function depends on hash order, as of a set of strings. The run keeps to the one order "
     "that PYTHONHASHSEED=0 gives, so it can be repeated. To be rid of that, use `sorted(...)`."
 )
+
+
+class ChangingSeed(SettledError):
+    """A generator's seed comes from the clock, the process or the system."""
+
+    def __init__(self, way: str) -> None:
+        super().__init__("the function takes a seed that differs from one process to the next.")
+        self.way = way
 
 
 def _rows(*answers: Drawn) -> dict[int, Row]:
@@ -58,18 +67,32 @@ class Retrial:
 
     def _compare(self, drawn: Drawn) -> None:
         answers = [self._answer(self._caller), self._one(self._caller, self._order.samples.start)]
-        seen = difference(_rows(drawn), _rows(*answers))
+        seen = difference(trial := _rows(drawn), _rows(*answers))
+        if seen or drawn.objection or len(trial) >= _MANY:
+            self._compare_seeds()
         if seen and seen.is_rounding:
             self._warn(seen, "That is rounding, but the last digits may differ from run to run.")
         elif seen:
             try:
-                self._find_cause(_rows(drawn), seen, answers)
+                self._find_cause(trial, seen, answers)
             except (Crash, TimeoutError):
                 described = seen.described(self._order.origin, _ELSEWHERE)
                 raise SettledError(accusation(described, [EARLIER_CALLS, UNSEEN])) from None
         for each in (drawn, *answers):
             if each.objection:
                 raise SettledError(each.objection)
+
+    def _compare_seeds(self) -> None:
+        first = self._one(self._caller, sample := self._order.samples.start, is_watched=True)
+        if not (first.seeds and first.suspects):
+            return
+        with closing(Caller(hash_seed=_OTHER_HASH_SEED)) as caller:
+            caller.ask(self._load)
+            time.sleep("clock" in first.suspects)  # `datetime` is not set ahead
+            second = self._one(caller, sample, is_watched=True)
+        for way, seeds in first.seeds.items():
+            if any(a != b for a, b in zip(seeds, second.seeds.get(way, ()), strict=False)):
+                raise ChangingSeed(way)
 
     def _warn(self, seen: Difference, meaning: str) -> None:
         note("warning", f"{seen.described(self._order.origin, _ELSEWHERE)}. {meaning}")

@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 
 from settled.calls.audit import Audit
+from settled.calls.constant_seed import seeds_taken
 from settled.calls.drawing import Drawing
 from settled.calls.messages import Draw, Drawn
 
@@ -22,7 +23,8 @@ class Sampling:
     def draw(self, order: Draw) -> Drawn:
         drawn = self._undisturbed(order)
         if order.is_watched:
-            drawn = drawn._replace(suspects=self._audit.suspects(order, order.samples.start))
+            suspects = self._audit.suspects(order, order.samples.start)
+            drawn = drawn._replace(suspects=suspects, seeds=seeds_taken(self._drawing, order))
         else:
             drawn = drawn._replace(objection=self._audit.objection(order, drawn))
         if pyplot := sys.modules.get("matplotlib.pyplot"):

@@ -19,9 +19,12 @@ from typing import Any
 import numpy as np
 from numpy.random import _mt19937, bit_generator
 
-_CLOCKS = ("time", "time_ns", "perf_counter", "perf_counter_ns", "monotonic", "monotonic_ns")
+from settled.calls.clocks import CLOCKS
+from settled.calls.frames import way_to
+
 _OF_A_MOMENT = ("timestamp", "microsecond")
 _CONVERSIONS = (int, float, round, hash, str, abs, int.from_bytes)
+_COERCE = "_coerce_to_uint32_array"  # by which a SeedSequence reads its entropy
 
 
 @contextmanager
@@ -35,7 +38,7 @@ def replaced(owner: object, name: str, value: object) -> Iterator[None]:
 
 
 def _is_ever_new(value: object) -> bool:
-    clocks = [getattr(time, name) for name in _CLOCKS]
+    clocks = [getattr(time, name) for name in CLOCKS]
     others = [datetime.datetime.now, datetime.datetime.utcnow, os.urandom, os.getpid]
     return isinstance(value, BuiltinFunctionType | FunctionType) and value in clocks + others
 
@@ -77,23 +80,27 @@ class Seeding:
     def __init__(self, entropy: Callable[[], int]) -> None:
         self._entropy, self._process = entropy, os.getpid()
         self._asks_for_any: dict[tuple[CodeType, int], bool] = {}
-        self._listener: Callable[[object], None] | None = None
+        self.listener: Callable[[object, FrameType], None] | None = None  # is told each seed
+        self.changing: tuple[str, ...] = ()  # the ways to seeds that a retrial has seen change
+        self.stand_ins: dict[str, int] = {}  # for those in this sample, so that equals stay equal
 
     @contextmanager
     def installed(self) -> Iterator[None]:
-        """Before the function is unpickled, so that the names which it imports lead here too."""
-        seed_random = random.Random.seed
+        """Before the function is unpickled, so that the names which it imports lead here too.
+
+        NumPy's classes cannot be changed, so this steps into helpers that all of them call.
+        """
+        seed_random, coerce = random.Random.seed, getattr(bit_generator, _COERCE)
 
         @wraps(seed_random)
         def seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
             a = self._meant(a)
-            a = self._fresh() if a is None else a
-            if self._listener:
-                self._listener(a)
-            seed_random(generator, a, version)
+            seed_random(generator, self._taken(self._fresh() if a is None else a), version)
 
         with ExitStack() as stack:
             stack.enter_context(replaced(bit_generator, "randbits", lambda _: self._fresh()))
+            stack.enter_context(replaced(bit_generator, _COERCE, lambda x: coerce(self._taken(x))))
+            stack.enter_context(self._in_legacy_seeding())
             stack.enter_context(replaced(random.Random, "seed", seed))
             stack.enter_context(replaced(random, "seed", random._inst.seed))
             for function in (np.random.seed, np.random.default_rng):
@@ -103,26 +110,40 @@ class Seeding:
             yield
 
     @contextmanager
-    def heard_by(self, listener: Callable[[object], None]) -> Iterator[None]:
-        """It is told each seed, just before a generator takes it.
+    def _in_legacy_seeding(self) -> Iterator[None]:
+        """It only checks a number with `index`. Upon a TypeError it takes what `asarray` gives."""
+        instead: list[list[int]] = []
 
-        NumPy's classes cannot be changed, so this steps into two helpers that all of them call.
-        """
+        def checked(seed: Any) -> int:
+            if (taken := self._taken(seed)) is seed:
+                return index(seed)
+            instead.append([taken >> shift & 0xFFFFFFFF for shift in range(0, 128, 32)])
+            raise TypeError
 
-        def told(helper: Callable[[Any], Any]) -> Callable[[Any], Any]:
-            def telling(seed: object) -> Any:
-                listener(seed)
-                return helper(seed)
+        def asarray(given: Any) -> Any:
+            return np.asarray(instead.pop() if instead else given)
 
-            return telling
-
-        coerce = "_coerce_to_uint32_array"
         with (
-            replaced(self, "_listener", listener),
-            replaced(bit_generator, coerce, told(getattr(bit_generator, coerce))),
-            replaced(_mt19937, "operator", Namespace(index=told(index))),
+            replaced(_mt19937, "operator", Namespace(index=checked)),
+            replaced(_mt19937, "np", Namespace(**vars(np) | {"asarray": asarray})),
         ):
             yield
+
+    def _taken(self, seed: Any) -> Any:
+        """What a generator gets, which is about to take this seed."""
+        if not (self.listener or self.changing):
+            return seed
+        frame = sys._getframe(1)
+        while frame.f_code.co_filename == __file__ and frame.f_back:
+            frame = frame.f_back
+        is_of_spawning = type(seed) is tuple or isinstance(seed, np.random.SeedSequence)
+        if self.changing and not is_of_spawning and way_to(frame) in self.changing:
+            if (text := str(seed)) not in self.stand_ins:
+                self.stand_ins[text] = self._fresh()
+            seed = self.stand_ins[text]
+        if self.listener:
+            self.listener(seed, frame)
+        return seed
 
     def _fresh(self) -> int:
         """The children of a fork would all get the same numbers from the stream."""
@@ -141,8 +162,8 @@ class Seeding:
     def _minding_the_clock(self, function: Callable[[Any], Any]) -> Callable[..., Any]:
         @wraps(function)
         def wrapper(seed: object = None) -> Any:
-            if self._listener and isinstance(seed, np.random.SeedSequence):
-                self._listener(seed)
+            if isinstance(seed, np.random.SeedSequence):
+                self._taken(seed)
             return function(None if seed is None else self._meant(seed))
 
         return wrapper

@@ -42,6 +42,7 @@ class Streams:
     def begin(self, stream: int, sample: int) -> None:
         self._lanes.stream, self._lanes.sample, self._fresh_seeds = stream, sample, 0
         self._lanes.call += 1
+        self.seeding.stand_ins.clear()
         for source in self._sources.values():
             source.reset()
 

@@ -12,3 +12,4 @@ class Subject(NamedTuple):
     by_place: tuple[tuple[str, Any], ...] = ()  # the arguments that take no keyword, with defaults
     # The parcels that have the user's classes or functions, and so must be unpacked with it.
     companions: dict[str, Any] = {}
+    changing_seeds: tuple[str, ...] = ()  # as Seeding has them

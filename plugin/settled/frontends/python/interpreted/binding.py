@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
+from settled.calls.retrial import ChangingSeed
 from settled.errors import SettledError
 from settled.frontends.python.interpreted.declaring import (
     declared,
@@ -12,7 +13,7 @@ from settled.frontends.python.interpreted.declaring import (
     named_outputs,
     sure_samples,
 )
-from settled.frontends.python.interpreted.draft import Draft, drafted
+from settled.frontends.python.interpreted.draft import Draft, Seeds, drafted
 from settled.frontends.python.interpreted.findings import Findings
 from settled.frontends.python.interpreted.foresight import Foresight
 from settled.frontends.python.interpreted.model import InterpretedModel
@@ -23,11 +24,13 @@ from settled.spec.config.schema import Config
 from settled.spec.declaration.shape import MAX_COMPONENTS
 from settled.spec.points.arrays import Arrays
 
+_UNTRIED = Seeds()
+
 
 def _works_loosely(function: Callable[..., Any], draft: Draft, trial: Trial) -> Draft | None:
     """For a first sample that has failed: the other reading of the values, if that mends it."""
     with suppress(SettledError):
-        loose = drafted(function, draft.config, draft.arrays, loosely=True)
+        loose = drafted(function, draft.config, draft.arrays, draft.seeds, loosely=True)
         failed, order = (each.order(each.points[0], range(1), 0, []) for each in (draft, loose))
         if repr(order.runs) != repr(failed.runs):
             drawn = trial.draw(order._replace(stream=failed.stream), loose.points[0])
@@ -60,8 +63,8 @@ def _refuse_failing(draft: Draft, survey: Survey) -> None:
         )
 
 
-def bound(function: Any, config: Config, arrays: Arrays) -> InterpretedModel:
-    draft = drafted(function, config, arrays, loosely=False)
+def _tried(function: Any, draft: Draft) -> InterpretedModel:
+    arrays = draft.arrays
     with closing(Trial(draft.model.load(arrays))) as trial:
         first = (survey := _survey(function, draft)).begin(trial)
         fails_at_once = any(failure.sample == 0 for failure in first.failures)
@@ -83,3 +86,20 @@ def bound(function: Any, config: Config, arrays: Arrays) -> InterpretedModel:
     arrays.held.forget(arrays.held.entries.keys() - {model.packed, *model.parcels.values()})
     facts = sorted(pair for _, drawn in trial.drawn for pair in drawn.facts.items())
     return replace(model, libraries={it.name: value for it, value in facts if it.kind == "library"})
+
+
+def bound(
+    function: Any, config: Config, arrays: Arrays, seeds: Seeds = _UNTRIED
+) -> InterpretedModel:
+    draft = drafted(function, config, arrays, seeds, loosely=False)
+    try:
+        return _tried(function, draft)
+    except ChangingSeed as found:
+        if found.way in seeds.changing:
+            raise
+        seeds = seeds._replace(changing=(*seeds.changing, found.way))
+    except SettledError:
+        if not draft.seeds.may_be_none:
+            raise
+        seeds = seeds._replace(may_be_none=False)
+    return bound(function, config, arrays, seeds)

@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from settled.calls.handover import Handover, handover_of
+from settled.calls.handover import Handover, can_do_without, handover_of
 from settled.calls.messages import Draw
 from settled.calls.project import Project
 from settled.calls.shipping import pack
@@ -29,6 +29,13 @@ from settled.spec.points.space import Space
 from settled.spec.points.variant_values import variant_values
 
 
+class Seeds(NamedTuple):
+    """What earlier trials have shown."""
+
+    may_be_none: bool = True  # the function's argument, by its default
+    changing: tuple[str, ...] = ()  # as in a Subject
+
+
 @dataclass(frozen=True)
 class Draft:
     model: InterpretedModel
@@ -36,6 +43,7 @@ class Draft:
     points: list[Point]
     config: Config
     arrays: Arrays
+    seeds: Seeds
 
     def order(
         self,
@@ -84,7 +92,7 @@ def _subject(function: Callable[..., Any], handover: Handover | None) -> Subject
 
 
 def drafted(
-    function: Callable[..., Any], config: Config, arrays: Arrays, *, loosely: bool
+    function: Callable[..., Any], config: Config, arrays: Arrays, seeds: Seeds, *, loosely: bool
 ) -> Draft:
     """`loosely` is as in Reading."""
     objects, form = Objects(arrays), chain_keys(function, config)
@@ -116,10 +124,13 @@ def drafted(
     parameters.complete(supplied | ({handover.argument} if handover else set()))
     model = _with_params(model, parameters.declared, config, form)
     points = list({each.key: each for each in Space(config, model, arrays).points()}.values())
-    packed = alone = pack(subject := _subject(function, handover), model.project)
-    if objects.companions:
+    seeds = seeds._replace(may_be_none=seeds.may_be_none and can_do_without(function, handover))
+    subject = _subject(function, None if seeds.may_be_none else handover)
+    packed = alone = pack(subject, model.project)
+    if objects.companions or seeds.changing:
         refuse_twins(objects.companions.values())
-        packed = pack(subject._replace(companions=objects.companions), model.project)
+        subject = subject._replace(companions=objects.companions, changing_seeds=seeds.changing)
+        packed = pack(subject, model.project)
     model = replace(
         model,
         sources=packed.sources,
@@ -127,4 +138,4 @@ def drafted(
         fingerprint=alone.fingerprint,
         defaulted=parameters.defaulted,
     )
-    return Draft(model, handover, points, config, arrays)
+    return Draft(model, handover, points, config, arrays, seeds)
