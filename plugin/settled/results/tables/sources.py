@@ -45,8 +45,8 @@ def _refuse_mismatch(place: str, own: Experiment, merged: Sweep) -> None:
     other = merged.experiment
     if (engine := other.model.engine) != own.model.engine:
         raise SettledError(
-            f"{place} ran {'in CPython' if engine == 'python' else 'compiled'}, and this sweep does "
-            "not. The engines draw different samples, so give both the same `engine`."
+            f"{place} ran {'in CPython' if engine == 'python' else 'compiled'}, and this sweep "
+            "does not. The engines draw different samples, so give both the same `engine`."
         )
     ours, theirs = own.model.beside(other.model), other.model.beside(own.model)
     for key, here, there in (
