@@ -243,9 +243,20 @@ def test_a_copy_of_a_generator_has_the_same_children(here):
     def copying(rng):
         first = rng.spawn(1)[0].random()
         second, again = (each.spawn(1)[0].random() for each in (copy.deepcopy(rng), rng))
-        return first != second == again
+        return first != second == again and rng.bit_generator.seed_seq.entropy > 2**64
 
     assert table(here(copying, order(range(2)))).all()
+
+
+def test_a_seed_may_be_multiplied_as_if_it_were_small(here):
+    def offsets(seed):
+        np.random.seed(seed * 1000)
+        return np.random.rand(), *(np.random.RandomState(seed * 1000 + n).rand() for n in (0, 1))
+
+    first, again, other = table(here(offsets, order(range(200)))).T
+    assert first.tolist() == again.tolist()
+    assert len(np.unique([first, other])) == 400
+    assert scipy.stats.kstest([*first, *other], "uniform").pvalue > 1e-3
 
 
 def test_an_argument_of_another_kind_has_a_lane_of_its_own(here):

@@ -20,6 +20,7 @@ class Drawing:
         self._calls, self._twins = Calls(subject, streams), Twins(streams)
         streams.take_arrivals("function")
         streams.seeding.changing = subject.changing_seeds
+        streams.seeding.takes_long_seeds = getattr(subject.handover, "kind", "") == "seed"
 
     def call(self, arguments: Arguments) -> Callable[[], Any]:
         """It calls the function for the sample that has just begun."""

@@ -55,13 +55,17 @@ class _LaneSeeds(ISpawnableSeedSequence):
         self._children = {self._lanes.call: sequence.n_children_spawned}
         return children
 
+    @property
+    def entropy(self) -> int:
+        return self._lanes.number(self._lane)
+
     def __reduce__(self) -> str | tuple[Any, ...]:
         return self._real().__reduce__()
 
     def _real(self) -> SeedSequence:
         """The call's own, so that a copy of the generator has the same children."""
         spawned = self._children.get(self._lanes.call, 0)
-        return SeedSequence(self._lanes.number(self._lane), n_children_spawned=spawned)
+        return SeedSequence(self.entropy, n_children_spawned=spawned)
 
 
 class Lanes:

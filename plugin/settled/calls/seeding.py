@@ -82,6 +82,7 @@ class Seeding:
         self._asks_for_any: dict[tuple[CodeType, int], bool] = {}
         self.listener: Callable[[object, FrameType], None] | None = None  # is told each seed
         self.changing: tuple[str, ...] = ()  # the ways to seeds that a retrial has seen change
+        self.takes_long_seeds = False  # even a RandomState, as for `seed * 1000` with a sample's
         self.stand_ins: dict[str, int] = {}  # for those in this sample, so that equals stay equal
 
     @contextmanager
@@ -115,9 +116,10 @@ class Seeding:
         instead: list[list[int]] = []
 
         def checked(seed: Any) -> int:
-            if (taken := self._taken(seed)) is seed:
+            taken = self._taken(seed)
+            if taken is seed and not (self.takes_long_seeds and index(seed) >> 32 > 0):
                 return index(seed)
-            instead.append([taken >> shift & 0xFFFFFFFF for shift in range(0, 128, 32)])
+            instead.append([index(taken) >> shift & 0xFFFFFFFF for shift in range(0, 128, 32)])
             raise TypeError
 
         def asarray(given: Any) -> Any:
