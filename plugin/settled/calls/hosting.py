@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from settled.calls.drawing import Drawing
+from settled.calls.chains import drawing_of, endless
 from settled.calls.installed import is_own_module, unload
 from settled.calls.messages import Draw, Drawn, Load
 from settled.calls.shipping import unpack
@@ -45,7 +45,8 @@ class Host:
     def __init__(self, load: Load, streams: Streams) -> None:
         sys.path[:0] = load.import_path
         self._subject, self._streams = unpack(load.packed), streams
-        self._drawing = Drawing(self._subject._replace(function=self._called), streams)
+        function = self._stepped if load.seating else self._called
+        self._drawing = drawing_of(self._subject._replace(function=function), streams, load)
         self._returned: Any = None
         self._raised: BaseException | None = None
         self._modules = 0
@@ -61,8 +62,12 @@ class Host:
 
     def take_stock(self) -> bool:
         """Tells whether a generator or a module has come since it was last called."""
+        self.close()
         before, self._modules = self._modules, len(sys.modules)
         return self._streams.take_strangers() or self._modules != before
+
+    def close(self) -> None:
+        self._drawing.let_go()
 
     def _called(self, /, *by_place: Any, **arguments: Any) -> Any:
         try:
@@ -72,8 +77,17 @@ class Host:
             raise
         return self._returned
 
+    def _stepped(self, /, *by_place: Any, **arguments: Any) -> Iterator[Any]:
+        try:
+            for outputs in endless(self._called(*by_place, **arguments)):
+                self._returned = outputs
+                yield outputs
+        except (Exception, SystemExit) as error:
+            self._raised = error
+            raise
+
 
 @contextmanager
 def hosted(load: Load) -> Iterator[Host]:
-    with _left_as_it_was(), closing(Streams()) as streams:
-        yield Host(load, streams)
+    with _left_as_it_was(), closing(Streams()) as streams, closing(Host(load, streams)) as host:
+        yield host

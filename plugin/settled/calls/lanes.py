@@ -43,16 +43,15 @@ def seed_of(stream: int, sample: int) -> int:
 class _LaneSeeds(ISpawnableSeedSequence):
     """Spares a bit generator the time that a SeedSequence takes to mix its entropy."""
 
-    def __init__(self, lanes: "Lanes", lane: int) -> None:
-        self._lanes, self._lane = lanes, lane
-        self._children: dict[int, int] = {}  # their count, by the latest call to have any
+    def __init__(self, lanes: "Lanes", lane: int, owner: int) -> None:
+        self._lanes, self._lane, self._owner = lanes, lane, owner
 
     def generate_state(self, n_words: int, dtype: Any = np.uint32) -> NDArray[Any]:
         return self._lanes.words(self._lane, n_words).astype(dtype, copy=False)
 
     def spawn(self, n_children: int) -> list[Any]:
         children = (sequence := self._real()).spawn(n_children)
-        self._children = {self._lanes.call: sequence.n_children_spawned}
+        self._lanes.children[self._owner] = sequence.n_children_spawned
         return children
 
     @property
@@ -64,7 +63,7 @@ class _LaneSeeds(ISpawnableSeedSequence):
 
     def _real(self) -> SeedSequence:
         """The call's own, so that a copy of the generator has the same children."""
-        spawned = self._children.get(self._lanes.call, 0)
+        spawned = self._lanes.children.get(self._owner, 0)
         return SeedSequence(self.entropy, n_children_spawned=spawned)
 
 
@@ -73,7 +72,7 @@ class Lanes:
 
     def __init__(self) -> None:
         self.stream = self.sample = 0
-        self.call = 0  # how many have begun
+        self.children: dict[int, int] = {}  # spawned in this call, by their bit generator's id
         self.spare = Philox(0)
         # NumPy reads lists sooner than arrays.
         self._key, self._counter = [0] * 2, [0] * 4
@@ -104,7 +103,7 @@ class Lanes:
         return self.spare.random_raw(count)
 
     def _of_bits(self, bits: Any, lane: int) -> Source:
-        seeds = _LaneSeeds(self, lane)
+        seeds = _LaneSeeds(self, lane, id(bits))
         reset: Callable[[], object] = partial(bits.__init__, seeds)
         if isinstance(bits, Philox):
             reset = partial(self._point, bits, lane)

@@ -5,7 +5,7 @@ import gc
 import sys
 from contextlib import suppress
 
-from settled.calls.audit import Audit
+from settled.calls.chain_audit import audit_of
 from settled.calls.constant_seed import seeds_taken
 from settled.calls.drawing import Drawing
 from settled.calls.messages import Draw, Drawn
@@ -16,9 +16,10 @@ _MOST_ATTEMPTS = 3
 class Sampling:
     def __init__(self, drawing: Drawing, under_way: memoryview) -> None:
         self._drawing, self._under_way = drawing, under_way
-        self._audit, self._looks_for_generators = Audit(drawing), True
+        self._audit, self._looks_for_generators = audit_of(drawing), True
         self._take_stock()
         atexit.register(gc.unfreeze)  # or a file that the function keeps open is never flushed
+        atexit.register(drawing.let_go)
 
     def draw(self, order: Draw) -> Drawn:
         drawn = self._undisturbed(order)
@@ -36,7 +37,7 @@ class Sampling:
 
     def forget(self) -> None:
         """The samples that it has drawn, which something outside may have disturbed."""
-        self._audit = Audit(self._drawing)
+        self._audit = audit_of(self._drawing)
 
     def _undisturbed(self, order: Draw) -> Drawn:
         """A block is drawn again if it has imported a module, or left a generator behind.
@@ -55,6 +56,7 @@ class Sampling:
 
     def _take_stock(self) -> None:
         """What is frozen need not be searched again after each block."""
+        self._drawing.let_go()  # or a chain's own generator would be taken for a stranger
         gc.unfreeze()
         self._drawing.streams.take_strangers()
         gc.freeze()

@@ -9,8 +9,8 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from settled.calls.chains import drawing_of
 from settled.calls.clocks import set_clocks_ahead
-from settled.calls.drawing import Drawing
 from settled.calls.messages import Draw, Load, Parcel
 from settled.calls.sampling import Sampling
 from settled.calls.shipping import unpack
@@ -30,7 +30,7 @@ def serve(connection: Connection, under_way: memoryview) -> None:
     try:
         with (watch := Watch(load)).watching():
             subject = unpack(load.packed)
-        sampling = Sampling(Drawing(subject, streams), under_way)
+        sampling = Sampling(drawing_of(subject, streams, load), under_way)
         parcels: dict[str, Parcel] = {}
         while True:
             order: Draw = connection.recv().exchanging(parcels)

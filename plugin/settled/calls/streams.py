@@ -41,10 +41,23 @@ class Streams:
 
     def begin(self, stream: int, sample: int) -> None:
         self._lanes.stream, self._lanes.sample, self._fresh_seeds = stream, sample, 0
-        self._lanes.call += 1
-        self.seeding.stand_ins.clear()
+        self._lanes.children, self.seeding.stand_ins = {}, {}
         for source in self._sources.values():
             source.reset()
+
+    def bookmark(self) -> Callable[[], None]:
+        """It takes every generator back to where it is now."""
+        place = self._lanes.stream, self._lanes.sample, self._fresh_seeds
+        made = self._lanes.children, self.seeding.stand_ins
+        states = [(source, source.state()) for source in self._sources.values()]
+
+        def go_back() -> None:
+            self._lanes.stream, self._lanes.sample, self._fresh_seeds = place
+            self._lanes.children, self.seeding.stand_ins = made
+            for source, state in states:
+                source.restore(state)
+
+        return go_back
 
     def argument(self, handover: Handover) -> Callable[[], object]:
         """Gives its value for the sample that has just begun."""

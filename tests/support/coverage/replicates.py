@@ -44,6 +44,10 @@ def _chain(least: int = 32, chains: int = 32, **params: float) -> dict[str, Any]
     return {"model": model("autoregressive"), "params": params, "chains": chains, "stop": stop}
 
 
+def _in_cpython(**params: float) -> dict[str, Any]:
+    return {"model": model("autoregressive.py"), "engine": "python", "params": params, "stop": {}}
+
+
 _CALL = math.exp(0.125) * NormalDist().cdf(0.5) - 0.5
 _CONTROLLED = _integrand("call", sigma=0.5) | {"controls": {"x": {"control": "exp(sigma**2 / 2)"}}}
 SOBOL_CASES = {
@@ -76,6 +80,8 @@ CHAIN_CASES = {
     "the same, 512 chains": Case(_chain(chains=512, time=300, noise=10), 0, (10, 0.3, 0.1)),
     "the same, 32 chains of 1,024 steps": Case(_chain(1024, time=300, noise=10), 0, (10, 0.3, 0.1)),
     "time 1e5 under noise of 100, likewise": Case(_chain(1024, time=1e5, noise=100), 0, (10, 3, 1)),
+    "time 3 in CPython": Case(_in_cpython(time=3), 0, (10,)),
+    "time 30 in CPython": Case(_in_cpython(time=30), 0, (10,)),
 }
 CASES = SOBOL_CASES | CHAIN_CASES
 

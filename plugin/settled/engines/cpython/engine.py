@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Self
 
+from settled.calls.chains import MOST_CHUNKS
 from settled.engines.cpython.batch import CPythonBatch
+from settled.engines.cpython.chain_run import ChainRun
 from settled.engines.cpython.chunk_run import ChunkRun
 from settled.engines.cpython.crew import Crew
 from settled.engines.cpython.probes import Probe
@@ -24,14 +26,21 @@ class CPythonSampler(Sampler):
     def __init__(self, crew: Crew, cores: int, work: Assignment, vetting: Vetting) -> None:
         self._crew, self._cores, self._work = crew, cores, work
         self._stalls, self._vetting = StallWatch(work), vetting
+        self._chains = work.experiment.layout.replicates
 
     def groups(self) -> Iterator[list[Chunk]]:
-        chunks = self._work.chunks
-        return (chunks[at : at + _SIDE_BY_SIDE] for at in range(0, len(chunks), _SIDE_BY_SIDE))
+        chunks, size = self._work.chunks, _SIDE_BY_SIDE
+        if self._chains:  # enough for every core, and no more than a caller keeps alive
+            size = max(MOST_CHUNKS, -(-self._cores // self._chains))
+        return (chunks[at : at + size] for at in range(0, len(chunks), size))
 
     def begin(self, orders: list[Order]) -> Batch:
-        runs = [ChunkRun(self._work, order) for order in orders]
-        return CPythonBatch(self._crew, self._cores, self._stalls, self._vetting, runs)
+        work, cores = self._work, self._cores
+        runs = [
+            ChainRun(work, order, place, cores) if self._chains else ChunkRun(work, order)
+            for place, order in enumerate(orders)
+        ]
+        return CPythonBatch(self._crew, cores, self._stalls, self._vetting, runs)
 
 
 class CPythonEngine(Engine):
