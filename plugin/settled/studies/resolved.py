@@ -19,6 +19,7 @@ from settled.plan.questions import DECLARED_KEYS, with_questions
 from settled.plan.stop_rule import StopRule
 from settled.plugins import blaming_plugins
 from settled.spec.config.schema import Config
+from settled.spec.declaration.shape import MAX_COMPONENTS, TooManyComponents
 from settled.spec.declaration.shared_names import shared_name_warnings
 from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
@@ -158,6 +159,8 @@ def _sweep_of(config: Config, place: object, arrays: Arrays, model: object) -> S
         plots = resolved_plots(config.plots, model.declaration, config.solved)
         return Sweep(config.model_copy(update={"plots": plots}), model, arrays)
     except SettledError as error:
+        if isinstance(error, TooManyComponents) and model.falls_back:
+            raise
         raise SettledError(f"{place}: {error}") from None
 
 
@@ -176,8 +179,12 @@ def resolve(
     """
     config, arrays = Config.parse(content, place), arrays or Arrays()
     undo = arrays.undoing()
-    sweep = _sweep_of(config, place, arrays, model)
-    if locally and not isinstance(model, Model) and (lack := _lack_here(sweep)):
+    try:
+        sweep = _sweep_of(config, place, arrays, model)
+        lack = locally and not isinstance(model, Model) and _lack_here(sweep)
+    except TooManyComponents:
+        lack = f"its outputs have over {MAX_COMPONENTS:,} numbers"
+    if lack:
         undo()
         sweep = _sweep_of(config.model_copy(update={"engine": "python"}), place, arrays, model)
         note("advice", f"`{sweep.model.name}` runs in CPython, because {lack}.")

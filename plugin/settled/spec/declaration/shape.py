@@ -17,6 +17,10 @@ _MOST_REPLICATE_SUMS = 1 << 20
 ALWAYS_STAGED_BINS = 1024  # in a block's shared memory, on any device
 
 
+class TooManyComponents(SettledError):
+    """CPython gets past this, by a summary or by leaving an output out."""
+
+
 @dataclass(frozen=True)
 class Component:
     """A scalar output, or one item of an array output."""
@@ -115,7 +119,7 @@ def shape_at(
         first_component[name] = len(components)
         length = math.prod(extents(name, output.shape, 1))
         if len(components) + length > MAX_COMPONENTS:
-            raise SettledError(
+            raise TooManyComponents(
                 f"the outputs have more than {MAX_COMPONENTS} components; make `{name}` a tally."
             )
         components += [Component(name, i if output.shape else None, output) for i in range(length)]
