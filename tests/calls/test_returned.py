@@ -3,7 +3,7 @@
 import dataclasses
 import enum
 import math
-from collections import Counter, deque, namedtuple
+from collections import Counter, defaultdict, deque, namedtuple
 from decimal import Decimal
 from fractions import Fraction
 from types import SimpleNamespace
@@ -78,6 +78,9 @@ def assert_columns(outputs, expected):
         (pd.Series({2: 1, 1: 5}), {"2": 1, "1": 5}),
         (pd.DataFrame({"a": [1, None]}), {"a[]": [1, NAN]}),
         (pd.DataFrame({"a": [1, 2]}, ["x", "y"]), {"a_x": 1, "a_y": 2}),
+        (pd.DataFrame({"a": [1, 2]}, ["x", "x"]), {"a[]": [1, 2]}),
+        ("It is a draw.", {"value=": 0, "value=It is a draw.": 1}),
+        (defaultdict(int, a=2), {"": 0, "a": 2}),
         ({"n": Counter("aab")}, {"n=": 0, "n=a": 2, "n=b": 1}),
         (pd.Series(list("aab")).value_counts(), {"": 0, "a": 2, "b": 1}),
     ],
@@ -126,7 +129,11 @@ def test_a_part_with_no_mean_leaves_the_rest(part):
         ([1, 2, 6], {"len(value)": 3, "mean(value)": 3, "last(value)": 6}),
         ([], {"len(value)": 0}),
         ({4, 5}, {"len(value)": 2}),
-        (["a", "b"], {"len(value)": 2}),
+        (
+            np.array(list("abaa")),
+            {"len(value)": 4, "last(value)=": 0, "last(value)=a": 1}
+            | {"mean(value)=": 0, "mean(value)=a": 0.75, "mean(value)=b": 0.25},
+        ),
         ([(0, 1), (2, 5)], {"len(value)": 2, "mean(value)[]": [1, 3], "last(value)[]": [2, 5]}),
         (np.ones((30, 40)), {"len(value)": 30, "mean(value)": 1}),
         ([{"t": 1}, {"t": 2}], {"len(value)": 2, "mean(value)_t": 1.5, "last(value)_t": 2}),

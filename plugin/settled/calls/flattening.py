@@ -23,13 +23,13 @@ from settled.calls.parts import (
 )
 
 LARGEST = 1e70
-MOST_LABELS = 64
+MOST_LABELS, MOST_LONE_LABELS = 64, 256  # the second is for a string that is the whole result
 SCALARS: dict[type, str] = {
     **dict.fromkeys((bool, np.bool_), "bool"),
     **dict.fromkeys((float, int, np.float64, np.float32, np.int64, np.int32), "float64"),
 }
 
-_DEEPEST = 4
+_DEEPEST, _LONGEST_LONE_LABEL = 4, 80
 _LABEL = re.compile(r"[^\n]{0,40}(?<!\.)")  # and not a sentence
 _NOT_IN_A_NAME = re.compile(r"[/\\\x00-\x1f\x7f-\x9f]|=$|^$")
 
@@ -142,7 +142,7 @@ class Flattened:
         if isinstance(value, Enum):
             members = dict.fromkeys([*type(value), value])
             self._add_counts(prefix, [(each, each is value) for each in members], (*within, name))
-        elif is_label(value):
+        elif is_label(value) or (name == "value" and len(value) <= _LONGEST_LONE_LABEL):
             self._add_counts(prefix, [(value, True)], (*within, name))
         else:
             self._ignore(prefix, "is free text", within)

@@ -1,7 +1,7 @@
 """The ways in which a returned object has parts: counts, fields, items, or only a summary."""
 
 import dataclasses
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from numbers import Real
 from types import SimpleNamespace
@@ -28,6 +28,7 @@ def _is_pandas(value: object, kind: str) -> bool:
 def counts_of(value: Any) -> Fields | None:
     """Of a collection in which an absent key means zero."""
     is_tally = _is_pandas(value, "Series") and value.name in ("count", "proportion")
+    is_tally |= isinstance(value, defaultdict) and value.default_factory in (int, float)
     return value.items() if is_tally or isinstance(value, Counter) else None
 
 
@@ -43,7 +44,8 @@ def attributes_of(value: Any, is_whole: bool) -> Fields | None:
 
 def _is_labelled(table: Any) -> bool:
     """Whether its rows go by their names. Numbers and times in an index only put them in order."""
-    return bool(table.index.dtype.kind in "Ob" and len(table) <= MOST_NUMBERS)
+    index = table.index
+    return bool(index.dtype.kind in "Ob" and len(index) <= MOST_NUMBERS and index.is_unique)
 
 
 def _items(column: Any) -> Any:
@@ -77,7 +79,7 @@ def fields_of(value: Any) -> Fields | None:
     if _is_pandas(value, "Series"):
         # The keys of a groupby() are labels, even in a sample where they are just 0, 1, 2.
         index = value.index
-        has_keys = index.dtype.kind in "iu" and len(index) <= MOST_NUMBERS
+        has_keys = index.dtype.kind in "iu" and len(index) <= MOST_NUMBERS and index.is_unique
         has_keys = has_keys and (index.name is not None or list(index) != [*range(len(index))])
         if has_keys or _is_labelled(value):
             return list(value.items())
@@ -114,7 +116,10 @@ def _records_columns(records: Any) -> Fields:
 
 
 def summary_of(value: Any) -> dict[str, Any]:
-    """Those of SUMMARIES that it has. A table's are by column, and a lone item is a list of one."""
+    """Those of SUMMARIES that it has. A table's are by column, and a lone item is a list of one.
+
+    The mean of strings is the share of each.
+    """
     if is_absent(value):
         return {}
     if _is_pandas(value, "DataFrame"):
@@ -126,6 +131,11 @@ def summary_of(value: Any) -> dict[str, Any]:
     elif isinstance(value, str) or not (isinstance(value, Sized) and getattr(value, "ndim", 1) > 0):
         value = [value]
     length, columns = {"len": len(value)}, _records_columns(value)
+    is_ordered = isinstance(value, Sequence) or hasattr(value, "__array__")
+    if is_ordered and len(value) and all(isinstance(each, str) for each in value):
+        *_, last = value
+        shares = Counter({key: count / len(value) for key, count in Counter(value).items()})
+        return length | {"mean": shares, "last": last}
     if columns or (items := as_array(value)) is None or not items.size:
         return _by_field(columns) | length
     items = items.astype(np.result_type(items, float), copy=False)

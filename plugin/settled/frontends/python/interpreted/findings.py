@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from settled.calls.flattening import MOST_LABELS
+from settled.calls.flattening import MOST_LABELS, MOST_LONE_LABELS
 from settled.calls.messages import COUNTED, IGNORE, IRREGULAR, NO_MEAN, SUMMARY, Cell
 from settled.calls.parts import SUMMARIES
 from settled.spec.config.schema import Config
@@ -88,6 +88,7 @@ class Findings:
             set, {n: {*own.values()} for n, own in self.pinned.items()}
         )
         self.remarks: dict[str, str] = {}  # on why a part is left out
+        self.gappy_counts: set[str] = set()  # the keys that seem to be absent where they are zero
 
     @property
     def left_out(self) -> list[str]:
@@ -179,8 +180,9 @@ class Findings:
         labels = Counter(
             _stem(n) for n, kind in self.outputs.items() if COUNTED in n and kind == "bool"
         )
-        for name in (name for name, count in labels.items() if count > MOST_LABELS):
-            self._leave_out(name + COUNTED, IGNORE, f"has over {MOST_LABELS} different values")
+        for name, count in labels.items():
+            if count > (most := MOST_LONE_LABELS if name == "value" else MOST_LABELS):
+                self.leave_out(name + COUNTED, IGNORE, f"has over {most} different values")
         sizes = Counter[str]()
         for name in sorted(self.outputs):
             sizes[(*self._holders(name), name)[0]] += max(
@@ -189,8 +191,8 @@ class Findings:
         for name, size in sizes.most_common():
             if sizes.total() > self._room and size > 1:
                 kind = IGNORE if name.endswith(COUNTED) else IRREGULAR
-                self._leave_out(name, kind, f"takes the outputs past {self._room:,} numbers")
+                self.leave_out(name, kind, f"takes the outputs past {self._room:,} numbers")
                 del sizes[name]
 
-    def _leave_out(self, name: str, kind: str, remark: str) -> None:
+    def leave_out(self, name: str, kind: str, remark: str) -> None:
         self._types[name], self.remarks[name] = kind, remark
