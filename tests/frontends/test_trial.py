@@ -87,6 +87,24 @@ def test_beside_other_outputs_a_summary_must_be_asked_for(notes):
     assert names == {"x", "len(waits)", "mean(waits)", "last(waits)"}
 
 
+def test_a_trials_number_seeds_it_and_is_no_output(notes):
+    def model(n, rep, base=7):
+        np.random.seed(base + 1000 * rep)
+        return {"trial": rep + 1, "x": np.random.rand(n).sum()}
+
+    summary = run_function(model, params={"n": 3}, stop={"atol": 0.04}).summary
+    assert (list(summary["output"]), list(summary["status"])) == (["x"], ["converged"])
+    assert summary["mean"][0] == pytest.approx(1.5, abs=0.06)
+    assert "`trial` is the sample's seed" in notes[0]
+
+
+def test_counts_in_a_plain_dict_get_a_note_and_a_lone_string_may_have_many_values(notes):
+    resolved(lambda rng: dict(Counter(rng.choice(["a", "b"], 2).tolist())))
+    assert "lack the key `a`" in notes.pop()
+    assert len(types_of(resolved(lambda rng: f"team {rng.index % 68}"))) == 68
+    assert not notes
+
+
 def test_a_label_that_never_comes_does_not_hold_up_a_relative_tolerance():
     def model(rng):
         return "error" if rng.random() < 0 else "fine"

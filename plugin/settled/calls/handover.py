@@ -6,10 +6,14 @@ from typing import Literal, NamedTuple, TypeVar
 
 from settled.calls.kinds import ATTRIBUTES, CLASSES, GeneratorKind, kind_of, kinds_named
 from settled.calls.offers import Offer, offers_of
-from settled.calls.uses import RANDOM_NAMES, Uses
+from settled.calls.uses import RANDOM_NAMES, NumberUses, Uses
 from settled.errors import SettledError
 
 T = TypeVar("T")
+
+_TRIAL = r"(trial|run|rep|replicate|replication|sim|simulation|iter|iteration)"
+_SURELY_A_NUMBER = re.compile(rf"{_TRIAL}_?(id|idx|index)")
+_MAYBE_A_NUMBER = re.compile(rf"_|i|idx|{_TRIAL}(_?(no|num|number))?")
 
 
 class Handover(NamedTuple):
@@ -75,6 +79,21 @@ def _by_name(offer: Offer, is_first: bool) -> Handover:
     return Handover(name, _generator_kind(offer, uses) if is_generator else "seed", is_first)
 
 
+def _by_use(offer: Offer, is_first: bool) -> Handover | None:
+    """Of an argument that lacks a value. A parameter that was forgotten has other uses."""
+    name, uses = offer.parameter.name, Uses(offer)
+    if _is_declared_generator(offer) or (uses.draws and not uses.is_data):
+        return Handover(name, _generator_kind(offer, uses), is_first)
+    uses = NumberUses(offer)
+    is_idle = not uses.is_data and (uses.seeds or _MAYBE_A_NUMBER.fullmatch(name))
+    return Handover(name, "seed", is_first) if is_idle or _SURELY_A_NUMBER.fullmatch(name) else None
+
+
+def _is_needed(offer: Offer) -> bool:
+    parameter = offer.parameter
+    return parameter.default is parameter.empty and parameter.kind != parameter.VAR_POSITIONAL
+
+
 def handover_of(function: object, given: Container[str]) -> Handover | None:
     """`given` has the arguments that the config or `prepare` gives a value."""
     offers = offers_of(function)
@@ -92,4 +111,8 @@ def handover_of(function: object, given: Container[str]) -> Handover | None:
         is_plain = not usual or uses.draws or _is_declared_generator(first)
         if is_plain and _is_generator(first, uses):
             return Handover(name, _generator_kind(first, uses), is_first=True)
+    lacking = [each for name, each in named.items() if name not in given and _is_needed(each)]
+    for offer in () if any(map(_is_needed, usual)) else lacking:
+        if handover := _by_use(offer, offer is first):
+            return handover
     return _by_name(usual[0], usual[0] is first) if usual else None

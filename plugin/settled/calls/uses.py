@@ -16,9 +16,16 @@ from typing import Any, NamedTuple
 from settled.calls.kinds import ATTRIBUTES, GeneratorKind, kind_of, kinds_named
 from settled.calls.offers import Offer, closed_over, offers_of
 
-RANDOM_NAMES = ("rng", "seed", "random_state")
+RANDOM_NAMES = ("rng", "seed", "random_state", "random_seed", "rng_seed")
 
-_TAKING_A_SEED = ("RandomState", "Random", "SeedSequence", "seed", "check_random_state")
+_TAKING_A_SEED = [
+    "RandomState",
+    "Random",
+    "SeedSequence",
+    "seed",
+    "manual_seed",
+    "check_random_state",
+]
 _TAKING_ANYTHING = ("default_rng", "print", "isinstance", "hasattr", "str", "dict", "partial")
 _LIBRARIES = ("builtins", "math", "random", "itertools", "numpy", "scipy", "pandas")
 _NUMPYS_KEYWORDS = {"size", "low", "high", "p", "replace", "dtype"}
@@ -205,3 +212,33 @@ class Uses:
         for place, each in enumerate([*given.posonlyargs, *given.args, *given.kwonlyargs]):
             if slot in (place - is_method, each.arg):
                 self._follow(text, found[0], each.arg)
+
+
+class NumberUses(Uses):
+    """Of what may be a trial's number. Arithmetic on it is no use in itself, as in `base + rep`."""
+
+    def __init__(self, offer: Offer) -> None:
+        self._name = offer.parameter.name
+        super().__init__(offer)
+
+    def _used(self, text: _Text, scope: ast.AST, node: ast.AST) -> None:
+        match parent := text.parents[node]:
+            case ast.Tuple() if isinstance(text.parents[parent], ast.Return):
+                self._returned(node)
+            case ast.Return() | ast.Dict():
+                self._returned(node)
+            case ast.BinOp() | ast.List() | ast.Tuple() | ast.Call(func=ast.Name("int")):
+                self._used(text, scope, parent)
+            case ast.Assign(targets=[ast.Subscript() | ast.Tuple()]):
+                self._returned(node)
+            case _:
+                super()._used(text, scope, node)
+
+    def _returned(self, node: ast.AST) -> None:
+        self.is_data |= ast.unparse(node) not in (self._name, f"{self._name} + 1")
+
+    def _passed(self, text: _Text, call: ast.Call, slot: int | str) -> None:
+        if slot in RANDOM_NAMES or _last_name(call.func) == "default_rng":
+            self.seeds = True
+        else:
+            super()._passed(text, call, slot)

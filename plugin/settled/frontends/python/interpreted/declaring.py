@@ -76,7 +76,8 @@ def _tell_what_is_left_out(name: str, findings: Findings, has_more: bool) -> Non
     if not has_more:
         found = f"nothing that has a mean: {listed}" if parts else "nothing in its first samples"
         raise SettledError(
-            f"`{name}` returns {found}. Return a number, or a dict of numbers. If only later "
+            f"`{name}` returns {found}. Return a number, or a dict of numbers, from it or from a "
+            "function that calls it: what it prints or keeps elsewhere is no output. If only later "
             "samples have one, name it in the config, as in `returns: {value: float64}`."
         )
     if summarised and not findings.asked_summaries:
@@ -91,6 +92,12 @@ def _tell_what_is_left_out(name: str, findings: Findings, has_more: bool) -> Non
         for part in [each for each in findings.irregular if each in remarks][:1]:
             text += f" `returns: {{{part}: summary}}` gives its length, mean and last item."
         note("advice", text)
+    for key in sorted(findings.gappy_counts & findings.outputs.keys())[:1]:
+        note(
+            "advice",
+            f"some samples of `{name}` lack the key `{key}`, so its mean is of the others. If an "
+            "absent key means zero, return a `Counter`.",
+        )
 
 
 def declared(

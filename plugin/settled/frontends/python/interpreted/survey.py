@@ -6,7 +6,10 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from settled.calls.messages import COUNTED, Cell, Draw, Drawn, Failure
+import numpy as np
+
+from settled.calls.lanes import seed_of
+from settled.calls.messages import COUNTED, IGNORE, Cell, Draw, Drawn, Failure, Outputs
 from settled.frontends.python.interpreted.draft import Draft
 from settled.frontends.python.interpreted.findings import Findings
 from settled.frontends.python.interpreted.model import point_name
@@ -28,6 +31,21 @@ def _spread(points: list[Point]) -> list[Point]:
 
 def _is_open(cell: Cell) -> bool:
     return bool(cell.length) or COUNTED in cell.name
+
+
+def _gappy_counts(run: Outputs) -> set[str]:
+    """The outputs that are positive integers, and that a sample lacks without giving None."""
+    plain = {name: column for name, column in run.columns.items() if column.ndim == 1}
+    if any(cell.kind is None for cell in run.cells):
+        return set()
+    has_any = np.any([~np.isnan(column) for column in plain.values()], axis=0)
+    return {
+        name
+        for name, column in plain.items()
+        if COUNTED not in name
+        and np.isnan(column[has_any]).any()
+        and all(each >= 1 and each.is_integer() for each in column[~np.isnan(column)])
+    }
 
 
 class Survey:
@@ -62,6 +80,7 @@ class Survey:
         if "" not in (own := first.runs[0]).columns:  # a Counter's order is by chance
             self.first = [cell.name for cell, sample in own.cells.items() if sample == 0]
         self._take(self._points[0], first)
+        self._leave_out_seeds(own)
         for point, count in self._visits():
             is_needed, started = self._lacks_something(), time.monotonic()
             is_late = self._seconds > _QUICK_SECONDS or self._samples > _QUICK_SAMPLES
@@ -74,6 +93,15 @@ class Survey:
                 return
             self._take(point, drawn)
             self._seconds += time.monotonic() - started - drawn.seconds
+
+    def _leave_out_seeds(self, first: Outputs) -> None:
+        """A function may label its results with its seed, whose mean would hold up the stop."""
+        if (handover := self._draft.handover) and handover.kind == "seed" and self.first:
+            seed = seed_of(self._order(self._points[0], range(0)).stream, 0)
+            heads = {name: own[:1].tolist() for name, own in first.columns.items()}
+            echoes = [name for name, head in heads.items() if head in ([seed], [seed + 1])]
+            for name in echoes if len(echoes) < len(self.first) else ():
+                self.findings.leave_out(name, IGNORE, "is the sample's seed")
 
     def _order(self, point: Point, samples: range) -> Draw:
         samples = range(samples.start, min(samples.stop, self._sure))
@@ -107,6 +135,8 @@ class Survey:
             findings.add_event(event)
         if news:
             findings.shed()
+        if "" not in drawn.runs[0].columns:
+            findings.gappy_counts |= _gappy_counts(drawn.runs[0])
         failed = {each.sample for each in drawn.failures}
         end = max([drawn.samples.stop, *(sample + 1 for sample in failed)])
         for cell in news:
