@@ -84,6 +84,17 @@ def test_the_config_wins_over_the_decorator(notes):
     assert not notes
 
 
+@pytest.mark.slow
+def test_a_nan_in_a_kernel_is_told_of_skipping():
+    def model(rng):
+        return np.nan if rng.index % 4 == 0 else 1.0
+
+    with pytest.raises(SettledError, match="Or set `on_error: skip`"):
+        settled.run(model, **QUICK)
+    summary = settled.run(model, on_error="skip", **QUICK).summary
+    assert (summary["mean"][0], summary["missing"][0]) == (1, 256)
+
+
 def test_skipping_takes_cpython(notes):
     assert sweep_of(plain, on_error="skip").model.engine == "python"
     assert notes == ["`plain` runs in CPython, because `on_error` is `skip`."]
@@ -93,7 +104,9 @@ OBSTACLES = {
     "not kept the source": (eval("lambda rng: rng.random()"), {}),
     "it is a partial": (partial(plain, x=2.0), {}),
     "DataFrame": (lambda rng, x: x.a.sum(), {"params": {"x": pd.DataFrame({"a": [1.0]})}}),
+    "holds a dict": (lambda rng, x: x[0]["a"], {"params": {"x": [{"a": 1, "b": 2}]}}),
     "cannot be None": (lambda rng: {"a": 1.0, "b": None}, {}),
+    "over 1,024 numbers": (lambda: np.random.rand(40, 40), {"returns": {"value": "summary"}}),
     "2,001 kernels": (lambda rng, n: np.ones(n).sum(), {"sweep": {"n": range(1, 2002)}}),
 }
 

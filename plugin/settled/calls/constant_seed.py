@@ -89,5 +89,6 @@ def constant_seed(drawing: Drawing, order: Draw, samples: tuple[int, int]) -> st
     )
     return (
         f"every sample is the same, because the function draws only from {cause}. Remove that, as "
-        "settled seeds each sample itself. If the seed is the parameter `seed`, give it no value."
+        "settled seeds each sample itself. If the seed is a parameter, give it no value. If it is "
+        "inside one, pass it in, as in `lambda seed: simulate(Settings(seed=seed))`."
     )

@@ -31,7 +31,9 @@ _CAUSES: dict[Cause, str] = {
 }
 EARLIER_CALLS = (
     "earlier calls: something outside the function, such as a global, an attribute, a default or "
-    "an argument, keeps what a call did to it. Make or copy that inside the function."
+    "an argument, keeps what a call did to it. Make or copy that inside the function, as in "
+    "`lambda: Model().run()` for a method. Seed a generator of your own making with "
+    "`random.randrange(2**31)` in each call."
 )
 UNSEEN = (
     "something that settled cannot see, such as threads, a file that all samples write, or the "

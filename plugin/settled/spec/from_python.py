@@ -108,6 +108,8 @@ class _AnyValues(_Values):
             self.arrays.classes.setdefault(name, set()).add(class_of(given, place))
             if isinstance(spelt, dict):
                 _refuse_mapping(spelt)
+            if isinstance(spelt, list) and dict in map(type, spelt):
+                raise SettledError(f"{place} holds a dict.")
         except (SettledError, ValueError) as error:
             obstacle = f"{place} is a {type(given).__name__}." if place not in str(error) else error
             return originals.word_for(name, given, str(obstacle))

@@ -26,7 +26,7 @@ class Trace:
     check: int | None  # which of a translation's faults it is
 
 
-def _bad_output(component: Component, value: float) -> str:
+def _bad_output(component: Component, value: float, can_skip: bool) -> str:
     if not math.isfinite(value):
         is_scalar = component.index is None
         mean = f"derive `{component} / seen`" if is_scalar else "divide the two means"
@@ -34,7 +34,7 @@ def _bad_output(component: Component, value: float) -> str:
             f"the output `{component}` is {'NaN' if math.isnan(value) else 'infinite'}, and a mean "
             "needs a number from every sample. If some samples are meant to have none, give 0 "
             f"there, add a bool output `seen` that is true in the others, and {mean}"
-        )
+        ) + ". Or set `on_error: skip` to leave such samples out, which runs in CPython" * can_skip
     if component.output.range:
         return (
             f"the output `{component}` is {value:.9g}, outside its declared range "
@@ -71,7 +71,9 @@ def _describe(progress: Progress, launcher: Launcher) -> str | None:
         case Cause.python:
             return model.fault_text(progress.fault_variant, subject, value)
         case Cause.output:
-            return _bad_output(shape.components[subject], value)
+            return _bad_output(
+                shape.components[subject], value, launcher.experiment.model.falls_back
+            )
         case Cause.tally_index:
             tally, axis = shape.tallies[subject // MAX_TALLY_RANK], subject % MAX_TALLY_RANK
             return (
