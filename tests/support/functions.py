@@ -5,7 +5,7 @@ from contextlib import closing
 import settled
 from settled.calls.caller import Caller
 from settled.engines.cpython.engine import CPythonEngine
-from settled.frontends.python.interpreted.draft import drafted
+from settled.frontends.python.interpreted.draft import Seeds, drafted
 from settled.results.tables.tables import aggregate
 from settled.running.call import Call
 from settled.running.jobs.study_runner import StudyRunner
@@ -25,7 +25,9 @@ def draft_of(function, written="{}", **keys):
     """No process starts. `written` is a config in YAML."""
     call = Call.of(function, keys)
     content = merged(parse_yaml(written, "the file"), parse_yaml(call.source, "the config"))
-    return drafted(function, Config.parse(content, "the config"), call.arrays, loosely=False)
+    return drafted(
+        function, Config.parse(content, "the config"), call.arrays, Seeds(), loosely=False
+    )
 
 
 def drawn_from(draft, samples=1):
