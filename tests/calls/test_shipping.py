@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from settled.calls.hosting import _left_as_it_was
 from settled.calls.installed import is_own_module
 from settled.calls.project import Project
 from settled.calls.shipping import pack, take_texts, unpack
@@ -329,6 +330,17 @@ def test_the_files_in_a_query_of_polars_are_among_the_texts(monkeypatch):
     Path(long := f"{'é' * 23}x.parquet").touch()
     assert unpack(pack(LazyFrame()).content).plan == LazyFrame().__getstate__()
     assert {"a.csv", long} <= take_texts()
+
+
+def test_the_command_line_comes_along_and_a_replay_puts_it_back(written, monkeypatch):
+    model, packed = written(model="import sys\ndef f(): return sys.argv[1]"), []
+    for word in "ab":
+        monkeypatch.setattr(sys, "argv", ["run.py", word])
+        packed.append(pack(model.f))
+    assert packed[0].fingerprint != packed[1].fingerprint
+    with _left_as_it_was():
+        assert unpack(packed[0].content)() == "a"
+    assert sys.argv[1] == "b"
 
 
 def test_another_version_of_python_is_refused():

@@ -14,6 +14,7 @@ import numpy as np
 from settled.calls.chains import drawing_of, endless
 from settled.calls.installed import is_own_module, unload
 from settled.calls.messages import Draw, Drawn, Load
+from settled.calls.packing.rebuilding import replaced
 from settled.calls.shipping import unpack
 from settled.calls.streams import Streams
 
@@ -27,6 +28,7 @@ class Outcome(NamedTuple):
 @contextmanager
 def _left_as_it_was() -> Iterator[None]:
     """All that unpacking changes."""
+    replaced.clear()
     modules, path, lines = dict(sys.modules), list(sys.path), dict(linecache.cache)
     try:
         with warnings.catch_warnings(), np.errstate(), decimal.localcontext():
@@ -36,6 +38,8 @@ def _left_as_it_was() -> Iterator[None]:
         for name in sorted(own):
             unload(name)
         sys.modules.update(modules)
+        while replaced:
+            setattr(*replaced.pop())
         sys.path[:] = path
         linecache.cache.clear()
         linecache.cache.update(lines)

@@ -11,9 +11,12 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import IO, Any
 
+from settled.calls.installed import is_own_module
 from settled.calls.packing.rerunning import from_file
 
 Variables = list[tuple[ModuleType, str, object]]
+
+replaced: Variables = []  # the values that libraries had before, the earliest first
 
 
 class Unpacker(pickle.Unpickler):
@@ -69,6 +72,8 @@ def _left_behind(owner: ModuleType, names: set[str], name: str) -> object:
 
 def assign(_: object, variables: Variables) -> None:
     for owner, name, value in variables:
+        if name in vars(owner) and not is_own_module(owner):
+            replaced.append((owner, name, vars(owner)[name]))
         vars(owner)[name] = value
 
 

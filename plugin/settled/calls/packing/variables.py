@@ -56,14 +56,15 @@ def _is_own_name(package: str) -> bool:
 
 
 def _patches(library: ModuleType, attributes: list[str]) -> list[tuple[ModuleType, str, object]]:
-    """What a script has put into a library: its own function, or a type as in `np.int = int`."""
+    """What a script has put into a library: its own function, `np.int = int`, or `sys.argv`."""
     name, *rest = attributes
     value = vars(library).get(name)
     if type(value) is ModuleType:
         return _patches(value, rest) if rest else []
     file = value.__code__.co_filename if type(value) is FunctionType else None
     is_own = file and not is_installed(file) and not is_found_by_name(value)
-    return [(library, name, value)] if is_own or any(value is it for it in _ALIASED) else []
+    is_set = is_own or any(value is it for it in (*_ALIASED, sys.argv))
+    return [(library, name, value)] if is_set else []
 
 
 class Scopes:
