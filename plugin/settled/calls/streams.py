@@ -33,8 +33,8 @@ class Streams:
         self._namesakes, self._fresh_seeds = Counter[str](), 0
         self._known: dict[int, object] = {id(self._lanes.spare): self._lanes.spare}
         self._take_shared()
-        self._spare_others()
         self.generator = SampleGenerator(self._taken("rng", Philox(0)))
+        self._spare_others()  # last, or the seed sequence that `rng` began with would get a lane
         self.seeding = Seeding(self._entropy)
         self._undo.enter_context(self.seeding.installed())
         self.begin(0, 0)  # for what modules draw as they are imported
