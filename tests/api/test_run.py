@@ -146,9 +146,9 @@ class Interrupter:
 signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.meta_path.insert(0, Interrupter())
 try:
-    settled.run
+    settled.run({0})
 except KeyboardInterrupt:
-    print(settled.run({}).digest)
+    print(settled.run({0}).digest)
 """
 
 
