@@ -131,9 +131,9 @@ def test_the_decorator_gives_the_defaults():
     [
         ("for _ in range(100): yield 1.0", r"step 100 of chain 0\): StopIteration: the chain has"),
         ("while True: yield 1 / rng.integers(500)", r"of chain \d+\): ZeroDivisionError"),
-        ("while True: yield {'a': 1}; yield {'b': 1}", "every step has the same outputs"),
+        ("while True: yield {'a': 1}; yield {'b': 1}", "every step must yield a, in that"),
         ("while True: yield", "a step has no outputs"),
-        ("while True: x = yield 1", "as a statement of its own"),
+        ("while True: x = yield 1", "`yield` within a statement is not supported"),
         ("for i in rng.parallel(3): yield i", "a parallel loop cannot yield"),
         ("def steps(): yield 1\n    return sum(steps())", "only the model's own function"),
         ("while True: rng.emit(x=1); yield 1", "neither events nor"),
