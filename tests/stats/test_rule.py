@@ -90,7 +90,8 @@ def goals_near(rng, estimator, rung, names):
     for name in rng.sample(names, 0 if kind == "counts" else rng.choice([1, 1, 1, 2])):
         found = estimate_at(estimator, rung, name)
         width = found.half_width * rng.choice([1 - 1e-5, 1 + 1e-5, 1e9])
-        width = width if math.isfinite(width) else 1e9
+        patient = estimator.z**2 / rung.samples * rng.choice([1 - 1e-5, 1 + 1e-5])
+        width = width if math.isfinite(width) else rng.choice([1e9, patient])
         if kind == "threshold" and math.isfinite(found.mean):
             return {
                 "targets": {name: (0, 0)},
@@ -131,6 +132,7 @@ def check_a_chunk(backend, config, rng, names=None, **choices):
     # Only at the end does the host read tails from their bins.
     for aim in [*rng.choices(aims, k=3), aims[-1]]:
         goals = goals_near(rng, estimator, aim, names or estimator.declaration.quantities)
+        goals["gives_up"] = not sweep.experiment.layout.replicates and rng.random() < 0.5
         rule, doubts = (
             replace(sweep.stop, **goals),
             doubts_near(rng, estimator, aim, goals["targets"]),
@@ -151,6 +153,11 @@ def chunks(count):
 @chunks(60)
 def test_independent_samples(backend, rng):
     check_a_chunk(backend, JUDGED, rng)
+
+
+@chunks(20)
+def test_what_never_varies(backend, rng):
+    check_a_chunk(backend, JUDGED, rng, ["x", "path", "reached", "square"], law=[0, 2, 3, 3])
 
 
 @pytest.mark.slow

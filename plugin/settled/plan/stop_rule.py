@@ -126,7 +126,7 @@ def stop_rule_for(
         judging_z=z,
         min_samples=least,
         end=end,
-        gives_up=declaration.interpreted and domain.random and not layout.replicates,
+        gives_up=experiment.model.gives_up and domain.random and not layout.replicates,
         events=-(-(stop.events or 0) // sharers),
         hits={name: -(-count // sharers) for name, count in hits.items()},
         definitions=definitions(declaration, targets),

@@ -78,6 +78,11 @@ class Model(ABC):
         return self.declaration
 
     @property
+    def gives_up(self) -> bool:
+        """Whether its stop rule leaves out what never varies. One written for settled waits."""
+        return False
+
+    @property
     def fallback(self) -> Remedy:
         """For a failure that only compiled code has."""
         return {"engine": "python"} if self.falls_back else {}

@@ -45,6 +45,7 @@ class Watch(NamedTuple):
     program: Program
     rtol: float
     atol: float
+    output: range = range(0)  # all the components of the output that it is one of
 
 
 def definitions(declaration: Declaration, targets: Targets) -> list[object]:
@@ -209,9 +210,8 @@ class Estimator:
         number_of = self.number_of
         for name, tolerances in targets.items():
             if (expression := self.declaration.expressions.get(name)) is None:
-                for number, component in enumerate(self.shape.components):
-                    if component.name == name:
-                        yield Watch(str(component), number, [], *tolerances)
+                for number in (output := self.shape.components_named(name)):
+                    yield Watch(str(self.shape.components[number]), number, [], *tolerances, output)
                 continue
             if expression.is_one_tail:
                 yield Watch(name, number_of[expression.inputs[0]], [], *tolerances)

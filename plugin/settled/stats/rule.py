@@ -67,12 +67,15 @@ def is_idle(
     goals: Goals, estimator: Estimator, estimate: Estimate, sums: Sums, growth: float = 1
 ) -> bool:
     """Whether the rule gives up on this target, by the time that its samples have grown so."""
-    if not goals.gives_up:
+    declaration = estimator.declaration
+    is_derived = estimate.name in declaration.expressions
+    if not goals.gives_up or (is_derived and not declaration.interpreted):  # a kernel cannot tell
         return False
     support = Support.of(estimate, estimator, sums)
     # A side of a threshold takes an interval.
     rtol, atol = goals.targets[estimate.name] if goals.threshold is None else (0, 0)
-    return support.values * growth >= support.count_to_give_up(estimate, rtol, atol, estimator.z)
+    rtol = 0 if is_derived and not estimate.mean else rtol
+    return support.values * growth >= support.count_to_give_up(rtol, atol, estimator.z)
 
 
 def judge(goals: Goals, estimator: Estimator, rung: Rung, doubts: Iterable[Doubt] = ()) -> Status:

@@ -19,6 +19,8 @@ outputs:
   count: int32
   weight: float64
   pair: {type: float32, shape: [2]}
+  path: {type: float64, shape: [3]}
+  reached: {type: bool, shape: [2]}
 event: {z: float64}
 derived:
   ratio: share / hit

@@ -12,4 +12,9 @@ inline void set_outputs(const Params& p, double z, double u, Sample& s) {
     s.out.weight = exp(z / 4 - 1.0 / 32);
     s.out.pair[0] = u;
     s.out.pair[1] = z * z;
+    s.out.path[0] = p.offset;
+    s.out.path[1] = p.offset + p.scale * value;
+    s.out.path[2] = p.offset + hit;
+    s.out.reached[0] = false;
+    s.out.reached[1] = hit;
 }

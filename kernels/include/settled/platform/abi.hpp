@@ -121,7 +121,9 @@ constexpr int tail_slice_sums = 4;
 // are the outputs' components, and then the readings.
 struct Target {
     u64 first, instructions;
+    u64 output_first, output_end; // all the components of the output that it is one of
     double rtol, atol;
+    double patience; // the samples after which it is left out if it is stuck; may be infinite
 };
 
 // How many samples of a component must not be zero.

@@ -16,6 +16,21 @@ struct Verdict {
     bool met;
 };
 
+SETTLED_INLINE bool has_varied(const Rung& rung, u64 index) {
+    const RungComponent& component = rung.components[index];
+    if (!declared::component_facts(int(index)).boolean) return component.spread != 0;
+    return component.nonzero > 0 && component.nonzero < rung.samples;
+}
+
+// It has never varied, and is not taken for a rare event. stats/idle.py has the same rule.
+SETTLED_INLINE bool is_stuck(const Rung& rung, const Target& target, double mean) {
+    if (has_varied(rung, target.first)) return false;
+    u64 varying = target.output_first;
+    while (varying < target.output_end && !has_varied(rung, varying)) ++varying;
+    const bool is_start = target.first < varying && varying < target.output_end;
+    return is_start || (mean != 0 && declared::component_facts(int(target.first)).range == 0);
+}
+
 SETTLED_INLINE Verdict judge_target(const Launch& launch, const Rung& rung, const Target& target) {
     return out_of_line([=, &launch, &rung, &target]() -> Verdict {
         Estimate estimate{};
@@ -36,7 +51,14 @@ SETTLED_INLINE Verdict judge_target(const Launch& launch, const Rung& rung, cons
         if (usable && estimate.half_width == 0) excess = 0;
         bool met = launch.has_threshold ? estimate.half_width < tolerance
                                         : estimate.half_width <= tolerance;
-        return {estimate, excess, usable && met};
+        met &= usable;
+        if (!met && target.patience <= double(launch.end) &&
+            is_stuck(rung, target, estimate.mean)) {
+            estimate.half_width = 0; // so that nobody is warned of a wait that will end
+            return {estimate, math::sqrt(target.patience / rung.samples),
+                    rung.samples >= target.patience};
+        }
+        return {estimate, excess, met};
     });
 }
 

@@ -109,7 +109,10 @@ class Sizes(ctypes.Structure):
     ]
 
 
-TARGET = np.dtype([("first", "u8"), ("instructions", "u8"), ("rtol", "f8"), ("atol", "f8")])
+TARGET = np.dtype(
+    [(name, "u8") for name in ("first", "instructions", "output_first", "output_end")]
+    + [(name, "f8") for name in ("rtol", "atol", "patience")]
+)
 INSTRUCTION = np.dtype([("op", "u8"), ("operand", "f8")])
 HIT_GOAL = np.dtype([("component", "u8"), ("hits", "f8")])
 TAIL_QUESTION = np.dtype([("table", "u8"), ("is_mean", "u8"), ("level", "f8")])

@@ -54,6 +54,10 @@ class TranslatedModel(CompiledModel):
     front_end = "python"
     shows_branches = True
 
+    @property
+    def gives_up(self) -> bool:
+        return not (self.handover and self.handover.is_first and self.handover.kind != "seed")
+
     @cached_property
     def code(self) -> dict[str, object]:
         fixed = sorted(self.functions[0].defaults.keys() - self.arguments.keys())

@@ -141,8 +141,6 @@ class PooledPoint:
         row.warnings += skip_warnings(skipped, runs, list(declaration.variants), sums.count)
         if row.missing == sums.count and row.status not in (CHECKPOINT, "exhausted"):
             row.status = "no_values"
-        elif support.is_constant and row.status == "converged":
-            row.status = CONSTANT
 
     def _rows(self, sums: Sums, status: str, watched: Container[str]) -> list[Row]:
         rows = [self._row(each, status, watched) for each in self.estimator.estimates(sums)]
@@ -150,6 +148,12 @@ class PooledPoint:
         if (skipped := sums.get(FAILURES)) is not None:
             for row in rows:
                 self._note_gaps(row, sums, skipped)
+        for row in rows if self._experiment.model.gives_up else ():
+            if (
+                row.status == "converged"
+                and Support.of(row.estimate, self.estimator, sums).is_constant
+            ):
+                row.status = CONSTANT
         burn_in = burn_in_warnings(self._experiment.declaration, self.estimator.params, sums.count)
         for row in rows:
             row.warnings += self._standing + burn_in

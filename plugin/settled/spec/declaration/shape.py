@@ -84,6 +84,9 @@ class Shape:
     def length_of(self, output: str) -> int:
         return sum(component.name == output for component in self.components)
 
+    def components_named(self, output: str) -> range:
+        return range(first := self.first_component[output], first + self.length_of(output))
+
     def table_of(self, tail: Tail) -> TailTable:
         return next(t for t in self.tail_tables if (t.name, t.weight) == (tail.output, tail.weight))
 

@@ -17,17 +17,22 @@ from settled.plan.experiment import Experiment
 from settled.spec.declaration.parts import Parameter
 from settled.spec.points.chunk import Point
 from settled.stats.estimator import Estimator, Watch
+from settled.stats.idle import patience
+from settled.stats.rule import Goals
 
 
 def encode_watches(
-    watches: list[list[Watch]], estimators: list[Estimator]
+    watches: list[list[Watch]], estimators: list[Estimator], goals: Goals
 ) -> dict[str, NDArray[Any]]:
     """A row for each chunk. Its program begins with the weights of the contrasts."""
     targets: list[list[tuple[Any, ...]]] = [[] for _ in watches]
     programs = [[(abi.Op.constant, weight) for weight in own.weights] for own in estimators]
+    gives_up = goals.gives_up and goals.threshold is None
     for own, own_targets, program in zip(watches, targets, programs, strict=True):
-        for _, component, steps, *tolerances in own:
-            own_targets.append((len(program) if steps else component, len(steps), *tolerances))
+        for _, component, steps, rtol, atol, output in own:
+            wait = patience(rtol, atol, estimators[0].z) if gives_up and output else math.inf
+            first = len(program) if steps else component
+            own_targets.append((first, len(steps), output.start, output.stop, rtol, atol, wait))
             program += [(abi.Op[op], operand) for op, operand in steps]
     return {
         "targets": np.array(targets, abi.TARGET),

@@ -65,7 +65,7 @@ class Launcher:
         self.estimators = [estimators[point.key] for point in points]
         watches = {key: list(own.watches(stop.targets)) for key, own in estimators.items()}
         self.target_names = [watch.name for watch in watches[points[0].key]]
-        inputs = encode_watches([watches[point.key] for point in points], self.estimators)
+        inputs = encode_watches([watches[point.key] for point in points], self.estimators, stop)
         goals = [(self.shape.first_component[name], n) for name, n in stop.hits.items()]
         inputs["hit_goals"] = np.array([goals] * len(chunks), abi.HIT_GOAL)
         inputs["tail_questions"] = encode_tails(self.estimators)

@@ -50,6 +50,10 @@ class InterpretedModel(Model):
     can_use_a_gpu = False
 
     @property
+    def gives_up(self) -> bool:
+        return True
+
+    @property
     def code(self) -> dict[str, object]:
         return {"their Python": self.fingerprint}
 
