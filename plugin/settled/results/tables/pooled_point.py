@@ -148,12 +148,10 @@ class PooledPoint:
         if (skipped := sums.get(FAILURES)) is not None:
             for row in rows:
                 self._note_gaps(row, sums, skipped)
-        for row in rows if self._experiment.model.gives_up else ():
-            if (
-                row.status == "converged"
-                and Support.of(row.estimate, self.estimator, sums).is_constant
-            ):
-                row.status = CONSTANT
+        if self._experiment.model.gives_up:
+            for row in (each for each in rows if each.status == "converged"):
+                if Support.of(row.estimate, self.estimator, sums).is_constant:
+                    row.status = CONSTANT
         burn_in = burn_in_warnings(self._experiment.declaration, self.estimator.params, sums.count)
         for row in rows:
             row.warnings += self._standing + burn_in
