@@ -4,7 +4,7 @@ import re
 from array import array
 from collections.abc import Container, Mapping, Sequence, Set
 from enum import Enum
-from numbers import Complex, Real
+from numbers import Complex, Number, Real
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,16 @@ def name_of(key: object) -> str:
     return text if text.isidentifier() else _NOT_IN_A_NAME.sub("_", text)
 
 
+def _spelt(key: object) -> str:
+    """Unlike its name, it tells different keys apart. Any process spells it alike."""
+    if isinstance(key, str):
+        return str.__repr__(key)
+    if isinstance(key, tuple):
+        return f"({', '.join(map(_spelt, key))})"
+    is_plain = isinstance(key, Number | np.generic | Enum) or " at 0x" in repr(key)
+    return str(key) if is_plain else repr(key)
+
+
 def is_label(text: str) -> bool:
     return bool(_LABEL.fullmatch(text))
 
@@ -53,6 +63,8 @@ class Flattened:
     def __init__(self, returned: Any, left_out: Container[str], summarised: Container[str]) -> None:
         self.cells: list[Cell] = []
         self.numbers = array("d")
+        self.origins: list[tuple[str, str]] = []  # an output's name, and the keys that led to it
+        self._keys = ""
         self.fault = ""  # why the sample fails, if it does
         self._left_out, self._summarised = left_out, summarised
         if returned is None:
@@ -63,9 +75,9 @@ class Flattened:
             # A list of like things may be too long for this in another sample.
             is_history = type(returned) is list and len({*map(type, returned)}) == 1
             for key, value in fields:
-                self._add(name_of(key), value, ("value",) * is_history)
+                self._add_under("", key, value, ("value",) * is_history)
         else:
-            self._add("value", returned, ())
+            self._add_under("", "value", returned, ())
 
     def _of_whole(self, value: Any) -> Fields | None:
         if isinstance(value, Mapping | tuple | list) and len(value) > MOST_NUMBERS:
@@ -79,6 +91,11 @@ class Flattened:
             return [(f"value_{place}", each) for place, each in enumerate(value)]
         is_single = isinstance(value, Enum) or hasattr(value, "__float__")
         return None if is_single else attributes_of(value, is_whole=True)
+
+    def _add_under(self, prefix: str, key: object, value: Any, within: Within) -> None:
+        before, self._keys = self._keys, f"{self._keys}[{_spelt(key)}]"
+        self._add(prefix + name_of(key), value, within)
+        self._keys = before
 
     def _add(self, name: str, value: Any, within: Within) -> None:
         if name in self._summarised:
@@ -121,7 +138,7 @@ class Flattened:
         if len(within) == _DEEPEST:
             return self._ignore(name, "is nested too deeply", within)
         for key, value in fields:
-            self._add(f"{name}_{name_of(key)}", value, (*within, name))
+            self._add_under(f"{name}_", key, value, (*within, name))
         return None
 
     def _add_number(self, name: str, value: Any, kind: str, within: Within) -> None:
@@ -134,6 +151,7 @@ class Flattened:
         if not abs(number) <= LARGEST:
             return self._fail(name, number)
         self.cells.append(Cell(name, kind, within))
+        self.origins.append((name.removesuffix(COUNTED), self._keys))
         return self.numbers.append(number)
 
     def _add_label(self, name: str, value: str | Enum, within: Within) -> None:
@@ -151,7 +169,7 @@ class Flattened:
         if prefix not in self._left_out:
             self._add_number(prefix, 0, COUNTED, within)
             for key, count in counts:
-                self._add(prefix + name_of(key), count, within)
+                self._add_under(prefix, key, count, within)
 
     def _add_array(self, name: str, value: Any, within: Within) -> None:
         items = as_array(value)
@@ -169,6 +187,7 @@ class Flattened:
         else:
             kind = "bool[]" if items.dtype.kind == "b" else "float64[]"
             self.cells.append(Cell(name, kind, within, items.size))
+            self.origins.append((name, self._keys))
             present = numbers = items.astype(float, copy=False)
             if isinstance(numbers, np.ma.MaskedArray):
                 present, numbers = numbers.filled(0), numbers.filled(np.nan)

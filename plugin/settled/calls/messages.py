@@ -119,6 +119,7 @@ class Outputs(NamedTuple):
     # A row for each sample, with NaN where it has no value. An array's name ends in `[]`.
     columns: dict[str, NDArray[Any]]
     cells: dict[Cell, int]  # each with the first sample that had it, even one that failed
+    origins: frozenset[tuple[str, str]] = frozenset()  # as in Flattened
 
 
 class Drawn(NamedTuple):

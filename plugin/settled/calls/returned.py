@@ -45,6 +45,7 @@ class Returns:
         self._first, self._count = first, 0
         self._left_out, self._summarised = left_out, summarised
         self._by_cells: dict[tuple[Cell, ...], _Alike] = {}
+        self._origins: set[tuple[str, str]] = set()
         self._by_look: dict[object, _Alike] = {}  # of plain numbers, which need no flattening
 
     def add(self, returned: Any) -> None:
@@ -75,6 +76,7 @@ class Returns:
 
     def _add_flattened(self, flattened: Flattened) -> _Alike:
         cells = tuple(flattened.cells)
+        self._origins.update(flattened.origins)
         if (alike := self._by_cells.get(cells)) is None:
             alike = self._by_cells[cells] = _Alike(cells, self._first + self._count)
         if flattened.fault:
@@ -99,4 +101,5 @@ class Returns:
         columns = {name: np.full(shape, np.nan) for name, shape in shapes.items()}
         for alike in self._by_cells.values():
             alike.write(columns, count)
-        return Outputs(columns, {cell: n for cell, n in cells.items() if cell.kind != COUNTED})
+        cells = {cell: n for cell, n in cells.items() if cell.kind != COUNTED}
+        return Outputs(columns, cells, frozenset(self._origins))

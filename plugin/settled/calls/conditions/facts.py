@@ -12,14 +12,19 @@ from typing import Any, Literal, NamedTuple
 
 from settled.calls.conditions.libraries import version_of
 from settled.calls.project import Project
+from settled.errors import SettledError
 from settled.hashing import hash_file, hash_json
 
 MISSING = "missing"
+NO_INPUTS = ("written", "output")
 
 
 class Fact(NamedTuple):
     # "written" says that a file is the function's own, and voids other facts about it.
-    kind: Literal["python", "library", "file", "listing", "program", "variable", "written"]
+    # An "output" is no input either. Its text is the keys under which the function returns it.
+    kind: Literal[
+        "python", "library", "file", "listing", "program", "variable", "written", "output"
+    ]
     name: str = ""  # a path is relative, absolute, or shortened by the Project
     pattern: str = ""  # of a listing
 
@@ -63,7 +68,7 @@ def value_of(fact: Fact, project: Project, import_path: list[str]) -> str:
         case "variable":
             text = os.environb.get(os.fsencode(fact.name))
             return MISSING if text is None else hashlib.sha256(text).hexdigest()[:8]
-        case "written":
+        case "written" | "output":
             return ""
 
 
@@ -74,7 +79,7 @@ def inputs_among(facts: Facts) -> Facts:
         if fact.kind == "listing":
             pattern = str(Path(glob.escape(fact.name), fact.pattern.replace("**/", "")))
             return not any(fnmatchcase(name, pattern) for name in written)
-        return fact.kind != "written" and (fact.kind != "file" or fact.name not in written)
+        return fact.kind not in NO_INPUTS and (fact.kind != "file" or fact.name not in written)
 
     return {fact: value for fact, value in facts.items() if is_input(fact)}
 
@@ -100,6 +105,17 @@ def changes(before: Facts, now: Facts) -> list[Change]:
     """Of the inputs that both know."""
     inputs = inputs_among(before | now)
     return [Change(f, before[f], new) for f, new in inputs.items() if before.get(f, new) != new]
+
+
+def refuse_shared_names(before: Facts, now: Facts) -> None:
+    """Different keys or labels can give one name, and must not be averaged together."""
+    for fact, keys in now.items():
+        if fact.kind == "output" and before.get(fact, keys) != keys:
+            first, second = sorted((before[fact], keys))
+            raise SettledError(
+                f"the function returns both {first} and {second}, and each would be the output "
+                f"`{fact.name}`. Rename one of them, or spell them alike if they mean the same."
+            )
 
 
 def described(found: list[Change]) -> str:

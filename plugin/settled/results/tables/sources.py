@@ -9,7 +9,7 @@ from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from settled.calls.conditions.facts import Facts, changes, described
+from settled.calls.conditions.facts import Facts, changes, described, refuse_shared_names
 from settled.errors import SettledError
 from settled.plan.experiment import Experiment
 from settled.results.tables.chunk_result import ChunkResult
@@ -84,6 +84,7 @@ def _refuse_pooling(place: str, first: Contributor, second: Contributor) -> None
             f"{place} was drawn with other files or libraries: {described(changed)}. Run that "
             "sweep again."
         )
+    refuse_shared_names(first.facts, second.facts)
     kinds = [_kinds(each.sweep) for each in (first, second)]
     for name in (name for name in kinds[0] | kinds[1] if kinds[0].get(name) != kinds[1].get(name)):
         raise SettledError(

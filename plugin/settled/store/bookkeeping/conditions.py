@@ -5,11 +5,13 @@ all that came before it, and no two contradict each other.
 """
 
 from settled.calls.conditions.facts import (
+    NO_INPUTS,
     Facts,
     changes,
     described,
     from_rows,
     inputs_among,
+    refuse_shared_names,
     to_rows,
 )
 from settled.errors import SettledError
@@ -50,11 +52,12 @@ class Conditions:
                     "before. Make that as it was, on every machine, to go on with them, or run the "
                     "same command again to begin anew. Committed work is intact."
                 )
+            refuse_shared_names(noted, facts)
             inputs = inputs_among(noted | facts)
             new = {
                 fact: value
                 for fact, value in facts.items()
-                if fact not in noted and (fact in inputs or fact.kind == "written")
+                if fact not in noted and (fact in inputs or fact.kind in NO_INPUTS)
             }
             note = {"facts": to_rows(new)}
             if not new or self._blobs.write_note(self._name(self._count), note, replacing=False):

@@ -13,17 +13,17 @@ from .comparisons import equal
 from .values import Complex, Index, Items, Named, Record, Value, Word, bound, described, is_number
 
 
-def _named(result: Value) -> dict[str, Value]:
+def _named(result: Value) -> list[tuple[str, Value]]:
     match result:
         case None:
-            return {}
+            return []
         case Record():
-            return {str(name): value for name, value in result.entries.items()}
+            return [(str(name), value) for name, value in result.entries.items()]
         case Named():
-            return dict(zip(result.fields, result, strict=True))
+            return list(zip(result.fields, result, strict=True))
         case tuple() if not isinstance(result, Items):
-            return {f"value_{place}": value for place, value in enumerate(result)}
-    return {"value": result}
+            return [(f"value_{place}", value) for place, value in enumerate(result)]
+    return [("value", result)]
 
 
 def _real_parts(b: Builder, name: str, value: Value) -> dict[str, Value]:
@@ -66,7 +66,7 @@ def write_outputs(b: Builder, result: Value, gave_none: Place | None = None) -> 
     with b.setting(place=gave_none or b.place):
         result = present(b, result, "TypeError: the function gave None in place of its outputs")
     outputs: dict[str, Output] = {}
-    for whole, returned in _named(result).items():
+    for whole, returned in _named(result):
         for name, value in _real_parts(b, whole, returned).items():
             if name in outputs:
                 raise Refusal(f"two outputs are called `{name}`.")
