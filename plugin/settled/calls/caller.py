@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing import Pipe
 
@@ -16,10 +17,10 @@ from settled.errors import SettledError
 _NO_SAMPLE = -1
 _GRACE_SECONDS = 1
 # The cores go to other callers, and a sum's rounding must not depend on their number.
-_ONE_THREAD = {
+ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
 }
-_NOBODY_WATCHES = {"MPLBACKEND": "Agg", "PYTHONBREAKPOINT": "0"}
+NOBODY_WATCHES = {"MPLBACKEND": "Agg", "PYTHONBREAKPOINT": "0"}
 
 
 class Crash(SettledError):
@@ -36,7 +37,12 @@ class Crash(SettledError):
 
 
 class Caller:
-    def __init__(self, output: int = subprocess.DEVNULL, hash_seed: int = 0) -> None:
+    def __init__(
+        self,
+        output: int = subprocess.DEVNULL,
+        hash_seed: int = 0,
+        threads: Mapping[str, str] = ONE_THREAD,
+    ) -> None:
         """Its imports go on while the function is made ready."""
         self._connection, theirs = Pipe()
         self._is_busy = False
@@ -53,7 +59,7 @@ class Caller:
                 stdout=output,
                 stderr=output,
                 pass_fds=passed,
-                env=os.environ | _ONE_THREAD | _NOBODY_WATCHES | {"PYTHONHASHSEED": str(hash_seed)},
+                env=os.environ | threads | NOBODY_WATCHES | {"PYTHONHASHSEED": str(hash_seed)},
                 process_group=0,  # so that the programs that it starts end with it
             )
 

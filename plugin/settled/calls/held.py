@@ -115,6 +115,8 @@ def homes_of(generators: list[Any]) -> list[Home]:
         if id(each._bit_generator) in homes:
             homes[id(each)] = homes[id(each._bit_generator)]
     for holder in (each for each in gc.get_objects() if type(each) is dict and each is not homes):
+        if homes.keys().isdisjoint(map(id, holder.values())):  # as nearly all are, found quickly
+            continue
         for key, value in list(holder.items()):
             if (
                 id(value) in homes

@@ -34,6 +34,7 @@ class Streams:
         self._known: dict[int, object] = {id(self._lanes.spare): self._lanes.spare}
         self._take_shared()
         self.generator = SampleGenerator(self._taken("rng", Philox(0)))
+        self.spared: list[object] = []  # the generators that were there, and get no lane
         self._spare_others()  # last, or the seed sequence that `rng` began with would get a lane
         self.seeding = Seeding(self._entropy)
         self._undo.enter_context(self.seeding.installed())
@@ -153,3 +154,4 @@ class Streams:
         for generator, home in zip(found, held.homes_of(found), strict=True):
             if not is_installed(file_of(sys.modules.get(home.module))):
                 self._known[id(generator)] = generator
+                self.spared.append(generator)

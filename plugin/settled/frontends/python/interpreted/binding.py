@@ -83,6 +83,7 @@ def _tried(function: Any, draft: Draft) -> InterpretedModel:
                 raise
             # What is now left out may differ, as times do.
             trial.compare_with_retrial(survey.begin(trial))
+        trial.compare_with_witnesses()
     arrays.held.forget(arrays.held.entries.keys() - {model.packed, *model.parcels.values()})
     facts = sorted(pair for _, drawn in trial.drawn for pair in drawn.facts.items())
     return replace(model, libraries={it.name: value for it, value in facts if it.kind == "library"})

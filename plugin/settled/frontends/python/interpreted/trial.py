@@ -6,10 +6,12 @@ from multiprocessing.connection import wait
 from settled.calls.caller import Caller, Crash
 from settled.calls.messages import Draw, Drawn, Failure, Load, Outputs
 from settled.calls.retrial import Retrial
+from settled.calls.witness import Witness
 from settled.notes import note
 from settled.spec.points.chunk import Point
 
 _NOTE_SECONDS = 10
+_WITNESSED_POINTS = 2  # at the first, a parameter of 0 may hide a setting
 
 
 class Trial:
@@ -19,6 +21,7 @@ class Trial:
         self._load = load
         self._caller: Caller | None = None
         self._retrial: Retrial | None = None
+        self._witnesses: dict[str, Witness] = {}  # by a point's key
         self._has_warned = False
         self.drawn: list[tuple[Draw, Drawn]] = []
 
@@ -31,8 +34,7 @@ class Trial:
 
     def begin(self, order: Draw, point: Point) -> Drawn:
         """With the first samples of the first point, which a retrial draws too."""
-        if self._retrial:
-            self._retrial.close()
+        self._end_checks()
         self._retrial, self.drawn = Retrial(), []
         self._retrial.begin(self._load, order)
         drawn = self.draw(order, point)
@@ -44,8 +46,15 @@ class Trial:
         assert self._retrial
         self._retrial.compare(first)
 
+    def compare_with_witnesses(self) -> None:
+        """Raises if the samples depend on what the user has set inside a library."""
+        for witness in self._witnesses.values():
+            witness.compare(self.drawn)
+
     def draw(self, order: Draw, point: Point, patience: float = math.inf) -> Drawn | None:
         """None if it took too long. A crash is a failure, after no samples."""
+        if point.key not in self._witnesses and len(self._witnesses) < _WITNESSED_POINTS:
+            self._witnesses[point.key] = Witness(self._load, order)
         (caller := self.caller).ask(order)
         if patience < math.inf and not wait([caller.fileno()], patience):
             self._dismiss()
@@ -68,8 +77,13 @@ class Trial:
 
     def close(self) -> None:
         self._dismiss()
+        self._end_checks()
+
+    def _end_checks(self) -> None:
         if self._retrial:
             self._retrial.close()
+        while self._witnesses:
+            self._witnesses.popitem()[1].close()
 
     def _dismiss(self) -> None:
         if self._caller:
