@@ -74,7 +74,7 @@ def test_a_function_that_returns_only_histories_gets_their_summaries(hasty, note
     means = dict(zip(summary["output"], summary["mean"], strict=True))
     expected = {"len(value)": 83 / 40, "mean(value)": 21.5 / 40, "last(value)": 43 / 40}
     assert means == pytest.approx(expected)
-    assert "`len(value)`" in notes[-1]
+    assert "`mean(value)`" in notes[-1]
 
 
 def test_beside_other_outputs_a_summary_must_be_asked_for(notes):

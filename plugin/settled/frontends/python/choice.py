@@ -3,6 +3,8 @@
 import os
 from dataclasses import replace
 
+from settled.calls.messages import SUMMARY
+from settled.calls.parts import SUMMARIES
 from settled.errors import NodeFault, SettledError
 from settled.frontends.python.keys import Keys
 from settled.frontends.python.original import Original
@@ -36,6 +38,18 @@ def _needing_kernels(config: Config, keys: Keys) -> list[str]:
     return [name for name, is_asked in asked.items() if is_asked]
 
 
+def _needing_cpython(config: Config) -> tuple[str, str] | None:
+    """What is asked for that only CPython can do: as a key, and as a reason."""
+    if config.on_error == "skip":
+        return "`on_error: skip`", "`on_error` is `skip`"
+    named = [*(config.stop.outputs or ()), *(config.outputs or ())]
+    named += [config.solve.output] if config.solve else []
+    beginnings = tuple(f"{how}(" for how in SUMMARIES)
+    if SUMMARY in (config.returns or {}).values() or any(n.startswith(beginnings) for n in named):
+        return "a list's summary", "the config asks for a list's summary"
+    return None
+
+
 def _compiled(original: Original, config: Config, arrays: Arrays) -> Model:
     from settled.frontends.python.binding.binding import Binding
 
@@ -64,11 +78,11 @@ def model_of(original: Original, config: Config, arrays: Arrays) -> Model:
         if needs:
             raise SettledError(f"{needs[0]} needs a compiled model, and `engine` is `python`.")
         return _interpreted(original, config, arrays)
-    if config.on_error == "skip":
+    if asked := _needing_cpython(config):
         if clashes := ["`engine: compiled`"] * (engine == "compiled") + needs:
-            raise SettledError(f"`on_error: skip` needs CPython, which {clashes[0]} rules out.")
+            raise SettledError(f"{asked[0]} needs CPython, which {clashes[0]} rules out.")
         model = _interpreted(original, config, arrays)
-        note("advice", f"`{model.name}` runs in CPython, because `on_error` is `skip`.")
+        note("advice", f"`{model.name}` runs in CPython, because {asked[1]}.")
         return model
     if engine == "compiled":
         return _compiled(original, config, arrays)

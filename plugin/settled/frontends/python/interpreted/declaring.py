@@ -85,7 +85,8 @@ def _tell_what_is_left_out(name: str, findings: Findings, has_more: bool) -> Non
             "advice",
             f"`{name}` returns only collections that are too long or uneven to average item by "
             "item, so the tables have the length, the mean and the last item of each, as in "
-            f"`len({summarised[0]})`. For anything else, return it as a number.",
+            f"`mean({summarised[0]})`. A tolerance waits for all three, unless `stop.outputs` "
+            "names fewer. For anything else, return it as a number.",
         )
     if parts:
         text = f"the tables leave out some of what `{name}` returns: {listed}."
