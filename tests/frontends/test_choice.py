@@ -4,6 +4,7 @@ import json
 from functools import partial
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -106,7 +107,10 @@ OBSTACLES = {
     "DataFrame": (lambda rng, x: x.a.sum(), {"params": {"x": pd.DataFrame({"a": [1.0]})}}),
     "holds a dict": (lambda rng, x: x[0]["a"], {"params": {"x": [{"a": 1, "b": 2}]}}),
     "cannot be None": (lambda rng: {"a": 1.0, "b": None}, {}),
-    "over 1,024 numbers": (lambda: np.random.rand(40, 40), {"returns": {"value": "summary"}}),
+    "over 1,024 numbers": (lambda: (1.0, np.random.rand(40, 40)), {}),
+    "for a list's summary": (lambda: np.random.rand(9), {"returns": {"value": "summary"}}),
+    "asks for": (lambda: np.random.rand(2000), {"stop": {"atol": 1, "outputs": ["mean(value)"]}}),
+    "an installed package": (lambda: nx.gnp_random_graph(5, 0.5).size(), {}),
     "2,001 kernels": (lambda rng, n: np.ones(n).sum(), {"sweep": {"n": range(1, 2002)}}),
 }
 

@@ -95,7 +95,7 @@ def _print_estimates(estimates: Iterator[dict[str, Any]]) -> None:
     if any(e["warnings"] for e in scalars):
         print("\n--json gives each warning in full.")
     if any(e["provisional"] for e in scalars):
-        print("\nA provisional estimate can be biased: seeds that finish first are not typical.")
+        print("\nA provisional estimate can be biased: what finishes first is not typical.")
 
 
 def _stored_verdict(folders: Folders, sweep: Sweep) -> Verdict:

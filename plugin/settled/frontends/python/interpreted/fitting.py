@@ -12,6 +12,8 @@ from settled.frontends.python.interpreted.findings import VARIES, field_type, jo
 from settled.spec.config.overrides import overlaid
 from settled.spec.declaration.shape import Shape
 
+_SKIP = "\nTo leave such samples out, set `on_error: skip`."
+
 
 class Samples(NamedTuple):
     """Consecutive ones."""
@@ -58,7 +60,10 @@ class Fitting(NamedTuple):
         numbers = drawn.samples
         misfits = [*self._outputs_misfits(drawn), *self._events_misfits(drawn)]
         for each in (each for each in drawn.failures if each.sample not in numbers):
-            misfits.append(_Misfit(each.sample, f"{each.message}\n{each.details}".rstrip()))
+            advice = _SKIP * (not self.shape.declaration.kind.has_chains)
+            misfits.append(
+                _Misfit(each.sample, f"{each.message}\n{each.details}".rstrip() + advice)
+            )
         first = min(misfits, key=lambda each: each.sample, default=None)
         end = min(first.sample, numbers.stop) if first else numbers.stop
         variants = (f"{name}." for name in self.shape.declaration.variants)

@@ -8,6 +8,8 @@ from functools import cache
 from inspect import Parameter, Signature
 from types import FunctionType
 
+from settled.calls.installed import is_installed
+
 from ..library.catalogue import find, method_name
 from ..library.registry import Written
 from ..library.seeding import is_as_generators
@@ -141,7 +143,13 @@ class Caller:
         name = "lambda" if isinstance(node, ast.Lambda) else node.name
         if users and (node, id(function.source)) in self._active:
             raise Refusal(f"`{name}` calls itself.")
-        given = _bound(name, _signature_of(node.args, function.defaults), *arguments, **keywords)
+        signature = _signature_of(node.args, function.defaults)
+        try:
+            given = _bound(name, signature, *arguments, **keywords)
+        except Refusal:
+            if users and is_installed(function.source.file) and not is_installed(b.place.file):
+                raise Refusal("this call of an installed package does not compile.") from None
+            raise
         if not function.around:
             for each in given.keys() & function.source.sequences:
                 if isinstance(view := given[each], View) and not view.storage.is_local:
