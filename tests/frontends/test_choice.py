@@ -107,9 +107,11 @@ OBSTACLES = {
     "DataFrame": (lambda rng, x: x.a.sum(), {"params": {"x": pd.DataFrame({"a": [1.0]})}}),
     "holds a dict": (lambda rng, x: x[0]["a"], {"params": {"x": [{"a": 1, "b": 2}]}}),
     "cannot be None": (lambda rng: {"a": 1.0, "b": None}, {}),
-    "over 1,024 numbers": (lambda: (1.0, np.random.rand(40, 40)), {}),
+    "over 1,024 numbers": (
+        lambda: (1.0, np.random.rand(40, 40)),
+        {"returns": {"value_1": "ignore"}},
+    ),
     "for a list's summary": (lambda: np.random.rand(9), {"returns": {"value": "summary"}}),
-    "asks for": (lambda: np.random.rand(2000), {"stop": {"atol": 1, "outputs": ["mean(value)"]}}),
     "an installed package": (lambda: nx.gnp_random_graph(5, 0.5).size(), {}),
     "2,001 kernels": (lambda rng, n: np.ones(n).sum(), {"sweep": {"n": range(1, 2002)}}),
 }
@@ -121,6 +123,11 @@ def test_any_other_obstacle_leads_to_cpython(words, notes):
     assert sweep_of(function, **config).model.engine == "python"
     assert len(notes) == 1
     assert words in notes[0]
+
+
+def test_the_stop_rule_may_name_the_summary_of_a_function_that_would_compile():
+    sweep = sweep_of(lambda: np.random.rand(2000), stop={"atol": 1, "outputs": ["mean(value)"]})
+    assert (sweep.model.engine, list(sweep.stop.targets)) == ("python", ["mean(value)"])
 
 
 WORDS = [("even" if number % 2 == 0 else str(number), number) for number in range(5000)]
