@@ -116,9 +116,9 @@ a Counter's `|` is not supported ¦ (COUNTS[0] | COUNTS[1])["a"]
 settled cannot tell whether `Unset` is true ¦ 1 if UNSET and UNSET.size > 1 else 0
 this list does not hold plain numbers ¦ js = [Job(u, 1.0)] ;; js.append(js[0]) ;; np.sum(js)
 this is a _lru_cache_wrapper, which a kernel ¦ remembered(u)
-this is a partial, which a kernel cannot hold ¦ HALF(u)
+this is a partial, which does not compile ¦ HALF(u)
 this is a vectorize, which a kernel cannot ¦ EACH(x)
-this is a matrix, which a kernel cannot hold ¦ MATRIX * (MATRIX + 1)
+this is a matrix, which does not compile ¦ MATRIX * (MATRIX + 1)
 this is a MaskedArray, which a kernel cannot ¦ MASKED.mean()
 `Pair` cannot be tested ¦ isinstance(Pair(u, u), Pair)
 the class of a float or None is not known ¦ z = u if i == 1 else None ;; isinstance(z, float)

@@ -20,7 +20,7 @@ from .values import (
 def usable(value: Value) -> Value:
     if not isinstance(value, Opaque):
         return value
-    raise Unsupported(f"this is {value.description}, which a kernel cannot hold.")
+    raise Unsupported(f"this is {value.description}, which does not compile.")
 
 
 def own_method(value: Value, name: str) -> Value:
