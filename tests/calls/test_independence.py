@@ -17,9 +17,9 @@ import numpy as np
 import pytest
 
 import settled
-from settled.calls.audit import Audit
-from settled.calls.retrial import ChangingSeed, Retrial
-from settled.calls.rows import difference, rows_of
+from settled.calls.independence.audit import Audit
+from settled.calls.independence.retrial import ChangingSeed, Retrial
+from settled.calls.independence.rows import difference, rows_of
 from settled.errors import SettledError
 from settled.notes import listening
 from support.callers import caller_of, drawing_here, load_of, order

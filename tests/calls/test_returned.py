@@ -14,7 +14,7 @@ import pytest
 from scipy import optimize, stats
 
 from settled.calls.messages import NO_MEAN
-from settled.calls.returned import Returns
+from settled.calls.outputs.returned import Returns
 
 NAN = math.nan
 Pair = namedtuple("Pair", "low high")

@@ -8,7 +8,7 @@ import pytest
 
 import settled
 from settled.calls.conditions.facts import Fact
-from settled.calls.returned import Returns
+from settled.calls.outputs.returned import Returns
 from settled.errors import SettledError
 from settled.store.bookkeeping.conditions import Conditions
 from settled.store.folders import Folders

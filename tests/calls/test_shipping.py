@@ -18,8 +18,8 @@ import pytest
 
 from settled.calls.hosting import _left_as_it_was
 from settled.calls.installed import is_own_module
+from settled.calls.packing.shipping import pack, take_texts, unpack
 from settled.calls.project import Project
-from settled.calls.shipping import pack, take_texts, unpack
 from settled.errors import SettledError
 
 
@@ -244,7 +244,7 @@ def test_a_docstring_counts_if_the_code_reads_it(written):
 SCRIPT = """
 import dataclasses, enum, hashlib, pathlib
 from settled.calls.project import Project
-from settled.calls.shipping import pack
+from settled.calls.packing.shipping import pack
 Colour = enum.Enum("Colour", "RED GREEN BLUE")
 @dataclasses.dataclass(frozen=True)
 class Town:

@@ -19,10 +19,10 @@ import pytest
 import scipy.stats
 from numpy.random import default_rng, normal
 
-from settled.calls.lanes import seed_of
 from settled.calls.messages import Arguments, Parcel
-from settled.calls.shipping import pack
-from settled.calls.streams import Streams
+from settled.calls.packing.shipping import pack
+from settled.calls.randomness.lanes import seed_of
+from settled.calls.randomness.streams import Streams
 from support.callers import caller_of, drawing_here, order
 
 HELD = np.random.default_rng(42)

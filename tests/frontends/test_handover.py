@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from settled.calls.handover import handover_of
+from settled.calls.signature.handover import handover_of
 from settled.errors import SettledError
 from support.python_models import write_python
 

@@ -6,11 +6,11 @@ from contextlib import closing, contextmanager
 
 from settled.calls.caller import Caller
 from settled.calls.drawing import Drawing
-from settled.calls.handover import handover_of
 from settled.calls.messages import Arguments, Draw, Load
+from settled.calls.packing.shipping import pack
 from settled.calls.project import Project
-from settled.calls.shipping import pack
-from settled.calls.streams import Streams
+from settled.calls.randomness.streams import Streams
+from settled.calls.signature.handover import handover_of
 from settled.calls.subject import Subject
 
 

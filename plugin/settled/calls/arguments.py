@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 
 from settled.calls.messages import Parcel
-from settled.calls.shipping import unpack
-from settled.calls.streams import Streams
+from settled.calls.packing.shipping import unpack
+from settled.calls.randomness.streams import Streams
 from settled.calls.subject import Subject
 
 _GENERATORS = (np.random.Generator, np.random.RandomState, np.random.BitGenerator, random.Random)

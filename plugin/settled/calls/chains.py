@@ -9,7 +9,7 @@ from typing import Any
 from settled.calls.arguments import Calls
 from settled.calls.drawing import Drawing
 from settled.calls.messages import Arguments, Draw, Drawn, Echo, Load, Seating
-from settled.calls.streams import Streams
+from settled.calls.randomness.streams import Streams
 from settled.calls.subject import Subject
 
 MOST_CHUNKS = 2  # whose chains are kept alive

@@ -7,10 +7,10 @@ from typing import Any
 from settled.calls.arguments import Calls
 from settled.calls.frames import failure_of
 from settled.calls.messages import Arguments, Draw, Drawn, Failure
-from settled.calls.returned import Returns
-from settled.calls.streams import Streams
+from settled.calls.outputs.returned import Returns
+from settled.calls.randomness.streams import Streams
+from settled.calls.randomness.twins import Twins
 from settled.calls.subject import Subject
-from settled.calls.twins import Twins
 
 
 class Drawing:

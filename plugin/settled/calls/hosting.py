@@ -15,8 +15,8 @@ from settled.calls.chains import drawing_of, endless
 from settled.calls.installed import is_own_module, unload
 from settled.calls.messages import Draw, Drawn, Load
 from settled.calls.packing.rebuilding import replaced
-from settled.calls.shipping import unpack
-from settled.calls.streams import Streams
+from settled.calls.packing.shipping import unpack
+from settled.calls.randomness.streams import Streams
 
 
 class Outcome(NamedTuple):

@@ -5,9 +5,9 @@ import gc
 import sys
 from contextlib import suppress
 
-from settled.calls.chain_audit import audit_of
-from settled.calls.constant_seed import seeds_taken
 from settled.calls.drawing import Drawing
+from settled.calls.independence.chain_audit import audit_of
+from settled.calls.independence.constant_seed import seeds_taken
 from settled.calls.messages import Draw, Drawn
 
 _MOST_ATTEMPTS = 3

@@ -10,11 +10,11 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from settled.calls.chains import drawing_of
-from settled.calls.clocks import set_clocks_ahead
 from settled.calls.messages import Draw, Load, Parcel
+from settled.calls.packing.shipping import unpack
+from settled.calls.randomness.clocks import set_clocks_ahead
+from settled.calls.randomness.streams import Streams
 from settled.calls.sampling import Sampling
-from settled.calls.shipping import unpack
-from settled.calls.streams import Streams
 from settled.calls.watch import Watch
 from settled.errors import SettledError
 from settled.orphans import when_orphaned

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from settled.calls.handover import Handover
+from settled.calls.signature.handover import Handover
 
 
 class Subject(NamedTuple):

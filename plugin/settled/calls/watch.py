@@ -16,8 +16,8 @@ from settled.calls.conditions.touches import Touches, Use
 from settled.calls.conditions.turns import Turns
 from settled.calls.installed import file_of, is_installed, without_bytecode
 from settled.calls.messages import Draw, Drawn, Load
+from settled.calls.packing.shipping import take_texts
 from settled.calls.sampling import Sampling
-from settled.calls.shipping import take_texts
 
 # These say where a job runs, or are set for every caller.
 _OF_THE_PLACE = re.compile(

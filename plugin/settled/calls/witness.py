@@ -18,11 +18,11 @@ from pathlib import Path
 
 from settled.calls.caller import NOBODY_WATCHES, ONE_THREAD, Caller
 from settled.calls.chains import drawing_of
+from settled.calls.independence.rows import Difference, Row, difference, rows_of
 from settled.calls.messages import Draw, Drawn, Load
-from settled.calls.rows import Difference, Row, difference, rows_of
+from settled.calls.packing.shipping import unpack
+from settled.calls.randomness.streams import Streams
 from settled.calls.sampling import Sampling
-from settled.calls.shipping import unpack
-from settled.calls.streams import Streams
 from settled.calls.watch import Watch
 from settled.errors import SettledError
 from settled.machine import usable_cores

@@ -9,8 +9,8 @@ import numpy as np
 
 from settled.calls.caller import Caller, Crash
 from settled.calls.hosting import Outcome, hosted
+from settled.calls.independence.rows import Difference, difference, rows_of
 from settled.calls.messages import Draw, Drawn
-from settled.calls.rows import Difference, difference, rows_of
 from settled.checks.checker import Checker
 from settled.checks.replaying import Replays, Shown
 from settled.errors import SettledError

@@ -15,7 +15,6 @@ from typing import Any
 
 import cloudpickle
 
-from settled.calls.held import reduce_generator
 from settled.calls.installed import is_installed, is_own_module, namespace_of
 from settled.calls.packing import rebuilding, rerunning
 from settled.calls.packing.bytecode import essence, lines_of, uses_of
@@ -31,6 +30,7 @@ from settled.calls.packing.stranded import Place, can_pickle, is_foreign_handle,
 from settled.calls.packing.variables import Reached, Scope, Scopes
 from settled.calls.packing.wrappers import LibraryObjects, Reduced, reduce_dispatcher
 from settled.calls.project import Project
+from settled.calls.randomness.held import reduce_generator
 from settled.errors import SettledError
 
 

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from settled.calls.messages import SUMMARY
-from settled.calls.parts import SUMMARIES
+from settled.calls.outputs.parts import SUMMARIES
 from settled.errors import NodeFault, SettledError
 from settled.frontends.python.keys import Keys
 from settled.frontends.python.original import Original

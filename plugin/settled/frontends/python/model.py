@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
-from settled.calls.handover import Handover
+from settled.calls.signature.handover import Handover
 from settled.errors import SettledError
 from settled.frontends.cpp.compiled import CompiledModel
 from settled.frontends.cpp.cxx_names import cxx_name

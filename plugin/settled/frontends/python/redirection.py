@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from settled.calls.installed import is_installed, is_installed_class
-from settled.calls.kinds import CLASSES, GeneratorKind, drawing_method, exact_kind
+from settled.calls.signature.kinds import CLASSES, GeneratorKind, drawing_method, exact_kind
 from settled.frontends.python.original import is_namespace, names_in, reachable
 
 Generators = Mapping[GeneratorKind, Any]

@@ -9,7 +9,7 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any
 
-from settled.calls.handover import Handover, handover_of
+from settled.calls.signature.handover import Handover, handover_of
 from settled.errors import SettledError, suggestion
 from settled.frontends.python.binding.declaring import declaration_of, with_declared
 from settled.frontends.python.binding.given_classes import refuse_telling_classes

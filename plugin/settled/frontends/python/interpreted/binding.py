@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
-from settled.calls.retrial import ChangingSeed
+from settled.calls.independence.retrial import ChangingSeed
 from settled.errors import SettledError
 from settled.frontends.python.interpreted.declaring import (
     declared,

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from settled.calls.handover import Handover, can_do_without, handover_of
 from settled.calls.messages import Draw
+from settled.calls.packing.shipping import pack
 from settled.calls.project import Project
-from settled.calls.shipping import pack
+from settled.calls.signature.handover import Handover, can_do_without, handover_of
 from settled.calls.subject import Subject
 from settled.errors import SettledError
 from settled.frontends.python.interpreted.chains import chain_keys

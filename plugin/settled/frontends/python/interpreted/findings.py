@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from settled.calls.flattening import MOST_LABELS, MOST_LONE_LABELS
 from settled.calls.messages import COUNTED, IGNORE, IRREGULAR, NO_MEAN, SUMMARY, Cell
-from settled.calls.parts import SUMMARIES
+from settled.calls.outputs.flattening import MOST_LABELS, MOST_LONE_LABELS
+from settled.calls.outputs.parts import SUMMARIES
 from settled.spec.config.schema import Config
 
 VARIES = "varies in length"

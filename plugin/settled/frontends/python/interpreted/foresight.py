@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from settled.calls.flattening import is_label, name_of
 from settled.calls.messages import COUNTED
-from settled.calls.offers import offers_of
+from settled.calls.outputs.flattening import is_label, name_of
+from settled.calls.signature.offers import offers_of
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:

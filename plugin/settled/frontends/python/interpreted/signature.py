@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from settled.calls.offers import offers_of
+from settled.calls.signature.offers import offers_of
 from settled.frontends.python.keys import Keys
 from settled.spec.declaration.parts import Parameter
 

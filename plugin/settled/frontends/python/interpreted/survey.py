@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from settled.calls.lanes import seed_of
 from settled.calls.messages import COUNTED, IGNORE, Cell, Draw, Drawn, Failure, Outputs
+from settled.calls.randomness.lanes import seed_of
 from settled.frontends.python.interpreted.draft import Draft
 from settled.frontends.python.interpreted.findings import Findings
 from settled.frontends.python.interpreted.model import point_name

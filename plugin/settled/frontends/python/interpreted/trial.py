@@ -4,8 +4,8 @@ import math
 from multiprocessing.connection import wait
 
 from settled.calls.caller import Caller, Crash
+from settled.calls.independence.retrial import Retrial
 from settled.calls.messages import Draw, Drawn, Failure, Load, Outputs
-from settled.calls.retrial import Retrial
 from settled.calls.witness import Witness
 from settled.notes import note
 from settled.spec.points.chunk import Point

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from settled.calls.shipping import pack
+from settled.calls.packing.shipping import pack
 from settled.errors import SettledError
 from settled.frontends.python.interpreted.reading import Reading, is_truth_word
 from settled.spec.points.array_names import array_file

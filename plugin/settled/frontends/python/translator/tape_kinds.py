@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from settled.calls.kinds import ATTRIBUTES, GeneratorKind
+from settled.calls.signature.kinds import ATTRIBUTES, GeneratorKind
 
 from .tape import Tape, TapeGenerator
 

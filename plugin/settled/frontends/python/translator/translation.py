@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from settled.calls.handover import Handover
+from settled.calls.signature.handover import Handover
 
 from .form import Block, Fault, Output, Parameter, Storage, Var, constant, local_storages, rewrite
 from .meaning.builder import Builder, Ended, Lessons, Options, Restart

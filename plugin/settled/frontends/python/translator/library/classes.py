@@ -7,7 +7,7 @@ from types import GeneratorType
 
 import numpy as np
 
-from settled.calls.kinds import CLASSES
+from settled.calls.signature.kinds import CLASSES
 
 from ..form import Const, Var, constant
 from ..meaning import values

@@ -1,6 +1,6 @@
 """The sources of randomness that a function is not given, and the sample's seed."""
 
-from settled.calls.kinds import CLASSES, MODULES, GeneratorKind
+from settled.calls.signature.kinds import CLASSES, MODULES, GeneratorKind
 
 from ..places import Refusal
 from .builder import Builder

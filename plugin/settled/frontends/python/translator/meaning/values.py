@@ -9,7 +9,7 @@ from enum import Enum, auto
 from types import EllipsisType
 from typing import TYPE_CHECKING, Final, Self, TypeAlias, TypeGuard
 
-from settled.calls.kinds import GeneratorKind
+from settled.calls.signature.kinds import GeneratorKind
 
 from ..form import Const, Operand, Storage, Var
 from ..places import Refusal

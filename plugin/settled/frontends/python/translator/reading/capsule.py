@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.calls.kinds import MODULES, drawing_method, exact_kind
+from settled.calls.signature.kinds import MODULES, drawing_method, exact_kind
 from settled.errors import SettledError
 
 from ..places import Place

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from settled.calls.kinds import CLASSES
+from settled.calls.signature.kinds import CLASSES
 
 from .capsule import DRAWS, MEMBER, READ_AS, TRAITS, Constant, Source, unpacked
 from .libraries import library_object

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 
-from settled.calls.kinds import MODULES
+from settled.calls.signature.kinds import MODULES
 from settled.errors import SettledError
 
 from ..form import Const, constant

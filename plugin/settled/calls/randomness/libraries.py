@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from settled.calls.lanes import Lanes, Source, lane_named
+from settled.calls.randomness.lanes import Lanes, Source, lane_named
 
 Number = Callable[[], int]  # of 128 bits, and another in each sample
 

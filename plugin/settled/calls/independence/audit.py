@@ -5,11 +5,17 @@ from collections import deque
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from settled.calls.constant_seed import constant_seed
 from settled.calls.drawing import Drawing
+from settled.calls.independence.constant_seed import constant_seed
+from settled.calls.independence.rows import Difference, Row, difference, rows_of
+from settled.calls.independence.suspects import (
+    EARLIER_CALLS,
+    UNSEEN,
+    accusation,
+    explained,
+    watching,
+)
 from settled.calls.messages import Cause, Draw, Drawn
-from settled.calls.rows import Difference, Row, difference, rows_of
-from settled.calls.suspects import EARLIER_CALLS, UNSEEN, accusation, explained, watching
 
 _SHARE = 0.02  # of the time
 _MOST_ROWS = 16  # of a chunk

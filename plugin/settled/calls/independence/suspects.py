@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
-from settled.calls import clocks
 from settled.calls.frames import users_line
 from settled.calls.installed import is_installed
 from settled.calls.messages import COUNTED, IGNORE, Cause
+from settled.calls.randomness import clocks
 from settled.errors import SettledError
 
 _READERS: dict[str, Cause] = {

@@ -2,12 +2,12 @@
 
 import math
 
-from settled.calls.audit import Audit
 from settled.calls.chains import ChainDrawing
 from settled.calls.drawing import Drawing
+from settled.calls.independence.audit import Audit
+from settled.calls.independence.rows import difference, rows_of
+from settled.calls.independence.suspects import EARLIER_CALLS, UNSEEN, accusation, explained
 from settled.calls.messages import Draw, Drawn
-from settled.calls.rows import difference, rows_of
-from settled.calls.suspects import EARLIER_CALLS, UNSEEN, accusation, explained
 
 # The double goes on for the longer of these.
 _DOUBLED_STEPS, _DOUBLED_SECONDS = 128, 1

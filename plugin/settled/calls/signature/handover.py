@@ -4,9 +4,9 @@ import re
 from collections.abc import Container
 from typing import Literal, NamedTuple, TypeVar
 
-from settled.calls.kinds import ATTRIBUTES, CLASSES, GeneratorKind, kind_of, kinds_named
-from settled.calls.offers import Offer, offers_of
-from settled.calls.uses import RANDOM_NAMES, NumberUses, Uses
+from settled.calls.signature.kinds import ATTRIBUTES, CLASSES, GeneratorKind, kind_of, kinds_named
+from settled.calls.signature.offers import Offer, offers_of
+from settled.calls.signature.uses import RANDOM_NAMES, NumberUses, Uses
 from settled.errors import SettledError
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from settled.calls.drawing import Drawing
 from settled.calls.frames import users_line, way_to
 from settled.calls.messages import Draw
-from settled.calls.seeding import replaced
+from settled.calls.randomness.seeding import replaced
 from settled.calls.subject import Subject
 
 

@@ -13,8 +13,8 @@ from itertools import pairwise
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from settled.calls.kinds import ATTRIBUTES, GeneratorKind, kind_of, kinds_named
-from settled.calls.offers import Offer, closed_over, offers_of
+from settled.calls.signature.kinds import ATTRIBUTES, GeneratorKind, kind_of, kinds_named
+from settled.calls.signature.offers import Offer, closed_over, offers_of
 
 RANDOM_NAMES = ("rng", "seed", "random_state", "random_seed", "rng_seed")
 

@@ -19,8 +19,8 @@ from typing import Any
 import numpy as np
 from numpy.random import _mt19937, bit_generator
 
-from settled.calls.clocks import CLOCKS
 from settled.calls.frames import way_to
+from settled.calls.randomness.clocks import CLOCKS
 
 _OF_A_MOMENT = ("timestamp", "microsecond")
 _CONVERSIONS = (int, float, round, hash, str, abs, int.from_bytes)

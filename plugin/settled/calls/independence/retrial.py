@@ -6,9 +6,15 @@ from contextlib import closing, suppress
 from multiprocessing.connection import wait
 
 from settled.calls.caller import Caller, Crash
+from settled.calls.independence.rows import Difference, Row, difference, rows_of, unsteady_outputs
+from settled.calls.independence.suspects import (
+    EARLIER_CALLS,
+    UNSEEN,
+    accusation,
+    explained,
+    leaving_out,
+)
 from settled.calls.messages import Draw, Drawn, Load
-from settled.calls.rows import Difference, Row, difference, rows_of, unsteady_outputs
-from settled.calls.suspects import EARLIER_CALLS, UNSEEN, accusation, explained, leaving_out
 from settled.errors import SettledError
 from settled.notes import note
 

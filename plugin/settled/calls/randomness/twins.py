@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable
 
 from settled.calls.messages import Draw
-from settled.calls.streams import Streams
+from settled.calls.randomness.streams import Streams
 
 _SAMPLES = 8
 

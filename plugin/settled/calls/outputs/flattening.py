@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from settled.calls.messages import COUNTED, IGNORE, IRREGULAR, Cell
-from settled.calls.parts import (
+from settled.calls.outputs.parts import (
     LONGEST_RECORD,
     MOST_NUMBERS,
     Fields,

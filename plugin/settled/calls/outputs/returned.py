@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from settled.calls.flattening import LARGEST, SCALARS, Flattened
 from settled.calls.messages import COUNTED, NO_MEAN, Cell, Outputs
+from settled.calls.outputs.flattening import LARGEST, SCALARS, Flattened
 
 
 class _Alike:

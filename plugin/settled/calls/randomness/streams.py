@@ -10,13 +10,13 @@ from typing import Any
 
 from numpy.random import MT19937, BitGenerator, Philox, RandomState
 
-from settled.calls import held
-from settled.calls.generator import SampleGenerator
-from settled.calls.handover import Handover
 from settled.calls.installed import file_of, is_installed
-from settled.calls.lanes import Lanes, Source, lane_named, seed_of
-from settled.calls.libraries import loaded_libraries
-from settled.calls.seeding import Seeding
+from settled.calls.randomness import held
+from settled.calls.randomness.generator import SampleGenerator
+from settled.calls.randomness.lanes import Lanes, Source, lane_named, seed_of
+from settled.calls.randomness.libraries import loaded_libraries
+from settled.calls.randomness.seeding import Seeding
+from settled.calls.signature.handover import Handover
 
 _ENTROPY = lane_named("entropy") >> 1  # the first of as many lanes as a sample needs
 

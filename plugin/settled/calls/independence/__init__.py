@@ -1,0 +1,1 @@
+"""Checks that each sample depends only on its parameters and its stream."""

@@ -1,0 +1,1 @@
+"""Points every source of randomness in a caller at the sample's stream."""

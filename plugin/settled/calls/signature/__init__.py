@@ -1,0 +1,1 @@
+"""Reads which argument of a function takes the sample's randomness."""
