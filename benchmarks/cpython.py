@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 REPEATS = 3
 CORES = sorted(os.sched_getaffinity(0))
-SECONDS = 15  # of sampling, in each timing of a rate
+SECONDS = 10  # of sampling, in each timing of a rate
 
 
 def walk(steps: int) -> float:
