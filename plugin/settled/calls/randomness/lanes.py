@@ -13,11 +13,12 @@ from numpy.random import MT19937, BitGenerator, Philox, RandomState, SeedSequenc
 from numpy.random.bit_generator import ISpawnableSeedSequence
 from numpy.typing import NDArray
 
+from settled.errors import SettledError
+
 _PLACE = struct.Struct("<3Q")
 _TWISTER_WORDS = 312  # of 64 bits
+_STANDARD = struct.Struct("i624I")  # what a random.Random has after its header
 _SEED_MASK = 2**31 - 1
-# The C function, which neither a subclass nor seeding.py replaces.
-_seed_twister: Callable[..., None] = vars(random.Random.__mro__[1])["seed"]
 
 
 class Source(NamedTuple):
@@ -108,28 +109,33 @@ class Lanes:
         if isinstance(bits, Philox):
             reset = partial(self._point, bits, lane)
         elif isinstance(bits, MT19937):
-            reset = self._filling(bits, lane)
+            address = bits.ctypes.state_address
+            reset = self._filling(lane, address, address + 8 * _TWISTER_WORDS)
         bits.__setstate__((bits.state, seeds))
         return Source(reset, lambda: bits.state, partial(setattr, bits, "state"))
 
-    def _filling(self, bits: MT19937, lane: int) -> Callable[[], None]:
-        """Writes the C struct. Setting `state` from an array takes over ten times as long."""
-        address = bits.ctypes.state_address
-        key = np.ctypeslib.as_array((ctypes.c_uint64 * _TWISTER_WORDS).from_address(address))
-        position = ctypes.c_int.from_address(address + key.nbytes)
+    def _filling(self, lane: int, key_at: int, position_at: int) -> Callable[[], None]:
+        """Writes a Mersenne Twister's C struct, in a third of the time that seeding it takes."""
+        key = np.ctypeslib.as_array((ctypes.c_uint64 * _TWISTER_WORDS).from_address(key_at))
+        position = ctypes.c_int.from_address(position_at)
 
         def fill() -> None:
-            # Not from 0: `seed()` keeps the position, and puts a constant there.
+            # Not from 0: NumPy's `seed()` keeps the position, and puts a constant there.
             key[:], position.value = self.words(lane, _TWISTER_WORDS), 1
 
         return fill
 
     def _of_random(self, generator: Any, lane: int) -> Source:
+        plain, position_at = random.Random, id(generator) + object.__basicsize__
+        *key, position = plain.getstate(generator)[1]
+        if ctypes.string_at(position_at, _STANDARD.size) != _STANDARD.pack(position, *key):
+            raise SettledError("this Python lays out `random.Random` in a way that is not known.")
+        fill = self._filling(lane, position_at + ctypes.sizeof(ctypes.c_int), position_at)
+
         def reset() -> None:
-            _seed_twister(generator, self.number(lane))
+            fill()
             generator.gauss_next = None
 
-        plain = random.Random
         return Source(reset, partial(plain.getstate, generator), partial(plain.setstate, generator))
 
     def _of_sequence(self, sequence: Any, lane: int) -> Source:

@@ -28,7 +28,7 @@ Sink = Callable[[NDArray[Any]], None]
 Answer = tuple[Samples | None, ChunkError | None]  # the error is that of the sample after those
 
 # A block is long beside a message, and short beside an interrupt.
-_SHORTEST_BLOCK_SECONDS, _LONGEST_BLOCK_SECONDS = 0.01, 0.1
+_SHORTEST_BLOCK_SECONDS, _LONGEST_BLOCK_SECONDS = 0.01, 0.25
 _LARGEST_BLOCK = 1 << 16  # numbers
 _MOST_CRASHES = 3  # at one sample, since a process may also be killed from outside
 
