@@ -290,3 +290,15 @@ def test_a_class_of_a_file_that_is_read_again_is_refused(monkeypatch):
         resolved("sided.py", params={"side": module.Side.A})
     (answer,) = drawn_from(draft_of(module.f, params={"side": module.Side.A}))
     assert answer.runs[0].columns["value"].tolist() == [1]
+
+
+@pytest.mark.parametrize("cells", ["1\xa0000,20", "1 000,2 000", "5%,1", "#DIV/0!,1", "n/a,1"])
+def test_a_spoilt_number_in_a_table_is_not_taken_for_text(cells):
+    def table(cells):
+        rows = "".join(f"{cell},2\n" for cell in cells.split(","))
+        Path("points.csv").write_text(f"n,k\n{rows}", encoding="utf-8")
+        return draft_of(lambda n, k: 0, points="points.csv").points
+
+    with pytest.raises(settled.SettledError, match=r"points\.csv, line 2: n: `.*` is not a number"):
+        table(cells)
+    assert len(table("auto,1")) == len(table("2020-01-01,2021-01-01")) == 2

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import replace
 from decimal import Decimal
+from pathlib import PurePath
 from typing import Any
 
 from settled.errors import SettledError, require_known, suggestion
-from settled.frontends.python.interpreted.reading import Reading
+from settled.frontends.python.interpreted.reading import Reading, refuse_spoilt_numbers
 from settled.frontends.python.interpreted.signature import Signature, Slot, slots_of, table_columns
 from settled.frontends.python.interpreted.values import Objects, parameter_for
 from settled.frontends.python.keys import Keys, place_of_keys
@@ -32,6 +33,9 @@ def _values_given(config: Config, slots: dict[str, Slot]) -> dict[str, list[Any]
         if isinstance(axis, dict):
             axis = grid_values(Grid.parse(axis, f"sweep.{name}"), whole=False)
         found[name] += axis if isinstance(axis, list) else [axis]
+    for name in rows.columns:
+        if not slots.get(name, Slot()).is_for(str | PurePath):
+            refuse_spoilt_numbers(name, {at: row.get(name) for at, row in rows.rows.items()})
     for row in rows.rows.values():
         for name, cell in row.items():
             found[name].append(cell)

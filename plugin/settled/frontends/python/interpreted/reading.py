@@ -1,7 +1,7 @@
 """Makes of a config's value the object that the function is to get."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -19,6 +19,8 @@ from settled.spec.points.naming import spelling
 from settled.spec.text.scalars import exact_number, is_spelt_whole, quoted, real_number, truth
 
 _INFINITY = re.compile(r"([+-]?)\.?inf", re.IGNORECASE)
+_GROUPED = re.compile(r"[+-]?\d{1,3}(\s\d{3})+([.,]\d+)?")
+_NO_WORD = re.compile(r"\W*\d[\W\d]*|#.*|n/?a|nan", re.IGNORECASE)  # as 5%, 1/2 or #DIV/0!
 
 
 def is_truth_word(given: object) -> bool:
@@ -40,6 +42,18 @@ def _as_spelt(given: Any) -> Any:
     with suppress(ValueError):
         return int(exact_number(given)) if is_spelt_whole(given) else real_number(given)
     return given
+
+
+def refuse_spoilt_numbers(name: str, cells: Mapping[str, object]) -> None:
+    """Of a file's column, by their places. Words may stand among numbers, as `auto` does."""
+    values = {place: _as_spelt(cell) for place, cell in cells.items()}
+    has_numbers = any(type(value) in (int, float) for value in values.values())
+    for place, text in values.items():
+        if type(text) is str and (_NO_WORD if has_numbers else _GROUPED).fullmatch(text):
+            raise SettledError(
+                f"{place}: {name}: {quoted(text)} is not a number. If it is meant as text, "
+                "annotate the argument as `str`."
+            )
 
 
 @dataclass(frozen=True)
