@@ -115,11 +115,11 @@ an Enum's member is not a string ¦ Kind.A[0] == "a"
 a Counter's `|` is not supported ¦ (COUNTS[0] | COUNTS[1])["a"]
 settled cannot tell whether `Unset` is true ¦ 1 if UNSET and UNSET.size > 1 else 0
 this list does not hold plain numbers ¦ js = [Job(u, 1.0)] ;; js.append(js[0]) ;; np.sum(js)
-this is a _lru_cache_wrapper, which a kernel ¦ remembered(u)
+this is a _lru_cache_wrapper, which does not compile ¦ remembered(u)
 this is a partial, which does not compile ¦ HALF(u)
-this is a vectorize, which a kernel cannot ¦ EACH(x)
+this is a vectorize, which does not compile ¦ EACH(x)
 this is a matrix, which does not compile ¦ MATRIX * (MATRIX + 1)
-this is a MaskedArray, which a kernel cannot ¦ MASKED.mean()
+this is a MaskedArray, which does not compile ¦ MASKED.mean()
 `Pair` cannot be tested ¦ isinstance(Pair(u, u), Pair)
 the class of a float or None is not known ¦ z = u if i == 1 else None ;; isinstance(z, float)
 this operator takes integers or bools, and not ¦ u << 1, 0
@@ -208,7 +208,7 @@ rng.parallel(n) must stand directly in `for i ¦ t = 0 ;; for _, n in enumerate(
 """
 REFUSED_DRAWS = """
 no seed but the sample's ¦ np.random.seed(1) ;; u
-this is a SystemRandom, which a kernel cannot ¦ OTHER.random()
+this is a SystemRandom, which does not compile ¦ OTHER.random()
 no seed but the sample's ¦ stats.norm.rvs(random_state=3)
 `rng.nromal` is not supported ¦ rng.nromal()
 `normal`: got an unexpected keyword argument ¦ rng.normal(mean=1)
