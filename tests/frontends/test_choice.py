@@ -112,7 +112,6 @@ OBSTACLES = {
         {"returns": {"value_1": "ignore"}},
     ),
     "for a list's summary": (lambda: np.random.rand(9), {"returns": {"value": "summary"}}),
-    "an installed package": (lambda: nx.gnp_random_graph(5, 0.5).size(), {}),
     "2,001 kernels": (lambda rng, n: np.ones(n).sum(), {"sweep": {"n": range(1, 2002)}}),
 }
 
@@ -123,6 +122,18 @@ def test_any_other_obstacle_leads_to_cpython(words, notes):
     assert sweep_of(function, **config).model.engine == "python"
     assert len(notes) == 1
     assert words in notes[0]
+
+
+@pytest.mark.slow
+def test_a_call_of_networkx_is_the_obstacle_before_and_after_its_first_use(notes):
+    def edges():
+        return nx.gnm_random_graph(5, 3).size()
+
+    for _ in range(2):
+        sweep_of(edges)
+        assert "of an installed package" in notes[-1]
+        assert "nx.gnm_random_graph(5, 3)" in notes.pop()
+        edges()
 
 
 def test_the_stop_rule_may_name_the_summary_of_a_function_that_would_compile():

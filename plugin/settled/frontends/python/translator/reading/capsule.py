@@ -23,6 +23,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from settled.calls.installed import is_installed
 from settled.calls.signature.kinds import MODULES, drawing_method, exact_kind
 from settled.errors import SettledError
 
@@ -113,6 +114,13 @@ def _foreign(value: Any) -> Constant:
     elif not is_library_object(value.__self__ if inspect.ismethod(value) else value):
         kind = "other" if isinstance(value, np.ndarray) else "class"
     return _opaque(f"a {type(value).__name__}", kind)
+
+
+def _is_generated_by_a_package(function: FunctionType) -> bool:
+    """As NetworkX's wrappers are. They have no source."""
+    code = getattr(inspect.unwrap(function), "__code__", function.__code__)
+    file = function.__code__.co_filename
+    return file.startswith("<") and code.co_filename != file and is_installed(code.co_filename)
 
 
 def _with_its_own(value: object, own: list[str]) -> Constant:
@@ -301,6 +309,8 @@ class _Capture:
         if isinstance(value, FunctionType):
             if is_from_library(value) and hasattr(value, "__wrapped__"):
                 return _opaque(f"`{value.__name__}` under a library's decorator", "wrapper")
+            if _is_generated_by_a_package(value):
+                return _opaque(f"`{value.__name__}` of an installed package", "wrapper")
             return {"function": self.function(value)}
         names = list(paths)
         if isinstance(value, SimpleNamespace):
