@@ -1,6 +1,7 @@
 """Which engine a function gets, and what the user is told."""
 
 import json
+import linecache
 from functools import partial
 from pathlib import Path
 
@@ -134,6 +135,30 @@ def test_a_call_of_networkx_is_the_obstacle_before_and_after_its_first_use(notes
         assert "of an installed package" in notes[-1]
         assert "nx.gnm_random_graph(5, 3)" in notes.pop()
         edges()
+
+
+CELL = """\
+import functools
+import numpy as np
+
+def bounds_first(function):
+    @functools.wraps(function)
+    def wrapper(low, high, x):
+        return function(x, low, high)
+    return wrapper
+
+clip = bounds_first(np.clip)
+
+def model(rng):
+    return clip(0.25, 0.5, rng.random())
+"""
+
+
+def test_a_decorator_typed_into_ipython_compiles_around_an_installed_function(monkeypatch):
+    file, typed = "<ipython-input-1-0a1b2c>", {"__name__": "__main__"}
+    monkeypatch.setitem(linecache.cache, file, (len(CELL), None, CELL.splitlines(True), file))
+    exec(compile(CELL, file, "exec"), typed)
+    assert sweep_of(typed["model"]).model.engine == "compiled"
 
 
 def test_the_stop_rule_may_name_the_summary_of_a_function_that_would_compile():

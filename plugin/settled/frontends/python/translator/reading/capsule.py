@@ -10,6 +10,7 @@ import builtins
 import dataclasses
 import enum
 import inspect
+import linecache
 import pickle
 import typing
 from collections import Counter
@@ -120,7 +121,9 @@ def _is_generated_by_a_package(function: FunctionType) -> bool:
     """As NetworkX's wrappers are. They have no source."""
     code = getattr(inspect.unwrap(function), "__code__", function.__code__)
     file = function.__code__.co_filename
-    return file.startswith("<") and code.co_filename != file and is_installed(code.co_filename)
+    return (
+        code.co_filename != file and is_installed(code.co_filename) and not linecache.getlines(file)
+    )
 
 
 def _with_its_own(value: object, own: list[str]) -> Constant:
