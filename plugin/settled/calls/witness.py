@@ -18,7 +18,7 @@ from pathlib import Path
 
 from settled.calls.caller import NOBODY_WATCHES, ONE_THREAD, Caller
 from settled.calls.chains import drawing_of
-from settled.calls.independence.rows import Difference, Row, difference, rows_of
+from settled.calls.independence.rows import Row, real_difference, rows_of
 from settled.calls.messages import Draw, Drawn, Load
 from settled.calls.packing.shipping import unpack
 from settled.calls.randomness.streams import Streams
@@ -110,11 +110,6 @@ class _Fork:
         self._connection.close()
 
 
-def _real_difference(first: dict[int, Row], second: dict[int, Row]) -> Difference | None:
-    seen = difference(first, second)
-    return None if seen and seen.is_rounding else seen
-
-
 class Witness:
     """Of one point. It objects only once it has ruled out every other cause that it knows."""
 
@@ -130,7 +125,7 @@ class Witness:
             if (asked.stream, asked.runs) == (order.stream, order.runs):
                 trial |= rows_of(drawn, _SAMPLES)
         live = self._fork.rows(1 + took) if trial else {}
-        if not (seen := _real_difference(trial, live)):
+        if not (seen := real_difference(trial, live)):
             return
         samples, patience = range(seen.sample + 1), 10 + 20 * took
         again = order._replace(samples=samples, seconds=math.inf, skips_errors=True)
@@ -145,7 +140,7 @@ class Witness:
         for _ in range(_FURTHER_FORKS):
             with closing(_Fork(self._load, order)) as fork:
                 rows = fork.rows(patience)
-            if order.samples[-1] not in rows or _real_difference(live, rows):
+            if order.samples[-1] not in rows or real_difference(live, rows):
                 return False
         return True
 
@@ -167,6 +162,6 @@ class Witness:
                     rows = rows_of(caller.answer(), len(order.samples))
                 except SettledError:
                     return False
-            if _real_difference(trial, rows):
+            if real_difference(trial, rows):
                 return False
         return True

@@ -7,7 +7,7 @@ from time import perf_counter
 
 from settled.calls.drawing import Drawing
 from settled.calls.independence.constant_seed import constant_seed
-from settled.calls.independence.rows import Difference, Row, difference, rows_of
+from settled.calls.independence.rows import Difference, Row, real_difference, rows_of
 from settled.calls.independence.suspects import (
     EARLIER_CALLS,
     UNSEEN,
@@ -52,8 +52,7 @@ class Audit:
                 break
             started, (sample, row) = perf_counter(), rows[0]
             rows.rotate(-1)
-            seen = difference({sample: row}, self._again(order, sample))
-            if seen and not seen.is_rounding:
+            if seen := real_difference({sample: row}, self._again(order, sample)):
                 return self._described(order, seen)
             memory.spare_seconds -= perf_counter() - started
         return None

@@ -5,7 +5,7 @@ import math
 from settled.calls.chains import ChainDrawing
 from settled.calls.drawing import Drawing
 from settled.calls.independence.audit import Audit
-from settled.calls.independence.rows import difference, rows_of
+from settled.calls.independence.rows import real_difference, rows_of
 from settled.calls.independence.suspects import EARLIER_CALLS, UNSEEN, accusation, explained
 from settled.calls.messages import Draw, Drawn
 
@@ -26,8 +26,8 @@ class ChainAudit(Audit):
             return None
         order = order._replace(samples=drawn.samples, seconds=math.inf)
         both = drawn, self._drawing.block_of_double(order)
-        seen = difference(*(rows_of(each, count) for each in both))
-        if not seen or seen.is_rounding:
+        seen = real_difference(*(rows_of(each, count) for each in both))
+        if not seen:
             return None
         causes = [*explained(self.suspects(order, seen.sample)), EARLIER_CALLS, UNSEEN]
         return accusation(seen.described(0, "in a second copy of its chain"), causes)

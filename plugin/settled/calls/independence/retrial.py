@@ -6,7 +6,14 @@ from contextlib import closing, suppress
 from multiprocessing.connection import wait
 
 from settled.calls.caller import Caller, Crash
-from settled.calls.independence.rows import Difference, Row, difference, rows_of, unsteady_outputs
+from settled.calls.independence.rows import (
+    Difference,
+    Row,
+    difference,
+    real_difference,
+    rows_of,
+    unsteady_outputs,
+)
 from settled.calls.independence.suspects import (
     EARLIER_CALLS,
     UNSEEN,
@@ -108,8 +115,7 @@ class Retrial:
         blocks = [each.samples for each in answers]
         with closing(Caller()) as caller:
             with_same_hashes = self._repeat(caller, _CLOCK_LEAD, blocks)
-        still = difference(trial, with_same_hashes)
-        if still and not still.is_rounding:
+        if still := real_difference(trial, with_same_hashes):
             seen, causes = still, self._causes(with_same_hashes, still.sample, blocks)
         elif difference(_rows(*answers), _rows(self._one(self._caller, seen.sample))):
             causes = [UNSEEN]  # it was a passing accident, such as a race with the trial

@@ -98,3 +98,9 @@ def difference(first: dict[int, Row], second: dict[int, Row]) -> Difference | No
                 return each
             found = found or each
     return found
+
+
+def real_difference(first: dict[int, Row], second: dict[int, Row]) -> Difference | None:
+    """One that is more than rounding."""
+    seen = difference(first, second)
+    return None if seen and seen.is_rounding else seen
