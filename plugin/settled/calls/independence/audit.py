@@ -7,7 +7,7 @@ from time import perf_counter
 
 from settled.calls.drawing import Drawing
 from settled.calls.independence.constant_seed import constant_seed
-from settled.calls.independence.rows import Difference, Row, real_difference, rows_of
+from settled.calls.independence.rows import Row, real_difference, rows_of
 from settled.calls.independence.suspects import (
     EARLIER_CALLS,
     UNSEEN,
@@ -53,7 +53,8 @@ class Audit:
             started, (sample, row) = perf_counter(), rows[0]
             rows.rotate(-1)
             if seen := real_difference({sample: row}, self._again(order, sample)):
-                return self._described(order, seen)
+                described = seen.described(order.origin, "when it was drawn again later")
+                return self._accusation(order, seen.sample, described)
             memory.spare_seconds -= perf_counter() - started
         return None
 
@@ -73,6 +74,6 @@ class Audit:
         alone = order._replace(samples=range(sample, sample + 1))
         return rows_of(self._drawing.block(alone, [0]), 1)
 
-    def _described(self, order: Draw, seen: Difference) -> str:
-        causes = [*explained(self.suspects(order, seen.sample)), EARLIER_CALLS, UNSEEN]
-        return accusation(seen.described(order.origin, "when it was drawn again later"), causes)
+    def _accusation(self, order: Draw, sample: int, described: str) -> str:
+        causes = [*explained(self.suspects(order, sample)), EARLIER_CALLS, UNSEEN]
+        return accusation(described, causes)

@@ -6,7 +6,6 @@ from settled.calls.chains import ChainDrawing
 from settled.calls.drawing import Drawing
 from settled.calls.independence.audit import Audit
 from settled.calls.independence.rows import real_difference, rows_of
-from settled.calls.independence.suspects import EARLIER_CALLS, UNSEEN, accusation, explained
 from settled.calls.messages import Draw, Drawn
 
 # The double goes on for the longer of these.
@@ -29,8 +28,8 @@ class ChainAudit(Audit):
         seen = real_difference(*(rows_of(each, count) for each in both))
         if not seen:
             return None
-        causes = [*explained(self.suspects(order, seen.sample)), EARLIER_CALLS, UNSEEN]
-        return accusation(seen.described(0, "in a second copy of its chain"), causes)
+        described = seen.described(0, "in a second copy of its chain")
+        return self._accusation(order, seen.sample, described)
 
 
 def audit_of(drawing: Drawing) -> Audit:
