@@ -95,7 +95,7 @@ class ChainDrawing(Drawing):
                 chain.close()
 
     def _chunk_of(self, order: Draw) -> _Chunk:
-        key = repr((order.stream, order.runs))
+        key = order.chunk_key
         self._chunks[key] = self._chunks.pop(key, _Chunk(list(order.parcels)))
         self._keep(MOST_CHUNKS)
         self._calls.keep_only(key for each in self._chunks.values() for key in each.parcels)

@@ -81,6 +81,11 @@ class Draw(NamedTuple):
     echo: Echo | None = None
 
     @property
+    def chunk_key(self) -> str:
+        """The same for all blocks of a chunk."""
+        return repr((self.stream, self.origin, self.runs))
+
+    @property
     def parcels(self) -> dict[str, Parcel]:
         values = (each for run in self.runs for each in run.values.values())
         return {each.key: each for each in values if isinstance(each, Parcel)}

@@ -64,7 +64,7 @@ class Audit:
         return found
 
     def _memory_of(self, order: Draw) -> Memory:
-        key = repr((order.stream, order.origin, order.runs))
+        key = order.chunk_key
         self._memories[key] = memory = self._memories.pop(key, Memory())
         if len(self._memories) > _MOST_CHUNKS:
             del self._memories[next(iter(self._memories))]

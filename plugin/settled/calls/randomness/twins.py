@@ -23,7 +23,7 @@ class Twins:
     def prepare(self, order: Draw, draw: Callable[[Draw], object]) -> None:
         """Before each block."""
         if self._streams.twins:
-            if (chunk := repr((order.stream, order.origin, order.runs))) not in self._leaders:
+            if (chunk := order.chunk_key) not in self._leaders:
                 first_run = order._replace(runs=order.runs[:1], seconds=math.inf)
                 self._leaders[chunk] = self._in_step(first_run, draw)
             self._streams.share_lanes(self._leaders[chunk])
