@@ -80,7 +80,10 @@ class Caller:
         with suppress(ConnectionError):  # answer() says why
             self._connection.send(message)
 
-    def answer(self) -> Drawn:
+    def answer(self, patience: float | None = None) -> Drawn:
+        """Raises TimeoutError if none has come in that many seconds."""
+        if patience is not None and not self._connection.poll(patience):
+            raise TimeoutError
         try:
             found: Drawn | str = self._connection.recv()
         except (EOFError, ConnectionError):

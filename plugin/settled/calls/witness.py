@@ -13,7 +13,6 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from itertools import cycle
 from multiprocessing import Pipe
-from multiprocessing.connection import wait
 from pathlib import Path
 
 from settled.calls.caller import NOBODY_WATCHES, ONE_THREAD, Caller
@@ -156,11 +155,9 @@ class Witness:
             with closing(Caller(hash_seed=hash_seed, threads=threads)) as caller:
                 caller.ask(self._load)
                 caller.ask(order)
-                if not wait([caller.fileno()], patience):
-                    return False
                 try:
-                    rows = rows_of(caller.answer(), len(order.samples))
-                except SettledError:
+                    rows = rows_of(caller.answer(patience), len(order.samples))
+                except (SettledError, TimeoutError):
                     return False
             if real_difference(trial, rows):
                 return False

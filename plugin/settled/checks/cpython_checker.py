@@ -1,8 +1,7 @@
 """Replays a sample of a model that runs in CPython. Its trial has done all other checks."""
 
 import math
-from contextlib import closing
-from multiprocessing.connection import wait
+from contextlib import closing, suppress
 from typing import Any
 
 import numpy as np
@@ -73,7 +72,9 @@ class CPythonReplayer(Replays):
         with closing(Caller()) as caller:
             caller.ask(load)
             caller.ask(order)
-            there = caller.answer() if wait([caller.fileno()], _PATIENCE_SECONDS) else None
+            there = None
+            with suppress(TimeoutError):
+                there = caller.answer(_PATIENCE_SECONDS)
             run = there.failures[0].run if there and there.failures else 0
             order = order._replace(runs=[runs[run]])
             with hosted(load) as host:

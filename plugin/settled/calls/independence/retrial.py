@@ -3,7 +3,6 @@
 import math
 import time
 from contextlib import closing, suppress
-from multiprocessing.connection import wait
 
 from settled.calls.caller import Caller, Crash
 from settled.calls.independence.rows import (
@@ -73,13 +72,11 @@ class Retrial:
     def close(self) -> None:
         self._caller.close()
 
-    def _answer(self, caller: Caller) -> Drawn:
-        if not wait([caller.fileno()], self._patience):
-            raise TimeoutError
-        return caller.answer()
-
     def _compare(self, drawn: Drawn) -> None:
-        answers = [self._answer(self._caller), self._one(self._caller, self._order.samples.start)]
+        answers = [
+            self._caller.answer(self._patience),
+            self._one(self._caller, self._order.samples.start),
+        ]
         seen = difference(trial := _rows(drawn), _rows(*answers))
         if seen or drawn.objection or len(trial) >= _MANY:
             self._compare_seeds()
@@ -136,12 +133,12 @@ class Retrial:
 
     def _one(self, caller: Caller, sample: int, *, is_watched: bool = False) -> Drawn:
         caller.ask(self._order._replace(samples=range(sample, sample + 1), is_watched=is_watched))
-        return self._answer(caller)
+        return caller.answer(self._patience)
 
     def _repeat(self, caller: Caller, clock_lead: int, blocks: list[range]) -> dict[int, Row]:
         caller.ask(self._load._replace(clock_lead=clock_lead))
         answers = []
         for block in blocks:
             caller.ask(self._order._replace(samples=block, seconds=math.inf))
-            answers.append(self._answer(caller))
+            answers.append(caller.answer(self._patience))
         return _rows(*answers)
