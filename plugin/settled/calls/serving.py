@@ -9,13 +9,10 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from settled.calls.chains import drawing_of
 from settled.calls.messages import Draw, Load, Parcel
-from settled.calls.packing.shipping import unpack
 from settled.calls.randomness.clocks import set_clocks_ahead
 from settled.calls.randomness.streams import Streams
-from settled.calls.sampling import Sampling
-from settled.calls.watch import Watch
+from settled.calls.watch import watched_sampling
 from settled.errors import SettledError
 from settled.orphans import when_orphaned
 
@@ -28,14 +25,12 @@ def serve(connection: Connection, under_way: memoryview) -> None:
         set_clocks_ahead(load.clock_lead)
     sys.path[:0] = load.import_path
     try:
-        with (watch := Watch(load)).watching():
-            subject = unpack(load.packed)
-        sampling = Sampling(drawing_of(subject, streams, load), under_way)
+        draw = watched_sampling(load, streams, under_way)
         parcels: dict[str, Parcel] = {}
         while True:
             order: Draw = connection.recv().exchanging(parcels)
             parcels = order.parcels
-            connection.send(watch.drawn(sampling, order, under_way))
+            connection.send(draw(order))
     except SettledError as error:
         connection.send(str(error))
     except Exception:

@@ -4,10 +4,11 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from settled.calls.chains import drawing_of
 from settled.calls.conditions.facts import MISSING, Fact, Facts, value_of
 from settled.calls.conditions.files import Files
 from settled.calls.conditions.hooks import Hooks
@@ -16,7 +17,8 @@ from settled.calls.conditions.touches import Touches, Use
 from settled.calls.conditions.turns import Turns
 from settled.calls.installed import file_of, is_installed, without_bytecode
 from settled.calls.messages import Draw, Drawn, Load
-from settled.calls.packing.shipping import take_texts
+from settled.calls.packing.shipping import take_texts, unpack
+from settled.calls.randomness.streams import Streams
 from settled.calls.sampling import Sampling
 
 # These say where a job runs, or are set for every caller.
@@ -112,6 +114,16 @@ class Watch:
         news = {fact: value for fact, value in found.items() if self._told.get(fact) != value}
         self._told |= news
         return news
+
+
+def watched_sampling(
+    load: Load, streams: Streams, under_way: memoryview
+) -> Callable[[Draw], Drawn]:
+    """Unpacks the function, for a process that does nothing else from now on."""
+    with (watch := Watch(load)).watching():
+        subject = unpack(load.packed)
+    sampling = Sampling(drawing_of(subject, streams, load), under_way)
+    return lambda order: watch.drawn(sampling, order, under_way)
 
 
 def _is_of_a_library(module: str) -> bool:

@@ -16,13 +16,10 @@ from multiprocessing import Pipe
 from pathlib import Path
 
 from settled.calls.caller import NOBODY_WATCHES, ONE_THREAD, Caller
-from settled.calls.chains import drawing_of
 from settled.calls.independence.rows import Row, real_difference, rows_of
 from settled.calls.messages import Draw, Drawn, Load
-from settled.calls.packing.shipping import unpack
 from settled.calls.randomness.streams import Streams
-from settled.calls.sampling import Sampling
-from settled.calls.watch import Watch
+from settled.calls.watch import watched_sampling
 from settled.errors import SettledError
 from settled.machine import usable_cores
 from settled.orphans import when_orphaned
@@ -58,11 +55,9 @@ def _cut_off(kept: int) -> None:
 
 def _rows_here(load: Load, order: Draw) -> dict[int, Row]:
     """Of the samples that can be compared. One that fails may do so for being in a fork."""
-    streams, watch, under_way = Streams(), Watch(load), memoryview(bytearray(8)).cast("q")
+    streams, under_way = Streams(), memoryview(bytearray(8)).cast("q")
     before = pickle.dumps(streams.spared)  # in a caller, these would have lanes
-    with watch.watching():
-        subject = unpack(load.packed)
-    drawn = watch.drawn(Sampling(drawing_of(subject, streams, load), under_way), order, under_way)
+    drawn = watched_sampling(load, streams, under_way)(order)
     if drawn.objection or pickle.dumps(streams.spared) != before:
         return {}
     failed = {each.sample for each in drawn.failures}
