@@ -115,7 +115,7 @@ class Lanes:
         return Source(reset, lambda: bits.state, partial(setattr, bits, "state"))
 
     def _filling(self, lane: int, key_at: int, position_at: int) -> Callable[[], None]:
-        """Writes a Mersenne Twister's C struct, in a third of the time that seeding it takes."""
+        """Writes a Mersenne Twister's C struct, in about half the time that seeding it takes."""
         key = np.ctypeslib.as_array((ctypes.c_uint64 * _TWISTER_WORDS).from_address(key_at))
         position = ctypes.c_int.from_address(position_at)
 
