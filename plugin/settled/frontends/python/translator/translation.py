@@ -34,7 +34,7 @@ from .scalars import Type
 from .syntax.calls import Caller
 from .syntax.chains import fail_at_end
 from .syntax.noting import NotingCaller
-from .syntax.scopes import Unit
+from .syntax.units import Unit
 from .writing.program import write_chain, write_model
 from .writing.statements import FieldName, Writer
 from .writing.tilted import write_tilted

@@ -51,6 +51,7 @@ Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs
 TRAITS, MEMBER, DRAWS = "its traits", "enum member", "draws as"
 READ_AS = "read as"  # the trait of an opaque constant that a model can use after all
 OWN_CLASSES = "reading of classes"  # the correction that makes the traits matter
+OBJECTS = "objects"  # and the one that makes all of the classes and objects matter
 TOO_DEEP = "an expression or a constant is nested too deeply."
 _KINDS: dict[type, str] = {np.matrix: "matrix", partial: "wrapper"}
 _BUILT_IN = (int, float, complex, str, tuple, list, dict, enum.Enum, np.generic)
@@ -65,6 +66,7 @@ class Source:
     outside: dict[str, Constant] = field(default_factory=dict)  # by the names that it reads
     defaults: dict[str, Constant] = field(default_factory=dict)
     sequences: list[str] = field(default_factory=list)  # parameters that are lists or tuples
+    module: int = 0  # functions with one number share their globals
 
     @property
     def tree(self) -> Function:

@@ -41,8 +41,9 @@ from ..reading.names import locals_of
 from ..scalars import Type
 from .evaluation import kept
 from .expressions import value_of
-from .scopes import Closure, Scope, Unit
+from .scopes import Closure, Scope
 from .statements import run
+from .units import Unit
 
 _MOST_RESTARTS = 100
 _TAKING_COMPLEX = ("builtins.abs", "builtins.len", "cmath.exp")
