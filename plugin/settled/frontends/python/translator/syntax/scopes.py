@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from settled.errors import SettledError
 
@@ -15,13 +15,10 @@ from ..meaning.joins import Join
 from ..meaning.objects import usable
 from ..meaning.values import UNBOUND, Maybe, Routine, Value
 from ..places import Place, Refusal
-from ..reading.capsule import TOO_DEEP, Source
+from ..reading.capsule import TOO_DEEP, Constant, Source
 from ..reading.names import Names
 from ..reading.trees import Function
 from .liveness import Liveness
-
-if TYPE_CHECKING:
-    from .units import Unit
 
 UNFORESEEN = "settled cannot translate this as it stands."
 
@@ -31,11 +28,20 @@ def _liveness_of(function: Function) -> Liveness:
     return Liveness(function.body if isinstance(function.body, list) else [])
 
 
+class Constants(Protocol):
+    """What a function needs of its Unit."""
+
+    sources: list[Source]
+    is_library: bool
+
+    def value(self, given: Constant) -> Value: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Closure(Routine):
     node: Function
     source: Source
-    unit: "Unit"
+    unit: Constants
     defaults: dict[str, Value]
     around: "Scope | None" = None
 
