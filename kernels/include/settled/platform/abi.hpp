@@ -101,6 +101,8 @@ struct Progress {
     alignas(128) u64 abandoned; // for `stray`, in the middle of the span
     Stray stray;
     u64 fault_variant;
+    // Of a model with an arena: the first's address, each thread's size, and what a sample lacked.
+    u64 arenas, arena_words, wanted_arena_words;
 };
 
 // A call of quantile() or tail_mean().

@@ -69,6 +69,9 @@ template <class Work> SETTLED_INLINE auto out_of_line(Work work) {
     return result;
 }
 
+// Where memory is reused under other types, the compiler must not move accesses across this.
+SETTLED_INLINE void compiler_barrier() { asm volatile("" ::: "memory"); }
+
 #if SETTLED_GPU
 
 constexpr u32 whole_warp = 0xffffffffu;
@@ -91,7 +94,9 @@ SETTLED_INLINE int trailing_zeros(u32 x) { return __ffs(x) - 1; }
 SETTLED_INLINE int count_ones(u32 x) { return __popc(x); }
 SETTLED_INLINE u32 reversed_bits(u32 x) { return __brev(x); }
 // A word that nothing changes during the launch.
-SETTLED_INLINE u32 fixed(const u32& word) { return __ldg(&word); }
+template <class T> SETTLED_INLINE T fixed(const T& word) { return __ldg(&word); }
+// Not in shared or local memory.
+SETTLED_INLINE char* global(char* memory) { return __builtin_assume(__isGlobal(memory)), memory; }
 // These pass over a NaN in `x`, and may give a zero of either sign.
 template <class T> SETTLED_INLINE T least_number(T so_far, T x) { return ::fmin(so_far, x); }
 template <class T> SETTLED_INLINE T greatest_number(T so_far, T x) { return ::fmax(so_far, x); }
@@ -184,7 +189,8 @@ SETTLED_INLINE u32 reversed_bits(u32 x) {
     x = (x >> 2 & 0x33333333) | (x & 0x33333333) << 2;
     return __builtin_bswap32((x >> 4 & 0x0f0f0f0f) | (x & 0x0f0f0f0f) << 4);
 }
-constexpr u32 fixed(u32 word) { return word; }
+template <class T> constexpr T fixed(T word) { return word; }
+constexpr char* global(char* memory) { return memory; }
 template <class T> SETTLED_INLINE T least_number(T so_far, T x) { return lesser(so_far, x); }
 template <class T> SETTLED_INLINE T greatest_number(T so_far, T x) { return greater(so_far, x); }
 SETTLED_INLINE void assume(bool fact) {
@@ -246,8 +252,7 @@ inline void back_off(u32 attempt) {
 constexpr int warp_threads = 1;
 constexpr u32 thread_rank() { return 0; }
 constexpr u32 block_threads() { return 1; }
-// Shared memory is reused under other types, so the compiler must not move accesses across this.
-SETTLED_INLINE void block_sync() { asm volatile("" ::: "memory"); }
+SETTLED_INLINE void block_sync() { compiler_barrier(); }
 constexpr bool block_any(bool x) { return x; }
 SETTLED_INLINE void warp_sync() { block_sync(); }
 struct [[maybe_unused]] Rejoin {};

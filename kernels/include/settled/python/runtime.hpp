@@ -7,6 +7,9 @@
 #include "settled/python/floats.hpp"
 #include "settled/python/tilt.hpp"
 #include "settled/random/draws.hpp"
+#if SETTLED_ARENA
+#include "settled/python/arena.hpp"
+#endif
 
 #if SETTLED_GPU
 #define SETTLED_CONSTANTS __device__ const

@@ -3,8 +3,8 @@
 #include "settled/model/declared.hpp"
 
 // Without this the compiler fears that a table look-up reads what another lane wrote. Lanes that
-// add to bins do share memory.
-#if SETTLED_HAS_BINS || defined(__clang__)
+// add to bins, or use the thread's arena, do share memory.
+#if SETTLED_HAS_BINS || SETTLED_ARENA || defined(__clang__)
 #define SETTLED_LANES_ARE_INDEPENDENT
 #else
 #define SETTLED_LANES_ARE_INDEPENDENT _Pragma("GCC ivdep")

@@ -19,6 +19,7 @@ NONE = 2**64 - 1
 ANSWER_COUNT = 13  # of known_answers.hpp
 MAX_RUNGS = 4 * 63 + 1
 TAIL_SCRATCH_BYTES = 256 * 4 * 8
+FIRST_ARENA_WORDS, LAST_ARENA_WORDS = (32 + n + n // 32 for n in (2 << 10, 8 << 20))  # heap.hpp
 AMONG_ITEMS, AMONG_AXES = -1, -2  # in place of a Stray's axis
 
 Mode = IntEnum("Mode", "draw redraw trace", start=0)
@@ -81,8 +82,8 @@ class Progress(ctypes.Structure):
         ("fault_text", c_char * 208),
         ("abandoned", c_uint64),
         ("stray", Stray),
-        ("fault_variant", c_uint64),
-        ("_padding", c_uint64 * 10),
+        *_words("fault_variant arenas arena_words wanted_arena_words"),
+        ("_padding", c_uint64 * 7),
     ]
 
 

@@ -37,6 +37,10 @@ class CppCode(CompiledModel):
         """The name of its file in forms/."""
         return self.declaration.form_name
 
+    @property
+    def uses_arena(self) -> bool:
+        return False
+
     @abstractmethod
     def compile_error(self, log: str, excerpt: str) -> SettledError:
         """For the compiler's whole output, and its first errors."""

@@ -26,6 +26,10 @@ class TranslatedCode(CppCode):
         whole = len(self.translations) > 1 or self.declaration.sampler == "sobol"
         return "sample" if form == "split" and whole else form
 
+    @property
+    def uses_arena(self) -> bool:
+        return any(each.uses_arena for each in self.translations)
+
     def compile_error(self, log: str, excerpt: str) -> SettledError:
         kept = cache_folder() / f"{hash_json(log)[:16]}.log"
         kept.write_text(log, "utf-8")

@@ -10,7 +10,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from settled.engines.native.abi import Mailbox, Sizes
+from settled.engines.native.abi import FIRST_ARENA_WORDS, Mailbox, Sizes
 from settled.engines.native.backends.memory import Memory
 from settled.engines.native.compiling.program import Program
 from settled.plan.experiment import Experiment
@@ -35,6 +35,7 @@ class Kernel(ABC):
 
     sizes: Sizes
     staging_bytes: int  # the most that a block may spend on staged bins
+    arena_words = 0  # of each thread, as large as the samples so far have needed
 
     def local_bytes(self) -> int:
         """What a launch would still take of the device's memory, for the threads' variables."""
@@ -61,6 +62,7 @@ class Backend(Memory):
     threads = 1  # of the host, that draw samples
     launch_seconds: float | None = None
     running = False  # a launch is under way
+    first_arena_words = FIRST_ARENA_WORDS
 
     def __init__(self) -> None:
         super().__init__()
@@ -88,12 +90,17 @@ class Backend(Memory):
                     for other in islice(missing, spare)
                 }
                 program = Program.at(experiment, point)
-                self._kernels[wanted] = self._load(program, self.build_code(program))
+                self._kernels[wanted] = self._loaded(program, self.build_code(program))
             for other, build in ahead.items():
                 if not build.exception():  # its own chunks will meet the error, and report it
                     program = Program.at(experiment, others[other])
-                    self._kernels[other] = self._load(program, build.result())
+                    self._kernels[other] = self._loaded(program, build.result())
         return self._kernels[wanted]
+
+    def _loaded(self, program: Program, built: Any) -> Kernel:
+        kernel = self._load(program, built)
+        kernel.arena_words = self.first_arena_words * program.model.uses_arena
+        return kernel
 
     @abstractmethod
     def compilers(self) -> int:

@@ -69,7 +69,7 @@ class Program:
         return cls(model, generated, experiment.math == "fast", experiment.numerics, sampling)
 
     def key(self, *toolchain: object) -> str:
-        modes = [self.model.engine_form, self.fast, self.numerics]
+        modes = [self.model.engine_form, self.model.uses_arena, self.fast, self.numerics]
         whole = hash_json([_engine_hash(), self.model.sources, self.generated, modes, toolchain])
         return whole[:32]
 
@@ -113,6 +113,7 @@ class Program:
                 "MODEL": f'"{self._folder}/{MAIN}"',
                 "FORM": f'"settled/forms/{self.model.engine_form}.hpp"',
                 "TRANSLATED": int(not self.model.handwritten),
+                "ARENA": int(self.model.uses_arena),
                 "FAST": int(self.fast),
                 "NUMERICS": self.numerics,
                 "DEBUG": int(debug),

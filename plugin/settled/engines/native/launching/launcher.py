@@ -118,7 +118,11 @@ class Launcher:
         # The count of ended chunks comes first.
         words = np.zeros(ALIGNMENT + count * size, np.uint8)
         copies = (abi.Progress * count).from_buffer(words.data, ALIGNMENT)
+        arena_bytes = 8 * self.kernel.arena_words * self.geometry.threads * blocks
+        arenas = self.backend.reserve({"arenas": count * arena_bytes})["arenas"]
         for place, (slot, progress, _) in enumerate(requests):
+            progress.arenas = arenas + arena_bytes * place
+            progress.arena_words = self.kernel.arena_words
             progress.first_fault = progress.first_lost = progress.fault_order = abi.NONE
             copies[place] = progress
             self.backend.mailboxes[slot].stop = 0

@@ -64,6 +64,7 @@ class Translation:
     corrections: frozenset[str]  # these two are explained in Builder
     type_effects: frozenset[TypeEffect]
     thresholds: Thresholds
+    uses_arena: bool = False
 
 
 def _given(b: Builder, name: str, argument: Argument) -> Value:
