@@ -82,6 +82,21 @@ def test_capped_warned_and_empty_points_are_marked_and_stay_on_a_log_axis():
     assert marks(fixed, "has a warning")[:, 0].tolist() == [3]
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("automatic")
+def test_a_point_at_which_every_sample_failed_is_marked_or_named():
+    def ratio(rng, x, y):
+        return {"one": rng.random() / (6 - x * y), "three": rng.random(3)}
+
+    sweep, stop = {"x": [1, 2, 3], "y": [1, 2]}, {"max_samples": 64}
+    results = settled.run(ratio, sweep=sweep, stop=stop, on_error="skip", plots={"enabled": False})
+    curves = results.plot("one", x="x", where={"y": 2})
+    assert marks(curves, "no value")[:, 0].tolist() == [3]
+    assert curves.get_xlim()[1] > 3
+    assert marks(results.plot("one", x="x", kind="heatmap"), "no value").tolist() == [[3, 2]]
+    assert legend(results.plot("three", where={"y": 2})) == ["x = 1", "x = 2", "x = 3 (no value)"]
+
+
 def test_a_legend_has_the_points_labels_and_the_configs_words():
     points = [{"label": "short", "table": [1] * 20}, {"label": "long $1$", "table": [2] * 30}]
     config = {"model": model("ledger"), "points": points, "sweep": {"lambda": [1, 2, 3]}}

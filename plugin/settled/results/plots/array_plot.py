@@ -2,7 +2,7 @@
 
 from settled.results.plots import style
 from settled.results.plots.canvas import Canvas
-from settled.results.plots.marks import draw_band, draw_bounds, use_log_values
+from settled.results.plots.marks import NO_VALUE, draw_band, draw_bounds, use_log_values
 from settled.results.plots.reference import beside, draw_reference, reference_rows
 from settled.results.plots.scene import SHORTFALL, Scene
 from settled.spec.points.variant_values import axis_places
@@ -21,7 +21,8 @@ def plot_array(canvas: Canvas, scene: Scene, name: str, title: str) -> None:
             axis_places(scene.declaration, name, len(curve), values) if axis else curve["index"]
         )
         shown = curve.assign(mean=curve["mean"].where(curve["mean"] > 0)) if log else curve
-        if shortfalls := ", ".join(filter(None, curve[SHORTFALL].unique())):
+        reasons = [NO_VALUE] if curve["mean"].isna().all() else curve[SHORTFALL].unique()
+        if shortfalls := ", ".join(filter(None, reasons)):
             pen = pen._replace(name=f"{pen.name} ({shortfalls})" if pen.name else shortfalls)
         draw_band(axes, places, shown, pen).set_linestyle("-." if shortfalls else "-")
         draw_bounds(axes, places, curve, color=pen.colour, markersize=4)

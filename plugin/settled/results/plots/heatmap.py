@@ -9,7 +9,7 @@ from matplotlib.colors import LogNorm, Normalize
 
 from settled.results.plots import style
 from settled.results.plots.arrangement import is_number, looks_geometric
-from settled.results.plots.marks import doubts, draw_hollow, is_bound
+from settled.results.plots.marks import NO_VALUE, doubts, draw_hollow, is_bound
 from settled.results.plots.naming import Naming, short
 
 _MOST_NAMED = 10
@@ -68,7 +68,10 @@ class Heatmap(NamedTuple):
         look: dict[str, Any] = {"color": "0.35", "markersize": size, "markeredgewidth": 0.6}
         across = _middles(x)[shown.columns.get_indexer(rows[self.x])]
         down = _middles(y)[shown.index.get_indexer(rows[self.y])]
-        for mark, which in ({("upper bound", "v"): is_bound(rows)} | doubts(rows)).items():
+        has_none = rows["mean"].isna()
+        marks = {mark: which & ~has_none for mark, which in doubts(rows).items()}
+        marks = {("upper bound", "v"): is_bound(rows), **marks, (NO_VALUE, "P"): has_none}
+        for mark, which in marks.items():
             draw_hollow(axes, across[which], down[which], *mark, **look)
         axes.grid(False)
         return mesh

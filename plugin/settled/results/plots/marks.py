@@ -12,6 +12,7 @@ from settled.results.plots.scene import CAPPED, IN_DOUBT, SHORTFALL
 from settled.results.plots.style import Pen
 
 _HOLLOW = {CAPPED: "s", IN_DOUBT: "d"}
+NO_VALUE = "no value"  # as where every sample failed
 
 
 def is_bound(rows: pd.DataFrame) -> "pd.Series[bool]":
@@ -64,8 +65,9 @@ def draw_curve(
         which = which & np.isfinite(mean)
         draw_hollow(axes, x[which], mean[which], meaning, shape, **look)
     on_the_frame = {"transform": axes.get_xaxis_transform(), "clip_on": False, "in_layout": False}
-    floor = np.zeros(off_scale.sum())
-    draw_hollow(axes, x[off_scale], floor, "not above zero", "X", **look, **on_the_frame)
+    unplaced = {("not above zero", "X"): off_scale, (NO_VALUE, "P"): rows["mean"].isna().to_numpy()}
+    for (meaning, shape), which in unplaced.items():
+        draw_hollow(axes, x[which], np.zeros(which.sum()), meaning, shape, **look, **on_the_frame)
 
 
 def draw_band(
