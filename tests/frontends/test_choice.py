@@ -19,7 +19,7 @@ from support.commands import cli
 from support.files import write_config
 from support.plugins import install_plugins
 from support.python_models import sweep_of, write_python
-from support.sweeps import run
+from support.sweeps import row, run
 
 pytestmark = pytest.mark.usefixtures("automatic")
 
@@ -164,6 +164,28 @@ def test_a_decorator_typed_into_ipython_compiles_around_an_installed_function(mo
 def test_the_stop_rule_may_name_the_summary_of_a_function_that_would_compile():
     sweep = sweep_of(lambda: np.random.rand(2000), stop={"atol": 1, "outputs": ["mean(value)"]})
     assert (sweep.model.engine, list(sweep.stop.targets)) == ("python", ["mean(value)"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("config", "name", "truth"),
+    [
+        ({"derived": {"d": "len(value) * mean(value) + last(value)"}}, "d", 1000.5),
+        ({"controls": {"mean(value)": {"last(value)": 0.5}}}, "mean(value).controlled", 0.5),
+    ],
+    ids=["derived", "controls"],
+)
+def test_so_may_a_derived_quantity_or_a_control(config, name, truth):
+    results = settled.run(lambda: np.random.rand(2000), **config, **QUICK)
+    assert row(results, name)["mean"] == pytest.approx(truth, rel=2e-3)
+
+
+def test_what_only_looks_like_a_summary_stays_compiled(notes):
+    with pytest.raises(SettledError, match="an output's name alone stands for its mean"):
+        sweep_of(plain, derived={"twice": "2 * mean(value)"})
+    stop = {"atol": 1, "outputs": ["mean(x)"]}
+    assert sweep_of(lambda rng: {"mean(x)": rng.random()}, stop=stop).model.engine == "compiled"
+    assert not notes
 
 
 WORDS = [("even" if number % 2 == 0 else str(number), number) for number in range(5000)]

@@ -4,9 +4,9 @@ import os
 from dataclasses import replace
 
 from settled.calls.messages import SUMMARY
-from settled.calls.outputs.parts import SUMMARIES
 from settled.errors import NodeFault, SettledError
 from settled.frontends.python.keys import Keys
+from settled.frontends.python.named_outputs import SUMMARY_NAME, named_outputs
 from settled.frontends.python.original import Original
 from settled.frontends.python.translator.places import Refused
 from settled.notes import note
@@ -16,6 +16,7 @@ from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
 
 _DEFAULT = "SETTLED_ENGINE"
+_FOR_A_SUMMARY = "the config asks for a list's summary"
 
 
 def _wanted(config: Config, keys: Keys) -> str:
@@ -42,12 +43,17 @@ def _needing_cpython(config: Config) -> tuple[str, str] | None:
     """What is asked for that only CPython can do: as a key, and as a reason."""
     if config.on_error == "skip":
         return "`on_error: skip`", "`on_error` is `skip`"
-    named = [*(config.stop.outputs or ()), *(config.outputs or ())]
-    named += [config.solve.output] if config.solve else []
-    beginnings = tuple(f"{how}(" for how in SUMMARIES)
-    if SUMMARY in (config.returns or {}).values() or any(n.startswith(beginnings) for n in named):
-        return "a list's summary", "the config asks for a list's summary"
+    if SUMMARY in (config.returns or {}).values():
+        return "a list's summary", _FOR_A_SUMMARY
     return None
+
+
+def _lacks_a_summary(compiled: Model, config: Config, keys: Keys) -> bool:
+    """A name alone does not tell, since a function may return a key such as "mean(x)"."""
+    own = compiled.declaration
+    mistakes = {f"mean({name})" for name in own.scalar_outputs}  # a number has no summary
+    lacking = named_outputs(config, keys, own.params) - own.outputs.keys() - mistakes
+    return any(map(SUMMARY_NAME.match, lacking))
 
 
 def _compiled(original: Original, config: Config, arrays: Arrays) -> Model:
@@ -93,16 +99,20 @@ def _either(original: Original, config: Config, arrays: Arrays, needs: list[str]
     """A plain mistake fails both ways, and then only the second error is shown."""
     undo = arrays.undoing()
     try:
-        return replace(_compiled(original, config, arrays), falls_back=not needs)
+        model = _compiled(original, config, arrays)
+        if needs or not _lacks_a_summary(model, config, Keys.of(original.given)):
+            return replace(model, falls_back=not needs)
+        reason = f"{_FOR_A_SUMMARY}."
     except NodeFault:
         raise
     except Exception as error:
         obstacle = _obstacle(error)
+        reason = f"it does not compile: {obstacle}"
     undo()
     model = _interpreted(original, config, arrays)
     if needs:
         raise SettledError(
             f"{needs[0]} needs a compiled model, and `{model.name}` does not compile: {obstacle}"
         )
-    note("advice", f"`{model.name}` runs in CPython, because it does not compile: {obstacle}")
+    note("advice", f"`{model.name}` runs in CPython, because {reason}")
     return model

@@ -200,6 +200,8 @@ def parse_formula(
                 return [("constant", float(number))]
             case ast.Name() | ast.Attribute(value=ast.Name() | ast.Attribute()):
                 return named(_spelling(node))
+            case ast.Call() if _spelling(node) in outputs:  # a list's summary, such as len(waits)
+                return named(_spelling(node))
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return [("constant", 0.0), *walk(operand, depth + 1), ("subtract", 0.0)]
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:

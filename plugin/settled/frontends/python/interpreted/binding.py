@@ -10,7 +10,6 @@ from settled.errors import SettledError
 from settled.frontends.python.interpreted.declaring import (
     declared,
     declared_fields,
-    named_outputs,
     sure_samples,
 )
 from settled.frontends.python.interpreted.draft import Draft, Seeds, drafted
@@ -20,6 +19,7 @@ from settled.frontends.python.interpreted.model import InterpretedModel
 from settled.frontends.python.interpreted.survey import Survey
 from settled.frontends.python.interpreted.trial import Trial
 from settled.frontends.python.keys import Keys
+from settled.frontends.python.named_outputs import named_outputs
 from settled.spec.config.schema import Config
 from settled.spec.declaration.shape import MAX_COMPONENTS
 from settled.spec.points.arrays import Arrays

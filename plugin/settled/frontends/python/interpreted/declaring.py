@@ -16,7 +16,6 @@ from settled.frontends.python.model_file import summary_of
 from settled.notes import note
 from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
-from settled.spec.declaration.expression import CONTROLLED, VALUE_NAME
 from settled.spec.declaration.parts import PER_POINT
 from settled.spec.text.scalars import whole_number
 
@@ -32,18 +31,6 @@ def sure_samples(config: Config, keys: Keys) -> int:
     limits = [config.stop.min_samples or declared]
     limits += [config.stop.max_samples] if isinstance(config.stop.max_samples, int) else []
     return min(limits + ([config.range.stop - config.range.start] if config.range else []))
-
-
-def named_outputs(config: Config, keys: Keys, params: Any) -> set[str]:
-    """Those that the config or the decorator speaks of."""
-    derived = (keys.derived if isinstance(keys.derived, dict) else {}) | (config.derived or {})
-    names = {*keys.outputs, *(config.outputs or ()), *(config.controls or ())}
-    names |= {*(config.stop.outputs or ()), *(config.stop.hits or ())}
-    names |= {config.solve.output} if config.solve else set()
-    names |= set(VALUE_NAME.findall(" ".join(map(str, derived.values()))))
-    for variant in config.variants or ():
-        names = {name.removeprefix(f"{variant}.") for name in names}
-    return {name.removesuffix(CONTROLLED) for name in names} - {*derived, *params, "pi", "e"}
 
 
 def _settings(given: object) -> dict[str, Any]:
