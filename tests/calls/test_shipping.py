@@ -286,6 +286,7 @@ def test_only_what_cannot_be_pickled_is_made_again_by_its_module(written):
     assert written.elsewhere(pack(model.f), with_files=True)() == (20, 2.0, 7)
 
 
+@pytest.mark.slow
 def test_what_no_module_can_make_again_is_named():
     cell = {"__name__": "__main__"}
     exec(f"{CONNECTED}\ndef f(): return table.two()", cell)

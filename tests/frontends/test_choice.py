@@ -97,6 +97,7 @@ def test_a_nan_in_a_kernel_is_told_of_skipping():
     assert (summary["mean"][0], summary["missing"][0]) == (1, 256)
 
 
+@pytest.mark.slow
 def test_skipping_takes_cpython(notes):
     assert sweep_of(plain, on_error="skip").model.engine == "python"
     assert notes == ["`plain` runs in CPython, because `on_error` is `skip`."]
@@ -117,6 +118,7 @@ OBSTACLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", OBSTACLES)
 def test_any_other_obstacle_leads_to_cpython(words, notes):
     function, config = OBSTACLES[words]
@@ -225,6 +227,7 @@ def test_a_plain_mistake_gets_only_its_own_error(code, config, message, notes):
     assert not notes
 
 
+@pytest.mark.slow
 def test_a_failed_attempt_prepares_one_point_and_keeps_nothing():
     def prepare(n):
         Path(f"prepared_{n}").touch()

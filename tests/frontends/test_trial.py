@@ -65,6 +65,7 @@ def test_what_has_no_mean_is_left_out_with_one_note(notes):
         assert part in text
 
 
+@pytest.mark.slow
 def test_a_function_that_returns_only_histories_gets_their_summaries(hasty, notes):
     def history(rng):
         return [*range(5 if rng.index == 30 else 2)]
@@ -77,6 +78,7 @@ def test_a_function_that_returns_only_histories_gets_their_summaries(hasty, note
     assert "`mean(value)`" in notes[-1]
 
 
+@pytest.mark.slow
 def test_beside_other_outputs_a_summary_must_be_asked_for(notes):
     def model(rng):
         return {"x": 1.0, "waits": [0.5] * (rng.index % 3)}
@@ -87,6 +89,7 @@ def test_beside_other_outputs_a_summary_must_be_asked_for(notes):
     assert names == {"x", "len(waits)", "mean(waits)", "last(waits)"}
 
 
+@pytest.mark.slow
 def test_a_trials_number_seeds_it_and_is_no_output(notes):
     def model(n, rep, base=7):
         np.random.seed(base + 1000 * rep)
@@ -98,6 +101,7 @@ def test_a_trials_number_seeds_it_and_is_no_output(notes):
     assert "`trial` is the sample's seed" in notes[0]
 
 
+@pytest.mark.slow
 def test_counts_in_a_plain_dict_get_a_note_and_a_lone_string_may_have_many_values(notes):
     resolved(lambda rng: dict(Counter(rng.choice(["a", "b"], 2).tolist())))
     assert "lack the key `a`" in notes.pop()
@@ -146,6 +150,7 @@ def test_stored_work_is_not_read_with_lengths_that_were_only_assumed(hasty):
     assert settled.run(model, engine="python", cores=1, **config).summary.equals(before)
 
 
+@pytest.mark.slow
 def test_once_two_lengths_differ_every_point_is_tried(monkeypatch):
     monkeypatch.setattr(survey, "_QUICK_SAMPLES", 65)
     monkeypatch.setattr(survey, "_QUICK_SECONDS", 60)
@@ -192,6 +197,7 @@ def test_other_points_give_the_outputs_if_some_fail():
     assert types_of(resolved(model, sweep={"n": [0, 1, 9]})) == [("x", "float64")]
 
 
+@pytest.mark.slow
 def test_it_goes_on_for_an_output_that_the_config_names(hasty):
     hasty()
     model = lambda rng: {"x": 1, "rare": 2 if rng.index == 300 else None}  # noqa: E731
