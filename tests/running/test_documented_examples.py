@@ -91,7 +91,7 @@ def test_the_readmes_model_and_config():
     again = settled.load()
     assert (again.digest, drawn(again)) == (results.digest, drawn(results))
     a, b = np.random.default_rng(1).normal([[[0]], [[0.5]]], size=(2, 20_000, 40))
-    plain = np.mean(stats.mannwhitneyu(a, b, axis=1).pvalue < 0.05)
+    plain = np.mean(stats.brunnermunzel(a, b, axis=1).pvalue < 0.05)
     found = row(results, "significant", n=40)
     assert found["mean"] == pytest.approx(plain, abs=4 * found["stderr"])
     assert _engine(results) == "python"
@@ -99,7 +99,7 @@ def test_the_readmes_model_and_config():
 
 def test_the_readmes_model_compiles_with_a_t_test():
     (model,) = (each.code for each in blocks_of("README.md") if each.file == "power.py")
-    Path("power.py").write_text(model.replace("mannwhitneyu", "ttest_ind"))
+    Path("power.py").write_text(model.replace("brunnermunzel", "ttest_ind"))
     results = run({"model": "power.py", "params": {"n": 20}, "stop": {"atol": 0.03}})
     limit, law = stats.t.isf(0.025, 38), stats.nct(38, 0.5 * math.sqrt(10))
     assert _agrees(results, "significant", law.sf(limit) + law.cdf(-limit))

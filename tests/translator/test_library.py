@@ -18,13 +18,14 @@ def test_calls_agree_with_cpython(topic):
 
 def test_every_function_has_a_case():
     text = "\n".join(case for cases in CASES.values() for case in cases)
-    # See test_draws.py, test_other_generators.py and test_scipys_draws.py.
+    # See test_draws.py, test_other_generators.py and test_scipys_draws.py. test_library_extremes.py
+    # tries each method of each distribution.
     drawn_or_engine = ("Generator.", "RandomState.", "Random.", "frozen.", "tally.")
     assert [
         name
         for name in PUBLIC
-        if not name.startswith(drawn_or_engine) and not name.endswith(".rvs")
-        if f"{name}.rvs" not in PUBLIC
+        if not name.startswith(drawn_or_engine)
+        if not {f"{name}.rvs", f"{name.rpartition('.')[0]}.rvs"} & {*PUBLIC}
         if not re.search(r"(?<![\w.])" * (spelling(name)[0] != ".") + _call(name), text)
     ] == []
 
@@ -64,6 +65,15 @@ REFUSED = _pairs("""
     x.cumprod(keepdims=True)  -> unexpected keyword argument 'keepdims'
     collections.deque(xs, maxlen=2)  -> unexpected keyword argument 'maxlen'
     stats.ttest_1samp(x, 0, alternative="more")  -> `alternative` must be
+    stats.mannwhitneyu(x, y, alternative="more")  -> `alternative` must be
+    stats.mannwhitneyu(x, y, method="permutation")  -> `method` must be
+    stats.mannwhitneyu(m, m)  -> 1-D arrays
+    stats.sem(holes, nan_policy="omit")  -> unexpected keyword argument 'nan_policy'
+    stats.pearsonr(x, xs)  -> the same length
+    stats.spearmanr(x, y).confidence_interval()  -> `confidence_interval`
+    r = stats.ttest_ind(x, y) if z > 0 else stats.ttest_rel(x, y); r.df  -> `df`
+    optimize.brentq(math.sin, 1, 4, full_output=True)  -> unexpected keyword argument
+    optimize.newton(math.sin, 3)  -> `scipy.optimize.newton` is not supported
     rng.choice(["a", "b"], size=2)  -> cannot hold strings
     rng.shuffle((z, u))  -> only an array or a list
     rng.multinomial(3, m)  -> `pvals` must have one axis

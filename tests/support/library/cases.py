@@ -166,7 +166,7 @@ CASES = {
             "a = x.copy(); np.@.at(a, k, y); a, np.@.outer(xs, k[:2])",
             "add subtract multiply minimum maximum",
         ),
-        *_each("statistics.@(xs)", "mean fmean median variance stdev pstdev"),
+        *_each("statistics.@(xs)", "mean fmean median variance pvariance stdev pstdev"),
         *lines_of("""
         a = table.copy(); np.add.at(a, (k % 3, k), 1); a, np.add.outer(m, k[:2])
         np.nanmean(holes.reshape(2, 3), axis=1), np.nanstd(holes, ddof=1), np.nansum(k)
@@ -177,6 +177,19 @@ CASES = {
         *stats.ttest_ind(x, some), *stats.ttest_ind(x, some, equal_var=False, alternative="greater")
         """),
     ],
+    "studies": lines_of("""
+        r = stats.ttest_1samp(some, u); r.df, *r.confidence_interval(), stats.ttest_ind(x, y).df
+        r = stats.pearsonr(x, k); *r, r.correlation, r.confidence_interval(confidence_level=u).low
+        *stats.spearmanr(x, small), *stats.linregress(byte, k), *stats.f_oneway(k, xs, byte)
+        stats.rankdata(small), stats.rankdata(table, "min", axis=1), stats.rankdata(xs)
+        *stats.mannwhitneyu(single, single[:3]), *stats.mannwhitneyu(k, xs), *stats.chisquare(byte)
+        stats.sem(m), stats.sem(xs, ddof=0), stats.trim_mean(table, 0.3, axis=1)
+        stats.zscore(m, 1, 1), stats.zscore(m, None), stats.skew(small), stats.kurtosis(m, None)
+        optimize.brentq(lambda v, w: math.sin(w * v) - 0.1, 0, 14 / i, args=i, xtol=0.1)
+        statistics.median_low(k), statistics.median_high([i, j]), statistics.variance(xs, u)
+        stats.gamma.ppf(y, u, 1, 2), stats.binom.isf(y, 20, u, loc=1), stats.poisson.var(k)
+        d = stats.t(i + 2, z, u); d.mean(), d.var(), d.std(), d.median(), *d.interval(y)
+        """),
     "sorting and counting": lines_of("""
         np.sort(some), np.sort(holes), np.sort(table, axis=0), np.sort(m, None)
         a = m.copy(); a.sort(); a

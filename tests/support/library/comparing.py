@@ -22,7 +22,7 @@ HEADER = """
 import bisect, collections, heapq, itertools, math, numbers, random, statistics
 import numpy as np
 import settled
-from scipy import special, stats
+from scipy import optimize, special, stats
 """
 INPUTS = {
     "u": "rng.uniform(0.1, 0.9)",
@@ -112,7 +112,7 @@ def differences(cases, samples=6):
 def spelling(entry):
     """How a model calls an entry of the registry."""
     home, _, name = entry.partition(".")
-    if home in ("list", "set", "dict", "ndarray", "number", "tally"):
+    if home in ("list", "set", "dict", "ndarray", "number", "result", "tally"):
         return f".{name}"
     prefixes = {"builtins": "", "scipy": "", "numpy": "np.", "Generator": "rng."}
     return prefixes.get(home, f"{home}.") + name

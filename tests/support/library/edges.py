@@ -38,7 +38,8 @@ def distributions():
             entry, (-1, 0, 0.5, 1, 3, nan), ("loc", "scale")
         )
         for entry in catalogue.ENTRIES
-        if entry.count(".") == 3 and entry.startswith("scipy.stats") and "rvs" not in entry
+        if entry.count(".") == 3 and entry.startswith("scipy.stats")
+        if not entry.endswith(("rvs", "interval"))
     }
 
 

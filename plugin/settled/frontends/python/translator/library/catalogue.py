@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import re
 
 from .. import library
 from ..form import Const, Var
@@ -11,6 +12,7 @@ from ..places import Refusal, Unsupported
 from . import written
 from .promotion import Widening
 from .registry import ENTRIES, Handler, enter
+from .results import BOUND
 
 _CHANGES = {
     "builtins.filter": "Use a comprehension with `if`.",
@@ -31,6 +33,8 @@ for _entry in written.DECLARED:
 
 
 def find(name: str) -> Handler:
+    if name.startswith("scipy."):  # which defines its functions in private modules
+        name = re.sub(r"\._\w+(?=\.)", "", name)
     if name in ENTRIES:
         return ENTRIES[name]
     shown = name.removeprefix("builtins.").replace("Generator.", "rng.")
@@ -45,6 +49,8 @@ def method_name(method: values.Method) -> str:
             home = "numpy" if method.name in AS_METHODS.split() else "ndarray"
         case values.Named(behaviour=values.FROZEN):
             home = "frozen"
+        case values.Named() if method.owner.fields == BOUND:
+            home = "result"
         case values.List() | tuple():
             home = "list"
         case values.Set():

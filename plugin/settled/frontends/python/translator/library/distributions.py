@@ -12,7 +12,7 @@ from ..meaning.values import Library, Record, Value, frozen, is_number
 from ..reading.capsule import OWN_CLASSES
 from ..scalars import INT
 from .promotion import narrow_type, widened
-from .registry import WithParameters, Written, enter, handles
+from .registry import Handler, WithParameters, Written, enter, handles
 from .written import Double, placing
 from .written.densities import DISTRIBUTIONS
 from .written.only_drawn import ONLY_DRAWN
@@ -36,6 +36,15 @@ def _method(
     scale, *shapes = (widened(b, each, name, Double) for each in (scale, *shapes))
     forms = (Written(law.check), Written(located), form)
     return b.call(Written(placing.at_each), *forms, x, loc, scale, *shapes)
+
+
+def _at_a_half(method: Handler, b: Builder, *given: Value) -> Value:
+    """For a method that takes no point. Only the median reads this one."""
+    return method(b, b.number(0.5), *given)
+
+
+def _interval(ppf: Library, b: Builder, *given: Value) -> Value:
+    return b.call(Written(placing.interval), ppf, *given)
 
 
 def _rvs(law: Standard, b: Builder, *given: Value) -> Value:
@@ -72,6 +81,7 @@ def _enter(name: str, law: Standard) -> None:
     _, _, *shapes = signature(law.rvs).parameters
     home = f"scipy.stats.{name}"
     optional = {"loc": ZERO} if law.is_count else {"loc": ZERO, "scale": ONE}
+    located: Located
     first = "k" if law.is_count else "x"
     for method, argument, form, located in (
         ("cdf", first, law.cdf, placing.probability),
@@ -86,14 +96,32 @@ def _enter(name: str, law: Standard) -> None:
         if form:
             body = partial(_method, f"{name}.{method}", law, Written(form), located)
             enter(method, WithParameters(body, argument, *shapes, **optional), home)
+    for method, form, located in (
+        ("mean", law.moments, placing.mean),
+        ("var", law.moments, placing.variance),
+        ("std", law.moments, placing.deviation),
+        ("median", law.ppf, placing.point),
+    ):
+        if form:
+            body = partial(_method, f"{name}.{method}", law, Written(form), located)
+            enter(method, WithParameters(partial(_at_a_half, body), *shapes, **optional), home)
+    if law.ppf:
+        body = partial(_interval, Library(f"{home}.ppf"))
+        enter("interval", WithParameters(body, "confidence", *shapes, **optional), home)
     enter(name, partial(_freeze, home), "scipy.stats")
     rvs = WithParameters(partial(_rvs, law), *shapes, **optional, size=None, random_state=None)
     enter("rvs", rvs, home)
 
 
-for _argument, _methods in (("x", "cdf sf pdf logpdf"), ("k", "pmf logpmf"), ("q", "ppf isf")):
+for _methods, *_arguments in (
+    ("cdf sf pdf logpdf", "x"),
+    ("pmf logpmf", "k"),
+    ("ppf isf", "q"),
+    ("interval", "confidence"),
+    ("mean median var std",),
+):
     for _name in _methods.split():
-        enter(_name, WithParameters(partial(_of_frozen, _name), "law", _argument), "frozen")
+        enter(_name, WithParameters(partial(_of_frozen, _name), "law", *_arguments), "frozen")
 
 for _name, _law in (DISTRIBUTIONS | ONLY_DRAWN).items():
     _enter(_name, _law)

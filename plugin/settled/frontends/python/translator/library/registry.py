@@ -41,7 +41,7 @@ builtin = partial(handles, home="builtins")
 class WithParameters:
     """A handler with these parameters. Its body gets them all by position."""
 
-    def __init__(self, body: Handler, /, *required: str, **optional: Value) -> None:
+    def __init__(self, body: Handler, /, *required: str, **optional: "Value | float") -> None:
         either = Parameter.POSITIONAL_OR_KEYWORD
         self._body = body
         self.__signature__ = Signature(

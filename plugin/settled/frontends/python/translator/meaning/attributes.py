@@ -25,6 +25,8 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
             return usable(owner.attributes[name])
         case values.Library(), _:
             return values.Library(f"{owner.name}.{name}")
+        case values.Named(), _ if name in (extras := dict(owner.extras)):
+            return extras[name]
         case values.Named(), _ if owner.behaviour is not values.FROZEN:
             if name not in owner.fields:
                 raise Refusal(

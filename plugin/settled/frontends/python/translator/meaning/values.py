@@ -99,6 +99,8 @@ class Named(tuple[Value, ...]):
 
     fields: tuple[str, ...]
     behaviour: Behaviour | None
+    # The attributes of a result of SciPy's that are not its items. They are lost where paths meet.
+    extras: tuple[tuple[str, Value], ...] = ()
 
     def __new__(
         cls, items: Iterable[Value], fields: tuple[str, ...], behaviour: Behaviour | None = None

@@ -14,6 +14,7 @@ from ...reading.libraries import StandIn
 Array: TypeAlias = Any
 Function: TypeAlias = Any
 Number: TypeAlias = Any
+Result: TypeAlias = Any  # a NamedTuple that is `extended`
 Rng: TypeAlias = Any
 
 # A function's entry widens the arguments that are annotated so, or as `int`. See promotion.py.
@@ -51,6 +52,7 @@ as_arrays: Function = StandIn("toolkit.as_arrays")
 cancels: Function = StandIn("toolkit.cancels")
 corrected: Function = StandIn("toolkit.corrected")
 datum: Function = StandIn("toolkit.datum")
+extended: Function = StandIn("toolkit.extended")
 fixed: Function = StandIn("toolkit.fixed")
 flat: Function = StandIn("toolkit.flat")
 is_fixed: Function = StandIn("toolkit.is_fixed")

@@ -46,7 +46,6 @@ ONLY_DRAWN = {
     "cauchy": Standard(lambda rng, size: np.tan(np.pi * (rng.random(size) - 0.5))),
     "chi": Standard(lambda rng, size, df: np.sqrt(rng.chisquare(df, size))),
     "erlang": Standard(lambda rng, size, a: rng.standard_gamma(a, size)),
-    "f": Standard(lambda rng, size, dfn, dfd: rng.f(dfn, dfd, size)),
     "gumbel_l": Standard(lambda rng, size: np.log(_exponential(rng, size))),
     "gumbel_r": Standard(lambda rng, size: -np.log(-np.log(rng.random(size)))),
     "halfnorm": Standard(lambda rng, size: np.abs(rng.standard_normal(size))),

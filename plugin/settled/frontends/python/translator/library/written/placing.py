@@ -26,6 +26,7 @@ class Standard(NamedTuple):
     logpmf: Function = None
     ppf: Function = None
     isf: Function = None
+    moments: Function = None  # the mean and the variance
     check: Function = _all_positive  # of the shapes
     is_count: bool = False  # then it has no `scale`
     is_angle: bool = False  # its draws wrap around, once they are placed
@@ -57,6 +58,31 @@ def point(form: Function, q: Number, loc: Number, scale: Number, *shapes: Number
         standard = form(chance(q) * 1.0, *shapes)
     undefined(standard != standard, "this distribution has no such point")
     return loc + _positive(scale) * standard
+
+
+def interval(ppf: Function, level: Array, *given: Array) -> tuple[Array, Array]:
+    level = mapped(chance, level)
+    return ppf((1 - level) / 2, *given), ppf((1 + level) / 2, *given)
+
+
+def _moment(form: Function, which: int, *shapes: Number) -> Number:
+    with np.errstate():
+        standard = form(*[np.multiply(shape, 1.0) for shape in shapes])[which]
+    undefined(standard != standard, "this distribution has no such moment")
+    return standard
+
+
+def mean(form: Function, _: Number, loc: Number, scale: Number, *shapes: Number) -> Number:
+    return loc + _positive(scale) * _moment(form, 0, *shapes)
+
+
+def variance(form: Function, _: Number, loc: Number, scale: Number, *shapes: Number) -> Number:
+    standard = _moment(form, 1, *shapes) * _positive(scale) * scale
+    return standard if loc == loc else standard * np.nan
+
+
+def deviation(form: Function, _: Number, loc: Number, scale: Number, *shapes: Number) -> Number:
+    return np.sqrt(variance(form, _, loc, scale, *shapes))
 
 
 def _broadcast(total: Array, *others: Array) -> Array:

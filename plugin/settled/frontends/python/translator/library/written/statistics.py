@@ -1,7 +1,7 @@
-"""Statistics of samples, from NumPy and the standard library."""
+"""Statistics of samples, from NumPy."""
 
-from . import Array, Function, Number, along, corrected, fixed, kind, np, real, require, written
-from .lines import centre_of, without_nans
+from . import Array, Function, Number, along, fixed, kind, np, real, require, written
+from .lines import without_nans
 
 
 @written("cumulative_sum")
@@ -43,41 +43,3 @@ def nanvar(a: Array, axis: Number = None, *, ddof: int = 0, keepdims: bool = Fal
 @written("nanstd")
 def nanstd(a: Array, axis: Number = None, *, ddof: int = 0, keepdims: bool = False) -> Number:
     return np.sqrt(nanvar(a, axis, ddof=ddof, keepdims=keepdims))
-
-
-def _in_type_of(items: Array, result: Number) -> float:
-    """CPython converts a result to its data's type, which cuts it off for NumPy's integers."""
-    cut = corrected("statistics of NumPy integers", isinstance(items[0], np.integer))
-    return float(np.trunc(result) if cut else result)
-
-
-@written("fmean", "statistics")
-def fmean(data: Array) -> float:
-    return float(np.mean(list(data)))
-
-
-@written("mean", "statistics")
-def mean(data: Array) -> float:
-    items = list(data)
-    return _in_type_of(items, along(centre_of, items, None))
-
-
-@written("median", "statistics")
-def median(data: Array) -> float:
-    return float(np.median(list(data)))
-
-
-@written("variance", "statistics")
-def variance(data: Array) -> float:
-    items = list(data)
-    return _in_type_of(items, np.var(items, ddof=1))
-
-
-@written("stdev", "statistics")
-def stdev(data: Array) -> float:
-    return float(np.std(list(data), ddof=1))
-
-
-@written("pstdev", "statistics")
-def pstdev(data: Array) -> float:
-    return float(np.std(list(data)))
