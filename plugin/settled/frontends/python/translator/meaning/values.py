@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from types import EllipsisType
-from typing import TYPE_CHECKING, Final, Self, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Final, Literal, Self, TypeAlias, TypeGuard
 
 from settled.calls.signature.kinds import GeneratorKind
 
@@ -24,7 +24,7 @@ Value: TypeAlias = (
     "Operand | Complex | str | Word | Maybe | Unbound | EllipsisType | Slice | Type"
     " | Array | List | tuple[Value, ...] | Record | Set | Counted | Stream | TeamRange | Facts"
     " | Routine | Library | Method | TupleClass | Namespace | Opaque | Generator | Seed"
-    " | Tallies | None"
+    " | Class | Descriptor | Tallies | None"
 )
 Slice: TypeAlias = "slice[Value, Value, Value]"
 Key: TypeAlias = "float | tuple[Key, ...] | Value"  # of a dict, with plain numbers for constants
@@ -92,6 +92,7 @@ class Behaviour:
     is_tuple: bool
     # Functions; or for a comparison that `dataclass` has written, a tuple of the fields' names.
     methods: dict[str, Value] = field(compare=False)
+    cls: "Class | None" = field(default=None, compare=False)
 
 
 class Named(tuple[Value, ...]):
@@ -118,8 +119,36 @@ def frozen(name: str, arguments: Value, keywords: Value) -> Named:
     return Named((Library(name), arguments, keywords), ("dist", "args", "kwds"), FROZEN)
 
 
+class Enumeration(tuple[Value, ...]):
+    """An Enum, as the tuple of its members."""
+
+    number: int
+    cls: "Class"
+    names: dict[str, Value]  # with aliases
+
+
+@dataclass(frozen=True, eq=False)
+class Membership:
+    of: Enumeration
+    attributes: dict[str, Value]  # with `name` and `value`
+
+
 class Member(str):
     """Of an Enum. It is equal to itself alone, and has no order."""
+
+    membership: Membership | None = None
+
+
+class TextMember(str):
+    """Of an Enum whose members are strings."""
+
+    membership: Membership
+
+
+class IntMember(Const):
+    """Of an Enum whose members are integers. Where paths meet it becomes any integer."""
+
+    membership: Membership
 
 
 def fields_of(value: Value) -> tuple[str, ...]:
@@ -199,6 +228,7 @@ class Record:
     # Shared by records that may be one object. A new dict has its own, and a constant has none.
     origins: frozenset[object] = field(default_factory=lambda: frozenset([object()]))
     counts: bool = False  # a Counter, whose operators are not a dict's
+    has_default: bool = False  # a defaultdict, which makes the item of a missing key
 
 
 @dataclass(frozen=True, eq=False)
@@ -255,7 +285,33 @@ class Library:
     name: str
 
 
+@dataclass(eq=False, repr=False)
+class Class:
+    """One of the user's. A unit has one value for it, which its own members may lead back to."""
+
+    name: str
+    bases: tuple["Class", ...]  # the rest of its MRO, less object, ABC, Generic and built-in ones
+    members: dict[str, Value]  # its own vars()
+    fields: tuple[str, ...] = ()  # of a dataclass or a NamedTuple
+    raises_as: tuple[str, ...] = ()  # the built-in exceptions in its MRO
+    is_frozen: bool = False
+    obstacle: str = ""  # why its members do not say what its objects do, as "its own `__new__`"
+
+    def find(self, name: str, after: "Class | None" = None) -> Value:
+        """Along the MRO, or else UNBOUND."""
+        order = (self, *self.bases)
+        rest = order[order.index(after) + 1 :] if after else order
+        return next((each.members[name] for each in rest if name in each.members), UNBOUND)
+
+
 @dataclass(frozen=True)
+class Descriptor:
+    how: Literal["staticmethod", "classmethod", "property"]
+    function: Value
+    setter: Value = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Namespace:
     """A constant object or one of the user's modules, with the attributes that were used."""
 
@@ -263,6 +319,7 @@ class Namespace:
     attributes: dict[str, Value]
     has_truth: bool = False  # its class decides whether it is true
     draws_as: GeneratorKind | None = None  # for np.random and random, which can serve as `rng`
+    cls: Class | None = None  # of an object of the user's
 
 
 @dataclass(frozen=True)
@@ -271,6 +328,7 @@ class TupleClass:
     fields: tuple[str, ...]
     defaults: dict[str, Value]
     behaviour: Behaviour | None = None
+    cls: Class | None = None
 
 
 @dataclass(frozen=True)
@@ -395,7 +453,7 @@ def described(value: Value) -> str:
             return "a set"
         case str() | Word():
             return "a string"
-        case Library() | Namespace() | TupleClass():
+        case Library() | Namespace() | TupleClass() | Class():
             return f"`{value.name}`"
         case Generator():
             return "the random generator"
@@ -411,5 +469,7 @@ def described(value: Value) -> str:
             return f"the method or unknown attribute `.{value.name}`"
         case slice():
             return "a slice"
+        case Descriptor():
+            return f"a {value.how}"
         case Routine() | Type() | Tallies() | Opaque() | EllipsisType() | Unbound() | frozenset():
             return "a function"
