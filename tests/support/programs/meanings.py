@@ -173,11 +173,11 @@ ITERATORS = """
     ! r = reversed([1, 2]) ;; list(zip(r, r))
     ! r = zip((1, 2), (3, 4)) ;; for a in r: break ;; list(r)
     ! len(reversed([1, 2]))
-    ! g = (z for z in x) ;; sum(g) + sum(g)
+    g = (z for z in x) ;; sum(g) + sum(g)
     ! g = map(abs, x) ;; sum(g) + sum(g)
     ! g = filter(None, x) ;; sum(g) + sum(g)
     ! g = iter(x) ;; sum(g) + sum(g)
-    ! g = itertools.product(x, x) ;; len(list(g)) + len(list(g))
+    g = itertools.product(x, x) ;; len(list(g)) + len(list(g))
 """
 LATER_TYPES = """
     t = 0 ;; for z in x: t += z ;; a = np.array([t, t]) ;; a[0] = 0.5 ;; a

@@ -26,7 +26,8 @@ def adder(n): return lambda z: z + n
 def bump(a):
     a += 1
     return 0
-def counting(n): yield n
+def counting(n):
+    if n: yield from counting(n - 1)
 
 TABLE, SIZES, RATES, SETTINGS = np.arange(3.0), [1, 2], {1: 0.5, 2: 0.25}, Settings()
 OTHER = random.SystemRandom()
@@ -55,7 +56,6 @@ Use a 2-D NumPy array ¦ zs = «[[u, 1], [2, 3]]→np.array([[u, 1], [2, 3]])» 
 `list(...)` of it ¦ zs = «SIZES→list(SIZES)» ;; zs[0] = 1 ;; zs
 own = x.copy() ¦ own = TABLE«→.copy()» ;; own[0] = 0 ;; own
 Use an array, indexed ¦ «RATES→np.array([0, 0.5, 0.25])»[i]
-Wrap it in list(...) ¦ g = «(z for z in x)→list(z for z in x)» ;; sum(g)
 Wrap it in list(...) ¦ list(reversed(«zip(x, k)→list(zip(x, k))»))
 Use a comprehension ¦ sum(«map(abs, x)→[abs(z) for z in x]»)
 comprehension with `if` ¦ sum(«filter(lambda z: z > 0, x)→[z for z in x if z > 0]»)
@@ -90,7 +90,9 @@ REFUSED = """
 a nested function cannot have a decorator ¦ @capped ;; @capped ;; def square_of(z): return z * z ;; square_of(u)
 `nonlocal` must stand at the top ¦ t = 0 ;; def f(): ;;  if u: nonlocal t ;;  t = 1 ;; f() ;; t
 `bytes` is not supported ¦ b"a"[0]
-only the model's own function can yield ¦ sum(counting(i))
+the generator `counting` calls itself ¦ sum(counting(i))
+the number of a generator's items is not known ¦ {z: 1 for z in counting(i)}[1]
+a lambda cannot yield ¦ sum((lambda: (yield 1))())
 a string's text must be known before the run ¦ text = f"{u:.0f}" ;; u
 only a replay runs this, so it must have no ¦ print(z := u) ;; z
 `fall` calls itself ¦ t = fall(i) ;; t
@@ -224,6 +226,5 @@ two outputs are called `z_real` ¦ return {"z": 1 + 2j, "z_real": 3}
 this function never returns ¦ n = 0 ;; while True: n += 1 ;; return n
 a step has no outputs ¦ while True: yield
 every step must yield a, in that order ¦ while True: yield dict(a=1); yield dict(b=2)
-`yield from` is not supported ¦ while True: ;;  yield from (1, 2)
 `yield` within a statement is not supported ¦ while True: z = yield 1
 """

@@ -12,7 +12,16 @@ def one_shot(b: Builder, items: Value) -> Value:
     """An iterator over the items. The library's own functions go through each only once."""
     if b.in_library or isinstance(items, Stream):
         return items
+    return _tracked(b, items)
 
+
+def nameable(b: Builder, value: Value) -> Value:
+    """A generator that is not used where it is made must be used only once."""
+    is_bare = isinstance(value, Stream) and not isinstance(value, OneShot)
+    return _tracked(b, value) if is_bare and not b.in_library else value
+
+
+def _tracked(b: Builder, items: Value) -> OneShot:
     def feed(body: Callable[[Value], None]) -> None:
         each(b, taken(b, made), body)
         _note(b, made, spent=True)  # which a loop that is left early does not reach

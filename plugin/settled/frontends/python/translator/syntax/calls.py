@@ -41,6 +41,7 @@ from ..reading.names import locals_of
 from ..scalars import Type
 from .evaluation import kept
 from .expressions import value_of
+from .generators import generator, is_generator
 from .scopes import Closure, Scope
 from .statements import run
 from .units import Unit
@@ -155,6 +156,8 @@ class Caller:
             for each in given.keys() & function.source.sequences:
                 if isinstance(view := given[each], View) and not view.storage.is_local:
                     given[each] = as_listed(view)
+        if b.site and is_generator(function):
+            return generator(b, function, given, run)
         if not (users and b.site) or b.site in self._walked:
             return self._walk(function, given)
         # What is learnt of a call's own lists concerns nothing before it, so only it starts again.

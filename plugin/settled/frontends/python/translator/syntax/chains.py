@@ -1,23 +1,17 @@
-"""`yield`: a generator function is a Markov chain, and each of its yields ends a step."""
-
-import ast
+"""`yield`: a model that yields is a Markov chain, and each of its yields ends a step."""
 
 from ..form import Output, Yield
 from ..meaning.builder import FALSE, Builder
 from ..meaning.outputs import write_outputs
+from ..meaning.values import Value
 from ..places import Refusal
 from ..scalars import joined
-from .evaluation import kept
-from .scopes import Scope
 
 
-def yield_step(scope: Scope, node: ast.Yield) -> None:
-    b = scope.b
-    if scope.function.node is not b.model:
-        raise Refusal("only the model's own function can yield.")
+def yield_step(b: Builder, outputs: Value) -> None:
     if b.in_element:
         raise Refusal("a parallel loop cannot yield.")
-    found = write_outputs(b, kept(scope, node.value) if node.value else None)
+    found = write_outputs(b, outputs)
     if not found:
         raise Refusal("a step has no outputs.")
     earlier = b.yielded or found

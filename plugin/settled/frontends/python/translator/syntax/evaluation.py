@@ -8,6 +8,7 @@ from ..meaning import values
 from ..meaning.arithmetic import number
 from ..meaning.control import branch
 from ..meaning.iteration import lasting, spelt_out, truth_of
+from ..meaning.one_shot import nameable
 from ..meaning.values import Key, Record, Value, described
 from ..places import Refusal
 from .scopes import Scope
@@ -22,7 +23,7 @@ def evaluate(scope: Scope, node: ast.expr) -> Value:
 
 def kept(scope: Scope, node: ast.expr) -> Value:
     with scope.at(node):
-        return lasting(scope.b, scope.value_of(scope, node))
+        return lasting(scope.b, nameable(scope.b, scope.value_of(scope, node)))
 
 
 def condition(scope: Scope, node: ast.expr) -> Operand:

@@ -7,14 +7,18 @@ from ..reading.names import Names, assigned, read_by
 _Exits = dict[type[ast.stmt], Names]  # what is live where `break` and `continue` lead
 
 
+def _runs_later(node: ast.AST) -> bool:
+    is_named = isinstance(node, ast.Assign) and isinstance(node.value, ast.GeneratorExp)
+    return is_named or isinstance(node, ast.FunctionDef | ast.Lambda)
+
+
 class Liveness:
     def __init__(self, body: list[ast.stmt]) -> None:
         self.before: dict[ast.stmt, Names] = {}
         self.after: dict[ast.stmt, Names] = {}
         self.at_head: dict[ast.stmt, Names] = {}
         nodes = (each for statement in body for each in ast.walk(statement))
-        functions = (each for each in nodes if isinstance(each, ast.FunctionDef | ast.Lambda))
-        self.captured: Names = frozenset().union(*map(read_by, functions))
+        self.captured: Names = frozenset().union(*map(read_by, filter(_runs_later, nodes)))
         self._block(body, frozenset(), {})
 
     def _block(self, body: list[ast.stmt], live: Names, exits: _Exits) -> Names:

@@ -13,7 +13,7 @@ from ..meaning.joins import Join
 from ..meaning.values import Items, Library, List, TeamRange, Value, View, is_number
 from ..places import Refusal
 from ..reading.names import assigned
-from . import chains, teams
+from . import generators, teams
 from .evaluation import condition, evaluate, kept
 from .expressions import closure
 from .scopes import Scope
@@ -144,8 +144,8 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
                 assign(scope, target, value)
         case ast.AugAssign():
             _augmented(scope, node)
-        case ast.Expr(value=ast.Yield() as step):
-            chains.yield_step(scope, step)
+        case ast.Expr(value=ast.Yield() | ast.YieldFrom() as step):
+            generators.give(scope, step)
         case ast.Expr():
             evaluate(scope, node.value)
         case ast.If():
@@ -165,7 +165,7 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
                     "a parallel loop cannot `return`.", "Set a flag, and return after it."
                 )
             assert scope.returns
-            scope.returns.leave(kept(scope, node.value) if node.value else None)
+            scope.returns.leave(generators.returned(scope, node.value) if node.value else None)
         case ast.Assert():
             _insist(scope, condition(scope, node.test), "AssertionError", node.msg)
         case ast.Raise():

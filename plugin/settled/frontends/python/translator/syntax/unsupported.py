@@ -8,8 +8,7 @@ from ..places import Unsupported
 _NAMES = {
     "`try`": ("Try", "TryStar"),
     "`async`": ("AsyncFunctionDef", "AsyncFor", "AsyncWith", "Await"),
-    "`yield` within a statement": ("Yield",),
-    "`yield from`": ("YieldFrom",),
+    "`yield` within a statement": ("Yield", "YieldFrom"),
     "`class`": ("ClassDef",),
     "`match`": ("Match",),
     "`global`": ("Global",),

@@ -1,0 +1,115 @@
+"""Generator functions as helpers. A loop over one walks its body, and its own at each `yield`."""
+
+import ast
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ..form import Const
+from ..meaning.builder import Builder, Ended, Level
+from ..meaning.iteration import each, spelt_out
+from ..meaning.joins import Join
+from ..meaning.memory import stored
+from ..meaning.one_shot import nameable
+from ..meaning.values import Stream, Value
+from ..places import Refusal
+from ..reading.names import locals_of
+from ..scalars import INT
+from .chains import yield_step
+from .evaluation import evaluate, kept
+from .expressions import value_of
+from .nodes import own_nodes
+from .scopes import Closure, Scope
+
+Body = Callable[[Value], None]
+Run = Callable[[Scope, list[ast.stmt]], None]
+
+# What the builder knows of the place where the loop stands, and not of the one that yields.
+_THE_LOOPS_OWN = ("place", "site", "callers", "in_library", "quiet")
+
+
+@dataclass(eq=False, kw_only=True)
+class _Frame(Scope):
+    body: Body  # of the loop that runs over the generator
+
+
+def is_generator(function: Closure) -> bool:
+    return bool(own_nodes(function.node, ast.Yield | ast.YieldFrom))
+
+
+def generator(b: Builder, function: Closure, given: dict[str, Value], run: Run) -> Value:
+    """What the call gives. None of the function has run yet."""
+    node, site, callers = function.node, b.site, (b.place, *(b.callers or ()))
+    if isinstance(node, ast.Lambda):
+        raise Refusal("a lambda cannot yield.")
+    if site[-1] in site[:-1]:
+        raise Refusal(f"the generator `{node.name}` calls itself.")
+    given = {name: stored(b, value) for name, value in given.items()}
+    yields = own_nodes(node, ast.Yield | ast.YieldFrom)
+
+    def feed(body: Body) -> None:
+        around, in_element = {name: getattr(b, name) for name in _THE_LOOPS_OWN}, b.in_element
+
+        def resume(item: Value) -> None:
+            if b.in_element != in_element:
+                raise Refusal("a parallel loop cannot yield.")
+            with b.setting(**around):
+                body(item)
+
+        # Each yield repeats the loop's body, and so its appends.
+        levels = [*b.levels, Level(Const(len(yields), INT))]
+        with Join(b) as returns, b.setting(changing=set(), levels=levels):
+            own, outer = locals_of(node), function.around
+            frame = _Frame(b, value_of, function, own, outer, site, callers, returns, body=resume)
+            b.variables |= {(frame.number, name): value for name, value in given.items()}
+            with suppress(Ended):
+                run(frame, node.body)
+                returns.arrive()
+            returns.close()
+
+    def spell_out() -> list[Value]:
+        if not is_straight:
+            raise Refusal("the number of a generator's items is not known before the run.")
+        b.variables[key := (b.new_scope(), "what it has yielded")] = ()
+        feed(lambda item: b.variables.update({key: (*spelt_out(b, b.variables[key]), item)}))
+        return spelt_out(b, b.variables.pop(key))
+
+    at_the_top = [line.value for line in node.body if isinstance(line, ast.Expr)]
+    is_straight = not own_nodes(node, ast.Return) and all(
+        isinstance(one, ast.Yield) and one in at_the_top for one in yields
+    )
+    made: Stream = Stream(feed, spell_out, lambda: made)
+    return nameable(b, made)
+
+
+def give(scope: Scope, node: ast.Yield | ast.YieldFrom) -> None:
+    """To the loop that runs over the generator. The model's own function ends a step."""
+    body = scope.body if isinstance(scope, _Frame) else lambda item: yield_step(scope.b, item)
+    if isinstance(node, ast.YieldFrom):
+        each(scope.b, evaluate(scope, node.value), body)
+    else:
+        body(kept(scope, node.value) if node.value else None)
+
+
+def returned(scope: Scope, node: ast.expr) -> Value:
+    """A generator expression takes along the variables of the function that it leaves."""
+    b = scope.b
+    if not isinstance(node, ast.GeneratorExp):
+        return kept(scope, node)
+    stream = evaluate(scope, node)
+    assert isinstance(stream, Stream)
+    taken = {key: value for key, value in b.variables.items() if key[0] == scope.number}
+
+    def feed(body: Body) -> None:
+        b.variables |= taken
+        stream.feed(body)
+        scope.keep(captured=False)
+
+    def spell_out() -> list[Value]:
+        b.variables |= taken
+        items = stream.spell_out()
+        scope.keep(captured=False)
+        return items
+
+    made: Stream = replace(stream, feed=feed, spell_out=spell_out, simplified=lambda: made)
+    return nameable(b, made)
