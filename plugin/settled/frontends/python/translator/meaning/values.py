@@ -367,11 +367,13 @@ class Counted:
 
 @dataclass(frozen=True, eq=False)
 class Stream:
-    """A generator expression: it calls a loop's body for each of its items."""
+    """A generator: it calls a loop's body for each of its items."""
 
     feed: Callable[[Callable[[Value], None]], None]
     spell_out: Callable[[], list[Value]]
     simplified: Callable[[], Value]  # to a tuple or a Counted, if it has one loop and no condition
+    held: tuple[Value, ...] = field(default=(), kw_only=True)
+    varies: bool = field(default=False, kw_only=True)  # in length, so that it is not spelt out
 
 
 @dataclass(frozen=True, eq=False)
@@ -413,7 +415,9 @@ def _held_by(value: Value) -> Iterable[Value]:
             return (value.real, value.imag)
         case Maybe(value=only) | Set(members=only) | Method(owner=only) | OneShot(items=only):
             return (only,)
-        case Counted(held=several) | List(memory=several) | Lazy(reads=several):
+        case Counted(held=several) | Stream(held=several):
+            return several
+        case List(memory=several) | Lazy(reads=several):
             return several
     return ()
 
