@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt
 # CUDA 13 needs driver 580 and compute capability 7.5. Without a driver, no GPU extra is installed.
 GPU := $(shell nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null | \
 	awk -F, '$$1 + 0 { cards++; old += $$1 + 0 < 580 || $$2 + 0 < 7.5 } END { if (cards) print ".venv/with-cuda" (old ? 12 : 13) }')
-CPP_FILES = $(shell find kernels tests/models benchmarks plugin -name '*.hpp' -o -name '*.cpp' -o -name '*.cu')
+CPP_FILES = $(shell find kernels tests/kernels tests/models benchmarks plugin -name '*.hpp' -o -name '*.cpp' -o -name '*.cu')
 LOWEST := .venv/lowest
 LOWEST_TESTS := tests/spec/test_written_tables.py tests/results tests/api/test_results.py \
 	tests/store/test_formats.py tests/cli/test_projects.py

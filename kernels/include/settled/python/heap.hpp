@@ -99,6 +99,7 @@ template <int Stride> struct Heap {
 
     static constexpr u32 vacant = 1u << 29, scanned = 1u << 30, marked = 1u << 31;
     static constexpr u32 card = 32, first_block = 32;
+    static constexpr u32 useful_classes = ~0u << 3; // holes of 8 words or more
 
     template <class T> SETTLED_INLINE T& as(u32 place) const { return *(T*)pointer(place); }
     SETTLED_INLINE Hole& hole() const { return as<Hole>(0); }
@@ -145,6 +146,12 @@ template <int Stride> struct Heap {
         *link = found.next;
         const int own = class_of(found.size());
         if (!first_of(own)) room().classes &= ~(1u << own);
+        // Smaller blocks should fill smaller holes. One that lasts would split this one for good.
+        const u32 rest = hole().top + size, smaller = (1u << class_of((hole().end - rest) | 1)) - 1;
+        if (room().classes & smaller & useful_classes) {
+            add_hole(rest, hole().end);
+            hole().end = rest;
+        }
         return true;
     }
 
