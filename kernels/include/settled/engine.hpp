@@ -1,7 +1,6 @@
 // The persistent kernel's body, around one model. Both drivers include this and nothing else.
 #pragma once
 #include "settled/known_answers.hpp"
-#include "settled/python/heap.hpp"
 #include "settled/schedule/cursor.hpp"
 #include "settled/schedule/entry.hpp"
 #include "settled/schedule/rounds.hpp"

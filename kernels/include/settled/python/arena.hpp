@@ -66,7 +66,7 @@ struct Arena {
     using OwnHeap = Heap<arena_lanes>;
     OwnHeap heap;
 
-    // If it asks for larger arenas, the host undoes the launch and repeats it (arenas.py).
+    // If it asks for larger arenas, the host undoes the launch and repeats it (launcher.py).
     static SETTLED_COLD void make_room(OwnHeap heap, Progress& progress, u64 words,
                                        const i64* roots, int count) {
         const u64 wanted = heap.make_room(words, roots, count, progress.arena_words);

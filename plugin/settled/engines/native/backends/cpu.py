@@ -3,6 +3,7 @@
 import ctypes
 import platform
 import re
+import resource
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -82,6 +83,12 @@ class CpuBackend(Backend):
 
     def free_bytes(self) -> int:
         return psutil.virtual_memory().available
+
+    def reservable_bytes(self) -> int:
+        total, limit = psutil.virtual_memory().total, resource.getrlimit(resource.RLIMIT_AS)[0]
+        if limit == resource.RLIM_INFINITY:
+            return total
+        return min(total, limit - psutil.Process().memory_info().vms)
 
     def upload(self, address: int, source: NDArray[Any]) -> None:
         ctypes.memmove(address, source.ctypes.data, source.nbytes)

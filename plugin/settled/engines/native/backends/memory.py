@@ -48,6 +48,13 @@ class Memory(ABC):
             for purpose, size in sizes.items()
         )
 
+    def bytes_held(self, purpose: str) -> int:
+        return self._buffers[purpose].size if purpose in self._buffers else 0
+
+    def reservable_bytes(self) -> int:
+        """For a buffer of which little may ever be touched."""
+        return self.free_bytes()
+
     def has_array(self, key: str) -> bool:
         return key in self._arrays
 

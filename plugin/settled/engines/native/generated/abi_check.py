@@ -68,8 +68,6 @@ def _facts(declaration: Declaration, shape: Shape) -> Iterator[str]:
     yield f"fewest_straddles == {FEWEST_STRADDLES} && least_gain == {LEAST_GAIN}"
     yield f"fewest_carriers == {FEWEST_CARRIERS}"
     yield f"known_answer_count == {abi.ANSWER_COUNT}"
-    for extent, words in ("first", abi.FIRST_ARENA_WORDS), ("last", abi.LAST_ARENA_WORDS):
-        yield f"py::Heap<1>::words_for(py::Heap<1>::{extent}_extent) == {words}"
     yield f"always_staged_bins == {ALWAYS_STAGED_BINS}"
     yield f"max_stack_depth == {MAX_DEPTH} && ExactSum::digit_count == {DIGITS}"
 

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from settled.engines.native import abi
-from settled.engines.native.backends.backend import Backend
+from settled.engines.native.backends.backend import Backend, Geometry
 from settled.engines.native.backends.memory import ALIGNMENT, aligned
 from settled.engines.native.launching import footprint
+from settled.engines.native.launching.arenas import block_bytes, with_room_for_arenas
 from settled.engines.native.launching.inputs import (
     array_bytes,
     encode_tails,
@@ -40,6 +41,8 @@ class Request(NamedTuple):
 
 
 class Launcher:
+    geometry: Geometry
+
     def __init__(
         self,
         backend: Backend,
@@ -79,7 +82,8 @@ class Launcher:
         for purpose, rows in inputs.items():
             if rows.nbytes:
                 backend.upload(self._addresses[purpose], rows)
-        for purpose in (*_SUMS, *("carried", "rungs") * bool(experiment.layout.replicates)):
+        self._added_to = (*_SUMS, *("carried", "rungs") * bool(experiment.layout.replicates))
+        for purpose in self._added_to:
             if size := self._strides[purpose] * len(chunks):
                 backend.clear(self._addresses[purpose], size)
         ctypes.memset(backend.mailboxes, 0, len(chunks) * ctypes.sizeof(abi.Mailbox))
@@ -96,7 +100,38 @@ class Launcher:
         return max(1, min(-(-samples // at_once), self.geometry.blocks))
 
     def run(self, requests: list[Request], blocks: int, watch: Callable[[], None]) -> None:
-        """One launch, with this many blocks for each request. It calls watch() now and then."""
+        """One launch, with this many blocks for each request. It calls watch() now and then.
+
+        A request in which a sample outgrows its arena is undone, and launched again with larger
+        arenas. They may leave room for fewer blocks, so that the requests take turns.
+        """
+        for request in requests:
+            self.launches[request.slot] += 1
+        while requests:
+            now, requests = requests[: self.geometry.blocks], requests[self.geometry.blocks :]
+            before = self._sums_at_risk(now)
+            ends = self._launch(now, min(blocks, self.geometry.blocks // len(now)), watch)
+            for place, (request, end) in enumerate(zip(now, ends, strict=True)):
+                if end.wanted_arena_words:
+                    for purpose, rows in before.items():
+                        self.write(request.slot, purpose, rows[place])
+                    requests.append(request)
+                    self.kernel.arena_words = max(self.kernel.arena_words, end.wanted_arena_words)
+                    self.geometry = with_room_for_arenas(self.backend, self.kernel, self.geometry)
+                else:
+                    ctypes.pointer(request.progress)[0] = end
+
+    def _sums_at_risk(self, requests: list[Request]) -> dict[str, NDArray[Any]]:
+        """What undoing their launch would have to put back."""
+        can_outgrow = 0 < self.kernel.arena_words < abi.LAST_ARENA_WORDS
+        if not can_outgrow or requests[0].fields["mode"] != abi.Mode.draw:
+            return {}
+        slots, purposes = [request.slot for request in requests], (*self._added_to, "whole_tiles")
+        return {purpose: self.read(slots, purpose, np.uint8) for purpose in purposes}
+
+    def _launch(
+        self, requests: list[Request], blocks: int, watch: Callable[[], None]
+    ) -> list[abi.Progress]:
         count, size = len(requests), ctypes.sizeof(abi.Progress)
         first, pool = self._addresses["progress"] + ALIGNMENT, self._pool_bytes(blocks)
         entries = self._entries[[request.slot for request in requests]]
@@ -118,22 +153,20 @@ class Launcher:
         # The count of ended chunks comes first.
         words = np.zeros(ALIGNMENT + count * size, np.uint8)
         copies = (abi.Progress * count).from_buffer(words.data, ALIGNMENT)
-        arena_bytes = 8 * self.kernel.arena_words * self.geometry.threads * blocks
+        arena_bytes = block_bytes(self.kernel, self.geometry) * blocks
         arenas = self.backend.reserve({"arenas": count * arena_bytes})["arenas"]
         for place, (slot, progress, _) in enumerate(requests):
+            progress.first_fault = progress.first_lost = progress.fault_order = abi.NONE
             progress.arenas = arenas + arena_bytes * place
             progress.arena_words = self.kernel.arena_words
-            progress.first_fault = progress.first_lost = progress.fault_order = abi.NONE
             copies[place] = progress
             self.backend.mailboxes[slot].stop = 0
-            self.launches[slot] += 1
         self.backend.upload(self._addresses["progress"], words)
         self.kernel.start(entries, blocks, self.geometry)
         self._running = [request.slot for request in requests], blocks
         self._wait(watch)
         self.backend.download(self._addresses["progress"], words)
-        for request, copy in zip(requests, copies, strict=True):
-            ctypes.memmove(ctypes.addressof(request.progress), ctypes.addressof(copy), size)
+        return list(copies)
 
     def run_alone(self, slot: int, progress: abi.Progress, samples: int, /, **fields: int) -> None:
         self.run([Request(slot, progress, fields)], self.useful_blocks(samples), lambda: None)
@@ -229,7 +262,8 @@ class Launcher:
         )
         self.geometry = replace(self.geometry, blocks=blocks)
         sizes["pool"] += self._pool_per_block * blocks
-        self._addresses = self.backend.reserve(sizes)
+        self._addresses: dict[str, int] = self.backend.reserve(sizes)
+        self.geometry = with_room_for_arenas(self.backend, self.kernel, self.geometry)
 
     def _fill_entries(self, staged: dict[str, int]) -> NDArray[Any]:
         experiment, stop, chunks = self.experiment, self.stop, self.chunks
