@@ -154,7 +154,7 @@ def test_a_subclass_is_not_taken_for_scipys_own_distribution():
     [
         ("stats.norm.rvs(random_state=3)", "no seed but the sample's"),
         ("stats.truncnorm.rvs(0, 1)", "truncnorm.rvs` is not supported"),
-        ("stats.cauchy().cdf(z)", "cauchy.cdf` is not supported"),
+        ("stats.wald().cdf(z)", "wald.cdf` is not supported"),
         ("stats.norm(z).entropy()", "entropy` is not supported"),
         ("stats.norm(z).args[0]", "`.args`"),
         ("(stats.norm() if z > 0 else stats.expon()).rvs()", "on one path"),

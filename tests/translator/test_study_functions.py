@@ -154,10 +154,18 @@ def test_points_in_far_tails():
         assert np.where(below < above, lower, upper).all(), (call, y, own)
 
 
+def test_laws_with_closed_forms_in_far_tails():
+    laws = "cauchy() laplace() logistic() gumbel_r() weibull_min(y[0]) pareto(y[0]) triang(y[1])"
+    methods = "d.ppf(x), d.isf(x), d.cdf(at := d.ppf(x[1:]) + 0.01), d.sf(at), d.pdf(at)"
+    calls = [f"*(lambda d: ({methods}))(stats.{law})" for law in laws.split()]
+    pairs = [([1e-30, 1e-6, 0.1, 0.4, 0.5, 0.8, 0.99], y) for y in ([0.3, 0.01], [1, 0.3], [4, 1])]
+    assert disagreements(calls, pairs) == []
+
+
 def test_points_of_counts():
     chances = [0, 1e-12, 1e-4, 0.125, 0.3, 0.5, 0.875, 0.99, 1 - 1e-9, 1]
     shapes = [(0, 0.3), (1, 0.5), (3, 0.5), (21, 0.5), (40, 0.01), (1e3, 0.999), (1e6, 0.2)]
-    laws = ["poisson(y[0] * y[1])", "binom(y[0], y[1])"]
+    laws = ["poisson(y[0] * y[1])", "binom(y[0], y[1])", "nbinom(y[0], y[1])"]
     calls = [f"stats.{law}.{method}(x)" for law in laws for method in ("ppf", "isf")]
     calls += [f"stats.{law}.ppf(stats.{law}.cdf(stats.{law}.ppf(x[2:-2])))" for law in laws]
     assert disagreements(calls, [(chances, each) for each in shapes], rtol=0) == []

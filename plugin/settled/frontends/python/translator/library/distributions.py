@@ -14,6 +14,7 @@ from ..scalars import INT
 from .promotion import narrow_type, widened
 from .registry import Handler, WithParameters, Written, enter, handles
 from .written import Double, placing
+from .written.closed_forms import CLOSED_FORMS
 from .written.densities import DISTRIBUTIONS
 from .written.only_drawn import ONLY_DRAWN
 from .written.placing import Standard
@@ -123,5 +124,5 @@ for _methods, *_arguments in (
     for _name in _methods.split():
         enter(_name, WithParameters(partial(_of_frozen, _name), "law", *_arguments), "frozen")
 
-for _name, _law in (DISTRIBUTIONS | ONLY_DRAWN).items():
+for _name, _law in (DISTRIBUTIONS | CLOSED_FORMS | ONLY_DRAWN).items():
     _enter(_name, _law)

@@ -167,6 +167,30 @@ def _binom_point(q: Number, is_below: bool, n: Number, p: Number) -> Number:
     return count_point(_binom_cdf, _binom_sf, n, n * p, n * p * (1 - p), q, is_below, n, p)
 
 
+def _nbinom_check(n: Number, p: Number) -> None:
+    if not (0 < n < np.inf and 0 < p <= 1):
+        raise ValueError("this distribution needs n > 0 and 0 < p <= 1")
+
+
+def _nbinom_logpmf(k: Number, n: Number, p: Number) -> Number:
+    if not (0 <= k < np.inf and k == np.floor(k)):
+        return -np.inf
+    return _beta_logpdf(p, n, k + 1) + np.log(p / (n + k))
+
+
+def _nbinom_cdf(k: Number, n: Number, p: Number) -> Number:
+    return special.betainc(n, np.floor(k) + 1, p) if 0 <= k < np.inf else k > 0
+
+
+def _nbinom_sf(k: Number, n: Number, p: Number) -> Number:
+    return special.betaincc(n, np.floor(k) + 1, p) if 0 <= k < np.inf else k < 0
+
+
+def _nbinom_point(q: Number, is_below: bool, n: Number, p: Number) -> Number:
+    mean = n * (1 - p) / p
+    return count_point(_nbinom_cdf, _nbinom_sf, np.inf, mean, mean / p, q, is_below, n, p)
+
+
 DISTRIBUTIONS = {
     "norm": Standard(
         logpdf=_norm_logpdf,
@@ -271,5 +295,16 @@ DISTRIBUTIONS = {
         isf=lambda q, n, p: _binom_point(q, False, n, p),
         moments=lambda n, p: (n * p, n * p * (1 - p)),
         rvs=lambda rng, size, n, p: rng.binomial(n, p, size),
+    ),
+    "nbinom": Standard(
+        is_count=True,
+        check=_nbinom_check,
+        logpmf=_nbinom_logpmf,
+        cdf=_nbinom_cdf,
+        sf=_nbinom_sf,
+        ppf=lambda q, n, p: _nbinom_point(q, True, n, p),
+        isf=lambda q, n, p: _nbinom_point(q, False, n, p),
+        moments=lambda n, p: (n * (1 - p) / p, n * (1 - p) / p**2),
+        rvs=lambda rng, size, n, p: rng.negative_binomial(n, p, size),
     ),
 }

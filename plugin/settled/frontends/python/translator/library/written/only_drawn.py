@@ -1,11 +1,9 @@
-"""The distributions of scipy.stats that have only `rvs` here, in their standard forms.
-
-SciPy inverts a uniform draw for several laws that NumPy has, and so must these: see Standard.
-"""
+"""The distributions of scipy.stats that have only `rvs` here, in their standard forms."""
 
 from functools import partial
 
 from . import Array, Number, Rng, np
+from .closed_forms import inverted_exponential
 from .placing import Standard
 
 
@@ -24,10 +22,6 @@ def _positive_and_ordered(a: Number, b: Number) -> None:
         raise ValueError("this distribution needs 0 < a < b")
 
 
-def _exponential(rng: Rng, size: Array) -> Array:
-    return -np.log1p(-rng.random(size))
-
-
 def _loguniform(rng: Rng, size: Array, a: Array, b: Array) -> Array:
     return np.exp(np.log(a) + rng.random(size) * (np.log(b) - np.log(a)))
 
@@ -43,40 +37,30 @@ def _hypergeom(rng: Rng, size: Array, M: Array, n: Array, N: Array) -> Array:
 _count = partial(Standard, is_count=True)
 
 ONLY_DRAWN = {
-    "cauchy": Standard(lambda rng, size: np.tan(np.pi * (rng.random(size) - 0.5))),
     "chi": Standard(lambda rng, size, df: np.sqrt(rng.chisquare(df, size))),
     "erlang": Standard(lambda rng, size, a: rng.standard_gamma(a, size)),
-    "gumbel_l": Standard(lambda rng, size: np.log(_exponential(rng, size))),
-    "gumbel_r": Standard(lambda rng, size: -np.log(-np.log(rng.random(size)))),
+    "gumbel_l": Standard(lambda rng, size: np.log(inverted_exponential(rng, size))),
     "halfnorm": Standard(lambda rng, size: np.abs(rng.standard_normal(size))),
     "invgauss": Standard(lambda rng, size, mu: rng.wald(mu, 1.0, size)),
-    "laplace": Standard(lambda rng, size: rng.laplace(size=size)),
     "loggamma": Standard(_loggamma),
-    "logistic": Standard(lambda rng, size: rng.logistic(size=size)),
     "loguniform": Standard(_loguniform, check=_positive_and_ordered),
-    "lomax": Standard(lambda rng, size, c: np.expm1(np.divide(_exponential(rng, size), c))),
+    "lomax": Standard(lambda rng, size, c: np.expm1(np.divide(inverted_exponential(rng, size), c))),
     "ncf": Standard(
         lambda rng, size, dfn, dfd, nc: rng.noncentral_f(dfn, dfd, nc, size), check=_left_to_rng
     ),
     "ncx2": Standard(
         lambda rng, size, df, nc: rng.noncentral_chisquare(df, nc, size), check=_left_to_rng
     ),
-    "pareto": Standard(lambda rng, size, b: np.power(1 - rng.random(size), np.divide(-1.0, b))),
     "powerlaw": Standard(lambda rng, size, a: np.power(rng.random(size), np.divide(1.0, a))),
     "rayleigh": Standard(lambda rng, size: np.sqrt(rng.chisquare(2, size))),
-    "triang": Standard(lambda rng, size, c: rng.triangular(0, c, 1, size), check=_left_to_rng),
     "vonmises": Standard(
         lambda rng, size, kappa: rng.vonmises(0.0, kappa, size), check=_left_to_rng, is_angle=True
     ),
     "wald": Standard(lambda rng, size: rng.wald(1.0, 1.0, size)),
-    "weibull_min": Standard(
-        lambda rng, size, c: np.power(_exponential(rng, size), np.divide(1.0, c))
-    ),
     "bernoulli": _count(lambda rng, size, p: rng.binomial(1, p, size), check=_left_to_rng),
     "geom": _count(lambda rng, size, p: rng.geometric(p, size)),
     "hypergeom": _count(_hypergeom, check=_whole),
     "logser": _count(lambda rng, size, p: rng.logseries(p, size)),
-    "nbinom": _count(lambda rng, size, n, p: rng.negative_binomial(n, p, size)),
     "randint": _count(lambda rng, size, low, high: rng.integers(low, high, size), check=_whole),
     "zipf": _count(lambda rng, size, a: rng.zipf(a, size)),
 }
