@@ -39,8 +39,10 @@ def _range(b: Builder, first: Value, stop: Value = None, step: Value = ONE, /) -
     )
 
 
-def _stream(feed: Callable[[Body], None], spell_out: Callable[[], list[Value]]) -> Stream:
-    stream: Stream = Stream(feed, spell_out, lambda: stream)
+def _stream(
+    feed: Callable[[Body], None], spell_out: Callable[[], list[Value]], *held: Value
+) -> Stream:
+    stream: Stream = Stream(feed, spell_out, lambda: stream, held=held)
     return stream
 
 
@@ -57,7 +59,9 @@ def _numbered(b: Builder, items: Stream, first: Operand) -> Stream:
 
         items.feed(visit)
 
-    return _stream(feed, lambda: spelt_out(b, _enumerated(b, tuple(items.spell_out()), first)))
+    return _stream(
+        feed, lambda: spelt_out(b, _enumerated(b, tuple(items.spell_out()), first)), items
+    )
 
 
 @builtin("enumerate")
@@ -130,7 +134,7 @@ def _product(b: Builder, /, *iterables: Value, repeat: Value = ONE) -> Stream:
             return body(chosen)
         return each(b, pools[len(chosen)], lambda item: feed(body, (*chosen, item)))
 
-    return _stream(feed, lambda: list(itertools.product(*(spelt_out(b, x) for x in pools))))
+    return _stream(feed, lambda: list(itertools.product(*(spelt_out(b, x) for x in pools))), *pools)
 
 
 @handles("combinations", "itertools")
@@ -154,4 +158,4 @@ def _combinations(b: Builder, iterable: Value, r: Value) -> Stream:
 
         choose((), ZERO)
 
-    return _stream(feed, lambda: list(itertools.combinations(spelt_out(b, pool), size)))
+    return _stream(feed, lambda: list(itertools.combinations(spelt_out(b, pool), size)), pool)

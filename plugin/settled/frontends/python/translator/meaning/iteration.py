@@ -115,7 +115,7 @@ def spelt_out(b: Builder, value: Value, wanted: int | None = None) -> list[Value
             items = [key_value(b, key) for key in value.entries]
         case OneShot():
             return spelt_out(b, value.simplified(), wanted)
-        case Stream():
+        case Stream(varies=False):
             items = value.spell_out()
         case _:
             sequence = counted(b, value)

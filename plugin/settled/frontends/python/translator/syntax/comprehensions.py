@@ -73,7 +73,10 @@ def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value
         return replace(sequence, item=lambda i: one(sequence.item(i)), once=True)
 
     stream = Stream(
-        lambda body: walk(iteration.each, body, scope.inner(own), 0), spell_out, simplified
+        lambda body: walk(iteration.each, body, scope.inner(own), 0),
+        spell_out,
+        simplified,
+        held=(outermost,),
     )
     return stream
 

@@ -78,7 +78,8 @@ def generator(b: Builder, function: Closure, given: dict[str, Value], run: Run) 
     is_straight = not own_nodes(node, ast.Return) and all(
         isinstance(one, ast.Yield) and one in at_the_top for one in yields
     )
-    made: Stream = Stream(feed, spell_out, lambda: made)
+    held = tuple(given.values())
+    made: Stream = Stream(feed, spell_out, lambda: made, held=held, varies=not is_straight)
     return nameable(b, made)
 
 
@@ -111,5 +112,8 @@ def returned(scope: Scope, node: ast.expr) -> Value:
         scope.keep(captured=False)
         return items
 
-    made: Stream = replace(stream, feed=feed, spell_out=spell_out, simplified=lambda: made)
+    held = (*stream.held, *taken.values())
+    made: Stream = replace(
+        stream, feed=feed, spell_out=spell_out, simplified=lambda: made, held=held
+    )
     return nameable(b, made)
