@@ -3,6 +3,8 @@
 # ruff: noqa: E501
 
 PRELUDE = """
+import contextlib, warnings
+
 def walk(rng, n):
     at = 0
     for _ in range(n):
@@ -35,6 +37,30 @@ def logged(log):
 
 def scaled(items, by): return (by * z for z in items)
 def total_of(items): return sum(items)
+
+def inverse(n): return 1 / n
+def positive(z):
+    if z < 0:
+        raise ValueError(f"{z} is negative")
+    return z
+
+def careful(items):
+    for n in items:
+        try:
+            yield 1 / int(n - 1)
+        except ZeroDivisionError:
+            yield -1.0
+
+def tidy(log, n):
+    try:
+        if n == 1:
+            return x_of(log)
+        log.append(1 // (n - 2))
+    finally:
+        log.append(5)
+    return 0
+
+def x_of(log): return len(log)
 """
 
 GENERATORS = """
@@ -56,4 +82,47 @@ sum(twice(z for z in x))
 ! g = naturals() ;; any(z > 2 for z in g), any(z > 2 for z in g)
 ! g = walk(rng, 2) ;; [sum(g) for _ in range(i + 5)]
 ! a = x ;; g = twice(a) ;; if i == 1: a = np.zeros(4) ;; a[0] = 1 ;; list(g)
+"""
+
+EXCEPTIONS = """
+try: z = u / (i - 1) ;; except ZeroDivisionError: z = -1 ;; z
+z = 0 ;; try: z = 1; z += i % (i - 1); z = 7 ;; except ArithmeticError: z += 10 ;; else: z += 100 ;; z
+try: z = inverse(i - 1) + positive(x[0]) ;; except ValueError: z = 5 ;; except (KeyError, ZeroDivisionError): z = 6 ;; z
+try: z = inverse(i - 1) + positive(x[0]) ;; except ValueError: z = 5 ;; z
+try: ;;  try: z = inverse(i - 1) + positive(x[0]) ;;  except Exception: u += 1; raise ;; except ValueError: z = 5 ;; z, u
+try: ;;  try: z = inverse(i - 1) ;;  except ZeroDivisionError: z = positive(x[0]) ;;  else: z = positive(x[1]) ;; except ValueError: z = 9 ;; z
+try: z = x[i + 2] + m[i, 0] + [1, 2][i] ;; except LookupError: z = 0 ;; z
+zs = [u] ;; try: zs[i - 1] += 1; zs[1] = 3 ;; except IndexError: pass ;; zs
+try: z = math.sqrt(x[0]) + math.exp(1000 * x[1]) + math.log(x[2], 2) ;; except ValueError: z = 1 ;; except OverflowError: z = 2 ;; z
+try: z = max(v for v in x if v > 1) + list(k).index(2) ;; except ValueError: z = 0 ;; z
+try: assert u < 0.5, f"{rng.random()}"; z = 1 ;; except AssertionError: z = rng.random() ;; z
+try: raise KeyError(rng.random()) ;; except: z = rng.random() ;; z
+try: print(1 / (i - 1)); z = 0 ;; except ZeroDivisionError: z = 1 ;; z
+n = t = 0 ;; try: ;;  while True: n += 1; t += positive(rng.normal() + 1) ;; except ValueError: pass ;; n, t
+t = 0 ;; for n in k: ;;  try: ;;   if n == 1: continue ;;   if n == 3: break ;;   t += 1 ;;  finally: t += 10 ;; t
+log = [0] ;; try: z = tidy(log, int(k[0])) ;; except ZeroDivisionError: z = -1 ;; z, log
+def f(): ;;  try: return u ;;  finally: ;;   if i == 1: return 2.0 ;; f()
+t = 0 ;; try: ;;  for z in careful(k): t += 1 / (z - 1) ;; except ZeroDivisionError: t += 100 ;; t
+t = 0 ;; try: ;;  for z in (inverse(int(n) - 2) for n in k): t += z ;; except ZeroDivisionError: t -= 50 ;; t
+try: zs = [inverse(int(n) - 2) for n in k] ;; except ZeroDivisionError: zs = [] ;; zs
+a = x ;; try: a = a * 2; positive(x[0]); a = a + 1 ;; except ValueError: pass ;; a
+z = 3 ;; with contextlib.suppress(ZeroDivisionError, KeyError): z = 4; z = 1 // (i - 1) ;; z
+with warnings.catch_warnings(): z = u ;; z
+try: z = u ;; except Exception: z = open("file") ;; z
+z = 2 * u ;; del u ;; z
+if i == 1: del u ;; u
+! try: z = np.exp(u) ;; except FloatingPointError: z = 0 ;; z
+! try: ;;  with np.errstate(all="raise"): z = np.exp(u) ;; except Exception: z = 0 ;; z
+! try: import absent; z = 1 ;; except ImportError: z = 0 ;; z
+! def g(): ;;  try: yield 1 ;;  finally: x[0] = 1 ;; any(g()), x
+! with warnings.catch_warnings(action="error"): z = u ;; z
+"""
+# CPython raises nothing here, or something that a kernel cannot be sure of.
+NOT_CAUGHT = """
+z = x[0] / (i - i)
+z = np.sqrt(-u)
+z = (i + 1) * 2**62
+z = math.pow(0, -i)
+z = x[k + 4].sum()
+z = len([0 for _ in range(i + 40)])
 """

@@ -79,9 +79,8 @@ Use a loop in place ¦ dict(value=40000) ¦ «a = np.ones(40000) ;; return a.sum
 
 # The words are those of the reason.
 REFUSED = """
-`try` is not supported ¦ try: z = 1 / (i - 1) ;; except ZeroDivisionError: z = 0 ;; z
+`except*` is not supported ¦ try: z = 1 / (i - 1) ;; except* ZeroDivisionError: z = 0 ;; z
 `match` is not supported ¦ z = 0 ;; match i: ;;  case 1: z = u ;; z
-`del` is not supported ¦ z = 2 * u ;; del u ;; z
 `del` is not supported ¦ zs = [u, 2.0, 3.0] ;; del zs[i] ;; zs
 `del` is not supported ¦ zs = [u, 2.0, 3.0, 4.0] ;; del zs[i:3] ;; zs
 `del` is not supported ¦ d = dict(a=u, b=2) ;; del d["a"] ;; len(d), d["b"]
@@ -91,7 +90,7 @@ a nested function cannot have a decorator ¦ @capped ;; @capped ;; def square_of
 `nonlocal` must stand at the top ¦ t = 0 ;; def f(): ;;  if u: nonlocal t ;;  t = 1 ;; f() ;; t
 `bytes` is not supported ¦ b"a"[0]
 the generator `counting` calls itself ¦ sum(counting(i))
-the number of a generator's items is not known ¦ {z: 1 for z in counting(i)}[1]
+the number of a generator's items is not known ¦ def g(): yield from k ;; tuple(enumerate(g()))
 a lambda cannot yield ¦ sum((lambda: (yield 1))())
 a string's text must be known before the run ¦ text = f"{u:.0f}" ;; u
 only a replay runs this, so it must have no ¦ print(z := u) ;; z

@@ -5,7 +5,7 @@ from functools import partial
 
 from ..form import Operand
 from ..meaning import lists
-from ..meaning.builder import MINUS_ONE, ONE, ZERO, Builder
+from ..meaning.builder import MINUS_ONE, ONE, ZERO, Builder, kind_of
 from ..meaning.comparisons import contains
 from ..meaning.control import count_up, when
 from ..meaning.indexing import key_of, position_in
@@ -83,7 +83,7 @@ def _discard(b: Builder, given: Set, member: Value, /) -> None:
 
 @handles("remove", "set")
 def _remove(b: Builder, given: Set, member: Value, /) -> None:
-    b.insist(contains(b, given, member), "KeyError: it is not in the set")
+    b.insist(contains(b, given, member), "KeyError: it is not in the set", raises=kind_of(KeyError))
     b.call(Library("list.remove"), given.members, member)
 
 

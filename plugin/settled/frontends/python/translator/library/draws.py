@@ -48,7 +48,7 @@ def all_noted(b: Builder, rng: Generator, array: Array) -> Array:
 
 
 def require(b: Builder, name: str, x: Operand, how: Limit, limit: float) -> None:
-    if b.options.checked:
+    if b.is_checked:
         low, high = (x, b.number(limit)) if how == "at most" else (b.number(limit), x)
         holds = compare(b, ops.LESS if how == "above" else ops.LESS_EQUAL, low, high)
         text = f"ValueError: `{name}` is {{}}, and must be {how} {limit:g}"
@@ -116,7 +116,7 @@ def width_of(b: Builder, low: Operand, high: Operand) -> Operand:
 def _uniform(b: Builder, low: Operand = ZERO, high: Operand = ONE) -> Operand:
     width = width_of(b, low, high)
     require(b, "high - low", width, "at least", 0)
-    if b.options.checked and width.type.is_float:
+    if b.is_checked and width.type.is_float:
         finite = b.test(ops.LOGICAL_NOT, b.test(ops.ISINF, width))
         b.insist(finite, "OverflowError: `high - low` is infinite", leaves=False)
     return scaled(b, draw(b, laws.UNIFORM, b.real), width, low)

@@ -10,7 +10,7 @@ from ..meaning import arithmetic
 from ..meaning.arithmetic import as_float, cast, compare, number, select, truth
 from ..meaning.arrays import elementwise
 from ..meaning.binary import OPERATORS
-from ..meaning.builder import Builder
+from ..meaning.builder import Builder, kind_of
 from ..meaning.values import Lazy, Library, Value
 from ..places import Refusal
 from ..primitives import ops
@@ -27,10 +27,10 @@ def _floats(b: Builder, *given: Operand) -> list[Operand]:
     return [cast(b, x, type) for x in given]
 
 
-def _applied(function: Operation, b: Builder, *given: Operand) -> Operand:
-    def fail_if(undefined: Operand) -> None:
+def _applied(function: Operation, b: Builder, *given: Operand, raising: bool = False) -> Operand:
+    def fail_if(undefined: Operand, is_certain: bool = raising) -> None:
         text = f"ValueError: math domain error in {function.name}({{}})"
-        b.check_float(b.test(ops.LOGICAL_NOT, undefined), text, x)
+        b.check_float(b.test(ops.LOGICAL_NOT, undefined), text, x, kind_of(ValueError, is_certain))
 
     (x, *others), (low, high, is_open) = _floats(b, *given), function.domain
     beyond = ops.LESS_EQUAL if is_open else ops.LESS
@@ -41,10 +41,10 @@ def _applied(function: Operation, b: Builder, *given: Operand) -> Operand:
     if function.domain == ops.FINITE:
         fail_if(b.test(ops.ISINF, x))
     if function.divides:
-        fail_if(compare(b, ops.EQUAL, others[0], b.number(0)))
+        fail_if(compare(b, ops.EQUAL, others[0], b.number(0)), is_certain=False)
     result = b.op(function, x, *others)
     if function.is_nan_if_undefined:
-        fail_if(b.test(ops.ISNAN, result))
+        fail_if(b.test(ops.ISNAN, result), is_certain=False)
     return result
 
 
@@ -64,11 +64,16 @@ def _of_math(function: Operation, b: Builder, *given: Value) -> Operand:
     if b.real.dtype == "float64":
         numbers = [cast(b, x, b.real) for x in numbers]
     with b.setting(quiet=False):  # np.errstate has no say in `math`
-        result, x = _applied(function, b, *numbers), numbers[0]
+        result, x = _applied(function, b, *numbers, raising=not b.in_library), numbers[0]
         if function.can_overflow:
-            test = ops.EXP_STAYS_FINITE if function is ops.EXP else ops.STAYS_FINITE
+            # At their poles the gamma functions raise ValueError.
+            is_plain = function not in (ops.LGAMMA, ops.TGAMMA) and x.type.dtype == "float64"
+            raises = kind_of(OverflowError, is_plain and not b.in_library)
+            test = (
+                ops.EXP_STAYS_FINITE if function is ops.EXP and not b.catcher else ops.STAYS_FINITE
+            )
             text = f"OverflowError: math range error in {function.name}({{}})"
-            b.check_float(b.test(test, x, result), text, x)
+            b.check_float(b.test(test, x, result), text, x, raises)
     return result
 
 

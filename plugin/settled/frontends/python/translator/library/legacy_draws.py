@@ -54,7 +54,7 @@ def _uniform(
 
     def one(b: Builder, low: Operand, high: Operand) -> Operand:
         width = draws.width_of(b, low, high)
-        if b.options.checked and width.type.is_float:
+        if b.is_checked and width.type.is_float:
             text = "OverflowError: `high - low` is not finite"
             b.insist(b.test(ops.ISFINITE, width), text, leaves=False)
         return draws.scaled(b, draws.draw(b, laws.UNIFORM, b.real), width, low)

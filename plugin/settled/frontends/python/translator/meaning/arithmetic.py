@@ -1,5 +1,6 @@
 """Operators on numbers, with Python's meaning or a fault."""
 
+import ast
 from dataclasses import replace
 
 from ..form import Const, Operand, constant
@@ -7,7 +8,7 @@ from ..places import Refusal
 from ..primitives import ops
 from ..primitives.operation import Operation
 from ..scalars import BOOL, INT, Type, joined, promoted
-from .builder import Builder, fitting
+from .builder import Builder, Classes, fitting, kind_of
 from .values import Maybe, Value, described, is_number
 
 _BY_ZERO = "ZeroDivisionError: division by zero"
@@ -102,6 +103,11 @@ def _can_wrap(how: Operation) -> bool:
     return how.can_overflow and not how.divides
 
 
+def _by_zero(b: Builder, y: Operand) -> Classes:
+    """NumPy only warns, and a function may raise something else."""
+    return kind_of(ZeroDivisionError, y.type.python and b.is_at(ast.BinOp, ast.AugAssign))
+
+
 def _on_integers(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
     type, zero = x.type, constant(0, x.type)
     overflow = f"OverflowError: the result does not fit in {type.size * 8} bits"
@@ -110,7 +116,7 @@ def _on_integers(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
     if how is ops.INTEGER_POWER and not isinstance(y, Const):
         b.depends_on_type("integer power")
     if how.divides and not b.quiet:
-        b.check(truth(b, y), _BY_ZERO)
+        b.check(truth(b, y), _BY_ZERO, raises=_by_zero(b, y))
     elif how in (ops.SHIFT_LEFT, ops.SHIFT_RIGHT):
         b.check(b.test(ops.LESS_EQUAL, zero, y), "ValueError: negative shift count")
     elif how is ops.INTEGER_POWER:
@@ -175,7 +181,7 @@ def _on_floats(b: Builder, how: Operation, x: Operand, y: Operand) -> Operand:
     if how is ops.POWER:
         return _power(b, x, y)
     if how.divides:
-        b.check_float(truth(b, y), _BY_ZERO)
+        b.check_float(truth(b, y), _BY_ZERO, raises=_by_zero(b, y))
     by_zero = isinstance(x, Const) and isinstance(y, Const) and not y.value
     if by_zero and how in (ops.FLOOR_DIVIDE, ops.REMAINDER) and (b.quiet or not b.options.checked):
         b.corrections.add("constants divided by zero")

@@ -98,6 +98,27 @@ class Edge:
     place: Place
 
 
+Classes = frozenset[object]  # of exceptions: Python's own, or the user's
+
+
+def kind_of(exception: type[BaseException], is_certain: bool = True) -> Classes:
+    """For a check, if CPython certainly raises this very exception where it fails."""
+    return frozenset(exception.__mro__ if is_certain else ())
+
+
+@dataclass(frozen=True)
+class Raised:
+    classes: Classes  # all that it is an instance of
+    fault: Fault  # if nothing catches it
+
+
+class Catcher(Protocol):
+    """The innermost `try`. See catching.py."""
+
+    def awaits(self, classes: Classes) -> bool: ...
+    def take(self, holds: Operand, raised: Raised, shown: Operand) -> None: ...
+
+
 class Calling(Protocol):
     """How a meaning calls a function, whether the user's or the library's."""
 
@@ -133,6 +154,8 @@ class Builder:
         self.unordered: set[Storage] = set()  # those that NumPy may not lay out by rows
         self.parted: dict[Storage, str] = {}  # a write to one of these needs that correction
         self.quiet = False  # about what NumPy only warns of, as under np.errstate
+        self.catcher: Catcher | None = None
+        self.handling: Value = None  # the exception that a bare `raise` means
         self.in_library = False
         self.in_element = False
         self.handed: Value = None  # the generator or the seed that the model is given
@@ -211,25 +234,48 @@ class Builder:
         self.block.append(Assign((length,), target, ops.COPY))
         return target
 
-    def insist(self, holds: Operand, text: str, value: Operand = ZERO, leaves: bool = True) -> None:
-        """Fails the sample unless the condition holds."""
+    @property
+    def is_checked(self) -> bool:
+        """A `try` relies on its checks."""
+        return self.options.checked or bool(self.catcher)
+
+    def is_at(self, *kinds: type[ast.AST]) -> bool:
+        """Whether the user's own code asks for the present operation, by a node of such a kind."""
+        return not self.in_library and bool(self.site) and isinstance(self.site[-1], kinds)
+
+    def insist(
+        self,
+        holds: Operand,
+        text: str,
+        value: Operand = ZERO,
+        leaves: bool = True,
+        raises: Classes = frozenset(),
+    ) -> None:
+        """Fails the sample unless the condition holds, or a `try` awaits what it `raises`."""
         if isinstance(holds, Const) and holds.value:
+            return
+        if isinstance(value, Const):
+            clamped = max(-(2**1023), min(value.value, 2**1023))
+            value = constant(value.value if value.type.is_float else clamped, DOUBLE)
+        if self.catcher and self.catcher.awaits(raises):
+            self.catcher.take(holds, Raised(raises, Fault(self.place, text)), value)
             return
         fault = self.faults.setdefault(Fault(self.place, text), len(self.faults))
         if isinstance(holds, Const):
             self.certain_fault = Fault(self.place, text)
-        if isinstance(value, Const):
-            clamped = max(-(2**1023), min(value.value, 2**1023))
-            value = constant(value.value if value.type.is_float else clamped, DOUBLE)
         self.block.append(Check((holds, value), fault, leaves))
 
-    def check(self, holds: Operand, text: str, value: Operand = ZERO) -> None:
-        if self.options.checked:
-            self.insist(holds, text, value)
+    def check(
+        self, holds: Operand, text: str, value: Operand = ZERO, raises: Classes = frozenset()
+    ) -> None:
+        if self.is_checked:
+            self.insist(holds, text, value, raises=raises)
 
-    def check_float(self, holds: Operand, text: str, value: Operand = ZERO) -> None:
-        if self.options.checked and not self.quiet:
-            self.insist(holds, text, value, leaves=False)
+    def check_float(
+        self, holds: Operand, text: str, value: Operand = ZERO, raises: Classes = frozenset()
+    ) -> None:
+        if self.is_checked and not self.quiet:
+            self.insist(holds, text, value, leaves=False, raises=raises)
 
     def known(self, value: Operand) -> Const | None:
         """Its value before the run, if compiling parameters in can give that."""

@@ -1,5 +1,6 @@
 """Subscripts, read and assigned."""
 
+import ast
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
@@ -11,7 +12,7 @@ from ..primitives import ops
 from ..scalars import INT
 from . import arrays, lists, memory
 from .arithmetic import integer, present
-from .builder import MINUS_ONE, ONE, ZERO, Builder
+from .builder import MINUS_ONE, ONE, ZERO, Builder, kind_of
 from .complexes import by_parts, write_parts
 from .control import when
 from .iteration import spelt_out
@@ -41,7 +42,8 @@ from .values import (
 from .widening import refuse_widened
 
 
-def position_in(b: Builder, given: Value, length: Operand) -> Operand:
+def position_in(b: Builder, given: Value, length: Operand, alone: bool = True) -> Operand:
+    """NumPy checks the items of an index array before it uses any, so these are not `alone`."""
     index = integer(b, given)
     if isinstance(index, Const):
         position = b.op(ops.ADD, index, length, type=INT) if index.value < 0 else index
@@ -50,7 +52,9 @@ def position_in(b: Builder, given: Value, length: Operand) -> Operand:
     inside = b.both(b.test(ops.LESS_EQUAL, ZERO, position), b.test(ops.LESS, position, length))
     text = "IndexError: index {} is out of range"
     text += f" for a length of {length.value}" if isinstance(length, Const) else ""
-    b.check(inside, text, index)
+    b.check(
+        inside, text, index, kind_of(IndexError, alone and b.is_at(ast.Subscript, ast.AugAssign))
+    )
     return position
 
 
@@ -158,7 +162,9 @@ def _gathering(
         own = index[start : start + len(picked)]
         rest = iter(index[:start] + index[start + len(picked) :])
         return tuple(
-            position_in(b, readers[axis](own), length) if axis in chosen else next(rest)
+            position_in(b, readers[axis](own), length, alone=False)
+            if axis in chosen
+            else next(rest)
             for axis, length in enumerate(view.shape)
         )
 

@@ -10,6 +10,8 @@ from .evaluation import evaluate
 from .scopes import Closure, Scope
 
 _CHANGING_METHODS = "append clear extend fill insert pop remove reverse sort"
+_MAKING_TEXT = ("str", "repr", "format", "type")
+_HARMLESS = ("ignore", "default", "always", "module", "once")
 FOR_DEBUGGING = ("builtins.print", "builtins.breakpoint", "pdb.set_trace", "warnings.warn")
 
 
@@ -33,8 +35,25 @@ def _may_draw(scope: Scope, node: ast.AST) -> bool:
     return is_whole and reaches_a_source(constant, scope.function.unit.sources)
 
 
+def refuse_warnings_as_errors(scope: Scope, actions: list[ast.expr]) -> None:
+    if any(evaluate(scope, action) not in _HARMLESS for action in actions):
+        raise Refusal("a kernel cannot turn warnings into errors.")
+
+
+def _may_raise(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return ast.unparse(node.func).rpartition(".")[2] not in _MAKING_TEXT
+    divides = isinstance(node, ast.BinOp) and isinstance(
+        node.op, ast.Div | ast.FloorDiv | ast.Mod | ast.Pow
+    )
+    return divides or isinstance(node, ast.Subscript)
+
+
 def skim(scope: Scope, node: ast.AST) -> None:
     """Passes over an argument, but makes its calls that may have an effect."""
+    if scope.b.catcher and isinstance(node, ast.expr) and _may_raise(node):
+        evaluate(scope, node)
+        return
     if isinstance(node, ast.Call):
         keys = [scope.key(name) for name in names([node], ast.Load)]
         used = [scope.b.variables.get(key) for key in keys if key]

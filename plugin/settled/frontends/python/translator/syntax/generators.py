@@ -25,7 +25,7 @@ Body = Callable[[Value], None]
 Run = Callable[[Scope, list[ast.stmt]], None]
 
 # What the builder knows of the place where the loop stands, and not of the one that yields.
-_THE_LOOPS_OWN = ("place", "site", "callers", "in_library", "quiet")
+_THE_LOOPS_OWN = ("place", "site", "callers", "in_library", "quiet", "catcher", "handling")
 
 
 @dataclass(eq=False, kw_only=True)

@@ -4,16 +4,15 @@ import ast
 from collections.abc import Callable
 from contextlib import suppress
 
-from ..form import Operand
 from ..meaning import indexing, operators
-from ..meaning.builder import FALSE, ZERO, Ended
+from ..meaning.builder import Ended
 from ..meaning.control import branch, repeat
 from ..meaning.iteration import each
 from ..meaning.joins import Join
-from ..meaning.values import Items, Library, List, TeamRange, Value, View, is_number
+from ..meaning.values import Items, List, TeamRange, Value, View
 from ..places import Refusal
 from ..reading.names import assigned
-from . import generators, teams
+from . import exceptions, generators, teams
 from .evaluation import condition, evaluate, kept
 from .expressions import closure
 from .scopes import Scope
@@ -100,38 +99,11 @@ def _augmented(scope: Scope, node: ast.AugAssign) -> None:
     return None
 
 
-def _insist(scope: Scope, holds: Operand, kind: str, message: ast.expr | None) -> None:
-    """A fault carries one number, so only an f-string's first variable is filled in."""
-    text, shown = "", None
-    for part in message.values if isinstance(message, ast.JoinedStr) else [message]:
-        if isinstance(part, ast.Constant):
-            text += str(part.value).replace("{}", "{ }")
-        elif isinstance(part, ast.FormattedValue):
-            key = scope.key(source := ast.unparse(part.value))
-            if not shown and key and is_number(value := scope.b.variables.get(key)):
-                source, shown = "", value
-            text += f"{{{source}}}"
-    scope.b.insist(holds, f"{kind}: {text}" if text else kind, shown or ZERO)
-
-
-def _raise(scope: Scope, node: ast.Raise) -> None:
-    error, message = node.exc, None
-    if isinstance(error, ast.Call):
-        message, error = next(iter(error.args), None), error.func
-    _insist(scope, FALSE, ast.unparse(error) if error else "RuntimeError", message)
-    raise Ended
-
-
-def _with(scope: Scope, node: ast.With) -> None:
-    for item in node.items:
-        called = getattr(item.context_expr, "func", None)
-        if item.optional_vars or not called or evaluate(scope, called) != Library("numpy.errstate"):
-            raise Refusal("`with` works only for np.errstate(...).")
-    raises = any(
-        getattr(each, "value", None) == "raise" for item in node.items for each in ast.walk(item)
-    )
-    with scope.b.setting(quiet=not raises):
-        run(scope, node.body)
+def _delete(scope: Scope, target: ast.expr) -> None:
+    if not (key := scope.key(name := ast.unparse(target))) or key[0] != scope.number:
+        raise Refusal("only a function's own variables can be deleted.")
+    scope.read(name)
+    del scope.b.variables[key]
 
 
 def _execute(scope: Scope, node: ast.stmt) -> None:
@@ -167,11 +139,18 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
             assert scope.returns
             scope.returns.leave(generators.returned(scope, node.value) if node.value else None)
         case ast.Assert():
-            _insist(scope, condition(scope, node.test), "AssertionError", node.msg)
+            exceptions.assert_statement(scope, node)
         case ast.Raise():
-            _raise(scope, node)
+            exceptions.raise_statement(scope, node)
         case ast.With():
-            _with(scope, node)
+            exceptions.with_statement(scope, node, run)
+        case ast.Try():
+            exceptions.try_statement(scope, node, run)
+        case ast.Delete() if all(isinstance(each, ast.Name) for each in node.targets):
+            for target in node.targets:
+                _delete(scope, target)
+        case ast.Import() | ast.ImportFrom() if b.catcher:
+            raise Refusal("an `import` cannot be tried in a kernel.")
         case ast.FunctionDef():
             if node.decorator_list:
                 raise Refusal("a nested function cannot have a decorator.")

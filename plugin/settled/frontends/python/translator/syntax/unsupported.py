@@ -6,7 +6,7 @@ from typing import NoReturn
 from ..places import Unsupported
 
 _NAMES = {
-    "`try`": ("Try", "TryStar"),
+    "`except*`": ("TryStar",),
     "`async`": ("AsyncFunctionDef", "AsyncFor", "AsyncWith", "Await"),
     "`yield` within a statement": ("Yield", "YieldFrom"),
     "`class`": ("ClassDef",),

@@ -50,6 +50,7 @@ elementwise = partial(written, is_elementwise=True)
 along: Function = StandIn("toolkit.along")
 as_arrays: Function = StandIn("toolkit.as_arrays")
 cancels: Function = StandIn("toolkit.cancels")
+catchable: Function = StandIn("toolkit.catchable")  # around an exception that CPython raises too
 corrected: Function = StandIn("toolkit.corrected")
 datum: Function = StandIn("toolkit.datum")
 extended: Function = StandIn("toolkit.extended")

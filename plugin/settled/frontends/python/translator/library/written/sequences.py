@@ -1,6 +1,6 @@
 """Built-in functions and list methods that loop."""
 
-from . import Array, Function, Number, np, precedes, stored, written
+from . import Array, Function, Number, catchable, np, precedes, stored, written
 from .sorting import stable_order
 
 _MOST_PARTIALS = 64
@@ -80,7 +80,7 @@ def extreme(items: Array, key: Function, greatest: bool, defaults: Array) -> Num
             best, best_rank = item, rank
     if best is None:
         if not defaults:
-            raise ValueError("min() or max() of nothing")
+            raise catchable(ValueError("min() or max() of nothing"))
         return defaults[0]
     return best
 
@@ -114,7 +114,7 @@ def index(items: Array, wanted: Number, /) -> int:
     for i, item in enumerate(items):
         if item == wanted:
             return i
-    raise ValueError("the item is not in the list")
+    raise catchable(ValueError("the item is not in the list"))
 
 
 @written("remove", "list")
