@@ -8,7 +8,7 @@ from scipy import special, stats
 
 from settled import SettledError
 from support.library.comparing import faults_of, source_of
-from support.python_models import sweep_of, write_python
+from support.python_models import assert_agrees_with_cpython, sweep_of, write_python
 from support.sweeps import covers, row, run
 
 SCORES = """
@@ -126,3 +126,18 @@ def corrections_of(call):
 def test_only_a_call_that_could_go_wrong_marks_its_model(may_have_been_wrong, was_right):
     assert corrections_of(may_have_been_wrong)
     assert not corrections_of(was_right)
+
+
+def test_a_list_that_only_a_loop_uses_keeps_its_items_between_rounds():
+    code = """
+        def model(rng):
+            seen, total = [], 0.0
+            for _ in range(40):
+                seen.append(rng.random())
+                total += max(seen)
+                noise = rng.normal(size=40)
+                total += noise[0] * noise.sum()
+            return total
+        """
+    model = write_python(code) + ":model"
+    assert_agrees_with_cpython(model)

@@ -67,6 +67,7 @@ class Storage:
     shared: bool = False  # by a team's threads
     version: int = 0  # counts the statements that write to it
     twins: set["Storage"] = field(default_factory=set)  # copies of what is one object in Python
+    counter: "Storage | None" = None  # a list's length, which is first set where the list is made
 
     @property
     def is_local(self) -> bool:

@@ -134,6 +134,8 @@ def empty_list(b: Builder, form: ItemForm | None, length: int) -> List:
     made = List(form, columns, counter, frozenset([b.site]), len(b.levels))
     if counter:
         set_length(b, made, Const(length, INT))
+    for column in columns:
+        column.storage.counter = counter
     return made
 
 

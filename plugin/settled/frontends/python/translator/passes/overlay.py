@@ -1,14 +1,14 @@
 """Lets arrays that are never in use together have the same memory."""
 
 from collections.abc import Collection
-from itertools import count
+from itertools import combinations, count
 
 from ..form import Block, Load, Loop, Parallel, Storage, Store, walk
 
 _LARGEST_IN_REGISTERS = 32  # items
 
 
-def _lifetimes(body: Block) -> dict[Storage, range]:
+def _lifetimes(body: Block, minds_lists: bool) -> dict[Storage, range]:
     """In the order of the statements."""
     clock, uses, loops, read_first = count(), dict[Storage, range](), list[range](), set()
 
@@ -26,20 +26,26 @@ def _lifetimes(body: Block) -> dict[Storage, range]:
                 loops.append(range(now, next(clock)))
 
     visit(body)
+    starts: dict[Storage | None, int] = {storage: life.start for storage, life in uses.items()}
     for storage, life in uses.items():
+        made = starts.get(storage.counter, life.start) if minds_lists else life.start
         for loop in loops:  # inner ones come first
             ends_inside = life.start in loop, life[-1] in loop
+            is_older = storage in read_first or made < loop.start
             # What a round leaves in it, a later round may read.
-            if any(ends_inside) and (not all(ends_inside) or storage in read_first):
+            if any(ends_inside) and (not all(ends_inside) or is_older):
                 life = range(min(life.start, loop.start), max(life.stop, loop.stop))
         uses[storage] = life
     return uses
 
 
-def overlay_arrays(body: Block, kept_apart: Collection[Storage]) -> None:
+def _homes(
+    lifetimes: dict[Storage, range], kept_apart: Collection[Storage]
+) -> dict[Storage, Storage]:
     free_from: dict[Storage, int] = {}
     homes: dict[Storage, Storage] = {}
-    for storage, life in sorted(_lifetimes(body).items(), key=lambda each: each[1].start):
+    room = {storage: storage.capacity for storage in lifetimes}
+    for storage, life in sorted(lifetimes.items(), key=lambda each: each[1].start):
         small = storage.capacity <= _LARGEST_IN_REGISTERS
         if small or storage.shared or not storage.is_local or storage in kept_apart:
             continue
@@ -48,9 +54,24 @@ def overlay_arrays(body: Block, kept_apart: Collection[Storage]) -> None:
             for home, since in free_from.items()
             if since <= life.start and home.type.dtype == storage.type.dtype
         ]
-        home = min(free, key=lambda home: abs(home.capacity - storage.capacity), default=storage)
-        home.capacity = max(home.capacity, storage.capacity)
+        home = min(free, key=lambda home: abs(room[home] - storage.capacity), default=storage)
+        room[home] = max(room[home], storage.capacity)
         homes[storage], free_from[home] = home, life.stop
+    return homes
+
+
+def overlay_arrays(body: Block, kept_apart: Collection[Storage]) -> set[str]:
+    """Gives the corrections: earlier releases did not ask where a list is made."""
+    lives = _lifetimes(body, minds_lists=True)
+    earlier = _homes(_lifetimes(body, minds_lists=False), kept_apart)
+    clashed = any(
+        earlier[a] is earlier[b] and (lives[a].start in lives[b] or lives[b].start in lives[a])
+        for a, b in combinations(earlier, 2)
+    )
+    homes = _homes(lives, kept_apart)
+    for storage, home in homes.items():
+        home.capacity = max(home.capacity, storage.capacity)
     for statement in walk(body):
         if isinstance(statement, Load | Store):
             statement.storage = homes.get(statement.storage, statement.storage)
+    return {"a list that only a loop uses"} if clashed else set()
