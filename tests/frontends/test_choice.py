@@ -25,10 +25,12 @@ pytestmark = pytest.mark.usefixtures("automatic")
 
 QUICK = {"stop": {"max_samples": 1024}, "plots": {"enabled": False}}
 PLAIN = "def model(rng, x: float = 1.0):\n    return x * rng.random()\n"
-MAPPING = "def model(rng, x: float = 1.0):\n    return sum(map(abs, [x, -rng.random()]))\n"
+MAPPING = "from numpy import vectorize\n"
+MAPPING += "def model(rng, x: float = 1.0):\n    return sum(vectorize(abs)([x, -rng.random()]))\n"
 NOTE = """\
-`model` runs in CPython, because it does not compile: model.py:2: `map` is not supported.
-    return sum(map(abs, [x, -rng.random()]))
+`model` runs in CPython, because it does not compile: model.py:3: \
+`numpy.vectorize` is not supported.
+    return sum(vectorize(abs)([x, -rng.random()]))
   To compile it: Use a comprehension."""
 
 
@@ -71,8 +73,9 @@ def test_compiled_refuses_with_the_parts_of_the_note():
     with pytest.raises(SettledError) as caught:
         sweep_of(write_python(MAPPING), engine="compiled")
     refusal = caught.value.refusal
-    assert caught.value.place.line == 2
-    assert (refusal.reason, refusal.change) == ("`map` is not supported.", "Use a comprehension.")
+    assert caught.value.place.line == 3
+    assert refusal.reason == "`numpy.vectorize` is not supported."
+    assert refusal.change == "Use a comprehension."
 
 
 def test_the_config_wins_over_the_decorator(notes):
@@ -235,7 +238,7 @@ def test_a_failed_attempt_prepares_one_point_and_keeps_nothing():
 
     @settled.model(prepare=prepare)
     def model(rng, table):
-        return sum(map(abs, table))
+        return sum(np.vectorize(abs)(table))
 
     with pytest.raises(SettledError, match="`map`"):
         sweep_of(model, sweep={"n": [1, 2, 3]}, engine="compiled")
@@ -271,7 +274,7 @@ def test_only_a_plugins_statistic_needs_a_kernel(monkeypatch):
 
 
 def test_a_need_for_a_kernel_comes_with_what_stands_in_the_way(notes):
-    with pytest.raises(SettledError, match=r"sobol` needs a compiled .* model.py:2: `map` is not"):
+    with pytest.raises(SettledError, match=r"sobol` needs a compiled .* model.py:3: `numpy.vec"):
         sweep_of(write_python(MAPPING), sampler="sobol")
     assert not notes
 

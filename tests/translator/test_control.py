@@ -8,7 +8,9 @@ from support.programs.cases import _PARAMS, _loaded, differences, lines_of, refu
 from support.programs.control import PRELUDE
 from support.python_models import replayer_of, write_python
 
-CASES = {kind: lines_of(getattr(control, kind)) for kind in ("GENERATORS", "EXCEPTIONS")}
+CASES = {
+    kind: lines_of(getattr(control, kind)) for kind in ("GENERATORS", "EXCEPTIONS", "FUNCTIONAL")
+}
 
 
 @pytest.mark.parametrize("kind", CASES)

@@ -333,6 +333,17 @@ CASES = {
         t = 0.0 ;; for a, b in itertools.combinations(x, 2): t += a * b * t + a ;; t
         list(itertools.accumulate(x)), list(itertools.accumulate(k, max, initial=i))
         list(itertools.pairwise(xs))
+        list(map(abs, k)), list(filter(None, k)), next(iter(x)), list(itertools.permutations(xs, 2))
+        list(itertools.islice(itertools.count(z, u), 1, 5, i)), list(itertools.repeat(j, i))
+        list(itertools.takewhile(lambda n: n < 3, itertools.cycle(range(5))))
+        list(itertools.chain(x, xs)), list(itertools.chain.from_iterable(table))
+        list(itertools.starmap(functools.partial(max, u), m)), functools.reduce(max, k, 2)
+        operator.itemgetter(i, 0)(x), operator.attrgetter("T.shape")(m), operator.matmul(x, y)
+        operator.add(x, i), operator.sub(u, j), operator.mul(k, 2), operator.truediv(j, i)
+        operator.floordiv(j, i), operator.mod(j, i), operator.pow(u, i), operator.neg(small)
+        operator.lshift(j, i), operator.rshift(j, i), operator.and_(k, j), operator.or_(i, j)
+        operator.xor(i, j), operator.lt(x, u), operator.le(k, i), operator.eq(k, i)
+        operator.ne(k, i), operator.ge(k, i), operator.gt(k, i)
         t = 0 ;; for n, v in enumerate(rng.random() for _ in x): t += n * v * rng.random() ;; t
         """),
 }

@@ -19,7 +19,7 @@ PUBLIC = [
     if not name.startswith("toolkit.") and name not in ("list.contains", "list.joined")
 ]
 HEADER = """
-import bisect, collections, heapq, itertools, math, numbers, random, statistics
+import bisect, collections, functools, heapq, itertools, math, numbers, operator, random, statistics
 import numpy as np
 import settled
 from scipy import optimize, special, stats

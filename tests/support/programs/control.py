@@ -3,7 +3,7 @@
 # ruff: noqa: E501
 
 PRELUDE = """
-import contextlib, warnings
+import contextlib, logging, operator, time, warnings
 
 def walk(rng, n):
     at = 0
@@ -125,4 +125,27 @@ z = (i + 1) * 2**62
 z = math.pow(0, -i)
 z = x[k + 4].sum()
 z = len([0 for _ in range(i + 40)])
+"""
+
+FUNCTIONAL = """
+list(map(abs, x)), sum(map(lambda a, b: a * b, x, k)), max(map(inverse, k)), tuple(map(float, (i, 2)))
+np.array(list(map(positive, k * 2))) + x, list(map(lambda z: z + rng.random(), walk(rng, 3)))
+g = map(abs, x) ;; sum(g), sum(g)
+list(filter(lambda z: z > 0, x)), list(filter(None, k - 1)), list(itertools.takewhile(lambda n: n < i + 2, naturals()))
+f = functools.partial(both, b=u) ;; g = functools.partial(max, i, 1.5) ;; list(f(1)), list(f(1, b=2)), g(u)
+rows = [(z, n) for z, n in zip(x, k)] ;; max(rows, key=operator.itemgetter(1, 0)), operator.itemgetter(i)(x)
+operator.attrgetter("real", "imag")(complex(u, i)), operator.lt(u, 0.5), operator.neg(x)
+next((z for z in x if z > 0), -1), next(iter(k)), next(walk(rng, 5)), rng.random(), next(n for n in naturals() if n > i)
+try: z = next(z for z in x if z > 0.5) ;; except StopIteration: z = -1 ;; z
+list(zip(walk(rng, 9), k[:i])), rng.random(), list(zip(range(i), walk(rng, 9), x)), rng.random()
+list(zip(itertools.count(i, 2), x)), list(zip(x, itertools.repeat(u))), list(zip(itertools.cycle((1, u)), range(5)))
+list(itertools.chain(x, [1], walk(rng, i))), list(itertools.chain.from_iterable(m)), list(itertools.repeat(u, i))
+list(itertools.islice(walk(rng, 9), i)), list(itertools.islice(walk(rng, 9), i, 6, 2)), list(itertools.islice(x, 2, None)), rng.random()
+list(itertools.permutations(k[:3])), sum(a - 2 * b for a, b in itertools.permutations(x, 2))
+rows = [(u, 0)] ;; for n in range(i): rows.append((x[n], n)) ;; a, b = zip(*rows) ;; a, b[-1] // 1, sum(a)
+a, b = zip(*[(1, u), (i, 3.0)]) ;; c, d = zip(*((z, -z) for z in walk(rng, i))) ;; a, b, c, d
+logging.debug("%s", rng.random()) ;; time.sleep(0) ;; warnings.simplefilter("ignore") ;; rng.random()
+! warnings.filterwarnings("error") ;; u
+! next([u])
+! g = iter(x) ;; next(g), next(g)
 """

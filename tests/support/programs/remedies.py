@@ -40,7 +40,6 @@ Use a `for` statement ¦ t = 0 ;; «[t := t + z for z in x]→for z in x: t += z
 statement of its own ¦ «x * 2 + bump(x)→z = x * 2 ;; z + bump(x)»
 Use its full name ¦ s = SETTINGS ;; «s→SETTINGS».rate * SETTINGS.size
 Use a comprehension ¦ «np.vectorize(renamed)(x)→np.array([renamed(z) for z in x])»
-Use a lambda ¦ f = «functools.partial(stepped, 2)→lambda z: stepped(2, z)» ;; f(u)
 Use int(...) ¦ x[«u * 3→int(u * 3)»]
 `//` in place of `/` ¦ x[4 «/→//» 2]
 Write `|` ¦ (x[0] > 0) «+→|» (x[1] > 0)
@@ -57,9 +56,7 @@ Use a 2-D NumPy array ¦ zs = «[[u, 1], [2, 3]]→np.array([[u, 1], [2, 3]])» 
 own = x.copy() ¦ own = TABLE«→.copy()» ;; own[0] = 0 ;; own
 Use an array, indexed ¦ «RATES→np.array([0, 0.5, 0.25])»[i]
 Wrap it in list(...) ¦ list(reversed(«zip(x, k)→list(zip(x, k))»))
-Use a comprehension ¦ sum(«map(abs, x)→[abs(z) for z in x]»)
-comprehension with `if` ¦ sum(«filter(lambda z: z > 0, x)→[z for z in x if z > 0]»)
-Use a list comprehension ¦ list(zip(x, «(z for z in k)→[z for z in k]»))
+Use a list ¦ list(zip((z for z in x), «(z for z in k)→[z for z in k]»))
 Use a list ¦ «tuple→list»(z for z in x if z > 0)
 """
 TEAMS = """
@@ -155,7 +152,7 @@ a dict can be changed only through the one ¦ def f(d): d["a"] = 1; return d ;; 
 a dict can be changed only through the one ¦ d = dict(a=u) ;; v = d.values() ;; d["a"] = u ;; sum(v)
 a set cannot be looped over, as its order ¦ s = set(k) ;; sum(s)
 some of this iterator's items may have been ¦ r = reversed((u, 2)) ;; 2 in r, sum(r)
-`iter` is not supported ¦ g = iter(x) ;; next(g), next(g)
+some of this iterator's items may have been ¦ g = iter(x) ;; next(g), next(g)
 the number of these items must be small ¦ tuple(x[:i])
 an iterator has no length ¦ len(zip(x, k))
 an integer cannot be looped over ¦ sum(z for z in i)

@@ -39,6 +39,7 @@ class Refusal(Exception):
     def __init__(self, reason: str, change: str = "") -> None:
         super().__init__(f"{reason} {change}".rstrip())
         self.reason, self.change = reason, change
+        self.reached_by = frozenset[str]()  # parameters whose values may keep a model from it
 
     def at(self, place: Place, callers: tuple[Place, ...] = ()) -> "Refused":
         return Refused(self, place, callers)

@@ -15,9 +15,6 @@ from .registry import ENTRIES, Handler, enter
 from .results import BOUND
 
 _CHANGES = {
-    "builtins.filter": "Use a comprehension with `if`.",
-    "builtins.map": "Use a comprehension.",
-    "functools.partial": "Use a lambda.",
     "numpy.vectorize": "Use a comprehension.",
 }
 AS_METHODS = (

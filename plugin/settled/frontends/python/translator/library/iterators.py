@@ -2,22 +2,34 @@
 
 import itertools
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial, reduce
 
 from ..form import Const, Operand
 from ..meaning import lists, memory
 from ..meaning.arithmetic import integer
-from ..meaning.builder import FALSE, ONE, ZERO, Builder
-from ..meaning.control import count_up
+from ..meaning.builder import FALSE, ONE, TRUE, ZERO, Builder, Ended
+from ..meaning.control import branch, count_up, when
 from ..meaning.indexing import range_length
-from ..meaning.iteration import counted, each, gathered, is_spelt_out, spelt_out
+from ..meaning.iteration import (
+    counted,
+    each,
+    gathered,
+    is_spelt_out,
+    length_of,
+    spelt_out,
+    truth_of,
+)
+from ..meaning.joins import Join
 from ..meaning.one_shot import one_shot, taken
-from ..meaning.values import Counted, Stream, Value
+from ..meaning.values import Counted, Library, List, Stream, Value, described
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
 from .arguments import fixed, flag
-from .registry import builtin, handles
+from .registry import Written, builtin, handles
+from .written.generators import first_of
 
 Body = Callable[[Value], None]
 
@@ -85,9 +97,61 @@ def _zip(b: Builder, first: Value, /, *others: Value, strict: Value = FALSE) -> 
     return one_shot(b, _zipped(b, given, flag(b, strict, "strict")))
 
 
+def _beside(b: Builder, generator: Stream, given: list[Value]) -> Stream:
+    """As in CPython, the generator is asked for an item only if those before it have one."""
+    at = next(place for place, each in enumerate(given) if each is generator)
+    before, after = ([counted(b, x) for x in part] for part in (given[:at], given[at + 1 :]))
+
+    def feed(body: Body) -> None:
+        def require(parts: list[Counted], position: Operand) -> None:
+            for part in parts:
+                branch(b, b.test(ops.LESS, position, part.count()), lambda: None, done.leave)
+
+        def visit(numbered: Value) -> None:
+            place, item = spelt_out(b, numbered)
+            require([*before, *after], position := integer(b, place))
+            body((*(x.item(position) for x in before), item, *(x.item(position) for x in after)))
+            require(before, b.op(ops.ADD, position, ONE))
+
+        with Join(b) as done:
+            b.variables[b.new_scope(), "what the loop runs over"] = (*before, *after)
+            with suppress(Ended):
+                require(before, ZERO)
+                _numbered(b, generator, ZERO).feed(visit)
+                done.arrive()
+            done.close()
+
+    made: Stream = replace(
+        _stream(feed, lambda: spelt_out(b, gathered(b, made)), generator, *before, *after),
+        varies=True,
+    )
+    return made
+
+
+@handles("columns", "toolkit")
+def _columns(b: Builder, rows: Value) -> Value:
+    """`zip(*rows)`. Each column is held as a list if only the run knows its length."""
+    if isinstance(rows, Stream):
+        rows = gathered(b, rows)
+    if not (isinstance(rows, List) and rows.counter):
+        return b.call(Library("builtins.zip"), *spelt_out(b, rows))
+    b.insist(truth_of(b, rows), "ValueError: there are no rows to take columns of")
+    items, found = counted(b, rows), []
+
+    def cell(place: int, row: Operand) -> Value:
+        return spelt_out(b, items.item(row))[place]
+
+    for place in range(len(spelt_out(b, items.item(ZERO)))):
+        with b.setting(site=(*b.site, place)):
+            found.append(gathered(b, replace(items, item=partial(cell, place))))
+    return one_shot(b, tuple(found))
+
+
 def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
-    if any(isinstance(each, Stream) for each in given):
-        raise Refusal("`zip` cannot take a generator expression.", "Use a list comprehension.")
+    if generators := [each for each in given if isinstance(each, Stream)]:
+        if exact or len(generators) > 1:
+            raise Refusal("`zip` takes one generator, and no `strict` with it.", "Use a list.")
+        return _beside(b, generators[0], given)
     if any(
         is_spelt_out(b, x) and not (isinstance(x, tuple) and lists.common_form(b, x)) for x in given
     ):
@@ -102,6 +166,18 @@ def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
         return reduce(partial(b.op, ops.LESSER, type=INT), (part.count() for part in parts))
 
     return Counted(count, lambda i: tuple(part.item(i) for part in parts), held=tuple(parts))
+
+
+@builtin("iter")
+def _iter(b: Builder, iterable: Value, /) -> Value:
+    return one_shot(b, memory.stored(b, iterable))
+
+
+@builtin("next")
+def _next(b: Builder, iterator: Value, default: Value = ..., /) -> Value:
+    if not (isinstance(iterator, Stream) or b.in_library):
+        raise Refusal(f"{described(iterator)} is not an iterator.")
+    return b.call(Written(first_of), iterator, () if default is ... else (default,))
 
 
 @builtin("reversed")
@@ -159,3 +235,27 @@ def _combinations(b: Builder, iterable: Value, r: Value) -> Stream:
         choose((), ZERO)
 
     return _stream(feed, lambda: list(itertools.combinations(spelt_out(b, pool), size)), pool)
+
+
+@handles("permutations", "itertools")
+def _permutations(b: Builder, iterable: Value, r: Value = None) -> Stream:
+    pool = _pool(b, iterable)
+    size = fixed(b, length_of(b, pool) if r is None else integer(b, r), "r").integer
+    if size < 0:
+        raise Refusal("`r` cannot be negative.")
+
+    def feed(body: Body) -> None:
+        items = counted(b, pool)
+
+        def choose(*places: Operand) -> None:
+            def step(at: Operand) -> None:
+                is_new = reduce(b.both, [TRUE, *(b.test(ops.NOT_EQUAL, at, x) for x in places)])
+                when(b, is_new, lambda: choose(*places, at))
+
+            if len(places) == size:
+                return body(tuple(map(items.item, places)))
+            return count_up(b, items.count, step, items)
+
+        choose()
+
+    return _stream(feed, lambda: list(itertools.permutations(spelt_out(b, pool), size)), pool)

@@ -139,6 +139,7 @@ def gathered(b: Builder, value: Value) -> Items | List:
     site = b.site
     if isinstance(value, Stream):
         value = value.simplified()
+        value = value.simplified() if isinstance(value, Stream) else value  # one that had a name
         if isinstance(value, tuple):
             return gathered(b, value)
     items = value if isinstance(value, Stream) else counted(b, value)

@@ -16,9 +16,10 @@ from ..meaning.joins import Join
 from ..meaning.values import UNBOUND, Class, Library, Value, described, is_number
 from ..places import Refusal
 from ..reading.libraries import library_object
-from .debugging import refuse_warnings_as_errors, skim
+from .debugging import skim
 from .evaluation import condition, evaluate, items_of
 from .nodes import own_nodes
+from .passed_over import refuse_warnings_as_errors
 from .scopes import Scope
 
 Part = Callable[[], None]
@@ -206,9 +207,7 @@ def with_statement(scope: Scope, node: ast.With, run: Run, at: int = 0) -> None:
                 with b.setting(quiet=not raises):
                     return rest()
             case Library("warnings.catch_warnings"):
-                refuse_warnings_as_errors(
-                    scope, [*call.args, *(x.value for x in call.keywords if x.arg == "action")]
-                )
+                refuse_warnings_as_errors(scope, call)
                 return rest()
             case Library("contextlib.suppress"):
                 if (classes := _awaited(tuple(items_of(scope, call.args)))) & _CLOSING:

@@ -14,8 +14,9 @@ from ..meaning.values import Key, Record, Value
 from ..places import Refusal
 from ..primitives import ops
 from .comprehensions import stream_of
-from .debugging import FOR_DEBUGGING, skim
+from .debugging import skim
 from .evaluation import condition, entries_of, evaluate, items_of, kept, short_circuit
+from .passed_over import FILTERS, PASSED_OVER, refuse_warnings_as_errors
 from .scopes import Closure, Scope
 from .targets import assign
 from .unsupported import refuse_syntax
@@ -36,12 +37,23 @@ def _chain(scope: Scope, left: Value, links: list[tuple[ast.cmpop, ast.expr]]) -
     return branch(scope.b, holds, lambda: _chain(scope, right, rest), lambda: FALSE)
 
 
+def _only_starred(node: ast.Call) -> ast.expr | None:
+    match node:
+        case ast.Call(args=[ast.Starred(value=rows)], keywords=[]):
+            return rows
+    return None
+
+
 def _call(scope: Scope, node: ast.Call) -> Value:
     function = evaluate(scope, node.func)
-    if isinstance(function, values.Library) and function.name in FOR_DEBUGGING:
+    if isinstance(function, values.Library) and function.name in PASSED_OVER:
+        if function.name in FILTERS:
+            refuse_warnings_as_errors(scope, node)
         for argument in (*node.args, *node.keywords):
             skim(scope, argument)
         return None
+    if function == values.Library("builtins.zip") and (rows := _only_starred(node)):
+        return scope.b.call(values.Library("toolkit.columns"), kept(scope, rows))
     read = kept if isinstance(function, Closure | values.TupleClass) else evaluate
     arguments, keywords = items_of(scope, node.args[:1], read), dict[str, Value]()
     # np.where throws half of its arguments' items away, and any NaN or infinity with them.

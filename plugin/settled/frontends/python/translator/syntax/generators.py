@@ -4,6 +4,8 @@ import ast
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
 
 from ..form import Const
 from ..meaning.builder import Builder, Ended, Level
@@ -11,7 +13,7 @@ from ..meaning.iteration import each, spelt_out
 from ..meaning.joins import Join
 from ..meaning.memory import stored
 from ..meaning.one_shot import nameable
-from ..meaning.values import Stream, Value
+from ..meaning.values import Counted, Stream, Value
 from ..places import Refusal
 from ..reading.names import locals_of
 from ..scalars import INT
@@ -21,6 +23,7 @@ from .expressions import value_of
 from .nodes import own_nodes
 from .scopes import Closure, Scope
 
+T = TypeVar("T")
 Body = Callable[[Value], None]
 Run = Callable[[Scope, list[ast.stmt]], None]
 
@@ -101,19 +104,18 @@ def returned(scope: Scope, node: ast.expr) -> Value:
     assert isinstance(stream, Stream)
     taken = {key: value for key, value in b.variables.items() if key[0] == scope.number}
 
-    def feed(body: Body) -> None:
+    def within(walk: Callable[..., T], *arguments: object) -> T:
         b.variables |= taken
-        stream.feed(body)
+        result = walk(*arguments)
         scope.keep(captured=False)
+        return result
 
-    def spell_out() -> list[Value]:
-        b.variables |= taken
-        items = stream.spell_out()
-        scope.keep(captured=False)
-        return items
+    def simplified() -> Value:
+        if isinstance(simple := within(stream.simplified), Counted):
+            return replace(simple, item=partial(within, simple.item), held=(simple, *held))
+        return made if simple is stream else simple
 
     held = (*stream.held, *taken.values())
-    made: Stream = replace(
-        stream, feed=feed, spell_out=spell_out, simplified=lambda: made, held=held
-    )
+    feed, spell_out = partial(within, stream.feed), partial(within, stream.spell_out)
+    made = Stream(feed, spell_out, simplified, held=held)
     return nameable(b, made)

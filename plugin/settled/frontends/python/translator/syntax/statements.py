@@ -17,6 +17,7 @@ from .evaluation import condition, evaluate, kept
 from .expressions import closure
 from .scopes import Scope
 from .targets import assign, assign_item
+from .unreached import unless_unreached
 from .unsupported import refuse_syntax
 
 
@@ -31,6 +32,13 @@ def run(scope: Scope, body: list[ast.stmt]) -> None:
 def _arm(scope: Scope, body: list[ast.stmt], of: ast.stmt) -> None:
     run(scope, body)
     scope.keep(scope.liveness.after[of])
+
+
+def _if(scope: Scope, node: ast.If) -> None:
+    ways = (lambda: _arm(scope, node.body, node), lambda: _arm(scope, node.orelse, node))
+    holds = condition(scope, node.test)
+    with unless_unreached(scope, node.test, holds):
+        branch(scope.b, holds, *ways)
 
 
 def _round(scope: Scope, node: ast.While | ast.For, broken: Join | None) -> None:
@@ -121,8 +129,7 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
         case ast.Expr():
             evaluate(scope, node.value)
         case ast.If():
-            ways = (lambda: _arm(scope, node.body, node), lambda: _arm(scope, node.orelse, node))
-            branch(b, condition(scope, node.test), *ways)
+            _if(scope, node)
         case ast.While():
             _while(scope, node)
         case ast.For():
