@@ -14,7 +14,7 @@ import settled
 from settled.checks.crosscheck import once
 from settled.checks.crosscheck.comparing import Effort
 from settled.frontends.python.binding import binding
-from settled.frontends.python.translator.reading.capsule import capture
+from settled.frontends.python.translator.reading.capturing import capture
 from settled.notes import listening
 from settled.running.resolving import sweep_from_config
 from support.commands import cli, snakemake

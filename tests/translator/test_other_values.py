@@ -102,8 +102,8 @@ class WithList:
     ("model", "message"),
     [
         (lambda rng: [x for x in {1, 2}], "a set cannot be looped over"),  # noqa: C416
-        (lambda rng: Tidied(-1.0), "its own `__post_init__`"),
-        (lambda rng: WithList(), "its own `xs`"),
+        (lambda rng: Tidied(-1.0), "cannot call the class"),
+        (lambda rng: WithList(), "cannot call the class"),
         (lambda rng: np.sqrt(1j), "does not take complex numbers"),
         (lambda rng: 1j < 2, "it is complex"),
         (lambda rng: 2**1j, "complex numbers have"),

@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-TABLE, SIZES, RATES, NAMES = np.arange(3.0), [1, 2], {"a": 1, None: 2}, {"a", "b"}
+TABLE, SIZES, RATES = np.arange(3.0), [1, 2], {"a": 1, None: 2}
 OTHER = random.SystemRandom()
 count = 0
 
@@ -125,8 +125,7 @@ MISTAKES = {
     "x = «np.random.default_rng(1)».random()": "no seed but the sample's",
     "x = «OTHER».random()": "this is a SystemRandom",
     "x = «Walker()».step()": "a kernel cannot call",
-    "x = «WALKER.step»()": "this is a method",
-    "x = len(«NAMES»)": "this is a set, which does not compile",
+    "x = «WALKER.step»()": "has no `step`",
     "x = «open('file')»": "`open` is not supported",
     "x = «'a'.upper()»": "the method `upper` of a string",
     "x, «x.real» = 1, 2": "an attribute cannot be",

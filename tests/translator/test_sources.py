@@ -12,7 +12,7 @@ from settled.checks.crosscheck import once
 from settled.checks.crosscheck.comparing import Effort
 from settled.errors import SettledError
 from settled.frontends.python.binding import binding
-from settled.frontends.python.translator.reading.capsule import capture
+from settled.frontends.python.translator.reading.capturing import capture
 from support.python_models import assert_agrees_with_cpython, replayer_of, sweep_of, write_python
 from support.sweeps import fresh, row
 

@@ -91,7 +91,7 @@ class PythonReplayer(Replayer):
         Without the user's own function, the model is made a function again from its capsule.
         """
         model = translated(self._experiment.model)
-        with (model.original or Original(revive(model.functions))).ready() as function:
+        with (model.original or Original(revive(model.used_functions))).ready() as function:
             return self.call(function, generators_beside(replay.rng), replay.trace.variant)
 
     @cached_property

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from settled import SettledError
-from settled.frontends.python.translator.reading.capsule import capture
+from settled.frontends.python.translator.reading.capturing import capture
 from settled.frontends.python.translator.reading.revival import revive
 from support.python_models import replayer_of, sweep_of, write_python
 

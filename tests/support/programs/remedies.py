@@ -108,7 +108,7 @@ a float may take this operator before ¦ x[0] * Vec(u, u)
 an object with its own `==` cannot be a key ¦ len({Vec(u, 1.0)})
 `divmod` takes numbers and arrays ¦ divmod(Vec(u, u), 2)
 an Enum's member never equals a string ¦ Kind.A == "a"
-`is` works only with None ¦ (Kind.A if i == 1 else Kind.B) is Kind.A
+`is` works only with None ¦ x is x
 an Enum's member is not a string ¦ Kind.A[0] == "a"
 a Counter's `|` is not supported ¦ (COUNTS[0] | COUNTS[1])["a"]
 settled cannot tell whether `Unset` is true ¦ 1 if UNSET and UNSET.size > 1 else 0
@@ -118,7 +118,7 @@ this is a partial, which does not compile ¦ HALF(u)
 this is a vectorize, which does not compile ¦ EACH(x)
 this is a matrix, which does not compile ¦ MATRIX * (MATRIX + 1)
 this is a MaskedArray, which does not compile ¦ MASKED.mean()
-`Pair` cannot be tested ¦ isinstance(Pair(u, u), Pair)
+`Pair` cannot be tested ¦ isinstance(Job(u, u), Pair)
 the class of a float or None is not known ¦ z = u if i == 1 else None ;; isinstance(z, float)
 this operator takes integers or bools, and not ¦ u << 1, 0
 `~` takes an integer or a bool ¦ ~u

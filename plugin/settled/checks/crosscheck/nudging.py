@@ -97,7 +97,8 @@ class Watch:
         return self.function(site, name, getattr(operator, name))
 
     def function(self, site: int, name: str, function: Any) -> Any:
-        is_users = isinstance(function, FunctionType) and _WATCH in function.__globals__
+        code = getattr(function, "__init__" if isinstance(function, type) else "__func__", function)
+        is_users = isinstance(code, FunctionType) and _WATCH in code.__globals__
         return function if is_users else partial(self._call, site, name, function)
 
     def _call(self, site: int, name: str, function: Any, /, *given: Any, **keywords: Any) -> Any:

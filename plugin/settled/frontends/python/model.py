@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,7 @@ from settled.frontends.python.original import Original
 from settled.frontends.python.translated_code import TranslatedCode
 from settled.frontends.python.translator.meaning.builder import Options
 from settled.frontends.python.translator.passes.ranges import SMALL
-from settled.frontends.python.translator.reading.capsule import Source
+from settled.frontends.python.translator.reading.capsule import OBJECTS, Source, without_objects
 from settled.frontends.python.translator.reading.identity import normal_form
 from settled.frontends.python.translator.scalars import INT, Type
 from settled.frontends.python.translator.translation import Argument, Translation, translate
@@ -58,6 +58,10 @@ class TranslatedModel(CompiledModel):
     def gives_up(self) -> bool:
         return not (self.handover and self.handover.is_first and self.handover.kind != "seed")
 
+    @property
+    def used_functions(self) -> list[Source]:
+        return self.functions if OBJECTS in self.corrections else without_objects(self.functions)
+
     @cached_property
     def code(self) -> dict[str, object]:
         fixed = sorted(self.functions[0].defaults.keys() - self.arguments.keys())
@@ -88,10 +92,7 @@ class TranslatedModel(CompiledModel):
 
     @cached_property
     def text_key(self) -> str:
-        # As asdict() would give them, without its slow copy of every constant.
-        functions = [
-            {f.name: getattr(each, f.name) for f in fields(each)} for each in self.functions
-        ]
+        functions = [each.as_data() for each in self.functions]
         options = [asdict(self.options), self._tally_ranks, self.is_traced]
         return hash_json([functions, self.handover, *options])
 
@@ -195,7 +196,7 @@ class TranslatedModel(CompiledModel):
 
     def to_json(self) -> dict[str, Any]:
         python = {
-            "functions": [asdict(source) for source in self.functions],
+            "functions": [asdict(source) for source in self.used_functions],
             "options": asdict(self.options),
             "handover": self.handover and list(self.handover),
             "arguments": {name: type and asdict(type) for name, type in self.arguments.items()},

@@ -21,7 +21,8 @@ from settled.frontends.python.keys import Keys, place_of_keys
 from settled.frontends.python.model import TranslatedModel, flavour_key
 from settled.frontends.python.translator.meaning.builder import NeedsValues, Options
 from settled.frontends.python.translator.places import Refused, Unsupported
-from settled.frontends.python.translator.reading.capsule import capture
+from settled.frontends.python.translator.reading.capsule import OBJECTS
+from settled.frontends.python.translator.reading.capturing import capture
 from settled.frontends.python.translator.reading.libraries import without_numba
 from settled.frontends.python.translator.scalars import Type
 from settled.frontends.python.translator.translation import Translation
@@ -64,6 +65,7 @@ class Binding:
             keys.prepare, self._every, self._real, self._refuse_changed_constants
         )
         self._prepares = self._preparation.takes if self._preparation else {}
+        self._changes_objects = False  # `prepare` does
         self._unlike: set[str] = set()
 
     def bound(self) -> TranslatedModel:
@@ -75,6 +77,8 @@ class Binding:
         if self._preparation:
             self._try_one_point()
         typed = best_typed(self._typed, self._unlike)
+        if self._changes_objects and OBJECTS in typed.model.corrections:
+            raise SettledError("`prepare` changes an object that the model reads as a constant.")
         arrays.adopt(typed.arrays)
         prepared = {x for found in typed.model.prepared.values() for x in found.values()}
         arrays.held.forget(arrays.held.entries.keys() - given - prepared)
@@ -132,7 +136,10 @@ class Binding:
         return own.declared | {"as_given": keeps_integers}
 
     def _refuse_changed_constants(self) -> None:
-        for old, new in zip(self._untyped.functions, capture(self._function), strict=False):
+        functions = capture(self._function)
+        first, again = self._untyped.functions[0], functions[0]
+        self._changes_objects |= json.dumps(first.inner) != json.dumps(again.inner)
+        for old, new in zip(self._untyped.functions, functions, strict=False):
             before, after = old.outside | old.defaults, new.outside | new.defaults
             for name in before.keys() & after.keys():
                 if json.dumps(before[name]) != json.dumps(after[name]):

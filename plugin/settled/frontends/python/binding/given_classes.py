@@ -7,16 +7,22 @@ from settled.frontends.python.binding.given_types import Typed
 from settled.frontends.python.binding.series_uses import refuse_telling_uses
 from settled.frontends.python.binding.signature import Slot
 from settled.frontends.python.translator.places import Refusal, Refused
+from settled.frontends.python.translator.reading.capsule import Source
 from settled.spec.config.python_arrays import LABELLED_SERIES, LIST, SERIES
+
+
+def _with_lists(sources: list[Source], names: list[str]) -> list[Source]:
+    first, *others = sources
+    if first.tree.args.kwarg:  # a decorator's wrapper, which passes them on
+        others = [replace(each, sequences=each.sequences + names) for each in others]
+    inner = _with_lists(first.inner_sources, names) if first.inner else []
+    data = [each.as_data() for each in inner]
+    return [replace(first, sequences=first.sequences + names, inner=data), *others]
 
 
 def _translate_with_lists(typed: Typed, names: list[str]) -> None:
     """As if they were annotated so. That refuses what means one thing for each, such as `+`."""
-    first, *others = sources = typed.model.functions
-    if first.tree.args.kwarg:  # a decorator's wrapper, which passes them on
-        others = [replace(each, sequences=each.sequences + names) for each in sources[1:]]
-    first = replace(first, sequences=first.sequences + names)
-    model = replace(typed.model, functions=[first, *others])
+    model = replace(typed.model, functions=_with_lists(typed.model.functions, names))
     try:
         for flavour in dict.fromkeys(typed.flavours):
             model.translation(flavour)

@@ -2,7 +2,7 @@
 
 import ast
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from settled.calls.signature.handover import Handover
+from settled.errors import SettledError
 
 from .form import Block, Fault, Output, Parameter, Storage, Var, constant, local_storages, rewrite
 from .meaning.builder import Builder, Ended, Lessons, Options, Restart
@@ -29,7 +30,7 @@ from .passes.splitting import split
 from .passes.thresholds import Thresholds, find_thresholds
 from .passes.ties import take_out_data
 from .places import Place, Refusal, TypeEffect
-from .reading.capsule import Source
+from .reading.capsule import OBJECTS, Source
 from .scalars import Type
 from .syntax.calls import Caller
 from .syntax.chains import fail_at_end
@@ -156,6 +157,21 @@ def _write(b: Builder, outputs: dict[str, Output], field_name: FieldName) -> tup
     return write_model(writer, lifted, body, parts), form
 
 
+def _with_least(
+    walked: Callable[[list[Source]], tuple[Builder, dict[str, Output]]], sources: list[Source]
+) -> tuple[Builder, dict[str, Output]]:
+    """A model gets its classes and objects only if it needs them, as they enter its identity."""
+    if not (inner := sources[0].inner_sources):
+        return walked(sources)
+    with suppress(SettledError):
+        b, outputs = walked(sources)
+        if OBJECTS not in b.corrections:
+            return b, outputs
+    b, outputs = walked(inner)
+    b.corrections.add(OBJECTS)
+    return b, outputs
+
+
 def translate(
     sources: list[Source],
     handover: Handover | None,
@@ -171,17 +187,20 @@ def translate(
     Code that `is_traced` runs only on the CPU, to be compared with CPython. Code that `is_tilted`
     is a probe for rare branches.
     """
-    lessons = Lessons()
-    for _ in range(_MOST_RESTARTS):
-        b = Builder(options, lessons)
-        b.tallies = tallies
-        with suppress(Restart):
-            caller = NotingCaller(b) if is_traced else Caller(b)
-            outputs = _walk(b, sources, handover, arguments, caller)
-            refuse_lost_effects(b)
-            break
-    else:
+
+    def walked(sources: list[Source]) -> tuple[Builder, dict[str, Output]]:
+        lessons = Lessons()
+        for _ in range(_MOST_RESTARTS):
+            b = Builder(options, lessons)
+            b.tallies = tallies
+            with suppress(Restart):
+                caller = NotingCaller(b) if is_traced else Caller(b)
+                outputs = _walk(b, sources, handover, arguments, caller)
+                refuse_lost_effects(b)
+                return b, outputs
         raise Refusal("the lists' types do not settle.").at(b.place)
+
+    b, outputs = _with_least(walked, sources)
     body = b.block
     b.corrections |= take_out_data(body)
     rewrite(body, after_its_moves)

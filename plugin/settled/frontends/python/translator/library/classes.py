@@ -10,7 +10,7 @@ import numpy as np
 from settled.calls.signature.kinds import CLASSES
 
 from ..form import Const, Var, constant
-from ..meaning import values
+from ..meaning import enums, values
 from ..meaning.builder import Builder
 from ..meaning.sources import note_handed_kind
 from ..meaning.values import Library, Named, Value, described, is_number
@@ -68,7 +68,9 @@ def _class_named(given: Value) -> type:
 
 
 @handles("isinstance", "builtins")
-def _isinstance(b: Builder, value: Value, classes: Value, /) -> Const:
+def _isinstance(b: Builder, value: Value, classes: Value, /) -> Value:
+    if isinstance(classes, values.Enumeration):
+        return enums.is_instance(b, value, classes)
     if isinstance(classes, values.TupleClass) and classes.behaviour:
         # Another of the user's classes may be a subclass.
         if values.behaviour_of(value) == classes.behaviour:

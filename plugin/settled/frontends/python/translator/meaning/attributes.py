@@ -4,7 +4,7 @@ from ..form import Const, Draw, Var
 from ..places import Refusal
 from ..primitives import laws, ops
 from ..scalars import INT
-from . import values
+from . import enums, values
 from .arrays import transposed
 from .builder import Builder
 from .memory import size_of
@@ -13,8 +13,23 @@ from .sources import library_value
 from .values import Lazy, Value, View
 
 
+def _of_class(owner: Value, cls: values.Class, name: str) -> Value:
+    match found := cls.find(name):
+        case values.Descriptor("staticmethod"):
+            return usable(found.function)
+        case values.Descriptor("classmethod"):
+            return values.Method(owner, name)
+        case values.Descriptor() | values.Unbound():
+            raise Refusal(f"`{cls.name}` has no `{name}` that settled can use.")
+    return usable(found)
+
+
 def attribute(b: Builder, owner: Value, name: str) -> Value:
     match owner, name:
+        case _ if enums.is_enums(owner):
+            return enums.attribute(b, owner, name)
+        case (values.Class() as cls) | values.TupleClass(cls=values.Class() as cls), _:
+            return _of_class(owner, cls, name)
         case values.Namespace(draws_as=str()), _ if name not in owner.attributes:
             return library_value(f"{owner.name}.{name}")
         case values.Namespace(), _:

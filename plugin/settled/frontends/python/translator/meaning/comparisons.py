@@ -8,7 +8,7 @@ from ..places import Refusal
 from ..primitives import ops
 from ..reading.capsule import OWN_CLASSES
 from ..scalars import BOOL, INT
-from . import arithmetic, arrays
+from . import arithmetic, arrays, enums
 from .arithmetic import number, present
 from .builder import FALSE, TRUE, ZERO, Builder
 from .control import branch
@@ -19,6 +19,7 @@ from .operators import is_sequence, refuse_listed
 from .values import (
     Array,
     Counted,
+    Enumeration,
     Items,
     Library,
     Maybe,
@@ -232,6 +233,8 @@ def contains(b: Builder, whole: Value, part: Value) -> Operand:
     if own_method(whole := present(b, whole), "contains"):
         return truth_of(b, call_own(b, "contains", whole, part))
     refuse_as_sequence(whole)
+    if isinstance(whole, Enumeration) and enums.enumeration_of(part) is None:
+        raise Refusal("only a member is looked for in an Enum.")
     if isinstance(whole, Record):
         return b.number(key_of(b, part) in whole.entries)
     if isinstance(whole, str) and isinstance(part, str):
@@ -251,6 +254,10 @@ def comparison(b: Builder, how: ast.cmpop, x: Value, y: Value) -> Value:
     match how:
         case ast.Is() | ast.IsNot() if x is None or y is None:
             found = _is_none(b, y if x is None else x)
+        case ast.Is() | ast.IsNot() if y == Library("builtins.NotImplemented"):
+            found = b.number(x == y)
+        case ast.Is() | ast.IsNot() if enums.is_about_members(x, y):
+            found = enums.is_same(b, x, y)
         case ast.Is() | ast.IsNot():
             raise Refusal("`is` works only with None.")
         case ast.In() | ast.NotIn():

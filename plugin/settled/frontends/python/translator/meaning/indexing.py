@@ -10,7 +10,7 @@ from ..form import Const, Operand, Var
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
-from . import arrays, lists, memory
+from . import arrays, enums, lists, memory
 from .arithmetic import integer, present
 from .builder import MINUS_ONE, ONE, ZERO, Builder, kind_of
 from .complexes import by_parts, write_parts
@@ -21,6 +21,7 @@ from .values import (
     Array,
     Complex,
     Counted,
+    Enumeration,
     Index,
     Items,
     Key,
@@ -200,6 +201,8 @@ def key_of(b: Builder, key: Value) -> Key:
 def read(b: Builder, owner: Value, key: Value) -> Value:
     refuse_as_sequence(owner := present(b, owner))
     match owner:
+        case Enumeration():
+            return enums.by_name(b, owner, key)
         case Listed() if is_number(key) or isinstance(key, slice):
             return as_listed(x) if isinstance(x := _from_array(b, owner, key), View) else x
         case View() | Lazy():

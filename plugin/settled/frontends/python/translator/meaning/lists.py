@@ -30,6 +30,7 @@ from .values import (
     described,
     fields_of,
     is_number,
+    joined_options,
     like,
     options_of,
     parts,
@@ -83,7 +84,9 @@ def _joined_form(b: Builder, a: ItemForm | None, other: ItemForm | None) -> Item
     options = dict(other.words)
     if replace(other, types=a.types, words=a.words) != a or options.keys() != dict(a.words).keys():
         return None
-    return replace(a, types=types, words=tuple((i, own | options[i]) for i, own in a.words))
+    return replace(
+        a, types=types, words=tuple((i, joined_options(own, options[i])) for i, own in a.words)
+    )
 
 
 def common_form(b: Builder, items: Iterable[Value], strings: bool = False) -> ItemForm | None:

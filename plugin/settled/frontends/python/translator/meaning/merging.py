@@ -44,7 +44,9 @@ def _same(a: Value, b: Value) -> bool:
         return a.type == b.type and repr(a.value) == repr(b.value)
     if isinstance(a, values.Method) and isinstance(b, values.Method):
         return a is b or (isinstance(a.owner, values.Generator) and a == b)
-    plain = str | values.Library | values.Generator | values.Seed | values.Tallies
+    if isinstance(a, str) and isinstance(b, str):
+        return len(values.joined_options(options_of(a), options_of(b))) == 1
+    plain = values.Library | values.Generator | values.Seed | values.Tallies
     return a is b or (isinstance(a, plain) and a == b)
 
 
@@ -119,7 +121,7 @@ class Merge:
             case frozenset(), frozenset():  # the facts that hold on both paths
                 return held if held <= new else held & new
             case str() | Word(), str() | Word():
-                options = options_of(held) | options_of(new)
+                options = values.joined_options(options_of(held), options_of(new))
                 if isinstance(held, Word) and held.code in self._own and options == held.options:
                     return held
                 return Word(self._variable(INT), options)

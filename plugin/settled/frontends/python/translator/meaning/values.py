@@ -151,6 +151,10 @@ class IntMember(Const):
     membership: Membership
 
 
+def membership_of(value: Value) -> Membership | None:
+    return value.membership if isinstance(value, Member | TextMember | IntMember) else None
+
+
 def fields_of(value: Value) -> tuple[str, ...]:
     return value.fields if isinstance(value, Named) else ()
 
@@ -250,6 +254,12 @@ class Word:
 
 def options_of(value: str | Word) -> frozenset[str]:
     return value.options if isinstance(value, Word) else frozenset([value])
+
+
+def joined_options(held: frozenset[str], new: frozenset[str]) -> frozenset[str]:
+    """If one text is an Enum's member only on some paths, a plain option is added to tell so."""
+    kinds = {(x, (own := membership_of(x)) and own.of.number) for x in (*held, *new)}
+    return held | new | ({"not a member"} if len(kinds) > len(held | new) else set())
 
 
 @dataclass(frozen=True, eq=False)
@@ -447,6 +457,8 @@ def described(value: Value) -> str:
             return "a frozen distribution"
         case Named() if value.behaviour:
             return f"an object with the fields {list(value.fields)}"
+        case Enumeration():
+            return f"`{value.cls.name}`"
         case tuple():
             return f"a tuple of {len(value)}"
         case Record():

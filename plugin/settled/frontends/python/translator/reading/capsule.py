@@ -2,59 +2,38 @@
 
 A constant is its own JSON value if it has one, and otherwise a dict whose first key is its kind.
 What it has under TRAITS matters only to some uses of it, and is part of an identity only then.
+
+Of a class or an object, a capsule has only the attributes that a function names in full. That is
+all that many models need, and their identities rest on it. A second capsule inside it, which
+`with_objects` gives, has them whole, in a table of *things* that constants refer to by number.
 """
 
 import ast
 import base64
-import builtins
-import dataclasses
-import enum
-import inspect
-import linecache
-import pickle
-import typing
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from types import FunctionType, ModuleType, SimpleNamespace, UnionType
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from settled.calls.installed import is_installed
-from settled.calls.signature.kinds import MODULES, drawing_method, exact_kind
-from settled.errors import SettledError
+from settled.calls.signature.kinds import MODULES
 
 from ..places import Place
-from ..scalars import DTYPES
-from . import classes
-from .libraries import (
-    StandIn,
-    frozen_name,
-    is_from_library,
-    is_library,
-    is_library_object,
-    library_name,
-    vector_law_name,
-    without_numba,
-)
-from .names import read_by
-from .trees import Function, text_of, tree_of
+from .trees import Function, tree_of
 
 Constant = Any
-Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs
 
 # No attribute has such a name.
 TRAITS, MEMBER, DRAWS = "its traits", "enum member", "draws as"
+THING, HAS_DEFAULT = "the thing", "has a default"
+UNREAD = "left unread"  # the attributes that no function names
 READ_AS = "read as"  # the trait of an opaque constant that a model can use after all
 OWN_CLASSES = "reading of classes"  # the correction that makes the traits matter
-OBJECTS = "objects"  # and the one that makes all of the classes and objects matter
+OBJECTS = "objects"  # and the one of a translation that needs the capsule with objects
+GENERATED = -1  # the module of a method that `dataclass` or `total_ordering` gives
+LARGEST_CONSTANT = 1 << 20
 TOO_DEEP = "an expression or a constant is nested too deeply."
-_KINDS: dict[type, str] = {np.matrix: "matrix", partial: "wrapper"}
-_BUILT_IN = (int, float, complex, str, tuple, list, dict, enum.Enum, np.generic)
 
 
 @dataclass(frozen=True)
@@ -67,14 +46,28 @@ class Source:
     defaults: dict[str, Constant] = field(default_factory=dict)
     sequences: list[str] = field(default_factory=list)  # parameters that are lists or tuples
     module: int = 0  # functions with one number share their globals
+    # Only in a capsule with objects:
+    within: str = ""  # the class whose private names it has
+    shared: list[str] = field(default_factory=list)  # its globals that some function declares
+    # Only in a capsule's first function:
+    things: list[Constant] = field(default_factory=list)
+    inner: list[dict[str, Any]] = field(default_factory=list)  # the fields of the second capsule
 
     @property
     def tree(self) -> Function:
-        return tree_of(self.text, self.line)
+        return tree_of(self.text, self.line, self.within)
+
+    @cached_property
+    def inner_sources(self) -> list["Source"]:
+        return [Source(**each) for each in self.inner]
 
     @cached_property
     def _lines(self) -> list[str]:
         return self.text.split("\n")
+
+    def as_data(self) -> dict[str, Any]:
+        """As asdict() would give it, without its slow copy of every constant."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def place(self, node: ast.stmt | ast.expr | ast.arg) -> Place:
         end = node.end_col_offset if node.end_lineno == node.lineno else None
@@ -82,57 +75,12 @@ class Source:
         return Place(self.file, node.lineno, text, node.col_offset, end)
 
 
-def _is_sequence(annotation: Any) -> bool:
-    origin, inner = typing.get_origin(annotation), typing.get_args(annotation)
-    if origin in (typing.Annotated, typing.Union, UnionType):
-        kinds = inner[:1] if origin is typing.Annotated else inner
-        return any(map(_is_sequence, kinds))
-    return (origin or annotation) in (list, tuple, Sequence)
+def with_objects(sources: list[Source]) -> list[Source]:
+    return sources[0].inner_sources or sources
 
 
-def _sequences(function: FunctionType) -> list[str]:
-    """The arguments that are lists or tuples by their annotations, or else by their defaults."""
-    found = []
-    for name, parameter in inspect.signature(function, follow_wrapped=False).parameters.items():
-        annotation = parameter.annotation
-        if isinstance(annotation, str):
-            with suppress(Exception):  # it may name what is imported only for type checkers
-                annotation = eval(annotation, function.__globals__)
-        if _is_sequence(type(parameter.default) if annotation is parameter.empty else annotation):
-            found.append(name)
-    return found
-
-
-def _opaque(description: str, kind: str) -> Constant:
-    """Both enter the identity of a model that names the constant and never uses it."""
-    return {"opaque": description, TRAITS: {"kind": kind}}
-
-
-def _foreign(value: Any) -> Constant:
-    kind = _KINDS.get(type(value), "other")
-    if isinstance(value, np.ndarray) and hasattr(value, "mask"):
-        kind = "masked"
-    elif hasattr(value, "__wrapped__") or isinstance(value, np.vectorize):
-        kind = "wrapper"
-    elif not is_library_object(value.__self__ if inspect.ismethod(value) else value):
-        kind = "other" if isinstance(value, np.ndarray) else "class"
-    return _opaque(f"a {type(value).__name__}", kind)
-
-
-def _is_generated_by_a_package(function: FunctionType) -> bool:
-    """As NetworkX's wrappers are. They have no source."""
-    code = getattr(inspect.unwrap(function), "__code__", function.__code__)
-    file = function.__code__.co_filename
-    return (
-        code.co_filename != file and is_installed(code.co_filename) and not linecache.getlines(file)
-    )
-
-
-def _with_its_own(value: object, own: list[str]) -> Constant:
-    cls = value if isinstance(value, type) else type(value)
-    what = "the class" if cls is value else "an object of the class"
-    kind = "class" if classes.is_record_class(cls) else "subclass"
-    return _opaque(f"{what} `{cls.__name__}`, with its own `{own[0]}`", kind)
+def without_objects(sources: list[Source]) -> list[Source]:
+    return [replace(sources[0], inner=[]), *sources[1:]]
 
 
 def packed(array: NDArray[Any]) -> Constant:
@@ -146,221 +94,21 @@ def unpacked(constant: Constant) -> NDArray[Any]:
     return np.frombuffer(base64.b64decode(constant["bytes"]), dtype).reshape(constant["shape"])
 
 
-def _paths(tree: ast.AST) -> Paths:
-    def inside(node: ast.AST) -> Paths:
-        if isinstance(node, ast.Attribute):
-            return inside(node.value).setdefault(node.attr, {})
-        return found.setdefault(node.id, {}) if isinstance(node, ast.Name) else {}
-
-    found: Paths = {}
-    for each in ast.walk(tree):
-        inside(each)
-    return found
-
-
-def _imports(tree: ast.AST, package: str | None) -> Iterator[tuple[str, object]]:
-    """Of the import statements inside a function, which are run now."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            bound: dict[str, Any] = {}
-            with suppress(ImportError):  # its names are then reported as undefined
-                exec(ast.unparse(node), {"__package__": package}, bound)
-            yield from bound.items()
-
-
-class _Capture:
-    def __init__(self) -> None:
-        self.sources: list[Source] = []
-        self._numbers: dict[FunctionType, int] = {}
-        self._open: list[int] = []
-        self._classes: dict[type, int] = {}
-        self._generators: dict[bytes, object] = {}  # by their states
-
-    def function(self, function: FunctionType) -> int:
-        if function in self._numbers:
-            return self._numbers[function]
-        self._numbers[function] = len(self.sources)
-        code = function.__code__
-        if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
-            raise SettledError(
-                f"{code.co_filename}:{code.co_firstlineno}: `async` is not supported."
-            )
-        text, line = text_of(code)
-        self.sources.append(source := Source(code.co_name, code.co_filename, line, text))
-        known = {**vars(builtins), **function.__globals__}
-        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-            with suppress(ValueError):  # it has no value yet
-                known[name] = cell.cell_contents
-        known |= _imports(source.tree, known.get("__package__"))
-        paths = _paths(source.tree)
-        for name in sorted(read_by(source.tree) & known.keys()):
-            source.outside[name] = self.constant(known[name], paths.get(name, {}))
-        last = code.co_varnames[: code.co_argcount][::-1]
-        defaults = dict(zip(last, (function.__defaults__ or ())[::-1], strict=False))
-        for name, value in (defaults | (function.__kwdefaults__ or {})).items():
-            source.defaults[name] = self.constant(value, paths.get(name, {}))
-        return self._numbers[function]
-
-    def model(self, function: FunctionType) -> None:
-        if is_from_library(function) and hasattr(function, "__wrapped__"):
-            raise SettledError(f"`{function.__name__}` is under a library's decorator.")
-        self.function(function)
-        layer: Any = function
-        while layer in self._numbers:
-            self.sources[self._numbers[layer]].sequences.extend(_sequences(layer))
-            layer = without_numba(getattr(layer, "__wrapped__", None))
-
-    def constant(self, value: Any, paths: Paths) -> Constant:
-        if type(value) in (int, float, str):  # of which a module may hold millions
-            return value
-        is_code = isinstance(value, FunctionType) or classes.is_record_class(value)
-        if id(value) in self._open and not is_code:
-            return {"opaque": "an object that contains itself"}
-        self._open.append(id(value))
-        try:
-            return self._data(value, paths)
-        finally:
-            self._open.pop()
-
-    def _each(self, items: Any) -> list[Constant]:
-        return [self.constant(item, {}) for item in items]
-
-    def _data(self, value: Any, paths: Paths) -> Constant:
-        if isinstance(value, tuple) and classes.is_record_class(cls := type(value)):
-            if own := classes.unsupported_in(cls, making=False):
-                return _with_its_own(value, own)
-            fields = list(inspect.getattr_static(cls, "_fields"))
-            named = self._each(getattr(value, name) for name in fields)
-            return {"named": named, "fields": fields, **self._traits(cls)}
-        if value is None or isinstance(value, bool):
-            return value
-        if isinstance(value, _BUILT_IN) and (own := classes.changed_methods(value)):
-            return _with_its_own(value, own)
-        match value:
-            case np.ndarray() | np.generic() if value.dtype.name in DTYPES:
-                if type(value) is np.ndarray or not isinstance(value, np.ndarray):
-                    ordered = {} if value.flags.c_contiguous else {TRAITS: {"in_order": False}}
-                    return packed(np.asarray(value)) | ordered
-            case int() | float():
-                return int(value) if isinstance(value, int) else float(value)
-            case str():
-                return str.__str__(value)
-            case tuple() | list():
-                return {"tuple" if isinstance(value, tuple) else "list": self._each(value)}
-            case enum.Enum():
-                is_unique = sum(str(each) == str(value) for each in type(value)) == 1
-                return {MEMBER: str(value)} if is_unique else _with_its_own(value, ["__str__"])
-            case dict():
-                counts = {TRAITS: {"counts": True}} if isinstance(value, Counter) else {}
-                return {"dict": self._each(value.values()), "keys": self._each(value), **counts}
-            case range():
-                return {"range": [value.start, value.stop, value.step]}
-            case StandIn():
-                return {"library": value.name}
-            case np.dtype():
-                return self.constant(value.type, {})
-        return self._object(without_numba(value), paths)
-
-    def _method(self, name: str, method: Any) -> Constant:
-        """One that cannot be read is refused only if the model calls it."""
-        if isinstance(method, list):
-            return method
-        if isinstance(method, FunctionType) and not is_from_library(method):
-            before = len(self.sources)
-            try:
-                return {"function": self.function(method)}
-            except SettledError:
-                del self.sources[before:]
-                self._numbers = {key: n for key, n in self._numbers.items() if n < before}
-        return _opaque(f"a `{name}` that is not a plain function of yours", "class")
-
-    def _traits(self, cls: type) -> Constant:
-        is_tuple, operators = issubclass(cls, tuple), classes.operators_of(cls)
-        if is_tuple and not operators:
-            return {}
-        number = self._classes.setdefault(cls, len(self._classes))
-        methods = {name: self._method(name, each) for name, each in operators.items()}
-        return {TRAITS: {"number": number, "is_tuple": is_tuple, "methods": methods}}
-
-    def _record_class(self, cls: Any) -> Constant:
-        taken = inspect.signature(cls).parameters.items()
-        defaults = {k: self.constant(p.default, {}) for k, p in taken if p.default is not p.empty}
-        fields = [k for k, _ in taken]
-        return {"class": cls.__name__, "fields": fields, "defaults": defaults, **self._traits(cls)}
-
-    def _has_own_numbers(self, generator: object) -> bool:
-        """Two in one state give the same numbers, and the sample's stream would not."""
-        return self._generators.setdefault(pickle.dumps(generator), generator) is generator
-
-    def _object(self, value: Any, paths: Paths) -> Constant:
-        if classes.is_record_class(value):
-            if not (own := classes.unsupported_in(value, making=True)):
-                return self._record_class(value)
-            if not paths:
-                return _with_its_own(value, own)
-        if isinstance(value, complex):
-            return {"complex": [value.real, value.imag]}
-        if name := frozen_name(value):
-            frozen = {"frozen": name, "given": self._each((value.args, value.kwds))}
-            return _foreign(value) | {TRAITS: {READ_AS: frozen}}
-        if not isinstance(value, ModuleType) and (name := library_name(value)):
-            return {"library": name}
-        if name := vector_law_name(value):
-            return _foreign(value) | {TRAITS: {READ_AS: {"library": name}}}
-        if (kind := exact_kind(value)) and self._has_own_numbers(value):
-            return _foreign(value) | {DRAWS: kind}  # its description has the kind too
-        if method := drawing_method(value):
-            return {"method": method[1], "of": self.constant(value.__self__, {})}
-        if isinstance(value, FunctionType):
-            if is_from_library(value) and hasattr(value, "__wrapped__"):
-                return _opaque(f"`{value.__name__}` under a library's decorator", "wrapper")
-            if _is_generated_by_a_package(value):
-                return _opaque(f"`{value.__name__}` of an installed package", "wrapper")
-            return {"function": self.function(value)}
-        names = list(paths)
-        if isinstance(value, SimpleNamespace):
-            names += vars(value)
-        elif dataclasses.is_dataclass(value) and not isinstance(value, type):
-            names += (each.name for each in dataclasses.fields(value))
-        elif not isinstance(value, ModuleType | type) and (
-            callable(value) or is_library_object(value) or not names
-        ):
-            return _foreign(value)
-        attributes = {
-            name: self.constant(getattr(value, name), paths.get(name, {}))
-            for name in sorted(set(names))
-            if hasattr(value, name)
-        }
-        importable = isinstance(value, ModuleType) and is_library(value)
-        title = getattr(value, "__name__", type(value).__name__)
-        found = {"namespace": title, "attributes": attributes, "importable": importable}
-        has_truth = any(hasattr(type(value), name) for name in ("__bool__", "__len__"))
-        return found | ({TRAITS: {"has_truth": True}} if has_truth else {})
-
-
 def reaches_a_source(constant: Constant, sources: list[Source]) -> bool:
     """Whether it is a source of randomness, holds one, or is a function that uses one."""
-    waiting, seen = [constant], set[int]()
+    waiting, seen = [constant], set[tuple[str, int]]()
     while waiting:
         match part := waiting.pop():
             case {"library": str(name)} if name.rpartition(".")[0] in MODULES:
                 return True
-            case {"function": int(number)} if number not in seen:
-                seen.add(number)
+            case {"function": int(number)} if ("function", number) not in seen:
+                seen.add(("function", number))
                 waiting += [sources[number].outside, sources[number].defaults]
+            case dict() if THING in part and (THING, part[THING]) not in seen:
+                seen.add((THING, part[THING]))
+                waiting.append(sources[0].things[part[THING]])
             case dict() if DRAWS in part or "rvs" in part.get("attributes", ()):
                 return True
             case dict() | list():
                 waiting += part.values() if isinstance(part, dict) else part
     return False
-
-
-def capture(function: FunctionType) -> list[Source]:
-    """The function comes first, and then those that it uses."""
-    found = _Capture()
-    try:
-        found.model(function)
-    except RecursionError:
-        code = function.__code__
-        raise SettledError(f"{code.co_filename}:{code.co_firstlineno}: {TOO_DEEP}") from None
-    return found.sources

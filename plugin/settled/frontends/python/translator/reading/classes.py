@@ -4,11 +4,14 @@ import collections
 import dataclasses
 import enum
 import inspect
+import sys
 from abc import ABCMeta
 from types import MemberDescriptorType
 from typing import Any
 
 import numpy as np
+
+from .libraries import StandIn, is_library
 
 _ARITHMETIC = "add sub mul truediv floordiv mod pow lshift rshift and or xor matmul"
 _OTHERS = "eq ne lt le gt ge neg pos invert abs bool call contains"
@@ -61,6 +64,17 @@ def _is_plain(cls: type) -> bool:
 def changed_methods(value: object) -> list[str]:
     """Those by which an object differs from the number, string, tuple, list or dict that it is."""
     return sorted(_own_methods(type(value)).keys() - _MAKING)
+
+
+def has_more_to_it(value: object) -> bool:
+    """Than a capsule without objects holds."""
+    cls = value if isinstance(value, type) else type(value)
+    if cls in (tuple, list, dict):
+        return False
+    if inspect.ismethod(value):
+        return has_more_to_it(value.__self__)
+    is_users = cls is not StandIn and not is_library(sys.modules.get(cls.__module__))
+    return is_users or isinstance(value, set | frozenset | collections.deque)
 
 
 def is_record_class(value: object) -> bool:

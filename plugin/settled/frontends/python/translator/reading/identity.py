@@ -1,10 +1,23 @@
 """A model's Python without its layout, comments and local names. It must not vary with Python's."""
 
 import ast
+from collections import deque
 from collections.abc import Collection
 from typing import Any
 
-from .capsule import DRAWS, MEMBER, OWN_CLASSES, TRAITS, Constant, Source
+from .capsule import (
+    DRAWS,
+    HAS_DEFAULT,
+    MEMBER,
+    OBJECTS,
+    OWN_CLASSES,
+    THING,
+    TRAITS,
+    UNREAD,
+    Constant,
+    Source,
+    with_objects,
+)
 from .names import locals_of, names
 from .trees import Function
 
@@ -12,11 +25,23 @@ _SILENT_FIELDS = ("ctx", "kind", "type_comment", "type_params", "conversion", "f
 
 
 class _NormalForm:
-    def __init__(self, sources: list[Source], with_traits: bool) -> None:
-        self._sources, self._with_traits, self.order = sources, with_traits, [0]
+    def __init__(self, sources: list[Source], silent: Collection[str]) -> None:
+        """`silent` are the keys of constants that are left out."""
+        self._sources, self._silent, self.order = sources, silent, [0]
+        self._modules: dict[int, int] = {}
+        self._things: dict[int, int] = {}
+        self._waiting = deque[int]()
         nodes = [node for source in sources for node in ast.walk(source.tree)]
         # An argument's name matters if some call can give it by keyword.
         self._keywords = {node.arg for node in nodes if isinstance(node, ast.keyword)}
+
+    def whole(self, fixed: list[str]) -> list[object]:
+        found: list[object] = [{x: self.constant(self._sources[0].defaults[x]) for x in fixed}]
+        for number in self.order:
+            found.append(self.function(number))
+            while self._waiting:
+                found.append(self.constant(self._sources[0].things[self._waiting.popleft()]))
+        return found
 
     def function(self, number: int) -> object:
         source = self._sources[number]
@@ -25,6 +50,7 @@ class _NormalForm:
         self._source, self._locals = source, dict[str, int]()
         functions = (node for node in nodes if isinstance(node, Function))
         self._bound = names([source.tree], ast.Store).union(*map(locals_of, functions))
+        self._bound |= set(source.shared)
         self._kept = {node.arg for node in nodes if isinstance(node, ast.arg)}
         if None not in self._keywords:  # which stands for f(**given)
             self._kept &= self._keywords.union(arguments[1:] if number == 0 else ())
@@ -41,10 +67,13 @@ class _NormalForm:
             if number not in self.order:
                 self.order.append(number)
             return {"function": self.order.index(number)}
-        if MEMBER in value:
+        if value.keys() == {MEMBER}:
             return value[MEMBER]
-        kept = (key for key in value if key != DRAWS and (key != TRAITS or self._with_traits))
-        return {key: self.constant(value[key]) for key in kept}
+        if THING in value:
+            if value[THING] not in self._things:
+                self._waiting.append(value[THING])
+            return {THING: self._things.setdefault(value[THING], len(self._things))}
+        return {key: self.constant(value[key]) for key in value if key not in self._silent}
 
     def _name(self, name: str) -> object:
         if name in self._kept:
@@ -67,6 +96,9 @@ class _NormalForm:
             return [self._node(each) for each in node if not isinstance(each, idle)]
         if not isinstance(node, ast.AST):
             return node
+        if isinstance(node, ast.Name) and node.id in self._source.shared:
+            module = self._modules.setdefault(self._source.module, len(self._modules))
+            return ["Global", module, node.id, self.constant(self._source.outside.get(node.id))]
         for constant in self._outside(node):
             return ["Constant", self.constant(constant)]
         match node:
@@ -93,6 +125,8 @@ def normal_form(
     sources: list[Source], fixed: list[str], corrections: Collection[str]
 ) -> list[object]:
     """`fixed` are the model's arguments that keep their defaults, as they are no parameters."""
-    form = _NormalForm(sources, OWN_CLASSES in corrections)
-    defaults = {name: form.constant(sources[0].defaults[name]) for name in fixed}
-    return [defaults, *(form.function(number) for number in form.order)]
+    silent = {DRAWS, HAS_DEFAULT} | (set() if OWN_CLASSES in corrections else {TRAITS})
+    found = _NormalForm(sources, silent).whole(fixed)
+    if OBJECTS in corrections:  # which the sweep's other flavours may do without
+        found.append(_NormalForm(with_objects(sources), {UNREAD}).whole(fixed))
+    return found

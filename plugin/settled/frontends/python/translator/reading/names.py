@@ -48,4 +48,18 @@ def locals_of(function: ast.FunctionDef | ast.Lambda) -> Names:
     body = function.body if isinstance(function.body, list) else [function.body]
     own = {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
     outer = [name for each in body if isinstance(each, ast.Nonlocal) for name in each.names]
-    return frozenset(own.union(*map(assigned, body)).difference(outer))
+    return frozenset(own.union(*map(assigned, body)).difference(outer, *map(_globals, body)))
+
+
+def _globals(node: ast.AST) -> Names:
+    """Those that it declares for the scope that it stands in."""
+    if isinstance(node, ast.Global):
+        return frozenset(node.names)
+    inner = () if isinstance(node, ast.FunctionDef | ast.expr) else ast.iter_child_nodes(node)
+    return frozenset().union(*map(_globals, inner))
+
+
+def declared_global(function: ast.AST) -> Names:
+    """By it, or by a function inside it."""
+    found = (node for node in ast.walk(function) if isinstance(node, ast.Global))
+    return frozenset(name for node in found for name in node.names)

@@ -1,6 +1,7 @@
 """Makes a capsule a function again, for CPython to run."""
 
 import ast
+import builtins
 import collections
 import copy
 import dataclasses
@@ -10,26 +11,52 @@ import operator
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial, partialmethod
-from types import FunctionType, SimpleNamespace
+from types import CellType, CodeType, FunctionType, SimpleNamespace, new_class
 from typing import Any
 
 import numpy as np
 
 from settled.calls.signature.kinds import CLASSES
 
-from .capsule import DRAWS, MEMBER, READ_AS, TRAITS, Constant, Source, unpacked
+from .capsule import (
+    DRAWS,
+    MEMBER,
+    READ_AS,
+    THING,
+    TRAITS,
+    UNREAD,
+    Constant,
+    Source,
+    unpacked,
+    with_objects,
+)
 from .libraries import library_object
+from .members import ENUM_BASES
 
 _PLAIN_DATACLASS = partial(dataclasses.make_dataclass, eq=False)
 
 
-class _WithoutImports(ast.NodeTransformer):
-    """What they gave is in the capsule."""
+class _Detaching(ast.NodeTransformer):
+    """From its module and its class. The globals that functions share become cells."""
+
+    def __init__(self, source: Source) -> None:
+        given = source.tree.args
+        self._first = [each.arg for each in (*given.posonlyargs, *given.args)[:1]]
+        self._shared = source.shared
 
     def visit_Import(self, node: ast.stmt) -> ast.AST:
+        """What it gave is in the capsule."""
         return ast.copy_location(ast.Pass(), node)
 
     visit_ImportFrom = visit_Import
+
+    def visit_Global(self, node: ast.Global) -> ast.AST:
+        return ast.copy_location(ast.Nonlocal(node.names), node) if self._shared else node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if not node.args and getattr(node.func, "id", "") == "super":
+            node.args = [ast.Name(name, ast.Load()) for name in ("__class__", *self._first)]
+        return ast.fix_missing_locations(self.generic_visit(node))
 
 
 def _shown_file(source: Source) -> str:
@@ -44,15 +71,20 @@ def _shown_file(source: Source) -> str:
     return name
 
 
-def _defined(source: Source, rewrite: Callable[[Any], Any], names: dict[str, Any]) -> FunctionType:
-    tree = rewrite(_WithoutImports().visit(copy.deepcopy(source.tree)))
-    if isinstance(tree, ast.Lambda):
-        function = eval(compile(ast.Expression(tree), _shown_file(source), "eval"), names)
-    else:
-        exec(compile(ast.Module([tree], []), _shown_file(source), "exec"), names)
-        function = names[source.name]
-    assert isinstance(function, FunctionType)
-    return function
+def _inner(code: CodeType) -> CodeType:
+    return [each for each in code.co_consts if isinstance(each, CodeType)][-1]
+
+
+def _code(source: Source, rewrite: Callable[[Any], Any]) -> CodeType:
+    tree = rewrite(_Detaching(source).visit(copy.deepcopy(source.tree)))
+    name = getattr(tree, "name", None)
+    own = f"global {name}" if name and name not in source.shared else "pass"
+    module: Any = ast.parse(f"def around({', '.join(source.shared)}): {own}")
+    module.body[0].body.append(tree if name else ast.copy_location(ast.Expr(tree), tree))
+    if name:
+        tree.decorator_list = []
+    code = _inner(_inner(compile(module, _shown_file(source), "exec")))
+    return code.replace(co_qualname=source.name)
 
 
 def _by_fields(self: Any, method: str, fields: list[str], other: Any) -> Any:
@@ -62,76 +94,145 @@ def _by_fields(self: Any, method: str, fields: list[str], other: Any) -> Any:
     return getattr(operator, method)(*([getattr(x, n) for n in fields] for x in (self, other)))
 
 
-def _record_class(value: Constant, functions: list[FunctionType], made: dict[int, type]) -> Any:
-    name, fields, traits = value.get("class", "Named"), value["fields"], value.get(TRAITS)
-    if not traits:
-        return collections.namedtuple(name, fields)
-    if traits["number"] not in made:
-        methods = {
-            key: partialmethod(_by_fields, key, each)
-            if isinstance(each, list)
-            else _revived(each, functions, made)
-            for key, each in traits["methods"].items()
-        }
-        maker: Any = collections.namedtuple if traits["is_tuple"] else _PLAIN_DATACLASS
-        if not traits["is_tuple"]:
-            methods |= {"_asdict": lambda self: vars(self), "__hash__": _hash_of_fields}
-        made[traits["number"]] = type(name, (maker(name, fields),), methods)
-    return made[traits["number"]]
-
-
 def _hash_of_fields(self: Any) -> int:
     return hash(tuple(vars(self).values()))
 
 
-def _revived(value: Constant, functions: list[FunctionType], classes: dict[int, type]) -> Any:
-    def each(items: Any) -> Any:
-        if isinstance(items, dict):
-            return {name: _revived(item, functions, classes) for name, item in items.items()}
-        return [_revived(item, functions, classes) for item in items]
+class _Revival:
+    def __init__(self, sources: list[Source], functions: list[FunctionType]) -> None:
+        self._table, self._functions = sources[0].things, functions
+        self._records: dict[int, type] = {}
+        self._things: dict[int, Any] = {}
 
-    match value:
-        case {"array": _}:
-            return unpacked(value)[()]
-        case dict() if MEMBER in value:
-            return value[MEMBER]
-        case dict() if DRAWS in value:
-            kind = value[DRAWS]
-            return np.random.default_rng() if kind == "Generator" else CLASSES[kind]()
-        case {"method": name, "of": owner}:
-            return getattr(_revived(owner, functions, classes), name, None)
-        case dict() if READ_AS in value.get(TRAITS, ()):
-            return _revived(value[TRAITS][READ_AS], functions, classes)
-        case {"frozen": name, "given": parts}:
-            arguments, keywords = each(parts)
-            distribution: Any = library_object(name)
-            return distribution(*arguments, **keywords)
-        case {"named": items}:
-            return _record_class(value, functions, classes)(*each(items))
-        case {"tuple": items}:
-            return tuple(each(items))
-        case {"list": items}:
-            return each(items)
-        case {"dict": items, "keys": keys}:
-            return dict(zip(each(keys), each(items), strict=True))
-        case {"complex": parts}:
-            return complex(*parts)
-        case {"range": ends}:
-            return range(*ends)
-        case {"class": _, "defaults": defaults}:
-            made = _record_class(value, functions, classes)
-            maker: Any = getattr(made, "__new__" if issubclass(made, tuple) else "__init__")
-            maker.__defaults__ = tuple(each(defaults.values()))
-            return made
-        case {"function": number}:
-            return functions[number]
-        case {"library": name}:
-            with suppress(ImportError, AttributeError):
-                return library_object(name)
-        case {"namespace": name, "attributes": attributes}:
-            real = value["importable"]
-            return importlib.import_module(name) if real else SimpleNamespace(**each(attributes))
-    return None if isinstance(value, dict) else value
+    def each(self, items: Any) -> Any:
+        if isinstance(items, dict):
+            return {name: self.value(item) for name, item in items.items()}
+        return [self.value(item) for item in items]
+
+    def _record_class(self, value: Constant) -> Any:
+        """Of a capsule without objects."""
+        name, fields, traits = value.get("class", "Named"), value["fields"], value.get(TRAITS)
+        if not traits:
+            return collections.namedtuple(name, fields)
+        if traits["number"] not in self._records:
+            methods = {
+                key: partialmethod(_by_fields, key, x) if isinstance(x, list) else self.value(x)
+                for key, x in traits["methods"].items()
+            }
+            maker: Any = collections.namedtuple if traits["is_tuple"] else _PLAIN_DATACLASS
+            if not traits["is_tuple"]:
+                methods |= {"_asdict": lambda self: vars(self), "__hash__": _hash_of_fields}
+            self._records[traits["number"]] = type(name, (maker(name, fields),), methods)
+        return self._records[traits["number"]]
+
+    def _bare_class(self, thing: Constant, bases: list[type]) -> Any:
+        name, fields = thing["type"], thing["fields"]
+        if "enum" in thing:
+            held = {item["name"]: self.value(item["value"]) for item in thing["items"]}
+            members = {alias: held[own] for alias, own in thing["names"].items()}
+            every = (*bases, *ENUM_BASES[thing["enum"]])
+            return new_class(name, every, exec_body=lambda body: body.update(members))
+        if thing["is_tuple"] and not any(issubclass(base, tuple) for base in bases):
+            return type(name, (*bases, collections.namedtuple(name, fields)), {})
+        bases += (vars(builtins)[each] for each in thing["raises_as"])
+        if fields and not thing["is_tuple"]:
+            return _PLAIN_DATACLASS(name, fields, bases=tuple(bases), init=False)
+        return type(name, tuple(bases), {})
+
+    def _class(self, number: int, thing: Constant) -> None:
+        bases = self.each(thing["bases"])
+        if number in self._things:  # a member of a base has led to it
+            return
+        self._things[number] = cls = self._bare_class(thing, bases)
+        if thing["is_tuple"] and "record" in thing:
+            cls.__new__.__defaults__ = tuple(self.each(thing["record"]["defaults"].values()))
+        for item in thing.get("items", ()):
+            own = {name: x for name, x in item.items() if name not in ("name", "value")}
+            vars(cls[item["name"]]).update(self.each(own))
+        for name, member in (dict.fromkeys(thing.get(UNREAD, ())) | thing["members"]).items():
+            setattr(cls, name, self.value(member))
+
+    def _thing(self, number: int) -> None:
+        """It is known before its parts are made, as they may lead back to it."""
+        made: Any
+        match thing := self._table[number]:
+            case {"type": _}:
+                self._class(number, thing)
+            case {"object": link, "attributes": attributes}:
+                made = object.__new__(self.value(link))
+                if self._things.setdefault(number, made) is made:
+                    vars(made).update(dict.fromkeys(thing.get(UNREAD, ())) | self.each(attributes))
+            case {"list": items}:
+                self._things[number] = made = []
+                made += self.each(items)
+            case {"dict": items, "keys": keys}:
+                made = collections.defaultdict() if "factory" in thing else {}
+                self._things[number] = made
+                if "factory" in thing:
+                    made.default_factory = self.value(thing["factory"])
+                made.update(zip(self.each(keys), self.each(items), strict=True))
+            case {"set": items, "is_frozen": is_frozen}:
+                self._things[number] = (frozenset if is_frozen else set)(self.each(items))
+            case {"deque": items, "most": most}:
+                self._things[number] = collections.deque(self.each(items), most)
+
+    def value(self, value: Constant) -> Any:
+        each = self.each
+        match value:
+            case {"array": _}:
+                return unpacked(value)[()]
+            case dict() if THING in value:
+                if value[THING] not in self._things:
+                    self._thing(value[THING])
+                return self._things[value[THING]]
+            case dict() if MEMBER in value and "of" in value:
+                return getattr(self.value(value["of"]), value[MEMBER], None)
+            case dict() if MEMBER in value:
+                return value[MEMBER]
+            case dict() if DRAWS in value:
+                kind = value[DRAWS]
+                return np.random.default_rng() if kind == "Generator" else CLASSES[kind]()
+            case {"method": name, "of": owner}:
+                return getattr(self.value(owner), name, None)
+            case {"how": how, "does": functions}:
+                return vars(builtins)[how](*each(functions))
+            case dict() if READ_AS in value.get(TRAITS, ()):
+                return self.value(value[TRAITS][READ_AS])
+            case {"frozen": name, "given": parts}:
+                arguments, keywords = each(parts)
+                distribution: Any = library_object(name)
+                return distribution(*arguments, **keywords)
+            case {"named": items, "of": link}:
+                return tuple.__new__(self.value(link), each(items))
+            case {"named": items}:
+                return self._record_class(value)(*each(items))
+            case {"tuple": items}:
+                return tuple(each(items))
+            case {"list": items}:
+                return each(items)
+            case {"dict": items, "keys": keys}:
+                entries = dict(zip(each(keys), each(items), strict=True))
+                return collections.Counter(entries) if TRAITS in value else entries
+            case {"complex": parts}:
+                return complex(*parts)
+            case {"range": ends}:
+                return range(*ends)
+            case {"class": _, "defaults": defaults}:
+                made = self._record_class(value)
+                maker: Any = getattr(made, "__new__" if issubclass(made, tuple) else "__init__")
+                maker.__defaults__ = tuple(each(defaults.values()))
+                return made
+            case {"function": number}:
+                return self._functions[number]
+            case {"library": name}:
+                with suppress(ImportError, AttributeError):
+                    return library_object(name)
+            case {"namespace": name, "attributes": attributes}:
+                real = value["importable"]
+                return (
+                    importlib.import_module(name) if real else SimpleNamespace(**each(attributes))
+                )
+        return None if isinstance(value, dict) else value
 
 
 def revive(
@@ -140,14 +241,21 @@ def revive(
     names: dict[str, Any] | None = None,
 ) -> FunctionType:
     """`names` are further globals, for what rewrite() adds to each function's tree."""
-    functions = [_defined(source, rewrite, dict(names or {})) for source in sources]
-    classes: dict[int, type] = {}
-    for source, function in zip(sources, functions, strict=True):
-        outside, defaults = (
-            {name: _revived(value, functions, classes) for name, value in part.items()}
-            for part in (source.outside, source.defaults)
+    sources, cells = with_objects(sources), collections.defaultdict[object, CellType](CellType)
+    functions = []
+    for source in sources:
+        code = _code(source, rewrite)
+        closure = tuple(cells[source.module, name] for name in code.co_freevars)
+        functions.append(
+            FunctionType(code, {"__builtins__": builtins, **(names or {})}, closure=closure)
         )
+    revival = _Revival(sources, functions)
+    # From the last, so that a `__hash__` is ready before a dict that needs it.
+    for source, function in reversed(list(zip(sources, functions, strict=True))):
+        outside, defaults = revival.each(source.outside), revival.each(source.defaults)
         function.__globals__.update(outside)
+        for name in outside.keys() & source.shared:
+            cells[source.module, name].cell_contents = outside[name]
         code = function.__code__
         positional = code.co_varnames[: code.co_argcount]
         function.__defaults__ = tuple(defaults.pop(name) for name in positional if name in defaults)

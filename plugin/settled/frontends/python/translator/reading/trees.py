@@ -6,6 +6,7 @@ import linecache
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from types import CodeType
 from typing import TypeGuard
 
@@ -111,8 +112,33 @@ class _Essentials(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
+def class_around(code: CodeType) -> str:
+    """The innermost one in whose body it was written."""
+    outer = pairwise(code.co_qualname.split("."))
+    found = [name for name, inner in outer if inner != "<locals>" and name[0] != "<"]
+    return found[-1].lstrip("_") if found else ""
+
+
+def _mangle(function: Function, within: str) -> None:
+    def mangled(name: str) -> str:
+        return f"_{within}{name}" if name.startswith("__") and not name.endswith("__") else name
+
+    for node in ast.walk(function):
+        match node:
+            case ast.Name():
+                node.id = mangled(node.id)
+            case ast.Attribute():
+                node.attr = mangled(node.attr)
+            case ast.arg():
+                node.arg = mangled(node.arg)
+            case ast.FunctionDef():
+                node.name = mangled(node.name)
+            case ast.Global() | ast.Nonlocal():
+                node.names = list(map(mangled, node.names))
+
+
 @lru_cache(maxsize=512)
-def tree_of(text: str, line: int) -> Function:
+def tree_of(text: str, line: int, within: str = "") -> Function:
     """Without annotations and docstrings, or its own defaults, which were worked out already."""
     indented = text[0].isspace()
     module = _Essentials().visit(ast.parse("if 1:\n" * indented + text))
@@ -122,4 +148,6 @@ def tree_of(text: str, line: int) -> Function:
     assert isinstance(function, Function)
     function.args.defaults = []
     function.args.kw_defaults = [None] * len(function.args.kwonlyargs)
+    if within:
+        _mangle(function, within)
     return function

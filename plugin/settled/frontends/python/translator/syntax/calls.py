@@ -13,6 +13,7 @@ from settled.calls.installed import is_installed
 from ..library.catalogue import find, method_name
 from ..library.registry import Written
 from ..library.seeding import is_as_generators
+from ..meaning import enums
 from ..meaning.builder import Builder, Ended, Restart
 from ..meaning.complexes import complex_call
 from ..meaning.joins import Join
@@ -21,7 +22,10 @@ from ..meaning.objects import call_own, own_method
 from ..meaning.one_shot import one_shot
 from ..meaning.sources import note_handed_kind
 from ..meaning.values import (
+    UNBOUND,
+    Class,
     Complex,
+    Enumeration,
     Generator,
     Library,
     Method,
@@ -36,7 +40,8 @@ from ..meaning.values import (
     described,
 )
 from ..places import Refusal
-from ..reading.capsule import Source, capture
+from ..reading.capsule import Source
+from ..reading.capturing import capture
 from ..reading.names import locals_of
 from ..scalars import Type
 from .evaluation import kept
@@ -103,6 +108,10 @@ class Caller:
                 return self._inline(function, arguments, keywords)
             case Written():
                 return self._inline(self._written(function), arguments, keywords)
+            case Enumeration():
+                return enums.by_value(self._b, function, *arguments, **keywords)
+            case Method() if enums.function_of(function) is not UNBOUND:
+                return enums.call(self._b, function, *arguments, **keywords)
             case Method(owner=Complex() as z):
                 return complex_call(self._b, function.name, z, *arguments, **keywords)
             case Library(name=name) if (
@@ -134,7 +143,7 @@ class Caller:
                 return ordered_like(self._b, result, [*arguments, *keywords.values()])
             case Named() if own_method(function, "call"):
                 return call_own(self._b, "call", function, *arguments, **keywords)
-            case Namespace():
+            case Namespace() | Class():
                 raise Refusal(f"a kernel cannot call the class or object `{function.name}`.")
         raise Refusal(f"{described(function)} cannot be called.")
 

@@ -49,6 +49,15 @@ def _may_raise(node: ast.AST) -> bool:
     return divides or isinstance(node, ast.Subscript)
 
 
+def _may_be_users(scope: Scope, function: ast.AST) -> bool:
+    """Whether it is a class, an object or a method of the user's."""
+    things = scope.function.unit.sources[0].things
+    if isinstance(function, ast.Attribute):
+        return any(function.attr in each.get("members", ()) for each in things)
+    constant = _constant_at(scope, function)
+    return bool(things) and not (isinstance(constant, dict) and "library" in constant)
+
+
 def skim(scope: Scope, node: ast.AST) -> None:
     """Passes over an argument, but makes its calls that may have an effect."""
     if scope.b.catcher and isinstance(node, ast.expr) and _may_raise(node):
@@ -62,6 +71,7 @@ def skim(scope: Scope, node: ast.AST) -> None:
             any(isinstance(value, values.Generator | Closure) for value in used)
             or any(_may_draw(scope, each) for each in ast.walk(node.func))
             or (isinstance(outside, dict) and "function" in outside)
+            or _may_be_users(scope, node.func)
             or getattr(node.func, "attr", "") in _CHANGING_METHODS.split()
         ):
             evaluate(scope, node)

@@ -15,7 +15,7 @@ from ..meaning.joins import Join
 from ..meaning.objects import usable
 from ..meaning.values import UNBOUND, Maybe, Routine, Value
 from ..places import Place, Refusal
-from ..reading.capsule import TOO_DEEP, Constant, Source
+from ..reading.capsule import GENERATED, TOO_DEEP, Constant, Source
 from ..reading.names import Names
 from ..reading.trees import Function
 from .liveness import Liveness
@@ -106,7 +106,7 @@ class Scope:
         b, users = self.b, not self.function.unit.is_library
         before = b.place, b.site, b.in_library
         b.site, b.in_library = (*self.site, node), not users
-        if users:
+        if users and self.function.source.module != GENERATED:
             b.place = self.function.source.place(node)
         try:
             yield
