@@ -141,3 +141,6 @@ def test_a_list_that_only_a_loop_uses_keeps_its_items_between_rounds():
         """
     model = write_python(code) + ":model"
     assert_agrees_with_cpython(model)
+    assert sweep_of(model).model.corrections
+    was_right = write_python(code.replace("return total", "return total + seen[0]"))
+    assert not sweep_of(was_right).model.corrections

@@ -148,7 +148,7 @@ def _write(b: Builder, outputs: dict[str, Output], field_name: FieldName) -> tup
     lifted = _improve(body)
     lengths = {name: each.length for name, each in outputs.items()}
     returned = {} if team or chain else returned_arrays(body, lengths)
-    overlay_arrays(body, returned)
+    b.corrections |= overlay_arrays(body, returned)
     writer = Writer(field_name, returned=returned, in_team=team)
     if chain:
         return write_chain(writer, lifted, body), "team_chain" if team else "chain"
