@@ -57,6 +57,7 @@ SUPPORTED = [
     "import math\nfrom math import pi\nx = pi * math.e",
     "for i in range(k):\n    if i: continue\n    break\nwhile x > 2: x -= 1",
     "try:\n    x = 1 / k\nexcept ZeroDivisionError:\n    del a",
+    "match k:\n    case 1: x = 2",
     "assert x < 2\nif x > 2: raise ValueError(f'x is {x}')",
     "with np.errstate(all='ignore'): x = a[0] / a[1]",
     "x = +x - -x * x / 2 // 3 % 4 ** 2 + a @ a + (k << 1 >> 1 | 1 ^ 2 & ~k)",
@@ -70,7 +71,6 @@ SUPPORTED = [
 REFUSED_SYNTAX = {
     "«try:»\n    x = 1\nexcept* ValueError:\n    x = 2": "`except*` is not supported",
     "«class Local: pass»": "`class` is not supported",
-    "«match k:»\n    case 1: x = 2": "`match` is not supported",
     "«global count»\ncount += 1": "`global` is not supported",
     "«async def f():»\n    await x\n    async for i in x: pass\n    async with x: pass": "`async`",
     "x = («yield x»)": "`yield` within a statement",

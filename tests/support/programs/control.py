@@ -3,7 +3,21 @@
 # ruff: noqa: E501
 
 PRELUDE = """
-import contextlib, logging, operator, time, warnings
+import contextlib, logging, operator, sys, time, warnings
+
+class Ruined(Exception): pass
+class Broke(Ruined, ValueError): pass
+
+@dataclasses.dataclass
+class Point:
+    x: float
+    y: int
+
+class Kind(enum.Enum):
+    A = 1
+    B = 2
+
+LOG, AT_LEAST = logging.getLogger("model"), functools.partial(max, 0.5)
 
 def walk(rng, n):
     at = 0
@@ -109,10 +123,14 @@ a = x ;; try: a = a * 2; positive(x[0]); a = a + 1 ;; except ValueError: pass ;;
 z = 3 ;; with contextlib.suppress(ZeroDivisionError, KeyError): z = 4; z = 1 // (i - 1) ;; z
 with warnings.catch_warnings(): z = u ;; z
 try: z = u ;; except Exception: z = open("file") ;; z
+try: ;;  if i == 1: raise Broke("at", u) ;;  if u < 0.5: raise Ruined ;;  z = 0 ;; except ValueError as e: print(e); z = 1 ;; except Ruined: z = 2 ;; z
+try: ;;  try: z = inverse(i - 1) ;;  except Exception as e: print(f"{e!r}", str(e)); raise e ;; except ZeroDivisionError: z = 7 ;; z
+h = [u] ;; try: z = h.pop(); z += heapq.heappop(h) ;; except IndexError: z += 1 ;; z, len(h)
 z = 2 * u ;; del u ;; z
 if i == 1: del u ;; u
 ! try: z = np.exp(u) ;; except FloatingPointError: z = 0 ;; z
 ! try: ;;  with np.errstate(all="raise"): z = np.exp(u) ;; except Exception: z = 0 ;; z
+! try: z = inverse(i - 1) ;; except Exception as e: z = len(e.args) ;; z
 ! try: import absent; z = 1 ;; except ImportError: z = 0 ;; z
 ! def g(): ;;  try: yield 1 ;;  finally: x[0] = 1 ;; any(g()), x
 ! with warnings.catch_warnings(action="error"): z = u ;; z
@@ -146,6 +164,27 @@ rows = [(u, 0)] ;; for n in range(i): rows.append((x[n], n)) ;; a, b = zip(*rows
 a, b = zip(*[(1, u), (i, 3.0)]) ;; c, d = zip(*((z, -z) for z in walk(rng, i))) ;; a, b, c, d
 logging.debug("%s", rng.random()) ;; time.sleep(0) ;; warnings.simplefilter("ignore") ;; rng.random()
 ! warnings.filterwarnings("error") ;; u
+functools.reduce(operator.mul, x), functools.reduce(lambda a, b: 2 * a - b, k, i), functools.reduce(operator.add, m)
+LOG.debug("%s", rng.random()) ;; sys.stdout.write("") ;; sys.stdout.flush() ;; logging.getLogger().debug(u) ;; AT_LEAST(u)
+f = functools.partial(lambda: rng.random()) ;; print(f()) ;; f()
+t = 0 ;; [t := t + z for z in x], t, [y for z in x if (y := 2 * z) > 0], y, any((w := z) > 0 for z in x), w
+! g = iter(x) ;; print(*g) ;; sum(g)
 ! next([u])
 ! g = iter(x) ;; next(g), next(g)
+"""
+
+PATTERNS = """
+match int(k[0]): ;;  case 1 | 2 if u < 0.5: z = 1 ;;  case 2: z = 2 ;;  case n: z = n * u ;; z
+z = 0 ;; match ["a", "b"][i - 1]: ;;  case "a": z = 1 ;;  case "c": z = 2 ;; z
+match Kind.A if i == 1 else Kind.B: ;;  case Kind.A: z = 1 ;;  case Kind.B: z = 2 ;; z
+match (i, int(k[0])): ;;  case (1, n) | (n, 1): z = n ;;  case (_, _, _): z = -1 ;;  case (a, 3 as b): z = a + b ;;  case _: z = 0 ;; z
+match [z for z in x if z > 0]: ;;  case []: z = 0 ;;  case [a]: z = a ;;  case [a, *rest, b]: z = a - b + sum(rest) ;; z
+match u if i == 1 else None: ;;  case None: z = -1 ;;  case float(v): z = v ;; z
+match u < 0.5: ;;  case True: z = 1 ;;  case False: z = 2 ;; z
+match i: ;;  case True: z = 1 ;;  case [_]: z = 2 ;;  case int(): z = 3 ;; z
+match dict(a=i, b=u): ;;  case {"c": v}: z = 0 ;;  case {"a": 1, "b": v}: z = v ;;  case {}: z = 5 ;; z
+match Point(u, i): ;;  case Point(v, 1): z = v ;;  case Point(x=v, y=n) if v > 0.5: z = n ;;  case _: z = 0 ;; z
+t = 0 ;; for n in k: ;;  match n: ;;   case 1: continue ;;   case 2: break ;;  t += n ;; t
+v = 9 ;; match i: ;;  case v if v > 1: pass ;; v
+! match dict(a=i): ;;  case {"a": 1, **rest}: u = 1 ;; u
 """

@@ -36,7 +36,6 @@ OTHER = random.SystemRandom()
 
 # The words are those of a change, which «this→that» follows.
 CHANGES = """
-Use a `for` statement ¦ t = 0 ;; «[t := t + z for z in x]→for z in x: t += z» ;; t
 statement of its own ¦ «x * 2 + bump(x)→z = x * 2 ;; z + bump(x)»
 Use its full name ¦ s = SETTINGS ;; «s→SETTINGS».rate * SETTINGS.size
 Use a comprehension ¦ «np.vectorize(renamed)(x)→np.array([renamed(z) for z in x])»
@@ -77,7 +76,6 @@ Use a loop in place ¦ dict(value=40000) ¦ «a = np.ones(40000) ;; return a.sum
 # The words are those of the reason.
 REFUSED = """
 `except*` is not supported ¦ try: z = 1 / (i - 1) ;; except* ZeroDivisionError: z = 0 ;; z
-`match` is not supported ¦ z = 0 ;; match i: ;;  case 1: z = u ;; z
 `del` is not supported ¦ zs = [u, 2.0, 3.0] ;; del zs[i] ;; zs
 `del` is not supported ¦ zs = [u, 2.0, 3.0, 4.0] ;; del zs[i:3] ;; zs
 `del` is not supported ¦ d = dict(a=u, b=2) ;; del d["a"] ;; len(d), d["b"]
@@ -114,7 +112,6 @@ a Counter's `|` is not supported ¦ (COUNTS[0] | COUNTS[1])["a"]
 settled cannot tell whether `Unset` is true ¦ 1 if UNSET and UNSET.size > 1 else 0
 this list does not hold plain numbers ¦ js = [Job(u, 1.0)] ;; js.append(js[0]) ;; np.sum(js)
 this is a _lru_cache_wrapper, which does not compile ¦ remembered(u)
-this is a partial, which does not compile ¦ HALF(u)
 this is a vectorize, which does not compile ¦ EACH(x)
 this is a matrix, which does not compile ¦ MATRIX * (MATRIX + 1)
 this is a MaskedArray, which does not compile ¦ MASKED.mean()

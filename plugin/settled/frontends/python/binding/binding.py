@@ -76,7 +76,7 @@ class Binding:
         self._hand_over(handover_of(self._function, self._given))
         if self._preparation:
             self._try_one_point()
-        typed = best_typed(self._typed, self._unlike)
+        typed = self._past_unreached_code()
         if self._changes_objects and OBJECTS in typed.model.corrections:
             raise SettledError("`prepare` changes an object that the model reads as a constant.")
         arrays.adopt(typed.arrays)
@@ -85,6 +85,20 @@ class Binding:
         classes = arrays.classes | (self._preparation.classes if self._preparation else {})
         refuse_telling_classes(typed, classes, self._own)
         return typed.model
+
+    def _past_unreached_code(self) -> Typed:
+        """What is refused under `if verbose:` is out of the way once `verbose` is compiled in."""
+        try:
+            return best_typed(self._typed, self._unlike)
+        except Refused as error:
+            known = self._untyped.compiled_in
+            if not (more := error.refusal.reached_by - known - {self._config.solved}):
+                raise
+            self._untyped = replace(self._untyped, compiled_in=known | more)
+            try:
+                return self._past_unreached_code()
+            except SettledError as later:
+                raise (later if isinstance(later, Refused) else error) from None
 
     def _hand_over(self, handover: Handover | None) -> None:
         self._handover = handover
@@ -97,7 +111,11 @@ class Binding:
         try:
             self._typed(None, most_points=1)
         except SettledError as error:
-            if isinstance(error, Refused) and isinstance(error.refusal, Unsupported):
+            if (
+                isinstance(error, Refused)
+                and isinstance(error.refusal, Unsupported)
+                and not error.refusal.reached_by
+            ):
                 raise
 
     def _typed(self, usual: Collection[str] | None, most_points: int | None = None) -> Typed:

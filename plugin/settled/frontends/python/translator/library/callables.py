@@ -31,11 +31,14 @@ def _kept(b: Builder, value: Value) -> Value:
     return lasting(b, nameable(b, value))
 
 
+def made_partial(*parts: Value) -> Named:
+    return Named(parts, ("func", "args", "keywords"), _PARTIAL)
+
+
 @handles("partial", "functools")
 def _partial(b: Builder, function: Value, /, *arguments: Value, **keywords: Value) -> Named:
     named = Record({name: _kept(b, each) for name, each in keywords.items()})
-    parts = function, tuple(_kept(b, each) for each in arguments), named
-    return Named(parts, ("func", "args", "keywords"), _PARTIAL)
+    return made_partial(function, tuple(_kept(b, each) for each in arguments), named)
 
 
 @handles("call_partial", "toolkit")

@@ -14,7 +14,7 @@ from ..primitives import ops
 from ..scalars import BOOL, INT, joined
 from . import memory
 from .arithmetic import number, present
-from .builder import FALSE, ONE, ZERO, Builder, Ended, ListLesson, Restart
+from .builder import FALSE, ONE, ZERO, Builder, Ended, ListLesson, Restart, kind_of
 from .values import (
     Array,
     ItemForm,
@@ -308,7 +308,8 @@ def resize(b: Builder, given: List | Items, change: int) -> tuple[List, Operand]
         text = memory.TOO_LONG + ". In a chain, keep only the latest steps" * b.is_chain
         b.insist(b.test(ops.LESS_EQUAL, after, Const(bound(room), INT)), text, after)
     else:
-        b.insist(b.test(ops.LESS_EQUAL, ZERO, after), "IndexError: pop from an empty list")
+        text = "IndexError: pop from an empty list"
+        b.insist(b.test(ops.LESS_EQUAL, ZERO, after), text, raises=kind_of(IndexError))
     set_length(b, given, after)
     return given, before
 

@@ -18,7 +18,7 @@ from .capsule import (
     Source,
     with_objects,
 )
-from .names import locals_of, names
+from .names import captures, locals_of, names
 from .trees import Function
 
 _SILENT_FIELDS = ("ctx", "kind", "type_comment", "type_params", "conversion", "format_spec")
@@ -54,6 +54,7 @@ class _NormalForm:
         self._kept = {node.arg for node in nodes if isinstance(node, ast.arg)}
         if None not in self._keywords:  # which stands for f(**given)
             self._kept &= self._keywords.union(arguments[1:] if number == 0 else ())
+        self._kept = self._kept.union(*map(captures, nodes))
         defaults = {} if number == 0 else source.defaults  # the model's own go with its parameters
         listed = [[self._name(n), self.constant(defaults[n])] for n in arguments if n in defaults]
         return [self._node(source.tree.args), self._node(source.tree.body), listed]

@@ -2,6 +2,7 @@
 
 import enum
 import importlib
+import logging
 import sys
 from dataclasses import dataclass
 from types import FunctionType, ModuleType
@@ -18,6 +19,10 @@ _HOMES = (
     "scipy.stats",
     "random",
 )
+
+_BARS = dict.fromkeys(("tqdm", "tqdm_asyncio", "tqdm_notebook"), "tqdm.tqdm") | {
+    "trange": "tqdm.trange"
+}
 
 
 @dataclass(frozen=True)
@@ -45,9 +50,18 @@ def library_name(value: object) -> str | None:
     own = getattr(value, "__module__", "")
     homes = (*_HOMES, own) if callable(value) and is_library(sys.modules.get(own)) else _HOMES
     for home in homes:
-        if vars(sys.modules.get(home, enum)).get(name) is value:
+        if home in sys.modules and vars(sys.modules[home]).get(name) is value:
             return f"{home.lstrip('_')}.{name}"
     return None
+
+
+def display_name(value: object) -> str | None:
+    """Of what only shows a run's progress. One logger, or one kind of bar, stands for all."""
+    if isinstance(value, logging.Logger) and is_library_object(value):
+        return "logging.root"
+    if isinstance(value, type | FunctionType) and value.__module__.partition(".")[0] == "tqdm":
+        return _BARS.get(value.__name__)
+    return next((f"sys.{x}" for x in ("stdout", "stderr") if value is getattr(sys, x)), None)
 
 
 def frozen_name(value: Any) -> str | None:

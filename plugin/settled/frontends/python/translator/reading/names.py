@@ -21,9 +21,18 @@ def assigned(node: ast.AST) -> Names:
             return frozenset([node.id])
         case ast.FunctionDef():
             return frozenset([node.name])
-        case ast.Lambda() | ast.ListComp() | ast.GeneratorExp() | ast.DictComp() | ast.SetComp():
+        case ast.Lambda():
             return frozenset()
-    return frozenset().union(*map(assigned, ast.iter_child_nodes(node)))
+        case ast.comprehension():
+            return frozenset().union(*map(assigned, node.ifs))  # by `:=`
+    return captures(node).union(*map(assigned, ast.iter_child_nodes(node)))
+
+
+def captures(node: ast.AST) -> Names:
+    """The name that a pattern or an `except` binds, for which there is no node."""
+    if isinstance(node, ast.MatchAs | ast.MatchStar | ast.ExceptHandler) and node.name:
+        return frozenset([node.name])
+    return frozenset()
 
 
 @cache

@@ -23,7 +23,7 @@ from settled.errors import SettledError
 from . import classes, members
 from .capsule import GENERATED, LARGEST_CONSTANT, MEMBER, THING, TRAITS, UNREAD, Constant, Source
 from .generated import written_out
-from .libraries import StandIn, is_from_library, is_library, without_numba
+from .libraries import StandIn, display_name, is_from_library, is_library, without_numba
 from .names import declared_global, read_by
 from .reader import Paths, Reader, paths_in
 from .trees import class_around
@@ -132,6 +132,10 @@ class ObjectReader(Reader):
         cls = type(value)
         if value is NotImplemented:
             return {"library": "builtins.NotImplemented"}
+        if name := display_name(value):
+            return {"library": name}
+        if cls is partial:
+            return {"partial": self._each((value.func, value.args, value.keywords))}
         if isinstance(value, np.ndarray) and value.size > LARGEST_CONSTANT:
             return {"opaque": f"an array of more than {LARGEST_CONSTANT:,} items"}
         if isinstance(value, type) and self._is_users(value):

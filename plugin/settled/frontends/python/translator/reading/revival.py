@@ -213,6 +213,9 @@ class _Revival:
             case {"dict": items, "keys": keys}:
                 entries = dict(zip(each(keys), each(items), strict=True))
                 return collections.Counter(entries) if TRAITS in value else entries
+            case {"partial": parts}:
+                function, arguments, keywords = each(parts)
+                return partial(function, *arguments, **keywords)
             case {"complex": parts}:
                 return complex(*parts)
             case {"range": ends}:

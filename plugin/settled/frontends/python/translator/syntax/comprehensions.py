@@ -21,8 +21,6 @@ def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value
     b, loops = scope.b, node.generators
     if any(loop.is_async for loop in loops):
         raise Refusal("`async` is not supported.")
-    if any(isinstance(each, ast.NamedExpr) for each in ast.walk(node)):
-        raise Refusal("`:=` is not supported inside a comprehension.", "Use a `for` statement.")
     own = names((loop.target for loop in loops), ast.Store)
     outermost: Value = stored(b, evaluate(scope, loops[0].iter))
 

@@ -11,8 +11,6 @@ from .scopes import Closure, Scope
 
 _CHANGING_METHODS = "append clear extend fill insert pop remove reverse sort"
 _MAKING_TEXT = ("str", "repr", "format", "type")
-_HARMLESS = ("ignore", "default", "always", "module", "once")
-FOR_DEBUGGING = ("builtins.print", "builtins.breakpoint", "pdb.set_trace", "warnings.warn")
 
 
 def _constant_at(scope: Scope, node: ast.AST) -> Constant:
@@ -33,11 +31,6 @@ def _may_draw(scope: Scope, node: ast.AST) -> bool:
     constant = _constant_at(scope, node)
     is_whole = not (isinstance(constant, dict) and "namespace" in constant)
     return is_whole and reaches_a_source(constant, scope.function.unit.sources)
-
-
-def refuse_warnings_as_errors(scope: Scope, actions: list[ast.expr]) -> None:
-    if any(evaluate(scope, action) not in _HARMLESS for action in actions):
-        raise Refusal("a kernel cannot turn warnings into errors.")
 
 
 def _may_raise(node: ast.AST) -> bool:
@@ -65,7 +58,7 @@ def skim(scope: Scope, node: ast.AST) -> None:
         return
     if isinstance(node, ast.Call):
         keys = [scope.key(name) for name in names([node], ast.Load)]
-        used = [scope.b.variables.get(key) for key in keys if key]
+        used = values.parts(*(scope.b.variables.get(key) for key in keys if key))
         outside = scope.function.source.outside.get(getattr(node.func, "id", ""))
         if (
             any(isinstance(value, values.Generator | Closure) for value in used)
@@ -76,6 +69,9 @@ def skim(scope: Scope, node: ast.AST) -> None:
         ):
             evaluate(scope, node)
             return
+    key = scope.key(node.id) if isinstance(node, ast.Name) else None
+    if key and isinstance(scope.b.variables.get(key), values.Stream):
+        raise Refusal("only a replay runs this, so it must not use an iterator up.")
     if isinstance(node, ast.IfExp | ast.BoolOp | Comprehension | ast.NamedExpr):
         with scope.b.setting(block=[], variables=dict(scope.b.variables)):
             for child in ast.iter_child_nodes(node):

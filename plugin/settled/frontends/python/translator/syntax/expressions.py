@@ -14,9 +14,8 @@ from ..meaning.values import Key, Record, Value
 from ..places import Refusal
 from ..primitives import ops
 from .comprehensions import stream_of
-from .debugging import skim
 from .evaluation import condition, entries_of, evaluate, items_of, kept, short_circuit
-from .passed_over import FILTERS, PASSED_OVER, refuse_warnings_as_errors
+from .passed_over import PASSED_OVER, passed_over
 from .scopes import Closure, Scope
 from .targets import assign
 from .unsupported import refuse_syntax
@@ -47,11 +46,7 @@ def _only_starred(node: ast.Call) -> ast.expr | None:
 def _call(scope: Scope, node: ast.Call) -> Value:
     function = evaluate(scope, node.func)
     if isinstance(function, values.Library) and function.name in PASSED_OVER:
-        if function.name in FILTERS:
-            refuse_warnings_as_errors(scope, node)
-        for argument in (*node.args, *node.keywords):
-            skim(scope, argument)
-        return None
+        return passed_over(scope, function.name, node)
     if function == values.Library("builtins.zip") and (rows := _only_starred(node)):
         return scope.b.call(values.Library("toolkit.columns"), kept(scope, rows))
     read = kept if isinstance(function, Closure | values.TupleClass) else evaluate

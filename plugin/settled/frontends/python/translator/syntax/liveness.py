@@ -2,7 +2,7 @@
 
 import ast
 
-from ..reading.names import Names, assigned, names, read_by
+from ..reading.names import Names, assigned, captures, names, read_by
 
 _Exits = dict[type[ast.stmt], Names]  # what is live where `break`, `continue` and `raise` lead
 
@@ -44,6 +44,10 @@ class Liveness:
                 return self._block(node.body, live, exits).union(*map(read_by, node.items))
             case ast.Try():
                 return self._try(node, live, exits)
+            case ast.Match():
+                return live.union(
+                    read_by(node.subject), *(self._case(x, live, exits) for x in node.cases)
+                )
             case ast.Delete():
                 return live | read_by(node) | names([node], ast.Del)
             case ast.While() | ast.For():
@@ -52,11 +56,17 @@ class Liveness:
                 return live.difference(*map(assigned, node.targets)) | read_by(node)
         return live | read_by(node)
 
+    def _case(self, case: ast.match_case, live: Names, exits: _Exits) -> Names:
+        guarded = self._block(case.body, live, exits) | (
+            read_by(case.guard) if case.guard else set()
+        )
+        return (guarded - assigned(case.pattern)) | read_by(case.pattern)
+
     def _try(self, node: ast.Try, live: Names, exits: _Exits) -> Names:
         if node.finalbody:
             live = self._block(node.finalbody, live.union(*exits.values()), exits)
             exits = exits | {ast.Raise: live}
-        handlers = (self._block(each.body, live, exits) for each in node.handlers)
+        handlers = (self._block(each.body, live, exits) - captures(each) for each in node.handlers)
         inner = exits | {ast.Raise: exits.get(ast.Raise, frozenset()).union(*handlers)}
         body = self._block(node.body, self._block(node.orelse, live, exits), inner)
         return body.union(*(read_by(each.type) for each in node.handlers if each.type))

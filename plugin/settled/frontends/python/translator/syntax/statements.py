@@ -12,12 +12,12 @@ from ..meaning.joins import Join
 from ..meaning.values import Items, List, TeamRange, Value, View
 from ..places import Refusal
 from ..reading.names import assigned
-from . import exceptions, generators, teams
+from . import exceptions, generators, patterns, teams
 from .evaluation import condition, evaluate, kept
 from .expressions import closure
 from .scopes import Scope
 from .targets import assign, assign_item
-from .unreached import unless_unreached
+from .unreached import choose
 from .unsupported import refuse_syntax
 
 
@@ -32,13 +32,6 @@ def run(scope: Scope, body: list[ast.stmt]) -> None:
 def _arm(scope: Scope, body: list[ast.stmt], of: ast.stmt) -> None:
     run(scope, body)
     scope.keep(scope.liveness.after[of])
-
-
-def _if(scope: Scope, node: ast.If) -> None:
-    ways = (lambda: _arm(scope, node.body, node), lambda: _arm(scope, node.orelse, node))
-    holds = condition(scope, node.test)
-    with unless_unreached(scope, node.test, holds):
-        branch(scope.b, holds, *ways)
 
 
 def _round(scope: Scope, node: ast.While | ast.For, broken: Join | None) -> None:
@@ -129,7 +122,8 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
         case ast.Expr():
             evaluate(scope, node.value)
         case ast.If():
-            _if(scope, node)
+            ways = (lambda: _arm(scope, node.body, node), lambda: _arm(scope, node.orelse, node))
+            choose(scope, node.test, *ways)
         case ast.While():
             _while(scope, node)
         case ast.For():
@@ -151,6 +145,8 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
             exceptions.raise_statement(scope, node)
         case ast.With():
             exceptions.with_statement(scope, node, run)
+        case ast.Match():
+            patterns.match_statement(scope, node, lambda body: _arm(scope, body, node))
         case ast.Try():
             exceptions.try_statement(scope, node, run)
         case ast.Delete() if all(isinstance(each, ast.Name) for each in node.targets):

@@ -3,6 +3,7 @@
 from settled.calls.signature.kinds import MODULES
 
 from ..form import Const, constant
+from ..library.callables import made_partial
 from ..meaning import values
 from ..meaning.builder import Builder
 from ..meaning.memory import constant_array
@@ -166,6 +167,8 @@ class Unit:
                 return values.Record(
                     dict(entries), frozenset(), **traits, has_default=HAS_DEFAULT in given
                 )
+            case {"partial": parts}:
+                return made_partial(*map(self.value, parts))
             case {"complex": parts}:
                 return values.Complex(*map(self._b.number, parts))
             case {"range": ends}:

@@ -1,32 +1,63 @@
 """Code that the parameters keep from running, as under `if verbose:`, need not compile."""
 
 import ast
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
-from ..form import Const, Operand, Var
+from ..form import Const, Var
+from ..meaning.control import branch
+from ..meaning.values import Value
 from ..places import Refusal, Refused
-from ..reading.names import read_by
+from ..reading.names import assigned, read_by
+from .evaluation import condition
 from .scopes import Scope
+
+Way = Callable[[], None]
+
+
+def _varying(scope: Scope, test: ast.expr) -> list[Value]:
+    given = (scope.b.variables.get(key) for key in map(scope.key, read_by(test)) if key)
+    return [each for each in given if not isinstance(each, Const | str)]
 
 
 def _deciding(scope: Scope, test: ast.expr) -> frozenset[str]:
     """The parameters of those operands of `and` and `or` that depend on nothing else."""
     if isinstance(test, ast.BoolOp):
         return frozenset().union(*(_deciding(scope, each) for each in test.values))
-    given = [scope.b.variables.get(key) for key in map(scope.key, read_by(test)) if key]
-    varying = [each for each in given if not isinstance(each, Const)]
+    varying = _varying(scope, test)
     found = [each.params for each in varying if isinstance(each, Var) and each.params]
     return frozenset().union(*found) if len(found) == len(varying) else frozenset()
 
 
-@contextmanager
-def unless_unreached(scope: Scope, test: ast.expr, holds: Operand) -> Iterator[None]:
-    """Tells a refusal which parameters decide the branch. Binding may compile them in."""
-    params = (holds.params or _deciding(scope, test)) if isinstance(holds, Var) else None
+def _is_settled(scope: Scope, test: ast.expr) -> bool:
+    """It reads only constants, and has no effect."""
+    is_plain = not any(isinstance(x, ast.Call) for x in ast.walk(test))
+    return is_plain and not _varying(scope, test)
+
+
+def _never_holds(scope: Scope, test: ast.expr) -> bool:
+    """As in `step % 10 == 0 and VERBOSE`, whose first operand only the run knows."""
+    operands = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else []
+    if assigned(test):
+        return False
+    with scope.b.setting(block=[], variables=dict(scope.b.variables)):
+        found = (condition(scope, x) for x in operands if _is_settled(scope, x))
+        return any(isinstance(each, Const) and not each.value for each in found)
+
+
+def choose(scope: Scope, test: ast.expr, then: Way, otherwise: Way) -> None:
+    """A refusal learns which parameters decide the branch, so that they can be compiled in."""
+    b, holds = scope.b, condition(scope, test)
+    counts, length = [len(edges) for edges in b.open_joins], len(b.block)
     try:
-        yield
+        branch(b, holds, then, otherwise)
     except (Refusal, Refused) as error:
-        refusal = error.refusal if isinstance(error, Refused) else error
-        refusal.reached_by = refusal.reached_by or params or frozenset()
-        raise
+        if isinstance(holds, Const):
+            raise
+        del b.block[length:]
+        if not _never_holds(scope, test):
+            refusal = error.refusal if isinstance(error, Refused) else error
+            refusal.reached_by = refusal.reached_by or holds.params or _deciding(scope, test)
+            raise
+        for edges, count in zip(b.open_joins, counts, strict=True):
+            del edges[count:]
+        otherwise()

@@ -10,7 +10,6 @@ _NAMES = {
     "`async`": ("AsyncFunctionDef", "AsyncFor", "AsyncWith", "Await"),
     "`yield` within a statement": ("Yield", "YieldFrom"),
     "`class`": ("ClassDef",),
-    "`match`": ("Match",),
     "`global`": ("Global",),
     "`del`": ("Delete",),
     "`type`": ("TypeAlias",),
