@@ -165,6 +165,29 @@ def test_what_a_model_cannot_reach_is_not_read():
     assert "bytes" not in json.dumps(functions[0].as_data())
 
 
+def test_a_property_that_draws_is_not_taken_for_a_constant():
+    class Coin:
+        def __init__(self):
+            self.rng, self.p = np.random.default_rng(0), 0.25
+
+        def toss(self):
+            return self.rng.random()
+
+        @property
+        def heads(self):
+            return self.toss() < self.p
+
+        @property
+        def odds(self):
+            return 1 / self.p - 1
+
+    coin = Coin()
+    found = capture(lambda: coin.heads * coin.odds)[0].outside["coin"]["attributes"]
+    assert "opaque" in found["heads"]
+    assert found["odds"] == 3
+    assert coin.toss() == Coin().toss()
+
+
 MODEL = """\
 import enum
 

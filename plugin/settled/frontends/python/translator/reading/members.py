@@ -53,7 +53,7 @@ def _is_own(cls: type, name: str, value: object) -> bool:
         return False
     if issubclass(cls, enum.Enum):
         is_enums = name[0] == name[-1] == "_" and not isinstance(value, FunctionType | classmethod)
-        is_inherited = getattr(value, "__module__", "") == "enum"
+        is_inherited = getattr(getattr(value, "__func__", value), "__globals__", 0) is vars(enum)
         return not (is_enums or is_inherited or name in ("__new__", "__init__", *cls.__members__))
     if issubclass(cls, tuple) and "_fields" in vars(cls):
         is_its_repr = name == "__repr__" and getattr(value, "__module__", "") == "collections"

@@ -23,7 +23,17 @@ from settled.errors import SettledError
 
 from ..scalars import DTYPES
 from . import classes
-from .capsule import DRAWS, HAS_DEFAULT, MEMBER, READ_AS, TRAITS, Constant, Source, packed
+from .capsule import (
+    DRAWS,
+    HAS_DEFAULT,
+    MEMBER,
+    READ_AS,
+    TRAITS,
+    Constant,
+    Source,
+    packed,
+    reaches_a_source,
+)
 from .libraries import (
     StandIn,
     frozen_name,
@@ -130,7 +140,8 @@ def _imports(tree: ast.AST, package: str | None) -> Iterator[tuple[str, object]]
 
 
 class Reader:
-    def __init__(self) -> None:
+    def __init__(self, judged: tuple[property, ...] = ()) -> None:
+        self._judged = judged  # the properties that it is reading for
         self.sources: list[Source] = []
         self._numbers: dict[FunctionType, int] = {}
         self.has_left_out = False  # something that an ObjectReader would read
@@ -272,6 +283,23 @@ class Reader:
         """Two in one state give the same numbers, and the sample's stream would not."""
         return self._generators.setdefault(pickle.dumps(generator), generator) is generator
 
+    def _is_drawing_property(self, owner: object, name: str) -> bool:
+        """Any other is worked out now, and taken for a constant."""
+        found = inspect.getattr_static(owner, name, None)
+        if not isinstance(found, property) or isinstance(owner, type) or found in self._judged:
+            return False
+        apart = Reader((*self._judged, found))
+        waiting, seen, parts = [name], {name}, []
+        while waiting:
+            part = inspect.getattr_static(owner, waiting.pop(), None)
+            part = part.fget if isinstance(part, property) else getattr(part, "__func__", part)
+            if isinstance(part, FunctionType):
+                waiting += set(part.__code__.co_names) - seen
+                seen.update(waiting)
+            with suppress(SettledError):
+                parts.append(apart.constant(part, {}))
+        return "rvs" in seen or reaches_a_source(parts, apart.sources)
+
     def _object(self, value: Any, paths: Paths) -> Constant:
         if classes.is_record_class(value):
             if not (own := classes.unsupported_in(value, making=True)):
@@ -307,9 +335,11 @@ class Reader:
         ):
             return _foreign(value)
         attributes = {
-            name: self.constant(getattr(value, name), paths.get(name, {}))
+            name: _opaque("a property that draws", "class")
+            if draws
+            else self.constant(getattr(value, name), paths.get(name, {}))
             for name in sorted(set(names))
-            if hasattr(value, name)
+            if (draws := self._is_drawing_property(value, name)) or hasattr(value, name)
         }
         importable = isinstance(value, ModuleType) and is_library(value)
         title = getattr(value, "__name__", type(value).__name__)
