@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from settled.calls.installed import is_installed
 from settled.calls.signature.handover import Handover
 from settled.errors import SettledError
 
@@ -29,7 +30,7 @@ from .passes.shortcuts import compare_words, divide_freely, returned_arrays, spr
 from .passes.splitting import split
 from .passes.thresholds import Thresholds, find_thresholds
 from .passes.ties import take_out_data
-from .places import Place, Refusal, TypeEffect
+from .places import Place, Refusal, Refused, TypeEffect
 from .reading.capsule import OBJECTS, Source
 from .scalars import Type
 from .syntax.calls import Caller
@@ -163,11 +164,19 @@ def _with_least(
     """A model gets its classes and objects only if it needs them, as they enter its identity."""
     if not (inner := sources[0].inner_sources):
         return walked(sources)
-    with suppress(SettledError):
+    first = None
+    try:
         b, outputs = walked(sources)
         if OBJECTS not in b.corrections:
             return b, outputs
-    b, outputs = walked(inner)
+    except SettledError as error:
+        first = error
+    try:
+        b, outputs = walked(inner)
+    except Refused as error:
+        if first and is_installed(error.place.file):  # a line of a package tells the user little
+            raise first from None
+        raise
     b.corrections.add(OBJECTS)
     return b, outputs
 
