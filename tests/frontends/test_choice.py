@@ -240,7 +240,7 @@ def test_a_failed_attempt_prepares_one_point_and_keeps_nothing():
     def model(rng, table):
         return sum(np.vectorize(abs)(table))
 
-    with pytest.raises(SettledError, match="`map`"):
+    with pytest.raises(SettledError, match="vectorize"):
         sweep_of(model, sweep={"n": [1, 2, 3]}, engine="compiled")
     assert [path.name for path in Path().glob("prepared_*")] == ["prepared_1"]
     chosen, forced = (sweep_of(model, params={"n": 1}, engine=each) for each in ("auto", "python"))

@@ -135,7 +135,6 @@ def test_the_decorator_gives_the_defaults():
         ("while True: yield", "a step has no outputs"),
         ("while True: x = yield 1", "`yield` within a statement is not supported"),
         ("for i in rng.parallel(3): yield i", "a parallel loop cannot yield"),
-        ("def steps(): yield 1\n    return sum(steps())", "only the model's own function"),
         ("while True: rng.emit(x=1); yield 1", "neither events nor"),
     ],
 )

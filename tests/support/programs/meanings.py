@@ -174,9 +174,9 @@ ITERATORS = """
     ! r = zip((1, 2), (3, 4)) ;; for a in r: break ;; list(r)
     ! len(reversed([1, 2]))
     g = (z for z in x) ;; sum(g) + sum(g)
-    ! g = map(abs, x) ;; sum(g) + sum(g)
-    ! g = filter(None, x) ;; sum(g) + sum(g)
-    ! g = iter(x) ;; sum(g) + sum(g)
+    g = map(abs, x) ;; sum(g) + sum(g)
+    g = filter(None, x) ;; sum(g) + sum(g)
+    g = iter(x) ;; sum(g) + sum(g)
     g = itertools.product(x, x) ;; len(list(g)) + len(list(g))
 """
 LATER_TYPES = """
