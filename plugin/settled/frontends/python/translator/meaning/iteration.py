@@ -150,13 +150,15 @@ def gathered(b: Builder, value: Value) -> Items | List:
             with b.setting(site=(*site, "append")):
                 lists.append(b, made, new)
 
+        b.variables[growing := (b.new_scope(), "the new list")] = made  # an item may yet be changed
         each(b, items, append)
+        del b.variables[growing]
         return made
     if count.value <= _MOST_UNROLLED // 2:
         return lists.list_of(b, [memory.stored(b, x) for x in spelt_out(b, items)])
     b.lessons.lists.setdefault(site, ListLesson())
     whole = lists.empty_list(b, None, count.integer)
-    count_up(b, lambda: count, lambda i: lists.write_item(b, whole, i, items.item(i)))
+    count_up(b, lambda: count, lambda i: lists.write_item(b, whole, i, items.item(i)), whole)
     return whole
 
 
