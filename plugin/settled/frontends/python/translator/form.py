@@ -1,4 +1,4 @@
-"""The typed form: scalar operations, flat arrays, loops and forward jumps."""
+"""The typed form: scalar operations, flat arrays, an arena, loops, forward jumps and calls."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -68,6 +68,7 @@ class Storage:
     version: int = 0  # counts the statements that write to it
     twins: set["Storage"] = field(default_factory=set)  # copies of what is one object in Python
     counter: "Storage | None" = None  # a list's length, which is first set where the list is made
+    sites: frozenset[tuple[object, ...]] = frozenset()  # where the arrays that it holds are made
 
     @property
     def is_local(self) -> bool:
@@ -76,6 +77,13 @@ class Storage:
     @property
     def size(self) -> int:
         return self.capacity * self.type.size
+
+
+@dataclass(eq=False)
+class Region(Storage):
+    """Words of the sample's arena that have one purpose. An offset into it is an address."""
+
+    capacity: int = 0
 
 
 @dataclass(frozen=True)
@@ -141,6 +149,17 @@ class Store(Statement):
 
 
 @dataclass(eq=False)
+class Allocate(Definition):
+    """Gives the address of so many words of the arena, or ends the sample.
+
+    passes/roots.py adds more arguments: the addresses that are still needed.
+    """
+
+    fault: int
+    holds_addresses: bool
+
+
+@dataclass(eq=False)
 class Effect(Statement):
     names: tuple[str, ...] = ()
 
@@ -163,6 +182,14 @@ class Yield(Effect):
 
 class Note(Effect):
     """Puts a number on a replay's tape."""
+
+
+class Move(Effect):
+    """Copies words of the arena. Its arguments are where to, where from, and how many."""
+
+
+class Release(Effect):
+    """Gives a call's frame back to the arena. Its arguments are the address and the size."""
 
 
 class Datum(Effect):
@@ -237,6 +264,34 @@ class Parallel(Statement):
         return (self.index, self.reduction[1]) if self.reduction else (self.index,)
 
 
+@dataclass(eq=False)
+class Subroutine(Statement):
+    """Runs only when it is called. Each path through it ends in a Return."""
+
+    parameters: list[Var]
+    body: Block
+
+    def blocks(self) -> tuple[Block, ...]:
+        return (self.body,)
+
+    def targets(self) -> tuple[Var, ...]:
+        return tuple(self.parameters)
+
+
+@dataclass(eq=False)
+class Call(Statement):
+    subroutine: Subroutine
+    results: tuple[Var, ...]
+    fault: int  # if its frame has no room
+
+    def targets(self) -> tuple[Var, ...]:
+        return self.results
+
+
+class Return(Statement):
+    pass
+
+
 def walk(block: Block) -> Iterator[Statement]:
     for statement in block:
         yield statement
@@ -277,4 +332,10 @@ def storages(block: Block) -> list[Storage]:
 
 
 def local_storages(block: Block) -> list[Storage]:
-    return [storage for storage in storages(block) if storage.is_local]
+    """Those whose room is reserved before the run."""
+    return [each for each in storages(block) if each.is_local and not isinstance(each, Region)]
+
+
+def uses_arena(block: Block) -> bool:
+    accesses = (isinstance(each, Region) for each in storages(block))
+    return any(accesses) or any(isinstance(s, Allocate | Call | Move) for s in walk(block))

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from itertools import combinations, count
 
-from ..form import Block, Load, Loop, Parallel, Storage, Store, walk
+from ..form import Block, Call, Load, Loop, Parallel, Region, Storage, Store, each_of, walk
 
 _LARGEST_IN_REGISTERS = 32  # items
 
@@ -15,7 +15,7 @@ def _lifetimes(body: Block, minds_lists: bool) -> dict[Storage, range]:
     def visit(block: Block) -> None:
         for statement in block:
             now = next(clock)
-            if isinstance(statement, Load | Store):
+            if isinstance(statement, Load | Store) and not isinstance(statement.storage, Region):
                 storage = statement.storage
                 if storage not in uses and isinstance(statement, Load):
                     read_first.add(storage)
@@ -62,6 +62,8 @@ def _homes(
 
 def overlay_arrays(body: Block, kept_apart: Collection[Storage]) -> set[str]:
     """Gives the corrections: earlier releases did not ask where a list is made."""
+    if any(each_of(Call, body)):  # the statements' order is then not the order of the run
+        return set()
     lives = _lifetimes(body, minds_lists=True)
     earlier = _homes(_lifetimes(body, minds_lists=False), kept_apart)
     clashed = any(

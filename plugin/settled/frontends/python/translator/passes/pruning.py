@@ -3,8 +3,10 @@
 from collections import defaultdict
 
 from ..form import (
+    Allocate,
     Assign,
     Block,
+    Call,
     If,
     Jump,
     Label,
@@ -13,7 +15,9 @@ from ..form import (
     Statement,
     Storage,
     Store,
+    Subroutine,
     Var,
+    each_of,
     walk,
 )
 
@@ -25,11 +29,23 @@ def after_its_moves(statement: Statement) -> Block:
     return [statement]
 
 
+def with_subroutines(body: Block) -> Block:
+    """Those that it calls, directly or not, and then itself."""
+    found: dict[Subroutine, None] = {}
+    waiting = [body]
+    while waiting:
+        for call in each_of(Call, waiting.pop()):
+            if call.subroutine not in found:
+                found[call.subroutine] = None
+                waiting.append(call.subroutine.body)
+    return [*found, *body]
+
+
 def _needed(blocks: tuple[Block, ...]) -> set[Statement]:
     sources: dict[Var | Storage, list[Statement]] = defaultdict(list)
     waiting = []
     for statement in (each for block in blocks for each in walk(block)):
-        if isinstance(statement, Assign | Load | Parameter):
+        if isinstance(statement, Assign | Load | Parameter | Allocate):
             sources[statement.target].append(statement)
         elif isinstance(statement, Store):
             sources[statement.storage].append(statement)

@@ -5,6 +5,7 @@ import math
 from ..form import (
     Assign,
     Block,
+    Call,
     Check,
     Const,
     Definition,
@@ -17,7 +18,9 @@ from ..form import (
     Operand,
     Parallel,
     Parameter,
+    Return,
     Statement,
+    Subroutine,
     Var,
     each_of,
     rewrite,
@@ -163,6 +166,14 @@ class _Analysis:
             case Loop():
                 self._loop(statement, state)
                 return None
+            case Return():
+                return None
+            case Call() | Subroutine():
+                inside = {} if isinstance(statement, Subroutine) else state
+                for var in statement.targets():
+                    self._set(var, whole(var.type), inside)
+                for body in statement.blocks():
+                    self._run(body, inside)
             case Parallel():
                 for var in statement.targets():
                     self._set(var, whole(var.type), state)

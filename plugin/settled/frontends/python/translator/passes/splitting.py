@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..form import (
     Assign,
     Block,
+    Call,
     Const,
     Draw,
     Effect,
@@ -21,6 +22,7 @@ from ..form import (
     assignments_in,
     each_of,
     local_storages,
+    uses_arena,
     variables,
     walk,
 )
@@ -144,6 +146,8 @@ def _kept(start: Block, step: Block, finish: Block, test: Block) -> list[Var]:
 
 
 def split(lifted: Block, body: Block) -> Split | None:
+    if any(each_of(Call, body)):
+        return None
     if not (loop := max(_long_outer_loops(body), key=lambda each: cost([each]), default=None)):
         return None
     flat, fixed, step_cost = _opened(body, loop), variables(lifted), cost(loop.body)
@@ -159,6 +163,7 @@ def split(lifted: Block, body: Block) -> Split | None:
         all(map(_vectorises, walk(step)))
         and len(kept) <= _MOST_LANE_VARIABLES
         and not local_storages(body)
+        and not uses_arena(body)
     )
     steps = next(steps for most, steps in _STEPS_BY_COST if step_cost < most)
     refills = steps if _is_uneven(loop, fixed) else 0

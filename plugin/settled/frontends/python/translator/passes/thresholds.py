@@ -24,6 +24,7 @@ from ..form import (
     Statement,
     Storage,
     Store,
+    Subroutine,
     Var,
     Yield,
     each_of,
@@ -153,7 +154,7 @@ def find_thresholds(body: Block) -> Thresholds:
     outputs = tuple(
         (each.names[0], tracer.trace(each.args[-1])) for each in each_of(SetOutput, body)
     )
-    loops = (each.body for each in walk(body) if isinstance(each, Loop | Parallel))
+    loops = (each.body for each in walk(body) if isinstance(each, Loop | Parallel | Subroutine))
     inner = (own for own in loops if not any(each_of(Yield, own)))
     repeated = frozenset(tracer.sites[draw] for own in inner for draw in draw_sites(own))
     return Thresholds(tuple(tracer.steps), tuple(tests), outputs, repeated)

@@ -55,8 +55,20 @@ def _function(
     """Everything is declared first, as a jump may not pass a declaration."""
     used: list[Var | Storage] = [*variables(block), *local_storages(block)]
     own = [thing for thing in used if thing not in writer.homes]
-    lines = (*_SURROUNDINGS, *_declared(writer, own, "{}"), *first, *writer.lines(block), *last)
+    arena = ["[[maybe_unused]] py::Arena arena(s);"] * writer.has_arena
+    lines = (
+        *_SURROUNDINGS,
+        *arena,
+        *_declared(writer, own, "{}"),
+        *first,
+        *writer.lines(block),
+        *last,
+    )
     return _braced(f"SETTLED_INLINE {opening}", lines)
+
+
+def _clearing(writer: Writer) -> list[str]:
+    return ["arena.clear();"] * writer.has_arena
 
 
 def _lifted(writer: Writer, lifted: Block, body: Block) -> Iterator[str]:
@@ -123,7 +135,9 @@ def _parts(writer: Writer, split: Split) -> Iterator[str]:
     writer = replace(writer, homes=homes)
     going = replace(writer, elsewhere=exits, foreseen=tuple(split.foreseen), leave="return false;")
     given = "(const Lifted& p, State& state, Arrays& arrays, Sample& s)"
-    yield from _function(going, f"bool start{given}", split.start, last=["return true;"])
+    yield from _function(
+        going, f"bool start{given}", split.start, _clearing(writer), ["return true;"]
+    )
     condition = tame_condition(split.step)
     yield f"constexpr bool has_tame_step = {str(bool(condition)).lower()};"
     is_tame = writer.value(condition) if condition else "false"
@@ -176,5 +190,5 @@ def write_model(writer: Writer, lifted: Block, body: Block, split: Split | None)
     lines = ["constexpr bool tame = false;", *_lifted(writer, lifted, body)]
     lines += _workspace(writer, body) if writer.in_team else ()
     given = "Workspace& w, Team& s" if writer.in_team else "Sample& s"
-    lines += _function(writer, f"void sample(const Lifted& p, {given})", body)
+    lines += _function(writer, f"void sample(const Lifted& p, {given})", body, _clearing(writer))
     return "\n".join([*lines, *(_parts(writer, split) if split else ()), ""])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ..form import (
+    Allocate,
     Assign,
     Block,
     Check,
@@ -17,10 +18,13 @@ from ..form import (
     Label,
     Load,
     Loop,
+    Move,
     Note,
     Operand,
     Parallel,
     Parameter,
+    Region,
+    Release,
     Statement,
     Storage,
     Store,
@@ -90,6 +94,7 @@ class Writer:
     leave: str = "return;"
     race: int | None = None  # of the team's loop
     in_team: bool = False  # and outside its loops
+    has_arena: bool = False
 
     def name(self, thing: Var | Storage | Label) -> str:
         number = self.numbers.setdefault(thing, len(self.numbers))
@@ -132,6 +137,9 @@ class Writer:
         return call.operation.cxx.format(*given, type=type_of(call.target))
 
     def _item(self, access: Load | Store) -> str:
+        if isinstance(region := access.storage, Region):
+            number = self.numbers.setdefault(region, len(self.numbers))
+            return f"arena.at<{number}, {TYPES[region.type.dtype]}>({self.value(access.args[0])})"
         return f"{self.place(access.storage)}[{self.value(access.args[0])}]"
 
     def _method(self, draw: Draw) -> str:
@@ -220,6 +228,15 @@ class Writer:
                 item, value = self._item(statement), self.value(args[1])
                 together = self.in_team and statement.storage.shared
                 yield f"py::store_together({item}, {value});" if together else f"{item} = {value};"
+            case Allocate():
+                given = f"{statement.fault}, {self.value(args[0], 'int64_t')}"
+                given += f", {literal(statement.holds_addresses, 'bool')}"
+                given += "".join(f", {self.value(root, 'int64_t')}" for root in args[1:])
+                target = self.place(statement.target)
+                yield f"if (!({target} = arena.allocate(s, {given}))) {self.leave}"
+            case Move() | Release():
+                action = "copy" if isinstance(statement, Move) else "release"
+                yield f"arena.{action}({self._arguments(args)});"
             case Effect():
                 yield self._effect(statement)
             case Check((holds, shown)):

@@ -6,9 +6,22 @@ It emits each component of its outputs with the sample's weight, and has no othe
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from ..form import Block, Check, Draw, Effect, Loop, Parameter, SetOutput, Statement, Var
+from ..form import (
+    Block,
+    Check,
+    Draw,
+    Effect,
+    Loop,
+    Parameter,
+    SetOutput,
+    Statement,
+    Var,
+    uses_arena,
+)
+from ..passes.frames import lower_calls
 from ..passes.lifting import lift
 from ..passes.overlay import overlay_arrays
+from ..passes.roots import note_roots
 from ..passes.thresholds import draw_sites
 from ..scalars import Type
 from .program import write_model
@@ -61,9 +74,12 @@ class _TiltedWriter(Writer):
 
 
 def write_tilted(body: Block, outputs: list[str], field_name: FieldName) -> str:
-    writer = _TiltedWriter(field_name, sites=draw_sites(body), outputs=tuple(outputs))
+    writer = _TiltedWriter(
+        field_name, sites=draw_sites(body), outputs=tuple(outputs), has_arena=uses_arena(body)
+    )
     settings = [Parameter((), Var(Type(dtype)), name) for name, dtype in TILT_PARAMS.items()]
     body[:0] = [*settings, _StartTilt(tuple(each.target for each in settings))]
     lifted = lift(body)
     overlay_arrays(body, {})
+    lower_calls(body, note_roots(body))
     return write_model(writer, lifted, body, None)
