@@ -1,6 +1,7 @@
 """Short programs, each a line, run both as the kernel and as the user's own Python.
 
-` ;; ` stands for a line break. The last statement is an expression, on the names of INPUTS.
+` ;; ` stands for a line break, and a long case goes on in an indented line that begins with it.
+The last statement is an expression, on the names of INPUTS.
 """
 
 import ast
@@ -43,7 +44,7 @@ def show(rng, value):
 
 
 def lines_of(text):
-    lines = map(str.strip, text.splitlines())
+    lines = map(str.strip, text.replace("\n    ;; ", " ;; ").splitlines())
     return [line for line in lines if line and not line.startswith("#")]
 
 

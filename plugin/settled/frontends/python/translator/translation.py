@@ -4,8 +4,10 @@ import ast
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,36 +15,48 @@ from settled.calls.installed import is_installed
 from settled.calls.signature.handover import Handover
 from settled.errors import SettledError
 
-from .form import Block, Fault, Output, Parameter, Storage, Var, constant, local_storages, rewrite
+from .form import (
+    Block,
+    Fault,
+    Output,
+    Parameter,
+    Storage,
+    Var,
+    constant,
+    local_storages,
+    rewrite,
+    uses_arena,
+)
 from .meaning.builder import Builder, Ended, Lessons, Options, Restart
-from .meaning.memory import constant_array, outside_array
+from .meaning.memory import MOST_THREAD_BYTES, constant_array, outside_array
 from .meaning.outputs import write_outputs
+from .meaning.pools import Heap
 from .meaning.sources import samples_seed
-from .meaning.values import Generator, Value
-from .meaning.widening import refuse_lost_effects
+from .meaning.values import Generator, Site, Value
 from .passes.exponents import mark_tame_exponents
+from .passes.frames import lower_calls
 from .passes.jumps import thread_jumps
 from .passes.lifting import hoist_checks, lift
 from .passes.overlay import overlay_arrays
-from .passes.pruning import after_its_moves, prune
+from .passes.pruning import after_its_moves, prune, with_subroutines
 from .passes.ranges import use_ranges
+from .passes.roots import note_roots
 from .passes.shortcuts import compare_words, divide_freely, returned_arrays, spread_constants
 from .passes.splitting import split
 from .passes.thresholds import Thresholds, find_thresholds
 from .passes.ties import take_out_data
 from .places import Place, Refusal, Refused, TypeEffect
 from .reading.capsule import OBJECTS, Source
+from .reading.names import reassigned_attributes
 from .scalars import Type
 from .syntax.calls import Caller
 from .syntax.chains import fail_at_end
 from .syntax.noting import NotingCaller
 from .syntax.units import Unit
+from .walks import first_that_compiles, walk_until_settled
 from .writing.program import write_chain, write_model
 from .writing.statements import FieldName, Writer
 from .writing.tilted import write_tilted
-
-_MOST_RESTARTS = 500
-_MOST_THREAD_BYTES = 256 << 10  # a GPU reserves this for each of its threads
 
 
 @dataclass(frozen=True)
@@ -75,8 +89,10 @@ def _given(b: Builder, name: str, argument: Argument) -> Value:
         return str(value)
     if shape is not None:
         if value is not None:
-            return constant_array(np.array(value, type.dtype).reshape(shape), type)
-        return outside_array(Storage(type, math.prod(shape), name, read_only=True), shape)
+            array = constant_array(np.array(value, type.dtype).reshape(shape), type)
+        else:
+            array = outside_array(Storage(type, math.prod(shape), name, read_only=True), shape)
+        return cast(Value, b.lessons.kept.setdefault(name, array))
     if value is not None:
         return constant(value, type)
     b.block.append(Parameter((), var := Var(type, frozenset([name]), narrow=argument.small), name))
@@ -93,7 +109,7 @@ def _walk(
     model = sources[0]
     b.call, b.place, b.model = caller, model.place(model.tree), model.tree
     given = {name: _given(b, name, argument) for name, argument in arguments.items()}
-    function = Unit(b, sources).function(0)
+    function = b.lessons.kept.setdefault(Unit, Unit(b, sources)).function(0)
     positional = [each.arg for each in model.tree.args.posonlyargs]
     first: list[Value] = []
     if handover:
@@ -120,12 +136,25 @@ def _walk(
         raise refusal.at(b.place) from None
 
 
+def _largest(arrays: list[Storage]) -> frozenset[Site]:
+    """Where those are made without which the others would fit in a thread."""
+    ordered = sorted(arrays, key=lambda storage: storage.size)
+    totals = accumulate(storage.size for storage in ordered)
+    too_many = (
+        x.sites for x, total in zip(ordered, totals, strict=True) if total > MOST_THREAD_BYTES
+    )
+    return frozenset[Site]().union(*too_many)
+
+
+def _own_bytes(body: Block) -> int:
+    return sum(storage.size for storage in local_storages(body) if not storage.shared)
+
+
 def _refuse_large_arrays(body: Block, model: Source) -> None:
-    own = [storage for storage in local_storages(body) if not storage.shared]
-    if (size := sum(storage.size for storage in own)) > _MOST_THREAD_BYTES:
+    if (size := _own_bytes(body)) > MOST_THREAD_BYTES:
         raise Refusal(
             f"the arrays of one sample take {size >> 10:,} KiB, and a thread may have "
-            f"{_MOST_THREAD_BYTES >> 10}.",
+            f"{MOST_THREAD_BYTES >> 10}.",
             "Use a loop in place of long arrays.",
         ).at(model.place(model.tree))
 
@@ -150,35 +179,57 @@ def _write(b: Builder, outputs: dict[str, Output], field_name: FieldName) -> tup
     lengths = {name: each.length for name, each in outputs.items()}
     returned = {} if team or chain else returned_arrays(body, lengths)
     b.corrections |= overlay_arrays(body, returned)
-    writer = Writer(field_name, returned=returned, in_team=team)
+    needs = note_roots(body)
+    writer = Writer(field_name, returned=returned, in_team=team, has_arena=uses_arena(body))
     if chain:
         return write_chain(writer, lifted, body), "team_chain" if team else "chain"
     parts = split(lifted, body) if b.options.split and not team else None
+    lower_calls(body, needs)
     form = "team" if team else "split" if parts else "sample"
     return write_model(writer, lifted, body, parts), form
 
 
+def _finished(
+    b: Builder, outputs: dict[str, Output], field_name: FieldName, is_tilted: bool
+) -> Translation:
+    body = b.block = with_subroutines([*b.prologue, *b.block])
+    b.corrections |= take_out_data(body)
+    rewrite(body, after_its_moves)
+    spread_constants(body)
+    prune(body)
+    thresholds, arrays = find_thresholds(body), local_storages(body)
+    if is_tilted:
+        code, form = write_tilted(body, list(outputs), field_name), "sample"
+    else:
+        code, form = _write(b, outputs, field_name)
+    if _own_bytes(body) > MOST_THREAD_BYTES:
+        b.move_to_heap(_largest(arrays))
+    noted = frozenset(b.corrections), frozenset(b.type_effects), thresholds, uses_arena(body)
+    return Translation(code, form, outputs, b.event, list(b.faults), b.tally_places, *noted)
+
+
 def _with_least(
-    walked: Callable[[list[Source]], tuple[Builder, dict[str, Output]]], sources: list[Source]
-) -> tuple[Builder, dict[str, Output]]:
+    translated: Callable[[list[Source]], Translation], sources: list[Source]
+) -> Translation:
     """A model gets its classes and objects only if it needs them, as they enter its identity."""
     if not (inner := sources[0].inner_sources):
-        return walked(sources)
+        return translated(sources)
     first = None
     try:
-        b, outputs = walked(sources)
-        if OBJECTS not in b.corrections:
-            return b, outputs
+        if OBJECTS not in (found := translated(sources)).corrections:
+            return found
     except SettledError as error:
         first = error
     try:
-        b, outputs = walked(inner)
+        return _corrected(translated(inner), frozenset([OBJECTS]))
     except Refused as error:
         if first and is_installed(error.place.file):  # a line of a package tells the user little
             raise first from None
         raise
-    b.corrections.add(OBJECTS)
-    return b, outputs
+
+
+def _corrected(found: Translation, corrections: frozenset[str]) -> Translation:
+    return replace(found, corrections=found.corrections | corrections)
 
 
 def translate(
@@ -197,30 +248,27 @@ def translate(
     is a probe for rare branches.
     """
 
-    def walked(sources: list[Source]) -> tuple[Builder, dict[str, Output]]:
-        lessons = Lessons()
-        for _ in range(_MOST_RESTARTS):
-            b = Builder(options, lessons)
-            b.tallies = tallies
-            with suppress(Restart):
-                caller = NotingCaller(b) if is_traced else Caller(b)
-                outputs = _walk(b, sources, handover, arguments, caller)
-                refuse_lost_effects(b)
-                return b, outputs
-        raise Refusal("the lists' types do not settle.").at(b.place)
+    def attempt(sources: list[Source], heap: Heap) -> Translation:
+        def walk(b: Builder) -> dict[str, Output]:
+            return _walk(
+                b, sources, handover, arguments, (NotingCaller if is_traced else Caller)(b)
+            )
 
-    b, outputs = _with_least(walked, sources)
-    body = b.block
-    b.corrections |= take_out_data(body)
-    rewrite(body, after_its_moves)
-    spread_constants(body)
-    prune(body)
-    thresholds = find_thresholds(body)
-    if is_tilted:
-        code, form = write_tilted(body, list(outputs), field_name), "sample"
-    else:
-        code, form = _write(b, outputs, field_name)
-    if not (is_traced or is_tilted):
-        _refuse_large_arrays(body, sources[0])
-    noted = frozenset(b.corrections), frozenset(b.type_effects), thresholds
-    return Translation(code, form, outputs, b.event, list(b.faults), b.tally_places, *noted)
+        heap.reassigned = reassigned_attributes(source.tree for source in sources)
+        b = Builder(options, Lessons(heap))
+        b.tallies = tallies
+        while True:
+            with suppress(Restart):
+                found = _finished(b, walk_until_settled(b, walk), field_name, is_tilted)
+                if not (is_traced or is_tilted):
+                    _refuse_large_arrays(b.block, sources[0])
+                return found
+
+    def translated(own: list[Source]) -> Translation:
+        found = first_that_compiles(partial(attempt, own))
+        if found.uses_arena and own is sources and not (is_traced or is_tilted):
+            with suppress(Refused):  # as earlier releases did it, whose work may need a correction
+                return _corrected(found, attempt(own, Heap(is_allowed=False)).corrections)
+        return found
+
+    return _with_least(translated, sources)

@@ -8,10 +8,9 @@ from ..meaning import arithmetic, iteration
 from ..meaning.arithmetic import alike, cast, converted, integer, number, present
 from ..meaning.builder import ZERO, Builder
 from ..meaning.complexes import paired
-from ..meaning.indexing import key_of
-from ..meaning.iteration import gathered, lasting, spelt_out
+from ..meaning.iteration import gathered, spelt_out
 from ..meaning.operators import binary, unary
-from ..meaning.values import Record, Value, Word, behaviour_of
+from ..meaning.values import Maybe, Value, behaviour_of, is_number
 from ..places import Refusal
 from ..primitives import ops
 from ..primitives.operation import Operation
@@ -82,7 +81,7 @@ def _extreme(
     key: Value = None,
     default: Value = ...,
 ) -> Value:
-    if others and key is None and not isinstance(first, tuple | str | Word):
+    if others and key is None and is_number(first.value if isinstance(first, Maybe) else first):
         numbers = [number(b, each) for each in (first, *others)]
         return reduce(lambda x, y: b.op(how, *alike(b, x, y)), numbers)
     items, defaults = (first, *others) if others else first, () if default is ... else (default,)
@@ -102,12 +101,3 @@ def _list(b: Builder, iterable: Value = (), /) -> Value:
 @builtin("tuple")
 def _tuple(b: Builder, iterable: Value = (), /) -> Value:
     return tuple(spelt_out(b, iterable))
-
-
-@builtin("dict")
-def _dict(b: Builder, pairs: Value = (), /, **entries: Value) -> Record:
-    if isinstance(pairs, Record):
-        first = pairs.entries
-    else:
-        first = {key_of(b, k): v for k, v in (spelt_out(b, x, 2) for x in spelt_out(b, pairs))}
-    return Record({k: lasting(b, v) for k, v in (first | entries).items()})

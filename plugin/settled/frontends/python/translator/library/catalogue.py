@@ -48,7 +48,7 @@ def method_name(method: values.Method) -> str:
             home = "frozen"
         case values.Named() if method.owner.fields == BOUND:
             home = "result"
-        case values.List() | tuple():
+        case values.List() | values.HeapList() | tuple():
             home = "list"
         case values.Set():
             home = "set"

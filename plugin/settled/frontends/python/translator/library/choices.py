@@ -8,7 +8,18 @@ from ..meaning import arrays, indexing, iteration, lists, memory
 from ..meaning.arithmetic import converted, integer, number
 from ..meaning.builder import ONE, TRUE, ZERO, Builder
 from ..meaning.control import count_up
-from ..meaning.values import Array, Generator, Index, Items, List, Value, View, Word, is_number
+from ..meaning.values import (
+    Array,
+    Generator,
+    HeapList,
+    Index,
+    Items,
+    List,
+    Value,
+    View,
+    Word,
+    is_number,
+)
 from ..places import Refusal
 from ..primitives import laws, ops
 from ..scalars import DOUBLE, INT, Type
@@ -77,18 +88,25 @@ def choice(
 @method("shuffle")
 def shuffle(b: Builder, rng: Generator, x: Value) -> None:
     """Fisher and Yates's, from the end."""
-    if isinstance(x, Items | List):
+    whole: Value = x
+    if isinstance(x, HeapList):
+        views, whole = [], lists.changeable(b, x)
+    elif isinstance(x, Items | List):
         views = lists.filled(b, lists.before_change(b, x))
     elif isinstance(x, Array):
         views = [memory.stored(b, x)]
         memory.note_change(b, views[0].storage)
     else:
         raise Refusal("only an array or a list can be shuffled.")
-    last = b.op(ops.SUBTRACT, iteration.length_of(b, views[0]), ONE)
+    last = b.op(ops.SUBTRACT, iteration.length_of(b, views[0] if views else whole), ONE)
 
     def step(done: Operand) -> None:
         here = b.op(ops.SUBTRACT, last, done)
         there = noted(b, rng, draw(b, laws.BELOW, INT, b.op(ops.ADD, here, ONE)))
+        if isinstance(whole, HeapList):
+            first, second = (lists.read_item(b, whole, at) for at in (here, there))
+            lists.write_item(b, whole, here, second)
+            lists.write_item(b, whole, there, first)
         for view in views:
             memory.each_index(b, view.shape[1:], partial(swap, view, here, there))
 

@@ -3,6 +3,7 @@
 import builtins
 import numbers
 import random
+from functools import partial
 from types import GeneratorType
 
 import numpy as np
@@ -12,16 +13,19 @@ from settled.calls.signature.kinds import CLASSES
 from ..form import Const, Var, constant
 from ..meaning import enums, values
 from ..meaning.builder import Builder
+from ..meaning.cases import by_forms, for_each_form
+from ..meaning.instances import as_class
 from ..meaning.sources import note_handed_kind
 from ..meaning.values import Library, Named, Value, described, is_number
 from ..places import Refusal
-from ..reading.capsule import OWN_CLASSES
+from ..reading.capsule import FAMILY, OWN_CLASSES
 from ..scalars import INT, Type
 from .arguments import type_named
 from .registry import handles
 
 _HOMES = {"builtins": builtins, "numbers": numbers, "numpy": np, "numpy.random": np.random}
 _HOMES["random"] = random
+_CONTAINERS = {"dict": dict, "defaultdict": dict, "Counter": dict, "set": set, "view": object}
 
 
 def _class_of(b: Builder, value: Value) -> type:
@@ -35,8 +39,12 @@ def _class_of(b: Builder, value: Value) -> type:
             raise Refusal("this parameter is held as an array.", "Annotate it as np.ndarray.")
         case values.View() | values.Lazy():
             return np.ndarray
-        case values.List() | values.Items():
+        case values.List() | values.Items() | values.HeapList():
             return list
+        case values.Ref(cls=values.Class() as cls) if cls.is_container:
+            return _CONTAINERS[str(cls.find(FAMILY))]
+        case _ if values.is_instance(value):
+            return object
         case _ if values.is_dataclass_object(value) or isinstance(value, values.Member):
             b.corrections.add(OWN_CLASSES)
             return object
@@ -68,7 +76,18 @@ def _class_named(given: Value) -> type:
 
 
 @handles("isinstance", "builtins")
+@for_each_form
 def _isinstance(b: Builder, value: Value, classes: Value, /) -> Value:
+    if isinstance(value, values.Maybe):
+        return by_forms(b, value, lambda form: _isinstance(b, form, classes))
+    wanted = classes if type(classes) is tuple else (classes,)
+    if own := [cls for each in wanted if (cls := as_class(each))]:
+        if (cls := values.class_of(value)) and {cls, *cls.bases}.intersection(own):
+            return b.number(True)
+        if isinstance(value, Named) and not cls and any(each.fields for each in own):
+            raise Refusal(f"the class of {described(value)} is not known.")
+        if not (classes := tuple(each for each in wanted if not as_class(each))):
+            return b.number(False)
     if isinstance(classes, values.Enumeration):
         return enums.is_instance(b, value, classes)
     if isinstance(classes, values.TupleClass) and classes.behaviour:
@@ -80,9 +99,24 @@ def _isinstance(b: Builder, value: Value, classes: Value, /) -> Value:
     named = tuple(map(_class_named, classes if isinstance(classes, tuple) else [classes]))
     answer = issubclass(_class_of(b, value), named)
     b.depends_on_type(f"isinstance gives {answer}")
-    if not b.in_library:
+    if is_number(value) and not b.in_library:
         b.needs_its_type(f"`isinstance` gives {answer}")
     return b.number(answer)
+
+
+@handles("type", "builtins")
+def _type(b: Builder, value: Value, /) -> Value:
+    if isinstance(value, values.Maybe):
+        return by_forms(b, value, partial(_type, b))
+    if (cls := values.class_of(value)) and not cls.is_container:
+        return cls
+    known = (int, float, bool, str, list, type(None))
+    if isinstance(value, Named | values.Word) or (own := _class_of(b, value)) not in known:
+        raise Refusal(f"the class of {described(value)} is not known.")
+    if is_number(value):
+        b.depends_on_type(f"type gives {own.__name__}")
+        b.needs_its_type(f"`type` gives {own.__name__}")
+    return Library(f"builtins.{own.__name__}")
 
 
 @handles("isscalar")

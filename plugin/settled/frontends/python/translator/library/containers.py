@@ -1,26 +1,27 @@
-"""The methods of lists, sets and dicts. A deque is a list."""
+"""The methods of lists, and sets where there is no heap. A deque is a list."""
 
-from collections.abc import Iterable
 from functools import partial
 
-from ..form import Operand
-from ..meaning import lists
+from ..form import Const, Operand
+from ..meaning import heap_lists, lists, records
 from ..meaning.builder import MINUS_ONE, ONE, ZERO, Builder, kind_of
 from ..meaning.comparisons import contains
 from ..meaning.control import count_up, when
-from ..meaning.indexing import key_of, position_in
-from ..meaning.iteration import each, gathered, key_value
-from ..meaning.objects import refuse_as_key
-from ..meaning.values import Entries, Items, Library, List, Record, Set, Value
+from ..meaning.indexing import position_in
+from ..meaning.iteration import each, gathered
+from ..meaning.objects import is_plain_key
+from ..meaning.sharing import shared
+from ..meaning.values import HeapList, Items, Library, List, Set, Value
 from ..places import Refusal
 from ..primitives import ops
+from .heap_tools import container
 from .registry import enter, handles
 
-of_lists, of_dicts = partial(handles, home="list"), partial(handles, home="dict")
+of_lists = partial(handles, home="list")
 
 
-def _changeable(items: Value) -> List | Items:
-    if not isinstance(items, Items | List):
+def _changeable(items: Value) -> List | Items | HeapList:
+    if not isinstance(items, Items | List | HeapList):
         raise Refusal("a tuple cannot be changed.")
     return items
 
@@ -32,15 +33,36 @@ def _append(b: Builder, items: Value, item: Value, /) -> None:
 
 @of_lists("extend")
 def _extend(b: Builder, items: Value, more: Value, /) -> None:
-    each(b, gathered(b, more) if more is items else more, partial(_append, b, items))
+    may_be_itself = more is items or (
+        isinstance(more, HeapList)
+        and isinstance(items, HeapList)
+        and more.pool.root is items.pool.root
+    )
+    each(b, gathered(b, more) if may_be_itself else more, partial(_append, b, items))
+
+
+def _shortened(b: Builder, items: List | Items | HeapList) -> tuple[List | HeapList, Operand]:
+    """By one, with its length before."""
+    if not isinstance(items, HeapList):
+        return lists.resize(b, items, -1)
+    before = heap_lists.length(b, items)
+    b.insist(
+        b.test(ops.LESS, ZERO, before),
+        "IndexError: pop from an empty list",
+        raises=kind_of(IndexError),
+    )
+    heap_lists.set_length(b, items, b.op(ops.SUBTRACT, before, ONE))
+    return items, before
 
 
 @of_lists("pop")
 def _pop(b: Builder, items: Value, index: Value = MINUS_ONE, /) -> Value:
-    items, before = lists.resize(b, _changeable(items), -1)
+    items, before = _shortened(b, _changeable(items))
     position = position_in(b, index, before)
     taken = lists.read_item(b, items, position)
-    if index is not MINUS_ONE:
+    if isinstance(items, HeapList) and isinstance(index, Const) and not index.value:
+        heap_lists.start_later(b, items)
+    elif index is not MINUS_ONE:
         later = b.op(ops.SUBTRACT, b.op(ops.SUBTRACT, before, ONE), position)
 
         def close_gap(i: Operand) -> None:
@@ -53,17 +75,30 @@ def _pop(b: Builder, items: Value, index: Value = MINUS_ONE, /) -> Value:
 
 @of_lists("clear")
 def _clear(b: Builder, items: Value, /) -> None:
-    items, _ = lists.resize(b, _changeable(items), 0)
-    lists.set_length(b, items, ZERO)
+    if isinstance(items := _changeable(items), HeapList):
+        heap_lists.set_length(b, items, ZERO)
+    else:
+        lists.set_length(b, lists.resize(b, items, 0)[0], ZERO)
+
+
+@handles("deque", "collections")
+def _deque(b: Builder, iterable: Value = (), maxlen: Value = None) -> Value:
+    if maxlen is None:
+        return gathered(b, iterable)
+    made = shared(b, lists.list_of(b, []), HeapList)
+    records.set_field(b, made, heap_lists.LIMIT, maxlen)
+    _extend(b, made, iterable)
+    return made
 
 
 enter("copy", gathered, "list")
 enter("popleft", lambda b, items, /: _pop(b, items, ZERO), "list")
-enter("deque", lambda b, iterable=(): gathered(b, iterable), "collections")
 
 
 @handles("set", "builtins")
-def _set(b: Builder, iterable: Value = (), /) -> Set:
+def _set(b: Builder, iterable: Value = (), /) -> Value:
+    if b.has_heap:
+        return b.call(container(b, "HashSet"), iterable)
     made = Set(lists.list_of(b, []))
     each(b, iterable, partial(_add, b, made))
     return made
@@ -71,7 +106,8 @@ def _set(b: Builder, iterable: Value = (), /) -> Set:
 
 @handles("add", "set")
 def _add(b: Builder, given: Set, member: Value, /) -> None:
-    refuse_as_key(member)
+    if not is_plain_key(member):
+        raise Refusal("an object with its own `==` cannot be a key.")
     new = b.test(ops.LOGICAL_NOT, contains(b, given, member))
     when(b, new, lambda: lists.append(b, given.members, member))
 
@@ -85,33 +121,3 @@ def _discard(b: Builder, given: Set, member: Value, /) -> None:
 def _remove(b: Builder, given: Set, member: Value, /) -> None:
     b.insist(contains(b, given, member), "KeyError: it is not in the set", raises=kind_of(KeyError))
     b.call(Library("list.remove"), given.members, member)
-
-
-def _view(record: Record, items: Iterable[Value]) -> Entries:
-    (view := Entries(items)).record = record
-    return view
-
-
-@of_dicts("keys")
-def _keys(b: Builder, record: Record, /) -> Entries:
-    return _view(record, (key_value(b, key) for key in record.entries))
-
-
-@of_dicts("values")
-def _values(b: Builder, record: Record, /) -> Entries:
-    return _view(record, record.entries.values())
-
-
-@of_dicts("items")
-def _items(b: Builder, record: Record, /) -> Value:
-    return _view(record, zip(_keys(b, record), _values(b, record), strict=True))
-
-
-@of_dicts("get")
-def _get(b: Builder, record: Record, key: Value, default: Value = None, /) -> Value:
-    return record.entries.get(key_of(b, key), default)
-
-
-@of_dicts("copy")
-def _copy(b: Builder, record: Record, /) -> Value:
-    return Record(record.entries)

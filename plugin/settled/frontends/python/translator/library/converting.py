@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from ..form import Operand
+from ..form import Operand, Region
 from ..meaning import arrays, indexing, memory, values
 from ..meaning.arithmetic import converted, integer, present
 from ..meaning.arrays import as_array, assignable, elementwise, is_array_like
@@ -85,7 +85,7 @@ enter("copy", lambda b, a: _array(b, a))
 @handles("copy", "ndarray")
 def _copy(b: Builder, a: Value, /) -> Value:
     """Unlike np.copy's, this one lies by rows."""
-    if isinstance(made := _array(b, a), View):
+    if isinstance(made := _array(b, a), View) and not isinstance(made.storage, Region):
         b.unordered.discard(made.storage)
     return values.as_listed(made) if isinstance(a, Listed) and isinstance(made, View) else made
 

@@ -8,7 +8,7 @@ from ..meaning import memory
 from ..meaning.arithmetic import converted
 from ..meaning.builder import ONE, ZERO, Builder
 from ..meaning.sources import scipys_generator
-from ..meaning.values import Library, Record, Value, frozen, is_number
+from ..meaning.values import Library, Named, Record, Value, frozen, is_number
 from ..reading.capsule import OWN_CLASSES
 from ..scalars import INT
 from .promotion import narrow_type, widened
@@ -67,8 +67,8 @@ def _of_frozen(method: str, b: Builder, law: Value, *first: Value, **more: Value
     """As in SciPy, this is the distribution's own method with the arguments that were kept."""
     b.corrections.add(OWN_CLASSES)  # a capsule has a module's frozen arguments among its traits
     match law:
-        case (Library(name), tuple(arguments), Record(keywords)):
-            named = {str(key): each for key, each in keywords.items()}
+        case (Library(name), tuple(arguments), Named() as keywords):
+            named = dict(zip(keywords.fields, keywords, strict=True))
             return b.call(Library(f"{name}.{method}"), *first, *arguments, **named, **more)
     raise AssertionError("this is no frozen distribution")
 

@@ -17,6 +17,7 @@ from ..meaning.iteration import (
     each,
     gathered,
     is_spelt_out,
+    iterated,
     length_of,
     spelt_out,
     truth_of,
@@ -46,9 +47,11 @@ def _range(b: Builder, first: Value, stop: Value = None, step: Value = ONE, /) -
     if step is not ONE:
         b.check(b.test(ops.SUBTRACT.fits, start, end), "OverflowError: the range is too long")
     count = range_length(b, start, end, step)
-    return Counted(
-        lambda: count, lambda i: b.op(ops.ADD, start, b.op(ops.MULTIPLY, i, step)), False
-    )
+
+    def item(i: Operand) -> Operand:
+        return b.op(ops.ADD, start, b.op(ops.MULTIPLY, i, step))
+
+    return Counted(lambda: count, item, once=False, ends=(start, end, step))
 
 
 def _stream(
@@ -65,7 +68,7 @@ def _numbered(b: Builder, items: Stream, first: Operand) -> Stream:
         memory.put(b, counter := memory.allocate(b, INT, ()), (), first)
 
         def visit(item: Value) -> None:
-            number = memory.load(b, counter.storage, ZERO)
+            number = memory.load(b, counter.storage, counter.offset)
             memory.put(b, counter, (), b.op(ops.ADD, number, ONE))
             body((number, item))
 
@@ -170,7 +173,7 @@ def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
 
 @builtin("iter")
 def _iter(b: Builder, iterable: Value, /) -> Value:
-    return one_shot(b, memory.stored(b, iterable))
+    return one_shot(b, memory.stored(b, iterated(b, iterable)))
 
 
 @builtin("next")

@@ -64,7 +64,7 @@ def _roll(b: Builder, a: Value, shift: Value, axis: Value = None) -> Array:
 def _copies(b: Builder, array: Array, axis: int, times: Operand, whole: bool) -> Array:
     size = array.shape[axis]
     length = memory.size_of(b, (size, times))
-    if not isinstance(times, Const) and bound(length) > b.options.max_length:
+    if not isinstance(times, Const) and bound(length) > b.room:
         length = memory.length_of(b, b.op(ops.MULTIPLY, size, times))
     operation, by = (ops.REMAINDER, size) if whole else (ops.FLOOR_DIVIDE, times)
     return _moved(b, array, axis, length, lambda i: b.op(operation, i, by))
@@ -110,14 +110,14 @@ def _concatenate(b: Builder, seq: Value, axis: Value = ZERO) -> View:
     total = b.bounded(reduce(partial(b.op, ops.ADD), lengths), sum(map(bound, lengths)))
     type = reduce(lambda x, y: promoted(x, y, b.real), (part.type for part in parts))
     made = memory.allocate(b, type, (*parts[0].shape[:at], total, *parts[0].shape[at + 1 :]))
-    offset: Operand = ZERO
+    offset = made.offset
     for part, length in zip(parts, lengths, strict=True):
         place = replace(
             made, offset=offset, shape=(*made.shape[:at], length, *made.shape[at + 1 :])
         )
         arrays.require_shape(b, place.shape, part.shape)
         memory.fill(b, place, partial(memory.item, b, part))
-        offset = b.op(ops.ADD, offset, b.op(ops.MULTIPLY, length, Const(made.strides[at], INT)))
+        offset = b.op(ops.ADD, offset, memory.times(b, made.strides[at], length))
     return made
 
 

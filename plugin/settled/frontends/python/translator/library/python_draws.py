@@ -92,8 +92,8 @@ def _sequence(b: Builder, given: Value) -> Value:
     refuse_as_sequence(given := present(b, given))
     if isinstance(given, Entries) or not (isinstance(given, str) or arrays.is_array_like(given)):
         raise Refusal(f"`random` chooses from a sequence, and this is {described(given)}.")
-    if isinstance(given, str | tuple):
-        return lists.as_table(b, tuple(given) if isinstance(given, str) else given)
+    if isinstance(given := tuple(given) if isinstance(given, str) else given, tuple):
+        return lists.as_table(b, given) if lists.fits_a_table(b, given) else given
     return memory.stored(b, given)
 
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ..form import Const, Operand
+from ..form import Const, Operand, Var
 from ..meaning import arrays, indexing, memory
 from ..meaning.arithmetic import integer
 from ..meaning.arrays import as_array, flattened, is_one, reshaped, transposed
 from ..meaning.builder import MINUS_ONE, ONE, ZERO, Builder
-from ..meaning.values import Array, Index, Lazy, List, Value, View
+from ..meaning.values import Array, HeapList, Index, Lazy, List, Value, View, as_operand, as_stride
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
@@ -20,7 +20,7 @@ _ALL = slice(None)
 def _viewable(b: Builder, given: Value) -> Array:
     """No array shares a list's memory."""
     array = as_array(b, given)
-    return memory.copied(b, array) if isinstance(given, List) else array
+    return memory.copied(b, array) if isinstance(given, List | HeapList) else array
 
 
 def contiguous(b: Builder, view: View) -> View:
@@ -28,7 +28,7 @@ def contiguous(b: Builder, view: View) -> View:
     if memory.is_contiguous(b, view):
         return view
     # An axis may turn out to have one item, and ours have gaps where NumPy's lengths vary.
-    if view.storage in b.unordered or not all(isinstance(n, Const) for n in view.shape):
+    if view.storage in b.unordered or any(isinstance(n, Var) for n in (*view.shape, *view.strides)):
         return memory.perhaps_copied(b, view, view)
     memory.copy_into(b, made := memory.allocate(b, view.type, view.shape), view)
     return made
@@ -46,7 +46,9 @@ def _in_shape(b: Builder, array: Array, shape: Index) -> Array:
         return memory.perhaps_copied(b, array, result) if array.storage.is_local else result
     rows_are_fixed = all(isinstance(length, Const) for length in shape[1:])
     if isinstance(array, View) and len(array.shape) == 1 and rows_are_fixed:
-        strides = tuple(step * array.strides[0] for step in memory.row_major(shape))
+        strides = tuple(
+            memory.scaled(b, array.strides[0], step) for step in memory.row_major(shape)
+        )
         return replace(array, shape=shape, strides=strides)
     result = reshaped(b, array, shape)
     if isinstance(array, View) and isinstance(result, Lazy) and array.storage.is_local:
@@ -154,4 +156,5 @@ def _diagonal(b: Builder, a: Value, offset: Value = ZERO) -> View:
     starts = (b.op(ops.GREATER, ZERO, x) for x in (b.op(ops.SUBTRACT, ZERO, shift), shift))
     corner = arrays.in_memory(b, indexing.read(b, array, tuple(slice(i, None) for i in starts)))
     length: Operand = memory.length_of(b, b.op(ops.LESSER, *corner.shape))
-    return View(corner.storage, corner.offset, (length,), (sum(corner.strides),))
+    stride = as_stride(b.op(ops.ADD, *map(as_operand, corner.strides)))
+    return View(corner.storage, corner.offset, (length,), (stride,))

@@ -9,7 +9,8 @@ from ..primitives import ops
 from ..primitives.operation import Operation
 from ..scalars import BOOL, INT, Type, joined, promoted
 from .builder import Builder, Classes, fitting, kind_of
-from .values import Maybe, Value, described, is_number
+from .families import NUMBER, tag_of
+from .values import Either, Maybe, Value, described, is_number
 
 _BY_ZERO = "ZeroDivisionError: division by zero"
 
@@ -24,6 +25,10 @@ def present(b: Builder, value: Value, fault: str = "TypeError: this is None") ->
 def number(b: Builder, value: Value) -> Operand:
     if is_number(value := present(b, value)):
         return value
+    if isinstance(value, Either) and is_number(option := value.options.get(NUMBER)):
+        holds = b.test(ops.EQUAL, value.tag, tag_of(b, NUMBER))
+        b.insist(holds, f"TypeError: this must be a number, and may be {described(value)}")
+        return option
     raise Refusal(f"this must be a number, and it is {described(value)}.")
 
 

@@ -12,12 +12,13 @@ from ..form import Const, Operand, Var
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT, Type, promoted
-from . import lists, memory
+from . import heap_lists, lists, memory
 from .arithmetic import cast, converted, number, present
 from .builder import ONE, ZERO, Builder
 from .values import (
     Array,
     Counted,
+    HeapList,
     Index,
     Lazy,
     List,
@@ -25,6 +26,7 @@ from .values import (
     Numeric,
     Value,
     View,
+    as_operand,
     bound,
     described,
     is_number,
@@ -36,7 +38,7 @@ _MISMATCH = "ValueError: the arrays' lengths differ; one is {}"
 
 
 def is_array_like(value: Value) -> bool:
-    return isinstance(value, View | Lazy | List | tuple | Counted)
+    return isinstance(value, View | Lazy | List | HeapList | tuple | Counted)
 
 
 def is_one(length: Operand) -> bool:
@@ -58,6 +60,8 @@ def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
         case List():
             columns = [as_array(b, column) for column in lists.filled(b, value)]
             return transposed(b, _stacked(b, columns, type))
+        case HeapList():
+            return heap_lists.as_view(b, value) or _of_rows(b, value, type)
         case tuple():
             return _stacked(b, value, type)
         case Counted() if not value.once:
@@ -77,10 +81,11 @@ def _constants(value: Numeric) -> ArrayLike | None:
         return value.value
     if not isinstance(value, View) or value.storage.content is None or not value.shape:
         return None
-    if not all(isinstance(n, Const) for n in (value.offset, *value.shape)):
+    strides = list(map(as_operand, value.strides))
+    if not all(isinstance(n, Const) for n in (value.offset, *value.shape, *strides)):
         return None
     grids = np.indices([bound(length) for length in value.shape], sparse=True)
-    offsets = bound(value.offset) + sum(g * s for g, s in zip(grids, value.strides, strict=True))
+    offsets = bound(value.offset) + sum(g * bound(s) for g, s in zip(grids, strides, strict=True))
     return np.take(value.storage.content, offsets)
 
 
@@ -102,6 +107,29 @@ def _stacked(b: Builder, items: Sequence[Value], type: Type | None) -> View:
             memory.put(b, made, (Const(position, INT),), each)
         else:
             memory.copy_into(b, lists.row(b, made, Const(position, INT)), each)
+    return made
+
+
+def _of_rows(b: Builder, given: HeapList, type: Type | None) -> View:
+    """Its items are sequences, or numbers where they might have been None."""
+
+    def row(position: Operand) -> Array:
+        return as_array(b, heap_lists.read_item(b, given, position), type)
+
+    count = heap_lists.length(b, given)
+    with b.setting(block=[]):
+        model = row(ZERO)
+    if not all(isinstance(length, Const) for length in model.shape):
+        b.insist(b.test(ops.LESS, ZERO, count), "ValueError: an empty list has no rows")
+        model = row(ZERO)
+    with b.setting(site=(*b.site, "the rows")):
+        made = memory.allocate(b, type or model.type, (count, *model.shape))
+
+    def copy(index: Index) -> None:
+        require_shape(b, model.shape, (own := row(index[0])).shape)
+        memory.copy_into(b, lists.row(b, made, index[0]), own)
+
+    memory.each_index(b, (count,), copy)
     return made
 
 

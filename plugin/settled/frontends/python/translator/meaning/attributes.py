@@ -7,29 +7,41 @@ from ..scalars import INT
 from . import enums, values
 from .arrays import transposed
 from .builder import Builder
+from .cases import for_each_form
+from .dicts import FIELDS
+from .instances import SUPER, as_class, of_class, read_attribute
 from .memory import size_of
 from .objects import usable
 from .sources import library_value
 from .values import Lazy, Value, View
 
 
-def _of_class(owner: Value, cls: values.Class, name: str) -> Value:
-    match found := cls.find(name):
-        case values.Descriptor("staticmethod"):
-            return usable(found.function)
-        case values.Descriptor("classmethod"):
-            return values.Method(owner, name)
-        case values.Descriptor() | values.Unbound():
-            raise Refusal(f"`{cls.name}` has no `{name}` that settled can use.")
-    return usable(found)
+def _is_of_its_class(b: Builder, owner: Value, name: str) -> bool:
+    """Or of the object itself, if that is on the heap."""
+    match owner:
+        case values.Ref(cls=values.Class() as cls):
+            is_inside = b.in_library and cls is not FIELDS and name in owner.pool.root.slots
+            return is_inside or not cls.is_container
+        case values.Named() if values.class_of(owner):
+            return name not in owner.fields
+        case values.Namespace(cls=values.Class() as cls):
+            return name not in owner.attributes
+    return False
 
 
+@for_each_form
 def attribute(b: Builder, owner: Value, name: str) -> Value:
     match owner, name:
+        case _ if _is_of_its_class(b, owner, name):
+            return read_attribute(b, owner, name)
+        case values.Class() | values.TupleClass(), _ if cls := as_class(owner):
+            return of_class(b, cls, name)
+        case values.Method(after=values.Class()), _ if owner.name == SUPER:
+            return of_class(b, owner.owner, name, owner.after)
+        case None, _:
+            raise Refusal(f"None has no `{name}`.")
         case _ if enums.is_enums(owner):
             return enums.attribute(b, owner, name)
-        case (values.Class() as cls) | values.TupleClass(cls=values.Class() as cls), _:
-            return _of_class(owner, cls, name)
         case values.Namespace(draws_as=str()), _ if name not in owner.attributes:
             return library_value(f"{owner.name}.{name}")
         case values.Namespace(), _:

@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
-from typing import Protocol
+from typing import Any, Protocol
 
 from ..form import (
+    Allocate,
     Assign,
     Block,
     Check,
@@ -22,18 +23,22 @@ from ..form import (
     constant,
     folded,
 )
-from ..places import Place, Refusal, TypeEffect
+from ..places import Place, Refusal, Refused, TypeEffect
 from ..primitives import ops
 from ..primitives.operation import Operation
 from ..scalars import BOOL, DOUBLE, INT, Type
-from .values import Facts, ItemForm, Site, Value, Word, is_number
+from .pools import Heap
+from .values import Facts, ItemForm, Pool, Ref, Site, Value, Word, is_number
 
 Variables = dict[tuple[int, str], Value]  # by scope and name
+Effects = frozenset[tuple[Place | Site, str]]
 
 # Its value is the Facts of iterators. Nothing is known of an iterator that it lacks.
 ITERATORS = (-2, "an iterator")
 ZERO, ONE, MINUS_ONE = Const(0, INT), Const(1, INT), Const(-1, INT)
 TRUE, FALSE = Const(True, BOOL), Const(False, BOOL)
+ANY_LENGTH = 2**31 - 1  # the bound of a length that has no other
+OUT_OF_MEMORY = "MemoryError: a sample needs more than 64 MiB"
 _MOST_STATEMENTS = 1_000_000  # with those of the attempts at a loop that were dropped
 
 
@@ -66,10 +71,15 @@ class ListLesson:
 
 @dataclass
 class Lessons:
+    """What one walk leaves to the next."""
+
+    heap: Heap = field(default_factory=Heap)
     lists: dict[Site, ListLesson] = field(default_factory=dict)  # those that change
     team: bool = False
     effects: dict[tuple[Place, str], None] = field(default_factory=dict)  # of types, in any walk
     first_types: dict[Site, Type] = field(default_factory=dict)  # of the arrays that get names
+    unordered: set[Storage] = field(default_factory=set)  # NumPy may not lay these out by rows
+    kept: dict[object, Any] = field(default_factory=dict)  # values that are the same in every walk
 
 
 @dataclass(frozen=True)
@@ -133,7 +143,21 @@ class Builder:
     def __init__(self, options: Options, lessons: Lessons) -> None:
         self.options, self.lessons = options, lessons
         self.real = Type(options.precision, python=True)
+        self.heap, self.unordered = lessons.heap, lessons.unordered
+        self.tallies: dict[str, int] = {}  # the declared ones, with their ranks
+        self.begin()
+
+    def begin(self) -> None:
+        """A new walk."""
         self.block: Block = []
+        self.prologue: Block = []  # makes what the whole sample shares
+        self.made: dict[object, object] = {}  # by the prologue, and the subroutines
+        self.refusals: tuple[Refused, ...] = ()  # of paths that the walk has given up for now
+        self.unfinished: tuple[tuple[Ref, tuple[int, str]], ...] = ()  # see instances.py
+        self.in_prologue = self.in_recursion = self.is_hashing = False
+        self.growth: dict[tuple[Pool, Site | None], tuple[Operand, list[Level]]] = {}
+        self.lengths_of_lists: dict[Operand, Pool] = {}  # these two are for heap_lists.py
+        self.most_spelt_out = 1024  # items of a sequence
         self.variables: Variables = {ITERATORS: frozenset()}
         self.changing: set[tuple[int, str]] = set()  # those that the next loop assigns
         self.open_joins: list[list[Edge]] = []  # the edges that each has so far
@@ -144,14 +168,12 @@ class Builder:
         self.certain_fault: Fault | None = None  # the last that fails whenever it is reached
         self.corrections: set[str] = set()  # what it uses that an earlier release could get wrong
         self.type_effects: set[TypeEffect] = set()
-        self.standing_effects: frozenset[tuple[Place | Site, str]] = frozenset()  # see widening.py
+        self.standing_effects: Effects = frozenset()  # see widening.py
         self.widened: dict[Storage, Type] = {}  # with the type that Python gives it
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
         self.yielded: dict[str, Output] = {}  # a chain's outputs
-        self.tallies: dict[str, int] = {}  # the declared ones, with their ranks
         self.tally_places: dict[str, dict[Place, None]] = {}
-        self.unordered: set[Storage] = set()  # those that NumPy may not lay out by rows
         self.parted: dict[Storage, str] = {}  # a write to one of these needs that correction
         self.quiet = False  # about what NumPy only warns of, as under np.errstate
         self.catcher: Catcher | None = None
@@ -167,6 +189,39 @@ class Builder:
         return any(isinstance(node, ast.Yield) for node in ast.walk(self.model))
 
     @property
+    def has_heap(self) -> bool:
+        return self.heap.is_allowed and not (self.lessons.team or self.is_chain)
+
+    @property
+    def makes_on_heap(self) -> bool:
+        """Whether the list, dict or array that is made here must lie there."""
+        return self.has_heap and self.site in self.heap.sites
+
+    @property
+    def room(self) -> int:
+        """For a length that nothing else bounds."""
+        return ANY_LENGTH if self.has_heap else self.options.max_length
+
+    def move_to_heap(self, sites: frozenset[Site]) -> None:
+        """Starts again with what is made there on the heap. Returns if that cannot help."""
+        if self.has_heap and (new := sites - self.heap.sites - {()}):
+            self.heap.sites |= new
+            raise Restart(new)
+
+    def allocate(self, words: Operand, holds_addresses: bool) -> Var:
+        if not self.has_heap:
+            raise Refusal(
+                "a team or a chain cannot have objects, or dicts with keys that only the run knows."
+            )
+        self.heap.is_used = True
+        made = Allocate((fitting(words),), Var(INT), self.fault(OUT_OF_MEMORY), holds_addresses)
+        self.block.append(made)
+        return made.target
+
+    def fault(self, text: str) -> int:
+        return self.faults.setdefault(Fault(self.place, text), len(self.faults))
+
+    @property
     def iterators(self) -> Facts:
         known = self.variables[ITERATORS]
         assert isinstance(known, frozenset)
@@ -180,6 +235,18 @@ class Builder:
             yield
         finally:
             vars(self).update(before)
+
+    def afresh(self) -> AbstractContextManager[None]:
+        """For code that runs apart from the place that the walk has come to."""
+        variables = {ITERATORS: frozenset[object]()}
+        return self.setting(
+            variables=variables,
+            changing=set(),
+            open_joins=[],
+            unfinished=(),
+            catcher=None,
+            handling=None,
+        )
 
     def depends_on_type(self, effect: str) -> None:
         """Here the same number in another type could give another result."""
@@ -260,7 +327,7 @@ class Builder:
         if self.catcher and self.catcher.awaits(raises):
             self.catcher.take(holds, Raised(raises, Fault(self.place, text)), value)
             return
-        fault = self.faults.setdefault(Fault(self.place, text), len(self.faults))
+        fault = self.fault(text)
         if isinstance(holds, Const):
             self.certain_fault = Fault(self.place, text)
         self.block.append(Check((holds, value), fault, leaves))

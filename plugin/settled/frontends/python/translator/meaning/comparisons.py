@@ -11,31 +11,46 @@ from ..scalars import BOOL, INT
 from . import arithmetic, arrays, enums
 from .arithmetic import number, present
 from .builder import FALSE, TRUE, ZERO, Builder
+from .cases import by_forms, fail_if_reached, for_each_form
 from .control import branch
-from .indexing import key_of
+from .dicts import constant_key
+from .families import family_of
+from .identity import is_same
 from .iteration import truth_of
-from .objects import call_either, call_own, own_method
+from .objects import call_either, call_own, own_method, try_both
 from .operators import is_sequence, refuse_listed
+from .picking import MOST_COMPARED, place_of
+from .sharing import on_heap
 from .values import (
+    UNBOUND,
     Array,
+    Class,
     Counted,
     Enumeration,
+    HeapList,
     Items,
     Library,
+    List,
     Maybe,
     Member,
     Method,
     Named,
     Namespace,
     Record,
+    Ref,
+    Routine,
     Set,
+    TupleClass,
     Value,
     Word,
     behaviour_of,
     described,
+    is_container,
     is_dataclass_object,
+    is_instance,
     is_number,
     options_of,
+    parts,
     refuse_as_sequence,
 )
 
@@ -95,11 +110,29 @@ def _of_dataclasses(b: Builder, name: str, x: Value, y: Value) -> Value:
     return _compared(b, name, *(tuple(z[z.fields.index(n)] for n in names) for z in (x, y)))
 
 
+def _of_instances(b: Builder, name: str, x: Value, y: Value) -> Value:
+    def by_default() -> Value:
+        if name == "ne":
+            return b.test(ops.LOGICAL_NOT, truth_of(b, equal(b, x, y)))
+        if (
+            name == "eq"
+            and not (is_container(x) and is_container(y))
+            and Record not in (type(x), type(y))
+        ):
+            return is_same(b, x, y)
+        raise Refusal(f"{described(x)} and {described(y)} have no such comparison.")
+
+    return try_both(b, name, _REFLECTED[name], x, y, by_default)
+
+
+@for_each_form
 def _compared(b: Builder, name: str, x: Value, y: Value) -> Value:
     if name not in ("eq", "ne"):
         x, y = present(b, x), present(b, y)
     if isinstance(maybe := x if isinstance(x, Maybe) else y, Maybe):
         return _of_maybe(b, name, maybe, x, y)
+    if is_instance(x) or is_instance(y):
+        return _of_instances(b, name, x, y)
     if _is_overridden(name, x, y):
         return call_either(b, name, _REFLECTED[name], x, y)
     if name == "ne":
@@ -114,10 +147,17 @@ def _compared(b: Builder, name: str, x: Value, y: Value) -> Value:
         return _equal(b, x, y)
     if isinstance(x, str | Word) and isinstance(y, str | Word):
         return _of_strings(b, name, x, y)
+    if _are_lists_in_memory(x, y):
+        return b.call(Library("list.compared"), x, y, name)
     is_same_kind = isinstance(x, Items) == isinstance(y, Items)
     if isinstance(x, tuple) and isinstance(y, tuple) and is_same_kind:
         return _in_turn(b, name, tuple(x), tuple(y))
     return _of_numbers(b, name, x, y)
+
+
+def _are_lists_in_memory(x: Value, y: Value) -> bool:
+    kinds = {type(x), type(y)}
+    return kinds <= {Items, List, HeapList} and kinds != {Items}
 
 
 def equal(b: Builder, x: Value, y: Value) -> Value:
@@ -126,6 +166,12 @@ def equal(b: Builder, x: Value, y: Value) -> Value:
 
 def _of_maybe(b: Builder, name: str, maybe: Maybe, x: Value, y: Value) -> Operand:
     """`maybe` is one of the two."""
+    if any(isinstance(part, Ref) for part in parts(x, y)):  # its address may then be any
+
+        def of(form: Value) -> Value:
+            return _compared(b, name, *(form if z is maybe else z for z in (x, y)))
+
+        return number(b, by_forms(b, maybe, of))
     other, held = y if maybe is x else x, (z.value if isinstance(z, Maybe) else z for z in (x, y))
     if any(_has_own(z, each) for z in held for each in ("eq", "ne")):
         raise Refusal("this may be None, and has its own `==`.")
@@ -152,8 +198,17 @@ def _equal(b: Builder, x: Value, y: Value) -> Value:
     if isinstance(x, tuple) and isinstance(y, tuple):
         if len(x) != len(y) or isinstance(x, Items) != isinstance(y, Items):
             return FALSE
-        return reduce(b.both, [TRUE, *map(partial(_same_item, b), x, y)])
+        if any(isinstance(part, Ref) for part in parts(x, y)):
+            return _in_turn(b, "eq", tuple(x), tuple(y))
+        return reduce(b.both, [TRUE, *map(partial(same_item, b), x, y)])
+    if _are_lists_in_memory(x, y):
+        return b.call(Library("list.compared"), x, y, "eq")
+    if any(isinstance(each, Class | TupleClass | Routine | Library) for each in (x, y)):
+        return is_same(b, x, y)
     refuse_listed(b, x, y)
+    is_plain = (is_sequence(each) or (is_number(each) and each.type.python) for each in (x, y))
+    if all(is_plain) and family_of(x) != family_of(y):
+        return FALSE
     return _of_numbers(b, "eq", x, y)
 
 
@@ -164,7 +219,13 @@ def _refuse_lookalikes(x: Value, y: Value) -> None:
         raise Refusal("an Enum's member never equals a string.")
 
 
-def _same_item(b: Builder, x: Value, y: Value) -> Operand:
+@for_each_form
+def same_item(b: Builder, x: Value, y: Value) -> Operand:
+    """Containers take an object to be equal to itself."""
+    if is_instance(x) and is_instance(y) and (_has_own(x, "eq") or _has_own(y, "eq")):
+        return number(
+            b, branch(b, is_same(b, x, y), lambda: TRUE, lambda: truth_of(b, equal(b, x, y)))
+        )
     return arithmetic.cast(b, number(b, equal(b, x, y)), BOOL)
 
 
@@ -191,15 +252,26 @@ def _of_strings(b: Builder, name: str, x: str | Word, y: str | Word) -> Operand:
     return _compare(b, name, rank(x), rank(y))
 
 
-def _in_turn(b: Builder, name: str, x: tuple[Value, ...], y: tuple[Value, ...]) -> Value:
-    """The first items that differ decide."""
+def _in_turn(
+    b: Builder, name: str, x: tuple[Value, ...], y: tuple[Value, ...], is_first: bool = True
+) -> Value:
+    """The first items that differ decide. Later ones need an order only if a sample meets a tie."""
+
+    def decided() -> Value:
+        try:
+            return FALSE if name == "eq" else number(b, _compared(b, name, x[0], y[0]))
+        except Refusal as refusal:
+            if is_first:
+                raise
+            fail_if_reached(b, refusal)
+
     if not (x and y):
         return _compare(b, name, b.number(len(x)), b.number(len(y)))
     return branch(
         b,
-        _same_item(b, x[0], y[0]),
-        lambda: _in_turn(b, name, x[1:], y[1:]),
-        lambda: number(b, _compared(b, name, x[0], y[0])),
+        same_item(b, x[0], y[0]),
+        lambda: _in_turn(b, name, x[1:], y[1:], is_first=False),
+        decided,
     )
 
 
@@ -208,7 +280,7 @@ def _is_plain(value: Value, name: str) -> bool:
     if isinstance(value, Maybe):
         return _is_plain(value.value, name)
     if not isinstance(value, tuple):
-        return not isinstance(value, str | Word)
+        return is_number(value) or isinstance(value, Array)
     own = own_method(value, name)
     usual = own == value.fields if is_dataclass_object(value) else own is None
     inner = (_is_plain(each, name) and not _has_own(each, "eq") for each in value)
@@ -230,13 +302,23 @@ def precedes(b: Builder, x: Value, y: Value, name: str = "lt") -> Operand:
 
 
 def contains(b: Builder, whole: Value, part: Value) -> Operand:
-    if own_method(whole := present(b, whole), "contains"):
+    return _holds(b, present(b, whole), (part,))
+
+
+@for_each_form
+def _holds(b: Builder, whole: Value, wanted: tuple[Value]) -> Operand:
+    (part,) = wanted
+    if own_method(whole, "contains"):
         return truth_of(b, call_own(b, "contains", whole, part))
     refuse_as_sequence(whole)
     if isinstance(whole, Enumeration) and enums.enumeration_of(part) is None:
         raise Refusal("only a member is looked for in an Enum.")
     if isinstance(whole, Record):
-        return b.number(key_of(b, part) in whole.entries)
+        if (key := constant_key(b, part)) is not UNBOUND:
+            return b.number(key in whole.entries)
+        if len(whole.entries) > MOST_COMPARED:
+            return contains(b, on_heap(b, whole), part)
+        return b.test(ops.LESS_EQUAL, ZERO, place_of(b, whole, part))
     if isinstance(whole, str) and isinstance(part, str):
         return b.number(part in whole)
     if isinstance(whole, Word) and isinstance(part, str):
@@ -246,7 +328,7 @@ def contains(b: Builder, whole: Value, part: Value) -> Operand:
     if isinstance(whole, Set):
         return contains(b, whole.members, part)
     if isinstance(whole, tuple):
-        return reduce(b.either, [FALSE, *(_same_item(b, part, x) for x in whole)])
+        return reduce(b.either, [FALSE, *(same_item(b, part, x) for x in whole)])
     return number(b, b.call(Library("list.contains"), whole, part))
 
 
@@ -254,12 +336,8 @@ def comparison(b: Builder, how: ast.cmpop, x: Value, y: Value) -> Value:
     match how:
         case ast.Is() | ast.IsNot() if x is None or y is None:
             found = _is_none(b, y if x is None else x)
-        case ast.Is() | ast.IsNot() if y == Library("builtins.NotImplemented"):
-            found = b.number(x == y)
-        case ast.Is() | ast.IsNot() if enums.is_about_members(x, y):
-            found = enums.is_same(b, x, y)
         case ast.Is() | ast.IsNot():
-            raise Refusal("`is` works only with None.")
+            found = is_same(b, x, y)
         case ast.In() | ast.NotIn():
             found = contains(b, y, x)
         case _:

@@ -69,7 +69,7 @@ def repeat(b: Builder, step: Callable[[], None], trips: Operand | None = None) -
     }
     level = Level(trips, tuple(value for key, value in entry.items() if key not in b.changing))
     counts = [len(edges) for edges in b.open_joins]
-    effects = b.standing_effects
+    effects, refusals = b.standing_effects, b.refusals
     for _ in range(_MOST_ROUNDS):
         entering: Block = []
         with b.setting(block=entering, variables={}):
@@ -86,7 +86,7 @@ def repeat(b: Builder, step: Callable[[], None], trips: Operand | None = None) -
         if wider is head and twins == _twins_among(head):
             b.block += [*entering, loop]
             return
-        head, b.standing_effects = wider, effects
+        head, b.standing_effects, b.refusals = wider, effects, refusals
         for edges, count in zip(b.open_joins, counts, strict=True):
             del edges[count:]
     raise Refusal("a variable grows in type or size on every round.")

@@ -10,28 +10,37 @@ from ..form import Const, Operand, Var
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
-from . import arrays, enums, lists, memory
+from . import arrays, enums, lists, memory, records
 from .arithmetic import integer, present
 from .builder import MINUS_ONE, ONE, ZERO, Builder, kind_of
+from .cases import for_each_form
 from .complexes import by_parts, write_parts
 from .control import when
+from .dicts import constant_key
+from .families import LIST, family_of
 from .iteration import spelt_out
-from .objects import refuse_as_key
+from .objects import call_own, own_method
+from .picking import MOST_COMPARED, picked, place_of
+from .sharing import on_heap
 from .values import (
+    UNBOUND,
     Array,
+    Buffer,
     Complex,
     Counted,
     Enumeration,
+    HeapList,
     Index,
     Items,
-    Key,
     Lazy,
     Library,
     List,
     Listed,
+    Method,
     Numeric,
     Record,
     Slice,
+    Stride,
     Value,
     View,
     as_listed,
@@ -119,7 +128,7 @@ def _selection(b: Builder, view: View, given: Value) -> tuple[View, dict[int, Va
     fancy = any(isinstance(key, Array) for key in keys)
     offset, axes = view.offset, iter(zip(view.shape, view.strides, strict=True))
     shape: list[Operand] = []
-    strides: list[int] = []
+    strides: list[Stride] = []
     chosen: dict[int, Value] = {}
     for key in keys:
         if key is None:
@@ -138,10 +147,10 @@ def _selection(b: Builder, view: View, given: Value) -> tuple[View, dict[int, Va
             if isinstance(key, slice):
                 whole = key == slice(None)
                 first, count, step = (ZERO, length, 1) if whole else _span(b, key, length)
-                shape, strides = [*shape, count], [*strides, stride * step]
+                shape, strides = [*shape, count], [*strides, memory.scaled(b, stride, step)]
             else:
                 first = position_in(b, key, length)
-            offset = b.op(ops.ADD, offset, b.op(ops.MULTIPLY, first, Const(stride, INT)), type=INT)
+            offset = b.op(ops.ADD, offset, memory.times(b, stride, first), type=INT)
     return View(view.storage, offset, tuple(shape), tuple(strides)), chosen
 
 
@@ -186,20 +195,35 @@ def _from_array(b: Builder, array: Array, key: Value) -> Numeric:
     return replace(found, in_order=0 in chosen and all(memory.is_in_order(b, x) for x in given))
 
 
-def key_of(b: Builder, key: Value) -> Key:
-    """A dict's key, which is a constant."""
-    refuse_as_key(key)
-    if isinstance(key, tuple):
-        return tuple(key_of(b, each) for each in key)
-    if is_number(key) and (fixed := b.known(key)):
-        return fixed.value
-    if isinstance(key, str | None):
-        return key
-    raise Refusal("a dict's keys must be constants.", "Use an array, indexed by an integer code.")
+def _from_record(b: Builder, owner: Record, key: Value) -> Value:
+    if (name := constant_key(b, key)) is not UNBOUND:
+        if name not in owner.entries:
+            raise Refusal(f"the dict has no key {name!r}.")
+        return owner.entries[name]
+    if owner.counts or owner.has_default:
+        raise Refusal("a constant Counter or defaultdict is read only at constant keys.")
+    if not 0 < len(owner.entries) <= MOST_COMPARED:
+        return read(b, on_heap(b, owner), key)
+    place = place_of(b, owner, key)
+    b.insist(
+        b.test(ops.LESS_EQUAL, ZERO, place),
+        "KeyError: the dict has no such key",
+        raises=kind_of(KeyError),
+    )
+    return picked(b, tuple(owner.entries.values()), place)
 
 
 def read(b: Builder, owner: Value, key: Value) -> Value:
-    refuse_as_sequence(owner := present(b, owner))
+    return _item_of(b, present(b, owner), (key,))
+
+
+@for_each_form
+def _item_of(b: Builder, owner: Value, keys: tuple[Value]) -> Value:
+    """The key may keep its several forms, as a dict takes any."""
+    (key,) = keys
+    if own_method(owner, "getitem"):
+        return call_own(b, "getitem", owner, key)
+    refuse_as_sequence(owner)
     match owner:
         case Enumeration():
             return enums.by_name(b, owner, key)
@@ -210,9 +234,9 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
         case Complex():
             return by_parts(b, owner, lambda part: read(b, part, key))
         case Record():
-            if (name := key_of(b, key)) not in owner.entries:
-                raise Refusal(f"the dict has no key {name!r}.")
-            return owner.entries[name]
+            return _from_record(b, owner, key)
+        case Buffer():
+            return records.item_of(b, owner.pool, owner.address, integer(b, key))
         case tuple() if isinstance(key, slice):
             ends = (key.start, key.stop, key.step)
             fixed = [None if end is None else b.known(integer(b, end)) for end in ends]
@@ -226,8 +250,8 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
                 position = b.known(position) or position
             if isinstance(position, Const) and -len(owner) <= position.value < len(owner):
                 return owner[position.integer]
-            return read(b, lists.as_table(b, owner), position)
-        case List() if isinstance(key, slice):
+            return picked(b, owner, position_in(b, position, Const(len(owner), INT)))
+        case List() | HeapList() if isinstance(key, slice):
             first, count, step = _span(b, key, lists.length(b, owner))
 
             def at(i: Operand) -> Value:
@@ -235,7 +259,7 @@ def read(b: Builder, owner: Value, key: Value) -> Value:
                 return lists.read_item(b, owner, b.op(ops.ADD, first, moved, type=INT))
 
             return b.call(Library("builtins.list"), Counted(lambda: count, at))
-        case List():
+        case List() | HeapList():
             return lists.read_item(b, owner, position_in(b, key, lists.length(b, owner)))
         case Counted() if not owner.once and is_number(key):
             return owner.item(position_in(b, key, owner.count()))
@@ -282,16 +306,37 @@ def _into_array(b: Builder, whole: View, key: Value, value: Value) -> None:
 
 
 def write(b: Builder, owner: Value, key: Value, value: Value) -> None:
-    match owner := present(b, owner):
+    _set_item(b, present(b, owner), (key, value))
+
+
+@for_each_form
+def _set_item(b: Builder, owner: Value, entry: tuple[Value, Value]) -> None:
+    key, value = entry
+    match owner:
+        case _ if own_method(owner, "setitem"):
+            call_own(b, "setitem", owner, key, value)
+        case Record():
+            write(b, on_heap(b, owner), key, value)
+        case Buffer():
+            records.set_item(b, owner.pool, owner.address, integer(b, key), value)
         case View() | Lazy():
             _into_array(b, memory.stored(b, owner), key, value)
         case Complex():
             key = memory.stored(b, key)
             write_parts(b, owner, value, lambda part, given: write(b, part, key, given))
-        case List() | Items() if not isinstance(key, slice):
-            given = lists.before_change(b, owner)
+        case List() | Items() | HeapList() if not isinstance(key, slice):
+            given = lists.changeable(b, owner)
             lists.write_item(b, given, position_in(b, key, lists.length(b, given)), value)
-        case List() | Items():
-            raise Refusal("a slice of a list cannot be assigned.", "Use a NumPy array.")
+        case List() | Items() | HeapList() if isinstance(key, slice) and key.step is None:
+            b.call(Library("list.set_slice"), owner, key.start, key.stop, value)
         case _:
             raise Refusal(f"an item of {described(owner)} cannot be assigned.")
+
+
+def delete(b: Builder, owner: Value, key: Value) -> None:
+    if family_of(owner := present(b, owner)) != LIST:
+        b.call(Method(owner, "__delitem__"), key)
+    elif not isinstance(key, slice):
+        b.call(Method(owner, "pop"), key)
+    else:
+        write(b, owner, key, ())

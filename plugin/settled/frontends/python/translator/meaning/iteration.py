@@ -8,15 +8,18 @@ from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
 from . import lists, memory
-from .arithmetic import number, present, truth
+from .arithmetic import integer, number, present, truth
 from .builder import FALSE, TRUE, ZERO, Builder, Level, ListLesson
+from .cases import for_each_form, has_forms
 from .control import branch, count_up
+from .families import SET, family_of
 from .objects import call_own, own_method
 from .values import (
     Array,
     Complex,
     Counted,
     Generator,
+    HeapList,
     Items,
     Key,
     Lazy,
@@ -28,6 +31,7 @@ from .values import (
     Namespace,
     OneShot,
     Record,
+    Ref,
     Set,
     Stream,
     TeamRange,
@@ -35,14 +39,16 @@ from .values import (
     View,
     Word,
     as_listed,
+    class_of,
     described,
     is_dataclass_object,
+    is_instance,
     is_number,
     refuse_as_sequence,
 )
 
+_UNORDERED = "a set cannot be looped over, as its order would not be Python's."
 _MOST_UNROLLED = 8  # of a tuple that a loop could index instead
-_MOST_SPELT_OUT = 1024
 
 
 def key_value(b: Builder, key: Key) -> Value:
@@ -51,14 +57,25 @@ def key_value(b: Builder, key: Key) -> Value:
     return b.number(key) if isinstance(key, int | float) else key
 
 
+def iterated(b: Builder, value: Value) -> Value:
+    """What an object's class gives to loop over."""
+    if not is_instance(value := present(b, value)):
+        return value
+    if family_of(value) == SET:
+        raise Refusal(_UNORDERED)
+    if own_method(value, "iter") and not is_instance(items := call_own(b, "iter", value)):
+        return items
+    raise Refusal(f"{described(value)} cannot be looped over.")
+
+
 def counted(b: Builder, value: Value) -> Counted:
-    refuse_as_sequence(value := present(b, value))
+    refuse_as_sequence(value := iterated(b, value))
     match value:
         case Counted():
             return value
         case tuple():
             return counted(b, lists.as_table(b, value))
-        case List():
+        case List() | HeapList():
             at = partial(lists.read_item, b, value)
             return Counted(lambda: lists.length(b, value), at, once=False, held=(value,))
         case View() | Lazy() if value.shape:
@@ -74,9 +91,10 @@ def counted(b: Builder, value: Value) -> Counted:
         case OneShot():
             return counted(b, value.simplified())
         case Stream():
-            return counted(b, gathered(b, value))
+            with b.setting(site=(*b.site, "its items")):
+                return counted(b, gathered(b, value))
         case Set():
-            raise Refusal("a set cannot be looped over, as its order would not be Python's.")
+            raise Refusal(_UNORDERED)
         case TeamRange():
             raise Refusal("rng.parallel(n) must stand directly in `for i in rng.parallel(n):`.")
     raise Refusal(f"{described(value)} cannot be looped over.")
@@ -89,8 +107,9 @@ def is_spelt_out(b: Builder, value: Value) -> bool:
     return isinstance(value, Record | str)
 
 
+@for_each_form
 def each(b: Builder, value: Value, body: Callable[[Value], None]) -> None:
-    if isinstance(value, Stream):
+    if isinstance(value := iterated(b, value), Stream):
         value.feed(body)
     elif is_spelt_out(b, value):
         items = spelt_out(b, value)
@@ -107,7 +126,9 @@ def each(b: Builder, value: Value, body: Callable[[Value], None]) -> None:
 
 def spelt_out(b: Builder, value: Value, wanted: int | None = None) -> list[Value]:
     """The items, whose number must be known before the run unless it is given."""
-    refuse_as_sequence(value := present(b, value))
+    if has_forms(value) and has_forms(value := _as_tuple(b, value, wanted)):
+        raise Refusal("the number of these items must be known before the run.")
+    refuse_as_sequence(value := iterated(b, value))
     match value:
         case tuple() | str():
             items: list[Value] = list(value)
@@ -124,7 +145,7 @@ def spelt_out(b: Builder, value: Value, wanted: int | None = None) -> list[Value
                 found = sequence.count()
                 text = f"ValueError: {{}} values cannot be unpacked into {wanted}"
                 b.insist(b.test(ops.EQUAL, found, count := Const(wanted, INT)), text, found)
-            if count is None or count.value > _MOST_SPELT_OUT:
+            if count is None or count.value > b.most_spelt_out:
                 raise Refusal("the number of these items must be small, and known before the run.")
             items = [sequence.item(Const(i, INT)) for i in range(count.integer)]
     if wanted is not None and len(items) != wanted:
@@ -132,8 +153,15 @@ def spelt_out(b: Builder, value: Value, wanted: int | None = None) -> list[Value
     return items
 
 
-def gathered(b: Builder, value: Value) -> Items | List:
+@for_each_form
+def _as_tuple(b: Builder, value: Value, wanted: int | None) -> Value:
+    return tuple(spelt_out(b, value, wanted))
+
+
+@for_each_form
+def gathered(b: Builder, value: Value) -> Items | List | HeapList:
     """A new list of the items."""
+    value = iterated(b, value)
     if is_spelt_out(b, value) or isinstance(value, tuple):
         return lists.list_of(b, spelt_out(b, value))
     site = b.site
@@ -171,8 +199,11 @@ def lasting(b: Builder, value: Value) -> Value:
     return memory.stored(b, value)
 
 
+@for_each_form
 def length_of(b: Builder, value: Value) -> Operand:
-    refuse_as_sequence(value := present(b, value))
+    if own_method(value := present(b, value), "len"):
+        return integer(b, call_own(b, "len", value))
+    refuse_as_sequence(value)
     match value:
         case tuple() | str():
             return Const(len(value), INT)
@@ -182,24 +213,30 @@ def length_of(b: Builder, value: Value) -> Operand:
             return value.shape[0]
         case Set():
             return length_of(b, value.members)
-        case List():
+        case List() | HeapList():
             return lists.length(b, value)
         case Counted() if not value.once:
             return value.count()
     raise Refusal(f"{described(value)} has no length.")
 
 
+@for_each_form
 def truth_of(b: Builder, value: Value) -> Operand:
     if is_number(value):
         return truth(b, value)
-    if isinstance(value, Maybe) and own_method(value.value, "bool"):
+    if isinstance(value, Maybe) and (
+        isinstance(value.value, Ref) or own_method(value.value, "bool")
+    ):
         return number(b, branch(b, value.present, lambda: truth_of(b, value.value), lambda: FALSE))
     if own_method(value, "bool"):
         return truth_of(b, call_own(b, "bool", value))
-    if is_dataclass_object(value) or isinstance(value, Member):
+    if isinstance(value, HeapList) or own_method(value, "len"):
+        return b.test(ops.LESS, ZERO, length_of(b, value))
+    if is_dataclass_object(value) or isinstance(value, Member) or is_instance(value):
         return TRUE
     if (isinstance(value, Namespace) and value.has_truth) or (
-        isinstance(value, Method) and not isinstance(value.owner, Generator)
+        isinstance(value, Method)
+        and not (isinstance(value.owner, Generator) or class_of(value.owner))
     ):
         raise Refusal(f"settled cannot tell whether {described(value)} is true.")
     if isinstance(value, Maybe):

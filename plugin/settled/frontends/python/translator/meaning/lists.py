@@ -1,4 +1,8 @@
-"""Lists. One that changes is given memory, for which the walk starts again."""
+"""Lists. One that changes is given memory, for which the walk starts again.
+
+That is room set aside before the run, if its length has a bound and its items are plain. Any other
+list lies on the heap: see heap_lists.py.
+"""
 
 import math
 from collections.abc import Iterable
@@ -12,11 +16,14 @@ from ..form import Const, Operand
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import BOOL, INT, joined
-from . import memory
+from . import heap_lists, memory
 from .arithmetic import number, present
 from .builder import FALSE, ONE, ZERO, Builder, Ended, ListLesson, Restart, kind_of
+from .families import is_constant, is_on_heap, sites_of
+from .sharing import refuse_if_constant, shared
 from .values import (
     Array,
+    HeapList,
     ItemForm,
     Items,
     List,
@@ -37,12 +44,13 @@ from .values import (
 )
 
 _NO_ITEM_YET = ItemForm((BOOL,))
-_MOST_WRITTEN = 4096  # items with strings, by a statement each; more become constant data
 
 
 def _form_of(b: Builder, value: Value) -> ItemForm | None:
     if is_number(value):
         return ItemForm((value.type,))
+    if is_on_heap(value):
+        return None
     if isinstance(value, Array):
         lengths = [b.known(length) for length in value.shape]
         row = tuple(length.integer for length in lengths if length)
@@ -102,7 +110,8 @@ def _described_in_full(value: Value) -> str:
     return described(value)
 
 
-def _refuse_items(items: Iterable[Value]) -> NoReturn:
+def _refuse_items(b: Builder, sites: frozenset[Site], items: Iterable[Value]) -> NoReturn:
+    b.move_to_heap(sites)
     kinds = " and ".join(dict.fromkeys(map(_described_in_full, items)))
     raise Refusal(f"a list that changes, or is indexed by a variable, cannot hold {kinds}.")
 
@@ -112,6 +121,7 @@ def _learn(b: Builder, sites: frozenset[Site], **changes: Any) -> NoReturn:
     for site in sites:
         b.lessons.lists[site] = replace(b.lessons.lists.get(site, ListLesson()), **changes)
     if b.lessons.lists == before:
+        b.move_to_heap(sites)
         raise Refusal(
             "this list is a constant, and cannot be changed.", "Change `list(...)` of it."
         )
@@ -123,17 +133,21 @@ def _growth(b: Builder, sites: frozenset[Site]) -> dict[Site, int | None]:
     return {place: count for lesson in lessons for place, count in lesson.growth}
 
 
-def empty_list(b: Builder, form: ItemForm | None, length: int) -> List:
+def empty_list(b: Builder, form: ItemForm | None, length: int) -> List | HeapList:
     """Made here, with room for this many items and for what later appends can add."""
+    if b.makes_on_heap:
+        return heap_lists.new_list(b, Const(length, INT))
     lesson = b.lessons.lists.get(b.site, ListLesson())
     form = _joined_form(b, form, lesson.form) or form or lesson.form or _NO_ITEM_YET
     counts = [count for _, count in lesson.growth]
     room = length + sum(count or 0 for count in counts)
     if None in counts:
-        room = max(room, b.options.max_length)
+        room = max(room, b.room)
     shape = tuple(Const(n, INT) for n in (room, *form.row))
-    columns = tuple(memory.allocate(b, type, shape) for type in form.types)
-    counter = memory.allocate(b, INT, (ONE,)).storage if lesson.growth else None
+    if any(memory.needs_heap(b, type, shape) for type in form.types):
+        b.move_to_heap(frozenset([b.site]))
+    columns = tuple(memory.reserve(b, type, shape) for type in form.types)
+    counter = memory.reserve(b, INT, (ONE,)).storage if lesson.growth else None
     made = List(form, columns, counter, frozenset([b.site]), len(b.levels))
     if counter:
         set_length(b, made, Const(length, INT))
@@ -142,7 +156,9 @@ def empty_list(b: Builder, form: ItemForm | None, length: int) -> List:
     return made
 
 
-def list_of(b: Builder, items: list[Value]) -> Items | List:
+def list_of(b: Builder, items: list[Value]) -> Items | List | HeapList:
+    if b.makes_on_heap:
+        return heap_lists.list_of(b, items)
     if b.site not in b.lessons.lists:
         return Items(items, frozenset([b.site]))
     return _in_memory(b, items)
@@ -153,11 +169,17 @@ def note_repeated_rows(given: List) -> None:
     memory.pair_up(given.columns[0].storage, given.columns[0].storage)
 
 
+def _as_item(b: Builder, value: Value) -> Value:
+    """Only a list on the heap can hold None."""
+    return value if b.has_heap else present(b, value)
+
+
 def _in_memory(b: Builder, items: Iterable[Value]) -> List:
-    items = [present(b, each) for each in items]
+    items = [_as_item(b, each) for each in items]
     if not (form := common_form(b, items, strings=True)) and items:
-        _refuse_items(items)
+        _refuse_items(b, frozenset([b.site]), items)
     made = empty_list(b, form, len(items))
+    assert isinstance(made, List)
     if made.form.row and len({*map(id, items)}) < len(items):
         note_repeated_rows(made)
     for position, each in enumerate(items):
@@ -182,10 +204,25 @@ def _coded_table(b: Builder, items: tuple[Value, ...]) -> tuple[tuple[Value, ...
     return tuple(_coded(b, x) for x in items), tuple((i, frozenset(x)) for i, x in words.items())
 
 
-def as_table(b: Builder, items: tuple[Value, ...]) -> List:
+def fits_a_table(b: Builder, items: tuple[Value, ...]) -> bool:
+    return bool(common_form(b, items, strings=True)) and (not b.in_recursion or is_constant(items))
+
+
+def as_table(b: Builder, items: tuple[Value, ...]) -> List | HeapList:
     """A copy that can be indexed by a variable."""
-    sites = items.sites if isinstance(items, Items) else frozenset()
-    coded, words = _coded_table(b, items) if len(items) > _MOST_WRITTEN else (items, ())
+    if items and b.has_heap and not fits_a_table(b, items):
+        if is_constant(items):
+            whole = b.lessons.kept.setdefault(
+                ("a table", *map(id, items)), Items(items, frozenset())
+            )
+            return shared(b, whole, HeapList)
+        if isinstance(items, Items):
+            b.move_to_heap(items.sites)
+        with b.setting(site=(*b.site, "a table")):
+            return heap_lists.list_of(b, items)
+    rows = frozenset[Site]().union(*map(sites_of, items))
+    sites = items.sites if isinstance(items, Items) else rows
+    coded, words = _coded_table(b, items)
     if (form := common_form(b, coded)) and (numbers := _numbers(coded)):
         form = replace(form, words=words)
         table = np.array(numbers, object)
@@ -197,11 +234,13 @@ def as_table(b: Builder, items: tuple[Value, ...]) -> List:
     with b.setting(site=()):
         made = _in_memory(b, items)
     for column in made.columns:
-        column.storage.read_only = True
+        column.storage.read_only, column.storage.sites = True, rows
     return replace(made, sites=sites)
 
 
-def length(b: Builder, given: List) -> Operand:
+def length(b: Builder, given: List | HeapList) -> Operand:
+    if isinstance(given, HeapList):
+        return heap_lists.length(b, given)
     room = given.columns[0].shape[0]
     return b.bounded(memory.load(b, given.counter, ZERO), bound(room)) if given.counter else room
 
@@ -222,7 +261,9 @@ def _inner_list(b: Builder, given: List, position: Operand) -> List:
     return List(inner, rows, None, given.sites, given.depth, given.whole or form)
 
 
-def read_item(b: Builder, given: List, position: Operand) -> Value:
+def read_item(b: Builder, given: List | HeapList, position: Operand) -> Value:
+    if isinstance(given, HeapList):
+        return heap_lists.read_item(b, given, position)
     if given.form is _NO_ITEM_YET:  # the walk starts again if it meets a write further on
         b.insist(FALSE, "IndexError: the list is empty")
         raise Ended
@@ -242,11 +283,14 @@ def has_a_name(b: Builder, value: Value) -> bool:
     return any(part is value for part in parts(*b.variables.values()))
 
 
-def write_item(b: Builder, given: List, position: Operand, value: Value) -> None:
-    form = _stored_form(b, value := present(b, value))
+def write_item(b: Builder, given: List | HeapList, position: Operand, value: Value) -> None:
+    if isinstance(given, HeapList):
+        heap_lists.write_item(b, given, position, value)
+        return
+    form = _stored_form(b, value := _as_item(b, value))
     blank = given.form is _NO_ITEM_YET
     if not (wider := form if blank else _joined_form(b, given.form, form)):
-        _refuse_items([*([] if blank else [read_item(b, given, ZERO)]), value])
+        _refuse_items(b, given.sites, [*([] if blank else [read_item(b, given, ZERO)]), value])
     if wider != given.form or blank:
         whole = given.whole
         _learn(b, given.sites, form=replace(whole, types=wider.types) if whole else wider)
@@ -277,10 +321,19 @@ def before_change(b: Builder, given: List | Items, moves_items: bool = True) -> 
     if any(site not in b.lessons.lists for site in given.sites):
         _learn(b, given.sites, form=None)
     if moves_items and given.form.row:
+        b.move_to_heap(given.sites)
         raise Refusal("a list's rows cannot be replaced.", "Use a 2-D NumPy array.")
     # A new row leaves alone the arrays that earlier rows were copied from.
     for view in given.memory[len(given.columns) if given.form.row else 0 :]:
         memory.note_change(b, view.storage)
+    return given
+
+
+def changeable(b: Builder, given: List | Items | HeapList) -> List | HeapList:
+    """For a change to its items alone."""
+    if not isinstance(given, HeapList):
+        return before_change(b, given)
+    refuse_if_constant(b, given)
     return given
 
 
@@ -297,8 +350,11 @@ def resize(b: Builder, given: List | Items, change: int) -> tuple[List, Operand]
     """Gives the list, which now has memory, and its length before."""
     given = before_change(b, given, moves_items=change < 0)
     if given.whole or (given.counter and given.counter.shared and b.in_element):
+        b.move_to_heap(given.sites)
         raise Refusal("this list cannot change its length here.")
     growth, most = _growth(b, given.sites), _most_appends(b, given) if change > 0 else 0
+    if most is None:
+        b.move_to_heap(given.sites)
     if not given.counter or growth.get(b.site, -1) not in (most, None):
         growth[b.site] = None if b.site in growth else most
         _learn(b, given.sites, growth=tuple(growth.items()))
@@ -319,8 +375,12 @@ def set_length(b: Builder, given: List, count: Operand) -> None:
     memory.put(b, given.memory[-1], (ZERO,), count)
 
 
-def append(b: Builder, given: List | Items, value: Value) -> None:
-    write_item(b, *resize(b, given, 1), value)
+def append(b: Builder, given: List | Items | HeapList, value: Value) -> None:
+    if isinstance(given, HeapList):
+        return heap_lists.append(b, given, value)
+    if not _stored_form(b, value):
+        b.move_to_heap(given.sites)
+    return write_item(b, *resize(b, given, 1), value)
 
 
 def make_alike(b: Builder, first: List | Items, second: List | Items) -> tuple[List, List]:
@@ -331,7 +391,7 @@ def make_alike(b: Builder, first: List | Items, second: List | Items) -> tuple[L
     if first.form != second.form or (first.form is _NO_ITEM_YET) != (second.form is _NO_ITEM_YET):
         forms = [each.form for each in (first, second) if each.form is not _NO_ITEM_YET]
         if not (form := _joined_form(b, forms[0], forms[-1])):
-            _refuse_items([read_item(b, each, ZERO) for each in (first, second)])
+            _refuse_items(b, sites, [read_item(b, each, ZERO) for each in (first, second)])
         _learn(b, sites, form=form)
     rooms = {bound(each.columns[0].shape[0]) for each in (first, second)}
     if len(rooms) > 1 or bool(first.counter) != bool(second.counter):

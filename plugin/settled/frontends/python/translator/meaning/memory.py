@@ -18,6 +18,7 @@ from ..form import (
     Loop,
     Operand,
     Parallel,
+    Region,
     Storage,
     Store,
     Var,
@@ -27,13 +28,26 @@ from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT, Type
 from .arithmetic import cast, converted
-from .builder import ONE, ZERO, Builder, fitting, params_of
-from .values import Array, Index, Lazy, Value, View, bound, parts, storages_in
+from .builder import ANY_LENGTH, ONE, OUT_OF_MEMORY, ZERO, Builder, fitting, params_of
+from .values import (
+    Array,
+    Index,
+    Lazy,
+    Stride,
+    Value,
+    View,
+    as_operand,
+    as_stride,
+    bound,
+    parts,
+    storages_in,
+)
 
 TOO_LONG = (
     "MemoryError: a length of {} is more than there is room for; to keep the model compiled, "
     "raise `max_length` in @settled.model(...)"
 )
+MOST_THREAD_BYTES = 256 << 10  # a GPU reserves this for each of its threads
 _MOST_ITEMS = 2**31 - 1
 _MOST_UNROLLED = 4
 
@@ -41,13 +55,14 @@ V = TypeVar("V", bound=Value)
 
 
 def length_of(b: Builder, length: Operand) -> Operand:
-    """A number as an array's length. If only the run decides it, there is room for a guess."""
+    """A number as an array's length, with a bound if only the run decides it."""
     if fixed := b.known(length):
         b.insist(b.number(fixed.value >= 0), "ValueError: the length {} is negative", fixed)
         return Const(max(fixed.integer, 0), INT)
-    most = max(bound(length), 0) or b.options.max_length
+    most = min(max(bound(length), 0) or b.room, ANY_LENGTH)
     b.insist(b.test(ops.LESS_EQUAL, ZERO, length), "ValueError: the length {} is negative", length)
-    b.insist(b.test(ops.LESS_EQUAL, length, Const(most, INT)), TOO_LONG, length)
+    fault = OUT_OF_MEMORY if most == ANY_LENGTH else TOO_LONG
+    b.insist(b.test(ops.LESS_EQUAL, length, Const(most, INT)), fault, length)
     return b.bounded(length, most)
 
 
@@ -55,11 +70,43 @@ def row_major(shape: Index) -> tuple[int, ...]:
     return tuple(math.prod(map(bound, shape[axis + 1 :])) for axis in range(len(shape)))
 
 
-def allocate(b: Builder, type: Type, shape: Index) -> View:
+def times(b: Builder, stride: Stride, factor: Operand) -> Operand:
+    return b.op(ops.MULTIPLY, factor, as_operand(stride), type=INT)
+
+
+def scaled(b: Builder, stride: Stride, factor: int) -> Stride:
+    return as_stride(times(b, stride, Const(factor, INT)))
+
+
+def needs_heap(b: Builder, type: Type, shape: Index) -> bool:
+    size = math.prod(map(bound, shape)) * type.size
+    return b.makes_on_heap or (b.has_heap and (b.in_recursion or size > MOST_THREAD_BYTES))
+
+
+def reserve(b: Builder, type: Type, shape: Index) -> View:
+    """Room that is set aside before the run."""
     if (capacity := math.prod(map(bound, shape))) > _MOST_ITEMS:
         raise Refusal(f"an array of {capacity:,} items is too large.")
-    storage = Storage(type, capacity, shared=b.lessons.team and not b.in_element)
+    shared = b.lessons.team and not b.in_element
+    storage = Storage(type, capacity, shared=shared, sites=frozenset([b.site]))
     return View(storage, ZERO, shape, row_major(shape))
+
+
+def _region(b: Builder, type: Type) -> Region:
+    """Of the arrays that are made here."""
+    pool = b.heap.pool((b.site, type.numpy))
+    if not pool.region:
+        pool.region = Region(type.numpy)
+        b.heap.of_regions[pool.region] = pool
+    return pool.region
+
+
+def allocate(b: Builder, type: Type, shape: Index) -> View:
+    if not needs_heap(b, type, shape):
+        return reserve(b, type, shape)
+    sizes = [size_of(b, shape[axis:]) for axis in range(len(shape) + 1)]
+    address = b.allocate(sizes[0], holds_addresses=False)
+    return View(_region(b, type), address, shape, tuple(map(as_stride, sizes[1:])))
 
 
 def outside_array(storage: Storage, lengths: tuple[int, ...]) -> View:
@@ -74,15 +121,18 @@ def constant_array(content: NDArray[Any], type: Type) -> View:
 
 def size_of(b: Builder, shape: Index) -> Operand:
     size: Operand = ONE
+    most = 1
     for length in shape:
-        size = b.op(ops.MULTIPLY, size, length, type=INT)
-    return b.bounded(size, math.prod(map(bound, shape)))
+        size, most = b.op(ops.MULTIPLY, size, length, type=INT), most * bound(length)
+        if most > ANY_LENGTH and b.has_heap and isinstance(size, Var):
+            b.insist(b.test(ops.LESS_EQUAL, size, Const(most := ANY_LENGTH, INT)), OUT_OF_MEMORY)
+    return size if len(shape) == 1 and size.type == INT else b.bounded(size, most)
 
 
 def offset_of(b: Builder, view: View, index: Index) -> Operand:
     offset = view.offset
     for position, stride in zip(index, view.strides, strict=False):
-        offset = b.op(ops.ADD, offset, b.op(ops.MULTIPLY, position, Const(stride, INT)), type=INT)
+        offset = b.op(ops.ADD, offset, times(b, stride, position), type=INT)
     return offset
 
 
@@ -171,14 +221,17 @@ def is_in_order(b: Builder, array: Array) -> bool:
         return True
     if isinstance(array, Lazy):
         return array.in_order
-    pairs = zip(array.shape, array.strides, strict=False)
-    steps = [abs(stride) for length, stride in pairs if stride and bound(length) > 1]
+    if any(isinstance(stride, Var) for stride in array.strides):
+        return array.storage not in b.unordered and array.strides[1:] == (1,)
+    pairs = zip(array.shape, map(as_operand, array.strides), strict=False)
+    steps = [abs(bound(stride)) for length, stride in pairs if bound(stride) and bound(length) > 1]
     return array.storage not in b.unordered and steps == sorted(steps, reverse=True)
 
 
 def is_contiguous(b: Builder, view: View) -> bool:
     """Whether NumPy's array is known to lie by rows, without gaps."""
-    steps = zip(view.shape, view.strides, row_major(view.shape), strict=True)
+    dense = (view.shape[1], 1) if view.strides[:1] == view.shape[1:] else row_major(view.shape)
+    steps = zip(view.shape, view.strides, dense, strict=True)
     return view.storage not in b.unordered and all(x == y or bound(n) == 1 for n, x, y in steps)
 
 
@@ -219,11 +272,13 @@ def pair_up(first: Storage, second: Storage) -> None:
 def note_change(b: Builder, storage: Storage) -> None:
     """For a write that the model itself asks for, once the value has been read."""
     if storage.read_only:
+        b.move_to_heap(storage.sites)  # those of which it is a temporary copy
         raise Refusal(
             "a parameter, a constant or a temporary copy cannot be changed.",
             "Change a copy, as in `own = x.copy()`.",
         )
-    if storage.twins and storage.twins & storages_in(b.variables.values()):
+    if storage.twins and (others := storage.twins & storages_in(b.variables.values())):
+        b.move_to_heap(storage.sites.union(*(each.sites for each in others)))
         raise Refusal("this array may also be in use under another name.")
     if storage in b.parted:
         b.corrections.add(b.parted[storage])

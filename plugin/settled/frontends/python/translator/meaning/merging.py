@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 from ..form import Assign, Const, Operand, Storage, Var
@@ -11,24 +12,28 @@ from ..scalars import INT, Type, joined
 from . import values
 from .arithmetic import converted, number
 from .builder import FALSE, TRUE, Builder, Variables, fitting, params_of
+from .families import as_either, family_of, sites_of, taken_apart
 from .lists import filled, make_alike
-from .memory import allocate, copied, copy_into, is_contiguous, pair_up
+from .memory import copied, copy_into, is_contiguous, needs_heap, pair_up, reserve
+from .sharing import is_shared_by_address, join_pools, on_heap, pool_of, shared
 from .values import (
     UNBOUND,
     Complex,
+    Either,
     Items,
     List,
     Listed,
     Maybe,
     Record,
+    Ref,
     Value,
     View,
     Word,
     as_listed,
-    behaviour_of,
+    as_operand,
+    as_stride,
     bound,
     described,
-    fields_of,
     is_number,
     like,
     numeric,
@@ -69,6 +74,8 @@ class Merge:
 
     def loosened(self, value: Value) -> Value:
         """Spares a round of the walk for a number that a loop is going to change."""
+        if isinstance(value, Ref):
+            return self._carried(value)
         return self._variable(value.type) if is_number(value) else value
 
     def widened_variables(self, held: Variables, new: Variables) -> Variables:
@@ -118,6 +125,8 @@ class Merge:
         if any(x is None or x is UNBOUND or isinstance(x, Maybe) for x in (held, new)):
             return self._widened_maybe(held, new)
         match held, new:
+            case (Either(), _) | (_, Either()):
+                return self._widened_either(held, new)
             case frozenset(), frozenset():  # the facts that hold on both paths
                 return held if held <= new else held & new
             case str() | Word(), str() | Word():
@@ -131,9 +140,13 @@ class Merge:
                 return held if same else Complex(numeric(real), numeric(imag))
             case (Complex(), Const() | Var()) | (Const() | Var(), Complex()):
                 return self._widened(*map(self._as_complex, (held, new)))
-            case View(), View() if len(held.shape) == len(new.shape):
+            case View(), View() if self._can_be_copied(held, new):
                 return self._widened_view(held, new)
             case List() | Items(), List() | Items() if not _alike(held, new):
+                if self._b.has_heap and not all(
+                    x.sites or isinstance(x, List) for x in (held, new)
+                ):
+                    return self._widened_address(held, new)
                 return self._widened_list(held, new)
             case tuple(), tuple() if _alike(held, new):
                 items = [self._widened(*pair) for pair in zip(held, new, strict=True)]
@@ -142,11 +155,71 @@ class Merge:
                 return held if all(map(_same, items, held)) else like(held, items)
             case Record(), Record() if held.entries.keys() == new.entries.keys():
                 return self._widened_record(held, new)
+        if family_of(held) != family_of(new):
+            return self._widened_either(held, new)
+        if is_shared_by_address(held) and self._b.has_heap:
+            return self._widened_address(held, new)
+        if (own := taken_apart(self._b, held)) and (other := taken_apart(self._b, new)):
+            items = [self._widened(*pair) for pair in zip(own[0], other[0], strict=True)]
+            return held if all(map(_same, items, own[0])) else own[1](items)
         first, second = described(held), described(new)
         raise Refusal(
             f"{self._name} is {first} on one path, and {'another' if first == second else second} "
             "on another."
         )
+
+    def _widened_either(self, held: Value, new: Value) -> Value:
+        first, second = as_either(self._b, held), as_either(self._b, new)
+        options = dict(first.options)
+        for family, option in second.options.items():
+            if family in options:
+                options[family] = self._widened(options[family], option)
+            else:
+                options[family] = self._carried(option) if self._in_loop else option
+        tag = self._widened_number(first.tag, second.tag)
+        same = tag is first.tag and all(
+            first.options.get(k, UNBOUND) is x for k, x in options.items()
+        )
+        return held if same else Either(tag, options)
+
+    def _is_pooled(self, view: View) -> bool:
+        return view.storage in self._b.heap.of_regions
+
+    def _can_be_copied(self, held: View, new: View) -> bool:
+        """Into room that is set aside for either."""
+        if len(held.shape) != len(new.shape) or self._is_pooled(held) or self._is_pooled(new):
+            return False
+        if held.storage is new.storage and held.strides == new.strides:
+            return True
+        shape = tuple(map(self._widened_length, held.shape, new.shape))
+        if not needs_heap(self._b, joined(held.type, new.type, self._b.real), shape):
+            return True
+        self._b.move_to_heap(sites_of(held) | sites_of(new))
+        return False
+
+    def _widened_address(self, held: Value, new: Value, apart: bool = False) -> Value:
+        b = self._b
+        with b.setting(block=[]):  # the moves make the copies that count
+            first, second = on_heap(b, held), on_heap(b, new)
+        pool = join_pools(b, pool_of(b, first), pool_of(b, second))
+
+        def widened(x: Operand, y: Operand) -> Operand:
+            return (
+                self._variable(INT) if apart and isinstance(x, Var) else self._widened_number(x, y)
+            )
+
+        if isinstance(first, Ref) and isinstance(second, Ref):
+            address = widened(first.address, second.address)
+            return first if address is first.address else replace(first, address=address)
+        first, second = (shared(b, each, View) for each in (first, second))
+        offset = widened(first.offset, second.offset)
+        shape = tuple(map(partial(self._widened_length, apart=apart), first.shape, second.shape))
+        steps = (map(as_operand, each.strides) for each in (first, second))
+        strides = tuple(map(as_stride, map(widened, *steps)))
+        same = offset is first.offset and strides == first.strides
+        if same and all(map(_same, shape, first.shape)):
+            return first
+        return View(pool.region or first.storage, offset, shape, strides)
 
     def _widened_number(self, held: Operand, new: Operand) -> Operand:
         type = joined(held.type, new.type, self._b.real)
@@ -158,12 +231,14 @@ class Merge:
 
     def _widened_record(self, held: Record, new: Record) -> Record:
         entries = {k: self._widened(v, new.entries[k]) for k, v in held.entries.items()}
+        sites = held.sites | new.sites
         if not self._in_loop:
-            return Record(entries, held.origins | new.origins)
+            return Record(entries, held.origins | new.origins, sites=sites)
         # Each round makes new origins, so only those that tell of a second name are kept.
         origins = held.origins.union(self._aliased[x] for x in new.origins if x in self._aliased)
         same = all(map(_same, entries.values(), held.entries.values()))
-        return held if same and origins == held.origins else Record(entries, origins)
+        same &= (origins, sites) == (held.origins, held.sites)
+        return held if same else Record(entries, origins, sites=sites)
 
     def _widened_maybe(self, held: Value, new: Value) -> Value:
         a, b = _as_maybe(held), _as_maybe(new)
@@ -182,8 +257,15 @@ class Merge:
         match value:
             case Const() | Var():
                 return self._variable(value.type)
+            case Ref() | View() if isinstance(value, Ref) or self._is_pooled(value):
+                return self._widened_address(value, value, apart=True)
+            case View() if needs_heap(self._b, value.type, value.shape):
+                return self._widened_address(value, value, apart=True)
             case View():
                 return self._widened_view(value, value, apart=True)
+            case Either():
+                options = {family: self._carried(x) for family, x in value.options.items()}
+                return Either(self._variable(INT), options)
             case List():
                 return self._widened_list(value, value, apart=True)
             case tuple():
@@ -196,16 +278,15 @@ class Merge:
                 return Maybe(inner, self._variable(value.present.type), value.unbound)
             case Word():
                 return Word(self._variable(INT), value.options)
-            case Complex():
-                return Complex(*(numeric(self._carried(x)) for x in (value.real, value.imag)))
-        return value
+        apart = taken_apart(self._b, value)
+        return apart[1]([*map(self._carried, apart[0])]) if apart and apart[0] else value
 
     def _widened_length(self, held: Operand, new: Operand, apart: bool = False) -> Operand:
         if _same(held, new) and not (apart and isinstance(held, Var)):
             return held
         most, own = max(bound(held), bound(new)), held in self._own
         if self._in_loop and own and most > bound(held):  # it would grow in every round
-            most = max(bound(held), self._b.options.max_length)
+            most = max(bound(held), self._b.room)
         return held if own and most == bound(held) else self._variable(INT, most)
 
     def _widened_view(self, held: View, new: View, apart: bool = False) -> View:
@@ -220,13 +301,16 @@ class Merge:
             offset = self._widened_number(held.offset, new.offset)
             same = kept and offset is held.offset
             return held if same else replace(held, offset=offset, shape=shape)
-        self._own.add((made := allocate(self._b, type, shape)).storage)
+        self._own.add((made := reserve(self._b, type, shape)).storage)
+        made.storage.sites = sites_of(held) | sites_of(new)
         if not all(is_contiguous(self._b, each) for each in (held, new)):
             self._b.unordered.add(made.storage)
         return as_listed(made) if isinstance(held, Listed) or isinstance(new, Listed) else made
 
     def _widened_list(self, held: List | Items, new: List | Items, apart: bool = False) -> List:
         held, new = make_alike(self._b, held, new)
+        if self._b.in_recursion:
+            self._b.move_to_heap(held.sites | new.sites)
         pairs = zip(held.memory, new.memory, strict=True)
         memory = [self._widened_view(*pair, apart) for pair in pairs]
         columns = tuple(memory[: len(held.columns)])
@@ -249,6 +333,16 @@ class Merge:
                 self._plan_move(held.present, (other := _as_maybe(new)).present)
                 if other.value is not UNBOUND:
                     self._plan_move(held.value, other.value)
+            case Either():
+                self._plan_move(held.tag, (either := as_either(self._b, new)).tag)
+                for family, option in either.options.items():
+                    self._plan_move(held.options[family], option)
+            case Ref():
+                self._plan_move(held.address, shared(self._b, new, Ref).address)
+            case View() if self._is_pooled(held):
+                view = shared(self._b, new, View)
+                self._plan_copy(held, view, view)
+                self._plan_move(*(tuple(map(as_operand, x.strides)) for x in (held, view)))
             case View() if isinstance(new, View):
                 self._plan_copy(held, new, new)
             case List() if held is new:
@@ -266,6 +360,9 @@ class Merge:
                     self._plan_move(value, new.entries[key])
             case Word() | View() | List() | tuple() | Record():
                 raise AssertionError("`held` has not been widened to stand for `new`")
+            case _ if not (is_number(held) or _same(held, new)):
+                apart = (taken_apart(self._b, each) for each in (held, new))
+                self._plan_move(*(tuple(each[0] if each else ()) for each in apart))
 
     def _plan_copy(self, held: View, new: View, used: View) -> None:
         self._plan_move((held.offset, held.shape), (new.offset, new.shape))
@@ -293,4 +390,4 @@ def _alike(a: Value, b: Value) -> bool:
     kinds = {tuple if isinstance(x, values.Entries) else type(x) for x in (a, b)}
     if not (isinstance(a, tuple) and isinstance(b, tuple) and len(kinds) == 1 and len(a) == len(b)):
         return False
-    return fields_of(a) == fields_of(b) and behaviour_of(a) == behaviour_of(b)
+    return family_of(a) == family_of(b)

@@ -1,20 +1,30 @@
 """Objects of the user's classes: the operators that they define, and what cannot be held."""
 
+from collections.abc import Callable
+
 from ..places import Refusal, Unsupported
 from ..reading.capsule import OWN_CLASSES
 from .builder import Builder
+from .cases import for_each_form
 from .memory import stored
 from .values import (
+    UNBOUND,
+    Array,
     Lazy,
+    Library,
     Namespace,
     Opaque,
     Value,
     View,
     behaviour_of,
+    class_of,
     described,
     fields_of,
+    is_instance,
     is_number,
 )
+
+NOT_IMPLEMENTED = Library("builtins.NotImplemented")
 
 
 def usable(value: Value) -> Value:
@@ -24,20 +34,48 @@ def usable(value: Value) -> Value:
 
 
 def own_method(value: Value, name: str) -> Value:
-    behaviour = behaviour_of(value)
-    return behaviour.methods.get(f"__{name}__") if behaviour else None
+    if behaviour := behaviour_of(value):
+        return behaviour.methods.get(f"__{name}__")
+    found = cls.find(f"__{name}__") if (cls := class_of(value)) else None
+    return None if found is UNBOUND else found
 
 
-def refuse_as_key(value: Value) -> None:
+def is_plain_key(value: Value) -> bool:
     """Sets and dicts go by hashes, which need not agree with an object's own `==`."""
-    if own_method(value, "eq") not in (None, fields_of(value)):
-        raise Refusal("an object with its own `==` cannot be a key.")
+    return own_method(value, "eq") in (None, fields_of(value))
 
 
 def call_own(b: Builder, name: str, owner: Value, /, *others: Value, **keywords: Value) -> Value:
-    b.corrections.add(OWN_CLASSES)
+    if not is_instance(owner):
+        b.corrections.add(OWN_CLASSES)
     given = {key: stored(b, each) for key, each in keywords.items()}
     return b.call(usable(own_method(owner, name)), owner, *(stored(b, x) for x in others), **given)
+
+
+def try_both(
+    b: Builder, name: str, reflected: str, x: Value, y: Value, otherwise: Callable[[], Value]
+) -> Value:
+    """As Python tries the operands of an operator, until one does not say NotImplemented."""
+    if isinstance(x, Array):
+        raise Refusal(f"{described(x)} takes this operator before the object on its right does.")
+    attempts = [(name, x, y), (reflected, y, x)]
+    is_comparison, left, right = reflected != f"r{name}", class_of(x), class_of(y)
+    if left and right and left in right.bases:
+        if is_comparison or own_method(x, reflected) is not own_method(y, reflected):
+            attempts.reverse()
+    elif left is right and not is_comparison:
+        attempts.pop()
+    attempts = [
+        each for each in attempts if not isinstance(own_method(each[1], each[0]), tuple | None)
+    ]
+
+    @for_each_form
+    def after(b: Builder, result: Value, done: int) -> Value:
+        if result != NOT_IMPLEMENTED:
+            return result
+        return after(b, call_own(b, *attempts[done]), done + 1) if attempts[done:] else otherwise()
+
+    return after(b, NOT_IMPLEMENTED, 0)
 
 
 def call_either(b: Builder, name: str, reflected: str, x: Value, y: Value) -> Value:

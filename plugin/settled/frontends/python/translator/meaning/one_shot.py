@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..places import Refusal
 from .builder import ITERATORS, Builder
-from .iteration import each, spelt_out
+from .iteration import each, iterated, spelt_out
 from .values import OneShot, Stream, Value
 
 
@@ -42,7 +42,7 @@ def _note(b: Builder, iterator: OneShot, spent: bool) -> None:
 
 def taken(b: Builder, value: Value) -> Value:
     """The items that an iterator has left, for something that may use any number of them."""
-    if not isinstance(value, OneShot):
+    if not isinstance(value := iterated(b, value), OneShot):
         return value
     known = b.iterators
     if (value, True) in known:

@@ -13,14 +13,18 @@ from . import arithmetic, arrays, lists
 from .arithmetic import integer, present
 from .binary import OPERATORS, How, on_numbers
 from .builder import ZERO, Builder
+from .cases import for_each_form
 from .complexes import complex_binary, write_parts
-from .iteration import counted, each, gathered
+from .dicts import new_dict
+from .iteration import counted, gathered
 from .memory import stored
-from .objects import call_either, call_own, own_method
+from .objects import call_either, call_own, own_method, try_both
+from .sharing import on_heap
 from .values import (
     Array,
     Complex,
     Counted,
+    HeapList,
     Items,
     Library,
     List,
@@ -29,6 +33,8 @@ from .values import (
     Value,
     View,
     described,
+    is_container,
+    is_instance,
     is_number,
     numeric,
     refuse_as_sequence,
@@ -44,8 +50,8 @@ _UNARY: dict[str, Callable[[Builder, Operand], Operand]] = {
 _NO_ARITHMETIC = "lists, tuples and ranges have no such arithmetic."
 
 
-def is_sequence(value: Value) -> TypeGuard[tuple[Value, ...] | List]:
-    return isinstance(value, tuple | List)
+def is_sequence(value: Value) -> TypeGuard[tuple[Value, ...] | List | HeapList]:
+    return isinstance(value, tuple | List | HeapList)
 
 
 def refuse_listed(b: Builder, x: Value, y: Value) -> None:
@@ -58,12 +64,14 @@ def refuse_listed(b: Builder, x: Value, y: Value) -> None:
         )
 
 
-def _repeated(b: Builder, items: tuple[Value, ...] | List, times: Operand) -> Value:
+def _repeated(b: Builder, items: tuple[Value, ...] | List | HeapList, times: Operand) -> Value:
     count = integer(b, times)
     if isinstance(items, List) and not items.counter and arrays.is_one(lists.length(b, items)):
         only = lists.read_item(b, items, ZERO)
         items = lists.list_of(b, [only])
-    if isinstance(items, List) or any(isinstance(x, Array | Items | List) for x in items):
+    if not isinstance(items, tuple) or any(isinstance(x, Array | Items | List) for x in items):
+        if b.has_heap and isinstance(items, Items | List | HeapList):
+            return b.call(Library("list.repeated"), on_heap(b, items), count)
         raise Refusal("only a literal of numbers can be repeated.", "Use a comprehension.")
     if not isinstance(items, Items):
         if not (fixed := b.known(count)):
@@ -80,7 +88,7 @@ def _repeated(b: Builder, items: tuple[Value, ...] | List, times: Operand) -> Va
 
 
 def _joined(b: Builder, x: Value, y: Value) -> Value:
-    kinds = {isinstance(each, Items | List) for each in (x, y)}
+    kinds = {isinstance(each, Items | List | HeapList) for each in (x, y)}
     if len(kinds) > 1:
         raise Refusal("a list and a tuple cannot be added.")
     if isinstance(x, tuple) and isinstance(y, tuple):
@@ -88,8 +96,15 @@ def _joined(b: Builder, x: Value, y: Value) -> Value:
     return b.call(Library("list.joined"), x, y)
 
 
+def _no_operator(x: Value, y: Value) -> Value:
+    raise Refusal(f"{described(x)} and {described(y)} have no such operator.")
+
+
+@for_each_form
 def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
     x, y, name = present(b, x), present(b, y), OPERATORS[how].method
+    if is_instance(x) or is_instance(y):
+        return try_both(b, name, f"r{name}", x, y, partial(_no_operator, x, y))
     if own_method(x, name) or own_method(y, f"r{name}"):
         return call_either(b, name, f"r{name}", x, y)
     for one, other in ((x, y), (y, x)):
@@ -106,7 +121,7 @@ def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
     if how is ast.BitOr and isinstance(x, Record) and isinstance(y, Record):
         if x.counts and y.counts:
             raise Refusal("a Counter's `|` is not supported.")
-        return Record(x.entries | y.entries)
+        return new_dict(b, Record(x.entries | y.entries))
     if how is ast.Add and is_sequence(x) and is_sequence(y):
         return _joined(b, x, y)
     if not (isinstance(x, Array) or isinstance(y, Array)):
@@ -118,18 +133,22 @@ def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
                 raise Refusal(_NO_ARITHMETIC)
         bools = [each.type for each in (x, y) if is_number(each) and each.type.is_bool]
         if how is ast.Add and len(bools) == 2 and not all(each.python for each in bools):
+            b.needs_its_type("bools are added as `or`")
             raise Refusal("NumPy adds two bools as `or`.", "Write `|`.")
     return on_numbers(b, how, x, y)
 
 
+@for_each_form
 def in_place(b: Builder, how: How, x: Value, y: Value) -> Value:
     """x += y. An array or a list is changed, and is itself the result."""
     if own_method(x := present(b, x), name := f"i{OPERATORS[how].method}"):
         return call_own(b, name, x, y)
-    if isinstance(x, Items | List) and how is ast.Add and not isinstance(y, Array):
-        each(b, gathered(b, y) if y is x else y, partial(lists.append, b, x))
+    if isinstance(x, Items | List | HeapList) and how is ast.Add and not isinstance(y, Array):
+        b.call(Library("list.extend"), x, y)
         return x
-    if isinstance(x, Items | List | Record) and not isinstance(y, Array):
+    if (isinstance(x, Items | List | HeapList | Record) or is_container(x)) and not isinstance(
+        y, Array
+    ):
         raise Refusal(f"this operator cannot change {described(x)}.")
     result = binary(b, how, x, y)
     if isinstance(x, Complex) and isinstance(x.real, View):
@@ -148,6 +167,11 @@ def in_place(b: Builder, how: How, x: Value, y: Value) -> Value:
 
 
 def unary(name: str, b: Builder, x: Value, /) -> Value:
+    return _unary(b, x, name)
+
+
+@for_each_form
+def _unary(b: Builder, x: Value, name: str) -> Value:
     if own_method(x := present(b, x), name):
         return call_own(b, name, x)
     if is_sequence(x) or isinstance(x, Counted):

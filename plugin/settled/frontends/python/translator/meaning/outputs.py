@@ -1,20 +1,42 @@
 """What a model returns, as its named outputs."""
 
 import re
+from dataclasses import replace
 
-from ..form import Const, Output, SetOutput
+from ..form import Const, Operand, Output, SetOutput, Var
 from ..places import Place, Refusal
 from ..primitives import ops
 from ..scalars import INT
-from . import arrays, memory
+from . import arrays, heap_lists, memory
 from .arithmetic import present
 from .builder import Builder, fitting
 from .comparisons import equal
-from .values import Complex, Index, Items, Named, Record, Value, Word, bound, described, is_number
+from .dicts import snapshot
+from .instances import read_attribute
+from .values import (
+    Array,
+    Class,
+    Complex,
+    Either,
+    Index,
+    Items,
+    Named,
+    Record,
+    Ref,
+    Value,
+    Word,
+    bound,
+    described,
+    is_number,
+)
 
 
-def _named(result: Value) -> list[tuple[str, Value]]:
-    match result:
+def _named(b: Builder, result: Value) -> list[tuple[str, Value]]:
+    match result := snapshot(b, result):
+        case Either():
+            raise Refusal(f"the function returns {described(result)}, and must keep to one form.")
+        case Ref(cls=Class(fields=names)) if names:
+            return [(name, read_attribute(b, result, name)) for name in names]
         case None:
             return []
         case Record():
@@ -34,6 +56,21 @@ def _real_parts(b: Builder, name: str, value: Value) -> dict[str, Value]:
     return {name: value}
 
 
+def _insist_on_length(b: Builder, name: str, length: Operand, wanted: int) -> None:
+    text = f"ValueError: the output `{name}` has {{}} items, and must have {wanted} in every sample"
+    b.insist(b.test(ops.EQUAL, length, Const(wanted, INT)), text, length)
+
+
+def _at_its_likely_length(b: Builder, name: str, array: Array) -> Array:
+    """Of one that is made from a list on the heap."""
+    length, *others = array.shape
+    pool = b.lengths_of_lists.get(length) if isinstance(length, Var) else None
+    if not (count := pool and heap_lists.likely_length(b, pool)):
+        return array
+    _insist_on_length(b, name, length, count)
+    return replace(array, shape=(Const(count, INT), *others))
+
+
 def _write(b: Builder, name: str, value: Value) -> Output:
     if not re.fullmatch(r"[^/\\\x00-\x1f\x7f-\x9f]+", name):
         raise Refusal(f"an output's name cannot be {name!r}.")
@@ -45,15 +82,14 @@ def _write(b: Builder, name: str, value: Value) -> Output:
     if is_number(value := arrays.number_or_array(b, value)):
         b.block.append(SetOutput((fitting(value),), (name,)))
         return Output(value.type, None)
-    flat = arrays.flattened(b, value)
+    flat = arrays.flattened(b, _at_its_likely_length(b, name, value))
     (length,), most = flat.shape, bound(flat.shape[0])
     if not most or (not b.known(length) and most >= b.options.max_length):
         raise Refusal(
             f"the output `{name}` must have one length, above zero, in every sample.",
             "Fill np.zeros(n) in place of a list that grows.",
         )
-    text = f"ValueError: the output `{name}` has {{}} items, and must have {most} in every sample"
-    b.insist(b.test(ops.EQUAL, length, Const(most, INT)), text, length)
+    _insist_on_length(b, name, length, most)
 
     def write(index: Index) -> None:
         b.block.append(SetOutput((*index, memory.item(b, flat, index)), (name,)))
@@ -66,7 +102,7 @@ def write_outputs(b: Builder, result: Value, gave_none: Place | None = None) -> 
     with b.setting(place=gave_none or b.place):
         result = present(b, result, "TypeError: the function gave None in place of its outputs")
     outputs: dict[str, Output] = {}
-    for whole, returned in _named(result):
+    for whole, returned in _named(b, result):
         for name, value in _real_parts(b, whole, returned).items():
             if name in outputs:
                 raise Refusal(f"two outputs are called `{name}`.")

@@ -33,7 +33,7 @@ def note_handed_kind(b: Builder) -> None:
 def seeded(b: Builder, kind: GeneratorKind, seed: Value) -> Generator:
     """The sample's stream can stand for a generator only if nothing else has the same numbers."""
     if isinstance(seed, Seed):
-        unseeded = b.variables[_UNSEEDED]
+        unseeded = b.variables.get(_UNSEEDED, frozenset())
         assert isinstance(unseeded, frozenset)
         if kind not in unseeded:
             raise Refusal("the seed may have been used already, and would give the same numbers.")

@@ -3,34 +3,37 @@
 A number is an operand of the typed form. Strings, None, slices and tuples stand for themselves.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from types import EllipsisType
-from typing import TYPE_CHECKING, Final, Literal, Self, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Any, Final, Literal, Self, TypeAlias, TypeGuard
 
 from settled.calls.signature.kinds import GeneratorKind
 
-from ..form import Const, Operand, Storage, Var
+from ..form import Const, Operand, Region, Storage, Var
 from ..places import Refusal
+from ..reading.capsule import FAMILY
 from ..scalars import INT, Type
 
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
 # A new kind of value joins this union. mypy then asks for its case in `described`; it needs one in
-# `_held_by` if it holds others, and in merging.py if it can differ between paths.
+# `_held_by` if it holds others, and in families.py if it can differ between paths.
 Value: TypeAlias = (
     "Operand | Complex | str | Word | Maybe | Unbound | EllipsisType | Slice | Type"
     " | Array | List | tuple[Value, ...] | Record | Set | Counted | Stream | TeamRange | Facts"
     " | Routine | Library | Method | TupleClass | Namespace | Opaque | Generator | Seed"
-    " | Class | Descriptor | Tallies | None"
+    " | Class | Descriptor | Tallies | Ref | Either | None"
 )
 Slice: TypeAlias = "slice[Value, Value, Value]"
 Key: TypeAlias = "float | tuple[Key, ...] | Value"  # of a dict, with plain numbers for constants
-# What holds on every path: that an iterator is spent or is not, or that a kind has had no seed.
-Facts: TypeAlias = "frozenset[tuple[OneShot, bool] | GeneratorKind]"
+# What holds on every path: that an iterator is spent or is not, that a kind of generator has had
+# no seed, or that a new object has a field.
+Facts: TypeAlias = "frozenset[Hashable]"
 Index = tuple[Operand, ...]
+Stride = int | Var  # only on the heap may the run decide it
 Site = tuple[object, ...]  # where a list is made: its node, and those of the calls that lead there
 
 
@@ -42,12 +45,20 @@ def bound(length: Operand) -> int:
     return int(length.value) if isinstance(length, Const) else length.most or 0
 
 
+def as_operand(stride: Stride) -> Operand:
+    return Const(stride, INT) if isinstance(stride, int) else stride
+
+
+def as_stride(step: Operand) -> Stride:
+    return step.integer if isinstance(step, Const) else step
+
+
 @dataclass(frozen=True, eq=False)
 class View:
     storage: Storage
     offset: Operand
     shape: Index
-    strides: tuple[int, ...]
+    strides: tuple[Stride, ...]
 
     @property
     def type(self) -> Type:
@@ -116,7 +127,9 @@ FROZEN: Final = Behaviour(-1, is_tuple=False, methods={})
 
 def frozen(name: str, arguments: Value, keywords: Value) -> Named:
     """A frozen distribution of scipy.stats. Its arguments can differ between paths."""
-    return Named((Library(name), arguments, keywords), ("dist", "args", "kwds"), FROZEN)
+    entries = keywords.entries if isinstance(keywords, Record) else {}
+    named = Named(entries.values(), tuple(map(str, entries)))
+    return Named((Library(name), arguments, named), ("dist", "args", "kwds"), FROZEN)
 
 
 class Enumeration(tuple[Value, ...]):
@@ -233,6 +246,53 @@ class Record:
     origins: frozenset[object] = field(default_factory=lambda: frozenset([object()]))
     counts: bool = False  # a Counter, whose operators are not a dict's
     has_default: bool = False  # a defaultdict, which makes the item of a missing key
+    sites: frozenset[Site] = frozenset()
+
+
+@dataclass(eq=False)
+class Pool:
+    """Things on the heap that have one layout. After it has joined another, only `root` counts."""
+
+    number: int
+    cls: "Class | None" = None
+    slots: dict[Any, Any] = field(default_factory=dict)  # see records.py
+    region: Region | None = None  # of arrays' items
+    has_constants: bool = False  # which no sample may change
+    first_keys: tuple[Key, ...] | None = None  # of dicts that all start with the same
+    is_uneven: bool = False  # the dicts do not
+    joined: "Pool | None" = None
+
+    @property
+    def root(self) -> "Pool":
+        return self.joined.root if self.joined else self
+
+
+@dataclass(frozen=True, eq=False)
+class Ref:
+    """Something on the heap. Unless it is of a subclass, it is an object or a dict."""
+
+    pool: Pool
+    address: Operand
+
+    @property
+    def cls(self) -> "Class | None":
+        return self.pool.root.cls
+
+
+class HeapList(Ref):
+    pass
+
+
+class Buffer(Ref):
+    """Bare items, of which the library makes its containers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Either:
+    """A value of one of several families. See families.py."""
+
+    tag: Operand
+    options: dict[Hashable, Value]
 
 
 @dataclass(frozen=True, eq=False)
@@ -274,11 +334,22 @@ class Complex:
 class Set:
     """It cannot be looped over, as the order would not be CPython's."""
 
-    members: List | Items
+    members: "List | Items | HeapList"
 
 
 class Routine:
     """A function in Python, whose body is walked at each call."""
+
+    @property
+    def family(self) -> Hashable:
+        return self
+
+    @property
+    def is_constant(self) -> bool:
+        return True
+
+    def taken_apart(self) -> tuple[Sequence[Value], Callable[[Sequence[Value]], Value]]:
+        return (), lambda _: self
 
 
 @dataclass(frozen=True)
@@ -306,6 +377,10 @@ class Class:
     raises_as: tuple[str, ...] = ()  # the built-in exceptions in its MRO
     is_frozen: bool = False
     obstacle: str = ""  # why its members do not say what its objects do, as "its own `__new__`"
+
+    @property
+    def is_container(self) -> bool:
+        return self.find(FAMILY) is not UNBOUND
 
     def find(self, name: str, after: "Class | None" = None) -> Value:
         """Along the MRO, or else UNBOUND."""
@@ -345,6 +420,23 @@ class TupleClass:
 class Method:
     owner: Value
     name: str
+    after: Class | None = None  # the class whose `super()` gave it
+
+
+def class_of(value: Value) -> Class | None:
+    """Of an object of a class that is written in Python."""
+    if isinstance(value, Ref | Namespace):
+        return value.cls
+    return behaviour.cls if (behaviour := behaviour_of(value)) else None
+
+
+def is_instance(value: Value) -> TypeGuard[Ref | Namespace]:
+    """Whether it has an identity, and its class's special methods give all of its meaning."""
+    return isinstance(value, Ref | Namespace) and value.cls is not None
+
+
+def is_container(value: Value) -> bool:
+    return isinstance(value, Ref) and value.cls is not None and value.cls.is_container
 
 
 @dataclass(frozen=True)
@@ -373,6 +465,7 @@ class Counted:
     item: Callable[[Operand], Value]
     once: bool = True  # an iterator, which a loop uses up
     held: tuple[Value, ...] = ()
+    ends: tuple[Operand, ...] = ()  # of a range, with its step
 
 
 @dataclass(frozen=True, eq=False)
@@ -419,8 +512,8 @@ def _held_by(value: Value) -> Iterable[Value]:
             return (value.record,)
         case tuple():
             return value
-        case Record():
-            return value.entries.values()
+        case Record(entries=by_key) | Either(options=by_key):
+            return by_key.values()
         case Complex():
             return (value.real, value.imag)
         case Maybe(value=only) | Set(members=only) | Method(owner=only) | OneShot(items=only):
@@ -451,8 +544,13 @@ def described(value: Value) -> str:
         case View() | Lazy():
             lengths = [str(n.value) if isinstance(n, Const) else "?" for n in value.shape]
             return f"an array of shape ({', '.join(lengths)})"
-        case List() | Items():
+        case List() | Items() | HeapList():
             return "a list"
+        case Ref():
+            name = value.cls and value.cls.find(FAMILY)
+            return f"a {name}" if isinstance(name, str) else f"a `{getattr(value.cls, 'name', '')}`"
+        case Either():
+            return " or ".join(map(described, value.options.values()))
         case Named() if value.behaviour is FROZEN:
             return "a frozen distribution"
         case Named() if value.behaviour:

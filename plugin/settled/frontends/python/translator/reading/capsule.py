@@ -33,6 +33,7 @@ OWN_CLASSES = "reading of classes"  # the correction that makes the traits matte
 OBJECTS = "objects"  # and the one of a translation that needs the capsule with objects
 GENERATED = -1  # the module of a method that `dataclass` or `total_ordering` gives
 LARGEST_CONSTANT = 1 << 20
+FAMILY = "settled_family"  # the attribute that marks the classes of the library's containers
 TOO_DEEP = "an expression or a constant is nested too deeply."
 
 

@@ -72,3 +72,28 @@ def declared_global(function: ast.AST) -> Names:
     """By it, or by a function inside it."""
     found = (node for node in ast.walk(function) if isinstance(node, ast.Global))
     return frozenset(name for node in found for name in node.names)
+
+
+def is_assigned_once(function: ast.AST, name: str) -> bool:
+    """By one statement or as an argument, counting the functions inside it too."""
+    nodes = list(ast.walk(function))
+    arguments = sum(isinstance(node, ast.arg) and node.arg == name for node in nodes)
+    return (
+        arguments + sum(name in names([x], ast.Store) for x in nodes if isinstance(x, ast.Name)) < 2
+    )
+
+
+def reassigned_attributes(functions: Iterable[ast.AST]) -> Names:
+    """Those that something other than a plain assignment in an `__init__` may change."""
+    found = set()
+    for function in functions:
+        is_making = getattr(function, "name", "") in ("__init__", "__post_init__")
+        for node in ast.walk(function):
+            target = node.target if isinstance(node, ast.AugAssign) else None if is_making else node
+            if isinstance(target, ast.Attribute) and not isinstance(target.ctx, ast.Load):
+                found.add(target.attr)
+    return frozenset(found)
+
+
+def first_argument(function: ast.FunctionDef | ast.Lambda) -> str:
+    return next((each.arg for each in (*function.args.posonlyargs, *function.args.args)), "")

@@ -21,7 +21,17 @@ from settled.calls.installed import is_installed_class
 from settled.errors import SettledError
 
 from . import classes, members
-from .capsule import GENERATED, LARGEST_CONSTANT, MEMBER, THING, TRAITS, UNREAD, Constant, Source
+from .capsule import (
+    FAMILY,
+    GENERATED,
+    LARGEST_CONSTANT,
+    MEMBER,
+    THING,
+    TRAITS,
+    UNREAD,
+    Constant,
+    Source,
+)
 from .generated import written_out
 from .libraries import StandIn, display_name, is_from_library, is_library, without_numba
 from .names import declared_global, read_by
@@ -139,6 +149,8 @@ class ObjectReader(Reader):
         if isinstance(value, np.ndarray) and value.size > LARGEST_CONSTANT:
             return {"opaque": f"an array of more than {LARGEST_CONSTANT:,} items"}
         if isinstance(value, type) and self._is_users(value):
+            for name in dir(value) if hasattr(value, FAMILY) else ():  # a model may call any
+                self._name(name)
             return self._reached(self._class(value), paths)
         if self._is_users(cls):
             if members.enum_kind(cls, self._is_users) and not classes.changed_methods(value):

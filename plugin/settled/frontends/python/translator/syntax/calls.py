@@ -2,29 +2,36 @@
 
 import ast
 import inspect
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from inspect import Parameter, Signature
 from types import FunctionType
+from typing import cast
 
 from settled.calls.installed import is_installed
 
 from ..library.catalogue import find, method_name
-from ..library.registry import Written
+from ..library.registry import ENTRIES, Written
 from ..library.seeding import is_as_generators
 from ..meaning import enums
+from ..meaning.arithmetic import present
 from ..meaning.builder import Builder, Ended, Restart
+from ..meaning.cases import by_forms, for_each_form, has_forms
 from ..meaning.complexes import complex_call
+from ..meaning.dicts import FIELDS
+from ..meaning.instances import call_method, new_object
 from ..meaning.joins import Join
 from ..meaning.memory import ordered_like
 from ..meaning.objects import call_own, own_method
 from ..meaning.one_shot import one_shot
+from ..meaning.sharing import make_table, on_heap
 from ..meaning.sources import note_handed_kind
 from ..meaning.values import (
     UNBOUND,
     Class,
     Complex,
+    Either,
     Enumeration,
     Generator,
     Library,
@@ -32,11 +39,14 @@ from ..meaning.values import (
     Named,
     Namespace,
     Record,
+    Ref,
+    Set,
     Site,
     TupleClass,
     Value,
     View,
     as_listed,
+    class_of,
     described,
 )
 from ..places import Refusal
@@ -49,12 +59,14 @@ from .expressions import value_of
 from .generators import generator, is_generator
 from .scopes import Closure, Scope
 from .statements import run
+from .subroutines import Inlining, call_subroutine
 from .units import Unit
 
 _MOST_RESTARTS = 100
 _TAKING_COMPLEX = ("builtins.abs", "builtins.len", "cmath.exp")
 _GIVING_ITERATORS = ("itertools.accumulate", "itertools.pairwise")
 _GIVING_ROWS = ("ndarray.copy", "numpy.ascontiguousarray")  # whatever their argument's layout
+_TAKING_ANY_FORM = ("list.", "dict.", "fields.", "heapq.", "toolkit.")
 _signature = cache(inspect.signature)
 
 
@@ -96,14 +108,49 @@ def _bound(
 class Caller:
     def __init__(self, b: Builder) -> None:
         self._b = b
-        self._active: list[tuple[ast.AST, int]] = []
+        self._inlining = Inlining(b)
         self._walked: list[Site] = []
-        self._written: Callable[[Written], Closure] = cache(
-            lambda function: Unit(b, _captured(function), is_library=True).function(0)
-        )
+
+    def _written(self, function: Written) -> Closure:
+        kept = self._b.lessons.kept
+        if function not in kept:
+            kept[function] = Unit(self._b, _captured(function), is_library=True).function(0)
+        return cast(Closure, kept[function])
+
+    def _method(
+        self, method: Method, arguments: tuple[Value, ...], keywords: dict[str, Value]
+    ) -> Value:
+        b, owner = self._b, present(self._b, method.owner)
+        if isinstance(owner, Either):
+            call = partial(self._method, arguments=arguments, keywords=keywords)
+            return by_forms(b, owner, lambda form: call(replace(method, owner=form)))
+        if isinstance(owner, Set) or (
+            isinstance(owner, Record) and f"dict.{method.name}" not in ENTRIES
+        ):
+            owner = on_heap(b, owner) if b.has_heap else owner
+        if isinstance(owner, Ref) and owner.cls is FIELDS and FIELDS.find(method.name) is UNBOUND:
+            make_table(b, owner.pool)
+        cls = owner if isinstance(owner, Class) else class_of(owner)
+        if cls and not (isinstance(owner, Named) and cls.find(method.name) is UNBOUND):
+            return call_method(b, replace(method, owner=owner), *arguments, **keywords)
+        if b.handed == owner and not is_as_generators(method):
+            note_handed_kind(b)
+        return self(Library(method_name(method)), owner, *arguments, **keywords)
 
     def __call__(self, function: Value, /, *arguments: Value, **keywords: Value) -> Value:
-        match function:
+        match function := present(self._b, function):
+            case Either():
+                return by_forms(self._b, function, lambda form: self(form, *arguments, **keywords))
+            case Library(name=name) if not name.startswith(_TAKING_ANY_FORM) and any(
+                map(has_forms, arguments)
+            ):
+                return for_each_form(lambda b, *given: self(function, *given, **keywords))(
+                    self._b, *arguments
+                )
+            case Class():
+                return new_object(self._b, function, *arguments, **keywords)
+            case TupleClass(cls=Class() as cls) if cls in self._b.heap.classes:
+                return new_object(self._b, cls, *arguments, **keywords)
             case Closure():
                 return self._inline(function, arguments, keywords)
             case Written():
@@ -122,9 +169,7 @@ class Caller:
                 short = name.partition(".")[2]
                 return complex_call(self._b, short, first, *arguments[1:], **keywords)
             case Method():
-                if self._b.handed == function.owner and not is_as_generators(function):
-                    note_handed_kind(self._b)
-                return self(Library(method_name(function)), function.owner, *arguments, **keywords)
+                return self._method(function, arguments, keywords)
             case Type():
                 return self(Library("ndarray.astype"), *arguments, function)
             case TupleClass():
@@ -141,7 +186,7 @@ class Caller:
                 if self._b.in_library or function.name in _GIVING_ROWS:
                     return result
                 return ordered_like(self._b, result, [*arguments, *keywords.values()])
-            case Named() if own_method(function, "call"):
+            case Named() | Ref() | Namespace() if own_method(function, "call"):
                 return call_own(self._b, "call", function, *arguments, **keywords)
             case Namespace() | Class():
                 raise Refusal(f"a kernel cannot call the class or object `{function.name}`.")
@@ -152,8 +197,6 @@ class Caller:
     ) -> Value:
         b, node, users = self._b, function.node, not function.unit.is_library
         name = "lambda" if isinstance(node, ast.Lambda) else node.name
-        if users and (node, id(function.source)) in self._active:
-            raise Refusal(f"`{name}` calls itself.")
         signature = _signature_of(node.args, function.defaults)
         try:
             given = _bound(name, signature, *arguments, **keywords)
@@ -167,14 +210,16 @@ class Caller:
                     given[each] = as_listed(view)
         if b.site and is_generator(function):
             return generator(b, function, given, run)
+        if users and self._inlining.is_kept_apart(function):
+            return call_subroutine(b, function, given, self._walk)
         if not (users and b.site) or b.site in self._walked:
             return self._walk(function, given)
         # What is learnt of a call's own lists concerns nothing before it, so only it starts again.
         self._walked.append(b.site)
         variables, statements, calls = b.variables, len(b.block), len(self._walked)
-        effects = b.standing_effects
+        effects, refusals = b.standing_effects, b.refusals
         for _ in range(_MOST_RESTARTS):
-            b.variables, b.standing_effects = dict(variables), effects
+            b.variables, b.standing_effects, b.refusals = dict(variables), effects, refusals
             try:
                 return self._walk(function, given)
             except Restart as restart:
@@ -186,17 +231,13 @@ class Caller:
     def _walk(self, function: Closure, given: dict[str, Value]) -> Value:
         b, node = self._b, function.node
         callers = () if b.callers is None else (b.place, *b.callers)
-        self._active.append((node, id(function.source)))  # two wrappers may share their text
-        try:
-            with Join(b) as returns, b.setting(changing=set()):
-                own, around = locals_of(node), function.around
-                scope = Scope(b, value_of, function, own, around, b.site, callers, returns)
-                b.variables |= {(scope.number, key): value for key, value in given.items()}
-                with suppress(Ended):
-                    if isinstance(node, ast.Lambda):
-                        returns.leave(kept(scope, node.body))
-                    run(scope, node.body)
-                    returns.arrive()
-                return returns.close()
-        finally:
-            self._active.pop()
+        with self._inlining.of(function), Join(b) as returns, b.setting(changing=set()):
+            own, around = locals_of(node), function.around
+            scope = Scope(b, value_of, function, own, around, b.site, callers, returns)
+            scope.enter(given)
+            with suppress(Ended):
+                if isinstance(node, ast.Lambda):
+                    returns.leave(kept(scope, node.body))
+                run(scope, node.body)
+                returns.arrive()
+            return returns.close()

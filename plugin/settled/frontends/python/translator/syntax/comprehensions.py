@@ -22,7 +22,7 @@ def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value
     if any(loop.is_async for loop in loops):
         raise Refusal("`async` is not supported.")
     own = names((loop.target for loop in loops), ast.Store)
-    outermost: Value = stored(b, evaluate(scope, loops[0].iter))
+    outermost: Value = stored(b, iteration.iterated(b, evaluate(scope, loops[0].iter)))
 
     def walk(
         loop_over: Callable[..., None], body: Callable[[Value], None], inner: Scope, at: int

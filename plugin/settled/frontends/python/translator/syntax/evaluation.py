@@ -7,6 +7,7 @@ from ..form import Const, Operand
 from ..meaning import values
 from ..meaning.arithmetic import number
 from ..meaning.control import branch
+from ..meaning.dicts import snapshot
 from ..meaning.iteration import lasting, spelt_out, truth_of
 from ..meaning.one_shot import nameable
 from ..meaning.values import Key, Record, Value, described
@@ -57,6 +58,6 @@ def items_of(scope: Scope, nodes: Iterable[ast.expr], read: Reading = kept) -> l
 
 
 def entries_of(scope: Scope, node: ast.expr) -> dict[Key, Value]:
-    if not isinstance(given := evaluate(scope, node), Record):
+    if not isinstance(given := snapshot(scope.b, evaluate(scope, node)), Record):
         raise Refusal(f"`**` needs a dict, and this is {described(given)}.")
     return given.entries

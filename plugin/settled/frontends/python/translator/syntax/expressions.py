@@ -9,10 +9,13 @@ from ..meaning.attributes import attribute
 from ..meaning.builder import FALSE
 from ..meaning.comparisons import comparison
 from ..meaning.control import branch
+from ..meaning.dicts import new_dict
+from ..meaning.instances import SUPER, as_class
 from ..meaning.iteration import truth_of
-from ..meaning.values import Key, Record, Value
+from ..meaning.values import Value
 from ..places import Refusal
 from ..primitives import ops
+from ..reading.names import first_argument
 from .comprehensions import stream_of
 from .evaluation import condition, entries_of, evaluate, items_of, kept, short_circuit
 from .passed_over import PASSED_OVER, passed_over
@@ -43,13 +46,34 @@ def _only_starred(node: ast.Call) -> ast.expr | None:
     return None
 
 
+def _super(scope: Scope, node: ast.Call) -> values.Method:
+    given = items_of(scope, node.args) or [scope.read("__class__")]
+    if not node.args:
+        given.append(scope.read(first_argument(scope.function.node)))
+    if len(given) != 2 or not (cls := as_class(given[0])):
+        raise Refusal("`super` takes no arguments, or a class and an object.")
+    return values.Method(given[1], SUPER, cls)
+
+
 def _call(scope: Scope, node: ast.Call) -> Value:
     function = evaluate(scope, node.func)
     if isinstance(function, values.Library) and function.name in PASSED_OVER:
         return passed_over(scope, function.name, node)
     if function == values.Library("builtins.zip") and (rows := _only_starred(node)):
         return scope.b.call(values.Library("toolkit.columns"), kept(scope, rows))
-    read = kept if isinstance(function, Closure | values.TupleClass) else evaluate
+    if function == values.Library("builtins.super"):
+        return _super(scope, node)
+    is_users = (
+        isinstance(function, values.Method)
+        and values.class_of(function.owner)
+        and not values.is_container(function.owner)
+    )
+    read = (
+        kept
+        if is_users
+        or isinstance(function, Closure | values.TupleClass | values.Class | values.Either)
+        else evaluate
+    )
     arguments, keywords = items_of(scope, node.args[:1], read), dict[str, Value]()
     # np.where throws half of its arguments' items away, and any NaN or infinity with them.
     with scope.b.setting(quiet=scope.b.quiet or function == values.Library("numpy.where")):
@@ -139,21 +163,22 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
         case ast.List():
             return lists.list_of(b, items_of(scope, node.elts))
         case ast.Dict():
-            entries: dict[Key, Value] = {}
+            pairs: list[Value] = []
             for key, value in zip(node.keys, node.values, strict=True):
                 if key:
-                    entries |= {indexing.key_of(b, evaluate(scope, key)): kept(scope, value)}
+                    pairs.append((kept(scope, key), kept(scope, value)))
                 else:
-                    entries |= entries_of(scope, value)
-            return Record(entries)
+                    pairs += (
+                        (iteration.key_value(b, k), x) for k, x in entries_of(scope, value).items()
+                    )
+            return new_dict(b, tuple(pairs))
         case ast.GeneratorExp():
             return _items(scope, node)
         case ast.ListComp():
             return iteration.gathered(b, _items(scope, node))
         case ast.DictComp():
             stream = stream_of(scope, node, lambda own: (*items_of(own, (node.key, node.value)),))
-            pairs = (iteration.spelt_out(b, pair) for pair in stream.spell_out())
-            return Record({indexing.key_of(b, key): value for key, value in pairs})
+            return new_dict(b, stream)
         case ast.NamedExpr():
             assign(scope, node.target, assigned := kept(scope, node.value))
             return assigned

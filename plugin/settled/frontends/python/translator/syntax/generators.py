@@ -64,7 +64,7 @@ def generator(b: Builder, function: Closure, given: dict[str, Value], run: Run) 
         with Join(b) as returns, b.setting(changing=set(), levels=levels):
             own, outer = locals_of(node), function.around
             frame = _Frame(b, value_of, function, own, outer, site, callers, returns, body=resume)
-            b.variables |= {(frame.number, name): value for name, value in given.items()}
+            frame.enter(given)
             with suppress(Ended):
                 run(frame, node.body)
                 returns.arrive()

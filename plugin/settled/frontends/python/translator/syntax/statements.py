@@ -5,18 +5,20 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ..meaning import indexing, operators
+from ..meaning.arithmetic import present
+from ..meaning.attributes import attribute
 from ..meaning.builder import Ended
 from ..meaning.control import branch, repeat
 from ..meaning.iteration import each
 from ..meaning.joins import Join
 from ..meaning.values import Items, List, TeamRange, Value, View
-from ..places import Refusal
+from ..places import Refusal, Refused, Unsupported
 from ..reading.names import assigned
 from . import exceptions, generators, patterns, teams
 from .evaluation import condition, evaluate, kept
 from .expressions import closure
 from .scopes import Scope
-from .targets import assign, assign_item
+from .targets import assign, assign_attribute, assign_item
 from .unreached import choose
 from .unsupported import refuse_syntax
 
@@ -24,8 +26,15 @@ from .unsupported import refuse_syntax
 def run(scope: Scope, body: list[ast.stmt]) -> None:
     for node in body:
         scope.keep(scope.liveness.before[node])
-        with scope.at(node):
-            _execute(scope, node)
+        try:
+            with scope.at(node):
+                _execute(scope, node)
+        except Refused as refused:
+            if isinstance(refused.refusal, Unsupported):
+                raise
+            # Other paths may yet show that a variable or a field is more than None, say.
+            scope.b.refusals += (refused,)
+            raise Ended from None
         scope.keep(scope.liveness.after[node])
 
 
@@ -89,6 +98,10 @@ def _for(scope: Scope, node: ast.For) -> None:
 
 def _augmented(scope: Scope, node: ast.AugAssign) -> None:
     b, target, how = scope.b, node.target, type(node.op)
+    if isinstance(target, ast.Attribute):
+        before = attribute(b, owner := present(b, evaluate(scope, target.value)), target.attr)
+        after = operators.in_place(b, how, before, evaluate(scope, node.value))
+        return assign_attribute(b, owner, target.attr, (after,))
     if not isinstance(target, ast.Subscript):
         after = operators.in_place(b, how, evaluate(scope, target), evaluate(scope, node.value))
         return assign(scope, target, after)
@@ -101,7 +114,11 @@ def _augmented(scope: Scope, node: ast.AugAssign) -> None:
 
 
 def _delete(scope: Scope, target: ast.expr) -> None:
-    if not (key := scope.key(name := ast.unparse(target))) or key[0] != scope.number:
+    if isinstance(target, ast.Subscript):
+        indexing.delete(scope.b, evaluate(scope, target.value), evaluate(scope, target.slice))
+        return
+    key = scope.key(name := ast.unparse(target))
+    if not key or key[0] != scope.number or name in scope.cells:
         raise Refusal("only a function's own variables can be deleted.")
     scope.read(name)
     del scope.b.variables[key]
@@ -149,7 +166,7 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
             patterns.match_statement(scope, node, lambda body: _arm(scope, body, node))
         case ast.Try():
             exceptions.try_statement(scope, node, run)
-        case ast.Delete() if all(isinstance(each, ast.Name) for each in node.targets):
+        case ast.Delete():
             for target in node.targets:
                 _delete(scope, target)
         case ast.Import() | ast.ImportFrom() if b.catcher:
@@ -160,7 +177,7 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
             scope.write(node.name, closure(scope, node))
         case ast.Nonlocal() if node not in getattr(scope.function.node, "body", ()):
             raise Refusal("`nonlocal` must stand at the top of its function.")
-        case ast.Pass() | ast.Nonlocal() | ast.Import() | ast.ImportFrom():
+        case ast.Pass() | ast.Global() | ast.Nonlocal() | ast.Import() | ast.ImportFrom():
             pass
         case _:
             refuse_syntax(node)

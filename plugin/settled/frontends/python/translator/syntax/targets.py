@@ -5,7 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..meaning import indexing, lists, values
+from ..meaning.arithmetic import present
 from ..meaning.builder import Builder
+from ..meaning.cases import for_each_form
+from ..meaning.dicts import constant_key
+from ..meaning.instances import as_class, write_attribute
 from ..meaning.iteration import lasting, spelt_out
 from ..meaning.values import Record, Value
 from ..meaning.widening import note_named
@@ -27,8 +31,14 @@ def assign(scope: Scope, target: ast.expr, value: Value) -> None:
             case ast.Subscript():
                 owner = evaluate(scope, target.value)
                 assign_item(scope, target, owner, evaluate(scope, target.slice), value)
-            case _:
-                raise Refusal("an attribute cannot be assigned.")
+            case ast.Attribute():
+                owner = present(b, evaluate(scope, target.value))
+                assign_attribute(b, owner, target.attr, (lasting(b, value),))
+
+
+@for_each_form
+def assign_attribute(b: Builder, owner: Value, name: str, value: tuple[Value]) -> None:
+    write_attribute(b, as_class(owner) or owner, name, *value)
 
 
 def _unpacked(
@@ -55,8 +65,13 @@ def assign_item(
         return indexing.write(b, owner, key, value)
     records = (part for part in values.parts(*b.variables.values()) if isinstance(part, Record))
     holders = [record for record in records if record.origins & owner.origins]
-    if holders != [owner] or not isinstance(target.value, ast.Name):
+    name = constant_key(b, key)
+    if holders != [owner] or not isinstance(target.value, ast.Name) or name is values.UNBOUND:
+        if owner.sites and b.has_heap:
+            return indexing.write(b, owner, key, value)
+        if not owner.origins:
+            raise Refusal("a change to this dict would outlive the sample.", "Change a copy of it.")
         raise Refusal("a dict can be changed only through the one local name that it has.")
     value = lasting(b, value)
-    entries = owner.entries | {indexing.key_of(b, key): value}
+    entries = owner.entries | {name: value}
     return scope.write(target.value.id, replace(owner, entries=entries))

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable
 
 from ..form import Const, Var
+from ..meaning.builder import Ended
 from ..meaning.control import branch
 from ..meaning.values import Value
 from ..places import Refusal, Refused
@@ -47,17 +48,27 @@ def _never_holds(scope: Scope, test: ast.expr) -> bool:
 def choose(scope: Scope, test: ast.expr, then: Way, otherwise: Way) -> None:
     """A refusal learns which parameters decide the branch, so that they can be compiled in."""
     b, holds = scope.b, condition(scope, test)
+    if isinstance(holds, Const):
+        return then() if holds.value else otherwise()
     counts, length = [len(edges) for edges in b.open_joins], len(b.block)
+    variables, earlier = dict(b.variables), b.refusals
     try:
         branch(b, holds, then, otherwise)
-    except (Refusal, Refused) as error:
-        if isinstance(holds, Const):
-            raise
-        del b.block[length:]
-        if not _never_holds(scope, test):
-            refusal = error.refusal if isinstance(error, Refused) else error
+        stop = None
+    except (Refusal, Refused, Ended) as error:
+        stop = error
+    met = [each.refusal for each in b.refusals[len(earlier) :]]
+    met += [getattr(stop, "refusal", stop)] if isinstance(stop, Refusal | Refused) else []
+    with b.setting(variables=variables):
+        is_unreached = met and _never_holds(scope, test)
+        for refusal in () if is_unreached else met:
             refusal.reached_by = refusal.reached_by or holds.params or _deciding(scope, test)
-            raise
+    if is_unreached:
+        del b.block[length:]
         for edges, count in zip(b.open_joins, counts, strict=True):
             del edges[count:]
-        otherwise()
+        b.variables, b.refusals = variables, earlier
+        return otherwise()
+    if stop:
+        raise stop
+    return None

@@ -10,8 +10,6 @@ _NAMES = {
     "`async`": ("AsyncFunctionDef", "AsyncFor", "AsyncWith", "Await"),
     "`yield` within a statement": ("Yield", "YieldFrom"),
     "`class`": ("ClassDef",),
-    "`global`": ("Global",),
-    "`del`": ("Delete",),
     "`type`": ("TypeAlias",),
     "`bytes`": ("Constant",),
 }

@@ -49,6 +49,11 @@ elementwise = partial(written, is_elementwise=True)
 
 along: Function = StandIn("toolkit.along")
 as_arrays: Function = StandIn("toolkit.as_arrays")
+bucket: Function = StandIn("toolkit.bucket")
+buffer: Function = StandIn("toolkit.buffer")
+changing: Function = StandIn("toolkit.changing")
+in_any_order: Function = StandIn("toolkit.in_any_order")
+same_key: Function = StandIn("toolkit.same_key")
 cancels: Function = StandIn("toolkit.cancels")
 catchable: Function = StandIn("toolkit.catchable")  # around an exception that CPython raises too
 corrected: Function = StandIn("toolkit.corrected")

@@ -150,6 +150,36 @@ def joined(first: Array, second: Array, /) -> Array:
     ]
 
 
+@written("repeated", "list")
+def repeated(items: Array, times: int, /) -> Array:
+    return [items[i % len(items)] for i in range(len(items) * times)]
+
+
+@written("compared", "list")
+def compared(first: Array, second: Array, how: str, /) -> Number:
+    """The first items that differ decide, or else the lengths."""
+    if how == "eq" and len(first) != len(second):
+        return False
+    for x, y in zip(first, second, strict=False):
+        if x != y:
+            return False if how == "eq" else _in_order(x, y, how)
+    return how == "eq" or _in_order(len(first), len(second), how)
+
+
+def _in_order(x: Number, y: Number, how: str) -> Number:
+    return x < y if how == "lt" else x <= y if how == "le" else x > y if how == "gt" else x >= y
+
+
+@written("set_slice", "list")
+def set_slice(items: Array, start: Number, stop: Number, new: Array, /) -> None:
+    first = len(items[:start]) if start is not None else 0
+    last = max(len(items[:stop]), first)
+    rest = list(new) + items[last:]
+    for _ in range(len(items) - first):
+        items.pop()
+    items.extend(rest)
+
+
 @written("accumulate", "itertools")
 def accumulate(iterable: Array, func: Function = None, *, initial: Number = None) -> Array:
     results = [] if initial is None else [initial]

@@ -1,0 +1,153 @@
+"""What the library's containers need of the heap, and the heap's copies of constants."""
+
+from functools import partial, reduce
+
+from ..form import Const, Operand
+from ..meaning import dicts, heap_lists, instances, memory, records, values
+from ..meaning.arithmetic import cast, integer, number
+from ..meaning.builder import FALSE, ONE, Builder
+from ..meaning.cases import by_forms, for_each_form
+from ..meaning.cells import once
+from ..meaning.comparisons import same_item
+from ..meaning.control import count_up
+from ..meaning.families import SET, family_of, is_constant
+from ..meaning.iteration import counted, is_spelt_out
+from ..meaning.objects import usable
+from ..meaning.sharing import on_heap, pool_of, refuse_if_constant
+from ..meaning.values import Buffer, Class, Library, Ref, Value, View, described, is_number
+from ..places import Refusal
+from ..primitives import ops
+from ..scalars import DOUBLE, INT, sized
+from .registry import Written, enter, handles
+from .toolkit import tool
+from .written import deques, tables
+
+_WORD = sized("uint64")
+_GOLDEN = Const(0x9E3779B97F4A7C15, _WORD)  # Knuth's multiplier
+
+enter("nothing", lambda b, *_, **__: None, "toolkit")
+enter("changing", refuse_if_constant, "toolkit")
+enter("keep_latest", lambda b, *given: b.call(Written(deques.keep_latest), *given), "toolkit")
+
+
+@tool("container")
+def container(b: Builder, name: str) -> Class:
+    with b.setting(block=[]):
+        classes = b.call(Written(tables.classes))
+    assert isinstance(classes, tuple)
+    return next(each for each in classes if isinstance(each, Class) and each.name == name)
+
+
+@tool("in_any_order")
+def in_any_order(b: Builder, items: Value) -> Value:
+    """For a loop whose result does not depend on the order, and so may run over a set."""
+    if isinstance(items, values.Set):
+        return items.members
+    return b.call(values.Method(items, "_members")) if family_of(items) == SET else items
+
+
+@tool("buffer")
+def _buffer(b: Builder, count: Value) -> Buffer:
+    """Its indices are not checked."""
+    pool = b.heap.pool((b.site, Buffer))
+    return Buffer(pool, records.new_buffer(b, pool, integer(b, count)))
+
+
+def _mixed(b: Builder, first: Operand, second: Operand) -> Operand:
+    return b.op(ops.ADD, b.op(ops.MULTIPLY, first, _GOLDEN), second)
+
+
+@for_each_form
+def _hash(b: Builder, key: Value) -> Operand:
+    """Equal keys give equal words. No result depends on which."""
+    if isinstance(key, values.Maybe):
+        return number(b, by_forms(b, key, partial(_hash, b)))
+    if is_number(key):
+        whole = cast(b, b.op(ops.CAST, key, type=INT), _WORD)
+        if not key.type.is_float:
+            return whole
+        x = cast(b, key, DOUBLE)
+        fraction = b.op(
+            ops.MULTIPLY, b.op(ops.SUBTRACT, x, b.op(ops.TRUNC, x)), Const(2.0**52, DOUBLE)
+        )
+        return b.op(ops.ADD, whole, cast(b, b.op(ops.CAST, fraction, type=INT), _WORD))
+    if isinstance(key, str | values.Word):
+        return cast(b, b.code_of(key), _WORD)
+    cls = values.class_of(key)
+    if cls and (own := cls.find("__hash__")) is not values.UNBOUND:
+        if own is None:
+            raise Refusal(f"a `{cls.name}` cannot be a key, as it has `==` and no hash.")
+        with b.setting(is_hashing=True):
+            return _hash(b, b.call(usable(own), key))
+    if isinstance(key, tuple) and not isinstance(key, values.Items):
+        if values.is_dataclass_object(key):
+            instances.move_class_to_heap(b, key)
+        else:
+            return reduce(partial(_mixed, b), [_hash(b, each) for each in key] or [Const(0, _WORD)])
+    if cls and not cls.is_container and isinstance(thing := on_heap(b, key), Ref):
+        return cast(b, thing.address, _WORD)
+    if key is None or isinstance(key, Class):
+        return Const(0, _WORD)
+    raise Refusal(f"{described(key)} cannot be a key.")
+
+
+@tool("bucket")
+def _bucket(b: Builder, key: Value, count: Value) -> Operand:
+    """`count` is a power of two."""
+    high = b.op(ops.SHIFT_RIGHT, b.op(ops.MULTIPLY, _hash(b, key), _GOLDEN), Const(32, _WORD))
+    return b.op(ops.BIT_AND, cast(b, high, INT), b.op(ops.SUBTRACT, integer(b, count), ONE))
+
+
+@handles("hash", "builtins")
+def _builtin_hash(b: Builder, key: Value, /) -> Operand:
+    if not b.is_hashing:
+        raise Refusal("`hash` compiles only in a class's `__hash__`.")
+    return cast(b, b.op(ops.SHIFT_RIGHT, _hash(b, key), Const(16, _WORD)), INT)
+
+
+@tool("same_key")
+@for_each_form
+def _same_key(b: Builder, first: Value, second: Value) -> Operand:
+    plain = (is_number(x) or type(x) is tuple for x in (first, second))
+    if all(plain) and family_of(first) != family_of(second):
+        return FALSE  # a NumPy number would be compared with each of the tuple's items
+    return same_item(b, first, second)
+
+
+def _copy(b: Builder, value: Value) -> Ref | View:
+    match value:
+        case values.Namespace(cls=Class() as cls):
+            if cls.obstacle:
+                raise Refusal(f"the class `{cls.name}` does not compile: {cls.obstacle}.")
+            with instances.being_made(b, (b.site, cls), cls) as made:
+                for name in value.attributes:
+                    if isinstance(cls.find(name), values.Routine | values.Descriptor):
+                        continue
+                    with b.setting(site=(*b.site, name)):
+                        instances.set_own(b, made, name, value.attributes[name])
+            return made
+        case values.Record():
+            return on_heap(b, dicts.new_dict(b, value))
+        case values.Set():
+            return on_heap(b, b.call(Library("builtins.set"), value.members))
+        case View() if not isinstance(value, values.Listed):
+            (copy := memory.copied(b, value)).storage.read_only = True
+            return copy
+        case tuple() if is_spelt_out(b, value):
+            return heap_lists.list_of(b, value)
+    items = counted(b, value)
+    whole = heap_lists.new_list(b, count := items.count())
+    count_up(b, lambda: count, lambda i: heap_lists.write_item(b, whole, i, items.item(i)))
+    return whole
+
+
+@tool("copy_of_constant")
+def _copy_of_constant(b: Builder, value: Value) -> Value:
+    def make() -> tuple[Value, Value]:
+        b.heap.sites.add(site := (*b.site, "a constant"))
+        with b.setting(site=site, in_prologue=True), b.afresh():
+            made = _copy(b, value)
+        b.heap.learn(pool_of(b, made), "has_constants", True)
+        return made, value  # the value's id must not be used again
+
+    return (once(b, id(value), make) if is_constant(value) else make())[0]

@@ -1,0 +1,122 @@
+"""Functions that are translated once, and really called: those that recurse, and large ones."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import cast
+
+from ..form import Call, Operand, Region, Return, Subroutine, Var, constant, walk
+from ..meaning import records
+from ..meaning.builder import FALSE, OUT_OF_MEMORY, Builder, Effects, Ended, Level, Restart
+from ..meaning.families import family_of
+from ..meaning.instances import expose_unfinished
+from ..meaning.slots import Slot, Words
+from ..meaning.values import Either, Maybe, Site, Value, is_number
+from ..places import Refusal, Refused
+from .scopes import Closure
+
+_FUNCTION, _RESULT = "the function", "the result"
+_MOST_SUBROUTINES = 40
+_SMALL, _MOST_REPEATED = 200, 4000  # statements, in one call and in all the calls of a function
+
+Walk = Callable[[Closure, dict[str, Value]], Value]
+
+
+@dataclass
+class _Made:
+    subroutine: Subroutine
+    effects: Effects = frozenset()  # these two stand wherever it is called
+    refusals: tuple[Refused, ...] = ()
+
+
+class Inlining:
+    """Decides which functions are not walked anew at each call."""
+
+    def __init__(self, b: Builder) -> None:
+        self._b, self._active = b, list[Hashable]()
+        self._sizes: dict[Hashable, dict[Site, int]] = defaultdict(dict)
+
+    @contextmanager
+    def of(self, function: Closure) -> Iterator[None]:
+        block, start = self._b.block, len(self._b.block)
+        self._active.append(function.family)
+        try:
+            yield
+        finally:
+            self._active.pop()
+        if not function.unit.is_library and self._b.heap.is_used:
+            self._sizes[function.family][self._b.site] = sum(1 for _ in walk(block[start:]))
+
+    def is_kept_apart(self, function: Closure) -> bool:
+        b, family, sizes = self._b, function.family, self._sizes[function.family].values()
+        known = b.heap.subroutines
+        if family in self._active and not known.get(family):
+            if not b.has_heap:
+                raise Refusal("a function of a team or a chain cannot call itself.")
+            known[family] = True
+            raise Restart
+        is_large = sum(sizes) > _MOST_REPEATED and max(sizes) > _SMALL
+        if is_large and len(sizes) > 1 and family not in known and b.heap.keeps_large_apart:
+            known[family] = False
+            raise Restart
+        return family in known
+
+
+def _kind(value: Value) -> Hashable:
+    """Arguments of other kinds get another subroutine."""
+    if isinstance(value, Maybe | Either):
+        return _kind(value.value) if isinstance(value, Maybe) else None
+    return value.type.kind if is_number(value) else family_of(value)
+
+
+def _in_order(slots: list[Slot], words: Words) -> tuple[Operand, ...]:
+    regions = (region for slot in slots for region in slot.regions())
+    return tuple(words.get(region) or constant(0, region.type) for region in regions)
+
+
+def _variables(slots: list[Slot]) -> dict[Region, Var]:
+    return {region: Var(region.type) for slot in slots for region in slot.regions()}
+
+
+def _translate(b: Builder, key: Hashable, slots: dict[str, Slot], result: Slot, body: Walk) -> None:
+    if sum(isinstance(each, _Made) for each in b.made.values()) > _MOST_SUBROUTINES:
+        raise Refusal("a recursion's arguments have another form at every depth.")
+    parameters = _variables([*slots.values()])
+    b.made[key] = made = _Made(Subroutine((), [*parameters.values()], []))
+    inside = {"block": made.subroutine.body, "site": (key,), "levels": [Level()]}
+    try:
+        with b.afresh(), b.setting(**inside, standing_effects=frozenset(), refusals=()):
+            with suppress(Ended):
+                given = {name: x.unpack(b, parameters.__getitem__) for name, x in slots.items()}
+                function = cast(Closure, given.pop(_FUNCTION))
+                words = result.pack(b, body(function, given))
+                b.block.append(Return(_in_order([result], words)))
+            made.effects, made.refusals = b.standing_effects, b.refusals
+    except BaseException:
+        del b.made[key]
+        b.heap.has_changed = True  # another subroutine may have called what is left of it
+        raise
+
+
+def call_subroutine(b: Builder, function: Closure, given: dict[str, Value], body: Walk) -> Value:
+    pool = b.heap.pool(key := (function.family, *map(_kind, given.values())))
+    given = {_FUNCTION: function, **given}
+    slots = {name: records.slot_of(pool, name, keeps_numbers=True) for name in given}
+    result, words = records.slot_of(pool, _RESULT), Words()
+    for name, value in given.items():
+        words |= slots[name].pack(b, value)
+    expose_unfinished(b)
+    if key not in b.made:
+        with b.setting(in_recursion=b.in_recursion or b.heap.subroutines[function.family]):
+            _translate(b, key, slots, result, body)
+    made = cast(_Made, b.made[key])
+    b.standing_effects |= made.effects
+    b.refusals += made.refusals
+    results, arguments = _variables([result]), _in_order([*slots.values()], words)
+    b.heap.is_used = True
+    b.block.append(Call(arguments, made.subroutine, (*results.values(),), b.fault(OUT_OF_MEMORY)))
+    if result.is_empty:
+        b.insist(FALSE, "RecursionError: this call never returns")
+        raise Ended
+    return result.unpack(b, results.__getitem__)
