@@ -3,8 +3,7 @@
 import ctypes
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass, fields, is_dataclass
-from enum import Enum
+from dataclasses import dataclass
 from functools import cache, cached_property
 from types import FunctionType
 from typing import Any
@@ -15,6 +14,7 @@ from settled.checks.replaying import Replay, Replayer
 from settled.engines.native.backends.cpu import CpuKernel
 from settled.engines.native.launching.trace import Trace
 from settled.errors import SettledError
+from settled.frontends.python.calling import call_with, outputs_by_name, python_arguments
 from settled.frontends.python.model import translated
 from settled.frontends.python.model_file import users_code
 from settled.frontends.python.original import Original
@@ -98,30 +98,17 @@ class PythonReplayer(Replayer):
     def _arguments(self) -> list[dict[str, Any]]:
         """By variant."""
         experiment, model = self._experiment, translated(self._experiment.model)
-        params = model.kernel_declaration.params
-
-        def typed(name: str, value: Any) -> Any:
-            if params[name].is_array:
-                return experiment.arrays.load(name, params[name], value)
-            type = model.arguments[name]
-            return np.dtype(type.dtype).type(value) if type and not type.python else value
-
         runs = experiment.kernel_values(self._point)
-        return [{name: typed(name, values[name]) for name in model.arguments} for values in runs]
+        return [python_arguments(model, values, experiment.arrays) for values in runs]
 
     @cached_property
     def _redirection(self) -> Callable[[FunctionType], Redirection]:
         return cache(Redirection)
 
     def call(self, function: FunctionType, generators: Generators, variant: int) -> Any:
-        first, arguments = list[Any](), dict(self._arguments[variant])
-        if handover := translated(self._experiment.model).handover:
-            handed = _SEED if handover.kind == "seed" else generators[handover.kind]
-            first, arguments = handover.placed(handed, arguments)
-        names = function.__code__.co_varnames[len(first) : function.__code__.co_posonlyargcount]
-        by_place = [arguments.pop(name) for name in names if name in arguments]
+        handover, arguments = translated(self._experiment.model).handover, self._arguments[variant]
         with self._redirection(function).to(generators):
-            result = function(*first, *by_place, **arguments)
+            result = call_with(function, handover, generators, _SEED, arguments)
             is_chain = isinstance(result, Generator)
             return self._up_to_step(result, generators["Generator"]) if is_chain else result
 
@@ -158,25 +145,8 @@ class PythonReplayer(Replayer):
 
 def flat_outputs(result: Any) -> dict[str, float]:
     """By the names of the components."""
-    if hasattr(result, "_asdict"):
-        result = result._asdict()
-    elif is_dataclass(result):
-        result = {each.name: getattr(result, each.name) for each in fields(result)}
-    elif isinstance(result, tuple):
-        result = {f"value_{place}": value for place, value in enumerate(result)}
-    named = result if isinstance(result, dict) else {} if result is None else {"value": result}
-    real = {}
-    for name, value in named.items():
-        if isinstance(value, str):
-            real[f"{name}={str.__str__(value)}"] = 1
-        elif isinstance(value, Enum) and not isinstance(value, int | float):
-            real[f"{name}={value!s}"] = 1
-        elif np.iscomplexobj(value):
-            real |= {f"{name}_real": value.real, f"{name}_imag": value.imag}
-        elif value is not None:
-            real[name] = value
     return {
-        f"{name}[{place}]" if np.ndim(value) else str(name): item
-        for name, value in real.items()
+        f"{name}[{place}]" if np.ndim(value) else name: item
+        for name, value in outputs_by_name(result).items()
         for place, item in enumerate(np.asarray(value, float).ravel().tolist())
     }

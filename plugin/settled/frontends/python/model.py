@@ -20,7 +20,12 @@ from settled.frontends.python.translator.passes.ranges import SMALL
 from settled.frontends.python.translator.reading.capsule import OBJECTS, Source, without_objects
 from settled.frontends.python.translator.reading.identity import normal_form
 from settled.frontends.python.translator.scalars import INT, Type
-from settled.frontends.python.translator.translation import Argument, Translation, translate
+from settled.frontends.python.translator.translation import (
+    OUTPUT_LENGTHS,
+    Argument,
+    Translation,
+    translate,
+)
 from settled.frontends.python.translator.writing.tilted import TILT_EVENT, TILT_PARAMS
 from settled.hashing import hash_json
 from settled.spec.declaration.declaration import Declaration
@@ -46,6 +51,8 @@ class TranslatedModel(CompiledModel):
     prepared_params: dict[str, Parameter] = field(default_factory=dict)
     prepared: dict[str, dict[str, Any]] = field(default_factory=dict)  # by preparation_key()
     lengths_by_flavour: dict[str, dict[str, int]] = field(default_factory=dict)
+    measured_by: tuple[str, ...] = ()  # the parameters on which the next may depend
+    measured: dict[str, dict[str, int]] = field(default_factory=dict)  # see binding/measuring.py
     corrections: frozenset[str] = frozenset()  # those of all its sweep's translations
     is_traced: bool = False  # as its twin is
     # Only in the process that read the user's function.
@@ -106,12 +113,23 @@ class TranslatedModel(CompiledModel):
             raise SettledError("`prepare` has not been run for this point; give it to settled.run.")
         return found
 
+    def measurement_key(self, values: Mapping[str, Any]) -> str:
+        return json.dumps([values[name] for name in self.measured_by])
+
+    def _measured_at(self, values: Mapping[str, Any]) -> Flavour:
+        if not self.measured:
+            return ()
+        if (found := self.measured.get(self.measurement_key(values))) is None:
+            raise SettledError("the lengths of the array outputs are not known at this point.")
+        return ((OUTPUT_LENGTHS, Argument(None, value=tuple(found.items()))),)
+
     def flavour(self, runs: Sequence[Mapping[str, Any]], arrays: ArraySource) -> Flavour:
         """Those of its runs, one after another."""
         return tuple(each for values in runs for each in self.run_flavour(values, arrays))
 
     def _of_each_run(self, flavour: Flavour) -> list[Flavour]:
-        size, runs = len(self.arguments), range(1 + len(self.declaration.variants))
+        runs = range(1 + len(self.declaration.variants))
+        size = len(flavour) // len(runs)
         return [flavour[size * run : size * (run + 1)] for run in runs]
 
     def run_flavour(self, values: Mapping[str, Any], arrays: ArraySource) -> Flavour:
@@ -130,7 +148,8 @@ class TranslatedModel(CompiledModel):
                 return Argument(type, value=value)
             return Argument(type, small=type.dtype == "int64" and abs(value) <= SMALL)
 
-        return tuple((name, argument(name, type)) for name, type in self.arguments.items())
+        own = ((name, argument(name, type)) for name, type in self.arguments.items())
+        return (*own, *self._measured_at(values))
 
     def lengths(self, flavour: Flavour) -> dict[str, int]:
         own, *others = map(self._lengths_in_run, self._of_each_run(flavour))
@@ -205,6 +224,7 @@ class TranslatedModel(CompiledModel):
             "prepared_params": {name: each.type for name, each in self.prepared_params.items()},
             "prepared": self.prepared,
             "lengths": self.lengths_by_flavour,
+            "measured": [self.measured_by, self.measured],
             "corrections": sorted(self.corrections),
         }
         return {**super().to_json(), self.front_end: python}
@@ -212,6 +232,7 @@ class TranslatedModel(CompiledModel):
     @classmethod
     def restored(cls, stored: Stored, python: dict[str, Any]) -> "TranslatedModel":
         handover = python.get("handover", _GENERATOR_FIRST)
+        measured_by, measured = python.get("measured", ((), {}))
         return cls(
             *stored,
             [Source(**source) for source in python["functions"]],
@@ -223,6 +244,8 @@ class TranslatedModel(CompiledModel):
             {name: Parameter(type=type) for name, type in python["prepared_params"].items()},
             python["prepared"],
             python["lengths"],
+            tuple(measured_by),
+            measured,
             frozenset(python.get("corrections", ())),
         )
 

@@ -14,13 +14,14 @@ from settled.errors import SettledError, suggestion
 from settled.frontends.python.binding.declaring import declaration_of, with_declared
 from settled.frontends.python.binding.given_classes import refuse_telling_classes
 from settled.frontends.python.binding.given_types import Typed, best_typed
+from settled.frontends.python.binding.measuring import with_measured_lengths
 from settled.frontends.python.binding.params import kinds_of, values_given
 from settled.frontends.python.binding.preparation import HOST_REAL, Preparation
 from settled.frontends.python.binding.signature import Kind, Slot, model_slots
 from settled.frontends.python.keys import Keys, place_of_keys
 from settled.frontends.python.model import TranslatedModel, flavour_key
 from settled.frontends.python.translator.meaning.builder import NeedsValues, Options
-from settled.frontends.python.translator.places import Refused, Unsupported
+from settled.frontends.python.translator.places import Refused, UnknownLength, Unsupported
 from settled.frontends.python.translator.reading.capsule import OBJECTS
 from settled.frontends.python.translator.reading.capturing import capture
 from settled.frontends.python.translator.reading.libraries import without_numba
@@ -283,3 +284,10 @@ class Binding:
                 return flavours, {flavour_key(each): draft.translation(each) for each in distinct}
             except NeedsValues as need:
                 self._model = replace(self._model, compiled_in=draft.compiled_in | need.names)
+            except Refused as error:
+                if draft.measured or not isinstance(error.refusal, UnknownLength):
+                    raise
+                found = with_measured_lengths(draft, points, self._arrays, self._config.solved)
+                if not found:
+                    raise
+                self._model = found

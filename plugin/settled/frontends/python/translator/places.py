@@ -49,6 +49,10 @@ class Unsupported(Refusal):
     """Syntax, a function or an object that no types of the parameters would make compile."""
 
 
+class UnknownLength(Refusal):
+    """Of an output. The translation goes on if it is given that length."""
+
+
 class Refused(SettledError):
     def __init__(self, refusal: Refusal, place: Place, callers: tuple[Place, ...]) -> None:
         chain = "".join(f"\n  called from {each}: {each.text.strip()}" for each in callers)

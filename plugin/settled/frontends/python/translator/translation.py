@@ -58,6 +58,8 @@ from .writing.program import write_chain, write_model
 from .writing.statements import FieldName, Writer
 from .writing.tilted import write_tilted
 
+OUTPUT_LENGTHS = "the outputs' lengths"  # among the arguments, with pairs as its value
+
 
 @dataclass(frozen=True)
 class Argument:
@@ -108,7 +110,9 @@ def _walk(
 ) -> dict[str, Output]:
     model = sources[0]
     b.call, b.place, b.model = caller, model.place(model.tree), model.tree
-    given = {name: _given(b, name, argument) for name, argument in arguments.items()}
+    given = {n: _given(b, n, x) for n, x in arguments.items() if n != OUTPUT_LENGTHS}
+    if OUTPUT_LENGTHS in arguments:
+        b.output_lengths = dict(arguments[OUTPUT_LENGTHS].value)
     function = b.lessons.kept.setdefault(Unit, Unit(b, sources)).function(0)
     positional = [each.arg for each in model.tree.args.posonlyargs]
     first: list[Value] = []

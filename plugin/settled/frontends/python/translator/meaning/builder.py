@@ -28,7 +28,7 @@ from ..primitives import ops
 from ..primitives.operation import Operation
 from ..scalars import BOOL, DOUBLE, INT, Type
 from .pools import Heap
-from .values import Facts, ItemForm, Pool, Ref, Site, Value, Word, is_number
+from .values import Facts, ItemForm, Ref, Site, Value, Word, is_number
 
 Variables = dict[tuple[int, str], Value]  # by scope and name
 Effects = frozenset[tuple[Place | Site, str]]
@@ -155,8 +155,7 @@ class Builder:
         self.refusals: tuple[Refused, ...] = ()  # of paths that the walk has given up for now
         self.unfinished: tuple[tuple[Ref, tuple[int, str]], ...] = ()  # see instances.py
         self.in_prologue = self.in_recursion = self.is_hashing = False
-        self.growth: dict[tuple[Pool, Site | None], tuple[Operand, list[Level]]] = {}
-        self.lengths_of_lists: dict[Operand, Pool] = {}  # these two are for heap_lists.py
+        self.output_lengths: dict[str, int] = {}  # that have been measured
         self.most_spelt_out = 1024  # items of a sequence
         self.variables: Variables = {ITERATORS: frozenset()}
         self.changing: set[tuple[int, str]] = set()  # those that the next loop assigns

@@ -1,17 +1,15 @@
 """Lists on the heap. They hold anything, and get more room as they grow."""
 
-import math
 from collections.abc import Sequence
-from itertools import takewhile
 
 from ..form import Const, If, Move, Operand, Region
 from ..primitives import ops
 from ..scalars import INT
 from . import records
 from .arithmetic import converted, number
-from .builder import ANY_LENGTH, ONE, ZERO, Builder, Level
+from .builder import ANY_LENGTH, ONE, ZERO, Builder
 from .sharing import refuse_if_constant
-from .values import HeapList, Library, Pool, Value, View, is_number
+from .values import HeapList, Library, Value, View, is_number
 
 _LENGTH, _ROOM, _ITEMS = "length", "room", "items"
 LIMIT = "maxlen"  # of a deque
@@ -32,7 +30,6 @@ def new_list(b: Builder, length: Operand = ZERO) -> HeapList:
     made = HeapList(pool, records.new_record(b, pool, holds_addresses=True))
     for key, value in ((_LENGTH, length), (_ROOM, length), (_ITEMS, items), (LIMIT, None)):
         records.set_field(b, made, key, converted(b, value, INT) if value else None)
-    b.growth[pool, None] = length, b.levels
     return made
 
 
@@ -44,9 +41,7 @@ def list_of(b: Builder, items: Sequence[Value]) -> HeapList:
 
 
 def length(b: Builder, given: HeapList) -> Operand:
-    found = b.bounded(_number(b, given, _LENGTH), ANY_LENGTH)
-    b.lengths_of_lists[found] = given.pool.root
-    return found
+    return b.bounded(_number(b, given, _LENGTH), ANY_LENGTH)
 
 
 def read_item(b: Builder, given: HeapList, position: Operand) -> Value:
@@ -60,7 +55,6 @@ def write_item(b: Builder, given: HeapList, position: Operand, value: Value) -> 
 def set_length(b: Builder, given: HeapList, count: Operand) -> None:
     refuse_if_constant(b, given)
     records.set_field(b, given, _LENGTH, count)
-    b.growth[given.pool.root, b.site] = ZERO, [Level()]
 
 
 def append(b: Builder, given: HeapList, value: Value) -> None:
@@ -82,8 +76,6 @@ def append(b: Builder, given: HeapList, value: Value) -> None:
     set_length(b, given, b.op(ops.ADD, before, ONE))
     if (limit := records.field_of(b, given, LIMIT)) is not None:
         b.call(Library("toolkit.keep_latest"), given, limit)
-    else:
-        b.growth[pool, b.site] = ONE, b.levels
 
 
 def start_later(b: Builder, given: HeapList) -> None:
@@ -102,18 +94,3 @@ def as_view(b: Builder, given: HeapList) -> View | None:
     with b.setting(block=[]):
         is_plain = is_number(read_item(b, given, ZERO))
     return View(next(slot.regions()), items, (count,), (1,)) if is_plain else None
-
-
-def likely_length(b: Builder, pool: Pool) -> int | None:
-    """At the sample's end, if only loops of known lengths append to the list."""
-    if (pool, None) not in b.growth:
-        return None
-    around, total = b.growth[pool, None][1], 0
-    for count, levels in (each for (own, _), each in b.growth.items() if own is pool):
-        shared = takewhile(lambda two: two[0] is two[1], zip(levels, around, strict=False))
-        factors = [count, *(level.trips for level in levels[len([*shared]) :])]
-        known = [b.known(factor) if factor else None for factor in factors]
-        if not all(known):
-            return None
-        total += math.prod(max(factor.integer, 0) for factor in known if factor)
-    return total

@@ -1,20 +1,18 @@
 """What a model returns, as its named outputs."""
 
 import re
-from dataclasses import replace
 
-from ..form import Const, Operand, Output, SetOutput, Var
-from ..places import Place, Refusal
+from ..form import Const, Output, SetOutput
+from ..places import Place, Refusal, UnknownLength
 from ..primitives import ops
 from ..scalars import INT
-from . import arrays, heap_lists, memory
+from . import arrays, memory
 from .arithmetic import present
 from .builder import Builder, fitting
 from .comparisons import equal
 from .dicts import snapshot
 from .instances import read_attribute
 from .values import (
-    Array,
     Class,
     Complex,
     Either,
@@ -56,21 +54,6 @@ def _real_parts(b: Builder, name: str, value: Value) -> dict[str, Value]:
     return {name: value}
 
 
-def _insist_on_length(b: Builder, name: str, length: Operand, wanted: int) -> None:
-    text = f"ValueError: the output `{name}` has {{}} items, and must have {wanted} in every sample"
-    b.insist(b.test(ops.EQUAL, length, Const(wanted, INT)), text, length)
-
-
-def _at_its_likely_length(b: Builder, name: str, array: Array) -> Array:
-    """Of one that is made from a list on the heap."""
-    length, *others = array.shape
-    pool = b.lengths_of_lists.get(length) if isinstance(length, Var) else None
-    if not (count := pool and heap_lists.likely_length(b, pool)):
-        return array
-    _insist_on_length(b, name, length, count)
-    return replace(array, shape=(Const(count, INT), *others))
-
-
 def _write(b: Builder, name: str, value: Value) -> Output:
     if not re.fullmatch(r"[^/\\\x00-\x1f\x7f-\x9f]+", name):
         raise Refusal(f"an output's name cannot be {name!r}.")
@@ -82,14 +65,16 @@ def _write(b: Builder, name: str, value: Value) -> Output:
     if is_number(value := arrays.number_or_array(b, value)):
         b.block.append(SetOutput((fitting(value),), (name,)))
         return Output(value.type, None)
-    flat = arrays.flattened(b, _at_its_likely_length(b, name, value))
+    flat = arrays.flattened(b, value)
     (length,), most = flat.shape, bound(flat.shape[0])
-    if not most or (not b.known(length) and most >= b.options.max_length):
-        raise Refusal(
+    is_unknown = not b.known(length) and most >= b.options.max_length
+    if not (most := b.output_lengths.get(name, 0 if is_unknown else most)):
+        raise (UnknownLength if is_unknown else Refusal)(
             f"the output `{name}` must have one length, above zero, in every sample.",
             "Fill np.zeros(n) in place of a list that grows.",
         )
-    _insist_on_length(b, name, length, most)
+    text = f"ValueError: the output `{name}` has {{}} items, and must have {most} in every sample"
+    b.insist(b.test(ops.EQUAL, length, Const(most, INT)), text, length)
 
     def write(index: Index) -> None:
         b.block.append(SetOutput((*index, memory.item(b, flat, index)), (name,)))
