@@ -75,6 +75,12 @@ def test_a_translated_model_compiles(name, architecture, math):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("name", "architecture"), [("forest", 75), ("excursion", 90)])
+def test_a_model_with_an_arena_compiles(name, architecture):
+    assert b"make_room" in cubin({"model": model(f"hoarding.py:{name}")}, architecture)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
