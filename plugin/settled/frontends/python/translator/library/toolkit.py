@@ -54,6 +54,12 @@ def corrected(b: Builder, name: str, condition: Value) -> Operand:
     return holds
 
 
+@tool("typed_as")
+def _typed_as(b: Builder, model: Value, x: Operand) -> Operand:
+    """NumPy's numbers raise nothing that a `try` could catch. Without one, x keeps its bits."""
+    return cast(b, x, x.type.numpy) if b.lessons.catches and not number(b, model).type.python else x
+
+
 @tool("datum")
 def _datum(b: Builder, x: Operand) -> Operand:
     """Gives x, an item of data that are tested for being constant."""

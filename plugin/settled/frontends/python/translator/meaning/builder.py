@@ -76,6 +76,7 @@ class Lessons:
     heap: Heap = field(default_factory=Heap)
     lists: dict[Site, ListLesson] = field(default_factory=dict)  # those that change
     team: bool = False
+    catches: bool = False  # it has a `try`
     effects: dict[tuple[Place, str], None] = field(default_factory=dict)  # of types, in any walk
     first_types: dict[Site, Type] = field(default_factory=dict)  # of the arrays that get names
     unordered: set[Storage] = field(default_factory=set)  # NumPy may not lay these out by rows

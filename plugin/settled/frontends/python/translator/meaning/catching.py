@@ -26,6 +26,7 @@ class Try(Join):
 
     def __init__(self, b: Builder, classes: frozenset[object] | None) -> None:
         super().__init__(b)
+        b.heap.learn(b.lessons, "catches", True)
         self._classes, self._outer, self._raised = classes, b.catcher, dict[Raised, int]()
         self._start, self._depth, self._in_element = len(b.block), len(b.levels), b.in_element
 

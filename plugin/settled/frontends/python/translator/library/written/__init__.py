@@ -71,6 +71,7 @@ precedes: Function = StandIn("toolkit.precedes")
 real: Function = StandIn("toolkit.real")
 require: Function = StandIn("toolkit.require")
 stored: Function = StandIn("toolkit.stored")
+typed_as: Function = StandIn("toolkit.typed_as")
 undefined: Function = StandIn("toolkit.undefined")
 whole: Function = StandIn("toolkit.whole")
 

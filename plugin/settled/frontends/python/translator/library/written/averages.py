@@ -2,7 +2,7 @@
 
 from statistics import StatisticsError
 
-from . import Array, Number, along, corrected, np, written
+from . import Array, Number, along, corrected, np, typed_as, written
 from .lines import centre_of
 
 
@@ -27,12 +27,13 @@ def fmean(data: Array) -> float:
 def mean(data: Array) -> float:
     items = _items(data)
     centre = along(centre_of, items, None)
-    return float(np.trunc(centre) if _is_cut(items[0]) else centre)
+    return typed_as(items[0], float(np.trunc(centre) if _is_cut(items[0]) else centre))
 
 
 @written("median", "statistics")
 def median(data: Array) -> float:
-    return float(np.median(_items(data)))
+    items = _items(data)
+    return typed_as(items[0], float(np.median(items)))
 
 
 @written("median_low", "statistics")
@@ -63,12 +64,12 @@ def _variance(items: Array, centre: Number, lost: int) -> Number:
 def _typed_variance(items: Array, centre: Number, lost: int) -> float:
     """With a centre, the type is that of the deviations from it."""
     if not _is_cut(items[0] if centre is None else items[0] - centre):
-        return float(_variance(items, centre, lost))
+        return typed_as(items[0], float(_variance(items, centre, lost)))
     # In integers, since rounding could leave a whole variance just below itself.
     n, df = len(items), _freedom(items, lost)
     gaps = np.asarray(items, int) - int(items[0] if centre is None else centre)
     drift = np.sum(gaps) ** 2 if centre is None else 0
-    return float((n * np.sum(gaps * gaps) - drift) // (n * df))
+    return typed_as(items[0], float((n * np.sum(gaps * gaps) - drift) // (n * df)))
 
 
 @written("variance", "statistics")
