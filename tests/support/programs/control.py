@@ -3,6 +3,7 @@
 # ruff: noqa: E501
 
 PRELUDE = """
+import statistics
 import contextlib, logging, operator, sys, time, warnings
 
 class Ruined(Exception): pass
@@ -102,6 +103,8 @@ def g(a): ;;  for _ in range(3): a = a + 1; a[0] = 0; yield a ;; np.array(list(g
 """
 
 EXCEPTIONS = """
+try: from math import sqrt as root ;; except ImportError: pass ;; root(u)
+! try: import no_such_module as math ;; except ImportError: u = 0 ;; u + math.pi
 try: z = u / (i - 1) ;; except ZeroDivisionError: z = -1 ;; z
 z = 0 ;; try: z = 1; z += i % (i - 1); z = 7 ;; except ArithmeticError: z += 10 ;; else: z += 100 ;; z
 try: z = inverse(i - 1) + positive(x[0]) ;; except ValueError: z = 5 ;; except (KeyError, ZeroDivisionError): z = 6 ;; z
@@ -142,6 +145,7 @@ if i == 1: del u ;; u
 NOT_CAUGHT = """
 z = x[0] / (i - i)
 z = np.sqrt(-u)
+z = 1 / statistics.median(x - x)
 z = (i + 1) * 2**62
 z = math.pow(0, -i)
 z = x[k + 4].sum()

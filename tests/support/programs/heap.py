@@ -205,6 +205,7 @@ b = Body(1) ;; b.partner = ORIGIN if u < 0.5 else FAR ;; b.partner.moment, b.par
 calls = [Body(u).move, Heavy(u).move, lambda step: Body(step + i)]
     ;; [call(1).x for call in calls], calls[i](2).x
 Ticket.issued = 0 ;; [Ticket().number for _ in range(i + 1)]
+match Event(u) if i == 1 else None: ;; \tcase Event(time, []): z = time ;; \tcase _: z = 0 ;; z
 ! Ticket().number
 ! ORIGIN.move(u).x
 """
@@ -268,6 +269,7 @@ seen = set() ;; for j in range(50): seen.add((j * i) % 17) ;; seen.discard(3)
 a, b = Body(1), Body(1) ;; d = {a: 1, b: 2} ;; d[a] += i ;; d[a], d[b], Body(1) in d
 sum(GRAPH[int(70 * u)]), len(GRAPH)
 d = {j: 0 for j in k} ;; for key in d: d[key + 10] = 1 ;; 0
+d = {j: u for j in k} ;; try: z = d[2] ;; except KeyError: z = -1 ;; z
 ! [j for j in set(k)]
 ! VALUES["Q"] = 1 ;; 0
 """

@@ -97,3 +97,9 @@ def reassigned_attributes(functions: Iterable[ast.AST]) -> Names:
 
 def first_argument(function: ast.FunctionDef | ast.Lambda) -> str:
     return next((each.arg for each in (*function.args.posonlyargs, *function.args.args)), "")
+
+
+def imported_by(node: ast.AST) -> list[str]:
+    """The names that its `import` statements bind, each as often as it does."""
+    aliases = (each for each in ast.walk(node) if isinstance(each, ast.alias))
+    return [(each.asname or each.name).partition(".")[0] for each in aliases]

@@ -44,7 +44,7 @@ from .libraries import (
     vector_law_name,
     without_numba,
 )
-from .names import declared_global, names, read_by
+from .names import declared_global, imported_by, names, read_by
 from .trees import text_of
 
 Paths = dict[str, "Paths"]  # the attributes that are read of a name, and theirs
@@ -164,6 +164,8 @@ class Reader:
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):  # it has no value yet
                 known[name] = cell.cell_contents
+        for name in imported_by(source.tree):  # they are its own, even if an import fails
+            known.pop(name, None)
         known |= _imports(source.tree, known.get("__package__"))
         paths = self._paths(source)
         for name in sorted(self._names(source) & known.keys()):

@@ -12,7 +12,7 @@ from ..meaning.comparisons import comparison
 from ..meaning.control import branch
 from ..meaning.iteration import length_of, spelt_out, truth_of
 from ..meaning.joins import Join
-from ..meaning.values import Library, Maybe, TupleClass, Value
+from ..meaning.values import Class, Library, Maybe, TupleClass, Value
 from ..places import Refusal
 from ..primitives import ops
 from ..reading.names import assigned
@@ -112,6 +112,8 @@ class _Matcher:
         if isinstance(cls, Library) and len(node.patterns) == 1 and not node.kwd_attrs:
             return self.captures(node.patterns[0], value)  # as in `int(n)`
         fields = cls.fields if isinstance(cls, TupleClass) else ()
+        if isinstance(cls, Class) and isinstance(names := cls.find("__match_args__"), tuple):
+            fields = tuple(map(str, names))
         if len(fields) < len(node.patterns):
             raise Refusal("settled cannot tell which attributes this pattern means.")
         by_place = zip(fields, node.patterns, strict=False)

@@ -13,7 +13,7 @@ from ..meaning.iteration import each
 from ..meaning.joins import Join
 from ..meaning.values import Items, List, TeamRange, Value, View
 from ..places import Refusal, Refused, Unsupported
-from ..reading.names import assigned
+from ..reading.names import assigned, imported_by
 from . import exceptions, generators, patterns, teams
 from .evaluation import condition, evaluate, kept
 from .expressions import closure
@@ -124,6 +124,13 @@ def _delete(scope: Scope, target: ast.expr) -> None:
     del scope.b.variables[key]
 
 
+def _has_imported(scope: Scope, node: ast.Import | ast.ImportFrom) -> bool:
+    """The capsule has what it gave, unless it failed."""
+    source = scope.function.source
+    bound = imported_by(source.tree)
+    return all(bound.count(name) == 1 and name in source.outside for name in imported_by(node))
+
+
 def _execute(scope: Scope, node: ast.stmt) -> None:
     b = scope.b
     match node:
@@ -169,8 +176,8 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
         case ast.Delete():
             for target in node.targets:
                 _delete(scope, target)
-        case ast.Import() | ast.ImportFrom() if b.catcher:
-            raise Refusal("an `import` cannot be tried in a kernel.")
+        case ast.Import() | ast.ImportFrom() if b.catcher and not _has_imported(scope, node):
+            raise Refusal("this `import` may have failed, and a kernel cannot try it.")
         case ast.FunctionDef():
             if node.decorator_list:
                 raise Refusal("a nested function cannot have a decorator.")

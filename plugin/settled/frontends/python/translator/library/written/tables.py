@@ -1,6 +1,6 @@
 """Dicts and sets whose keys only the run knows: hash tables that keep the order of insertion."""
 
-from . import Array, Function, Number, bucket, buffer, changing, in_any_order, same_key
+from . import Array, Function, Number, bucket, buffer, catchable, changing, in_any_order, same_key
 
 _END, _DELETED = -1, -2
 _LEAST_ROOM = 8
@@ -114,7 +114,7 @@ class _Mapping(_Keyed):
             yield self.own_keys[at]
 
     def __missing__(self, key: Array) -> Array:
-        raise KeyError("the dict has no such key")
+        raise catchable(KeyError("the dict has no such key"))
 
     def __getitem__(self, key: Array) -> Array:
         at = self._find(key)
@@ -129,7 +129,7 @@ class _Mapping(_Keyed):
 
     def __delitem__(self, key: Array) -> None:
         if (at := self._find(key)) < 0:
-            raise KeyError("the dict has no such key")
+            raise catchable(KeyError("the dict has no such key"))
         self._remove(at)
 
     def get(self, key: Array, default: Array = None, /) -> Array:
@@ -147,7 +147,7 @@ class _Mapping(_Keyed):
             self._remove(at)
             return self.own_values[at]
         if not default:
-            raise KeyError("the dict has no such key")
+            raise catchable(KeyError("the dict has no such key"))
         return default[0]
 
     def update(self, other: Array = (), /, **more: Array) -> None:
@@ -237,7 +237,7 @@ class HashSet(_Keyed):
 
     def remove(self, member: Array, /) -> None:
         if (at := self._find(member)) < 0:
-            raise KeyError("it is not in the set")
+            raise catchable(KeyError("it is not in the set"))
         self._remove(at)
 
     def update(self, /, *others: Array) -> None:
