@@ -24,14 +24,14 @@ def fmean(data: Array) -> float:
 
 
 @written("mean", "statistics")
-def mean(data: Array) -> float:
+def mean(data: Array) -> Number:
     items = _items(data)
     centre = along(centre_of, items, None)
     return typed_as(items[0], float(np.trunc(centre) if _is_cut(items[0]) else centre))
 
 
 @written("median", "statistics")
-def median(data: Array) -> float:
+def median(data: Array) -> Number:
     items = _items(data)
     return typed_as(items[0], float(np.median(items)))
 
@@ -61,7 +61,7 @@ def _variance(items: Array, centre: Number, lost: int) -> Number:
     return np.sum((np.asarray(items) - float(centre)) ** 2) / df
 
 
-def _typed_variance(items: Array, centre: Number, lost: int) -> float:
+def _typed_variance(items: Array, centre: Number, lost: int) -> Number:
     """With a centre, the type is that of the deviations from it."""
     if not _is_cut(items[0] if centre is None else items[0] - centre):
         return typed_as(items[0], float(_variance(items, centre, lost)))
@@ -73,12 +73,12 @@ def _typed_variance(items: Array, centre: Number, lost: int) -> float:
 
 
 @written("variance", "statistics")
-def variance(data: Array, xbar: Number = None) -> float:
+def variance(data: Array, xbar: Number = None) -> Number:
     return _typed_variance(_items(data), xbar, 1)
 
 
 @written("pvariance", "statistics")
-def pvariance(data: Array, mu: Number = None) -> float:
+def pvariance(data: Array, mu: Number = None) -> Number:
     return _typed_variance(_items(data), mu, 0)
 
 
