@@ -133,3 +133,21 @@ python_chain:
 python_team_chain:
   config: {model: "in_python.py:diffusing", stop: {max_samples: 16384}}
   digest: 796c3db835c044f7725c9c7ff9a61646e0eaac330a2bc7898b8f2b77d4110bea
+python_call_centre:
+  config:
+    model: ../../config/examples/python/call_centre.py:call_centre
+    params: {agents: 8}
+    stop: {max_samples: 1024}
+  digest: bc57b954f38dd1853327ca69ea7458f2f1b2426429d32e317a6e54e81181cef8
+python_agents:
+  config:
+    model: ../../config/examples/python/agents.py:outbreak
+    params: {chance: 0.12}
+    stop: {max_samples: 2048}
+  digest: 5d07b1961c600886166ad67ebf0e452d9285e3ecfe9f76bed8a16997b4718836
+python_branching:
+  config:
+    model: ../../config/examples/python/branching.py:branching
+    params: {children: 1.4}
+    stop: {max_samples: 8192}
+  digest: 9f26091f1d6f7dd957ac6ef7904399096a66f450b59314d9817ea94faf34f869

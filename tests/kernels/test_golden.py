@@ -99,6 +99,10 @@ SANITIZED = {
     "python_scattering_2": {"stop": {"max_samples": 2_001}},
     "python_lattice_2": {"stop": {"max_samples": 101}},
     "python_relaxation_2": {"stop": {"max_samples": 3, "min_samples": 2}},
+    # A sample of these two leaves several times the garbage that starts a collection.
+    "python_call_centre_2": {"params": {"day": 1000}, "stop": {"max_samples": 41}},
+    "python_agents_2": {"params": {"population": 1000}, "stop": {"max_samples": 41}},
+    "python_branching_2": {"stop": {"max_samples": 101}},
     "variants_2": {"stop": {"max_samples": 1_001, "min_samples": 900}},
     "stepped_variants_2": {"stop": {"max_samples": 501}},
     "team_variants_2": {"stop": {"max_samples": 3, "min_samples": 2}},

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from jupyter_client.manager import run_kernel
-from scipy import stats
+from scipy import linalg, stats
 
 import settled
 from settled.spec.config.overrides import read_config
@@ -132,6 +132,64 @@ def test_sir_against_the_exact_law_of_the_final_size(study):
     assert_agrees(results, "size", lambda at: exact[at["r0"]][0] @ np.arange(101))
     assert_agrees(results, "major", lambda at: exact[at["r0"]][0][21:].sum())
     assert_agrees(results, "duration", lambda at: exact[at["r0"]][1])
+
+
+def minutes_waited(agents, rate=2, talk=4, patience=3, day=480, most=80):
+    """By all of a day's callers. The number on the line is a birth-death chain, Erlang's A."""
+    present = np.arange(most + 1)
+    queue = np.maximum(present - agents, 0)
+    leaving = (present - queue) / talk + queue / patience
+    rates = np.zeros((most + 2, most + 2))
+    rates[:-1, :-1] = np.diag(np.full(most, rate), 1) + np.diag(leaving[1:], -1)
+    rates -= np.diag(rates.sum(axis=1))
+    rates[:-1, -1] = queue  # so that the exponential's last column is the queue's integral
+    *at_closing, while_open = linalg.expm(rates * day)[0]
+    return while_open + at_closing[1:] @ np.cumsum(queue[1:] / leaving[1:])
+
+
+def test_the_call_centre_against_its_birth_death_chain(study):
+    results = study("call_centre", stop={"outputs": ["waited"], "rtol": 0.01})
+    exact = {agents: minutes_waited(agents) for agents in set(results.summary["agents"])}
+    assert_agrees(results, "calls", lambda _: 960)
+    assert_agrees(results, "waited", lambda at: exact[at["agents"]])
+    assert_agrees(results, "abandoned", lambda at: exact[at["agents"]] / 3)
+    assert_agrees(results, "share_lost", lambda at: exact[at["agents"]] / 3 / 960)
+
+
+def outbreak_sizes(chance, population=200, contacts=4, recovery=0.25):
+    """The size does not depend on the order of contacts, so each case can make all its own in turn.
+
+    The state is how many have been infected, and the outbreak ends when all those have had a turn.
+    """
+    same = np.eye(population + 1)
+    catching = chance * (1 - np.arange(population + 1) / population)
+    day = np.linalg.matrix_power(np.diag(1 - catching) + np.diag(catching[:-1], 1), contacts)
+    illness = recovery * day @ np.linalg.inv(same - (1 - recovery) * day)
+    going, sizes = same[1], np.zeros(population + 1)
+    for turns in range(1, population + 1):
+        going = going @ illness
+        sizes[turns], going[turns] = going[turns], 0
+    return sizes
+
+
+def test_the_agents_against_the_exact_law_of_the_final_size(study):
+    results = study("agents")
+    exact = {chance: outbreak_sizes(chance) for chance in set(results.summary["chance"])}
+    assert_agrees(results, "size", lambda at: exact[at["chance"]] @ np.arange(201))
+    assert_agrees(results, "major", lambda at: exact[at["chance"]][41:].sum())
+
+
+def test_branching_against_its_generating_function(study):
+    def extinct(at):
+        chance = 0
+        for _ in range(12):
+            chance = np.exp(at["children"] * (chance - 1))
+        return chance
+
+    results = study("branching")
+    assert_agrees(results, "size", lambda at: np.polyval(np.ones(13), at["children"]))
+    assert_agrees(results, "last", lambda at: at["children"] ** 12)
+    assert_agrees(results, "extinct", extinct)
 
 
 def test_percolation_against_duality(study):
