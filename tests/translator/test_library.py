@@ -7,6 +7,7 @@ import pytest
 from settled import SettledError
 from support.library.cases import CASES
 from support.library.comparing import PUBLIC, differences, faults_of, lines_of, model_of, spelling
+from support.programs import heap
 from support.python_models import sweep_of, write_python
 
 
@@ -18,6 +19,7 @@ def test_calls_agree_with_cpython(topic):
 
 def test_every_function_has_a_case():
     text = "\n".join(case for cases in CASES.values() for case in cases)
+    text += heap.PRELUDE  # `hash` needs a class
     # See test_draws.py, test_other_generators.py and test_scipys_draws.py. test_library_extremes.py
     # tries each method of each distribution.
     drawn_or_engine = ("Generator.", "RandomState.", "Random.", "frozen.", "tally.")
@@ -63,7 +65,6 @@ REFUSED = _pairs("""
     math.gcd(z, 2)  -> must be an integer
     np.cumsum(x, keepdims=True)  -> unexpected keyword argument 'keepdims'
     x.cumprod(keepdims=True)  -> unexpected keyword argument 'keepdims'
-    collections.deque(xs, maxlen=2)  -> unexpected keyword argument 'maxlen'
     stats.ttest_1samp(x, 0, alternative="more")  -> `alternative` must be
     stats.mannwhitneyu(x, y, alternative="more")  -> `alternative` must be
     stats.mannwhitneyu(x, y, method="permutation")  -> `method` must be

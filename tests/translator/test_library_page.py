@@ -66,7 +66,7 @@ def listed():
                 found |= dict.fromkeys(homes, ([], []))  # a call freezes it
             words = re.findall(r"\w+", " ".join(code_in(row.get("limits", "") + prose)))
             for name, shown in calls_in(row.get("functions") or row.get("methods", "")):
-                for home in homes or [None if "." in name else "builtins"]:
+                for home in homes or [None if re.match(r"(?!dict\.)\w+\.", name) else "builtins"]:
                     found[f"{home}.{name}" if home else name] = shown, words
     return found
 

@@ -14,6 +14,7 @@ from settled import SettledError
 from settled.frontends.python.translator.syntax.scopes import UNFORESEEN
 from support.programs.generator import ill_typed_program
 from support.programs.grammar import PARAMS, PRELUDE
+from support.programs.remedies import AS_A_TEAM
 from support.python_models import sweep_of, write_python
 
 SURROUNDINGS = """\
@@ -27,25 +28,12 @@ TABLE, SIZES, RATES = np.arange(3.0), [1, 2], {"a": 1, None: 2}
 OTHER = random.SystemRandom()
 count = 0
 
-class Walker:
-    def step(self):
-        return 1
-
 class Pair(NamedTuple):
     low: float
     high: float
 
-WALKER = Walker()
-
 def double(x):
     return 2 * x
-
-def fall(n):
-    return n and fall(n - 1)
-
-def make():
-    k = 2
-    return lambda x: k * x
 
 def model(rng, p=0.5, data: np.ndarray = TABLE):
     x, k, a = rng.random(), int(rng.integers(3)), rng.normal(size=3)
@@ -57,6 +45,7 @@ SUPPORTED = [
     "import math\nfrom math import pi\nx = pi * math.e",
     "for i in range(k):\n    if i: continue\n    break\nwhile x > 2: x -= 1",
     "try:\n    x = 1 / k\nexcept ZeroDivisionError:\n    del a",
+    "global count\ncount = k",
     "match k:\n    case 1: x = 2",
     "assert x < 2\nif x > 2: raise ValueError(f'x is {x}')",
     "with np.errstate(all='ignore'): x = a[0] / a[1]",
@@ -71,7 +60,6 @@ SUPPORTED = [
 REFUSED_SYNTAX = {
     "«try:»\n    x = 1\nexcept* ValueError:\n    x = 2": "`except*` is not supported",
     "«class Local: pass»": "`class` is not supported",
-    "«global count»\ncount += 1": "`global` is not supported",
     "«async def f():»\n    await x\n    async for i in x: pass\n    async with x: pass": "`async`",
     "x = («yield x»)": "`yield` within a statement",
     "x = («yield from a»)": "`yield` within a statement",
@@ -110,34 +98,31 @@ MISTAKES = {
     "x = f'«{x}»'": "a string's text must be known",
     "x = f'«{1:q}»'": "format",
     "x = «[1, 2] - [x, x]»": "lists, tuples and ranges have",
-    "x = «[[0] * 2] * 2»": "Use a comprehension",
     "x = «a + np.zeros(4)»": "an array of shape (3) does not",
     "x = «(a if k else None) == 1»": "this must be a number, and it",
     "x = «np.maximum(k, 2**70)»": "Use a float",
-    "x = «x is 1.0»": "`is` works only with None",
+    "x = «x is 1.0»": "`is` does not compile for a float",
     "x = «k * 2**64»": "Use a float",
     "x = «x * 10**400»": "too large",
     "x = «RATES['b']»": "the dict has no key 'b'",
-    "x = «RATES[k]»": "Use an array",
     "x = «undefined»": "`undefined` is not defined",
     "x = «later»\nlater = 1": "`later` has no value here",
     "x = «random.randbytes(1)»": "`Random.randbytes` is not",
     "x = «np.random.default_rng(1)».random()": "no seed but the sample's",
     "x = «OTHER».random()": "this is a SystemRandom",
-    "x = «Walker()».step()": "a kernel cannot call",
-    "x = «WALKER.step»()": "has no `step`",
     "x = «open('file')»": "`open` is not supported",
     "x = «'a'.upper()»": "the method `upper` of a string",
-    "x, «x.real» = 1, 2": "an attribute cannot be",
+    "x, «x.real» = 1, 2": "an attribute of an integer cannot be assigned",
+    "global count\n«count» += 1": "`count` may keep its value from an earlier sample",
     "«x, k» = a": "3 values cannot be unpacked",
     "«x, k» = x": "a float cannot be looped over",
     "if «a > 0»: x = 1": "an array is neither true nor",
     "for i in «range(x)»: pass": "Use int(...)",
     "«for i in k: pass»": "an integer cannot be looped",
-    "«if k: a = 1»\nx = a": "on one path",
-    "«while x < 1: a, x = [a], 2»\nx = a": "on one path",
-    "if k: return {'a': x}\n«return {'b': x}»": "on one path",
-    "if k: return x, x\n«return x»": "on one path",
+    "if k: a = 1\n«return a»": "returns an integer or an array of shape (3)",
+    "«while x < 1: a, x = [a], 2»\nx = a": "grows in type or size on every round",
+    "if k: return {'a': x}\n«return {'b': x}»": "other keys on other paths",
+    "if k: return x, x\n«return x»": "returns a tuple of 2 or a float",
     "«return 'heads'»": "output `value` cannot be",
     "«return {'a': {'b': x}}»": "output `a` cannot be a dict",
     "«return a[:0]»": "one length",
@@ -145,25 +130,30 @@ MISTAKES = {
     "«TABLE[0]» = x": "Change a copy",
     "«data += 1»": "Change a copy",
     "«SIZES.append(k)»": "Change `list(...)`",
-    "«RATES['a']» = x": "one local name",
+    "«RATES['a']» = x": "would outlive the sample. Change a copy",
     "t = (1, 2)\n«t[0]» = 1": "an item of a tuple of 2 cannot",
     "b = np.zeros(3, int)\n«b += x»": "NumPy will not put float64",
-    "b = a if k else np.zeros(3)\n«b[0]» = 1\nx = a[0]": "in use",
-    "d, e = dict(n=0), dict(n=0)\nwhile k:\n    «d['n'] += 1»\n    d = e": "one local name",
     "g = np.eye(3)\nb = g.T.reshape(9, 1)\n«b[0]» = 1\nx = g[0]": "in use",
-    "rows = []\nfor i in range(k):\n    «a += 1»\n    rows.append(a)\nx = rows[0][0]": "in use",
-    "row = [0, 0]\nrows = [row for _ in range(6)]\n«rows[k][0]» = 1\nx = rows[0][0]": "in use",
-    "d = dict(n=0)\nfor e in (d, d): «e['n'] += 1»": "one local name",
     "b = np.eye(2)\n«b.T.flat[1]» = x": "`.flat` cannot be assigned",
-    "row = [1, 2]\nrows = [row, [3, 4]]\n«rows[k][0]» = 9\nx = row[0]": "in use",
-    "row = [1, 2]\nrows = [row, row]\n«rows[k][0]» = 9": "in use",
-    "items = [1]\n«items.append('a')»": "cannot hold an integer and a string",
     "«with open('file'): pass»": "`with` works only",
     "«rng.tally.dose.add(0, x)»": "declares no tally",
     "rng.emit(x=x)\n«rng.emit(y=x)»": "rng.emit(x=...)",
     "for i in rng.parallel(3):\n    «break»": "Use `continue`",
     "«for i in rng.parallel(3): x = x * 2»": "Use `+=`",
 }
+# A team has no heap. Cases like these are compared with CPython in test_remedies.py.
+TEAMS_MISTAKES = {
+    "x = «[[0] * 2] * 2»": "Use a comprehension",
+    "b = a if k else np.zeros(3)\n«b[0]» = 1\nx = a[0]": "in use",
+    "d, e = dict(n=0), dict(n=0)\nwhile k:\n    «d['n'] += 1»\n    d = e": "one local name",
+    "rows = []\nfor i in range(k):\n    «a += 1»\n    rows.append(a)\nx = rows[0][0]": "in use",
+    "row = [0, 0]\nrows = [row for _ in range(6)]\n«rows[k][0]» = 1\nx = rows[0][0]": "in use",
+    "d = dict(n=0)\nfor e in (d, d): «e['n'] += 1»": "one local name",
+    "row = [1, 2]\nrows = [row, [3, 4]]\n«rows[k][0]» = 9\nx = row[0]": "in use",
+    "row = [1, 2]\nrows = [row, row]\n«rows[k][0]» = 9": "in use",
+    "items = [1]\n«items.append('a')»": "cannot hold an integer and a string",
+}
+MISTAKES |= {f"{AS_A_TEAM}\n{body}": words for body, words in TEAMS_MISTAKES.items()}
 
 ACCEPTED = [
     "for key in RATES: x += RATES[key]",
@@ -179,7 +169,7 @@ def model_text(body):
 
 
 def short(text):
-    return re.sub("[«»]", "", text)[:40]
+    return re.sub("[«»]", "", text.removeprefix(AS_A_TEAM))[:40]
 
 
 def translate(body):
@@ -202,7 +192,7 @@ def test_it_translates(body):
 @pytest.mark.parametrize(
     ("body", "words"),
     (REFUSED_SYNTAX | MISTAKES).items(),
-    ids=lambda text: text[:40].replace("«", "").replace("»", ""),
+    ids=short,
 )
 def test_it_is_refused_at_its_place(body, words):
     lines = enumerate(model_text(body).split("\n"), 1)
@@ -228,14 +218,6 @@ def test_a_refusal_in_a_helper_shows_its_callers():
     lines = refusal("x = double('a')").split("\n")
     assert lines[1].strip() == "return 2 * x"
     assert re.fullmatch(r"  called from model.py:\d+: x = double\('a'\)", lines[3])
-
-
-def test_recursion_is_named():
-    assert "`fall` calls itself" in refusal("x = fall(k)")
-
-
-def test_a_closure_that_outlives_its_maker_is_named():
-    assert "`k` belongs to a function that has returned" in refusal("x = make()(x)")
 
 
 def test_a_model_that_cannot_return_is_refused():

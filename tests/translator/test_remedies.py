@@ -11,7 +11,7 @@ from settled import SettledError
 from settled.checks.python_replay import flat_outputs
 from support.programs import remedies as programs
 from support.programs.cases import differences, in_cpython, lines_of, refusal_of
-from support.programs.remedies import PRELUDE
+from support.programs.remedies import AS_A_TEAM, PRELUDE
 from support.python_models import sweep_of, write_python
 
 
@@ -31,10 +31,12 @@ def whole_model(body):
 
 
 CHANGES, TEAMS = remedies(programs.CHANGES), remedies(programs.TEAMS)
+ON_THE_HEAP = rows(programs.ON_THE_HEAP)
 
 
 def test_the_refusals_have_these_words():
     cases = CHANGES + TEAMS + rows(programs.REFUSED, programs.REFUSED_DRAWS)
+    cases += [(words, f"{AS_A_TEAM} ;; {case}") for words, case in ON_THE_HEAP]
     messages = {refused: (words, refusal_of(refused, PRELUDE)) for words, refused, *_ in cases}
     assert not {case: text for case, (words, text) in messages.items() if words not in text}
 
@@ -62,6 +64,18 @@ def test_the_remedies_keep_what_cpython_gives():
 @pytest.mark.parametrize("table", [CHANGES, TEAMS], ids=["samples", "teams"])
 def test_the_kernel_agrees_with_cpython_after_the_remedies(table):
     assert not differences([mended for *_, mended in table], PRELUDE, rounds=2)
+
+
+@pytest.mark.slow
+def test_what_a_team_cannot_have_agrees_with_cpython_in_a_sample():
+    cases = [case for _, case in ON_THE_HEAP] + lines_of(programs.ANYWHERE)
+    assert not differences(cases, PRELUDE, rounds=4)
+
+
+@pytest.mark.slow
+def test_what_needs_no_heap_agrees_with_cpython_in_a_team():
+    cases = [f"{AS_A_TEAM} ;; {case}" for case in lines_of(programs.ANYWHERE)]
+    assert not differences(cases, PRELUDE, rounds=4)
 
 
 @pytest.mark.parametrize(("words", "outputs", "refused", "mended"), remedies(programs.OUTPUTS))

@@ -317,7 +317,14 @@ CASES = {
         b = a.copy(); a.clear(); len(a), b
         q = set([i, 2]); q.add(j); q.discard(2); q.add(9); q.remove(9); len(q), abs(complex(u, i))
         q = collections.deque([i]); q.append(j); q.appendleft(4); q.popleft(), q.pop(), list(q)
+        q = collections.deque(x, maxlen=3); q.append(z); q.rotate(j); list(q)
+        q = collections.deque(x); q.extendleft(xs); list(q)
         sorted(some), sorted(k, key=lambda v: v % 2, reverse=True), sorted(zip(k, x))
+        """),
+    "dicts": lines_of("""
+        c = collections.Counter(k); c[i], len(c), type(z) is float, type(i) is float
+        d = collections.defaultdict(int); d[j] += 2; d[i] += 1; list(d), list(d.values())
+        list(dict.fromkeys(k)), list(collections.OrderedDict(zip(k, x)).values())
         """),
     "heaps": lines_of("""
         h = list(some); heapq.heapify(h); heapq.heappush(h, z); heapq.heappop(h), h

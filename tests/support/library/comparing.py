@@ -12,12 +12,11 @@ import numpy as np
 from settled.frontends.python.translator.library.catalogue import ENTRIES
 from support.python_models import replayer_of, write_python
 
-# The operators `in` and `+` of lists are entries too, but no model names them.
-PUBLIC = [
-    name
-    for name in ENTRIES
-    if not name.startswith("toolkit.") and name not in ("list.contains", "list.joined")
+# No model names these: the operators of lists, and the methods of a dict in its form with fields.
+_OPERATORS = [
+    f"list.{name}" for name in ("contains", "joined", "repeated", "compared", "set_slice")
 ]
+PUBLIC = [x for x in ENTRIES if not x.startswith(("toolkit.", "fields.")) and x not in _OPERATORS]
 HEADER = """
 import bisect, collections, functools, heapq, itertools, math, numbers, operator, random, statistics
 import numpy as np

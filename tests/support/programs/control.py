@@ -96,10 +96,10 @@ t = 0 ;; def g(): ;;  yield t ;;  yield t ;; for z in g(): t += z + u ;; t
 sum(twice(z for z in x))
 ! g = naturals() ;; any(z > 2 for z in g), any(z > 2 for z in g)
 def g(a): ;;  for _ in range(3): a = a + 1; a[0] = 0; yield a ;; np.array(list(g(x)))
-! def g(): ;;  for _ in range(3): x[0] += 1; yield x ;; np.array(list(g()))
-! def f(): x[0] += 1; return x ;; np.array([f() for _ in range(6)])
+def g(): ;;  for _ in range(3): x[0] += 1; yield x ;; np.array(list(g()))
+def f(): x[0] += 1; return x ;; np.array([f() for _ in range(6)])
 ! g = walk(rng, 2) ;; [sum(g) for _ in range(i + 5)]
-! a = x ;; g = twice(a) ;; if i == 1: a = np.zeros(4) ;; a[0] = 1 ;; list(g)
+a = x ;; g = twice(a) ;; if i == 1: a = np.zeros(4) ;; a[0] = 1 ;; list(g)
 """
 
 EXCEPTIONS = """

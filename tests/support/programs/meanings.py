@@ -119,13 +119,13 @@ CLASSES = """
     (Money(u) + Money(2.0)).cents, Money(u) > Money(1.0), max(Money(u), Money(1.0)).cents
     isinstance(Money(u), tuple), isinstance(Money(u), Money), Ranked(u) < Ranked(1.0)
     LENGTH * 2, Level.HIGH + i, (Kind.A if u < 0.5 else Kind.B) == Kind.A, bool(Kind.A)
-    ! Ranked(u) >= Ranked(1.0)
+    Ranked(u) >= Ranked(1.0)
     ! Backwards(u, 1.0)[0]
     ! Money(u) * 2
     ! Money(u)[0]
     ! len(Money(u))
     ! divmod(Vec(u, u), 2)
-    ! len({Vec(u, 1.0), Vec(u, 2.0)})
+    len({Vec(u, 1.0), Vec(u, 2.0)})
     ! ANGLE + u
     ! THREE * i
     ! RING[i]
@@ -134,7 +134,7 @@ CLASSES = """
     ! (COUNTS[0] | COUNTS[1])["a"]
     ! Odd.ONE + i
     ! Kind.A == "a"
-    ! UNSET.size if UNSET else 0
+    UNSET.size if UNSET else 0
 """
 DECORATORS = """
     EXP(u), LEAST(u, 3), SUM(x), square_of(u, by=4), renamed(u), with_py_func(u)
@@ -155,7 +155,7 @@ ARRAYS = """
     ! a = np.float64(x) ;; a[0] = 9 ;; x
     ! a = m.T * 2 ;; b = a.ravel() ;; b[1] = 9 ;; a
     ! a = np.copy(BY_COLUMNS) ;; b = a.reshape(-1) ;; b[1] = 9 ;; a
-    ! d = dict(a=u) ;; v = d.values() ;; d["a"] = 2.0 ;; sum(v)
+    d = dict(a=u) ;; v = d.values() ;; d["a"] = 2.0 ;; sum(v)
     ! t = divmod(x, 2) ;; t[0][0] = 9 ;; t[0]
     ! MATRIX * MATRIX
     ! MASKED.sum()

@@ -37,7 +37,6 @@ OTHER = random.SystemRandom()
 # The words are those of a change, which «this→that» follows.
 CHANGES = """
 statement of its own ¦ «x * 2 + bump(x)→z = x * 2 ;; z + bump(x)»
-Use its full name ¦ s = SETTINGS ;; «s→SETTINGS».rate * SETTINGS.size
 Use a comprehension ¦ «np.vectorize(renamed)(x)→np.array([renamed(z) for z in x])»
 Use int(...) ¦ x[«u * 3→int(u * 3)»]
 `//` in place of `/` ¦ x[4 «/→//» 2]
@@ -47,18 +46,17 @@ Start it in the wider type ¦ «→k = k.astype(float) ;; »for _ in range(i): k
 np.array(...) around it ¦ «listed→np.array(listed)» * 1
 list(...) for Python's ¦ «listed→list(listed)» + [u]
 Annotate it as np.ndarray ¦ isinstance(«listed→data», float)
-Use a comprehension ¦ «[[u] * 2] * 2→[[u] * 2 for _ in range(2)]»
 Use a list ¦ «(u,)→[u]» * i
-Use a NumPy array ¦ zs = «[u, u]→np.array([u, u])» ;; zs[:1] = [1] ;; zs
-Use a 2-D NumPy array ¦ zs = «[[u, 1], [2, 3]]→np.array([[u, 1], [2, 3]])» ;; zs[i - 1] = [5, 6] ;; zs
 `list(...)` of it ¦ zs = «SIZES→list(SIZES)» ;; zs[0] = 1 ;; zs
 own = x.copy() ¦ own = TABLE«→.copy()» ;; own[0] = 0 ;; own
-Use an array, indexed ¦ «RATES→np.array([0, 0.5, 0.25])»[i]
 Wrap it in list(...) ¦ list(reversed(«zip(x, k)→list(zip(x, k))»))
 Use a list ¦ list(zip((z for z in x), «(z for z in k)→[z for z in k]»))
 Use a list ¦ «tuple→list»(z for z in x if z > 0)
 """
-TEAMS = """
+AS_A_TEAM = "for _ in rng.parallel(1): pass"
+TEAMS = f"""
+Use a comprehension ¦ {AS_A_TEAM} ;; «[[u] * 2] * 2→[[u] * 2 for _ in range(2)]»
+Use a 2-D NumPy array ¦ {AS_A_TEAM} ;; zs = «[[u, 1], [2, 3]]→np.array([[u, 1], [2, 3]])» ;; zs[i - 1] = [5, 6] ;; zs
 Use `+=` ¦ t = 0.0 ;; for n in rng.parallel(4): «t = x[n] + t→t += x[n]» ;; t
 Use `continue`, and a flag ¦ f = False ;; for n in rng.parallel(4): ;;  if x[n] > 0: f = True; «break→continue» ;; f
 Set a flag ¦ f = False ;; for n in rng.parallel(4): ;;  if x[n] > 0: «return True→f = True» ;; f
@@ -69,18 +67,55 @@ emit after it ¦ for n in rng.parallel(1): «rng.emit(number=x[n])→x[n] = u ;;
 """
 # Whole models. After the words come the outputs, with their values in CPython.
 OUTPUTS = """
-Fill np.zeros(n) ¦ dict(value=1) ¦ «a = [] ;; while rng.random() < 2 and not a: a.append(1)→a = np.zeros(1) ;; a[0] = 1» ;; return a
-Use a loop in place ¦ dict(value=40000) ¦ «a = np.ones(40000) ;; return a.sum()→return sum(1 for _ in range(40000))»
+Fill np.zeros(n) ¦ dict(value=1) ¦ «a = [] ;; while rng.random() < 0.5: a.append(1)→a = np.zeros(1) ;; a[0] = 1» ;; return a
+"""
+
+# These compile only on the heap, which a team or a chain lacks. The words are those of the reason.
+ON_THE_HEAP = """
+only a literal of numbers can be repeated ¦ [[u] * 2] * 2
+a list's rows cannot be replaced ¦ zs = [[u, 1], [2, 3]] ;; zs[i - 1] = [5, 6] ;; zs
+`dict.__delitem__` is not supported ¦ d = dict(a=u, b=2) ;; del d["a"] ;; len(d), d["b"]
+`total` would outlive the sample ¦ global total ;; total = u ;; total
+a team or a chain cannot call itself ¦ t = fall(i) ;; t
+`n` belongs to a function or a comprehension that has ended ¦ adder(2)(u)
+`n` belongs to a function or a comprehension that has ended ¦ adder(i)(u)
+a team or a chain cannot have objects ¦ w = Walker(u) ;; w.step(2) ;; w.at
+would outlive the sample ¦ j = Job(u, 1.0) ;; j.time += 1 ;; j.time
+an object with its own `==` cannot be a key ¦ len({Vec(u, 1.0)})
+this list cannot change its length here ¦ zs = [[u], [u]] ;; zs[i - 1].append(1) ;; zs[i - 1]
+cannot hold a float and None ¦ zs = [u] ;; zs.append(None) ;; zs[0]
+cannot hold an integer and a string ¦ zs = [1] ;; zs.append("a") ;; zs[0], zs[i - 1] == "a"
+a list that changes, or is indexed by ¦ h = [(u, 1)] ;; heapq.heappush(h, (0.5,)) ;; h[0][0]
+this array may also be in use under another ¦ a = x if i == 1 else np.zeros(4) ;; a[0] = x[1] ;; a, x
+in use ¦ rows = [] ;; for _ in range(i): x += 1; rows.append(x) ;; rows[0]
+in use ¦ row = [0, 0] ;; rows = [row for _ in range(6)] ;; rows[i][0] = 1 ;; rows[0], row
+in use ¦ row = [1, 2] ;; rows = [row, [3, 4]] ;; rows[i - 1][0] = 9 ;; row, rows
+in use ¦ row = [1, 2] ;; rows = [row, row] ;; rows[i - 1][0] = 9 ;; rows
+a dict can be changed only through the one ¦ def f(d): d["a"] = 1; return d ;; e = dict(a=u) ;; f(e)["a"], len(e)
+a dict can be changed only through the one ¦ d = dict(a=u) ;; v = d.values() ;; d["a"] = 2.0 ;; sum(v)
+a dict can be changed only through the one ¦ d, e = dict(n=0), dict(n=0) ;; for _ in range(i + 1): d["n"] += 1; d = e ;; d["n"], e["n"]
+a dict can be changed only through the one ¦ d = dict(n=0) ;; for e in (d, d): e["n"] += 1 ;; d["n"]
+"""
+# These look as if they needed one, and do not.
+ANYWHERE = """
+s = SETTINGS ;; s.rate * SETTINGS.size
+zs = [u, u] ;; zs[:1] = [1] ;; zs
+RATES[i]
+RATES[i + 1]
+zs = [u, 2.0, 3.0] ;; del zs[i] ;; zs
+zs = [u, 2.0, 3.0, 4.0] ;; del zs[i:3] ;; zs
+z = x if i == 1 else 0 ;; np.sum(z)
+Pair(u, 2).width()
+1 if UNSET and UNSET.size > 1 else 0
+isinstance(Job(u, u), Pair)
+z = u if i == 1 else None ;; isinstance(z, float)
+zs = [u] ;; zs.append(1) ;; zs == [u, 1]
 """
 
 # The words are those of the reason.
 REFUSED = """
 `except*` is not supported ¦ try: z = 1 / (i - 1) ;; except* ZeroDivisionError: z = 0 ;; z
-`del` is not supported ¦ zs = [u, 2.0, 3.0] ;; del zs[i] ;; zs
-`del` is not supported ¦ zs = [u, 2.0, 3.0, 4.0] ;; del zs[i:3] ;; zs
-`del` is not supported ¦ d = dict(a=u, b=2) ;; del d["a"] ;; len(d), d["b"]
 `class` is not supported ¦ class Pair(NamedTuple): low: float; high: float ;; Pair(u, 2).low
-`global` is not supported ¦ global total ;; total = u ;; total
 a nested function cannot have a decorator ¦ @capped ;; @capped ;; def square_of(z): return z * z ;; square_of(u)
 `nonlocal` must stand at the top ¦ t = 0 ;; def f(): ;;  if u: nonlocal t ;;  t = 1 ;; f() ;; t
 `bytes` is not supported ¦ b"a"[0]
@@ -89,34 +124,23 @@ the number of a generator's items is not known ¦ def g(): yield from k ;; tuple
 a lambda cannot yield ¦ sum((lambda: (yield 1))())
 a string's text must be known before the run ¦ text = f"{u:.0f}" ;; u
 only a replay runs this, so it must have no ¦ print(z := u) ;; z
-`fall` calls itself ¦ t = fall(i) ;; t
-`n` belongs to a function that has returned ¦ adder(2)(u)
-`n` belongs to a function that has returned ¦ adder(i)(u)
 `z` has no value here ¦ for _ in range(i): z += 1 ;; z
-the result is an array of shape (4) on one ¦ z = x if i == 1 else 0 ;; np.sum(z)
-a kernel cannot call the class or object ¦ w = Walker(u) ;; w.step(2) ;; w.at
-an attribute cannot be assigned ¦ j = Job(u, 1.0) ;; j.time += 1 ;; j.time
-`width` is no field, and methods ¦ Pair(u, 2).width()
 this is an object of the class `Angle` ¦ ANGLE + u
 a dataclass is not a sequence ¦ Money(u)[0]
 this dataclass does not define this comparison ¦ Money(u) <= Money(1.0)
 these objects' classes compare differently ¦ Plain(u, 1.0) == UNIT
 this may be None, and has its own `==` ¦ v = Vec(u, u) if i == 1 else None ;; v is not None and v == UNIT or [v][0] == None
 a float may take this operator before ¦ x[0] * Vec(u, u)
-an object with its own `==` cannot be a key ¦ len({Vec(u, 1.0)})
 `divmod` takes numbers and arrays ¦ divmod(Vec(u, u), 2)
 an Enum's member never equals a string ¦ Kind.A == "a"
-`is` works only with None ¦ x is x
+`is` does not compile for an array ¦ x is x
 an Enum's member is not a string ¦ Kind.A[0] == "a"
 a Counter's `|` is not supported ¦ (COUNTS[0] | COUNTS[1])["a"]
-settled cannot tell whether `Unset` is true ¦ 1 if UNSET and UNSET.size > 1 else 0
 this list does not hold plain numbers ¦ js = [Job(u, 1.0)] ;; js.append(js[0]) ;; np.sum(js)
 this is a _lru_cache_wrapper, which does not compile ¦ remembered(u)
 this is a vectorize, which does not compile ¦ EACH(x)
 this is a matrix, which does not compile ¦ MATRIX * (MATRIX + 1)
 this is a MaskedArray, which does not compile ¦ MASKED.mean()
-`Pair` cannot be tested ¦ isinstance(Job(u, u), Pair)
-the class of a float or None is not known ¦ z = u if i == 1 else None ;; isinstance(z, float)
 this operator takes integers or bools, and not ¦ u << 1, 0
 `~` takes an integer or a bool ¦ ~u
 this must be an integer, and it is a float ¦ math.gcd(4.0, i)
@@ -137,16 +161,9 @@ a list and a tuple cannot be added ¦ [u] + (1,)
 this operator cannot change a list ¦ zs = [u] ;; zs *= 2 ;; zs
 a tuple cannot be changed ¦ zs = (u,) ;; zs.append(1) ;; zs
 an item of a tuple of 2 cannot be assigned ¦ zs = (u, u) ;; zs[0] = 1 ;; zs
-this list cannot change its length here ¦ zs = [[u], [u]] ;; zs[i - 1].append(1) ;; zs[i - 1]
-lists cannot be compared ¦ zs = [u] ;; zs.append(1) ;; zs == [u, 1]
 an array of shape (4) cannot be compared ¦ np.any(x == None)
 only a known string is looked for in a string ¦ ("a" if i == 1 else "c") in "ab"
-a list that changes, or is indexed by ¦ zs = [u] ;; zs.append(None) ;; zs[0]
-a list that changes, or is indexed by ¦ h = [(u, 1)] ;; heapq.heappush(h, (0.5,)) ;; h[0][0]
 an integer of this list needs more than 64 ¦ [1, 2, 2**70][i]
-this array may also be in use under another ¦ a = x if i == 1 else np.zeros(4) ;; a[0] = x[1] ;; a, x[1]
-a dict can be changed only through the one ¦ def f(d): d["a"] = 1; return d ;; e = dict(a=u) ;; f(e)["a"], len(e)
-a dict can be changed only through the one ¦ d = dict(a=u) ;; v = d.values() ;; d["a"] = u ;; sum(v)
 a set cannot be looped over, as its order ¦ s = set(k) ;; sum(s)
 some of this iterator's items may have been ¦ r = reversed((u, 2)) ;; 2 in r, sum(r)
 some of this iterator's items may have been ¦ g = iter(x) ;; next(g), next(g)
@@ -217,6 +234,7 @@ output `a` cannot be a dict with the keys ¦ return dict(a=dict(b=1))
 an output's name cannot be 'a/b' ¦ return {"a/b": 1}
 two outputs are called `z_real` ¦ return {"z": 1 + 2j, "z_real": 3}
 this function never returns ¦ n = 0 ;; while True: n += 1 ;; return n
+Use a loop in place of long arrays ¦ a = np.ones(40000) ;; while True: a[0] += 1; yield a.sum()
 a step has no outputs ¦ while True: yield
 every step must yield a, in that order ¦ while True: yield dict(a=1); yield dict(b=2)
 `yield` within a statement is not supported ¦ while True: z = yield 1
