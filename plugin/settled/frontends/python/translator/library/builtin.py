@@ -10,7 +10,7 @@ from ..meaning.builder import ZERO, Builder
 from ..meaning.complexes import paired
 from ..meaning.iteration import gathered, spelt_out
 from ..meaning.operators import binary, unary
-from ..meaning.values import Maybe, Value, behaviour_of, is_number
+from ..meaning.values import Library, Maybe, Value, behaviour_of, is_number
 from ..places import Refusal
 from ..primitives import ops
 from ..primitives.operation import Operation
@@ -95,6 +95,8 @@ enter("max", partial(_extreme, ops.GREATER), "builtins")
 
 @builtin("list")
 def _list(b: Builder, iterable: Value = (), /) -> Value:
+    if iteration.is_unordered(iterable) and not b.in_library:
+        return b.call(Library("toolkit.jumble"), iterable)
     return gathered(b, iterable)
 
 

@@ -1,6 +1,7 @@
 """Questions about types, which are all answered before the run."""
 
 import builtins
+import collections
 import numbers
 import random
 from functools import partial
@@ -24,8 +25,19 @@ from .arguments import type_named
 from .registry import handles
 
 _HOMES = {"builtins": builtins, "numbers": numbers, "numpy": np, "numpy.random": np.random}
-_HOMES["random"] = random
-_CONTAINERS = {"dict": dict, "defaultdict": dict, "Counter": dict, "set": set, "view": object}
+_HOMES |= {"random": random, "collections": collections}
+_CONTAINERS = {
+    kind.__name__: kind
+    for kind in (
+        dict,
+        collections.defaultdict,
+        collections.Counter,
+        collections.OrderedDict,
+        set,
+        frozenset,
+        tuple,
+    )
+} | {"view": object, "list in a set's order": list}
 
 
 def _class_of(b: Builder, value: Value) -> type:
@@ -42,7 +54,9 @@ def _class_of(b: Builder, value: Value) -> type:
         case values.List() | values.Items() | values.HeapList():
             return list
         case values.Ref(cls=values.Class() as cls) if cls.is_container:
-            return _CONTAINERS[str(cls.find(FAMILY))]
+            if (kind := str(cls.find(FAMILY))) not in _CONTAINERS and not b.in_library:
+                raise Refusal(f"the class of {described(value)} is not known.")
+            return _CONTAINERS.get(kind, object)
         case _ if values.is_instance(value):
             return object
         case _ if values.is_dataclass_object(value) or isinstance(value, values.Member):
@@ -51,7 +65,11 @@ def _class_of(b: Builder, value: Value) -> type:
         case tuple():
             return tuple
         case values.Set():
-            return set
+            return _CONTAINERS[value.kind]
+        case values.Record(counts=True):
+            return collections.Counter
+        case values.Record(has_default=True):
+            return collections.defaultdict
         case values.Record():
             return dict
         case str() | values.Word():
@@ -97,7 +115,10 @@ def _isinstance(b: Builder, value: Value, classes: Value, /) -> Value:
         if not isinstance(value, Named) and _class_of(b, value):
             return b.number(False)
     named = tuple(map(_class_named, classes if isinstance(classes, tuple) else [classes]))
-    answer = issubclass(_class_of(b, value), named)
+    answer = issubclass(own_class := _class_of(b, value), named)
+    is_ordered = isinstance(value, values.Record) and collections.OrderedDict in named
+    if not answer and (is_ordered or (own_class is list and collections.deque in named)):
+        raise Refusal(f"the class of {described(value)} is not known.")
     b.depends_on_type(f"isinstance gives {answer}")
     if is_number(value) and not b.in_library:
         b.needs_its_type(f"`isinstance` gives {answer}")

@@ -8,9 +8,8 @@ from ..meaning import dicts, indexing, records
 from ..meaning.builder import Builder, Level, kind_of
 from ..meaning.comparisons import contains
 from ..meaning.control import branch
-from ..meaning.families import DICT, family_of
 from ..meaning.iteration import key_value, lasting, spelt_out
-from ..meaning.values import Entries, Key, Method, Record, Ref, Stream, Value
+from ..meaning.values import Entries, Key, Method, Record, Ref, SetLike, Stream, Value
 from ..scalars import INT
 from .heap_tools import container
 from .registry import Written, builtin, enter, handles
@@ -20,8 +19,8 @@ of_records, of_fields = partial(handles, home="dict"), partial(handles, home="fi
 
 
 def _pairs(b: Builder, given: Value) -> Value:
-    is_mapping = isinstance(given, Ref) and family_of(given) == DICT
-    return b.call(Method(given, "items")) if is_mapping else given
+    is_on_heap = isinstance(given, Ref) and dicts.is_mapping(given)
+    return b.call(Method(given, "items")) if is_on_heap else given
 
 
 @builtin("dict")
@@ -29,11 +28,16 @@ def _dict(b: Builder, pairs: Value = (), /, **entries: Value) -> Value:
     more = {name: lasting(b, value) for name, value in entries.items()}
     if not more:
         return dicts.new_dict(b, _pairs(b, pairs))
-    first = b.call(Method(pairs, "items")) if family_of(pairs) == DICT else pairs
+    first = b.call(Method(pairs, "items")) if dicts.is_mapping(pairs) else pairs
     return dicts.new_dict(b, (*spelt_out(b, first), *more.items()))
 
 
-enter("OrderedDict", _dict, "collections")
+enter("equal_dicts", lambda b, *both: b.call(Written(tables.are_equal), *both), "toolkit")
+enter(
+    "OrderedDict",
+    lambda b, /, *given, **more: b.call(container(b, "OrderedDict"), *given, **more),
+    "collections",
+)
 enter("copy", _dict, "dict")
 enter("copy", _dict, "fields")
 enter(
@@ -43,14 +47,14 @@ enter(
 )
 enter(
     "Counter",
-    lambda b, *given, **more: b.call(container(b, "Counter"), *given, **more),
+    lambda b, /, *given, **more: b.call(container(b, "Counter"), *given, **more),
     "collections",
 )
 enter("defaultdict", lambda b, *given: b.call(container(b, "DefaultDict"), *given), "collections")
 
 
-def _view(record: Record, items: Iterable[Value]) -> Entries:
-    (view := Entries(items)).record = record
+def _view(record: Record, items: Iterable[Value], kind: type[Entries] = SetLike) -> Entries:
+    (view := kind(items)).record = record
     return view
 
 
@@ -61,7 +65,7 @@ def _keys(b: Builder, record: Record, /) -> Entries:
 
 @of_records("values")
 def _values(b: Builder, record: Record, /) -> Entries:
-    return _view(record, record.entries.values())
+    return _view(record, record.entries.values(), Entries)
 
 
 @of_records("items")
@@ -114,7 +118,7 @@ def _each_entry(b: Builder, fields: Ref, item: Callable[[Key], Value]) -> Stream
 
 @of_fields("keys __iter__")
 def _field_keys(b: Builder, fields: Ref, /) -> Value:
-    return tuple(key_value(b, name) for name in dicts.keys_in_order(b, fields))
+    return _view(Record({}), (key_value(b, name) for name in dicts.keys_in_order(b, fields)))
 
 
 @of_fields("values")

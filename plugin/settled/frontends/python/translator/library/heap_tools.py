@@ -10,7 +10,7 @@ from ..meaning.cases import by_forms, for_each_form
 from ..meaning.cells import once
 from ..meaning.comparisons import same_item
 from ..meaning.control import count_up
-from ..meaning.families import SET, family_of, is_constant
+from ..meaning.families import family_of, is_constant
 from ..meaning.iteration import counted, is_spelt_out
 from ..meaning.objects import usable
 from ..meaning.sharing import on_heap, pool_of, refuse_if_constant
@@ -20,8 +20,9 @@ from ..primitives import ops
 from ..scalars import DOUBLE, INT, sized
 from .registry import Written, enter, handles
 from .toolkit import tool
-from .written import deques, tables
+from .written import counters, deques, sets, tables
 
+_HOMES = (tables, sets, counters)
 _WORD = sized("uint64")
 _GOLDEN = Const(0x9E3779B97F4A7C15, _WORD)  # Knuth's multiplier
 
@@ -32,18 +33,11 @@ enter("keep_latest", lambda b, *given: b.call(Written(deques.keep_latest), *give
 
 @tool("container")
 def container(b: Builder, name: str) -> Class:
+    home = next(module for module in _HOMES if name in vars(module))
     with b.setting(block=[]):
-        classes = b.call(Written(tables.classes))
+        classes = b.call(Written(home.classes))
     assert isinstance(classes, tuple)
     return next(each for each in classes if isinstance(each, Class) and each.name == name)
-
-
-@tool("in_any_order")
-def in_any_order(b: Builder, items: Value) -> Value:
-    """For a loop whose result does not depend on the order, and so may run over a set."""
-    if isinstance(items, values.Set):
-        return items.members
-    return b.call(values.Method(items, "_members")) if family_of(items) == SET else items
 
 
 @tool("buffer")
@@ -73,6 +67,8 @@ def _hash(b: Builder, key: Value) -> Operand:
         return b.op(ops.ADD, whole, cast(b, b.op(ops.CAST, fraction, type=INT), _WORD))
     if isinstance(key, str | values.Word):
         return cast(b, b.code_of(key), _WORD)
+    if isinstance(key, values.Set) and key.kind == "frozenset":
+        key = on_heap(b, key)
     cls = values.class_of(key)
     if cls and (own := cls.find("__hash__")) is not values.UNBOUND:
         if own is None:
@@ -126,10 +122,14 @@ def _copy(b: Builder, value: Value) -> Ref | View:
                     with b.setting(site=(*b.site, name)):
                         instances.set_own(b, made, name, value.attributes[name])
             return made
+        case values.Record(counts=True):
+            return on_heap(b, b.call(Library("collections.Counter"), value))
+        case values.Record(has_default=True):
+            raise Refusal("a constant defaultdict is read only at constant keys.")
         case values.Record():
             return on_heap(b, dicts.new_dict(b, value))
         case values.Set():
-            return on_heap(b, b.call(Library("builtins.set"), value.members))
+            return on_heap(b, b.call(Library(f"builtins.{value.kind}"), value.members))
         case View() if not isinstance(value, values.Listed):
             (copy := memory.copied(b, value)).storage.read_only = True
             return copy

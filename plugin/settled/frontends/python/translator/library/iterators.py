@@ -23,6 +23,7 @@ from ..meaning.iteration import (
     truth_of,
 )
 from ..meaning.joins import Join
+from ..meaning.objects import call_own, own_method
 from ..meaning.one_shot import one_shot, taken
 from ..meaning.values import Counted, Library, List, Stream, Value, described
 from ..places import Refusal
@@ -187,6 +188,8 @@ def _next(b: Builder, iterator: Value, default: Value = ..., /) -> Value:
 def _reversed(b: Builder, sequence: Value, /) -> Value:
     if isinstance(sequence, Stream) and not b.in_library:
         raise Refusal("an iterator cannot be reversed.", "Wrap it in list(...).")
+    if own_method(sequence, "reversed"):
+        return call_own(b, "reversed", sequence)
     return one_shot(b, _backwards(b, sequence))
 
 

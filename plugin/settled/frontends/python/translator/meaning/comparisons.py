@@ -13,7 +13,7 @@ from .arithmetic import number, present
 from .builder import FALSE, TRUE, ZERO, Builder
 from .cases import by_forms, fail_if_reached, for_each_form
 from .control import branch
-from .dicts import constant_key
+from .dicts import constant_key, is_mapping, with_operators
 from .families import family_of
 from .identity import is_same
 from .iteration import truth_of
@@ -40,12 +40,12 @@ from .values import (
     Ref,
     Routine,
     Set,
+    SetLike,
     TupleClass,
     Value,
     Word,
     behaviour_of,
     described,
-    is_container,
     is_dataclass_object,
     is_instance,
     is_number,
@@ -114,11 +114,9 @@ def _of_instances(b: Builder, name: str, x: Value, y: Value) -> Value:
     def by_default() -> Value:
         if name == "ne":
             return b.test(ops.LOGICAL_NOT, truth_of(b, equal(b, x, y)))
-        if (
-            name == "eq"
-            and not (is_container(x) and is_container(y))
-            and Record not in (type(x), type(y))
-        ):
+        if name == "eq" and is_mapping(x) and is_mapping(y):
+            return b.call(Library("toolkit.equal_dicts"), x, y)
+        if name == "eq":
             return is_same(b, x, y)
         raise Refusal(f"{described(x)} and {described(y)} have no such comparison.")
 
@@ -131,7 +129,9 @@ def _compared(b: Builder, name: str, x: Value, y: Value) -> Value:
         x, y = present(b, x), present(b, y)
     if isinstance(maybe := x if isinstance(x, Maybe) else y, Maybe):
         return _of_maybe(b, name, maybe, x, y)
-    if is_instance(x) or is_instance(y):
+    if any(isinstance(each, Set | SetLike) or getattr(each, "counts", False) for each in (x, y)):
+        x, y = with_operators(b, x), with_operators(b, y)
+    if is_instance(x) or is_instance(y) or (is_mapping(x) and is_mapping(y)):
         return _of_instances(b, name, x, y)
     if _is_overridden(name, x, y):
         return call_either(b, name, _REFLECTED[name], x, y)

@@ -18,7 +18,7 @@ from .families import DICT
 from .instances import being_made, has_own, initialise, set_own
 from .iteration import key_value, spelt_out
 from .objects import is_plain_key
-from .sharing import make_table, refuse_if_constant
+from .sharing import make_table, on_heap, refuse_if_constant
 from .values import (
     UNBOUND,
     Class,
@@ -27,8 +27,11 @@ from .values import (
     Method,
     Record,
     Ref,
+    Set,
+    SetLike,
     Value,
     Word,
+    class_of,
     is_number,
 )
 
@@ -101,6 +104,27 @@ def new_dict(b: Builder, pairs: Value) -> Record | Ref:
         for name, value in entries.items():
             set_own(b, made, name, value)
     return made
+
+
+def is_mapping(value: Value) -> bool:
+    cls = class_of(value)
+    return isinstance(value, Record) or bool(
+        cls and cls.is_container and cls.find("keys") is not UNBOUND
+    )
+
+
+def with_operators(b: Builder, value: Value) -> Value:
+    """A set, a dict or a dict's view, as an object of the library's class for it."""
+    if not b.has_heap:
+        return value
+    if isinstance(value, SetLike):
+        with b.setting(site=(*b.site, "a view")):
+            return b.call(Library("builtins.set"), tuple(value))
+    if isinstance(value, Set | Record):
+        value = on_heap(b, value)
+    if isinstance(value, Ref) and value.cls is FIELDS:
+        make_table(b, value.pool)
+    return value
 
 
 def by_key(b: Builder, fields: Ref, key: Value, action: Callable[[Key], Value]) -> Value:

@@ -36,9 +36,9 @@ def family_of(value: Value) -> Hashable:
         case Record():
             return DICT
         case values.Set():
-            return SET
+            return value.kind
         case Ref(cls=values.Class() as cls):
-            return kind if (kind := cls.find(FAMILY)) in (DICT, SET) else cls
+            return kind if (kind := cls.find(FAMILY)) in (DICT, SET, "frozenset") else cls
         case values.Namespace(cls=values.Class() as cls):
             return cls
         case Ref():

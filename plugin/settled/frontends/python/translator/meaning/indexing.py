@@ -12,7 +12,7 @@ from ..primitives import ops
 from ..scalars import INT
 from . import arrays, enums, lists, memory, records
 from .arithmetic import integer, present
-from .builder import MINUS_ONE, ONE, ZERO, Builder, kind_of
+from .builder import FALSE, MINUS_ONE, ONE, ZERO, Builder, Ended, kind_of
 from .cases import for_each_form
 from .complexes import by_parts, write_parts
 from .control import when
@@ -197,12 +197,15 @@ def _from_array(b: Builder, array: Array, key: Value) -> Numeric:
 
 def _from_record(b: Builder, owner: Record, key: Value) -> Value:
     if (name := constant_key(b, key)) is not UNBOUND:
+        if name not in owner.entries and owner.counts:
+            return ZERO
         if name not in owner.entries:
+            if b.catcher and b.catcher.awaits(kind_of(KeyError)) and not owner.has_default:
+                b.insist(FALSE, "KeyError: the dict has no such key", raises=kind_of(KeyError))
+                raise Ended
             raise Refusal(f"the dict has no key {name!r}.")
         return owner.entries[name]
-    if owner.counts or owner.has_default:
-        raise Refusal("a constant Counter or defaultdict is read only at constant keys.")
-    if not 0 < len(owner.entries) <= MOST_COMPARED:
+    if owner.counts or owner.has_default or not 0 < len(owner.entries) <= MOST_COMPARED:
         return read(b, on_heap(b, owner), key)
     place = place_of(b, owner, key)
     b.insist(

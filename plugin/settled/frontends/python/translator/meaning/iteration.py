@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NoReturn
 
 from ..form import Const, Operand
 from ..places import Refusal
@@ -12,9 +13,9 @@ from .arithmetic import integer, number, present, truth
 from .builder import FALSE, TRUE, ZERO, Builder, Level, ListLesson
 from .cases import for_each_form, has_forms
 from .control import branch, count_up
-from .families import SET, family_of
 from .objects import call_own, own_method
 from .values import (
+    UNBOUND,
     Array,
     Complex,
     Counted,
@@ -47,7 +48,6 @@ from .values import (
     refuse_as_sequence,
 )
 
-_UNORDERED = "a set cannot be looped over, as its order would not be Python's."
 _MOST_UNROLLED = 8  # of a tuple that a loop could index instead
 
 
@@ -57,12 +57,33 @@ def key_value(b: Builder, key: Key) -> Value:
     return b.number(key) if isinstance(key, int | float) else key
 
 
+def refuse_order() -> NoReturn:
+    raise Refusal(
+        "this may depend on a set's order, which would not be Python's.", "Use sorted(...)."
+    )
+
+
+def is_unordered(value: Value) -> bool:
+    if isinstance(value, Maybe):
+        return is_unordered(value.value)
+    cls = class_of(value)
+    return isinstance(value, Set) or bool(
+        cls and cls.is_container and cls.find("_members") is not UNBOUND
+    )
+
+
+def members_of(b: Builder, value: Value) -> Value:
+    """Of what is unordered."""
+    value = present(b, value)
+    return value.members if isinstance(value, Set) else b.call(Method(value, "_members"))
+
+
 def iterated(b: Builder, value: Value) -> Value:
     """What an object's class gives to loop over."""
     if not is_instance(value := present(b, value)):
         return value
-    if family_of(value) == SET:
-        raise Refusal(_UNORDERED)
+    if is_unordered(value):
+        refuse_order()
     if own_method(value, "iter") and not is_instance(items := call_own(b, "iter", value)):
         return items
     raise Refusal(f"{described(value)} cannot be looped over.")
@@ -94,7 +115,7 @@ def counted(b: Builder, value: Value) -> Counted:
             with b.setting(site=(*b.site, "its items")):
                 return counted(b, gathered(b, value))
         case Set():
-            raise Refusal(_UNORDERED)
+            refuse_order()
         case TeamRange():
             raise Refusal("rng.parallel(n) must stand directly in `for i in rng.parallel(n):`.")
     raise Refusal(f"{described(value)} cannot be looped over.")

@@ -15,7 +15,7 @@ from .binary import OPERATORS, How, on_numbers
 from .builder import ZERO, Builder
 from .cases import for_each_form
 from .complexes import complex_binary, write_parts
-from .dicts import new_dict
+from .dicts import new_dict, with_operators
 from .iteration import counted, gathered
 from .memory import stored
 from .objects import call_either, call_own, own_method, try_both
@@ -103,6 +103,12 @@ def _no_operator(x: Value, y: Value) -> Value:
 @for_each_form
 def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
     x, y, name = present(b, x), present(b, y), OPERATORS[how].method
+    match how, x, y:
+        case ast.BitOr, Record() as first, Record() as second if not (
+            first.counts and second.counts
+        ):
+            return new_dict(b, Record(first.entries | second.entries))
+    x, y = with_operators(b, x), with_operators(b, y)
     if is_instance(x) or is_instance(y):
         return try_both(b, name, f"r{name}", x, y, partial(_no_operator, x, y))
     if own_method(x, name) or own_method(y, f"r{name}"):
@@ -118,10 +124,6 @@ def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
         return on_numbers(b, how, x, y)
     if how is ast.Add and isinstance(x, str) and isinstance(y, str):
         return x + y
-    if how is ast.BitOr and isinstance(x, Record) and isinstance(y, Record):
-        if x.counts and y.counts:
-            raise Refusal("a Counter's `|` is not supported.")
-        return new_dict(b, Record(x.entries | y.entries))
     if how is ast.Add and is_sequence(x) and is_sequence(y):
         return _joined(b, x, y)
     if not (isinstance(x, Array) or isinstance(y, Array)):
@@ -141,14 +143,14 @@ def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
 @for_each_form
 def in_place(b: Builder, how: How, x: Value, y: Value) -> Value:
     """x += y. An array or a list is changed, and is itself the result."""
-    if own_method(x := present(b, x), name := f"i{OPERATORS[how].method}"):
+    if is_container(x := with_operators(b, present(b, x))):
+        y = present(b, y) if isinstance(y, Record) else with_operators(b, present(b, y))
+    if own_method(x, name := f"i{OPERATORS[how].method}"):
         return call_own(b, name, x, y)
     if isinstance(x, Items | List | HeapList) and how is ast.Add and not isinstance(y, Array):
         b.call(Library("list.extend"), x, y)
         return x
-    if (isinstance(x, Items | List | HeapList | Record) or is_container(x)) and not isinstance(
-        y, Array
-    ):
+    if isinstance(x, Items | List | HeapList | Record) and not isinstance(y, Array):
         raise Refusal(f"this operator cannot change {described(x)}.")
     result = binary(b, how, x, y)
     if isinstance(x, Complex) and isinstance(x.real, View):

@@ -194,6 +194,10 @@ class Entries(tuple[Value, ...]):
     record: "Record"
 
 
+class SetLike(Entries):
+    """Its keys or its items."""
+
+
 class Items(tuple[Value, ...]):
     """A list that nothing has been seen to change."""
 
@@ -335,6 +339,7 @@ class Set:
     """It cannot be looped over, as the order would not be CPython's."""
 
     members: "List | Items | HeapList"
+    kind: str = "set"  # or "frozenset"
 
 
 class Routine:
@@ -476,6 +481,10 @@ class Stream:
     spell_out: Callable[[], list[Value]]
     simplified: Callable[[], Value]  # to a tuple or a Counted, if it has one loop and no condition
     held: tuple[Value, ...] = field(default=(), kw_only=True)
+    # Gives a like stream that may run over sets. What comes of their members passes the function.
+    over_sets: "Callable[[Callable[[Value], Value]], Stream] | None" = field(
+        default=None, kw_only=True
+    )
     varies: bool = field(default=False, kw_only=True)  # in length, so that it is not spelt out
 
 

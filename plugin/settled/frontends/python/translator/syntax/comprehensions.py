@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from ..meaning import iteration
 from ..meaning.builder import Builder
 from ..meaning.control import when
-from ..meaning.iteration import spelt_out
+from ..meaning.iteration import is_unordered, spelt_out
 from ..meaning.memory import stored
 from ..meaning.values import OneShot, Stream, Value
 from ..places import Refusal
@@ -15,6 +16,7 @@ from ..reading.names import Comprehension, names
 from .evaluation import condition, evaluate
 from .scopes import Scope
 from .targets import assign
+from .unordered import Round
 
 
 def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value]) -> Stream:
@@ -22,7 +24,9 @@ def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value
     if any(loop.is_async for loop in loops):
         raise Refusal("`async` is not supported.")
     own = names((loop.target for loop in loops), ast.Store)
-    outermost: Value = stored(b, iteration.iterated(b, evaluate(scope, loops[0].iter)))
+    outermost = evaluate(scope, loops[0].iter)
+    if not is_unordered(outermost):
+        outermost = stored(b, iteration.iterated(b, outermost))
 
     def walk(
         loop_over: Callable[..., None], body: Callable[[Value], None], inner: Scope, at: int
@@ -70,11 +74,42 @@ def stream_of(scope: Scope, node: Comprehension, result: Callable[[Scope], Value
         sequence = iteration.counted(b, outermost)
         return replace(sequence, item=lambda i: one(sequence.item(i)), once=True)
 
-    stream = Stream(
+    def over_sets(checked: Callable[[Value], Value]) -> Stream:
+        rounds: list[Round] = []
+
+        def loop_over(b: Builder, items: Value, visit: Callable[[Value], None]) -> None:
+            def watched(item: Value) -> None:
+                rounds.append(rounds[0] if rounds else Round(scope, node))
+                try:
+                    rounds[0].run(partial(visit, item))
+                finally:
+                    rounds.pop()
+
+            if is_unordered(items):
+                return iteration.each(b, iteration.members_of(b, items), watched)
+            return iteration.each(b, items, visit)
+
+        def give(body: Callable[[Value], None], item: Value) -> None:
+            if not rounds:
+                return body(item)
+            with rounds[0].excused():
+                return body(checked(item))
+
+        def simpler() -> Value:
+            return free if is_unordered(outermost) or (found := simplified()) is stream else found
+
+        def feed(body: Callable[[Value], None]) -> None:
+            walk(loop_over, partial(give, body), scope.inner(own), 0)
+
+        free: Stream = replace(stream, feed=feed, simplified=simpler, over_sets=None)
+        return free
+
+    stream: Stream = Stream(
         lambda body: walk(iteration.each, body, scope.inner(own), 0),
         spell_out,
         simplified,
         held=(outermost,),
+        over_sets=over_sets,
     )
     return stream
 

@@ -6,10 +6,11 @@ from types import EllipsisType
 from ..meaning import indexing, iteration, lists, operators, values
 from ..meaning.arithmetic import as_float, present
 from ..meaning.attributes import attribute
-from ..meaning.builder import FALSE
+from ..meaning.builder import FALSE, Builder
+from ..meaning.cases import for_each_form
 from ..meaning.comparisons import comparison
 from ..meaning.control import branch
-from ..meaning.dicts import new_dict
+from ..meaning.dicts import new_dict, snapshot
 from ..meaning.instances import SUPER, as_class
 from ..meaning.iteration import truth_of
 from ..meaning.values import Value
@@ -55,6 +56,12 @@ def _super(scope: Scope, node: ast.Call) -> values.Method:
     return values.Method(given[1], SUPER, cls)
 
 
+@for_each_form
+def _spread(b: Builder, last: Value, call: tuple[Value, ...]) -> Value:
+    """`f(x, *last)`."""
+    return b.call(*call, *iteration.spelt_out(b, last))
+
+
 def _call(scope: Scope, node: ast.Call) -> Value:
     function = evaluate(scope, node.func)
     if isinstance(function, values.Library) and function.name in PASSED_OVER:
@@ -74,6 +81,11 @@ def _call(scope: Scope, node: ast.Call) -> Value:
         or isinstance(function, Closure | values.TupleClass | values.Class | values.Either)
         else evaluate
     )
+    match node:
+        case ast.Call(args=[*first, ast.Starred(value=last)], keywords=[]):
+            given = items_of(scope, first, read)
+            with scope.b.setting(callers=scope.callers):
+                return _spread(scope.b, evaluate(scope, last), (function, *given))
     arguments, keywords = items_of(scope, node.args[:1], read), dict[str, Value]()
     # np.where throws half of its arguments' items away, and any NaN or infinity with them.
     with scope.b.setting(quiet=scope.b.quiet or function == values.Library("numpy.where")):
@@ -105,6 +117,25 @@ def _formatted(scope: Scope, node: ast.FormattedValue) -> str:
 
 def _items(scope: Scope, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> values.Stream:
     return stream_of(scope, node, lambda inner: kept(inner, node.elt))
+
+
+def _dict(scope: Scope, node: ast.Dict) -> Value:
+    b, pairs, made = scope.b, list[Value](), None
+    for key, value in zip(node.keys, node.values, strict=True):
+        if key:
+            pairs.append((kept(scope, key), kept(scope, value)))
+        elif isinstance(more := snapshot(b, evaluate(scope, value)), values.Record):
+            pairs += ((iteration.key_value(b, k), x) for k, x in more.entries.items())
+        else:  # its keys are known only to the run
+            made = made or new_dict(b, ())
+            for place, each in enumerate((tuple(pairs), b.call(values.Method(more, "items")))):
+                with b.setting(site=(*b.site, value, place)):
+                    b.call(values.Method(made, "update"), each)
+            pairs = []
+    if not made:
+        return new_dict(b, tuple(pairs))
+    b.call(values.Method(made, "update"), tuple(pairs))
+    return made
 
 
 def closure(scope: Scope, node: ast.FunctionDef | ast.Lambda) -> Closure:
@@ -163,19 +194,14 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
         case ast.List():
             return lists.list_of(b, items_of(scope, node.elts))
         case ast.Dict():
-            pairs: list[Value] = []
-            for key, value in zip(node.keys, node.values, strict=True):
-                if key:
-                    pairs.append((kept(scope, key), kept(scope, value)))
-                else:
-                    pairs += (
-                        (iteration.key_value(b, k), x) for k, x in entries_of(scope, value).items()
-                    )
-            return new_dict(b, tuple(pairs))
+            return _dict(scope, node)
         case ast.GeneratorExp():
             return _items(scope, node)
         case ast.ListComp():
-            return iteration.gathered(b, _items(scope, node))
+            items = _items(scope, node)
+            if iteration.is_unordered(items.held[0]):
+                return b.call(values.Library("toolkit.jumble"), items)
+            return iteration.gathered(b, items)
         case ast.DictComp():
             stream = stream_of(scope, node, lambda own: (*items_of(own, (node.key, node.value)),))
             return new_dict(b, stream)

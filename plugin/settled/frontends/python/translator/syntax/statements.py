@@ -3,18 +3,19 @@
 import ast
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from ..meaning import indexing, operators
 from ..meaning.arithmetic import present
 from ..meaning.attributes import attribute
 from ..meaning.builder import Ended
 from ..meaning.control import branch, repeat
-from ..meaning.iteration import each
+from ..meaning.iteration import each, is_unordered, members_of
 from ..meaning.joins import Join
 from ..meaning.values import Items, List, TeamRange, Value, View
 from ..places import Refusal, Refused, Unsupported
 from ..reading.names import assigned, imported_by
-from . import exceptions, generators, patterns, teams
+from . import exceptions, generators, patterns, teams, unordered
 from .evaluation import condition, evaluate, kept
 from .expressions import closure
 from .scopes import Scope
@@ -90,6 +91,14 @@ def _for(scope: Scope, node: ast.For) -> None:
         assign(scope, node.target, item)
         _round(scope, node, broken)
 
+    def over_a_set(broken: Join) -> None:
+        def visit(item: Value) -> None:
+            unordered.round_of_for(scope, node, partial(body, broken, item))
+
+        each(scope.b, members_of(scope.b, items), visit)
+
+    if is_unordered(items):
+        return _loop(scope, node, over_a_set)
     if isinstance(items, TeamRange):
         teams.parallel_loop(scope, node, items.count, lambda item: body(None, item))
         return _arm(scope, node.orelse, node)

@@ -141,7 +141,8 @@ class Unit:
             case {"how": how, "does": functions}:
                 return values.Descriptor(how, *map(self.value, functions))
             case {"set": items}:
-                return values.Set(values.Items(map(self.value, items), frozenset()))
+                name = "frozenset" if given["is_frozen"] else "set"
+                return values.Set(values.Items(map(self.value, items), frozenset()), name)
             case {"deque": items, "most": most} if most is None:
                 return values.Items(map(self.value, items), frozenset())
             case {"deque": _}:

@@ -53,6 +53,7 @@ bucket: Function = StandIn("toolkit.bucket")
 buffer: Function = StandIn("toolkit.buffer")
 changing: Function = StandIn("toolkit.changing")
 in_any_order: Function = StandIn("toolkit.in_any_order")
+is_set: Function = StandIn("toolkit.is_set")
 same_key: Function = StandIn("toolkit.same_key")
 cancels: Function = StandIn("toolkit.cancels")
 catchable: Function = StandIn("toolkit.catchable")  # around an exception that CPython raises too

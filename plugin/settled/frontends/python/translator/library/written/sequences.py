@@ -1,6 +1,6 @@
 """Built-in functions and list methods that loop."""
 
-from . import Array, Function, Number, catchable, np, precedes, stored, written
+from . import Array, Function, Number, catchable, in_any_order, np, precedes, stored, written
 from .sorting import stable_order
 
 _MOST_PARTIALS = 64
@@ -10,7 +10,7 @@ _MOST_PARTIALS = 64
 def total(iterable: Array, /, start: Number = 0) -> Number:
     if isinstance(iterable, np.ndarray) and iterable.ndim > 1:
         start = stored(start + np.zeros(iterable.shape[1:], iterable.dtype))
-    for item in iterable:
+    for item in in_any_order(iterable, "added", start):
         start = stored(start + item)
     return start
 
@@ -56,7 +56,7 @@ def product(iterable: Array, /, *, start: Number = 1) -> Number:
 
 @written("any", "builtins")
 def any_true(iterable: Array, /) -> bool:
-    for item in iterable:  # noqa: SIM110
+    for item in in_any_order(iterable):  # noqa: SIM110
         if item:
             return True
     return False
@@ -64,7 +64,7 @@ def any_true(iterable: Array, /) -> bool:
 
 @written("all", "builtins")
 def all_true(iterable: Array, /) -> bool:
-    for item in iterable:  # noqa: SIM110
+    for item in in_any_order(iterable):  # noqa: SIM110
         if not item:
             return False
     return True
@@ -72,7 +72,7 @@ def all_true(iterable: Array, /) -> bool:
 
 def extreme(items: Array, key: Function, greatest: bool, defaults: Array) -> Number:
     best = best_rank = None
-    for item in items:
+    for item in in_any_order(items, "ranked", key):
         rank = item if key is None else key(item)
         if best_rank is None or (
             precedes(best_rank, rank, "gt") if greatest else precedes(rank, best_rank)
@@ -87,7 +87,7 @@ def extreme(items: Array, key: Function, greatest: bool, defaults: Array) -> Num
 
 @written("sorted", "builtins")
 def sorted_list(iterable: Array, /, *, key: Function = None, reverse: bool = False) -> Array:
-    items = list(iterable)
+    items = list(in_any_order(iterable, "ranked", key))
     ranks = items if key is None else [key(item) for item in items]
     order = stable_order(ranks, lambda x, y: precedes(y, x) if reverse else precedes(x, y))
     return [items[i] for i in order]

@@ -1,114 +1,83 @@
-"""Dicts and sets whose keys only the run knows: hash tables that keep the order of insertion."""
+"""Dicts whose keys only the run knows."""
 
-from . import Array, Function, Number, bucket, buffer, catchable, changing, in_any_order, same_key
+import collections
 
-_END, _DELETED = -1, -2
-_LEAST_ROOM = 8
-
-
-class _Keyed:
-    """`links` has the first entry of each bucket, and then the next one after each entry."""
-
-    def __init__(self) -> None:
-        self.count = self.used = self.first = self.room = 0
-        self._make_room(_LEAST_ROOM)
-
-    def _make_room(self, room: int) -> None:
-        self.room, self.links = room, buffer(2 * room)
-        self.own_keys, self.own_values = buffer(room), buffer(room)
-        for at in range(room):
-            self.links[at] = _END
-
-    def _find(self, key: Array) -> Number:
-        at = self.links[bucket(key, self.room)]
-        while at >= 0 and not same_key(self.own_keys[at], key):
-            at = self.links[self.room + at]
-        return at
-
-    def _link(self, key: Array, value: Array) -> None:
-        at, head = self.used, bucket(key, self.room)
-        self.own_keys[at], self.own_values[at] = key, value
-        self.links[self.room + at], self.links[head] = self.links[head], at
-        self.used = at + 1
-
-    def _add(self, key: Array, value: Array) -> None:
-        changing(self)
-        if self.used == self.room:
-            self._close_gaps()
-        self._link(key, value)
-        self.count += 1
-
-    def _close_gaps(self) -> None:
-        old, links, keys, values = self.room, self.links, self.own_keys, self.own_values
-        self._make_room(2 * old if 2 * self.count > old else old)
-        self.used = self.first = 0
-        for at in range(old):
-            if links[old + at] != _DELETED:
-                self._link(keys[at], values[at])
-
-    def _remove(self, at: int) -> None:
-        changing(self)
-        before = bucket(self.own_keys[at], self.room)
-        while self.links[before] != at:
-            before = self.room + self.links[before]
-        self.links[before], self.links[self.room + at] = self.links[self.room + at], _DELETED
-        self.count -= 1
-        while self.first < self.used and self.links[self.room + self.first] == _DELETED:
-            self.first += 1
-
-    def _places(self) -> Array:
-        count, used, links = self.count, self.used, self.links
-        for at in range(self.first, used):
-            if links[self.room + at] != _DELETED:
-                yield at
-                if self.count != count or self.used != used:
-                    raise RuntimeError("the keys changed during a loop over them")
-
-    def __len__(self) -> int:
-        return self.count
-
-    def __contains__(self, key: Array) -> Number:
-        return self._find(key) >= 0
-
-    def clear(self) -> None:
-        changing(self)
-        self.count = self.used = self.first = 0
-        self._make_room(_LEAST_ROOM)
+from . import Array, Function, catchable, changing, same_key
+from .hashing import Keyed
+from .sets import SetLike
 
 
-class _Keys:
+class _Values:
     settled_family = "view"
 
     def __init__(self, owner: Array) -> None:
         self.owner = owner
 
+    def _at(self, at: int) -> Array:
+        return self.owner.own_values[at]
+
     def __len__(self) -> int:
         return len(self.owner)
+
+    def __iter__(self) -> Array:
+        for at in self.owner._places():
+            yield self._at(at)
+
+    def __reversed__(self) -> Array:
+        for at in self.owner._places_backwards():
+            yield self._at(at)
+
+    def __contains__(self, wanted: Array) -> bool:
+        return any(same_key(each, wanted) for each in self)
+
+
+class _Keys(_Values, SetLike):
+    def _at(self, at: int) -> Array:
+        return self.owner.own_keys[at]
 
     def __contains__(self, key: Array) -> bool:
         return key in self.owner
 
-    def __iter__(self) -> Array:
-        for at in self.owner._places():
-            yield self.owner.own_keys[at]
+
+class _Items(_Values, SetLike):
+    def _at(self, at: int) -> Array:
+        return self.owner.own_keys[at], self.owner.own_values[at]
 
 
-class _Values(_Keys):
-    def __contains__(self, wanted: Array) -> bool:
-        return wanted in list(self)
+class Mapping(Keyed):
+    def __reversed__(self) -> Array:
+        for at in self._places_backwards():
+            yield self.own_keys[at]
 
-    def __iter__(self) -> Array:
-        for at in self.owner._places():
-            yield self.owner.own_values[at]
+    def _empty(self) -> Array:
+        return {}
 
+    def copy(self) -> Array:
+        (made := self._empty()).update(self)
+        return made
 
-class _Items(_Values):
-    def __iter__(self) -> Array:
-        for at in self.owner._places():
-            yield self.owner.own_keys[at], self.owner.own_values[at]
+    def __or__(self, other: Array) -> Array:
+        if not isinstance(other, dict):
+            return NotImplemented
+        (made := self.copy()).update(other)
+        return made
 
+    def __ior__(self, other: Array) -> Array:
+        self.update(other)
+        return self
 
-class _Mapping(_Keyed):
+    def popitem(self) -> Array:
+        return self._pop_at_end(True)
+
+    def _pop_at_end(self, last: bool) -> Array:
+        if not self.count:
+            raise catchable(KeyError("the dict is empty"))
+        if last:
+            at = self._remove_last()
+        else:
+            self._remove(at := self.first)
+        return self.own_keys[at], self.own_values[at]
+
     def __iter__(self) -> Array:
         for at in self._places():
             yield self.own_keys[at]
@@ -166,89 +135,62 @@ class _Mapping(_Keyed):
         return _Items(self)
 
 
-class Table(_Mapping):
+class Table(Mapping):
     settled_family = "dict"
 
-    def copy(self) -> Array:
-        return dict(self)
 
-
-class DefaultDict(_Mapping):
-    settled_family = "defaultdict"
-
-    def __init__(self, default_factory: Function, other: Array = (), /) -> None:
-        super().__init__()
-        self.default_factory = default_factory
-        self.update(other)
-
-    def __missing__(self, key: Array) -> Array:
-        self[key] = value = self.default_factory()
-        return value
-
-
-class Counter(_Mapping):
-    settled_family = "Counter"
+class OrderedDict(Mapping):
+    settled_family = "OrderedDict"
 
     def __init__(self, other: Array = (), /, **more: Array) -> None:
         super().__init__()
         self.update(other, **more)
 
-    def __missing__(self, key: Array) -> int:
-        return 0
+    def _empty(self) -> Array:
+        return collections.OrderedDict()
 
-    def __delitem__(self, key: Array) -> None:
-        self.pop(key, None)
+    def popitem(self, last: bool = True) -> Array:
+        return self._pop_at_end(last)
 
-    def update(self, other: Array = (), /, **more: Array) -> None:
-        if isinstance(other, dict):
-            for key, count in other.items():
-                self[key] += count
-        else:
-            for key in other:
-                self[key] += 1
-        for key, count in more.items():
-            self[key] += count
+    def move_to_end(self, key: Array) -> None:
+        if (at := self._find(key)) < 0:
+            raise catchable(KeyError("the dict has no such key"))
+        self._remove(at)
+        self._add(self.own_keys[at], self.own_values[at])
 
-    def most_common(self, n: Number = None) -> Array:
-        ranked = sorted(self.items(), key=lambda item: item[1], reverse=True)
-        return ranked if n is None else ranked[: max(n, 0)]
+    def __eq__(self, other: Array) -> Array:
+        if not isinstance(other, OrderedDict):
+            return NotImplemented
+        return list(self.items()) == list(other.items())
 
 
-class HashSet(_Keyed):
-    """A model cannot loop over it, as the order would not be CPython's."""
+class DefaultDict(Mapping):
+    settled_family = "defaultdict"
 
-    settled_family = "set"
-
-    def __init__(self, other: Array = (), /) -> None:
+    def __init__(self, default_factory: Function = None, other: Array = (), /) -> None:
         super().__init__()
+        self.default_factory = default_factory
         self.update(other)
 
-    def _members(self) -> Array:
-        for at in self._places():
-            yield self.own_keys[at]
+    def _empty(self) -> Array:
+        return collections.defaultdict(self.default_factory)
 
-    def add(self, member: Array, /) -> None:
-        if self._find(member) < 0:
-            self._add(member, None)
-
-    def discard(self, member: Array, /) -> None:
-        if (at := self._find(member)) >= 0:
-            self._remove(at)
-
-    def remove(self, member: Array, /) -> None:
-        if (at := self._find(member)) < 0:
-            raise catchable(KeyError("it is not in the set"))
-        self._remove(at)
-
-    def update(self, /, *others: Array) -> None:
-        for other in others:
-            for member in in_any_order(other):
-                self.add(member)
+    def __missing__(self, key: Array) -> Array:
+        if self.default_factory is None:
+            raise catchable(KeyError("the dict has no such key"))
+        self[key] = value = self.default_factory()
+        return value
 
 
 def classes() -> Array:
-    return Table, DefaultDict, Counter, HashSet
+    return Table, OrderedDict, DefaultDict
 
 
 def from_keys(keys: Array, value: Array) -> Array:
     return {key: value for key in keys}  # noqa: C420
+
+
+def are_equal(first: Array, second: Array) -> bool:
+    if len(first) != len(second):
+        return False
+    return all(key in second and same_key(value, second[key]) for key, value in first.items())
