@@ -228,7 +228,7 @@ heap = []
     ;; for v in x: heapq.heappush(heap, (v, "arrival", Body(v)) if v > 0 else (v, "end", None))
     ;; t, what, b = heapq.heappop(heap) ;; t, b.x if what == "arrival" else -1
 heap = [(1, Body(1)), (i, Body(2))] ;; heapq.heapify(heap) ;; heap[0][1].x
-a = [j for j in k if j > 1] ;; a == [2, 3], a < [3], a + a == a * 2
+a = [j for j in k if j > 1] ;; a == [2, 3], a == [], a < [3], a + a == a * 2
 route = ROUTES[rng.integers(3)] ;; len(route), route[-1], sum(ROUTES[i])
 mixed = [u, "a", None, (1, 2)] ;; mixed.reverse() ;; mixed[i] is None, mixed[i] == "a", mixed[0][1]
 a = np.zeros(3) ;; rows = [a, a] ;; rows[i - 1][0] = u ;; a, rows[1]

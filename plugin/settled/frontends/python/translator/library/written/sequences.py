@@ -160,9 +160,9 @@ def compared(first: Array, second: Array, how: str, /) -> Number:
     """The first items that differ decide, or else the lengths."""
     if how == "eq" and len(first) != len(second):
         return False
-    for x, y in zip(first, second, strict=False):
-        if x != y:
-            return False if how == "eq" else _in_order(x, y, how)
+    for i in range(min(len(first), len(second))):
+        if first[i] != second[i]:
+            return False if how == "eq" else _in_order(first[i], second[i], how)
     return how == "eq" or _in_order(len(first), len(second), how)
 
 
