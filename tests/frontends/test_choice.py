@@ -110,7 +110,7 @@ OBSTACLES = {
     "not kept the source": (eval("lambda rng: rng.random()"), {}),
     "it is a partial": (partial(plain, x=2.0), {}),
     "DataFrame": (lambda rng, x: x.a.sum(), {"params": {"x": pd.DataFrame({"a": [1.0]})}}),
-    "holds a dict": (lambda rng, x: x[0]["a"], {"params": {"x": [{"a": 1, "b": 2}]}}),
+    "33 kernels": (lambda rng, x: x[0]["a"], {"sweep": {"x": [[{"a": n}] for n in range(33)]}}),
     "cannot be None": (lambda rng: {"a": 1.0, "b": None}, {}),
     "over 1,024 numbers": (
         lambda: (1.0, np.random.rand(40, 40)),

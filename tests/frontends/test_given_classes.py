@@ -8,7 +8,7 @@ from scipy import sparse
 import settled
 from settled import SettledError
 from support.files import write_config
-from support.python_models import sweep_of, write_python
+from support.python_models import replayer_of, sweep_of, write_python
 
 QUICK = {"stop": {"max_samples": 64}, "plots": {"enabled": False}}
 IN_ORDER = pd.Series([30.0, 20.0, 10.0])
@@ -149,9 +149,9 @@ def test_prepare_gets_a_series_as_one_and_a_list_as_it_is_annotated():
 
 
 @pytest.mark.parametrize("expression", ["len(x + x)", "len(x * 2)", "max(x + [9])", "x == [1, 2]"])
-def test_a_list_is_refused_where_its_array_would_differ(expression):
-    with pytest.raises(SettledError, match=r"(?s)model.py:3: .*`x` came as a list"):
-        sweep_of(model_of(expression), params={"x": [1, 2]})
+def test_a_list_stays_one_where_its_array_would_differ(expression):
+    replayer = replayer_of(model_of(expression), params={"x": [1, 2]})
+    assert replayer.in_kernel(0).trace.outputs == {"value": eval(expression, {"x": [1, 2]})}
     assert sweep_of(model_of(expression), params={"x": np.array([1, 2])}).points
 
 
@@ -164,8 +164,7 @@ def test_a_list_is_its_array_where_python_has_no_other_meaning():
 def test_a_list_in_a_config_file_is_an_array():
     path = write_config({"model": model_of("len(x + x)"), "params": {"x": [1, 2]}})
     assert settled.replay(path, seeds=1, sample=0) == 2
-    with pytest.raises(SettledError, match="`x` came as a list"):
-        settled.run(path, params={"x": [3, 4]})
+    assert settled.replay(path, params={"x": [3, 4]}, seeds=1, sample=0) == 4
 
 
 @pytest.mark.slow

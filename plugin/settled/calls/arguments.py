@@ -27,9 +27,9 @@ _ATOMS = (Number, str, bytes, range, Enum, PurePath, np.bool_, type(None), *_SHA
 _ALWAYS_COPIED_ITEMS, _ALWAYS_COMPARED_BYTES = 1024, 512
 
 
-def _is_immutable(value: object) -> bool:
+def is_immutable(value: object) -> bool:
     if isinstance(value, tuple | frozenset):
-        return all(map(_is_immutable, value))
+        return all(map(is_immutable, value))
     return isinstance(value, _ATOMS)
 
 
@@ -37,7 +37,7 @@ def _flat_copier(value: Any) -> Callable[[], Any] | None:
     if type(value) is np.ndarray and not value.dtype.hasobject:
         return partial(value.copy, "K")
     items = value.values() if type(value) is dict else value
-    is_flat = type(value) in (list, dict, set) and all(map(_is_immutable, items))
+    is_flat = type(value) in (list, dict, set) and all(map(is_immutable, items))
     return value.copy if is_flat else None
 
 
@@ -181,5 +181,5 @@ class Calls:
         if (key := given.key) not in self._opened:
             value = unpack(given.content) if given.content else self._subject.companions[given.key]
             self._streams.take_arrivals(key)
-            self._opened[key] = value if _is_immutable(value) else _Guarded(value)
+            self._opened[key] = value if is_immutable(value) else _Guarded(value)
         return self._opened[key]

@@ -14,12 +14,18 @@ from settled.checks.replaying import Replay, Replayer
 from settled.engines.native.backends.cpu import CpuKernel
 from settled.engines.native.launching.trace import Trace
 from settled.errors import SettledError
-from settled.frontends.python.calling import call_with, outputs_by_name, python_arguments
+from settled.frontends.python.calling import (
+    call_with,
+    outputs_by_name,
+    own_objects,
+    python_arguments,
+)
 from settled.frontends.python.model import translated
 from settled.frontends.python.model_file import users_code
 from settled.frontends.python.original import Original
 from settled.frontends.python.redirection import Generators, Redirection
-from settled.frontends.python.translator.reading.revival import revive
+from settled.frontends.python.translator.reading.capsule import Source
+from settled.frontends.python.translator.reading.revival import GIVEN, revive
 from settled.frontends.python.translator.tape import Tape, TapeGenerator
 from settled.frontends.python.translator.tape_kinds import generators_beside
 from settled.notes import note
@@ -91,7 +97,8 @@ class PythonReplayer(Replayer):
         Without the user's own function, the model is made a function again from its capsule.
         """
         model = translated(self._experiment.model)
-        with (model.original or Original(revive(model.used_functions))).ready() as function:
+        original = model.original or Original(revive(self.functions(replay.trace.variant)))
+        with original.ready() as function:
             return self.call(function, generators_beside(replay.rng), replay.trace.variant)
 
     @cached_property
@@ -101,13 +108,32 @@ class PythonReplayer(Replayer):
         runs = experiment.kernel_values(self._point)
         return [python_arguments(model, values, experiment.arrays) for values in runs]
 
+    def functions(self, variant: int) -> list[Source]:
+        model = translated(self._experiment.model)
+        return (
+            model.functions_at(self._arguments[variant]) if model.capsules else model.used_functions
+        )
+
     @cached_property
-    def _redirection(self) -> Callable[[FunctionType], Redirection]:
-        return cache(Redirection)
+    def _surroundings(self) -> Callable[[FunctionType, int], tuple[Redirection, dict[str, Any]]]:
+        """With the objects among the arguments, which for a revived function are its own."""
+        original, arguments = translated(self._experiment.model).original, self._arguments
+
+        def of(function: FunctionType, variant: int) -> tuple[Redirection, dict[str, Any]]:
+            if (objects := vars(function).get(GIVEN)) is None:
+                named = original.objects if original else {}
+                objects = {name: each[arguments[variant][name]] for name, each in named.items()}
+            return Redirection(function, objects), objects
+
+        return cache(of)
 
     def call(self, function: FunctionType, generators: Generators, variant: int) -> Any:
         handover, arguments = translated(self._experiment.model).handover, self._arguments[variant]
-        with self._redirection(function).to(generators):
+        redirection, objects = self._surroundings(function, variant)
+        with redirection.to(generators):
+            if objects:
+                copied = self.functions(variant)[0].copied
+                arguments = arguments | own_objects(objects, copied, generators)
             result = call_with(function, handover, generators, _SEED, arguments)
             is_chain = isinstance(result, Generator)
             return self._up_to_step(result, generators["Generator"]) if is_chain else result

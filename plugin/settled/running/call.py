@@ -107,8 +107,8 @@ class Call:
         inputs = input_stages(Config.parse(parse_yaml(str(self.source), self.place), self.place))
         if not all(path.exists() for stage in inputs for path in stage):
             return None  # a rule may yet make it
-        sweep = self.resolved(locally=locally)
-        return sweep if sweep.model.declaration.interpreted else None
+        declaration = (sweep := self.resolved(locally=locally)).model.declaration
+        return sweep if declaration.interpreted or declaration.object_params else None
 
     def as_file(self, *, locally: bool) -> AbstractContextManager[Path]:
         if isinstance(self.source, Path):

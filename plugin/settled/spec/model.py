@@ -116,6 +116,10 @@ class Model(ABC):
         """What a sample is given besides the point's own values."""
         return {}
 
+    def constants_at(self, values: Mapping[str, Any]) -> str:
+        """A hash of the objects that are compiled in there, and of all that they make it read."""
+        return ""
+
     def beside(self, other: "Model") -> "Model":
         """As it is compared with the model of another sweep."""
         return self

@@ -102,7 +102,7 @@ class Comparison:
             self._allow(_MOST_SECONDS, Verdict("undecided", unclear))
             if not (
                 found.is_explained_by_draws(function)
-                or found.is_explained_by_calls(self._model.used_functions)
+                or found.is_explained_by_calls(replayer.functions(variant))
             ):
                 return where + found.remainder
             return ""  # its other runs would only take as long again

@@ -1,6 +1,7 @@
 """Calls a compiled model's function in CPython, and names what it returns."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from copy import deepcopy
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from types import FunctionType
@@ -26,6 +27,14 @@ def python_arguments(
         return np.dtype(type.dtype).type(value) if type and not type.python else value
 
     return {name: typed(name, values[name]) for name in model.arguments}
+
+
+def own_objects(
+    objects: Mapping[str, Any], copied: Collection[str], generators: Generators
+) -> dict[str, Any]:
+    """For one call, which may change those that are `copied`."""
+    shared = {id(each): each for each in generators.values()}
+    return {n: deepcopy(x, dict(shared)) if n in copied else x for n, x in objects.items()}
 
 
 def call_with(

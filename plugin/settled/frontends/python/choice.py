@@ -16,6 +16,7 @@ from settled.spec.model import Model
 from settled.spec.points.arrays import Arrays
 
 _DEFAULT = "SETTLED_ENGINE"
+_MOST_OBJECTS = 32  # each needs a kernel, and CPython may be done before more are built
 _FOR_A_SUMMARY = "the config asks for a list's summary"
 
 
@@ -56,10 +57,11 @@ def _lacks_a_summary(compiled: Model, config: Config, keys: Keys) -> bool:
     return any(map(SUMMARY_NAME.match, lacking))
 
 
-def _compiled(original: Original, config: Config, arrays: Arrays) -> Model:
-    from settled.frontends.python.binding.binding import Binding
+def _compiled(original: Original, config: Config, arrays: Arrays, may_yield: bool = False) -> Model:
+    from settled.frontends.python.binding.attempts import bound
+    from settled.frontends.python.binding.binding import MOST_FLAVOURS
 
-    return replace(Binding(original.given, config, arrays).bound(), original=original)
+    return bound(original, config, arrays, _MOST_OBJECTS if may_yield else MOST_FLAVOURS)
 
 
 def _interpreted(original: Original, config: Config, arrays: Arrays) -> Model:
@@ -99,7 +101,7 @@ def _either(original: Original, config: Config, arrays: Arrays, needs: list[str]
     """A plain mistake fails both ways, and then only the second error is shown."""
     undo = arrays.undoing()
     try:
-        model = _compiled(original, config, arrays)
+        model = _compiled(original, config, arrays, may_yield=not needs)
         if needs or not _lacks_a_summary(model, config, Keys.of(original.given)):
             return replace(model, falls_back=not needs)
         reason = f"{_FOR_A_SUMMARY}."

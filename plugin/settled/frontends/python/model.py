@@ -18,7 +18,7 @@ from settled.frontends.python.translated_code import TranslatedCode
 from settled.frontends.python.translator.meaning.builder import Options
 from settled.frontends.python.translator.passes.ranges import SMALL
 from settled.frontends.python.translator.reading.capsule import OBJECTS, Source, without_objects
-from settled.frontends.python.translator.reading.identity import normal_form
+from settled.frontends.python.translator.reading.identity import normal_form, whole_form
 from settled.frontends.python.translator.scalars import INT, Type
 from settled.frontends.python.translator.translation import (
     OUTPUT_LENGTHS,
@@ -54,6 +54,7 @@ class TranslatedModel(CompiledModel):
     measured_by: tuple[str, ...] = ()  # the parameters on which the next may depend
     measured: dict[str, dict[str, int]] = field(default_factory=dict)  # see binding/measuring.py
     corrections: frozenset[str] = frozenset()  # those of all its sweep's translations
+    capsules: dict[str, list[Source]] = field(default_factory=dict)  # by capsule_key()
     is_traced: bool = False  # as its twin is
     # Only in the process that read the user's function.
     original: Original | None = field(default=None, compare=False)
@@ -69,16 +70,41 @@ class TranslatedModel(CompiledModel):
     def used_functions(self) -> list[Source]:
         return self.functions if OBJECTS in self.corrections else without_objects(self.functions)
 
+    def capsule_key(self, values: Mapping[str, Any]) -> str:
+        return json.dumps([values[name] for name in self._object_params])
+
+    @cached_property
+    def _object_params(self) -> list[str]:
+        return sorted(self.declaration.object_params)
+
+    def functions_at(self, values: Mapping[str, Any]) -> list[Source]:
+        """With the objects that the parameters name there."""
+        if not self.capsules:
+            return self.functions
+        if (found := self.capsules.get(self.capsule_key(values))) is None:
+            raise SettledError("no point of the sweep has these objects together.")
+        return found
+
+    @cached_property
+    def _capsule_hashes(self) -> dict[str, str]:
+        return {key: hash_json(whole_form(x, self._fixed)) for key, x in self.capsules.items()}
+
+    def constants_at(self, values: Mapping[str, Any]) -> str:
+        return self._capsule_hashes.get(self.capsule_key(values), "") if self.capsules else ""
+
+    @property
+    def _fixed(self) -> list[str]:
+        return sorted(self.functions[0].defaults.keys() - self.arguments.keys())
+
     @cached_property
     def code(self) -> dict[str, object]:
-        fixed = sorted(self.functions[0].defaults.keys() - self.arguments.keys())
         types = {name: type and asdict(type) for name, type in self.arguments.items()}
         options = [self.options.precision, self.options.checked]
         # Work that was stored before a correction may be wrong, so it is another model's.
         corrected = {"their translation": sorted(self.corrections)} if self.corrections else {}
         # Where the kind of a first argument matters, it is among the corrections.
         handed = [] if not self.handover or self.handover.is_first else [list(self.handover)]
-        form = normal_form(self.functions, fixed, self.corrections)
+        form = normal_form(self.functions, self._fixed, self.corrections)
         return {
             "their Python": [form, types, options, *handed],
             **corrected,
@@ -88,7 +114,7 @@ class TranslatedModel(CompiledModel):
     def kernel_declaration(self) -> Declaration:
         # Strings are compiled in, so the kernel needs no list of choices.
         params = {
-            name: Parameter(type="text") if each.choices else each
+            name: Parameter(type="text") if each.choices or each.identities else each
             for name, each in (self.declaration.params | self.prepared_params).items()
         }
         return self.declaration.model_copy(update={"params": params})
@@ -99,7 +125,10 @@ class TranslatedModel(CompiledModel):
 
     @cached_property
     def text_key(self) -> str:
-        functions = [each.as_data() for each in self.functions]
+        functions = [
+            x.as_data() for each in (self.functions, *self.capsules.values()) for x in each
+        ]
+        functions += [{"objects": key} for key in self.capsules]
         options = [asdict(self.options), self._tally_ranks, self.is_traced]
         return hash_json([functions, self.handover, *options])
 
@@ -171,7 +200,8 @@ class TranslatedModel(CompiledModel):
         if (key := (self.text_key, flavour, is_tilted)) not in _translations:
             if len(_translations) >= _MOST_TRANSLATIONS_KEPT:
                 del _translations[next(iter(_translations))]
-            given = self.functions, self.handover, dict(flavour), self.options, self._tally_ranks
+            functions = self.functions_at({name: each.value for name, each in flavour})
+            given = functions, self.handover, dict(flavour), self.options, self._tally_ranks
             _translations[key] = translate(*given, cxx_name, self.is_traced, is_tilted=is_tilted)
         return _translations[key]
 
@@ -179,6 +209,8 @@ class TranslatedModel(CompiledModel):
         """With what is kept of its sweep's translations, which are by flavour_key()."""
         lengths = {key: _output_lengths(found) for key, found in translations.items()}
         corrections = frozenset(name for each in translations.values() for name in each.corrections)
+        if self.capsules:  # no release had these, and a further object must not change the identity
+            corrections = frozenset()
         return replace(self, lengths_by_flavour=lengths, corrections=corrections)
 
     def beside(self, other: Model) -> Model:
@@ -187,7 +219,8 @@ class TranslatedModel(CompiledModel):
         return replace(self, corrections=self.corrections | more) if more else self
 
     def corrects(self, stored: Model, flavours: Iterable[Flavour]) -> bool:
-        stored = translated(stored)
+        if (stored := translated(stored)).capsules:
+            return False
         runs = {run for flavour in flavours for run in self._of_each_run(flavour)}
         if self.corrections <= stored.corrections:
             runs = {run for run in runs if flavour_key(run) not in self.lengths_by_flavour}
@@ -226,6 +259,7 @@ class TranslatedModel(CompiledModel):
             "lengths": self.lengths_by_flavour,
             "measured": [self.measured_by, self.measured],
             "corrections": sorted(self.corrections),
+            "capsules": {key: list(map(asdict, each)) for key, each in self.capsules.items()},
         }
         return {**super().to_json(), self.front_end: python}
 
@@ -247,6 +281,7 @@ class TranslatedModel(CompiledModel):
             tuple(measured_by),
             measured,
             frozenset(python.get("corrections", ())),
+            {k: [Source(**x) for x in each] for k, each in python.get("capsules", {}).items()},
         )
 
 

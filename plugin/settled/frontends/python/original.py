@@ -7,7 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from settled.calls.installed import is_installed, is_installed_class
+from settled.frontends.python.restoring import restored
 
 _MOST_OBJECTS = 20_000
 _MOST_ITEMS = 200  # of one container; the capsule has all its data
@@ -70,8 +71,8 @@ def _is_jitted(value: object) -> bool:
     return str(type(value).__module__).startswith("numba.") and hasattr(value, "py_func")
 
 
-def reachable(function: FunctionType) -> Iterator[object]:
-    waiting = deque[tuple[object, list[str]]]([(function, [])])
+def reachable(*roots: object) -> Iterator[object]:
+    waiting = deque[tuple[object, list[str]]]((root, []) for root in roots)
     seen: dict[object, object] = {}
     while waiting:
         value, names = waiting.popleft()
@@ -99,22 +100,35 @@ def _description(value: Any) -> bytes:
 class Original:
     given: Any
     surroundings: Callable[[], AbstractContextManager[object]] = nullcontext
+    objects: dict[str, dict[str, Any]] = field(default_factory=dict)  # as in Constants
 
     @property
     def function(self) -> Any:
         return self.given.py_func if _is_jitted(self.given) else self.given
 
+    def _reachable(self) -> Iterator[Any]:
+        return reachable(self.function, *self.objects.values())
+
     def fingerprint(self) -> str:
         """Tells apart two functions that a mistake in reading gives the same capsule."""
-        descriptions = map(_description, islice(reachable(self.function), _MOST_OBJECTS))
+        descriptions = map(_description, islice(self._reachable(), _MOST_OBJECTS))
         return hashlib.sha256(b"\0".join(descriptions)).hexdigest()
 
     @contextmanager
     def ready(self) -> Iterator[FunctionType]:
-        """With its modules loaded, and Numba out of the way: that would not use the tape."""
+        """With its modules loaded, and Numba out of the way: that would not use the tape.
+
+        The globals and class attributes that it assigns get their values back afterwards.
+        """
         with ExitStack() as stack:
             stack.enter_context(self.surroundings())
-            for kind in {type(each) for each in reachable(self.function) if _is_jitted(each)}:
+            found = list({id(each): each for each in self._reachable()}.values())
+            functions = (x for x in found if type(x) is FunctionType)
+            own = (x for x in functions if not is_installed(x.__code__.co_filename))
+            classes = (x for x in found if issubclass(type(x), type) and not is_installed_class(x))
+            modules = [(each.__globals__, names_in(each.__code__)) for each in own]
+            stack.enter_context(restored(modules, classes))
+            for kind in {type(each) for each in found if _is_jitted(each)}:
                 from unittest.mock import patch  # slow to import, and seldom needed
 
                 stack.enter_context(patch.object(kind, "__call__", _interpreted))

@@ -108,8 +108,8 @@ def _scipy_drawing_from(generator: object) -> Iterator[None]:
 class Redirection:
     """The user's own generators are put aside meanwhile, so their states do not change."""
 
-    def __init__(self, function: FunctionType) -> None:
-        holders = list(reachable(function))
+    def __init__(self, function: FunctionType, objects: dict[str, Any]) -> None:
+        holders = list(reachable(function, objects))
         codes = (each.__code__ for each in holders if type(each) is FunctionType)
         names = {n for code in codes if not is_installed(code.co_filename) for n in names_in(code)}
         self._calls_rvs = "rvs" in names and "scipy.stats" in sys.modules

@@ -92,7 +92,8 @@ def _refuse_pooling(place: str, first: Contributor, second: Contributor) -> None
             "so their tables do not fit together."
         )
     model = first.sweep.model
-    if model.declaration.interpreted or model.prepared_at(first.sweep.points[0].values):
+    has_objects = model.declaration.interpreted or model.declaration.object_params
+    if has_objects or model.prepared_at(first.sweep.points[0].values):
         keys = {str(point.values): point.key for point in first.sweep.points}
         for point in second.sweep.points:
             if keys.get(str(point.values), point.key) != point.key:

@@ -124,6 +124,10 @@ class Declaration(Section):
         return [*self.outputs, *self.derived]
 
     @property
+    def object_params(self) -> list[str]:
+        return [name for name, each in self.params.items() if each.identities]
+
+    @property
     def array_params(self) -> list[str]:
         return [name for name, parameter in self.params.items() if parameter.is_array]
 

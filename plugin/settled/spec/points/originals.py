@@ -18,12 +18,17 @@ def _are_alike(first: object, second: object) -> bool:
 class Originals:
     def __init__(self) -> None:
         self.by_spelling: dict[tuple[str, str], Any] = {}  # and by parameter
-        self.obstacle: str | None = None  # why the first object cannot reach a compiled model
+        self.obstacle: str | None = None  # why the first object is neither a number nor an array
         self._words: dict[tuple[str, int], str] = {}
 
     @property
     def differ_from_spellings(self) -> bool:
         return any(type(each) not in (int, float, bool) for each in self.by_spelling.values())
+
+    @property
+    def with_words(self) -> set[str]:
+        """The parameters that have a value without a spelling."""
+        return {name for name, _ in self._words}
 
     def keep(self, name: str, value: object, spelt: object) -> bool:
         """Fails if another value of the parameter is spelt like that."""

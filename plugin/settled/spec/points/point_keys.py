@@ -36,11 +36,13 @@ class PointKeys:
         known: list[object] = [identities or self._identities(values)]
         if prepared := self.model.prepared_at(values):
             known.append(prepared)
+        runs = [values]
         if declaration.variants:  # they may name files, whose content the model's identity lacks
             runs = variant_values(
                 declaration.params, declaration.variants, Point("", values, label)
             )
             known += [[self._identities(own), self.model.prepared_at(own)] for own in runs[1:]]
+        known += filter(None, map(self.model.constants_at, runs))
         return Point(hash_json(known if len(known) > 1 else known[0])[:24], values, label)
 
     def _identities(self, values: dict[str, Value]) -> dict[str, str]:

@@ -11,22 +11,23 @@ from typing import Any
 
 from settled.calls.signature.handover import Handover, handover_of
 from settled.errors import SettledError, suggestion
+from settled.frontends.python.binding.constants import Constants
 from settled.frontends.python.binding.declaring import declaration_of, with_declared
 from settled.frontends.python.binding.given_classes import refuse_telling_classes
 from settled.frontends.python.binding.given_types import Typed, best_typed
 from settled.frontends.python.binding.measuring import with_measured_lengths
 from settled.frontends.python.binding.params import kinds_of, values_given
 from settled.frontends.python.binding.preparation import HOST_REAL, Preparation
-from settled.frontends.python.binding.signature import Kind, Slot, model_slots
+from settled.frontends.python.binding.signature import TEXT, Kind, Slot, model_slots
 from settled.frontends.python.keys import Keys, place_of_keys
 from settled.frontends.python.model import TranslatedModel, flavour_key
 from settled.frontends.python.translator.meaning.builder import NeedsValues, Options
 from settled.frontends.python.translator.places import Refused, UnknownLength, Unsupported
-from settled.frontends.python.translator.reading.capsule import OBJECTS
-from settled.frontends.python.translator.reading.capturing import capture
-from settled.frontends.python.translator.reading.libraries import without_numba
+from settled.frontends.python.translator.reading.capsule import OBJECTS, Source
+from settled.frontends.python.translator.reading.capturing import capture, capture_whole
 from settled.frontends.python.translator.scalars import Type
 from settled.frontends.python.translator.translation import Translation
+from settled.spec.config.python_arrays import LIST
 from settled.spec.config.schema import Config
 from settled.spec.declaration.declaration import Declaration
 from settled.spec.declaration.parts import Parameter
@@ -39,21 +40,28 @@ from settled.spec.points.values import typed_value
 from settled.spec.points.variant_values import variant_values
 from settled.spec.tables.table_header import LABEL, advice_on_unknown
 
-_MOST_FLAVOURS = 2000
+MOST_FLAVOURS = 2000
 
 
 class Binding:
-    def __init__(self, function: object, config: Config, arrays: Arrays) -> None:
-        if not isinstance(function := without_numba(function), FunctionType):
-            raise SettledError(
-                f"it is a {type(function).__name__}, and only a plain function compiles."
-            )
+    def __init__(
+        self,
+        function: FunctionType,
+        config: Config,
+        arrays: Arrays,
+        is_whole: bool = False,
+        constants: Constants | None = None,
+        copied: Collection[str] = (),
+    ) -> None:
+        """`is_whole` and `copied` are as in Source."""
+        self._capture = capture_whole if is_whole or constants else capture
+        self._constants, self._copied = constants, list(copied)
         self._function, self._config, self._given_arrays = function, config, arrays
         self._place = place_of_keys(function)
         self._keys = keys = Keys.of(function)
         self._real = Type(keys.precision, python=True)
         self._every = model_slots(function, self._real, skips_first=False)
-        functions = capture(function)
+        functions = self._capture(function)
         self._untyped = TranslatedModel(
             function.__name__.strip("<>"),
             functions[0].file,
@@ -71,19 +79,21 @@ class Binding:
 
     def bound(self) -> TranslatedModel:
         arrays = self._given_arrays
-        if arrays.originals.obstacle:
-            raise SettledError(arrays.originals.obstacle)
         given = set(arrays.held.entries)
         self._hand_over(handover_of(self._function, self._given))
         if self._preparation:
             self._try_one_point()
         typed = self._past_unreached_code()
-        if self._changes_objects and OBJECTS in typed.model.corrections:
+        has_objects = OBJECTS in typed.model.corrections or typed.model.functions[0].is_whole
+        if self._changes_objects and has_objects:
             raise SettledError("`prepare` changes an object that the model reads as a constant.")
         arrays.adopt(typed.arrays)
         prepared = {x for found in typed.model.prepared.values() for x in found.values()}
         arrays.held.forget(arrays.held.entries.keys() - given - prepared)
         classes = arrays.classes | (self._preparation.classes if self._preparation else {})
+        if self._constants:  # CPython would get a file's list as a list
+            lists = (name for name, each in self._given.items() if list in map(type, each))
+            classes = {name: {LIST} for name in lists} | classes
         refuse_telling_classes(typed, classes, self._own)
         return typed.model
 
@@ -136,12 +146,23 @@ class Binding:
                 )
         arguments = {name: self._kinds[name].type for name in self._own if name in self._kinds}
         self._model = replace(self._model, arguments=arguments, handover=self._handover)
+        if self._constants:
+            self._model = replace(self._model, capsules=self._capsules(self._constants, points))
         flavours, translations = self._translate(points)
         declaration = declaration_of(
             self._function, self._keys, self._params, list(translations.values()), self._place
         )
         model = replace(self._model, declaration=declaration).translated_as(translations)
         return Typed(model, self._arrays, self._kinds, points, flavours)
+
+    def _capsules(self, constants: Constants, points: list[Point]) -> dict[str, list[Source]]:
+        draft, found = self._draft(), {}
+        distinct = {draft.capsule_key(point.values): point.values for point in points}
+        constants.refuse_many(len(distinct))
+        for key, values in distinct.items():
+            first, *others = constants.capsule({n: str(values[n]) for n in constants.declared})
+            found[key] = [replace(first, copied=self._copied), *others]
+        return found
 
     def _declared(self, name: str, usual: Kind, own: Kind) -> dict[str, Any]:
         """Takes one of the two kinds."""
@@ -155,9 +176,11 @@ class Binding:
         return own.declared | {"as_given": keeps_integers}
 
     def _refuse_changed_constants(self) -> None:
-        functions = capture(self._function)
+        functions = self._capture(self._function)
         first, again = self._untyped.functions[0], functions[0]
-        self._changes_objects |= json.dumps(first.inner) != json.dumps(again.inner)
+        self._changes_objects |= json.dumps([first.inner, first.things]) != json.dumps(
+            [again.inner, again.things]
+        )
         for old, new in zip(self._untyped.functions, functions, strict=False):
             before, after = old.outside | old.defaults, new.outside | new.defaults
             for name in before.keys() & after.keys():
@@ -211,7 +234,9 @@ class Binding:
             raise SettledError(f"the model has no parameter `{name}`. {advice}")
         for name, slot in slots.items():
             needed = name in self._prepares and not slot.has_default
-            if name in given or needed or slot.plain_default is not None:
+            if self._constants and name in self._constants.declared:
+                self._kinds[name], self._params[name] = TEXT, self._constants.declared[name]
+            elif name in given or needed or slot.plain_default is not None:
                 real = self._real if name in self._own else HOST_REAL
                 kinds = kinds_of(name, slot, given.get(name, []), self._arrays, real)
                 self._params[name] = self._declared(name, *kinds) | {
@@ -274,11 +299,11 @@ class Binding:
             distinct: dict[Flavour, Flavour] = {}
             every = (draft.run_flavour(point.values, self._arrays) for point in points)
             flavours = [distinct.setdefault(flavour, flavour) for flavour in every]
-            if len(distinct) > _MOST_FLAVOURS:
+            if len(distinct) > MOST_FLAVOURS:
                 raise SettledError(
                     f"the sweep needs {len(distinct):,} kernels, one for each shape of an array "
                     f"and each value of {', '.join(sorted(draft.compiled_in)) or 'a string'}. "
-                    f"The limit is {_MOST_FLAVOURS:,}."
+                    f"The limit is {MOST_FLAVOURS:,}."
                 )
             try:
                 return flavours, {flavour_key(each): draft.translation(each) for each in distinct}

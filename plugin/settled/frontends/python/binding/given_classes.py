@@ -22,7 +22,9 @@ def _with_lists(sources: list[Source], names: list[str]) -> list[Source]:
 
 def _translate_with_lists(typed: Typed, names: list[str]) -> None:
     """As if they were annotated so. That refuses what means one thing for each, such as `+`."""
-    model = replace(typed.model, functions=_with_lists(typed.model.functions, names))
+    capsules = {key: _with_lists(each, names) for key, each in typed.model.capsules.items()}
+    functions = _with_lists(typed.model.functions, names)
+    model = replace(typed.model, functions=functions, capsules=capsules)
     try:
         for flavour in dict.fromkeys(typed.flavours):
             model.translation(flavour)

@@ -11,13 +11,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from itertools import islice
+from types import FunctionType
 
 import numpy as np
 
-from settled.frontends.python.calling import call_with, outputs_by_name, python_arguments
+from settled.frontends.python.calling import (
+    call_with,
+    outputs_by_name,
+    own_objects,
+    python_arguments,
+)
 from settled.frontends.python.model import TranslatedModel
 from settled.frontends.python.redirection import Generators
-from settled.frontends.python.translator.reading.revival import revive
+from settled.frontends.python.translator.reading.revival import GIVEN, revive
 from settled.spec.points.arrays import Arrays
 from settled.spec.points.chunk import Point
 
@@ -54,14 +60,21 @@ class _Measurer:
     """It calls a copy of the function, so the user's own globals stay as they are."""
 
     def __init__(self, model: TranslatedModel, arrays: Arrays) -> None:
-        self._model, self._arrays, self._function = model, arrays, revive(model.functions)
+        self._model, self._arrays = model, arrays
+        self._functions: dict[str, FunctionType] = {}
 
     def lengths(self, point: Point, seed: int = 0) -> Lengths:
         values = {**point.values, **self._model.prepared_at(point.values)}
         arguments = python_arguments(self._model, values, self._arrays)
+        if (key := self._model.capsule_key(values)) not in self._functions:
+            self._functions[key] = revive(self._model.functions_at(values))
+        function = self._functions[key]
+        arguments |= own_objects(
+            vars(function)[GIVEN], self._model.functions_at(values)[0].copied, {}
+        )
         np.random.seed(seed)
         random.seed(seed)
-        result = call_with(self._function, self._model.handover, _generators(seed), seed, arguments)
+        result = call_with(function, self._model.handover, _generators(seed), seed, arguments)
         return {name: int(np.size(x)) for name, x in outputs_by_name(result).items() if np.ndim(x)}
 
     def repeated(self, point: Point) -> Iterator[Lengths]:

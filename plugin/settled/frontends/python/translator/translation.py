@@ -32,7 +32,7 @@ from .meaning.memory import MOST_THREAD_BYTES, constant_array, outside_array
 from .meaning.outputs import write_outputs
 from .meaning.pools import Heap
 from .meaning.sources import samples_seed
-from .meaning.values import Generator, Site, Value
+from .meaning.values import Generator, Library, Site, Value
 from .passes.exponents import mark_tame_exponents
 from .passes.frames import lower_calls
 from .passes.jumps import thread_jumps
@@ -113,15 +113,18 @@ def _walk(
     given = {n: _given(b, n, x) for n, x in arguments.items() if n != OUTPUT_LENGTHS}
     if OUTPUT_LENGTHS in arguments:
         b.output_lengths = dict(arguments[OUTPUT_LENGTHS].value)
-    function = b.lessons.kept.setdefault(Unit, Unit(b, sources)).function(0)
+    function = (unit := b.lessons.kept.setdefault(Unit, Unit(b, sources))).function(0)
+    given |= {name: unit.value(each) for name, each in model.given.items()}
     positional = [each.arg for each in model.tree.args.posonlyargs]
     first: list[Value] = []
     if handover:
         b.handed = samples_seed(b) if handover.kind == "seed" else Generator(handover.kind)
         first, given = handover.placed(b.handed, given)
-    by_place = [(function.defaults | given).get(name) for name in positional[len(first) :]]
-    by_name = {name: value for name, value in given.items() if name not in positional}
     try:
+        for name in model.copied:
+            given[name] = b.call(Library("toolkit.private_copy"), given[name], name)
+        by_place = [(function.defaults | given).get(name) for name in positional[len(first) :]]
+        by_name = {name: value for name, value in given.items() if name not in positional}
         with suppress(Ended):
             result = b.call(function, *first, *by_place, **by_name)
             returns = [node for node in ast.walk(model.tree) if isinstance(node, ast.Return)]
@@ -270,7 +273,8 @@ def translate(
 
     def translated(own: list[Source]) -> Translation:
         found = first_that_compiles(partial(attempt, own))
-        if found.uses_arena and own is sources and not (is_traced or is_tilted):
+        is_first = own is sources and not own[0].is_whole
+        if found.uses_arena and is_first and not (is_traced or is_tilted):
             with suppress(Refused):  # as earlier releases did it, whose work may need a correction
                 return _corrected(found, attempt(own, Heap(is_allowed=False)).corrections)
         return found

@@ -5,10 +5,11 @@ from typing import TypeVar, cast
 
 from ..form import Block
 from ..places import Refusal
-from ..reading.capsule import OBJECTS
+from ..reading.capsule import OBJECTS, SCRATCH
 from . import records
 from .builder import Builder, Restart
-from .values import UNBOUND, Ref, Value
+from .sharing import on_heap
+from .values import UNBOUND, Library, Ref, Value
 
 _VALUE = "value"
 
@@ -39,6 +40,18 @@ def read_cell(b: Builder, cell: Ref, fault: str) -> Value:
 
 def write_cell(b: Builder, cell: Ref, value: Value) -> None:
     records.set_field(b, cell, _VALUE, value)
+
+
+def scratch(b: Builder, number: int, kind: str) -> Value:
+    """In place of a module's list, dict or set whose earlier contents cannot matter."""
+
+    def make() -> Value:
+        b.heap.sites.add(site)
+        with b.setting(site=site):
+            return on_heap(b, b.call(Library(f"builtins.{kind}")))
+
+    b.corrections.add(OBJECTS)
+    return once(b, site := (f"{SCRATCH} {number}",), make)
 
 
 def _outer_cell(b: Builder, key: Hashable) -> Ref:

@@ -6,6 +6,7 @@ What it has under TRAITS matters only to some uses of it, and is part of an iden
 Of a class or an object, a capsule has only the attributes that a function names in full. That is
 all that many models need, and their identities rest on it. A second capsule inside it, which
 `with_objects` gives, has them whole, in a table of *things* that constants refer to by number.
+A model that assigns a global, or that is given objects as parameters, has that second one alone.
 """
 
 import ast
@@ -27,6 +28,7 @@ Constant = Any
 # No attribute has such a name.
 TRAITS, MEMBER, DRAWS = "its traits", "enum member", "draws as"
 THING, HAS_DEFAULT = "the thing", "has a default"
+SCRATCH = "scratch container"  # see scratch.py
 UNREAD = "left unread"  # the attributes that no function names
 READ_AS = "read as"  # the trait of an opaque constant that a model can use after all
 OWN_CLASSES = "reading of classes"  # the correction that makes the traits matter
@@ -53,6 +55,9 @@ class Source:
     # Only in a capsule's first function:
     things: list[Constant] = field(default_factory=list)
     inner: list[dict[str, Any]] = field(default_factory=list)  # the fields of the second capsule
+    is_whole: bool = False  # it has its objects, and stands in no other
+    given: dict[str, Constant] = field(default_factory=dict)  # arguments that are compiled in
+    copied: list[str] = field(default_factory=list)  # those of which each sample has its own
 
     @property
     def tree(self) -> Function:

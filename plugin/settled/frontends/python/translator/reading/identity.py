@@ -2,7 +2,7 @@
 
 import ast
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from .capsule import (
@@ -37,6 +37,8 @@ class _NormalForm:
 
     def whole(self, fixed: list[str]) -> list[object]:
         found: list[object] = [{x: self.constant(self._sources[0].defaults[x]) for x in fixed}]
+        if given := self._sources[0].given:
+            found.append({name: self.constant(each) for name, each in given.items()})
         for number in self.order:
             found.append(self.function(number))
             while self._waiting:
@@ -122,12 +124,19 @@ class _NormalForm:
         return [type(node).__name__, {k: self._node(v) for k, v in fields if v not in (None, [])}]
 
 
+def whole_form(sources: list[Source], fixed: Sequence[str]) -> list[object]:
+    """Of a capsule with objects."""
+    return _NormalForm(sources, {UNREAD}).whole(list(fixed))
+
+
 def normal_form(
     sources: list[Source], fixed: list[str], corrections: Collection[str]
 ) -> list[object]:
     """`fixed` are the model's arguments that keep their defaults, as they are no parameters."""
+    if sources[0].is_whole:
+        return whole_form(sources, fixed)
     silent = {DRAWS, HAS_DEFAULT} | (set() if OWN_CLASSES in corrections else {TRAITS})
     found = _NormalForm(sources, silent).whole(fixed)
     if OBJECTS in corrections:  # which the sweep's other flavours may do without
-        found.append(_NormalForm(with_objects(sources), {UNREAD}).whole(fixed))
+        found.append(whole_form(with_objects(sources), fixed))
     return found

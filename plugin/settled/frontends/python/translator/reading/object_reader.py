@@ -9,7 +9,8 @@ import enum
 import inspect
 import sys
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from types import FunctionType, ModuleType
@@ -21,11 +22,13 @@ from settled.calls.installed import is_installed_class
 from settled.errors import SettledError
 
 from . import classes, members
+from .assigned import Variable, assigned_by
 from .capsule import (
     FAMILY,
     GENERATED,
     LARGEST_CONSTANT,
     MEMBER,
+    SCRATCH,
     THING,
     TRAITS,
     UNREAD,
@@ -36,9 +39,11 @@ from .generated import written_out
 from .libraries import StandIn, display_name, is_from_library, is_library, without_numba
 from .names import declared_global, read_by
 from .reader import Paths, Reader, paths_in
+from .scratch import emptied_first, only_added_to
 from .trees import class_around
 
 _ITSELF = ""  # among paths, for a use that is not the reading of an attribute
+_LEFTOVER = object()  # in place of whatever a variable holds that a function assigns
 
 
 @dataclass
@@ -69,8 +74,12 @@ def _order_of(value: object) -> str:
 
 
 class ObjectReader(Reader):
-    def __init__(self, model: FunctionType) -> None:
+    def __init__(self, model: FunctionType, assigned: set[Variable]) -> None:
+        """It adds to `assigned`, and its capsule is of no use if it has."""
         super().__init__()
+        self.assigned, self._known_assigned = assigned, len(assigned)
+        self._emptied: set[int] = set()
+        self._scratch: dict[int, int] = {}
         self._package = str(model.__module__).partition(".")[0]
         self._table: list[Constant] = []
         self._things: dict[int, _Thing] = {}
@@ -85,9 +94,15 @@ class ObjectReader(Reader):
             partial(members.obstacle_of, is_users=self._is_users)
         )
 
-    def model(self, function: FunctionType) -> None:
+    def model(self, function: FunctionType, given: Mapping[str, object] | None = None) -> None:
+        with suppress(SettledError):  # a helper without source
+            self._emptied.update(map(id, emptied_first(function, self._is_assigned)))
         super().model(function)
-        while self._steps:
+        paths = paths_in((first := self.sources[0]).tree, _ITSELF)
+        for name, value in (given or {}).items():
+            own = {} if first.tree.args.kwarg else paths.get(name, {})
+            first.given[name] = self.constant(value, own)
+        while self._steps and len(self.assigned) == self._known_assigned:
             self._steps.popleft()()
         for thing in self._things.values():
             if thing.unread:
@@ -113,6 +128,28 @@ class ObjectReader(Reader):
 
     def _source(self, function: FunctionType) -> Source:
         return replace(super()._source(function), within=class_around(function.__code__))
+
+    def _read_outside(
+        self, function: FunctionType, source: Source, known: dict[str, object], paths: Paths
+    ) -> None:
+        self.assigned.update(assigned_by(function, source, known))
+        names = self._names(source).difference(function.__code__.co_freevars)
+        assigned = {name for name in names if self._is_assigned(function, name)}
+        known = known | dict.fromkeys(assigned, _LEFTOVER)
+        logs = set(only_added_to(source.tree, known))
+        self.assigned.update((id(known[name]), _ITSELF) for name in logs)
+        super()._read_outside(function, source, known, paths)
+        for name in source.outside:
+            if name in logs or id(known[name]) in self._emptied:
+                number = self._scratch.setdefault(id(known[name]), len(self._scratch))
+                source.outside[name] = {SCRATCH: number, "of": type(known[name]).__name__}
+
+    def _is_assigned(self, function: FunctionType, name: str) -> bool:
+        return (id(function.__globals__), name) in self.assigned
+
+    @property
+    def has_leftovers(self) -> bool:
+        return bool(self.assigned or self._emptied)
 
     def _names(self, source: Source) -> frozenset[str]:
         found = read_by(source.tree) | declared_global(source.tree)
@@ -140,6 +177,12 @@ class ObjectReader(Reader):
 
     def _whole(self, value: Any, paths: Paths) -> Constant:
         cls = type(value)
+        if (
+            value is _LEFTOVER
+            or id(value) in self._emptied
+            or (id(value), _ITSELF) in self.assigned
+        ):
+            return {"opaque": "a variable that may keep its value from an earlier sample"}
         if value is NotImplemented:
             return {"library": "builtins.NotImplemented"}
         if name := display_name(value):
@@ -216,7 +259,10 @@ class ObjectReader(Reader):
                 "is_tuple": issubclass(cls, tuple),
                 "obstacle": self._obstacle(cls),
             }
-            self._new(cls, entry, "members", members.members_of(cls))
+            owners = {cls, *(base.__name__.lstrip("_") for base in cls.__mro__)}
+            assigned = {name: _LEFTOVER for owner, name in self.assigned if owner in owners}
+            parts = dict(sorted((members.members_of(cls) | assigned).items()))
+            self._new(cls, entry, "members", parts)
         return self._things[id(cls)]
 
     def _lineage(self, thing: _Thing) -> list[_Thing]:

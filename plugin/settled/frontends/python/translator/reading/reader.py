@@ -167,14 +167,18 @@ class Reader:
         for name in imported_by(source.tree):  # they are its own, even if an import fails
             known.pop(name, None)
         known |= _imports(source.tree, known.get("__package__"))
-        paths = self._paths(source)
-        for name in sorted(self._names(source) & known.keys()):
-            source.outside[name] = self.constant(known[name], paths.get(name, {}))
+        self._read_outside(function, source, known, paths := self._paths(source))
         last = code.co_varnames[: code.co_argcount][::-1]
         defaults = dict(zip(last, (function.__defaults__ or ())[::-1], strict=False))
         for name, value in (defaults | (function.__kwdefaults__ or {})).items():
             source.defaults[name] = self.constant(value, paths.get(name, {}))
         return self._numbers[function]
+
+    def _read_outside(
+        self, function: FunctionType, source: Source, known: dict[str, object], paths: Paths
+    ) -> None:
+        for name in sorted(self._names(source) & known.keys()):
+            source.outside[name] = self.constant(known[name], paths.get(name, {}))
 
     def _source(self, function: FunctionType) -> Source:
         code = function.__code__

@@ -22,6 +22,7 @@ from .capsule import (
     DRAWS,
     MEMBER,
     READ_AS,
+    SCRATCH,
     THING,
     TRAITS,
     UNREAD,
@@ -33,6 +34,7 @@ from .capsule import (
 from .libraries import library_object
 from .members import ENUM_BASES
 
+GIVEN = "its given objects"  # of a revived function: the arguments that its capsule holds
 _PLAIN_DATACLASS = partial(dataclasses.make_dataclass, eq=False)
 
 
@@ -103,6 +105,7 @@ class _Revival:
         self._table, self._functions = sources[0].things, functions
         self._records: dict[int, type] = {}
         self._things: dict[int, Any] = {}
+        self._scratch: dict[int, Any] = {}
 
     def each(self, items: Any) -> Any:
         if isinstance(items, dict):
@@ -181,6 +184,8 @@ class _Revival:
         match value:
             case {"array": _}:
                 return unpacked(value)[()]
+            case dict() if SCRATCH in value:
+                return self._scratch.setdefault(value[SCRATCH], vars(builtins)[value["of"]]())
             case dict() if THING in value:
                 if value[THING] not in self._things:
                     self._thing(value[THING])
@@ -263,4 +268,5 @@ def revive(
         positional = code.co_varnames[: code.co_argcount]
         function.__defaults__ = tuple(defaults.pop(name) for name in positional if name in defaults)
         function.__kwdefaults__ = defaults
+    vars(functions[0])[GIVEN] = revival.each(sources[0].given)
     return functions[0]

@@ -16,7 +16,7 @@ from ..meaning.joins import Join
 from ..meaning.objects import usable
 from ..meaning.values import UNBOUND, Maybe, Ref, Routine, Value
 from ..places import Place, Refusal
-from ..reading.capsule import GENERATED, TOO_DEEP, Constant, Source
+from ..reading.capsule import GENERATED, SCRATCH, TOO_DEEP, Constant, Source
 from ..reading.names import Names, declared_global, first_argument, is_assigned_once, read_by
 from ..reading.trees import Function
 from .liveness import Liveness
@@ -143,7 +143,9 @@ class Scope:
                 return usable(cells.read_outer(self.b, key, name))
             if name not in (outside := self.function.source.outside):
                 raise Refusal(f"`{name}` is not defined.")
-            return usable(self.function.unit.value(outside[name]))
+            if isinstance(given := outside[name], dict) and SCRATCH in given:
+                return cells.scratch(self.b, given[SCRATCH], given["of"])
+            return usable(self.function.unit.value(given))
         value = self.b.variables.get((home.number, name), UNBOUND)
         if value is UNBOUND and home.returns and home.returns.has_ended:
             self.needed_cell(name)
