@@ -3,10 +3,52 @@
 PRELUDE = """
 import copy, queue, types
 from collections import Counter, OrderedDict, defaultdict, deque
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass
 
 ODD, LOW = {1, 3, 5}, frozenset([1, 2])
 STOCK = Counter({1: 2, 2: 1})
+START = {"cash": [1, 2], "age": 30}
+Point = collections.namedtuple("Point", "x y")
+
+class Agent:
+    __slots__ = ("wealth", "friends", "mood")
+
+    def __init__(self, wealth):
+        self.wealth, self.friends = wealth, []
+
+@dataclass
+class Plan:
+    rate: float
+    years: int = 2
+
+class Countdown:
+    def __init__(self, n):
+        self.n = n
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        if self.n == 0:
+            raise StopIteration
+        self.n -= 1
+        return self.n
+
+def arrivals(rng, rate):
+    t = 0
+    while True:
+        t += rng.exponential(rate)
+        yield t
+
+def phases(n):
+    yield -1
+    for j in range(n):
+        if j == 1:
+            continue
+        if j % 2:
+            yield from [j, j]
+        else:
+            yield 10 * j
 """
 
 SETS = """
@@ -49,4 +91,42 @@ d = {"a": u} ;; try: found = d["b"] ;; except KeyError: found = -1 ;; found
 d = {j: u for j in k} ;; try: found = d[i] ;; except KeyError: found = -1 ;; found
 calls = [(max, (u, i)), (abs, (-u,))] ;; calls.reverse() ;; f, given = calls[i - 1] ;; f(*given)
 OrderedDict(a=u, b=1) == OrderedDict(b=1, a=u)
+"""
+
+OBJECTS = """
+grid = [[u, 1], [2, 3]] ;; a, b = copy.copy(grid), copy.deepcopy(grid) ;; grid[0][0] = 9
+    ;; a[0], b[0]
+grid = copy.deepcopy([[0] * 2] * 2 + [[1, 1]]) ;; grid[0][0] = i ;; np.array(grid)
+s = copy.deepcopy(START) ;; s["cash"].append(i) ;; s["age"] += 1
+    ;; s["cash"], s["age"], START["cash"]
+a = Agent(x.copy()) ;; b, c = copy.copy(a), copy.deepcopy(a) ;; a.wealth[0] = 5
+    ;; a.friends.append(u) ;; b.wealth, c.wealth, len(b.friends), len(c.friends)
+d = {j: [u] for j in k} ;; e = copy.deepcopy(d) ;; d[k[0]].append(1) ;; e[k[0]], list(e)
+dataclasses.replace(Plan(u), years=i).years, dataclasses.asdict(Plan(u))["rate"]
+Point(u, 1)._replace(y=i), Point(u, i)._asdict()["y"]
+a = Agent(u) ;; if i > 1: setattr(a, "mood", 3)
+    ;; hasattr(a, "mood"), getattr(a, "mood", -1), getattr(a, "wealth")
+callable(Agent(u)), callable(phases), hasattr(x, "__len__")
+Pair = collections.namedtuple("Pair", "a, b") ;; Pair(u, b=i).b
+s = types.SimpleNamespace(n=0, log=[]) ;; s.n += i ;; s.log.append(u) ;; s.n, s.log
+crowd = [Agent(v) for v in x] ;; rng.choice(crowd, p=[0.1, 0.2, 0.3, 0.4]).wealth = 7
+    ;; [a.wealth for a in rng.choice(crowd, 2, replace=False)], rng.permutation(crowd)[0].wealth
+! a = Agent(1) ;; a.friends.append(a) ;; copy.deepcopy(a).wealth
+! a = Agent(1) ;; d = vars(a) ;; a.wealth = 2 ;; d["wealth"]
+! rng.choice(["a", "b"], 3) == "a"
+"""
+
+SEQUENCES = """
+t = tuple(sorted(j for j in k if j > 1)) ;; seen = {(2, 3): 1, t: 2}
+    ;; len(seen), len(t + (1,)), t == (2, 2), sum(t[1:])
+first, *rest, last = [u, *[1, 2]] + [j for j in k if j > 1] ;; first, rest, last
+rows = m.tolist() ;; rows[0].append(u) ;; rows[0], rows[1]
+q = queue.PriorityQueue() ;; for v in x: q.put((v, i)) ;; q.get(), q.qsize(), q.empty()
+q, r = queue.Queue(), queue.LifoQueue() ;; for v in x: q.put(v); r.put(v) ;; q.get(), r.get()
+times = arrivals(rng, u) ;; first = next(times) ;; [next(times) - first for _ in range(i + 1)]
+steps = phases(i + 3) ;; first = next(steps), next(steps) ;; *first, list(steps), next(steps, 99)
+a = Agent(itertools.count(i)) ;; turns = itertools.cycle([u, 2])
+    ;; [next(a.wealth) + next(turns) for _ in range(5)]
+cards = iter(list(k)) ;; next(cards), next(cards), sum(cards)
+c = Countdown(i + 1) ;; next(c), list(c), next(c, -1)
 """

@@ -1,6 +1,7 @@
 """Python's built-in functions."""
 
 import ast
+from contextlib import suppress
 from functools import partial, reduce
 
 from ..form import Operand, constant
@@ -10,12 +11,13 @@ from ..meaning.builder import ZERO, Builder
 from ..meaning.complexes import paired
 from ..meaning.iteration import gathered, spelt_out
 from ..meaning.operators import binary, unary
-from ..meaning.values import Library, Maybe, Value, behaviour_of, is_number
+from ..meaning.values import Library, Maybe, Stream, Value, behaviour_of, is_instance, is_number
 from ..places import Refusal
 from ..primitives import ops
 from ..primitives.operation import Operation
 from ..scalars import BOOL, INT
 from .functions import rounded_to
+from .heap_tools import container
 from .registry import Written, builtin, enter, handles
 from .written import sequences
 
@@ -102,4 +104,17 @@ def _list(b: Builder, iterable: Value = (), /) -> Value:
 
 @builtin("tuple")
 def _tuple(b: Builder, iterable: Value = (), /) -> Value:
-    return tuple(spelt_out(b, iterable))
+    if isinstance(iterable, Stream) and not iterable.varies:
+        start, variables = len(b.block), dict(b.variables)
+        with suppress(Refusal):
+            return tuple(spelt_out(b, iterable))
+        b.variables = variables
+        del b.block[start:]
+    if not b.has_heap or iteration.is_spelt_out(b, iterable) or isinstance(iterable, tuple):
+        return tuple(spelt_out(b, iterable))
+    items = (
+        gathered(b, iterable) if isinstance(iterable, Stream) or is_instance(iterable) else iterable
+    )
+    if isinstance(items, tuple) or b.known(iteration.counted(b, items).count()):
+        return tuple(spelt_out(b, items))
+    return b.call(container(b, "LongTuple"), items)

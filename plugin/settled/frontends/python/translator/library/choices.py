@@ -8,16 +8,24 @@ from ..meaning import arrays, indexing, iteration, lists, memory
 from ..meaning.arithmetic import converted, integer, number
 from ..meaning.builder import ONE, TRUE, ZERO, Builder
 from ..meaning.control import count_up
+from ..meaning.dicts import is_mapping
+from ..meaning.objects import own_method
 from ..meaning.values import (
     Array,
+    Counted,
+    Either,
     Generator,
     HeapList,
     Index,
     Items,
     List,
+    Maybe,
+    Routine,
     Value,
     View,
     Word,
+    is_dataclass_object,
+    is_instance,
     is_number,
 )
 from ..places import Refusal
@@ -25,8 +33,10 @@ from ..primitives import laws, ops
 from ..scalars import DOUBLE, INT, Type
 from .arguments import flag, shape_given, size_given
 from .draws import UNNOTED, all_noted, draw, method, noted, sized
+from .heap_tools import container
 from .making import arange
 from .registry import Written
+from .toolkit import tried
 from .written import covariances, vectors
 
 _ROUNDING = {"float32": 3.45e-4}  # how far NumPy lets probabilities sum from 1
@@ -68,6 +78,40 @@ def words_of(options: Value) -> list[str]:
     return words if tuple(words) == options else []
 
 
+def _is_object(item: Value) -> bool:
+    """NumPy looks into anything that may be a sequence."""
+    if isinstance(item, Either):
+        kinds = item.options.values()
+        return all(_is_object(each) and not isinstance(each, str | Word) for each in kinds)
+    if isinstance(item, Maybe):
+        return _is_object(item.value)
+    is_record = is_dataclass_object(item) or is_instance(item) or isinstance(item, Routine)
+    return (
+        isinstance(item, str | Word)
+        or is_mapping(item)
+        or (is_record and not own_method(item, "getitem"))
+    )
+
+
+def holds_objects(b: Builder, options: Value) -> bool:
+    """Or strings."""
+    if isinstance(options, List | HeapList):
+        return _is_object(tried(b, lambda: lists.read_item(b, options, ZERO)))
+    if not isinstance(options, tuple) or is_dataclass_object(options):
+        return False
+    return all(map(_is_object, options)) and len({isinstance(x, str | Word) for x in options}) == 1
+
+
+def _objects_at(b: Builder, options: Value, places: Value) -> Value:
+    if is_number(places):
+        return indexing.read(b, options, places)
+    chosen = iteration.counted(b, memory.stored(b, places))
+    items = Counted(
+        chosen.count, lambda i: indexing.read(b, options, chosen.item(i)), held=(chosen, options)
+    )
+    return b.call(container(b, "ObjectArray"), items)
+
+
 @method("choice")
 def choice(
     b: Builder, rng: Generator, a: Value, size: Value = None, replace: Value = TRUE, p: Value = None
@@ -75,9 +119,11 @@ def choice(
     places = partial(_places, b, rng, size=size, again=flag(b, replace, "replace"), p=p)
     if is_number(a):
         return places(integer(b, a))
+    if holds_objects(b, a) and not (size is None and words_of(a)):
+        if size is not None and not is_number(size):
+            raise Refusal("an array of objects or strings has one axis here.")
+        return _objects_at(b, a, places(iteration.length_of(b, a)))
     if words := words_of(a):
-        if size is not None:
-            raise Refusal("an array cannot hold strings.")
         code = indexing.read(b, tuple(map(b.code_of, words)), places(Const(len(words), INT)))
         return Word(number(b, code), frozenset(words))
     options = arrays.in_memory(b, a)
@@ -119,7 +165,9 @@ def shuffle(b: Builder, rng: Generator, x: Value) -> None:
 
 
 @method("permutation")
-def _permutation(b: Builder, rng: Generator, x: Value) -> View:
+def _permutation(b: Builder, rng: Generator, x: Value) -> Value:
+    if holds_objects(b, x):
+        return _objects_at(b, x, _permutation(b, rng, iteration.length_of(b, x)))
     given = arange(b, integer(b, x)) if is_number(x) else x
     shuffle(b, rng, made := memory.copied(b, arrays.as_array(b, given)))
     return made

@@ -40,7 +40,7 @@ _CONTAINERS = {
 } | {"view": object, "list in a set's order": list}
 
 
-def _class_of(b: Builder, value: Value) -> type:
+def python_class(b: Builder, value: Value) -> type:
     match value:
         case Const() | Var() if value.type.python:
             return {"b": bool, "i": int, "f": float}[value.type.kind]
@@ -81,6 +81,8 @@ def _class_of(b: Builder, value: Value) -> type:
         case values.Generator() | values.Seed():
             note_handed_kind(b)
             return CLASSES[value.kind] if isinstance(value, values.Generator) else int
+        case slice():
+            return slice
         case None:
             return type(None)
     raise Refusal(f"the class of {described(value)} is not known.")
@@ -112,10 +114,10 @@ def _isinstance(b: Builder, value: Value, classes: Value, /) -> Value:
         # Another of the user's classes may be a subclass.
         if values.behaviour_of(value) == classes.behaviour:
             return b.number(True)
-        if not isinstance(value, Named) and _class_of(b, value):
+        if not isinstance(value, Named) and python_class(b, value):
             return b.number(False)
     named = tuple(map(_class_named, classes if isinstance(classes, tuple) else [classes]))
-    answer = issubclass(own_class := _class_of(b, value), named)
+    answer = issubclass(own_class := python_class(b, value), named)
     is_ordered = isinstance(value, values.Record) and collections.OrderedDict in named
     if not answer and (is_ordered or (own_class is list and collections.deque in named)):
         raise Refusal(f"the class of {described(value)} is not known.")
@@ -132,7 +134,7 @@ def _type(b: Builder, value: Value, /) -> Value:
     if (cls := values.class_of(value)) and not cls.is_container:
         return cls
     known = (int, float, bool, str, list, type(None))
-    if isinstance(value, Named | values.Word) or (own := _class_of(b, value)) not in known:
+    if isinstance(value, Named | values.Word) or (own := python_class(b, value)) not in known:
         raise Refusal(f"the class of {described(value)} is not known.")
     if is_number(value):
         b.depends_on_type(f"type gives {own.__name__}")
@@ -142,7 +144,7 @@ def _type(b: Builder, value: Value, /) -> Value:
 
 @handles("isscalar")
 def _isscalar(b: Builder, element: Value) -> Const:
-    return b.number(is_number(element) or _class_of(b, element) is str)
+    return b.number(is_number(element) or python_class(b, element) is str)
 
 
 def _type_of_kind(b: Builder, given: Value, kinds: str) -> Type:

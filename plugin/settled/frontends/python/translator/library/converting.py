@@ -8,9 +8,8 @@ from ..meaning import arrays, indexing, memory, values
 from ..meaning.arithmetic import converted, integer, present
 from ..meaning.arrays import as_array, assignable, elementwise, is_array_like
 from ..meaning.builder import ONE, TRUE, ZERO, Builder
-from ..meaning.iteration import gathered
+from ..meaning.iteration import counted, gathered
 from ..meaning.values import Counted, Lazy, Listed, Maybe, Numeric, Value, View, is_number
-from ..places import Refusal
 from ..scalars import BOOL, DTYPES, INT
 from .arguments import flag, shape_given, type_named
 from .registry import enter, handles
@@ -118,8 +117,16 @@ def _fromiter(b: Builder, iter: Value, dtype: Value, count: Value = None) -> Val
 def _tolist(b: Builder, a: Numeric, /) -> Value:
     if is_number(a):
         return _item(b, a)
-    if len(a.shape) != 1:
-        raise Refusal("only a 1-D array becomes a list here.")
+    if not a.shape:
+        return _item(b, a)
+    if a.shape[1:]:
+        rows = counted(b, a)
+
+        def row(at: Operand) -> Value:
+            with b.setting(site=(*b.site, "a row")):
+                return _tolist(b, values.numeric(rows.item(at)))
+
+        return gathered(b, replace(rows, item=row))
     return gathered(b, Counted(lambda: a.shape[0], lambda i: _item(b, memory.item(b, a, (i,)))))
 
 

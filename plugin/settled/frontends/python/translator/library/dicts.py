@@ -11,7 +11,6 @@ from ..meaning.control import branch
 from ..meaning.iteration import key_value, lasting, spelt_out
 from ..meaning.values import Entries, Key, Method, Record, Ref, SetLike, Stream, Value
 from ..scalars import INT
-from .heap_tools import container
 from .registry import Written, builtin, enter, handles
 from .written import tables
 
@@ -33,11 +32,6 @@ def _dict(b: Builder, pairs: Value = (), /, **entries: Value) -> Value:
 
 
 enter("equal_dicts", lambda b, *both: b.call(Written(tables.are_equal), *both), "toolkit")
-enter(
-    "OrderedDict",
-    lambda b, /, *given, **more: b.call(container(b, "OrderedDict"), *given, **more),
-    "collections",
-)
 enter("copy", _dict, "dict")
 enter("copy", _dict, "fields")
 enter(
@@ -45,12 +39,6 @@ enter(
     lambda b, keys, value=None, /: b.call(Written(tables.from_keys), keys, value),
     "builtins",
 )
-enter(
-    "Counter",
-    lambda b, /, *given, **more: b.call(container(b, "Counter"), *given, **more),
-    "collections",
-)
-enter("defaultdict", lambda b, *given: b.call(container(b, "DefaultDict"), *given), "collections")
 
 
 def _view(record: Record, items: Iterable[Value], kind: type[Entries] = SetLike) -> Entries:

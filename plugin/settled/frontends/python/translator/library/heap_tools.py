@@ -20,9 +20,9 @@ from ..primitives import ops
 from ..scalars import DOUBLE, INT, sized
 from .registry import Written, enter, handles
 from .toolkit import tool
-from .written import counters, deques, sets, tables
+from .written import counters, deques, queues, rows, sets, stepping, tables
 
-_HOMES = (tables, sets, counters)
+_HOMES = (tables, sets, counters, queues, rows, stepping)
 _WORD = sized("uint64")
 _GOLDEN = Const(0x9E3779B97F4A7C15, _WORD)  # Knuth's multiplier
 
@@ -38,6 +38,21 @@ def container(b: Builder, name: str) -> Class:
         classes = b.call(Written(home.classes))
     assert isinstance(classes, tuple)
     return next(each for each in classes if isinstance(each, Class) and each.name == name)
+
+
+def _new(name: str, b: Builder, /, *given: Value, **more: Value) -> Value:
+    return b.call(container(b, name), *given, **more)
+
+
+for _name in ("Queue", "LifoQueue", "PriorityQueue"):
+    enter(_name, partial(_new, _name), "queue")
+for _name in ("Counter", "OrderedDict"):
+    enter(_name, partial(_new, _name), "collections")
+enter("defaultdict", partial(_new, "DefaultDict"), "collections")
+enter("frozenset", partial(_new, "FrozenSet"), "builtins")
+enter("jumble", partial(_new, "Jumble"), "toolkit")
+enter("split", lambda b, *given: b.call(Written(rows.split), *given), "toolkit")
+enter("mixed_hash", lambda b, x, item: _mixed(b, cast(b, x, _WORD), _hash(b, item)), "toolkit")
 
 
 @tool("buffer")

@@ -17,7 +17,6 @@ from ..meaning.iteration import (
     each,
     gathered,
     is_spelt_out,
-    iterated,
     length_of,
     spelt_out,
     truth_of,
@@ -25,13 +24,12 @@ from ..meaning.iteration import (
 from ..meaning.joins import Join
 from ..meaning.objects import call_own, own_method
 from ..meaning.one_shot import one_shot, taken
-from ..meaning.values import Counted, Library, List, Stream, Value, described
+from ..meaning.values import Counted, Library, List, Stream, Value
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
 from .arguments import fixed, flag
-from .registry import Written, builtin, handles
-from .written.generators import first_of
+from .registry import builtin, handles
 
 Body = Callable[[Value], None]
 
@@ -170,18 +168,6 @@ def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
         return reduce(partial(b.op, ops.LESSER, type=INT), (part.count() for part in parts))
 
     return Counted(count, lambda i: tuple(part.item(i) for part in parts), held=tuple(parts))
-
-
-@builtin("iter")
-def _iter(b: Builder, iterable: Value, /) -> Value:
-    return one_shot(b, memory.stored(b, iterated(b, iterable)))
-
-
-@builtin("next")
-def _next(b: Builder, iterator: Value, default: Value = ..., /) -> Value:
-    if not (isinstance(iterator, Stream) or b.in_library):
-        raise Refusal(f"{described(iterator)} is not an iterator.")
-    return b.call(Written(first_of), iterator, () if default is ... else (default,))
 
 
 @builtin("reversed")

@@ -105,7 +105,7 @@ def _hypergeometric(
 def _choice(
     b: Builder, rng: Generator, a: Value, size: Value = None, replace: Value = TRUE, p: Value = None
 ) -> Value:
-    if not choices.words_of(a) and tried(b, lambda: len(arrays.as_array(b, a).shape)) > 1:
+    if not choices.holds_objects(b, a) and tried(b, lambda: len(arrays.as_array(b, a).shape)) > 1:
         raise Refusal("`np.random.choice` takes no rows.")
     return choices.choice(b, rng, a, size, replace, p)
 

@@ -7,12 +7,7 @@ from ..meaning.builder import Builder
 from ..meaning.iteration import each, is_unordered, members_of, refuse_order, spelt_out
 from ..meaning.values import UNBOUND, Stream, Value, is_number
 from ..places import Refusal
-from .heap_tools import container
-from .registry import enter
 from .toolkit import tool
-
-enter("frozenset", lambda b, items=(), /: b.call(container(b, "FrozenSet"), items), "builtins")
-enter("jumble", lambda b, items: b.call(container(b, "Jumble"), items), "toolkit")
 
 
 def _is_whole(value: Value) -> bool:

@@ -32,6 +32,10 @@ def _is_of_its_class(b: Builder, owner: Value, name: str) -> bool:
 @for_each_form
 def attribute(b: Builder, owner: Value, name: str) -> Value:
     match owner, name:
+        case values.Named(), "_replace" | "_asdict" if not values.is_dataclass_object(owner):
+            return b.call(
+                values.Library("functools.partial"), values.Library(f"toolkit.{name}"), owner
+            )
         case _ if _is_of_its_class(b, owner, name):
             return read_attribute(b, owner, name)
         case values.Class() | values.TupleClass(), _ if cls := as_class(owner):

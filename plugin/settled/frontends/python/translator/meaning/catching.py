@@ -39,7 +39,8 @@ class Try(Join):
 
     @property
     def _is_deeper(self) -> bool:
-        return len(self._b.levels) > self._depth
+        """A generator, or a loop that may be one's."""
+        return any(level.trips is not None for level in self._b.levels[self._depth :])
 
     def _is_own(self, classes: frozenset[object]) -> bool:
         return bool(self._classes and self._classes & classes)

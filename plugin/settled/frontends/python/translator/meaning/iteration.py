@@ -24,6 +24,7 @@ from .values import (
     Items,
     Key,
     Lazy,
+    Library,
     List,
     Listed,
     Maybe,
@@ -84,8 +85,11 @@ def iterated(b: Builder, value: Value) -> Value:
         return value
     if is_unordered(value):
         refuse_order()
-    if own_method(value, "iter") and not is_instance(items := call_own(b, "iter", value)):
-        return items
+    if own_method(value, "iter"):
+        if not is_instance(items := call_own(b, "iter", value)):
+            return items
+        if own_method(items, "next"):
+            return b.call(Library("toolkit.advanced"), items)
     raise Refusal(f"{described(value)} cannot be looped over.")
 
 

@@ -5,23 +5,29 @@ from collections.abc import Callable
 from ..places import Refusal
 from .builder import ITERATORS, Builder
 from .iteration import each, iterated, spelt_out
-from .values import OneShot, Stream, Value
+from .values import OneShot, Site, Stream, Value
 
 
-def one_shot(b: Builder, items: Value) -> Value:
+def iterator_site(b: Builder) -> Site:
+    """The iterator that is made here is an object, if this is among the heap's sites."""
+    return *b.site, "an iterator"
+
+
+def one_shot(b: Builder, items: Value, sites: frozenset[Site] = frozenset()) -> Value:
     """An iterator over the items. The library's own functions go through each only once."""
     if b.in_library or isinstance(items, Stream):
         return items
-    return _tracked(b, items)
+    return _tracked(b, items, sites)
 
 
 def nameable(b: Builder, value: Value) -> Value:
     """A generator that is not used where it is made must be used only once."""
-    is_bare = isinstance(value, Stream) and not isinstance(value, OneShot)
-    return _tracked(b, value) if is_bare and not b.in_library else value
+    if isinstance(value, Stream) and not (isinstance(value, OneShot) or b.in_library):
+        return _tracked(b, value, value.sites)
+    return value
 
 
-def _tracked(b: Builder, items: Value) -> OneShot:
+def _tracked(b: Builder, items: Value, sites: frozenset[Site]) -> OneShot:
     def feed(body: Callable[[Value], None]) -> None:
         each(b, taken(b, made), body)
         _note(b, made, spent=True)  # which a loop that is left early does not reach
@@ -31,7 +37,7 @@ def _tracked(b: Builder, items: Value) -> OneShot:
         _note(b, made, spent=True)
         return rest
 
-    made: OneShot = OneShot(feed, lambda: spelt_out(b, drained()), drained, items)
+    made: OneShot = OneShot(feed, lambda: spelt_out(b, drained()), drained, items, sites=sites)
     _note(b, made, spent=False)
     return made
 
@@ -49,6 +55,7 @@ def taken(b: Builder, value: Value) -> Value:
         b.corrections.add("iterators")
         return ()
     if (value, False) not in known:
+        b.move_to_heap(value.sites)
         raise Refusal("some of this iterator's items may have been used already.")
     b.variables[ITERATORS] = known - {(value, False)}
     return value.items

@@ -200,6 +200,8 @@ class Slot:
             return _Address(value)
         if apart := taken_apart(b, value):
             return _Several([Slot(self.keeps_numbers) for _ in apart[0]], apart[1])
+        if isinstance(value, values.Stream):
+            b.move_to_heap(value.sites)
         if isinstance(value, values.Stream | values.Counted | values.TeamRange | slice):
             raise Refusal(f"{described(value)} cannot be kept here.", "Wrap it in list(...).")
         return _Static(value)

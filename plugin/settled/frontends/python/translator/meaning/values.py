@@ -485,6 +485,9 @@ class Stream:
     over_sets: "Callable[[Callable[[Value], Value]], Stream] | None" = field(
         default=None, kw_only=True
     )
+    sites: frozenset[Site] = field(
+        default=frozenset(), kw_only=True
+    )  # if it can be an object instead
     varies: bool = field(default=False, kw_only=True)  # in length, so that it is not spelt out
 
 

@@ -12,8 +12,8 @@ from ..meaning.builder import Builder, Ended, Level
 from ..meaning.iteration import each, spelt_out
 from ..meaning.joins import Join
 from ..meaning.memory import stored
-from ..meaning.one_shot import nameable
-from ..meaning.values import Counted, Stream, Value
+from ..meaning.one_shot import iterator_site, nameable
+from ..meaning.values import Counted, Library, Stream, Value
 from ..places import Refusal
 from ..reading.names import locals_of
 from ..scalars import INT
@@ -21,6 +21,7 @@ from .chains import yield_step
 from .evaluation import evaluate, kept
 from .expressions import value_of
 from .nodes import own_nodes
+from .resuming import resumable
 from .scopes import Closure, Scope
 
 T = TypeVar("T")
@@ -48,6 +49,10 @@ def generator(b: Builder, function: Closure, given: dict[str, Value], run: Run) 
     if site[-1] in site[:-1]:
         raise Refusal(f"the generator `{node.name}` calls itself.")
     given = {name: stored(b, value) for name, value in given.items()}
+    if b.has_heap and iterator_site(b) in b.heap.sites:
+        maker = replace(function, node=resumable(node), defaults={})
+        resume = b.call(maker, Library("toolkit.iterator"), Library("toolkit.step"), **given)
+        return b.call(b.call(Library("toolkit.container"), "Resumable"), resume)
     yields = own_nodes(node, ast.Yield | ast.YieldFrom)
 
     def feed(body: Body) -> None:
@@ -82,7 +87,14 @@ def generator(b: Builder, function: Closure, given: dict[str, Value], run: Run) 
         isinstance(one, ast.Yield) and one in at_the_top for one in yields
     )
     held = tuple(given.values())
-    made: Stream = Stream(feed, spell_out, lambda: made, held=held, varies=not is_straight)
+    made: Stream = Stream(
+        feed,
+        spell_out,
+        lambda: made,
+        held=held,
+        varies=not is_straight,
+        sites=frozenset([iterator_site(b)]),
+    )
     return nameable(b, made)
 
 

@@ -45,7 +45,21 @@ def _unpacked(
     b: Builder, targets: list[ast.expr], value: Value
 ) -> Iterable[tuple[ast.expr, Value]]:
     stars = [i for i, target in enumerate(targets) if isinstance(target, ast.Starred)]
-    items = spelt_out(b, value, None if stars else len(targets))
+    if (
+        stars
+        and isinstance(value, values.List | values.HeapList)
+        and not b.known(lists.length(b, value))
+    ):
+        counts = stars[0], len(targets) - stars[0] - 1
+        first_ones, rest, last_ones = spelt_out(
+            b, b.call(values.Library("toolkit.split"), value, *map(b.number, counts))
+        )
+        items, stars = (
+            [*spelt_out(b, first_ones, counts[0]), rest, *spelt_out(b, last_ones, counts[1])],
+            [],
+        )
+    else:
+        items = spelt_out(b, value, None if stars else len(targets))
     for first in stars:
         if (end := len(items) - (len(targets) - first - 1)) < first:
             raise Refusal(f"{len(items)} values are too few to unpack here.")
