@@ -4,13 +4,14 @@ import ast
 from contextlib import suppress
 from functools import partial, reduce
 
-from ..form import Operand, constant
+from ..form import Operand
 from ..meaning import arithmetic, iteration
 from ..meaning.arithmetic import alike, cast, converted, integer, number, present
 from ..meaning.builder import ZERO, Builder
 from ..meaning.complexes import paired
 from ..meaning.iteration import gathered, spelt_out
 from ..meaning.operators import binary, unary
+from ..meaning.texts import is_text
 from ..meaning.values import Library, Maybe, Stream, Value, behaviour_of, is_instance, is_number
 from ..places import Refusal
 from ..primitives import ops
@@ -19,6 +20,7 @@ from ..scalars import BOOL, INT
 from .functions import rounded_to
 from .heap_tools import container
 from .registry import Written, builtin, enter, handles
+from .strings import parsed
 from .written import sequences
 
 enter("len", iteration.length_of, "builtins")
@@ -26,14 +28,16 @@ enter("abs", partial(unary, "abs"), "builtins")
 
 
 @builtin("int")
-def _int(b: Builder, x: Value = ZERO, /) -> Operand:
+def _int(b: Builder, x: Value = ZERO, /, base: Value = None) -> Operand:
+    if is_text(x := present(b, x)) or base is not None:
+        return number(b, parsed(b, int, x, *([] if base is None else [base])))
     return converted(b, number(b, x), INT)
 
 
 @builtin("float")
 def _float(b: Builder, x: Value = ZERO, /) -> Operand:
-    if isinstance(x, str) and x.lower().lstrip("+-") in ("inf", "infinity", "nan"):
-        return constant(float(x), b.real)
+    if is_text(x := present(b, x)):
+        return number(b, parsed(b, float, x))
     return cast(b, number(b, x), b.real)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ..form import Const, Operand
-from ..meaning import arrays, indexing, iteration, lists, memory
+from ..meaning import arrays, indexing, iteration, lists, memory, texts
 from ..meaning.arithmetic import converted, integer, number
 from ..meaning.builder import ONE, TRUE, ZERO, Builder
 from ..meaning.control import count_up
@@ -82,14 +82,12 @@ def _is_object(item: Value) -> bool:
     """NumPy looks into anything that may be a sequence."""
     if isinstance(item, Either):
         kinds = item.options.values()
-        return all(_is_object(each) and not isinstance(each, str | Word) for each in kinds)
+        return all(_is_object(each) and not texts.is_text(each) for each in kinds)
     if isinstance(item, Maybe):
         return _is_object(item.value)
     is_record = is_dataclass_object(item) or is_instance(item) or isinstance(item, Routine)
     return (
-        isinstance(item, str | Word)
-        or is_mapping(item)
-        or (is_record and not own_method(item, "getitem"))
+        texts.is_text(item) or is_mapping(item) or (is_record and not own_method(item, "getitem"))
     )
 
 
@@ -99,7 +97,7 @@ def holds_objects(b: Builder, options: Value) -> bool:
         return _is_object(tried(b, lambda: lists.read_item(b, options, ZERO)))
     if not isinstance(options, tuple) or is_dataclass_object(options):
         return False
-    return all(map(_is_object, options)) and len({isinstance(x, str | Word) for x in options}) == 1
+    return all(map(_is_object, options)) and len({texts.is_text(x) for x in options}) == 1
 
 
 def _objects_at(b: Builder, options: Value, places: Value) -> Value:
@@ -124,6 +122,8 @@ def choice(
             raise Refusal("an array of objects or strings has one axis here.")
         return _objects_at(b, a, places(iteration.length_of(b, a)))
     if words := words_of(a):
+        if not all(texts.shows_as_itself(b, each) for each in words):
+            raise Refusal("NumPy would cut these members' names, and choose among those.")
         code = indexing.read(b, tuple(map(b.code_of, words)), places(Const(len(words), INT)))
         return Word(number(b, code), frozenset(words))
     options = arrays.in_memory(b, a)

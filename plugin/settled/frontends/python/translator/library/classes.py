@@ -37,7 +37,7 @@ _CONTAINERS = {
         frozenset,
         tuple,
     )
-} | {"view": object, "list in a set's order": list}
+} | {"ndarray of strings": np.ndarray, "view": object, "list in a set's order": list}
 
 
 def python_class(b: Builder, value: Value) -> type:
@@ -72,7 +72,7 @@ def python_class(b: Builder, value: Value) -> type:
             return collections.defaultdict
         case values.Record():
             return dict
-        case str() | values.Word():
+        case str() | values.Word() | values.Text() | values.Unread():
             return str
         case values.Counted(once=False):
             return range

@@ -14,11 +14,13 @@ from ..meaning.families import family_of, is_constant
 from ..meaning.iteration import counted, is_spelt_out
 from ..meaning.objects import usable
 from ..meaning.sharing import on_heap, pool_of, refuse_if_constant
+from ..meaning.texts import is_text
 from ..meaning.values import Buffer, Class, Library, Ref, Value, View, described, is_number
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import DOUBLE, INT, sized
 from .registry import Written, enter, handles
+from .strings import hash_of
 from .toolkit import tool
 from .written import counters, deques, queues, rows, sets, stepping, tables
 
@@ -80,8 +82,8 @@ def _hash(b: Builder, key: Value) -> Operand:
             ops.MULTIPLY, b.op(ops.SUBTRACT, x, b.op(ops.TRUNC, x)), Const(2.0**52, DOUBLE)
         )
         return b.op(ops.ADD, whole, cast(b, b.op(ops.CAST, fraction, type=INT), _WORD))
-    if isinstance(key, str | values.Word):
-        return cast(b, b.code_of(key), _WORD)
+    if is_text(key):
+        return cast(b, hash_of(b, key), _WORD)
     if isinstance(key, values.Set) and key.kind == "frozenset":
         key = on_heap(b, key)
     cls = values.class_of(key)

@@ -24,7 +24,17 @@ from ..meaning.iteration import (
 from ..meaning.joins import Join
 from ..meaning.objects import call_own, own_method
 from ..meaning.one_shot import one_shot, taken
-from ..meaning.values import Counted, Library, List, Stream, Value
+from ..meaning.values import (
+    Counted,
+    HeapList,
+    Library,
+    List,
+    Stream,
+    Text,
+    Unread,
+    Value,
+    Word,
+)
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
@@ -154,6 +164,8 @@ def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
         if exact or len(generators) > 1:
             raise Refusal("`zip` takes one generator, and no `strict` with it.", "Use a list.")
         return _beside(b, generators[0], given)
+    if any(isinstance(x, Word | Text | Unread | HeapList) for x in given):
+        given = [counted(b, x) if isinstance(x, str) else x for x in given]
     if any(
         is_spelt_out(b, x) and not (isinstance(x, tuple) and lists.common_form(b, x)) for x in given
     ):

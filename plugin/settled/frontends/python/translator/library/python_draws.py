@@ -9,6 +9,7 @@ from ..meaning import arrays, indexing, lists, memory
 from ..meaning.arithmetic import cast, integer, number, present
 from ..meaning.builder import FALSE, ONE, TRUE, ZERO, Builder, fitting
 from ..meaning.iteration import gathered, length_of
+from ..meaning.texts import is_text
 from ..meaning.values import (
     Array,
     Counted,
@@ -90,7 +91,7 @@ def _binomialvariate(b: Builder, rng: Generator, n: Value = ONE, p: Value = _HAL
 def _sequence(b: Builder, given: Value) -> Value:
     """In a form that a draw can index."""
     refuse_as_sequence(given := present(b, given))
-    if isinstance(given, Entries) or not (isinstance(given, str) or arrays.is_array_like(given)):
+    if isinstance(given, Entries) or not (is_text(given) or arrays.is_array_like(given)):
         raise Refusal(f"`random` chooses from a sequence, and this is {described(given)}.")
     if isinstance(given := tuple(given) if isinstance(given, str) else given, tuple):
         return lists.as_table(b, given) if lists.fits_a_table(b, given) else given

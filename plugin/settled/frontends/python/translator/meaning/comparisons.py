@@ -3,12 +3,12 @@
 import ast
 from functools import partial, reduce
 
-from ..form import Const, Operand
+from ..form import Operand
 from ..places import Refusal
 from ..primitives import ops
 from ..reading.capsule import OWN_CLASSES
-from ..scalars import BOOL, INT
-from . import arithmetic, arrays, enums
+from ..scalars import BOOL
+from . import arithmetic, arrays, enums, texts
 from .arithmetic import number, present
 from .builder import FALSE, TRUE, ZERO, Builder
 from .cases import by_forms, fail_if_reached, for_each_form
@@ -41,7 +41,9 @@ from .values import (
     Routine,
     Set,
     SetLike,
+    Text,
     TupleClass,
+    Unread,
     Value,
     Word,
     behaviour_of,
@@ -143,6 +145,9 @@ def _compared(b: Builder, name: str, x: Value, y: Value) -> Value:
         return arrays.elementwise(b, lambda b, z: b.op(ops.LOGICAL_NOT, z), equal(b, *plain))
     if is_dataclass_object(x) or is_dataclass_object(y):
         return _of_dataclasses(b, name, x, y)
+    if texts.is_text(x) and texts.is_text(y) and {type(x), type(y)} & {Text, Unread}:
+        order = number(b, b.call(Library("toolkit.order_of_texts"), x, y, name))
+        return _compare(b, name, order, ZERO)
     if name == "eq":
         return _equal(b, x, y)
     if isinstance(x, str | Word) and isinstance(y, str | Word):
@@ -166,7 +171,7 @@ def equal(b: Builder, x: Value, y: Value) -> Value:
 
 def _of_maybe(b: Builder, name: str, maybe: Maybe, x: Value, y: Value) -> Operand:
     """`maybe` is one of the two."""
-    if any(isinstance(part, Ref) for part in parts(x, y)):  # its address may then be any
+    if any(isinstance(part, Ref | Text) for part in parts(x, y)):  # its address may then be any
 
         def of(form: Value) -> Value:
             return _compared(b, name, *(form if z is maybe else z for z in (x, y)))
@@ -184,14 +189,14 @@ def _of_maybe(b: Builder, name: str, maybe: Maybe, x: Value, y: Value) -> Operan
 
 
 def _equal(b: Builder, x: Value, y: Value) -> Value:
-    texts = isinstance(x, str | Word) or isinstance(y, str | Word)
-    if texts or x is None or y is None:
+    has_text = texts.is_text(x) or texts.is_text(y)
+    if has_text or x is None or y is None:
         for each in (x, y):
-            if isinstance(each, Array) or (texts and isinstance(each, Namespace | Method)):
+            if isinstance(each, Array) or (has_text and isinstance(each, Namespace | Method)):
                 raise Refusal(f"{described(each)} cannot be compared with this.")
     if x is None or y is None:
         return _is_none(b, y if x is None else x)
-    if texts:
+    if has_text:
         _refuse_lookalikes(x, y)
         codes = [b.code_of(each) for each in (x, y) if isinstance(each, str | Word)]
         return b.test(ops.EQUAL, *codes) if len(codes) == 2 else FALSE
@@ -243,13 +248,8 @@ def _of_strings(b: Builder, name: str, x: str | Word, y: str | Word) -> Operand:
     if any(isinstance(each, Member) for each in options):
         b.insist(FALSE, "TypeError: an Enum's members have no order")
 
-    def rank(text: str | Word) -> Operand:
-        found: Operand = ZERO
-        for place, option in enumerate(options):
-            found = b.op(ops.SELECT, number(b, equal(b, text, option)), Const(place, INT), found)
-        return found
-
-    return _compare(b, name, rank(x), rank(y))
+    ranks = {option: place for place, option in enumerate(options)}
+    return _compare(b, name, *(texts.looked_up(b, z, ranks.__getitem__) for z in (x, y)))
 
 
 def _in_turn(
@@ -319,12 +319,8 @@ def _holds(b: Builder, whole: Value, wanted: tuple[Value]) -> Operand:
         if len(whole.entries) > MOST_COMPARED:
             return contains(b, on_heap(b, whole), part)
         return b.test(ops.LESS_EQUAL, ZERO, place_of(b, whole, part))
-    if isinstance(whole, str) and isinstance(part, str):
-        return b.number(part in whole)
-    if isinstance(whole, Word) and isinstance(part, str):
-        return contains(b, tuple(each for each in sorted(whole.options) if part in each), whole)
-    if isinstance(whole, str):
-        raise Refusal("only a known string is looked for in a string.")
+    if texts.is_text(whole):
+        return number(b, b.call(Library("toolkit.in_text"), whole, part))
     if isinstance(whole, Set):
         return contains(b, whole.members, part)
     if isinstance(whole, tuple):

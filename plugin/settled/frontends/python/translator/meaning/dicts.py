@@ -19,6 +19,7 @@ from .instances import being_made, has_own, initialise, set_own
 from .iteration import key_value, spelt_out
 from .objects import is_plain_key
 from .sharing import make_table, on_heap, refuse_if_constant
+from .texts import examine
 from .values import (
     UNBOUND,
     Class,
@@ -45,6 +46,7 @@ FIELDS: Final = Class(
 
 def constant_key(b: Builder, key: Value) -> Key:
     """Or UNBOUND, if only the run knows it."""
+    examine(b, key)
     if not is_plain_key(key):
         return UNBOUND
     if isinstance(key, tuple):

@@ -29,7 +29,7 @@ def family_of(value: Value) -> Hashable:
     match value:
         case Const() | Var():
             return NUMBER
-        case str() | values.Word():
+        case str() | values.Word() | values.Text() | values.Unread():
             return TEXT
         case Items() | values.List() | values.HeapList() | values.Listed():
             return LIST
@@ -112,6 +112,7 @@ def is_constant(value: Value) -> bool:
 
     return not any(
         sites_of(part)
+        or isinstance(part, values.Text | values.Unread)
         or (isinstance(part, Record) and part.origins)
         or (isinstance(part, View) and part.storage.is_local)
         or (isinstance(part, values.Routine) and not part.is_constant)

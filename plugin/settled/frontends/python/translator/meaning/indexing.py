@@ -10,7 +10,7 @@ from ..form import Const, Operand, Var
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
-from . import arrays, enums, lists, memory, records
+from . import arrays, enums, lists, memory, records, texts
 from .arithmetic import integer, present
 from .builder import FALSE, MINUS_ONE, ONE, ZERO, Builder, Ended, kind_of
 from .cases import for_each_form
@@ -238,6 +238,8 @@ def _item_of(b: Builder, owner: Value, keys: tuple[Value]) -> Value:
             return by_parts(b, owner, lambda part: read(b, part, key))
         case Record():
             return _from_record(b, owner, key)
+        case _ if texts.is_text(owner):
+            return b.call(Library("toolkit.part_of_text"), owner, key)
         case Buffer():
             return records.item_of(b, owner.pool, owner.address, integer(b, key))
         case tuple() if isinstance(key, slice):

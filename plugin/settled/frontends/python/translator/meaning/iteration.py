@@ -8,7 +8,7 @@ from ..form import Const, Operand
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
-from . import lists, memory
+from . import lists, memory, texts
 from .arithmetic import integer, number, present, truth
 from .builder import FALSE, TRUE, ZERO, Builder, Level, ListLesson
 from .cases import for_each_form, has_forms
@@ -37,6 +37,8 @@ from .values import (
     Set,
     Stream,
     TeamRange,
+    Text,
+    Unread,
     Value,
     View,
     Word,
@@ -113,6 +115,9 @@ def counted(b: Builder, value: Value) -> Counted:
                 return as_listed(row) if isinstance(array, Listed) else row
 
             return Counted(lambda: array.shape[0], part, once=False, held=(array,))
+        case _ if texts.is_text(value):
+            size = texts.length(b, text := texts.known(b, value))
+            return Counted(lambda: size, partial(texts.letter, b, text), once=False, held=(text,))
         case OneShot():
             return counted(b, value.simplified())
         case Stream():
@@ -236,6 +241,8 @@ def length_of(b: Builder, value: Value) -> Operand:
             return Const(len(value.entries), INT)
         case View() | Lazy() if value.shape:
             return value.shape[0]
+        case Word() | Text() | Unread():
+            return texts.length(b, value)
         case Set():
             return length_of(b, value.members)
         case List() | HeapList():
@@ -255,7 +262,7 @@ def truth_of(b: Builder, value: Value) -> Operand:
         return number(b, branch(b, value.present, lambda: truth_of(b, value.value), lambda: FALSE))
     if own_method(value, "bool"):
         return truth_of(b, call_own(b, "bool", value))
-    if isinstance(value, HeapList) or own_method(value, "len"):
+    if isinstance(value, HeapList | Text | Unread) or own_method(value, "len"):
         return b.test(ops.LESS, ZERO, length_of(b, value))
     if is_dataclass_object(value) or isinstance(value, Member) or is_instance(value):
         return TRUE

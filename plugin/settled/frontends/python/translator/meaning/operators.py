@@ -20,6 +20,7 @@ from .iteration import counted, gathered
 from .memory import stored
 from .objects import call_either, call_own, own_method, try_both
 from .sharing import on_heap
+from .texts import is_text
 from .values import (
     Array,
     Complex,
@@ -102,6 +103,8 @@ def _no_operator(x: Value, y: Value) -> Value:
 
 @for_each_form
 def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
+    if how is ast.Mod and is_text(x):
+        return b.call(Library("toolkit.percent"), x, y)
     x, y, name = present(b, x), present(b, y), OPERATORS[how].method
     match how, x, y:
         case ast.BitOr, Record() as first, Record() as second if not (
@@ -122,8 +125,10 @@ def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
         return complex_binary(b, how, x, y)
     if how is ast.MatMult:
         return on_numbers(b, how, x, y)
-    if how is ast.Add and isinstance(x, str) and isinstance(y, str):
-        return x + y
+    if how is ast.Add and is_text(x) and is_text(y):
+        return b.call(Library("toolkit.concatenated"), x, y)
+    if how is ast.Mult and (is_text(x) or is_text(y)):
+        return b.call(Library("toolkit.repeated_text"), *((x, y) if is_text(x) else (y, x)))
     if how is ast.Add and is_sequence(x) and is_sequence(y):
         return _joined(b, x, y)
     if not (isinstance(x, Array) or isinstance(y, Array)):

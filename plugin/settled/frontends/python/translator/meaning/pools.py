@@ -25,6 +25,10 @@ class Heap:
     pools: dict[Hashable, Pool] = field(default_factory=dict)
     of_regions: dict[Storage, Pool] = field(default_factory=dict)
     tags: dict[Hashable, int] = field(default_factory=dict)  # of families
+    examined: set[Site] = field(default_factory=set)  # where strings are made whose content matters
+    joined_words: dict[Site, set[float]] = field(default_factory=dict)  # the numbers of options
+    labels: frozenset[str] = frozenset()  # that arrays hold
+    shown_otherwise: set[object] = field(default_factory=set)  # values of Enums; see formatting.py
 
     def pool(self, key: Hashable, cls: Class | None = None) -> Pool:
         if key not in self.pools:

@@ -12,7 +12,7 @@ from ..form import Const, Operand, Region, Var
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT, Type, joined
-from . import values
+from . import texts, values
 from .arithmetic import converted, number
 from .builder import ANY_LENGTH, Builder, fitting
 from .families import Remake, family_of, is_constant, tag_of, taken_apart
@@ -69,19 +69,37 @@ class _Number:
 
 @dataclass(eq=False)
 class _Text:
-    options: frozenset[str]
+    options: frozenset[str] = frozenset()
+    letters: frozenset[str] | None = None  # once it has had a Text
+    unread: frozenset[values.Site] = frozenset()
     region: Region = field(default_factory=lambda: Region(INT))
+    length: Region = field(default_factory=lambda: Region(INT))
 
     def regions(self) -> Iterator[Region]:
-        yield from (self.region,) * (len(self.options) > 1)
+        if not self.unread:
+            is_built = self.letters is not None
+            yield from (self.region, self.length)[: 2 if is_built else len(self.options) > 1]
 
     def pack(self, b: Builder, value: Value) -> Words:
-        assert isinstance(value, str | Word)
+        b.heap.learn(self, "unread", (self.unread | texts.unread_sites(value)) - b.heap.examined)
+        if self.unread:
+            return {}
+        if isinstance(value := texts.known(b, value), values.Text) or self.letters is not None:
+            b.heap.learn(self, "letters", texts.held_letters(value).union(self.letters or ()))
+            text = texts.as_text(b, value)
+            return {self.region: text.start, self.length: text.length}
         b.heap.learn(self, "options", values.joined_options(self.options, values.options_of(value)))
         return dict.fromkeys(self.regions(), b.code_of(value))
 
     def unpack(self, b: Builder, read: Reading) -> Value:
-        return Word(read(self.region), self.options) if len(self.options) > 1 else min(self.options)
+        b.heap.learn(self, "unread", self.unread - b.heap.examined)
+        if self.unread:
+            return values.Unread(self.unread)
+        if self.letters is not None:
+            return values.Text(read(self.region), read(self.length), self.letters)
+        if len(self.options) > 1:
+            return Word(read(self.region), self.options)
+        return min(self.options, default="")  # if it has none, a later walk will
 
 
 @dataclass(eq=False)
@@ -172,6 +190,10 @@ class Slot:
         return not self._parts.keys() - {UNBOUND}
 
     @property
+    def families(self) -> set[Hashable]:
+        return set(self._parts)
+
+    @property
     def may_be_unbound(self) -> bool:
         return UNBOUND in self._parts
 
@@ -179,6 +201,7 @@ class Slot:
     def holds_addresses(self) -> bool:
         return any(
             isinstance(part, _Address)
+            or (isinstance(part, _Text) and part.letters is not None)
             or (isinstance(part, _Several) and any(slot.holds_addresses for slot in part.slots))
             for part in self._parts.values()
         )
@@ -194,8 +217,8 @@ class Slot:
             source = (b.site, kept.params) if isinstance(kept, Var) and kept.params else None
             constant = kept if isinstance(kept, Const) else None
             return _Number(value.type, constant, source, Region(value.type))
-        if isinstance(value, str | Word):
-            return _Text(values.options_of(value))
+        if texts.is_text(value):
+            return _Text()
         if is_shared_by_address(value):
             return _Address(value)
         if apart := taken_apart(b, value):

@@ -25,7 +25,7 @@ Value: TypeAlias = (
     "Operand | Complex | str | Word | Maybe | Unbound | EllipsisType | Slice | Type"
     " | Array | List | tuple[Value, ...] | Record | Set | Counted | Stream | TeamRange | Facts"
     " | Routine | Library | Method | TupleClass | Namespace | Opaque | Generator | Seed"
-    " | Class | Descriptor | Tallies | Ref | Either | None"
+    " | Class | Descriptor | Tallies | Ref | Either | Text | Unread | None"
 )
 Slice: TypeAlias = "slice[Value, Value, Value]"
 Key: TypeAlias = "float | tuple[Key, ...] | Value"  # of a dict, with plain numbers for constants
@@ -316,6 +316,25 @@ class Word:
     options: frozenset[str]
 
 
+@dataclass(frozen=True, eq=False)
+class Text:
+    """A string that the run has built on the heap. See texts.py."""
+
+    start: Operand
+    length: Operand
+    letters: frozenset[str]  # that it may have
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A string that nothing has been seen to examine."""
+
+    sites: frozenset[Site]  # where it and its parts are made
+
+
+NO_MEMBER: Final = "not a member"
+
+
 def options_of(value: str | Word) -> frozenset[str]:
     return value.options if isinstance(value, Word) else frozenset([value])
 
@@ -323,7 +342,7 @@ def options_of(value: str | Word) -> frozenset[str]:
 def joined_options(held: frozenset[str], new: frozenset[str]) -> frozenset[str]:
     """If one text is an Enum's member only on some paths, a plain option is added to tell so."""
     kinds = {(x, (own := membership_of(x)) and own.of.number) for x in (*held, *new)}
-    return held | new | ({"not a member"} if len(kinds) > len(held | new) else set())
+    return held | new | ({NO_MEMBER} if len(kinds) > len(held | new) else set())
 
 
 @dataclass(frozen=True, eq=False)
@@ -577,7 +596,7 @@ def described(value: Value) -> str:
             return "complex"
         case Set():
             return "a set"
-        case str() | Word():
+        case str() | Word() | Text() | Unread():
             return "a string"
         case Library() | Namespace() | TupleClass() | Class():
             return f"`{value.name}`"

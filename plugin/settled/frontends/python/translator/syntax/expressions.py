@@ -103,16 +103,11 @@ def _call(scope: Scope, node: ast.Call) -> Value:
         return scope.b.call(function, *arguments, **keywords)
 
 
-def _formatted(scope: Scope, node: ast.FormattedValue) -> str:
+def _formatted(scope: Scope, node: ast.FormattedValue) -> Value:
     value = evaluate(scope, node.value)
-    fixed = scope.b.known(value) if values.is_number(value) else None
-    if not (fixed or isinstance(value, str)) or node.conversion != -1:
-        raise Refusal("a string's text must be known before the run.")
-    style = str(evaluate(scope, node.format_spec)) if node.format_spec else ""
-    try:
-        return format(fixed.value if fixed else value, style)
-    except ValueError:
-        raise Refusal(f"`{style}` is no format for this value.") from None
+    style = evaluate(scope, node.format_spec) if node.format_spec else ""
+    conversion = "" if node.conversion == -1 else chr(node.conversion)
+    return scope.b.call(values.Library("toolkit.shown"), value, conversion, style)
 
 
 def _items(scope: Scope, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> values.Stream:
@@ -211,7 +206,7 @@ def value_of(scope: Scope, node: ast.expr) -> Value:
         case ast.Lambda():
             return closure(scope, node)
         case ast.JoinedStr():
-            return "".join(str(evaluate(scope, part)) for part in node.values)
+            return b.call(values.Library("toolkit.concatenated"), *items_of(scope, node.values))
         case ast.FormattedValue():
             return _formatted(scope, node)
     return refuse_syntax(node)

@@ -4,6 +4,7 @@ from settled.calls.signature.kinds import MODULES
 
 from ..form import Const, constant
 from ..library.callables import made_partial
+from ..library.formatting import shown_otherwise
 from ..meaning import values
 from ..meaning.builder import Builder
 from ..meaning.memory import constant_array
@@ -36,6 +37,7 @@ class Unit:
     def __init__(self, b: Builder, sources: list[Source], is_library: bool = False) -> None:
         self._b, self.is_library = b, is_library
         self.sources = with_objects(sources) if is_library else sources
+        b.heap.shown_otherwise |= shown_otherwise(sources)
         self._classes: dict[int, values.Class] = {}
         self._made: dict[int, Value] = {}
         self._functions: dict[int, Closure] = {}
