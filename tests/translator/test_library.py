@@ -82,6 +82,14 @@ REFUSED = _pairs("""
     a = m.copy(); b = a.T.reshape(3, 2, 1); b[0] = 1; a  -> in use under another name
     z.fill(1)  -> a float cannot be changed in place
     (z * 1j).T  -> unknown attribute `.T`
+    distance.cdist(m, m, "cosine")  -> `metric` is not supported
+    distance.cdist(m, table)  -> the points differ in length
+    special.comb(k, 2, exact=True)  -> takes numbers, and no arrays
+    stats.binomtest(u, 3)  -> must be integers
+    stats.fisher_exact(m)  -> 2 by 2
+    signal.convolve2d(m, table, "valid")  -> must fit inside
+    ndimage.convolve(m > 0, m)  -> must hold numbers
+    np.split(x, 4)  -> would not be equal
     np.nanprod(x)  -> `numpy.nanprod` is not supported
     """)
 
@@ -110,6 +118,11 @@ def test_a_mistake_that_only_the_run_shows_fails_with_its_line():
         np.where(mask, math.log(-u), 0)  -> math domain error
         len(range(0, -2**63 + i - i, -2**62))  -> the range is too long
         math.factorial(i + 20)  -> OverflowError
+        stats.binomtest(i + 3, 3)  -> 0 <= k <= n
+        stats.rv_discrete(values=([1, 2], [u, 1]))  -> whose sum is 1
+        stats.rv_discrete(values=([i, i], [u, 1 - u]))  -> a value twice
+        distance.squareform(square)  -> must be symmetric
+        statistics.mode(k[k > 9])  -> at least one data point
         math.isqrt(-i)  -> a negative number
         stats.norm.cdf(z, 0, -u)  -> must be positive
         stats.t.ppf(u, -u)  -> must be positive

@@ -42,6 +42,7 @@ ARGUMENTS = lines_of("""
     powerlaw(a=3)
     rayleigh(1, 2)
     triang(c=0.25, loc=1, scale=4)
+    truncnorm(a=-1, b=2, scale=3)
     vonmises(kappa=2)
     wald(1, 2)
     weibull_min(c=1.5, scale=2)
@@ -101,6 +102,7 @@ def test_scipy_makes_the_same_of_the_same_draws():
         isinstance(stats.bernoulli.rvs(u), int), isinstance(stats.poisson.rvs(u), np.generic)
         stats.multivariate_normal.rvs([1, 2], {COVARIANCE}, 3), stats.dirichlet.rvs(y)
         stats.multivariate_normal.rvs([z], [[u]]), stats.multinomial.rvs(i, [u, 1 - u])
+        (stats.norm() if z > 0 else stats.expon()).rvs()
         d = stats.t(i, z); d.pdf(x), d.logpdf(z), d.sf(x=z), d.ppf(q=u), d.isf(y)
         d = stats.binom(9, p=u); d.pmf(k), d.logpmf(k=i), d.cdf(x=i)
         """)
@@ -115,6 +117,27 @@ def test_every_distribution_has_a_law():
 @pytest.mark.slow
 def test_a_frozen_distribution_can_be_held_outside_the_function():
     assert_agrees_with_cpython(write_python(HELD) + ":model")
+
+
+LISTED = """
+    from scipy import stats
+
+    GOALS = stats.rv_discrete(values=([4, 0, 1], [0.2, 0.5, 0.3]))
+
+    def model(rng):
+        goals = GOALS.rvs()
+        return {"goals": goals, "chance": GOALS.pmf(goals), "season": GOALS.rvs(size=3)}
+    """
+
+
+@pytest.mark.slow
+def test_listed_values_can_be_held_outside_the_function():
+    assert_agrees_with_cpython(write_python(LISTED) + ":model")
+    before, after = (
+        sweep_of(write_python(code) + ":model").model.code
+        for code in (LISTED, LISTED.replace("[4,", "[5,"))
+    )
+    assert before != after
 
 
 @pytest.mark.parametrize(
@@ -153,11 +176,12 @@ def test_a_subclass_is_not_taken_for_scipys_own_distribution():
     ("case", "message"),
     [
         ("stats.norm.rvs(random_state=3)", "no seed but the sample's"),
-        ("stats.truncnorm.rvs(0, 1)", "truncnorm.rvs` is not supported"),
+        ("stats.skewnorm.rvs(1)", "skewnorm.rvs` is not supported"),
+        ("stats.rv_discrete(values=(k, y)).rvs(3)", "too many positional"),
+        ("stats.rv_discrete(values=(k, y), seed=1).rvs()", "keyword argument 'seed'"),
         ("stats.wald().cdf(z)", "wald.cdf` is not supported"),
         ("stats.norm(z).entropy()", "entropy` is not supported"),
         ("stats.norm(z).args[0]", "`.args`"),
-        ("(stats.norm() if z > 0 else stats.expon()).rvs()", "on one path"),
         ("stats.multivariate_normal.rvs(xs, 2)", "does not go with"),
     ],
 )

@@ -311,6 +311,63 @@ CASES = {
         np.random.default_rng(rng).random()
         np.random.RandomState().randint(5), random.Random().randint(1, 6)
         """),
+    "coefficients and modes": lines_of("""
+        special.comb(k + 9, k), special.comb(j, i), special.comb(i, j), special.comb(z + 5, u)
+        special.comb(300, 140 + i), special.comb(10**9, i), int(special.comb(30, 9 + i))
+        special.comb(byte, few).astype(float) > 0, special.comb(holes, 1)
+        special.comb(60, 30 + j, exact=True) % 1000003, special.comb(j, 2.0, exact=True)
+        special.binom(x * 3, k), special.binom(x * 3, y * 9 - 4), special.binom(i, j)
+        special.binom(-u, 70), special.binom(0.5, i + 0.5), special.binom(holes, u)
+        special.beta(y, i), np.log(special.beta(900, 60 * i)), special.beta(x, -u)
+        special.beta(0.5, -0.5), special.factorial(k - 1), special.factorial(y)
+        int(special.factorial(i + 12)) % 1009
+        special.digamma(x * 9), special.psi(k + 1), special.digamma([1e-9, 1e200, np.inf, np.nan])
+        statistics.mode(k), statistics.mode([j, i, 2, 2, i]), statistics.mode(v > 0 for v in x)
+        statistics.multimode(k), statistics.multimode(xs), len(statistics.multimode(k[k > 9]))
+        stats.entropy(k + [1, 0, 0, 0, 0, 0]), stats.entropy(y, k, 2), stats.entropy([0, i])
+        stats.entropy(m * m, axis=1), stats.entropy(m * m, y[:3]), stats.entropy(m * m, axis=None)
+        """),
+    "tests of counts": lines_of("""
+        r = stats.binomtest(i, 7, u, "less"); r.k, r.n, r.statistic, r.pvalue
+        [stats.binomtest(h, 9, u, alternative="greater").pvalue for h in range(10)]
+        [stats.binomtest(h, 9 + i, p).pvalue for h in range(11) for p in [0, 0.25, 0.5, u, 1]]
+        np.log(stats.binomtest(500000 + 300 * j, 10**6).pvalue)
+        [stats.fisher_exact([[h % 3, h // 3 % 3], [h // 9, i - 1]]) for h in range(27)]
+        *stats.fisher_exact(table[:2, :2], "less"), *stats.fisher_exact(table[1:, 3:], "greater")
+        np.log(stats.fisher_exact([[900 + j, 800], [800 - j, 900]]).pvalue)
+        r = stats.chi2_contingency(table + 1); r.statistic, r.pvalue, r.dof, r.expected_freq
+        [stats.chi2_contingency([[i, 9], [4, j + 9]], c)[:3] for c in (True, False)]
+        stats.chi2_contingency([y])[:3]
+        d = stats.rv_discrete(values=([3, -i, 7], (u / 2, 1 - u, u / 2)), name="own"); d.rvs()
+        d.rvs(size=(2, 3), random_state=rng), d.pmf(k), d.cdf(k * 2 - 2), d.cdf(holes), d.mean()
+        stats.rv_discrete(values=(x, y / y.sum())).rvs(size=i)
+        stats.rv_discrete(values=(range(3), [0, 1, 0])).rvs()
+        stats.truncnorm.rvs([-np.inf, 30, -31, -u], [z, np.inf, -30, u], 1, 2)
+        """),
+    "distances and filters": lines_of("""
+        distance.cdist(m, square), distance.cdist(table[:i], table, "cityblock")
+        distance.cdist([byte], [small], metric="sqeuclidean"), distance.pdist(table, "chebyshev")
+        distance.squareform(distance.pdist(square)), distance.pdist(table[:i])
+        distance.squareform(distance.squareform(k)), distance.squareform(k[:0])
+        distance.euclidean(x, y), distance.euclidean((i, j), [0, 1]), distance.euclidean(byte, k)
+        signal.convolve2d(table, m), signal.convolve2d(table, m, "valid")
+        signal.convolve2d(table > 1, np.ones((3, 3), int), "same", "wrap")
+        signal.convolve2d(m, table, "same", "symm")
+        signal.convolve2d(table, m, "same", fillvalue=u)
+        ndimage.convolve(table, m), ndimage.convolve(square, m, mode="constant", cval=u)
+        ndimage.convolve(m, table, mode="wrap"), ndimage.convolve(table, table, mode="mirror")
+        ndimage.convolve(holes.reshape(2, 3), [[0, 1]], mode="nearest")
+        """),
+    "sets and parts of arrays": lines_of("""
+        np.union1d(k, table), np.union1d(holes, [i]), np.intersect1d(table, k * 1.0)
+        np.intersect1d(holes, holes), np.intersect1d(k, [9]), np.setdiff1d(table, k)
+        np.setdiff1d(holes, holes), np.setdiff1d(x, x[i], assume_unique=True)
+        np.kron(m, table), np.kron(k, xs), np.kron(xs, m)
+        list(np.ndindex(i, 2)), list(np.ndindex(cube.shape)), list(np.ndindex(i))
+        [a + 2 * b + v for (a, b), v in np.ndenumerate(m)]
+        *np.array_split(some, 4), *np.array_split(table, 2, axis=1), *np.split(x, [i, -1])
+        a = x.copy(); b, c = np.split(a, 2); c[0] = 1; a, [p.sum() for p in np.split(a, 3)]
+        """),
     "lists": lines_of("""
         a = [z]; a.append(u); a.extend(x); a.insert(j, 1.5); a.reverse(); a.pop(), a.pop(i), a
         a.remove(1.5) if 1.5 in a else None; a.sort(key=abs); a.index(a[i]), a.count(z), a + xs

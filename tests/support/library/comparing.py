@@ -21,7 +21,8 @@ HEADER = """
 import bisect, collections, functools, heapq, itertools, math, numbers, operator, random, statistics
 import numpy as np
 import settled
-from scipy import optimize, special, stats
+from scipy import ndimage, optimize, signal, special, stats
+from scipy.spatial import distance
 """
 INPUTS = {
     "u": "rng.uniform(0.1, 0.9)",
@@ -111,7 +112,7 @@ def differences(cases, samples=6):
 def spelling(entry):
     """How a model calls an entry of the registry."""
     home, _, name = entry.partition(".")
-    if home in ("list", "set", "dict", "ndarray", "number", "result", "tally"):
+    if home in ("list", "set", "dict", "ndarray", "number", "result", "rv_discrete", "tally"):
         return f".{name}"
     prefixes = {"builtins": "", "scipy": "", "numpy": "np.", "Generator": "rng."}
-    return prefixes.get(home, f"{home}.") + name
+    return prefixes.get(home, f"{home}.") + name.removeprefix("spatial.")

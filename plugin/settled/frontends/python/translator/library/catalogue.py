@@ -9,6 +9,7 @@ from ..form import Const, Var
 from ..meaning import values
 from ..meaning.values import described
 from ..places import Refusal, Unsupported
+from ..reading.libraries import LISTED_LAW
 from . import written
 from .promotion import Widening
 from .registry import ENTRIES, Handler, enter
@@ -45,7 +46,7 @@ def method_name(method: values.Method) -> str:
         case values.View() | values.Lazy() | Const() | Var():
             home = "numpy" if method.name in AS_METHODS.split() else "ndarray"
         case values.Named(behaviour=values.FROZEN):
-            home = "frozen"
+            home = "rv_discrete" if method.owner[0] == values.Library(LISTED_LAW) else "frozen"
         case values.Named() if method.owner.fields == BOUND:
             home = "result"
         case values.List() | values.HeapList() | tuple():

@@ -20,6 +20,8 @@ _HOMES = (
     "random",
 )
 
+LISTED_LAW = "scipy.stats.rv_discrete"
+
 _BARS = dict.fromkeys(("tqdm", "tqdm_asyncio", "tqdm_notebook"), "tqdm.tqdm") | {
     "trange": "tqdm.trange"
 }
@@ -64,13 +66,17 @@ def display_name(value: object) -> str | None:
     return next((f"sys.{x}" for x in ("stdout", "stderr") if value is getattr(sys, x)), None)
 
 
-def frozen_name(value: Any) -> str | None:
-    """Of the distribution of scipy.stats that this is a frozen form of."""
-    if type(value).__module__ != "scipy.stats._distn_infrastructure" or callable(value):
+def frozen_call(value: Any) -> tuple[str, object, object] | None:
+    """The name in scipy.stats, the arguments and the keywords that make this distribution."""
+    if type(value).__module__ != "scipy.stats._distn_infrastructure":
         return None
+    stats = vars(sys.modules["scipy.stats"])
+    if type(value).__name__ == "rv_sample" and value.random_state is stats["norm"].random_state:
+        return LISTED_LAW, (), {"values": (value.xk, value.pk)}
     name = getattr(getattr(value, "dist", None), "name", "")
-    own = vars(sys.modules["scipy.stats"]).get(name)
-    return f"scipy.stats.{name}" if own and type(own) is type(value.dist) else None
+    if callable(value) or not (own := stats.get(name)) or type(own) is not type(value.dist):
+        return None
+    return f"scipy.stats.{name}", value.args, value.kwds
 
 
 def vector_law_name(value: object) -> str | None:

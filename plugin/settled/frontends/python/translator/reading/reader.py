@@ -36,7 +36,7 @@ from .capsule import (
 )
 from .libraries import (
     StandIn,
-    frozen_name,
+    frozen_call,
     is_from_library,
     is_library,
     is_library_object,
@@ -314,8 +314,8 @@ class Reader:
                 return _with_its_own(value, own)
         if isinstance(value, complex):
             return {"complex": [value.real, value.imag]}
-        if name := frozen_name(value):
-            frozen = {"frozen": name, "given": self._each((value.args, value.kwds))}
+        if call := frozen_call(value):
+            frozen = {"frozen": call[0], "given": self._each(call[1:])}
             return _foreign(value) | {TRAITS: {READ_AS: frozen}}
         if not isinstance(value, ModuleType) and (name := library_name(value)):
             return {"library": name}

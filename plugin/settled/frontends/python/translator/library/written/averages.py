@@ -2,7 +2,7 @@
 
 from statistics import StatisticsError
 
-from . import Array, Number, along, corrected, np, typed_as, written
+from . import Array, Number, along, corrected, np, require, typed_as, written
 from .lines import centre_of
 
 
@@ -46,6 +46,21 @@ def median_low(data: Array) -> Number:
 def median_high(data: Array) -> Number:
     items = sorted(_items(data))
     return items[len(items) // 2]
+
+
+@written("multimode", "statistics")
+def multimode(data: Array) -> Array:
+    items = list(data)
+    require(np.ndim(items) == 1, "a mode is taken of numbers here.")
+    values, firsts, counts = np.unique(items, return_index=True, return_counts=True)
+    if np.any(values != values):
+        raise ValueError("a mode takes no NaN here")
+    return [items[i] for i in np.sort(firsts[counts == (counts.max() if len(items) else 0)])]
+
+
+@written("mode", "statistics")
+def mode(data: Array) -> Number:
+    return multimode(_items(data))[0]
 
 
 def _freedom(items: Array, lost: int) -> int:

@@ -86,3 +86,20 @@ def unique(
     if fixed(return_counts, "return_counts"):
         found = (*found, np.diff(starts[: count + 1]))
     return found if len(found) > 1 else found[0]
+
+
+@written("union1d")
+def union1d(ar1: Array, ar2: Array) -> Array:
+    return unique(np.concatenate((flat(ar1), flat(ar2))))
+
+
+@written("intersect1d")
+def intersect1d(ar1: Array, ar2: Array) -> Array:
+    both = np.sort(np.concatenate((unique(ar1), unique(ar2))))
+    return both[:-1][both[1:] == both[:-1]]
+
+
+@written("setdiff1d")
+def setdiff1d(ar1: Array, ar2: Array, assume_unique: bool = False) -> Array:
+    values = stored(flat(ar1)) if fixed(bool(assume_unique), "assume_unique") else unique(ar1)
+    return values[np.isin(values, ar2, invert=True)]

@@ -137,7 +137,7 @@ def _binom_check(n: Number, p: Number) -> None:
     chance(p)
 
 
-def _binom_logpmf(k: Number, n: Number, p: Number) -> Number:
+def binom_logpmf(k: Number, n: Number, p: Number) -> Number:
     if not (0 <= k <= n and k == np.floor(k)):
         return -np.inf
     if not cancels("binom.pmf", n):
@@ -149,7 +149,7 @@ def _binom_logpmf(k: Number, n: Number, p: Number) -> Number:
     return xlogy(k, p) + xlog1py(n - k, -p)
 
 
-def _binom_cdf(k: Number, n: Number, p: Number) -> Number:
+def binom_cdf(k: Number, n: Number, p: Number) -> Number:
     if not 0 <= k < n:
         return k >= n
     if cancels("binom.cdf", n):  # which multiplies the rounding of 1 - p
@@ -157,14 +157,14 @@ def _binom_cdf(k: Number, n: Number, p: Number) -> Number:
     return special.betainc(n - np.floor(k), np.floor(k) + 1, 1 - p)
 
 
-def _binom_sf(k: Number, n: Number, p: Number) -> Number:
+def binom_sf(k: Number, n: Number, p: Number) -> Number:
     if 0 <= k < n:
         return special.betainc(np.floor(k) + 1, n - np.floor(k), p)
     return k < 0
 
 
 def _binom_point(q: Number, is_below: bool, n: Number, p: Number) -> Number:
-    return count_point(_binom_cdf, _binom_sf, n, n * p, n * p * (1 - p), q, is_below, n, p)
+    return count_point(binom_cdf, binom_sf, n, n * p, n * p * (1 - p), q, is_below, n, p)
 
 
 def _nbinom_check(n: Number, p: Number) -> None:
@@ -288,9 +288,9 @@ DISTRIBUTIONS = {
     "binom": Standard(
         is_count=True,
         check=_binom_check,
-        logpmf=_binom_logpmf,
-        cdf=_binom_cdf,
-        sf=_binom_sf,
+        logpmf=binom_logpmf,
+        cdf=binom_cdf,
+        sf=binom_sf,
         ppf=lambda q, n, p: _binom_point(q, True, n, p),
         isf=lambda q, n, p: _binom_point(q, False, n, p),
         moments=lambda n, p: (n * p, n * p * (1 - p)),

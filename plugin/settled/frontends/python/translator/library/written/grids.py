@@ -1,5 +1,7 @@
 """Grids, diagonals and triangles."""
 
+import itertools
+
 from . import Array, Number, Real, Whole, fixed, flat, kind, np, require, stored, written
 
 
@@ -34,6 +36,20 @@ def indices(dimensions: Array, dtype: Array = int, sparse: bool = False) -> Arra
 def ix_(*args: Array) -> Array:
     lines = tuple(np.flatnonzero(x) if kind(x) == "b" else flat(x) for x in args)
     return _grids(lines, tuple(range(len(lines))), True)
+
+
+@written("ndindex")
+def ndindex(*shape: Array) -> Array:
+    lengths = shape[0] if len(shape) == 1 and isinstance(shape[0], tuple) else shape
+    for length in lengths:
+        require(length >= 0, "a length cannot be negative.")
+    return itertools.product(*tuple(range(length) for length in lengths))
+
+
+@written("ndenumerate")
+def ndenumerate(arr: Array) -> Array:
+    array = stored(np.asarray(arr))
+    return ((index, array[index]) for index in ndindex(array.shape))
 
 
 @written("logspace")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from . import Array, Number, Rng, np
+from . import Array, Number, Rng, mapped, np, special
 from .closed_forms import inverted_exponential
 from .placing import Standard
 
@@ -30,6 +30,22 @@ def _loggamma(rng: Rng, size: Array, c: Array) -> Array:
     return np.log(rng.standard_gamma(np.add(c, 1), size)) + np.divide(np.log(rng.random(size)), c)
 
 
+def _ordered(a: Number, b: Number) -> None:
+    if not a < b:
+        raise ValueError("this distribution needs a < b")
+
+
+def _truncated_point(q: Number, a: Number, b: Number) -> Number:
+    """From the smaller of the normal law's tails, which has its digits."""
+    q, a, b = np.float64(q), np.float64(a), np.float64(b)
+    below = (1 - q) * special.ndtr(a) + q * special.ndtr(b)
+    above = (1 - q) * special.ndtr(-a) + q * special.ndtr(-b)
+    if a > 35 or b < -35:
+        raise ValueError("truncnorm must reach to within 35 standard deviations of `loc` here")
+    point = special.ndtri(below) if below < above else -special.ndtri(above)
+    return float(min(max(point, a), b))
+
+
 def _hypergeom(rng: Rng, size: Array, M: Array, n: Array, N: Array) -> Array:
     return rng.hypergeometric(n, np.subtract(M, n), N, size)
 
@@ -53,6 +69,9 @@ ONLY_DRAWN = {
     ),
     "powerlaw": Standard(lambda rng, size, a: np.power(rng.random(size), np.divide(1.0, a))),
     "rayleigh": Standard(lambda rng, size: np.sqrt(rng.chisquare(2, size))),
+    "truncnorm": Standard(
+        lambda rng, size, a, b: mapped(_truncated_point, rng.random(size), a, b), check=_ordered
+    ),
     "vonmises": Standard(
         lambda rng, size, kappa: rng.vonmises(0.0, kappa, size), check=_left_to_rng, is_angle=True
     ),

@@ -45,6 +45,17 @@ def outer(a: Array, b: Array) -> Array:
     return flat(a)[:, None] * flat(b)
 
 
+@written("kron")
+def kron(a: Array, b: Array) -> Array:
+    require(
+        1 <= np.ndim(a) <= 2 and 1 <= np.ndim(b) <= 2, "np.kron takes vectors and matrices here."
+    )
+    left, right = np.atleast_2d(a), np.atleast_2d(b)
+    blocks = np.array(left[:, None, :, None] * right[None, :, None, :])
+    matrix = blocks.reshape((len(left) * len(right), left.shape[1] * right.shape[1]))
+    return matrix if np.ndim(a) == 2 or np.ndim(b) == 2 else matrix[0]
+
+
 def of_pairs(function: Function, a: Array, b: Array) -> Array:
     return function(flat(a)[:, None], flat(b)).reshape((*np.shape(a), *np.shape(b)))
 
