@@ -36,6 +36,8 @@ def walk_until_settled(b: Builder, walk: Callable[[Builder], T]) -> T:
             return result
         if (walks := walks + 1) > _MOST_WALKS:
             break
+    if b.refusals:
+        raise b.refusals[0]
     raise Refusal("the types of the lists and objects do not settle.").at(b.place)
 
 

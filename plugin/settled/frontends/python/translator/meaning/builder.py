@@ -80,6 +80,8 @@ class Lessons:
     effects: dict[tuple[Place, str], None] = field(default_factory=dict)  # of types, in any walk
     first_types: dict[Site, Type] = field(default_factory=dict)  # of the arrays that get names
     unordered: set[Storage] = field(default_factory=set)  # NumPy may not lay these out by rows
+    corrections: set[str] = field(default_factory=set)  # that made a walk start again
+    changed_in_calls: frozenset[Storage] = frozenset()  # the regions that any subroutine changes
     kept: dict[object, Any] = field(default_factory=dict)  # values that are the same in every walk
 
 
@@ -159,6 +161,7 @@ class Builder:
         self.output_lengths: dict[str, int] = {}  # that have been measured
         self.most_spelt_out = 1024  # items of a sequence
         self.variables: Variables = {ITERATORS: frozenset()}
+        self.operands: tuple[Value, ...] = ()  # that unfinished expressions have evaluated
         self.changing: set[tuple[int, str]] = set()  # those that the next loop assigns
         self.open_joins: list[list[Edge]] = []  # the edges that each has so far
         self.levels: list[Level] = []
@@ -166,7 +169,7 @@ class Builder:
         self.callers: tuple[Place, ...] | None = None  # of the function that is making a call
         self.faults: dict[Fault, int] = {}
         self.certain_fault: Fault | None = None  # the last that fails whenever it is reached
-        self.corrections: set[str] = set()  # what it uses that an earlier release could get wrong
+        self.corrections = {*self.lessons.corrections}  # what an earlier release could get wrong
         self.type_effects: set[TypeEffect] = set()
         self.standing_effects: Effects = frozenset()  # see widening.py
         self.widened: dict[Storage, Type] = {}  # with the type that Python gives it
@@ -208,6 +211,12 @@ class Builder:
             self.heap.sites |= new
             raise Restart(new)
 
+    def share_on_heap(self, sites: frozenset[Site]) -> None:
+        """As `move_to_heap`, for a change to what may also be in use under another name."""
+        if self.has_heap and sites - self.heap.sites - {()}:
+            self.lessons.corrections.add("a change under another name")
+        self.move_to_heap(sites)
+
     def allocate(self, words: Operand, holds_addresses: bool) -> Var:
         if not self.has_heap:
             raise Refusal(
@@ -241,6 +250,7 @@ class Builder:
         variables = {ITERATORS: frozenset[object]()}
         return self.setting(
             variables=variables,
+            operands=(),
             changing=set(),
             open_joins=[],
             unfinished=(),

@@ -41,6 +41,7 @@ from .values import (
     like,
     options_of,
     parts,
+    storages_in,
 )
 
 _NO_ITEM_YET = ItemForm((BOOL,))
@@ -283,6 +284,16 @@ def has_a_name(b: Builder, value: Value) -> bool:
     return any(part is value for part in parts(*b.variables.values()))
 
 
+def _may_be_repeated(given: List, row: Value, steady: list[Value]) -> bool:
+    """If a loop may take the same row in every round, or the list may have it already."""
+    if isinstance(row, Items):
+        return any(row is each for each in parts(*steady))
+    sources = storages_in([row] if isinstance(row, List | View) else [])
+    sources = sources.union(*(each.twins for each in sources))
+    is_kept = bool(sources & {given.columns[0].storage, *storages_in(steady)})
+    return is_kept or any(row is each for each in steady)
+
+
 def write_item(b: Builder, given: List | HeapList, position: Operand, value: Value) -> None:
     if isinstance(given, HeapList):
         heap_lists.write_item(b, given, position, value)
@@ -295,7 +306,7 @@ def write_item(b: Builder, given: List | HeapList, position: Operand, value: Val
         whole = given.whole
         _learn(b, given.sites, form=replace(whole, types=wider.types) if whole else wider)
     loops = b.levels[max(given.depth, 0) :]
-    if wider.row and any(value is each for level in loops for each in level.steady):
+    if wider.row and _may_be_repeated(given, value, [x for level in loops for x in level.steady]):
         note_repeated_rows(given)
     if not wider.row:
         numbers = coded if isinstance(coded := _coded(b, value), tuple) else (coded,)
@@ -312,7 +323,8 @@ def write_item(b: Builder, given: List | HeapList, position: Operand, value: Val
         source = value.columns[0] if isinstance(value, List) else value
         memory.copy_into(b, row(b, given.columns[0], position), source)
         if isinstance(source, View):
-            memory.pair_up(source.storage, given.columns[0].storage)
+            for storage in (source.storage, *source.storage.twins):
+                memory.pair_up(storage, given.columns[0].storage)
 
 
 def before_change(b: Builder, given: List | Items, moves_items: bool = True) -> List:

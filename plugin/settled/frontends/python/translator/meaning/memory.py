@@ -278,7 +278,7 @@ def note_change(b: Builder, storage: Storage) -> None:
             "Change a copy, as in `own = x.copy()`.",
         )
     if storage.twins and (others := storage.twins & storages_in(b.variables.values())):
-        b.move_to_heap(storage.sites.union(*(each.sites for each in others)))
+        b.share_on_heap(storage.sites.union(*(each.sites for each in others)))
         raise Refusal("this array may also be in use under another name.")
     if storage in b.parted:
         b.corrections.add(b.parted[storage])

@@ -48,6 +48,7 @@ from ..meaning.values import (
     as_listed,
     class_of,
     described,
+    parts,
 )
 from ..places import Refusal
 from ..reading.capsule import Source
@@ -210,7 +211,7 @@ class Caller:
                     given[each] = as_listed(view)
         if b.site and is_generator(function):
             return generator(b, function, given, run)
-        if users and self._inlining.is_kept_apart(function):
+        if users and self._inlining.is_kept_apart(function, given):
             return call_subroutine(b, function, given, self._walk)
         if not (users and b.site) or b.site in self._walked:
             return self._walk(function, given)
@@ -230,7 +231,10 @@ class Caller:
 
     def _walk(self, function: Closure, given: dict[str, Value]) -> Value:
         b, node = self._b, function.node
+        key = b.new_scope(), "the operands so far"
         callers = () if b.callers is None else (b.place, *b.callers)
+        if function.around:  # it may change what the calling expression has already taken
+            b.variables[key] = tuple(x for x in parts(*b.operands) if isinstance(x, Record | View))
         with self._inlining.of(function), Join(b) as returns, b.setting(changing=set()):
             own, around = locals_of(node), function.around
             scope = Scope(b, value_of, function, own, around, b.site, callers, returns)
@@ -240,4 +244,6 @@ class Caller:
                     returns.leave(kept(scope, node.body))
                 run(scope, node.body)
                 returns.arrive()
-            return returns.close()
+            result = returns.close()
+        b.variables.pop(key, None)
+        return result

@@ -18,18 +18,21 @@ Reading = Callable[[Scope, ast.expr], Value]
 
 
 def evaluate(scope: Scope, node: ast.expr) -> Value:
+    b, earlier = scope.b, scope.b.operands
     with scope.at(node):
-        return scope.value_of(scope, node)
+        value = scope.value_of(scope, node)
+    b.operands = (*earlier, value)
+    return value
 
 
 def kept(scope: Scope, node: ast.expr) -> Value:
     with scope.at(node):
-        return lasting(scope.b, nameable(scope.b, scope.value_of(scope, node)))
+        return lasting(scope.b, nameable(scope.b, evaluate(scope, node)))
 
 
 def condition(scope: Scope, node: ast.expr) -> Operand:
     """Only the truth matters here, so the operands of `and` and `or` need no common type."""
-    with scope.at(node):
+    with scope.at(node), scope.b.setting(operands=scope.b.operands):
         if isinstance(node, ast.BoolOp):
             return number(scope.b, short_circuit(scope, node.op, node.values, condition))
         return truth_of(scope.b, scope.value_of(scope, node))

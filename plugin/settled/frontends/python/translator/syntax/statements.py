@@ -10,9 +10,11 @@ from ..meaning.arithmetic import present
 from ..meaning.attributes import attribute
 from ..meaning.builder import Ended
 from ..meaning.control import branch, repeat
+from ..meaning.families import LIST, family_of
 from ..meaning.iteration import each, is_unordered, members_of
 from ..meaning.joins import Join
-from ..meaning.values import Items, List, TeamRange, Value, View
+from ..meaning.objects import own_method
+from ..meaning.values import Array, Items, List, Maybe, Record, TeamRange, Value, View
 from ..places import Refusal, Refused, Unsupported
 from ..reading.names import assigned, imported_by
 from . import exceptions, generators, patterns, teams, unordered
@@ -28,7 +30,7 @@ def run(scope: Scope, body: list[ast.stmt]) -> None:
     for node in body:
         scope.keep(scope.liveness.before[node])
         try:
-            with scope.at(node):
+            with scope.at(node), scope.b.setting(operands=scope.b.operands):
                 _execute(scope, node)
         except Refused as refused:
             if isinstance(refused.refusal, Unsupported):
@@ -117,9 +119,14 @@ def _augmented(scope: Scope, node: ast.AugAssign) -> None:
     owner, key = evaluate(scope, target.value), kept(scope, target.slice)
     before = indexing.read(b, owner, key)
     after = operators.in_place(b, how, before, evaluate(scope, node.value))
-    if not isinstance(before, View | List | Items):
-        assign_item(scope, target, owner, key, after)
-    return None
+    owner = owner.value if isinstance(owner, Maybe) else owner  # as it has been read
+    is_copy = own_method(owner, "setitem") or (family_of(owner) == LIST and isinstance(key, slice))
+    if isinstance(before, View | List | Items):
+        if is_copy:
+            b.corrections.add("a changed copy is assigned back")
+        elif isinstance(owner, Array | Record | List | tuple):
+            return None  # the item has been changed where it lies
+    return assign_item(scope, target, owner, key, after)
 
 
 def _delete(scope: Scope, target: ast.expr) -> None:

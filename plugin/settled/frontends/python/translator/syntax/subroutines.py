@@ -6,18 +6,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import cast
 
-from ..form import Call, Operand, Region, Return, Subroutine, Var, constant, walk
+from ..form import Call, Operand, Region, Return, Store, Subroutine, Var, constant, each_of, walk
 from ..meaning import records
 from ..meaning.builder import FALSE, OUT_OF_MEMORY, Builder, Effects, Ended, Level, Restart
 from ..meaning.families import family_of
 from ..meaning.instances import expose_unfinished
 from ..meaning.slots import Slot, Words
-from ..meaning.values import Either, Maybe, Site, Value, is_number
-from ..places import Refusal, Refused
+from ..meaning.values import Counted, Either, Maybe, Site, Stream, Value, is_number, parts
+from ..places import Refusal, Refused, Unsupported
 from .scopes import Closure
 
 _FUNCTION, _RESULT = "the function", "the result"
-_MOST_SUBROUTINES = 40
+_MOST_SUBROUTINES, _MOST_NESTED = 40, 3
 _SMALL, _MOST_REPEATED = 200, 4000  # statements, in one call and in all the calls of a function
 
 Walk = Callable[[Closure, dict[str, Value]], Value]
@@ -48,9 +48,14 @@ class Inlining:
         if not function.unit.is_library and self._b.heap.is_used:
             self._sizes[function.family][self._b.site] = sum(1 for _ in walk(block[start:]))
 
-    def is_kept_apart(self, function: Closure) -> bool:
+    def is_kept_apart(self, function: Closure, given: dict[str, Value]) -> bool:
         b, family, sizes = self._b, function.family, self._sizes[function.family].values()
         known = b.heap.subroutines
+        if any(map(_is_iterator, parts(*given.values()))):
+            # It is inside itself if a generator that it loops over calls it, and that soon ends.
+            if self._active.count(family) > _MOST_NESTED:
+                raise Unsupported("a recursion cannot pass on an iterator.")
+            return False
         if family in self._active and not known.get(family):
             if not b.has_heap:
                 raise Refusal("a function of a team or a chain cannot call itself.")
@@ -60,7 +65,11 @@ class Inlining:
         if is_large and len(sizes) > 1 and family not in known and b.heap.keeps_large_apart:
             known[family] = False
             raise Restart
-        return family in known
+        return known.get(family, False) or (family in known and not b.catcher)
+
+
+def _is_iterator(value: Value) -> bool:
+    return isinstance(value, Stream) or (isinstance(value, Counted) and not value.ends)
 
 
 def _kind(value: Value) -> Hashable:
@@ -93,6 +102,9 @@ def _translate(b: Builder, key: Hashable, slots: dict[str, Slot], result: Slot, 
                 words = result.pack(b, body(function, given))
                 b.block.append(Return(_in_order([result], words)))
             made.effects, made.refusals = b.standing_effects, b.refusals
+        changed = {x.storage for x in each_of(Store, made.subroutine.body) if x.storage.version}
+        regions = {each for each in changed if isinstance(each, Region)}
+        b.heap.learn(b.lessons, "changed_in_calls", b.lessons.changed_in_calls | regions)
     except BaseException:
         del b.made[key]
         b.heap.has_changed = True  # another subroutine may have called what is left of it
@@ -100,7 +112,7 @@ def _translate(b: Builder, key: Hashable, slots: dict[str, Slot], result: Slot, 
 
 
 def call_subroutine(b: Builder, function: Closure, given: dict[str, Value], body: Walk) -> Value:
-    pool = b.heap.pool(key := (function.family, *map(_kind, given.values())))
+    pool = b.heap.pool(key := (function.family, b.quiet, *map(_kind, given.values())))
     given = {_FUNCTION: function, **given}
     slots = {name: records.slot_of(pool, name, keeps_numbers=True) for name in given}
     result, words = records.slot_of(pool, _RESULT), Words()
@@ -116,6 +128,8 @@ def call_subroutine(b: Builder, function: Closure, given: dict[str, Value], body
     results, arguments = _variables([result]), _in_order([*slots.values()], words)
     b.heap.is_used = True
     b.block.append(Call(arguments, made.subroutine, (*results.values(),), b.fault(OUT_OF_MEMORY)))
+    for region in b.lessons.changed_in_calls:
+        region.version += 1
     if result.is_empty:
         b.insist(FALSE, "RecursionError: this call never returns")
         raise Ended

@@ -11,7 +11,7 @@ from ..meaning.cases import for_each_form
 from ..meaning.dicts import constant_key
 from ..meaning.instances import as_class, write_attribute
 from ..meaning.iteration import lasting, spelt_out
-from ..meaning.values import Record, Value
+from ..meaning.values import Key, Record, Value
 from ..meaning.widening import note_named
 from ..places import Refusal
 from .evaluation import evaluate
@@ -67,6 +67,15 @@ def _unpacked(
     return zip((t.value if isinstance(t, ast.Starred) else t for t in targets), items, strict=True)
 
 
+def _is_awaited(b: Builder, owner: Record, name: Key) -> bool:
+    """Whether a loop over the dict's values has taken this one before it comes to it."""
+    if name not in owner.entries:
+        return False
+    rests = (x for (_, role), x in b.variables.items() if role == "what the loop runs over")
+    own, later = owner.entries[name], [*owner.entries.values()][[*owner.entries].index(name) + 1 :]
+    return sum(x is own for x in values.parts(*rests)) > sum(x is own for x in later)
+
+
 def assign_item(
     scope: Scope, target: ast.Subscript, owner: Value, key: Value, value: Value
 ) -> None:
@@ -80,8 +89,10 @@ def assign_item(
     records = (part for part in values.parts(*b.variables.values()) if isinstance(part, Record))
     holders = [record for record in records if record.origins & owner.origins]
     name = constant_key(b, key)
-    if holders != [owner] or not isinstance(target.value, ast.Name) or name is values.UNBOUND:
+    is_shared = holders != [owner] or _is_awaited(b, owner, name)
+    if is_shared or not isinstance(target.value, ast.Name) or name is values.UNBOUND:
         if owner.sites and b.has_heap:
+            b.share_on_heap(owner.sites)
             return indexing.write(b, owner, key, value)
         if not owner.origins:
             raise Refusal("a change to this dict would outlive the sample.", "Change a copy of it.")

@@ -61,17 +61,17 @@ class Keyed:
         for at in range(self.first, used):
             if links[self.room + at] != _DELETED:
                 yield at
-                self._require_unchanged(count, used)
+                self._require_unchanged(count, used, links)
 
     def _places_backwards(self) -> Array:
         count, used, links = self.count, self.used, self.links
         for at in range(used - 1, self.first - 1, -1):
             if links[self.room + at] != _DELETED:
                 yield at
-                self._require_unchanged(count, used)
+                self._require_unchanged(count, used, links)
 
-    def _require_unchanged(self, count: int, used: int) -> None:
-        if self.count != count or self.used != used:
+    def _require_unchanged(self, count: int, used: int, links: Array) -> None:
+        if self.count != count or self.used != used or self.links is not links:
             raise RuntimeError("the keys changed during a loop over them")
 
     def _remove_last(self) -> Number:

@@ -1,0 +1,45 @@
+"""Cases in which a value has a second name, or changes while it is in use. `!` marks a refusal."""
+
+from support.programs import heap
+
+PRELUDE = f"""{heap.PRELUDE}
+class Copying:
+    def __init__(self):
+        self.cells, self.writes = np.zeros(4), 0
+
+    def __getitem__(self, key):
+        return self.cells[key].copy()
+
+    def __setitem__(self, key, value):
+        self.cells[key] = value
+        self.writes += 1
+
+def bump(items, depth):
+    items[0] += 1
+    return bump(items, depth - 1) if depth > 0 else 0
+
+def first(one, other):
+    return one
+
+def total(items):
+    return sum(items)
+"""
+
+CASES = """
+g = Copying() ;; g[0:2] += u ;; g.cells, g.writes
+a = [1, 2, 3] ;; a[0:1] += [i] ;; a
+d = {"a": np.ones(2)} ;; def f(): d["a"] = np.zeros(2); return 1 ;; d["a"] += f() ;; d["a"]
+d = {"a": 1} ;; def f(): d["a"] = i + 5 ;; first(d, f())["a"]
+d = {"a": 1} ;; def f(): d["a"] = i + 5; return "a" ;; d[f()]
+a, b = np.zeros(2), np.ones(2) ;; def f(): a[0] = 5 ;; first(a if u < 0.5 else b, f())
+a, b = [0, 1], [2, 3] ;; def f(): a[0] = 5 ;; first(a if u < 0.5 else b, f())
+g = [[j, 1] for j in range(6)] ;; h = sorted(g) ;; h[i][0] = 7 ;; g[i]
+g = [[j, 1] for j in range(6)] ;; h = g + g ;; h[i][0] = 7 ;; h[i + 6]
+g = [[j, 1] for j in range(6)] ;; h = [g[0] for _ in range(6)] ;; h[i][0] = 7 ;; h[0]
+a, h = np.zeros(2), [] ;; h.append(a) ;; h.append(a) ;; h[i - 1][0] = 7 ;; h[0], h[1]
+g = [[j, 1] for j in range(6)] ;; h = [g[i], g[1]] ;; h.append([0, 0]) ;; h[0][0] = 7 ;; h[1]
+d, s = {"a": 1, "b": 2}, 0 ;; for _, v in d.items(): d["b"] = 5 + i; s += v ;; s
+d, s = {"a": 1, "b": 2}, 0 ;; for n, v in enumerate(d.values()): d["b"] = 5 + i; s += v ;; s
+total(total(v * j for j in k) for v in x)
+! b = Body(np.ones(2)) ;; bump(b.x, 1) ;; b.x * 2 + bump(b.x, i)
+"""
