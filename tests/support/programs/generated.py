@@ -6,7 +6,9 @@ import sys
 import tempfile
 import traceback
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from settled import SettledError
 from settled.checks.python_replay import PythonReplayer
@@ -23,14 +25,25 @@ PROGRAMS_PER_MODEL, SAMPLES_PER_PROGRAM = 10, 12
 _EXCUSES = ("in use under another name", "integer needs more than 64 bits")
 
 
-def _model_text(seeds):
+class Language(NamedTuple):
+    prelude: str
+    program: Callable  # its text, from a seed
+    in_cpython: Callable  # a function, from a module's text, its file and the function's name
+    optimised_every: int  # how many models the script makes for each that it optimises
+
+
+NUMBERS = Language(PRELUDE, program, strict_function, optimised_every=10)
+
+
+def _model_text(language, seeds):
     calls = "".join(
         f"    if rng.index // {SAMPLES_PER_PROGRAM} == {place}:\n"
         f"        see(rng, program_{seed}({ARGUMENTS}))\n"
         for place, seed in enumerate(seeds)
     )
     model = f"def model({ARGUMENTS}):\n    see(rng)\n{calls}    return 0\n"
-    return "\n\n".join([PRELUDE, *map(program, seeds), f"@settled.model(max_length=400)\n{model}"])
+    parts = [language.prelude, *map(language.program, seeds)]
+    return "\n\n".join([*parts, f"@settled.model(max_length=400)\n{model}"])
 
 
 def _line_of(message):
@@ -52,11 +65,11 @@ def _kinds(fault):
 class Batch:
     """Many programs in one model, as a compilation takes long."""
 
-    def __init__(self, seeds):
+    def __init__(self, seeds, language=NUMBERS):
         self.seeds, self.refusals = list(seeds), {}
         self.file = f"programs_{self.seeds[0]}.py"
         while True:
-            self.text = _model_text(self.seeds)
+            self.text = _model_text(language, self.seeds)
             try:
                 self.sweep = sweep_of(write_python(self.text, self.file) + ":model", params=PARAMS)
                 break
@@ -67,8 +80,8 @@ class Batch:
                 self.refusals[seed] = str(error)
                 self.seeds.remove(seed)
         self.samples = range(len(self.seeds) * SAMPLES_PER_PROGRAM)
-        self._replayer = PythonReplayer(self.sweep.experiment, self.sweep.chunks[0])
-        self._function = strict_function(self.text, self.file, "model")
+        self._replayer = PythonReplayer(self.sweep.experiment, self.sweep.chunks[0], "traced")
+        self._function = language.in_cpython(self.text, self.file, "model")
         self.endings = Counter()
 
     def unexcused_refusals(self):
@@ -127,12 +140,12 @@ class Batch:
         return self._by_program(difference)
 
 
-def main(count, first=0):
+def main(language, count, first=0):
     endings, refused, wrong = Counter(), 0, 0
     for start in range(first, first + count, PROGRAMS_PER_MODEL):
-        batch = Batch(range(start, start + PROGRAMS_PER_MODEL))
+        batch = Batch(range(start, start + PROGRAMS_PER_MODEL), language)
         problems = batch.unexcused_refusals() + batch.differences_from_cpython()
-        if start % (10 * PROGRAMS_PER_MODEL) == 0:
+        if start % (language.optimised_every * PROGRAMS_PER_MODEL) == 0:
             problems += batch.differences_when_optimised("cpu")
         endings += batch.endings
         refused, wrong = refused + len(batch.refusals), wrong + len(problems)
@@ -144,8 +157,12 @@ def main(count, first=0):
     return wrong
 
 
-if __name__ == "__main__":
+def as_a_program(language):
     os.chdir(folder := tempfile.mkdtemp())
     os.environ["SETTLED_CACHE_DIR"] = str(Path(folder, "compiled"))
     print(f"The models that differ are kept in {folder}")
-    sys.exit(bool(main(*map(int, sys.argv[1:]))))
+    return bool(main(language, *map(int, sys.argv[1:])))
+
+
+if __name__ == "__main__":
+    sys.exit(as_a_program(NUMBERS))

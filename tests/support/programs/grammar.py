@@ -87,15 +87,15 @@ PARAMS = {"n": 3, "wide": 2**31 + 5, "w": 0.75, "flag": True, "table": np.array(
 SIZED = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "uint64")
 
 
-def _listed(text):
+def listed(text):
     return [each.strip() for line in text.strip().split("\n") for each in line.split(" ¦ ")]
 
 
-def _each(**kinds):
-    return {kind: _listed(text) for kind, text in kinds.items()}
+def by_kind(**kinds):
+    return {kind: listed(text) for kind, text in kinds.items()}
 
 
-WORDS = _each(
+WORDS = by_kind(
     digit="0 ¦ 1 ¦ 2 ¦ 3 ¦ 5 ¦ 7 ¦ (-1) ¦ (-2) ¦ (-6) ¦ 31 ¦ 33 ¦ 100",
     modulus="2 ¦ 3 ¦ 7 ¦ 64 ¦ (-3) ¦ (-8) ¦ 1000003 ¦ 2**31 ¦ (2**31 + 1) ¦ 2**32 ¦ (2**61 - 1)",
     edge="""
@@ -120,7 +120,7 @@ WORDS = _each(
     bit="int(rng.integers(2)) ¦ (rng.index % 2)",
 )
 
-LEAVES = _each(
+LEAVES = by_kind(
     int="{int_name} ¦ {int_name} ¦ {int_name} ¦ {int_read} ¦ {int_read} ¦ {digit} ¦ {die} ¦ n",
     small="{digit} ¦ {die} ¦ ({int_read} % 9 - 4)",
     index="{place} ¦ ({int_read} % 3) ¦ ({int_read} % 6 - 3) ¦ ?{die} ¦ ?{int_read}",
@@ -140,7 +140,7 @@ LEAVES = _each(
     pair="{pair_name} ¦ ({int_read}, {float_name})",
 )
 
-BRANCHES = _each(
+BRANCHES = by_kind(
     int="""
         ({int} + {int}) ¦ ({int} - {int}) ¦ ({int} * {small}) ¦ ?({int} * {int})
         ({int} {bits} {int}) ¦ ({int} {ring} {digit}) ¦ ({edge} - {bit}) ¦ ({edge} - {bit})
@@ -250,15 +250,15 @@ BRANCHES = _each(
     """,
     pair="{pairs_name}[0] ¦ ({int}, {float}) ¦ ({pair} if {bool} else {pair})",
 )
-LEAVES["items"] = _listed("range({die}) ¦ range(3) ¦ range(n) ¦ (4, -1, 6) ¦ {ints_name}")
-BRANCHES["items"] = _listed("""
+LEAVES["items"] = listed("range({die}) ¦ range(3) ¦ range(n) ¦ (4, -1, 6) ¦ {ints_name}")
+BRANCHES["items"] = listed("""
     range({small} % 6) ¦ range({die}, {die}, {stride}) ¦ range({die}, 5) ¦ {span} ¦ {ints} ¦ ARMS
     range({die}, {die}, {die} or 1) ¦ range(2**31 - 3, 2**31 + {die}) ¦ {list}[:5] ¦ ({int}, {int})
     reversed(range({die})) ¦ range(-(2**31) + 2, -(2**31) - 3, -2)
 """)
 
 # What an ill-typed program has in place of a part.
-MISFITS = _listed("""
+MISFITS = listed("""
     None ¦ "up" ¦ rng ¦ np ¦ math.sin ¦ see ¦ (lambda: 1) ¦ ... ¦ () ¦ [] ¦ dict() ¦ (2**70) ¦ Point
     (10**400) ¦ (-(2**63)) ¦ math.nan ¦ range(4) ¦ (x for x in ARMS) ¦ zip(ARMS, ARMS) ¦ rng.tally
     rng.normal ¦ np.float32 ¦ table.dtype ¦ np.zeros(0) ¦ np.zeros((2, 2, 2)) ¦ np.array(3) ¦ True
@@ -270,7 +270,7 @@ MISFITS = _listed("""
 """)
 
 # How a variable of each kind starts.
-STARTS = _each(
+STARTS = by_kind(
     int="@ = {die} ¦ @ = {die} ¦ @ = {digit} ¦ @ = {edge} - {bit} ¦ @ = rng.integers(-99, 99)",
     float="@ = rng.normal() ¦ @ = {decimal} ¦ @ = rng.random() * 9",
     bool="@ = {coin} ¦ @ = False",
@@ -292,7 +292,7 @@ STARTS = _each(
     dict="@ = dict(count={die}, weight=0.5)",
 )
 
-STATEMENTS = _listed("""
+STATEMENTS = listed("""
     {int_name} = {int} ¦ {int_name} = {int} ¦ {int_name} = {int} ¦ {int_name} += {small}
     {int_name} += 1 ¦ {int_name} -= {int} ¦ {int_name} *= {small} ¦ {int_name} {bits}= {int}
     {int_name} {division}= {nonzero} ¦ {int_name} = {int_name} = {int} ¦ {int_name} = {int_read}
