@@ -75,7 +75,6 @@ REFUSED = _pairs("""
     r = stats.ttest_ind(x, y) if z > 0 else stats.ttest_rel(x, y); r.df  -> `df`
     optimize.brentq(math.sin, 1, 4, full_output=True)  -> unexpected keyword argument
     optimize.newton(math.sin, 3)  -> `scipy.optimize.newton` is not supported
-    rng.choice(["a", "b"], size=2)  -> cannot hold strings
     rng.shuffle((z, u))  -> only an array or a list
     rng.multinomial(3, m)  -> `pvals` must have one axis
     rng.integers(3, dtype=float)  -> these draws are integers

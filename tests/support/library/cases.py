@@ -303,6 +303,7 @@ CASES = {
         math.gcd(j, 6), math.lcm(j, 6, i), math.isqrt(i**30), math.factorial(i + 9), math.perm(9, i)
         math.comb(66, 30 + i) % 1000003, math.comb(2, i), j.bit_count(), j.bit_length()
         u.is_integer(), (i / 1).is_integer()
+        len(str(i) + repr(2.5) + format(i, "3") + bin(i)), ord(chr(i)), int("11", base=2)
         isinstance(i, int), isinstance(z, (int, float)), isinstance(k[0], int), isinstance(x, list)
         isinstance(x + 1, np.ndarray), isinstance(x[0], float), isinstance(i, numbers.Real)
         np.isscalar(z), np.isscalar(x), np.finfo(float).eps * 1e16, np.iinfo(np.int8).min

@@ -16,7 +16,8 @@ from support.python_models import replayer_of, write_python
 _OPERATORS = [
     f"list.{name}" for name in ("contains", "joined", "repeated", "compared", "set_slice")
 ]
-PUBLIC = [x for x in ENTRIES if not x.startswith(("toolkit.", "fields.")) and x not in _OPERATORS]
+_UNLISTED = ("toolkit.", "fields.", "builtins.str.")  # test_strings.py has the methods of strings
+PUBLIC = [x for x in ENTRIES if not x.startswith(_UNLISTED) and x not in _OPERATORS]
 HEADER = """
 import bisect, collections, functools, heapq, itertools, math, numbers, operator, random, statistics
 import numpy as np

@@ -7,6 +7,7 @@ import re
 from .. import library
 from ..form import Const, Var
 from ..meaning import values
+from ..meaning.texts import is_text
 from ..meaning.values import described
 from ..places import Refusal, Unsupported
 from ..reading.libraries import LISTED_LAW
@@ -57,6 +58,8 @@ def method_name(method: values.Method) -> str:
             home = "dict"
         case values.Generator(kind=kind):
             home = kind
+        case owner if is_text(owner):
+            home = "builtins.str"
         case values.Tallies():
             home = "tally"
         case _:

@@ -9,7 +9,7 @@ from ..form import Assign, Const, Operand, Storage, Var
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT, Type, joined
-from . import values
+from . import texts, values
 from .arithmetic import converted, number
 from .builder import FALSE, TRUE, Builder, Variables, fitting, params_of
 from .families import as_either, family_of, sites_of, taken_apart
@@ -26,6 +26,8 @@ from .values import (
     Maybe,
     Record,
     Ref,
+    Text,
+    Unread,
     Value,
     View,
     Word,
@@ -134,6 +136,8 @@ class Merge:
                 if isinstance(held, Word) and held.code in self._own and options == held.options:
                     return held
                 return Word(self._variable(INT), options)
+            case _ if texts.is_text(held) and texts.is_text(new):
+                return self._widened_text(held, new)
             case Complex(), Complex():
                 real, imag = self._widened(held.real, new.real), self._widened(held.imag, new.imag)
                 same = _same(real, held.real) and _same(imag, held.imag)
@@ -181,6 +185,15 @@ class Merge:
             first.options.get(k, UNBOUND) is x for k, x in options.items()
         )
         return held if same else Either(tag, options)
+
+    def _widened_text(self, held: texts.Known | Unread, new: texts.Known | Unread) -> Value:
+        if isinstance(held, Unread) or isinstance(new, Unread):
+            unread = Unread(texts.unread_sites(held, new))
+            return held if held == unread else unread
+        letters = texts.held_letters(held) | texts.held_letters(new)
+        if isinstance(held, Text) and held.start in self._own and letters == held.letters:
+            return held
+        return Text(self._variable(INT), self._variable(INT), letters)
 
     def _is_pooled(self, view: View) -> bool:
         return view.storage in self._b.heap.of_regions
@@ -278,6 +291,8 @@ class Merge:
                 return Maybe(inner, self._variable(value.present.type), value.unbound)
             case Word():
                 return Word(self._variable(INT), value.options)
+            case Text():
+                return Text(self._variable(INT), self._variable(INT), value.letters)
         apart = taken_apart(self._b, value)
         return apart[1]([*map(self._carried, apart[0])]) if apart and apart[0] else value
 
@@ -326,6 +341,9 @@ class Merge:
                 self._numbers.append((held, number(self._b, new)))
             case Word() if isinstance(new, str | Word):
                 self._plan_move(held.code, self._b.code_of(new))
+            case Text():
+                text = texts.as_text(self._b, new)
+                self._plan_move((held.start, held.length), (text.start, text.length))
             case Complex():
                 given = self._as_complex(new)
                 self._plan_move((held.real, held.imag), (given.real, given.imag))

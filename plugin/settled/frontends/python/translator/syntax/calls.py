@@ -12,6 +12,7 @@ from typing import cast
 from settled.calls.installed import is_installed
 
 from ..library.catalogue import find, method_name
+from ..library.labels import of_strings
 from ..library.registry import ENTRIES, Written
 from ..library.seeding import is_as_generators
 from ..meaning import enums
@@ -179,6 +180,8 @@ class Caller:
                 given = _bound(function.name, Signature(fields), *arguments, **keywords)
                 return Named(given.values(), function.fields, function.behaviour)
             case Library():
+                if (made := of_strings(self._b, function.name, arguments, keywords)) is not UNBOUND:
+                    return made
                 handler, short = find(function.name), function.name.rpartition(".")[2]
                 _bound(short, _signature(handler), self._b, *arguments, **keywords)
                 result = handler(self._b, *arguments, **keywords)
