@@ -1,5 +1,6 @@
 """A parameter's value that is neither a number nor an array is compiled in."""
 
+import argparse
 import enum
 import math
 import random
@@ -55,7 +56,7 @@ def scaled(factor):
     return lambda x: factor * x
 
 
-def everything(rng, rates, own, names, rows, cap, mode, level, strategy, maker, law, pair):
+def everything(rng, rates, own, names, rows, cap, mode, level, strategy, maker, law, pair, options):
     name, row = names[rng.integers(2)], rows[rng.integers(2)]
     (bank := maker(own.rate)).pay(rng.random())
     return [
@@ -63,7 +64,7 @@ def everything(rng, rates, own, names, rows, cap, mode, level, strategy, maker, 
         sum(row) + (1 if cap is None else cap),
         mode.value + (level is Level.HIGH),
         strategy(bank.money),
-        law.cdf(rng.random()) * pair.high,
+        law.cdf(rng.random()) * pair.high * options.n,
     ]
 
 
@@ -92,6 +93,7 @@ def test_all_kinds_agree_with_cpython_from_the_stored_sweep_too():
         "maker": Bank,
         "law": stats.norm(1, 2),
         "pair": Pair(1.0, 4.0),
+        "options": argparse.Namespace(n=3),
     }
     assert_agrees_with_cpython(everything, 4, params=params)
     stored = Sweep.from_json(sweep_of(everything, params=params).to_json())
@@ -139,6 +141,12 @@ def test_a_point_follows_its_own_values_and_no_others():
 def test_a_spoilt_number_does_not_become_text(values):
     with pytest.raises(SettledError, match="looks like a number"):
         sweep_of(apply, params={"strategy": bool}, sweep={"own": values})
+
+
+@pytest.mark.parametrize("own", [[[1] * (n % 3) for n in range(300)], ["word"] * 9000])
+def test_a_large_value_is_refused(own):
+    with pytest.raises(SettledError, match="too much in `own`"):
+        sweep_of(apply, params={"strategy": len, "own": own})
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 They are read and named as for CPython, so that the tables look alike under both engines.
 """
 
+import argparse
 import math
 import re
 import typing
@@ -10,8 +11,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import Enum
-from types import FunctionType, NoneType
+from types import FunctionType, NoneType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -25,7 +27,7 @@ from settled.frontends.python.interpreted.reading import Reading
 from settled.frontends.python.interpreted.signature import Signature, slots_of
 from settled.frontends.python.interpreted.values import Objects, parameter_for
 from settled.frontends.python.keys import Keys
-from settled.frontends.python.translator.reading.capsule import Source
+from settled.frontends.python.translator.reading.capsule import Constant, Source
 from settled.frontends.python.translator.reading.capturing import capture_whole
 from settled.frontends.python.translator.reading.identity import whole_form
 from settled.hashing import hash_json
@@ -34,6 +36,7 @@ from settled.spec.points.arrays import Arrays
 from settled.spec.points.naming import short_name, spelling
 from settled.spec.text.scalars import quoted
 
+_MOST_THINGS, _MOST_PARTS = 256, 8192  # beyond which the code grows too long to compile
 _SPOILT_NUMBER = re.compile(r"[+-]?\d+([,'\s]\d+)+(\.\d+)?|[+-]?[\d.,]*\d\s*%")
 _LIKE_A_NUMBER = re.compile(r"\W*\d.*|#.*[!?]|#?n/?a|nan|", re.IGNORECASE)
 
@@ -122,7 +125,7 @@ def candidates(function: FunctionType, config: Config, arrays: Arrays) -> dict[s
         written = given.get(name, []) + [each[name] for each in changes if name in each]
         default = [slot.default] * bool(written and slot.has_default and not given.get(name))
         reading = Reading(name, slot, arrays, loosely=False)
-        if all(type(each) in (int, float, bool) for each in written):
+        if all(type(each) in (int, float, bool, Decimal) for each in written):
             continue
         with suppress(SettledError):  # the usual reading says what is wrong
             values = [*default, *map(reading.of, {spelling(x): x for x in written}.values())]
@@ -130,6 +133,23 @@ def candidates(function: FunctionType, config: Config, arrays: Arrays) -> dict[s
             if not is_array and all(_fits(each, slots[name]) for each in values):
                 found[name] = Given(reading, written, default, values)
     return {name: each for name, each in found.items() if each.has_objects or each.has_lists}
+
+
+def _readable(value: object) -> object:
+    return SimpleNamespace(**vars(value)) if type(value) is argparse.Namespace else value
+
+
+def _parts_of(constant: Constant) -> int:
+    inner = constant.values() if isinstance(constant, dict) else constant
+    return 1 + sum(map(_parts_of, inner)) if isinstance(constant, dict | list) else 1
+
+
+def _refuse_large(own: Source, bare: Source) -> None:
+    """`bare` is the function without its arguments."""
+    parts = _parts_of([own.things, own.given]) - _parts_of(bare.things)
+    if len(own.things) - len(bare.things) > _MOST_THINGS or parts > _MOST_PARTS:
+        names = ", ".join(f"`{name}`" for name in own.given)
+        raise SettledError(f"there is too much in {names} to compile in. An array has no limit.")
 
 
 @dataclass
@@ -170,6 +190,8 @@ class Constants:
 
     def capsule(self, names: Mapping[str, str]) -> list[Source]:
         if (key := tuple(names.items())) not in self._capsules:
-            given = {parameter: self.objects[parameter][name] for parameter, name in key}
+            given = {parameter: _readable(self.objects[parameter][name]) for parameter, name in key}
             self._capsules[key] = capture_whole(self.function, given)
+            if key:
+                _refuse_large(self._capsules[key][0], self.capsule({})[0])
         return self._capsules[key]
