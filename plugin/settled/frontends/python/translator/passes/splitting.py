@@ -17,6 +17,7 @@ from ..form import (
     Load,
     Loop,
     Note,
+    Operand,
     Statement,
     Var,
     assignments_in,
@@ -132,16 +133,16 @@ def _opening_test(step: Block) -> Block:
 
 
 def _kept(start: Block, step: Block, finish: Block, test: Block) -> list[Var]:
-    def is_carried(var: Var) -> bool:
-        first = next(each for each in walk(step) if var in each.args or var in each.targets())
-        return var in first.args
-
+    is_carried: dict[Operand, bool] = {}  # whether the step reads it before it assigns it
+    for each in walk(step):
+        for x in (*each.args, *each.targets()):
+            is_carried.setdefault(x, x in each.args)
     before, inside, after = map(variables, (start, step, finish))
     own = assignments_in(test).keys() - variables(step[: -len(test) or None])
     return [
         var
         for var in before | inside
-        if var in after or (var in inside and var not in own and (var in before or is_carried(var)))
+        if var in after or (var in inside and var not in own and (var in before or is_carried[var]))
     ]
 
 
