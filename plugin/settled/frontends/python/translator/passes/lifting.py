@@ -3,6 +3,7 @@
 from ..form import (
     Assign,
     Block,
+    Call,
     Check,
     Const,
     Draw,
@@ -12,8 +13,10 @@ from ..form import (
     Note,
     Parameter,
     Statement,
+    Subroutine,
     Var,
     assignments_in,
+    each_of,
     rewrite,
 )
 from ..primitives import ops
@@ -42,8 +45,24 @@ def lift(body: Block) -> Block:
         lifted.append(statement)
         return []
 
-    rewrite(body, left_of)
+    subroutines = [each for each in body if isinstance(each, Subroutine)]
+    main = [each for each in body if each not in subroutines]
+    rewrite(main, left_of)
+    body[:] = [*subroutines, *main]
+    for own in subroutines:
+        _drop_fixed_parameters(own, [c for c in each_of(Call, body) if c.subroutine is own], fixed)
+        rewrite(own.body, left_of)
     return lifted
+
+
+def _drop_fixed_parameters(own: Subroutine, calls: list[Call], fixed: set[Var]) -> None:
+    """Such as a model's parameter, which a recursion hands down."""
+    for place, parameter in reversed([*enumerate(own.parameters)]):
+        given = {call.args[place] for call in calls} - {parameter}
+        if len(given) == 1 and given <= fixed:
+            own.body.insert(0, Assign((*given,), own.parameters.pop(place), ops.COPY))
+            for call in calls:
+                call.args = (*call.args[:place], *call.args[place + 1 :])
 
 
 def hoist_checks(lifted: Block, body: Block) -> None:
