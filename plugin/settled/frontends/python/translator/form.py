@@ -32,6 +32,7 @@ class Var:
     params: frozenset[str] | None = None  # if it depends on nothing but these parameters
     most: int | None = None  # a guess, for sizing arrays; of an array's length, a bound
     narrow: bool = False  # a 64-bit integer that always fits in 32
+    is_bounded: bool = False  # it is certainly between zero and `most`
 
 
 Operand = Const | Var

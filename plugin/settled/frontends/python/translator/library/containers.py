@@ -11,11 +11,13 @@ from ..meaning.indexing import position_in
 from ..meaning.iteration import each, gathered
 from ..meaning.objects import is_plain_key
 from ..meaning.sharing import shared
-from ..meaning.values import HeapList, Items, Library, List, Set, Value
+from ..meaning.values import HeapList, Items, Library, List, Set, Value, bound
 from ..places import Refusal
 from ..primitives import ops
 from .heap_tools import container
 from .registry import enter, handles
+
+_MOST_SHIFTED = 256  # items, when the first is taken; on the heap none is
 
 of_lists = partial(handles, home="list")
 
@@ -57,10 +59,13 @@ def _shortened(b: Builder, items: List | Items | HeapList) -> tuple[List | HeapL
 
 @of_lists("pop")
 def _pop(b: Builder, items: Value, index: Value = MINUS_ONE, /) -> Value:
+    is_first = isinstance(index, Const) and not index.value
+    if is_first and isinstance(items, List) and bound(items.columns[0].shape[0]) > _MOST_SHIFTED:
+        b.move_to_heap(items.sites)
     items, before = _shortened(b, _changeable(items))
     position = position_in(b, index, before)
     taken = lists.read_item(b, items, position)
-    if isinstance(items, HeapList) and isinstance(index, Const) and not index.value:
+    if isinstance(items, HeapList) and is_first:
         heap_lists.start_later(b, items)
     elif index is not MINUS_ONE:
         later = b.op(ops.SUBTRACT, b.op(ops.SUBTRACT, before, ONE), position)
@@ -89,6 +94,12 @@ def _deque(b: Builder, iterable: Value = (), maxlen: Value = None) -> Value:
     records.set_field(b, made, heap_lists.LIMIT, maxlen)
     _extend(b, made, iterable)
     return made
+
+
+@handles("unchecked", "toolkit")
+def _unchecked(b: Builder, items: Value) -> Value:
+    """The items that a list has now, to be changed at indices that are known to be in range."""
+    return heap_lists.buffer_of(b, items) if isinstance(items, HeapList) else items
 
 
 enter("copy", gathered, "list")

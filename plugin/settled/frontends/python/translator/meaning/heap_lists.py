@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
-from ..form import Const, If, Move, Operand, Region
+from ..form import Const, If, Move, Operand, Region, Var
 from ..primitives import ops
 from ..scalars import INT
 from . import records
 from .arithmetic import converted, number
 from .builder import ANY_LENGTH, ONE, ZERO, Builder
 from .sharing import refuse_if_constant
-from .values import HeapList, Library, Value, View, is_number
+from .values import Buffer, HeapList, Library, Value, View, is_number
 
 _LENGTH, _ROOM, _ITEMS = "length", "room", "items"
 LIMIT = "maxlen"  # of a deque
-_LEAST_ROOM = Const(4, INT)
+# Many lists stay tiny. A short queue uses its room up again and again.
+_FIRST_ROOM, _LEAST_LATER_ROOM = Const(4, INT), Const(16, INT)
 
 
 def _number(b: Builder, given: HeapList, key: str) -> Operand:
@@ -41,7 +42,10 @@ def list_of(b: Builder, items: Sequence[Value]) -> HeapList:
 
 
 def length(b: Builder, given: HeapList) -> Operand:
-    return b.bounded(_number(b, given, _LENGTH), ANY_LENGTH)
+    found = b.bounded(_number(b, given, _LENGTH), ANY_LENGTH)
+    if isinstance(found, Var) and records.item_width(given.pool).value:  # so memory limits it
+        found.is_bounded = True
+    return found
 
 
 def read_item(b: Builder, given: HeapList, position: Operand) -> Value:
@@ -50,6 +54,11 @@ def read_item(b: Builder, given: HeapList, position: Operand) -> Value:
 
 def write_item(b: Builder, given: HeapList, position: Operand, value: Value) -> None:
     records.set_item(b, given.pool, _number(b, given, _ITEMS), position, value)
+
+
+def buffer_of(b: Builder, given: HeapList) -> Buffer:
+    refuse_if_constant(b, given)
+    return Buffer(given.pool, _number(b, given, _ITEMS))
 
 
 def set_length(b: Builder, given: HeapList, count: Operand) -> None:
@@ -64,7 +73,9 @@ def append(b: Builder, given: HeapList, value: Value) -> None:
             full := If((b.test(ops.LESS_EQUAL, _number(b, given, _ROOM), before),), [], [])
         )
         with b.setting(block=full.then):
-            room = b.op(ops.GREATER, _LEAST_ROOM, b.op(ops.ADD, before, before))
+            is_first = b.test(ops.EQUAL, _number(b, given, _ITEMS), ZERO)
+            least = b.op(ops.SELECT, is_first, _FIRST_ROOM, _LEAST_LATER_ROOM)
+            room = b.op(ops.GREATER, least, b.op(ops.ADD, before, before))
             items, used = (
                 records.new_buffer(b, pool, room),
                 records.item_address(b, pool, ZERO, before),

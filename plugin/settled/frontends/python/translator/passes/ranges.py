@@ -112,6 +112,8 @@ class _Analysis:
     def _defined(self, statement: Definition, args: list[Range]) -> Range:
         type = statement.target.type
         match statement:
+            case _ if statement.target.is_bounded and statement.target.most:
+                return 0, statement.target.most
             case Assign():
                 return statement.operation.range(args, statement.args[0].type, type)
             case Parameter() if statement.target.narrow:

@@ -139,7 +139,8 @@ class Writer:
     def _item(self, access: Load | Store) -> str:
         if isinstance(region := access.storage, Region):
             number = self.numbers.setdefault(region, len(self.numbers))
-            return f"arena.at<{number}, {TYPES[region.type.dtype]}>({self.value(access.args[0])})"
+            word = f"word<{number}, {TYPES[region.type.dtype]}>"
+            return f"arena.{word}({self.value(access.args[0])}).value"
         return f"{self.place(access.storage)}[{self.value(access.args[0])}]"
 
     def _method(self, draw: Draw) -> str:

@@ -77,6 +77,7 @@ step: Function = StandIn("toolkit.step")
 mixed_hash: Function = StandIn("toolkit.mixed_hash")
 stored: Function = StandIn("toolkit.stored")
 typed_as: Function = StandIn("toolkit.typed_as")
+unchecked: Function = StandIn("toolkit.unchecked")
 undefined: Function = StandIn("toolkit.undefined")
 whole: Function = StandIn("toolkit.whole")
 

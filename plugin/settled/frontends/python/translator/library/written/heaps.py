@@ -1,25 +1,33 @@
 """heapq, on lists of numbers or of tuples. The items lie as CPython's would."""
 
-from . import Array, Number, precedes, written
+from . import Array, Number, precedes, unchecked, written
+
+
+def _settle(heap: Array, count: int, at: int, item: Number) -> None:
+    if len(heap) != count:
+        raise RuntimeError("a comparison changed the list's size")
+    unchecked(heap)[at] = item
 
 
 def _sink(heap: Array, at: int, item: Number) -> None:
-    while (child := 2 * at + 1) < len(heap):
-        if child + 1 < len(heap) and not precedes(heap[child], heap[child + 1]):
-            child += 1
-        if precedes(item, heap[child]):
+    items, count = unchecked(heap), len(heap)
+    while (child := 2 * at + 1) < count:
+        if child + 1 < count:  # a branch on the order would be mispredicted half of the time
+            child += not precedes(items[child], items[child + 1])
+        if precedes(item, lesser := items[child]):
             break
-        heap[at], at = heap[child], child
-    heap[at] = item
+        items[at], at = lesser, child
+    _settle(heap, count, at, item)
 
 
 @written("heappush", "heapq")
 def heappush(heap: Array, item: Number, /) -> None:
     at = len(heap)
     heap.append(item)
-    while at > 0 and precedes(item, heap[(at - 1) // 2]):
-        heap[at], at = heap[(at - 1) // 2], (at - 1) // 2
-    heap[at] = item
+    items, count = unchecked(heap), len(heap)
+    while at > 0 and precedes(item, parent := items[(at - 1) // 2]):
+        items[at], at = parent, (at - 1) // 2
+    _settle(heap, count, at, item)
 
 
 @written("heappop", "heapq")
