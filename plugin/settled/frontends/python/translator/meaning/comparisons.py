@@ -19,7 +19,7 @@ from .identity import is_same
 from .iteration import truth_of
 from .objects import call_either, call_own, own_method, try_both
 from .operators import is_sequence, refuse_listed
-from .picking import MOST_COMPARED, place_of
+from .picking import has_places, place_of
 from .sharing import on_heap
 from .values import (
     UNBOUND,
@@ -316,7 +316,7 @@ def _holds(b: Builder, whole: Value, wanted: tuple[Value]) -> Operand:
     if isinstance(whole, Record):
         if (key := constant_key(b, part)) is not UNBOUND:
             return b.number(key in whole.entries)
-        if len(whole.entries) > MOST_COMPARED:
+        if not has_places(b, whole, part):
             return contains(b, on_heap(b, whole), part)
         return b.test(ops.LESS_EQUAL, ZERO, place_of(b, whole, part))
     if texts.is_text(whole):

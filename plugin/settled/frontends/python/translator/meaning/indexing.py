@@ -20,7 +20,7 @@ from .dicts import constant_key
 from .families import LIST, family_of
 from .iteration import spelt_out
 from .objects import call_own, own_method
-from .picking import MOST_COMPARED, picked, place_of
+from .picking import has_places, picked, place_of
 from .sharing import on_heap
 from .values import (
     UNBOUND,
@@ -205,7 +205,7 @@ def _from_record(b: Builder, owner: Record, key: Value) -> Value:
                 raise Ended
             raise Refusal(f"the dict has no key {name!r}.")
         return owner.entries[name]
-    if owner.counts or owner.has_default or not 0 < len(owner.entries) <= MOST_COMPARED:
+    if owner.counts or owner.has_default or not (owner.entries and has_places(b, owner, key)):
         return read(b, on_heap(b, owner), key)
     place = place_of(b, owner, key)
     b.insist(
