@@ -10,7 +10,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from scipy import integrate, stats
+from scipy import stats
 
 import settled
 from settled.frontends.cpp.front_end import built_in_names
@@ -205,12 +205,12 @@ def test_the_search(run_script):
 
 def test_the_note_that_the_manual_shows_and_its_change(run_script, capsys):
     write_files(COMPILING)
-    slow = run({"model": "longest.py", "stop": {"atol": 0.05}})
+    slow = run({"model": "survivors.py", "stop": {"atol": 0.05}})
     (note,) = (block.code for block in blocks_of(COMPILING) if block.language == "text")
     assert note in capsys.readouterr().err
     (script,) = scripts_of(COMPILING)
     fast = run_script(script)["results"]
-    truth, _ = integrate.quad(lambda x: 1 - stats.halfnorm.cdf(x) ** 10, 0, 10)
+    truth = sum(1 / n for n in range(1, 11))
     assert _agrees(slow, "value", truth)
     assert _agrees(fast, "value", truth)
 
