@@ -78,10 +78,7 @@ FAULTY = """
         zero, x = 1 - bad, np.ones(2) * (1 - bad)
         value = 0.0
         if fault == 0:
-            grown = []
-            while len(grown) < 2000 * bad:
-                grown.append(rng.random())
-            value = len(grown) / 2000
+            value = np.ones(10**7 * bad).sum()  # more than a sample's heap holds
         if fault == 1:
             value = 2**62 * (1 + 3 * bad) / 2**64
         if fault == 2:
@@ -147,6 +144,7 @@ def test_a_wrong_translation_is_passed_over(monkeypatch, capsys):
     assert "It is 2, not 1. Rounding cannot explain that.\nThe sweep starts again" in said
 
 
+# A team has no heap, so its lists have only the room that was set aside.
 LONG = """
     import settled
 
@@ -155,7 +153,10 @@ LONG = """
         times = [0.0]
         while times[-1] < 1:
             times.append(times[-1] + rng.exponential(1 / rate))
-        return len(times) - 2
+        count = 0
+        for i in rng.parallel(len(times)):
+            count += 0 < times[i] < 1
+        return count
 """
 ARRIVALS = {"model": "model.py", "sweep": {"rate": [1e-9, 20.0]}, "stop": {"max_samples": 400}}
 
