@@ -34,6 +34,10 @@ _HEAR_VARIANT = ctypes.CFUNCTYPE(None, ctypes.c_int)
 _HEAR_DRAW = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_bool, ctypes.c_longlong, ctypes.c_double)
 _SEED = 1  # whatever is seeded with it draws from the tape
 _ROUNDING = {"float64": 1e-6, "float32": 1e-2}
+_TOO_DEEP = (
+    "this sample passes CPython's recursion limit, which a kernel lacks. "
+    "`sys.setrecursionlimit` raises the limit."
+)
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,12 @@ class PythonReplayer(Replayer):
         return TapedReplay(index, trace, tapes, rng)
 
     def result(self, replay: TapedReplay) -> Any:
-        result = self.in_python(replay)
+        try:
+            result = self.in_python(replay)
+        except RecursionError as error:
+            if not replay.trace.fault:
+                error.add_note(_TOO_DEEP)
+            raise
         self._warn_of_differences(replay, result)
         return result
 
@@ -86,7 +95,10 @@ class PythonReplayer(Replayer):
             with users_code("in CPython, the sample"):
                 result = self.in_python(replay)
         except SettledError as error:
-            note("info" if replay.trace.fault else "warning", str(error))
+            if isinstance(error.__context__, RecursionError) and not replay.trace.fault:
+                note("info", _TOO_DEEP)
+            else:
+                note("info" if replay.trace.fault else "warning", str(error))
         else:
             if not replay.trace.fault:
                 self._warn_of_differences(replay, result)

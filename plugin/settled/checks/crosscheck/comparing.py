@@ -35,6 +35,9 @@ class Verdict(NamedTuple):
     text: str = ""
 
 
+_TOO_DEEP = Verdict("undecided", "its samples pass the recursion limit there")
+
+
 def _sample_numbers(experiment: Experiment, stop: StopRule) -> Iterator[int]:
     layout, end, spread = experiment.layout, stop.end, random.Random(0)
     for number in range(min(end, _MOST_SAMPLES)):
@@ -60,7 +63,7 @@ class Comparison:
 
     def verdict(self, function: FunctionType, chunks: list[Chunk]) -> Verdict:
         """The chunks share a kernel."""
-        spent, agreed = 0.0, False
+        spent, found = 0.0, Verdict("faults")
         for done, chunk in enumerate(chunks, 1):
             if spent > self._effort.sampling:
                 break
@@ -76,8 +79,9 @@ class Comparison:
                 if not replay.trace.fault:
                     if text := self._difference(function, replayer, replay):
                         return Verdict("differs", f"In {place}, {text}")
-                    agreed = True
-                self._so_far = Verdict("agrees" if agreed else "faults")
+                    if found.kind != "agrees":
+                        found = _TOO_DEEP if text is None else Verdict("agrees")
+                self._so_far = found
                 spent += time.process_time() - started
                 if spent > self._effort.sampling * done / len(chunks):
                     break
@@ -92,10 +96,13 @@ class Comparison:
 
     def _difference(
         self, function: FunctionType, replayer: PythonReplayer, replay: TapedReplay
-    ) -> str:
+    ) -> str | None:
+        """None if there is none as far as CPython can follow the sample."""
         for variant, name in enumerate(("", *self._model.declaration.variants)):
             sample = Sample(replayer, replay, variant)
             if not (seen := sample.observe(function)).differences:
+                if seen.is_cut_short:
+                    return None
                 continue
             found, where = Discrepancy(sample, seen), f"under the variant `{name}`, " * bool(name)
             unclear = f"{where}{found.remainder}, and it took too long to tell why"

@@ -62,6 +62,7 @@ class Observation:
     pairs: list[Pair] = field(default_factory=list)  # the arguments in order, and then the outputs
     parting: str = ""  # how CPython failed to end as the kernel did
     unused: int = 0  # of the tape
+    is_cut_short: bool = False  # by CPython's recursion limit, which a kernel lacks
 
     @property
     def differences(self) -> list[str]:
@@ -164,6 +165,8 @@ class Sample:
             found = flat_outputs(self.replayer.call(function, generators, self.variant))
         except MemoryError:
             raise
+        except RecursionError:
+            seen.is_cut_short = True
         except Exception as error:
             seen.parting = _raised(error)
         else:
