@@ -5,12 +5,12 @@ from functools import partial, reduce
 from typing import TypeVar
 
 from ..form import Const, Datum, Operand, Var
-from ..meaning import arrays, memory
+from ..meaning import arrays, heap_lists, memory, records
 from ..meaning.arithmetic import as_float, cast, compare, number
 from ..meaning.builder import Builder
 from ..meaning.comparisons import precedes
 from ..meaning.iteration import truth_of
-from ..meaning.values import Index, Numeric, Value, View, is_number
+from ..meaning.values import HeapList, Index, Numeric, Value, View, is_number
 from ..places import Refusal
 from ..primitives import ops
 from ..primitives.operation import Operation
@@ -30,6 +30,12 @@ enter("stored", memory.stored, "toolkit")
 enter("flat", lambda b, a: arrays.flattened(b, arrays.as_array(b, a)), "toolkit")
 enter("kind", lambda b, a: arrays.as_array(b, a).type.kind, "toolkit")
 enter("is_fixed", lambda b, x: b.number(bool(b.known(number(b, x)))), "toolkit")
+
+
+@tool("limit_of")
+def _limit_of(b: Builder, items: Value) -> Value:
+    """A deque's `maxlen`."""
+    return records.field_of(b, items, heap_lists.LIMIT) if isinstance(items, HeapList) else None
 
 
 @tool("require")

@@ -1,6 +1,7 @@
 """Built-in functions and list methods that loop."""
 
 from . import Array, Function, Number, catchable, in_any_order, np, precedes, stored, written
+from .deques import is_full, like
 from .sorting import stable_order
 
 _MOST_PARTIALS = 64
@@ -124,16 +125,13 @@ def remove(items: Array, wanted: Number, /) -> None:
 
 @written("insert", "list")
 def insert(items: Array, at: int, item: Number, /) -> None:
+    if is_full(items):
+        raise catchable(IndexError("deque already at its maximum size"))
     at = min(max(at + len(items) if at < 0 else at, 0), len(items))
     items.append(item)
     for i in range(len(items) - 1, at, -1):
         items[i] = items[i - 1]
     items[at] = item
-
-
-@written("appendleft", "list")
-def appendleft(items: Array, item: Number, /) -> None:
-    insert(items, 0, item)
 
 
 @written("reverse", "list")
@@ -144,15 +142,15 @@ def reverse(items: Array, /) -> None:
 
 @written("joined", "list")
 def joined(first: Array, second: Array, /) -> Array:
-    return [
-        first[i] if i < len(first) else second[i - len(first)]
-        for i in range(len(first) + len(second))
-    ]
+    count = len(first) + len(second)
+    return like(
+        first, [first[i] if i < len(first) else second[i - len(first)] for i in range(count)]
+    )
 
 
 @written("repeated", "list")
 def repeated(items: Array, times: int, /) -> Array:
-    return [items[i % len(items)] for i in range(len(items) * times)]
+    return like(items, [items[i % len(items)] for i in range(len(items) * times)])
 
 
 @written("compared", "list")
