@@ -94,11 +94,11 @@ c = 2 ;; g = (c * z for z in x) ;; c = u ;; sum(g)
 total_of(z * u for z in x), list(scaled(x, u)), sum(scaled(scaled(k, 2), i)), tuple(scaled((1, 2), u))
 t = 0 ;; def g(): ;;  yield t ;;  yield t ;; for z in g(): t += z + u ;; t
 sum(twice(z for z in x))
-! g = naturals() ;; any(z > 2 for z in g), any(z > 2 for z in g)
+g = naturals() ;; any(z > 2 for z in g), any(z > 2 for z in g)
 def g(a): ;;  for _ in range(3): a = a + 1; a[0] = 0; yield a ;; np.array(list(g(x)))
 def g(): ;;  for _ in range(3): x[0] += 1; yield x ;; np.array(list(g()))
 def f(): x[0] += 1; return x ;; np.array([f() for _ in range(6)])
-! g = walk(rng, 2) ;; [sum(g) for _ in range(i + 5)]
+g = walk(rng, 2) ;; [sum(g) for _ in range(i + 5)]
 a = x ;; g = twice(a) ;; if i == 1: a = np.zeros(4) ;; a[0] = 1 ;; list(g)
 """
 
@@ -177,7 +177,7 @@ f = functools.partial(lambda: rng.random()) ;; print(f()) ;; f()
 t = 0 ;; [t := t + z for z in x], t, [y for z in x if (y := 2 * z) > 0], y, any((w := z) > 0 for z in x), w
 ! g = iter(x) ;; print(*g) ;; sum(g)
 ! next([u])
-! g = iter(x) ;; next(g), next(g)
+g = iter(x) ;; next(g), next(g)
 """
 
 PATTERNS = """

@@ -223,6 +223,10 @@ slots = [None] * 4 ;; for j in k: slots[j] = u
 line = deque() ;; for v in x: line.append(Body(v))
     ;; line.popleft().x, line.pop().x, len(line), line[0].x
 last = deque(maxlen=2) ;; for v in x: last.append(v) ;; last.rotate(1) ;; list(last)
+last = deque(x[:2], maxlen=i + 1) ;; last.appendleft(u) ;; last.extendleft([5]) ;; list(last)
+last = deque(maxlen=i - 1) ;; last.appendleft(u) ;; list(last), len(last)
+last = deque(x[:2], maxlen=i + 1) ;; last.insert(1, u) ;; list(last)
+last = deque(x, 3) ;; list(last + deque([u])), list(last * 2), list(last) + [u]
 items = list(range(6)) ;; del items[i] ;; del items[2:4] ;; items[:1] = [7, 8] ;; items
 heap = []
     ;; for v in x: heapq.heappush(heap, (v, "arrival", Body(v)) if v > 0 else (v, "end", None))
@@ -238,7 +242,8 @@ n = int(9 * u) + 2 ;; g = np.arange(n * n).reshape(n, n) * 1.0 ;; g[1] = 0
     ;; g.T[0], g.diagonal(), (g @ g).sum()
 big = np.zeros(100_000) ;; big[k] = u ;; big.sum()
 history = [] ;; while len(history) < 1e5 * u: history.append(Vector(u, u)) ;; len(history)
-! SHARED.append(u) ;; 0
+SHARED.append(u) ;; 0
+! SHARED.append(u) ;; len(SHARED)
 ! route = random.choice(ROUTES) ;; route.append(1) ;; 0
 """
 

@@ -131,7 +131,7 @@ CLASSES = """
     ! RING[i]
     ! len(SHORT)
     ! DOUBLING.get("a")
-    ! (COUNTS[0] | COUNTS[1])["a"]
+    (COUNTS[0] | COUNTS[1])["a"]
     ! Odd.ONE + i
     ! Kind.A == "a"
     UNSET.size if UNSET else 0
@@ -141,7 +141,7 @@ DECORATORS = """
     ! remembered(u)
     ! quietly(u)
     ! by_type(u)
-    ! HALF(u)
+    HALF(u)
     ! EACH(u)
 """
 ARRAYS = """
@@ -200,9 +200,9 @@ LATER_TYPES = """
 LISTS = """
     list(listed) + [u], np.array(listed) * 2, listed + data, sum(listed), data + data
     h = [(u, "b", 0)] ;; heapq.heappush(h, (u, "a", 1)) ;; e = heapq.heappop(h) ;; e[1] == "a", e[2]
-    ! listed + listed
-    ! listed + [u]
-    ! listed * 2
-    ! listed[:1] + listed[1:]
-    ! listed == [1.0, 2.0]
+    listed + listed
+    listed + [u]
+    listed * 2
+    listed[:1] + listed[1:]
+    listed == [1.0, 2.0]
 """

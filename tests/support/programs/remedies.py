@@ -7,7 +7,7 @@ from support.programs import meanings as program_meanings
 PRELUDE = (
     program_meanings.PRELUDE
     + """
-import random
+import random, types
 from scipy import stats
 
 class Walker:
@@ -30,6 +30,8 @@ def counting(n):
     if n: yield from counting(n - 1)
 
 TABLE, SIZES, RATES, SETTINGS = np.arange(3.0), [1, 2], {1: 0.5, 2: 0.25}, Settings()
+CONFIG, steps = types.ModuleType("config"), 0
+CONFIG.rate, CONFIG.size = 2.0, 3
 OTHER = random.SystemRandom()
 """
 )
@@ -38,24 +40,25 @@ OTHER = random.SystemRandom()
 CHANGES = """
 statement of its own ¦ «x * 2 + bump(x)→z = x * 2 ;; z + bump(x)»
 Use a comprehension ¦ «np.vectorize(renamed)(x)→np.array([renamed(z) for z in x])»
+Use `==` ¦ i «is→==» len(x[:1])
+Use its full name ¦ s = CONFIG ;; «s→CONFIG».rate * CONFIG.size
+Change a copy of it ¦ d = RATES«→.copy()» ;; d[1] = 0.5 ;; d[i]
+Use sorted(...) ¦ for z in «set(k)→sorted(set(k))»: u = u * z + 1 ;; u
 Use int(...) ¦ x[«u * 3→int(u * 3)»]
 `//` in place of `/` ¦ x[4 «/→//» 2]
 Write `|` ¦ (x[0] > 0) «+→|» (x[1] > 0)
 Use a float ¦ i * «2→2.0» ** 64
 Start it in the wider type ¦ «→k = k.astype(float) ;; »for _ in range(i): k[0] = 1.0; k = k * u ;; k
-np.array(...) around it ¦ «listed→np.array(listed)» * 1
-list(...) for Python's ¦ «listed→list(listed)» + [u]
-Annotate it as np.ndarray ¦ isinstance(«listed→data», float)
 Use a list ¦ «(u,)→[u]» * i
 `list(...)` of it ¦ zs = «SIZES→list(SIZES)» ;; zs[0] = 1 ;; zs
 own = x.copy() ¦ own = TABLE«→.copy()» ;; own[0] = 0 ;; own
 Wrap it in list(...) ¦ list(reversed(«zip(x, k)→list(zip(x, k))»))
 Use a list ¦ list(zip((z for z in x), «(z for z in k)→[z for z in k]»))
-Use a list ¦ «tuple→list»(z for z in x if z > 0)
 """
 AS_A_TEAM = "for _ in rng.parallel(1): pass"
 TEAMS = f"""
 Use a comprehension ¦ {AS_A_TEAM} ;; «[[u] * 2] * 2→[[u] * 2 for _ in range(2)]»
+Use a list ¦ {AS_A_TEAM} ;; «tuple→list»(z for z in x if z > 0)
 Use a 2-D NumPy array ¦ {AS_A_TEAM} ;; zs = «[[u, 1], [2, 3]]→np.array([[u, 1], [2, 3]])» ;; zs[i - 1] = [5, 6] ;; zs
 Use `+=` ¦ t = 0.0 ;; for n in rng.parallel(4): «t = x[n] + t→t += x[n]» ;; t
 Use `continue`, and a flag ¦ f = False ;; for n in rng.parallel(4): ;;  if x[n] > 0: f = True; «break→continue» ;; f
@@ -80,8 +83,15 @@ a team or a chain cannot call itself ¦ t = fall(i) ;; t
 `n` belongs to a function or a comprehension that has ended ¦ adder(2)(u)
 `n` belongs to a function or a comprehension that has ended ¦ adder(i)(u)
 a team or a chain cannot have objects ¦ w = Walker(u) ;; w.step(2) ;; w.at
-would outlive the sample ¦ j = Job(u, 1.0) ;; j.time += 1 ;; j.time
+a team or a chain cannot change an object ¦ j = Job(u, 1.0) ;; j.time += 1 ;; j.time
 an object with its own `==` cannot be a key ¦ len({Vec(u, 1.0)})
+`is` does not compile for a list ¦ zs = [u] ;; zs is zs
+the number of a generator's items is not known ¦ def g(): yield from k ;; tuple(enumerate(g()))
+some of this iterator's items may have been ¦ g = iter(x) ;; next(g), next(g)
+the number of these items must be small ¦ tuple(x[:i])
+a team or a chain cannot have objects ¦ [each == "a" for each in rng.choice(["a", "b"], 2)]
+this must be a number, and it is a dict ¦ (COUNTS[0] | COUNTS[1])["a"]
+this condition must be known before the run ¦ tuple(z for z in x if z > 0)
 this list cannot change its length here ¦ zs = [[u], [u]] ;; zs[i - 1].append(1) ;; zs[i - 1]
 cannot hold a float and None ¦ zs = [u] ;; zs.append(None) ;; zs[0]
 cannot hold an integer and a string ¦ zs = [1] ;; zs.append("a") ;; zs[0], zs[i - 1] == "a"
@@ -106,6 +116,11 @@ zs = [u, 2.0, 3.0] ;; del zs[i] ;; zs
 zs = [u, 2.0, 3.0, 4.0] ;; del zs[i:3] ;; zs
 z = x if i == 1 else 0 ;; np.sum(z)
 Pair(u, 2).width()
+listed * 1, listed + [u], isinstance(listed, float)
+text = f"{u:.0f}" ;; u
+("a" if i == 1 else "c") in "ab"
+s = set(k) ;; sum(s)
+m.tolist()[1][i]
 1 if UNSET and UNSET.size > 1 else 0
 isinstance(Job(u, u), Pair)
 z = u if i == 1 else None ;; isinstance(z, float)
@@ -120,11 +135,20 @@ a nested function cannot have a decorator ¦ @capped ;; @capped ;; def square_of
 `nonlocal` must stand at the top ¦ t = 0 ;; def f(): ;;  if u: nonlocal t ;;  t = 1 ;; f() ;; t
 `bytes` is not supported ¦ b"a"[0]
 the generator `counting` calls itself ¦ sum(counting(i))
-the number of a generator's items is not known ¦ def g(): yield from k ;; tuple(enumerate(g()))
 a lambda cannot yield ¦ sum((lambda: (yield 1))())
-a string's text must be known before the run ¦ text = f"{u:.0f}" ;; u
 only a replay runs this, so it must have no ¦ print(z := u) ;; z
 `z` has no value here ¦ for _ in range(i): z += 1 ;; z
+a `Pair` is frozen ¦ p = Pair(u, 1.0) ;; p.low = 0.0 ;; p
+a change to `Settings` would outlive the sample ¦ SETTINGS.rate = u ;; u
+cannot call the class or object `Settings` ¦ SETTINGS(u)
+`hash` compiles only in a class's `__hash__` ¦ hash(i)
+the text of a float is examined ¦ f"{u:.0f}" == "1"
+a Counter and a Counter have no such operator ¦ (COUNTS[0] ^ COUNTS[1])["a"]
+a list in a set's order cannot be indexed ¦ [z for z in set(k)][0]
+may keep its value from an earlier sample ¦ global steps ;; steps += 1 ;; steps
+lists cannot be compared so ¦ [u] < 1
+`foo` of `Settings` is not supported ¦ SETTINGS.foo
+a list cannot be a key ¦ len({[u]: 1, [i]: 2})
 this is an object of the class `Angle` ¦ ANGLE + u
 a dataclass is not a sequence ¦ Money(u)[0]
 this dataclass does not define this comparison ¦ Money(u) <= Money(1.0)
@@ -135,7 +159,6 @@ a float may take this operator before ¦ x[0] * Vec(u, u)
 an Enum's member never equals a string ¦ Kind.A == "a"
 `is` does not compile for an array ¦ x is x
 an Enum's member is not a string ¦ Kind.A[0] == "a"
-a Counter's `|` is not supported ¦ (COUNTS[0] | COUNTS[1])["a"]
 this list does not hold plain numbers ¦ js = [Job(u, 1.0)] ;; js.append(js[0]) ;; np.sum(js)
 this is a _lru_cache_wrapper, which does not compile ¦ remembered(u)
 this is a vectorize, which does not compile ¦ EACH(x)
@@ -162,12 +185,8 @@ this operator cannot change a list ¦ zs = [u] ;; zs *= 2 ;; zs
 a tuple cannot be changed ¦ zs = (u,) ;; zs.append(1) ;; zs
 an item of a tuple of 2 cannot be assigned ¦ zs = (u, u) ;; zs[0] = 1 ;; zs
 an array of shape (4) cannot be compared ¦ np.any(x == None)
-only a known string is looked for in a string ¦ ("a" if i == 1 else "c") in "ab"
 an integer of this list needs more than 64 ¦ [1, 2, 2**70][i]
-a set cannot be looped over, as its order ¦ s = set(k) ;; sum(s)
 some of this iterator's items may have been ¦ r = reversed((u, 2)) ;; 2 in r, sum(r)
-some of this iterator's items may have been ¦ g = iter(x) ;; next(g), next(g)
-the number of these items must be small ¦ tuple(x[:i])
 an iterator has no length ¦ len(zip(x, k))
 an integer cannot be looped over ¦ sum(z for z in i)
 3 values cannot be unpacked into 2 ¦ a, b = m[0] ;; a, b
@@ -186,7 +205,6 @@ the axes do not match the array ¦ m.transpose(1, 1)
 an array of shape (2, 3) does not go ¦ m + x
 `numpy.float16` is not a dtype that a kernel ¦ np.zeros(2, np.float16)
 np.arange takes integers for an integer dtype ¦ np.arange(0.0, 4.0, 2.0, dtype=int)
-only a 1-D array becomes a list here ¦ m.tolist()[1][i]
 only the run decides which of these lengths ¦ np.squeeze(m[None, :, :i])
 the shifts do not match the axes ¦ np.roll(m, (1, 1, 1), (0, 1))
 the indices must be integers ¦ np.take(x, (k / 1))
@@ -224,7 +242,6 @@ this is a SystemRandom, which does not compile ¦ OTHER.random()
 no seed but the sample's ¦ stats.norm.rvs(random_state=3)
 `rng.nromal` is not supported ¦ rng.nromal()
 `normal`: got an unexpected keyword argument ¦ rng.normal(mean=1)
-an array cannot hold strings ¦ rng.choice(["a", "b"], 2)
 only an array or a list can be shuffled ¦ rng.shuffle(range(3))
 these draws are integers ¦ rng.integers(0, 3, dtype=float)
 these draws are floats ¦ rng.random(dtype=int)

@@ -60,9 +60,7 @@ def attribute(b: Builder, owner: Value, name: str) -> Value:
             return extras[name]
         case values.Named(), _ if owner.behaviour is not values.FROZEN:
             if name not in owner.fields:
-                raise Refusal(
-                    f"`{name}` is no field, and methods and properties are not supported."
-                )
+                raise Refusal(f"`{name}` is no field of this tuple that settled knows.")
             return owner[owner.fields.index(name)]
         case values.Complex(), "real" | "imag":
             return owner.real if name == "real" else owner.imag

@@ -10,7 +10,7 @@ from . import enums, values
 from .arithmetic import number
 from .builder import FALSE, Builder
 from .cases import by_forms, for_each_form
-from .families import family_of, is_constant
+from .families import NUMBER, TEXT, family_of, is_constant
 from .instances import as_class, move_class_to_heap
 from .sharing import is_shared_by_address, on_heap
 from .values import Maybe, Ref, Value, described, is_number
@@ -35,10 +35,11 @@ def is_same(b: Builder, x: Value, y: Value) -> Operand:
     is_named = isinstance(x, values.Class | values.Library | values.Routine | None)
     if (is_named or values.is_instance(x)) and is_constant(x) and is_constant(y):
         return b.number(is_named or x is y)
-    if is_shared_by_address(x):
+    if is_shared_by_address(x) and b.has_heap:
         first, second = on_heap(b, x), on_heap(b, y)
         if isinstance(first, Ref) and isinstance(second, Ref):
             may_be_copies = any(each.pool.root.has_constants for each in (first, second))
             if not may_be_copies or (first.cls and not first.cls.is_container):
                 return b.test(ops.EQUAL, first.address, second.address)
-    raise Refusal(f"`is` does not compile for {described(x)}.", "Use `==`.")
+    change = "Use `==`." if family_of(x) in (NUMBER, TEXT) else ""
+    raise Refusal(f"`is` does not compile for {described(x)}.", change)

@@ -186,7 +186,9 @@ def write_attribute(b: Builder, owner: Value, name: str, value: Value) -> None:
     if cls and cls.is_frozen and not is_being_made:
         raise Refusal(f"a `{cls.name}` is frozen.")
     move_class_to_heap(b, owner)
-    if isinstance(owner, Namespace | Named):
+    if isinstance(owner, Named) and cls and cls.fields:
+        raise Refusal("a team or a chain cannot change an object.")
+    if isinstance(owner, Namespace):
         raise Refusal(f"a change to {described(owner)} would outlive the sample.")
     if not (isinstance(owner, Ref) and cls) or (cls.is_container and not b.in_library):
         raise Refusal(f"an attribute of {described(owner)} cannot be assigned.")

@@ -8,7 +8,7 @@ from ..primitives import ops
 from ..scalars import INT
 from . import arrays, memory
 from .arithmetic import present
-from .builder import Builder, fitting
+from .builder import Builder, Edge, fitting
 from .comparisons import equal
 from .dicts import snapshot
 from .instances import read_attribute
@@ -25,8 +25,28 @@ from .values import (
     Word,
     bound,
     described,
+    fields_of,
     is_number,
 )
+
+
+def _form(result: Value) -> object:
+    """Results of two forms cannot give the same outputs. None if it may have any."""
+    if isinstance(result, Record):
+        return frozenset(result.entries)
+    if isinstance(result, tuple) and not isinstance(result, Items):
+        return len(result), fields_of(result)
+    return "number" if is_number(result) else "array" if arrays.is_array_like(result) else None
+
+
+def refuse_another_form(result: Value, earlier: list[Edge]) -> None:
+    """At one of the model's own `return`s."""
+    for each in earlier:
+        if len({_form(result), _form(each.result)} - {None}) > 1:
+            raise Refusal(
+                f"this returns {described(result)}, and line {each.place.line} returns "
+                f"{described(each.result)}. Every `return` must give the same outputs."
+            )
 
 
 def _named(b: Builder, result: Value) -> list[tuple[str, Value]]:

@@ -14,6 +14,7 @@ from ..meaning.families import LIST, family_of
 from ..meaning.iteration import each, is_unordered, members_of
 from ..meaning.joins import Join
 from ..meaning.objects import own_method
+from ..meaning.outputs import refuse_another_form
 from ..meaning.values import Array, Items, List, Maybe, Record, TeamRange, Value, View
 from ..places import Refusal, Refused, Unsupported
 from ..reading.names import assigned, imported_by
@@ -178,7 +179,10 @@ def _execute(scope: Scope, node: ast.stmt) -> None:
                     "a parallel loop cannot `return`.", "Set a flag, and return after it."
                 )
             assert scope.returns
-            scope.returns.leave(generators.returned(scope, node.value) if node.value else None)
+            result = generators.returned(scope, node.value) if node.value else None
+            if not scope.site:
+                refuse_another_form(result, scope.returns.edges)
+            scope.returns.leave(result)
         case ast.Assert():
             exceptions.assert_statement(scope, node)
         case ast.Raise():
