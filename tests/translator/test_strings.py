@@ -9,14 +9,15 @@ from support.programs import strings
 from support.programs.cases import differences, lines_of, refusal_of
 
 KINDS = {kind: lines_of(getattr(strings, kind)) for kind in ("WORDS", "UNREAD", "LABELS", "BUILT")}
+TAKEN = [case for cases in KINDS.values() for case in cases if case[0] != "!"]
+PARTS = 5  # one large kernel takes far longer to compile than its parts
 REFUSED = [case[2:] for cases in KINDS.values() for case in cases if case[0] == "!"]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", KINDS)
-def test_it_means_what_it_does_in_cpython(kind):
-    cases = [case for case in KINDS[kind] if case[0] != "!"]
-    assert not differences(cases, strings.PRELUDE, rounds=5)
+@pytest.mark.parametrize("part", range(PARTS))
+def test_it_means_what_it_does_in_cpython(part):
+    assert not differences(TAKEN[part::PARTS], strings.PRELUDE, rounds=5)
 
 
 @pytest.mark.parametrize("case", REFUSED)

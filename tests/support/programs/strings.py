@@ -125,7 +125,7 @@ a = Agent(i) ;; for _ in range(9): a.history += pick(rng, "CD")
 paths(rng, "", 3 + i)
 best = None ;; for _ in range(i): s = strand(rng, 5); best = s if best is None or s < best else best
     ;; code(best), best == "ACGTA"
-pool = sorted({strand(rng, 5): 0 for _ in range(6)})
+pool = [strand(rng, 5) for _ in range(6)]
     ;; [code(s) for s in pool], code(pick(rng, pool[0]))
 bits = "".join(str(v % 2) for v in k) ;; int(bits, 2), code(bits * i), code(bits.zfill(6))
 pool = [strand(rng, 40) for _ in range(20)]
