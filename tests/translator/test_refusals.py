@@ -92,8 +92,8 @@ MISTAKES = {
     "x = «x << 1»": "this operator takes integers",
     "x = «~True»": "`~` makes -1 or -2 of a Python",
     "x = «x + None»": "this must be a number, and it",
-    "x = «'a' * k»": "this must be a number, and it",
-    "x = f'«{x}»'": "a string's text must be known",
+    "x = «'a' - k»": "this must be a number, and it",
+    "x = len(«str(x)»)": "is examined, and is not known",
     "x = f'«{1:q}»'": "format",
     "x = «[1, 2] - [x, x]»": "lists, tuples and ranges have",
     "x = «a + np.zeros(4)»": "an array of shape (3) does not",
@@ -109,7 +109,7 @@ MISTAKES = {
     "x = «np.random.default_rng(1)».random()": "no seed but the sample's",
     "x = «OTHER».random()": "this is a SystemRandom",
     "x = «open('file')»": "`open` is not supported",
-    "x = «'a'.upper()»": "the method `upper` of a string",
+    "x = «'a'.encode()»": "this gives bytes",
     "x, «x.real» = 1, 2": "an attribute of an integer cannot be assigned",
     "global count\n«count» += 1": "may keep its value from an earlier sample",
     "«x, k» = a": "3 values cannot be unpacked",
@@ -216,9 +216,9 @@ def test_every_kind_of_syntax_has_a_case():
 
 
 def test_a_refusal_in_a_helper_shows_its_callers():
-    lines = refusal("x = double('a')").split("\n")
+    lines = refusal("x = double(sum)").split("\n")
     assert lines[1].strip() == "return 2 * x"
-    assert re.fullmatch(r"  called from model.py:\d+: x = double\('a'\)", lines[3])
+    assert re.fullmatch(r"  called from model.py:\d+: x = double\(sum\)", lines[3])
 
 
 def test_a_model_that_cannot_return_is_refused():

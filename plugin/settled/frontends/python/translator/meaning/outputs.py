@@ -12,6 +12,7 @@ from .builder import Builder, Edge, fitting
 from .comparisons import equal
 from .dicts import snapshot
 from .instances import read_attribute
+from .texts import examine
 from .values import (
     Class,
     Complex,
@@ -67,6 +68,7 @@ def _named(b: Builder, result: Value) -> list[tuple[str, Value]]:
 
 
 def _real_parts(b: Builder, name: str, value: Value) -> dict[str, Value]:
+    examine(b, value)
     if isinstance(value, Word):
         return {f"{name}={each}": equal(b, value, each) for each in sorted(value.options)}
     if isinstance(value, Complex):
