@@ -162,12 +162,6 @@ def is_about_members(x: Value, y: Value) -> bool:
 
 def is_same(b: Builder, x: Value, y: Value) -> Operand:
     """`x is y`, where one of them may be a member."""
-    if isinstance(x, Maybe):
-        absent = b.test(ops.LOGICAL_NOT, y.present) if isinstance(y, Maybe) else FALSE
-        found = branch(b, x.present, lambda: is_same(b, x.value, y), lambda: absent)
-        return arithmetic.number(b, found)
-    if isinstance(y, Maybe):
-        return is_same(b, y, x)
     own, other = enumeration_of(x), enumeration_of(y)
     if own is not None and other is not None:
         return _is_equal(b, x, y) if own.number == other.number else FALSE

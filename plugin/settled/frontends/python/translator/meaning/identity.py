@@ -21,6 +21,8 @@ def is_same(b: Builder, x: Value, y: Value) -> Operand:
     for one, other in ((x, y), (y, x)):
         if isinstance(one, Maybe):
             return number(b, by_forms(b, one, partial(is_same, b, other)))
+    if x is None or y is None:
+        return b.number(x is y)
     if enums.is_about_members(x, y):
         return enums.is_same(b, x, y)
     x, y = as_class(x) or x, as_class(y) or y
