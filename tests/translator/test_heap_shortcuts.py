@@ -37,6 +37,7 @@ q = [] ;; for n in range(300): q.append(n * u) ;; [q.pop(0) for _ in range(280)]
 q = [] ;; while len(q) < 9: q.append((u * len(q), len(q)))
     ;; for at in (0, i, -i, 20, -20, 5): q.insert(at, (1.5, at))
     ;; taken = [q.pop(at)[1] for at in (i, -i, 0, -1, 4)] ;; taken, [a + c for a, c in q]
+q = [u, 2.0] ;; for at in (0, i, -i, 9, -9): q.insert(at, at * u) ;; q
 h = [] ;; heapq.heappush(h, Meddler(h)) ;; heapq.heappush(h, Meddler(h)) ;; len(h)
 h = [] ;; while len(h) < 40: heapq.heappush(h, (int(rng.integers(4)), "ab"[len(h) % 2], len(h)))
     ;; [heapq.heappop(h)[2] for _ in range(15)], [each[2] for each in h]

@@ -32,10 +32,6 @@ struct Arena {
     template <int Region, class T> SETTLED_INLINE Word<Region, T>& word(i64 address) const {
         return *(Word<Region, T>*)heap.pointer(address);
     }
-    // The same word. A plain reference has forgotten its region, so loads are repeated more often.
-    template <int Region, class T> SETTLED_INLINE T& at(i64 address) const {
-        return word<Region, T>(address).value;
-    }
 
     // Gives zero after failing the sample. A block lives while a root, or a word of a live block
     // that holds addresses, is the address of one of its words or of the one after them.
@@ -53,9 +49,15 @@ struct Arena {
         return heap.cut(u32(words), holds_addresses);
     }
 
+    // The two stretches may overlap.
     SETTLED_INLINE void copy(i64 to, i64 from, i64 words) const {
         compiler_barrier();
-        for (i64 i = 0; i < words; ++i) heap.raw(to + i) = heap.raw(from + i);
+#if SETTLED_GPU
+        const i64 first = to < from ? 0 : words - 1, step = to < from ? 1 : -1;
+        for (i64 i = first; words-- > 0; i += step) heap.raw(to + i) = heap.raw(from + i);
+#else
+        if (words > 0) __builtin_memmove(heap.pointer(to), heap.pointer(from), 8 * words);
+#endif
         compiler_barrier();
     }
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from ..form import Const, Operand
 from ..meaning import heap_lists, lists, records
+from ..meaning.arithmetic import integer
 from ..meaning.builder import MINUS_ONE, ONE, ZERO, Builder, kind_of
 from ..meaning.comparisons import contains
 from ..meaning.control import count_up, when
@@ -14,6 +15,7 @@ from ..meaning.sharing import shared
 from ..meaning.values import HeapList, Items, Library, List, Set, Value, bound
 from ..places import Refusal
 from ..primitives import ops
+from ..scalars import INT
 from .heap_tools import container
 from .registry import enter, handles
 
@@ -74,8 +76,28 @@ def _pop(b: Builder, items: Value, index: Value = MINUS_ONE, /) -> Value:
             gap = b.op(ops.ADD, position, i)
             lists.write_item(b, items, gap, lists.read_item(b, items, b.op(ops.ADD, gap, ONE)))
 
-        count_up(b, lambda: later, close_gap)
+        if isinstance(items, HeapList):
+            heap_lists.move_items(b, items, position, b.op(ops.ADD, position, ONE), later)
+        else:
+            count_up(b, lambda: later, close_gap)
     return taken
+
+
+@handles("open_gap", "toolkit")
+def _open_gap(b: Builder, items: List | HeapList, at: Value) -> None:
+    """Moves the items from there on by one place, over the last."""
+    items = lists.changeable(b, items)
+    at, last = integer(b, at), b.op(ops.SUBTRACT, lists.length(b, items), ONE)
+    later = b.op(ops.SUBTRACT, last, at, type=INT)
+
+    def move(i: Operand) -> None:
+        gap = b.op(ops.SUBTRACT, last, i)
+        lists.write_item(b, items, gap, lists.read_item(b, items, b.op(ops.SUBTRACT, gap, ONE)))
+
+    if isinstance(items, HeapList):
+        heap_lists.move_items(b, items, b.op(ops.ADD, at, ONE), at, later)
+    else:
+        count_up(b, lambda: later, move)
 
 
 @of_lists("clear")

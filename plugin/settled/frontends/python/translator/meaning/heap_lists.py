@@ -1,6 +1,7 @@
 """Lists on the heap. They hold anything, and get more room as they grow."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ..form import Const, If, Move, Operand, Region, Var
 from ..primitives import ops
@@ -87,6 +88,12 @@ def append(b: Builder, given: HeapList, value: Value) -> None:
     set_length(b, given, b.op(ops.ADD, before, ONE))
     if (limit := records.field_of(b, given, LIMIT)) is not None:
         b.call(Library("toolkit.keep_latest"), given, limit)
+
+
+def move_items(b: Builder, given: HeapList, to: Operand, start: Operand, count: Operand) -> None:
+    if records.item_width(given.pool).value:
+        items, address = _number(b, given, _ITEMS), partial(records.item_address, b, given.pool)
+        b.block.append(Move((address(items, to), address(items, start), address(ZERO, count))))
 
 
 def start_later(b: Builder, given: HeapList) -> None:

@@ -1,6 +1,17 @@
 """Built-in functions and list methods that loop."""
 
-from . import Array, Function, Number, catchable, in_any_order, np, precedes, stored, written
+from . import (
+    Array,
+    Function,
+    Number,
+    catchable,
+    in_any_order,
+    np,
+    open_gap,
+    precedes,
+    stored,
+    written,
+)
 from .deques import is_full, like
 from .sorting import stable_order
 
@@ -129,8 +140,7 @@ def insert(items: Array, at: int, item: Number, /) -> None:
         raise catchable(IndexError("deque already at its maximum size"))
     at = min(max(at + len(items) if at < 0 else at, 0), len(items))
     items.append(item)
-    for i in range(len(items) - 1, at, -1):
-        items[i] = items[i - 1]
+    open_gap(items, at)
     items[at] = item
 
 
