@@ -23,6 +23,7 @@ from .toolkit import tool
 from .written import generators, stepping
 
 enter("advanced", lambda b, iterator: b.call(Written(stepping.advanced), iterator), "toolkit")
+enter("indexed", lambda b, items: b.call(Written(stepping.indexed), items), "toolkit")
 
 
 @tool("iterator")

@@ -92,6 +92,8 @@ def iterated(b: Builder, value: Value) -> Value:
             return items
         if own_method(items, "next"):
             return b.call(Library("toolkit.advanced"), items)
+    elif own_method(value, "getitem"):
+        return b.call(Library("toolkit.indexed"), value)
     raise Refusal(f"{described(value)} cannot be looped over.")
 
 

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import enum
+import functools
 import inspect
 import sys
 from abc import ABCMeta
@@ -31,6 +32,7 @@ _PLAIN = (
     *(collections.OrderedDict, collections.defaultdict, collections.Counter),
     *(enum.Enum, enum.ReprEnum, enum.IntEnum, enum.StrEnum),
 )
+CACHED = type(functools.cache(abs))
 _FIELD = type(inspect.getattr_static(collections.namedtuple("Any", "field"), "field"))
 
 
@@ -74,7 +76,7 @@ def has_more_to_it(value: object) -> bool:
     if inspect.ismethod(value):
         return has_more_to_it(value.__self__)
     is_users = cls is not StandIn and not is_library(sys.modules.get(cls.__module__))
-    return is_users or isinstance(value, set | frozenset | collections.deque)
+    return is_users or cls is CACHED or isinstance(value, set | frozenset | collections.deque)
 
 
 def is_record_class(value: object) -> bool:

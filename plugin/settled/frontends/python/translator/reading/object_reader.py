@@ -187,6 +187,8 @@ class ObjectReader(Reader):
             return {"library": "builtins.NotImplemented"}
         if name := display_name(value):
             return {"library": name}
+        if cls is classes.CACHED:
+            return {"cached": self.constant(value.__wrapped__, {})}
         if cls is partial:
             return {"partial": self._each((value.func, value.args, value.keywords))}
         if isinstance(value, np.ndarray) and value.size > LARGEST_CONSTANT:

@@ -10,7 +10,7 @@ import linecache
 import operator
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial, partialmethod
+from functools import cache, partial, partialmethod
 from types import CellType, CodeType, FunctionType, SimpleNamespace, new_class
 from typing import Any
 
@@ -218,6 +218,8 @@ class _Revival:
             case {"dict": items, "keys": keys}:
                 entries = dict(zip(each(keys), each(items), strict=True))
                 return collections.Counter(entries) if TRAITS in value else entries
+            case {"cached": function}:
+                return cache(self.value(function))
             case {"partial": parts}:
                 function, arguments, keywords = each(parts)
                 return partial(function, *arguments, **keywords)

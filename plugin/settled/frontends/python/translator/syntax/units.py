@@ -170,6 +170,9 @@ class Unit:
                 return values.Record(
                     dict(entries), frozenset(), **traits, has_default=HAS_DEFAULT in given
                 )
+            case {"cached": function}:
+                cached = values.Library("toolkit.cached"), (self.value(function),)
+                return made_partial(*cached, values.Record({}, frozenset()))
             case {"partial": parts}:
                 return made_partial(*map(self.value, parts))
             case {"complex": parts}:

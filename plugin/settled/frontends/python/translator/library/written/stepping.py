@@ -45,3 +45,15 @@ def next_of(iterator: Array, defaults: Array) -> Array:
     if not defaults:
         raise catchable(StopIteration("the iterator has no item"))
     return defaults[0]
+
+
+def indexed(items: Array) -> Array:
+    """Of a class that has `__getitem__` and no `__iter__`."""
+    at = 0
+    while True:
+        try:
+            item = items[at]
+        except IndexError:
+            return
+        yield item
+        at += 1
