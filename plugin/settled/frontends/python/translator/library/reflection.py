@@ -2,6 +2,7 @@
 
 import ast
 from functools import partial
+from typing import NamedTuple
 
 from ..meaning import dicts, instances, records, values
 from ..meaning.arithmetic import number, present
@@ -30,6 +31,10 @@ from .registry import ENTRIES, builtin, handles
 _NAMESPACE = Class(
     "SimpleNamespace", (), {"__eq__": values.Opaque("`==` of a SimpleNamespace"), "__hash__": None}
 )
+class _Empty(NamedTuple):
+    pass
+
+
 _PROTOCOLS = ("__len__", "__iter__", "__getitem__", "__call__")
 
 
@@ -56,7 +61,7 @@ def _hasattr(b: Builder, owner: Value, name: Value, /) -> Value:
             return instances.has_own(b, owner, name)
         if isinstance(owner, values.Namespace):
             return b.number(name in owner.attributes)
-        return b.number(not values.is_dataclass_object(owner) and hasattr((), name))
+        return b.number(not values.is_dataclass_object(owner) and hasattr(_Empty, name))
     if name in _PROTOCOLS[:2] and not (values.is_instance(owner) or values.behaviour_of(owner)):
         return b.number(hasattr(python_class(b, owner), name))
     raise Refusal(f"settled cannot tell whether {described(owner)} has `{name}`.")
