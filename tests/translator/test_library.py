@@ -7,7 +7,7 @@ import pytest
 from settled import SettledError
 from support.library.cases import CASES
 from support.library.comparing import PUBLIC, differences, faults_of, lines_of, model_of, spelling
-from support.programs import heap
+from support.programs import containers, heap
 from support.python_models import sweep_of, write_python
 
 
@@ -19,6 +19,7 @@ def test_calls_agree_with_cpython(topic):
 
 def test_every_function_has_a_case():
     text = "\n".join(case for cases in CASES.values() for case in cases)
+    text += containers.SETS + containers.OBJECTS + containers.SEQUENCES
     text += heap.PRELUDE  # `hash` needs a class
     # See test_draws.py, test_other_generators.py and test_scipys_draws.py. test_library_extremes.py
     # tries each method of each distribution.

@@ -31,6 +31,8 @@ from .registry import ENTRIES, builtin, handles
 _NAMESPACE = Class(
     "SimpleNamespace", (), {"__eq__": values.Opaque("`==` of a SimpleNamespace"), "__hash__": None}
 )
+
+
 class _Empty(NamedTuple):
     pass
 

@@ -40,24 +40,28 @@ def digitize(x: Array, bins: Array, right: bool = False) -> Array:
     return mapped(place, x)
 
 
+def _rank(item: Number, key: Array) -> Number:
+    return item if key is None else key(item)
+
+
 @written("bisect_left", "bisect")
-def bisect_left(a: Array, x: Number, lo: int = 0, hi: Whole = None) -> int:
-    return _bisection(lo, len(a) if hi is None else hi, lambda i: not precedes(a[i], x))
+def bisect_left(a: Array, x: Number, lo: int = 0, hi: Whole = None, *, key: Array = None) -> int:
+    return _bisection(lo, len(a) if hi is None else hi, lambda i: not precedes(_rank(a[i], key), x))
 
 
 @written("bisect_right", "bisect")
-def bisect_right(a: Array, x: Number, lo: int = 0, hi: Whole = None) -> int:
-    return _bisection(lo, len(a) if hi is None else hi, lambda i: precedes(x, a[i]))
+def bisect_right(a: Array, x: Number, lo: int = 0, hi: Whole = None, *, key: Array = None) -> int:
+    return _bisection(lo, len(a) if hi is None else hi, lambda i: precedes(x, _rank(a[i], key)))
 
 
 @written("insort_left", "bisect")
-def insort_left(a: Array, x: Number) -> None:
-    a.insert(bisect_left(a, x), x)
+def insort_left(a: Array, x: Number, *, key: Array = None) -> None:
+    a.insert(bisect_left(a, _rank(x, key), key=key), x)
 
 
 @written("insort_right", "bisect")
-def insort_right(a: Array, x: Number) -> None:
-    a.insert(bisect_right(a, x), x)
+def insort_right(a: Array, x: Number, *, key: Array = None) -> None:
+    a.insert(bisect_right(a, _rank(x, key), key=key), x)
 
 
 @written("flatnonzero")
