@@ -1,7 +1,7 @@
 """Functions under `functools.cache` or `lru_cache`.
 
 Python's cache lasts from sample to sample. That cannot show if the function draws nothing, sees
-only constants, and takes and gives what cannot change. One that recurses gets a table in each sample.
+only constants, and takes and gives what cannot change. Each sample has a table for a recursion.
 """
 
 from ..form import Block, Call, Datum, Draw, Effect, Move, Statement, walk

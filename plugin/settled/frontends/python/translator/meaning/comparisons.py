@@ -1,6 +1,7 @@
 """Python's comparisons of any values."""
 
 import ast
+from collections.abc import Callable
 from functools import partial, reduce
 
 from ..form import Operand
@@ -257,19 +258,22 @@ def _in_turn(
 ) -> Value:
     """The first items that differ decide. Later ones need an order only if a sample meets a tie."""
 
-    def decided() -> Value:
+    def asked(question: Callable[[], Value]) -> Operand:
         try:
-            return FALSE if name == "eq" else number(b, _compared(b, name, x[0], y[0]))
+            return number(b, question())
         except Refusal as refusal:
-            if is_first:
+            if is_first or name == "eq":
                 raise
             fail_if_reached(b, refusal)
+
+    def decided() -> Value:
+        return FALSE if name == "eq" else asked(lambda: _compared(b, name, x[0], y[0]))
 
     if not (x and y):
         return _compare(b, name, b.number(len(x)), b.number(len(y)))
     return branch(
         b,
-        same_item(b, x[0], y[0]),
+        asked(lambda: same_item(b, x[0], y[0])),
         lambda: _in_turn(b, name, x[1:], y[1:], is_first=False),
         decided,
     )
