@@ -34,6 +34,33 @@ class Countdown:
         self.n -= 1
         return self.n
 
+class Squares:
+    def __getitem__(self, n):
+        return [0, 1, 4][n]
+
+class Clock:
+    def __init__(self):
+        self.events, self.order, self.total = [], itertools.count(), 0
+
+    def at(self, t, action, *given):
+        heapq.heappush(self.events, (t, next(self.order), action, given))
+
+    def arrive(self, n):
+        if n:
+            self.at(n, self.leave, n, Agent(n / 2))
+            self.at(n, self.arrive, n - 1)
+
+    def leave(self, n, who):
+        self.total = 2 * self.total + n * who.wealth
+
+@functools.cache
+def ways(n):
+    return 1 if n < 2 else ways(n - 1) + ways(n - 2)
+
+@functools.lru_cache(maxsize=9)
+def noise(n):
+    return random.random() * n
+
 def arrivals(rng, rate):
     t = 0
     while True:
@@ -128,5 +155,10 @@ steps = phases(i + 3) ;; first = next(steps), next(steps) ;; *first, list(steps)
 a = Agent(itertools.count(i)) ;; turns = itertools.cycle([u, 2])
     ;; [next(a.wealth) + next(turns) for _ in range(5)]
 cards = iter(list(k)) ;; next(cards), next(cards), sum(cards)
+c = [] ;; for v in x: bisect.insort(c, Agent(v), key=lambda a: -a.wealth) ;; c[0].wealth
+c = Clock() ;; c.at(0, c.arrive, i + 1)
+    ;; while c.events: *_, f, given = heapq.heappop(c.events); f(*given) ;; c.total
+sum(Squares()), ways(60 + i)
+! noise(i)
 c = Countdown(i + 1) ;; next(c), list(c), next(c, -1)
 """

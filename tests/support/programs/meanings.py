@@ -138,7 +138,7 @@ CLASSES = """
 """
 DECORATORS = """
     EXP(u), LEAST(u, 3), SUM(x), square_of(u, by=4), renamed(u), with_py_func(u)
-    ! remembered(u)
+    remembered(u)
     ! quietly(u)
     ! by_type(u)
     HALF(u)

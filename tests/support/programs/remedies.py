@@ -160,7 +160,6 @@ an Enum's member never equals a string ¦ Kind.A == "a"
 `is` does not compile for an array ¦ x is x
 an Enum's member is not a string ¦ Kind.A[0] == "a"
 this list does not hold plain numbers ¦ js = [Job(u, 1.0)] ;; js.append(js[0]) ;; np.sum(js)
-this is a _lru_cache_wrapper, which does not compile ¦ remembered(u)
 this is a vectorize, which does not compile ¦ EACH(x)
 this is a matrix, which does not compile ¦ MATRIX * (MATRIX + 1)
 this is a MaskedArray, which does not compile ¦ MASKED.mean()
