@@ -312,17 +312,16 @@ CASES = {
         np.random.default_rng(rng).random()
         np.random.RandomState().randint(5), random.Random().randint(1, 6)
         """),
-    "coefficients and modes": lines_of("""
-        special.comb(k + 9, k), special.comb(j, i), special.comb(i, j), special.comb(z + 5, u)
-        special.comb(300, 140 + i), special.comb(10**9, i), int(special.comb(30, 9 + i))
-        special.comb(byte, few).astype(float) > 0, special.comb(holes, 1)
-        special.comb(60, 30 + j, exact=True) % 1000003, special.comb(j, 2.0, exact=True)
-        special.binom(x * 3, k), special.binom(x * 3, y * 9 - 4), special.binom(i, j)
-        special.binom(-u, 70), special.binom(0.5, i + 0.5), special.binom(holes, u)
-        special.beta(y, i), np.log(special.beta(900, 60 * i)), special.beta(x, -u)
-        special.beta(0.5, -0.5), special.factorial(k - 1), special.factorial(y)
-        int(special.factorial(i + 12)) % 1009
-        special.digamma(x * 9), special.psi(k + 1), special.digamma([1e-9, 1e200, np.inf, np.nan])
+    "coefficients": lines_of("""
+        special.comb([j, i, z + 5, 300, 10**9, np.nan, 9], [i, j, u, 140 + i, i, 1, k[0]])
+        int(special.comb(30, 9 + i)) % 1009, special.comb(60, 30 + j, exact=True) % 1000003
+        special.binom(np.r_[x * 3, i, -u, 0.5, np.nan], np.r_[k[:3], y[:3] * 9 - 4, j, 70, 1.5, u])
+        np.log(special.beta([u, 900], 60 * i)), special.beta(np.r_[x, u], -u)
+        special.factorial(np.r_[k - 1, y]), int(special.factorial(i + 12)) % 1009
+        special.factorial(j, exact=True), special.comb(j, 2.0, exact=True)
+        special.digamma(np.r_[x * 9, 1e-9, 1e200, np.inf, np.nan]), special.psi(k + 1)
+        """),
+    "modes and entropies": lines_of("""
         statistics.mode(k), statistics.mode([j, i, 2, 2, i]), statistics.mode(v > 0 for v in x)
         statistics.multimode(k), statistics.multimode(xs), len(statistics.multimode(k[k > 9]))
         stats.entropy(k + [1, 0, 0, 0, 0, 0]), stats.entropy(y, k, 2), stats.entropy([0, i])
@@ -357,17 +356,27 @@ CASES = {
         signal.convolve2d(table, m, "same", fillvalue=u)
         ndimage.convolve(table, m), ndimage.convolve(square, m, mode="constant", cval=u)
         ndimage.convolve(m, table, mode="wrap"), ndimage.convolve(table, table, mode="mirror")
+        ndimage.convolve(table * 9, np.ones((3, 3)) / 9), distance.euclidean(byte, byte[::-1])
         ndimage.convolve(holes.reshape(2, 3), [[0, 1]], mode="nearest")
         """),
     "sets and parts of arrays": lines_of("""
         np.union1d(k, table), np.union1d(holes, [i]), np.intersect1d(table, k * 1.0)
         np.intersect1d(holes, holes), np.intersect1d(k, [9]), np.setdiff1d(table, k)
         np.setdiff1d(holes, holes), np.setdiff1d(x, x[i], assume_unique=True)
+        np.r_[0, some, z], np.r_[i, small, 0], np.r_[True, mask], np.r_[m, square], np.r_[xs]
+        np.r_[single, 0.5], np.r_[:i, 5:1:-2, [9]], np.r_[0:1:0.25], np.r_[byte, small]
+        np.c_[np.ones(6), k], np.c_[m, x[:2]], np.c_[xs], np.c_[[1, i]], np.c_[i, z]
         np.kron(m, table), np.kron(k, xs), np.kron(xs, m)
         list(np.ndindex(i, 2)), list(np.ndindex(cube.shape)), list(np.ndindex(i))
         [a + 2 * b + v for (a, b), v in np.ndenumerate(m)]
         *np.array_split(some, 4), *np.array_split(table, 2, axis=1), *np.split(x, [i, -1])
         a = x.copy(); b, c = np.split(a, 2); c[0] = 1; a, [p.sum() for p in np.split(a, 3)]
+        """),
+    "clocks": lines_of("""
+        start = time.time(); took = round(1000 * (time.time() - start) / i, 2); print(took); z
+        t = 0.0 ;; for v in x: t += time.perf_counter() - time.monotonic() ;; print(6 / t); u
+        laps = [time.process_time() for _ in range(i)]; len(laps), isinstance(laps[0], float)
+        np.isscalar(laps[0]), callable(laps[0])
         """),
     "lists": lines_of("""
         a = [z]; a.append(u); a.extend(x); a.insert(j, 1.5); a.reverse(); a.pop(), a.pop(i), a

@@ -20,6 +20,7 @@ _UNLISTED = ("toolkit.", "fields.", "builtins.str.")  # test_strings.py has the 
 PUBLIC = [x for x in ENTRIES if not x.startswith(_UNLISTED) and x not in _OPERATORS]
 HEADER = """
 import bisect, collections, functools, heapq, itertools, math, numbers, operator, random, statistics
+import time
 import numpy as np
 import settled
 from scipy import ndimage, optimize, signal, special, stats

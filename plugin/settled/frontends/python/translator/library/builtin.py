@@ -17,6 +17,7 @@ from ..places import Refusal
 from ..primitives import ops
 from ..primitives.operation import Operation
 from ..scalars import BOOL, INT
+from .clocks import CLOCK
 from .functions import rounded_to
 from .heap_tools import container
 from .registry import Written, builtin, enter, handles
@@ -52,7 +53,9 @@ def _bool(b: Builder, x: Value = ZERO, /) -> Operand:
 
 
 @builtin("round")
-def _round(b: Builder, number: Value, ndigits: Value = None) -> Operand:
+def _round(b: Builder, number: Value, ndigits: Value = None) -> Value:
+    if behaviour_of(number) == CLOCK and is_number(ndigits):
+        return number
     x = arithmetic.number(b, number)
     if ndigits is not None:
         return rounded_to(b, x, ndigits, ops.ROUND_DECIMAL if x.type.python else ops.ROUND_SCALED)

@@ -22,6 +22,7 @@ from ..places import Refusal
 from ..reading.capsule import FAMILY, OWN_CLASSES
 from ..scalars import INT, Type
 from .arguments import type_named
+from .clocks import CLOCK
 from .registry import handles
 
 _HOMES = {"builtins": builtins, "numbers": numbers, "numpy": np, "numpy.random": np.random}
@@ -42,6 +43,8 @@ _CONTAINERS = {
 
 def python_class(b: Builder, value: Value) -> type:
     match value:
+        case _ if values.behaviour_of(value) == CLOCK:
+            return float
         case Const() | Var() if value.type.python:
             return {"b": bool, "i": int, "f": float}[value.type.kind]
         case Const() | Var():
@@ -144,7 +147,7 @@ def _type(b: Builder, value: Value, /) -> Value:
 
 @handles("isscalar")
 def _isscalar(b: Builder, element: Value) -> Const:
-    return b.number(is_number(element) or python_class(b, element) is str)
+    return b.number(is_number(element) or python_class(b, element) in (str, float))
 
 
 def _type_of_kind(b: Builder, given: Value, kinds: str) -> Type:

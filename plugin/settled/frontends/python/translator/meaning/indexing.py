@@ -240,6 +240,8 @@ def _item_of(b: Builder, owner: Value, keys: tuple[Value]) -> Value:
             return _from_record(b, owner, key)
         case _ if texts.is_text(owner):
             return b.call(Library("toolkit.part_of_text"), owner, key)
+        case Library("numpy.r_" | "numpy.c_" as name):
+            return b.call(Library(f"toolkit.{name}"), key)
         case Buffer():
             return records.item_of(b, owner.pool, owner.address, integer(b, key))
         case tuple() if isinstance(key, slice):

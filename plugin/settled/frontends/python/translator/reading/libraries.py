@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
 _LIBRARIES = {"numpy", "scipy", "pandas", "numba", "matplotlib", *sys.stdlib_module_names}
 _HOMES = (
     "builtins",
@@ -79,8 +81,10 @@ def frozen_call(value: Any) -> tuple[str, object, object] | None:
     return f"scipy.stats.{name}", value.args, value.kwds
 
 
-def vector_law_name(value: object) -> str | None:
-    """SciPy's multivariate distributions do not carry their names."""
+def instance_name(value: object) -> str | None:
+    """Of np.r_, np.c_ and SciPy's multivariate distributions, which do not carry their names."""
+    if value is np.r_ or value is np.c_:
+        return "numpy.r_" if value is np.r_ else "numpy.c_"
     name = type(value).__name__.removesuffix("_gen")
     is_own = vars(sys.modules.get("scipy.stats", enum)).get(name) is value
     return f"scipy.stats.{name}" if is_own else None

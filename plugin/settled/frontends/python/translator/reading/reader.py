@@ -37,11 +37,11 @@ from .capsule import (
 from .libraries import (
     StandIn,
     frozen_call,
+    instance_name,
     is_from_library,
     is_library,
     is_library_object,
     library_name,
-    vector_law_name,
     without_numba,
 )
 from .names import declared_global, imported_by, names, read_by
@@ -319,7 +319,7 @@ class Reader:
             return _foreign(value) | {TRAITS: {READ_AS: frozen}}
         if not isinstance(value, ModuleType) and (name := library_name(value)):
             return {"library": name}
-        if name := vector_law_name(value):
+        if name := instance_name(value):
             return _foreign(value) | {TRAITS: {READ_AS: {"library": name}}}
         if (kind := exact_kind(value)) and self._has_own_numbers(value):
             return _foreign(value) | {DRAWS: kind}  # its description has the kind too

@@ -8,6 +8,7 @@ from . import (
     Real,
     elementwise,
     fixed,
+    kind,
     mapped,
     np,
     real,
@@ -77,8 +78,11 @@ def _factorial(n: Number) -> Number:
 
 
 @written("factorial", "scipy.special")
-def factorial(n: Real, /) -> Array:
-    return mapped(_factorial, n)
+def factorial(n: Array, exact: bool = False) -> Array:
+    if not fixed(bool(exact), "exact"):
+        return mapped(_factorial, real(n, "factorial"))
+    require(np.ndim(n) == 0 and kind(n) != "f", "`exact` takes one integer here.")
+    return math.factorial(int(n)) if n >= 0 else 0
 
 
 def _digamma_of_positive(x: Number) -> Number:

@@ -23,13 +23,13 @@ def _convolved(padded: Array, weights: Array, skips_zeros: bool) -> Array:
     """Where the weights lie wholly inside."""
     (high, wide), (rows, columns) = weights.shape, padded.shape
     result = np.zeros((rows - high + 1, columns - wide + 1), padded.dtype)
-    for a in range(high):
+    for a in range(high):  # in ndimage's order, which matters where a sum is cut to an integer
         for b in range(wide):
-            weight = weights[a, b]
+            weight = weights[high - 1 - a, wide - 1 - b]
             if not skips_zeros or abs(weight) > np.finfo(np.float64).eps:
                 for i in range(len(result)):
                     for j in range(result.shape[1]):
-                        result[i, j] += weight * padded[i + high - 1 - a, j + wide - 1 - b]
+                        result[i, j] += weight * padded[i + a, j + b]
     return result
 
 
