@@ -286,7 +286,6 @@ def test_a_common_draw_gives_the_code_of_a_generators(theirs, ours):
         ("random.choices(xs, xs, cum_weights=xs)", "and not both"),
         ("random.sample(x, 2)", "takes a list"),
         ("random.shuffle(m)", "copies some of an array's rows"),
-        ("rows = random.choices(m * 2, k=9); rows[0][0] = 1; rows[1]", "another name"),
     ],
 )
 def test_what_a_kernel_cannot_do_alike_is_refused(case, message):

@@ -1,6 +1,7 @@
 """Complex numbers, sets, dataclasses and strings that vary."""
 
 import cmath
+import random
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -98,12 +99,30 @@ class WithList:
     xs: list = field(default_factory=list)
 
 
+@pytest.mark.slow
+def test_a_dataclass_may_tidy_its_fields_and_make_them():
+    def model(rng):
+        first, second = WithList(), WithList()
+        first.xs.append(Tidied(rng.normal()).x)
+        return first.xs[0], len(second.xs), Tidied(-1.0).x
+
+    assert_agrees_with_cpython(model)
+
+
+@pytest.mark.slow
+def test_chosen_rows_share_their_items():
+    def model(rng):
+        rows = random.choices(rng.normal(size=(2, 3)) * 2, k=9)
+        rows[0][0] = 1
+        return rows[1]
+
+    assert_agrees_with_cpython(model)
+
+
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (lambda rng: [x for x in {1, 2}], "a set cannot be looped over"),  # noqa: C416
-        (lambda rng: Tidied(-1.0), "cannot call the class"),
-        (lambda rng: WithList(), "cannot call the class"),
+        (lambda rng: [x for x in {1, 2}], "a list in a set's order"),  # noqa: C416
         (lambda rng: np.sqrt(1j), "does not take complex numbers"),
         (lambda rng: 1j < 2, "it is complex"),
         (lambda rng: 2**1j, "complex numbers have"),
