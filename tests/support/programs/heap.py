@@ -226,6 +226,7 @@ last = deque(maxlen=2) ;; for v in x: last.append(v) ;; last.rotate(1) ;; list(l
 last = deque(x[:2], maxlen=i + 1) ;; last.appendleft(u) ;; last.extendleft([5]) ;; list(last)
 last = deque(maxlen=i - 1) ;; last.appendleft(u) ;; list(last), len(last)
 last = deque(x[:2], maxlen=i + 1) ;; last.insert(1, u) ;; list(last)
+last = deque(x, 3).copy() ;; last.append(u) ;; list(last)
 last = deque(x, 3) ;; list(last + deque([u])), list(last * 2), list(last) + [u]
 items = list(range(6)) ;; del items[i] ;; del items[2:4] ;; items[:1] = [7, 8] ;; items
 heap = []

@@ -17,7 +17,8 @@ from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
 from .heap_tools import container
-from .registry import enter, handles
+from .registry import Written, enter, handles
+from .written import deques
 
 _MOST_SHIFTED = 256  # items, when the first is taken; on the heap none is
 
@@ -124,7 +125,12 @@ def _unchecked(b: Builder, items: Value) -> Value:
     return heap_lists.buffer_of(b, items) if isinstance(items, HeapList) else items
 
 
-enter("copy", gathered, "list")
+@of_lists("copy")
+def _copy(b: Builder, items: Value, /) -> Value:
+    copy = gathered(b, items)
+    return b.call(Written(deques.like), items, copy) if isinstance(items, HeapList) else copy
+
+
 enter("popleft", lambda b, items, /: _pop(b, items, ZERO), "list")
 
 
