@@ -40,6 +40,12 @@ a, h = np.zeros(2), [] ;; h.append(a) ;; h.append(a) ;; h[i - 1][0] = 7 ;; h[0],
 g = [[j, 1] for j in range(6)] ;; h = [g[i], g[1]] ;; h.append([0, 0]) ;; h[0][0] = 7 ;; h[1]
 d, s = {"a": 1, "b": 2}, 0 ;; for _, v in d.items(): d["b"] = 5 + i; s += v ;; s
 d, s = {"a": 1, "b": 2}, 0 ;; for n, v in enumerate(d.values()): d["b"] = 5 + i; s += v ;; s
+d = {"a": 1} ;; g = lambda own=d: own["a"] ;; d["a"] = u ;; g()
+a = [1, 2] ;; g = lambda own=a: own[0] ;; if u < 0.5: a = [3, 4] ;; a[0] = 9 ;; g()
+d = {"a": 1, "b": 2} if u < 0.5 else {"b": 3, "a": 4} ;; list(d.values()), list(dict(d).values())
+a = [1, 2, 3, i] ;; for v in reversed(a): a.remove(v) if v > 1 else 0 ;; a
+flags = [Body(True), Body(2)] ;; flags[i - 1].x + 1, Body(True).x + i
+d = {1: 1, 2: 2} if u < 0.5 else {2: 3, 1: 4} ;; [key for key in d]
 total(total(v * j for j in k) for v in x)
 ! b = Body(np.ones(2)) ;; bump(b.x, 1) ;; b.x * 2 + bump(b.x, i)
 """

@@ -9,6 +9,7 @@ from ..meaning.builder import Builder, Level, kind_of
 from ..meaning.comparisons import contains
 from ..meaning.control import branch
 from ..meaning.iteration import key_value, lasting, spelt_out
+from ..meaning.sharing import in_order
 from ..meaning.values import Entries, Key, Method, Record, Ref, SetLike, Stream, Value
 from ..scalars import INT
 from .registry import Written, builtin, enter, handles
@@ -48,12 +49,12 @@ def _view(record: Record, items: Iterable[Value], kind: type[Entries] = SetLike)
 
 @of_records("keys")
 def _keys(b: Builder, record: Record, /) -> Entries:
-    return _view(record, (key_value(b, key) for key in record.entries))
+    return _view(record, (key_value(b, key) for key in in_order(b, record)))
 
 
 @of_records("values")
 def _values(b: Builder, record: Record, /) -> Entries:
-    return _view(record, record.entries.values(), Entries)
+    return _view(record, in_order(b, record).values(), Entries)
 
 
 @of_records("items")

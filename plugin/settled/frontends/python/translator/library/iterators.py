@@ -196,7 +196,16 @@ def _backwards(b: Builder, sequence: Value) -> Value:
         return tuple(spelt_out(b, sequence))[::-1]
     items = counted(b, sequence)
     last = b.op(ops.SUBTRACT, count := items.count(), ONE)
-    return Counted(lambda: count, lambda i: items.item(b.op(ops.SUBTRACT, last, i)), held=(items,))
+    can_shrink = any(isinstance(each, List | HeapList) for each in items.held)
+
+    def item(i: Operand) -> Value:
+        place = b.op(ops.SUBTRACT, last, i)
+        if can_shrink and not isinstance(now := items.count(), Const):
+            text = "RuntimeError: the list has shrunk during a loop over it backwards"
+            b.insist(b.test(ops.LESS, place, now), text)
+        return items.item(place)
+
+    return Counted(lambda: count, item, held=(items,))
 
 
 def _pool(b: Builder, iterable: Value) -> Value:

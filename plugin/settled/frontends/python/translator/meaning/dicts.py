@@ -18,7 +18,7 @@ from .families import DICT
 from .instances import being_made, has_own, initialise, set_own
 from .iteration import key_value, spelt_out
 from .objects import is_plain_key
-from .sharing import make_table, on_heap, refuse_if_constant
+from .sharing import in_order, make_table, on_heap, refuse_if_constant
 from .texts import examine
 from .values import (
     UNBOUND,
@@ -65,7 +65,7 @@ def _as_record(b: Builder, pairs: Sequence[Value]) -> dict[Key, Value] | None:
 def _listed(b: Builder, pairs: Value) -> dict[Key, Value] | None:
     """If the keys are known before the run."""
     if isinstance(pairs, Record):
-        return pairs.entries
+        return in_order(b, pairs)
     start = len(b.block)
     try:
         with b.setting(most_spelt_out=_MOST_SPELT_OUT if b.has_heap else b.most_spelt_out):

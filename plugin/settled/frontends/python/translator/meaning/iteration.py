@@ -14,6 +14,7 @@ from .builder import FALSE, TRUE, ZERO, Builder, Level, ListLesson
 from .cases import for_each_form, has_forms
 from .control import branch, count_up
 from .objects import call_own, own_method
+from .sharing import in_order
 from .values import (
     UNBOUND,
     Array,
@@ -165,7 +166,7 @@ def spelt_out(b: Builder, value: Value, wanted: int | None = None) -> list[Value
         case tuple() | str():
             items: list[Value] = list(value)
         case Record():
-            items = [key_value(b, key) for key in value.entries]
+            items = [key_value(b, key) for key in in_order(b, value)]
         case OneShot():
             return spelt_out(b, value.simplified(), wanted)
         case Stream(varies=False):

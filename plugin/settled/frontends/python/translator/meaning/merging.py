@@ -245,13 +245,14 @@ class Merge:
     def _widened_record(self, held: Record, new: Record) -> Record:
         entries = {k: self._widened(v, new.entries[k]) for k, v in held.entries.items()}
         sites = held.sites | new.sites
+        has_order = held.has_order and new.has_order and [*held.entries] == [*new.entries]
         if not self._in_loop:
-            return Record(entries, held.origins | new.origins, sites=sites)
+            return Record(entries, held.origins | new.origins, sites=sites, has_order=has_order)
         # Each round makes new origins, so only those that tell of a second name are kept.
         origins = held.origins.union(self._aliased[x] for x in new.origins if x in self._aliased)
         same = all(map(_same, entries.values(), held.entries.values()))
-        same &= (origins, sites) == (held.origins, held.sites)
-        return held if same else Record(entries, origins, sites=sites)
+        same &= (origins, sites, has_order) == (held.origins, held.sites, held.has_order)
+        return held if same else Record(entries, origins, sites=sites, has_order=has_order)
 
     def _widened_maybe(self, held: Value, new: Value) -> Value:
         a, b = _as_maybe(held), _as_maybe(new)

@@ -19,7 +19,7 @@ from .dicts import new_dict, with_operators
 from .iteration import counted, gathered
 from .memory import stored
 from .objects import call_either, call_own, own_method, try_both
-from .sharing import on_heap
+from .sharing import in_order, on_heap
 from .texts import is_text
 from .values import (
     Array,
@@ -110,7 +110,7 @@ def binary(b: Builder, how: How, x: Value, y: Value) -> Value:
         case ast.BitOr, Record() as first, Record() as second if not (
             first.counts and second.counts
         ):
-            return new_dict(b, Record(first.entries | second.entries))
+            return new_dict(b, Record(in_order(b, first) | in_order(b, second)))
     x, y = with_operators(b, x), with_operators(b, y)
     if is_instance(x) or is_instance(y):
         return try_both(b, name, f"r{name}", x, y, partial(_no_operator, x, y))

@@ -42,6 +42,14 @@ def shared(b: Builder, value: Value, kind: type[T]) -> T:
     return thing
 
 
+def in_order(b: Builder, record: values.Record) -> dict[values.Key, Value]:
+    """Its entries, where their order matters."""
+    if not record.has_order:
+        b.share_on_heap(record.sites)
+        raise Refusal("this dict's keys have another order on another path.")
+    return record.entries
+
+
 def join_pools(b: Builder, first: Pool, second: Pool) -> Pool:
     if first.root.cls is not second.root.cls:
         for pool in (first, second):

@@ -251,6 +251,7 @@ class Record:
     counts: bool = False  # a Counter, whose operators are not a dict's
     has_default: bool = False  # a defaultdict, which makes the item of a missing key
     sites: frozenset[Site] = frozenset()
+    has_order: bool = True  # otherwise the order of its keys depends on the path
 
 
 @dataclass(eq=False)
@@ -371,6 +372,10 @@ class Routine:
     @property
     def is_constant(self) -> bool:
         return True
+
+    @property
+    def held(self) -> Iterable[Value]:
+        return ()
 
     def taken_apart(self) -> tuple[Sequence[Value], Callable[[Sequence[Value]], Value]]:
         return (), lambda _: self
@@ -553,6 +558,8 @@ def _held_by(value: Value) -> Iterable[Value]:
             return several
         case List(memory=several) | Lazy(reads=several):
             return several
+        case Routine():
+            return value.held
     return ()
 
 

@@ -13,6 +13,7 @@ from ..meaning.control import branch
 from ..meaning.dicts import new_dict, snapshot
 from ..meaning.instances import SUPER, as_class
 from ..meaning.iteration import truth_of
+from ..meaning.sharing import in_order
 from ..meaning.values import Value
 from ..places import Refusal
 from ..primitives import ops
@@ -120,7 +121,7 @@ def _dict(scope: Scope, node: ast.Dict) -> Value:
         if key:
             pairs.append((kept(scope, key), kept(scope, value)))
         elif isinstance(more := snapshot(b, evaluate(scope, value)), values.Record):
-            pairs += ((iteration.key_value(b, k), x) for k, x in more.entries.items())
+            pairs += ((iteration.key_value(b, k), x) for k, x in in_order(b, more).items())
         else:  # its keys are known only to the run
             made = made or new_dict(b, ())
             for place, each in enumerate((tuple(pairs), b.call(values.Method(more, "items")))):

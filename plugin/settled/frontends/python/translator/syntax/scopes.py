@@ -58,6 +58,11 @@ class Closure(Routine):
     def is_constant(self) -> bool:
         return not self._free_names() and is_constant(tuple(self.defaults.values()))
 
+    @property
+    def held(self) -> Sequence[Value]:
+        """The defaults of a module's function are constants, and may lead back to it."""
+        return [*self.defaults.values()] if self.around or self.cells else ()
+
     def _free_names(self) -> list[str]:
         around = self.around
         return sorted(

@@ -58,7 +58,8 @@ def literal(value: float, dtype: str) -> str:
     if dtype == "bool":
         return str(bool(value)).lower()
     if "int" in dtype:
-        return str(value) if abs(value) < 2**31 else f"{TYPES[dtype]}({int(value) % 2**64}ull)"
+        whole = int(value)
+        return str(whole) if abs(whole) < 2**31 else f"{TYPES[dtype]}({whole % 2**64}ull)"
     if math.isfinite(value):
         return float(value).hex() + "f" * (dtype == "float32")
     special = "py::not_a_number" if math.isnan(value) else "-" * (value < 0) + "py::infinity"
