@@ -29,10 +29,10 @@ class Language(NamedTuple):
     prelude: str
     program: Callable  # its text, from a seed
     in_cpython: Callable  # a function, from a module's text, its file and the function's name
-    optimised_every: int  # how many models the script makes for each that it optimises
+    per_model: int  # programs, in the script
 
 
-NUMBERS = Language(PRELUDE, program, strict_function, optimised_every=10)
+NUMBERS = Language(PRELUDE, program, strict_function, PROGRAMS_PER_MODEL)
 
 
 def _model_text(language, seeds):
@@ -74,9 +74,10 @@ class Batch:
                 self.sweep = sweep_of(write_python(self.text, self.file) + ":model", params=PARAMS)
                 break
             except SettledError as error:
-                if not (callers := re.findall(r"program_(\d+)\(", str(error))):
+                callers = re.findall(r"program_(\d+)\(", str(error))
+                if not callers and len(self.seeds) != 1:
                     raise
-                seed = int(callers[-1])
+                seed = int((callers or self.seeds)[-1])
                 self.refusals[seed] = str(error)
                 self.seeds.remove(seed)
         self.samples = range(len(self.seeds) * SAMPLES_PER_PROGRAM)
@@ -142,16 +143,16 @@ class Batch:
 
 def main(language, count, first=0):
     endings, refused, wrong = Counter(), 0, 0
-    for start in range(first, first + count, PROGRAMS_PER_MODEL):
-        batch = Batch(range(start, start + PROGRAMS_PER_MODEL), language)
+    for start in range(first, first + count, language.per_model):
+        batch = Batch(range(start, start + language.per_model), language)
         problems = batch.unexcused_refusals() + batch.differences_from_cpython()
-        if start % (language.optimised_every * PROGRAMS_PER_MODEL) == 0:
+        if start % (10 * language.per_model) == 0:
             problems += batch.differences_when_optimised("cpu")
         endings += batch.endings
         refused, wrong = refused + len(batch.refusals), wrong + len(problems)
         if not problems:
             Path(batch.file).unlink()
-        done = start + PROGRAMS_PER_MODEL - first
+        done = start + language.per_model - first
         print(*problems, f"{done} programs: {refused} refused, {wrong} wrong", sep="\n", flush=True)
     print(f"The samples' endings: {dict(endings)}")
     return wrong

@@ -98,7 +98,8 @@ def _plain_function(text, file, name):
     return names[name]
 
 
-LANGUAGE = generated.Language(PRELUDE, program, _plain_function, optimised_every=1)
+# Whatever one program teaches the translator, it walks all of them again.
+LANGUAGE = generated.Language(PRELUDE, program, _plain_function, per_model=1)
 
 if __name__ == "__main__":
     sys.exit(generated.as_a_program(LANGUAGE))
