@@ -34,6 +34,10 @@ class Countdown:
         self.n -= 1
         return self.n
 
+class Unequal:
+    def __eq__(self, other):
+        return False
+
 class Squares:
     def __getitem__(self, n):
         return [0, 1, 4][n]
@@ -140,13 +144,18 @@ crowd = [Agent(v) for v in x] ;; rng.choice(crowd, p=[0.1, 0.2, 0.3, 0.4]).wealt
     ;; [a.wealth for a in rng.choice(crowd, 2, replace=False)], rng.permutation(crowd)[0].wealth
 ! a = Agent(1) ;; a.friends.append(a) ;; copy.deepcopy(a).wealth
 ! a = Agent(1) ;; d = vars(a) ;; a.wealth = 2 ;; d["wealth"]
-! rng.choice(["a", "b"], 3) == "a"
+! rng.choice([Agent(1), Agent(2)], 3) == 1
+! isinstance(deque([u]), list)
 """
 
 SEQUENCES = """
 t = tuple(sorted(j for j in k if j > 1)) ;; seen = {(2, 3): 1, t: 2}
     ;; len(seen), len(t + (1,)), t == (2, 2), sum(t[1:])
 first, *rest, last = [u, *[1, 2]] + [j for j in k if j > 1] ;; first, rest, last
+q = deque([1, 2], maxlen=2) ;; r = q.copy() ;; r.append(i) ;; list(q), list(r)
+q = deque()
+    ;; while len(q) < 9000 * u: q.appendleft([len(q)]); q.append([-1]); q.appendleft([i]); q.pop()
+    ;; len(q), q[1][0], q[-1][0], sum(a for a, in q)
 rows = m.tolist() ;; rows[0].append(u) ;; rows[0], rows[1]
 q = queue.PriorityQueue() ;; for v in x: q.put((v, i)) ;; q.get(), q.qsize(), q.empty()
 q, r = queue.Queue(), queue.LifoQueue() ;; for v in x: q.put(v); r.put(v) ;; q.get(), r.get()
@@ -159,6 +168,7 @@ c = [] ;; for v in x: bisect.insort(c, Agent(v), key=lambda a: -a.wealth) ;; c[0
 c = Clock() ;; c.at(0, c.arrive, i + 1)
     ;; while c.events: *_, f, given = heapq.heappop(c.events); f(*given) ;; c.total
 sum(Squares()), ways(60 + i)
+c = [Unequal() for _ in range(i + 9)] ;; c.index(c[i]), c.count(c[0]), c[1] in c, c == c[:]
 ! noise(i)
 c = Countdown(i + 1) ;; next(c), list(c), next(c, -1)
 """

@@ -98,6 +98,13 @@ def _class_named(given: Value) -> type:
     return found
 
 
+def _may_be_a_deque(b: Builder, value: Value) -> bool:
+    if isinstance(value, values.HeapList):
+        pools = (b.heap.pools.get((site, values.HeapList)) for site in b.heap.deques)
+        return any(pool and pool.root is value.pool.root for pool in pools)
+    return isinstance(value, values.List | values.Items) and bool(value.sites & b.heap.deques)
+
+
 @handles("isinstance", "builtins")
 @for_each_form
 def _isinstance(b: Builder, value: Value, classes: Value, /) -> Value:
@@ -121,6 +128,8 @@ def _isinstance(b: Builder, value: Value, classes: Value, /) -> Value:
             return b.number(False)
     named = tuple(map(_class_named, classes if isinstance(classes, tuple) else [classes]))
     answer = issubclass(own_class := python_class(b, value), named)
+    if list in named and not b.in_library and _may_be_a_deque(b, value):
+        raise Refusal("settled cannot tell a deque from a list.")
     is_ordered = isinstance(value, values.Record) and collections.OrderedDict in named
     if not answer and (is_ordered or (own_class is list and collections.deque in named)):
         raise Refusal(f"the class of {described(value)} is not known.")

@@ -111,6 +111,7 @@ def _clear(b: Builder, items: Value, /) -> None:
 
 @handles("deque", "collections")
 def _deque(b: Builder, iterable: Value = (), maxlen: Value = None) -> Value:
+    b.heap.learn(b.heap, "deques", b.heap.deques | {b.site})
     if maxlen is None:
         return gathered(b, iterable)
     made = shared(b, lists.list_of(b, []), HeapList)
@@ -129,6 +130,16 @@ def _unchecked(b: Builder, items: Value) -> Value:
 def _copy(b: Builder, items: Value, /) -> Value:
     copy = gathered(b, items)
     return b.call(Written(deques.like), items, copy) if isinstance(items, HeapList) else copy
+
+
+@handles("prepend", "toolkit")
+def _prepend(b: Builder, items: Value, item: Value) -> None:
+    if isinstance(items, List) and bound(items.columns[0].shape[0]) > _MOST_SHIFTED:
+        b.move_to_heap(items.sites)
+    if isinstance(items, HeapList):
+        heap_lists.prepend(b, items, item)
+    else:
+        b.call(Library("list.insert"), items, ZERO, item)
 
 
 enter("popleft", lambda b, items, /: _pop(b, items, ZERO), "list")

@@ -8,7 +8,7 @@ from ..meaning.arithmetic import cast, integer, number
 from ..meaning.builder import FALSE, ONE, Builder
 from ..meaning.cases import by_forms, for_each_form
 from ..meaning.cells import once
-from ..meaning.comparisons import same_item
+from ..meaning.comparisons import equal, same_item
 from ..meaning.control import count_up
 from ..meaning.families import family_of, is_constant
 from ..meaning.iteration import counted, is_spelt_out
@@ -125,6 +125,20 @@ def _same_key(b: Builder, first: Value, second: Value) -> Operand:
     if all(plain) and family_of(first) != family_of(second):
         return FALSE  # a NumPy number would be compared with each of the tuple's items
     return same_item(b, first, second)
+
+
+@tool("matches")
+@for_each_form
+def _matches(b: Builder, item: Value, wanted: Value) -> Value:
+    """A list takes an object to be equal to itself."""
+    held = (x.value if isinstance(x, values.Maybe) else x for x in (item, wanted))
+    if not all(map(values.is_instance, held)):
+        return equal(b, item, wanted)
+    if isinstance(item, values.Maybe):
+        return by_forms(b, item, lambda form: _matches(b, form, wanted))
+    if isinstance(wanted, values.Maybe):
+        return by_forms(b, wanted, partial(_matches, b, item))
+    return same_item(b, item, wanted)
 
 
 def _copy(b: Builder, value: Value) -> Ref | View:

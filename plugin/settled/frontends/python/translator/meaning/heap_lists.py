@@ -13,6 +13,7 @@ from .sharing import refuse_if_constant
 from .values import Buffer, HeapList, Library, Value, View, is_number
 
 _LENGTH, _ROOM, _ITEMS = "length", "room", "items"
+_START = "start"  # of the buffer, which may have free room before the items
 LIMIT = "maxlen"  # of a deque
 # Many lists stay tiny. A short queue uses its room up again and again.
 _FIRST_ROOM, _LEAST_LATER_ROOM = Const(4, INT), Const(16, INT)
@@ -30,7 +31,13 @@ def new_list(b: Builder, length: Operand = ZERO) -> HeapList:
     records.slot_of(pool, LIMIT, keeps_numbers=True)
     items = ZERO if length is ZERO else records.new_buffer(b, pool, length)
     made = HeapList(pool, records.new_record(b, pool, holds_addresses=True))
-    for key, value in ((_LENGTH, length), (_ROOM, length), (_ITEMS, items), (LIMIT, None)):
+    for key, value in (
+        (_LENGTH, length),
+        (_ROOM, length),
+        (_ITEMS, items),
+        (_START, items),
+        (LIMIT, None),
+    ):
         records.set_field(b, made, key, converted(b, value, INT) if value else None)
     return made
 
@@ -83,6 +90,7 @@ def append(b: Builder, given: HeapList, value: Value) -> None:
             )
             b.block.append(Move((items, _number(b, given, _ITEMS), used)))
             records.set_field(b, given, _ITEMS, items)
+            records.set_field(b, given, _START, items)
             records.set_field(b, given, _ROOM, room)
     write_item(b, given, before, value)
     set_length(b, given, b.op(ops.ADD, before, ONE))
@@ -101,6 +109,26 @@ def start_later(b: Builder, given: HeapList) -> None:
     items = records.item_address(b, given.pool, _number(b, given, _ITEMS), ONE)
     records.set_field(b, given, _ITEMS, items)
     records.set_field(b, given, _ROOM, b.op(ops.SUBTRACT, _number(b, given, _ROOM), ONE))
+
+
+def prepend(b: Builder, given: HeapList, value: Value) -> None:
+    pool, before = given.pool.root, length(b, given)
+    if (width := records.item_width(pool)).value:
+        old = _number(b, given, _ITEMS)
+        b.block.append(full := If((b.test(ops.EQUAL, old, _number(b, given, _START)),), [], []))
+        with b.setting(block=full.then):
+            free = b.op(ops.GREATER, _LEAST_LATER_ROOM, before)
+            room = b.op(ops.ADD, before, free)
+            start = records.new_buffer(b, pool, b.op(ops.ADD, room, free))
+            items = records.item_address(b, pool, start, free)
+            used = records.item_address(b, pool, ZERO, before)
+            b.block.append(Move((items, _number(b, given, _ITEMS), used)))
+            for key, x in ((_START, start), (_ITEMS, items), (_ROOM, room)):
+                records.set_field(b, given, key, x)
+        records.set_field(b, given, _ITEMS, b.op(ops.SUBTRACT, _number(b, given, _ITEMS), width))
+        records.set_field(b, given, _ROOM, b.op(ops.ADD, _number(b, given, _ROOM), ONE))
+    write_item(b, given, ZERO, value)
+    set_length(b, given, b.op(ops.ADD, before, ONE))
 
 
 def as_view(b: Builder, given: HeapList) -> View | None:

@@ -18,6 +18,7 @@ class Heap:
     is_used: bool = False
     has_changed: bool = False  # in this walk
     sites: set[Site] = field(default_factory=set)  # of the lists, dicts and arrays that lie on it
+    deques: frozenset[Site] = frozenset()  # where they are made; they are held as lists
     classes: set[Class] = field(default_factory=set)  # dataclasses whose objects do
     cells: set[Hashable] = field(default_factory=set)  # variables that do
     subroutines: dict[Hashable, bool] = field(default_factory=dict)  # with whether they recurse

@@ -6,6 +6,7 @@ from ...reading.libraries import StandIn
 from . import Array, Function, Number, written
 
 limit_of: Function = StandIn("toolkit.limit_of")
+prepend: Function = StandIn("toolkit.prepend")
 
 
 def is_full(items: Array) -> Number:
@@ -30,7 +31,7 @@ def appendleft(items: Array, item: Number, /) -> None:
         if not items:
             return
         items.pop()
-    items.insert(0, item)
+    prepend(items, item)
 
 
 @written("extendleft", "list")

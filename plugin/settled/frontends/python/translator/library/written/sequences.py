@@ -6,6 +6,7 @@ from . import (
     Number,
     catchable,
     in_any_order,
+    matches,
     np,
     open_gap,
     precedes,
@@ -113,18 +114,18 @@ def sort(items: Array, /, *, key: Function = None, reverse: bool = False) -> Non
 
 @written("contains", "list")
 def contains(items: Array, wanted: Number, /) -> bool:
-    return any(item == wanted for item in items)
+    return any(matches(item, wanted) for item in items)
 
 
 @written("count", "list")
 def count(items: Array, wanted: Number, /) -> int:
-    return sum(item == wanted for item in items)
+    return sum(matches(item, wanted) for item in items)
 
 
 @written("index", "list")
 def index(items: Array, wanted: Number, /) -> int:
     for i, item in enumerate(items):
-        if item == wanted:
+        if matches(item, wanted):
             return i
     raise catchable(ValueError("the item is not in the list"))
 
@@ -169,7 +170,7 @@ def compared(first: Array, second: Array, how: str, /) -> Number:
     if how == "eq" and len(first) != len(second):
         return False
     for i in range(min(len(first), len(second))):
-        if first[i] != second[i]:
+        if not matches(first[i], second[i]):
             return False if how == "eq" else _in_order(first[i], second[i], how)
     return how == "eq" or _in_order(len(first), len(second), how)
 
