@@ -23,6 +23,17 @@ def first(one, other):
 
 def total(items):
     return sum(items)
+
+def litter(rounds):
+    kept = Body(0)
+    for turn in range(rounds):
+        kept = Body(kept.x).move(-1)
+        kept.partner = np.full(1 + turn % 40, -7.0)
+    return kept.x + kept.path[0] + kept.partner[0]
+
+def nested(depth):
+    own, row = [depth, depth + 1], np.arange(depth + 2.0)[::-1]
+    return litter(300) + (nested(depth - 1) if depth else 0) + own[1] + row[0]
 """
 
 CASES = """
@@ -46,6 +57,16 @@ d = {"a": 1, "b": 2} if u < 0.5 else {"b": 3, "a": 4} ;; list(d.values()), list(
 a = [1, 2, 3, i] ;; for v in reversed(a): a.remove(v) if v > 1 else 0 ;; a
 flags = [Body(True), Body(2)] ;; flags[i - 1].x + 1, Body(True).x + i
 d = {1: 1, 2: 2} if u < 0.5 else {2: 3, 1: 4} ;; [key for key in d]
+# Each of these is all that keeps a block alive, while megabytes of garbage come and go.
+first(Body([u, i]).x, litter(20000))
+first(Body(x.copy()).x[::-1][1:], litter(20000))
+f = [Body(u).move, Heavy(u).move][i - 1] ;; litter(20000) ;; f(1).path
+f = counter(i) ;; litter(20000) ;; f(), f()
+v = [u, i] if u < 0.4 else Body(u) if u < 0.7 else None ;; Body(v) ;; litter(20000)
+    ;; v[1] if isinstance(v, list) else v.x if v else 0
+d = {j: [j, u] for j in range(30)} ;; [litter(300) + v[0] + v[1] for v in d.values()]
+q = deque(Body(v) for v in x) ;; q.popleft() ;; litter(20000) ;; [b.x for b in q]
+nested(20 + i)
 total(total(v * j for j in k) for v in x)
 ! b = Body(np.ones(2)) ;; bump(b.x, 1) ;; b.x * 2 + bump(b.x, i)
 """
