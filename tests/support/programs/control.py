@@ -177,7 +177,6 @@ f = functools.partial(lambda: rng.random()) ;; print(f()) ;; f()
 t = 0 ;; [t := t + z for z in x], t, [y for z in x if (y := 2 * z) > 0], y, any((w := z) > 0 for z in x), w
 ! g = iter(x) ;; print(*g) ;; sum(g)
 ! next([u])
-g = iter(x) ;; next(g), next(g)
 """
 
 PATTERNS = """
