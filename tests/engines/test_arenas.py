@@ -100,7 +100,7 @@ def test_a_sample_fails_beyond_64_mib(backend, launches):
     [
         (80, FIRST_ARENA_WORDS, 264, 512),
         (80, 1 << 17, 264, 128),
-        (80, LAST_ARENA_WORDS, 19, 32),
+        (80, LAST_ARENA_WORDS, 4, 32),
         (3, LAST_ARENA_WORDS, 1, 32),
     ],
 )

@@ -181,10 +181,16 @@ void lasting_blocks_stay_together() {
 void ends_at_64_mib() {
     Subject<1> subject(last_words);
     const u64 all = (64 << 20) / 8;
-    for (u64 words : {all, none64, 1ull << 32}) REQUIRE(!subject.allocate(words, false, {}));
-    const i64 whole = subject.allocate(all - 1, false, {});
-    REQUIRE(whole && !subject.allocate(0, false, {whole}) && !subject.wanted);
-    REQUIRE(subject.allocate(all - 1, false, {}));
+    for (u64 words : {all + 1, none64, 1ull << 32}) REQUIRE(!subject.allocate(words, false, {}));
+    i64 list = 0;
+    for (u64 room = 4; room <= all; room *= 2) {
+        list = subject.allocate(room, false, {list});
+        REQUIRE(list);
+    }
+    std::vector<i64> kept;
+    while (const i64 block = subject.allocate(1 << 20, false, kept)) kept.push_back(block);
+    REQUIRE(kept.size() > 16 && kept.size() < 32 && !subject.wanted);
+    REQUIRE(subject.allocate(all, false, {}));
 }
 
 int main() {

@@ -13,7 +13,9 @@ template <int Stride> struct Heap {
     // As a double it is 2.7e154. Multiplied by a word's size it vanishes, and so costs nothing.
     static constexpr u64 bias = 3ull << 61;
     // Blocks are collected when they fill the extent, which doubles as the live ones need.
-    static constexpr u32 first_extent = 2 << 10, last_extent = 8 << 20;
+    static constexpr u32 first_extent = 2 << 10, last_extent = 32 << 20;
+    // A sample may keep 64 MiB. Its lists have up to as much room to spare, and leave holes behind.
+    static constexpr u32 largest_block = 8 << 20, most_live = 2 * largest_block;
 
     char* memory;
 
@@ -29,7 +31,9 @@ template <int Stride> struct Heap {
         room() = {first_extent, 0};
     }
 
-    SETTLED_INLINE bool has_room(u64 words) const { return words < hole().end - hole().top; }
+    SETTLED_INLINE bool has_room(u64 words) const {
+        return words <= largest_block && words < hole().end - hole().top;
+    }
 
     // Only if it has_room(). Stale addresses would keep garbage alive, so they are wiped.
     SETTLED_INLINE u64 cut(u32 words, bool holds_addresses) const {
@@ -48,10 +52,10 @@ template <int Stride> struct Heap {
         if (address + words == bias + hole().top) hole().top = u32(address - 1);
     }
 
-    // Afterwards it has_room(), unless even the last extent is too small. Or else `capacity` is
+    // Afterwards it has_room(), unless the sample has taken too much. Or else `capacity` is
     // too small: then this gives how many words of memory it needs, and otherwise zero.
     SETTLED_INLINE u64 make_room(u64 words, const i64* roots, int count, u64 capacity) const {
-        if (words >= last_extent) return 0;
+        if (words > largest_block) return 0;
         const u32 size = u32(words) + 1;
         compiler_barrier();
         close_hole();
@@ -70,7 +74,7 @@ template <int Stride> struct Heap {
         const bool fits = words_for(extent) <= capacity;
         if (fits) room().extent = extent;
         add_hole(swept.end, end());
-        if (fits) open_hole(size, true);
+        if (fits && swept.live <= most_live) open_hole(size, true);
         compiler_barrier();
         return fits ? 0 : words_for(extent);
     }

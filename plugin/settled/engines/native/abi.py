@@ -19,7 +19,9 @@ NONE = 2**64 - 1
 ANSWER_COUNT = 13  # of known_answers.hpp
 MAX_RUNGS = 4 * 63 + 1
 TAIL_SCRATCH_BYTES = 256 * 4 * 8
-FIRST_ARENA_WORDS, LAST_ARENA_WORDS = (32 + n + n // 32 for n in (2 << 10, 8 << 20))  # heap.hpp
+FIRST_ARENA_WORDS, ROOMY_ARENA_WORDS, LAST_ARENA_WORDS = (
+    32 + extent + extent // 32 for extent in (2 << 10, 1 << 20, 32 << 20)
+)  # as in heap.hpp
 AMONG_ITEMS, AMONG_AXES = -1, -2  # in place of a Stray's axis
 
 Mode = IntEnum("Mode", "draw redraw trace", start=0)

@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from settled.engines.native.abi import ANSWER_COUNT, LAST_ARENA_WORDS, Mailbox, Sizes
+from settled.engines.native.abi import ANSWER_COUNT, ROOMY_ARENA_WORDS, Mailbox, Sizes
 from settled.engines.native.backends.backend import MOST_SIDE_BY_SIDE, Backend, Geometry, Kernel
 from settled.engines.native.backends.memory import ALIGNMENT, aligned
 from settled.engines.native.compiling.cxx import Build, build_library, require_compiler
@@ -66,7 +66,7 @@ class CpuKernel(Kernel):
 class CpuBackend(Backend):
     name = "cpu"
     most_kept_bytes = 16 << 20  # each worker has its own, and loading one again is only a copy
-    first_arena_words = LAST_ARENA_WORDS  # pages that are not touched cost nothing
+    first_arena_words = ROOMY_ARENA_WORDS  # pages that are not touched cost nothing
 
     def __init__(self, threads: int, build: Build = "release") -> None:
         super().__init__()
