@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,7 @@ EXAMPLES = {
     ("outbreak", "size"): _example("agents", 0, 85.37655, 76, chance=0.12),
     ("branching", "size"): _example("branching", 0, (1.4**13 - 1) / 0.4, 310, children=1.4),
 }
+_FILLING_A_GPU = 2**20  # samples; a few take as long as one on each of its threads
 PARTS = ("cpython", "numba", "cpu", "gpu")
 
 
@@ -99,7 +101,10 @@ def race(parts: list[str], seconds: float, repeats: int) -> None:
             if part == "numba" and (refusal := numbas_refusal(contestant)):
                 print(f"{key[0]}, numba: refused ({refusal})")
                 continue
-            rate = samples_per_second(contestant, workload, seconds, repeats)
+            least = _FILLING_A_GPU if part == "gpu" else workload.least_samples
+            rate = samples_per_second(
+                contestant, replace(workload, least_samples=least), seconds, repeats
+            )
             first = first or (part, rate.median)
             ratio = f"{rate.median / first[1]:,.1f} times {first[0]}"
             print(f"{key[0]}, {part}: {rate} samples a second, {ratio}", flush=True)
