@@ -122,6 +122,9 @@ VALUES = {"A": 11, "K": 10, "7": 7}
 ROUTES = [[1, 2], [3], [4, 5, 6]]
 GRAPH = {node: [node + 1, 2 * node][: node % 3] for node in range(80)}
 SHARED = []
+LINKS = [[j / 2 for j in range(n % 4)] for n in range(600)]
+BODIES = [Body(n) for n in range(400)]
+LARGE = {3 * n: n for n in range(30_000)}
 clock = 0.0
 
 def tick(step):
@@ -244,6 +247,10 @@ n = int(9 * u) + 2 ;; g = np.arange(n * n).reshape(n, n) * 1.0 ;; g[1] = 0
 big = np.zeros(100_000) ;; big[k] = u ;; big.sum()
 history = [] ;; while len(history) < 1e5 * u: history.append(Vector(u, u)) ;; len(history)
 SHARED.append(u) ;; 0
+links = LINKS[int(600 * u)] ;; len(links), sum(links)
+! LINKS[i].append(1.0) ;; 0
+! BODIES[i].x
+! len(LARGE if u < 0.5 else VALUES)
 ! SHARED.append(u) ;; len(SHARED)
 ! route = random.choice(ROUTES) ;; route.append(1) ;; 0
 """

@@ -1,21 +1,18 @@
-"""What the library's containers need of the heap, and the heap's copies of constants."""
+"""What the library's containers need of the heap."""
 
 from functools import partial, reduce
 
 from ..form import Const, Operand
-from ..meaning import dicts, heap_lists, instances, memory, records, values
+from ..meaning import instances, records, values
 from ..meaning.arithmetic import cast, integer, number
 from ..meaning.builder import FALSE, ONE, Builder
 from ..meaning.cases import by_forms, for_each_form
-from ..meaning.cells import once
 from ..meaning.comparisons import equal, same_item
-from ..meaning.control import count_up
-from ..meaning.families import family_of, is_constant
-from ..meaning.iteration import counted, is_spelt_out
+from ..meaning.families import family_of
 from ..meaning.objects import usable
-from ..meaning.sharing import on_heap, pool_of, refuse_if_constant
+from ..meaning.sharing import on_heap, refuse_if_constant
 from ..meaning.texts import is_text
-from ..meaning.values import Buffer, Class, Library, Ref, Value, View, described, is_number
+from ..meaning.values import Buffer, Class, Ref, Value, described, is_number
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import DOUBLE, INT, sized
@@ -139,46 +136,3 @@ def _matches(b: Builder, item: Value, wanted: Value) -> Value:
     if isinstance(wanted, values.Maybe):
         return by_forms(b, wanted, partial(_matches, b, item))
     return same_item(b, item, wanted)
-
-
-def _copy(b: Builder, value: Value) -> Ref | View:
-    match value:
-        case values.Namespace(cls=Class() as cls):
-            if cls.obstacle:
-                raise Refusal(f"the class `{cls.name}` does not compile: {cls.obstacle}.")
-            with instances.being_made(b, (b.site, cls), cls) as made:
-                for name in value.attributes:
-                    if isinstance(cls.find(name), values.Routine | values.Descriptor):
-                        continue
-                    with b.setting(site=(*b.site, name)):
-                        instances.set_own(b, made, name, value.attributes[name])
-            return made
-        case values.Record(counts=True):
-            return on_heap(b, b.call(Library("collections.Counter"), value))
-        case values.Record(has_default=True):
-            raise Refusal("a constant defaultdict is read only at constant keys.")
-        case values.Record():
-            return on_heap(b, dicts.new_dict(b, value))
-        case values.Set():
-            return on_heap(b, b.call(Library(f"builtins.{value.kind}"), value.members))
-        case View() if not isinstance(value, values.Listed):
-            (copy := memory.copied(b, value)).storage.read_only = True
-            return copy
-        case tuple() if is_spelt_out(b, value):
-            return heap_lists.list_of(b, value)
-    items = counted(b, value)
-    whole = heap_lists.new_list(b, count := items.count())
-    count_up(b, lambda: count, lambda i: heap_lists.write_item(b, whole, i, items.item(i)))
-    return whole
-
-
-@tool("copy_of_constant")
-def _copy_of_constant(b: Builder, value: Value) -> Value:
-    def make() -> tuple[Value, Value]:
-        b.heap.sites.add(site := (*b.site, "a constant"))
-        with b.setting(site=site, in_prologue=True), b.afresh():
-            made = _copy(b, value)
-        b.heap.learn(pool_of(b, made), "has_constants", True)
-        return made, value  # the value's id must not be used again
-
-    return (once(b, id(value), make) if is_constant(value) else make())[0]

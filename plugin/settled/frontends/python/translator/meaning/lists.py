@@ -7,7 +7,6 @@ list lies on the heap: see heap_lists.py.
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial, reduce
 from typing import Any, NoReturn
 
 import numpy as np
@@ -102,7 +101,10 @@ def common_form(b: Builder, items: Iterable[Value], strings: bool = False) -> It
     # A module's list may have millions of numbers, and only their types count.
     distinct = {each.type if isinstance(each, Const) else id(each): each for each in items}
     forms = [(_stored_form if strings else _form_of)(b, each) for each in distinct.values()]
-    return reduce(partial(_joined_form, b), forms) if forms else None
+    while len(forms) > 1:  # two by two, or the strings' options would be copied for each item
+        pairs = zip(forms[::2], forms[1::2], strict=False)
+        forms = [*(_joined_form(b, *two) for two in pairs), *forms[len(forms) // 2 * 2 :]]
+    return forms[0] if forms else None
 
 
 def _described_in_full(value: Value) -> str:
