@@ -67,6 +67,10 @@ v = [u, i] if u < 0.4 else Body(u) if u < 0.7 else None ;; Body(v) ;; litter(200
 d = {j: [j, u] for j in range(30)} ;; [litter(300) + v[0] + v[1] for v in d.values()]
 q = deque(Body(v) for v in x) ;; q.popleft() ;; litter(20000) ;; [b.x for b in q]
 nested(20 + i)
+d = deque([1, 2], maxlen=2) ;; e = d.copy() ;; e.appendleft(i) ;; list(e), list(d + d)
+b = Body([1, 2.5]) ;; isinstance(b.x[i - 1], (int, float)), b.x.copy()
 total(total(v * j for j in k) for v in x)
+! b = Body([1, 2.5]) ;; isinstance(b.x[i - 1], int)
+! b = Body([1, 2.5]) ;; type(b.x[i - 1]) is float
 ! b = Body(np.ones(2)) ;; bump(b.x, 1) ;; b.x * 2 + bump(b.x, i)
 """

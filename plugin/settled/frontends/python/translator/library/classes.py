@@ -4,6 +4,7 @@ import builtins
 import collections
 import numbers
 import random
+from collections.abc import Callable
 from functools import partial
 from types import GeneratorType
 
@@ -105,6 +106,13 @@ def _may_be_a_deque(b: Builder, value: Value) -> bool:
     return isinstance(value, values.List | values.Items) and bool(value.sites & b.heap.deques)
 
 
+def _require_one_answer(b: Builder, value: Value, answer: Callable[[type], object]) -> None:
+    """A field or an item holds all its numbers in one type."""
+    types = b.own_types.get(value, ()) if isinstance(value, Var) and not b.in_library else ()
+    if len({answer(python_class(b, Var(each))) for each in types}) > 1:
+        raise Refusal("this number has one type in some samples or items, and another in others.")
+
+
 @handles("isinstance", "builtins")
 @for_each_form
 def _isinstance(b: Builder, value: Value, classes: Value, /) -> Value:
@@ -133,6 +141,7 @@ def _isinstance(b: Builder, value: Value, classes: Value, /) -> Value:
     is_ordered = isinstance(value, values.Record) and collections.OrderedDict in named
     if not answer and (is_ordered or (own_class is list and collections.deque in named)):
         raise Refusal(f"the class of {described(value)} is not known.")
+    _require_one_answer(b, value, lambda own: issubclass(own, named))
     b.depends_on_type(f"isinstance gives {answer}")
     if is_number(value) and not b.in_library:
         b.needs_its_type(f"`isinstance` gives {answer}")
@@ -148,6 +157,7 @@ def _type(b: Builder, value: Value, /) -> Value:
     known = (int, float, bool, str, list, type(None))
     if isinstance(value, Named | values.Word) or (own := python_class(b, value)) not in known:
         raise Refusal(f"the class of {described(value)} is not known.")
+    _require_one_answer(b, value, lambda own: own)
     if is_number(value):
         b.depends_on_type(f"type gives {own.__name__}")
         b.needs_its_type(f"`type` gives {own.__name__}")

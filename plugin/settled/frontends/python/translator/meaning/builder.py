@@ -173,6 +173,7 @@ class Builder:
         self.type_effects: set[TypeEffect] = set()
         self.standing_effects: Effects = frozenset()  # see widening.py
         self.widened: dict[Storage, Type] = {}  # with the type that Python gives it
+        self.own_types: dict[Operand, frozenset[Type]] = {}  # in Python, of a slot's number
         self.words: dict[str, int] = {}
         self.event: dict[str, Type] = {}
         self.yielded: dict[str, Output] = {}  # a chain's outputs

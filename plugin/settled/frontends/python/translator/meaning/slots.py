@@ -40,12 +40,14 @@ class _Number:
     constant: Const | None
     source: tuple[values.Site, frozenset[str]] | None  # if one place gives it, from parameters
     region: Region
+    given: frozenset[Type] = frozenset()  # the types that `type` stands for
 
     def regions(self) -> Iterator[Region]:
         yield from () if self.constant else (self.region,)
 
     def pack(self, b: Builder, value: Value) -> Words:
         x, held = number(b, value), self.constant
+        b.heap.learn(self, "given", self.given | b.own_types.get(x, {x.type}))
         if (
             held
             and isinstance(x, Const)
@@ -62,6 +64,8 @@ class _Number:
 
     def unpack(self, b: Builder, read: Reading) -> Value:
         x = self.constant or read(self.region)
+        if isinstance(x, Var):
+            b.own_types[x] = self.given
         if isinstance(x, Var) and self.source:
             x.params = self.source[1]
         return x
