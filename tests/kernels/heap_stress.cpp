@@ -10,19 +10,18 @@ using namespace settled;
 
 #define REQUIRE(fact) ((fact) ? void() : (printf("line %d: %s\n", __LINE__, #fact), exit(1)))
 
-constexpr u64 first_words = py::Heap<1>::words_for(py::Heap<1>::first_extent);
-constexpr u64 last_words = py::Heap<1>::words_for(py::Heap<1>::last_extent);
+constexpr u64 first_words = py::Heap::words_for(py::Heap::first_extent);
+constexpr u64 last_words = py::Heap::words_for(py::Heap::last_extent);
 static_assert(first_words == FIRST_WORDS && last_words == LAST_WORDS, "the host differs");
 
-// One lane of an arena, in memory of exactly its size, which is full of what looks like addresses.
-template <int Stride> struct Subject {
+// An arena, in memory with one word to spare, which is full of what looks like addresses.
+struct Subject {
     u64 capacity, wanted = 0, collections = 0;
     std::vector<u64> memory;
-    py::Heap<Stride> heap;
+    py::Heap heap;
 
     Subject(u64 capacity, u64 dirt = 40)
-        : capacity(capacity), memory(capacity * Stride, heap.bias + dirt),
-          heap{(char*)&memory[Stride - 1]} {
+        : capacity(capacity), memory(capacity + 1, heap.bias + dirt), heap{(char*)memory.data()} {
         heap.clear();
     }
 
@@ -65,7 +64,7 @@ struct Model {
 };
 
 // Gives a hash of the addresses that were handed out, or zero if the arena was too small.
-template <int Stride> u64 play(Subject<Stride>& subject, u64 seed) {
+u64 play(Subject& subject, u64 seed) {
     std::mt19937_64 random(seed);
     const auto& heap = subject.heap;
     const u64 longest = 2 << seed % 11;
@@ -115,17 +114,17 @@ template <int Stride> u64 play(Subject<Stride>& subject, u64 seed) {
     return hash;
 }
 
-// Neither the arena's size, nor its layout, nor what it held before changes where blocks go.
+// Neither the arena's size nor what it held before changes where blocks go.
 void agrees_with_model() {
     int outgrown = 0;
     for (u64 seed = 0; seed < 33; ++seed) {
-        Subject<1> large(1 << 20, 77);
+        Subject large(1 << 20, 77);
         const u64 expected = play(large, seed);
         REQUIRE(expected && large.collections);
         for (u64 capacity = first_words;; ++outgrown) {
-            Subject<3> small(capacity);
+            Subject small(capacity);
             const u64 found = play(small, seed);
-            for (u64 i = 0; i < capacity; ++i) REQUIRE(small.memory[3 * i] == small.heap.bias + 40);
+            REQUIRE(small.memory[capacity] == small.heap.bias + 40);
             REQUIRE(found ? found == expected : small.wanted > capacity);
             if (found) break;
             capacity = small.wanted;
@@ -136,7 +135,7 @@ void agrees_with_model() {
 }
 
 void garbage_stays_in_the_first_arena() {
-    Subject<1> subject(first_words);
+    Subject subject(first_words);
     std::vector<i64> recent(20);
     for (int i = 0; i < 1000000; ++i) {
         const bool holds_addresses = i % 3;
@@ -149,7 +148,7 @@ void garbage_stays_in_the_first_arena() {
 }
 
 void keeps_a_long_list() {
-    Subject<1> subject(last_words);
+    Subject subject(last_words);
     i64 head = 0, count = 1000000;
     for (i64 i = 0; i < count; ++i) {
         const u64 node = subject.allocate(2, true, {head});
@@ -166,7 +165,7 @@ void lasting_blocks_stay_together() {
     for (u64 words : {2, 12, 100}) {
         for (u64 cycle : {40, 1000, 20000}) {
             const u32 live = 20000 * (words + 1) + cycle;
-            Subject<1> subject(py::Heap<1>::words_for(lesser(8 * live, 8u << 20)));
+            Subject subject(py::Heap::words_for(lesser(8 * live, 8u << 20)));
             i64 head = 0;
             for (u64 i = 0; i < 20000; ++i) {
                 const u64 node = subject.allocate(words, true, {head});
@@ -179,7 +178,7 @@ void lasting_blocks_stay_together() {
 }
 
 void ends_at_64_mib() {
-    Subject<1> subject(last_words);
+    Subject subject(last_words);
     const u64 all = (64 << 20) / 8;
     for (u64 words : {all + 1, none64, 1ull << 32}) REQUIRE(!subject.allocate(words, false, {}));
     i64 list = 0;

@@ -6,9 +6,6 @@
 
 namespace settled::py {
 
-// How many threads' arenas are interleaved, word by word: a warp's, or 1 for none.
-constexpr int arena_lanes = warp_threads;
-
 // Compilers know that words of different regions are different words.
 template <int Region, class T> struct Word {
     static_assert(sizeof(T) <= 8);
@@ -21,8 +18,7 @@ struct Arena {
         const Block& block = s.effects.block;
         const Progress& progress = block.progress();
         const u32 thread = block.index * block_threads() + thread_rank();
-        const u32 lane = thread % arena_lanes;
-        const u64 first = (thread - lane) * fixed(progress.arena_words) + lane;
+        const u64 first = thread * fixed(progress.arena_words);
         heap.memory = global((char*)(fixed(progress.arenas) + 8 * first));
     }
 
@@ -65,12 +61,11 @@ struct Arena {
     SETTLED_INLINE void release(i64 address, i64 words) const { heap.release(address, words); }
 
   private:
-    using OwnHeap = Heap<arena_lanes>;
-    OwnHeap heap;
+    Heap heap;
 
     // If it asks for larger arenas, the host undoes the launch and repeats it (launcher.py).
-    static SETTLED_COLD void make_room(OwnHeap heap, Progress& progress, u64 words,
-                                       const i64* roots, int count) {
+    static SETTLED_COLD void make_room(Heap heap, Progress& progress, u64 words, const i64* roots,
+                                       int count) {
         const u64 wanted = heap.make_room(words, roots, count, progress.arena_words);
         if (wanted) atomic_max(progress.wanted_arena_words, wanted);
     }

@@ -8,8 +8,8 @@
 
 namespace settled::py {
 
-// Its words are `Stride` apart. A place is the number of one, and an address is a place plus bias.
-template <int Stride> struct Heap {
+// A place is the number of a word, and an address is a place plus bias.
+struct Heap {
     // As a double it is 2.7e154. Multiplied by a word's size it vanishes, and so costs nothing.
     static constexpr u64 bias = 3ull << 61;
     // Blocks are collected when they fill the extent, which doubles as the live ones need.
@@ -22,7 +22,7 @@ template <int Stride> struct Heap {
     // The heap's state, its blocks, and the collector's cards.
     static constexpr u64 words_for(u32 extent) { return first_block + extent + extent / card; }
 
-    SETTLED_INLINE void* pointer(u64 address) const { return memory + i64(address * (8 * Stride)); }
+    SETTLED_INLINE void* pointer(u64 address) const { return memory + i64(address * 8); }
     SETTLED_INLINE u64& raw(u64 address) const { return *(u64*)pointer(address); }
 
     SETTLED_INLINE void clear() const {
