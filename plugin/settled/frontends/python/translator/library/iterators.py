@@ -145,7 +145,8 @@ def _columns(b: Builder, rows: Value) -> Value:
     """`zip(*rows)`. Each column is held as a list if only the run knows its length."""
     if isinstance(rows, Stream):
         rows = gathered(b, rows)
-    if not (isinstance(rows, List) and rows.counter):
+    can_grow = isinstance(rows, List) and rows.counter
+    if not (can_grow or (isinstance(rows, HeapList) and not b.known(length_of(b, rows)))):
         return b.call(Library("builtins.zip"), *spelt_out(b, rows))
     b.insist(truth_of(b, rows), "ValueError: there are no rows to take columns of")
     items, found = counted(b, rows), []
