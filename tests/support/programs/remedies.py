@@ -11,6 +11,7 @@ import random, types
 from scipy import stats
 
 class Walker:
+    made = 0
     def __init__(self, at): self.at = at
     def step(self, by): self.at += by
 class Pair(NamedTuple):
@@ -43,6 +44,7 @@ Use a comprehension ¦ «np.vectorize(renamed)(x)→np.array([renamed(z) for z i
 Use `==` ¦ i «is→==» len(x[:1])
 Use its full name ¦ s = CONFIG ;; «s→CONFIG».rate * CONFIG.size
 Change a copy of it ¦ d = RATES«→.copy()» ;; d[1] = 0.5 ;; d[i]
+Set it at the start of the function ¦ «→Walker.made = 0 ;; »Walker.made += 1 ;; u * (Walker.made > 0)
 Use sorted(...) ¦ for z in «set(k)→sorted(set(k))»: u = u * z + 1 ;; u
 Use int(...) ¦ x[«u * 3→int(u * 3)»]
 `//` in place of `/` ¦ x[4 «/→//» 2]

@@ -71,9 +71,7 @@ def _refuse_large(b: Builder, value: Value) -> None:
         value.storage.capacity if isinstance(value, View) else sum(1 for _ in values.parts(value))
     )
     if size > _MOST_ITEMS * (1 + 4 * is_view) or len(b.made) > _MOST_COPIES:
-        raise Unsupported(
-            f"{described(value)} is too large a constant to be used so.", "Use NumPy arrays."
-        )
+        raise Unsupported(f"{described(value)} is too large a constant to be used so.")
 
 
 def _copy(b: Builder, value: Value) -> Ref | View:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..places import Refusal, Unsupported
-from ..reading.capsule import OWN_CLASSES
+from ..reading.capsule import LEFT_OVER, OWN_CLASSES
 from .builder import Builder
 from .cases import for_each_form
 from .memory import stored
@@ -30,7 +30,8 @@ NOT_IMPLEMENTED = Library("builtins.NotImplemented")
 def usable(value: Value) -> Value:
     if not isinstance(value, Opaque):
         return value
-    raise Unsupported(f"this is {value.description}, which does not compile.")
+    change = "Set it at the start of the function." * (value.description == LEFT_OVER)
+    raise Unsupported(f"this is {value.description}, which does not compile.", change)
 
 
 def own_method(value: Value, name: str) -> Value:

@@ -36,6 +36,7 @@ OBJECTS = "objects"  # and the one of a translation that needs the capsule with 
 GENERATED = -1  # the module of a method that `dataclass` or `total_ordering` gives
 LARGEST_CONSTANT = 1 << 20
 FAMILY = "settled_family"  # the attribute that marks the classes of the library's containers
+LEFT_OVER = "a variable that may keep its value from an earlier sample"
 TOO_DEEP = "an expression or a constant is nested too deeply."
 
 

@@ -27,6 +27,7 @@ from .capsule import (
     FAMILY,
     GENERATED,
     LARGEST_CONSTANT,
+    LEFT_OVER,
     MEMBER,
     SCRATCH,
     THING,
@@ -182,7 +183,7 @@ class ObjectReader(Reader):
             or id(value) in self._emptied
             or (id(value), _ITSELF) in self.assigned
         ):
-            return {"opaque": "a variable that may keep its value from an earlier sample"}
+            return {"opaque": LEFT_OVER}
         if value is NotImplemented:
             return {"library": "builtins.NotImplemented"}
         if name := display_name(value):
