@@ -13,6 +13,7 @@ from ..meaning.builder import FALSE, ONE, TRUE, ZERO, Builder, Ended
 from ..meaning.control import branch, count_up, when
 from ..meaning.indexing import range_length
 from ..meaning.iteration import (
+    Zipped,
     counted,
     each,
     gathered,
@@ -172,7 +173,8 @@ def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
     ):
         columns = [spelt_out(b, each) for each in given]
         b.insist(b.number(not exact or len({*map(len, columns)}) == 1), _LENGTHS_DIFFER)
-        return tuple(zip(*columns, strict=False))
+        (rows := Zipped(zip(*columns, strict=False))).sources = given
+        return rows
     parts = [counted(b, each) for each in given]
     for part in parts[1:] if exact else ():
         b.insist(b.test(ops.EQUAL, part.count(), parts[0].count()), _LENGTHS_DIFFER)

@@ -55,6 +55,22 @@ from .values import (
 _MOST_UNROLLED = 8  # of a tuple that a loop could index instead
 
 
+class Zipped(tuple[tuple[Value, ...], ...]):
+    """A loop may change an item of a list or an array before it comes to that row."""
+
+    sources: list[Value]
+
+    def as_it_is_now(self, b: Builder, place: int) -> tuple[Value, ...]:
+        def now(source: Value, item: Value) -> Value:
+            if isinstance(source, List | HeapList) and place:
+                text = "RuntimeError: the list has shrunk during a loop over it"
+                b.insist(b.test(ops.LESS, Const(place, INT), lists.length(b, source)), text)
+            in_memory = isinstance(source, List | HeapList | View)
+            return counted(b, source).item(Const(place, INT)) if in_memory and place else item
+
+        return tuple(map(now, self.sources, self[place]))
+
+
 def key_value(b: Builder, key: Key) -> Value:
     if isinstance(key, tuple):
         return tuple(key_value(b, each) for each in key)
@@ -150,7 +166,7 @@ def each(b: Builder, value: Value, body: Callable[[Value], None]) -> None:
         with b.setting(levels=[*b.levels, Level(Const(len(items), INT))]):
             for place, each_item in enumerate(items, 1):
                 b.variables[key] = tuple(items[place:])  # they may be this one by other names
-                body(each_item)
+                body(value.as_it_is_now(b, place - 1) if isinstance(value, Zipped) else each_item)
         b.variables.pop(key, None)
     else:
         sequence = counted(b, value)
