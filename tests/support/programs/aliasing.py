@@ -71,6 +71,7 @@ d = deque([1, 2], maxlen=2) ;; e = d.copy() ;; e.appendleft(i) ;; list(e), list(
 b = Body([1, 2.5]) ;; isinstance(b.x[i - 1], (int, float)), b.x.copy()
 a, s = [1, 2], 0 ;; for v, f in zip(a, (abs, float)): a[1] = 5 + i; s += f(v) ;; s
 s = 0 ;; for v, b in zip(x, (Body(1), Body(2))): x[1] = u; s += v * b.x ;; s
+a, g = [j for j in k if j > 1], [[1], [2, 3]] ;; for v, row in zip(a, g): row[0] += v ;; g[0], g[1]
 total(total(v * j for j in k) for v in x)
 ! b = Body([1, 2.5]) ;; isinstance(b.x[i - 1], int)
 ! b = Body([1, 2.5]) ;; type(b.x[i - 1]) is float

@@ -168,9 +168,13 @@ def _zipped(b: Builder, given: list[Value], exact: bool) -> Value:
         return _beside(b, generators[0], given)
     if any(isinstance(x, Word | Text | Unread | HeapList) for x in given):
         given = [counted(b, x) if isinstance(x, str) else x for x in given]
-    if any(
-        is_spelt_out(b, x) and not (isinstance(x, tuple) and lists.common_form(b, x)) for x in given
-    ):
+    mixed = [
+        x
+        for x in given
+        if is_spelt_out(b, x) and not (isinstance(x, tuple) and lists.common_form(b, x))
+    ]
+    lengths = (lists.length(b, x) for x in given if isinstance(x, List | HeapList))
+    if mixed and (not all(x and isinstance(x, tuple) for x in mixed) or all(map(b.known, lengths))):
         columns = [spelt_out(b, each) for each in given]
         b.insist(b.number(not exact or len({*map(len, columns)}) == 1), _LENGTHS_DIFFER)
         (rows := Zipped(zip(*columns, strict=False))).sources = given
