@@ -6,7 +6,7 @@ import pytest
 
 from settled.frontends.python.translator.syntax.scopes import UNFORESEEN
 from support.programs import heap
-from support.programs.cases import differences, lines_of, refusal_of
+from support.programs.cases import differences, in_cpython, lines_of, refusal_of
 
 KINDS = {kind: lines_of(getattr(heap, kind)) for kind in ("OBJECTS", "LISTS", "DICTS", "CONTROL")}
 REFUSED = [case[2:] for cases in KINDS.values() for case in cases if case[0] == "!"]
@@ -23,3 +23,9 @@ def test_what_would_differ_is_refused(case):
     message = refusal_of(case, heap.PRELUDE)
     assert re.match(r".*\.py:\d+: ", message)
     assert UNFORESEEN not in message
+
+
+def test_two_nans_in_objects_are_left_to_cpython():
+    case = "job = Job(math.nan if u > 0 else 1.0) ;; job == job"
+    assert in_cpython(case, heap.PRELUDE) == [1]
+    assert "two NaNs" in differences([case], heap.PRELUDE, rounds=1)[case]

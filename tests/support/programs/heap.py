@@ -253,6 +253,7 @@ links = LINKS[int(600 * u)] ;; len(links), sum(links)
 ! len(LARGE if u < 0.5 else VALUES)
 rows = [] ;; while len(rows) < 9 * u: rows.append((len(rows), Body(u)))
     ;; places, bodies = zip(*rows) ;; sum(places), bodies[-1].x
+! deque([u]) == [u]
 ! SHARED.append(u) ;; len(SHARED)
 ! route = random.choice(ROUTES) ;; route.append(1) ;; 0
 """

@@ -16,6 +16,7 @@ from ..form import Const, Var, constant
 from ..meaning import enums, values
 from ..meaning.builder import Builder
 from ..meaning.cases import by_forms, for_each_form
+from ..meaning.heap_lists import may_be_a_deque
 from ..meaning.instances import as_class
 from ..meaning.sources import note_handed_kind
 from ..meaning.values import Library, Named, Value, described, is_number
@@ -99,13 +100,6 @@ def _class_named(given: Value) -> type:
     return found
 
 
-def _may_be_a_deque(b: Builder, value: Value) -> bool:
-    if isinstance(value, values.HeapList):
-        pools = (b.heap.pools.get((site, values.HeapList)) for site in b.heap.deques)
-        return any(pool and pool.root is value.pool.root for pool in pools)
-    return isinstance(value, values.List | values.Items) and bool(value.sites & b.heap.deques)
-
-
 def _require_one_answer(b: Builder, value: Value, answer: Callable[[type], object]) -> None:
     """A field or an item holds all its numbers in one type."""
     types = b.own_types.get(value, ()) if isinstance(value, Var) and not b.in_library else ()
@@ -136,7 +130,7 @@ def _isinstance(b: Builder, value: Value, classes: Value, /) -> Value:
             return b.number(False)
     named = tuple(map(_class_named, classes if isinstance(classes, tuple) else [classes]))
     answer = issubclass(own_class := python_class(b, value), named)
-    if list in named and not b.in_library and _may_be_a_deque(b, value):
+    if list in named and not b.in_library and may_be_a_deque(b, value):
         raise Refusal("settled cannot tell a deque from a list.")
     is_ordered = isinstance(value, values.Record) and collections.OrderedDict in named
     if not answer and (is_ordered or (own_class is list and collections.deque in named)):

@@ -16,6 +16,7 @@ from .cases import by_forms, fail_if_reached, for_each_form
 from .control import branch
 from .dicts import constant_key, is_mapping, with_operators
 from .families import family_of
+from .heap_lists import may_be_a_deque
 from .identity import is_same
 from .iteration import truth_of
 from .objects import call_either, call_own, own_method, try_both
@@ -201,9 +202,13 @@ def _equal(b: Builder, x: Value, y: Value) -> Value:
         _refuse_lookalikes(x, y)
         codes = [b.code_of(each) for each in (x, y) if isinstance(each, str | Word)]
         return b.test(ops.EQUAL, *codes) if len(codes) == 2 else FALSE
+    if may_be_a_deque(b, x) != may_be_a_deque(b, y) and family_of(x) == family_of(y):
+        raise Refusal("a deque never equals a list.")
     if isinstance(x, tuple) and isinstance(y, tuple):
         if len(x) != len(y) or isinstance(x, Items) != isinstance(y, Items):
             return FALSE
+        for first, second in zip(x, y, strict=True):
+            _doubt_nans(b, first, second)
         if any(isinstance(part, Ref) for part in parts(x, y)):
             return _in_turn(b, "eq", tuple(x), tuple(y))
         return reduce(b.both, [TRUE, *map(partial(same_item, b), x, y)])
@@ -216,6 +221,13 @@ def _equal(b: Builder, x: Value, y: Value) -> Value:
     if all(is_plain) and family_of(x) != family_of(y):
         return FALSE
     return _of_numbers(b, "eq", x, y)
+
+
+def _doubt_nans(b: Builder, x: Value, y: Value) -> None:
+    """As items, two NaNs are equal if they are one object. Only CPython can tell."""
+    if is_number(x) and is_number(y) and x.type.is_float and y.type.is_float:
+        both = b.both(b.test(ops.ISNAN, x), b.test(ops.ISNAN, y))
+        b.check_float(b.test(ops.LOGICAL_NOT, both), "ValueError: two NaNs are compared as items")
 
 
 def _refuse_lookalikes(x: Value, y: Value) -> None:

@@ -10,7 +10,7 @@ from . import records
 from .arithmetic import converted, number
 from .builder import ANY_LENGTH, ONE, ZERO, Builder
 from .sharing import refuse_if_constant
-from .values import Buffer, HeapList, Library, Value, View, is_number
+from .values import Buffer, HeapList, Items, Library, List, Value, View, is_number
 
 _LENGTH, _ROOM, _ITEMS = "length", "room", "items"
 _START = "start"  # of the buffer, which may have free room before the items
@@ -140,3 +140,10 @@ def as_view(b: Builder, given: HeapList) -> View | None:
     with b.setting(block=[]):
         is_plain = is_number(read_item(b, given, ZERO))
     return View(next(slot.regions()), items, (count,), (1,)) if is_plain else None
+
+
+def may_be_a_deque(b: Builder, value: Value) -> bool:
+    if isinstance(value, HeapList):
+        pools = (b.heap.pools.get((site, HeapList)) for site in b.heap.deques)
+        return any(pool and pool.root is value.pool.root for pool in pools)
+    return isinstance(value, List | Items) and bool(value.sites & b.heap.deques)
