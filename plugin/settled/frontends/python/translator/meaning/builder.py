@@ -23,7 +23,7 @@ from ..form import (
     constant,
     folded,
 )
-from ..places import Place, Refusal, Refused, TypeEffect
+from ..places import Place, Refusal, Refused, TypeEffect, Unsupported
 from ..primitives import ops
 from ..primitives.operation import Operation
 from ..scalars import BOOL, DOUBLE, INT, Type
@@ -289,6 +289,9 @@ class Builder:
         if (shortcut := _shortcut(operation, args)) and shortcut.type == type:
             return shortcut
         self._emitted += 1
+        self.heap.work += self.heap.is_used
+        if self.heap.work > _MOST_STATEMENTS:
+            raise Unsupported("the model would take too long to translate.")
         if self._emitted > _MOST_STATEMENTS:
             raise Refusal("the model is too large once its calls are expanded.")
         target = Var(type, params_of(*args), _guess(operation, args))

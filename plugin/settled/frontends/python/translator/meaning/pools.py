@@ -16,6 +16,7 @@ class Heap:
     is_allowed: bool = True
     keeps_large_apart: bool = True  # as subroutines, functions that are called from many places
     is_used: bool = False
+    work: int = 0  # the operations of all the walks that have used it
     has_changed: bool = False  # in this walk
     sites: set[Site] = field(default_factory=set)  # of the lists, dicts and arrays that lie on it
     deques: frozenset[Site] = frozenset()  # where they are made; they are held as lists

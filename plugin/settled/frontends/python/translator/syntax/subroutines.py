@@ -1,6 +1,6 @@
 """Functions that are translated once, and really called: those that recurse, and large ones."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from .scopes import Closure
 _FUNCTION, _RESULT = "the function", "the result"
 _MOST_SUBROUTINES, _MOST_NESTED = 40, 3
 _SMALL, _MOST_REPEATED = 200, 4000  # statements, in one call and in all the calls of a function
+_MOST_WALKED = 12_000  # statements of a function; each loop around it repeats its walk
 
 Walk = Callable[[Closure, dict[str, Value]], Value]
 
@@ -36,6 +37,9 @@ class Inlining:
     def __init__(self, b: Builder) -> None:
         self._b, self._active = b, list[Hashable]()
         self._sizes: dict[Hashable, dict[Site, int]] = defaultdict(dict)
+        self._walked = Counter[
+            Hashable
+        ]()  # statements, also of the loops' rounds that were dropped
 
     @contextmanager
     def of(self, function: Closure) -> Iterator[None]:
@@ -46,7 +50,8 @@ class Inlining:
         finally:
             self._active.pop()
         if not function.unit.is_library and self._b.heap.is_used:
-            self._sizes[function.family][self._b.site] = sum(1 for _ in walk(block[start:]))
+            self._sizes[function.family][self._b.site] = size = sum(1 for _ in walk(block[start:]))
+            self._walked[function.family] += size
 
     def is_kept_apart(self, function: Closure, given: dict[str, Value]) -> bool:
         b, family, sizes = self._b, function.family, self._sizes[function.family].values()
@@ -61,8 +66,9 @@ class Inlining:
                 raise Refusal("a function of a team or a chain cannot call itself.")
             known[family] = True
             raise Restart
-        is_large = sum(sizes) > _MOST_REPEATED and max(sizes) > _SMALL
-        if is_large and len(sizes) > 1 and family not in known and b.heap.keeps_large_apart:
+        is_repeated = len(sizes) > 1 and sum(sizes) > _MOST_REPEATED
+        is_costly = is_repeated or self._walked[family] > _MOST_WALKED
+        if is_costly and max(sizes) > _SMALL and family not in known and b.heap.keeps_large_apart:
             known[family] = False
             raise Restart
         return known.get(family, False) or (family in known and not b.catcher)
