@@ -251,8 +251,9 @@ links = LINKS[int(600 * u)] ;; len(links), sum(links)
 ! LINKS[i].append(1.0) ;; 0
 ! BODIES[i].x
 ! len(LARGE if u < 0.5 else VALUES)
-rows = [] ;; while len(rows) < 9 * u: rows.append((len(rows), Body(u)))
-    ;; places, bodies = zip(*rows) ;; sum(places), bodies[-1].x
+rows = [] ;; while len(rows) < 4 * u: rows.append((len(rows), Body(u)))
+    ;; places, bodies = zip(*rows) ;; np.mean(places), places == (0, 1), bodies[-1].x
+at = [] ;; while len(at) < 2: at.append(i - 1) ;; m[tuple(at)]
 ! deque([u]) == [u]
 ! SHARED.append(u) ;; len(SHARED)
 ! route = random.choice(ROUTES) ;; route.append(1) ;; 0

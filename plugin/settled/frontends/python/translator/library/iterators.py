@@ -143,7 +143,7 @@ def _beside(b: Builder, generator: Stream, given: list[Value]) -> Stream:
 
 @handles("columns", "toolkit")
 def _columns(b: Builder, rows: Value) -> Value:
-    """`zip(*rows)`. Each column is held as a list if only the run knows its length."""
+    """`zip(*rows)`."""
     if isinstance(rows, Stream):
         rows = gathered(b, rows)
     can_grow = isinstance(rows, List) and rows.counter
@@ -157,7 +157,9 @@ def _columns(b: Builder, rows: Value) -> Value:
 
     for place in range(len(spelt_out(b, items.item(ZERO)))):
         with b.setting(site=(*b.site, place)):
-            found.append(gathered(b, replace(items, item=partial(cell, place))))
+            found.append(
+                b.call(Library("builtins.tuple"), replace(items, item=partial(cell, place)))
+            )
     return one_shot(b, tuple(found))
 
 

@@ -7,7 +7,17 @@ from ..meaning import arrays, indexing, memory
 from ..meaning.arithmetic import integer
 from ..meaning.arrays import as_array, flattened, is_one, reshaped, transposed
 from ..meaning.builder import MINUS_ONE, ONE, ZERO, Builder
-from ..meaning.values import Array, HeapList, Index, Lazy, List, Value, View, as_operand, as_stride
+from ..meaning.values import (
+    Array,
+    Index,
+    Lazy,
+    List,
+    Ref,
+    Value,
+    View,
+    as_operand,
+    as_stride,
+)
 from ..places import Refusal
 from ..primitives import ops
 from ..scalars import INT
@@ -20,7 +30,7 @@ _ALL = slice(None)
 def _viewable(b: Builder, given: Value) -> Array:
     """No array shares a list's memory."""
     array = as_array(b, given)
-    return memory.copied(b, array) if isinstance(given, List | HeapList) else array
+    return memory.copied(b, array) if isinstance(given, List | Ref) else array
 
 
 def contiguous(b: Builder, view: View) -> View:

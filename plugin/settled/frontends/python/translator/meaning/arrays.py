@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import NoReturn
+from typing import NoReturn, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from ..form import Const, Operand, Var
 from ..places import Refusal
 from ..primitives import ops
+from ..reading.capsule import FAMILY
 from ..scalars import INT, Type, promoted
-from . import heap_lists, lists, memory
+from . import heap_lists, lists, memory, records
 from .arithmetic import cast, converted, number, present
 from .builder import ONE, ZERO, Builder
 from .values import (
@@ -24,6 +25,7 @@ from .values import (
     List,
     Listed,
     Numeric,
+    Ref,
     Value,
     View,
     as_operand,
@@ -37,8 +39,14 @@ from .widening import note_assignment, refuse_widened
 _MISMATCH = "ValueError: the arrays' lengths differ; one is {}"
 
 
+def is_long_tuple(value: Value) -> TypeGuard[Ref]:
+    """One whose length only the run knows."""
+    return isinstance(value, Ref) and bool(value.cls and value.cls.find(FAMILY) == "tuple")
+
+
 def is_array_like(value: Value) -> bool:
-    return isinstance(value, View | Lazy | List | HeapList | tuple | Counted)
+    kinds = View | Lazy | List | HeapList | tuple | Counted
+    return isinstance(value, kinds) or is_long_tuple(value)
 
 
 def is_one(length: Operand) -> bool:
@@ -49,6 +57,8 @@ def as_array(b: Builder, value: Value, type: Type | None = None) -> Array:
     """Without a copy where none is needed. `type` is for numbers that have no array yet."""
     refuse_as_sequence(value := present(b, value))
     match value:
+        case Ref() if is_long_tuple(value):
+            return as_array(b, records.field_of(b, value, "items"), type)
         case Listed():
             return View(value.storage, value.offset, value.shape, value.strides)
         case List(form=form) if not form.is_numeric:

@@ -108,6 +108,8 @@ def _is_mask(key: Value) -> TypeGuard[Array]:
 
 
 def _keys(b: Builder, given: Value, rank: int) -> list[Value]:
+    if arrays.is_long_tuple(given):
+        given = tuple(spelt_out(b, given, rank))
     listed = given if isinstance(given, tuple) and not isinstance(given, Items) else (given,)
     keys = [arrays.as_array(b, k) if arrays.is_array_like(k) else k for k in listed]
     if any(is_number(key) and key.type.is_bool for key in keys):

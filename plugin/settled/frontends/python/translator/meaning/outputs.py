@@ -52,6 +52,8 @@ def refuse_another_form(result: Value, earlier: list[Edge]) -> None:
 
 def _named(b: Builder, result: Value) -> list[tuple[str, Value]]:
     match result := snapshot(b, result):
+        case _ if arrays.is_long_tuple(result):
+            raise Refusal("the function returns a tuple whose length only the run knows.")
         case Either():
             raise Refusal(f"the function returns {described(result)}, and must keep to one form.")
         case Ref(cls=Class(fields=names)) if names:
