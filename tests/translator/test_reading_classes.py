@@ -2,6 +2,7 @@
 
 import enum
 import json
+import random
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from dataclasses import InitVar, dataclass, field
@@ -11,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from settled.frontends.python.original import Original
 from settled.frontends.python.translator.meaning.builder import Builder, Lessons, Options
 from settled.frontends.python.translator.reading.capsule import Source, with_objects
 from settled.frontends.python.translator.reading.capturing import capture
 from settled.frontends.python.translator.reading.revival import revive
 from settled.frontends.python.translator.syntax.units import Unit
-from support.python_models import sweep_of, write_python
+from settled.frontends.python.translator.tape_kinds import generators_beside
+from support.python_models import replayer_of, sweep_of, write_python
 
 clock = 0
 
@@ -132,6 +135,21 @@ def everything():
 def test_a_stored_capsule_revives_with_its_classes():
     stored = json.loads(json.dumps([each.as_data() for each in capture(everything)]))
     assert revive([Source(**each) for each in stored])() == everything()
+
+
+def test_the_methods_of_a_revived_class_draw_what_the_kernel_drew():
+    class Bed:
+        def __init__(self):
+            self.cost = random.random()
+
+    def ward():
+        return Bed().cost
+
+    replayer = replayer_of(ward)
+    replay = replayer.in_kernel(3)
+    with Original(revive(capture(ward))).ready() as revived:
+        cost = replayer.call(revived, generators_beside(replay.rng), replay.trace.variant)
+    assert [cost] == list(replay.trace.outputs.values())
 
 
 def values_in(function):

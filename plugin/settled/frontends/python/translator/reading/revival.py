@@ -35,6 +35,8 @@ from .libraries import library_object
 from .members import ENUM_BASES
 
 GIVEN = "its given objects"  # of a revived function: the arguments that its capsule holds
+# Not an installed module: a replay redirects the draws of the user's classes alone.
+_USERS_MODULE = "your_model"
 _PLAIN_DATACLASS = partial(dataclasses.make_dataclass, eq=False)
 
 
@@ -122,6 +124,7 @@ class _Revival:
                 key: partialmethod(_by_fields, key, x) if isinstance(x, list) else self.value(x)
                 for key, x in traits["methods"].items()
             }
+            methods["__module__"] = _USERS_MODULE
             maker: Any = collections.namedtuple if traits["is_tuple"] else _PLAIN_DATACLASS
             if not traits["is_tuple"]:
                 methods |= {"_asdict": lambda self: vars(self), "__hash__": _hash_of_fields}
@@ -147,6 +150,7 @@ class _Revival:
         if number in self._things:  # a member of a base has led to it
             return
         self._things[number] = cls = self._bare_class(thing, bases)
+        cls.__module__ = _USERS_MODULE
         if thing["is_tuple"] and "record" in thing:
             cls.__new__.__defaults__ = tuple(self.each(thing["record"]["defaults"].values()))
         for item in thing.get("items", ()):
