@@ -39,9 +39,7 @@ def faulty(rng, fault: int):
             found = 1
         return found  # UnboundLocalError: `found` has no value
     if fault == 9:
-        grown = []
-        while len(grown) < 2000 * bad:
-            grown.append(1)  # MemoryError: a length of 1025 is more than there is room for
+        return np.zeros(1 + 10**8 * bad)[-1]  # MemoryError
     if fault == 10:
         return (None if bad else 1) + 1  # TypeError: this is None
     if fault == 11:

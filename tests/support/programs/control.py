@@ -149,7 +149,7 @@ z = 1 / statistics.median(x - x)
 z = (i + 1) * 2**62
 z = math.pow(0, -i)
 z = x[k + 4].sum()
-z = len([0 for _ in range(i + 40)])
+z = np.zeros(i * 10**7)[i]
 """
 
 FUNCTIONAL = """
