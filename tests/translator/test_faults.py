@@ -39,7 +39,7 @@ def faulty(rng, fault: int):
             found = 1
         return found  # UnboundLocalError: `found` has no value
     if fault == 9:
-        return np.zeros(1 + 10**8 * bad)[-1]  # MemoryError
+        return ([0] * (1 + 10**8 * bad))[-1]  # MemoryError
     if fault == 10:
         return (None if bad else 1) + 1  # TypeError: this is None
     if fault == 11:
