@@ -78,6 +78,7 @@ CASES = {
         np.fromiter((v * 2 for v in x), float), np.fromiter(range(4), int, count=4)
         np.arange(i), np.arange(j, 5, 2), np.arange(0, 1, u), np.arange(5, j, -1), np.arange(3.0)
         np.linspace(z, u, 4), np.linspace(0, 1, i), np.linspace(0, j, 3, endpoint=False)
+        np.linspace(-7, j, 5, dtype=int), np.linspace(0, 100, 101, dtype=np.int32)
         np.logspace(0, u, 3), np.logspace(1, 2, 3, base=2), np.geomspace(u, 9, 4)
         np.geomspace(-1, -u, 3, endpoint=False)
         np.eye(2), np.eye(2, 3, k=1, dtype=int), np.identity(i)

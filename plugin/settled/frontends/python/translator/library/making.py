@@ -78,7 +78,13 @@ def arange(
 
 @handles("linspace")
 def _linspace(
-    b: Builder, start: Value, stop: Value, num: Value = _FIFTY, endpoint: Value = ONE
+    b: Builder,
+    start: Value,
+    stop: Value,
+    num: Value = _FIFTY,
+    endpoint: Value = ONE,
+    *,
+    dtype: Value = None,
 ) -> Array:
     first, last = (as_float(b, number(b, each)) for each in (start, stop))
     count, closed = memory.length_of(b, integer(b, num)), cast(b, number(b, endpoint), BOOL)
@@ -90,9 +96,13 @@ def _linspace(
     def at(index: Index) -> Operand:
         x = arithmetic(b, ops.ADD, arithmetic(b, ops.MULTIPLY, index[0], step), first)
         is_end = b.both(b.test(ops.EQUAL, index[0], gaps), b.test(ops.LESS, ZERO, gaps))
-        return select(b, is_end, last, x)
+        x = select(b, is_end, last, x)
+        if dtype is None:
+            return x
+        return assignable(b, b.op(ops.FLOOR, x) if wanted.is_integer else x, wanted)
 
-    return memory.lazy(b, step.type, (count,), [], at)
+    wanted = step.type if dtype is None else type_named(b, dtype, b.real.numpy)
+    return memory.lazy(b, wanted, (count,), [], at)
 
 
 @handles("eye")
