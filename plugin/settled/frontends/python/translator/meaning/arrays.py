@@ -45,8 +45,9 @@ def is_long_tuple(value: Value) -> TypeGuard[Ref]:
 
 
 def is_array_like(value: Value) -> bool:
-    kinds = View | Lazy | List | HeapList | tuple | Counted
-    return isinstance(value, kinds) or is_long_tuple(value)
+    return isinstance(value, View | Lazy | List | HeapList | tuple | Counted) or is_long_tuple(
+        value
+    )
 
 
 def is_one(length: Operand) -> bool:
